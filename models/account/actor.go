@@ -1,0 +1,66 @@
+// Package account holds users, sign-in, API tokens, roles and the audit log.
+package account
+
+import (
+	"slices"
+
+	"example.com/sluice/models"
+)
+
+// Role is what a user or token may do. Each includes the ones below it.
+type Role string
+
+// The roles, from least to most.
+const (
+	Support  Role = "support"
+	Operator Role = "operator"
+	Admin    Role = "admin"
+)
+
+var rolesByRank = []Role{Support, Operator, Admin}
+
+// Via is the door that an actor came through.
+type Via string
+
+// The doors.
+const (
+	ViaConsole Via = "console"
+	ViaAPI     Via = "api"
+	ViaShell   Via = "shell"
+	// ViaSluice marks what Sluice did by itself, such as halting a broadcast.
+	ViaSluice Via = "sluice"
+)
+
+// Actor is whoever calls a use case.
+type Actor struct {
+	Name string
+	Role Role
+	Via  Via
+	// UserID is the user, or the user who made the token; zero if there is none.
+	UserID int64
+	// BotID confines a token to one bot; zero means every bot.
+	BotID int64
+}
+
+// Sluice is the actor of background work.
+func Sluice() Actor { return Actor{Name: "Sluice", Role: Admin, Via: ViaSluice} }
+
+// Has reports whether the actor holds role or a higher one.
+func (a Actor) Has(role Role) bool {
+	return slices.Index(rolesByRank, a.Role) >= slices.Index(rolesByRank, role)
+}
+
+// Require refuses, as CodeForbidden, an actor below role or confined to a bot.
+// It guards what belongs to no one bot.
+func (a Actor) Require(role Role) error { return a.RequireOn(role, 0) }
+
+// RequireOn refuses, as CodeForbidden, an actor below role or confined to another bot.
+func (a Actor) RequireOn(role Role, botID int64) error {
+	if !a.Has(role) {
+		return models.Refuse(models.CodeForbidden, "This needs the %s role, and yours is %s.", role, a.Role)
+	}
+	if a.BotID != 0 && a.BotID != botID {
+		return models.Refuse(models.CodeForbidden, "This token works only for bot %d.", a.BotID)
+	}
+	return nil
+}

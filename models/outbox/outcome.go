@@ -1,0 +1,59 @@
+package outbox
+
+import "time"
+
+// Verdict is what an answer, or the lack of one, means for a delivery.
+type Verdict string
+
+// The verdicts. A channel's classifier maps every result of a call to one.
+const (
+	// Delivered: the call did its work. That includes an edit that changed
+	// nothing and the deletion of a message that was already gone.
+	Delivered Verdict = "delivered"
+	// Flooded: refused, with a wait to keep.
+	Flooded Verdict = "flooded"
+	// FloodedUnclearly: refused for flooding, with no usable wait.
+	FloodedUnclearly Verdict = "flooded_unclearly"
+	// NeverWritten: the request did not leave this process.
+	NeverWritten Verdict = "never_written"
+	// Unanswered: the request left, and nothing shows whether it arrived.
+	Unanswered Verdict = "unanswered"
+	// ServerFailed: the server answered that it failed; it may still have sent.
+	ServerFailed Verdict = "server_failed"
+	// ChatBlocked: the chat blocked or removed the bot.
+	ChatBlocked Verdict = "chat_blocked"
+	// ChatUnreachable: the chat is gone, never met the bot, or may not be written to.
+	ChatUnreachable Verdict = "chat_unreachable"
+	// ChatMoved: the chat has a new id.
+	ChatMoved Verdict = "chat_moved"
+	// ContentRefused: the message is at fault, so every recipient would fail alike.
+	ContentRefused Verdict = "content_refused"
+	// TokenRefused: the bot's credentials are at fault.
+	TokenRefused Verdict = "token_refused"
+	// Refused: refused for any other cause.
+	Refused Verdict = "refused"
+	// GivenBack: the worker made no call. No classifier returns it.
+	GivenBack Verdict = "given_back"
+)
+
+// Outcome is a classified result of one call.
+type Outcome struct {
+	Verdict Verdict
+	// Reason is empty for Delivered and GivenBack.
+	Reason Reason
+	// MessageIDs has one id for each message sent; an id may be zero.
+	MessageIDs []int64
+	// Wait goes with Flooded.
+	Wait time.Duration
+	// MovedTo goes with ChatMoved.
+	MovedTo int64
+	// Partial says that some items of an album may have arrived in spite of the
+	// verdict, so the album is never repeated on its own.
+	Partial bool
+	// HTTPStatus is zero if no answer came.
+	HTTPStatus int
+	// ErrorCode and Description are the server's own, or the network's words.
+	// They never hold the token.
+	ErrorCode   int
+	Description string
+}

@@ -1,0 +1,49 @@
+package outbox
+
+// Reason says why a delivery is not plainly sent. The values are stored, and
+// appear in the API.
+type Reason string
+
+// Reasons that a classifier gives.
+const (
+	ReasonBlocked       Reason = "blocked"
+	ReasonKicked        Reason = "kicked"
+	ReasonDeactivated   Reason = "deactivated"
+	ReasonNeverStarted  Reason = "never_started"
+	ReasonChatNotFound  Reason = "chat_not_found"
+	ReasonChatIsBot     Reason = "chat_is_bot"
+	ReasonNoRights      Reason = "no_rights"
+	ReasonChatMoved     Reason = "chat_moved"
+	ReasonFloodWait     Reason = "flood_wait"
+	ReasonFloodUnclear  Reason = "flood_without_wait"
+	ReasonNoConnection  Reason = "no_connection"
+	ReasonTimeout       Reason = "timeout"
+	ReasonAnswerLost    Reason = "answer_lost"
+	ReasonAnswerUnclear Reason = "answer_unclear"
+	ReasonServerError   Reason = "server_error"
+	ReasonBadMarkup     Reason = "bad_markup"
+	ReasonBadLength     Reason = "bad_length"
+	ReasonBadButton     Reason = "bad_button"
+	ReasonBadMedia      Reason = "bad_media"
+	ReasonTokenRefused  Reason = "token_refused"
+	ReasonMessageGone   Reason = "message_gone"
+	ReasonCannotEdit    Reason = "cannot_edit"
+	ReasonCannotDelete  Reason = "cannot_delete"
+	ReasonUnrecognised  Reason = "unrecognised"
+)
+
+// Reasons that the outbox gives.
+const (
+	ReasonSenderDied    Reason = "sender_died"
+	ReasonTooManyFloods Reason = "too_many_floods"
+	ReasonPartialAlbum  Reason = "partial_album"
+	ReasonOptedOut      Reason = "opted_out"
+	ReasonNotReachable  Reason = "not_reachable"
+	ReasonExpired       Reason = "expired"
+	ReasonCancelled     Reason = "cancelled"
+	ReasonMerged        Reason = "merged"
+	ReasonQuietHours    Reason = "quiet_hours"
+	ReasonMarkedSent    Reason = "marked_sent"
+	ReasonGivenUp       Reason = "given_up"
+	ReasonRestored      Reason = "restored"
+)

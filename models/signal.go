@@ -1,0 +1,97 @@
+package models
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"gorm.io/gorm"
+)
+
+const (
+	signalChannel = "sluice"
+	// A connection that died in silence delivers nothing, so a quiet one is pinged.
+	listenerPingEvery = 30 * time.Second
+)
+
+// Subject is what a signal is about.
+type Subject string
+
+// The subjects of signals.
+const (
+	// LaneHasWork says that a bot may have deliveries to claim.
+	LaneHasWork Subject = "lane"
+	// BotChanged says that a bot was connected or its settings changed.
+	BotChanged Subject = "bot"
+	// ChoreWaiting says that there is background work, such as an import.
+	ChoreWaiting Subject = "chore"
+)
+
+// Signal wakes the processes that sleep. It is only a hint: signals are lost
+// while a connection is down, so every listener also looks now and then.
+type Signal struct {
+	Subject Subject
+	BotID   int64
+}
+
+// Notify signals every process once tx commits.
+func Notify(tx *gorm.DB, subject Subject, botID int64) error {
+	payload := fmt.Sprintf("%s %d", subject, botID)
+	if err := tx.Exec(`SELECT pg_notify(?, ?)`, signalChannel, payload).Error; err != nil {
+		return fmt.Errorf("signal %s: %w", payload, err)
+	}
+	return nil
+}
+
+// Connect opens a connection outside the pool, for state that lasts as long as
+// a connection does: LISTEN, or an advisory lock. The caller closes it.
+func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
+	if err != nil {
+		return nil, fmt.Errorf("connect to the database: %w", err)
+	}
+	return conn, nil
+}
+
+// Listen passes signals to hear until ctx ends or the connection breaks.
+func (db *DB) Listen(ctx context.Context, hear func(Signal)) error {
+	conn, err := db.Connect(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
+	for {
+		// Listening again is harmless, and serves as the ping.
+		pingCtx, cancel := context.WithTimeout(ctx, connectTimeout)
+		_, err := conn.Exec(pingCtx, "LISTEN "+signalChannel)
+		cancel()
+		if err == nil {
+			err = relaySignals(ctx, conn, hear)
+		}
+		if err != nil {
+			return fmt.Errorf("listen for signals: %w", err)
+		}
+	}
+}
+
+// relaySignals returns nil when it is time for a ping.
+func relaySignals(ctx context.Context, conn *pgx.Conn, hear func(Signal)) error {
+	waitCtx, cancel := context.WithTimeout(ctx, listenerPingEvery)
+	defer cancel()
+	for {
+		notification, err := conn.WaitForNotification(waitCtx)
+		if waitCtx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			return err
+		}
+		subject, id, _ := strings.Cut(notification.Payload, " ")
+		if botID, err := strconv.ParseInt(id, 10, 64); err == nil {
+			hear(Signal{Subject: Subject(subject), BotID: botID})
+		}
+	}
+}
