@@ -1,0 +1,134 @@
+// Package content holds what a broadcast says: its text in each language, its
+// buttons and media, and the rules that keep Telegram from refusing them.
+package content
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models"
+)
+
+// Content is a message as its author wrote it, placeholders still unfilled.
+type Content struct {
+	DefaultLanguage string             `json:"default_language"`
+	Variants        map[string]Variant `json:"variants"`
+	// Media is one file or an album. With it, each variant's text is a caption.
+	Media              []Media `json:"media,omitempty"`
+	UnsubscribeButton  bool    `json:"unsubscribe_button,omitempty"`
+	DisableLinkPreview bool    `json:"disable_link_preview,omitempty"`
+	Silent             bool    `json:"silent,omitempty"`
+	Protected          bool    `json:"protected,omitempty"`
+}
+
+// Variant is the part of a message that differs by language.
+type Variant struct {
+	// Text is Telegram HTML with placeholders.
+	Text             string         `json:"text"`
+	Buttons          [][]LinkButton `json:"buttons,omitempty"`
+	UnsubscribeLabel string         `json:"unsubscribe_label,omitempty"`
+}
+
+// LinkButton opens an address. Both fields are plain text with placeholders.
+type LinkButton struct {
+	Text string `json:"text"`
+	URL  string `json:"url"`
+}
+
+// Media names a stored file and how Telegram should show it.
+type Media struct {
+	ID   int64     `json:"id"`
+	Kind MediaKind `json:"kind"`
+}
+
+// MediaKind is the way Telegram shows a file.
+type MediaKind string
+
+// The kinds of media a message can carry.
+const (
+	MediaPhoto     MediaKind = "photo"
+	MediaVideo     MediaKind = "video"
+	MediaAnimation MediaKind = "animation"
+	MediaDocument  MediaKind = "document"
+)
+
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// Normalize returns a copy in the form that is stored, so that the same
+// message from a browser and from the API is equal. It fails with a
+// *models.Error if the languages make no sense.
+func (c Content) Normalize() (Content, error) {
+	if len(c.Variants) == 0 {
+		return Content{}, models.Invalid("variants", "Write the message in at least one language.")
+	}
+	if len(c.Variants) > MaxVariants {
+		return Content{}, models.Invalid("variants", "There are %d languages; the limit is %d.", len(c.Variants), MaxVariants)
+	}
+	variants := make(map[string]Variant, len(c.Variants))
+	for _, written := range slices.Sorted(maps.Keys(c.Variants)) {
+		tag, err := normalizeLanguage("variants", written)
+		if err != nil {
+			return Content{}, err
+		}
+		if _, taken := variants[tag]; taken {
+			return Content{}, models.Invalid("variants", "The language %q is there twice. Keep one of them.", tag)
+		}
+		variants[tag] = c.Variants[written].normalize()
+	}
+	c.Variants = variants
+	c.Media = slices.Clone(c.Media)
+
+	if c.DefaultLanguage == "" {
+		if len(variants) > 1 {
+			return Content{}, models.Invalid("default_language", "Choose the language for subscribers whose own has no variant.")
+		}
+		c.DefaultLanguage = c.Languages()[0]
+	}
+	var err error
+	if c.DefaultLanguage, err = normalizeLanguage("default_language", c.DefaultLanguage); err != nil {
+		return Content{}, err
+	}
+	if _, ok := variants[c.DefaultLanguage]; !ok {
+		return Content{}, models.Invalid("default_language", "The default language %q has no variant. Write one, or choose another default.", c.DefaultLanguage)
+	}
+	return c, nil
+}
+
+func (v Variant) normalize() Variant {
+	clean := Variant{Text: lineEndings.Replace(v.Text), UnsubscribeLabel: strings.TrimSpace(v.UnsubscribeLabel)}
+	for _, row := range v.Buttons {
+		var buttons []LinkButton
+		for _, b := range row {
+			buttons = append(buttons, LinkButton{Text: strings.TrimSpace(b.Text), URL: strings.TrimSpace(b.URL)})
+		}
+		if len(buttons) > 0 {
+			clean.Buttons = append(clean.Buttons, buttons)
+		}
+	}
+	return clean
+}
+
+// Validate returns a *models.Error, naming the field, unless Telegram would
+// take the content for every possible recipient.
+func (c Content) Validate() error {
+	_, err := Compile(c)
+	return err
+}
+
+// Equal tells whether two normalized contents are the same message.
+func (c Content) Equal(other Content) bool {
+	return c.DefaultLanguage == other.DefaultLanguage &&
+		maps.EqualFunc(c.Variants, other.Variants, Variant.equal) &&
+		slices.Equal(c.Media, other.Media) &&
+		c.UnsubscribeButton == other.UnsubscribeButton &&
+		c.DisableLinkPreview == other.DisableLinkPreview &&
+		c.Silent == other.Silent &&
+		c.Protected == other.Protected
+}
+
+func (v Variant) equal(other Variant) bool {
+	return v.Text == other.Text &&
+		v.UnsubscribeLabel == other.UnsubscribeLabel &&
+		slices.EqualFunc(v.Buttons, other.Buttons, slices.Equal[[]LinkButton])
+}

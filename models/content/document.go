@@ -1,0 +1,107 @@
+package content
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Document is Telegram HTML as a recipient sees it.
+type Document struct {
+	Nodes []Node
+	// Text is the visible text, trimmed as Telegram trims it.
+	Text string
+	// Warnings name what Telegram accepts but will not show as written.
+	Warnings []string
+
+	linkBytes int
+}
+
+// Length is the number that Telegram holds against its limits.
+func (d Document) Length() int { return utf8.RuneCountInString(d.Text) }
+
+// Node is a run of text, or a format applied to its children. Its strings are
+// plain text, never markup.
+type Node struct {
+	Kind NodeKind
+	// Text is set on a NodeText only.
+	Text string
+	// URL is set on a NodeLink, and always starts with http://, https:// or tg://.
+	URL string
+	// Language may be set on a NodePre.
+	Language string
+	// Expandable may be set on a NodeQuote.
+	Expandable bool
+	Children   []Node
+}
+
+// NodeKind is a format, whichever of its tags spelled it.
+type NodeKind string
+
+// The kinds of node. The children of NodeEmoji and NodeTime are what Telegram
+// shows where it cannot draw the custom emoji or the local time.
+const (
+	NodeText      NodeKind = "text"
+	NodeBold      NodeKind = "bold"
+	NodeItalic    NodeKind = "italic"
+	NodeUnderline NodeKind = "underline"
+	NodeStrike    NodeKind = "strike"
+	NodeSpoiler   NodeKind = "spoiler"
+	NodeCode      NodeKind = "code"
+	NodePre       NodeKind = "pre"
+	NodeQuote     NodeKind = "quote"
+	NodeLink      NodeKind = "link"
+	NodeEmoji     NodeKind = "emoji"
+	NodeTime      NodeKind = "time"
+)
+
+// spaces are the characters that Telegram trims, and that part a tag's words.
+const spaces = " \t\n\v\r"
+
+func plainText(nodes []Node) string {
+	var text strings.Builder
+	writeText(&text, nodes)
+	return text.String()
+}
+
+func writeText(text *strings.Builder, nodes []Node) {
+	for _, n := range nodes {
+		text.WriteString(n.Text)
+		writeText(text, n.Children)
+	}
+}
+
+// trimStart drops leading space, but keeps the indentation of code.
+func trimStart(nodes []Node) []Node {
+	for ; len(nodes) > 0; nodes = nodes[1:] {
+		n := &nodes[0]
+		if n.Kind == NodeCode || n.Kind == NodePre {
+			break
+		}
+		n.Text, n.Children = strings.TrimLeft(n.Text, spaces), trimStart(n.Children)
+		if n.Text != "" || len(n.Children) > 0 {
+			break
+		}
+	}
+	return nodes
+}
+
+func trimEnd(nodes []Node) []Node {
+	for ; len(nodes) > 0; nodes = nodes[:len(nodes)-1] {
+		n := &nodes[len(nodes)-1]
+		n.Text, n.Children = strings.TrimRight(n.Text, spaces), trimEnd(n.Children)
+		if n.Text != "" || len(n.Children) > 0 {
+			break
+		}
+	}
+	return nodes
+}
+
+// isBlank tells whether text shows nothing. Besides spaces it knows the
+// fillers that people use to give themselves an invisible name.
+func isBlank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) &&
+			r != '\u2800' && r != '\ufffc'
+	})
+}

@@ -1,0 +1,34 @@
+package content
+
+// Telegram's limits. Lengths count code points of the visible, trimmed text.
+const (
+	MaxTextLength    = 4096
+	MaxCaptionLength = 1024
+	MaxMarkupBytes   = 32768
+	MaxAlbumItems    = 10
+	MaxButtonsPerRow = 12
+	MaxButtons       = 100
+
+	maxCallbackBytes = 64
+	// maxFormats is how many formatted stretches keep their formatting.
+	maxFormats = 100
+	// Telegram does not publish the room it has for a message's link addresses
+	// or for its buttons. Its users report about this much.
+	maxLinkBytes     = 9500
+	maxKeyboardBytes = 9500
+)
+
+// Sluice's own limits, in code points where they are lengths.
+const (
+	MaxVariants             = 50
+	MaxButtonLabelLength    = 128
+	MaxButtonURLLength      = 2048
+	MaxAttributeNameLength  = 64
+	MaxAttributeValueLength = 256
+
+	maxNameLength     = 64
+	maxUsernameLength = 32
+	maxFallbackLength = 256
+	maxPlaceholders   = 100
+	maxLanguageLength = 35
+)

@@ -1,0 +1,160 @@
+package content
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"example.com/sluice/models"
+)
+
+// Message is what one chat is sent. It has no placeholders and no language.
+type Message struct {
+	// Text is Telegram HTML: the caption, if there is media.
+	Text               string     `json:"text"`
+	Buttons            [][]Button `json:"buttons,omitempty"`
+	Media              []Media    `json:"media,omitempty"`
+	DisableLinkPreview bool       `json:"disable_link_preview,omitempty"`
+	Silent             bool       `json:"silent,omitempty"`
+	Protected          bool       `json:"protected,omitempty"`
+}
+
+// Button opens URL or sends Data back to the bot: exactly one of them is set.
+type Button struct {
+	Text string `json:"text"`
+	URL  string `json:"url,omitempty"`
+	Data string `json:"data,omitempty"`
+}
+
+// Validate returns a *models.Error, naming the field, if Telegram would refuse
+// the message. Braces in it are ordinary text.
+func (m Message) Validate() error {
+	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkButtons("buttons"))
+}
+
+// TextLimit is the most code points that a text may show beside the given media.
+func TextLimit(media []Media) int {
+	if len(media) > 0 {
+		return MaxCaptionLength
+	}
+	return MaxTextLength
+}
+
+func textNoun(media []Media) string {
+	if len(media) > 0 {
+		return "caption"
+	}
+	return "text"
+}
+
+func checkMedia(media []Media) error {
+	if len(media) > MaxAlbumItems {
+		return models.Invalid("media", "There are %d files; the limit for an album is %d.", len(media), MaxAlbumItems)
+	}
+	for i, file := range media {
+		field := fmt.Sprintf("media[%d]", i)
+		switch file.Kind {
+		case MediaPhoto, MediaVideo, MediaAnimation, MediaDocument:
+		default:
+			return models.Invalid(field+".kind", "%.40q is not a kind of media. Use photo, video, animation or document.", file.Kind)
+		}
+		switch {
+		case file.ID <= 0:
+			return models.Invalid(field+".id", "Give the id of an uploaded file.")
+		case file.Kind == MediaAnimation && len(media) > 1:
+			return models.Invalid(field+".kind", "An album cannot hold an animation. Send it alone, or as a video.")
+		case (file.Kind == MediaDocument) != (media[0].Kind == MediaDocument):
+			return models.Invalid(field+".kind", "An album holds photos and videos, or documents only. Send the documents in a message of their own.")
+		}
+	}
+	return nil
+}
+
+func (m Message) checkText(field string) error {
+	doc, err := Parse(m.Text)
+	switch limit := TextLimit(m.Media); {
+	case err != nil:
+		return models.Invalid(field, "%v", err)
+	case len(m.Media) == 0 && isBlank(doc.Text):
+		return models.Invalid(field, "The text is empty. Write something, or add a photo or a file.")
+	case doc.Length() > limit:
+		return models.Invalid(field, "The %s has %d characters; the limit is %d. Shorten it by %d.", textNoun(m.Media), doc.Length(), limit, doc.Length()-limit)
+	case doc.linkBytes > maxLinkBytes:
+		return models.Invalid(field, "The links' addresses take %d bytes together; the limit is %d. Use fewer or shorter links.", doc.linkBytes, maxLinkBytes)
+	}
+	return nil
+}
+
+func (m Message) checkButtons(field string) error {
+	if len(m.Media) > 1 && len(m.Buttons) > 0 {
+		return models.Invalid(field, "Albums take no buttons. Remove the buttons, or keep only one file.")
+	}
+	if err := checkLayout(field, m.Buttons); err != nil {
+		return err
+	}
+	for r, row := range m.Buttons {
+		for b, button := range row {
+			if err := button.check(buttonField(field, r, b)); err != nil {
+				return err
+			}
+		}
+	}
+	if size := m.keyboardBytes(); size > maxKeyboardBytes {
+		return models.Invalid(field, "The buttons' labels and addresses take %d bytes together; the limit is %d. Use fewer or shorter ones.", size, maxKeyboardBytes)
+	}
+	return nil
+}
+
+func checkLayout[B Button | LinkButton](field string, rows [][]B) error {
+	count := 0
+	for r, row := range rows {
+		if len(row) == 0 || len(row) > MaxButtonsPerRow {
+			return models.Invalid(fmt.Sprintf("%s[%d]", field, r), "Row %d has %d buttons; a row takes 1 to %d.", r+1, len(row), MaxButtonsPerRow)
+		}
+		count += len(row)
+	}
+	if count > MaxButtons {
+		return models.Invalid(field, "There are %d buttons; the limit is %d.", count, MaxButtons)
+	}
+	return nil
+}
+
+func buttonField(field string, row, column int) string {
+	return fmt.Sprintf("%s[%d][%d]", field, row, column)
+}
+
+func (m Message) keyboardBytes() int {
+	size := 0
+	for _, row := range m.Buttons {
+		for _, b := range row {
+			size += len(b.Text) + len(b.URL) + len(b.Data)
+		}
+	}
+	return size
+}
+
+func (b Button) check(field string) error {
+	if isBlank(b.Text) {
+		return models.Invalid(field+".text", "The button has no label. Write one.")
+	}
+	if err := cmp.Or(checkPlain(field+".text", "label", b.Text), checkPlain(field+".url", "address", b.URL), checkPlain(field+".data", "data", b.Data)); err != nil {
+		return err
+	}
+	switch {
+	case b.URL != "" && b.Data != "":
+		return models.Invalid(field, "A button has an address or callback data, not both.")
+	case len(b.Data) > maxCallbackBytes:
+		return models.Invalid(field+".data", "The callback data takes %d bytes; the limit is %d.", len(b.Data), maxCallbackBytes)
+	case b.Data == "" && !isAddress(b.URL):
+		return models.Invalid(field+".url", "%.60q is no address that Telegram opens. Start it with https://, http:// or tg://, and use a full host name such as example.com.", b.URL)
+	}
+	return nil
+}
+
+func checkPlain(field, noun, text string) error {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return models.Invalid(field, "The button's %s holds a NUL character or is not valid UTF-8. Type it again.", noun)
+	}
+	return nil
+}

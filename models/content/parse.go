@@ -1,0 +1,216 @@
+package content
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// SyntaxError is a fault in a text. Line and Column start at 1, and Column
+// counts code points.
+type SyntaxError struct {
+	Line, Column int
+	// Problem says what is wrong and how to mend it.
+	Problem string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("Line %d, column %d: %s", e.Line, e.Column, e.Problem)
+}
+
+// Parse reads Telegram HTML by Telegram's rules, which are not a browser's:
+// nothing is repaired, and few entities have names. Braces are ordinary text
+// here. The error is a *SyntaxError.
+func Parse(markup string) (Document, error) {
+	p := parser{source: markup}
+	if err := p.checkSource(); err != nil {
+		return Document{}, err
+	}
+	return p.document()
+}
+
+// parseFilled reads an expanded pattern, which may be over the size limit.
+func parseFilled(markup string) (Document, error) {
+	p := parser{source: markup}
+	return p.document()
+}
+
+type parser struct {
+	source string
+	pos    int
+	// open holds the root, then every element that still awaits its end tag.
+	open []element
+
+	// With placeholders set, the parser also cuts the source into a pattern.
+	// Finding them in the same pass is what tells where each one stands.
+	placeholders bool
+	pattern      pattern
+	cutAt        int
+
+	formats   int
+	linkBytes int
+	warnings  []string
+}
+
+func (p *parser) document() (Document, error) {
+	p.open = []element{{}}
+	for p.pos < len(p.source) {
+		var err error
+		switch {
+		case p.at("</"):
+			err = p.endTag()
+		case p.at("<"):
+			err = p.startTag()
+		default:
+			err = p.text()
+		}
+		if err != nil {
+			return Document{}, err
+		}
+	}
+	if len(p.open) > 1 {
+		e := p.innermost()
+		return Document{}, p.fail(e.offset, "<%s> is never closed. Add </%[1]s> where it should end.", e.name)
+	}
+	if p.formats > maxFormats {
+		p.warnings = append(p.warnings, fmt.Sprintf("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
+	}
+	nodes := trimEnd(trimStart(p.innermost().node.Children))
+	return Document{Nodes: nodes, Text: plainText(nodes), Warnings: p.warnings, linkBytes: p.linkBytes}, nil
+}
+
+func (p *parser) checkSource() error {
+	if len(p.source) > MaxMarkupBytes {
+		return p.fail(MaxMarkupBytes, "with its markup the text takes %d bytes; the limit is %d. Shorten it from here.", len(p.source), MaxMarkupBytes)
+	}
+	for i, r := range p.source {
+		if r == 0 {
+			return p.fail(i, "there is a NUL character. Remove it.")
+		}
+		if r == utf8.RuneError && !strings.HasPrefix(p.source[i:], string(utf8.RuneError)) {
+			return p.fail(i, "this is not valid UTF-8. Save the text as UTF-8.")
+		}
+	}
+	return nil
+}
+
+func (p *parser) text() error {
+	text, err := p.textUntil('<', func(string) (escaping, string) {
+		for _, e := range p.open {
+			if e.node.Kind == NodeLink && e.attributes["href"] == "" {
+				return 0, "a link without href takes its text as the address, which a placeholder must not choose. Add an href."
+			}
+		}
+		return asHTML, ""
+	})
+	if text = strings.ReplaceAll(text, "\r", ""); text != "" {
+		p.add(Node{Kind: NodeText, Text: text})
+	}
+	return err
+}
+
+// A placement rules on a placeholder, given the text before it: how its value
+// is escaped there, or why it may not stand there.
+type placement func(before string) (how escaping, refusal string)
+
+// textUntil decodes up to the byte stop, or to the end.
+func (p *parser) textUntil(stop byte, place placement) (string, error) {
+	var text strings.Builder
+	for p.pos < len(p.source) && p.source[p.pos] != stop {
+		switch start := p.pos; {
+		case p.atPlaceholder():
+			if err := p.placeholder(text.String(), place, true); err != nil {
+				return "", err
+			}
+			text.WriteString(p.source[start:p.pos])
+		case p.at("&"):
+			r, err := p.entity()
+			if err != nil {
+				return "", err
+			}
+			text.WriteRune(r)
+		default:
+			text.WriteByte(p.source[p.pos])
+			p.pos++
+		}
+	}
+	return text.String(), nil
+}
+
+var (
+	entitySyntax  = regexp.MustCompile(`^&(#x[0-9a-fA-F]+|#[0-9]+|[a-zA-Z]+);?`)
+	namedEntities = map[string]rune{"lt": '<', "gt": '>', "amp": '&', "quot": '"'}
+	// unfinishedEntity is one that a placeholder's value could complete.
+	unfinishedEntity = regexp.MustCompile(`^&#?[0-9a-zA-Z]*\{\{`)
+)
+
+// entity reads what starts with an ampersand. As in Telegram, the semicolon is
+// optional, and an ampersand that starts no known entity stands for itself.
+func (p *parser) entity() (rune, error) {
+	start := p.pos
+	r, size := decodeEntity(p.source[start:])
+	if utf16.IsSurrogate(r) {
+		return 0, p.fail(start, "%s is half of a character. Write the character itself.", p.source[start:start+size])
+	}
+	p.pos += size
+	if p.placeholders && unfinishedEntity.MatchString(p.source[start:]) {
+		p.cut(start, piece{literal: Escape(string(r))})
+	}
+	return r, nil
+}
+
+func decodeEntity(s string) (r rune, size int) {
+	// Telegram gives up on a number that runs past this many bytes.
+	const longestName = len("#x10fffe")
+	match := entitySyntax.FindStringSubmatch(s)
+	if match == nil || len(match[1]) > longestName {
+		return '&', 1
+	}
+	if r, ok := namedEntities[match[1]]; ok {
+		return r, len(match[0])
+	}
+	digits, base := strings.TrimPrefix(match[1], "#"), 10
+	if strings.HasPrefix(match[1], "#x") {
+		digits, base = digits[1:], 16
+	}
+	code, err := strconv.ParseInt(digits, base, 32)
+	if err != nil || code == 0 || code >= utf8.MaxRune {
+		return '&', 1
+	}
+	return rune(code), len(match[0])
+}
+
+func (p *parser) at(prefix string) bool { return strings.HasPrefix(p.source[p.pos:], prefix) }
+
+// until reads up to the first of the given characters, or to the end.
+func (p *parser) until(stops string) string {
+	rest := p.source[p.pos:]
+	if i := strings.IndexAny(rest, stops); i >= 0 {
+		rest = rest[:i]
+	}
+	p.pos += len(rest)
+	return rest
+}
+
+func (p *parser) skipSpaces() {
+	p.pos = len(p.source) - len(strings.TrimLeft(p.source[p.pos:], spaces))
+}
+
+func (p *parser) innermost() *element { return &p.open[len(p.open)-1] }
+
+func (p *parser) add(nodes ...Node) {
+	parent := &p.innermost().node
+	parent.Children = append(parent.Children, nodes...)
+}
+
+func (p *parser) fail(offset int, format string, args ...any) error {
+	before := p.source[:offset]
+	return &SyntaxError{
+		Line:    strings.Count(before, "\n") + 1,
+		Column:  utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1,
+		Problem: fmt.Sprintf(format, args...),
+	}
+}

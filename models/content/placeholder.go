@@ -1,0 +1,133 @@
+package content
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Values are what one recipient's copy is filled in with. All are plain text.
+type Values struct {
+	FirstName, LastName, Username string
+	Attributes                    map[string]string
+	// NoticeNumber is absent when it is zero.
+	NoticeNumber int64
+	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
+	NoticeDate time.Time
+	// UnsubscribeData is the unsubscribe button's callback data, up to 64
+	// bytes. Without it the button is left out.
+	UnsubscribeData string
+}
+
+// source is where a placeholder's value comes from.
+type source struct {
+	value func(Values) string
+	// bound is the most code points that the value ever adds to a message.
+	bound int
+}
+
+var builtInSources = map[string]source{
+	"first_name": {func(v Values) string { return v.FirstName }, maxNameLength},
+	"last_name":  {func(v Values) string { return v.LastName }, maxNameLength},
+	"username":   {func(v Values) string { return v.Username }, maxUsernameLength},
+	"notice_number": {func(v Values) string {
+		if v.NoticeNumber == 0 {
+			return ""
+		}
+		return strconv.FormatInt(v.NoticeNumber, 10)
+	}, len("9223372036854775807")},
+	"notice_date": {func(v Values) string {
+		if v.NoticeDate.IsZero() {
+			return ""
+		}
+		return v.NoticeDate.Format(time.DateOnly)
+	}, len(time.DateOnly)},
+}
+
+const attributePrefix = "attr."
+
+var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,` + strconv.Itoa(MaxAttributeNameLength) + `}$`)
+
+func sourceNamed(name string) (source, bool) {
+	if attribute, ok := strings.CutPrefix(name, attributePrefix); ok {
+		value := func(v Values) string { return v.Attributes[attribute] }
+		return source{value, MaxAttributeValueLength}, attributeName.MatchString(attribute)
+	}
+	s, ok := builtInSources[name]
+	return s, ok
+}
+
+type placeholder struct {
+	source
+	name     string
+	fallback string
+	escaping escaping
+}
+
+// text is the plain text that the placeholder stands for in one copy.
+func (h *placeholder) text(v Values) string {
+	value := strings.ReplaceAll(strings.ToValidUTF8(h.value(v), string(utf8.RuneError)), "\x00", "")
+	if utf8.RuneCountInString(value) > h.bound {
+		value = string([]rune(value)[:h.bound-1]) + "…"
+	}
+	if isBlank(value) {
+		return h.fallback
+	}
+	return value
+}
+
+// worstText is as long as text can be, in code points and in escaped bytes.
+func (h *placeholder) worstText() string {
+	costliest := "\U0001F600"
+	if h.escaping == asHTML {
+		costliest = `"`
+	}
+	return strings.Repeat(costliest, max(h.bound, utf8.RuneCountInString(h.fallback)))
+}
+
+// atPlaceholder takes the last two of a run of braces, so that a placeholder
+// can itself stand in braces.
+func (p *parser) atPlaceholder() bool { return p.placeholders && p.at("{{") && !p.at("{{{") }
+
+// placeholder reads {{name|fallback}}. In markup the fallback may hold
+// entities, because an editor escapes it along with the text around it.
+func (p *parser) placeholder(before string, place placement, inMarkup bool) error {
+	start := p.pos
+	inside, _, closed := strings.Cut(p.source[start+len("{{"):], "}}")
+	if !closed || strings.Contains(inside, "{{") || strings.Contains(inside, "\n") {
+		return p.fail(start, "this placeholder is never closed. Add }} after it, on the same line.")
+	}
+	if inMarkup && strings.Contains(inside, "<") {
+		return p.fail(start, "a placeholder cannot hold tags. Put them around it, and write &lt; for a < sign.")
+	}
+	name, fallback, _ := strings.Cut(inside, "|")
+	h := &placeholder{name: strings.TrimSpace(name), fallback: fallback}
+
+	var known bool
+	if h.source, known = sourceNamed(h.name); !known {
+		return p.fail(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
+			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, MaxAttributeNameLength)
+	}
+	var refusal string
+	if h.escaping, refusal = place(before); refusal != "" {
+		return p.fail(start, "%s", refusal)
+	}
+	if inMarkup {
+		decoded, err := Parse(fallback)
+		if err != nil {
+			return p.fail(start, "the fallback holds half of a character. Write the character itself.")
+		}
+		h.fallback = decoded.Text
+	}
+	if h.fallback = strings.TrimSpace(h.fallback); utf8.RuneCountInString(h.fallback) > maxFallbackLength {
+		return p.fail(start, "the fallback is over the limit of %d characters. Shorten it.", maxFallbackLength)
+	}
+	if len(p.pattern.placeholders()) == maxPlaceholders {
+		return p.fail(start, "this placeholder is past the limit of %d in one text. Use fewer.", maxPlaceholders)
+	}
+	p.pos += len("{{") + len(inside) + len("}}")
+	p.cut(start, piece{placeholder: h})
+	return nil
+}
