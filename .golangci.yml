@@ -1,0 +1,129 @@
+version: "2"
+
+run:
+  allow-parallel-runners: true
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - gocritic
+    - gosec
+    - intrange
+    - misspell
+    - modernize
+    - nilerr
+    - noctx
+    - nolintlint
+    - rowserrcheck
+    - sloglint
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    # web -> handlers -> views or sender -> models, and within models
+    # broadcast -> outbox -> audience or content -> bot -> account.
+    # Tests are exempt: they need dbtest, the simulator and the layers above.
+    depguard:
+      rules:
+        handlers:
+          files: ["${base-path}/handlers/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/web
+            - pkg: gorm.io
+            - pkg: github.com/jackc/pgx
+        views:
+          files: ["${base-path}/views/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/web
+            - pkg: example.com/sluice/handlers
+            - pkg: example.com/sluice/sender
+            - pkg: github.com/labstack/echo
+            - pkg: gorm.io
+        sender:
+          files: ["${base-path}/sender/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/web
+            - pkg: example.com/sluice/handlers
+            - pkg: example.com/sluice/views
+            - pkg: github.com/labstack/echo
+        models:
+          files: ["${base-path}/models/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/web
+            - pkg: example.com/sluice/handlers
+            - pkg: example.com/sluice/views
+            - pkg: example.com/sluice/sender
+            - pkg: github.com/labstack/echo
+            - pkg: github.com/PaulSonOfLars/gotgbot
+        outbox:
+          files: ["${base-path}/models/outbox/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/broadcast
+        audience:
+          files: ["${base-path}/models/audience/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/broadcast
+            - pkg: example.com/sluice/models/outbox
+            - pkg: example.com/sluice/models/content
+        content:
+          files: ["${base-path}/models/content/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/broadcast
+            - pkg: example.com/sluice/models/outbox
+            - pkg: example.com/sluice/models/audience
+        bot:
+          files: ["${base-path}/models/bot/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/broadcast
+            - pkg: example.com/sluice/models/outbox
+            - pkg: example.com/sluice/models/audience
+            - pkg: example.com/sluice/models/content
+        account:
+          files: ["${base-path}/models/account/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/broadcast
+            - pkg: example.com/sluice/models/outbox
+            - pkg: example.com/sluice/models/audience
+            - pkg: example.com/sluice/models/content
+            - pkg: example.com/sluice/models/bot
+    exhaustive:
+      default-signifies-exhaustive: true
+    gosec:
+      excludes:
+        - G104 # errcheck's job
+        - G404 # math/rand serves jitter and simulation; secrets use crypto/rand
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    staticcheck:
+      # ST1005: errors that people read are sentences, and begin with names such as Telegram.
+      checks: [all, -ST1005]
+    testifylint:
+      disable: [require-error, float-compare]
+
+  exclusions:
+    presets: [common-false-positives, std-error-handling]
+    rules:
+      - path: _test\.go$
+        linters: [gosec]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [example.com/sluice]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
