@@ -1,0 +1,154 @@
+// Package bot holds the connected bots, with their settings, topics and test accounts.
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Telegram's limits on a bot's messages a second.
+const (
+	FreeRate = 30
+	PaidRate = 1000
+)
+
+// Bot is a connected bot. It holds no secret: see Store.Credentials.
+type Bot struct {
+	ID         int64  `json:"id"`
+	TelegramID int64  `json:"telegram_id"`
+	Username   string `json:"username"`
+	Name       string `json:"name"`
+	// TokenRevision rises each time an admin sets the token.
+	TokenRevision int  `json:"-"`
+	Rate          int  `json:"rate"`
+	Paid          bool `json:"paid"`
+	// ReservedRate is the part of Rate that is left to the team's own program.
+	ReservedRate int        `json:"reserved_rate"`
+	Updates      UpdateMode `json:"updates"`
+	Sandbox      bool       `json:"sandbox"`
+	// Timezone and QuietHours serve the subscribers who have none of their own.
+	Timezone   string     `json:"timezone"`
+	QuietHours QuietHours `json:"quiet_hours"`
+	// ApprovalAbove is the largest audience that needs no second person; nil means any.
+	ApprovalAbove *int `json:"approval_above"`
+	// WelcomeText is Telegram HTML that answers /start; empty means the built-in greeting.
+	WelcomeText string    `json:"welcome_text"`
+	CreatedAt   time.Time `json:"created_at" gorm:"->"`
+}
+
+// Handle is the bot's username as people write it.
+func (b Bot) Handle() string { return "@" + b.Username }
+
+// Link opens the bot's chat in Telegram.
+func (b Bot) Link() string { return "https://t.me/" + b.Username }
+
+// Config is what a Store needs beside the database.
+type Config struct {
+	// SecretKey encrypts the tokens.
+	SecretKey string
+	// PublicURL is where Telegram reaches Sluice. Without it there are no webhooks.
+	PublicURL string
+	Telegram  Telegram
+	// CheckWelcome refuses a welcome text that Telegram would refuse.
+	CheckWelcome func(html string) error
+	// Menus are published for a bot whose updates Sluice answers.
+	Menus []Menu
+}
+
+// Store holds the use cases on bots.
+type Store struct {
+	db     *models.DB
+	config Config
+	vault  vault
+}
+
+// NewStore returns a Store.
+func NewStore(db *models.DB, config Config) *Store {
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	return &Store{db: db, config: config, vault: vault{secretKey: config.SecretKey}}
+}
+
+// Find reads a bot, or refuses as CodeNotFound.
+func Find(tx *gorm.DB, id int64) (Bot, error) {
+	var b Bot
+	err := tx.Take(&b, "id = ?", id).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return Bot{}, models.NotFound("bot")
+	}
+	if err != nil {
+		return Bot{}, fmt.Errorf("read bot %d: %w", id, err)
+	}
+	return b, nil
+}
+
+// Get reads a bot.
+func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Bot, error) {
+	if err := actor.RequireOn(account.Support, id); err != nil {
+		return Bot{}, err
+	}
+	return Find(s.db.With(ctx), id)
+}
+
+// List reads the bots that the actor may see, oldest first.
+func (s *Store) List(ctx context.Context, actor account.Actor) ([]Bot, error) {
+	return s.listAfter(ctx, actor, 0, -1)
+}
+
+// Page is List, a page at a time.
+func (s *Store) Page(ctx context.Context, actor account.Actor, request models.PageRequest) (models.Page[Bot], error) {
+	return models.ReadPage(request, 0, func(b Bot) int64 { return b.ID }, func(after int64, limit int) ([]Bot, error) {
+		return s.listAfter(ctx, actor, after, limit)
+	})
+}
+
+func (s *Store) listAfter(ctx context.Context, actor account.Actor, after int64, limit int) ([]Bot, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	var bots []Bot
+	err := s.db.With(ctx).Where(&Bot{ID: actor.BotID}).Where("id > ?", after).Order("id").Limit(limit).Find(&bots).Error
+	if err != nil {
+		return nil, fmt.Errorf("list bots: %w", err)
+	}
+	return bots, nil
+}
+
+// change runs work on a locked bot, audits the event that it returns, tells
+// the other processes, and returns the bot as it then is. An event with no
+// summary says that there was nothing to do.
+func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work func(tx *gorm.DB, b Bot) (account.Event, error)) (Bot, error) {
+	var b Bot
+	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		// This strength lets rows that refer to the bot be inserted meanwhile.
+		if b, err = Find(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}), id); err != nil {
+			return err
+		}
+		event, err := work(tx, b)
+		if err != nil || event.Summary == "" {
+			return err
+		}
+		b, err = announce(tx, actor, id, event)
+		return err
+	})
+	return b, err
+}
+
+func announce(tx *gorm.DB, actor account.Actor, id int64, event account.Event) (Bot, error) {
+	event.BotID = id
+	if err := account.Audit(tx, actor, event); err != nil {
+		return Bot{}, err
+	}
+	if err := models.Notify(tx, models.BotChanged, id); err != nil {
+		return Bot{}, err
+	}
+	return Find(tx, id)
+}

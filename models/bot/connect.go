@@ -1,0 +1,136 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Connection is a request to connect a bot.
+type Connection struct {
+	Token string `json:"token"`
+	// Rate is FreeRate if nil.
+	Rate *int `json:"rate"`
+	Paid bool `json:"paid"`
+	UpdateChoice
+	// Sandbox marks a bot that lives on the simulator.
+	Sandbox bool `json:"-"`
+}
+
+// Connect checks a token with Telegram and stores the bot. It refuses, as
+// CodeConflict, a bot that is connected already, and one whose updates it is
+// asked to take from another program's webhook without TakeOver.
+func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connection) (Bot, error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return Bot{}, err
+	}
+	token, err := ParseToken(request.Token)
+	if err != nil {
+		return Bot{}, err
+	}
+	b := Bot{Rate: FreeRate, Paid: request.Paid, Updates: request.Updates, Sandbox: request.Sandbox}
+	if request.Rate != nil {
+		b.Rate = *request.Rate
+	}
+	if err := b.checkRates(); err != nil {
+		return Bot{}, err
+	}
+	if err := s.checkMode(b, request.Updates); err != nil {
+		return Bot{}, err
+	}
+	credentials := Credentials{Sandbox: b.Sandbox, Token: token}
+	identity, err := s.identify(ctx, credentials)
+	if err != nil {
+		return Bot{}, err
+	}
+	b.TelegramID, b.Username, b.Name = identity.TelegramID, identity.Username, identity.Name
+
+	// A browser that gives up must not leave a webhook replaced and nothing stored.
+	ctx = context.WithoutCancel(ctx)
+	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		if b.ID, err = s.insert(tx, b, token); err != nil {
+			return err
+		}
+		summary := fmt.Sprintf("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
+		if b.Updates != UpdatesOff {
+			note, err := s.routeUpdates(ctx, tx, b, credentials, request.UpdateChoice)
+			if err != nil {
+				return err
+			}
+			summary += note
+		}
+		b, err = announce(tx, actor, b.ID, account.Event{Action: "bot.connect", Summary: summary})
+		return err
+	})
+	if err != nil {
+		return Bot{}, err
+	}
+	s.offerMenus(ctx, b, credentials)
+	return b, nil
+}
+
+func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity, error) {
+	identity, err := s.config.Telegram.Identify(ctx, credentials)
+	if errors.Is(err, ErrTokenRefused) {
+		return Identity{}, models.Invalid("token", "Telegram does not accept this token. It is mistyped or was revoked: copy the current one from @BotFather.")
+	}
+	if err != nil {
+		return Identity{}, telegramRefusal("check the token with Telegram", err)
+	}
+	identity.Username, identity.Name = models.Storable(identity.Username, 64), models.Storable(identity.Name, 128)
+	return identity, nil
+}
+
+func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
+	sealed, err := s.vault.seal(b.TelegramID, token)
+	if err != nil {
+		return 0, err
+	}
+	var id int64
+	err = tx.Raw(`
+		INSERT INTO bots (telegram_id, username, name, sealed_token, rate, paid, updates, sandbox)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		b.TelegramID, b.Username, b.Name, sealed, b.Rate, b.Paid, b.Updates, b.Sandbox).Scan(&id).Error
+	if models.Violates(err, "bots_connected_once") {
+		return 0, models.Conflict("%s is connected already. To give it a new token, replace the token on its page.", b.Handle())
+	}
+	if err != nil {
+		return 0, fmt.Errorf("store bot %s: %w", b.Handle(), err)
+	}
+	return id, nil
+}
+
+// ReplaceToken stores a working token of the same bot, which lifts a hold that
+// a refused token put on its lane. It does not need the old token to open.
+func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64, pasted string) (Bot, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Bot{}, err
+	}
+	token, err := ParseToken(pasted)
+	if err != nil {
+		return Bot{}, err
+	}
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		identity, err := s.identify(ctx, Credentials{BotID: id, Sandbox: b.Sandbox, Token: token})
+		if err != nil {
+			return account.Event{}, err
+		}
+		if identity.TelegramID != b.TelegramID {
+			return account.Event{}, models.Invalid("token", "This token belongs to @%s, not to %s. Subscribers belong to one bot, so the token must be of the same bot.", identity.Username, b.Handle())
+		}
+		if err := s.vault.store(tx, id, b.TelegramID, token); err != nil {
+			return account.Event{}, err
+		}
+		err = tx.Exec(`UPDATE bots SET token_revision = token_revision + 1, username = ?, name = ? WHERE id = ?`,
+			identity.Username, identity.Name, id).Error
+		if err != nil {
+			return account.Event{}, fmt.Errorf("replace the token of bot %d: %w", id, err)
+		}
+		return account.Event{Action: "bot.replace_token", Summary: "Replaced the token of @" + identity.Username}, clearIntakeFault(tx, id)
+	})
+}

@@ -1,0 +1,161 @@
+package bot
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/hkdf"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Credentials let a process call Telegram as a bot.
+type Credentials struct {
+	BotID int64
+	// Revision is the bot's TokenRevision when the token was read.
+	Revision int
+	// Sandbox sends the calls to the simulator.
+	Sandbox bool
+	Token   Token
+}
+
+// vault encrypts tokens under the secret key.
+type vault struct{ secretKey string }
+
+// cipherFor gives each bot a key of its own, so that a token copied to another
+// bot's row does not open.
+func (v vault) cipherFor(telegramID int64) (cipher.AEAD, error) {
+	key, err := hkdf.Key(sha256.New, []byte(v.secretKey), nil, "sluice bot token "+strconv.FormatInt(telegramID, 10), 32)
+	if err != nil {
+		return nil, fmt.Errorf("derive a key: %w", err)
+	}
+	block, err := aes.NewCipher(key)
+	if err != nil {
+		return nil, fmt.Errorf("derive a key: %w", err)
+	}
+	return cipher.NewGCMWithRandomNonce(block)
+}
+
+func (v vault) seal(telegramID int64, token Token) ([]byte, error) {
+	aead, err := v.cipherFor(telegramID)
+	if err != nil {
+		return nil, err
+	}
+	return aead.Seal(nil, nil, []byte(token.Reveal()), nil), nil
+}
+
+func (v vault) open(row sealedRow) (Token, error) {
+	aead, err := v.cipherFor(row.TelegramID)
+	if err != nil {
+		return Token{}, err
+	}
+	plain, err := aead.Open(nil, nil, row.SealedToken, nil)
+	if err != nil {
+		return Token{}, models.Conflict("The token of @%s was encrypted under another secret key. Set SLUICE_SECRET_KEY to that key; if it is lost, enter the token again on the bot's page.", row.Username)
+	}
+	return Token{secret: new(string(plain))}, nil
+}
+
+// sealedRow is the part of a bot's row that makes its Credentials.
+type sealedRow struct {
+	ID, TelegramID int64
+	Username       string
+	TokenRevision  int
+	Sandbox        bool
+	SealedToken    []byte
+}
+
+func readSealed(tx *gorm.DB) ([]sealedRow, error) {
+	var rows []sealedRow
+	err := tx.Table("bots").Select("id, telegram_id, username, token_revision, sandbox, sealed_token").Order("id").Find(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("read bot tokens: %w", err)
+	}
+	return rows, nil
+}
+
+// Credentials decrypts a bot's token. A wrong secret key is a CodeConflict that says so.
+func (s *Store) Credentials(ctx context.Context, botID int64) (Credentials, error) {
+	return s.credentials(s.db.With(ctx), botID)
+}
+
+func (s *Store) credentials(tx *gorm.DB, botID int64) (Credentials, error) {
+	rows, err := readSealed(tx.Where("id = ?", botID))
+	if err != nil {
+		return Credentials{}, err
+	}
+	if len(rows) == 0 {
+		return Credentials{}, models.NotFound("bot")
+	}
+	token, err := s.vault.open(rows[0])
+	if err != nil {
+		return Credentials{}, err
+	}
+	return Credentials{BotID: botID, Revision: rows[0].TokenRevision, Sandbox: rows[0].Sandbox, Token: token}, nil
+}
+
+// CheckKey refuses, as CodeConflict, a secret key that does not open every stored token.
+func (s *Store) CheckKey(ctx context.Context) error {
+	rows, err := readSealed(s.db.With(ctx))
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if _, err := s.vault.open(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// RotateKey encrypts every token under newKey, all or none, and says how many
+// it changed. Tokens that newKey opens already are left alone, so it can be
+// repeated. The Store keeps its own key: processes restart with the new one.
+func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey string) (int, error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return 0, err
+	}
+	next, rotated := vault{secretKey: newKey}, 0
+	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
+		rows, err := readSealed(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}))
+		if err != nil {
+			return err
+		}
+		for _, row := range rows {
+			if _, err := next.open(row); err == nil {
+				continue
+			}
+			token, err := s.vault.open(row)
+			if err != nil {
+				return err
+			}
+			if err := next.store(tx, row.ID, row.TelegramID, token); err != nil {
+				return err
+			}
+			rotated++
+		}
+		return account.Audit(tx, actor, account.Event{Action: "key.rotate", Summary: fmt.Sprintf("Rotated the secret key; bot tokens encrypted anew: %d", rotated)})
+	})
+	if err != nil {
+		return 0, err
+	}
+	return rotated, nil
+}
+
+func (v vault) store(tx *gorm.DB, botID, telegramID int64, token Token) error {
+	sealed, err := v.seal(telegramID, token)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE bots SET sealed_token = ? WHERE id = ?`, sealed, botID).Error; err != nil {
+		return fmt.Errorf("store the token of bot %d: %w", botID, err)
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Telegram keeps reporting a webhook's last error long after it has passed.
+const webhookErrorMatters = 10 * time.Minute
+
+// WebhookOwner is whose webhook a bot has.
+type WebhookOwner string
+
+// The owners.
+const (
+	OwnerNobody WebhookOwner = "nobody"
+	OwnerSluice WebhookOwner = "sluice"
+	OwnerOther  WebhookOwner = "other"
+)
+
+// Diagnosis is the state of a bot's updates, as Telegram and Sluice see it.
+type Diagnosis struct {
+	// Healthy is false if an admin should act; Summary says how, in plain words.
+	Healthy bool         `json:"healthy"`
+	Summary string       `json:"summary"`
+	Webhook Webhook      `json:"webhook"`
+	Owner   WebhookOwner `json:"webhook_owner"`
+	// FormerWebhook is the address that Sluice last took over from.
+	FormerWebhook string       `json:"former_webhook"`
+	Fault         *IntakeFault `json:"polling_fault"`
+}
+
+// Diagnose checks that a bot's token opens, that Telegram accepts it, and that
+// its updates go where the mode says. The first two fail as a refusal.
+func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Diagnosis, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Diagnosis{}, err
+	}
+	b, credentials, err := s.findWithCredentials(ctx, id)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	d, err := s.inspect(ctx, s.db.With(ctx), b, credentials)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	faults, err := readIntakeFaults(s.db.With(ctx), id)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	if len(faults) > 0 {
+		d.Fault = &faults[0]
+	}
+	d.Summary, d.Healthy = d.judge(b.Updates)
+	return d, nil
+}
+
+// inspect asks Telegram for the bot's webhook, and finds out whose it is.
+func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials) (Diagnosis, error) {
+	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
+	if err != nil {
+		return Diagnosis{}, telegramRefusal("ask Telegram where the bot's updates go", err)
+	}
+	webhook.URL = models.Storable(webhook.URL, 2000)
+	var stored struct{ WebhookURL, FormerWebhook string }
+	if err := tx.Raw(`SELECT webhook_url, former_webhook FROM bots WHERE id = ?`, b.ID).Scan(&stored).Error; err != nil {
+		return Diagnosis{}, fmt.Errorf("read the webhook of bot %d: %w", b.ID, err)
+	}
+	d := Diagnosis{Webhook: webhook, Owner: OwnerOther, FormerWebhook: stored.FormerWebhook}
+	switch webhook.URL {
+	case "":
+		d.Owner = OwnerNobody
+	case stored.WebhookURL:
+		d.Owner = OwnerSluice
+	}
+	return d, nil
+}
+
+func (d Diagnosis) judge(mode UpdateMode) (summary string, healthy bool) {
+	switch {
+	case mode == UpdatesOff && d.Owner == OwnerOther:
+		return "Another program gets the updates, through its webhook. Sluice only sends.", true
+	case mode == UpdatesOff:
+		return "The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends.", true
+	case d.Owner == OwnerOther:
+		return "Another program has set a webhook, so Sluice hears no commands and no opt-outs. Turn Sluice's updates off and have that program forward them, or save the mode again and take over.", false
+	case d.Fault != nil:
+		return d.Fault.Kind.Explain(), false
+	case mode == UpdatesPoll:
+		return "Sluice polls Telegram for the updates, and no webhook is in the way.", true
+	case d.Owner == OwnerNobody:
+		return "The webhook has been removed, so Sluice hears no commands and no opt-outs. Save the mode again to restore it.", false
+	case d.Webhook.failing():
+		return "Telegram cannot deliver to Sluice's webhook and keeps trying. Check that its address is reachable over HTTPS with a valid certificate, or switch to polling.", false
+	default:
+		return "Telegram delivers the updates to Sluice's webhook.", true
+	}
+}
+
+func (w Webhook) failing() bool {
+	return w.PendingUpdates > 0 && w.LastErrorAt != nil && time.Since(*w.LastErrorAt) < webhookErrorMatters
+}
+
+// StarBalance asks Telegram how many Stars the bot has.
+func (s *Store) StarBalance(ctx context.Context, actor account.Actor, botID int64) (int64, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return 0, err
+	}
+	credentials, err := s.Credentials(ctx, botID)
+	if err != nil {
+		return 0, err
+	}
+	stars, err := s.config.Telegram.StarBalance(ctx, credentials)
+	if err != nil {
+		return 0, telegramRefusal("read the Star balance", err)
+	}
+	return stars, nil
+}

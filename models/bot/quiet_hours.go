@@ -1,0 +1,82 @@
+package bot
+
+import (
+	"strings"
+	"time"
+
+	"example.com/sluice/models"
+)
+
+const (
+	clockLayout = "15:04"
+	day         = 24 * time.Hour
+)
+
+// QuietHours is a daily span of wall-clock time, as in "22:00-08:00". It holds
+// its start and not its end. Empty means unset.
+type QuietHours string
+
+// QuietOff is the choice of no quiet hours, which overrides a default.
+const QuietOff QuietHours = "off"
+
+// Phone keyboards turn a hyphen into a dash, and some type a wide colon.
+var quietPunctuation = strings.NewReplacer("–", "-", "—", "-", "：", ":", " ", "")
+
+// ParseQuietHours reads "22:00-08:00", "off" or nothing, or refuses as CodeInvalid.
+func ParseQuietHours(typed string) (QuietHours, error) {
+	q := QuietHours(quietPunctuation.Replace(strings.ToLower(strings.TrimSpace(typed))))
+	if q == "" || q == QuietOff {
+		return q, nil
+	}
+	from, to, ok := q.bounds()
+	if !ok {
+		return "", models.Invalid("quiet_hours", `Write quiet hours as two times of day, such as 22:00-08:00, or "off".`)
+	}
+	if from.Equal(to) {
+		return "", models.Invalid("quiet_hours", "Quiet hours must end at another time than they start.")
+	}
+	return QuietHours(from.Format(clockLayout) + "-" + to.Format(clockLayout)), nil
+}
+
+func (q QuietHours) bounds() (from, to time.Time, ok bool) {
+	first, second, found := strings.Cut(string(q), "-")
+	if !found {
+		return from, to, false
+	}
+	if second == "24:00" {
+		second = "00:00"
+	}
+	from, fromErr := time.Parse(clockLayout, first)
+	to, toErr := time.Parse(clockLayout, second)
+	return from, to, fromErr == nil && toErr == nil
+}
+
+// Until reports whether t is quiet in zone and, if so, the first moment after
+// it that is not. It follows the clock on the wall through a daylight-saving
+// change: an end that the clock skips comes at the jump.
+func (q QuietHours) Until(t time.Time, zone *time.Location) (end time.Time, quiet bool) {
+	from, to, ok := q.bounds()
+	if !ok {
+		return time.Time{}, false
+	}
+	length := clockGap(from, to)
+	for at := t.In(zone); ; quiet = true {
+		passed := clockGap(from, at)
+		if passed >= length {
+			return end, quiet
+		}
+		end = at.Add(length - passed)
+		if _, change := at.ZoneBounds(); change.After(at) && change.Before(end) {
+			end = change
+		}
+		at = end
+	}
+}
+
+// clockGap is how far a clock moves from showing a's time of day to showing b's.
+func clockGap(a, b time.Time) time.Duration { return (timeOfDay(b) - timeOfDay(a) + day) % day }
+
+func timeOfDay(t time.Time) time.Duration {
+	hour, minute, second := t.Clock()
+	return time.Duration(hour*3600+minute*60+second)*time.Second + time.Duration(t.Nanosecond())
+}

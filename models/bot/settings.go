@@ -1,0 +1,160 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// The bot adds a line for each topic to the welcome, within one message.
+const maxWelcomeLength = 2000
+
+// Settings is a change to a bot. A nil field stays as it is.
+type Settings struct {
+	Rate         *int    `json:"rate"`
+	Paid         *bool   `json:"paid"`
+	ReservedRate *int    `json:"reserved_rate"`
+	Timezone     *string `json:"timezone"`
+	QuietHours   *string `json:"quiet_hours"`
+	// ApprovalRequired turns the rule off if false. If true, ApprovalAbove defaults to what it was, or 0.
+	ApprovalRequired *bool   `json:"approval_required"`
+	ApprovalAbove    *int    `json:"approval_above"`
+	WelcomeText      *string `json:"welcome_text"`
+}
+
+// Configure changes a bot's settings, all or none.
+func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, settings Settings) (Bot, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Bot{}, err
+	}
+	return s.change(ctx, actor, id, func(tx *gorm.DB, before Bot) (account.Event, error) {
+		after, err := s.apply(before, settings)
+		if err != nil {
+			return account.Event{}, err
+		}
+		changes := describeChanges(before, after)
+		if changes == "" {
+			return account.Event{}, nil
+		}
+		err = tx.Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text").Updates(&after).Error
+		if err != nil {
+			return account.Event{}, fmt.Errorf("configure bot %d: %w", id, err)
+		}
+		return account.Event{Action: "bot.configure", Summary: fmt.Sprintf("Changed %s: %s", before.Handle(), changes)}, nil
+	})
+}
+
+func overlay[T any](value, change *T) {
+	if change != nil {
+		*value = *change
+	}
+}
+
+func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
+	overlay(&b.Rate, settings.Rate)
+	overlay(&b.Paid, settings.Paid)
+	overlay(&b.ReservedRate, settings.ReservedRate)
+	err := b.checkRates()
+	if err != nil {
+		return b, err
+	}
+	if settings.Timezone != nil {
+		b.Timezone = strings.TrimSpace(*settings.Timezone)
+		if _, err := Zone(b.Timezone); err != nil {
+			return b, err
+		}
+	}
+	if settings.QuietHours != nil {
+		if b.QuietHours, err = ParseQuietHours(*settings.QuietHours); err != nil {
+			return b, err
+		}
+	}
+	if b.ApprovalAbove, err = settings.approval(b.ApprovalAbove); err != nil {
+		return b, err
+	}
+	if settings.WelcomeText != nil {
+		b.WelcomeText, err = s.checkWelcome(*settings.WelcomeText)
+	}
+	return b, err
+}
+
+func (b Bot) checkRates() error {
+	switch {
+	case b.Rate < 1 || b.Rate > PaidRate:
+		return models.Invalid("rate", "The rate must be between 1 and %d messages a second.", PaidRate)
+	case b.Rate > FreeRate && !b.Paid:
+		return models.Invalid("rate", "A rate above %d a second needs paid broadcasts. Enable them, or lower the rate.", FreeRate)
+	// Replies and unpaid broadcasts share the free rate, and need some of it left.
+	case b.ReservedRate < 0 || b.ReservedRate >= min(b.Rate, FreeRate):
+		return models.Invalid("reserved_rate", "The share left to your own program must be between 0 and %d a second, so that Sluice keeps at least 1.", min(b.Rate, FreeRate)-1)
+	}
+	return nil
+}
+
+func (settings Settings) approval(current *int) (*int, error) {
+	required, above := settings.ApprovalRequired, settings.ApprovalAbove
+	switch {
+	case required != nil && !*required:
+		return nil, nil //nolint:nilnil // A nil threshold is the rule turned off.
+	case above != nil && (*above < 0 || *above > math.MaxInt32):
+		return nil, models.Invalid("approval_above", "The approval threshold must be between 0 and %d recipients.", math.MaxInt32)
+	case above != nil:
+		return above, nil
+	case required != nil && current == nil:
+		return new(0), nil
+	}
+	return current, nil
+}
+
+func (s *Store) checkWelcome(text string) (string, error) {
+	// Browsers send a text area's line ends as CRLF.
+	text, err := models.OptionalText("welcome_text", strings.ReplaceAll(text, "\r\n", "\n"), maxWelcomeLength)
+	if err != nil || text == "" {
+		return "", err
+	}
+	if err := s.config.CheckWelcome(text); err != nil {
+		return "", models.Invalid("welcome_text", "%s", err)
+	}
+	return text, nil
+}
+
+func describeChanges(before, after Bot) string {
+	var changes []string
+	was := before.settingsInWords()
+	for i, now := range after.settingsInWords() {
+		if now != was[i] {
+			changes = append(changes, now)
+		}
+	}
+	if before.WelcomeText != after.WelcomeText {
+		changes = append(changes, "a new welcome text")
+	}
+	return strings.Join(changes, ", ")
+}
+
+func (b Bot) settingsInWords() []string {
+	paid, quiet, approval := "off", "off", "off"
+	if b.Paid {
+		paid = "on"
+	}
+	if b.QuietHours != "" {
+		quiet = string(b.QuietHours)
+	}
+	if b.ApprovalAbove != nil {
+		approval = fmt.Sprintf("above %d recipients", *b.ApprovalAbove)
+	}
+	return []string{
+		fmt.Sprintf("rate %d/s", b.Rate),
+		"paid broadcasts " + paid,
+		fmt.Sprintf("%d/s left to another program", b.ReservedRate),
+		"time zone " + b.Timezone,
+		"quiet hours " + quiet,
+		"approval " + approval,
+	}
+}

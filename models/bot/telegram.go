@@ -1,0 +1,57 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"example.com/sluice/models"
+)
+
+// ErrTokenRefused is what a Telegram returns when the token is at fault.
+var ErrTokenRefused = errors.New("the token was refused")
+
+// Telegram is the part of the Bot API that managing a bot needs. Each call
+// ends within seconds, and its error never holds the token.
+type Telegram interface {
+	Identify(ctx context.Context, credentials Credentials) (Identity, error)
+	Webhook(ctx context.Context, credentials Credentials) (Webhook, error)
+	SetWebhook(ctx context.Context, credentials Credentials, url, secret string) error
+	DeleteWebhook(ctx context.Context, credentials Credentials) error
+	SetMenu(ctx context.Context, credentials Credentials, menu Menu) error
+	StarBalance(ctx context.Context, credentials Credentials) (int64, error)
+}
+
+// Identity is who a token belongs to.
+type Identity struct {
+	TelegramID     int64
+	Username, Name string
+}
+
+// Webhook is Telegram's account of where it takes a bot's updates.
+type Webhook struct {
+	// URL is empty if the bot has no webhook. A token inside it is masked.
+	URL string `json:"url"`
+	// PendingUpdates wait at Telegram to come in. They are not messages to send.
+	PendingUpdates int64      `json:"pending_updates"`
+	LastError      string     `json:"last_error"`
+	LastErrorAt    *time.Time `json:"last_error_at"`
+}
+
+// Menu is the list of commands that Telegram offers to users of one language,
+// or to everyone else if Language is empty.
+type Menu struct {
+	Language string
+	Commands []Command
+}
+
+// Command is a line of a Menu. Name has no slash.
+type Command struct{ Name, Description string }
+
+// telegramRefusal turns a failed call into a refusal; attempt reads "set the webhook".
+func telegramRefusal(attempt string, err error) error {
+	if errors.Is(err, ErrTokenRefused) {
+		return models.Conflict("Telegram no longer accepts this bot's token. Get a new one from @BotFather and replace it on the bot's page.")
+	}
+	return models.Refuse(models.CodeUnavailable, "Sluice could not %s: %s.", attempt, err)
+}

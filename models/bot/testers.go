@@ -1,0 +1,120 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+const (
+	// A preview needs no confirmation, so its audience has to stay small.
+	maxTestAccounts = 50
+	candidatesShown = 10
+	maxChatID       = 1<<52 - 1
+)
+
+// Chat is a test account, or a chat that could become one. The names are empty
+// if Sluice has never heard from it.
+type Chat struct {
+	ChatID    int64  `json:"chat_id"`
+	FirstName string `json:"first_name"`
+	LastName  string `json:"last_name"`
+	Username  string `json:"username"`
+}
+
+// Label is the chat's name, or else its id.
+func (c Chat) Label() string {
+	if name := strings.TrimSpace(c.FirstName + " " + c.LastName); name != "" {
+		return name
+	}
+	return "Chat " + strconv.FormatInt(c.ChatID, 10)
+}
+
+// TestAccounts reads the ids of the chats that get a bot's previews.
+func TestAccounts(tx *gorm.DB, botID int64) ([]int64, error) {
+	var chatIDs []int64
+	if err := tx.Raw(`SELECT chat_id FROM test_accounts WHERE bot_id = ? ORDER BY chat_id`, botID).Scan(&chatIDs).Error; err != nil {
+		return nil, fmt.Errorf("list the test accounts of bot %d: %w", botID, err)
+	}
+	return chatIDs, nil
+}
+
+// TestAccounts reads the chats that get a bot's previews, in order of chat id.
+func (s *Store) TestAccounts(ctx context.Context, actor account.Actor, botID int64) ([]Chat, error) {
+	return s.readChats(ctx, actor, account.Operator, botID, `
+		SELECT t.chat_id, s.first_name, s.last_name, s.username
+		FROM test_accounts t LEFT JOIN subscribers s USING (bot_id, chat_id)
+		WHERE t.bot_id = ? ORDER BY t.chat_id LIMIT ?`, maxTestAccounts)
+}
+
+// TestCandidates reads the chats that wrote to the bot last and are not test accounts.
+func (s *Store) TestCandidates(ctx context.Context, actor account.Actor, botID int64) ([]Chat, error) {
+	return s.readChats(ctx, actor, account.Admin, botID, `
+		SELECT chat_id, first_name, last_name, username FROM subscribers s
+		WHERE bot_id = ? AND wrote_at IS NOT NULL
+		  AND NOT EXISTS (SELECT FROM test_accounts t WHERE t.bot_id = s.bot_id AND t.chat_id = s.chat_id)
+		ORDER BY wrote_at DESC LIMIT ?`, candidatesShown)
+}
+
+func (s *Store) readChats(ctx context.Context, actor account.Actor, role account.Role, botID int64, query string, limit int) ([]Chat, error) {
+	if err := actor.RequireOn(role, botID); err != nil {
+		return nil, err
+	}
+	if _, err := Find(s.db.With(ctx), botID); err != nil {
+		return nil, err
+	}
+	chats := []Chat{}
+	if err := s.db.With(ctx).Raw(query, botID, limit).Scan(&chats).Error; err != nil {
+		return nil, fmt.Errorf("list chats of bot %d: %w", botID, err)
+	}
+	return chats, nil
+}
+
+// AddTestAccount makes a chat get the bot's previews. It subscribes it to nothing.
+func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, chatID int64) error {
+	if err := actor.RequireOn(account.Admin, botID); err != nil {
+		return err
+	}
+	if chatID == 0 || chatID > maxChatID || chatID < -maxChatID {
+		return models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	}
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		present, err := TestAccounts(tx, botID)
+		if err != nil || slices.Contains(present, chatID) {
+			return account.Event{}, err
+		}
+		if len(present) >= maxTestAccounts {
+			return account.Event{}, models.Conflict("A bot can have %d test accounts. Remove one first.", maxTestAccounts)
+		}
+		if err := tx.Exec(`INSERT INTO test_accounts (bot_id, chat_id) VALUES (?, ?)`, botID, chatID).Error; err != nil {
+			return account.Event{}, fmt.Errorf("add a test account to bot %d: %w", botID, err)
+		}
+		return account.Event{Action: "test_account.add", Summary: "Added a test account to " + b.Handle(), ChatID: chatID}, nil
+	})
+	return err
+}
+
+// RemoveTestAccount stops a chat from getting previews. It may be repeated.
+func (s *Store) RemoveTestAccount(ctx context.Context, actor account.Actor, botID, chatID int64) error {
+	if err := actor.RequireOn(account.Admin, botID); err != nil {
+		return err
+	}
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		result := tx.Exec(`DELETE FROM test_accounts WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
+		if result.Error != nil {
+			return account.Event{}, fmt.Errorf("remove a test account of bot %d: %w", botID, result.Error)
+		}
+		if result.RowsAffected == 0 {
+			return account.Event{}, nil
+		}
+		return account.Event{Action: "test_account.remove", Summary: "Removed a test account of " + b.Handle(), ChatID: chatID}, nil
+	})
+	return err
+}

@@ -1,0 +1,148 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// The bot offers a button for each topic, and Telegram shows 100 at most.
+const maxTopics = 90
+
+// A key has to fit the start parameter of a deep link.
+var topicKeyFormat = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
+
+// Topic is something that a chat can subscribe to.
+type Topic struct {
+	ID    int64 `json:"id"`
+	BotID int64 `json:"bot_id"`
+	// Key never changes, because links in the world and frozen audiences hold it.
+	Key  string `json:"key"`
+	Name string `json:"name"`
+	// Description and Frequency tell a subscriber what they consent to.
+	Description string `json:"description"`
+	Frequency   string `json:"frequency"`
+}
+
+// DeepLink opens the bot's chat and offers the topic.
+func (b Bot) DeepLink(topic Topic) string { return b.Link() + "?start=" + topic.Key }
+
+// TopicText is the wording of a topic. A nil field stays as it is.
+type TopicText struct {
+	Name        *string `json:"name"`
+	Description *string `json:"description"`
+	Frequency   *string `json:"frequency"`
+}
+
+// NewTopic is a request to add a topic.
+type NewTopic struct {
+	Key string `json:"key"`
+	TopicText
+}
+
+func normalKey(key string) string { return strings.ToLower(strings.TrimSpace(key)) }
+
+// FindTopic reads a topic by its key, in any case, or refuses as CodeNotFound.
+func FindTopic(tx *gorm.DB, botID int64, key string) (Topic, error) {
+	var topic Topic
+	key = models.Storable(normalKey(key), 65)
+	err := tx.Take(&topic, "bot_id = ? AND key = ?", botID, key).Error
+	if errors.Is(err, gorm.ErrRecordNotFound) {
+		return Topic{}, models.Refuse(models.CodeNotFound, "This bot has no topic %q.", key)
+	}
+	if err != nil {
+		return Topic{}, fmt.Errorf("read a topic of bot %d: %w", botID, err)
+	}
+	return topic, nil
+}
+
+// Topics reads a bot's topics, oldest first.
+func Topics(tx *gorm.DB, botID int64) ([]Topic, error) {
+	var topics []Topic
+	if err := tx.Where("bot_id = ?", botID).Order("id").Find(&topics).Error; err != nil {
+		return nil, fmt.Errorf("list the topics of bot %d: %w", botID, err)
+	}
+	return topics, nil
+}
+
+// Topics reads a bot's topics, oldest first.
+func (s *Store) Topics(ctx context.Context, actor account.Actor, botID int64) ([]Topic, error) {
+	if _, err := s.Get(ctx, actor, botID); err != nil {
+		return nil, err
+	}
+	return Topics(s.db.With(ctx), botID)
+}
+
+// AddTopic adds a topic. It refuses a key that is taken as CodeConflict.
+func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, request NewTopic) (Topic, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Topic{}, err
+	}
+	topic := Topic{BotID: botID, Key: normalKey(request.Key)}
+	if !topicKeyFormat.MatchString(topic.Key) {
+		return Topic{}, models.Invalid("key", "A key is 1 to 64 Latin letters, digits, hyphens or underscores, such as product-news.")
+	}
+	if err := topic.reword(request.TopicText); err != nil {
+		return Topic{}, err
+	}
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		topics, err := Topics(tx, botID)
+		if err != nil {
+			return account.Event{}, err
+		}
+		if len(topics) >= maxTopics {
+			return account.Event{}, models.Conflict("A bot can have %d topics, and %s has them all.", maxTopics, b.Handle())
+		}
+		err = tx.Create(&topic).Error
+		if models.Violates(err, "topics_key_unique") {
+			return account.Event{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: fmt.Sprintf("%s has a topic with the key %q already.", b.Handle(), topic.Key)}
+		}
+		if err != nil {
+			return account.Event{}, fmt.Errorf("add a topic to bot %d: %w", botID, err)
+		}
+		return account.Event{Action: "topic.add", Summary: fmt.Sprintf("Added the topic %q to %s", topic.Key, b.Handle())}, nil
+	})
+	return topic, err
+}
+
+// EditTopic changes a topic's wording.
+func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64, key string, text TopicText) (Topic, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Topic{}, err
+	}
+	var topic Topic
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+		if topic, err = FindTopic(tx, botID, key); err != nil {
+			return event, err
+		}
+		if err := topic.reword(text); err != nil {
+			return event, err
+		}
+		if err := tx.Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
+			return event, fmt.Errorf("edit topic %d: %w", topic.ID, err)
+		}
+		return account.Event{Action: "topic.edit", Summary: fmt.Sprintf("Edited the topic %q of %s", topic.Key, b.Handle())}, nil
+	})
+	return topic, err
+}
+
+func (t *Topic) reword(text TopicText) (err error) {
+	overlay(&t.Name, text.Name)
+	overlay(&t.Description, text.Description)
+	overlay(&t.Frequency, text.Frequency)
+	if t.Name, err = models.RequiredText("name", t.Name, 100); err != nil {
+		return err
+	}
+	if t.Description, err = models.OptionalText("description", t.Description, 500); err != nil {
+		return err
+	}
+	t.Frequency, err = models.OptionalText("frequency", t.Frequency, 100)
+	return err
+}

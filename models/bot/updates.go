@@ -1,0 +1,195 @@
+package bot
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// UpdateMode is how Sluice gets what people write to a bot.
+type UpdateMode string
+
+// The modes.
+const (
+	UpdatesPoll    UpdateMode = "poll"
+	UpdatesWebhook UpdateMode = "webhook"
+	// UpdatesOff leaves the updates, the webhook and the command menu to another program.
+	UpdatesOff UpdateMode = "off"
+)
+
+// TakeOverField is the Field of the refusal that asks for UpdateChoice.TakeOver.
+const TakeOverField = "take_over"
+
+func (m UpdateMode) phrase() string {
+	return map[UpdateMode]string{UpdatesPoll: "by polling", UpdatesWebhook: "by webhook", UpdatesOff: "off"}[m]
+}
+
+// UpdateChoice is an admin's choice of mode.
+type UpdateChoice struct {
+	Updates UpdateMode `json:"updates"`
+	// TakeOver allows Sluice to replace another program's webhook.
+	TakeOver bool `json:"take_over"`
+}
+
+// CanUseWebhooks reports whether Sluice knows an address to give to Telegram.
+func (s *Store) CanUseWebhooks() bool { return s.config.PublicURL != "" }
+
+func (s *Store) checkMode(b Bot, mode UpdateMode) error {
+	switch {
+	case mode.phrase() == "":
+		return models.Invalid("updates", `Say how Sluice gets the bot's updates: "poll", "webhook", or "off" if another program has them.`)
+	case b.Sandbox && mode != UpdatesPoll:
+		return models.Invalid("updates", "The sandbox's bot always polls.")
+	case mode == UpdatesWebhook && !s.CanUseWebhooks():
+		return models.Invalid("updates", "A webhook needs SLUICE_PUBLIC_URL, the HTTPS address at which Telegram reaches Sluice. Set it, or choose polling.")
+	}
+	return nil
+}
+
+// SetUpdates changes the mode. Choosing the same mode again repairs it: it sets
+// the webhook anew, or removes one that stops polling. It refuses as Connect does.
+func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, choice UpdateChoice) (Bot, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Bot{}, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	var credentials Credentials
+	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+		if err := s.checkMode(b, choice.Updates); err != nil {
+			return event, err
+		}
+		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s: %s", b.Handle(), choice.Updates.phrase())}
+		if choice.Updates == UpdatesOff && b.Updates != UpdatesWebhook {
+			// Stepping aside needs nothing from Telegram, so it works when Telegram does not.
+			return event, storeRoute(tx, id, route{mode: UpdatesOff})
+		}
+		if credentials, err = s.credentials(tx, id); err != nil {
+			return event, err
+		}
+		note, err := s.routeUpdates(ctx, tx, b, credentials, choice)
+		event.Summary += note
+		return event, err
+	})
+	if err != nil {
+		return Bot{}, err
+	}
+	s.offerMenus(ctx, b, credentials)
+	return b, nil
+}
+
+// routeUpdates stores the choice and makes Telegram follow it, and returns a
+// note for the audit log. It calls Telegram inside the transaction on purpose:
+// the bot's row keeps two admins apart, and a refusal undoes what was stored.
+func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials, choice UpdateChoice) (string, error) {
+	intake, err := s.inspect(ctx, tx, b, credentials)
+	if err != nil {
+		return "", err
+	}
+	next, note := route{mode: choice.Updates}, ""
+	if intake.Owner == OwnerOther && choice.Updates != UpdatesOff {
+		if !choice.TakeOver {
+			return "", &models.Error{Code: models.CodeConflict, Field: TakeOverField, Message: fmt.Sprintf(
+				"Another program gets the updates of %s, through a webhook at %s. Telegram gives them to one program only, so if Sluice takes over, that program stops getting every message, command and button press. Leave updates off to work beside it, or confirm the take-over.",
+				b.Handle(), intake.Webhook.URL)}
+		}
+		next.former = intake.Webhook.URL
+		note = ", taking over from the webhook at " + next.former
+	}
+	if choice.Updates == UpdatesWebhook {
+		next.url, next.secret = s.config.PublicURL+"/webhooks/"+strconv.FormatInt(b.ID, 10), rand.Text()
+	}
+	if err := storeRoute(tx, b.ID, next); err != nil {
+		return "", err
+	}
+	if next.url != "" {
+		if err := s.config.Telegram.SetWebhook(ctx, credentials, next.url, next.secret); err != nil {
+			return "", telegramRefusal("set the webhook to "+next.url, err)
+		}
+	} else if intake.Owner == OwnerSluice || next.former != "" {
+		if err := s.config.Telegram.DeleteWebhook(ctx, credentials); err != nil {
+			return "", telegramRefusal("remove the webhook", err)
+		}
+	}
+	return note, nil
+}
+
+// route is where a bot's updates go. former is the webhook that it replaces.
+type route struct {
+	mode                UpdateMode
+	url, secret, former string
+}
+
+func storeRoute(tx *gorm.DB, botID int64, r route) error {
+	err := tx.Exec(`
+		UPDATE bots SET updates = ?, webhook_url = ?, webhook_digest = ?, former_webhook = COALESCE(NULLIF(?, ''), former_webhook)
+		WHERE id = ?`, r.mode, r.url, digest(r.secret), r.former, botID).Error
+	if err != nil {
+		return fmt.Errorf("set the updates of bot %d: %w", botID, err)
+	}
+	return clearIntakeFault(tx, botID)
+}
+
+func digest(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+// CheckWebhookSecret returns the bot that a webhook call is for. It refuses, as
+// CodeUnauthorized, a wrong secret, an unknown bot and one that has no webhook.
+func (s *Store) CheckWebhookSecret(ctx context.Context, botID int64, secret string) (Bot, error) {
+	// Digests are compared, so the time taken tells nothing of the secret.
+	b, err := Find(s.db.With(ctx).Where("updates = ? AND webhook_digest = ?", UpdatesWebhook, digest(secret)), botID)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
+	}
+	return b, err
+}
+
+// PublishMenus sets the bot's command menu in Telegram to Sluice's commands.
+func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64) error {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return err
+	}
+	b, credentials, err := s.findWithCredentials(ctx, id)
+	if err != nil {
+		return err
+	}
+	if err := s.publishMenus(ctx, b, credentials); err != nil {
+		return err
+	}
+	return account.Audit(s.db.With(ctx), actor, account.Event{Action: "bot.publish_menu", Summary: "Published the command menu of " + b.Handle(), BotID: id})
+}
+
+func (s *Store) publishMenus(ctx context.Context, b Bot, credentials Credentials) error {
+	if b.Updates == UpdatesOff {
+		return models.Conflict("Updates are off, so the command menu of %s belongs to the program that answers it.", b.Handle())
+	}
+	for _, menu := range s.config.Menus {
+		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
+			return telegramRefusal("publish the command menu", err)
+		}
+	}
+	return nil
+}
+
+// offerMenus publishes the menus where it may and can. Commands work without
+// them, so a failure must not undo a connection; PublishMenus tries again.
+func (s *Store) offerMenus(ctx context.Context, b Bot, credentials Credentials) {
+	_ = s.publishMenus(ctx, b, credentials)
+}
+
+func (s *Store) findWithCredentials(ctx context.Context, id int64) (Bot, Credentials, error) {
+	b, err := Find(s.db.With(ctx), id)
+	if err != nil {
+		return Bot{}, Credentials{}, err
+	}
+	credentials, err := s.Credentials(ctx, id)
+	return b, credentials, err
+}
