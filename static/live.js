@@ -1,0 +1,65 @@
+// Keeps htmx's background requests from failing in silence, and from getting in the user's way.
+(() => {
+  const on = (type, listener) => document.addEventListener(type, listener);
+  const trouble = document.getElementById("trouble");
+  let failedPath;
+
+  function report(path, message, needsSignIn) {
+    failedPath = path;
+    const text = trouble.querySelector("span");
+    if (text.textContent !== message) text.textContent = message;
+    trouble.querySelector("a").hidden = !needsSignIn;
+    trouble.hidden = false;
+  }
+  trouble.querySelector("button").addEventListener("click", () => (trouble.hidden = true));
+
+  for (const type of ["htmx:sendError", "htmx:timeout"]) {
+    on(type, ({ detail }) =>
+      report(detail.pathInfo.requestPath, "Sluice cannot be reached, so this page may be out of date. Check your connection."));
+  }
+
+  on("htmx:beforeOnLoad", ({ detail: { xhr, pathInfo } }) => {
+    const type = xhr.getResponseHeader("Content-Type") ?? "";
+    if (xhr.status >= 400 && xhr.getResponseHeader("HX-Reswap") === "none") {
+      report(pathInfo.requestPath, xhr.responseText, xhr.status === 401);
+    } else if (xhr.status >= 400 && !([409, 422].includes(xhr.status) && type.startsWith("text/html"))) {
+      report(pathInfo.requestPath, `Sluice did not answer properly (HTTP ${xhr.status}), so this page may be out of date.`);
+    } else if (pathInfo.requestPath === failedPath) {
+      trouble.hidden = true;
+    }
+  });
+
+  const isLive = (element) => element.matches("[data-live]");
+  const controls = (region) => [...region.querySelectorAll("a, button, summary, [tabindex]")];
+  const folds = (region) => [...region.querySelectorAll("details")];
+  const kept = new Map();
+
+  function inUse(region) {
+    const selection = getSelection();
+    return (
+      region.querySelector("dialog[open], :is(input, select, textarea):focus, :active, form[aria-busy]") ||
+      (!selection.isCollapsed && region.contains(selection.anchorNode))
+    );
+  }
+
+  on("htmx:beforeRequest", (event) => {
+    if (isLive(event.target) && document.hidden) event.preventDefault();
+  });
+
+  on("htmx:beforeSwap", ({ detail }) => {
+    const region = detail.target;
+    if (!isLive(region) || detail.requestConfig.elt !== region) return;
+    if (inUse(region)) detail.shouldSwap = false;
+    kept.set(region.id, {
+      focus: controls(region).indexOf(document.activeElement),
+      open: folds(region).map((fold) => fold.open),
+    });
+  });
+
+  on("htmx:afterSwap", ({ target: region }) => {
+    const state = kept.get(region.id);
+    if (!kept.delete(region.id)) return;
+    folds(region).forEach((fold, i) => (fold.open = state.open[i] ?? fold.open));
+    controls(region)[state.focus]?.focus({ preventScroll: true });
+  });
+})();

@@ -1,0 +1,80 @@
+package ui
+
+import (
+	"context"
+	"io"
+	"net/url"
+
+	"github.com/a-h/templ"
+
+	"example.com/sluice/models"
+)
+
+// Refused is a submitted form that a use case turned down. Its message shows
+// once, as near its cause as the page allows: at the field it names, else atop
+// the form that was sent, else atop the page.
+type Refused struct {
+	Values  url.Values
+	Refusal *models.Error
+	shown   bool
+}
+
+// claim returns the message unless another part has shown it.
+func (r *Refused) claim() string {
+	if r == nil || r.shown {
+		return ""
+	}
+	r.shown = true
+	return r.Refusal.Message
+}
+
+// fieldError returns the message if it is about the named field.
+func fieldError(ctx context.Context, name string) string {
+	if refused := requestOf(ctx).Refused; refused != nil && refused.Refusal.Field == name {
+		return refused.claim()
+	}
+	return ""
+}
+
+// Value returns what was typed into the named field of a refused form, and otherwise stored.
+func Value(ctx context.Context, name, stored string) string {
+	if refused := requestOf(ctx).Refused; refused != nil && refused.Values.Has(name) {
+		return refused.Values.Get(name)
+	}
+	return stored
+}
+
+// wasRefused reports whether the form that posts to action is the refused one.
+func wasRefused(ctx context.Context, action string) bool {
+	request := requestOf(ctx)
+	target, err := url.Parse(action)
+	return request.Refused != nil && err == nil && target.Path == request.URL.Path
+}
+
+// formBody draws its children, and keeps a refusal away from all but the form that was sent.
+func formBody(action string) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		if request := requestOf(ctx); !wasRefused(ctx, action) {
+			request.Refused = nil
+			ctx = WithRequest(ctx, request)
+		}
+		return refusalFirst().Render(ctx, w)
+	})
+}
+
+// refusalFirst draws its children below the refusal, unless one of them shows it.
+func refusalFirst() templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		children := templ.GetChildren(ctx)
+		ctx = templ.ClearChildren(ctx)
+		refused := requestOf(ctx).Refused
+		if refused == nil {
+			return children.Render(ctx, w)
+		}
+		body, err := templ.ToGoHTML(ctx, children)
+		if err != nil {
+			return err
+		}
+		return templ.Join(refusal(refused.claim()), templ.Raw(body)).Render(ctx, w)
+	})
+}

@@ -1,0 +1,52 @@
+// Package ui holds the parts that every screen is built from.
+package ui
+
+import (
+	"context"
+	"net/url"
+
+	"example.com/sluice/models/account"
+)
+
+// Request is what the shared parts know of the request that they answer. It
+// travels in the context, so that no screen has to pass it along.
+type Request struct {
+	Actor account.Actor
+	URL   url.URL
+	// Fragment leaves out the frame around a page, for htmx.
+	Fragment bool
+	// Flash confirms what the request before this one did.
+	Flash   string
+	Banners []Banner
+	// Refused is the form to show again, if any.
+	Refused *Refused
+}
+
+// Banner is a warning shown on every page until its cause is mended.
+type Banner struct {
+	Tone Tone
+	Text string
+	// Link leads to the remedy. It may be empty.
+	Link Link
+}
+
+// Link is a label and where it leads.
+type Link struct{ Label, URL string }
+
+type requestKey struct{}
+
+// WithRequest returns the context to render in.
+func WithRequest(ctx context.Context, request Request) context.Context {
+	return context.WithValue(ctx, requestKey{}, request)
+}
+
+func requestOf(ctx context.Context) Request {
+	request, _ := ctx.Value(requestKey{}).(Request)
+	return request
+}
+
+// Viewer is who the page is for.
+func Viewer(ctx context.Context) account.Actor { return requestOf(ctx).Actor }
+
+// Can reports whether the viewer holds role, so a page offers only what will work.
+func Can(ctx context.Context, role account.Role) bool { return Viewer(ctx).Has(role) }
