@@ -1,0 +1,120 @@
+package simulator
+
+import (
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// drainTime lets a busy client use up its open connections before they are closed under it.
+	drainTime = 250 * time.Millisecond
+	// rebindTime outlasts another program's brief use of the freed port.
+	rebindTime = 5 * time.Second
+)
+
+// Server is a Simulator on a TCP port, with a network that can fail.
+type Server struct {
+	*Simulator
+	// URL is the root to give a Bot API client.
+	URL string
+
+	address          string
+	http             *http.Server
+	refusing, silent atomic.Bool
+
+	mu       sync.Mutex
+	listener net.Listener
+}
+
+// Listen serves a new simulator on address, such as "127.0.0.1:0".
+func Listen(address string, options Options) (*Server, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("start the simulator: %w", err)
+	}
+	s := &Server{Simulator: New(options), address: listener.Addr().String()}
+	s.URL = "http://" + s.address
+	s.http = &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute}
+	s.accept(listener)
+	return s, nil
+}
+
+// TB is the part of testing.TB that Start needs; importing testing would link it into the product.
+type TB interface {
+	Fatal(args ...any)
+	Cleanup(func())
+}
+
+// Start serves a simulator on loopback until the test ends.
+func Start(t TB) *Server {
+	s, err := Listen("127.0.0.1:0", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
+
+func (s *Server) accept(listener net.Listener) {
+	s.listener = listener
+	go s.http.Serve(listener) //nolint:errcheck // It ends when the listener is closed.
+}
+
+func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
+	if s.silent.Load() {
+		_, _ = io.Copy(io.Discard, r.Body) // Until it is read, the client's leaving goes unnoticed.
+		hang(s.life, r)
+	}
+	if s.refusing.Load() {
+		w.Header().Set("Connection", "close")
+	}
+	s.ServeHTTP(w, r)
+}
+
+// RefuseConnections closes the port until Restore. Calls in flight are answered.
+func (s *Server) RefuseConnections() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.refusing.Swap(true) {
+		return
+	}
+	_ = s.listener.Close() // It fails only if the server is closed already.
+	time.Sleep(drainTime)
+	s.http.SetKeepAlivesEnabled(false)
+}
+
+// GoSilent has new calls read, never carried out and never answered, until Restore.
+func (s *Server) GoSilent() { s.silent.Store(true) }
+
+// Restore ends RefuseConnections and GoSilent. The port stays the same.
+func (s *Server) Restore() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.silent.Store(false)
+	if !s.refusing.Load() {
+		return nil
+	}
+	for deadline := time.Now().Add(rebindTime); ; time.Sleep(50 * time.Millisecond) {
+		listener, err := net.Listen("tcp", s.address)
+		if err == nil {
+			s.refusing.Store(false)
+			s.http.SetKeepAlivesEnabled(true)
+			s.accept(listener)
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("reopen the simulator's port: %w", err)
+		}
+	}
+}
+
+// Close stops the simulator and drops its connections. It is safe twice.
+func (s *Server) Close() {
+	s.Simulator.Close()
+	_ = s.http.Close() // It can only report a listener that is closed already.
+}

@@ -1,0 +1,149 @@
+package simulator
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+)
+
+const (
+	firstWebhookRetry = 50 * time.Millisecond
+	lastWebhookRetry  = 2 * time.Second
+	webhookTimeout    = 30 * time.Second
+)
+
+var secretPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{0,256}$`)
+
+type webhook struct {
+	url, secret   string
+	stop          context.CancelFunc
+	lastError     string
+	lastErrorDate int64
+}
+
+// SetWebhook sets a webhook as another program would; an empty url removes it.
+func (b *Bot) SetWebhook(url, secret string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.replaceWebhook(url, secret)
+}
+
+// Webhook returns the webhook's address and secret, or empty strings.
+func (b *Bot) Webhook() (url, secret string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.webhook.url, b.webhook.secret
+}
+
+func (b *Bot) replaceWebhook(url, secret string) {
+	if b.webhook.stop != nil {
+		b.webhook.stop()
+	}
+	b.webhook = webhook{}
+	if url == "" {
+		return
+	}
+	ctx, stop := context.WithCancel(b.life)
+	b.webhook = webhook{url: url, secret: secret, stop: stop}
+	b.queue.endPoll("terminated by setWebhook request")
+	go b.feedWebhook(ctx, url, secret)
+}
+
+func (b *Bot) setWebhook(r *request) answer {
+	url, secret := r.fields["url"], r.fields["secret_token"]
+	switch {
+	case url != "" && !hasScheme(url, "http", "https"):
+		return badRequest("invalid webhook URL specified").answer()
+	case !secretPattern.MatchString(secret):
+		return badRequest("secret token contains unallowed characters").answer()
+	}
+	if refusal := b.queue.readAllowed(r); refusal != nil {
+		return refusal.answer()
+	}
+	if r.flag("drop_pending_updates") {
+		b.queue.pending = nil
+	}
+	b.replaceWebhook(url, secret)
+	return success(true)
+}
+
+func (b *Bot) deleteWebhook(r *request) answer {
+	delete(r.fields, "url")
+	return b.setWebhook(r)
+}
+
+func (b *Bot) getWebhookInfo(*request) answer {
+	return success(gotgbot.WebhookInfo{
+		Url: b.webhook.url, PendingUpdateCount: int64(len(b.queue.pending)), AllowedUpdates: b.queue.allowed,
+		LastErrorDate: b.webhook.lastErrorDate, LastErrorMessage: b.webhook.lastError,
+	})
+}
+
+// feedWebhook posts the pending updates in rounds, so one that keeps failing
+// holds up no other.
+func (b *Bot) feedWebhook(ctx context.Context, url, secret string) {
+	// A bare transport follows no redirect and uses no proxy.
+	transport := &http.Transport{}
+	defer transport.CloseIdleConnections()
+	pause := firstWebhookRetry
+	for ctx.Err() == nil {
+		b.mu.Lock()
+		round, changed := slices.Clone(b.queue.pending), b.queue.changed
+		b.mu.Unlock()
+		var retry <-chan time.Time
+		for _, update := range round {
+			err := postUpdate(ctx, transport, url, secret, update.JSON)
+			b.settleUpdate(ctx, update, err)
+			if err != nil {
+				retry = time.After(pause)
+			}
+		}
+		pause = min(2*pause, lastWebhookRetry)
+		if retry == nil {
+			pause = firstWebhookRetry
+		}
+		select {
+		case <-changed:
+		case <-retry:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (b *Bot) settleUpdate(ctx context.Context, update *pendingUpdate, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err == nil {
+		b.queue.pending = slices.DeleteFunc(b.queue.pending, func(u *pendingUpdate) bool { return u == update })
+	} else if ctx.Err() == nil {
+		b.webhook.lastError, b.webhook.lastErrorDate = err.Error(), time.Now().Unix()
+	}
+}
+
+func postUpdate(ctx context.Context, transport *http.Transport, url, secret string, update []byte) error {
+	ctx, cancel := context.WithTimeout(ctx, webhookTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(update))
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/json")
+	if secret != "" {
+		req.Header.Set("X-Telegram-Bot-Api-Secret-Token", secret)
+	}
+	res, err := transport.RoundTrip(req)
+	if err != nil {
+		return err
+	}
+	_ = res.Body.Close() // Only the status matters.
+	if res.StatusCode/100 != 2 {
+		return errors.New("Wrong response from the webhook: " + res.Status) //nolint:staticcheck // Telegram's wording.
+	}
+	return nil
+}
