@@ -120,15 +120,16 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 	for _, size := range []struct {
 		field, subject, unit string
 		worst, limit         int
+		note                 string
 	}{
-		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), TextLimit(most.Media)},
-		{".text", "the text with its markup", "bytes", len(most.Text), MaxMarkupBytes},
-		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes},
-		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes},
+		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), TextLimit(most.Media), v.allowances()},
+		{".text", "the text with its markup", "bytes", len(most.Text), MaxMarkupBytes, ""},
+		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes, ""},
+		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes, ""},
 	} {
 		if size.worst > size.limit {
 			return models.Invalid(field+size.field, "A long name or other value can overflow the limit of %d %s by %d: %s can reach %d%s. Shorten it, or remove a placeholder.",
-				size.limit, size.unit, size.worst-size.limit, size.subject, size.worst, v.allowances())
+				size.limit, size.unit, size.worst-size.limit, size.subject, size.worst, size.note)
 		}
 	}
 	return nil
@@ -142,8 +143,5 @@ func (v compiledVariant) allowances() string {
 			notes = append(notes, note)
 		}
 	}
-	if len(notes) == 0 {
-		return ""
-	}
-	return " (in characters, allowing " + strings.Join(notes, ", ") + ")"
+	return ", counting " + strings.Join(notes, " and ")
 }

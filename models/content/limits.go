@@ -29,6 +29,7 @@ const (
 	maxNameLength     = 64
 	maxUsernameLength = 32
 	maxFallbackLength = 256
+	maxNesting        = 100
 	maxPlaceholders   = 100
 	maxLanguageLength = 35
 )

@@ -157,7 +157,11 @@ func (p *parser) entity() (rune, error) {
 	}
 	p.pos += size
 	if p.placeholders && unfinishedEntity.MatchString(p.source[start:]) {
-		p.cut(start, piece{literal: Escape(string(r))})
+		finished := "&amp;"
+		if size > len("&") {
+			finished = p.source[start:p.pos] + ";"
+		}
+		p.cut(start, piece{literal: finished})
 	}
 	return r, nil
 }

@@ -53,6 +53,9 @@ func (p *parser) startTag() error {
 	if e.name == "span" && e.attributes["class"] != "tg-spoiler" {
 		return p.fail(e.offset, `Telegram takes <span> only as <span class="tg-spoiler">. Add the class or remove the tag.`)
 	}
+	if len(p.open) > maxNesting {
+		return p.fail(e.offset, "this tag is past the limit of %d open at once. Close some of them first.", maxNesting)
+	}
 	p.open = append(p.open, e)
 	return nil
 }

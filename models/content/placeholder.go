@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"example.com/sluice/models"
 )
 
 // Values are what one recipient's copy is filled in with. All are plain text.
@@ -68,7 +70,7 @@ type placeholder struct {
 
 // text is the plain text that the placeholder stands for in one copy.
 func (h *placeholder) text(v Values) string {
-	value := strings.ReplaceAll(strings.ToValidUTF8(h.value(v), string(utf8.RuneError)), "\x00", "")
+	value := models.Storable(h.value(v), h.bound+1)
 	if utf8.RuneCountInString(value) > h.bound {
 		value = string([]rune(value)[:h.bound-1]) + "…"
 	}

@@ -1,0 +1,45 @@
+package content_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models/content"
+)
+
+func TestVariantStaysWithinTheSubscribersLanguage(t *testing.T) {
+	t.Parallel()
+	c := inLanguages("en", "en", "ru", "pt-br", "pt-pt", "zh-hans", "zh-hant", "he", "no", "de-at")
+	for subscriber, want := range map[string]string{
+		"en": "en", "en-gb": "en", "RU": "ru", "pt": "pt-br", "pt-pt": "pt-pt", "pt-ao": "pt-pt",
+		"zh": "zh-hans", "zh-cn": "zh-hans", "zh-tw": "zh-hant", "zh-hk": "zh-hant", "iw": "he", "nb": "no", "de": "de-at",
+	} {
+		tag, fellBack := c.Variant(subscriber)
+		require.Equal(t, want, tag, subscriber)
+		require.False(t, fellBack, subscriber)
+	}
+	for _, subscriber := range []string{"uk", "be", "kk", "fr", "", "und", "und-ru", "not a tag"} {
+		tag, fellBack := c.Variant(subscriber)
+		require.Equal(t, "en", tag, subscriber)
+		require.True(t, fellBack, subscriber)
+	}
+}
+
+func TestLanguagesPutTheDefaultFirst(t *testing.T) {
+	t.Parallel()
+	require.Equal(t, []string{"ru", "de", "en", "zh"}, inLanguages("ru", "zh", "en", "ru", "de").Languages())
+}
+
+func TestNormalizeLanguage(t *testing.T) {
+	t.Parallel()
+	for written, want := range map[string]string{" EN ": "en", "pt_BR": "pt-br", "zh-Hans": "zh-hans"} {
+		tag, err := content.NormalizeLanguage(written)
+		require.NoError(t, err)
+		require.Equal(t, want, tag)
+	}
+	for _, written := range []string{"", "und", "English", "en,de", "en-", "x-private", "e\x00n", "en-x-aaaaaaaa-aaaaaaaa-aaaaaaaa-aaaaaaaa"} {
+		_, err := content.NormalizeLanguage(written)
+		requireInvalid(t, err, "language", "not a language tag")
+	}
+}
