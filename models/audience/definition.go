@@ -1,0 +1,125 @@
+package audience
+
+import (
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+const (
+	maxRules  = 20
+	maxValues = 200
+)
+
+// Definition says who receives a broadcast: chats that consented to the topic
+// and can be reached, narrowed by the rest.
+type Definition struct {
+	Topic string `json:"topic"`
+	// Languages is empty for every language. "pt" includes "pt-br".
+	Languages []string `json:"languages"`
+	// SegmentID names a saved segment, which Resolve writes out in full.
+	SegmentID int64 `json:"segment_id,omitempty"`
+	// A chat must meet every rule of Include, and none of Exclude.
+	Include []Rule `json:"include,omitempty"`
+	Exclude []Rule `json:"exclude,omitempty"`
+}
+
+// Resolve checks and normalises a definition, and refuses a bad one as
+// CodeInvalid. The result names no saved segment, so editing that later
+// changes nothing. Resolving it again gives the same.
+func Resolve(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
+	d.Topic = strings.TrimSpace(d.Topic)
+	var err error
+	if d.Languages, err = parseLanguages("audience.languages", d.Languages); err != nil {
+		return Definition{}, err
+	}
+	if d.SegmentID != 0 {
+		if d, err = inlineSegment(tx, botID, d); err != nil {
+			return Definition{}, err
+		}
+	}
+	topic, err := chosenTopic(tx, botID, "audience.topic", d.Topic)
+	if err != nil {
+		return Definition{}, err
+	}
+	d.Topic = topic.Key
+	if count := len(d.Include) + len(d.Exclude); count > maxRules {
+		return Definition{}, models.Invalid("audience.include", "The audience has %d rules; the limit is %d.", count, maxRules)
+	}
+	if d.Include, err = resolveRules(tx, botID, "audience.include", d.Include); err != nil {
+		return Definition{}, err
+	}
+	d.Exclude, err = resolveRules(tx, botID, "audience.exclude", d.Exclude)
+	return d, err
+}
+
+func inlineSegment(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
+	segment, err := findSegment(tx, botID, d.SegmentID)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return d, models.Invalid("audience.segment_id", "This bot has no segment %d.", d.SegmentID)
+	}
+	if err != nil {
+		return d, err
+	}
+	saved := segment.Definition
+	if d.Topic != "" && !strings.EqualFold(d.Topic, saved.Topic) {
+		return d, models.Invalid("audience.topic", "The segment %q belongs to the topic %q.", segment.Name, saved.Topic)
+	}
+	if len(saved.Languages) == 0 {
+		saved.Languages = d.Languages
+	} else if len(d.Languages) > 0 {
+		saved.Include = append(saved.Include, Rule{Kind: RuleLanguage, Values: d.Languages})
+	}
+	saved.Include = append(saved.Include, d.Include...)
+	saved.Exclude = append(saved.Exclude, d.Exclude...)
+	return saved, nil
+}
+
+// chosenTopic finds a topic that a person named in field.
+func chosenTopic(tx *gorm.DB, botID int64, field, key string) (bot.Topic, error) {
+	if key == "" {
+		return bot.Topic{}, models.Invalid(field, "Choose a topic: people consent to topics, so there is no sending to everyone.")
+	}
+	key = models.Storable(key, 2*maxQuoted)
+	topic, err := bot.FindTopic(tx, botID, key)
+	if models.CodeOf(err) != "" {
+		return topic, models.Invalid(field, "This bot has no topic %q.", key)
+	}
+	return topic, err
+}
+
+func parseLanguages(field string, codes []string) ([]string, error) {
+	if len(codes) > maxValues {
+		return nil, models.Invalid(field, "There are %d languages; the limit is %d.", len(codes), maxValues)
+	}
+	parsed := make([]string, len(codes))
+	for i, code := range codes {
+		var ok bool
+		if parsed[i], ok = ParseLanguage(code); !ok {
+			return nil, invalidLanguage(field, code)
+		}
+	}
+	slices.Sort(parsed)
+	return slices.Compact(parsed), nil
+}
+
+// Describe lists, in words, what narrows the audience beyond its topic.
+func (d Definition) Describe() []string {
+	var lines []string
+	if len(d.Languages) > 0 {
+		lines = append(lines, "Only chats that "+d.languageRule().phrase())
+	}
+	for _, rule := range d.Include {
+		lines = append(lines, "Only chats that "+rule.phrase())
+	}
+	for _, rule := range d.Exclude {
+		lines = append(lines, "Not chats that "+rule.phrase())
+	}
+	return lines
+}
+
+func (d Definition) languageRule() Rule { return Rule{Kind: RuleLanguage, Values: d.Languages} }

@@ -1,0 +1,187 @@
+package audience
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// RuleKind is what a rule looks at.
+type RuleKind string
+
+// The kinds of rule, each with the fields of Rule that it reads.
+const (
+	RuleLanguage     RuleKind = "language"      // Values
+	RuleChatType     RuleKind = "chat_type"     // Values
+	RuleTopic        RuleKind = "topic"         // Values: the keys of other topics
+	RuleAttribute    RuleKind = "attribute"     // Attribute and Values; with no values, any will do
+	RuleJoinedSince  RuleKind = "joined_since"  // Date, included
+	RuleJoinedBefore RuleKind = "joined_before" // Date, not included
+	RuleReceived     RuleKind = "received"      // BroadcastID
+	RuleNotReceived  RuleKind = "not_received"  // BroadcastID
+)
+
+// Rule is one test of a chat. Of several values, any one meets it.
+type Rule struct {
+	Kind      RuleKind `json:"kind"`
+	Attribute string   `json:"attribute,omitempty"`
+	Values    []string `json:"values,omitempty"`
+	// Date reads 2026-03-31, and begins at midnight in the bot's time zone.
+	Date        string `json:"date,omitempty"`
+	BroadcastID int64  `json:"broadcast_id,omitempty"`
+}
+
+func resolveRules(tx *gorm.DB, botID int64, field string, rules []Rule) ([]Rule, error) {
+	var resolved []Rule
+	for _, rule := range rules {
+		rule, err := rule.resolve(tx, botID, field)
+		if err != nil {
+			return nil, err
+		}
+		resolved = append(resolved, rule)
+	}
+	return resolved, nil
+}
+
+func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
+	resolved := Rule{Kind: r.Kind}
+	var err error
+	switch r.Kind {
+	case RuleLanguage, RuleChatType, RuleTopic:
+		if len(r.Values) == 0 {
+			return r, models.Invalid(field, "The %s rule needs at least one value.", strings.ReplaceAll(string(r.Kind), "_", " "))
+		}
+		resolved.Values, err = r.resolveValues(tx, botID, field)
+	case RuleAttribute:
+		if resolved.Attribute, err = parseAttributeName(field, r.Attribute); err == nil {
+			resolved.Values, err = r.resolveValues(tx, botID, field)
+		}
+	case RuleJoinedSince, RuleJoinedBefore:
+		resolved.Date = strings.TrimSpace(r.Date)
+		if _, err := time.Parse(time.DateOnly, resolved.Date); err != nil {
+			return r, models.Invalid(field, "A join date rule needs a date such as 2026-03-31.")
+		}
+	case RuleReceived, RuleNotReceived:
+		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, botID, field, r.BroadcastID)
+	default:
+		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, joined_since, joined_before, received or not_received.",
+			models.Storable(string(r.Kind), maxQuoted))
+	}
+	return resolved, err
+}
+
+func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, error) {
+	if r.Kind == RuleLanguage {
+		return parseLanguages(field, r.Values)
+	}
+	if len(r.Values) > maxValues {
+		return nil, models.Invalid(field, "A rule has %d values; the limit is %d.", len(r.Values), maxValues)
+	}
+	var values []string
+	for _, value := range r.Values {
+		value, err := models.RequiredText("rule value", value, maxAttributeValue)
+		if err != nil {
+			return nil, models.Invalid(field, "%s", err)
+		}
+		if r.Kind == RuleChatType && !slices.Contains([]ChatType{Private, Group, Channel}, ChatType(value)) {
+			return nil, models.Invalid(field, "%q is not a chat type. Use private, group or channel.", value)
+		}
+		if r.Kind == RuleTopic {
+			topic, err := chosenTopic(tx, botID, field, value)
+			if err != nil {
+				return nil, err
+			}
+			value = topic.Key
+		}
+		values = append(values, value)
+	}
+	return values, nil
+}
+
+// checkEarlierBroadcast refuses a broadcast whose deliveries do not say who received it.
+func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) error {
+	var statuses []string
+	if err := tx.Raw(`SELECT status FROM broadcasts WHERE id = ? AND bot_id = ?`, id, botID).Scan(&statuses).Error; err != nil {
+		return fmt.Errorf("read broadcast %d: %w", id, err)
+	}
+	if len(statuses) == 0 {
+		return models.Invalid(field, "This bot has no broadcast %d.", id)
+	}
+	return nil
+}
+
+// phrase completes "chats that".
+func (r Rule) phrase() string {
+	values := strings.Join(r.Values, " or ")
+	switch r.Kind {
+	case RuleLanguage:
+		return "have the language " + values
+	case RuleChatType:
+		return "are of the type " + values
+	case RuleTopic:
+		return "are subscribed to " + values
+	case RuleAttribute:
+		if values == "" {
+			return fmt.Sprintf("have the attribute “%s”", r.Attribute)
+		}
+		return fmt.Sprintf("have “%s” set to %s", r.Attribute, values)
+	case RuleJoinedSince:
+		return "joined on or after " + r.Date
+	case RuleJoinedBefore:
+		return "joined before " + r.Date
+	case RuleReceived:
+		return fmt.Sprintf("received broadcast #%d", r.BroadcastID)
+	default:
+		return fmt.Sprintf("did not receive broadcast #%d", r.BroadcastID)
+	}
+}
+
+// test is true for a chat that meets the rule, and never NULL.
+func (r Rule) test(q query) sql {
+	switch r.Kind {
+	case RuleLanguage:
+		return speaks(r.Values)
+	case RuleChatType:
+		return gorm.Expr(chatTypeSQL+` = ANY(?::text[])`, models.Array(r.Values))
+	case RuleTopic:
+		return gorm.Expr(`EXISTS (
+			SELECT FROM ? other WHERE other.subscriber_id = s.id AND other.active
+			AND other.topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND key = ANY(?::text[]))))`,
+			q.subscriptions, q.botID, models.Array(r.Values))
+	case RuleAttribute:
+		if len(r.Values) == 0 {
+			return gorm.Expr(`s.attributes ->> ?::text IS NOT NULL`, r.Attribute)
+		}
+		return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) = ANY(ARRAY(SELECT lower(unnest(?::text[]))))`, r.Attribute, models.Array(r.Values))
+	case RuleJoinedSince:
+		return gorm.Expr(`m.since >= ?`, q.midnight(r.Date))
+	case RuleJoinedBefore:
+		return gorm.Expr(`m.since < ?`, q.midnight(r.Date))
+	case RuleReceived:
+		return received(q, r.BroadcastID)
+	default:
+		return not(received(q, r.BroadcastID))
+	}
+}
+
+// speaks matches a language and its regional forms.
+func speaks(languages []string) sql {
+	patterns := make([]string, len(languages))
+	for i, language := range languages {
+		patterns[i] = language + "-%"
+	}
+	return gorm.Expr(`s.language || '-' LIKE ANY(?::text[])`, models.Array(patterns))
+}
+
+// received counts a copy that may have arrived, or still may, so that sending
+// to those who missed a broadcast never gives anyone two.
+func received(q query, broadcastID int64) sql {
+	return gorm.Expr(`EXISTS (
+		SELECT FROM deliveries d WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = s.chat_id
+		AND d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry'))`, broadcastID)
+}

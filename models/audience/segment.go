@@ -1,0 +1,124 @@
+package audience
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+const maxSegmentName = 100
+
+// Segment is a definition saved under a name.
+type Segment struct {
+	ID         int64      `json:"id"`
+	BotID      int64      `json:"bot_id"`
+	Name       string     `json:"name"`
+	Definition Definition `json:"audience" gorm:"serializer:json"`
+	UpdatedAt  time.Time  `json:"updated_at"`
+}
+
+func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
+	var segment Segment
+	if err := tx.Raw(`SELECT * FROM segments WHERE bot_id = ? AND id = ?`, botID, id).Scan(&segment).Error; err != nil {
+		return segment, fmt.Errorf("read segment %d: %w", id, err)
+	}
+	if segment.ID == 0 {
+		return segment, models.NotFound("segment")
+	}
+	return segment, nil
+}
+
+// admit refuses an actor below role, and a bot that is not there.
+func (s *Store) admit(ctx context.Context, actor account.Actor, role account.Role, botID int64) error {
+	if err := actor.RequireOn(role, botID); err != nil {
+		return err
+	}
+	_, err := bot.Find(s.db.With(ctx), botID)
+	return err
+}
+
+// Segment returns one saved segment.
+func (s *Store) Segment(ctx context.Context, actor account.Actor, botID, id int64) (Segment, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Segment{}, err
+	}
+	return findSegment(s.db.With(ctx), botID, id)
+}
+
+// Segments lists a bot's saved segments, oldest first.
+func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Segment], error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return models.Page[Segment]{}, err
+	}
+	return models.ReadPage(page, 0, func(segment Segment) int64 { return segment.ID }, func(after int64, limit int) (found []Segment, err error) {
+		err = s.db.With(ctx).Raw(`SELECT * FROM segments WHERE bot_id = ? AND id > ? ORDER BY id LIMIT ?`, botID, after, limit).Scan(&found).Error
+		return found, err
+	})
+}
+
+// SaveSegment changes a segment, or adds one if id is zero. Broadcasts that
+// were made from it keep the rules that it had then.
+func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id int64, name string, d Definition) (segment Segment, err error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return segment, err
+	}
+	if name, err = models.RequiredText("name", name, maxSegmentName); err != nil {
+		return segment, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if d, err = Resolve(tx, botID, d); err != nil {
+			return err
+		}
+		encoded, err := json.Marshal(d)
+		if err != nil {
+			return err
+		}
+		write := gorm.Expr(`INSERT INTO segments (name, definition, bot_id) VALUES (?, ?, ?)`, name, string(encoded), botID)
+		if id != 0 {
+			write = gorm.Expr(`UPDATE segments SET name = ?, definition = ?, updated_at = DEFAULT WHERE bot_id = ? AND id = ?`, name, string(encoded), botID, id)
+		}
+		switch err := tx.Raw(`? RETURNING *`, write).Scan(&segment).Error; {
+		case models.Violates(err, "segments_name_unique"):
+			return &models.Error{Code: models.CodeConflict, Field: "name", Message: fmt.Sprintf("This bot already has a segment named %q.", name)}
+		case err != nil:
+			return fmt.Errorf("save a segment: %w", err)
+		case segment.ID == 0:
+			return models.NotFound("segment")
+		}
+		return account.Audit(tx, actor, account.Event{Action: "segment.save", Summary: fmt.Sprintf("Saved the segment %q", name), BotID: botID})
+	})
+	return segment, err
+}
+
+// DeleteSegment removes a saved segment. Broadcasts made from it keep its rules.
+func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, id int64) error {
+	segment, err := s.Segment(ctx, actor, botID, id)
+	if err != nil {
+		return err
+	}
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec(`DELETE FROM segments WHERE id = ?`, id).Error; err != nil {
+			return fmt.Errorf("delete segment %d: %w", id, err)
+		}
+		return account.Audit(tx, actor, account.Event{Action: "segment.delete", Summary: fmt.Sprintf("Deleted the segment %q", segment.Name), BotID: botID})
+	})
+}
+
+// Estimate sizes a definition, and says who is left out and why.
+func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (Estimate, error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return Estimate{}, err
+	}
+	d, err := Resolve(s.db.With(ctx), botID, d)
+	if err != nil {
+		return Estimate{}, err
+	}
+	return Count(s.db.With(ctx), botID, d)
+}

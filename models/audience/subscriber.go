@@ -1,0 +1,143 @@
+package audience
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// Reach says whether the bot can write to a chat.
+type Reach string
+
+// The states of reach.
+const (
+	Reachable   Reach = "ok"
+	Blocked     Reach = "blocked"
+	Unreachable Reach = "unreachable"
+)
+
+// Status sums up a subscriber: its reach or, if that is fine, whether it has a topic.
+type Status string
+
+// The statuses.
+const (
+	StatusActive       Status = "active"
+	StatusUnsubscribed Status = "unsubscribed"
+	StatusBlocked      Status = "blocked"
+	StatusUnreachable  Status = "unreachable"
+)
+
+// ChatType is the kind of a chat. Supergroups count as groups.
+type ChatType string
+
+// The chat types.
+const (
+	Private ChatType = "private"
+	Group   ChatType = "group"
+	Channel ChatType = "channel"
+)
+
+// Attributes are what a team knows about a subscriber, by name.
+type Attributes map[string]string
+
+// Subscriber is one chat of one bot.
+type Subscriber struct {
+	ID         int64      `json:"-"`
+	BotID      int64      `json:"bot_id"`
+	ChatID     int64      `json:"chat_id"`
+	ChatType   ChatType   `json:"chat_type"`
+	Status     Status     `json:"status"`
+	Topics     []string   `json:"topics" gorm:"serializer:json"`
+	FirstName  string     `json:"first_name"`
+	LastName   string     `json:"last_name"`
+	Username   string     `json:"username"`
+	Language   string     `json:"language"`
+	Timezone   string     `json:"timezone"`
+	QuietHours string     `json:"quiet_hours"`
+	Attributes Attributes `json:"attributes" gorm:"serializer:json"`
+	WroteAt    *time.Time `json:"wrote_at"`
+	CreatedAt  time.Time  `json:"created_at"`
+}
+
+// Name is the best there is to call the chat by.
+func (s Subscriber) Name() string {
+	if name := strings.TrimSpace(s.FirstName + " " + s.LastName); name != "" {
+		return name
+	}
+	if s.Username != "" {
+		return "@" + s.Username
+	}
+	return "Chat " + strconv.FormatInt(s.ChatID, 10)
+}
+
+const (
+	chatTypeSQL = `COALESCE(NULLIF(s.chat_type, ''), CASE WHEN s.chat_id > 0 THEN 'private' ELSE 'group' END)`
+	// Subscriptions are indexed by topic first, so a chat's own are found through its bot's topics.
+	activeTopicsSQL = `
+		FROM topics t WHERE t.bot_id = s.bot_id
+		AND (SELECT active FROM subscriptions WHERE topic_id = t.id AND subscriber_id = s.id)`
+)
+
+// readSubscribers returns those of rows, a query on the subscribers table, in its order.
+func readSubscribers(tx *gorm.DB, rows string, args ...any) ([]Subscriber, error) {
+	var found []Subscriber
+	err := tx.Raw(`
+		SELECT s.id, s.bot_id, s.chat_id, `+chatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
+			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, COALESCE(t.keys, '[]') AS topics,
+			CASE WHEN s.reach <> 'ok' THEN s.reach WHEN t.keys IS NULL THEN 'unsubscribed' ELSE 'active' END AS status
+		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("read subscribers: %w", err)
+	}
+	return found, nil
+}
+
+// FindSubscriber returns one chat of a bot, or CodeNotFound.
+func FindSubscriber(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
+	found, err := readSubscribers(tx, `SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
+	if err != nil {
+		return Subscriber{}, err
+	}
+	if len(found) == 0 {
+		return Subscriber{}, models.NotFound("subscriber")
+	}
+	return found[0], nil
+}
+
+const (
+	// Telegram's ids have at most 52 significant bits.
+	chatIDBound = 1 << 52
+	// The deliveries of an erased person take this, plus their own id, as chat id.
+	erasedChatBase = 1 << 62
+)
+
+func possibleChatID(id int64) bool { return id != 0 && id > -chatIDBound && id < chatIDBound }
+
+// Erased reports whether a delivery's chat id stands for a person who was erased.
+func Erased(chatID int64) bool { return chatID >= erasedChatBase }
+
+var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}$`)
+
+// ParseLanguage spells a language code as Telegram does: "pt_BR" is "pt-br".
+func ParseLanguage(code string) (string, bool) {
+	code = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(code)), "_", "-")
+	return code, languageTag.MatchString(code)
+}
+
+func invalidLanguage(field, code string) error {
+	return models.Invalid(field, "%q is not a language code such as en or pt-br.", models.Storable(code, maxQuoted))
+}
+
+// maxQuoted is how much of a bad value a message repeats.
+const maxQuoted = 64
+
+const leavePrefix = "leave:"
+
+// LeaveData is the callback data of a button that unsubscribes from a topic.
+func LeaveData(topicID int64) string { return leavePrefix + strconv.FormatInt(topicID, 10) }

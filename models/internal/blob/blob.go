@@ -1,0 +1,118 @@
+// Package blob keeps files in PostgreSQL, where every replica can reach them.
+// They are written and read a chunk at a time, so their size costs no memory.
+package blob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const chunkSize = 256 << 10
+
+// ErrTooLarge says that a file passed the limit given to Write.
+var ErrTooLarge = errors.New("file is too large")
+
+// Blob is a stored file.
+type Blob struct{ ID, Size int64 }
+
+// Write stores up to limit bytes. It uses no transaction, since an upload can
+// be slow: call Keep in the one that records the file, or it is swept in a day.
+func Write(ctx context.Context, db *models.DB, file io.Reader, limit int64) (Blob, error) {
+	var stored Blob
+	err := db.With(ctx).Raw(`
+		WITH swept AS (DELETE FROM blobs WHERE NOT kept AND created_at < clock_timestamp() - interval '1 day')
+		INSERT INTO blobs DEFAULT VALUES RETURNING id`).Scan(&stored.ID).Error
+	if err != nil {
+		return Blob{}, fmt.Errorf("store a file: %w", err)
+	}
+	if stored.Size, err = writeChunks(db.With(ctx), stored.ID, file, limit); err != nil {
+		return Blob{}, errors.Join(err, Delete(db.With(context.WithoutCancel(ctx)), stored.ID))
+	}
+	return stored, nil
+}
+
+func writeChunks(tx *gorm.DB, id int64, file io.Reader, limit int64) (size int64, err error) {
+	for number := 0; ; number++ {
+		// io.ReadFull would make an upload that was cut off look like a short last chunk.
+		chunk, err := io.ReadAll(io.LimitReader(file, chunkSize))
+		if err != nil {
+			return 0, fmt.Errorf("receive a file: %w", err)
+		}
+		if len(chunk) == 0 {
+			return size, tx.Exec(`UPDATE blobs SET size = ? WHERE id = ?`, size, id).Error
+		}
+		if size += int64(len(chunk)); size > limit {
+			return 0, ErrTooLarge
+		}
+		if err := tx.Exec(`INSERT INTO blob_chunks (blob_id, number, data) VALUES (?, ?, ?)`, id, number, chunk).Error; err != nil {
+			return 0, fmt.Errorf("store a file: %w", err)
+		}
+	}
+}
+
+// Keep saves a blob from the sweep.
+func Keep(tx *gorm.DB, id int64) error {
+	if err := tx.Exec(`UPDATE blobs SET kept = true WHERE id = ?`, id).Error; err != nil {
+		return fmt.Errorf("keep file %d: %w", id, err)
+	}
+	return nil
+}
+
+// Delete removes a blob, if it is there.
+func Delete(tx *gorm.DB, id int64) error {
+	if err := tx.Exec(`DELETE FROM blobs WHERE id = ?`, id).Error; err != nil {
+		return fmt.Errorf("delete file %d: %w", id, err)
+	}
+	return nil
+}
+
+// Open returns a reader for one goroutine. It holds no connection between
+// reads and needs no closing. A missing blob is CodeNotFound.
+func Open(ctx context.Context, db *models.DB, id int64) (*io.SectionReader, error) {
+	var sizes []int64
+	if err := db.With(ctx).Raw(`SELECT size FROM blobs WHERE id = ?`, id).Scan(&sizes).Error; err != nil {
+		return nil, fmt.Errorf("open file %d: %w", id, err)
+	}
+	if len(sizes) == 0 {
+		return nil, models.NotFound("file")
+	}
+	return io.NewSectionReader(&chunkReader{db: db.With(ctx), id: id, number: -1}, 0, sizes[0]), nil
+}
+
+// ReadError is a failure to fetch a chunk. Whoever parses a blob can tell it
+// from a fault in the file itself.
+type ReadError struct{ cause error }
+
+func (e *ReadError) Error() string { return "read a stored file: " + e.cause.Error() }
+func (e *ReadError) Unwrap() error { return e.cause }
+
+// chunkReader remembers the last chunk, because readers ask for far less at a time.
+type chunkReader struct {
+	db     *gorm.DB
+	id     int64
+	number int64
+	chunk  []byte
+}
+
+func (r *chunkReader) ReadAt(into []byte, offset int64) (int, error) {
+	read := 0
+	for read < len(into) {
+		at := offset + int64(read)
+		if number := at / chunkSize; number != r.number {
+			var chunk []byte
+			err := r.db.Raw(`SELECT data FROM blob_chunks WHERE blob_id = ? AND number = ?`, r.id, number).Row().Scan(&chunk)
+			if err != nil {
+				return read, &ReadError{cause: err}
+			}
+			r.number, r.chunk = number, chunk
+		}
+		read += copy(into[read:], r.chunk[at%chunkSize:])
+	}
+	return read, nil
+}
