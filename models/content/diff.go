@@ -40,11 +40,12 @@ func DiffWords(before, after string) []Span {
 	// start above the surrogates, which would not survive in a string.
 	const firstCode = 0x10000
 	var words []string
-	codes := map[string]rune{}
+	codes, nextCode := map[string]rune{}, rune(firstCode)
 	encode := func(text string) (encoded []rune) {
 		for _, w := range word.FindAllString(text, -1) {
 			if _, ok := codes[w]; !ok {
-				codes[w] = rune(firstCode + len(words))
+				codes[w] = nextCode
+				nextCode++
 				words = append(words, w)
 			}
 			encoded = append(encoded, codes[w])

@@ -33,7 +33,7 @@ func TestLanguagesPutTheDefaultFirst(t *testing.T) {
 
 func TestNormalizeLanguage(t *testing.T) {
 	t.Parallel()
-	for written, want := range map[string]string{" EN ": "en", "pt_BR": "pt-br", "zh-Hans": "zh-hans"} {
+	for want, written := range map[string]string{"en": " EN ", "pt-br": "pt_BR", "zh-hans": "zh-Hans"} {
 		tag, err := content.NormalizeLanguage(written)
 		require.NoError(t, err)
 		require.Equal(t, want, tag)

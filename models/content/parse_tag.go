@@ -184,6 +184,7 @@ func (p *parser) finish(e element) error {
 		if !timeFormat.MatchString(e.attributes["format"]) {
 			return p.fail(e.offset, `this is no time format. Use "r", or any of w, d or D, and t or T, in that order.`)
 		}
+	case NodeText, NodeBold, NodeItalic, NodeUnderline, NodeStrike, NodeSpoiler:
 	}
 	p.formats++
 	p.add(n)

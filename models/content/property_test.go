@@ -121,7 +121,8 @@ func TestDiffSpellsBothTexts(t *testing.T) {
 				after.WriteString(span.Text)
 			}
 		}
-		require.Equal(t, texts, []string{before.String(), after.String()})
+		require.Equal(t, texts[0], before.String())
+		require.Equal(t, texts[1], after.String())
 	})
 }
 
