@@ -41,8 +41,8 @@ func editing(change func(b *Bot, r *request, c *content, inAlbum bool) *apiError
 			return badRequest("message is not modified: specified new message content and reply markup " +
 				"are exactly the same as a current content and reply markup of the message").answer()
 		}
-		b.ledger.edit(int32(id), b.clock(), edited, len(r.uploads) > 0)
-		return success(b.wire(int32(id)))
+		b.ledger.edit(id, b.clock(), edited, len(r.uploads) > 0)
+		return success(b.wire(id))
 	}
 }
 

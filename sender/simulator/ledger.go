@@ -27,8 +27,8 @@ type entry struct {
 	body   body
 	form   *form
 	// previous is the id of the chat's message before this one.
-	previous int32
-	album    int32
+	previous int64
+	album    int64
 	deleted  bool
 }
 
@@ -46,9 +46,9 @@ const (
 
 type ledger struct {
 	pages     []*[pageSize]entry
-	count     int32
-	latest    map[int64]int32
-	revisions map[int32][]revision
+	count     int64
+	latest    map[int64]int64
+	revisions map[int64][]revision
 	texts     map[string]*string
 	forms     map[form]*form
 	calls     map[string]int
@@ -57,7 +57,7 @@ type ledger struct {
 
 func newLedger() ledger {
 	return ledger{
-		latest: map[int64]int32{}, revisions: map[int32][]revision{},
+		latest: map[int64]int64{}, revisions: map[int64][]revision{},
 		texts: map[string]*string{}, forms: map[form]*form{}, calls: map[string]int{},
 	}
 }
@@ -73,22 +73,22 @@ func share[T comparable](table map[T]*T, value T) *T {
 	return table[value]
 }
 
-func (l *ledger) nextID() int32 { return l.count + 1 }
+func (l *ledger) nextID() int64 { return l.count + 1 }
 
-func (l *ledger) entry(id int32) *entry { return &l.pages[(id-1)/pageSize][(id-1)%pageSize] }
+func (l *ledger) entry(id int64) *entry { return &l.pages[(id-1)/pageSize][(id-1)%pageSize] }
 
 // find returns a message that is still in the chat, or nil.
 func (l *ledger) find(chatID, id int64) *entry {
-	if id < 1 || id > int64(l.count) {
+	if id < 1 || id > l.count {
 		return nil
 	}
-	if e := l.entry(int32(id)); e.chatID == chatID && !e.deleted {
+	if e := l.entry(id); e.chatID == chatID && !e.deleted {
 		return e
 	}
 	return nil
 }
 
-func (l *ledger) add(chatID int64, now time.Duration, c content, album int32) int32 {
+func (l *ledger) add(chatID int64, now time.Duration, c content, album int64) int64 {
 	if l.count%pageSize == 0 {
 		l.pages = append(l.pages, new([pageSize]entry))
 	}
@@ -109,7 +109,7 @@ func (l *ledger) add(chatID int64, now time.Duration, c content, album int32) in
 	return l.count
 }
 
-func (l *ledger) edit(id int32, now time.Duration, c content, uploaded bool) {
+func (l *ledger) edit(id int64, now time.Duration, c content, uploaded bool) {
 	e := l.entry(id)
 	l.revisions[id] = append(l.revisions[id], revision{replacedAt: now, body: e.body})
 	l.fill(e, c)

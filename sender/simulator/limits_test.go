@@ -56,7 +56,7 @@ func TestJitterPassesAndTenPercentTooFastDoesNot(t *testing.T) {
 func TestRefusalStartsAWaitThatIsEnforcedAndWitnessed(t *testing.T) {
 	f := setup(t, BotConfig{Limits: Limits{Free: slow(2), RetryAfter: 600}})
 	require.NoError(t, errorOf(f.client.SendMediaGroup(1, twoPhotos(), nil)))
-	assert.EqualValues(t, 600, refused(t, f.say(2, "hi"), 429, "retry after 600").ResponseParams.RetryAfter)
+	assert.EqualValues(t, 600, refused(t, f.say(2, "hi"), 429, "retry after 600").RetryAfter)
 	assert.Empty(t, f.CallsInsideWaits(0))
 
 	f.SetLimits(Limits{})

@@ -38,7 +38,7 @@ func (b *Bot) enter(p Person) gotgbot.Chat {
 
 func (b *Bot) messageFrom(p Person, text string) gotgbot.Message {
 	id := b.ledger.add(p.chatID(), b.clock(), content{body: body{source: text}, form: form{fromPerson: true}}, 0)
-	return gotgbot.Message{MessageId: int64(id), From: new(p.user()), Chat: b.enter(p), Date: time.Now().Unix(), Text: text}
+	return gotgbot.Message{MessageId: id, From: new(p.user()), Chat: b.enter(p), Date: time.Now().Unix(), Text: text}
 }
 
 var commandPattern = regexp.MustCompile(`^/\w+(@\w+)?`)
@@ -70,9 +70,9 @@ func (b *Bot) Press(p Person, messageID int64, data string) Update {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	// A message with no date is Telegram's way to say that it is gone.
-	message := wireMessage{ID: int32(messageID), Chat: b.enter(p)}
+	message := wireMessage{ID: messageID, Chat: b.enter(p)}
 	if b.ledger.find(p.chatID(), messageID) != nil {
-		message = b.wire(int32(messageID))
+		message = b.wire(messageID)
 	}
 	id := rand.Text()
 	b.presses[id] = nil

@@ -91,7 +91,7 @@ func (b *Bot) Messages(chatID int64) []Message {
 // AllMessages is Messages for every chat. With a large ledger, prefer Copies and Times.
 func (b *Bot) AllMessages() []Message {
 	var messages []Message
-	b.eachSent(func(id int32, _ *entry) { messages = append(messages, b.report(id)) })
+	b.eachSent(func(id int64, _ *entry) { messages = append(messages, b.report(id)) })
 	return messages
 }
 
@@ -99,7 +99,7 @@ func (b *Bot) AllMessages() []Message {
 // deleted ones included. An album counts once, by its first item.
 func (b *Bot) Copies(part string) map[int64]int {
 	copies := map[int64]int{}
-	b.eachSent(func(id int32, e *entry) {
+	b.eachSent(func(id int64, e *entry) {
 		if (e.album == 0 || e.album == id) && (part == "" || strings.Contains(e.body.text(), part)) {
 			copies[e.chatID]++
 		}
@@ -110,36 +110,36 @@ func (b *Bot) Copies(part string) map[int64]int {
 // Times returns when each of the bot's messages arrived, in order of arrival.
 func (b *Bot) Times() []time.Time {
 	var times []time.Time
-	b.eachSent(func(_ int32, e *entry) { times = append(times, b.epoch.Add(e.at)) })
+	b.eachSent(func(_ int64, e *entry) { times = append(times, b.epoch.Add(e.at)) })
 	return times
 }
 
 // AgeMessages moves the dates of a chat's messages into the past, or with
 // chatID 0 those of every chat.
 func (b *Bot) AgeMessages(chatID int64, by time.Duration) {
-	b.eachSent(func(_ int32, e *entry) {
+	b.eachSent(func(_ int64, e *entry) {
 		if chatID == 0 || e.chatID == chatID {
 			e.at -= by
 		}
 	})
 }
 
-func (b *Bot) eachSent(visit func(id int32, e *entry)) {
+func (b *Bot) eachSent(visit func(id int64, e *entry)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for id := int32(1); id <= b.ledger.count; id++ {
+	for id := int64(1); id <= b.ledger.count; id++ {
 		if e := b.ledger.entry(id); !e.form.fromPerson {
 			visit(id, e)
 		}
 	}
 }
 
-func (b *Bot) report(id int32) Message {
+func (b *Bot) report(id int64) Message {
 	e := b.ledger.entry(id)
 	m := Message{
-		ID: int64(id), ChatID: e.chatID, FromPerson: e.form.fromPerson, Method: e.form.method,
+		ID: id, ChatID: e.chatID, FromPerson: e.form.fromPerson, Method: e.form.method,
 		HTML: e.body.source, Text: e.body.text(), Formatted: e.body.html,
-		Media: e.form.media, AlbumID: int64(e.album), Buttons: e.form.keyboard.buttons(),
+		Media: e.form.media, AlbumID: e.album, Buttons: e.form.keyboard.buttons(),
 		Silent: e.form.silent, Protected: e.form.protected, LinkPreviewOff: e.form.linkPreviewOff, Paid: e.form.paid,
 		At: b.epoch.Add(e.at), Deleted: e.deleted,
 	}

@@ -84,7 +84,7 @@ func (b *Bot) send(r *request, items ...content) answer {
 		}
 		return refusal.answer()
 	}
-	var album int32
+	var album int64
 	if isAlbum {
 		album = b.ledger.nextID()
 	}
@@ -103,7 +103,7 @@ func (b *Bot) send(r *request, items ...content) answer {
 
 // wireMessage is the Bot API's Message, cut down to what a bot's own messages need.
 type wireMessage struct {
-	ID          int32        `json:"message_id"`
+	ID          int64        `json:"message_id"`
 	From        gotgbot.User `json:"from"`
 	Chat        gotgbot.Chat `json:"chat"`
 	Date        int64        `json:"date"`
@@ -125,11 +125,11 @@ type wireFile struct {
 	Size     int64  `json:"file_size"`
 }
 
-func (b *Bot) wire(id int32) wireMessage {
+func (b *Bot) wire(id int64) wireMessage {
 	e := b.ledger.entry(id)
 	m := wireMessage{ID: id, From: b.user, Chat: b.describeChat(e.chatID), Date: b.epoch.Add(e.at).Unix()}
 	if e.album != 0 {
-		m.AlbumID = strconv.Itoa(int(e.album))
+		m.AlbumID = strconv.FormatInt(e.album, 10)
 	}
 	if e.form.keyboard != "" {
 		m.ReplyMarkup.Rows = json.RawMessage(e.form.keyboard)

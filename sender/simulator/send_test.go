@@ -121,7 +121,7 @@ func TestChatStatesRefuseInTelegramsWords(t *testing.T) {
 	refused(t, errorOf(f.client.SendMediaGroup(1, twoPhotos(), nil)), 400, `#1 with the error message "USER_IS_BLOCKED"`)
 	refused(t, errorOf(f.client.SendMediaGroup(2, twoPhotos(), nil)), 403, `"User is deactivated"`)
 	f.MigrateChat(-8, -9)
-	assert.EqualValues(t, -9, refused(t, f.say(-8, "hi"), 400, "upgraded").ResponseParams.MigrateToChatId)
+	assert.EqualValues(t, -9, refused(t, f.say(-8, "hi"), 400, "upgraded").MigrateToChatId)
 	assert.Empty(t, f.AllMessages())
 }
 

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -33,7 +34,7 @@ type Server struct {
 
 // Listen serves a new simulator on address, such as "127.0.0.1:0".
 func Listen(address string, options Options) (*Server, error) {
-	listener, err := net.Listen("tcp", address)
+	listener, err := listen(address)
 	if err != nil {
 		return nil, fmt.Errorf("start the simulator: %w", err)
 	}
@@ -100,7 +101,7 @@ func (s *Server) Restore() error {
 		return nil
 	}
 	for deadline := time.Now().Add(rebindTime); ; time.Sleep(50 * time.Millisecond) {
-		listener, err := net.Listen("tcp", s.address)
+		listener, err := listen(s.address)
 		if err == nil {
 			s.refusing.Store(false)
 			s.http.SetKeepAlivesEnabled(true)
@@ -117,4 +118,8 @@ func (s *Server) Restore() error {
 func (s *Server) Close() {
 	s.Simulator.Close()
 	_ = s.http.Close() // It can only report a listener that is closed already.
+}
+
+func listen(address string) (net.Listener, error) {
+	return new(net.ListenConfig).Listen(context.Background(), "tcp", address)
 }

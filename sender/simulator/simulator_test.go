@@ -63,13 +63,13 @@ func (f fixture) raw(t *testing.T, method, path, contentType, body string) (int,
 	return res.StatusCode, string(data)
 }
 
-func refused(t *testing.T, err error, code int, description string) *gotgbot.TelegramError {
+func refused(t *testing.T, err error, code int, description string) *gotgbot.ResponseParameters {
 	t.Helper()
 	var refusal *gotgbot.TelegramError
 	require.ErrorAs(t, err, &refusal)
 	assert.Equal(t, code, refusal.Code)
 	assert.Contains(t, refusal.Description, description)
-	return refusal
+	return refusal.ResponseParams
 }
 
 func errorOf[T any](_ T, err error) error { return err }

@@ -143,7 +143,7 @@ func postUpdate(ctx context.Context, transport *http.Transport, url, secret stri
 	}
 	_ = res.Body.Close() // Only the status matters.
 	if res.StatusCode/100 != 2 {
-		return errors.New("Wrong response from the webhook: " + res.Status) //nolint:staticcheck // Telegram's wording.
+		return errors.New("Wrong response from the webhook: " + res.Status)
 	}
 	return nil
 }
