@@ -19,6 +19,13 @@ const (
 
 var rolesByRank = []Role{Support, Operator, Admin}
 
+func (r Role) validate() error {
+	if !slices.Contains(rolesByRank, r) {
+		return models.Invalid("role", "The role must be support, operator or admin.")
+	}
+	return nil
+}
+
 // Via is the door that an actor came through.
 type Via string
 
@@ -44,6 +51,9 @@ type Actor struct {
 
 // Sluice is the actor of background work.
 func Sluice() Actor { return Actor{Name: "Sluice", Role: Admin, Via: ViaSluice} }
+
+// Shell is the actor of a command. Whoever can run one holds the database anyway.
+func Shell() Actor { return Actor{Name: "Shell", Role: Admin, Via: ViaShell} }
 
 // Has reports whether the actor holds role or a higher one.
 func (a Actor) Has(role Role) bool {

@@ -1,0 +1,52 @@
+// Package api serves the JSON API.
+package api
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+// Prefix is the path that the API is served under.
+const Prefix = "/api/v1"
+
+// Handler holds what the API calls.
+type Handler struct {
+	Accounts *account.Store
+	Bots     *bot.Store
+}
+
+// Routes returns the API's part of the route table, with Prefix before each path.
+func (h *Handler) Routes() []route.Route {
+	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes())
+	for i := range routes {
+		routes[i].Path = Prefix + routes[i].Path
+	}
+	return routes
+}
+
+// Authenticate returns who acts with the bearer token. A session cookie counts for nothing here.
+func (h *Handler) Authenticate(c echo.Context) (account.Actor, error) {
+	words := strings.Fields(c.Request().Header.Get(echo.HeaderAuthorization))
+	if len(words) != 2 || !strings.EqualFold(words[0], "Bearer") {
+		return account.Actor{}, models.Refuse(models.CodeUnauthorized, `Send an API token in the header "Authorization: Bearer TOKEN".`)
+	}
+	return h.Accounts.TokenActor(ctx(c), words[1])
+}
+
+// Fail answers with a problem document.
+func Fail(c echo.Context, problem route.Problem) error {
+	header := c.Response().Header()
+	header.Set(echo.HeaderContentType, "application/problem+json")
+	if problem.Status == http.StatusUnauthorized {
+		header.Set(echo.HeaderWWWAuthenticate, "Bearer")
+	}
+	return c.JSON(problem.Status, problem)
+}

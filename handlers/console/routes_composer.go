@@ -1,0 +1,7 @@
+package console
+
+import "example.com/sluice/handlers/internal/route"
+
+func (h *Handler) composerRoutes() []route.Route {
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package handlers is Sluice's HTTP side. It mounts the console, the API and
+// the routes that belong to neither from one table.
+package handlers
+
+import (
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"example.com/sluice/handlers/api"
+	"example.com/sluice/handlers/console"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/static"
+)
+
+// Config is what the handlers call.
+type Config struct {
+	DB       *models.DB
+	Accounts *account.Store
+	Bots     *bot.Store
+	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
+	PublicURL string
+	Log       *slog.Logger
+}
+
+type server struct {
+	Config
+	console *console.Handler
+	api     *api.Handler
+}
+
+func newServer(config Config) *server {
+	return &server{
+		Config: config,
+		console: &console.Handler{
+			Accounts:  config.Accounts,
+			Bots:      config.Bots,
+			PublicURL: config.PublicURL,
+		},
+		api: &api.Handler{
+			Accounts: config.Accounts,
+			Bots:     config.Bots,
+		},
+	}
+}
+
+// New returns the handler of every route.
+func New(config Config) http.Handler {
+	s := newServer(config)
+	e := echo.New()
+	// X-Forwarded-For is believed only from loopback and private addresses.
+	e.IPExtractor = echo.ExtractIPFromXFFHeader()
+	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL))
+	for _, r := range s.routes() {
+		authenticate := s.console.Authenticate
+		if strings.HasPrefix(r.Path, api.Prefix) {
+			authenticate = s.api.Authenticate
+		}
+		e.Add(r.Method, r.Path, r.Guarded(authenticate))
+	}
+	return e
+}
+
+// routes is the route table.
+func (s *server) routes() []route.Route {
+	return slices.Concat(s.console.Routes(), s.api.Routes(), []route.Route{
+		route.Get("/healthz", route.Anyone, alive),
+		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout),
+		route.Get(static.Prefix+"*", route.Anyone, middleware.Gzip()(echo.WrapHandler(http.HandlerFunc(static.Serve)))),
+	})
+}
+
+// fail answers people with a page, and programs with a problem document.
+func (s *server) fail(c echo.Context, problem route.Problem) error {
+	for _, prefix := range []string{"/api/", "/webhooks/", "/metrics"} {
+		if strings.HasPrefix(c.Request().URL.Path, prefix) {
+			return api.Fail(c, problem)
+		}
+	}
+	return s.console.Fail(c, problem)
+}

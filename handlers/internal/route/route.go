@@ -1,0 +1,123 @@
+// Package route holds what the console and the API share: the rows of the
+// route table, the reading of parameters and the meaning of errors.
+package route
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/account"
+)
+
+// Anyone is the role of a route that needs no sign-in.
+const Anyone account.Role = "anyone"
+
+const (
+	defaultMaxBody = 1 << 20
+	defaultTimeout = 30 * time.Second
+	// answerGrace leaves time to say that a request timed out.
+	answerGrace = 5 * time.Second
+	actorKey    = "actor"
+)
+
+// Route is a row of the route table.
+type Route struct {
+	Method, Path string
+	// Role is the least that may call it. The use case checks again, and knows about bots.
+	Role    account.Role
+	Handle  echo.HandlerFunc
+	MaxBody int64
+	Timeout time.Duration
+}
+
+// New returns a route with a body limit of 1 MiB and a timeout of 30 s.
+func New(method, path string, role account.Role, handle echo.HandlerFunc) Route {
+	return Route{Method: method, Path: path, Role: role, Handle: handle, MaxBody: defaultMaxBody, Timeout: defaultTimeout}
+}
+
+// Get is New for GET.
+func Get(path string, role account.Role, handle echo.HandlerFunc) Route {
+	return New(http.MethodGet, path, role, handle)
+}
+
+// Post is New for POST.
+func Post(path string, role account.Role, handle echo.HandlerFunc) Route {
+	return New(http.MethodPost, path, role, handle)
+}
+
+// Put is New for PUT.
+func Put(path string, role account.Role, handle echo.HandlerFunc) Route {
+	return New(http.MethodPut, path, role, handle)
+}
+
+// Patch is New for PATCH.
+func Patch(path string, role account.Role, handle echo.HandlerFunc) Route {
+	return New(http.MethodPatch, path, role, handle)
+}
+
+// Delete is New for DELETE.
+func Delete(path string, role account.Role, handle echo.HandlerFunc) Route {
+	return New(http.MethodDelete, path, role, handle)
+}
+
+// Limit sets the largest body, in bytes.
+func (r Route) Limit(bytes int64) Route {
+	r.MaxBody = bytes
+	return r
+}
+
+// Within sets how long reading, handling and answering may take together.
+func (r Route) Within(timeout time.Duration) Route {
+	r.Timeout = timeout
+	return r
+}
+
+// Authenticate returns who makes a request, or CodeUnauthorized.
+type Authenticate func(echo.Context) (account.Actor, error)
+
+// Guarded returns the route's handler behind its timeout, role and body limit.
+func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		deadline := time.Now().Add(r.Timeout)
+		ctx, cancel := context.WithDeadline(c.Request().Context(), deadline)
+		defer cancel()
+		request := c.Request().WithContext(ctx)
+		c.SetRequest(request)
+		// These fail only where there is no connection to wait for.
+		connection := http.NewResponseController(c.Response().Writer)
+		_ = connection.SetReadDeadline(deadline.Add(answerGrace))
+		_ = connection.SetWriteDeadline(deadline.Add(2 * answerGrace))
+
+		if r.Role != Anyone {
+			actor, err := authenticate(c)
+			if err != nil {
+				return err
+			}
+			c.Set(actorKey, actor)
+			if err := actor.RequireOn(r.Role, actor.BotID); err != nil {
+				return err
+			}
+		}
+
+		if request.ContentLength > r.MaxBody {
+			return &http.MaxBytesError{Limit: r.MaxBody}
+		}
+		request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, r.MaxBody)
+		defer func() {
+			// The server clears uploads only from its own copy of the request.
+			if form := c.Request().MultipartForm; form != nil {
+				_ = form.RemoveAll()
+			}
+		}()
+		return r.Handle(c)
+	}
+}
+
+// Actor returns who makes the request. It has no role on a route for Anyone.
+func Actor(c echo.Context) account.Actor {
+	actor, _ := c.Get(actorKey).(account.Actor)
+	return actor
+}

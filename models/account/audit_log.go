@@ -1,0 +1,115 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const (
+	maxAuditFilterLength = 200
+	maxTimelineEntries   = 500
+)
+
+// AuditEntry is an Event as the log keeps it.
+type AuditEntry struct {
+	ID          int64     `json:"id"`
+	At          time.Time `json:"at"`
+	Actor       string    `json:"actor"`
+	Via         Via       `json:"via"`
+	Action      Action    `json:"action"`
+	Summary     string    `json:"summary"`
+	BotID       *int64    `json:"bot_id"`
+	BroadcastID *int64    `json:"broadcast_id"`
+	ChatID      *int64    `json:"chat_id"`
+}
+
+// AuditFilter narrows the log. A zero field lets everything through.
+type AuditFilter struct {
+	// Actor and Search match any part of the actor's name and of the summary.
+	Actor, Search string
+	// Action is a whole action, or the thing before its dot.
+	Action                     string
+	Via                        Via
+	BotID, BroadcastID, ChatID int64
+	// From is included, and Until is not.
+	From, Until time.Time
+}
+
+func (f AuditFilter) apply(query *gorm.DB) (*gorm.DB, error) {
+	if !slices.Contains([]Via{"", ViaConsole, ViaAPI, ViaShell, ViaSluice}, f.Via) {
+		return nil, models.Invalid("via", `"via" must be console, api, shell or sluice.`)
+	}
+	for _, text := range []struct{ field, value, condition string }{
+		{"actor", f.Actor, "strpos(lower(actor), lower(?)) > 0"},
+		{"search", f.Search, "strpos(lower(summary), lower(?)) > 0"},
+		{"action", f.Action, "starts_with(action || '.', ? || '.')"},
+	} {
+		value, err := models.OptionalText(text.field, text.value, maxAuditFilterLength)
+		if err != nil {
+			return nil, err
+		}
+		if value != "" {
+			query = query.Where(text.condition, value)
+		}
+	}
+	for _, id := range []struct {
+		condition string
+		value     int64
+	}{{"bot_id = ?", f.BotID}, {"broadcast_id = ?", f.BroadcastID}, {"chat_id = ?", f.ChatID}} {
+		if id.value != 0 {
+			query = query.Where(id.condition, id.value)
+		}
+	}
+	if f.Via != "" {
+		query = query.Where("via = ?", f.Via)
+	}
+	if !f.From.IsZero() {
+		query = query.Where("at >= ?", f.From)
+	}
+	if !f.Until.IsZero() {
+		query = query.Where("at < ?", f.Until)
+	}
+	return query, nil
+}
+
+// AuditLog lists the entries that pass the filter, newest first.
+func (s *Store) AuditLog(ctx context.Context, actor Actor, filter AuditFilter, page models.PageRequest) (models.Page[AuditEntry], error) {
+	if err := actor.Require(Admin); err != nil {
+		return models.Page[AuditEntry]{}, err
+	}
+	query, err := filter.apply(s.db.With(ctx))
+	if err != nil {
+		return models.Page[AuditEntry]{}, err
+	}
+	return models.ReadPage(page, math.MaxInt64, func(e AuditEntry) int64 { return e.ID }, func(before int64, limit int) (entries []AuditEntry, err error) {
+		if err := query.Where("id < ?", before).Order("id DESC").Limit(limit).Find(&entries).Error; err != nil {
+			return nil, fmt.Errorf("read the audit log: %w", err)
+		}
+		return entries, nil
+	})
+}
+
+// Timeline returns what was done to a broadcast: its last 500 entries, oldest
+// first. Every role may read it, so it leaves out entries that name a chat.
+func (s *Store) Timeline(ctx context.Context, actor Actor, botID, broadcastID int64) ([]AuditEntry, error) {
+	if err := actor.RequireOn(Support, botID); err != nil {
+		return nil, err
+	}
+	entries := []AuditEntry{}
+	err := s.db.With(ctx).
+		Where("broadcast_id = ? AND chat_id IS NULL", broadcastID).
+		Where("EXISTS (SELECT FROM broadcasts WHERE id = ? AND bot_id = ?)", broadcastID, botID).
+		Order("id DESC").Limit(maxTimelineEntries).Find(&entries).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the timeline of broadcast %d: %w", broadcastID, err)
+	}
+	slices.Reverse(entries)
+	return entries, nil
+}

@@ -1,0 +1,91 @@
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const (
+	actionPasswordChanged Action = "user.change_password"
+	actionPasswordReset   Action = "user.reset_password"
+)
+
+// PasswordChange is a user's request to replace their own password.
+type PasswordChange struct {
+	Current, New string
+	// Address is the IP address that it came from.
+	Address string
+}
+
+// ChangePassword ends all the actor's sign-ins and returns the secret of a new
+// session. Wrong guesses at the current password are throttled as sign-ins are.
+func (s *Store) ChangePassword(ctx context.Context, actor Actor, change PasswordChange) (session string, err error) {
+	if actor.Via != ViaConsole {
+		return "", models.Refuse(models.CodeForbidden, "Only a signed-in user has a password to change.")
+	}
+	user, err := s.verify(ctx, Attempt{Username: actor.Name, Password: change.Current, Address: change.Address})
+	if errors.Is(err, errWrongPassword) {
+		return "", models.Invalid("current_password", "That is not your current password.")
+	}
+	if err != nil {
+		return "", err
+	}
+	hash, err := s.hasher.hash(ctx, "password", change.New)
+	if err != nil {
+		return "", err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		stored, err := lockUsersAndTake(tx, user.ID)
+		if err != nil {
+			return err
+		}
+		if stored.PasswordHash != user.PasswordHash {
+			return models.Conflict("Your password was changed a moment ago. Sign in again.")
+		}
+		if err := setPassword(tx, &user, hash); err != nil {
+			return err
+		}
+		if session, err = startSession(tx, user); err != nil {
+			return err
+		}
+		return Audit(tx, actor, Event{Action: actionPasswordChanged, Summary: "Changed their own password"})
+	})
+	return session, err
+}
+
+// ResetPassword sets a user's password, ends their sign-ins and lifts the throttle on their username.
+func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, password string) error {
+	if err := actor.Require(Admin); err != nil {
+		return err
+	}
+	hash, err := s.hasher.hash(ctx, "password", password)
+	if err != nil {
+		return err
+	}
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		user, err := lockUsersAndTake(tx, userID)
+		if err != nil {
+			return err
+		}
+		if err := setPassword(tx, &user, hash); err != nil {
+			return err
+		}
+		return Audit(tx, actor, Event{Action: actionPasswordReset, Summary: "Reset the password of " + user.Username})
+	})
+}
+
+func setPassword(tx *gorm.DB, user *User, hash string) error {
+	user.PasswordHash = hash
+	err := tx.Exec(`
+		WITH forgiven AS (DELETE FROM password_attempts WHERE username_hash = ?)
+		UPDATE users SET password_hash = ? WHERE id = ?`, digest(user.Username), hash, user.ID).Error
+	if err != nil {
+		return fmt.Errorf("set the password of user %d: %w", user.ID, err)
+	}
+	return endSessions(tx, user.ID)
+}

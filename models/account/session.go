@@ -1,0 +1,117 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// SessionLifetime is how long a sign-in lasts. Use does not extend it, since
+// a page left open refreshes itself for ever.
+const SessionLifetime = 14 * 24 * time.Hour
+
+const (
+	actionSignedIn  Action = "user.sign_in"
+	actionSignedOut Action = "user.sign_out"
+)
+
+var errWrongPassword = models.Invalid("", "The username or the password is wrong.")
+
+// Attempt is a try at signing in.
+type Attempt struct {
+	Username, Password string
+	// Address is the IP address that it came from.
+	Address string
+}
+
+// SignIn returns the secret of a new session. It refuses a wrong username or
+// password as CodeInvalid, and too many of those as CodeThrottled.
+func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, err error) {
+	user, err := s.verify(ctx, attempt)
+	if err != nil {
+		return "", err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if session, err = startSession(tx, user); err != nil {
+			return err
+		}
+		return Audit(tx, user.actor(), Event{Action: actionSignedIn, Summary: "Signed in from " + attempt.Address})
+	})
+	return session, err
+}
+
+// verify returns the user whose password the attempt holds, or errWrongPassword.
+func (s *Store) verify(ctx context.Context, attempt Attempt) (User, error) {
+	username := foldUsername(attempt.Username)
+	source := newAttemptSource(username, attempt.Address)
+	if err := s.db.Tx(ctx, source.spend); err != nil {
+		return User{}, err
+	}
+	user, err := takeUser(s.db.With(ctx).Where("username = ?", username))
+	if err != nil && models.CodeOf(err) != models.CodeNotFound {
+		return User{}, err
+	}
+	matches, err := s.hasher.matches(ctx, user.PasswordHash, attempt.Password)
+	if err != nil {
+		return User{}, err
+	}
+	if !matches {
+		return User{}, errWrongPassword
+	}
+	return user, source.forgive(s.db.With(ctx))
+}
+
+// startSession refuses if the password has changed since user was read, or a
+// sign-in under way would survive the reset that was meant to stop it.
+func startSession(tx *gorm.DB, user User) (string, error) {
+	secret := rand.Text()
+	started := tx.Exec(`
+		WITH signed_in AS (
+			UPDATE users SET last_sign_in_at = clock_timestamp() WHERE id = ? AND password_hash = ? RETURNING id
+		)
+		INSERT INTO sessions (secret_hash, user_id, expires_at)
+		SELECT ?, id, clock_timestamp() + make_interval(secs => ?) FROM signed_in`,
+		user.ID, user.PasswordHash, digest(secret), SessionLifetime.Seconds())
+	if started.Error != nil {
+		return "", fmt.Errorf("start a session: %w", started.Error)
+	}
+	if started.RowsAffected == 0 {
+		return "", errWrongPassword
+	}
+	if err := tx.Exec(`DELETE FROM sessions WHERE user_id = ? AND expires_at < now()`, user.ID).Error; err != nil {
+		return "", fmt.Errorf("clear expired sessions: %w", err)
+	}
+	return secret, nil
+}
+
+// SessionActor returns who is signed in with a session, or CodeUnauthorized.
+func (s *Store) SessionActor(ctx context.Context, session string) (Actor, error) {
+	user, err := takeUser(s.db.With(ctx).
+		Where("id = (SELECT user_id FROM sessions WHERE secret_hash = ? AND expires_at > now())", digest(session)))
+	if models.CodeOf(err) == models.CodeNotFound {
+		return Actor{}, models.Refuse(models.CodeUnauthorized, "Your sign-in has ended.")
+	}
+	return user.actor(), err
+}
+
+// SignOut ends one of the actor's sessions.
+func (s *Store) SignOut(ctx context.Context, actor Actor, session string) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec(`DELETE FROM sessions WHERE secret_hash = ?`, digest(session)).Error; err != nil {
+			return fmt.Errorf("end a session: %w", err)
+		}
+		return Audit(tx, actor, Event{Action: actionSignedOut, Summary: "Signed out"})
+	})
+}
+
+func endSessions(tx *gorm.DB, userID int64) error {
+	if err := tx.Exec(`DELETE FROM sessions WHERE user_id = ?`, userID).Error; err != nil {
+		return fmt.Errorf("end the sessions of user %d: %w", userID, err)
+	}
+	return nil
+}

@@ -1,0 +1,184 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"math"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const (
+	// The prefix lets people, and secret scanners, tell what a stray token is.
+	tokenPrefix        = "sluice_"
+	tokenHintLength    = 4
+	maxTokenNameLength = 100
+	// A busy token would otherwise write its row on every request.
+	lastUsedPrecision = time.Minute
+)
+
+const (
+	actionTokenCreated Action = "token.create"
+	actionTokenRevoked Action = "token.revoke"
+)
+
+// TokenStatus says whether a token works.
+type TokenStatus string
+
+// The statuses of a token.
+const (
+	TokenActive  TokenStatus = "active"
+	TokenExpired TokenStatus = "expired"
+	TokenRevoked TokenStatus = "revoked"
+)
+
+// Token lets a program use the API.
+type Token struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name"`
+	// Hint is the end of the secret, to tell tokens apart by.
+	Hint       string      `json:"hint"`
+	Role       Role        `json:"role"`
+	Status     TokenStatus `json:"status"`
+	BotID      *int64      `json:"bot_id"`
+	UserID     int64       `json:"-"`
+	CreatedBy  string      `json:"created_by"`
+	CreatedAt  time.Time   `json:"created_at"`
+	ExpiresAt  *time.Time  `json:"expires_at"`
+	LastUsedAt *time.Time  `json:"last_used_at"`
+}
+
+const tokenColumns = `id, name, hint, role, bot_id, user_id, created_by, created_at, expires_at, last_used_at,
+	CASE WHEN revoked_at IS NOT NULL THEN 'revoked' WHEN expires_at <= now() THEN 'expired' ELSE 'active' END AS status`
+
+// NewToken is what it takes to make a token.
+type NewToken struct {
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+	// BotID confines the token to one bot; zero means every bot.
+	BotID int64 `json:"bot_id"`
+	// ExpiresAt is nil for a token that lasts until it is revoked.
+	ExpiresAt *time.Time `json:"expires_at"`
+}
+
+// IssuedToken is a new token with its secret, which cannot be read again.
+type IssuedToken struct {
+	Token
+	Secret string `json:"secret"`
+}
+
+// CreateToken makes an API token.
+func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (IssuedToken, error) {
+	if err := actor.Require(Admin); err != nil {
+		return IssuedToken{}, err
+	}
+	name, err := models.RequiredText("name", input.Name, maxTokenNameLength)
+	if err != nil {
+		return IssuedToken{}, err
+	}
+	if err := input.Role.validate(); err != nil {
+		return IssuedToken{}, err
+	}
+	secret := tokenPrefix + rand.Text()
+	var token Token
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := checkTokenBounds(tx, input); err != nil {
+			return err
+		}
+		err := tx.Raw(`
+			INSERT INTO api_tokens (name, secret_hash, hint, role, bot_id, user_id, created_by, expires_at)
+			VALUES (?, ?, ?, ?, NULLIF(?::bigint, 0), NULLIF(?::bigint, 0), ?, ?) RETURNING `+tokenColumns,
+			name, digest(secret), secret[len(secret)-tokenHintLength:], input.Role, input.BotID, actor.UserID, actor.Name, input.ExpiresAt).Scan(&token).Error
+		if err != nil {
+			return fmt.Errorf("make a token: %w", err)
+		}
+		return Audit(tx, actor, Event{Action: actionTokenCreated, Summary: fmt.Sprintf("Made the %s token %q", input.Role, name), BotID: input.BotID})
+	})
+	return IssuedToken{Token: token, Secret: secret}, err
+}
+
+func checkTokenBounds(tx *gorm.DB, input NewToken) error {
+	var botKnown, expired bool
+	err := tx.Raw(`SELECT EXISTS (SELECT FROM bots WHERE id = ?), coalesce(?::timestamptz <= now(), false)`,
+		input.BotID, input.ExpiresAt).Row().Scan(&botKnown, &expired)
+	switch {
+	case err != nil:
+		return fmt.Errorf("check a token's bot and expiry: %w", err)
+	case input.BotID != 0 && !botKnown:
+		return models.Invalid("bot_id", "There is no bot with the id %d.", input.BotID)
+	case expired:
+		return models.Invalid("expires_at", "The expiry must be in the future.")
+	}
+	return nil
+}
+
+// Tokens lists the tokens, newest first, with those that no longer work.
+func (s *Store) Tokens(ctx context.Context, actor Actor, page models.PageRequest) (models.Page[Token], error) {
+	if err := actor.Require(Admin); err != nil {
+		return models.Page[Token]{}, err
+	}
+	return models.ReadPage(page, math.MaxInt64, func(t Token) int64 { return t.ID }, func(before int64, limit int) (tokens []Token, err error) {
+		err = s.db.With(ctx).Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id < ? ORDER BY id DESC LIMIT ?`, before, limit).Scan(&tokens).Error
+		if err != nil {
+			return nil, fmt.Errorf("list tokens: %w", err)
+		}
+		return tokens, nil
+	})
+}
+
+// RevokeToken stops a token at once. Revoking it again changes nothing.
+func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
+	if err := actor.Require(Admin); err != nil {
+		return err
+	}
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		var token Token
+		if err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id = ? FOR UPDATE`, id).Scan(&token).Error; err != nil {
+			return fmt.Errorf("read token %d: %w", id, err)
+		}
+		if token.ID == 0 {
+			return models.NotFound("token")
+		}
+		if token.Status == TokenRevoked {
+			return nil
+		}
+		if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ?`, id).Error; err != nil {
+			return fmt.Errorf("revoke token %d: %w", id, err)
+		}
+		return Audit(tx, actor, Event{Action: actionTokenRevoked, Summary: fmt.Sprintf("Revoked the token %q", token.Name), BotID: token.actor().BotID})
+	})
+}
+
+// TokenActor returns who acts with a token's secret, or CodeUnauthorized, and notes the use.
+func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
+	var token Token
+	err := s.db.With(ctx).Raw(`
+		WITH token AS (SELECT `+tokenColumns+` FROM api_tokens WHERE secret_hash = ?),
+		noted AS (
+			UPDATE api_tokens SET last_used_at = now()
+			WHERE id = (SELECT id FROM token WHERE status = 'active')
+			  AND (last_used_at IS NULL OR last_used_at < now() - make_interval(secs => ?))
+		)
+		SELECT * FROM token`, digest(secret), lastUsedPrecision.Seconds()).Scan(&token).Error
+	switch {
+	case err != nil:
+		return Actor{}, fmt.Errorf("read a token: %w", err)
+	case token.ID == 0:
+		return Actor{}, models.Refuse(models.CodeUnauthorized, "Sluice does not know this API token.")
+	case token.Status != TokenActive:
+		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is %s.", token.Status)
+	}
+	return token.actor(), nil
+}
+
+func (t Token) actor() Actor {
+	actor := Actor{Name: t.Name, Role: t.Role, Via: ViaAPI, UserID: t.UserID}
+	if t.BotID != nil {
+		actor.BotID = *t.BotID
+	}
+	return actor
+}

@@ -1,0 +1,210 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const maxUsernameLength = 100
+
+const (
+	actionUserCreated Action = "user.create"
+	actionRoleChanged Action = "user.change_role"
+	actionUserRemoved Action = "user.remove"
+)
+
+// User is a person who signs in to the console.
+type User struct {
+	ID           int64      `json:"id"`
+	Username     string     `json:"username"`
+	PasswordHash string     `json:"-"`
+	Role         Role       `json:"role"`
+	CreatedAt    time.Time  `json:"created_at"`
+	LastSignInAt *time.Time `json:"last_sign_in_at"`
+}
+
+func (u User) actor() Actor {
+	return Actor{Name: u.Username, Role: u.Role, Via: ViaConsole, UserID: u.ID}
+}
+
+// NewUser is what it takes to make a user.
+type NewUser struct {
+	Username string `json:"username"`
+	Password string `json:"password"`
+	Role     Role   `json:"role"`
+}
+
+// CreateUser adds a user. A username that is taken is CodeConflict.
+func (s *Store) CreateUser(ctx context.Context, actor Actor, input NewUser) (User, error) {
+	if err := actor.Require(Admin); err != nil {
+		return User{}, err
+	}
+	user, err := s.prepareUser(ctx, input)
+	if err != nil {
+		return User{}, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := insertUser(tx, &user); err != nil {
+			return err
+		}
+		return Audit(tx, actor, Event{Action: actionUserCreated, Summary: fmt.Sprintf("Added the user %s as %s", user.Username, user.Role)})
+	})
+	return user, err
+}
+
+// prepareUser does the slow hashing, which no transaction should wait for.
+func (s *Store) prepareUser(ctx context.Context, input NewUser) (User, error) {
+	username, err := models.RequiredText("username", input.Username, maxUsernameLength)
+	if err != nil {
+		return User{}, err
+	}
+	if strings.ContainsFunc(username, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		return User{}, models.Invalid("username", "The username holds a character that cannot be seen.")
+	}
+	if err := input.Role.validate(); err != nil {
+		return User{}, err
+	}
+	hash, err := s.hasher.hash(ctx, "password", input.Password)
+	return User{Username: foldUsername(username), PasswordHash: hash, Role: input.Role}, err
+}
+
+// foldUsername gives the one spelling that is stored and looked up.
+func foldUsername(username string) string {
+	return norm.NFC.String(strings.ToLower(models.Storable(strings.TrimSpace(username), maxUsernameLength+1)))
+}
+
+func insertUser(tx *gorm.DB, user *User) error {
+	err := tx.Raw(`INSERT INTO users (username, password_hash, role) VALUES (?, ?, ?) RETURNING *`,
+		user.Username, user.PasswordHash, user.Role).Scan(user).Error
+	if models.Violates(err, "users_username_unique") {
+		return &models.Error{Code: models.CodeConflict, Field: "username", Message: "There is already a user called " + user.Username + "."}
+	}
+	if err != nil {
+		return fmt.Errorf("add a user: %w", err)
+	}
+	return nil
+}
+
+// Users lists the users, oldest first.
+func (s *Store) Users(ctx context.Context, actor Actor, page models.PageRequest) (models.Page[User], error) {
+	if err := actor.Require(Admin); err != nil {
+		return models.Page[User]{}, err
+	}
+	return models.ReadPage(page, 0, func(u User) int64 { return u.ID }, func(after int64, limit int) (users []User, err error) {
+		if err := s.db.With(ctx).Where("id > ?", after).Order("id").Limit(limit).Find(&users).Error; err != nil {
+			return nil, fmt.Errorf("list users: %w", err)
+		}
+		return users, nil
+	})
+}
+
+// User returns the user with an id.
+func (s *Store) User(ctx context.Context, actor Actor, id int64) (User, error) {
+	if err := actor.Require(Admin); err != nil {
+		return User{}, err
+	}
+	return takeUser(s.db.With(ctx).Where("id = ?", id))
+}
+
+// FindUser returns the user with a username, whatever its case.
+func (s *Store) FindUser(ctx context.Context, actor Actor, username string) (User, error) {
+	if err := actor.Require(Admin); err != nil {
+		return User{}, err
+	}
+	return takeUser(s.db.With(ctx).Where("username = ?", foldUsername(username)))
+}
+
+func takeUser(query *gorm.DB) (User, error) {
+	var user User
+	if err := query.Limit(1).Find(&user).Error; err != nil {
+		return user, fmt.Errorf("read a user: %w", err)
+	}
+	if user.ID == 0 {
+		return user, models.NotFound("user")
+	}
+	return user, nil
+}
+
+// ChangeRole gives a user another role and ends their sign-ins. Demoting the last admin is CodeConflict.
+func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role) (User, error) {
+	if err := actor.Require(Admin); err != nil {
+		return User{}, err
+	}
+	if err := role.validate(); err != nil {
+		return User{}, err
+	}
+	var user User
+	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		if user, err = lockUsersAndTake(tx, id); err != nil || user.Role == role {
+			return err
+		}
+		if err := requireAnotherAdmin(tx, user); err != nil {
+			return err
+		}
+		summary := fmt.Sprintf("Changed the role of %s from %s to %s", user.Username, user.Role, role)
+		user.Role = role
+		if err := tx.Exec(`UPDATE users SET role = ? WHERE id = ?`, role, id).Error; err != nil {
+			return fmt.Errorf("change the role of user %d: %w", id, err)
+		}
+		if err := endSessions(tx, id); err != nil {
+			return err
+		}
+		return Audit(tx, actor, Event{Action: actionRoleChanged, Summary: summary})
+	})
+	return user, err
+}
+
+// RemoveUser deletes a user and their sign-ins. Removing the last admin is CodeConflict.
+func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64) error {
+	if err := actor.Require(Admin); err != nil {
+		return err
+	}
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		user, err := lockUsersAndTake(tx, id)
+		if err != nil {
+			return err
+		}
+		if err := requireAnotherAdmin(tx, user); err != nil {
+			return err
+		}
+		if err := tx.Delete(&user).Error; err != nil {
+			return fmt.Errorf("remove user %d: %w", id, err)
+		}
+		return Audit(tx, actor, Event{Action: actionUserRemoved, Summary: "Removed the user " + user.Username})
+	})
+}
+
+// lockUsers holds off every other write to users. Rules about the whole table,
+// such as "one admin stays", cannot be kept by locking rows.
+func lockUsers(tx *gorm.DB) error {
+	if err := tx.Exec(`LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE`).Error; err != nil {
+		return fmt.Errorf("lock users: %w", err)
+	}
+	return nil
+}
+
+func lockUsersAndTake(tx *gorm.DB, id int64) (User, error) {
+	if err := lockUsers(tx); err != nil {
+		return User{}, err
+	}
+	return takeUser(tx.Where("id = ?", id))
+}
+
+func requireAnotherAdmin(tx *gorm.DB, leaving User) error {
+	if leaving.Role != Admin {
+		return nil
+	}
+	_, err := takeUser(tx.Where("role = ? AND id <> ?", Admin, leaving.ID))
+	if models.CodeOf(err) == models.CodeNotFound {
+		return models.Conflict("%s is the last admin. Make someone else an admin first.", leaving.Username)
+	}
+	return err
+}
