@@ -142,5 +142,5 @@ func reaches(account *syscall.Credential, dir string) bool {
 }
 
 func statOf(info fs.FileInfo) *syscall.Stat_t {
-	return info.Sys().(*syscall.Stat_t) //nolint:errcheck,forcetypeassert // It is on every Unix.
+	return info.Sys().(*syscall.Stat_t) // It is on every Unix.
 }

@@ -1,0 +1,71 @@
+// Command sluice broadcasts to the subscribers of Telegram bots.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Schedules and quiet hours need zones on machines that have none.
+
+	"github.com/alecthomas/kong"
+)
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the console, the API and the senders."`
+	Token struct {
+		Create tokenCreateCommand `cmd:"" help:"Print a new API token."`
+	} `cmd:"" help:"Manage API tokens."`
+	User struct {
+		Create        userCreateCommand        `cmd:"" help:"Add a console account."`
+		ResetPassword userResetPasswordCommand `cmd:"" help:"Give an account a new password, and end its sign-ins."`
+	} `cmd:"" help:"Manage console accounts."`
+	Simulate simulateCommand `cmd:"" help:"Run the Telegram simulator alone."`
+	Version  versionCommand  `cmd:"" help:"Print the version."`
+}
+
+func main() {
+	dropEmptySettings()
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	ctx := untilSignal()
+	command := kong.Parse(&commands{},
+		kong.Name("sluice"),
+		kong.Description("Broadcast to the subscribers of Telegram bots, and account for every one."),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)
+	err := command.Run()
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	command.FatalIfErrorf(err)
+}
+
+// dropEmptySettings lets "SLUICE_LISTEN=" mean the default, as it would in an environment file.
+func dropEmptySettings() {
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); value == "" && strings.HasPrefix(name, "SLUICE_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+}
+
+// untilSignal ends its context at the first SIGINT or SIGTERM, and the process at the second.
+func untilSignal() context.Context {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		fmt.Fprintln(os.Stderr, "sluice: stopped at once; any call in flight will be marked unknown")
+		os.Exit(1)
+	}()
+	return ctx
+}

@@ -1,0 +1,27 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/web"
+)
+
+type tokenCreateCommand struct {
+	Name    string       `required:"" help:"What the token is for. The audit log shows it."`
+	Role    account.Role `required:"" enum:"admin,operator,support" help:"What it may do: admin, operator or support."`
+	Bot     int64        `placeholder:"ID" help:"Confine it to the bot with this id."`
+	Storage web.Storage  `embed:""`
+}
+
+func (c tokenCreateCommand) Run(ctx context.Context) error {
+	return withAccounts(ctx, c.Storage, func(accounts *account.Store) error {
+		issued, err := accounts.CreateToken(ctx, account.Shell(), account.NewToken{Name: c.Name, Role: c.Role, BotID: c.Bot})
+		if err != nil {
+			return err
+		}
+		_, err = fmt.Println(issued.Secret)
+		return err
+	})
+}

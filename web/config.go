@@ -1,0 +1,87 @@
+// Package web is the Sluice process: its configuration, wiring, start and stop.
+package web
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	minSendTimeout = 100 * time.Millisecond
+	maxSendTimeout = 10 * time.Minute
+	maxAttempts    = 100
+	minRetryAge    = time.Second
+	maxRetryAge    = 30 * 24 * time.Hour
+)
+
+// Config holds the settings of a server. The tags make each a flag and a variable.
+type Config struct {
+	Listen    string `env:"SLUICE_LISTEN" default:"127.0.0.1:8080" help:"Address of the console and API."`
+	PublicURL string `env:"SLUICE_PUBLIC_URL" placeholder:"URL" help:"How Telegram and browsers reach Sluice. Webhooks need it."`
+
+	Storage   Storage `embed:""`
+	SecretKey string  `env:"SLUICE_SECRET_KEY" placeholder:"KEY" help:"32 or more characters that encrypt bot tokens. Replicas share it. Without it, one is generated and kept in the data directory."`
+
+	TelegramAPIURL string        `env:"SLUICE_TELEGRAM_API_URL" name:"telegram-api-url" default:"https://api.telegram.org" help:"Root of the Bot API."`
+	SendTimeout    time.Duration `env:"SLUICE_SEND_TIMEOUT" default:"70s" help:"Longest wait for one answer from Telegram."`
+	MaxAttempts    int           `env:"SLUICE_MAX_ATTEMPTS" default:"8" help:"Attempts after which a delivery fails. Flood waits do not count."`
+	MaxRetryAge    time.Duration `env:"SLUICE_MAX_RETRY_AGE" default:"24h" help:"Time after which a delivery that is being retried fails."`
+
+	Logging Logging `embed:""`
+}
+
+// check names every bad setting at once, so that one round of fixes is enough.
+func (c Config) check() error {
+	var problems []error
+	require := func(ok bool, variable, fix string) {
+		if !ok {
+			problems = append(problems, badSetting(variable, errors.New(fix)))
+		}
+	}
+	require(isAddress(c.Listen), "SLUICE_LISTEN",
+		"give a host and a port, such as 127.0.0.1:8080, or :8080 for every interface")
+	require(c.PublicURL == "" || isOrigin(c.PublicURL), "SLUICE_PUBLIC_URL",
+		"give an http or https address with no path, such as https://sluice.example.com")
+	require(c.SecretKey == "" || utf8.RuneCountInString(c.SecretKey) >= minSecretKeyLength, "SLUICE_SECRET_KEY",
+		"give 32 or more characters, such as the output of `openssl rand -hex 32`")
+	require(webURL(c.TelegramAPIURL) != nil, "SLUICE_TELEGRAM_API_URL",
+		"give an http or https address, such as https://api.telegram.org")
+	require(c.SendTimeout >= minSendTimeout && c.SendTimeout <= maxSendTimeout, "SLUICE_SEND_TIMEOUT",
+		"give a duration from 100ms to 10m, such as 70s")
+	require(c.MaxAttempts >= 1 && c.MaxAttempts <= maxAttempts, "SLUICE_MAX_ATTEMPTS",
+		"give a number from 1 to 100")
+	require(c.MaxRetryAge >= minRetryAge && c.MaxRetryAge <= maxRetryAge, "SLUICE_MAX_RETRY_AGE",
+		"give a duration from 1s to 720h, such as 24h")
+	return errors.Join(problems...)
+}
+
+// badSetting names a setting both ways. It never quotes the value, which may be a secret.
+func badSetting(variable string, cause error) error {
+	flag := strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(variable, "SLUICE_"), "_", "-"))
+	return fmt.Errorf("%s (--%s): %w", variable, flag, cause)
+}
+
+func isAddress(address string) bool {
+	_, port, err := net.SplitHostPort(address)
+	return err == nil && port != ""
+}
+
+// isOrigin refuses a path: the console's links all start at the root.
+func isOrigin(address string) bool {
+	parsed := webURL(address)
+	return parsed != nil && parsed.User == nil && strings.Trim(parsed.Path, "/") == ""
+}
+
+// webURL returns nil unless address is an http or https URL that a path can be appended to.
+func webURL(address string) *url.URL {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Scheme != "http" && parsed.Scheme != "https" || parsed.Hostname() == "" || strings.ContainsAny(address, "?#") {
+		return nil
+	}
+	return parsed
+}

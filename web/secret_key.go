@@ -1,0 +1,69 @@
+package web
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	secretKeyFile      = "secret.key"
+	minSecretKeyLength = 32
+)
+
+// secretKey returns the key that was set, or else the data directory's, which it generates once.
+func (c Config) secretKey() (string, error) {
+	if c.SecretKey != "" {
+		return c.SecretKey, nil
+	}
+	dir, err := c.Storage.makeDataDir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, secretKeyFile)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := generateKey(path); err != nil {
+			return "", badSetting("SLUICE_DATA_DIR", fmt.Errorf("%w; give a directory that this user may write to, or set SLUICE_SECRET_KEY", err))
+		}
+	}
+	stored, err := os.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("read the secret key: %w", err)
+	}
+	key := strings.TrimSpace(string(stored))
+	if utf8.RuneCountInString(key) < minSecretKeyLength {
+		// A new key would lock away every stored token, so the file is never replaced.
+		return "", fmt.Errorf("the key in %s is shorter than %d characters: restore the file from a backup, or set SLUICE_SECRET_KEY", path, minSecretKeyLength)
+	}
+	return key, nil
+}
+
+// generateKey links a finished file into place. Unlike a rename, a link fails
+// if the name is taken, so servers that start together all read the first key.
+func generateKey(path string) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), secretKeyFile+".*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+
+	_, err = fmt.Fprintln(draft, rand.Text()+rand.Text())
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+
+	// The name must be on disk before any token that the key encrypts.
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

@@ -1,0 +1,76 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Serve runs Sluice until ctx ends, then waits for the calls in flight and
+// records their results. What a person must read goes to out, the log to logOut.
+func Serve(ctx context.Context, config Config, out, logOut io.Writer) error {
+	log, err := config.Logging.newLogger(logOut)
+	if err := errors.Join(config.check(), err); err != nil {
+		return err
+	}
+	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
+	config.TelegramAPIURL = strings.TrimRight(config.TelegramAPIURL, "/")
+
+	// A taken port should stop the start before anything is created or migrated.
+	listener, err := listen(ctx, config.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if config.SecretKey, err = config.secretKey(); err != nil {
+		return err
+	}
+
+	err = config.Storage.Use(ctx, log, func(db *models.DB) error {
+		app, err := wire(ctx, db, config, log)
+		if err != nil {
+			return err
+		}
+		defer app.close()
+		if err := greet(ctx, out, app.accounts, listener, config.PublicURL); err != nil {
+			return err
+		}
+
+		// If one part fails the rest stop too, so that the process exits and is restarted whole.
+		parts, ctx := errgroup.WithContext(ctx)
+		parts.Go(func() error { return serveHTTP(ctx, listener, app.handler, log) })
+		for _, run := range app.workers {
+			parts.Go(func() error { return run(ctx) })
+		}
+		<-ctx.Done()
+		log.InfoContext(ctx, "stopping once the calls in flight are answered; a second signal stops at once")
+		return parts.Wait()
+	})
+	if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil // Being stopped while starting is no failure.
+	}
+	return err
+}
+
+// greet keeps the set-up link out of the log, which is often shipped elsewhere.
+func greet(ctx context.Context, out io.Writer, accounts *account.Store, listener net.Listener, publicURL string) error {
+	token, err := accounts.SetupToken(ctx)
+	if err != nil {
+		return err
+	}
+	greeting := fmt.Sprintf("Sluice is listening on %s\n", localURL(listener))
+	if token != "" {
+		greeting += fmt.Sprintf("\nOpen this one-time link to create the admin:\n\n    %s/setup/%s\n\n", cmp.Or(publicURL, localURL(listener)), token)
+	}
+	_, err = io.WriteString(out, greeting)
+	return err
+}

@@ -1,0 +1,93 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"example.com/sluice/models"
+	"example.com/sluice/web/localdb"
+)
+
+// Storage holds the settings that say where the data is. Every command that reads it has them.
+type Storage struct {
+	DatabaseURL string `env:"SLUICE_DATABASE_URL" placeholder:"URL" help:"PostgreSQL URL. Without it Sluice runs its own PostgreSQL in the data directory."`
+	DataDir     string `env:"SLUICE_DATA_DIR" placeholder:"DIR" help:"Home of the managed database and the generated key. By default the user's data directory, or /var/lib/sluice for root."`
+}
+
+// Use runs work on the migrated database. A managed PostgreSQL is kept alive until work returns.
+func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB) error) (err error) {
+	if s.DatabaseURL != "" {
+		db, err := models.Open(ctx, s.DatabaseURL)
+		if err != nil {
+			return badSetting("SLUICE_DATABASE_URL", fmt.Errorf("%w; correct it, or leave it out to let Sluice run its own PostgreSQL", err))
+		}
+		return migrateAndRun(ctx, db, work)
+	}
+
+	dir, err := s.makeDataDir()
+	if err != nil {
+		return err
+	}
+	server, err := localdb.Start(ctx, dir)
+	if err != nil {
+		return badSetting("SLUICE_DATA_DIR", err)
+	}
+	// The end of ctx only begins the shutdown, and the last results still need the database.
+	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
+	var keeper sync.WaitGroup
+	keeper.Go(func() { server.KeepAlive(keeping, log) })
+	defer func() {
+		stopKeeping()
+		keeper.Wait()
+		err = errors.Join(err, server.Close())
+	}()
+
+	log.InfoContext(ctx, "using the managed PostgreSQL", "data_dir", dir)
+	db, err := models.Open(ctx, server.URL())
+	if err != nil {
+		return err
+	}
+	return migrateAndRun(ctx, db, work)
+}
+
+func migrateAndRun(ctx context.Context, db *models.DB, work func(*models.DB) error) error {
+	defer db.Close()
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	return work(db)
+}
+
+func (s Storage) makeDataDir() (dir string, err error) {
+	if dir = s.DataDir; dir == "" {
+		dir, err = defaultDataDir()
+	}
+	if err == nil {
+		// Under root, PostgreSQL runs as another user, who must be able to pass through.
+		err = os.MkdirAll(dir, 0o711) //nolint:gosec // Everything inside is private.
+	}
+	if err != nil {
+		return "", badSetting("SLUICE_DATA_DIR", fmt.Errorf("%w; give a directory that this user may write to", err))
+	}
+	return dir, nil
+}
+
+func defaultDataDir() (string, error) {
+	if os.Geteuid() == 0 {
+		return "/var/lib/sluice", nil
+	}
+	if shared := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(shared) {
+		return filepath.Join(shared, "sluice"), nil
+	}
+	home, err := os.UserHomeDir()
+	if runtime.GOOS == "darwin" {
+		return filepath.Join(home, "Library", "Application Support", "sluice"), err
+	}
+	return filepath.Join(home, ".local", "share", "sluice"), err
+}
