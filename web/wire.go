@@ -1,0 +1,40 @@
+package web
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+
+	"example.com/sluice/handlers"
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+)
+
+// app is the parts of a server, put together.
+type app struct {
+	accounts *account.Store
+	handler  http.Handler
+	// workers run until their context ends, and return once their work in hand is recorded.
+	workers []func(context.Context) error
+	// close frees what the workers need to the last.
+	close func()
+}
+
+func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
+	accounts := account.NewStore(db)
+	bots := bot.NewStore(db, bot.Config{
+		SecretKey:    config.SecretKey,
+		PublicURL:    config.PublicURL,
+		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
+	})
+	handler := handlers.New(handlers.Config{
+		DB:        db,
+		Accounts:  accounts,
+		Bots:      bots,
+		PublicURL: config.PublicURL,
+		Log:       log,
+	})
+	return app{accounts: accounts, handler: handler, close: func() {}}, nil
+}
