@@ -1,8 +1,8 @@
 package audience
 
 import (
-	"strings"
-	"unicode"
+	"encoding/json"
+	"regexp"
 
 	"example.com/sluice/models"
 )
@@ -10,21 +10,51 @@ import (
 const (
 	maxAttributes     = 50
 	maxAttributeName  = 64
-	maxAttributeValue = 1000
+	maxAttributeValue = 256
 )
 
-// identifier spells a heading as a name: " Sign-up Date " is "sign_up_date".
-func identifier(heading string) string {
-	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
-	})
-	return strings.Join(words, "_")
+// Attributes are what a team knows about a subscriber, by name.
+type Attributes map[string]string
+
+// UnmarshalJSON takes numbers and booleans as their text, and null as empty.
+func (a *Attributes) UnmarshalJSON(data []byte) error {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(data, &values); err != nil {
+		return models.Invalid("attributes", `Attributes are an object such as {"plan": "pro"}.`)
+	}
+	*a = make(Attributes, len(values))
+	for name, value := range values {
+		if value[0] == '{' || value[0] == '[' {
+			return models.Invalid("attributes", "The attribute %.64q must be text, a number, true or false.", name)
+		}
+		var text string
+		if json.Unmarshal(value, &text) != nil {
+			text = string(value)
+		}
+		(*a)[name] = text
+	}
+	return nil
 }
 
-func parseAttributeName(field, name string) (string, error) {
-	name, err := models.RequiredText("attribute name", identifier(name), maxAttributeName)
-	if err != nil {
-		return "", models.Invalid(field, "%s", err)
+// The names are those that a placeholder can spell.
+var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,64}$`)
+
+func checkAttributeName(field, name string) error {
+	if !attributeName.MatchString(name) {
+		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", maxAttributeName, name)
 	}
-	return name, nil
+	return nil
+}
+
+// absorb sets the given attributes, and removes those given as empty.
+func (a Attributes) absorb(given Attributes) error {
+	for name, value := range given {
+		if a[name] = value; value == "" {
+			delete(a, name)
+		}
+	}
+	if len(a) > maxAttributes {
+		return models.Invalid("attributes", "The subscriber would have %d attributes; the limit is %d.", len(a), maxAttributes)
+	}
+	return nil
 }

@@ -98,9 +98,9 @@ func parseLanguages(field string, codes []string) ([]string, error) {
 	}
 	parsed := make([]string, len(codes))
 	for i, code := range codes {
-		var ok bool
-		if parsed[i], ok = ParseLanguage(code); !ok {
-			return nil, invalidLanguage(field, code)
+		var err error
+		if parsed[i], err = parseLanguage(field, code); err != nil {
+			return nil, err
 		}
 	}
 	slices.Sort(parsed)

@@ -14,6 +14,7 @@ type EventKind string
 const (
 	EventSubscribed   EventKind = "subscribed"
 	EventUnsubscribed EventKind = "unsubscribed"
+	EventOptedOut     EventKind = "opted_out"
 	EventBlocked      EventKind = "blocked"
 	EventUnreachable  EventKind = "unreachable"
 	EventRestored     EventKind = "restored"
@@ -53,6 +54,8 @@ func (e Event) Summary() string {
 		return "Subscribed to " + e.Topic
 	case EventUnsubscribed:
 		return "Unsubscribed from " + e.Topic
+	case EventOptedOut:
+		return "Opted out of every topic"
 	case EventBlocked:
 		return "Blocked or removed the bot"
 	case EventUnreachable:

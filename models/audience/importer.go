@@ -1,6 +1,150 @@
 package audience
 
-import "context"
+import (
+	"context"
+	"fmt"
+	"sync"
 
-// ImportNext does one short step of import work, and reports whether there was any.
-func (s *Store) ImportNext(context.Context) (worked bool, err error) { return false, nil }
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/internal/blob"
+)
+
+// Fewer new rows than this leave the planner's statistics good enough.
+const analyzeAbove = 1000
+
+// importer is this process's place in the file that it works on. It is only a
+// cache: the import's row says where the work stands, so any process can go on.
+type importer struct {
+	sync.Mutex
+	// name marks this process's leases.
+	name     string
+	importID int64
+	pass     int
+	rows     *rowCursor
+}
+
+func (w *importer) close() {
+	if w.rows != nil {
+		w.rows.workbook.Close()
+	}
+	w.rows = nil
+}
+
+// ImportNext imports one chunk, and reports whether there was work. The first
+// step on a large workbook takes seconds, since it is unpacked then.
+func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
+	s.importer.Lock()
+	defer s.importer.Unlock()
+	imp, err := s.leaseImport(ctx)
+	if err != nil || imp.ID == 0 {
+		s.importer.close()
+		return false, err
+	}
+	err = s.importChunk(ctx, imp)
+	if err != nil {
+		s.importer.close()
+	}
+	switch {
+	case models.CodeOf(err) != "":
+		failure := err.Error()
+		err = s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, failure) })
+	case models.Violates(err, "subscribers_chat_unique"):
+		err = nil // One of the chats wrote to the bot just then. The next step finds it there.
+	}
+	if err != nil {
+		return false, fmt.Errorf("import %d: %w", imp.ID, err)
+	}
+	return true, nil
+}
+
+// leaseImport picks the import to work on. The lease only spares other replicas
+// from reading the file in vain; fenced is what keeps a chunk from going in twice.
+func (s *Store) leaseImport(ctx context.Context) (imp Import, err error) {
+	// A draft that was abandoned must not keep people's details for good.
+	err = s.db.With(ctx).Raw(`
+		UPDATE imports SET worker = @me, leased_until = clock_timestamp() + interval '3 seconds'
+		WHERE id = (
+			SELECT id FROM imports
+			WHERE status NOT IN ('done', 'failed') AND (status IN ('checking', 'running') OR created_at < now() - interval '7 days')
+				AND (worker = @me OR leased_until < clock_timestamp())
+			ORDER BY id = @current DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+		RETURNING *`, map[string]any{"me": s.importer.name, "current": s.importer.importID}).Scan(&imp).Error
+	if err != nil {
+		return imp, fmt.Errorf("look for imports: %w", err)
+	}
+	return imp, nil
+}
+
+func (s *Store) importChunk(ctx context.Context, imp Import) error {
+	if imp.Status != ImportChecking && imp.Status != ImportRunning {
+		return models.Conflict("It was not started within 7 days, so its file was deleted.")
+	}
+	rows, err := s.cursorFor(ctx, imp)
+	if err != nil {
+		return err
+	}
+	ch, err := rows.chunkAt(imp.RowsRead)
+	if err != nil {
+		return err
+	}
+	if ch.last && rows.read == imp.RowsRead {
+		return s.finishPass(ctx, imp)
+	}
+	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
+		tally, err := applyChunk(tx, imp, ch)
+		if err != nil {
+			return err
+		}
+		return tx.Exec(`
+			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, rejected = rejected + ?,
+				subscribed = subscribed + ?, opted_out = opted_out + ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
+			WHERE id = ?`,
+			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, tally.rejected, tally.subscribed, tally.optedOut, s.importer.name, imp.ID).Error
+	})
+}
+
+func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
+	w := &s.importer
+	if w.rows != nil && w.importID == imp.ID && w.pass == imp.Pass && w.rows.read <= imp.RowsRead {
+		return w.rows, nil
+	}
+	w.close()
+	// The reader outlives this step.
+	file, err := blob.Open(context.WithoutCancel(ctx), s.db, imp.BlobID)
+	if err != nil {
+		return nil, err
+	}
+	w.importID, w.pass = imp.ID, imp.Pass
+	w.rows, err = openRows(file, imp.Layout)
+	return w.rows, err
+}
+
+func (s *Store) finishPass(ctx context.Context, imp Import) error {
+	s.importer.close()
+	if imp.Status == ImportRunning && imp.Imported > analyzeAbove {
+		// Before "done" shows, so that a launch right after it is planned well.
+		if err := s.db.With(ctx).Exec(`ANALYZE subscribers, subscriptions, subscriber_events`).Error; err != nil {
+			return err
+		}
+	}
+	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
+		err := tx.Exec(`UPDATE imports SET percent = 100, status = 'checked' WHERE id = ?`, imp.ID).Error
+		if err != nil || imp.Status == ImportChecking {
+			return err
+		}
+		return endImport(tx, imp, "")
+	})
+}
+
+// fenced runs work unless the import has moved on since imp was read.
+func (s *Store) fenced(ctx context.Context, imp Import, work func(tx *gorm.DB) error) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		now, err := lockImport(tx, imp.ID)
+		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead {
+			return err
+		}
+		return work(tx)
+	})
+}

@@ -3,6 +3,7 @@ package audience
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -120,6 +121,8 @@ type Estimate struct {
 	Recipients int64 `json:"recipients"`
 	// ByLanguage has the largest first. An empty language is one that is not known.
 	ByLanguage []LanguageCount `json:"by_language"`
+	// ByZone has the largest first too. An empty zone stands for the bot's.
+	ByZone []ZoneCount `json:"by_zone"`
 	// LeftOut counts each chat that ever had the topic under the first reason that applies.
 	LeftOut []ExclusionCount `json:"left_out"`
 }
@@ -127,6 +130,12 @@ type Estimate struct {
 // LanguageCount is the recipients who have one language.
 type LanguageCount struct {
 	Language   string `json:"language"`
+	Recipients int64  `json:"recipients"`
+}
+
+// ZoneCount is the recipients who have one time zone.
+type ZoneCount struct {
+	Timezone   string `json:"timezone"`
 	Recipients int64  `json:"recipients"`
 }
 
@@ -143,37 +152,52 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 		return Estimate{}, err
 	}
 	var groups []struct {
-		Verdict  int
-		Language string
-		Chats    int64
+		Verdict            int
+		Language, Timezone string
+		Chats              int64
 	}
 	// The ids are written out, since a plan cached for a small topic would crawl on a large one.
 	err = tx.Raw(fmt.Sprintf(`
-		SELECT ? AS verdict, s.language, count(*) AS chats
+		SELECT ? AS verdict, s.language, s.timezone, count(*) AS chats
 		FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-		WHERE m.topic_id = %d GROUP BY 1, 2`, q.topicID), q.verdict()).Scan(&groups).Error
+		WHERE m.topic_id = %d GROUP BY 1, 2, 3`, q.topicID), q.verdict()).Scan(&groups).Error
 	if err != nil {
 		return Estimate{}, fmt.Errorf("count the audience: %w", err)
 	}
-	estimate := Estimate{ByLanguage: []LanguageCount{}, LeftOut: []ExclusionCount{}}
-	leftOut := map[int]int64{}
+	estimate := Estimate{ByLanguage: []LanguageCount{}, ByZone: []ZoneCount{}, LeftOut: []ExclusionCount{}}
+	leftOut, languages, zones := map[int]int64{}, map[string]int64{}, map[string]int64{}
 	for _, group := range groups {
 		if group.Verdict != included {
 			leftOut[group.Verdict] += group.Chats
 			continue
 		}
 		estimate.Recipients += group.Chats
-		estimate.ByLanguage = append(estimate.ByLanguage, LanguageCount{group.Language, group.Chats})
+		languages[group.Language] += group.Chats
+		zones[group.Timezone] += group.Chats
 	}
-	slices.SortFunc(estimate.ByLanguage, func(a, b LanguageCount) int {
-		return cmp.Or(cmp.Compare(b.Recipients, a.Recipients), cmp.Compare(a.Language, b.Language))
-	})
+	for _, language := range largestFirst(languages) {
+		estimate.ByLanguage = append(estimate.ByLanguage, LanguageCount{language, languages[language]})
+	}
+	for _, zone := range largestFirst(zones) {
+		estimate.ByZone = append(estimate.ByZone, ZoneCount{zone, zones[zone]})
+	}
 	for i, check := range q.checks() {
 		if leftOut[i] > 0 {
 			estimate.LeftOut = append(estimate.LeftOut, ExclusionCount{check.Exclusion, leftOut[i]})
 		}
 	}
 	return estimate, nil
+}
+
+func largestFirst(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+}
+
+// CountMissing counts the recipients who have no value for an attribute.
+func CountMissing(tx *gorm.DB, botID int64, d Definition, attribute string) (int64, error) {
+	d.Exclude = append(slices.Clip(d.Exclude), Rule{Kind: RuleAttribute, Attribute: attribute})
+	estimate, err := Count(tx, botID, d)
+	return estimate.Recipients, err
 }
 
 // Member is a chat of an audience, with what decides when it is written to.

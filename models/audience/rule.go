@@ -58,7 +58,8 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 		}
 		resolved.Values, err = r.resolveValues(tx, botID, field)
 	case RuleAttribute:
-		if resolved.Attribute, err = parseAttributeName(field, r.Attribute); err == nil {
+		resolved.Attribute = strings.TrimSpace(r.Attribute)
+		if err = checkAttributeName(field, resolved.Attribute); err == nil {
 			resolved.Values, err = r.resolveValues(tx, botID, field)
 		}
 	case RuleJoinedSince, RuleJoinedBefore:
@@ -105,12 +106,19 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 
 // checkEarlierBroadcast refuses a broadcast whose deliveries do not say who received it.
 func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) error {
-	var statuses []string
-	if err := tx.Raw(`SELECT status FROM broadcasts WHERE id = ? AND bot_id = ?`, id, botID).Scan(&statuses).Error; err != nil {
+	var found []struct{ Launched, Pruned bool }
+	err := tx.Raw(`SELECT launched_at IS NOT NULL AS launched, pruned FROM broadcasts WHERE id = ? AND bot_id = ?`, id, botID).Scan(&found).Error
+	switch {
+	case err != nil:
 		return fmt.Errorf("read broadcast %d: %w", id, err)
-	}
-	if len(statuses) == 0 {
+	case id == 0:
+		return models.Invalid(field, "A rule about an earlier broadcast needs that broadcast.")
+	case len(found) == 0:
 		return models.Invalid(field, "This bot has no broadcast %d.", id)
+	case !found[0].Launched:
+		return models.Invalid(field, "Broadcast %d has not started, so there is no saying who receives it.", id)
+	case found[0].Pruned:
+		return models.Invalid(field, "The deliveries of broadcast %d were pruned, so Sluice no longer knows who received it.", id)
 	}
 	return nil
 }
@@ -181,7 +189,13 @@ func speaks(languages []string) sql {
 // received counts a copy that may have arrived, or still may, so that sending
 // to those who missed a broadcast never gives anyone two.
 func received(q query, broadcastID int64) sql {
-	return gorm.Expr(`EXISTS (
-		SELECT FROM deliveries d WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = s.chat_id
-		AND d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry'))`, broadcastID)
+	// A copy that ended after asOf was still to come then, and so was that of
+	// a subscriber whom the copying of the audience has yet to reach.
+	return gorm.Expr(`(
+		COALESCE((
+			SELECT bool_or(d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR d.changed_at > ?::timestamptz)
+			FROM deliveries d WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = ANY(CASE WHEN s.chat_id > 0 THEN ARRAY[s.chat_id]
+				ELSE s.chat_id || ARRAY(SELECT old_chat_id FROM chat_moves WHERE bot_id = s.bot_id AND new_chat_id = s.chat_id) END)), false)
+		OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`,
+		q.asOf, broadcastID, broadcastID)
 }

@@ -3,6 +3,7 @@
 package audience
 
 import (
+	"crypto/rand"
 	"fmt"
 
 	"gorm.io/gorm"
@@ -12,11 +13,12 @@ import (
 
 // Store carries the use cases of this package.
 type Store struct {
-	db *models.DB
+	db       *models.DB
+	importer importer
 }
 
 // NewStore returns a Store on db.
-func NewStore(db *models.DB) *Store { return &Store{db: db} }
+func NewStore(db *models.DB) *Store { return &Store{db: db, importer: importer{name: rand.Text()}} }
 
 // planByIndex is for transactions that read a few rows of tables that an import
 // can grow a thousandfold in seconds. A plan cached, or statistics gathered,

@@ -43,9 +43,6 @@ const (
 	Channel ChatType = "channel"
 )
 
-// Attributes are what a team knows about a subscriber, by name.
-type Attributes map[string]string
-
 // Subscriber is one chat of one bot.
 type Subscriber struct {
 	ID         int64      `json:"-"`
@@ -110,18 +107,6 @@ func FindSubscriber(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 	return found[0], nil
 }
 
-const (
-	// Telegram's ids have at most 52 significant bits.
-	chatIDBound = 1 << 52
-	// The deliveries of an erased person take this, plus their own id, as chat id.
-	erasedChatBase = 1 << 62
-)
-
-func possibleChatID(id int64) bool { return id != 0 && id > -chatIDBound && id < chatIDBound }
-
-// Erased reports whether a delivery's chat id stands for a person who was erased.
-func Erased(chatID int64) bool { return chatID >= erasedChatBase }
-
 var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}$`)
 
 // ParseLanguage spells a language code as Telegram does: "pt_BR" is "pt-br".
@@ -130,14 +115,19 @@ func ParseLanguage(code string) (string, bool) {
 	return code, languageTag.MatchString(code)
 }
 
-func invalidLanguage(field, code string) error {
-	return models.Invalid(field, "%q is not a language code such as en or pt-br.", models.Storable(code, maxQuoted))
+func parseLanguage(field, typed string) (string, error) {
+	code, ok := ParseLanguage(typed)
+	if !ok {
+		return "", models.Invalid(field, "%q is not a language code such as en or pt-br.", models.Storable(typed, maxQuoted))
+	}
+	return code, nil
 }
 
 // maxQuoted is how much of a bad value a message repeats.
 const maxQuoted = 64
 
-const leavePrefix = "leave:"
+// LeavePrefix begins LeaveData; the topic's id follows.
+const LeavePrefix = "leave:"
 
 // LeaveData is the callback data of a button that unsubscribes from a topic.
-func LeaveData(topicID int64) string { return leavePrefix + strconv.FormatInt(topicID, 10) }
+func LeaveData(topicID int64) string { return LeavePrefix + strconv.FormatInt(topicID, 10) }

@@ -132,6 +132,8 @@ CREATE TABLE imports (
     -- Raised each time the file is read afresh. With rows_read, it fences a step.
     pass         integer NOT NULL DEFAULT 0,
     rows_read    bigint NOT NULL DEFAULT 0,
+    -- The rows that a dry run counted, or zero.
+    rows_total   bigint NOT NULL DEFAULT 0,
     percent      integer NOT NULL DEFAULT 0,
     imported     bigint NOT NULL DEFAULT 0,
     rejected     bigint NOT NULL DEFAULT 0,

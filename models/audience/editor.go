@@ -1,0 +1,265 @@
+package audience
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// Origin is where a change of a subscriber comes from.
+type Origin struct {
+	Source Source
+	// Note goes into the history with each subscription that changes.
+	Note string
+	// Update is the update that asks for the change. A change without one is the
+	// team's, is made now, and overrides whatever came before.
+	Update *Update
+}
+
+// Editor changes one subscriber, whose row it has locked. A choice that is
+// older than the one it would replace is dropped.
+type Editor struct {
+	tx     *gorm.DB
+	origin Origin
+	now    time.Time
+	at     stamp
+	row    record
+	fresh  bool
+	// topics has an entry for each topic that the chat has joined or left.
+	topics map[int64]bool
+	events []pendingEvent
+}
+
+type pendingEvent struct {
+	kind    EventKind
+	topicID int64
+}
+
+func lockRecord(tx *gorm.DB, botID, chatID int64) (row record, err error) {
+	if err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID).Scan(&row).Error; err != nil {
+		return row, fmt.Errorf("lock a subscriber: %w", err)
+	}
+	return row, nil
+}
+
+// Edit lets change alter a chat, which is added if it is new, and saves the result with its history.
+func Edit(tx *gorm.DB, botID, chatID int64, origin Origin, change func(*Editor) error) error {
+	e, err := openEditor(tx, botID, chatID, origin)
+	if err != nil {
+		return err
+	}
+	was := e.row.clone()
+	if err := change(e); err != nil {
+		return err
+	}
+	changed := revision{record: e.row}
+	// What a chat is like when it is first met is no change.
+	if !e.fresh {
+		changed.Note = e.row.changesFrom(was)
+	}
+	if err := saveRevisions(tx, origin.Source, []revision{changed}); err != nil {
+		return err
+	}
+	return e.saveEvents()
+}
+
+func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error) {
+	if !PossibleChatID(chatID) {
+		return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	}
+	chatID, err := CurrentChatID(tx, botID, chatID)
+	if err != nil {
+		return nil, err
+	}
+	e := &Editor{tx: tx, origin: origin, topics: map[int64]bool{}}
+	// It goes round again if the row is added, or erased, by someone else in between.
+	for {
+		if e.row, err = lockRecord(tx, botID, chatID); err != nil {
+			return nil, err
+		}
+		if e.row.ID != 0 {
+			break
+		}
+		added := tx.Exec(`INSERT INTO subscribers (bot_id, chat_id) VALUES (?, ?) ON CONFLICT DO NOTHING`, botID, chatID)
+		if added.Error != nil {
+			return nil, fmt.Errorf("add a subscriber: %w", added.Error)
+		}
+		e.fresh = added.RowsAffected > 0
+	}
+	if e.now, err = models.Now(tx); err != nil {
+		return nil, err
+	}
+	e.at = stamp{Date: e.now.Unix()}
+	if update := origin.Update; update != nil {
+		e.at.UpdateID, e.at.Undated = update.ID, update.Date == 0
+		if update.Date != 0 {
+			e.at.Date = update.Date
+		}
+	}
+	var rows []struct {
+		TopicID int64
+		Active  bool
+	}
+	err = tx.Raw(`SELECT topic_id, active FROM subscriptions WHERE subscriber_id = ? AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ?))`,
+		e.row.ID, botID).Scan(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("read subscriptions: %w", err)
+	}
+	for _, row := range rows {
+		e.topics[row.TopicID] = row.Active
+	}
+	return e, nil
+}
+
+func (e *Editor) saveEvents() error {
+	for _, event := range e.events {
+		err := e.tx.Exec(`
+			WITH event AS (
+				INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note)
+				VALUES (?, ?, NULLIF(?::bigint, 0), ?, ?, ?) RETURNING *
+			)
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
+			SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM event WHERE topic_id IS NOT NULL
+			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
+			e.row.ID, e.now, event.topicID, event.kind, e.origin.Source, e.origin.Note).Error
+		if err != nil {
+			return fmt.Errorf("record that a chat %s: %w", event.kind, err)
+		}
+	}
+	return nil
+}
+
+func (e *Editor) overtaken(s subject) bool {
+	return e.origin.Update != nil && e.row.Choices.newerThan(s, e.at)
+}
+
+// choose reports whether a choice stands, and remembers it if so.
+func (e *Editor) choose(s subject) bool {
+	if e.overtaken(s) {
+		return false
+	}
+	if !e.row.Choices.newerThan(s, e.at) {
+		e.row.Choices[s] = e.at
+	}
+	return true
+}
+
+// Preferences are the settings that a subscriber can choose. Empty is unset.
+type Preferences struct {
+	Language, Timezone string
+	QuietHours         bot.QuietHours
+}
+
+// Preferences returns the chat's settings, with the changes so far.
+func (e *Editor) Preferences() Preferences {
+	return Preferences{Language: e.row.Language, Timezone: e.row.Timezone, QuietHours: bot.QuietHours(e.row.QuietHours)}
+}
+
+// Subscribed reports whether the chat has the topic, with the changes so far.
+func (e *Editor) Subscribed(topicID int64) bool { return e.topics[topicID] }
+
+// Join subscribes the chat. Joining twice is one subscription, with the first consent.
+func (e *Editor) Join(topicID int64) {
+	if !e.overtaken(subjectNoTopics) && e.choose(subjectTopic(topicID)) && !e.topics[topicID] {
+		e.topics[topicID] = true
+		e.events = append(e.events, pendingEvent{EventSubscribed, topicID})
+	}
+}
+
+// Leave opts the chat out of a topic, also of one that it never had, so that no import adds it.
+func (e *Editor) Leave(topicID int64) {
+	if !e.choose(subjectTopic(topicID)) {
+		return
+	}
+	if active, known := e.topics[topicID]; active || !known {
+		e.topics[topicID] = false
+		e.events = append(e.events, pendingEvent{EventUnsubscribed, topicID})
+	}
+}
+
+// LeaveAll opts the chat out of every topic, future ones included.
+func (e *Editor) LeaveAll() {
+	first := !e.row.Choices.has(subjectNoTopics)
+	e.choose(subjectNoTopics)
+	left := false
+	for _, topicID := range slices.Sorted(maps.Keys(e.topics)) {
+		if e.topics[topicID] {
+			e.Leave(topicID)
+			left = true
+		}
+	}
+	if first && !left {
+		// With no subscription to end, the history would not show why imports pass the chat over.
+		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
+	}
+}
+
+// ChooseLanguage takes a code as ParseLanguage spells it.
+func (e *Editor) ChooseLanguage(code string) {
+	if e.choose(subjectLanguage) {
+		e.row.Language, e.row.LanguageInferred = code, false
+	}
+}
+
+// ChooseTimezone takes a name that bot.Zone knows.
+func (e *Editor) ChooseTimezone(name string) {
+	if e.choose(subjectTimezone) {
+		e.row.Timezone = name
+	}
+}
+
+// ChooseQuietHours takes what bot.ParseQuietHours returns.
+func (e *Editor) ChooseQuietHours(hours bot.QuietHours) {
+	if e.choose(subjectQuietHours) {
+		e.row.QuietHours = string(hours)
+	}
+}
+
+// SetReach records a block, or its end. It never touches the subscriptions.
+func (e *Editor) SetReach(reach Reach) {
+	if !e.choose(subjectReach) || e.row.Reach == reach {
+		return
+	}
+	e.row.Reach = reach
+	kind := EventKind(reach)
+	if reach == Reachable {
+		kind, e.row.RestoredAt = EventRestored, &e.now
+	}
+	e.events = append(e.events, pendingEvent{kind: kind})
+}
+
+// Profile is what Telegram says about a chat. A group's title is its FirstName.
+type Profile struct {
+	Type                          ChatType
+	FirstName, LastName, Username string
+	// Language is that of the person's app.
+	Language string
+}
+
+// Observe takes a profile from Telegram. Its language counts only where none
+// was chosen or imported.
+func (e *Editor) Observe(p Profile) {
+	if !e.choose(subjectProfile) {
+		return
+	}
+	e.row.ChatType = p.Type
+	if p.FirstName != "" {
+		e.row.FirstName, e.row.LastName = models.Storable(p.FirstName, maxNameLength), models.Storable(p.LastName, maxNameLength)
+		e.row.Username = models.Storable(p.Username, maxNameLength)
+	}
+	if code, ok := ParseLanguage(p.Language); ok && (e.row.Language == "" || e.row.LanguageInferred) {
+		e.row.Language, e.row.LanguageInferred = code, true
+	}
+}
+
+// Wrote records that the chat addressed the bot, which shows that it can be reached.
+func (e *Editor) Wrote() {
+	e.row.WroteAt = &e.now
+	e.SetReach(Reachable)
+}

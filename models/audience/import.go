@@ -1,0 +1,252 @@
+package audience
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/internal/blob"
+)
+
+// The limits of an import.
+const (
+	MaxImportBytes = 1 << 30
+	MaxImportRows  = 10_000_000
+	maxConsent     = 500
+)
+
+// ImportStatus is how far an import has come.
+type ImportStatus string
+
+// The statuses. The first three belong to a draft, which changes no subscriber.
+const (
+	ImportDraft    ImportStatus = "draft"
+	ImportChecking ImportStatus = "checking"
+	ImportChecked  ImportStatus = "checked"
+	ImportRunning  ImportStatus = "running"
+	ImportDone     ImportStatus = "done"
+	ImportFailed   ImportStatus = "failed"
+)
+
+// Import is a file of subscribers. During a dry run its counts say what would happen.
+type Import struct {
+	ID       int64        `json:"id"`
+	BotID    int64        `json:"bot_id"`
+	TopicID  int64        `json:"-"`
+	Topic    string       `json:"topic"`
+	Consent  string       `json:"consent"`
+	FileName string       `json:"file_name"`
+	Status   ImportStatus `json:"status"`
+	Layout   Layout       `json:"layout" gorm:"serializer:json"`
+	Percent  int          `json:"percent"`
+	// Imported counts the good rows, and Rejected the others.
+	Imported int64 `json:"imported"`
+	Rejected int64 `json:"rejected"`
+	// Of the good rows, Subscribed joined the topic. OptedOut did not, or cannot
+	// be written to: they had unsubscribed, blocked the bot or been erased.
+	Subscribed int64 `json:"subscribed"`
+	OptedOut   int64 `json:"opted_out"`
+	// Error says why it failed.
+	Error      string     `json:"error"`
+	CreatedBy  string     `json:"created_by"`
+	CreatedAt  time.Time  `json:"created_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+	Pass       int        `json:"-"`
+	BlobID     int64      `json:"-"`
+	RowsRead   int64      `json:"-"`
+	RowsTotal  int64      `json:"-"`
+}
+
+// Ended reports whether the import is over, and its file gone.
+func (i Import) Ended() bool { return i.Status == ImportDone || i.Status == ImportFailed }
+
+// Upload is a file to import.
+type Upload struct {
+	Topic string
+	// Consent says how these people agreed to the topic.
+	Consent  string
+	FileName string
+	File     io.Reader
+	Mapping
+	// Draft waits for StartImport. Otherwise the import starts at once, or is
+	// refused if its layout leaves a doubt.
+	Draft bool
+}
+
+// Mapping is a person's word on how to read a file. Empty parts are detected.
+type Mapping struct {
+	Sheet   string  `json:"sheet"`
+	Columns []Field `json:"columns"`
+}
+
+const selectImports = `SELECT i.*, t.key AS topic FROM imports i JOIN topics t ON t.id = i.topic_id `
+
+// CreateImport stores a file for import in the background.
+func (s *Store) CreateImport(ctx context.Context, actor account.Actor, botID int64, upload Upload) (Import, error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return Import{}, err
+	}
+	topic, err := chosenTopic(s.db.With(ctx), botID, "topic", upload.Topic)
+	if err != nil {
+		return Import{}, err
+	}
+	if upload.Consent, err = requiredConsent(upload.Consent); err != nil {
+		return Import{}, err
+	}
+	file, err := blob.Write(ctx, s.db, &lineLimit{file: upload.File}, MaxImportBytes)
+	if errors.Is(err, blob.ErrTooLarge) {
+		return Import{}, models.Refuse(models.CodeTooLarge, "An import takes up to %d GB and %d million rows. Split the file.", MaxImportBytes>>30, MaxImportRows/1_000_000)
+	}
+	if err != nil {
+		return Import{}, err
+	}
+	imp := Import{BotID: botID, TopicID: topic.ID, BlobID: file.ID}
+	if imp, err = s.recordImport(ctx, actor, imp, upload); err != nil {
+		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), file.ID) // Else it is swept in a day.
+	}
+	return imp, err
+}
+
+func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Import, upload Upload) (_ Import, err error) {
+	if imp.Layout, err = s.mappedLayout(ctx, imp, upload.Mapping); err != nil {
+		return Import{}, err
+	}
+	if imp.Layout.Doubt != "" && !upload.Draft {
+		return Import{}, models.Invalid("columns", `%s Correct the file, or say how to read it with the "columns" and "sheet" parameters.`, imp.Layout.Doubt)
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		err := tx.Raw(`
+			INSERT INTO imports (bot_id, topic_id, consent, file_name, blob_id, status, layout, created_by)
+			VALUES (?, ?, ?, ?, ?, 'draft', ?, ?) RETURNING id`,
+			imp.BotID, imp.TopicID, upload.Consent, models.Storable(upload.FileName, maxNameLength), imp.BlobID, imp.Layout.encode(), actor.Name).Scan(&imp.ID).Error
+		if err != nil {
+			return fmt.Errorf("record an import: %w", err)
+		}
+		if err := blob.Keep(tx, imp.BlobID); err != nil {
+			return err
+		}
+		if imp, err = findImport(tx, imp.ID); err != nil || upload.Draft {
+			return err
+		}
+		imp, err = beginPass(tx, actor, imp, ImportRunning)
+		return err
+	})
+	return imp, err
+}
+
+func requiredConsent(note string) (string, error) {
+	note, err := models.OptionalText("consent", note, maxConsent)
+	if err == nil && note == "" {
+		return "", models.Invalid("consent", "A consent note is required: say how they agreed to the topic.")
+	}
+	return note, err
+}
+
+// lineLimit refuses a file with too many lines while it is still arriving.
+type lineLimit struct {
+	file           io.Reader
+	feeds, returns int
+}
+
+func (l *lineLimit) Read(into []byte) (int, error) {
+	n, err := l.file.Read(into)
+	l.feeds += bytes.Count(into[:n], []byte{'\n'})
+	l.returns += bytes.Count(into[:n], []byte{'\r'})
+	const titleLines = 1000
+	if max(l.feeds, l.returns) > MaxImportRows+titleLines {
+		return n, blob.ErrTooLarge
+	}
+	return n, err
+}
+
+// mappedLayout reads the file afresh only if it has to.
+func (s *Store) mappedLayout(ctx context.Context, imp Import, mapping Mapping) (Layout, error) {
+	layout := imp.Layout
+	if layout.Columns == nil || mapping.Sheet != "" && mapping.Sheet != layout.Sheet {
+		file, err := blob.Open(ctx, s.db, imp.BlobID)
+		if err != nil {
+			return layout, err
+		}
+		if layout, err = detectLayout(file, mapping.Sheet); err != nil {
+			return layout, err
+		}
+	}
+	if len(mapping.Columns) == 0 {
+		return layout, nil
+	}
+	err := layout.assign(mapping.Columns)
+	return layout, err
+}
+
+func (l Layout) encode() string {
+	encoded, _ := json.Marshal(l) // Strings and numbers always encode.
+	return string(encoded)
+}
+
+func findImport(tx *gorm.DB, id int64) (Import, error) {
+	var imp Import
+	if err := tx.Raw(selectImports+`WHERE i.id = ?`, id).Scan(&imp).Error; err != nil {
+		return imp, fmt.Errorf("read import %d: %w", id, err)
+	}
+	if imp.ID == 0 {
+		return imp, models.NotFound("import")
+	}
+	return imp, nil
+}
+
+// Import returns one import.
+func (s *Store) Import(ctx context.Context, actor account.Actor, id int64) (Import, error) {
+	if err := actor.RequireOn(account.Operator, actor.BotID); err != nil {
+		return Import{}, err
+	}
+	imp, err := findImport(s.db.With(ctx), id)
+	if err != nil {
+		return Import{}, err
+	}
+	if err := actor.RequireOn(account.Operator, imp.BotID); err != nil {
+		return Import{}, err
+	}
+	return imp, nil
+}
+
+// Imports lists a bot's imports, newest first.
+func (s *Store) Imports(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Import], error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return models.Page[Import]{}, err
+	}
+	return models.ReadPage(page, math.MaxInt64, func(imp Import) int64 { return imp.ID }, func(after int64, limit int) (found []Import, err error) {
+		err = s.db.With(ctx).Raw(selectImports+`WHERE i.bot_id = ? AND i.id < ? ORDER BY i.id DESC LIMIT ?`, botID, after, limit).Scan(&found).Error
+		return found, err
+	})
+}
+
+// Rejection is a row that was left out of an import.
+type Rejection struct {
+	Line int64 `json:"line"`
+	// Value is what stood in the place of the chat id.
+	Value  string `json:"value"`
+	Reason string `json:"reason"`
+}
+
+// Rejections lists the rejected rows of an import or its dry run, by line.
+func (s *Store) Rejections(ctx context.Context, actor account.Actor, id int64, page models.PageRequest) (models.Page[Rejection], error) {
+	imp, err := s.Import(ctx, actor, id)
+	if err != nil {
+		return models.Page[Rejection]{}, err
+	}
+	return models.ReadPage(page, 0, func(r Rejection) int64 { return r.Line }, func(after int64, limit int) (found []Rejection, err error) {
+		err = s.db.With(ctx).Raw(`
+			SELECT line, value, reason FROM import_rejections WHERE import_id = ? AND pass = ? AND line > ? ORDER BY line LIMIT ?`,
+			id, imp.Pass, after, limit).Scan(&found).Error
+		return found, err
+	})
+}

@@ -1,0 +1,65 @@
+// Package sheet reads the rows of a delimited text file or an xlsx workbook,
+// one at a time. Faults of the file as a whole are *models.Error.
+package sheet
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"unicode"
+
+	"example.com/sluice/models"
+)
+
+// Row is a row that holds something. Its cells are trimmed, and the last is not empty.
+type Row struct {
+	// Line counts from 1, as an editor or a spreadsheet shows it.
+	Line  int64
+	Cells []string
+	// Problem says why the row could not be split into cells.
+	Problem string
+}
+
+// Cell is empty past the end of the row.
+func (r Row) Cell(column int) string {
+	if column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Reader yields rows until io.EOF.
+type Reader interface {
+	Next() (Row, error)
+}
+
+// IsWorkbook tells an xlsx file from text, and refuses files that are neither.
+func IsWorkbook(file io.ReaderAt) (bool, error) {
+	head := make([]byte, 8)
+	if _, err := file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
+		return false, err
+	}
+	switch {
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return false, models.Invalid("file", "This is an old .xls workbook, or one with a password. Save it as .xlsx without a password, or as CSV.")
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return false, models.Invalid("file", "This file is compressed. Unpack it, and import the CSV inside.")
+	}
+	return bytes.HasPrefix(head, []byte("PK\x03\x04")), nil
+}
+
+func tidy(cells []string) []string {
+	end := 0
+	for i, cell := range cells {
+		if cells[i] = strings.TrimFunc(cell, isPadding); cells[i] != "" {
+			end = i + 1
+		}
+	}
+	return cells[:end]
+}
+
+// isPadding includes the invisible marks that come along with pasted text.
+func isPadding(r rune) bool {
+	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || unicode.Is(unicode.Bidi_Control, r)
+}
