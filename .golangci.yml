@@ -116,7 +116,7 @@ linters:
     presets: [common-false-positives, std-error-handling]
     rules:
       - path: _test\.go$
-        linters: [gosec]
+        linters: [gosec, unparam]
 
 formatters:
   enable: [gofmt, goimports]

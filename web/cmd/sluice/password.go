@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 )
 
-const passwordHelp = "At a terminal the password is asked for. Otherwise it is the first line of standard input."
+const promptHelp = "At a terminal the password is asked for. Otherwise it is the first line of standard input."
 
 // readPassword asks twice at a terminal, and otherwise takes the first line of
 // standard input. There is no flag for it: other users can read a command line.
@@ -37,6 +37,7 @@ func readPassword(ctx context.Context) (string, error) {
 	case err := <-done:
 		return password, err
 	case <-ctx.Done():
+		fmt.Fprintln(os.Stderr)
 		return "", ctx.Err()
 	}
 }

@@ -14,7 +14,7 @@ type userCreateCommand struct {
 	Storage  web.Storage  `embed:""`
 }
 
-func (userCreateCommand) Help() string { return passwordHelp }
+func (userCreateCommand) Help() string { return promptHelp }
 
 func (c userCreateCommand) Run(ctx context.Context) error {
 	return withAccounts(ctx, c.Storage, func(accounts *account.Store) error {

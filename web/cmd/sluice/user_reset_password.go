@@ -13,7 +13,7 @@ type userResetPasswordCommand struct {
 	Storage  web.Storage `embed:""`
 }
 
-func (userResetPasswordCommand) Help() string { return passwordHelp }
+func (userResetPasswordCommand) Help() string { return promptHelp }
 
 func (c userResetPasswordCommand) Run(ctx context.Context) error {
 	return withAccounts(ctx, c.Storage, func(accounts *account.Store) error {
