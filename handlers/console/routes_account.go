@@ -1,7 +1,36 @@
 package console
 
-import "example.com/sluice/handlers/internal/route"
+import (
+	"example.com/sluice/handlers/internal/auditlog"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
+
+// Strangers can post to the routes that need no sign-in, so those read little.
+const maxSignInBody = 16 << 10
 
 func (h *Handler) accountRoutes() []route.Route {
-	return nil
+	return []route.Route{
+		route.Get("/setup/:token", route.Anyone, h.setupPage),
+		route.Post("/setup/:token", route.Anyone, h.completeSetup).Limit(maxSignInBody),
+		route.Get("/sign-in", route.Anyone, h.signInPage),
+		route.Post("/sign-in", route.Anyone, h.signIn).Limit(maxSignInBody),
+		route.Post("/sign-out", account.Support, h.signOut),
+		route.Get("/account", account.Support, h.accountPage),
+		route.Post("/account", account.Support, h.changeOwnPassword),
+
+		route.Get("/settings/users", account.Admin, h.usersPage),
+		route.Post("/settings/users", account.Admin, h.createUser),
+		route.Get("/settings/users/:id", account.Admin, h.userPage),
+		route.Post("/settings/users/:id/role", account.Admin, h.changeUserRole),
+		route.Post("/settings/users/:id/password", account.Admin, h.resetUserPassword),
+		route.Post("/settings/users/:id/remove", account.Admin, h.removeUser),
+
+		route.Get("/settings/tokens", account.Admin, h.tokensPage),
+		route.Post("/settings/tokens", account.Admin, h.createToken),
+		route.Post("/settings/tokens/:id/revoke", account.Admin, h.revokeToken),
+
+		route.Get("/settings/audit", account.Admin, h.auditPage),
+		route.Get("/settings/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),
+	}
 }

@@ -17,6 +17,8 @@ const (
 	maxTimelineEntries   = 500
 )
 
+const actionAuditExported Action = "audit.export"
+
 // AuditEntry is an Event as the log keeps it.
 type AuditEntry struct {
 	ID          int64     `json:"id"`
@@ -94,6 +96,15 @@ func (s *Store) AuditLog(ctx context.Context, actor Actor, filter AuditFilter, p
 		}
 		return entries, nil
 	})
+}
+
+// ExportAuditLog is AuditLog for a download, whose first page is itself audited.
+func (s *Store) ExportAuditLog(ctx context.Context, actor Actor, filter AuditFilter, page models.PageRequest) (models.Page[AuditEntry], error) {
+	entries, err := s.AuditLog(ctx, actor, filter, page)
+	if err == nil && page.After == "" {
+		err = Audit(s.db.With(ctx), actor, Event{Action: actionAuditExported, Summary: "Exported the audit log"})
+	}
+	return entries, err
 }
 
 // Timeline returns what was done to a broadcast: its last 500 entries, oldest

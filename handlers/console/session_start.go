@@ -1,0 +1,46 @@
+package console
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) signInPage(c echo.Context) error {
+	if _, err := h.Authenticate(c); err == nil && c.Request().Method == http.MethodGet {
+		return h.redirect(c, localAddress(c.FormValue("next")), "")
+	}
+	needsSetup, err := h.Accounts.NeedsSetup(ctx(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.SignIn(views.SignInProps{
+		Next: localAddress(c.FormValue("next")), NeedsSetup: needsSetup, Ended: cookie(c, sessionCookie) != "",
+	}))
+}
+
+func (h *Handler) signIn(c echo.Context) error {
+	session, err := h.Accounts.SignIn(ctx(c), account.Attempt{
+		Username: c.FormValue("username"), Password: c.FormValue("password"), Address: c.RealIP(),
+	})
+	if err != nil {
+		return h.refuse(c, err, h.signInPage)
+	}
+	h.keepSession(c, session)
+	return h.redirect(c, localAddress(c.FormValue("next")), "")
+}
+
+// localAddress keeps a sign-in link from leading to another site. Browsers
+// read a backslash as a slash, and drop the control characters that Parse refuses.
+func localAddress(address string) string {
+	_, err := url.Parse(address)
+	if err != nil || !strings.HasPrefix(address, "/") || strings.HasPrefix(address, "//") || strings.Contains(address, `\`) {
+		return "/"
+	}
+	return address
+}

@@ -1,0 +1,23 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/views"
+)
+
+func (h *Handler) setupPage(c echo.Context) error {
+	if err := h.Accounts.CheckSetupToken(ctx(c), c.Param("token")); err != nil {
+		return err
+	}
+	return h.render(c, views.Setup(c.Request().URL.Path))
+}
+
+func (h *Handler) completeSetup(c echo.Context) error {
+	session, err := h.Accounts.CompleteSetup(ctx(c), c.Param("token"), c.FormValue("username"), c.FormValue("password"))
+	if err != nil {
+		return h.refuse(c, err, h.setupPage)
+	}
+	h.keepSession(c, session)
+	return h.redirect(c, "/", "Your admin account is ready.")
+}

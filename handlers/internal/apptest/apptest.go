@@ -1,0 +1,70 @@
+// Package apptest serves the handlers to tests, on a database of their own.
+package apptest
+
+import (
+	"crypto/rand"
+	"log/slog"
+	"net/http/httptest"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
+)
+
+// Password is that of every user whom SignIn makes.
+const Password = "a made-up password"
+
+// App is the console and the API on a loopback port. No sender runs behind them.
+type App struct {
+	handlers.Config
+	URL string
+	t   *testing.T
+}
+
+// Start serves the handlers until the test ends. Each of adjust may change what they are given.
+func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
+	t.Helper()
+	db := dbtest.New(t)
+	config := handlers.Config{
+		DB:       db,
+		Accounts: account.NewStore(db),
+		Bots:     bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32)}),
+		Log:      slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
+	for _, change := range adjust {
+		change(&config)
+	}
+	server := httptest.NewServer(handlers.New(config))
+	t.Cleanup(server.Close)
+	return &App{Config: config, URL: server.URL, t: t}
+}
+
+// SignIn makes a user with the role, and returns a client that is signed in as them.
+func (a *App) SignIn(role account.Role) *Client {
+	a.t.Helper()
+	user, err := a.Accounts.CreateUser(a.t.Context(), account.Shell(), account.NewUser{
+		Username: string(role) + "-" + rand.Text()[:6], Password: Password, Role: role,
+	})
+	require.NoError(a.t, err)
+	client := a.Stranger()
+	client.User = user
+	answer := client.Post("/sign-in", url.Values{"username": {user.Username}, "password": {Password}})
+	require.Equal(a.t, "/", answer.Location(), answer.Body)
+	return client
+}
+
+// Token returns a client with a new API token. A botID of zero means every bot.
+func (a *App) Token(role account.Role, botID int64) *Client {
+	a.t.Helper()
+	token, err := a.Accounts.CreateToken(a.t.Context(), account.Shell(), account.NewToken{Name: string(role) + " script", Role: role, BotID: botID})
+	require.NoError(a.t, err)
+	client := a.Stranger()
+	client.Header.Set("Authorization", "Bearer "+token.Secret)
+	return client
+}

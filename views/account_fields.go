@@ -1,0 +1,46 @@
+package views
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/a-h/templ"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/views/ui"
+)
+
+var roleOptions = []ui.Option{
+	{Value: string(account.Support), Label: "Support", Help: "Reads broadcasts and their results. Looks up and unsubscribes one chat at a time."},
+	{Value: string(account.Operator), Label: "Operator", Help: "Writes, launches, pauses and reviews broadcasts. Imports and exports subscribers."},
+	{Value: string(account.Admin), Label: "Admin", Help: "Does all that an operator does. Manages bots, users and tokens, and reads the audit log."},
+}
+
+var roleTones = map[account.Role]ui.Tone{account.Operator: ui.Info, account.Admin: ui.Special}
+
+func roleOption(role account.Role) ui.Option {
+	return roleOptions[slices.IndexFunc(roleOptions, func(o ui.Option) bool { return o.Value == string(role) })]
+}
+
+func roleBadge(role account.Role) templ.Component {
+	return ui.Badge(roleTones[role], roleOption(role).Label)
+}
+
+func roleField(role account.Role) templ.Component {
+	return ui.Radios(ui.Field{Name: "role", Label: "Role", Value: string(role), Required: true}, roleOptions)
+}
+
+func usernameField(help, autocomplete string) ui.Field {
+	return ui.Field{
+		Name: "username", Label: "Username", Help: help, Required: true,
+		Attrs: templ.Attributes{"autocomplete": autocomplete, "autocapitalize": "none", "spellcheck": "false", "autofocus": true},
+	}
+}
+
+func newPasswordField(label string) ui.Field {
+	return ui.Field{
+		Name: "password", Label: label, Type: "password", Required: true,
+		Help:  fmt.Sprintf("At least %d characters. A few unrelated words make a good one.", account.MinPasswordLength),
+		Attrs: templ.Attributes{"autocomplete": "new-password", "minlength": account.MinPasswordLength},
+	}
+}
