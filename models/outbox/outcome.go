@@ -43,6 +43,8 @@ type Outcome struct {
 	Reason Reason
 	// MessageIDs has one id for each message sent; an id may be zero.
 	MessageIDs []int64
+	// RemoteFileIDs has the channel's id for each file of a delivered call.
+	RemoteFileIDs []string
 	// Wait goes with Flooded.
 	Wait time.Duration
 	// MovedTo goes with ChatMoved.

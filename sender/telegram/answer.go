@@ -1,0 +1,77 @@
+package telegram
+
+import (
+	"encoding/json"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	"example.com/sluice/models"
+)
+
+const maxDescription = 500
+
+// answer is the Bot API's envelope. Its numbers stay raw, because gotgbot's
+// types read a missing retry_after as zero and lose a 429 over a quoted one.
+type answer struct {
+	status      int
+	OK          json.RawMessage `json:"ok"`
+	Result      json.RawMessage `json:"result"`
+	ErrorCode   int32           `json:"error_code"`
+	Description string          `json:"description"`
+	Parameters  struct {
+		RetryAfter      json.RawMessage `json:"retry_after"`
+		MigrateToChatID json.RawMessage `json:"migrate_to_chat_id"`
+	} `json:"parameters"`
+}
+
+func readAnswer(x exchange) answer {
+	a := answer{status: x.status}
+	// What is not JSON leaves every field empty, and a field of the wrong type
+	// leaves that one empty. Both are then judged by what is missing.
+	_ = json.Unmarshal(x.body, &a)
+	return a
+}
+
+func (a answer) claimsSuccess() bool { return string(a.OK) == "true" }
+
+func (a answer) succeeded() bool {
+	return a.status == http.StatusOK && a.claimsSuccess() && len(a.Result) > 0 && string(a.Result) != "null"
+}
+
+// code is the HTTP status, unless a gateway has put 200 on Telegram's refusal.
+func (a answer) code() int {
+	if a.status == http.StatusOK && string(a.OK) == "false" && a.ErrorCode >= http.StatusBadRequest {
+		return int(a.ErrorCode)
+	}
+	return a.status
+}
+
+// words is the description, or the status if there is none.
+func (a answer) words() string {
+	if a.Description == "" {
+		return "HTTP " + strconv.Itoa(a.status) + " " + http.StatusText(a.status)
+	}
+	return a.Description
+}
+
+// retryAfter accepts only a whole number of seconds that a Duration can hold.
+func (a answer) retryAfter() (time.Duration, bool) {
+	seconds, err := strconv.ParseInt(string(a.Parameters.RetryAfter), 10, 64)
+	if err != nil || seconds < 0 || seconds > math.MaxInt64/int64(time.Second) {
+		return 0, false
+	}
+	return time.Duration(seconds) * time.Second, true
+}
+
+func (a answer) movedTo() (int64, bool) {
+	chatID, err := strconv.ParseInt(string(a.Parameters.MigrateToChatID), 10, 64)
+	return chatID, err == nil && chatID != 0
+}
+
+// describe makes a server's words fit to store. Masking comes first, so that
+// the cut cannot leave part of a token.
+func (l line) describe(words string) string {
+	return models.Storable(l.token.Mask(words), maxDescription)
+}

@@ -1,0 +1,82 @@
+package telegram
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models/outbox"
+)
+
+// knownCauses are the beginnings of Telegram's descriptions, in lower case.
+// Only the beginning counts, because the rest may quote the message. Names with
+// underscores are errors that the server did not translate, as in albums.
+var knownCauses = []struct {
+	verdict    outbox.Verdict
+	reason     outbox.Reason
+	beginnings []string
+}{
+	{outbox.ChatBlocked, outbox.ReasonBlocked, []string{"bot was blocked", "user_is_blocked"}},
+	{outbox.ChatBlocked, outbox.ReasonKicked, []string{"bot was kicked", "bot is not a member"}},
+	{outbox.ChatUnreachable, outbox.ReasonDeactivated, []string{"user is deactivated", "input_user_deactivated"}},
+	{outbox.ChatUnreachable, outbox.ReasonNeverStarted, []string{"bot can't initiate conversation"}},
+	{outbox.ChatUnreachable, outbox.ReasonChatIsBot, []string{"the bot can't send messages to the bot", "bot can't send messages to bots", "user_is_bot"}},
+	{outbox.ChatUnreachable, outbox.ReasonChatNotFound, []string{"chat not found", "private chat not found", "the group chat was deleted"}},
+	{outbox.ChatUnreachable, outbox.ReasonNoRights, []string{
+		"not enough rights to send", "need administrator rights", "have no write access", "have no rights to send", "chat_write_forbidden",
+	}},
+	{outbox.ContentRefused, outbox.ReasonBadMarkup, []string{"can't parse entities", "can't parse inputmedia: can't parse entities"}},
+	{outbox.ContentRefused, outbox.ReasonBadLength, []string{
+		"message is too long", "message caption is too long", "text is too long", "message text is empty", "text must be non-empty",
+		"entities_too_long", "message_too_long", "media_caption_too_long",
+	}},
+	{outbox.ContentRefused, outbox.ReasonBadButton, []string{
+		"inline keyboard button", "can't parse inline keyboard button", "reply markup is too long", "button_url_invalid", "button_data_invalid",
+	}},
+	{outbox.ContentRefused, outbox.ReasonBadMedia, []string{
+		"wrong file identifier", "wrong remote file identifier", "can't use file of type", "failed to get http url content",
+		"file must be non-empty", "file is too big", "request entity too large",
+		"photo_invalid", "image_process_failed", "media_empty", "media_invalid",
+	}},
+	{outbox.Refused, outbox.ReasonMessageGone, []string{"message to edit not found"}},
+	{outbox.Refused, outbox.ReasonCannotEdit, []string{"message can't be edited", "there is no text in the message", "there is no caption in the message"}},
+	{outbox.Refused, outbox.ReasonCannotDelete, []string{"message can't be deleted"}},
+}
+
+// alreadyDone are refusals that leave the chat as an edit or a deletion wanted it.
+var alreadyDone = []string{"message is not modified", "message to delete not found"}
+
+func recognise(cause string) outbox.Outcome {
+	for _, known := range knownCauses {
+		if hasAnyPrefix(cause, known.beginnings) {
+			return verdict(known.verdict, known.reason)
+		}
+	}
+	return verdict(outbox.Refused, outbox.ReasonUnrecognised)
+}
+
+// mayFollowSend knows the server errors that also hit a send already on its way.
+func mayFollowSend(description string) bool {
+	return hasAnyPrefix(bareCause(description), []string{"restart", "request aborted", "sent message was immediately deleted"})
+}
+
+// refusesToken counts a bare "Not Found", which is the answer to a malformed token.
+func refusesToken(code int, description string) bool {
+	cause := bareCause(description)
+	return code == http.StatusUnauthorized || cause == "logged out" || code == http.StatusNotFound && cause == "not found"
+}
+
+// bareCause lowers a description's case and drops the name of its status.
+func bareCause(description string) string {
+	cause := strings.ToLower(description)
+	for _, status := range []string{"bad request: ", "forbidden: ", "conflict: ", "internal server error: "} {
+		if rest, found := strings.CutPrefix(cause, status); found {
+			return rest
+		}
+	}
+	return cause
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}

@@ -1,0 +1,162 @@
+package telegram
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"example.com/sluice/models/outbox"
+)
+
+// shape is the result that a call has when it works.
+type shape int
+
+const (
+	oneMessage shape = iota
+	album
+	// changed is the result of an edit or a deletion: a message, or true.
+	changed
+	botUser
+)
+
+var albumItemError = regexp.MustCompile(`(?is)^failed to send message #(\d+) with the error message "(.*)"$`)
+
+// classify says what an exchange means for a delivery. It is a pure function.
+// Whatever it does not recognise as a refusal may have arrived.
+func classify(x exchange, want shape) outbox.Outcome {
+	a := readAnswer(x)
+	outcome := judge(x, a, want)
+	outcome.HTTPStatus, outcome.ErrorCode = x.status, int(a.ErrorCode)
+	if outcome.Verdict != outbox.Delivered {
+		outcome.Description = cmp.Or(x.failure, a.words())
+	}
+	return outcome
+}
+
+func verdict(verdict outbox.Verdict, reason outbox.Reason) outbox.Outcome {
+	return outbox.Outcome{Verdict: verdict, Reason: reason}
+}
+
+func judge(x exchange, a answer, want shape) outbox.Outcome {
+	unclear := verdict(outbox.Unanswered, outbox.ReasonAnswerUnclear)
+	switch code := a.code(); {
+	case !x.written:
+		return verdict(outbox.NeverWritten, outbox.ReasonNoConnection)
+	case a.claimsSuccess():
+		if outcome, ok := delivered(a, want); ok {
+			return outcome
+		}
+		return unclear
+	case code == http.StatusTooManyRequests:
+		return flooded(a)
+	case x.timedOut, code == http.StatusGatewayTimeout:
+		return verdict(outbox.Unanswered, outbox.ReasonTimeout)
+	case x.failure != "":
+		return verdict(outbox.Unanswered, outbox.ReasonAnswerLost)
+	case code/100 == 5 && mayFollowSend(a.Description):
+		return unclear
+	case code/100 == 5:
+		return outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError, Partial: want == album}
+	case code/100 == 4:
+		return refused(a, want)
+	default:
+		return unclear
+	}
+}
+
+func flooded(a answer) outbox.Outcome {
+	if wait, ok := a.retryAfter(); ok {
+		return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
+	}
+	return verdict(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
+}
+
+func refused(a answer, want shape) outbox.Outcome {
+	if chatID, ok := a.movedTo(); ok {
+		return outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
+	}
+	if refusesToken(a.code(), a.Description) {
+		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
+	}
+	cause := bareCause(a.Description)
+	if want == changed && hasAnyPrefix(cause, alreadyDone) {
+		return outbox.Outcome{Verdict: outbox.Delivered}
+	}
+	item := albumItemError.FindStringSubmatch(cause)
+	if item == nil {
+		return recognise(cause)
+	}
+	outcome := recognise(bareCause(item[2]))
+	if strings.HasPrefix(item[2], "too many requests") {
+		outcome = flooded(a)
+	}
+	// A chat that refuses the first item refuses them all. After any other
+	// failure of one item, the rest may have arrived.
+	chatRefuses := outcome.Verdict == outbox.ChatBlocked || outcome.Verdict == outbox.ChatUnreachable
+	outcome.Partial = !chatRefuses || item[1] != "1"
+	return outcome
+}
+
+// sentMessage is the little of a message that Sluice keeps.
+type sentMessage struct {
+	// MessageID is zero for a message that Telegram has deferred.
+	MessageID *int64     `json:"message_id"`
+	Photo     []sentFile `json:"photo"`
+	Video     sentFile   `json:"video"`
+	Animation sentFile   `json:"animation"`
+	Document  sentFile   `json:"document"`
+}
+
+type sentFile struct {
+	FileID string `json:"file_id"`
+}
+
+func (m sentMessage) fileID() string {
+	if len(m.Photo) > 0 {
+		return m.Photo[len(m.Photo)-1].FileID // The sizes rise.
+	}
+	// An animation comes with a document too.
+	return cmp.Or(m.Video.FileID, m.Animation.FileID, m.Document.FileID)
+}
+
+// delivered reports whether the answer holds the result that the call should have.
+func delivered(a answer, want shape) (outbox.Outcome, bool) {
+	outcome := outbox.Outcome{Verdict: outbox.Delivered}
+	if !a.succeeded() {
+		return outcome, false
+	}
+	var (
+		messages = make([]sentMessage, 1)
+		err      error
+	)
+	switch {
+	case want == botUser:
+		var user struct{ ID int64 }
+		return outcome, json.Unmarshal(a.Result, &user) == nil && user.ID != 0
+	case want == changed && string(a.Result) == "true":
+		return outcome, true
+	case want == album:
+		err = json.Unmarshal(a.Result, &messages)
+	default:
+		err = json.Unmarshal(a.Result, &messages[0])
+	}
+	if err != nil || len(messages) == 0 {
+		return outcome, false
+	}
+	for _, message := range messages {
+		if message.MessageID == nil {
+			return outcome, false
+		}
+		outcome.MessageIDs = append(outcome.MessageIDs, *message.MessageID)
+		if id := message.fileID(); id != "" {
+			outcome.RemoteFileIDs = append(outcome.RemoteFileIDs, id)
+		}
+	}
+	// With one missing, the ids could be paired with the wrong files.
+	if len(outcome.RemoteFileIDs) != len(messages) {
+		outcome.RemoteFileIDs = nil
+	}
+	return outcome, true
+}

@@ -1,0 +1,105 @@
+// Package telegram is the one place that calls the Bot API, and the classifier
+// that says what each answer means for a delivery.
+package telegram
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"example.com/sluice/models/bot"
+)
+
+const (
+	// callTimeout bounds a call that is not a delivery. A long poll adds its own wait.
+	callTimeout = 10 * time.Second
+	// The largest answer is a batch of 100 updates.
+	maxCallAnswer = 32 << 20
+)
+
+// Config says where the Bot API is.
+type Config struct {
+	APIURL string
+	// SandboxURL serves the bots whose credentials say Sandbox.
+	SandboxURL string
+	// SendTimeout is the longest wait for the answer to a delivery.
+	SendTimeout time.Duration
+}
+
+// Client calls the Bot API for any number of bots. It is safe for concurrent use.
+type Client struct {
+	config    Config
+	transport *http.Transport
+}
+
+// NewClient returns a Client.
+func NewClient(config Config) *Client {
+	return &Client{config: config, transport: newTransport()}
+}
+
+// API returns a bot for calls that are not deliveries. No error holds the
+// token, and a refusal by the server is a *gotgbot.TelegramError.
+func (c *Client) API(credentials bot.Credentials) *gotgbot.Bot {
+	return &gotgbot.Bot{BotClient: c.line(credentials)}
+}
+
+// line is a gotgbot.BotClient for one bot. It keeps the token itself, so that
+// the gotgbot.Bot around it is safe to print.
+type line struct {
+	transport *http.Transport
+	root      string
+	token     bot.Token
+}
+
+func (c *Client) line(credentials bot.Credentials) line {
+	root := c.config.APIURL
+	if credentials.Sandbox {
+		root = c.config.SandboxURL
+	}
+	return line{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token}
+}
+
+func (l line) GetAPIURL(*gotgbot.RequestOpts) string { return l.root }
+
+func (l line) FileURL(_, path string, _ *gotgbot.RequestOpts) string {
+	return l.root + "/file/bot" + l.token.Reveal() + "/" + path
+}
+
+func (l line) RequestWithContext(ctx context.Context, _, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
+	timeout := callTimeout
+	if seconds, ok := params["timeout"].(int64); ok {
+		timeout += time.Duration(seconds) * time.Second
+	}
+	if opts != nil {
+		if opts.Timeout > 0 {
+			timeout = opts.Timeout
+		}
+		maps.Copy(params, opts.OverrideParams)
+	}
+	x := l.post(ctx, method, params, timeout, maxCallAnswer)
+	if x.failure != "" && ctx.Err() != nil {
+		return nil, fmt.Errorf("%s: %w", method, ctx.Err())
+	}
+	if x.failure != "" {
+		return nil, errors.New(method + ": " + x.failure)
+	}
+	answer := readAnswer(x)
+	if answer.succeeded() {
+		return answer.Result, nil
+	}
+	if answer.code() < http.StatusBadRequest {
+		return nil, fmt.Errorf("%s: the answer (HTTP %d) is not one of the Bot API", method, x.status)
+	}
+	refusal := &gotgbot.TelegramError{Method: method, Code: answer.code(), Description: l.describe(answer.words())}
+	if wait, ok := answer.retryAfter(); ok {
+		refusal.ResponseParams = &gotgbot.ResponseParameters{RetryAfter: int64(wait / time.Second)}
+	}
+	return nil, refusal
+}

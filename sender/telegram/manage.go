@@ -1,0 +1,108 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"example.com/sluice/models/bot"
+)
+
+var _ bot.Telegram = (*Client)(nil)
+
+// Identify asks whose token this is.
+func (c *Client) Identify(ctx context.Context, credentials bot.Credentials) (bot.Identity, error) {
+	user, err := c.API(credentials).GetMeWithContext(ctx, nil)
+	if err != nil {
+		return bot.Identity{}, plain(err)
+	}
+	if user.Id == 0 || user.Username == "" {
+		return bot.Identity{}, errors.New("the answer to getMe names no bot")
+	}
+	return bot.Identity{TelegramID: user.Id, Username: user.Username, Name: user.FirstName}, nil
+}
+
+// Webhook asks where the bot's updates go.
+func (c *Client) Webhook(ctx context.Context, credentials bot.Credentials) (bot.Webhook, error) {
+	info, err := c.API(credentials).GetWebhookInfoWithContext(ctx, nil)
+	if err != nil {
+		return bot.Webhook{}, plain(err)
+	}
+	// Many programs put the token into their webhook's address.
+	webhook := bot.Webhook{
+		URL:            credentials.Token.Mask(info.Url),
+		PendingUpdates: info.PendingUpdateCount,
+		LastError:      c.line(credentials).describe(info.LastErrorMessage),
+	}
+	if info.LastErrorDate != 0 {
+		webhook.LastErrorAt = new(time.Unix(info.LastErrorDate, 0))
+	}
+	return webhook, nil
+}
+
+// SetWebhook sends the bot's updates to url.
+func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, url, secret string) error {
+	// Left out, the list would stay as the bot's last program set it, perhaps without blocks.
+	allowed := []string{gotgbot.UpdateTypeMessage, gotgbot.UpdateTypeCallbackQuery, gotgbot.UpdateTypeMyChatMember, gotgbot.UpdateTypeChannelPost}
+	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: allowed})
+	return plain(err)
+}
+
+// DeleteWebhook removes the webhook and keeps the updates that wait.
+func (c *Client) DeleteWebhook(ctx context.Context, credentials bot.Credentials) error {
+	_, err := c.API(credentials).DeleteWebhookWithContext(ctx, nil)
+	return plain(err)
+}
+
+// SetMenu publishes the commands for one language.
+func (c *Client) SetMenu(ctx context.Context, credentials bot.Credentials, menu bot.Menu) error {
+	commands := make([]gotgbot.BotCommand, len(menu.Commands))
+	for i, command := range menu.Commands {
+		commands[i] = gotgbot.BotCommand{Command: command.Name, Description: command.Description}
+	}
+	_, err := c.API(credentials).SetMyCommandsWithContext(ctx, commands, &gotgbot.SetMyCommandsOpts{LanguageCode: menu.Language})
+	return plain(err)
+}
+
+// StarBalance reads the bot's whole Stars.
+func (c *Client) StarBalance(ctx context.Context, credentials bot.Credentials) (int64, error) {
+	balance, err := c.API(credentials).GetMyStarBalanceWithContext(ctx, nil)
+	if err != nil {
+		return 0, plain(err)
+	}
+	return balance.Amount, nil
+}
+
+// plain turns an error of API into one of bot.Telegram.
+func plain(err error) error {
+	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
+	switch {
+	case !ok:
+		return err
+	case refusesToken(refusal.Code, refusal.Description):
+		return bot.ErrTokenRefused
+	default:
+		return errors.New("Telegram answered “" + refusal.Description + "”")
+	}
+}
+
+// IntakeFault says why a getUpdates call through API failed.
+func IntakeFault(err error) bot.FaultKind {
+	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
+	switch {
+	case !ok:
+		return bot.FaultOther
+	case refusesToken(refusal.Code, refusal.Description):
+		return bot.FaultTokenRefused
+	case refusal.Code != http.StatusConflict:
+		return bot.FaultOther
+	case strings.Contains(strings.ToLower(refusal.Description), "webhook"):
+		return bot.FaultWebhookSet
+	default:
+		return bot.FaultOtherPoller
+	}
+}

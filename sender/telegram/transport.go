@@ -1,0 +1,93 @@
+package telegram
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+const (
+	connectTimeout = 10 * time.Second
+	// A request written just as the server closes an idle connection cannot be
+	// told from a lost answer. So Sluice closes first: common servers and
+	// proxies allow from 5 s up.
+	idleTimeout = 4 * time.Second
+	// One connection for each call in flight, for several bots at 1,000 a second.
+	maxIdleConnections = 4096
+)
+
+// newTransport speaks HTTP/1.1 only. On HTTP/2 one broken or retired connection
+// would take every call in flight with it, and make them all unknown.
+func newTransport() *http.Transport {
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(true)
+	return &http.Transport{
+		Proxy:                  http.ProxyFromEnvironment,
+		DialContext:            (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		Protocols:              protocols,
+		TLSHandshakeTimeout:    connectTimeout,
+		IdleConnTimeout:        idleTimeout,
+		MaxIdleConnsPerHost:    maxIdleConnections,
+		MaxResponseHeaderBytes: 64 << 10,
+		DisableCompression:     true,
+	}
+}
+
+// exchange is all that was observed of one call.
+type exchange struct {
+	// written is false only if the server surely did not get the whole request.
+	written bool
+	// status is zero if no answer came.
+	status int
+	body   []byte
+	// failure says why there is no whole answer, without the token.
+	failure  string
+	timedOut bool
+}
+
+// post makes one call, once. It uses the transport without an http.Client, which
+// would follow redirects and put the address, token and all, into its errors.
+func (l line) post(ctx context.Context, method string, params map[string]any, timeout time.Duration, maxAnswer int64) exchange {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	failed := func(x exchange, err error) exchange {
+		x.failure, x.timedOut = l.token.Mask(err.Error()), errors.Is(ctx.Err(), context.DeadlineExceeded)
+		if x.timedOut {
+			x.failure = fmt.Sprintf("no answer within %s", timeout)
+		}
+		return x
+	}
+
+	body, err := newForm(params)
+	if err != nil {
+		return failed(exchange{}, err)
+	}
+	defer body.Close()
+	// A body of our own type leaves GetBody nil, so net/http cannot send it twice.
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.root+"/bot"+l.token.Reveal()+"/"+method, body)
+	if err != nil {
+		return failed(exchange{}, errors.New("the address of the Bot API is not a URL"))
+	}
+	request.ContentLength = body.length
+	request.Header.Set("Content-Type", body.contentType)
+
+	response, err := l.transport.RoundTrip(request)
+	if err != nil {
+		return failed(exchange{written: !body.withdraw()}, err)
+	}
+	defer response.Body.Close()
+	x := exchange{written: true, status: response.StatusCode}
+	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		err = fmt.Errorf("the answer is longer than %d bytes", maxAnswer)
+	}
+	if err != nil {
+		return failed(x, err)
+	}
+	x.body = answer
+	return x
+}
