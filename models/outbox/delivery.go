@@ -2,6 +2,8 @@
 // settle that move them. It knows outcomes, and nothing of Telegram.
 package outbox
 
+import "time"
+
 // Kind is the purpose of a delivery.
 type Kind string
 
@@ -15,3 +17,59 @@ const (
 	KindEdit    Kind = "edit"
 	KindDelete  Kind = "delete"
 )
+
+// repeatable reports whether doing it twice is harmless.
+func (k Kind) repeatable() bool { return k == KindEdit || k == KindDelete }
+
+// Status is where a delivery stands.
+type Status string
+
+// The statuses.
+const (
+	Pending      Status = "pending"
+	Sending      Status = "sending"
+	Retry        Status = "retry"
+	Sent         Status = "sent"
+	Failed       Status = "failed"
+	Unknown      Status = "unknown"
+	Held         Status = "held"
+	Unsubscribed Status = "unsubscribed"
+	Expired      Status = "expired"
+	Cancelled    Status = "cancelled"
+)
+
+// Statuses lists every status, in the order that reports show them.
+func Statuses() []Status {
+	return []Status{Sent, Sending, Pending, Retry, Failed, Unknown, Held, Unsubscribed, Expired, Cancelled}
+}
+
+// waiting reports whether a claim may take a delivery in this status.
+func (s Status) waiting() bool { return s == Pending || s == Retry }
+
+// Delivery is one intended call to one chat.
+type Delivery struct {
+	ID          int64  `json:"id"`
+	BotID       int64  `json:"bot_id"`
+	BroadcastID int64  `json:"broadcast_id,omitempty"`
+	Kind        Kind   `json:"kind"`
+	ChatID      int64  `json:"chat_id"`
+	Status      Status `json:"status"`
+	// Attempts counts calls, leaving out those that met a flood wait.
+	Attempts int    `json:"attempts"`
+	Reason   Reason `json:"reason"`
+	Detail   string `json:"detail"`
+	// Version is that of the last call, and zero before the first.
+	Version  int    `json:"version"`
+	Language string `json:"language"`
+	// MessageID is that of the first message, and nil unless Telegram named one.
+	MessageID      *int64     `json:"message_id"`
+	MayHaveArrived bool       `json:"may_have_arrived"`
+	DueAt          time.Time  `json:"due_at"`
+	ExpiresAt      *time.Time `json:"expires_at,omitempty"`
+	ChangedAt      time.Time  `json:"changed_at"`
+}
+
+// deliveryColumns selects a Delivery from "deliveries d".
+const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.attempts, d.reason, d.detail,
+	d.version, d.language, NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
+	d.due_at, d.expires_at, d.changed_at`

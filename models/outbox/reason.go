@@ -45,5 +45,7 @@ const (
 	ReasonQuietHours    Reason = "quiet_hours"
 	ReasonMarkedSent    Reason = "marked_sent"
 	ReasonGivenUp       Reason = "given_up"
+	ReasonSuperseded    Reason = "superseded"
+	ReasonNoMessageID   Reason = "no_message_id"
 	ReasonRestored      Reason = "restored"
 )

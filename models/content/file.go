@@ -1,0 +1,83 @@
+package content
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// File is stored media.
+type File struct {
+	ID          int64     `json:"id"`
+	BlobID      int64     `json:"-"`
+	Kind        MediaKind `json:"kind"`
+	Name        string    `json:"name"`
+	ContentType string    `json:"content_type"`
+	Size        int64     `json:"size"`
+	// RemoteID is Telegram's id for the file, if the bot in question has uploaded it.
+	RemoteID string `json:"-" gorm:"->"`
+}
+
+// Files returns the stored files of media, in order, as botID knows them. It
+// refuses, as CodeInvalid, media that names no file of its kind.
+func Files(tx *gorm.DB, botID int64, media []Media) ([]File, error) {
+	if len(media) == 0 {
+		return nil, nil
+	}
+	var stored []File
+	err := tx.Raw(`
+		SELECT f.*, COALESCE((SELECT remote_id FROM media_uploads WHERE bot_id = ? AND media_id = f.id), '') AS remote_id
+		FROM media_files f
+		WHERE f.id = ANY (?)`, botID, models.Array(mediaIDs(media))).Scan(&stored).Error
+	if err != nil {
+		return nil, fmt.Errorf("read media files: %w", err)
+	}
+	files := make([]File, len(media))
+	for i, item := range media {
+		at := slices.IndexFunc(stored, func(f File) bool { return f.ID == item.ID && f.Kind == item.Kind })
+		if at < 0 {
+			return nil, models.Invalid("media", "No %s was uploaded with id %d.", item.Kind, item.ID)
+		}
+		files[i] = stored[at]
+	}
+	return files, nil
+}
+
+func checkMediaStored(tx *gorm.DB, media []Media) error {
+	_, err := Files(tx, 0, media)
+	return err
+}
+
+// RememberUploads records the ids that Telegram gave to media, in order.
+func RememberUploads(tx *gorm.DB, botID int64, media []Media, remoteIDs []string) error {
+	err := tx.Exec(`
+		INSERT INTO media_uploads (bot_id, media_id, remote_id)
+		SELECT ?, media_id, remote_id
+		FROM unnest(?::bigint[], ?::text[]) AS u(media_id, remote_id)
+		WHERE media_id IS NOT NULL AND remote_id <> ''
+		ON CONFLICT DO NOTHING`, botID, models.Array(mediaIDs(media)), models.Array(remoteIDs)).Error
+	if err != nil {
+		return fmt.Errorf("remember uploads of bot %d: %w", botID, err)
+	}
+	return nil
+}
+
+// ForgetUploads drops ids that Telegram has refused, so the next send uploads again.
+func ForgetUploads(tx *gorm.DB, botID int64, media []Media) error {
+	err := tx.Exec(`DELETE FROM media_uploads WHERE bot_id = ? AND media_id = ANY (?)`, botID, models.Array(mediaIDs(media))).Error
+	if err != nil {
+		return fmt.Errorf("forget uploads of bot %d: %w", botID, err)
+	}
+	return nil
+}
+
+func mediaIDs(media []Media) []int64 {
+	ids := make([]int64, len(media))
+	for i, item := range media {
+		ids[i] = item.ID
+	}
+	return ids
+}

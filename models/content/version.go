@@ -1,0 +1,60 @@
+package content
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// Version is content as it was once saved. It never changes: a trigger
+// refuses any update.
+type Version struct {
+	BroadcastID int64     `json:"-"`
+	Number      int       `json:"version"`
+	Content     Content   `json:"content" gorm:"column:body;serializer:json"`
+	Author      string    `json:"author"`
+	CreatedAt   time.Time `json:"created_at" gorm:"<-:false"`
+}
+
+const versionsTable = "content_versions"
+
+// AddVersion stores a version of normalized content. It refuses, as
+// CodeInvalid, content that Telegram would refuse.
+func AddVersion(tx *gorm.DB, version Version) error {
+	if err := version.Content.Validate(); err != nil {
+		return err
+	}
+	if err := checkMediaStored(tx, version.Content.Media); err != nil {
+		return err
+	}
+	if err := tx.Table(versionsTable).Create(&version).Error; err != nil {
+		return fmt.Errorf("store version %d of broadcast %d: %w", version.Number, version.BroadcastID, err)
+	}
+	return nil
+}
+
+// FindVersion returns one version of a broadcast, or CodeNotFound.
+func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
+	var version Version
+	found := tx.Table(versionsTable).Where("broadcast_id = ? AND number = ?::bigint", broadcastID, number).Find(&version)
+	if found.Error != nil {
+		return version, fmt.Errorf("read version %d of broadcast %d: %w", number, broadcastID, found.Error)
+	}
+	if found.RowsAffected == 0 {
+		return version, models.NotFound("version")
+	}
+	return version, nil
+}
+
+// Versions returns every version of a broadcast, newest first.
+func Versions(tx *gorm.DB, broadcastID int64) ([]Version, error) {
+	var versions []Version
+	err := tx.Table(versionsTable).Where("broadcast_id = ?", broadcastID).Order("number DESC").Find(&versions).Error
+	if err != nil {
+		return nil, fmt.Errorf("read versions of broadcast %d: %w", broadcastID, err)
+	}
+	return versions, nil
+}

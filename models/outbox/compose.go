@@ -1,0 +1,212 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/internal/blob"
+)
+
+const maxCachedTemplates = 256
+
+type versionKey struct {
+	broadcastID int64
+	number      int
+}
+
+// compiled is a version ready to render. Versions never change, so it is kept.
+type compiled struct {
+	media    []content.Media
+	template *content.Template
+	// fault is set in place of template if the stored content does not compile.
+	fault error
+}
+
+type templateCache map[versionKey]compiled
+
+// composer turns rows into jobs within one claim, reading nothing twice.
+type composer struct {
+	tx        *gorm.DB
+	openBlob  func(id int64) (io.Reader, error)
+	templates templateCache
+	runs      map[int64]*run
+	files     map[versionKey][]File
+	targets   map[int64]target
+	uploading map[versionKey]bool
+}
+
+func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates templateCache) *composer {
+	// An upload goes on long after the claim has returned.
+	detached := context.WithoutCancel(ctx)
+	return &composer{
+		tx: tx, templates: templates,
+		openBlob: func(id int64) (io.Reader, error) { return blob.Open(detached, db, id) },
+		runs:     map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
+	}
+}
+
+// remember returns what cache holds for key, and loads it the first time.
+func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error)) (V, error) {
+	if value, ok := cache[key]; ok {
+		return value, nil
+	}
+	value, err := load()
+	if err == nil {
+		cache[key] = value
+	}
+	return value, err
+}
+
+func (c *composer) compose(p *plan, q *queue, row *candidate) (Job, error) {
+	job := Job{
+		BotID: p.lane.BotID, TokenRevision: p.lane.TokenRevision,
+		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: p.paid(q)},
+		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: p.now, clock: p.now, failingSince: row.FailingSince,
+		version: row.Version, refusedVersion: row.RefusedVersion, language: row.Language,
+		attempts: row.Attempts, floods: row.Floods, trial: p.lane.tripped(),
+	}
+	if row.Message != nil {
+		job.Call.Message = *row.Message
+		return job, nil
+	}
+	if r := q.run; r != nil {
+		c.runs[r.ID] = r
+		job.version, job.language, job.clock = r.SendingVersion, row.SubscriberLanguage, r.clock(p.now)
+		job.strict, job.capped = r.Strict, job.Call.Paid && r.capped()
+	}
+	if row.Kind != KindDelete {
+		if err := c.render(&job, p.lane, row); err != nil {
+			return Job{}, err
+		}
+	}
+	if row.Kind.repeatable() {
+		return job, c.aim(&job, row)
+	}
+	return job, nil
+}
+
+// render fills in the job's version for its recipient.
+func (c *composer) render(job *Job, l *lane, row *candidate) error {
+	key := versionKey{job.broadcastID, job.version}
+	version, err := c.compiled(key)
+	if err != nil {
+		return err
+	}
+	if job.fault = version.fault; job.fault != nil {
+		return nil
+	}
+	r, err := c.run(job.broadcastID)
+	if err != nil {
+		return err
+	}
+	job.Call.Message = version.template.Render(job.language, content.Values{
+		FirstName: row.FirstName, LastName: row.LastName, Username: row.Username, Attributes: row.Attributes,
+		NoticeNumber: r.ID, NoticeDate: r.NoticeAt.In(ZoneOf("", l.Timezone)), UnsubscribeData: audience.LeaveData(r.TopicID),
+	})
+	job.Call.Files, err = remember(c.files, key, func() ([]File, error) {
+		stored, err := content.Files(c.tx, job.BotID, version.media)
+		var files []File
+		for _, file := range stored {
+			open := func() (io.Reader, error) { return c.openBlob(file.BlobID) }
+			files = append(files, File{RemoteID: file.RemoteID, Name: file.Name, Open: open})
+		}
+		return files, err
+	})
+	return err
+}
+
+// aim points an edit or a deletion at the messages of its copy. An edit keeps
+// the copy's form, since only one file can be swapped for another.
+func (c *composer) aim(job *Job, row *candidate) error {
+	target, err := c.target(row)
+	if err != nil {
+		return err
+	}
+	job.Call.MessageIDs = target.MessageIDs
+	if row.Kind == KindDelete {
+		return nil
+	}
+	sent, err := c.compiled(versionKey{job.broadcastID, target.Version})
+	if err != nil {
+		return err
+	}
+	message := &job.Call.Message
+	swaps := len(sent.media) == 1 && len(message.Media) == 1
+	// An earlier correction may have swapped the file that this one restores.
+	if !swaps || (slices.Equal(sent.media, message.Media) && !target.WasEdited) {
+		message.Media, job.Call.Files = sent.media, nil
+	}
+	if len(sent.media) > 1 {
+		message.Buttons = nil
+	}
+	return nil
+}
+
+func (c *composer) compiled(key versionKey) (compiled, error) {
+	if len(c.templates) > maxCachedTemplates {
+		clear(c.templates)
+	}
+	return remember(c.templates, key, func() (compiled, error) {
+		version, err := content.FindVersion(c.tx, key.broadcastID, key.number)
+		if err != nil {
+			return compiled{}, err
+		}
+		template, fault := content.Compile(version.Content)
+		return compiled{media: version.Content.Media, template: template, fault: fault}, nil
+	})
+}
+
+func (c *composer) run(broadcastID int64) (*run, error) {
+	return remember(c.runs, broadcastID, func() (*run, error) { return findRun(c.tx, broadcastID) })
+}
+
+// target is the copy that an edit or a deletion acts on.
+type target struct {
+	Version                int
+	MessageIDs             []int64 `gorm:"serializer:json"`
+	WasEdited, BeingEdited bool
+}
+
+func (c *composer) target(row *candidate) (target, error) {
+	return remember(c.targets, row.ID, func() (target, error) {
+		var found target
+		err := c.tx.Raw(`
+			SELECT d.version, d.message_ids, e.was_edited, e.being_edited
+			FROM deliveries d
+			CROSS JOIN LATERAL (
+				SELECT count(*) > 0 AS was_edited, count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited
+				FROM deliveries WHERE copy_id = d.id AND id <> ?
+			) e
+			WHERE d.id = ?`, row.ID, row.CopyID).Scan(&found).Error
+		if err != nil {
+			return found, fmt.Errorf("read copy %d: %w", row.CopyID, err)
+		}
+		return found, nil
+	})
+}
+
+// mayUpload lets one call at a time upload a version's files. The others wait
+// for it, and then send the ids that it brings back.
+func (c *composer) mayUpload(job Job) (bool, error) {
+	if !job.uploads() {
+		return true, nil
+	}
+	key := versionKey{job.broadcastID, job.version}
+	underWay, err := remember(c.uploading, key, func() (found bool, err error) {
+		err = c.tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE status = 'sending' AND broadcast_id = ? AND version = ?)`,
+			key.broadcastID, key.number).Scan(&found).Error
+		return found, err
+	})
+	if err != nil {
+		return false, fmt.Errorf("look for an upload of broadcast %d: %w", key.broadcastID, err)
+	}
+	c.uploading[key] = true
+	return !underWay, nil
+}

@@ -1,0 +1,83 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// GateState says whether a bot may send.
+type GateState string
+
+// The states of a gate. A waiting one opens by itself; a held one needs an admin.
+const (
+	GateOpen    GateState = "open"
+	GateWaiting GateState = "waiting"
+	GateHeld    GateState = "held"
+)
+
+// Gate is a bot's lane as people see it.
+type Gate struct {
+	State GateState `json:"state"`
+	// NotBefore is set while the gate is waiting.
+	NotBefore *time.Time `json:"not_before"`
+	// Reason is a plain sentence, and empty while the gate is open.
+	Reason string `json:"reason"`
+	// Pace is the messages a second allowed now; FreePace, those without Stars.
+	Pace     float64 `json:"pace"`
+	FreePace float64 `json:"free_pace"`
+	// Slowed says that the pace is still recovering from a flood wait.
+	Slowed bool `json:"slowed"`
+}
+
+// Gate returns the state of a bot's gate, to any role.
+func (s *Store) Gate(ctx context.Context, actor account.Actor, botID int64) (Gate, error) {
+	if err := actor.RequireOn(account.Support, botID); err != nil {
+		return Gate{}, err
+	}
+	return GateOf(s.db.With(ctx), botID)
+}
+
+// GateOf returns the state of a bot's gate, or CodeNotFound.
+func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
+	l, err := readLane(tx, botID, "")
+	if err != nil {
+		return Gate{}, err
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return Gate{}, err
+	}
+	gate := Gate{State: GateOpen, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
+	switch {
+	case l.held():
+		gate.State, gate.Reason = GateHeld, "Telegram refused the bot's token. An admin must replace it."
+	case l.NotBefore.After(now):
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.NotBefore
+	case l.tripped() && l.ProbeAt.After(now):
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.ProbeAt
+	}
+	return gate, nil
+}
+
+// Queued counts the deliveries that a bot has yet to send, paused ones included.
+func (s *Store) Queued(ctx context.Context, actor account.Actor, botID int64) (int64, error) {
+	if err := actor.RequireOn(account.Support, botID); err != nil {
+		return 0, err
+	}
+	var queued int64
+	err := s.db.With(ctx).Raw(`
+		SELECT (SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))
+		     + (SELECT COALESCE(sum(t.n), 0)::bigint FROM tallies t JOIN broadcasts b ON b.id = t.broadcast_id
+		        WHERE b.bot_id = ? AND t.kind <> 'preview' AND t.status IN ('pending', 'retry'))`,
+		botID, letterQueue, botID).Scan(&queued).Error
+	if err != nil {
+		return 0, fmt.Errorf("count the queue of bot %d: %w", botID, err)
+	}
+	return queued, nil
+}

@@ -1,0 +1,60 @@
+package outbox
+
+import "time"
+
+// Job is a claimed delivery. Whoever holds one must settle it.
+type Job struct {
+	BotID int64
+	// TokenRevision is that of the bot's token when the job was claimed.
+	TokenRevision int
+	Call          Call
+
+	id, broadcastID int64
+	// claimedAt fences the result: no other claim of the row has the same one.
+	claimedAt time.Time
+	startBy   time.Time
+	// clock is claimedAt on the clock that ages retries.
+	clock          time.Time
+	failingSince   *time.Time
+	version        int
+	refusedVersion int
+	language       string
+	attempts       int
+	floods         int
+	strict         bool
+	// capped says that the job was counted against a Stars cap.
+	capped bool
+	// trial says that the job tests a lane which the breaker has stopped.
+	trial bool
+	// fault is set if the stored content cannot be rendered.
+	fault error
+}
+
+// Forgone returns the outcome of a job whose call must not be made: one that
+// stalled since its claim, or whose message could not be built.
+func (j Job) Forgone() (outcome Outcome, forgone bool) {
+	switch {
+	case j.fault != nil:
+		return Outcome{Verdict: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true
+	case time.Now().After(j.startBy):
+		return Outcome{Verdict: GivenBack}, true
+	}
+	return Outcome{}, false
+}
+
+// messages is what the job counts as: an album costs a permit for each item.
+func (j Job) messages() int {
+	if j.Call.Kind.repeatable() {
+		return 1
+	}
+	return max(len(j.Call.Message.Media), 1)
+}
+
+func (j Job) uploads() bool {
+	for _, file := range j.Call.Files {
+		if file.RemoteID == "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,119 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// minPoolSize keeps a slow bot's replies from queueing behind one slow call.
+const minPoolSize = 8
+
+// lane is a bot's row in lanes, with the settings that govern it. Whoever
+// holds the row's lock decides what the bot sends next.
+type lane struct {
+	BotID           int64     `json:"bot_id"`
+	NotBefore       time.Time `json:"not_before"`
+	NextSlot        time.Time `json:"next_slot"`
+	NextFreeSlot    time.Time `json:"next_free_slot"`
+	RefusedShare    float64   `json:"refused_share"`
+	RecoveringSince time.Time `json:"recovering_since"`
+	Turn            int64     `json:"turn"`
+	Strikes         int       `json:"strikes"`
+	Probes          int       `json:"probes"`
+	ProbeAt         time.Time `json:"probe_at"`
+	ProbePassed     bool      `json:"probe_passed"`
+	RefusedRevision int       `json:"refused_revision"`
+
+	TokenRevision int            `json:"-"`
+	Rate          int            `json:"-"`
+	ReservedRate  int            `json:"-"`
+	Paid          bool           `json:"-"`
+	Timezone      string         `json:"-"`
+	QuietHours    bot.QuietHours `json:"-"`
+}
+
+const selectLanes = `
+	SELECT l.*, b.token_revision, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours
+	FROM lanes l
+	CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
+
+func (l *lane) held() bool { return l.RefusedRevision == l.TokenRevision }
+
+// poolSize is one second of the bot's rate. It bounds what a crash or a silent
+// network can leave unknown.
+func (l *lane) poolSize() int { return max(l.Rate, minPoolSize) }
+
+// LockLane takes a bot's lane until tx ends. No claim runs meanwhile, and every
+// later one sees what tx wrote.
+func LockLane(tx *gorm.DB, botID int64) error {
+	_, err := lockLane(tx, botID)
+	return err
+}
+
+func lockLane(tx *gorm.DB, botID int64) (*lane, error) {
+	return readLane(tx, botID, "FOR NO KEY UPDATE OF l")
+}
+
+func readLane(tx *gorm.DB, botID int64, lock string) (*lane, error) {
+	var found []*lane
+	if err := tx.Raw(selectLanes+`WHERE l.bot_id = ? `+lock, botID).Scan(&found).Error; err != nil {
+		return nil, fmt.Errorf("read the lane of bot %d: %w", botID, err)
+	}
+	if len(found) == 0 {
+		return nil, models.NotFound("bot")
+	}
+	return found[0], nil
+}
+
+// changeLane applies change to a locked lane, and wakes the senders.
+func changeLane(tx *gorm.DB, botID int64, change func(l *lane, now time.Time) error) error {
+	l, err := lockLane(tx, botID)
+	if err != nil {
+		return err
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return err
+	}
+	if err := change(l, now); err != nil {
+		return err
+	}
+	if err := saveLanes(tx, []*lane{l}); err != nil {
+		return err
+	}
+	return models.Notify(tx, models.LaneHasWork, botID)
+}
+
+// saveLanes writes back lanes that tx has locked.
+func saveLanes(tx *gorm.DB, lanes []*lane) error {
+	if len(lanes) == 0 {
+		return nil
+	}
+	err := tx.Exec(`
+		UPDATE lanes l
+		SET not_before = c.not_before, next_slot = c.next_slot, next_free_slot = c.next_free_slot,
+		    refused_share = c.refused_share, recovering_since = c.recovering_since, turn = c.turn,
+		    strikes = c.strikes, probes = c.probes, probe_at = c.probe_at, probe_passed = c.probe_passed,
+		    refused_revision = c.refused_revision
+		FROM json_populate_recordset(NULL::lanes, ?) c
+		WHERE l.bot_id = c.bot_id`, models.JSON(lanes)).Error
+	if err != nil {
+		return fmt.Errorf("save lanes: %w", err)
+	}
+	return nil
+}
+
+// Lanes returns the id of every bot.
+func (s *Store) Lanes(ctx context.Context) ([]int64, error) {
+	var botIDs []int64
+	if err := s.db.With(ctx).Raw(`SELECT id FROM bots`).Scan(&botIDs).Error; err != nil {
+		return nil, fmt.Errorf("list lanes: %w", err)
+	}
+	return botIDs, nil
+}

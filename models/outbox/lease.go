@@ -1,0 +1,62 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Reaper ends the leases of workers that died. It is not safe for concurrent use.
+type Reaper struct {
+	store *Store
+	// from is a cursor, for the same reason that a queue has one.
+	from, rewoundAt time.Time
+}
+
+// NewReaper returns a Reaper that starts with the oldest lease.
+func (s *Store) NewReaper() *Reaper { return &Reaper{store: s} }
+
+// Reap makes each delivery whose lease has run out unknown: its call may have
+// been made, so it must not be made again. Edits and deletions can be repeated
+// safely, and are retried.
+func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
+	var pass struct {
+		Now    time.Time
+		Reaped int64
+	}
+	err = r.store.db.With(ctx).Raw(`
+		WITH ended AS (
+			UPDATE deliveries
+			SET status = CASE WHEN kind NOT IN ('edit', 'delete') THEN 'unknown' WHEN attempts + 1 < ? THEN 'retry' ELSE 'failed' END,
+			    reason = ?, attempts = attempts + 1, lease_until = NULL, due_at = clock_timestamp(), changed_at = clock_timestamp()
+			WHERE id = ANY (ARRAY(
+				SELECT id FROM deliveries
+				WHERE status = 'sending' AND lease_until BETWEEN ? AND now()
+				ORDER BY lease_until
+				FOR NO KEY UPDATE SKIP LOCKED))
+			RETURNING id, claimed_at, reason
+		), noted AS (
+			INSERT INTO attempts (delivery_id, claimed_at, reason) SELECT * FROM ended ON CONFLICT DO NOTHING
+		)
+		SELECT now() AS now, count(*) AS reaped FROM ended`,
+		r.store.limits.MaxAttempts, ReasonSenderDied, r.from).Scan(&pass).Error
+	if err != nil {
+		return 0, fmt.Errorf("end leases: %w", err)
+	}
+	r.from = pass.Now.Add(-commitLag)
+	if pass.Now.Sub(r.rewoundAt) > rewindEvery {
+		r.from, r.rewoundAt = time.Time{}, pass.Now
+	}
+	return pass.Reaped, nil
+}
+
+// ForgetRests drops the rests that are over.
+func (s *Store) ForgetRests(ctx context.Context) error {
+	err := s.db.With(ctx).Exec(`
+		DELETE FROM chat_rests
+		WHERE ctid = ANY (ARRAY(SELECT ctid FROM chat_rests WHERE until < now() FOR UPDATE SKIP LOCKED))`).Error
+	if err != nil {
+		return fmt.Errorf("forget chat rests: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package outbox
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/content"
+)
+
+// replyLifetime is how long a reply is worth sending.
+const replyLifetime = 10 * time.Minute
+
+// Letter is a delivery that carries its own message, and goes ahead of broadcasts.
+type Letter struct {
+	BotID, ChatID int64
+	Kind          Kind
+	// Key is unique for the bot, which makes enqueueing twice harmless.
+	Key     string
+	Message content.Message
+	// ExpiresAt is optional. A reply expires after ten minutes in any case.
+	ExpiresAt *time.Time
+}
+
+// Enqueue queues a letter unless its key is taken. It never waits for the lane.
+func Enqueue(tx *gorm.DB, letter Letter) error {
+	err := tx.Exec(`
+		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, expires_at)
+		VALUES (?, ?, ?, ?, ?, LEAST(?::timestamptz, CASE WHEN ? THEN clock_timestamp() + make_interval(secs => ?) END))
+		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
+		letter.BotID, letter.ChatID, letter.Kind, letter.Key, models.JSON(letter.Message),
+		letter.ExpiresAt, letter.Kind == KindReply, replyLifetime.Seconds()).Error
+	if err != nil {
+		return fmt.Errorf("enqueue a %s for bot %d: %w", letter.Kind, letter.BotID, err)
+	}
+	return models.Notify(tx, models.LaneHasWork, letter.BotID)
+}

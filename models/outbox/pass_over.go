@@ -1,0 +1,136 @@
+package outbox
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+)
+
+// Telegram allows a message a second in a chat and twenty a minute in a group.
+// The margin covers calls that bunch up on the way.
+const (
+	privateChatRest = 1050 * time.Millisecond
+	groupRest       = 3050 * time.Millisecond
+)
+
+func restAfterMessage(chatID int64) time.Duration {
+	if chatID < 0 {
+		return groupRest
+	}
+	return privateChatRest
+}
+
+// passOver returns what becomes of a due row that must not be sent now: it is
+// closed, readdressed or put off. None of these spends a permit.
+func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool, err error) {
+	switch {
+	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(p.now):
+		return row.become(Expired, ReasonExpired), true, nil
+	case audience.Erased(row.ChatID):
+		return row.become(Unsubscribed, ReasonOptedOut), true, nil
+	case row.Kind.repeatable():
+		if change, passed, err = p.passOverAmendment(row); passed || err != nil {
+			return change, passed, err
+		}
+	case row.MovedTo != 0:
+		change, err = p.followMove(row)
+		return change, true, err
+	case row.Kind == KindCopy:
+		if change, passed = p.passOverCopy(q.run, row); passed {
+			return change, true, nil
+		}
+	}
+	if until := later(row.RestsUntil, p.rests[row.ChatID]); until.After(p.now) {
+		return row.putOff(until), true, nil
+	}
+	return rowChange{}, false, nil
+}
+
+func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
+	switch {
+	case !row.Subscribed:
+		return row.become(Unsubscribed, ReasonOptedOut), true
+	case !row.Reachable:
+		return row.become(Unsubscribed, ReasonNotReachable), true
+	case r.Urgent:
+		return rowChange{}, false
+	}
+	until, quiet := cmp.Or(row.QuietHours, p.lane.QuietHours).Until(p.now, ZoneOf(row.Timezone, p.lane.Timezone))
+	if !quiet {
+		return rowChange{}, false
+	}
+	change = row.become(Pending, ReasonQuietHours)
+	change.DueAt = until
+	if row.FailingSince != nil {
+		change.FailingSince = new(row.FailingSince.Add(until.Sub(p.now)))
+	}
+	return change, true
+}
+
+// ZoneOf is a subscriber's zone, or the bot's for one who has none.
+func ZoneOf(subscriberZone, botZone string) *time.Location {
+	zone, err := bot.Zone(cmp.Or(subscriberZone, botZone))
+	if err != nil {
+		// Zones are checked when stored; one can only vanish from the zone database.
+		return time.UTC
+	}
+	return zone
+}
+
+func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool, err error) {
+	r, err := p.composer.run(row.BroadcastID)
+	if err != nil {
+		return rowChange{}, false, err
+	}
+	target, err := p.composer.target(row)
+	switch {
+	case err != nil:
+		return rowChange{}, false, err
+	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
+		return row.become(Cancelled, ReasonSuperseded), true, nil
+	case len(target.MessageIDs) == 0 || target.MessageIDs[0] == 0:
+		return row.become(Failed, ReasonNoMessageID), true, nil
+	case target.BeingEdited:
+		// An older edit that answers slowly could otherwise land last.
+		return row.putOff(p.now.Add(privateChatRest)), true, nil
+	}
+	return rowChange{}, false, nil
+}
+
+// followMove readdresses a row to its group's new id, unless that has a copy of its own.
+func (p *plan) followMove(row *candidate) (rowChange, error) {
+	var twin bool
+	if row.Kind == KindCopy {
+		err := p.composer.tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = ?)`,
+			row.BroadcastID, row.MovedTo).Scan(&twin).Error
+		if err != nil {
+			return rowChange{}, fmt.Errorf("look for a copy to chat %d: %w", row.MovedTo, err)
+		}
+	}
+	if twin {
+		return row.become(Cancelled, ReasonMerged), nil
+	}
+	change := row.putOff(p.now)
+	// One row to a chat in each claim, or two moves could collide on its key.
+	if _, taken := p.rests[row.MovedTo]; !taken {
+		change.ChatID, p.rests[row.MovedTo] = row.MovedTo, p.now
+	}
+	return change, nil
+}
+
+func (row *candidate) become(status Status, reason Reason) rowChange {
+	return rowChange{
+		ID: row.ID, Was: row.Status, Status: status, Reason: reason, ChatID: row.ChatID, DueAt: row.DueAt,
+		FailingSince: row.FailingSince, Version: row.Version, Language: row.Language,
+	}
+}
+
+// putOff moves a row back in its queue, so that no claim reads it again before until.
+func (row *candidate) putOff(until time.Time) rowChange {
+	change := row.become(row.Status, row.Reason)
+	change.Detail, change.DueAt = row.Detail, until
+	return change
+}

@@ -1,0 +1,147 @@
+package outbox
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// messagesPerStar is how many paid messages one Star buys.
+const messagesPerStar = 10
+
+// run is what a claim needs to know of a broadcast.
+type run struct {
+	ID, BotID, TopicID   int64
+	SendingVersion       int
+	CorrectedVersion     int
+	Recalled             bool
+	Paid, Strict, Urgent bool
+	SendFirst            bool
+	TopSpeed             int
+	StarsCap             int64
+	LaunchedAt           time.Time
+	// NoticeAt gives the date that the notice_date placeholder shows.
+	NoticeAt       time.Time
+	StoppedSeconds float64
+	Meter          meter `gorm:"embedded"`
+}
+
+// meter is a broadcast's row in meters. The lane's lock guards it.
+type meter struct {
+	BroadcastID  int64     `json:"broadcast_id"`
+	NextSlot     time.Time `json:"next_slot"`
+	CanaryLeft   *int64    `json:"canary_left"`
+	PaidMessages int64     `json:"paid_messages"`
+	Refusals     int       `json:"refusals"`
+}
+
+const selectRuns = `
+	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.recalled,
+	       b.paid, b.strict, b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
+	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at, m.*
+	FROM broadcasts b
+	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
+
+// runningOn must follow the lane's lock in a statement of its own: an older
+// snapshot could miss a pause that has already returned.
+func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
+	var runs []*run
+	err := tx.Raw(selectRuns+`
+		WHERE b.bot_id = ANY (?) AND b.status = 'running' AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())`,
+		models.Array(botIDs)).Scan(&runs).Error
+	if err != nil {
+		return nil, fmt.Errorf("read running broadcasts: %w", err)
+	}
+	return runs, nil
+}
+
+func findRun(tx *gorm.DB, broadcastID int64) (*run, error) {
+	var found run
+	if err := tx.Raw(selectRuns+`WHERE b.id = ?`, broadcastID).Scan(&found).Error; err != nil {
+		return nil, fmt.Errorf("read broadcast %d: %w", broadcastID, err)
+	}
+	return &found, nil
+}
+
+// clock is the time less the broadcast's pauses, which do not age a retry.
+func (r *run) clock(now time.Time) time.Time {
+	return now.Add(-time.Duration(r.StoppedSeconds * float64(time.Second)))
+}
+
+func (r *run) capped() bool { return r.Paid && r.StarsCap > 0 }
+
+// affords reports whether so many more paid messages stay within the cap.
+func (r *run) affords(messages int) bool {
+	return !r.capped() || r.Meter.PaidMessages+int64(messages) <= r.StarsCap*messagesPerStar
+}
+
+func (r *run) canarySpent() bool { return r.Meter.CanaryLeft != nil && *r.Meter.CanaryLeft <= 0 }
+
+// metered reports whether claiming changes the meter.
+func (r *run) metered() bool { return r.capped() || r.TopSpeed > 0 || r.Meter.CanaryLeft != nil }
+
+func saveMeters(tx *gorm.DB, meters []meter) error {
+	if len(meters) == 0 {
+		return nil
+	}
+	err := tx.Exec(`
+		UPDATE meters m
+		SET next_slot = c.next_slot, canary_left = c.canary_left, paid_messages = c.paid_messages, refusals = c.refusals
+		FROM json_populate_recordset(NULL::meters, ?) c
+		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters)).Error
+	if err != nil {
+		return fmt.Errorf("save meters: %w", err)
+	}
+	return nil
+}
+
+// StarsFor is the most that so many paid messages can cost.
+func StarsFor(messages int64) int64 { return (messages + messagesPerStar - 1) / messagesPerStar }
+
+// StartMeter prepares a broadcast for sending. A canary above zero is the
+// number of recipients after which it pauses itself.
+func StartMeter(tx *gorm.DB, broadcastID, canary int64) error {
+	err := tx.Exec(`INSERT INTO meters (broadcast_id, canary_left) VALUES (?, NULLIF(?::bigint, 0))`, broadcastID, canary).Error
+	if err != nil {
+		return fmt.Errorf("start the meter of broadcast %d: %w", broadcastID, err)
+	}
+	return nil
+}
+
+// ResetMeter forgets what stopped a broadcast, as it resumes. A canary that is
+// not spent yet goes on. The caller holds the lane.
+func ResetMeter(tx *gorm.DB, broadcastID int64) error {
+	err := tx.Exec(`UPDATE meters SET refusals = 0, canary_left = NULLIF(canary_left, 0) WHERE broadcast_id = ?`, broadcastID).Error
+	if err != nil {
+		return fmt.Errorf("reset the meter of broadcast %d: %w", broadcastID, err)
+	}
+	return nil
+}
+
+// Brake returns the cause if a broadcast's canary or Stars cap lets no further
+// copy start, and nothing otherwise. A copy is messagesEach messages.
+func Brake(tx *gorm.DB, broadcastID int64, messagesEach int) (StopCause, error) {
+	r, err := findRun(tx, broadcastID)
+	switch {
+	case err != nil:
+		return "", err
+	case !r.affords(messagesEach):
+		return StopStarsCap, nil
+	case !r.canarySpent():
+		return "", nil
+	}
+	// The canary's own retries are still to be sent.
+	var retrying bool
+	err = tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))`,
+		r.BotID, aheadQueue(r.ID)).Scan(&retrying).Error
+	if err != nil {
+		return "", fmt.Errorf("look for retries of broadcast %d: %w", broadcastID, err)
+	}
+	if retrying {
+		return "", nil
+	}
+	return StopCanary, nil
+}

@@ -1,0 +1,190 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/content"
+)
+
+const maxDescription = 1000
+
+// Result is how a job ended.
+type Result struct {
+	Job     Job
+	Outcome Outcome
+	// TokenRevision is that of the token which made the call.
+	TokenRevision int
+}
+
+// Settle writes results, in the order they came. Settling one again changes no
+// delivery, so after an error the caller may simply repeat the batch.
+func (s *Store) Settle(ctx context.Context, results []Result) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := pinPlans(tx); err != nil {
+			return err
+		}
+		watch, err := watchLanes(tx, results)
+		if err != nil {
+			return err
+		}
+		if err := settleChats(tx, results); err != nil {
+			return err
+		}
+		transitions, err := s.fence(tx, results, watch)
+		if err != nil {
+			return err
+		}
+		if err := writeTransitions(tx, transitions); err != nil {
+			return err
+		}
+		if err := recordAttempts(tx, results); err != nil {
+			return err
+		}
+		if err := settleUploads(tx, results); err != nil {
+			return err
+		}
+		return watch.save(tx)
+	})
+}
+
+// fence locks the results' rows, and returns a transition for each result that
+// is still the last word on its row.
+func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition, error) {
+	type row struct {
+		ID        int64
+		Status    Status
+		Reason    Reason
+		ClaimedAt time.Time
+	}
+	ids := make([]int64, len(results))
+	for i, result := range results {
+		ids[i] = result.Job.id
+	}
+	var locked []row
+	err := tx.Raw(`SELECT id, status, reason, claimed_at FROM deliveries WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`,
+		models.Array(ids)).Scan(&locked).Error
+	if err != nil {
+		return nil, fmt.Errorf("lock deliveries to settle: %w", err)
+	}
+	rows := make(map[int64]row, len(locked))
+	for _, r := range locked {
+		rows[r.ID] = r
+	}
+
+	var transitions []transition
+	for _, result := range results {
+		job, stored := result.Job, rows[result.Job.id]
+		t := decide(job, result.Outcome, s.limits)
+		reaped := stored.Reason == ReasonSenderDied
+		// Word that the message arrived outranks whatever was decided without it.
+		proves := t.Status == Sent && (stored.Status != Sent || stored.Reason == ReasonMarkedSent)
+		if !stored.ClaimedAt.Equal(job.claimedAt) || (stored.Status != Sending && !reaped && !proves) {
+			continue
+		}
+		if stored.Status != Sending {
+			// Out of the usual lock order, but rare; after a deadlock the batch is repeated.
+			if err := reopen(tx, job.broadcastID, t.Status); err != nil {
+				return nil, err
+			}
+		}
+		watch.note(job, t)
+		transitions = append(transitions, t)
+	}
+	return transitions, nil
+}
+
+func writeTransitions(tx *gorm.DB, transitions []transition) error {
+	if len(transitions) == 0 {
+		return nil
+	}
+	err := tx.Exec(`
+		UPDATE deliveries d
+		SET status = t.status, reason = t.reason, detail = t.detail, attempts = t.attempts, floods = t.floods,
+		    refused_version = t.refused_version, failing_since = t.failing_since, message_ids = t.message_ids,
+		    may_have_arrived = d.may_have_arrived OR t.may_have_arrived, ahead = t.ahead,
+		    due_at = clock_timestamp() + make_interval(secs => t.backoff_seconds),
+		    lease_until = NULL, changed_at = clock_timestamp()
+		FROM json_to_recordset(?) AS t(id bigint, status text, reason text, detail text, attempts integer, floods integer,
+		     refused_version integer, failing_since timestamptz, message_ids jsonb, may_have_arrived boolean,
+		     ahead boolean, backoff_seconds double precision)
+		WHERE d.id = t.id`, models.JSON(transitions)).Error
+	if err != nil {
+		return fmt.Errorf("settle deliveries: %w", err)
+	}
+	return nil
+}
+
+// settleChats records what the results tell about their chats.
+func settleChats(tx *gorm.DB, results []Result) error {
+	var lost []audience.Undeliverable
+	for _, result := range results {
+		job, outcome := result.Job, result.Outcome
+		chat := audience.Undeliverable{BotID: job.BotID, ChatID: job.Call.ChatID, Cause: string(outcome.Reason), At: job.claimedAt}
+		switch outcome.Verdict { //nolint:exhaustive // The others tell nothing about the chat.
+		case ChatBlocked:
+			chat.Reach = audience.Blocked
+			lost = append(lost, chat)
+		case ChatUnreachable:
+			chat.Reach = audience.Unreachable
+			lost = append(lost, chat)
+		case ChatMoved:
+			if err := audience.MoveChat(tx, job.BotID, job.Call.ChatID, outcome.MovedTo); err != nil {
+				return err
+			}
+		}
+	}
+	if len(lost) == 0 {
+		return nil
+	}
+	return audience.MarkUndeliverable(tx, lost)
+}
+
+func recordAttempts(tx *gorm.DB, results []Result) error {
+	var attempts []Attempt
+	for _, result := range results {
+		if outcome := result.Outcome; outcome.Verdict != Delivered && outcome.Verdict != GivenBack {
+			attempts = append(attempts, Attempt{
+				DeliveryID: result.Job.id, ClaimedAt: result.Job.claimedAt, Reason: outcome.Reason,
+				HTTPStatus: outcome.HTTPStatus, ErrorCode: int64(outcome.ErrorCode),
+				Description: models.Storable(outcome.Description, maxDescription), RetryAfter: int64(outcome.Wait.Seconds()),
+			})
+		}
+	}
+	if len(attempts) == 0 {
+		return nil
+	}
+	// A late result replaces the note that its lease ran out.
+	err := tx.Exec(`
+		INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ?)
+		ON CONFLICT (delivery_id, claimed_at) DO UPDATE
+		SET reason = EXCLUDED.reason, http_status = EXCLUDED.http_status, error_code = EXCLUDED.error_code,
+		    description = EXCLUDED.description, retry_after = EXCLUDED.retry_after`, models.JSON(attempts)).Error
+	if err != nil {
+		return fmt.Errorf("record attempts: %w", err)
+	}
+	return nil
+}
+
+// settleUploads keeps the ids of uploaded files, and forgets refused ones.
+func settleUploads(tx *gorm.DB, results []Result) error {
+	for _, result := range results {
+		job, outcome := result.Job, result.Outcome
+		var err error
+		switch {
+		case outcome.Verdict == Delivered && job.uploads():
+			err = content.RememberUploads(tx, job.BotID, job.Call.Message.Media, outcome.RemoteFileIDs)
+		case outcome.Reason == ReasonBadMedia:
+			err = content.ForgetUploads(tx, job.BotID, job.Call.Message.Media)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package outbox
+
+import (
+	"database/sql"
+	"fmt"
+	"math"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models/account"
+)
+
+// StopCause says why a broadcast is paused or halted.
+type StopCause string
+
+// Causes of a pause, which resuming ends.
+const (
+	StopOperator StopCause = "operator"
+	StopCanary   StopCause = "canary"
+	StopStarsCap StopCause = "stars_cap"
+	StopRestored StopCause = "restored"
+)
+
+// Causes of a halt: something is wrong, and someone should look before going on.
+const (
+	StopContentRefused StopCause = "content_refused"
+	StopManyRefusals   StopCause = "many_refusals"
+	StopAudienceGrew   StopCause = "audience_grew"
+)
+
+// The audit actions of a broadcast that Sluice stopped by itself.
+const (
+	ActionHalted       account.Action = "broadcast.halt"
+	ActionPausedItself account.Action = "broadcast.auto_pause"
+)
+
+func (c StopCause) halts() bool {
+	return c == StopContentRefused || c == StopManyRefusals || c == StopAudienceGrew
+}
+
+// Explain tells the cause, and the way on, in plain words.
+func (c StopCause) Explain() string {
+	switch c {
+	case StopOperator:
+		return "An operator paused it. Resuming sends only to those who have no copy yet."
+	case StopCanary:
+		return "The canary has gone out. Look at the results, then resume to send the rest."
+	case StopStarsCap:
+		return "The next message would pass the Stars cap. Raise or remove the cap, then resume."
+	case StopRestored:
+		return "The database was restored from a backup, so Sluice does not know what was sent, or who opted out, after that backup. Resuming may send duplicates."
+	case StopContentRefused:
+		return "Telegram refused the message itself. Fix it, preview the new version, and resume on that."
+	case StopManyRefusals:
+		return fmt.Sprintf("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume.", refusalsToHalt)
+	case StopAudienceGrew:
+		return "The audience has grown by more than a tenth since it was confirmed. Confirm the new count to send."
+	}
+	return ""
+}
+
+// Stop is why a broadcast stopped. Reason and Detail are the refusal behind a halt.
+type Stop struct {
+	Cause  StopCause `json:"cause"`
+	Reason Reason    `json:"reason,omitempty"`
+	Detail string    `json:"detail,omitempty"`
+}
+
+// StopBroadcast is how Sluice pauses or halts a broadcast by itself. It leaves
+// alone one that has ended or is halted already. The caller holds the lane.
+func StopBroadcast(tx *gorm.DB, broadcastID int64, stop Stop) error {
+	status, action := "paused", ActionPausedItself
+	if stop.Cause.halts() {
+		status, action = "halted", ActionHalted
+	}
+	var stopped []struct {
+		BotID int64
+		Name  string
+	}
+	err := tx.Raw(`
+		UPDATE broadcasts
+		SET status = ?, stop_cause = ?, stop_reason = ?, stop_detail = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())
+		WHERE id = ? AND status IN ('scheduled', 'running', 'paused')
+		RETURNING bot_id, name`, status, stop.Cause, stop.Reason, stop.Detail, broadcastID).Scan(&stopped).Error
+	if err != nil {
+		return fmt.Errorf("stop broadcast %d: %w", broadcastID, err)
+	}
+	if len(stopped) == 0 {
+		return nil
+	}
+	return account.Audit(tx, account.Sluice(), account.Event{
+		Action: action, BotID: stopped[0].BotID, BroadcastID: broadcastID,
+		Summary: fmt.Sprintf("“%s” was %s. %s", stopped[0].Name, status, stop.Cause.Explain()),
+	})
+}
+
+// FirstChat is below every chat id: the start of a walk in order of chat.
+const FirstChat int64 = math.MinInt64
+
+// reopen hands a broadcast back to the chores after a row that seemed settled
+// has taken a new status: there may be more to send, to close or to amend.
+func reopen(tx *gorm.DB, broadcastID int64, status Status) error {
+	err := tx.Exec(`
+		UPDATE broadcasts
+		SET amend_cursor = CASE WHEN recalled OR corrected_version > 0 THEN CAST(@first AS bigint) END,
+		    finished_at = CASE WHEN NOT @waiting THEN finished_at END,
+		    status = CASE WHEN NOT @waiting OR status <> 'completed' THEN status WHEN recalled THEN 'cancelled' ELSE 'running' END
+		WHERE id = @id AND launched_at IS NOT NULL`,
+		sql.Named("first", FirstChat), sql.Named("waiting", status.waiting()), sql.Named("id", broadcastID)).Error
+	if err != nil {
+		return fmt.Errorf("reopen broadcast %d: %w", broadcastID, err)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package outbox
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// Limits are the settings that bound a delivery.
+type Limits struct {
+	// SendTimeout is the longest wait for one answer.
+	SendTimeout time.Duration
+	// A retry ends as failed after MaxAttempts, or once it is older than MaxRetryAge.
+	MaxAttempts int
+	MaxRetryAge time.Duration
+}
+
+// leaseMargin leaves time to settle a call that used its whole timeout.
+const leaseMargin = 3 * time.Second
+
+func (l Limits) lease() time.Duration { return l.SendTimeout + leaseMargin }
+
+// Store holds the use cases on deliveries and lanes.
+type Store struct {
+	db     *models.DB
+	limits Limits
+}
+
+// NewStore returns a Store on db.
+func NewStore(db *models.DB, limits Limits) *Store { return &Store{db: db, limits: limits} }
+
+// pinPlans leaves the planner nothing but index lookups until tx ends. Its
+// statistics are at their most wrong just after a launch has added a million
+// rows, and one plan that scans them takes a lane from 1,000 a second to 30.
+func pinPlans(tx *gorm.DB) error {
+	err := tx.Exec(`
+		SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+		       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+		       set_config('enable_sort', 'off', true), set_config('enable_material', 'off', true),
+		       set_config('enable_memoize', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`).Error
+	if err != nil {
+		return fmt.Errorf("pin query plans: %w", err)
+	}
+	return nil
+}

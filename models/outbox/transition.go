@@ -1,0 +1,111 @@
+package outbox
+
+import (
+	"regexp"
+	"time"
+
+	"example.com/sluice/models"
+)
+
+const (
+	// A chat that draws this many 429s is held, so that it stops stalling the lane.
+	maxFloods  = 20
+	maxBackoff = 5 * time.Minute
+	// maxDetail keeps a detail within what an index entry can hold.
+	maxDetail = 200
+)
+
+// transition is what a result makes of its delivery.
+type transition struct {
+	ID             int64      `json:"id"`
+	Status         Status     `json:"status"`
+	Reason         Reason     `json:"reason"`
+	Detail         string     `json:"detail"`
+	Attempts       int        `json:"attempts"`
+	Floods         int        `json:"floods"`
+	RefusedVersion int        `json:"refused_version"`
+	FailingSince   *time.Time `json:"failing_since,omitempty"`
+	MessageIDs     []int64    `json:"message_ids,omitempty"`
+	MayHaveArrived bool       `json:"may_have_arrived"`
+	// Ahead and BackoffSeconds place a row that waits again.
+	Ahead          bool    `json:"ahead"`
+	BackoffSeconds float64 `json:"backoff_seconds"`
+}
+
+// decide is the outcome table: a pure function from a result to the next state.
+func decide(job Job, outcome Outcome, limits Limits) transition {
+	t := transition{
+		ID: job.id, Reason: outcome.Reason, Detail: groupable(outcome.Description),
+		Attempts: job.attempts + 1, Floods: job.floods, RefusedVersion: job.refusedVersion,
+		FailingSince: job.failingSince, Ahead: true,
+	}
+	switch outcome.Verdict {
+	case Delivered:
+		t.Status, t.Reason, t.Detail, t.MessageIDs = Sent, "", "", outcome.MessageIDs
+	case GivenBack, TokenRefused:
+		t.Status, t.Attempts = Pending, job.attempts
+	case Flooded:
+		// A chat that keeps drawing 429s goes behind everyone else.
+		t.Status, t.Attempts, t.Floods, t.Ahead = Retry, job.attempts, job.floods+1, job.floods == 0
+		if t.Floods >= maxFloods {
+			t.Status, t.Reason = Held, ReasonTooManyFloods
+		}
+	case FloodedUnclearly:
+		t.Status = Held
+	case NeverWritten:
+		t.retry(job, limits)
+	case Unanswered, ServerFailed:
+		t.Status, t.MayHaveArrived = Unknown, true
+		if job.Call.Kind.repeatable() || (outcome.Verdict == ServerFailed && !job.strict) {
+			t.retry(job, limits)
+		}
+	case ChatMoved:
+		// The claim readdresses it. The cap on attempts ends a chain of moves.
+		t.Status = Pending
+		if job.Call.Kind.repeatable() || t.Attempts > limits.MaxAttempts {
+			t.Status = Failed
+		}
+	case ContentRefused:
+		t.Status, t.RefusedVersion = refusedContentStatus(job), job.version
+	case ChatBlocked, ChatUnreachable, Refused:
+		t.Status = Failed
+	}
+	if outcome.Partial && !job.Call.Kind.repeatable() {
+		t.MayHaveArrived = true
+		if t.Status.waiting() || t.Status == Held {
+			t.Status, t.Reason = Unknown, ReasonPartialAlbum
+		}
+	}
+	return t
+}
+
+// retry schedules another attempt, or fails the delivery once a cap is reached.
+func (t *transition) retry(job Job, limits Limits) {
+	if t.FailingSince == nil {
+		t.FailingSince = &job.clock
+	}
+	if t.Attempts >= limits.MaxAttempts || job.clock.Sub(*t.FailingSince) >= limits.MaxRetryAge {
+		t.Status = Failed
+		return
+	}
+	t.Status, t.BackoffSeconds = Retry, doubling(job.attempts, maxBackoff).Seconds()
+}
+
+func refusedContentStatus(job Job) Status {
+	switch {
+	case job.Call.Kind != KindCopy:
+		return Failed
+	case job.refusedVersion == job.version:
+		return Held
+	default:
+		return Pending
+	}
+}
+
+// A run of digits, or a longer word with digits in it, such as a request's id.
+var varyingPart = regexp.MustCompile(`[0-9A-Za-z_-]*[0-9][0-9A-Za-z_-]*`)
+
+// groupable removes from an error's text what differs between recipients.
+func groupable(description string) string {
+	return models.Storable(varyingPart.ReplaceAllString(description, "N"), maxDetail)
+}

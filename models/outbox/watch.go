@@ -1,0 +1,134 @@
+package outbox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5/pgtype"
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// refusalsToHalt unexplained refusals in a row are not the recipients' doing.
+const refusalsToHalt = 50
+
+// watch is what a settle does beyond its rows: it moves breakers, halts
+// broadcasts and wakes the senders.
+type watch struct {
+	lanes map[int64]*lane
+	runs  map[int64]*run
+	wake  map[int64]bool
+}
+
+// troublesLane reports whether a result can change a lane that is in good order.
+func (r Result) troublesLane() bool {
+	switch verdict := r.Outcome.Verdict; {
+	case verdict.strikes(), verdict == TokenRefused, verdict == ContentRefused, verdict == Refused:
+		return true
+	default:
+		return r.Job.capped && verdict != Delivered
+	}
+}
+
+// watchLanes locks the lanes that the results change, and applies them. A
+// batch of everyday results locks none, and so never delays a claim.
+func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
+	bots, troubled, broadcasts := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}
+	for _, result := range results {
+		bots[result.Job.BotID], broadcasts[result.Job.broadcastID] = true, true
+		if result.troublesLane() {
+			troubled[result.Job.BotID] = true
+		}
+	}
+	array := func(set map[int64]bool) pgtype.Array[int64] { return models.Array(slices.Collect(maps.Keys(set))) }
+	var lanes []*lane
+	err := tx.Raw(selectLanes+`
+		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.bot_id = ANY (ARRAY(
+			SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
+			FROM meters m WHERE m.broadcast_id = ANY (?) AND m.refusals > 0)))
+		ORDER BY l.bot_id
+		FOR NO KEY UPDATE OF l`, array(bots), array(troubled), array(broadcasts)).Scan(&lanes).Error
+	if err != nil {
+		return nil, fmt.Errorf("lock lanes to settle: %w", err)
+	}
+	w := &watch{lanes: map[int64]*lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
+	if len(lanes) == 0 {
+		return w, nil
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range lanes {
+		w.lanes[l.BotID], w.wake[l.BotID] = l, l.tripped()
+	}
+	for _, result := range results {
+		if l := w.lanes[result.Job.BotID]; l != nil {
+			l.hear(result, now)
+			if err := w.watchBroadcast(tx, result); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return w, nil
+}
+
+// watchBroadcast halts a broadcast whose content, or whose every copy, is refused.
+func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
+	job, outcome := result.Job, result.Outcome
+	if job.Call.Kind != KindCopy {
+		return nil
+	}
+	r, err := remember(w.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
+	if err != nil || outcome.Verdict == GivenBack {
+		return err
+	}
+	if outcome.Verdict == Refused {
+		r.Meter.Refusals++
+	} else {
+		r.Meter.Refusals = 0
+	}
+	stop := Stop{Reason: outcome.Reason, Detail: models.Storable(outcome.Description, maxDescription)}
+	switch {
+	case outcome.Verdict == ContentRefused && job.version == r.SendingVersion:
+		stop.Cause = StopContentRefused
+	case r.Meter.Refusals >= refusalsToHalt:
+		stop.Cause = StopManyRefusals
+	default:
+		return nil
+	}
+	return StopBroadcast(tx, r.ID, stop)
+}
+
+// note takes account of a transition that passed the fence.
+func (w *watch) note(job Job, t transition) {
+	if t.Status.waiting() || job.uploads() {
+		w.wake[job.BotID] = true
+	}
+	if r := w.runs[job.broadcastID]; r != nil && job.capped && t.Status != Sent && !t.MayHaveArrived {
+		r.Meter.PaidMessages -= int64(job.messages())
+	}
+}
+
+func (w *watch) save(tx *gorm.DB) error {
+	if err := saveLanes(tx, slices.Collect(maps.Values(w.lanes))); err != nil {
+		return err
+	}
+	var meters []meter
+	for _, r := range w.runs {
+		meters = append(meters, r.Meter)
+	}
+	if err := saveMeters(tx, meters); err != nil {
+		return err
+	}
+	for botID, wake := range w.wake {
+		if wake {
+			if err := models.Notify(tx, models.LaneHasWork, botID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
