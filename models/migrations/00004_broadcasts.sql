@@ -24,7 +24,7 @@ CREATE TABLE broadcasts (
     send_first       boolean NOT NULL DEFAULT false,
     canary_count     bigint NOT NULL DEFAULT 0,
     canary_percent   integer NOT NULL DEFAULT 0,
-    -- A wall-clock time, read in send_zone or else in each subscriber's zone.
+    -- A wall-clock time and its zone; 'subscriber' stands for each one's own.
     send_at          text NOT NULL DEFAULT '',
     send_zone        text NOT NULL DEFAULT '',
     expires_at       timestamptz,
