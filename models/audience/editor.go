@@ -164,6 +164,10 @@ func (e *Editor) Preferences() Preferences {
 // Subscribed reports whether the chat has the topic, with the changes so far.
 func (e *Editor) Subscribed(topicID int64) bool { return e.topics[topicID] }
 
+func (e *Editor) joinedTopics() []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
+}
+
 // Join subscribes the chat. Joining twice is one subscription, with the first consent.
 func (e *Editor) Join(topicID int64) {
 	if !e.overtaken(subjectNoTopics) && e.choose(subjectTopic(topicID)) && !e.topics[topicID] {
@@ -187,14 +191,11 @@ func (e *Editor) Leave(topicID int64) {
 func (e *Editor) LeaveAll() {
 	first := !e.row.Choices.has(subjectNoTopics)
 	e.choose(subjectNoTopics)
-	left := false
-	for _, topicID := range slices.Sorted(maps.Keys(e.topics)) {
-		if e.topics[topicID] {
-			e.Leave(topicID)
-			left = true
-		}
+	joined := e.joinedTopics()
+	for _, topicID := range joined {
+		e.Leave(topicID)
 	}
-	if first && !left {
+	if first && len(joined) == 0 {
 		// With no subscription to end, the history would not show why imports pass the chat over.
 		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
 	}

@@ -72,3 +72,12 @@ func erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err
 	}
 	return erased, nil
 }
+
+// WasErased reports whether a chat was erased, and has not come back by itself since.
+func WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
+	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {
+		return false, err
+	}
+	erased, err := erasedAmong(tx, botID, []int64{chatID})
+	return len(erased) > 0, err
+}

@@ -9,8 +9,6 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
-
-	"example.com/sluice/models/bot"
 )
 
 // sql is part of a statement, with its parameters.
@@ -63,12 +61,8 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 	if err != nil {
 		return q, err
 	}
-	owner, err := bot.Find(tx, botID)
-	if err != nil {
-		return q, err
-	}
 	q.topicID = topic.ID
-	q.zone, err = bot.Zone(owner.Timezone)
+	q.zone, err = botZone(tx, botID)
 	return q, err
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/bot"
 )
 
 const maxSegmentName = 100
@@ -33,15 +32,6 @@ func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
 		return segment, models.NotFound("segment")
 	}
 	return segment, nil
-}
-
-// admit refuses an actor below role, and a bot that is not there.
-func (s *Store) admit(ctx context.Context, actor account.Actor, role account.Role, botID int64) error {
-	if err := actor.RequireOn(role, botID); err != nil {
-		return err
-	}
-	_, err := bot.Find(s.db.With(ctx), botID)
-	return err
 }
 
 // Segment returns one saved segment.

@@ -103,22 +103,3 @@ func (s *Store) FailedUpdates(ctx context.Context, actor account.Actor, botID in
 		return found, err
 	})
 }
-
-// Known reports whether a bot has a subscriber for the chat, under this id or a newer one.
-func Known(tx *gorm.DB, botID, chatID int64) (bool, error) {
-	chatID, err := CurrentChatID(tx, botID, chatID)
-	if err != nil {
-		return false, err
-	}
-	row, err := lockRecord(tx, botID, chatID)
-	return row.ID != 0, err
-}
-
-// WasErased reports whether a chat was erased, and has not come back by itself since.
-func WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
-	if known, err := Known(tx, botID, chatID); err != nil || known {
-		return false, err
-	}
-	erased, err := erasedAmong(tx, botID, []int64{chatID})
-	return len(erased) > 0, err
-}
