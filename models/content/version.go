@@ -49,10 +49,11 @@ func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
 	return version, nil
 }
 
-// Versions returns every version of a broadcast, newest first.
-func Versions(tx *gorm.DB, broadcastID int64) ([]Version, error) {
+// Versions returns up to limit versions below a number, newest first.
+func Versions(tx *gorm.DB, broadcastID, below int64, limit int) ([]Version, error) {
 	var versions []Version
-	err := tx.Table(versionsTable).Where("broadcast_id = ?", broadcastID).Order("number DESC").Find(&versions).Error
+	err := tx.Table(versionsTable).Where("broadcast_id = ? AND number < ?::bigint", broadcastID, below).
+		Order("number DESC").Limit(limit).Find(&versions).Error
 	if err != nil {
 		return nil, fmt.Errorf("read versions of broadcast %d: %w", broadcastID, err)
 	}

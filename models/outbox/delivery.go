@@ -2,7 +2,12 @@
 // settle that move them. It knows outcomes, and nothing of Telegram.
 package outbox
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+)
 
 // Kind is the purpose of a delivery.
 type Kind string
@@ -73,3 +78,13 @@ type Delivery struct {
 const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.attempts, d.reason, d.detail,
 	d.version, d.language, NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
 	d.due_at, d.expires_at, d.changed_at`
+
+func selectDeliveries(tx *gorm.DB) *gorm.DB { return tx.Table("deliveries d").Select(deliveryColumns) }
+
+func readDeliveries(query *gorm.DB) ([]Delivery, error) {
+	var deliveries []Delivery
+	if err := query.Scan(&deliveries).Error; err != nil {
+		return nil, fmt.Errorf("read deliveries: %w", err)
+	}
+	return deliveries, nil
+}

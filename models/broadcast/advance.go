@@ -1,0 +1,136 @@
+package broadcast
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+// chunkSize is the rows that one step of a chore touches: some tens of
+// milliseconds of work, so that nothing waits long behind it.
+const chunkSize = 2000
+
+// step is a piece of background work on one broadcast. It reports whether it
+// did something, in which case there may be more.
+type step func(tx *gorm.DB, id int64) (worked bool, err error)
+
+// Advance takes one short step for each broadcast that needs one: it starts
+// schedules, copies audiences, closes what is cancelled or expired, queues
+// amendments, and completes. Call it again at once if it worked. Any number of
+// processes may call it.
+func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
+	tx := s.db.With(ctx)
+	live, err := read(tx, selectBroadcasts(tx).
+		Where(`(status <> 'draft' AND finished_at IS NULL) OR amend_cursor IS NOT NULL`).
+		Where(`status IN ('running', 'cancelled') OR copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL
+			OR (status = 'scheduled' AND starts_at <= now()) OR (launched_at IS NOT NULL AND expires_at <= now())`))
+	if err != nil {
+		return false, err
+	}
+	var faults []error
+	for _, b := range live {
+		for _, next := range b.steps() {
+			err := s.db.Tx(ctx, func(tx *gorm.DB) error {
+				var mine bool
+				if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(hashtextextended('advance broadcast', ?))`, b.ID).Scan(&mine).Error; err != nil || !mine {
+					return err
+				}
+				did, err := next(tx, b.ID)
+				worked = worked || (did && err == nil)
+				return err
+			})
+			if err != nil && !errors.Is(err, errCancelledMeanwhile) {
+				faults = append(faults, fmt.Errorf("advance broadcast %d: %w", b.ID, err))
+			}
+		}
+	}
+	return worked, errors.Join(faults...)
+}
+
+// steps guesses what a broadcast needs. Each step looks again before it acts.
+func (b Broadcast) steps() []step {
+	var steps []step
+	need := func(needed bool, next step) {
+		if needed {
+			steps = append(steps, next)
+		}
+	}
+	waiting := b.Counts.Waiting() > 0
+	need(b.Status == Scheduled, startScheduled)
+	need(b.CopyCursor != nil, copyChunk)
+	need(waiting && (b.Status == Cancelled || b.ExpiresAt != nil), closeChunk)
+	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.Canary(b.ConfirmedRecipients) > 0), pauseAtBrake)
+	need(b.AmendCursor != nil, amendChunk)
+	need(b.FinishedAt == nil && b.drained(), finish)
+	return steps
+}
+
+// drained reports whether no copy is left to make, to send or to close.
+func (b Broadcast) drained() bool {
+	return b.CopyCursor == nil && b.Counts.Open() == 0 && (b.LaunchedAt != nil || b.Status == Cancelled)
+}
+
+// closeChunk closes some unsent rows of a cancelled or expired broadcast.
+// Neither state can be undone, so it needs no lock.
+func closeChunk(tx *gorm.DB, id int64) (bool, error) {
+	b, err := find(tx, id)
+	if err != nil {
+		return false, err
+	}
+	status := outbox.Cancelled
+	if b.Status != Cancelled {
+		now, err := models.Now(tx)
+		if err != nil || !b.expired(now) {
+			return false, err
+		}
+		status = outbox.Expired
+	}
+	closed, err := outbox.CloseCopies(tx, b.BotID, id, status, chunkSize)
+	return closed > 0, err
+}
+
+// pauseAtBrake pauses a broadcast that its canary or its Stars cap has brought
+// to a stand. The claim has stopped already; this tells the operator why.
+func pauseAtBrake(tx *gorm.DB, id int64) (bool, error) {
+	b, err := lockAs(tx, account.Sluice(), id, withLane)
+	if err != nil || !b.Status.Sending() || b.Counts.Sending > 0 {
+		return false, err
+	}
+	cause, err := b.brake(tx)
+	if err != nil || cause == "" {
+		return false, err
+	}
+	return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: cause})
+}
+
+func (b Broadcast) brake(tx *gorm.DB) (outbox.StopCause, error) {
+	sending, err := b.content(tx, b.SendingVersion)
+	if err != nil {
+		return "", err
+	}
+	return outbox.Brake(tx, b.ID, messagesEach(sending))
+}
+
+func finish(tx *gorm.DB, id int64) (bool, error) {
+	b, err := lock(tx, id)
+	if err != nil || b.FinishedAt != nil || !b.drained() {
+		return false, err
+	}
+	if b.Status == Cancelled {
+		return true, b.set(tx, `finished_at = clock_timestamp()`)
+	}
+	now, err := models.Now(tx)
+	if err != nil || (b.Status.Stopped() && !b.expired(now)) {
+		return false, err
+	}
+	if err := b.set(tx, `status = 'completed', finished_at = ?, `+clearStop, now); err != nil {
+		return false, err
+	}
+	return true, b.audit(tx, account.Sluice(), actionCompleted, "%s is complete: %d of %d sent", b.Counts.Sent, b.Counts.Total)
+}

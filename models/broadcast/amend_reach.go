@@ -1,0 +1,114 @@
+package broadcast
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+)
+
+// deletableFor is how long Telegram lets a bot delete its message.
+const deletableFor = 48 * time.Hour
+
+// Reach says, before a correction or a recall, what it can and cannot do.
+type Reach struct {
+	// Copies are sent or in flight; Unsent are yet to go.
+	Copies int64 `json:"copies"`
+	Unsent int64 `json:"unsent"`
+	// WithoutMessageID may be in their chats, and cannot be found there.
+	WithoutMessageID int64 `json:"without_message_id"`
+	// TooOld are the copies that Telegram no longer lets a bot delete.
+	TooOld int64 `json:"too_old"`
+	// Unchangeable tells what an edit has to leave as it is.
+	Unchangeable []string `json:"unchangeable"`
+}
+
+// CorrectionReach tells what correcting to a version would do. A version that
+// no edit can reach is CodeConflict.
+func (s *Store) CorrectionReach(ctx context.Context, actor account.Actor, id int64, version int) (Reach, error) {
+	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
+	if err != nil {
+		return Reach{}, err
+	}
+	reach.Unchangeable, err = b.beyondEditing(s.db.With(ctx), version)
+	return reach, err
+}
+
+// RecallReach tells what a recall would do.
+func (s *Store) RecallReach(ctx context.Context, actor account.Actor, id int64) (Reach, error) {
+	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindDelete})
+	if err != nil {
+		return Reach{}, err
+	}
+	tx := s.db.With(ctx)
+	now, err := models.Now(tx)
+	if err != nil || now.Sub(*b.LaunchedAt) < deletableFor {
+		return reach, err
+	}
+	recent, err := outbox.SentSince(tx, id, now.Add(-deletableFor))
+	reach.TooOld = max(reach.Copies-recent, 0)
+	return reach, err
+}
+
+func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, Reach, error) {
+	b, err := findAs(s.db.With(ctx), actor, account.Operator, id)
+	if err != nil {
+		return b, Reach{}, err
+	}
+	reach := Reach{Unsent: b.Counts.Waiting(), Unchangeable: []string{}}
+	for _, t := range b.covered(amendment).Where(wentOut) {
+		if t.Status == outbox.Unknown || t.Reason == outbox.ReasonMarkedSent {
+			reach.WithoutMessageID += t.N
+		} else {
+			reach.Copies += t.N
+		}
+	}
+	return b, reach, b.requireAmendable()
+}
+
+// beyondEditing compares a version with each one that went out. It returns the
+// differences that edits will leave, and refuses those that would fail them.
+func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
+	next, err := b.content(tx, version)
+	if err != nil {
+		return nil, err
+	}
+	sentVersions := map[int]bool{}
+	for _, t := range b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: version}).Where(wentOut) {
+		sentVersions[t.Version] = true
+	}
+	notes := []string{}
+	for _, number := range slices.Sorted(maps.Keys(sentVersions)) {
+		sent, err := b.content(tx, number)
+		if err != nil {
+			return nil, err
+		}
+		note := func(applies bool, what string) {
+			if applies {
+				notes = append(notes, fmt.Sprintf("Copies of version %d %s", number, what))
+			}
+		}
+		edited, album := next, len(sent.Media) > 1
+		edited.Media = sent.Media[:min(len(sent.Media), 1)]
+		if err := edited.Validate(); err != nil {
+			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, err)
+		}
+		swaps := len(sent.Media) == 1 && len(next.Media) == 1
+		note(!swaps && !slices.Equal(sent.Media, next.Media), "keep their attachments as they are: only a single file can be swapped for another.")
+		note(album && hasButtons(next), "are albums, which take no buttons.")
+		note(sent.Protected != next.Protected, "keep their protection from forwarding as it is.")
+	}
+	return notes, nil
+}
+
+func hasButtons(c content.Content) bool {
+	return c.UnsubscribeButton || slices.ContainsFunc(slices.Collect(maps.Values(c.Variants)), func(v content.Variant) bool { return len(v.Buttons) > 0 })
+}

@@ -1,0 +1,129 @@
+package broadcast
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+)
+
+// Approval is a request for a second person's consent to the newest version and
+// the audience. A change to either removes it.
+type Approval struct {
+	BroadcastID int64  `json:"broadcast_id" gorm:"primaryKey;autoIncrement:false"`
+	Version     int    `json:"version"`
+	Recipients  int64  `json:"recipients"`
+	Requester   string `json:"requester"`
+	// RequesterID is the person, whether they acted in the console or by a token.
+	RequesterID int64     `json:"-"`
+	RequestedAt time.Time `json:"requested_at"`
+	// Approver is empty while the request waits.
+	Approver   string     `json:"approver"`
+	ApprovedAt *time.Time `json:"approved_at"`
+}
+
+func needsApproval(sender bot.Bot, recipients int64) bool {
+	return sender.ApprovalAbove != nil && recipients > int64(*sender.ApprovalAbove)
+}
+
+// Approval returns a broadcast's request for approval, and nil if it has none.
+func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*Approval, error) {
+	b, err := s.Get(ctx, actor, id)
+	if err != nil {
+		return nil, err
+	}
+	return b.approval(s.db.With(ctx))
+}
+
+// RequestApproval asks for a second person's consent to the newest version,
+// which must have been previewed.
+func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
+	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		if err := b.requirePreview(tx, b.Version); err != nil {
+			return err
+		}
+		request := Approval{BroadcastID: id, Version: b.Version, Recipients: b.ConfirmedRecipients, Requester: actor.Name, RequesterID: actor.UserID}
+		if b.AwaitsConfirmation() {
+			counted, err := audience.Count(tx, b.BotID, b.Audience)
+			if err != nil {
+				return err
+			}
+			request.Recipients = counted.Recipients
+		}
+		standing, err := b.approval(tx)
+		if err != nil || (standing != nil && !outgrew(request.Recipients, standing.Recipients)) {
+			return err
+		}
+		if request.RequestedAt, err = models.Now(tx); err != nil {
+			return err
+		}
+		if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error; err != nil {
+			return fmt.Errorf("request approval of broadcast %d: %w", id, err)
+		}
+		return b.audit(tx, actor, actionApprovalRequested, "Asked for approval of %s, version %d, to an audience of %d", b.Version, request.Recipients)
+	})
+}
+
+// Approve consents to the request, as the actor saw it. The person who asked,
+// or any token of theirs, is CodeForbidden.
+func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen Confirmation) (Broadcast, error) {
+	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		switch request, err := b.approval(tx); {
+		case err != nil:
+			return err
+		case request == nil || request.Version != seen.Version || request.Recipients != seen.Recipients:
+			return models.Conflict("Nobody is asking for approval of version %d to an audience of %d. The broadcast may have changed.", seen.Version, seen.Recipients)
+		case request.RequesterID == actor.UserID:
+			return models.Refuse(models.CodeForbidden, "You asked for this approval, so someone else must give it.")
+		case request.ApprovedAt != nil:
+			return nil
+		}
+		err := tx.Exec(`UPDATE approvals SET approver = ?, approved_at = clock_timestamp() WHERE broadcast_id = ?`, actor.Name, id).Error
+		if err != nil {
+			return fmt.Errorf("approve broadcast %d: %w", id, err)
+		}
+		return b.audit(tx, actor, actionApproved, "Approved %s, version %d", seen.Version)
+	})
+}
+
+func (b Broadcast) approval(tx *gorm.DB) (*Approval, error) {
+	var found []Approval
+	if err := tx.Where("broadcast_id = ?", b.ID).Find(&found).Error; err != nil {
+		return nil, fmt.Errorf("read the approval of broadcast %d: %w", b.ID, err)
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return &found[0], nil
+}
+
+func (b Broadcast) voidApproval(tx *gorm.DB) error {
+	if err := tx.Exec(`DELETE FROM approvals WHERE broadcast_id = ?`, b.ID).Error; err != nil {
+		return fmt.Errorf("void the approval of broadcast %d: %w", b.ID, err)
+	}
+	return nil
+}
+
+// requireApproval refuses, as CodeConflict, a large send that lacks a second person.
+func (b Broadcast) requireApproval(tx *gorm.DB, version int, recipients int64) error {
+	sender, err := bot.Find(tx, b.BotID)
+	if err != nil || !needsApproval(sender, recipients) {
+		return err
+	}
+	switch approval, err := b.approval(tx); {
+	case err != nil:
+		return err
+	case approval == nil || approval.Version != version || approval.ApprovedAt == nil:
+		return models.Conflict("A second person must approve version %d, because it goes to more than %d recipients.", version, *sender.ApprovalAbove)
+	case outgrew(recipients, approval.Recipients):
+		return models.Conflict("The audience has grown by more than a tenth since it was approved. Ask for approval again.")
+	}
+	return nil
+}

@@ -1,0 +1,83 @@
+package broadcast
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+// A smaller copy does not move the planner's statistics enough to matter.
+const analyzeAbove = 10_000
+
+var errCancelledMeanwhile = errors.New("the broadcast was cancelled during a chunk")
+
+// copyChunk makes deliveries of the next part of the audience. The cursor
+// commits with them, so a crash neither repeats nor skips anyone.
+func copyChunk(tx *gorm.DB, id int64) (bool, error) {
+	b, err := find(tx, id)
+	if err != nil || b.CopyCursor == nil {
+		return false, err
+	}
+	sender, err := bot.Find(tx, b.BotID)
+	if err != nil {
+		return false, err
+	}
+	members, next, err := audience.Members(tx, b.BotID, b.Audience, *b.LaunchedAt, *b.CopyCursor, chunkSize)
+	if err != nil {
+		return false, err
+	}
+	if next == 0 && b.Counts.Total > analyzeAbove {
+		if err := outbox.RefreshStatistics(tx); err != nil {
+			return false, err
+		}
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return false, err
+	}
+	if err := outbox.EnqueueCopies(tx, b.BotID, id, b.copiesFor(members, sender, now)); err != nil {
+		return false, err
+	}
+	// The row is taken last, so that a pause or a cancel never waits for a chunk.
+	moved := tx.Exec(`UPDATE broadcasts SET copy_cursor = NULLIF(?::bigint, 0) WHERE id = ? AND copy_cursor = ?`, next, id, *b.CopyCursor)
+	if moved.Error != nil {
+		return false, fmt.Errorf("move the copy's cursor: %w", moved.Error)
+	}
+	if moved.RowsAffected == 0 {
+		return false, errCancelledMeanwhile
+	}
+	return true, nil
+}
+
+// copiesFor gives each member its due time. The claim checks quiet hours again;
+// allowing for them here spares it from passing over a sleeping continent.
+func (b Broadcast) copiesFor(members []audience.Member, sender bot.Bot, now time.Time) []outbox.Copy {
+	type clock struct{ zone, quietHours string }
+	byClock := map[clock]outbox.Copy{}
+	copies := make([]outbox.Copy, len(members))
+	for i, member := range members {
+		key := clock{member.Timezone, member.QuietHours}
+		due, known := byClock[key]
+		if !known {
+			if due.DueAt = b.dueFor(member.Timezone, sender); due.DueAt.Before(now) {
+				due.DueAt = now
+			}
+			quietHours := cmp.Or(bot.QuietHours(member.QuietHours), sender.QuietHours)
+			if until, quiet := quietHours.Until(due.DueAt, outbox.ZoneOf(member.Timezone, sender.Timezone)); quiet && !b.Urgent {
+				due.DueAt, due.Reason = until, outbox.ReasonQuietHours
+			}
+			byClock[key] = due
+		}
+		due.ChatID = member.ChatID
+		copies[i] = due
+	}
+	return copies
+}

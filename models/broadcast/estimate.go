@@ -1,0 +1,107 @@
+package broadcast
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+)
+
+// Estimate is what launching the newest version now would mean.
+type Estimate struct {
+	audience.Estimate
+	Version  int            `json:"version"`
+	Variants []VariantCount `json:"variants"`
+	Free     Cost           `json:"free"`
+	// Paid is nil unless the bot may send paid broadcasts.
+	Paid *Cost `json:"paid"`
+	// Waves is empty without a schedule.
+	Waves []Wave `json:"waves"`
+}
+
+// VariantCount is how many recipients get one variant.
+type VariantCount struct {
+	Language   string `json:"language"`
+	Recipients int64  `json:"recipients"`
+	// FallingBack are those of them who have no variant in their own language.
+	FallingBack int64 `json:"falling_back"`
+}
+
+// Cost is how long sending takes on a free lane, and the most Stars it can spend.
+type Cost struct {
+	Seconds int64 `json:"seconds"`
+	Stars   int64 `json:"stars"`
+}
+
+// Estimate counts a broadcast's audience as of now.
+func (s *Store) Estimate(ctx context.Context, actor account.Actor, id int64) (Estimate, error) {
+	b, err := s.Get(ctx, actor, id)
+	if err != nil {
+		return Estimate{}, err
+	}
+	return b.estimate(s.db.With(ctx))
+}
+
+func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
+	sender, err := bot.Find(tx, b.BotID)
+	if err != nil {
+		return Estimate{}, err
+	}
+	counted, err := audience.Count(tx, b.BotID, b.Audience)
+	if err != nil {
+		return Estimate{}, err
+	}
+	var newest content.Content
+	if b.Version > 0 {
+		if newest, err = b.content(tx, b.Version); err != nil {
+			return Estimate{}, err
+		}
+	}
+	messages := counted.Recipients * int64(messagesEach(newest))
+	seconds := func(paid bool) int64 {
+		return int64(math.Ceil(float64(messages) / b.limited(outbox.FullPace(sender.Rate, sender.ReservedRate, paid))))
+	}
+	estimate := Estimate{
+		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted),
+		Free: Cost{Seconds: seconds(false)}, Waves: b.waves(counted, sender),
+	}
+	if sender.Paid {
+		estimate.Paid = &Cost{Seconds: seconds(true), Stars: outbox.StarsFor(messages)}
+	}
+	return estimate, nil
+}
+
+// limited is a pace after the broadcast's own top speed.
+func (o Options) limited(pace float64) float64 {
+	if o.TopSpeed == 0 {
+		return pace
+	}
+	return min(pace, float64(o.TopSpeed))
+}
+
+func countVariants(written content.Content, counted audience.Estimate) []VariantCount {
+	counts := []VariantCount{}
+	if len(written.Variants) == 0 {
+		return counts
+	}
+	languages := written.Languages()
+	for _, language := range languages {
+		counts = append(counts, VariantCount{Language: language})
+	}
+	for _, speakers := range counted.ByLanguage {
+		variant, fellBack := written.Variant(speakers.Language)
+		count := &counts[slices.Index(languages, variant)]
+		count.Recipients += speakers.Recipients
+		if fellBack {
+			count.FallingBack += speakers.Recipients
+		}
+	}
+	return counts
+}

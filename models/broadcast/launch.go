@@ -1,0 +1,85 @@
+package broadcast
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+// Confirmation is what the operator saw when they chose to launch.
+type Confirmation struct {
+	Version    int   `json:"version"`
+	Recipients int64 `json:"recipients"`
+}
+
+// Launch freezes the version and the audience's definition, and starts or
+// schedules the broadcast. It is CodeConflict unless the confirmed version is
+// the newest and previewed, the count is within 1%, and Preflight has no blocker.
+func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen Confirmation) (Broadcast, error) {
+	// Counting a million takes a moment, so this does not hold the lane.
+	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		if !b.AwaitsConfirmation() {
+			return models.Conflict("This broadcast was launched already, and is %s.", b.Status)
+		}
+		if seen.Version != b.Version {
+			return models.Conflict("You confirmed version %d, and the newest is %d. Look at it before you launch.", seen.Version, b.Version)
+		}
+		sender, err := bot.Find(tx, b.BotID)
+		if err != nil {
+			return err
+		}
+		now, err := models.Now(tx)
+		if err != nil {
+			return err
+		}
+		estimate, err := b.estimate(tx)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(b.launchChecks(tx, sender, estimate, now)...); err != nil {
+			return err
+		}
+		if !withinOnePercent(seen.Recipients, estimate.Recipients) {
+			return models.Conflict("You confirmed %d recipients, and the audience holds %d now. Confirm again.", seen.Recipients, estimate.Recipients)
+		}
+
+		b.SendingVersion = b.Version
+		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, `+clearStop, estimate.Recipients); err != nil {
+			return err
+		}
+		if len(estimate.Waves) == 0 || !estimate.Waves[0].At.After(now) {
+			return b.start(tx, actor, now, estimate.Recipients)
+		}
+		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.Waves[0].At); err != nil {
+			return err
+		}
+		return b.audit(tx, actor, actionScheduled, "Scheduled %s, version %d, for %s (%s)", b.Version, b.SendAt, b.SendZone)
+	})
+}
+
+func withinOnePercent(confirmed, actual int64) bool {
+	smaller, larger := min(confirmed, actual), max(confirmed, actual)
+	return smaller >= 0 && larger-smaller <= larger/100
+}
+
+// start takes the audience as of now. A chore copies it, and sending begins
+// with the first chunk.
+func (b Broadcast) start(tx *gorm.DB, actor account.Actor, now time.Time, recipients int64) error {
+	if err := b.set(tx, `status = 'running', launched_at = ?, copy_cursor = 0, confirmed_recipients = ?`, now, recipients); err != nil {
+		return err
+	}
+	if err := outbox.StartMeter(tx, b.ID, b.Canary(recipients)); err != nil {
+		return err
+	}
+	if err := b.audit(tx, actor, actionLaunched, "Launched %s, version %d, to an audience of %d", b.SendingVersion, recipients); err != nil {
+		return err
+	}
+	return b.wake(tx)
+}

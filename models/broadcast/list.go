@@ -1,0 +1,74 @@
+package broadcast
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+const maxLive = 100
+
+// Filter narrows the list of broadcasts. Zero fields narrow nothing.
+type Filter struct {
+	// Search is part of a name, in any case.
+	Search string `query:"search"`
+	Status Status `query:"status"`
+	BotID  int64  `query:"bot_id"`
+	// AwaitingApproval keeps those whose request for approval is open.
+	AwaitingApproval bool `query:"awaiting_approval"`
+}
+
+// List returns a page of broadcasts, newest first.
+func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, page models.PageRequest) (models.Page[Broadcast], error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return models.Page[Broadcast]{}, err
+	}
+	search, err := models.OptionalText("search", filter.Search, maxNameLength)
+	if err != nil {
+		return models.Page[Broadcast]{}, err
+	}
+	if filter.Status != "" && !slices.Contains(Statuses(), filter.Status) {
+		return models.Page[Broadcast]{}, models.Invalid("status", "The status must be one of %v.", Statuses())
+	}
+	tx := s.db.With(ctx)
+	query := visibleTo(tx, actor).Where("?::bigint IN (0, bot_id) AND strpos(lower(name), lower(?)) > 0", filter.BotID, search)
+	if filter.Status != "" {
+		query = query.Where("CASE WHEN status = 'running' AND copy_cursor IS NOT NULL THEN 'preparing' ELSE status END = ?", filter.Status)
+	}
+	if filter.AwaitingApproval {
+		query = query.Where("id IN (SELECT broadcast_id FROM approvals WHERE approved_at IS NULL)")
+	}
+	return models.ReadPage(page, math.MaxInt64, func(b Broadcast) int64 { return b.ID }, func(before int64, limit int) ([]Broadcast, error) {
+		return read(tx, query.Where("id < ?", before).Order("id DESC").Limit(limit))
+	})
+}
+
+// Live returns the progress of the broadcasts that are launched and have not
+// ended, newest first, up to a hundred.
+func (s *Store) Live(ctx context.Context, actor account.Actor) ([]Progress, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	tx := s.db.With(ctx)
+	broadcasts, err := read(tx, visibleTo(tx, actor).
+		Where("status <> 'draft' AND finished_at IS NULL AND status <> 'cancelled'").Order("id DESC").Limit(maxLive))
+	if err != nil {
+		return nil, err
+	}
+	live := make([]Progress, len(broadcasts))
+	for i, b := range broadcasts {
+		if live[i], err = b.progress(tx); err != nil {
+			return nil, err
+		}
+	}
+	return live, nil
+}
+
+func visibleTo(tx *gorm.DB, actor account.Actor) *gorm.DB {
+	return selectBroadcasts(tx).Where("?::bigint IN (0, bot_id)", actor.BotID)
+}

@@ -1,0 +1,74 @@
+package broadcast
+
+import (
+	"time"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+const (
+	maxTopSpeed = 1000
+	maxStarsCap = 1_000_000_000
+	maxCanary   = 1_000_000_000
+)
+
+// Options say how a broadcast is sent. Each zero value means "off".
+type Options struct {
+	// Paid spends Stars for a paid bot's full rate, up to StarsCap.
+	Paid     bool  `json:"paid"`
+	StarsCap int64 `json:"stars_cap"`
+	// Strict never retries a call that may have arrived.
+	Strict bool `json:"strict"`
+	// Urgent overrides quiet hours.
+	Urgent bool `json:"urgent"`
+	// TopSpeed is in messages a second.
+	TopSpeed int `json:"top_speed"`
+	// SendFirst goes ahead of the bot's other broadcasts.
+	SendFirst bool `json:"send_first"`
+	// A canary pauses the broadcast after so many recipients, or so many per cent.
+	CanaryCount   int64 `json:"canary_count"`
+	CanaryPercent int   `json:"canary_percent"`
+	// SendAt is a wall-clock time such as 2026-03-30T09:00, in SendZone.
+	SendAt string `json:"send_at"`
+	// SendZone is a zone's name, or SubscriberZone. Empty means the bot's.
+	SendZone string `json:"send_zone"`
+	// ExpiresAt ends whatever is still unsent.
+	ExpiresAt *time.Time `json:"expires_at"`
+}
+
+// checked returns the options as they are stored, or CodeInvalid.
+func (o Options) checked(sender bot.Bot) (Options, error) {
+	switch {
+	case o.Paid && !sender.Paid:
+		return o, models.Invalid("paid", "Paid broadcasts are not enabled for %s. An admin can enable them on the bot's page.", sender.Handle())
+	case o.StarsCap != 0 && !o.Paid:
+		return o, models.Invalid("stars_cap", "Only a paid broadcast takes a Stars cap.")
+	case o.CanaryCount < 0 || o.CanaryCount > maxCanary:
+		return o, models.Invalid("canary_count", "The canary must be between 1 and %d recipients.", maxCanary)
+	case o.CanaryPercent < 0 || o.CanaryPercent > 99:
+		return o, models.Invalid("canary_percent", "The canary must be between 1 and 99 per cent.")
+	case o.CanaryCount > 0 && o.CanaryPercent > 0:
+		return o, models.Invalid("canary_percent", "Give the canary as a number or as a percentage, not both.")
+	}
+	if err := o.checkLimits(); err != nil {
+		return o, err
+	}
+	return o.withCheckedSchedule(sender)
+}
+
+// checkLimits covers the options that can change while a broadcast runs.
+func (o Options) checkLimits() error {
+	switch {
+	case o.StarsCap < 0 || o.StarsCap > maxStarsCap:
+		return models.Invalid("stars_cap", "The Stars cap must be between 1 and %d.", maxStarsCap)
+	case o.TopSpeed < 0 || o.TopSpeed > maxTopSpeed:
+		return models.Invalid("top_speed", "The top speed must be between 1 and %d messages a second.", maxTopSpeed)
+	}
+	return nil
+}
+
+// Canary is the number of recipients that go before the pause, or zero.
+func (o Options) Canary(recipients int64) int64 {
+	return max(o.CanaryCount, (recipients*int64(o.CanaryPercent)+99)/100)
+}

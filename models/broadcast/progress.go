@@ -1,0 +1,106 @@
+package broadcast
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+const (
+	paceWindow = 10 * time.Second
+	// A row that is due sooner than this is only resting its chat.
+	noticeableWait = 5 * time.Second
+)
+
+// Progress is a broadcast as someone watching it needs it. It names nobody.
+type Progress struct {
+	Broadcast Broadcast   `json:"broadcast"`
+	Gate      outbox.Gate `json:"gate"`
+	// Pace is the copies sent a second, over the last ten.
+	Pace float64 `json:"pace"`
+	// SecondsLeft is an estimate, and zero unless the broadcast is sending.
+	SecondsLeft int64 `json:"seconds_left"`
+	// IdleUntil is set when every waiting copy is due later: in a later wave,
+	// after quiet hours, or for a retry.
+	IdleUntil *time.Time     `json:"idle_until"`
+	Reasons   []outbox.Group `json:"reasons"`
+	// Amendment is set once the broadcast has been corrected or recalled.
+	Amendment *AmendmentProgress `json:"amendment"`
+}
+
+// Progress returns how a broadcast is doing.
+func (s *Store) Progress(ctx context.Context, actor account.Actor, id int64) (Progress, error) {
+	b, err := s.Get(ctx, actor, id)
+	if err != nil {
+		return Progress{}, err
+	}
+	return b.progress(s.db.With(ctx))
+}
+
+func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
+	gate, err := outbox.GateOf(tx, b.BotID)
+	if err != nil {
+		return Progress{}, err
+	}
+	progress := Progress{Broadcast: b, Gate: gate, Reasons: b.Tallies.Of(outbox.KindCopy).Groups(), Amendment: b.amendmentProgress()}
+	if !b.Status.Sending() {
+		return progress, nil
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return Progress{}, err
+	}
+	since := now.Add(-paceWindow).Truncate(time.Second)
+	sent, err := outbox.SentSince(tx, b.ID, since)
+	if err != nil {
+		return Progress{}, err
+	}
+	progress.Pace = float64(sent) / max(min(now.Sub(since), now.Sub(*b.LaunchedAt)), time.Second).Seconds()
+
+	firstDue, lastDue, err := outbox.DueRange(tx, b.BotID, b.ID)
+	if err != nil {
+		return Progress{}, err
+	}
+	if firstDue.After(now.Add(noticeableWait)) {
+		progress.IdleUntil = &firstDue
+	}
+	progress.SecondsLeft = int64(max(progress.timeToSend(now), lastDue.Sub(now)).Round(time.Second).Seconds())
+	return progress, nil
+}
+
+// timeToSend is how long the open copies take if all are due. The measured pace
+// knows of albums and of other broadcasts; just after a stop it is too low to trust.
+func (p Progress) timeToSend(now time.Time) time.Duration {
+	b, allowed := p.Broadcast, p.Gate.FreePace
+	if b.Paid {
+		allowed = p.Gate.Pace
+	}
+	pace := b.limited(allowed)
+	if p.Pace > pace/20 {
+		pace = p.Pace
+	}
+	open := b.Counts.Open()
+	if b.Status == Preparing {
+		open += max(b.ConfirmedRecipients-b.Counts.Total, 0)
+	}
+	left := time.Duration(float64(open) / pace * float64(time.Second))
+	if p.Gate.NotBefore != nil {
+		left += p.Gate.NotBefore.Sub(now)
+	}
+	return left
+}
+
+// Deliveries returns a page of a broadcast's copies to an operator, in one
+// status unless that is empty.
+func (s *Store) Deliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {
+	tx := s.db.With(ctx)
+	if _, err := findAs(tx, actor, account.Operator, id); err != nil {
+		return models.Page[outbox.Delivery]{}, err
+	}
+	return outbox.Copies(tx, id, status, page)
+}

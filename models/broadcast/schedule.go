@@ -1,0 +1,151 @@
+package broadcast
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+// SubscriberZone, as a SendZone, reads SendAt on each subscriber's own clock.
+const SubscriberZone = "subscriber"
+
+const (
+	wallClock        = "2006-01-02T15:04:05"
+	wallClockMinutes = "2006-01-02T15:04"
+)
+
+// withCheckedSchedule spells SendAt and SendZone as they are stored.
+func (o Options) withCheckedSchedule(sender bot.Bot) (Options, error) {
+	if o.SendAt = strings.TrimSpace(o.SendAt); o.SendAt == "" {
+		o.SendZone = ""
+		return o, nil
+	}
+	zone := time.UTC
+	if o.SendZone != SubscriberZone {
+		var err error
+		if zone, err = bot.Zone(cmp.Or(o.SendZone, sender.Timezone)); err != nil {
+			return o, models.Invalid("send_zone", "%q is not a time zone. Use a name such as Europe/Berlin, or %q.", o.SendZone, SubscriberZone)
+		}
+		o.SendZone = zone.String()
+		if moment, err := time.Parse(time.RFC3339, o.SendAt); err == nil {
+			// A wall clock cannot name the second pass through an hour that repeats.
+			if o.SendAt = moment.In(zone).Format(wallClock); !o.SendTime(zone).Equal(moment.Truncate(time.Second)) {
+				o.SendAt, o.SendZone = moment.UTC().Format(wallClock), "UTC"
+			}
+			return o, nil
+		}
+	}
+	if len(o.SendAt) == len(wallClockMinutes) {
+		o.SendAt += ":00"
+	}
+	if _, err := time.Parse(wallClock, o.SendAt); err != nil {
+		return o, models.Invalid("send_at", "The time to send must read like 2026-03-30T09:00.")
+	}
+	if o.SendTime(zone).Format(wallClock) != o.SendAt {
+		return o, models.Invalid("send_at", "The clocks in %s skip that time on that day. Choose another.", zone)
+	}
+	return o, nil
+}
+
+// SendTime is when the clocks of a zone show SendAt. Where they show it twice,
+// it is the first time; where they skip it, it is as much after the jump.
+func (o Options) SendTime(zone *time.Location) time.Time {
+	wall, _ := time.Parse(wallClock, o.SendAt) // Checked before it was stored.
+	under := func(offsetOf time.Time) time.Time {
+		_, offset := offsetOf.In(zone).Zone()
+		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	before, after := under(wall.Add(-24*time.Hour)), under(wall.Add(24*time.Hour))
+	if before.Format(wallClock) != o.SendAt && after.Format(wallClock) == o.SendAt {
+		return after
+	}
+	return before
+}
+
+// dueFor is when a subscriber in the given zone is due; zero means at once.
+func (o Options) dueFor(subscriberZone string, sender bot.Bot) time.Time {
+	switch o.SendZone {
+	case "":
+		return time.Time{}
+	case SubscriberZone:
+		return o.SendTime(outbox.ZoneOf(subscriberZone, sender.Timezone))
+	default:
+		return o.SendTime(outbox.ZoneOf(o.SendZone, ""))
+	}
+}
+
+// Wave is the part of a scheduled audience that falls due at one moment.
+type Wave struct {
+	At         time.Time `json:"at"`
+	Zones      []string  `json:"zones"`
+	Recipients int64     `json:"recipients"`
+}
+
+// waves returns a schedule's waves in order, and none if there is no schedule.
+func (o Options) waves(estimate audience.Estimate, sender bot.Bot) []Wave {
+	if o.SendAt == "" {
+		return []Wave{}
+	}
+	bySecond := map[int64]Wave{}
+	for _, zone := range estimate.ByZone {
+		at := o.dueFor(zone.Timezone, sender)
+		wave := bySecond[at.Unix()]
+		wave.At, wave.Recipients = at, wave.Recipients+zone.Recipients
+		if name := at.Location().String(); !slices.Contains(wave.Zones, name) {
+			wave.Zones = append(wave.Zones, name)
+		}
+		bySecond[at.Unix()] = wave
+	}
+	waves := slices.AppendSeq([]Wave{}, maps.Values(bySecond))
+	slices.SortFunc(waves, func(a, b Wave) int { return a.At.Compare(b.At) })
+	return waves
+}
+
+// Unschedule makes a broadcast that has not started a draft again.
+func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
+	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		if b.Status == Draft || b.Status.Ended() || b.LaunchedAt != nil {
+			return models.Conflict("Only a scheduled broadcast that has not started can become a draft again.")
+		}
+		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, starts_at = NULL, `+clearStop); err != nil {
+			return err
+		}
+		return b.audit(tx, actor, actionUnscheduled, "Made %s a draft again")
+	})
+}
+
+// startScheduled starts a broadcast whose time has come, on the audience of
+// this moment, unless that has outgrown what was confirmed.
+func startScheduled(tx *gorm.DB, id int64) (bool, error) {
+	b, err := lock(tx, id)
+	if err != nil {
+		return false, err
+	}
+	now, err := models.Now(tx)
+	if err != nil || b.Status != Scheduled || b.StartsAt.After(now) {
+		return false, err
+	}
+	estimate, err := audience.Count(tx, b.BotID, b.Audience)
+	if err != nil {
+		return false, err
+	}
+	if outgrew(estimate.Recipients, b.ConfirmedRecipients) {
+		// No claim takes a scheduled broadcast, so this needs no lane.
+		return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: outbox.StopAudienceGrew})
+	}
+	return true, b.start(tx, account.Sluice(), now, estimate.Recipients)
+}
+
+// outgrew reports whether an audience is over a tenth larger than was agreed.
+func outgrew(recipients, agreed int64) bool { return recipients*10 > agreed*11 }

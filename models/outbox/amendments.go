@@ -1,0 +1,54 @@
+package outbox
+
+import (
+	"fmt"
+	"math"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// LastChat is above every chat id: the end of a walk in order of chat.
+const LastChat int64 = math.MaxInt64
+
+// Amendment is what is to happen to the copies already sent: they are edited
+// to Version, or deleted, and then Version is zero.
+type Amendment struct {
+	Kind    Kind
+	Version int
+}
+
+// Covers reports whether the amendment applies to a copy of this version.
+func (a Amendment) Covers(version int) bool { return a.Kind == KindDelete || version < a.Version }
+
+// EnqueueAmendments looks at up to limit copies past a chat id, and queues the
+// amendment for each sent one that it covers. It returns where to go on from.
+func EnqueueAmendments(tx *gorm.DB, botID, broadcastID int64, amendment Amendment, after int64, limit int) (int64, error) {
+	if err := pinPlans(tx); err != nil {
+		return 0, err
+	}
+	var last int64
+	err := tx.Raw(`
+		WITH seen AS (
+			SELECT id, chat_id, status, version, language FROM deliveries
+			WHERE kind = 'copy' AND broadcast_id = ? AND chat_id > ?
+			ORDER BY chat_id LIMIT ?
+		), queued AS (
+			INSERT INTO deliveries (bot_id, broadcast_id, kind, version, copy_id, chat_id, language)
+			SELECT ?, ?, ?, ?, id, chat_id, language FROM seen WHERE status = 'sent' AND (? OR version < ?)
+			ON CONFLICT (copy_id, version) WHERE copy_id IS NOT NULL DO NOTHING
+		)
+		SELECT CASE WHEN count(*) = ? THEN max(chat_id) ELSE ? END FROM seen`,
+		broadcastID, after, limit, botID, broadcastID, amendment.Kind, amendment.Version,
+		amendment.Kind == KindDelete, amendment.Version, limit, LastChat).Scan(&last).Error
+	if err != nil {
+		return 0, fmt.Errorf("queue amendments of broadcast %d: %w", broadcastID, err)
+	}
+	return last, models.Notify(tx, models.LaneHasWork, botID)
+}
+
+// AmendmentsOf returns the edits and the deletion of one copy, oldest first.
+func AmendmentsOf(tx *gorm.DB, copyID int64) ([]Delivery, error) {
+	return readDeliveries(selectDeliveries(tx).Where("d.copy_id = ?", copyID).Order("d.id"))
+}

@@ -1,0 +1,145 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/content"
+)
+
+const (
+	maxIdempotencyKey = 255
+	// Telegram's chat ids fit in 52 bits and a sign.
+	maxChatID = 1 << 52
+
+	actionDirectCancelled account.Action = "message.cancel"
+)
+
+// Direct is a message that the team's own program sends through the gate.
+type Direct struct {
+	ChatID int64 `json:"chat_id"`
+	// Text is Telegram HTML, without placeholders.
+	Text      string     `json:"text"`
+	ExpiresAt *time.Time `json:"expires_at"`
+}
+
+// SendDirect queues a message ahead of broadcasts. The same key returns the
+// same message; with another body it is CodeConflict. It needs an operator.
+// The delivery is its own record, so no audit entry is written.
+func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, key string, direct Direct) (Delivery, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Delivery{}, err
+	}
+	key, err := models.RequiredText("Idempotency-Key", key, maxIdempotencyKey)
+	if err != nil {
+		return Delivery{}, err
+	}
+	if direct.ChatID == 0 || direct.ChatID > maxChatID || direct.ChatID < -maxChatID {
+		return Delivery{}, models.Invalid("chat_id", "chat_id must be the number of a Telegram chat.")
+	}
+	letter := Letter{
+		BotID: botID, ChatID: direct.ChatID, Kind: KindDirect, Key: "direct:" + key,
+		Message: content.Message{Text: direct.Text}, ExpiresAt: direct.ExpiresAt,
+	}
+	if err := letter.Message.Validate(); err != nil {
+		return Delivery{}, err
+	}
+	var id int64
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if _, err := readLane(tx, botID, ""); err != nil {
+			return err
+		}
+		if err := Enqueue(tx, letter); err != nil {
+			return err
+		}
+		id, err = storedAs(tx, letter)
+		return err
+	})
+	if err != nil {
+		return Delivery{}, err
+	}
+	return s.FindDirect(ctx, actor, botID, id)
+}
+
+// storedAs returns the id of the delivery under a letter's key, provided that
+// it is the same letter.
+func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
+	currentChatID, err := audience.CurrentChatID(tx, letter.BotID, letter.ChatID)
+	if err != nil {
+		return 0, err
+	}
+	var stored struct {
+		ID   int64
+		Same bool
+	}
+	err = tx.Raw(`
+		SELECT id, chat_id IN (?, ?) AND message = ?::jsonb AND expires_at IS NOT DISTINCT FROM ?::timestamptz AS same
+		FROM deliveries WHERE bot_id = ? AND key = ?`,
+		letter.ChatID, currentChatID, models.JSON(letter.Message), letter.ExpiresAt, letter.BotID, letter.Key).Scan(&stored).Error
+	if err != nil {
+		return 0, fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
+	}
+	if !stored.Same {
+		return 0, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text or expiry.", stored.ID)
+	}
+	return stored.ID, nil
+}
+
+// FindDirect returns a direct message to an operator, or CodeNotFound.
+func (s *Store) FindDirect(ctx context.Context, actor account.Actor, botID, id int64) (Delivery, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Delivery{}, err
+	}
+	return findDirect(s.db.With(ctx), botID, id)
+}
+
+// CancelDirect cancels a direct message that still waits. One that has left is CodeConflict.
+func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id int64) (Delivery, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Delivery{}, err
+	}
+	var message Delivery
+	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		cancelled := tx.Exec(`
+			UPDATE deliveries SET status = 'cancelled', reason = ?, detail = '', changed_at = clock_timestamp()
+			WHERE id = ? AND bot_id = ? AND kind = 'direct' AND status IN ('pending', 'retry', 'held')`, ReasonCancelled, id, botID)
+		if cancelled.Error != nil {
+			return fmt.Errorf("cancel message %d: %w", id, cancelled.Error)
+		}
+		switch message, err = findDirect(tx, botID, id); {
+		case err != nil:
+			return err
+		case message.Status != Cancelled:
+			return models.Conflict("The message can no longer be cancelled: its status is %s.", message.Status)
+		case cancelled.RowsAffected == 0:
+			return nil
+		}
+		summary := fmt.Sprintf("Cancelled direct message %d", id)
+		return account.Audit(tx, actor, account.Event{Action: actionDirectCancelled, Summary: summary, BotID: botID, ChatID: message.ChatID})
+	})
+	return message, err
+}
+
+func findDirect(tx *gorm.DB, botID, id int64) (Delivery, error) {
+	// A closed gate runs no claim, so nothing else would notice the expiry.
+	err := tx.Exec(`
+		UPDATE deliveries SET status = 'expired', reason = ?, detail = '', changed_at = clock_timestamp()
+		WHERE id = ? AND bot_id = ? AND status IN ('pending', 'retry') AND expires_at <= clock_timestamp()`, ReasonExpired, id, botID).Error
+	if err != nil {
+		return Delivery{}, fmt.Errorf("expire message %d: %w", id, err)
+	}
+	found, err := readDeliveries(selectDeliveries(tx).Where("d.id = ? AND d.bot_id = ? AND d.kind = 'direct'", id, botID))
+	if err != nil {
+		return Delivery{}, err
+	}
+	if len(found) == 0 {
+		return Delivery{}, models.NotFound("message")
+	}
+	return found[0], nil
+}

@@ -1,0 +1,131 @@
+package sender
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"example.com/sluice/models/outbox"
+)
+
+const (
+	// claimSpacing lets permits, and lanes, gather into one transaction.
+	claimSpacing = 8 * time.Millisecond
+	// lookAroundEvery bounds the delay that a lost signal can cause.
+	lookAroundEvery = 3 * time.Second
+)
+
+// dispatcher is the send loop. It sleeps until some lane's next slot or a
+// signal, claims for every lane that is due, and hands each job to a worker.
+type dispatcher struct {
+	config  Config
+	claimer *outbox.Claimer
+	settler *settler
+	bell    bell
+	calls   sync.WaitGroup
+
+	mu    sync.Mutex
+	lanes map[int64]*lane
+}
+
+func newDispatcher(config Config, settler *settler) *dispatcher {
+	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, bell: newBell(), lanes: map[int64]*lane{}}
+}
+
+// run returns when ctx has ended and every call has handed in its result.
+func (d *dispatcher) run(ctx context.Context) {
+	defer d.calls.Wait()
+	// A claim or a call that has begun is finished, or its rows would be lost.
+	work := context.WithoutCancel(ctx)
+	faults := faultLog{log: d.config.Log, what: "claim deliveries"}
+	var lookAroundAt time.Time
+	for ctx.Err() == nil {
+		began := time.Now()
+		var err error
+		if began.After(lookAroundAt) {
+			lookAroundAt, err = began.Add(lookAroundEvery), d.wakeAll(ctx)
+		}
+		asks, next := d.due(began, lookAroundAt)
+		if len(asks) > 0 {
+			err = d.claim(work, asks)
+		}
+		switch {
+		case ctx.Err() != nil:
+		case err != nil:
+			faults.note(err)
+			sleep(ctx, faultPause, nil)
+		case len(asks) > 0:
+			faults.note(nil)
+			sleep(ctx, claimSpacing-time.Since(began), nil)
+		default:
+			sleep(ctx, time.Until(next), d.bell)
+		}
+	}
+}
+
+// wake has a bot's lane asked for work at once.
+func (d *dispatcher) wake(botID int64) {
+	d.lane(botID).wakeBy(time.Now())
+	d.bell.ring()
+}
+
+func (d *dispatcher) wakeAll(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	botIDs, err := d.config.Outbox.Lanes(ctx)
+	for _, botID := range botIDs {
+		d.wake(botID)
+	}
+	return err
+}
+
+func (d *dispatcher) lane(botID int64) *lane {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.lanes[botID] == nil {
+		d.lanes[botID] = &lane{botID: botID, bell: d.bell}
+	}
+	return d.lanes[botID]
+}
+
+// due returns the lanes to ask now, and when the next of the others is due.
+func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Time) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	next = latest
+	for _, l := range d.lanes {
+		if ask, due, at := l.take(now); due {
+			asks = append(asks, ask)
+		} else if !at.IsZero() && at.Before(next) {
+			next = at
+		}
+	}
+	return asks, next
+}
+
+func (d *dispatcher) claim(ctx context.Context, asks []outbox.Ask) error {
+	began := time.Now()
+	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
+	grants, err := d.claimer.Claim(claimCtx, asks)
+	cancel()
+
+	granted := make(map[int64]outbox.Grant, len(grants))
+	for _, grant := range grants {
+		granted[grant.BotID] = grant
+	}
+	for _, ask := range asks {
+		l := d.lane(ask.BotID)
+		grant, answered := granted[ask.BotID]
+		if !answered || err != nil {
+			grant.Next = began
+		}
+		l.accept(ask, grant)
+		for _, job := range grant.Jobs {
+			d.calls.Go(func() { d.work(ctx, l, job, began) })
+		}
+		if grant.Probe {
+			d.calls.Go(func() { d.probe(ctx, l) })
+		}
+	}
+	return err
+}

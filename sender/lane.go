@@ -1,0 +1,120 @@
+package sender
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+// lane is what this process knows of one bot: when to ask for work, how much
+// of its pool is busy, and the floods that the database may not have heard of.
+type lane struct {
+	botID int64
+	// bell wakes the dispatcher.
+	bell bell
+
+	mu sync.Mutex
+	// askAt is zero while the lane waits for a signal.
+	askAt time.Time
+	// busy counts jobs from their claim until their results are written.
+	busy     int
+	poolFull bool
+	// floodSeenAt is when a worker last met a 429; unstoredFloods have yet to reach the gate.
+	floodSeenAt    time.Time
+	unstoredFloods int
+
+	credentialsMu sync.Mutex
+	credentials   bot.Credentials
+}
+
+func (l *lane) wakeBy(at time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.askBy(at)
+}
+
+func (l *lane) askBy(at time.Time) {
+	if l.askAt.IsZero() || at.Before(l.askAt) {
+		l.askAt = at
+	}
+}
+
+// take returns the lane's ask if it is due, and otherwise when it will be.
+func (l *lane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.unstoredFloods > 0 {
+		return ask, false, time.Time{}
+	}
+	if l.askAt.IsZero() || l.askAt.After(now) {
+		return ask, false, l.askAt
+	}
+	l.askAt = time.Time{}
+	return outbox.Ask{BotID: l.botID, Busy: l.busy}, true, now
+}
+
+// accept takes up the answer to an ask. A wake-up that came meanwhile stands.
+func (l *lane) accept(ask outbox.Ask, grant outbox.Grant) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if freedMeanwhile := l.busy < ask.Busy; grant.PoolFull && freedMeanwhile {
+		l.askBy(time.Now())
+	}
+	if !grant.Next.IsZero() {
+		l.askBy(grant.Next)
+	}
+	l.busy += len(grant.Jobs)
+	l.poolFull = grant.PoolFull
+}
+
+// release frees the worker of a job that has been settled.
+func (l *lane) release() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.busy--
+	if l.poolFull {
+		l.askBy(time.Now())
+		l.bell.ring()
+	}
+}
+
+// seeFlood stops this process's claims and unstarted calls until stored is called.
+func (l *lane) seeFlood() (stored func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.floodSeenAt = time.Now()
+	l.unstoredFloods++
+	return func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.unstoredFloods--
+		l.askBy(time.Now())
+		l.bell.ring()
+	}
+}
+
+// floodedSince reports whether a claim that began then may have missed a flood wait.
+func (l *lane) floodedSince(claimBegan time.Time) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.unstoredFloods > 0 || l.floodSeenAt.After(claimBegan)
+}
+
+// credentialsOf returns the bot's credentials of at least the given revision.
+func (l *lane) credentialsOf(ctx context.Context, bots *bot.Store, revision int) (bot.Credentials, error) {
+	l.credentialsMu.Lock()
+	defer l.credentialsMu.Unlock()
+	if l.credentials.Revision >= revision {
+		return l.credentials, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	defer cancel()
+	credentials, err := bots.Credentials(ctx, l.botID)
+	if err == nil {
+		l.credentials = credentials
+	}
+	return credentials, err
+}

@@ -1,0 +1,70 @@
+package sender
+
+import (
+	"context"
+	"time"
+
+	"example.com/sluice/models/outbox"
+)
+
+// work makes one job's call, and hands its result to the settler.
+func (d *dispatcher) work(ctx context.Context, l *lane, job outbox.Job, claimBegan time.Time) {
+	result := outbox.Result{Job: job, Outcome: outbox.Outcome{Verdict: outbox.GivenBack}}
+	defer func() { d.settler.add(result, l.release) }()
+
+	credentials, err := l.credentialsOf(ctx, d.config.Bots, job.TokenRevision)
+	if err != nil {
+		d.config.Log.Error("cannot read a bot's token", "bot", job.BotID, "error", err)
+		// Holding the worker keeps the row from being claimed again in a tight loop.
+		time.Sleep(lookAroundEvery)
+		return
+	}
+	result.TokenRevision = credentials.Revision
+
+	// These are the last checks before the network.
+	if l.floodedSince(claimBegan) {
+		return
+	}
+	if outcome, forgone := job.Forgone(); forgone {
+		result.Outcome = outcome
+		return
+	}
+	result.Outcome = d.config.Client.Deliver(ctx, credentials, job.Call)
+
+	if wait, flooded := result.Outcome.FloodWait(); flooded {
+		d.storeFlood(ctx, l, job, wait)
+	}
+}
+
+// storeFlood raises the shared gate at once, ahead of any batch. While the
+// database refuses, this process keeps the wait by itself.
+func (d *dispatcher) storeFlood(ctx context.Context, l *lane, job outbox.Job, wait time.Duration) {
+	stored := l.seeFlood()
+	defer stored()
+	faults := faultLog{log: d.config.Log, what: "store a flood wait"}
+	for seenAt, left := time.Now(), wait; left >= 0; left = wait - time.Since(seenAt) {
+		raiseCtx, cancel := context.WithTimeout(ctx, statementTimeout)
+		err := d.config.Outbox.RaiseGate(raiseCtx, job, left)
+		cancel()
+		if faults.note(err); err == nil {
+			return
+		}
+		time.Sleep(faultPause)
+	}
+}
+
+// probe sees whether Telegram answers again. If its outcome cannot be stored,
+// the lane asks for another probe when this one's time is up.
+func (d *dispatcher) probe(ctx context.Context, l *lane) {
+	ctx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout+statementTimeout)
+	defer cancel()
+	credentials, err := d.config.Bots.Credentials(ctx, l.botID)
+	if err == nil {
+		callCtx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout-time.Second)
+		defer cancel()
+		err = d.config.Outbox.SettleProbe(ctx, l.botID, credentials.Revision, d.config.Client.Probe(callCtx, credentials))
+	}
+	if err != nil {
+		d.config.Log.Error("cannot probe Telegram", "bot", l.botID, "error", err)
+	}
+}
