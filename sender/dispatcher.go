@@ -47,7 +47,7 @@ func (d *dispatcher) run(ctx context.Context) {
 		}
 		asks, next := d.due(began, lookAroundAt)
 		if len(asks) > 0 {
-			err = d.claim(work, asks)
+			err = d.claim(work, asks, began)
 		}
 		switch {
 		case ctx.Err() != nil:
@@ -103,8 +103,9 @@ func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Ti
 	return asks, next
 }
 
-func (d *dispatcher) claim(ctx context.Context, asks []outbox.Ask) error {
-	began := time.Now()
+// claim starts a worker for each job granted. began must precede the making of
+// the asks, so that a flood seen in between counts as seen since.
+func (d *dispatcher) claim(ctx context.Context, asks []outbox.Ask, began time.Time) error {
 	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
 	grants, err := d.claimer.Claim(claimCtx, asks)
 	cancel()
