@@ -27,5 +27,5 @@ type Call struct {
 type File struct {
 	RemoteID string
 	Name     string
-	Open     func() (io.Reader, error)
+	Open     func() io.Reader
 }

@@ -34,7 +34,7 @@ type templateCache map[versionKey]compiled
 // composer turns rows into jobs within one claim, reading nothing twice.
 type composer struct {
 	tx        *gorm.DB
-	openBlob  func(id int64) (io.Reader, error)
+	openBlob  func(id int64) io.Reader
 	templates templateCache
 	runs      map[int64]*run
 	files     map[versionKey][]File
@@ -47,10 +47,21 @@ func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates temp
 	detached := context.WithoutCancel(ctx)
 	return &composer{
 		tx: tx, templates: templates,
-		openBlob: func(id int64) (io.Reader, error) { return blob.Open(detached, db, id) },
+		openBlob: func(id int64) io.Reader {
+			file, err := blob.Open(detached, db, id)
+			if err != nil {
+				return failingReader{err}
+			}
+			return file
+		},
 		runs:     map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
 	}
 }
+
+// failingReader stands for a file that could not be opened.
+type failingReader struct{ err error }
+
+func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 // remember returns what cache holds for key, and loads it the first time.
 func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error)) (V, error) {
@@ -114,7 +125,7 @@ func (c *composer) render(job *Job, l *lane, row *candidate) error {
 		stored, err := content.Files(c.tx, job.BotID, version.media)
 		var files []File
 		for _, file := range stored {
-			open := func() (io.Reader, error) { return c.openBlob(file.BlobID) }
+			open := func() io.Reader { return c.openBlob(file.BlobID) }
 			files = append(files, File{RemoteID: file.RemoteID, Name: file.Name, Open: open})
 		}
 		return files, err
