@@ -16,15 +16,23 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/static"
 )
 
 // Config is what the handlers call.
 type Config struct {
-	DB       *models.DB
-	Accounts *account.Store
-	Bots     *bot.Store
+	DB         *models.DB
+	Accounts   *account.Store
+	Bots       *bot.Store
+	Audience   *audience.Store
+	Contents   *content.Store
+	Outbox     *outbox.Store
+	Broadcasts *broadcast.Store
 	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
 	PublicURL string
 	Log       *slog.Logger
@@ -40,13 +48,21 @@ func newServer(config Config) *server {
 	return &server{
 		Config: config,
 		console: &console.Handler{
-			Accounts:  config.Accounts,
-			Bots:      config.Bots,
-			PublicURL: config.PublicURL,
+			Accounts:   config.Accounts,
+			Bots:       config.Bots,
+			Audience:   config.Audience,
+			Contents:   config.Contents,
+			Outbox:     config.Outbox,
+			Broadcasts: config.Broadcasts,
+			PublicURL:  config.PublicURL,
 		},
 		api: &api.Handler{
-			Accounts: config.Accounts,
-			Bots:     config.Bots,
+			Accounts:   config.Accounts,
+			Bots:       config.Bots,
+			Audience:   config.Audience,
+			Contents:   config.Contents,
+			Outbox:     config.Outbox,
+			Broadcasts: config.Broadcasts,
 		},
 	}
 }

@@ -11,7 +11,11 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 )
 
 // Prefix is the path that the API is served under.
@@ -19,8 +23,12 @@ const Prefix = "/api/v1"
 
 // Handler holds what the API calls.
 type Handler struct {
-	Accounts *account.Store
-	Bots     *bot.Store
+	Accounts   *account.Store
+	Bots       *bot.Store
+	Audience   *audience.Store
+	Contents   *content.Store
+	Outbox     *outbox.Store
+	Broadcasts *broadcast.Store
 }
 
 // Routes returns the API's part of the route table, with Prefix before each path.

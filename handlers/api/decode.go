@@ -44,15 +44,21 @@ func readJSON[T any](c echo.Context, optional bool) (value T, err error) {
 	if !utf8.Valid(body) {
 		return value, models.Invalid("", "The body is not UTF-8.")
 	}
+	err = decodeInto(body, &value)
+	return value, err
+}
+
+// decodeInto leaves alone the fields of value that body does not name.
+func decodeInto[T any](body []byte, value *T) error {
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&value); err != nil {
-		return value, explainJSON(err)
+	if err := decoder.Decode(value); err != nil {
+		return explainJSON(err)
 	}
 	if decoder.InputOffset() < int64(len(body)) {
-		return value, models.Invalid("", "The body goes on after its JSON value.")
+		return models.Invalid("", "The body goes on after its JSON value.")
 	}
-	return value, nil
+	return nil
 }
 
 func explainJSON(err error) error {

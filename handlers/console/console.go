@@ -11,7 +11,11 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 )
 
 // formMemory is how much of an upload is kept in memory; the rest goes to a temporary file.
@@ -19,9 +23,13 @@ const formMemory = 1 << 20
 
 // Handler holds what the screens call.
 type Handler struct {
-	Accounts  *account.Store
-	Bots      *bot.Store
-	PublicURL string
+	Accounts   *account.Store
+	Bots       *bot.Store
+	Audience   *audience.Store
+	Contents   *content.Store
+	Outbox     *outbox.Store
+	Broadcasts *broadcast.Store
+	PublicURL  string
 }
 
 // Routes returns the console's part of the route table.

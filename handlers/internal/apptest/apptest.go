@@ -13,7 +13,11 @@ import (
 
 	"example.com/sluice/handlers"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
 
@@ -32,10 +36,14 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	t.Helper()
 	db := dbtest.New(t)
 	config := handlers.Config{
-		DB:       db,
-		Accounts: account.NewStore(db),
-		Bots:     bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32)}),
-		Log:      slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		DB:         db,
+		Accounts:   account.NewStore(db),
+		Bots:       bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32)}),
+		Audience:   audience.NewStore(db),
+		Contents:   content.NewStore(db),
+		Outbox:     outbox.NewStore(db, outbox.Limits{}),
+		Broadcasts: broadcast.NewStore(db),
+		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	for _, change := range adjust {
 		change(&config)

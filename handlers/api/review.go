@@ -1,0 +1,44 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/outbox"
+)
+
+func (h *Handler) listReviewGroups(c echo.Context) error {
+	groups, err := onePage(h.Outbox.ReviewGroups(ctx(c), actor(c)))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, groups)
+}
+
+func (h *Handler) listCases(c echo.Context) error {
+	selection, page, err := route.Filtered[outbox.Selection](c)
+	if err != nil {
+		return err
+	}
+	cases, err := h.Outbox.Cases(ctx(c), actor(c), selection, page)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, cases)
+}
+
+func (h *Handler) decide(c echo.Context) error {
+	ruling, err := decode[outbox.Ruling](c)
+	if err != nil {
+		return err
+	}
+	decided, err := h.Outbox.Decide(ctx(c), actor(c), ruling)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, struct {
+		Decided int64 `json:"decided"`
+	}{decided})
+}
