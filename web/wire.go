@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/sender/telegram"
 )
 
 // app is the parts of a server, put together.
@@ -24,9 +25,11 @@ type app struct {
 
 func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
 	accounts := account.NewStore(db)
+	client := telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SendTimeout: config.SendTimeout})
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    config.SecretKey,
 		PublicURL:    config.PublicURL,
+		Telegram:     client,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 	handler := handlers.New(handlers.Config{

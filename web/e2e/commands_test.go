@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -18,10 +19,8 @@ func TestTokenCreatePrintsOnlyATokenEvenOnAnEmptyDatabase(t *testing.T) {
 	require.Regexp(t, `^\S{32,}\n$`, got.stdout)
 	require.Empty(t, got.stderr)
 
-	server := site.serve()
-	token := got.stdout[:len(got.stdout)-1]
-	requireKnows(server, token)
-	server.api(token).post("/bots", botSettings{Updates: "off"}).refused(http.StatusForbidden)
+	api := site.serve().api(strings.TrimSpace(got.stdout))
+	require.Contains(t, api.get("/tokens").refused(http.StatusForbidden), "yours is support")
 
 	got = site.run("token", "create", "--name", "Help desk", "--role", "owner")
 	require.NotZero(t, got.exitCode)

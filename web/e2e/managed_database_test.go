@@ -53,11 +53,11 @@ func (m managed) awaitPostgresGone() {
 	})
 }
 
-// requireKnows proves that a server's database holds a token.
+// requireKnows proves that a server's database holds an admin's token.
 func requireKnows(server *server, token string) {
 	server.t.Helper()
-	server.api(token).get("/bots/1").refused(http.StatusNotFound)
-	server.api(token + "x").get("/bots/1").refused(http.StatusUnauthorized)
+	server.api(token).get("/tokens").ok()
+	server.api(token + "x").get("/tokens").refused(http.StatusUnauthorized)
 }
 
 func TestManagedDatabaseKeepsItsDataThroughStopsAndKills(t *testing.T) {
@@ -119,9 +119,7 @@ func TestManagedDatabaseKeepsItsDataThroughStopsAndKills(t *testing.T) {
 
 func TestServersThatStartTogetherShareOneManagedDatabase(t *testing.T) {
 	t.Parallel()
-	telegram := simulator.Start(t)
-	dataDir := openDir(t)
-	m := managed{shell: newShell(t, telegram).with("SLUICE_DATA_DIR=" + dataDir), dataDir: dataDir}
+	m := newManaged(t, openDir(t))
 
 	command := m.spawn("token", "create", "--name", "early", "--role", "admin")
 	servers := m.serveTogether(3)
@@ -130,14 +128,13 @@ func TestServersThatStartTogetherShareOneManagedDatabase(t *testing.T) {
 	postgres := m.postgresPID()
 
 	// Whichever of them started PostgreSQL is among those that leave.
-	bot := servers[0].api(token).connectBot(botSettings{Token: telegram.AddBot(simulator.BotConfig{}).Token(), Updates: "off"})
 	servers = append(servers, m.serve())
 	servers[0].stop()
 	servers[1].kill()
 	servers[2].stop()
 
 	last := servers[3]
-	require.Equal(t, bot.Username, last.api(token).bot(bot.ID).Username)
+	requireKnows(last, token)
 	require.Equal(t, postgres, m.postgresPID(), "PostgreSQL was restarted under a running server")
 	last.stop()
 	require.NoFileExists(t, m.pidFile())
@@ -154,7 +151,7 @@ func TestManagedDatabaseComesBackAfterItIsKilled(t *testing.T) {
 
 	server.awaitOutput("starting it again")
 	waitFor(t, "the server to be ready", func() bool {
-		return server.api(token).get("/bots/1").status == http.StatusNotFound
+		return server.api(token).get("/tokens").status == http.StatusOK
 	})
 	require.NotEqual(t, killed, m.postgresPID())
 	server.stop()
