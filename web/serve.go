@@ -45,11 +45,14 @@ func Serve(ctx context.Context, config Config, out, logOut io.Writer) error {
 			return err
 		}
 
-		// If one part fails the rest stop too, so that the process exits and is restarted whole.
+		// If the listener fails the workers stop too, so that the process exits and is restarted whole.
 		parts, ctx := errgroup.WithContext(ctx)
 		parts.Go(func() error { return serveHTTP(ctx, listener, app.handler, log) })
 		for _, run := range app.workers {
-			parts.Go(func() error { return run(ctx) })
+			parts.Go(func() error {
+				run(ctx)
+				return nil
+			})
 		}
 		<-ctx.Done()
 		log.InfoContext(ctx, "stopping once the calls in flight are answered; a second signal stops at once")

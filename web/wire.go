@@ -8,8 +8,12 @@ import (
 	"example.com/sluice/handlers"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -18,7 +22,7 @@ type app struct {
 	accounts *account.Store
 	handler  http.Handler
 	// workers run until their context ends, and return once their work in hand is recorded.
-	workers []func(context.Context) error
+	workers []func(context.Context)
 	// close frees what the workers need to the last.
 	close func()
 }
@@ -32,12 +36,33 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		Telegram:     client,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
-	handler := handlers.New(handlers.Config{
-		DB:        db,
-		Accounts:  accounts,
-		Bots:      bots,
-		PublicURL: config.PublicURL,
-		Log:       log,
+	audiences := audience.NewStore(db)
+	broadcasts := broadcast.NewStore(db)
+	deliveries := outbox.NewStore(db, outbox.Limits{
+		SendTimeout: config.SendTimeout,
+		MaxAttempts: config.MaxAttempts,
+		MaxRetryAge: config.MaxRetryAge,
 	})
-	return app{accounts: accounts, handler: handler, close: func() {}}, nil
+
+	sending := sender.New(sender.Config{
+		DB:         db,
+		Bots:       bots,
+		Audience:   audiences,
+		Outbox:     deliveries,
+		Broadcasts: broadcasts,
+		Client:     client,
+		Log:        log,
+	})
+	handler := handlers.New(handlers.Config{
+		DB:         db,
+		Accounts:   accounts,
+		Bots:       bots,
+		Audience:   audiences,
+		Contents:   content.NewStore(db),
+		Outbox:     deliveries,
+		Broadcasts: broadcasts,
+		PublicURL:  config.PublicURL,
+		Log:        log,
+	})
+	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run}, close: func() {}}, nil
 }
