@@ -1,0 +1,60 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/outbox"
+)
+
+type subscriberAnswer struct {
+	audience.Subscriber
+	Consents []audience.Consent `json:"consents"`
+	// LastResult is the chat's copy of the latest broadcast that it was in.
+	LastResult *outbox.Received `json:"last_result"`
+}
+
+type subscriberHistory struct {
+	Events   []audience.Event  `json:"events"`
+	Received []outbox.Received `json:"received"`
+}
+
+func (h *Handler) readSubscriber(c echo.Context) (audience.Dossier, []outbox.Received, error) {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return audience.Dossier{}, nil, err
+	}
+	dossier, err := h.Audience.Dossier(ctx(c), actor(c), botID, chatID)
+	if err != nil {
+		return dossier, nil, err
+	}
+	received, err := h.Outbox.History(ctx(c), actor(c), botID, chatID)
+	return dossier, received, err
+}
+
+func (h *Handler) getSubscriber(c echo.Context) error {
+	dossier, received, err := h.readSubscriber(c)
+	if err != nil {
+		return err
+	}
+	answer := subscriberAnswer{Subscriber: dossier.Subscriber, Consents: dossier.Consents}
+	if len(received) > 0 {
+		answer.LastResult = &received[0]
+	}
+	return c.JSON(http.StatusOK, answer)
+}
+
+func (h *Handler) getSubscriberHistory(c echo.Context) error {
+	dossier, received, err := h.readSubscriber(c)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, subscriberHistory{Events: dossier.History, Received: received})
+}
+
+func (h *Handler) exportSubscriber(c echo.Context) error {
+	return audienceio.SendPerson(c, h.Audience, h.Outbox)
+}

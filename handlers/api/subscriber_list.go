@@ -1,0 +1,53 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+)
+
+func (h *Handler) listSubscribers(c echo.Context) error {
+	return pageOf(c, "bot", func(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[audience.Subscriber], error) {
+		return h.Audience.Subscribers(ctx, actor, botID, audienceio.Filter(c), page)
+	})
+}
+
+func (h *Handler) countSubscribers(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	totals, err := h.Audience.Totals(ctx(c), actor(c), botID)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, totals)
+}
+
+func (h *Handler) exportSubscribers(c echo.Context) error {
+	return audienceio.SendSubscribers(c, h.Audience)
+}
+
+// pageOf answers with a page of a list that belongs to the thing named in the path.
+func pageOf[T any](c echo.Context, param string, list func(context.Context, account.Actor, int64, models.PageRequest) (models.Page[T], error)) error {
+	id, err := route.ID(c, param)
+	if err != nil {
+		return err
+	}
+	request, err := route.Page(c)
+	if err != nil {
+		return err
+	}
+	page, err := list(ctx(c), actor(c), id, request)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, page)
+}

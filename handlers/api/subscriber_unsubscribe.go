@@ -1,0 +1,27 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+)
+
+func (h *Handler) unsubscribeSubscriber(c echo.Context) error {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return err
+	}
+	in, err := decodeOptional[struct {
+		Topic string `json:"topic"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	subscriber, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, in.Topic)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, subscriber)
+}

@@ -1,0 +1,67 @@
+package sheet
+
+import (
+	"fmt"
+	"mime"
+	"net/http"
+
+	"github.com/xuri/excelize/v2"
+
+	"example.com/sluice/models"
+)
+
+// A workbook is packed in memory, unlike a CSV file.
+const maxWorkbookRows = 250_000
+
+// SendWorkbook is Send as xlsx. Every cell is text, so a spreadsheet neither
+// rounds a long id nor takes anything for a formula.
+func (d Download[T]) SendWorkbook(w http.ResponseWriter) error {
+	file := excelize.NewFile()
+	defer func() { _ = file.Close() }() // It only removes temporary files.
+	out, err := file.NewStreamWriter(file.GetSheetName(0))
+	if err == nil {
+		err = out.SetColWidth(1, len(d.Headings), 18)
+	}
+	if err == nil {
+		err = d.fill(out)
+	}
+	if err != nil {
+		return fmt.Errorf("make %s: %w", d.Filename, err)
+	}
+	w.Header().Set("Content-Type", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.Filename}))
+	if err := file.Write(w); err != nil {
+		return fmt.Errorf("send %s: %w", d.Filename, err)
+	}
+	return nil
+}
+
+func (d Download[T]) fill(out *excelize.StreamWriter) error {
+	line := 0
+	add := func(cells []string) error {
+		values := make([]any, len(cells))
+		for i, cell := range cells {
+			values[i] = cell
+		}
+		line++
+		return out.SetRow(fmt.Sprintf("A%d", line), values)
+	}
+	if err := add(d.Headings); err != nil {
+		return err
+	}
+	for request := (models.PageRequest{Limit: rowsPerRead}); line <= maxWorkbookRows; {
+		page, err := d.Read(request)
+		if err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			if err := add(d.Row(item)); err != nil {
+				return err
+			}
+		}
+		if request.After = page.Next; page.Next == "" {
+			return out.Flush()
+		}
+	}
+	return models.Refuse(models.CodeTooLarge, "A workbook takes up to %d rows. Narrow the list, or export it as CSV.", maxWorkbookRows)
+}

@@ -1,0 +1,69 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+)
+
+// rights says whether the speaker may change the chat's subscription.
+type rights int
+
+const (
+	rightsUnknown rights = iota
+	rightsDenied
+	rightsGranted
+)
+
+// checkRights asks Telegram about a member of a group, but only if the update would change something.
+func (in *Inbox) checkRights(ctx context.Context, b bot.Bot, u update) (rights, error) {
+	switch {
+	case u.profile.Type == audience.Private, u.asChat:
+		return rightsGranted, nil
+	case !u.request.changes(), u.speaker.Id == 0:
+		return rightsDenied, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	credentials, err := in.config.Bots.Credentials(ctx, b.ID)
+	if err != nil {
+		return rightsUnknown, err
+	}
+	member, err := in.config.Client.API(credentials).GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
+	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && (refusal.Code == http.StatusBadRequest || refusal.Code == http.StatusForbidden) {
+		return rightsDenied, nil
+	}
+	if err != nil {
+		in.config.Log.WarnContext(ctx, "could not check a group's administrator", "bot", b.ID, "error", err)
+		return rightsUnknown, err
+	}
+	if member != nil && (member.GetStatus() == "creator" || member.GetStatus() == "administrator") {
+		return rightsGranted, nil
+	}
+	return rightsDenied, nil
+}
+
+// toast is the answer to a press: plain text that Telegram shows for a moment.
+type toast struct {
+	text  string
+	alert bool
+}
+
+// answerPress stops the button's spinner. The press is applied either way, so a failure is only logged.
+func (in *Inbox) answerPress(ctx context.Context, b bot.Bot, pressID string, answer toast) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	defer cancel()
+	credentials, err := in.config.Bots.Credentials(ctx, b.ID)
+	if err == nil {
+		_, err = in.config.Client.API(credentials).AnswerCallbackQueryWithContext(ctx, pressID,
+			&gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
+	}
+	if err != nil {
+		in.config.Log.WarnContext(ctx, "could not answer a button press", "bot", b.ID, "error", err)
+	}
+}

@@ -1,0 +1,149 @@
+package inbox
+
+import (
+	"cmp"
+	"strconv"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+)
+
+// conversation applies one update, and works out what the bot says to it.
+type conversation struct {
+	botID  int64
+	update update
+	manner manner
+	rights rights
+
+	bot    bot.Bot
+	topics []bot.Topic
+	chat   *audience.Editor
+	// toast answers the update if it is a press.
+	toast toast
+}
+
+func (c *conversation) apply(tx *gorm.DB, key int64) error {
+	u := c.update
+	if u.pressID != "" {
+		c.toast.text = voiceFor(u.speaker.LanguageCode).say("button_stale")
+	}
+	switch {
+	case u.unreadable != nil:
+		return u.unreadable
+	case u.movedFrom != 0:
+		return audience.MoveChat(tx, c.botID, u.movedFrom, u.ChatID)
+	case u.request.command != "":
+		return c.serve(tx, key)
+	case u.reach != "" || u.profile.Type == audience.Private:
+		return c.observe(tx)
+	}
+	return nil
+}
+
+// observe records a block, its end, or private chatter. None of them gets an
+// answer, or brings back a person who was erased.
+func (c *conversation) observe(tx *gorm.DB) error {
+	u := c.update
+	if erased, err := audience.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
+		return err
+	}
+	// A group that was upgraded is closed under its old id, and says nothing of the new one.
+	if current, err := audience.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
+		return err
+	}
+	return audience.Edit(tx, c.botID, u.ChatID, audience.Origin{Source: audience.SourceTelegram, Update: &u.Update}, func(chat *audience.Editor) error {
+		chat.Observe(u.profile)
+		if u.reach != "" {
+			chat.SetReach(u.reach)
+		} else {
+			chat.Wrote()
+		}
+		return nil
+	})
+}
+
+func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
+	u := c.update
+	if c.bot, err = bot.Find(tx, c.botID); err != nil {
+		return err
+	}
+	if c.topics, err = bot.Topics(tx, c.botID); err != nil {
+		return err
+	}
+	origin := audience.Origin{Source: audience.SourceCommand, Update: &u.Update}
+	if u.pressID != "" {
+		origin.Source = audience.SourceButton
+	}
+	if c.manner == silent {
+		origin.Note = "Forwarded by the team's program."
+	}
+	var reply content.Message
+	err = audience.Edit(tx, c.botID, u.ChatID, origin, func(chat *audience.Editor) error {
+		c.chat = chat
+		chat.Observe(u.profile)
+		chat.Wrote()
+		reply = c.respond()
+		return nil
+	})
+	if err != nil || c.manner == silent || reply.Text == "" {
+		return err
+	}
+	reply.DisableLinkPreview = true
+	return outbox.Enqueue(tx, outbox.Letter{BotID: c.botID, ChatID: u.ChatID, Kind: outbox.KindReply, Key: "reply:" + strconv.FormatInt(key, 10), Message: reply})
+}
+
+// voice speaks the chat's language or, in a group that has none, the speaker's.
+func (c *conversation) voice() voice {
+	return voiceFor(cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode))
+}
+
+// respond carries out the request. Only a press can go without a message.
+func (c *conversation) respond() content.Message {
+	r := c.update.request
+	if r.changes() && c.rights != rightsGranted {
+		refusal := c.voice().say("admins_only")
+		if c.rights == rightsUnknown {
+			refusal = c.voice().say("rights_unknown")
+		}
+		if c.update.pressID != "" {
+			c.toast = toast{text: refusal, alert: true}
+			return content.Message{}
+		}
+		return content.Message{Text: refusal}
+	}
+	switch r.command {
+	case commandStart:
+		return c.start()
+	case commandSubscribe:
+		return c.subscribe()
+	case commandUnsubscribe:
+		return c.unsubscribe()
+	case commandStop:
+		return c.stop()
+	case commandStatus:
+		return c.status()
+	case commandLanguage:
+		return c.language()
+	case commandTimezone:
+		return c.timezone()
+	case commandQuiet:
+		return c.quiet()
+	case commandHelp:
+		return c.help()
+	default:
+		return content.Message{Text: c.voice().say("unknown_command")}
+	}
+}
+
+func (c *conversation) help() content.Message {
+	v := c.voice()
+	text := v.say("help") + "\n"
+	for _, name := range menu {
+		text += "\n/" + string(name) + " — " + v.describe(name)
+	}
+	return content.Message{Text: text}
+}

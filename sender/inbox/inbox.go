@@ -1,0 +1,127 @@
+// Package inbox takes in a bot's updates, by polling, by webhook or from a
+// program that forwards them, and answers its commands and buttons.
+package inbox
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/sender/telegram"
+)
+
+const (
+	// MaxForwarded is the most updates that one call may forward.
+	MaxForwarded = 1000
+	// callTimeout bounds the calls that are not deliveries, which later updates wait for.
+	callTimeout   = 5 * time.Second
+	answersAtOnce = 16
+)
+
+// Config is what an Inbox needs.
+type Config struct {
+	Bots     *bot.Store
+	Audience *audience.Store
+	Client   *telegram.Client
+	Log      *slog.Logger
+}
+
+// Inbox applies updates, each once, however they arrive.
+type Inbox struct{ config Config }
+
+// New returns an Inbox. Run makes it poll.
+func New(config Config) *Inbox { return &Inbox{config: config} }
+
+// Receive takes the update of a webhook call. A nil error means that it is
+// stored, and may be acknowledged.
+func (in *Inbox) Receive(ctx context.Context, b bot.Bot, payload json.RawMessage) error {
+	u, err := parseUpdate(b, payload)
+	if err != nil {
+		return err
+	}
+	_, err = in.take(ctx, b, []update{u}, answering)
+	return err
+}
+
+// Tally is what became of a batch of updates.
+type Tally struct {
+	Recorded int `json:"recorded"`
+	// Repeated ones had been recorded before.
+	Repeated int `json:"repeated"`
+	// Failed ones could not be applied, and are kept with their error.
+	Failed int `json:"failed"`
+}
+
+// Forward records updates that another program received, and answers none.
+// After an error, forwarding the whole batch again is harmless.
+func (in *Inbox) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (Tally, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Tally{}, err
+	}
+	b, err := in.config.Bots.Get(ctx, actor, botID)
+	if err != nil {
+		return Tally{}, err
+	}
+	if len(payloads) > MaxForwarded {
+		return Tally{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), MaxForwarded)
+	}
+	updates := make([]update, len(payloads))
+	for i, payload := range payloads {
+		if updates[i], err = parseUpdate(b, payload); err != nil {
+			return Tally{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
+		}
+	}
+	return in.take(ctx, b, updates, silent)
+}
+
+// manner says whether the bot's part of the conversation is Sluice's.
+type manner bool
+
+const (
+	answering manner = true
+	silent    manner = false
+)
+
+// take applies updates in order, and stops at the first that it cannot store.
+func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (Tally, error) {
+	var tally Tally
+	var answers errgroup.Group
+	answers.SetLimit(answersAtOnce)
+	defer func() { _ = answers.Wait() }()
+	for _, u := range updates {
+		c := &conversation{botID: b.ID, update: u, manner: manner}
+		var err error
+		if c.rights, err = in.checkRights(ctx, b, u); err != nil && manner == silent {
+			// Nobody can be told to try again but the program that forwards.
+			return tally, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
+		}
+		receipt, err := in.config.Audience.RecordUpdate(ctx, u.Update, c.apply)
+		switch {
+		case err != nil:
+			return tally, err
+		case receipt.Repeated:
+			tally.Repeated++
+			continue
+		case receipt.Failure != nil:
+			tally.Failed++
+			c.toast = toast{text: voiceFor(u.speaker.LanguageCode).say("failed"), alert: true}
+			in.config.Log.WarnContext(ctx, "an update could not be applied", "bot", b.ID, "update", u.ID, "error", receipt.Failure)
+		default:
+			tally.Recorded++
+		}
+		if u.pressID != "" && manner == answering {
+			answers.Go(func() error {
+				in.answerPress(ctx, b, u.pressID, c.toast)
+				return nil
+			})
+		}
+	}
+	return tally, nil
+}

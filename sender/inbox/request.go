@@ -1,0 +1,88 @@
+package inbox
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+)
+
+// command is a command's name without the slash.
+type command string
+
+const (
+	commandStart       command = "start"
+	commandSubscribe   command = "subscribe"
+	commandUnsubscribe command = "unsubscribe"
+	commandStop        command = "stop"
+	commandStatus      command = "status"
+	commandLanguage    command = "language"
+	commandTimezone    command = "timezone"
+	commandQuiet       command = "quiet"
+	commandHelp        command = "help"
+	commandUnknown     command = "?"
+)
+
+// menu is the commands, in the order in which they are offered.
+var menu = []command{commandStart, commandSubscribe, commandUnsubscribe, commandStatus, commandLanguage, commandTimezone, commandQuiet, commandStop, commandHelp}
+
+const (
+	joinPrefix     = "join:"
+	languagePrefix = "language:"
+	maxArgument    = 128
+)
+
+// request is what a command or a press asks for. Its zero value asks for nothing.
+type request struct {
+	command  command
+	argument string
+	// topicID takes the place of the argument on a button, where a key might not fit.
+	topicID int64
+}
+
+// changes reports whether the request needs the right to speak for the chat.
+func (r request) changes() bool {
+	switch r.command {
+	case commandUnsubscribe, commandStop:
+		return true
+	case commandSubscribe, commandLanguage, commandTimezone, commandQuiet:
+		return r.argument != "" || r.topicID != 0
+	default:
+		return false
+	}
+}
+
+func parseCommand(text, username string, private bool) request {
+	words := strings.Fields(text)
+	if len(words) == 0 || len(words[0]) < 2 || words[0][0] != '/' {
+		return request{}
+	}
+	name, addressee, addressed := strings.Cut(strings.ToLower(words[0][1:]), "@")
+	switch {
+	case addressed && !strings.EqualFold(addressee, username):
+		return request{}
+	case slices.Contains(menu, command(name)):
+		return request{command: command(name), argument: models.Storable(strings.Join(words[1:], " "), maxArgument)}
+	case private || addressed:
+		return request{command: commandUnknown}
+	}
+	return request{} // In a group it may be meant for another bot.
+}
+
+func joinData(topicID int64) string { return joinPrefix + strconv.FormatInt(topicID, 10) }
+
+// parsePress trusts nothing: a client can send any data.
+func parsePress(data string) request {
+	if code, ok := strings.CutPrefix(data, languagePrefix); ok && code != "" {
+		return request{command: commandLanguage, argument: models.Storable(code, maxArgument)}
+	}
+	for prefix, command := range map[string]command{joinPrefix: commandSubscribe, audience.LeavePrefix: commandUnsubscribe} {
+		digits, ok := strings.CutPrefix(data, prefix)
+		if id, err := strconv.ParseInt(digits, 10, 64); ok && err == nil && id > 0 {
+			return request{command: command, topicID: id}
+		}
+	}
+	return request{}
+}
