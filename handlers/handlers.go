@@ -21,6 +21,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender/inbox"
 	"example.com/sluice/static"
 )
 
@@ -33,6 +34,7 @@ type Config struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Inbox      *inbox.Inbox
 	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
 	PublicURL string
 	Log       *slog.Logger
@@ -57,6 +59,7 @@ func newServer(config Config) *server {
 			PublicURL:  config.PublicURL,
 		},
 		api: &api.Handler{
+			Inbox:      config.Inbox,
 			Accounts:   config.Accounts,
 			Bots:       config.Bots,
 			Audience:   config.Audience,
@@ -87,6 +90,7 @@ func New(config Config) http.Handler {
 // routes is the route table.
 func (s *server) routes() []route.Route {
 	return slices.Concat(s.console.Routes(), s.api.Routes(), []route.Route{
+		route.Post("/webhooks/:bot", route.Anyone, s.webhook),
 		route.Get("/healthz", route.Anyone, alive),
 		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout),
 		route.Get(static.Prefix+"*", route.Anyone, middleware.Gzip()(echo.WrapHandler(http.HandlerFunc(static.Serve)))),

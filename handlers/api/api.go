@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender/inbox"
 )
 
 // Prefix is the path that the API is served under.
@@ -29,6 +30,7 @@ type Handler struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Inbox      *inbox.Inbox
 }
 
 // Routes returns the API's part of the route table, with Prefix before each path.
