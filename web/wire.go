@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender"
+	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -34,6 +35,7 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		SecretKey:    config.SecretKey,
 		PublicURL:    config.PublicURL,
 		Telegram:     client,
+		Menus:        inbox.Menus(),
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 	audiences := audience.NewStore(db)
@@ -53,6 +55,7 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		Client:     client,
 		Log:        log,
 	})
+	intake := inbox.New(inbox.Config{Bots: bots, Audience: audiences, Client: client, Log: log})
 	handler := handlers.New(handlers.Config{
 		DB:         db,
 		Accounts:   accounts,
@@ -61,8 +64,9 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		Contents:   content.NewStore(db),
 		Outbox:     deliveries,
 		Broadcasts: broadcasts,
+		Inbox:      intake,
 		PublicURL:  config.PublicURL,
 		Log:        log,
 	})
-	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run}, close: func() {}}, nil
+	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: func() {}}, nil
 }

@@ -17,12 +17,12 @@ const (
 )
 
 // Run polls for the bots that no other process polls for, until ctx ends. It
-// outlasts a database that is away, and always returns nil.
-func (in *Inbox) Run(ctx context.Context) error {
+// outlasts a database that is away.
+func (in *Inbox) Run(ctx context.Context) {
 	for {
 		err := in.pollWhileLocked(ctx)
 		if ctx.Err() != nil {
-			return nil
+			return
 		}
 		in.config.Log.WarnContext(ctx, "polling stopped until the database answers", "error", err)
 		sleep(ctx, lookEvery)
