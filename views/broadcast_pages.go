@@ -1,0 +1,116 @@
+package views
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/views/ui"
+)
+
+// BroadcastPage is one of a broadcast's pages, named by the end of its address.
+type BroadcastPage string
+
+// The pages. The home of a draft leads to its next step.
+const (
+	BroadcastHomePage     BroadcastPage = ""
+	BroadcastWritePage    BroadcastPage = "/write"
+	BroadcastVersionsPage BroadcastPage = "/versions"
+	BroadcastAudiencePage BroadcastPage = "/audience"
+	BroadcastPreviewPage  BroadcastPage = "/preview"
+	BroadcastOptionsPage  BroadcastPage = "/options"
+	BroadcastConfirmPage  BroadcastPage = "/confirm"
+	BroadcastReportPage   BroadcastPage = "/report"
+	BroadcastCorrectPage  BroadcastPage = "/correct"
+	BroadcastRecallPage   BroadcastPage = "/recall"
+	BroadcastTimelinePage BroadcastPage = "/timeline"
+)
+
+// URL is the address of this page of a broadcast.
+func (p BroadcastPage) URL(id int64) string { return fmt.Sprintf("/broadcasts/%d%s", id, p) }
+
+// step is the step of a draft that the page belongs to.
+func (p BroadcastPage) step() BroadcastPage {
+	if p == BroadcastVersionsPage {
+		return BroadcastWritePage
+	}
+	if p == BroadcastOptionsPage {
+		return BroadcastConfirmPage
+	}
+	return p
+}
+
+// BroadcastNextStep is the first step of a draft that is not done.
+func BroadcastNextStep(b broadcast.Broadcast) BroadcastPage {
+	switch {
+	case b.Version == 0:
+		return BroadcastWritePage
+	case !b.Previewed:
+		return BroadcastPreviewPage
+	}
+	return BroadcastConfirmPage
+}
+
+func broadcastAction(id int64, verb string) string { return BroadcastHomePage.URL(id) + "/" + verb }
+
+func canOperate(ctx context.Context) bool { return ui.Can(ctx, account.Operator) }
+
+var broadcastCrumbs = []ui.Link{{Label: "Broadcasts", URL: string(ui.SectionBroadcasts)}}
+
+// statusLook is how a status reads and what colour it has.
+type statusLook struct {
+	label string
+	tone  ui.Tone
+}
+
+var broadcastLooks = map[broadcast.Status]statusLook{
+	broadcast.Draft:     {"Draft", ui.Neutral},
+	broadcast.Scheduled: {"Scheduled", ui.Special},
+	broadcast.Preparing: {"Preparing", ui.Info},
+	broadcast.Running:   {"Running", ui.Info},
+	broadcast.Paused:    {"Paused", ui.Warning},
+	broadcast.Halted:    {"Halted", ui.Danger},
+	broadcast.Completed: {"Completed", ui.Success},
+	broadcast.Cancelled: {"Cancelled", ui.Neutral},
+}
+
+type draftStep struct {
+	page         BroadcastPage
+	label, state string
+	done         bool
+}
+
+func draftSteps(b broadcast.Broadcast) []draftStep {
+	write := draftStep{BroadcastWritePage, "Write", "Not written yet", b.Version > 0}
+	if write.done {
+		write.state = fmt.Sprintf("Version %d", b.Version)
+	}
+	who := draftStep{BroadcastAudiencePage, "Audience", b.TopicName, write.done}
+	if len(b.Audience.Describe()) > 0 {
+		who.state = "Part of " + b.TopicName
+	}
+	preview := draftStep{BroadcastPreviewPage, "Preview", "Not tested yet", b.Previewed}
+	confirm := draftStep{BroadcastConfirmPage, "Confirm", "Check and launch", false}
+	if b.Previewed {
+		preview.state = "Reached a test account"
+	}
+	return []draftStep{write, who, preview, confirm}
+}
+
+func broadcastTabs(ctx context.Context, b broadcast.Broadcast) []ui.Tab {
+	var tabs []ui.Tab
+	add := func(shown bool, page BroadcastPage, label, icon string) {
+		if shown {
+			tabs = append(tabs, ui.Tab{Label: label, URL: page.URL(b.ID), Icon: icon})
+		}
+	}
+	editable := canOperate(ctx) && !b.Recalled
+	add(true, BroadcastHomePage, "Progress", "activity")
+	add(b.LaunchedAt != nil, BroadcastReportPage, "Report", "chart-line")
+	add(editable, BroadcastWritePage, "Write", "pencil")
+	add(editable, BroadcastPreviewPage, "Preview", "device-mobile")
+	add(true, BroadcastVersionsPage, "Versions", "versions")
+	add(true, BroadcastTimelinePage, "Timeline", "history")
+	return tabs
+}
