@@ -1,0 +1,50 @@
+package api_test
+
+import (
+	"io"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers/internal/apptest"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
+
+func TestBadJSONIsRefusedByName(t *testing.T) {
+	t.Parallel()
+	admin := apptest.Start(t).Token(account.Admin, 0)
+	for body, want := range map[string]string{
+		``:                            "needs a JSON body",
+		`null`:                        "needs a JSON body",
+		`[]`:                          "must be an object",
+		`{"name": `:                   "not valid JSON",
+		`{} {}`:                       "goes on after",
+		`{}}`:                         "goes on after",
+		"{\"name\": \"\xff\"}":        "not UTF-8",
+		`{"nmae": "x"}`:               `no field "nmae"`,
+		`{"name": 1}`:                 `"name" takes a string`,
+		`{"bot_id": "1"}`:             `"bot_id" takes a whole number`,
+		`{"bot_id": 1.5}`:             `"bot_id" takes a whole number`,
+		`{"expires_at": "next week"}`: `"next week" is not an RFC 3339 time`,
+		`{"name": "a\u0000"}`:         "not text",
+	} {
+		problem := apptest.Decode[route.Problem](admin.JSON("POST", "/tokens", body), http.StatusUnprocessableEntity)
+		assert.Contains(t, problem.Detail, want, body)
+	}
+	require.Equal(t, http.StatusCreated, admin.JSON("POST", "/tokens", "\uFEFF{\"name\": \"x\", \"role\": \"support\"}\r\n").Status)
+}
+
+func TestOversizedBodyIsRefusedWithItsLimit(t *testing.T) {
+	t.Parallel()
+	admin := apptest.Start(t).Token(account.Admin, 0)
+	body := strings.Repeat(" ", 1<<20+1)
+	announced, chunked := strings.NewReader(body), io.MultiReader(strings.NewReader(body))
+	for _, reader := range []io.Reader{announced, chunked} {
+		answer := admin.Do("POST", "/api/v1/tokens", "application/json", reader)
+		require.Contains(t, apptest.Decode[route.Problem](answer, http.StatusRequestEntityTooLarge).Detail, "limit of 1 MiB")
+	}
+}

@@ -1,0 +1,129 @@
+package handlers_test
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers"
+	"example.com/sluice/handlers/internal/apptest"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
+
+// The policy below is written apart from the route table, on purpose. A new
+// route is closed to strangers and to support until it is named here.
+// A * stands for a path parameter.
+var (
+	openToAnyone = []string{
+		"GET /healthz", "GET /readyz", "GET /static/*",
+		"GET /sign-in", "POST /sign-in", "GET /setup/*", "POST /setup/*",
+	}
+	openToSupport = []string{
+		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",
+	}
+	// These match the method and the path without /api/v1.
+	forAdmins = regexp.MustCompile(strings.Join([]string{
+		`^\w+ /(settings|users|tokens|audit|alerts)\b`,
+		`^(POST|PUT|PATCH|DELETE) /bots(/\*)?$`,
+		`^(POST|PUT|PATCH|DELETE) /bots/\*/(settings|token|updates-mode|test-accounts|remove)\b`,
+	}, "|"))
+
+	parameter = regexp.MustCompile(`:\w+`)
+)
+
+func nameOf(r route.Route) string { return r.Method + " " + parameter.ReplaceAllString(r.Path, "*") }
+
+func leastRoleByPolicy(r route.Route) account.Role {
+	switch name := nameOf(r); {
+	case slices.Contains(openToAnyone, name):
+		return route.Anyone
+	case slices.Contains(openToSupport, name):
+		return account.Support
+	case forAdmins.MatchString(strings.Replace(name, "/api/v1", "", 1)):
+		return account.Admin
+	}
+	return account.Operator
+}
+
+func isAPI(r route.Route) bool { return strings.HasPrefix(r.Path, "/api/") }
+
+// call names things that do not exist, so only the table can refuse with 403.
+func call(client *apptest.Client, r route.Route) apptest.Answer {
+	return client.Do(r.Method, parameter.ReplaceAllString(r.Path, "999"), "application/json", strings.NewReader("{}"))
+}
+
+func TestEachRoleIsRefusedWhatItMayNotDo(t *testing.T) {
+	t.Parallel()
+	app := apptest.Start(t)
+	for _, role := range []account.Role{account.Support, account.Operator, account.Admin} {
+		person, script := app.SignIn(role), app.Token(role, 0)
+		holder := account.Actor{Role: role}
+		for _, r := range handlers.Routes(app.Config) {
+			client := person
+			if isAPI(r) {
+				client = script
+			}
+			switch least := leastRoleByPolicy(r); {
+			case !holder.Has(least) || !holder.Has(r.Role):
+				assert.Equal(t, http.StatusForbidden, call(client, r).Status, "%s as %s", nameOf(r), role)
+			case r.Method == http.MethodGet && least != route.Anyone:
+				assert.Contains(t, []int{200, 303, 404, 422}, call(client, r).Status, "%s as %s", nameOf(r), role)
+			}
+		}
+	}
+}
+
+func TestStrangersAreRefusedEveryOtherRoute(t *testing.T) {
+	t.Parallel()
+	app := apptest.Start(t)
+	stranger, person, script := app.Stranger(), app.SignIn(account.Admin), app.Token(account.Admin, 0)
+	for _, r := range handlers.Routes(app.Config) {
+		switch {
+		case leastRoleByPolicy(r) == route.Anyone:
+		case isAPI(r):
+			assert.Equal(t, http.StatusUnauthorized, call(stranger, r).Status, nameOf(r))
+			assert.Equal(t, http.StatusUnauthorized, call(person, r).Status, "%s with a cookie", nameOf(r))
+		default:
+			assert.Regexp(t, `^/sign-in`, call(stranger, r).Location(), nameOf(r))
+			assert.Regexp(t, `^/sign-in`, call(script, r).Location(), "%s with a token", nameOf(r))
+		}
+	}
+}
+
+func TestOtherSitesCannotWriteOnAnyRoute(t *testing.T) {
+	t.Parallel()
+	app := apptest.Start(t)
+	admin := app.SignIn(account.Admin)
+	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Origin": {"https://other.example"}}} {
+		admin.Header = header
+		for _, r := range handlers.Routes(app.Config) {
+			if r.Method != http.MethodGet {
+				assert.Contains(t, call(admin, r).Body, "came from another site", nameOf(r))
+			}
+		}
+	}
+}
+
+func TestRouteTableIsWellFormed(t *testing.T) {
+	t.Parallel()
+	roles := map[string]account.Role{}
+	for _, r := range handlers.Routes(handlers.Config{}) {
+		require.NotContains(t, roles, nameOf(r), "listed twice")
+		roles[nameOf(r)] = r.Role
+		assert.Contains(t, []account.Role{route.Anyone, account.Support, account.Operator, account.Admin}, r.Role, nameOf(r))
+		assert.Positive(t, r.MaxBody, nameOf(r))
+		assert.Positive(t, r.Timeout, nameOf(r))
+	}
+	for _, name := range openToAnyone {
+		assert.Equal(t, route.Anyone, roles[name], name)
+	}
+	for _, name := range openToSupport {
+		assert.Equal(t, account.Support, roles[name], name)
+	}
+}

@@ -1,0 +1,78 @@
+package account
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models"
+)
+
+func (f fixture) audit(actor Actor, event Event) {
+	f.t.Helper()
+	require.NoError(f.t, Audit(f.db.With(f.t.Context()), actor, event))
+}
+
+func entryIDs(entries []AuditEntry) (ids []int64) {
+	for _, entry := range entries {
+		ids = append(ids, entry.ID)
+	}
+	return ids
+}
+
+func TestAuditLogFilters(t *testing.T) {
+	f := setup(t)
+	f.audit(Actor{Name: "Editor", Via: ViaConsole}, Event{Action: "broadcast.launch", Summary: "Launched 50% off", BotID: 1, BroadcastID: 7})
+	f.audit(Actor{Name: "script", Via: ViaAPI}, Event{Action: "broadcast.pause", Summary: "Paused 500 chats", BotID: 2, BroadcastID: 8})
+	f.audit(Shell(), Event{Action: "bot.connect", Summary: "Connected", BotID: 2, ChatID: -5})
+	f.exec(`UPDATE audit_entries SET at = '2030-01-01Z'::timestamptz + id * interval '1 hour'`)
+	second := time.Date(2030, 1, 1, 2, 0, 0, 0, time.UTC)
+
+	for filter, want := range map[AuditFilter][]int64{
+		{}:                             {3, 2, 1},
+		{Actor: "edit"}:                {1},
+		{Search: "50%"}:                {1},
+		{Action: "broadcast"}:          {2, 1},
+		{Action: "broadcast.pause"}:    {2},
+		{Action: "bo"}:                 nil,
+		{Via: ViaShell}:                {3},
+		{BotID: 2}:                     {3, 2},
+		{BotID: 2, BroadcastID: 8}:     {2},
+		{ChatID: -5}:                   {3},
+		{From: second}:                 {3, 2},
+		{Until: second}:                {1},
+		{Search: "'; SELECT 1; -- ?@"}: nil,
+	} {
+		page, err := f.AuditLog(t.Context(), Shell(), filter, models.PageRequest{})
+		require.NoError(t, err)
+		assert.Equal(t, want, entryIDs(page.Items), "%+v", filter)
+	}
+}
+
+func TestEveryChangeOfAnAccountIsAudited(t *testing.T) {
+	f := setup(t)
+	ctx, user := t.Context(), f.user("one", Support)
+	require.NoError(t, f.SignOut(ctx, user.actor(), f.session("one")))
+	_, err := f.ChangePassword(ctx, user.actor(), PasswordChange{Current: password, New: password})
+	require.NoError(t, err)
+	_, err = f.ChangeRole(ctx, Shell(), user.ID, Operator)
+	require.NoError(t, err)
+	require.NoError(t, f.ResetPassword(ctx, Shell(), user.ID, password))
+	require.NoError(t, f.RemoveUser(ctx, Shell(), user.ID))
+	token, err := f.CreateToken(ctx, Shell(), NewToken{Name: "shop", Role: Support})
+	require.NoError(t, err)
+	require.NoError(t, f.RevokeToken(ctx, Shell(), token.ID))
+
+	page, err := f.AuditLog(ctx, Shell(), AuditFilter{}, models.PageRequest{})
+	require.NoError(t, err)
+	var deeds []string
+	for _, entry := range page.Items {
+		deeds = append(deeds, entry.Actor+" "+string(entry.Action))
+	}
+	require.Equal(t, []string{
+		"Shell token.revoke", "Shell token.create", "Shell user.remove", "Shell user.reset_password", "Shell user.change_role",
+		"one user.change_password", "one user.sign_out", "one user.sign_in", "Shell user.create",
+	}, deeds)
+}
