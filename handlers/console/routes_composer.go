@@ -1,7 +1,16 @@
 package console
 
-import "example.com/sluice/handlers/internal/route"
+import (
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
+
+// composerFormLimit holds the longest text in every language, URL-encoded.
+const composerFormLimit = 8 << 20
 
 func (h *Handler) composerRoutes() []route.Route {
-	return nil
+	return []route.Route{
+		route.Get("/broadcasts/:id/write", account.Operator, h.showComposer),
+		route.Post("/broadcasts/:id/write", account.Operator, h.postComposer).Limit(composerFormLimit),
+	}
 }
