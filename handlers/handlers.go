@@ -22,6 +22,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/static"
 )
 
@@ -34,6 +35,7 @@ type Config struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
 	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
 	PublicURL string
@@ -56,6 +58,7 @@ func newServer(config Config) *server {
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
 			Broadcasts: config.Broadcasts,
+			Sandbox:    config.Sandbox,
 			PublicURL:  config.PublicURL,
 		},
 		api: &api.Handler{
@@ -66,6 +69,7 @@ func newServer(config Config) *server {
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
 			Broadcasts: config.Broadcasts,
+			Sandbox:    config.Sandbox,
 		},
 	}
 }

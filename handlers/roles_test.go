@@ -26,12 +26,13 @@ var (
 	}
 	openToSupport = []string{
 		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",
+		"GET /api/v1/bots", "GET /api/v1/bots/*", "GET /api/v1/bots/*/topics",
 	}
 	// These match the method and the path without /api/v1.
 	forAdmins = regexp.MustCompile(strings.Join([]string{
 		`^\w+ /(settings|users|tokens|audit|alerts)\b`,
 		`^(POST|PUT|PATCH|DELETE) /bots(/\*)?$`,
-		`^(POST|PUT|PATCH|DELETE) /bots/\*/(settings|token|updates-mode|test-accounts|remove)\b`,
+		`^(POST|PUT|PATCH|DELETE) /bots/\*/(settings|token|update-mode|menu|test-accounts|remove)\b`,
 	}, "|"))
 
 	parameter = regexp.MustCompile(`:\w+`)

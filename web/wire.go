@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -30,7 +31,11 @@ type app struct {
 
 func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
 	accounts := account.NewStore(db)
-	client := telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SendTimeout: config.SendTimeout})
+	simulation, err := sandbox.Simulate()
+	if err != nil {
+		return app{}, err
+	}
+	client := telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SandboxURL: simulation.URL(), SendTimeout: config.SendTimeout})
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    config.SecretKey,
 		PublicURL:    config.PublicURL,
@@ -65,8 +70,9 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		Outbox:     deliveries,
 		Broadcasts: broadcasts,
 		Inbox:      intake,
+		Sandbox:    sandbox.New(simulation, bots, audiences),
 		PublicURL:  config.PublicURL,
 		Log:        log,
 	})
-	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: func() {}}, nil
+	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: simulation.Close}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/sandbox"
 )
 
 // Prefix is the path that the API is served under.
@@ -30,6 +31,7 @@ type Handler struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
 }
 

@@ -1,7 +1,36 @@
 package api
 
-import "example.com/sluice/handlers/internal/route"
+import (
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
 
 func (h *Handler) botRoutes() []route.Route {
-	return nil
+	return []route.Route{
+		route.Get("/bots", account.Support, h.listBots),
+		route.Post("/bots", account.Admin, h.connectBot),
+		route.Get("/bots/:bot", account.Support, route.WithID("bot", h.showBot)),
+		route.Patch("/bots/:bot", account.Admin, route.WithID("bot", h.configureBot)),
+		route.Put("/bots/:bot/token", account.Admin, route.WithID("bot", h.replaceBotToken)),
+		route.Put("/bots/:bot/update-mode", account.Admin, route.WithID("bot", h.setUpdateMode)),
+		route.Post("/bots/:bot/menu", account.Admin, route.WithID("bot", h.publishMenu)),
+		route.Get("/bots/:bot/diagnosis", account.Admin, route.WithID("bot", h.diagnoseBot)),
+		route.Get("/bots/:bot/stars", account.Operator, route.WithID("bot", h.showStars)),
+
+		route.Get("/bots/:bot/topics", account.Support, route.WithID("bot", h.listTopics)),
+		route.Post("/bots/:bot/topics", account.Operator, route.WithID("bot", h.addTopic)),
+		route.Patch("/bots/:bot/topics/:key", account.Operator, route.WithID("bot", h.editTopic)),
+
+		route.Get("/bots/:bot/test-accounts", account.Operator, route.WithID("bot", h.listTestAccounts)),
+		route.Put("/bots/:bot/test-accounts/:chat", account.Admin, route.WithID("bot", h.addTestAccount)),
+		route.Delete("/bots/:bot/test-accounts/:chat", account.Admin, route.WithID("bot", h.removeTestAccount)),
+		route.Get("/bots/:bot/test-candidates", account.Admin, route.WithID("bot", h.listTestCandidates)),
+
+		route.Post("/sandbox", account.Admin, h.openSandbox),
+		route.Get("/sandbox/chat", account.Operator, h.showSandboxChat),
+		route.Post("/sandbox/chat", account.Operator, h.writeSandboxChat),
+		route.Post("/sandbox/presses", account.Operator, h.pressSandboxButton),
+		route.Post("/sandbox/block", account.Operator, h.blockSandboxBot(true)),
+		route.Post("/sandbox/unblock", account.Operator, h.blockSandboxBot(false)),
+	}
 }

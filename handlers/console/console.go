@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender/sandbox"
 )
 
 // formMemory is how much of an upload is kept in memory; the rest goes to a temporary file.
@@ -29,6 +30,7 @@ type Handler struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Sandbox    *sandbox.Sandbox
 	PublicURL  string
 }
 

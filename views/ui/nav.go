@@ -27,6 +27,6 @@ var navigation = []struct {
 	{SectionBroadcasts, "Broadcasts", "speakerphone", account.Support},
 	{SectionReview, "Review", "list-check", account.Operator},
 	{SectionSubscribers, "Subscribers", "users", account.Operator},
-	{SectionBots, "Bots", "robot", account.Admin},
+	{SectionBots, "Bots", "robot", account.Operator},
 	{SectionSettings, "Settings", "settings", account.Admin},
 }

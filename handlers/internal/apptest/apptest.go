@@ -18,6 +18,9 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender/sandbox"
+	"example.com/sluice/sender/simulator"
+	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
 
@@ -28,21 +31,33 @@ const Password = "a made-up password"
 type App struct {
 	handlers.Config
 	URL string
-	t   *testing.T
+	// Telegram is the Bot API that bots are connected through.
+	Telegram *simulator.Server
+	t        *testing.T
 }
 
 // Start serves the handlers until the test ends. Each of adjust may change what they are given.
 func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	t.Helper()
 	db := dbtest.New(t)
+	botAPI := simulator.Start(t)
+	simulation, err := sandbox.Simulate()
+	require.NoError(t, err)
+	t.Cleanup(simulation.Close)
+	bots := bot.NewStore(db, bot.Config{
+		SecretKey:    strings.Repeat("k", 32),
+		Telegram:     telegram.NewClient(telegram.Config{APIURL: botAPI.URL, SandboxURL: simulation.URL()}),
+		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
+	})
 	config := handlers.Config{
 		DB:         db,
 		Accounts:   account.NewStore(db),
-		Bots:       bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32)}),
+		Bots:       bots,
 		Audience:   audience.NewStore(db),
 		Contents:   content.NewStore(db),
 		Outbox:     outbox.NewStore(db, outbox.Limits{}),
 		Broadcasts: broadcast.NewStore(db),
+		Sandbox:    sandbox.New(simulation, bots, audience.NewStore(db)),
 		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	for _, change := range adjust {
@@ -50,7 +65,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	}
 	server := httptest.NewServer(handlers.New(config))
 	t.Cleanup(server.Close)
-	return &App{Config: config, URL: server.URL, t: t}
+	return &App{Config: config, URL: server.URL, Telegram: botAPI, t: t}
 }
 
 // SignIn makes a user with the role, and returns a client that is signed in as them.

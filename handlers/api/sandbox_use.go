@@ -1,0 +1,56 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+func (h *Handler) openSandbox(c echo.Context) error {
+	b, err := h.Sandbox.Open(ctx(c), actor(c))
+	return h.answerBot(c, http.StatusOK, b, err)
+}
+
+func (h *Handler) showSandboxChat(c echo.Context) error {
+	chat, err := h.Sandbox.Chat(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, chat)
+}
+
+func (h *Handler) writeSandboxChat(c echo.Context) error {
+	input, err := decode[struct {
+		Text string `json:"text"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	if err := h.Sandbox.Write(ctx(c), actor(c), input.Text); err != nil {
+		return err
+	}
+	return h.showSandboxChat(c)
+}
+
+func (h *Handler) pressSandboxButton(c echo.Context) error {
+	input, err := decode[struct {
+		MessageID int64  `json:"message_id"`
+		Data      string `json:"data"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	if err := h.Sandbox.Press(ctx(c), actor(c), input.MessageID, input.Data); err != nil {
+		return err
+	}
+	return h.showSandboxChat(c)
+}
+
+func (h *Handler) blockSandboxBot(blocked bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := h.Sandbox.SetBlocked(ctx(c), actor(c), blocked); err != nil {
+			return err
+		}
+		return h.showSandboxChat(c)
+	}
+}

@@ -1,0 +1,24 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) showBotConnect(c echo.Context) error {
+	return h.render(c, views.BotConnect(h.modeProps(c, bot.UpdatesPoll)))
+}
+
+func (h *Handler) connectBot(c echo.Context) error {
+	b, err := h.Bots.Connect(ctx(c), actor(c), bot.Connection{Token: c.FormValue("token"), UpdateChoice: updateChoice(c)})
+	if fromHTMX(c) && models.CodeOf(err) == models.CodeUnavailable {
+		return err // htmx draws no form for a 503, but shows its words.
+	}
+	if err != nil {
+		return h.refuse(c, err, h.showBotConnect)
+	}
+	return h.redirect(c, views.BotURL(b.ID, ""), b.Handle()+" is connected. Next, add a topic and a test account.")
+}

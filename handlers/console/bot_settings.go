@@ -1,0 +1,60 @@
+package console
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) showBotSettings(c echo.Context) error {
+	b, err := h.botInPath(c)
+	if err != nil {
+		return err
+	}
+	props := views.BotSettingsProps{Bot: b}
+	if fromHTMX(c) {
+		if props.Stars, props.Trouble, err = orTrouble(h.Bots.StarBalance(ctx(c), actor(c), b.ID)); err != nil {
+			return err
+		}
+	}
+	return h.render(c, views.BotSettings(props))
+}
+
+func (h *Handler) configureBot(c echo.Context, botID int64) error {
+	settings, err := botSettings(c)
+	if err == nil {
+		_, err = h.Bots.Configure(ctx(c), actor(c), botID, settings)
+	}
+	if err != nil {
+		return h.refuse(c, err, h.showBotSettings)
+	}
+	return h.redirect(c, views.BotURL(botID, "/settings"), "The settings are saved.")
+}
+
+func botSettings(c echo.Context) (bot.Settings, error) {
+	rate, rateErr := route.Int(c, "rate")
+	reserved, reservedErr := route.Int(c, "reserved_rate")
+	above, aboveErr := route.Int(c, "approval_above")
+	return bot.Settings{
+		Rate:             new(int(rate)),
+		Paid:             new(c.FormValue("paid") == "true"),
+		ReservedRate:     new(int(reserved)),
+		Timezone:         new(c.FormValue("timezone")),
+		QuietHours:       new(c.FormValue("quiet_hours")),
+		ApprovalRequired: new(strings.TrimSpace(c.FormValue("approval_above")) != ""),
+		ApprovalAbove:    new(int(above)),
+		WelcomeText:      new(c.FormValue("welcome_text")),
+	}, cmp.Or(rateErr, reservedErr, aboveErr)
+}
+
+func (h *Handler) replaceBotToken(c echo.Context, botID int64) error {
+	if _, err := h.Bots.ReplaceToken(ctx(c), actor(c), botID, c.FormValue("token")); err != nil {
+		return h.refuse(c, err, h.showBotSettings)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The token is replaced.")
+}

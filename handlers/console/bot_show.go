@@ -1,0 +1,45 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/views"
+)
+
+// botInPath reads the bot that the path names.
+func (h *Handler) botInPath(c echo.Context) (bot.Bot, error) {
+	id, err := route.ID(c, "bot")
+	if err != nil {
+		return bot.Bot{}, err
+	}
+	return h.Bots.Get(ctx(c), actor(c), id)
+}
+
+func (h *Handler) showBot(c echo.Context) error {
+	b, err := h.botInPath(c)
+	if err != nil {
+		return err
+	}
+	props := views.BotProps{Bot: b}
+	if props.Gate, err = h.Outbox.Gate(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if props.TestAccounts, err = h.Bots.TestAccounts(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if actor(c).Has(account.Admin) {
+		if props.Candidates, err = h.Bots.TestCandidates(ctx(c), actor(c), b.ID); err != nil {
+			return err
+		}
+	}
+	return h.render(c, views.Bot(props))
+}

@@ -1,0 +1,68 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/views"
+	"example.com/sluice/views/ui"
+)
+
+const failedUpdatesShown = 10
+
+func (h *Handler) showBotUpdates(c echo.Context) error {
+	b, err := h.botInPath(c)
+	if err != nil {
+		return err
+	}
+	failed, err := h.Audience.FailedUpdates(ctx(c), actor(c), b.ID, models.PageRequest{Limit: failedUpdatesShown})
+	if err != nil {
+		return err
+	}
+	props := views.BotUpdatesProps{Bot: b, Mode: h.modeProps(c, b.Updates), Failed: failed.Items}
+	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if fromHTMX(c) {
+		if props.Diagnosis, props.Trouble, err = orTrouble(h.Bots.Diagnose(ctx(c), actor(c), b.ID)); err != nil {
+			return err
+		}
+	}
+	return h.render(c, views.BotUpdates(props))
+}
+
+// orTrouble turns a refusal into words for the one part of a page that it spoils.
+func orTrouble[T any](value T, err error) (*T, string, error) {
+	if models.CodeOf(err) != "" {
+		return nil, err.Error(), nil
+	}
+	return &value, "", err
+}
+
+func (h *Handler) modeProps(c echo.Context, mode bot.UpdateMode) views.BotModeProps {
+	refused, _ := c.Get(refusedKey).(*ui.Refused)
+	return views.BotModeProps{
+		Mode:           mode,
+		CanUseWebhooks: h.Bots.CanUseWebhooks(),
+		AskTakeOver:    refused != nil && refused.Refusal.Field == bot.TakeOverField,
+	}
+}
+
+func updateChoice(c echo.Context) bot.UpdateChoice {
+	return bot.UpdateChoice{Updates: bot.UpdateMode(c.FormValue("updates")), TakeOver: c.FormValue(bot.TakeOverField) == "true"}
+}
+
+func (h *Handler) setUpdateMode(c echo.Context, botID int64) error {
+	if _, err := h.Bots.SetUpdates(ctx(c), actor(c), botID, updateChoice(c)); err != nil {
+		return h.refuse(c, err, h.showBotUpdates)
+	}
+	return h.redirect(c, views.BotURL(botID, "/updates"), "The mode is saved.")
+}
+
+func (h *Handler) publishMenu(c echo.Context, botID int64) error {
+	if err := h.Bots.PublishMenus(ctx(c), actor(c), botID); err != nil {
+		return h.refuse(c, err, h.showBotUpdates)
+	}
+	return h.redirect(c, views.BotURL(botID, "/updates"), "The command menu is published.")
+}

@@ -1,0 +1,69 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) showSandbox(c echo.Context) error {
+	chat, err := h.Sandbox.Chat(ctx(c), actor(c))
+	if models.CodeOf(err) == models.CodeNotFound {
+		return h.render(c, views.SandboxClosed())
+	}
+	if err != nil {
+		return err
+	}
+	// Drawing an unchanged chat again would restart its videos.
+	if fromHTMX(c) && c.QueryParam("seen") == chat.Revision {
+		return c.NoContent(http.StatusNoContent)
+	}
+	props := views.SandboxProps{Bot: chat.Bot, Notice: chat.Notice, Revision: chat.Revision, Blocked: chat.Blocked}
+	for _, m := range chat.Messages {
+		props.Messages = append(props.Messages, views.SandboxMessage{ID: m.ID, Bubble: views.BubbleProps{
+			Message: m.Content, FileNames: m.FileNames, At: m.At, Outgoing: m.FromTester, Edited: m.Edited, Deleted: m.Deleted,
+		}})
+	}
+	return h.render(c, views.Sandbox(props))
+}
+
+func (h *Handler) openSandbox(c echo.Context) error {
+	if _, err := h.Sandbox.Open(ctx(c), actor(c)); err != nil {
+		return err
+	}
+	return h.redirect(c, "/sandbox", "")
+}
+
+func (h *Handler) writeSandboxChat(c echo.Context) error {
+	if err := h.Sandbox.Write(ctx(c), actor(c), c.FormValue("text")); err != nil {
+		return h.refuse(c, err, h.showSandbox)
+	}
+	if fromHTMX(c) {
+		return h.showSandbox(c)
+	}
+	return h.redirect(c, "/sandbox", "")
+}
+
+func (h *Handler) pressSandboxButton(c echo.Context) error {
+	messageID, err := route.Int(c, "message_id")
+	if err != nil {
+		return err
+	}
+	if err := h.Sandbox.Press(ctx(c), actor(c), messageID, c.FormValue("data")); err != nil {
+		return err
+	}
+	return c.NoContent(http.StatusNoContent)
+}
+
+func (h *Handler) blockSandboxBot(blocked bool) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := h.Sandbox.SetBlocked(ctx(c), actor(c), blocked); err != nil {
+			return err
+		}
+		return h.redirect(c, "/sandbox", "")
+	}
+}

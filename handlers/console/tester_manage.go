@@ -1,0 +1,30 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
+	chatID, err := route.Int(c, "chat_id")
+	if err == nil {
+		err = h.Bots.AddTestAccount(ctx(c), actor(c), botID, chatID)
+	}
+	if err != nil {
+		return h.refuse(c, err, h.showBot)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The test account is added.")
+}
+
+func (h *Handler) removeTestAccount(c echo.Context, botID int64) error {
+	chatID, err := route.ID(c, "chat")
+	if err != nil {
+		return err
+	}
+	if err := h.Bots.RemoveTestAccount(ctx(c), actor(c), botID, chatID); err != nil {
+		return err
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The test account is removed.")
+}

@@ -1,0 +1,26 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/bot"
+	"example.com/sluice/views"
+)
+
+func topicText(c echo.Context) bot.TopicText {
+	return bot.TopicText{Name: new(c.FormValue("name")), Description: new(c.FormValue("description")), Frequency: new(c.FormValue("frequency"))}
+}
+
+func (h *Handler) addTopic(c echo.Context, botID int64) error {
+	if _, err := h.Bots.AddTopic(ctx(c), actor(c), botID, bot.NewTopic{Key: c.FormValue("key"), TopicText: topicText(c)}); err != nil {
+		return h.refuse(c, err, h.showBot)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The topic is added.")
+}
+
+func (h *Handler) editTopic(c echo.Context, botID int64) error {
+	if _, err := h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), topicText(c)); err != nil {
+		return h.refuse(c, err, h.showBot)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The topic is saved.")
+}

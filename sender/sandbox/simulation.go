@@ -1,0 +1,65 @@
+package sandbox
+
+import (
+	"fmt"
+	"time"
+
+	"example.com/sluice/sender/simulator"
+)
+
+const (
+	// The token is no secret: it works only on the simulator. It is fixed so
+	// that the stored bot finds its Telegram again after a restart.
+	token    = "1000000001:made-up-for-the-sandbox" //nolint:gosec // See above.
+	username = "sluice_sandbox_bot"
+
+	// A first broadcast meets each mishap early, and a few times in all.
+	lostAnswerFirst, lostAnswerEvery = 120, 650
+	floodFirst, floodEvery           = 400, 1100
+	floodSeconds                     = 5
+)
+
+// Simulation is the sandbox's Telegram. It lives in this process's memory, and
+// starts out the same each time.
+type Simulation struct {
+	server *simulator.Server
+	bot    *simulator.Bot
+}
+
+// Simulate serves the sandbox's Telegram on a loopback port until Close.
+func Simulate() (*Simulation, error) {
+	server, err := simulator.Listen("127.0.0.1:0", simulator.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("start the sandbox: %w", err)
+	}
+	bot := server.AddBot(simulator.BotConfig{
+		Token: token, Username: username, Limits: simulator.TelegramLimits(), Latency: 60 * time.Millisecond, Stars: 10_000,
+	})
+	for n := range crowdSize {
+		if state := chatState(n); state != simulator.Reachable {
+			bot.SetChat(member(n).ID, state)
+		}
+	}
+	bot.SetHook(mishap)
+	return &Simulation{server: server, bot: bot}, nil
+}
+
+// URL is the root of the simulated Bot API.
+func (s *Simulation) URL() string { return s.server.URL }
+
+// Close stops the simulation.
+func (s *Simulation) Close() { s.server.Close() }
+
+// mishap spares the test account: a lost preview would only puzzle a newcomer.
+func mishap(call simulator.Call) simulator.Fault {
+	switch {
+	case !call.IsDelivery() || call.ChatID == tester.ID:
+		return simulator.Fault{}
+	case call.Seq%lostAnswerEvery == lostAnswerFirst:
+		return simulator.Reset().AfterDelivering()
+	case call.Seq%floodEvery == floodFirst:
+		return simulator.Flood(floodSeconds)
+	default:
+		return simulator.Fault{}
+	}
+}
