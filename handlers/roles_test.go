@@ -23,10 +23,18 @@ var (
 	openToAnyone = []string{
 		"GET /healthz", "GET /readyz", "GET /static/*",
 		"GET /sign-in", "POST /sign-in", "GET /setup/*", "POST /setup/*",
+		"POST /webhooks/*",
 	}
 	openToSupport = []string{
 		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",
 		"GET /api/v1/bots", "GET /api/v1/bots/*", "GET /api/v1/bots/*/topics",
+
+		"GET /api/v1/bots/*/subscribers/*", "GET /api/v1/bots/*/subscribers/*/history",
+		"POST /api/v1/bots/*/subscribers/*/unsubscribe",
+
+		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",
+		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
+		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",
 	}
 	// These match the method and the path without /api/v1.
 	forAdmins = regexp.MustCompile(strings.Join([]string{
@@ -93,6 +101,30 @@ func TestStrangersAreRefusedEveryOtherRoute(t *testing.T) {
 		default:
 			assert.Regexp(t, `^/sign-in`, call(stranger, r).Location(), nameOf(r))
 			assert.Regexp(t, `^/sign-in`, call(script, r).Location(), "%s with a token", nameOf(r))
+		}
+	}
+}
+
+func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
+	t.Parallel()
+	app := apptest.Start(t)
+	require.NoError(t, app.DB.With(t.Context()).Exec(`
+		INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'foreign_bot', '', 'off'), (2, 'own_bot', '', 'off');
+		INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`).Error)
+	draft := app.Token(account.Operator, 1).JSON("POST", "/broadcasts", `{"bot_id": 1, "name": "foreign draft", "audience": {"topic": "news"},
+		"content": {"default_language": "en", "variants": {"en": {"text": "Hello"}}}}`)
+	require.Equal(t, http.StatusCreated, draft.Status, draft.Body)
+	confined := app.Token(account.Admin, 2)
+
+	for _, r := range handlers.Routes(app.Config) {
+		if !isAPI(r) || r.Role == route.Anyone {
+			continue
+		}
+		// Every id of 1 belongs to the other bot, or to nobody.
+		answer := confined.Do(r.Method, parameter.ReplaceAllString(r.Path, "1"), "application/json", strings.NewReader("{}"))
+		assert.NotContains(t, answer.Body, "foreign", nameOf(r))
+		if parameter.MatchString(r.Path) {
+			assert.Contains(t, []int{403, 404, 422}, answer.Status, nameOf(r))
 		}
 	}
 }

@@ -47,7 +47,7 @@
   on("htmx:afterSwap", enhance);
   on("DOMContentLoaded", () => {
     enhance();
-    for (const link of all(document, ".rail-nav [aria-current], .tabs [aria-current]")) {
+    for (const link of all(document, ".tabs [aria-current]")) {
       link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 2;
     }
     document.querySelector("[aria-invalid=true]")?.focus();

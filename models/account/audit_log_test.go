@@ -76,3 +76,24 @@ func TestEveryChangeOfAnAccountIsAudited(t *testing.T) {
 		"one user.change_password", "one user.sign_out", "one user.sign_in", "Shell user.create",
 	}, deeds)
 }
+
+func TestTimelineTellsOfOneBroadcastAndNamesNoChat(t *testing.T) {
+	f := setup(t)
+	own, other := f.bot(), f.bot()
+	f.exec(`INSERT INTO topics (bot_id, key, name) VALUES (?, 'news', 'News')`, own)
+	f.exec(`INSERT INTO broadcasts (bot_id, name, status, topic_id, audience, author) VALUES (?, 'Made up', 'draft', 1, '{}', 'one')`, own)
+	for _, event := range []Event{{BroadcastID: 1}, {BroadcastID: 2}, {BroadcastID: 1, ChatID: 5}, {BroadcastID: 1}} {
+		f.audit(Shell(), event)
+	}
+
+	entries, err := f.Timeline(t.Context(), Actor{Role: Support}, own, 1)
+	require.NoError(t, err)
+	require.Equal(t, []int64{1, 4}, entryIDs(entries))
+
+	confined := Actor{Role: Admin, BotID: other}
+	_, err = f.Timeline(t.Context(), confined, own, 1)
+	require.Equal(t, models.CodeForbidden, outcome(err))
+	entries, err = f.Timeline(t.Context(), confined, other, 1)
+	require.NoError(t, err)
+	require.Empty(t, entries)
+}
