@@ -1,7 +1,45 @@
 package console
 
-import "example.com/sluice/handlers/internal/route"
+import (
+	"time"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+)
 
 func (h *Handler) audienceRoutes() []route.Route {
-	return nil
+	const (
+		formBytes = 1 << 20
+		fileTime  = 30 * time.Minute
+	)
+	return []route.Route{
+		route.Get("/subscribers", account.Operator, h.openSubscribers),
+		route.Get("/bots/:bot/subscribers", account.Operator, h.listSubscribers),
+		route.Get("/bots/:bot/subscribers/totals", account.Operator, h.countSubscribers),
+		route.Get("/bots/:bot/subscribers/export", account.Operator, h.exportSubscribers).Within(fileTime),
+		route.Get("/bots/:bot/subscribers/:chat", account.Support, h.showSubscriber),
+		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber),
+		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber),
+		route.Post("/bots/:bot/subscribers/:chat/erase", account.Operator, h.eraseSubscriber),
+		route.Get("/bots/:bot/growth", account.Operator, h.showGrowth),
+		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.showGrowthChart),
+
+		route.Get("/bots/:bot/imports", account.Operator, h.listImports),
+		route.Post("/bots/:bot/imports", account.Operator, h.uploadImport).Limit(audience.MaxImportBytes + formBytes).Within(fileTime),
+		route.Get("/imports/:id", account.Operator, h.showImport),
+		route.Post("/imports/:id/mapping", account.Operator, h.importStep(h.remapImport)).Within(fileTime),
+		route.Post("/imports/:id/check", account.Operator, h.importStep(h.checkImport)),
+		route.Post("/imports/:id/start", account.Operator, h.importStep(h.startImport)),
+		route.Post("/imports/:id/cancel", account.Operator, h.importStep(h.cancelImport)),
+		route.Get("/imports/:id/rejections.csv", account.Operator, h.exportRejections).Within(fileTime),
+
+		route.Post("/bots/:bot/audience/estimate", account.Operator, h.estimateAudience),
+		route.Get("/bots/:bot/segments", account.Operator, h.listSegments),
+		route.Get("/bots/:bot/segments/new", account.Operator, h.showSegment),
+		route.Post("/bots/:bot/segments", account.Operator, h.saveSegment),
+		route.Get("/bots/:bot/segments/:id", account.Operator, h.showSegment),
+		route.Post("/bots/:bot/segments/:id", account.Operator, h.saveSegment),
+		route.Post("/bots/:bot/segments/:id/delete", account.Operator, h.deleteSegment),
+	}
 }

@@ -112,3 +112,21 @@ func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, 
 	}
 	return Count(s.db.With(ctx), botID, d)
 }
+
+// EarlierBroadcast is a broadcast that a rule can ask about.
+type EarlierBroadcast struct {
+	ID   int64
+	Name string
+}
+
+// EarlierBroadcasts returns the latest hundred that a rule can ask about, newest first.
+func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botID int64) (found []EarlierBroadcast, err error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return nil, err
+	}
+	err = s.db.With(ctx).Raw(`SELECT id, name FROM broadcasts WHERE bot_id = ? AND launched_at IS NOT NULL AND NOT pruned ORDER BY id DESC LIMIT 100`, botID).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("list earlier broadcasts: %w", err)
+	}
+	return found, nil
+}

@@ -1,0 +1,96 @@
+package console
+
+import (
+	"encoding/csv"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/views"
+)
+
+// audienceFields fills views.AudienceFields: with what was typed if that was refused, and else with stored.
+func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props views.AudienceFieldsProps, err error) {
+	props.Definition = stored
+	if c.Request().PostForm.Has("audience.topic") {
+		props.Definition = audienceFromForm(c)
+	}
+	if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), botID); err != nil {
+		return props, err
+	}
+	props.Earlier, err = h.Audience.EarlierBroadcasts(ctx(c), actor(c), botID)
+	return props, err
+}
+
+// savedSegments returns the segments to offer in views.AudienceFields.
+func (h *Handler) savedSegments(c echo.Context, botID int64) ([]audience.Segment, error) {
+	page, err := h.Audience.Segments(ctx(c), actor(c), botID, models.PageRequest{Limit: 1000})
+	return page.Items, err
+}
+
+// audienceFromForm reads views.AudienceFields. It checks nothing: the use case does.
+func audienceFromForm(c echo.Context) audience.Definition {
+	form := c.Request().PostForm
+	return audience.Definition{
+		Topic:     form.Get("audience.topic"),
+		Languages: typedValues(form.Get("audience.languages")),
+		SegmentID: chosenID(form.Get("audience.segment_id")),
+		Include:   rulesFromForm(form, "include"),
+		Exclude:   rulesFromForm(form, "exclude"),
+	}
+}
+
+func rulesFromForm(form url.Values, side string) (rules []audience.Rule) {
+	for i, kind := range form[side+".kind"] {
+		part := func(name string) string {
+			if values := form[side+"."+name]; i < len(values) {
+				return values[i]
+			}
+			return ""
+		}
+		rules = append(rules, audience.Rule{
+			Kind: audience.RuleKind(kind), Attribute: part("attribute"), Values: typedValues(part("values")),
+			Date: part("date"), BroadcastID: chosenID(part("broadcast_id")),
+		})
+	}
+	return rules
+}
+
+// chosenID turns what is no number into an id that nothing has. Zero would
+// mean that nothing was chosen, and widen the audience.
+func chosenID(text string) int64 {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil && text != "" {
+		return -1
+	}
+	return id
+}
+
+// typedValues splits at commas, except inside quotes.
+func typedValues(text string) []string {
+	reader := csv.NewReader(strings.NewReader(text))
+	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
+	values, _ := reader.Read() // With lazy quotes it fails only on empty text.
+	return slices.DeleteFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+}
+
+func (h *Handler) estimateAudience(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	estimate, err := h.Audience.Estimate(ctx(c), actor(c), botID, audienceFromForm(c))
+	if models.CodeOf(err) == models.CodeInvalid {
+		return h.render(c, views.AudienceProblem(err.Error()))
+	}
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.AudienceEstimate(estimate))
+}

@@ -1,0 +1,28 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) showGrowth(c echo.Context) error {
+	scope, err := h.audienceScope(c)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Growth(scope))
+}
+
+func (h *Handler) showGrowthChart(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	days, err := h.Audience.Growth(ctx(c), actor(c), botID, c.Param("key"), 0)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.GrowthChart(days))
+}
