@@ -54,7 +54,7 @@ func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates temp
 			}
 			return file
 		},
-		runs:     map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
+		runs: map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
 	}
 }
 

@@ -102,8 +102,8 @@ func refusedContentStatus(job Job) Status {
 	}
 }
 
-// A run of digits, or a longer word with digits in it, such as a request's id.
-var varyingPart = regexp.MustCompile(`[0-9A-Za-z_-]*[0-9][0-9A-Za-z_-]*`)
+// varyingPart matches a number, or a hexadecimal id with a digit in it.
+var varyingPart = regexp.MustCompile(`-?\b[0-9a-f-]*[0-9][0-9a-f-]*\b|[0-9]+`)
 
 // groupable removes from an error's text what differs between recipients.
 func groupable(description string) string {

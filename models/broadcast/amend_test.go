@@ -1,0 +1,111 @@
+package broadcast_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/outbox"
+)
+
+// drainKinds runs the chores, delivers what is due, and returns the chats by kind of call.
+func drainKinds(w *sendtest.World, id int64) map[outbox.Kind][]int64 {
+	w.Get(id)
+	w.SkipWaits()
+	chats := map[outbox.Kind][]int64{}
+	for _, call := range w.Drain() {
+		chats[call.Kind] = append(chats[call.Kind], call.ChatID)
+	}
+	return chats
+}
+
+func amendment(t *testing.T, w *sendtest.World, id int64) *broadcast.AmendmentProgress {
+	t.Helper()
+	w.Get(id)
+	progress, err := w.Broadcasts.Progress(t.Context(), operator, id)
+	require.NoError(t, err)
+	return progress.Amendment
+}
+
+func TestCorrectEditsTheSentMovesTheRestAndCatchesTheInFlight(t *testing.T) {
+	w := sendtest.New(t, 1, 2, 3)
+	id := w.Launch(plain)
+	w.Settle(w.Next(), sendtest.Delivered)
+	inFlight := w.Next()
+	refused(t, models.CodeConflict)(w.Broadcasts.Correct(t.Context(), operator, id, 1))
+	w.Revise(id, sendtest.Text("second"))
+	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
+
+	require.Equal(t, map[outbox.Kind][]int64{outbox.KindEdit: {1}, outbox.KindCopy: {3}}, drainKinds(w, id))
+	require.False(t, amendment(t, w, id).Done)
+
+	w.Settle(inFlight, sendtest.Delivered)
+	w.Get(id)
+	w.SkipWaits()
+	edit := w.Next()
+	require.Equal(t, outbox.Call{Kind: outbox.KindEdit, ChatID: 2, Message: content.Message{Text: "second"}, MessageIDs: []int64{7}}, edit.Call)
+	w.Settle(edit, sendtest.Delivered)
+	require.True(t, amendment(t, w, id).Done)
+	require.Equal(t, outbox.Counts{Total: 3, Sent: 3}, w.Get(id).Counts, "edits are not counted")
+}
+
+func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
+	w := sendtest.New(t, 1, 2, 3, 4)
+	id := w.Launch(plain)
+	w.Settle(w.Next(), sendtest.Delivered)
+	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{0}})
+	lost := w.Next()
+	w.Reap()
+	w.Revise(id, sendtest.Text("second"))
+	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
+	w.Get(id)
+
+	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+	require.NoError(t, err)
+	require.Equal(t, broadcast.Reach{Copies: 2, Unsent: 1, WithoutMessageID: 1, Unchangeable: []string{}}, reach)
+	require.Equal(t, broadcast.Cancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
+	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {1}}, drainKinds(w, id))
+	require.True(t, amendment(t, w, id).Done)
+	require.Equal(t, outbox.ReasonNoMessageID, amendment(t, w, id).Reasons[0].Reason)
+
+	w.Settle(lost, sendtest.Delivered)
+	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {3}}, drainKinds(w, id), "a late answer names the message")
+}
+
+func TestRecallSaysWhatIsTooOld(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	id := w.Launch(plain)
+	w.Settle(w.Next(), sendtest.Delivered)
+	w.Exec(`UPDATE count_changes SET at = at - interval '3 days'`)
+	w.Settle(w.Next(), sendtest.Delivered)
+	w.Exec(`UPDATE broadcasts SET launched_at = launched_at - interval '3 days'`)
+	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+	require.NoError(t, err)
+	require.EqualValues(t, 1, reach.TooOld)
+}
+
+func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Exec(`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (0, 'photo', 'a.png', 'image/png', 1)`)
+	photo := sendtest.Text("caption")
+	photo.Media = []content.Media{{ID: 1, Kind: content.MediaPhoto}}
+	id := w.Draft(plain).ID
+	w.Revise(id, photo)
+	w.Must(w.Confirm(id))
+	require.Len(t, drainKinds(w, id)[outbox.KindCopy], 1)
+
+	w.Revise(id, sendtest.Text(strings.Repeat("x", 2000)))
+	refused(t, models.CodeConflict)(w.Broadcasts.Correct(t.Context(), operator, id, 3))
+	require.Equal(t, 2, w.Get(id).SendingVersion)
+
+	w.Revise(id, sendtest.Text("no photo"))
+	reach, err := w.Broadcasts.CorrectionReach(t.Context(), operator, id, 4)
+	require.NoError(t, err)
+	require.Len(t, reach.Unchangeable, 1)
+	require.Contains(t, reach.Unchangeable[0], "attachments")
+}

@@ -1,0 +1,125 @@
+package outbox_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/outbox"
+)
+
+var unwritten = outbox.Outcome{Verdict: outbox.NeverWritten, Reason: outbox.ReasonNoConnection}
+
+func flood(wait time.Duration) outbox.Outcome {
+	return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
+}
+
+func gate(t *testing.T, w *sendtest.World) outbox.Gate {
+	t.Helper()
+	gate, err := w.Outbox.Gate(t.Context(), sendtest.Operator, w.BotID)
+	require.NoError(t, err)
+	return gate
+}
+
+func TestTheLaterDeadlineWins(t *testing.T) {
+	for name, waits := range map[string][2]time.Duration{"LongerLast": {time.Minute, time.Hour}, "ShorterLast": {time.Hour, time.Minute}} {
+		t.Run(name, func(t *testing.T) {
+			w := sendtest.New(t, 1, 2, 3)
+			w.Launch(plain)
+			first, second := w.Next(), w.Next()
+			w.Settle(first, flood(waits[0]))
+			w.Settle(second, flood(waits[1]))
+
+			require.Equal(t, outbox.GateWaiting, gate(t, w).State)
+			require.WithinDuration(t, time.Now().Add(time.Hour), *gate(t, w).NotBefore, time.Minute)
+			reply(t, w, 50, "even a reply waits")
+			require.Empty(t, w.Claim().Jobs)
+			require.InDelta(t, 29.7*0.8, gate(t, w).Pace, 1e-6, "one wait slows the lane once")
+		})
+	}
+}
+
+func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	for range 20 {
+		w.Settle(w.Next(), flood(0))
+		w.SkipWaits()
+	}
+	require.Equal(t, outbox.Held, w.Copy(id, 1).Status)
+	require.Greater(t, gate(t, w).Pace, 29.7*0.79)
+}
+
+func TestAReportedFloodClosesTheGate(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Launch(plain)
+	_, err := w.Outbox.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86401)
+	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
+
+	reported, err := w.Outbox.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86400)
+	require.NoError(t, err)
+	require.Equal(t, outbox.GateWaiting, reported.State)
+	require.Empty(t, w.Claim().Jobs)
+}
+
+func TestARefusedTokenHoldsTheLaneUntilItIsReplaced(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	id := w.Launch(plain)
+	refused := outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused}
+	first, second := w.Next(), w.Next()
+	w.Settle(first, refused)
+	w.SkipWaits()
+	require.Equal(t, outbox.GateHeld, gate(t, w).State)
+	require.Empty(t, w.Claim().Jobs)
+
+	w.Exec(`UPDATE bots SET token_revision = token_revision + 1`)
+	w.Settle(second, refused)
+	require.Equal(t, outbox.GateOpen, gate(t, w).State, "a late refusal of the old token")
+	w.Drain()
+	require.EqualValues(t, 2, w.Get(id).Counts.Sent)
+}
+
+func TestTheBreakerStopsProbesAndReopens(t *testing.T) {
+	w := sendtest.New(t, sendtest.Chats(10)...)
+	w.Launch(plain)
+	for _, job := range []outbox.Job{w.Next(), w.Next(), w.Next()} {
+		w.Settle(job, unwritten)
+	}
+	probe := func(outcome outbox.Outcome) {
+		w.SkipWaits()
+		grant := w.Claim()
+		require.True(t, grant.Probe)
+		require.Empty(t, grant.Jobs)
+		require.False(t, w.Claim().Probe, "one probe at a time")
+		require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, outcome))
+	}
+	for range 6 {
+		probe(unwritten)
+	}
+	require.WithinDuration(t, time.Now().Add(25*time.Second), *gate(t, w).NotBefore, 5*time.Second, "the pause has doubled to 30 s")
+
+	probe(sendtest.Delivered)
+	trial := w.Next()
+	require.EqualValues(t, 4, trial.Call.ChatID, "a fresh row")
+	require.Empty(t, w.Claim().Jobs, "one trial at a time")
+	w.Settle(trial, unwritten)
+	require.Empty(t, w.Claim().Jobs)
+
+	probe(sendtest.Delivered)
+	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	require.Equal(t, outbox.GateOpen, gate(t, w).State)
+	require.Len(t, w.Drain(), 9)
+}
+
+func TestARealAnswerResetsTheStrikes(t *testing.T) {
+	w := sendtest.New(t, sendtest.Chats(6)...)
+	w.Launch(plain)
+	jobs := []outbox.Job{w.Next(), w.Next(), w.Next(), w.Next(), w.Next()}
+	for i, outcome := range []outbox.Outcome{unwritten, unwritten, sendtest.Delivered, unwritten, unwritten} {
+		w.Settle(jobs[i], outcome)
+	}
+	require.Len(t, w.Claim().Jobs, 1)
+}

@@ -1,0 +1,91 @@
+package outbox_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/outbox"
+)
+
+// troubledWorld has a completed broadcast: chats 1 and 2 unknown, 3 failed, 4 held.
+func troubledWorld(t *testing.T) (*sendtest.World, int64) {
+	t.Helper()
+	w := sendtest.New(t, 1, 2, 3, 4)
+	id := w.Launch(plain)
+	for _, outcome := range []outbox.Outcome{unanswered, unanswered, oddRefusal, {Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429}} {
+		w.Settle(w.Next(), outcome)
+	}
+	w.SkipWaits()
+	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	return w, id
+}
+
+func TestReviewListsUnknownAndHeldRowsWithTheirCalls(t *testing.T) {
+	w, id := troubledWorld(t)
+	groups, err := w.Outbox.ReviewGroups(t.Context(), account.Actor{Role: account.Support})
+	require.NoError(t, err)
+	require.Len(t, groups, 2)
+	require.EqualValues(t, 2, groups[0].Count)
+	require.Equal(t, outbox.ReasonTimeout, groups[0].Reason)
+
+	cases, err := w.Outbox.Cases(t.Context(), sendtest.Operator, outbox.Selection{BroadcastID: id}, models.PageRequest{})
+	require.NoError(t, err)
+	require.Len(t, cases.Items, 3)
+	require.Equal(t, 429, cases.Items[2].Calls[0].HTTPStatus)
+
+	_, err = w.Outbox.Cases(t.Context(), account.Actor{Role: account.Support}, outbox.Selection{BroadcastID: id}, models.PageRequest{})
+	require.Equal(t, models.CodeForbidden, models.CodeOf(err))
+}
+
+func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
+	w, id := troubledWorld(t)
+	ruling := outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Reason: outbox.ReasonTimeout}, Decision: outbox.SendAgain}
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	require.Equal(t, models.CodeConflict, models.CodeOf(err))
+
+	ruling.AcceptDuplicates = true
+	decided, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	require.NoError(t, err)
+	require.EqualValues(t, 2, decided)
+	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.ElementsMatch(t, []int64{1, 2}, sendtest.ChatsOf(w.Drain()))
+
+	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	require.Equal(t, models.CodeConflict, models.CodeOf(err), "a double click")
+}
+
+func TestEachDecisionIsAudited(t *testing.T) {
+	w, id := troubledWorld(t)
+	for chatID, decision := range map[int64]outbox.Decision{1: outbox.MarkSent, 2: outbox.GiveUp} {
+		_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{DeliveryID: w.Copy(id, chatID).ID}, Decision: decision})
+		require.NoError(t, err)
+	}
+	require.Equal(t, outbox.Counts{Total: 4, Sent: 1, Failed: 2, Held: 1}, w.Get(id).Counts)
+	var actions []string
+	require.NoError(t, w.DB.With(t.Context()).Raw(`SELECT action FROM audit_entries WHERE chat_id IS NOT NULL ORDER BY chat_id`).Scan(&actions).Error)
+	require.Equal(t, []string{"review.mark_sent", "review.give_up"}, actions)
+}
+
+func TestAFailureIsRetriedOnlyWhereThatCanHelp(t *testing.T) {
+	w, id := troubledWorld(t)
+	ruling := outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonBlocked}, Decision: outbox.SendAgain}
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
+
+	ruling.Reason = outbox.ReasonUnrecognised
+	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	require.NoError(t, err)
+	require.Equal(t, []int64{3}, sendtest.ChatsOf(w.Drain()))
+}
+
+func TestARecalledBroadcastSendsNothingAgain(t *testing.T) {
+	w, id := troubledWorld(t)
+	w.Must(w.Broadcasts.Recall(t.Context(), sendtest.Operator, id))
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
+	require.Equal(t, models.CodeConflict, models.CodeOf(err))
+}

@@ -1,0 +1,70 @@
+package outbox
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestDecide(t *testing.T) {
+	limits := Limits{MaxAttempts: 8, MaxRetryAge: 24 * time.Hour}
+	now := time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)
+	aCopy, anEdit, aReply := Call{Kind: KindCopy}, Call{Kind: KindEdit}, Call{Kind: KindReply}
+	tests := []struct {
+		name           string
+		job            Job
+		outcome        Outcome
+		status         Status
+		attempts       int
+		backoff        float64
+		mayHaveArrived bool
+	}{
+		{"AnswerWithMessageIsSent", Job{Call: aCopy}, Outcome{Verdict: Delivered}, Sent, 1, 0, false},
+		{"FloodIsNoAttempt", Job{Call: aCopy, attempts: 2, floods: 18}, Outcome{Verdict: Flooded}, Retry, 2, 0, false},
+		{"FloodNeverAgesOut", Job{Call: aCopy, attempts: 7, failingSince: new(now.AddDate(0, 0, -9))}, Outcome{Verdict: Flooded}, Retry, 7, 0, false},
+		{"TwentiethFloodIsHeld", Job{Call: aCopy, floods: 19}, Outcome{Verdict: Flooded}, Held, 0, 0, false},
+		{"FloodWithoutWaitIsHeld", Job{Call: aCopy}, Outcome{Verdict: FloodedUnclearly}, Held, 1, 0, false},
+		{"UnwrittenRetriesAfterASecond", Job{Call: aCopy}, Outcome{Verdict: NeverWritten}, Retry, 1, 1, false},
+		{"BackoffDoubles", Job{Call: aCopy, attempts: 4}, Outcome{Verdict: NeverWritten}, Retry, 5, 16, false},
+		{"EighthAttemptFails", Job{Call: aCopy, attempts: 7}, Outcome{Verdict: NeverWritten}, Failed, 8, 0, false},
+		{"DayOldRetryFails", Job{Call: aCopy, attempts: 1, failingSince: new(now.AddDate(0, 0, -1))}, Outcome{Verdict: NeverWritten}, Failed, 2, 0, false},
+		{"UnansweredIsUnknown", Job{Call: aCopy}, Outcome{Verdict: Unanswered}, Unknown, 1, 0, true},
+		{"UnansweredReplyIsUnknown", Job{Call: aReply}, Outcome{Verdict: Unanswered}, Unknown, 1, 0, true},
+		{"UnansweredEditRetries", Job{Call: anEdit}, Outcome{Verdict: Unanswered}, Retry, 1, 1, true},
+		{"ServerErrorRetriesAndIsMarked", Job{Call: aCopy}, Outcome{Verdict: ServerFailed}, Retry, 1, 1, true},
+		{"StrictServerErrorIsUnknown", Job{Call: aCopy, strict: true}, Outcome{Verdict: ServerFailed}, Unknown, 1, 0, true},
+		{"BlockedFails", Job{Call: aCopy}, Outcome{Verdict: ChatBlocked}, Failed, 1, 0, false},
+		{"UnreachableFails", Job{Call: aCopy}, Outcome{Verdict: ChatUnreachable}, Failed, 1, 0, false},
+		{"MovedWaitsAgain", Job{Call: aCopy}, Outcome{Verdict: ChatMoved}, Pending, 1, 0, false},
+		{"EndlessMovesFail", Job{Call: aCopy, attempts: 8}, Outcome{Verdict: ChatMoved}, Failed, 9, 0, false},
+		{"RefusedContentWaitsAgain", Job{Call: aCopy, version: 2, refusedVersion: 1}, Outcome{Verdict: ContentRefused}, Pending, 1, 0, false},
+		{"ContentRefusedTwiceIsHeld", Job{Call: aCopy, version: 2, refusedVersion: 2}, Outcome{Verdict: ContentRefused}, Held, 1, 0, false},
+		{"RefusedReplyFails", Job{Call: aReply}, Outcome{Verdict: ContentRefused}, Failed, 1, 0, false},
+		{"RefusedTokenIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: TokenRefused}, Pending, 0, 0, false},
+		{"OtherRefusalFails", Job{Call: aCopy}, Outcome{Verdict: Refused}, Failed, 1, 0, false},
+		{"GivenBackIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: GivenBack}, Pending, 0, 0, false},
+		{"PartialAlbumIsNeverRepeated", Job{Call: aCopy, version: 1}, Outcome{Verdict: ContentRefused, Partial: true}, Unknown, 1, 0, true},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			test.job.clock = now
+			got := decide(test.job, test.outcome, limits)
+			require.Equal(t, test.status, got.Status)
+			require.Equal(t, test.attempts, got.Attempts)
+			require.Equal(t, test.backoff, got.BackoffSeconds)
+			require.Equal(t, test.mayHaveArrived, got.MayHaveArrived)
+		})
+	}
+}
+
+func TestBackoffStopsAtFiveMinutes(t *testing.T) {
+	got := decide(Job{attempts: 80}, Outcome{Verdict: NeverWritten}, Limits{MaxAttempts: 100, MaxRetryAge: time.Hour})
+	require.Equal(t, 300.0, got.BackoffSeconds)
+}
+
+func TestErrorsGroupWithoutTheirNumbers(t *testing.T) {
+	require.Equal(t, "Bad Request: chat N is odd (request N)", groupable("Bad Request: chat -100123 is odd (request a3f9-77c)"))
+	require.Equal(t, groupable("FLOOD_TEST_5"), groupable("FLOOD_TEST_1200"))
+	require.NotEqual(t, groupable("FLOOD_TEST_5"), groupable("SLOWMODE_WAIT_5"))
+}
