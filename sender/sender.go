@@ -33,6 +33,8 @@ type Config struct {
 	Broadcasts *broadcast.Store
 	Client     *telegram.Client
 	Log        *slog.Logger
+	// Observe, if set, hears of each call once it has ended. It must not block.
+	Observe func(call outbox.Call, outcome outbox.Outcome, took time.Duration)
 }
 
 // Sender is one process's part in sending. Any number may share a database.

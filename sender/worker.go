@@ -29,10 +29,15 @@ func (d *dispatcher) work(ctx context.Context, l *lane, job outbox.Job, claimBeg
 		result.Outcome = outcome
 		return
 	}
+	began := time.Now()
 	result.Outcome = d.config.Client.Deliver(ctx, credentials, job.Call)
+	took := time.Since(began)
 
 	if wait, flooded := result.Outcome.FloodWait(); flooded {
 		d.storeFlood(ctx, l, job, wait)
+	}
+	if d.config.Observe != nil {
+		d.config.Observe(job.Call, result.Outcome, took)
 	}
 }
 
