@@ -69,12 +69,14 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 }
 
 func compileLabel(field, text string) (pattern, error) {
-	label, err := compileButtonPart(field, "label", text, MaxButtonLabelLength, func(string) (escaping, string) { return asLabel, "" })
+	label, err := compileButtonPart(field, "label", text, MaxButtonLabelLength, placeInLabel)
 	if err != nil {
 		return nil, err
 	}
 	return label, checkNeverBlank(field, "label", label, label.expand(emptiest))
 }
+
+func placeInLabel(string) (escaping, string) { return asLabel, "" }
 
 func compileButtonPart(field, noun, text string, limit int, place placement) (pattern, error) {
 	if length := utf8.RuneCountInString(text); length > limit {
@@ -122,7 +124,7 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 		worst, limit         int
 		note                 string
 	}{
-		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), TextLimit(most.Media), v.allowances()},
+		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), textLimit(most.Media), v.allowances()},
 		{".text", "the text with its markup", "bytes", len(most.Text), MaxMarkupBytes, ""},
 		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes, ""},
 		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes, ""},

@@ -35,20 +35,42 @@ func Files(tx *gorm.DB, botID int64, media []Media) ([]File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read media files: %w", err)
 	}
+	return inOrder(stored, media)
+}
+
+func inOrder(stored []File, media []Media) ([]File, error) {
 	files := make([]File, len(media))
 	for i, item := range media {
 		at := slices.IndexFunc(stored, func(f File) bool { return f.ID == item.ID && f.Kind == item.Kind })
 		if at < 0 {
-			return nil, models.Invalid("media", "No %s was uploaded with id %d.", item.Kind, item.ID)
+			return nil, models.Invalid("media", "No %s is stored with id %d. Upload the file again.", item.Kind, item.ID)
 		}
 		files[i] = stored[at]
 	}
 	return files, nil
 }
 
-func checkMediaStored(tx *gorm.DB, media []Media) error {
-	_, err := Files(tx, 0, media)
+// holdFiles saves media from the sweep for as long as a broadcast exists. It
+// locks before it checks, so a file cannot be swept in between.
+func holdFiles(tx *gorm.DB, broadcastID int64, media []Media) error {
+	err := tx.Exec(`
+		INSERT INTO broadcast_media (media_id, broadcast_id)
+		SELECT id, ? FROM media_files WHERE id = ANY (?) FOR KEY SHARE
+		ON CONFLICT DO NOTHING`, broadcastID, models.Array(mediaIDs(media))).Error
+	if err != nil {
+		return fmt.Errorf("hold the files of broadcast %d: %w", broadcastID, err)
+	}
+	_, err = Files(tx, 0, media)
 	return err
+}
+
+// FileNames returns the names of files by id.
+func FileNames(files []File) map[int64]string {
+	names := make(map[int64]string, len(files))
+	for _, file := range files {
+		names[file.ID] = file.Name
+	}
+	return names
 }
 
 // RememberUploads records the ids that Telegram gave to media, in order.

@@ -33,3 +33,12 @@ const (
 	maxPlaceholders   = 100
 	maxLanguageLength = 35
 )
+
+// Telegram's limits on files, and Sluice's on their names.
+const (
+	MaxFileBytes      = 50 << 20
+	maxPhotoBytes     = 10 << 20
+	maxPhotoSides     = 10000
+	maxPhotoRatio     = 20
+	maxFileNameLength = 255
+)

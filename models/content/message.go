@@ -33,8 +33,8 @@ func (m Message) Validate() error {
 	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkButtons("buttons"))
 }
 
-// TextLimit is the most code points that a text may show beside the given media.
-func TextLimit(media []Media) int {
+// textLimit is the most code points that a text may show beside the given media.
+func textLimit(media []Media) int {
 	if len(media) > 0 {
 		return MaxCaptionLength
 	}
@@ -57,7 +57,7 @@ func checkMedia(media []Media) error {
 		switch file.Kind {
 		case MediaPhoto, MediaVideo, MediaAnimation, MediaDocument:
 		default:
-			return models.Invalid(field+".kind", "%.40q is not a kind of media. Use photo, video, animation or document.", file.Kind)
+			return unknownKind(field+".kind", file.Kind)
 		}
 		switch {
 		case file.ID <= 0:
@@ -71,9 +71,13 @@ func checkMedia(media []Media) error {
 	return nil
 }
 
+func unknownKind(field string, kind MediaKind) error {
+	return models.Invalid(field, "%.40q is not a kind of media. Use photo, video, animation or document.", kind)
+}
+
 func (m Message) checkText(field string) error {
 	doc, err := Parse(m.Text)
-	switch limit := TextLimit(m.Media); {
+	switch limit := textLimit(m.Media); {
 	case err != nil:
 		return models.Invalid(field, "%v", err)
 	case len(m.Media) == 0 && isBlank(doc.Text):

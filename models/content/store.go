@@ -1,9 +1,98 @@
 package content
 
-import "example.com/sluice/models"
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/internal/blob"
+)
 
 // Store keeps the files that messages carry.
 type Store struct{ db *models.DB }
 
 // NewStore returns a Store on db.
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
+
+// visibleFiles leaves out what a token confined to one bot may not see: files
+// that no token of that bot uploaded and none of its broadcasts carries.
+func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	err = tx.Raw(`
+		SELECT f.* FROM media_files f, (SELECT ?::bigint AS bot_id) token
+		WHERE f.id = ANY (?) AND (token.bot_id IN (0, f.token_bot_id) OR EXISTS (
+			SELECT FROM broadcast_media m JOIN broadcasts b ON b.id = m.broadcast_id
+			WHERE m.media_id = f.id AND b.bot_id = token.bot_id))`, actor.BotID, models.Array(ids)).Scan(&files).Error
+	if err != nil {
+		return nil, fmt.Errorf("read media files: %w", err)
+	}
+	return files, nil
+}
+
+// CheckAccess refuses, as CodeInvalid, media that the actor may not see. Without
+// it a confined token could read any file by putting its id in a draft.
+func CheckAccess(tx *gorm.DB, actor account.Actor, media []Media) error {
+	if err := checkMedia(media); err != nil {
+		return err
+	}
+	visible, err := visibleFiles(tx, actor, mediaIDs(media))
+	if err == nil {
+		_, err = inOrder(visible, media)
+	}
+	return err
+}
+
+// Describe returns those files of media that are still stored, in no order.
+func (s *Store) Describe(ctx context.Context, actor account.Actor, media []Media) ([]File, error) {
+	return visibleFiles(s.db.With(ctx), actor, mediaIDs(media))
+}
+
+// File returns a stored file, or CodeNotFound.
+func (s *Store) File(ctx context.Context, actor account.Actor, id int64) (File, error) {
+	files, err := visibleFiles(s.db.With(ctx), actor, []int64{id})
+	if err != nil {
+		return File{}, err
+	}
+	if len(files) == 0 {
+		return File{}, models.NotFound("file")
+	}
+	return files[0], nil
+}
+
+// Open returns a stored file and its bytes, which can be read until ctx ends.
+func (s *Store) Open(ctx context.Context, actor account.Actor, id int64) (File, io.ReadSeeker, error) {
+	file, err := s.File(ctx, actor, id)
+	if err != nil {
+		return File{}, nil, err
+	}
+	data, err := blob.Open(ctx, s.db, file.BlobID)
+	return file, data, err
+}
+
+// Sweep deletes one file that is over a week old and in no version. The week
+// is for unsaved work, which only its author's browser knows of. Call it again
+// at once if it worked; any number of processes may.
+func (s *Store) Sweep(ctx context.Context) (worked bool, err error) {
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		var blobID int64
+		err := tx.Raw(`
+			DELETE FROM media_files WHERE id = (
+				SELECT id FROM media_files f
+				WHERE created_at < clock_timestamp() - interval '7 days'
+				  AND NOT EXISTS (SELECT FROM broadcast_media WHERE media_id = f.id)
+				LIMIT 1 FOR UPDATE SKIP LOCKED)
+			RETURNING blob_id`).Scan(&blobID).Error
+		if err != nil {
+			return fmt.Errorf("sweep unused files: %w", err)
+		}
+		worked = blobID != 0
+		return blob.Delete(tx, blobID)
+	})
+	return worked && err == nil, err
+}

@@ -78,27 +78,3 @@ func (t *Template) Attributes() []AttributeUse {
 	}
 	return uses
 }
-
-// Draft is a text in the editor, filled in for one subscriber.
-type Draft struct {
-	Document
-	// Longest is the length for the subscriber with the longest values.
-	Longest int
-}
-
-// ParseDraft fills in a text that may still be empty or too long, so that the
-// editor can draw and count what Compile would refuse. The error is a *SyntaxError.
-func ParseDraft(text string, values Values) (Draft, error) {
-	compiled, written, err := compileMarkup(lineEndings.Replace(text))
-	if err != nil {
-		return Draft{}, err
-	}
-	filled, err := parseFilled(compiled.expand(values.fill))
-	if err != nil {
-		return Draft{}, err
-	}
-	longest, err := parseFilled(compiled.expand(fullest))
-	// The places in a warning must be those of the text as written.
-	filled.Warnings = written.Warnings
-	return Draft{Document: filled, Longest: longest.Length()}, err
-}

@@ -91,19 +91,27 @@ func TestAttributesTellWhichLackAFallback(t *testing.T) {
 	require.Equal(t, []content.AttributeUse{{Name: "city"}, {Name: "code"}, {Name: "plan", HasFallback: true}}, compile(t, c).Attributes())
 }
 
-func TestParseDraftCountsWhatCompileRefuses(t *testing.T) {
+func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
 	t.Parallel()
-	draft, err := content.ParseDraft(letters(4090)+"<b>{{first_name}}</b>", content.Values{FirstName: letters(20)})
-	require.NoError(t, err)
-	require.Equal(t, 4110, draft.Length())
-	require.Equal(t, 4154, draft.Longest)
+	draft := english(letters(4090)+"<b>{{first_name}}</b>").Inspect("en", content.Values{FirstName: letters(20)})
+	require.Equal(t, []int{4110, 4154, 4096}, []int{draft.Length, draft.Longest, draft.Limit})
+	require.ErrorContains(t, draft.Problem, "overflow")
 
-	draft, err = content.ParseDraft(`{{username}}<a href="nowhere">a</a>`, content.Values{})
-	require.NoError(t, err)
+	draft = english(`{{username}}<a href="nowhere">a</a>`).Inspect("en", content.Values{})
+	require.Nil(t, draft.Problem)
 	require.Contains(t, draft.Warnings[0], "column 13")
 
-	_, err = content.ParseDraft("a\r\n{{nobody}}", content.Values{})
-	require.ErrorContains(t, err, "Line 2, column 1")
+	draft = english("<b>a\r\n{{nobody}}", link("Hi {{first_name}}", "{{")).Inspect("en", content.Values{FirstName: "Ann"})
+	require.Equal(t, []int{2, 1}, []int{draft.Syntax.Line, draft.Syntax.Column})
+	require.Equal(t, "&lt;b&gt;a\n{{nobody}}", draft.Message.Text)
+	require.Equal(t, [][]content.Button{{{Text: "Hi Ann", URL: "{{"}}}, draft.Message.Buttons)
+}
+
+func TestInspectNamesTheShownVariantsProblemFirst(t *testing.T) {
+	t.Parallel()
+	c := content.Content{DefaultLanguage: "en", Variants: map[string]content.Variant{"en": {Text: "<b>"}, "de": {Text: "<i>"}, "fr": {Text: "Oui"}}}
+	require.Equal(t, "variants.de.text", c.Inspect("de", content.Values{}).Problem.Field)
+	require.Equal(t, "variants.en.text", c.Inspect("fr", content.Values{}).Problem.Field)
 }
 
 func BenchmarkRender(b *testing.B) {

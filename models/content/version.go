@@ -27,7 +27,7 @@ func AddVersion(tx *gorm.DB, version Version) error {
 	if err := version.Content.Validate(); err != nil {
 		return err
 	}
-	if err := checkMediaStored(tx, version.Content.Media); err != nil {
+	if err := holdFiles(tx, version.BroadcastID, version.Content.Media); err != nil {
 		return err
 	}
 	if err := tx.Table(versionsTable).Create(&version).Error; err != nil {
