@@ -184,7 +184,7 @@ func auditFilters(p AuditProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "action", Label: "Action", Value: p.Query.Get("action"), Placeholder: "user or user.create"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "action", Label: "Action", Value: p.Query.Get("action"), Placeholder: "user.create"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -179,7 +179,7 @@ func User(user account.User) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Reset the password", Subtitle: "This signs the user out. Pass the new password on yourself: Sluice sends no mail."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Reset the password", Subtitle: "This signs the user out. Sluice sends no mail, so tell them the new one."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -75,12 +75,9 @@ func (h *hasher) derive(ctx context.Context, hash passwordHash, password string)
 	case <-ctx.Done():
 		return nil, models.Refuse(models.CodeUnavailable, "Sluice is busy checking other passwords. Try again in a moment.")
 	}
+	defer func() { <-h.slots }()
+	// Left to the collector, a burst's spent hashes pile up, and an idle process keeps them for minutes.
+	defer debug.FreeOSMemory()
 	// Keyboards differ in how they spell an accented letter.
-	key := argon2.IDKey(norm.NFKC.Bytes([]byte(password)), hash.salt, hash.passes, hash.memoryKiB, 1, hashLength)
-	<-h.slots
-	if len(h.slots) == 0 {
-		// An idle process would otherwise keep the hash's memory for minutes.
-		debug.FreeOSMemory()
-	}
-	return key, nil
+	return argon2.IDKey(norm.NFKC.Bytes([]byte(password)), hash.salt, hash.passes, hash.memoryKiB, 1, hashLength), nil
 }

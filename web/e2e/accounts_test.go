@@ -79,7 +79,7 @@ func TestLivePageSparesInputAndSaysWhenItCannotRefresh(t *testing.T) {
 	require.Equal(t, "half typed", read(b, chromedp.Evaluate[string](`document.getElementById("password").value`)))
 
 	b.do(chromedp.Evaluate[chromedp.Void](`void fetch("/sign-out", { method: "POST" })`))
-	b.awaitText("Your sign-in has ended. Sign in in a new tab")
+	b.awaitText("Your sign-in has ended. Sign in again in a new tab")
 	b.screenshot("sign-in-ended")
 	form := jsString(url.Values{"username": {b.text("h1")}, "password": {testPassword}}.Encode())
 	b.do(chromedp.Evaluate[chromedp.Void](`void fetch("/sign-in", { method: "POST", redirect: "manual", body: new URLSearchParams(` + form + `) })`))
