@@ -29,6 +29,7 @@ var (
 		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",
 		"GET /api/v1/bots", "GET /api/v1/bots/*", "GET /api/v1/bots/*/topics",
 
+		"GET /bots/*/subscribers/*", "POST /bots/*/subscribers/*/unsubscribe",
 		"GET /api/v1/bots/*/subscribers/*", "GET /api/v1/bots/*/subscribers/*/history",
 		"POST /api/v1/bots/*/subscribers/*/unsubscribe",
 
@@ -36,11 +37,13 @@ var (
 		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
 		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",
 	}
-	// These match the method and the path without /api/v1.
-	forAdmins = regexp.MustCompile(strings.Join([]string{
-		`^\w+ /(settings|users|tokens|audit|alerts)\b`,
-		`^(POST|PUT|PATCH|DELETE) /bots(/\*)?$`,
-		`^(POST|PUT|PATCH|DELETE) /bots/\*/(settings|token|update-mode|menu|test-accounts|remove)\b`,
+	// Whatever is about accounts, or about a bot, is for admins, but for the daily work with a bot.
+	forAdmins = regexp.MustCompile(`^\w+ (/api/v1)?/(settings|users|tokens|audit|alerts|bots)\b|^POST (/api/v1)?/sandbox$`)
+	dailyWork = regexp.MustCompile(strings.Join([]string{
+		`/bots/\*/(topics|subscribers|growth|imports|segments|audience|messages|gate)\b`,
+		`^GET /bots(/\*)?$`,
+		`^GET /api/v1/bots/\*/(stars|test-accounts)$`,
+		`^POST /api/v1/bots/\*/updates$`,
 	}, "|"))
 
 	parameter = regexp.MustCompile(`:\w+`)
@@ -54,7 +57,7 @@ func leastRoleByPolicy(r route.Route) account.Role {
 		return route.Anyone
 	case slices.Contains(openToSupport, name):
 		return account.Support
-	case forAdmins.MatchString(strings.Replace(name, "/api/v1", "", 1)):
+	case forAdmins.MatchString(name) && !dailyWork.MatchString(name):
 		return account.Admin
 	}
 	return account.Operator
@@ -62,7 +65,7 @@ func leastRoleByPolicy(r route.Route) account.Role {
 
 func isAPI(r route.Route) bool { return strings.HasPrefix(r.Path, "/api/") }
 
-// call names things that do not exist, so only the table can refuse with 403.
+// call names things that do not exist, so an allowed request changes nothing.
 func call(client *apptest.Client, r route.Route) apptest.Answer {
 	return client.Do(r.Method, parameter.ReplaceAllString(r.Path, "999"), "application/json", strings.NewReader("{}"))
 }
@@ -143,13 +146,15 @@ func TestOtherSitesCannotWriteOnAnyRoute(t *testing.T) {
 	}
 }
 
-func TestRouteTableIsWellFormed(t *testing.T) {
+func TestRouteTableKeepsToThePolicy(t *testing.T) {
 	t.Parallel()
 	roles := map[string]account.Role{}
 	for _, r := range handlers.Routes(handlers.Config{}) {
 		require.NotContains(t, roles, nameOf(r), "listed twice")
 		roles[nameOf(r)] = r.Role
 		assert.Contains(t, []account.Role{route.Anyone, account.Support, account.Operator, account.Admin}, r.Role, nameOf(r))
+		// The use cases check roles too, so a request alone would not show a row that is too lax.
+		assert.True(t, account.Actor{Role: r.Role}.Has(leastRoleByPolicy(r)), "%s is open to %s", nameOf(r), r.Role)
 		assert.Positive(t, r.MaxBody, nameOf(r))
 		assert.Positive(t, r.Timeout, nameOf(r))
 	}

@@ -33,11 +33,7 @@ func (h *Handler) createToken(c echo.Context) error {
 	return c.JSON(http.StatusCreated, token)
 }
 
-func (h *Handler) revokeToken(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) revokeToken(c echo.Context, id int64) error {
 	if err := h.Accounts.RevokeToken(ctx(c), actor(c), id); err != nil {
 		return err
 	}

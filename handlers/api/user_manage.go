@@ -33,11 +33,7 @@ func (h *Handler) createUser(c echo.Context) error {
 	return c.JSON(http.StatusCreated, user)
 }
 
-func (h *Handler) showUser(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) showUser(c echo.Context, id int64) error {
 	user, err := h.Accounts.User(ctx(c), actor(c), id)
 	if err != nil {
 		return err
@@ -45,11 +41,7 @@ func (h *Handler) showUser(c echo.Context) error {
 	return c.JSON(http.StatusOK, user)
 }
 
-func (h *Handler) changeUserRole(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) changeUserRole(c echo.Context, id int64) error {
 	input, err := decode[struct {
 		Role account.Role `json:"role"`
 	}](c)
@@ -63,11 +55,7 @@ func (h *Handler) changeUserRole(c echo.Context) error {
 	return c.JSON(http.StatusOK, user)
 }
 
-func (h *Handler) resetUserPassword(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) resetUserPassword(c echo.Context, id int64) error {
 	input, err := decode[struct {
 		Password string `json:"password"`
 	}](c)
@@ -80,11 +68,7 @@ func (h *Handler) resetUserPassword(c echo.Context) error {
 	return c.NoContent(http.StatusNoContent)
 }
 
-func (h *Handler) removeUser(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) removeUser(c echo.Context, id int64) error {
 	if err := h.Accounts.RemoveUser(ctx(c), actor(c), id); err != nil {
 		return err
 	}

@@ -21,14 +21,14 @@ func (h *Handler) accountRoutes() []route.Route {
 
 		route.Get("/settings/users", account.Admin, h.usersPage),
 		route.Post("/settings/users", account.Admin, h.createUser),
-		route.Get("/settings/users/:id", account.Admin, h.userPage),
-		route.Post("/settings/users/:id/role", account.Admin, h.changeUserRole),
-		route.Post("/settings/users/:id/password", account.Admin, h.resetUserPassword),
-		route.Post("/settings/users/:id/remove", account.Admin, h.removeUser),
+		route.Get("/settings/users/:id", account.Admin, route.WithID("id", h.userPage)),
+		route.Post("/settings/users/:id/role", account.Admin, route.WithID("id", h.changeUserRole)),
+		route.Post("/settings/users/:id/password", account.Admin, route.WithID("id", h.resetUserPassword)),
+		route.Post("/settings/users/:id/remove", account.Admin, route.WithID("id", h.removeUser)),
 
 		route.Get("/settings/tokens", account.Admin, h.tokensPage),
 		route.Post("/settings/tokens", account.Admin, h.createToken),
-		route.Post("/settings/tokens/:id/revoke", account.Admin, h.revokeToken),
+		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)),
 
 		route.Get("/settings/audit", account.Admin, h.auditPage),
 		route.Get("/settings/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),

@@ -58,11 +58,7 @@ func readTokenForm(c echo.Context) (account.NewToken, error) {
 	return input, cmp.Or(botErr, daysErr)
 }
 
-func (h *Handler) revokeToken(c echo.Context) error {
-	id, err := route.ID(c, "id")
-	if err != nil {
-		return err
-	}
+func (h *Handler) revokeToken(c echo.Context, id int64) error {
 	if err := h.Accounts.RevokeToken(ctx(c), actor(c), id); err != nil {
 		return err
 	}

@@ -44,10 +44,10 @@ type hasher struct{ slots chan struct{} }
 
 func newHasher() *hasher { return &hasher{slots: make(chan struct{}, hashesAtOnce)} }
 
-// hash checks a new password, naming field in a refusal, and returns what to store.
-func (h *hasher) hash(ctx context.Context, field, password string) (string, error) {
+// hash checks a new password and returns what to store.
+func (h *hasher) hash(ctx context.Context, password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < MinPasswordLength || length > maxPasswordLength {
-		return "", models.Invalid(field, "A password needs between %d and %d characters; this one has %d.", MinPasswordLength, maxPasswordLength, length)
+		return "", models.Invalid("password", "A password needs between %d and %d characters; this one has %d.", MinPasswordLength, maxPasswordLength, length)
 	}
 	hash := unfilledHash()
 	key, err := h.derive(ctx, hash, password)

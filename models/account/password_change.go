@@ -35,7 +35,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 	if err != nil {
 		return "", err
 	}
-	hash, err := s.hasher.hash(ctx, "password", change.New)
+	hash, err := s.hasher.hash(ctx, change.New)
 	if err != nil {
 		return "", err
 	}
@@ -63,7 +63,7 @@ func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, pa
 	if err := actor.Require(Admin); err != nil {
 		return err
 	}
-	hash, err := s.hasher.hash(ctx, "password", password)
+	hash, err := s.hasher.hash(ctx, password)
 	if err != nil {
 		return err
 	}

@@ -116,7 +116,7 @@ func TestHashingWaitsForAFreeSlot(t *testing.T) {
 	impatient, cancel := context.WithCancel(t.Context())
 	cancel()
 
-	_, err := busy.hash(impatient, "password", password)
+	_, err := busy.hash(impatient, password)
 
 	require.Equal(t, models.CodeUnavailable, outcome(err))
 }

@@ -52,6 +52,7 @@ type Token struct {
 	LastUsedAt *time.Time  `json:"last_used_at"`
 }
 
+//nolint:gosec // Column names, not a secret.
 const tokenColumns = `id, name, hint, role, bot_id, user_id, created_by, created_at, expires_at, last_used_at,
 	CASE WHEN revoked_at IS NOT NULL THEN 'revoked' WHEN expires_at <= now() THEN 'expired' ELSE 'active' END AS status`
 

@@ -72,7 +72,7 @@ func (s *Store) prepareUser(ctx context.Context, input NewUser) (User, error) {
 	if err := input.Role.validate(); err != nil {
 		return User{}, err
 	}
-	hash, err := s.hasher.hash(ctx, "password", input.Password)
+	hash, err := s.hasher.hash(ctx, input.Password)
 	return User{Username: foldUsername(username), PasswordHash: hash, Role: input.Role}, err
 }
 

@@ -25,7 +25,7 @@ import (
 )
 
 // Password is that of every user whom SignIn makes.
-const Password = "a made-up password"
+const Password = "a made-up password" //nolint:gosec // It opens only a test's own database.
 
 // App is the console and the API on a loopback port. No sender runs behind them.
 type App struct {
