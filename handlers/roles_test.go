@@ -36,6 +36,9 @@ var (
 		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",
 		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
 		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",
+
+		"GET /media/*", "GET /api/v1/media/*", "GET /api/v1/media/*/file",
+		"GET /api/v1/broadcasts/*/versions", "GET /api/v1/broadcasts/*/versions/*", "GET /api/v1/broadcasts/*/diff",
 	}
 	// Whatever is about accounts, or about a bot, is for admins, but for the daily work with a bot.
 	forAdmins = regexp.MustCompile(`^\w+ (/api/v1)?/(settings|users|tokens|audit|alerts|bots)\b|^POST (/api/v1)?/sandbox$`)
@@ -117,10 +120,13 @@ func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
 	draft := app.Token(account.Operator, 1).JSON("POST", "/broadcasts", `{"bot_id": 1, "name": "foreign draft", "audience": {"topic": "news"},
 		"content": {"default_language": "en", "variants": {"en": {"text": "Hello"}}}}`)
 	require.Equal(t, http.StatusCreated, draft.Status, draft.Body)
+	upload := app.Token(account.Operator, 1).Do("POST", "/api/v1/media?name=foreign.txt", "text/plain", strings.NewReader("foreign words"))
+	require.Equal(t, http.StatusCreated, upload.Status, upload.Body)
 	confined := app.Token(account.Admin, 2)
 
 	for _, r := range handlers.Routes(app.Config) {
-		if !isAPI(r) || r.Role == route.Anyone {
+		// A write with no id could make something of the token's own.
+		if !isAPI(r) || r.Role == route.Anyone || (r.Method != http.MethodGet && !parameter.MatchString(r.Path)) {
 			continue
 		}
 		// Every id of 1 belongs to the other bot, or to nobody.
