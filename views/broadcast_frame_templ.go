@@ -138,7 +138,7 @@ func BroadcastFrame(p BroadcastFrameProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: b.Name, Section: ui.SectionBroadcasts, Assets: append([]string{"broadcast.css"}, p.Assets...)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: b.Name, Section: ui.SectionBroadcasts, Assets: append([]string{"broadcast.css", "deliveries.css"}, p.Assets...)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -370,7 +370,7 @@ func broadcastMenu(b broadcast.Broadcast) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if b.Status == broadcast.Draft {
-			templ_7745c5c3_Err = ui.LinkButton(BroadcastOptionsPage.URL(b.ID), ui.Button{Label: "Timing and safety", Icon: "adjustments"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LinkButton(BroadcastOptionsPage.URL(b.ID), ui.Button{Label: "Name, timing and safety", Icon: "adjustments"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
