@@ -110,7 +110,10 @@ func guessLayout(rows []sheet.Row) guess {
 	start := header + 1
 	if header < 0 {
 		// Whatever stands above the list is titles, or a header in unknown words.
-		start = max(0, slices.IndexFunc(rows, isData))
+		width := usualWidth(rows)
+		start = max(0, slices.IndexFunc(rows, func(row sheet.Row) bool {
+			return isData(row) && (len(row.Cells) <= width || attemptedID.MatchString(row.Cells[0]))
+		}))
 		if start > 0 {
 			above := rows[start-1].Cells
 			if len(above) > 1 && len(above) >= usualWidth(rows[start:]) || len(above[0]) < 20 && otherNumber.MatchString(above[0]) {

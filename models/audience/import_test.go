@@ -1,0 +1,229 @@
+package audience_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/web/localdb/dbtest"
+)
+
+// list is a file of made-up people, whose ids are in no order.
+func list(rows int) string {
+	var file strings.Builder
+	file.WriteString("chat_id,first_name,language,timezone\n")
+	for i := range int64(rows) {
+		id := 100_000_000 + i*2_654_435_761%7_000_000_001
+		fmt.Fprintf(&file, "%d,Name%x,%s,Europe/Berlin\n", id, id*31%1_000_003, []string{"en", "ru", "ja", "zh-hans"}[i%4])
+	}
+	return file.String()
+}
+
+func TestImportKeepsGoodRowsAndListsTheRest(t *testing.T) {
+	f := setup(t)
+	imp := f.load("chat_id,first_name,Plan\n11,Ann,pro\n@someone,Bo,\n11,,\n\n1.23E+12,Cy,\n-10012,Club,\n")
+	assert.Equal(t, []int64{3, 2, 2}, []int64{imp.Imported, imp.Rejected, imp.Subscribed})
+
+	rejections, err := f.Rejections(t.Context(), operator, imp.ID, models.PageRequest{})
+	require.NoError(t, err)
+	require.Len(t, rejections.Items, 2)
+	assert.Equal(t, []int64{3, 6}, []int64{rejections.Items[0].Line, rejections.Items[1].Line})
+	assert.Contains(t, rejections.Items[0].Reason, "username")
+
+	dossier, err := f.Dossier(t.Context(), operator, botID, 11)
+	require.NoError(t, err)
+	assert.Equal(t, "Ann", dossier.Subscriber.FirstName)
+	assert.Equal(t, audience.Attributes{"plan": "pro"}, dossier.Subscriber.Attributes)
+	require.Len(t, dossier.Consents, 1)
+	assert.Equal(t, "Made up", dossier.Consents[0].Note)
+	assert.Zero(t, f.count(`blobs`))
+}
+
+func TestImportingTwiceChangesNothing(t *testing.T) {
+	f := setup(t)
+	versions := func() (all string) {
+		require.NoError(t, f.tx.Raw(`SELECT string_agg(v, ' ' ORDER BY v) FROM (
+			SELECT xmin::text v FROM subscribers UNION ALL SELECT xmin::text FROM subscriptions UNION ALL SELECT xmin::text FROM subscriber_events) t`).Scan(&all).Error)
+		return all
+	}
+	const file = "chat_id,first_name,language,plan\n11,Ann,en,pro\n12,,,\n11,Anna,de,\n"
+	f.load(file)
+	before := versions()
+	again := f.load(file)
+	assert.Equal(t, before, versions())
+	assert.Equal(t, []int64{3, 0}, []int64{again.Imported, again.Subscribed})
+}
+
+func TestImportNeverUndoesAnOptOutOrABlock(t *testing.T) {
+	f := setup(t)
+	f.edit(11, nil, join)
+	f.edit(11, nil, leave)
+	f.edit(12, nil, block)
+	f.edit(13, nil, (*audience.Editor).LeaveAll)
+	f.edit(14, nil, leave)
+	f.edit(15, nil, func(e *audience.Editor) { e.Leave(offers) })
+
+	assert.EqualValues(t, 4, f.load("11\n12\n13\n14\n15\n").OptedOut)
+	assert.Equal(t, []int64{15}, f.members(everyone, f.now()))
+	assert.Equal(t, audience.StatusBlocked, f.chat(12).Status)
+}
+
+func TestOptOutThatRacesAnImportHolds(t *testing.T) {
+	for name, known := range map[string]bool{"KnownChat": true, "NewChat": false} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t)
+			if known {
+				f.edit(11, nil, unblock)
+			}
+			imp, err := f.upload("11\n12\n")
+			require.NoError(t, err)
+			var step errgroup.Group
+			require.NoError(t, f.db.Tx(t.Context(), func(tx *gorm.DB) error {
+				err := audience.Edit(tx, botID, 11, audience.Origin{Source: audience.SourceCommand}, func(e *audience.Editor) error {
+					e.LeaveAll()
+					return nil
+				})
+				step.Go(func() error {
+					_, err := f.ImportNext(t.Context())
+					return err
+				})
+				require.Eventually(t, func() bool {
+					return f.count(`pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) > 0
+				}, 20*time.Second, 5*time.Millisecond)
+				return err
+			}))
+			assert.Equal(t, audience.ImportDone, f.finish(imp, step.Wait()).Status)
+			assert.Equal(t, []int64{12}, f.members(everyone, f.now()))
+		})
+	}
+}
+
+func TestAnotherProcessFinishesAnImport(t *testing.T) {
+	f := setup(t)
+	imp, err := f.upload(list(4500) + "bad\n")
+	require.NoError(t, err)
+	require.True(t, f.step())
+
+	other := f
+	other.Store = audience.NewStore(f.db)
+	f.exec(`UPDATE imports SET leased_until = 'infinity'`)
+	assert.False(t, other.step(), "the lease is another's")
+	f.exec(`UPDATE imports SET leased_until = now()`)
+	require.True(t, other.step())
+
+	// The first process wakes up with its reader a chunk behind.
+	f.exec(`UPDATE imports SET leased_until = now()`)
+	imp = f.finish(imp, nil)
+	assert.Equal(t, []int64{4500, 4500, 1}, []int64{imp.Imported, imp.Subscribed, imp.Rejected})
+	assert.EqualValues(t, 4500, f.count(`subscriber_events`))
+	assert.Positive(t, f.count(`pg_stats WHERE tablename = 'subscriptions'`))
+}
+
+func TestChunkOfAProcessThatLostItsLeaseIsDropped(t *testing.T) {
+	f := setup(t)
+	imp, err := f.upload("11\n12\n")
+	require.NoError(t, err)
+	var steps errgroup.Group
+	require.NoError(t, f.db.Tx(t.Context(), func(tx *gorm.DB) error {
+		// Both processes take the lease, and then stall on reading the file.
+		require.NoError(t, tx.Exec(`LOCK blob_chunks`).Error)
+		for stalled := range int64(2) {
+			f.exec(`UPDATE imports SET leased_until = now()`)
+			steps.Go(func() error {
+				_, err := audience.NewStore(f.db).ImportNext(t.Context())
+				return err
+			})
+			require.Eventually(t, func() bool {
+				return f.count(`pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) > stalled
+			}, 20*time.Second, 5*time.Millisecond)
+		}
+		return nil
+	}))
+	require.NoError(t, steps.Wait())
+	f.exec(`UPDATE imports SET leased_until = now()`)
+	assert.EqualValues(t, 2, f.finish(imp, nil).Imported)
+}
+
+func TestDryRunPredictsTheImportAndChangesNothing(t *testing.T) {
+	f := setup(t)
+	ctx := t.Context()
+	f.edit(12, nil, leave)
+	const file = "id,user_id,note\n1,11,a\n2,12,b\n3,x,c\n"
+	_, err := f.upload(file)
+	require.ErrorContains(t, err, `Either "user_id" (column 2) or "id" (column 1)`)
+	assert.Zero(t, f.count(`blobs`))
+
+	imp, err := f.CreateImport(ctx, operator, botID, audience.Upload{Topic: "news", Consent: "Made up", File: strings.NewReader(file), Draft: true})
+	require.NoError(t, err)
+	_, err = f.StartImport(ctx, operator, imp.ID)
+	require.ErrorContains(t, err, "Either")
+	_, err = f.MapImport(ctx, operator, imp.ID, audience.Mapping{Columns: []audience.Field{audience.FieldChatID, audience.FieldChatID, audience.FieldIgnore}})
+	require.ErrorContains(t, err, "Choose one")
+	_, err = f.MapImport(ctx, operator, imp.ID, audience.Mapping{Columns: []audience.Field{audience.FieldIgnore, audience.FieldChatID, audience.FieldFirstName}})
+	require.NoError(t, err)
+
+	dry := f.finish(f.CheckImport(ctx, operator, imp.ID))
+	assert.Equal(t, audience.ImportChecked, dry.Status)
+	assert.EqualValues(t, 1, f.count(`subscribers`))
+
+	_, err = f.StartImport(ctx, operator, imp.ID)
+	require.NoError(t, err)
+	done := f.finish(f.StartImport(ctx, operator, imp.ID))
+	for _, run := range []audience.Import{dry, done} {
+		assert.Equal(t, []int64{2, 1, 1, 1}, []int64{run.Imported, run.Subscribed, run.OptedOut, run.Rejected})
+	}
+	assert.Equal(t, "a", f.chat(11).FirstName)
+	assert.EqualValues(t, 1, f.count(`import_rejections`))
+	assert.EqualValues(t, 1, f.count(`audit_entries WHERE action = 'import.start'`))
+}
+
+func TestCancelledAndAbandonedImportsDropTheirFiles(t *testing.T) {
+	f := setup(t)
+	running, err := f.upload(list(2500))
+	require.NoError(t, err)
+	require.True(t, f.step())
+	running = f.finish(f.CancelImport(t.Context(), operator, running.ID))
+	assert.Equal(t, audience.ImportFailed, running.Status)
+	assert.Equal(t, running.Imported, f.count(`subscribers`))
+	assert.Less(t, running.Imported, int64(2500))
+
+	draft, err := f.CreateImport(t.Context(), operator, botID, audience.Upload{Topic: "news", Consent: "Made up", File: strings.NewReader("11\n"), Draft: true})
+	assert.Equal(t, audience.ImportDraft, f.finish(draft, err).Status)
+	f.exec(`UPDATE imports SET created_at = now() - interval '8 days'`)
+	assert.Contains(t, f.finish(draft, nil).Error, "7 days")
+	assert.Zero(t, f.count(`blobs`))
+}
+
+func TestUploadIsRefusedWholeIfTooLongOrCutOff(t *testing.T) {
+	f := setup(t)
+	upload := audience.Upload{Topic: "news", Consent: "Made up", File: bytes.NewReader(bytes.Repeat([]byte("\n"), 11_000_000))}
+	_, err := f.CreateImport(t.Context(), operator, botID, upload)
+	assert.Equal(t, models.CodeTooLarge, models.CodeOf(err))
+
+	body, sender := io.Pipe()
+	sender.CloseWithError(io.ErrUnexpectedEOF)
+	upload.File = io.MultiReader(strings.NewReader("123456789\n1234"), body)
+	_, err = f.CreateImport(t.Context(), operator, botID, upload)
+	require.Error(t, err)
+	assert.Zero(t, f.count(`blobs`)+f.count(`imports`))
+}
+
+func BenchmarkImportMillion(b *testing.B) {
+	file := list(1_000_000)
+	for b.Loop() {
+		b.StopTimer()
+		f := fixtureOn(b, dbtest.Open(b, dbtest.NewServer(b).URL()))
+		b.StartTimer()
+		require.EqualValues(b, 1_000_000, f.load(file).Subscribed)
+	}
+}
