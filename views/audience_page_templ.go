@@ -333,7 +333,7 @@ func audienceWithoutTopics(s AudienceScope) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.LinkButton(s.url("topics"), ui.Button{Label: "Add a topic", Icon: "plus", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton(BotURL(s.Bot.ID, ""), ui.Button{Label: "Add a topic", Icon: "plus", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -11,7 +11,8 @@ import (
 	"example.com/sluice/models/content"
 )
 
-const maxNameOnButton = 40
+// Telegram limits the bytes of a keyboard, so the names on its buttons share this many characters.
+const buttonNameBudget = 1350
 
 // requestedTopic finds the topic of a button, or one that was typed by its key or its name.
 func (c *conversation) requestedTopic() (bot.Topic, bool) {
@@ -145,7 +146,7 @@ func (c *conversation) buttons(topics []bot.Topic) (rows [][]content.Button) {
 		if c.chat.Subscribed(topic.ID) {
 			label, data = "button_leave", audience.LeaveData(topic.ID)
 		}
-		rows = append(rows, []content.Button{{Text: v.plain(label, models.Storable(topicName(topic), maxNameOnButton)), Data: data}})
+		rows = append(rows, []content.Button{{Text: v.plain(label, models.Storable(topicName(topic), buttonNameBudget/len(topics))), Data: data}})
 	}
 	return rows
 }
