@@ -33,6 +33,8 @@ var (
 		"GET /api/v1/bots/*/subscribers/*", "GET /api/v1/bots/*/subscribers/*/history",
 		"POST /api/v1/bots/*/subscribers/*/unsubscribe",
 
+		"GET /api/v1/broadcasts/*/recipients/*", "GET /api/v1/lookup",
+
 		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",
 		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
 		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",

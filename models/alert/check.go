@@ -1,0 +1,151 @@
+package alert
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+)
+
+// lifetime is how long an alert is worth sending.
+const lifetime = 24 * time.Hour
+
+// cause is something that is so now, and that an alert tells.
+type cause struct {
+	// Cause is its name in alerts_raised.
+	Cause string
+	// Over says that it was raised and holds no more. The fields below are then empty.
+	Over               bool
+	Event              Event
+	BotID, BroadcastID int64
+	// Summary is the audit log's sentence, for what comes from there.
+	Summary string
+	Fault   bot.FaultKind
+	// Amount is of deliveries to review, or of seconds to wait.
+	Amount int64
+}
+
+// changedCauses returns the causes that are new and those that are over.
+//
+// An audit entry counts as a cause for a day. A cursor on its id would skip
+// entries, which do not commit in that order.
+func changedCauses(tx *gorm.DB) ([]cause, error) {
+	var causes []cause
+	err := tx.Raw(`
+		WITH present (cause, event, bot_id, broadcast_id, summary, fault, amount) AS (
+			SELECT 'audit:' || id, CASE action
+					WHEN 'broadcast.complete' THEN 'finished' WHEN 'broadcast.halt' THEN 'halted'
+					WHEN 'broadcast.auto_pause' THEN 'paused_itself' ELSE 'awaits_approval' END,
+				bot_id, broadcast_id, summary, '', 0::bigint
+			FROM audit_entries
+			WHERE action IN ('broadcast.complete', 'broadcast.halt', 'broadcast.auto_pause', 'broadcast.request_approval')
+			  AND at > now() - interval '1 day'
+			UNION ALL
+			SELECT 'review:' || broadcast_id, 'needs_review', (SELECT bot_id FROM broadcasts WHERE id = broadcast_id), broadcast_id, '', '', sum(n)::bigint
+			FROM tallies WHERE status IN ('unknown', 'held') AND kind <> 'preview'
+			GROUP BY broadcast_id HAVING sum(n) > 0
+			UNION ALL
+			SELECT 'review-direct:' || bot_id, 'needs_review', bot_id, 0, '', '', count(*)
+			FROM deliveries WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct'
+			GROUP BY bot_id
+			UNION ALL
+			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0, '', b.intake_fault, c.amount
+			FROM bots b JOIN lanes l ON l.bot_id = b.id
+			LEFT JOIN LATERAL (
+				SELECT started_at FROM flood_waits WHERE bot_id = b.id AND l.not_before > now() ORDER BY started_at DESC LIMIT 1) w ON true
+			CROSS JOIN LATERAL (VALUES
+				('lane_held', l.refused_revision = b.token_revision, b.token_revision::text, 0::bigint),
+				('long_wait', l.not_before - w.started_at >= interval '1 minute', extract(epoch FROM w.started_at)::text,
+					ceil(extract(epoch FROM l.not_before - w.started_at))::bigint),
+				-- The breaker's pauses double from a second, so six probes are about a minute.
+				('long_wait', l.probes >= 6, 'breaker', 0),
+				('intake_failing', b.intake_since < now() - interval '1 minute', '', 0)
+			) c (event, holds, episode, amount)
+			WHERE c.holds
+		)
+		SELECT cause, p.event IS NULL AS over, p.event, p.bot_id, p.broadcast_id, p.summary, p.fault, p.amount
+		FROM present p FULL JOIN alerts_raised r USING (cause)
+		WHERE r.id IS NULL OR p.event IS NULL
+		ORDER BY length(cause), cause`).Scan(&causes).Error
+	if err != nil {
+		return nil, fmt.Errorf("look for causes of alerts: %w", err)
+	}
+	return causes, nil
+}
+
+// Check queues the alerts that are due. Call it every few seconds, from any
+// number of processes: with nothing to tell it is one query, and writes nothing.
+func (s *Store) Check(ctx context.Context) error {
+	if causes, err := changedCauses(s.db.With(ctx)); err != nil || len(causes) == 0 {
+		return err
+	}
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtext('raise alerts'), 0)`).Error; err != nil {
+			return fmt.Errorf("lock the alerts: %w", err)
+		}
+		// Another process may have held the lock, and told them.
+		causes, err := changedCauses(tx)
+		if err != nil {
+			return err
+		}
+		rules, err := readRules(tx, 0)
+		if err != nil {
+			return err
+		}
+		for _, c := range causes {
+			if c.Over {
+				err = tx.Exec(`DELETE FROM alerts_raised WHERE cause = ?`, c.Cause).Error
+			} else {
+				err = s.raise(tx, c, rules)
+			}
+			if err != nil {
+				return fmt.Errorf("alert of %s: %w", c.Cause, err)
+			}
+		}
+		return nil
+	})
+}
+
+// raise records a cause even if no rule wants it, so that a new rule is not told of the past.
+func (s *Store) raise(tx *gorm.DB, c cause, rules []Rule) error {
+	var id int64
+	if err := tx.Raw(`INSERT INTO alerts_raised (cause) VALUES (?) RETURNING id`, c.Cause).Scan(&id).Error; err != nil {
+		return err
+	}
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return !r.Covers(c.BotID) || !slices.Contains(r.Events, c.Event) })
+	if len(rules) == 0 {
+		return nil
+	}
+	text, err := s.compose(tx, c)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return nil // Its bot has been removed since.
+	}
+	if err != nil {
+		return err
+	}
+	for _, rule := range rules {
+		// Two rules for one chat and one bot share this key, and so send one message.
+		if err := rule.send(tx, fmt.Sprintf("%d:%d", id, rule.ChatID), text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r Rule) send(tx *gorm.DB, key, html string) error {
+	now, err := models.Now(tx)
+	if err != nil {
+		return err
+	}
+	return outbox.Enqueue(tx, outbox.Letter{
+		BotID: r.ViaBotID, ChatID: r.ChatID, Kind: outbox.KindAlert, Key: "alert:" + key,
+		Message: content.Message{Text: html, DisableLinkPreview: true}, ExpiresAt: new(now.Add(lifetime)),
+	})
+}

@@ -1,0 +1,196 @@
+package alert
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+// Alerts go ahead of broadcasts, so they must stay few.
+const maxRules = 100
+
+// Settings say which chat is told what.
+type Settings struct {
+	ChatID int64 `json:"chat_id"`
+	// ViaBotID sends the alerts. AboutBotID is whom they concern; zero means every bot.
+	ViaBotID   int64   `json:"via_bot_id"`
+	AboutBotID int64   `json:"about_bot_id"`
+	Events     []Event `json:"events" gorm:"serializer:json"`
+}
+
+// Rule is stored Settings.
+type Rule struct {
+	ID int64 `json:"id"`
+	Settings
+	// The last alert to the chat through that bot. LastAt is nil if there was none.
+	LastStatus outbox.Status `json:"last_status"`
+	LastReason outbox.Reason `json:"last_reason"`
+	LastAt     *time.Time    `json:"last_at"`
+}
+
+// Covers reports whether the rule is about a bot.
+func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.AboutBotID == botID }
+
+// checked returns the settings with each event once, in the usual order.
+func (s Settings) checked(tx *gorm.DB) (Settings, error) {
+	if !audience.PossibleChatID(s.ChatID) {
+		return s, models.Invalid("chat_id", "Give the numeric id of a chat. That of a group starts with a minus.")
+	}
+	if err := requireBot(tx, "via_bot_id", s.ViaBotID); err != nil {
+		return s, err
+	}
+	if s.AboutBotID != 0 {
+		if err := requireBot(tx, "about_bot_id", s.AboutBotID); err != nil {
+			return s, err
+		}
+	}
+	if len(s.Events) == 0 {
+		return s, models.Invalid("events", "Choose at least one event.")
+	}
+	if slices.ContainsFunc(s.Events, func(e Event) bool { return !slices.Contains(Events(), e) }) {
+		return s, models.Invalid("events", "Each event must be one of %v.", Events())
+	}
+	s.Events = slices.DeleteFunc(Events(), func(e Event) bool { return !slices.Contains(s.Events, e) })
+	return s, nil
+}
+
+func requireBot(tx *gorm.DB, field string, id int64) error {
+	_, err := bot.Find(tx, id)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return models.Invalid(field, "Choose a connected bot.")
+	}
+	return err
+}
+
+// readRules reads one rule, or all if id is zero.
+func readRules(tx *gorm.DB, id int64) ([]Rule, error) {
+	rules := []Rule{}
+	// "+ 0" keeps the planner from walking every delivery in order of id.
+	err := tx.Raw(`
+		SELECT r.*, d.status AS last_status, d.reason AS last_reason, d.changed_at AS last_at
+		FROM alert_rules r LEFT JOIN LATERAL (
+			SELECT status, reason, changed_at FROM deliveries
+			WHERE bot_id = r.via_bot_id AND chat_id = r.chat_id AND kind = 'alert'
+			ORDER BY id + 0 DESC LIMIT 1) d ON true
+		WHERE ?::bigint IN (0, r.id) ORDER BY r.id`, id).Scan(&rules).Error
+	if err != nil {
+		return nil, fmt.Errorf("read alert rules: %w", err)
+	}
+	return rules, nil
+}
+
+func findRule(tx *gorm.DB, id int64) (Rule, error) {
+	rules, err := readRules(tx, id)
+	if err != nil {
+		return Rule{}, err
+	}
+	if len(rules) == 0 || rules[0].ID != id {
+		return Rule{}, models.NotFound("alert rule")
+	}
+	return rules[0], nil
+}
+
+// Rules lists every rule, oldest first.
+func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return nil, err
+	}
+	return readRules(s.db.With(ctx), 0)
+}
+
+// Add makes a rule. A second one for the same chat and bots is CodeConflict.
+func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings) (Rule, error) {
+	return s.change(ctx, actor, "alert.add", "Added a chat to the alerts", func(tx *gorm.DB) (Rule, error) {
+		settings, err := settings.checked(tx)
+		if err != nil {
+			return Rule{}, err
+		}
+		var id int64
+		err = tx.Raw(`
+			INSERT INTO alert_rules (chat_id, via_bot_id, about_bot_id, events)
+			SELECT ?, ?, NULLIF(?::bigint, 0), ? WHERE (SELECT count(*) FROM alert_rules) < ? RETURNING id`,
+			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Events), maxRules).Scan(&id).Error
+		if err != nil {
+			return Rule{}, storeFault(err)
+		}
+		if id == 0 {
+			return Rule{}, models.Conflict("There can be %d alert rules. Remove one first, or use a group chat.", maxRules)
+		}
+		return findRule(tx, id)
+	})
+}
+
+// Replace gives a rule new settings.
+func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
+	return s.change(ctx, actor, "alert.change", "Changed the alerts of a chat", func(tx *gorm.DB) (Rule, error) {
+		settings, err := settings.checked(tx)
+		if err != nil {
+			return Rule{}, err
+		}
+		err = tx.Exec(`UPDATE alert_rules SET chat_id = ?, via_bot_id = ?, about_bot_id = NULLIF(?::bigint, 0), events = ? WHERE id = ?`,
+			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Events), id).Error
+		if err != nil {
+			return Rule{}, storeFault(err)
+		}
+		return findRule(tx, id)
+	})
+}
+
+func storeFault(err error) error {
+	if models.Violates(err, "alert_rules_once") {
+		return &models.Error{Code: models.CodeConflict, Field: "chat_id", Message: "This chat has a rule for these bots already. Edit that one."}
+	}
+	return fmt.Errorf("store an alert rule: %w", err)
+}
+
+// Remove deletes a rule, and returns it as it was.
+func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
+	return s.change(ctx, actor, "alert.remove", "Removed a chat from the alerts", func(tx *gorm.DB) (Rule, error) {
+		rule, err := findRule(tx, id)
+		if err != nil {
+			return rule, err
+		}
+		if err := tx.Exec(`DELETE FROM alert_rules WHERE id = ?`, id).Error; err != nil {
+			return rule, fmt.Errorf("remove alert rule %d: %w", id, err)
+		}
+		return rule, nil
+	})
+}
+
+// Test queues a message that takes the way of a rule's alerts. The rule's LastStatus follows it.
+func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
+	return s.change(ctx, actor, "alert.test", "Sent a test alert", func(tx *gorm.DB) (Rule, error) {
+		rule, err := findRule(tx, id)
+		if err != nil {
+			return rule, err
+		}
+		if err := rule.send(tx, "test:"+rand.Text(), "<b>Test alert</b>\nSluice can reach this chat."); err != nil {
+			return rule, err
+		}
+		return findRule(tx, id)
+	})
+}
+
+// change runs an admin's work on one rule, and audits it.
+func (s *Store) change(ctx context.Context, actor account.Actor, action account.Action, summary string, work func(tx *gorm.DB) (Rule, error)) (rule Rule, err error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return rule, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		if rule, err = work(tx); err != nil {
+			return err
+		}
+		return account.Audit(tx, actor, account.Event{Action: action, Summary: summary, BotID: rule.ViaBotID, ChatID: rule.ChatID})
+	})
+	return rule, err
+}

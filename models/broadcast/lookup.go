@@ -1,0 +1,142 @@
+package broadcast
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+)
+
+// recentVerdicts is how many of a bot's latest broadcasts a lookup explains.
+const recentVerdicts = 10
+
+// Question asks what became of one chat.
+type Question struct {
+	// Chat is a chat id, a username or a t.me link.
+	Chat string `query:"chat"`
+	// BroadcastID of zero means the bot's latest broadcast.
+	BroadcastID int64 `query:"broadcast_id"`
+	// BotID counts only without a broadcast. Zero means the bot, of those that know the chat, that sent last.
+	BotID int64 `query:"bot_id"`
+}
+
+// BotName names a bot.
+type BotName struct {
+	ID       int64  `json:"id"`
+	Username string `json:"username"`
+}
+
+// Lookup answers a Question.
+type Lookup struct {
+	Bot    BotName `json:"bot"`
+	ChatID int64   `json:"chat_id"`
+	// Subscriber is nil for a chat that the bot does not know.
+	Subscriber *audience.Subscriber `json:"subscriber"`
+	// Recipient is nil if the bot has launched nothing.
+	Recipient *Recipient `json:"recipient"`
+	// Recent are the bot's other broadcasts, newest first.
+	Recent []Verdict `json:"recent"`
+	// OtherBots know the chat too.
+	OtherBots []BotName `json:"other_bots"`
+}
+
+// LookUp answers any role's question about one chat, and audits it. A username
+// that the bot does not know is CodeNotFound, and so is an id that no bot
+// knows, unless the question names a bot or a broadcast.
+func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Question) (Lookup, error) {
+	tx := s.db.With(ctx)
+	var asked *Broadcast
+	if question.BroadcastID != 0 {
+		b, err := findAs(tx, actor, account.Support, question.BroadcastID)
+		if err != nil {
+			return Lookup{}, err
+		}
+		asked, question.BotID = &b, b.BotID
+	}
+	chat, otherBots, err := question.findChat(tx, actor)
+	if err != nil {
+		return Lookup{}, err
+	}
+	recent, err := read(tx, selectBroadcasts(tx).Where("bot_id = ? AND launched_at IS NOT NULL", chat.bot.ID).Order("launched_at DESC").Limit(recentVerdicts))
+	if err != nil {
+		return Lookup{}, err
+	}
+	lookup := Lookup{Bot: BotName{chat.bot.ID, chat.bot.Username}, ChatID: chat.ids[0], Subscriber: chat.subscriber, Recent: []Verdict{}, OtherBots: otherBots}
+	if asked == nil && len(recent) > 0 {
+		asked = &recent[0]
+	}
+	if asked != nil {
+		recipient, err := chat.recipientOf(tx, *asked)
+		if err != nil {
+			return Lookup{}, err
+		}
+		lookup.Recipient = &recipient
+	}
+	for _, b := range recent {
+		if b.ID == asked.ID {
+			continue
+		}
+		e, err := chat.evidenceOn(tx, b)
+		if err != nil {
+			return Lookup{}, err
+		}
+		lookup.Recent = append(lookup.Recent, e.verdict())
+	}
+	return lookup, chat.auditLookup(tx, actor, asked)
+}
+
+func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []BotName, err error) {
+	knowing, err := botsThatKnow(tx, actor, q.Chat)
+	if err != nil {
+		return chat, nil, err
+	}
+	if q.BotID == 0 && len(knowing) == 0 {
+		return chat, nil, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: fmt.Sprintf(
+			"No bot knows a chat with the id or username %q, so it is subscribed to nothing.", strings.TrimSpace(q.Chat))}
+	}
+	if q.BotID == 0 {
+		q.BotID = knowing[0].ID
+	}
+	if err := actor.RequireOn(account.Support, q.BotID); err != nil {
+		return chat, nil, err
+	}
+	chatID, err := audience.FindChat(tx, q.BotID, q.Chat)
+	if err != nil {
+		return chat, nil, err
+	}
+	chat, err = readChat(tx, q.BotID, chatID)
+	return chat, slices.DeleteFunc(knowing, func(b BotName) bool { return b.ID == q.BotID }), err
+}
+
+// botsThatKnow returns the actor's bots that have the chat, the one that sent last first.
+func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]BotName, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	var bots []BotName
+	err := tx.Raw(`
+		SELECT id, username FROM bots WHERE ?::bigint IN (0, id)
+		ORDER BY (SELECT max(launched_at) FROM broadcasts WHERE bot_id = bots.id) DESC NULLS LAST, id`, actor.BotID).Scan(&bots).Error
+	if err != nil {
+		return nil, fmt.Errorf("list bots for a lookup: %w", err)
+	}
+	knowing := []BotName{}
+	for _, b := range bots {
+		chatID, err := audience.FindChat(tx, b.ID, typed)
+		if err == nil {
+			_, err = audience.FindSubscriber(tx, b.ID, chatID)
+		}
+		if err == nil {
+			knowing = append(knowing, b)
+		} else if models.CodeOf(err) != models.CodeNotFound {
+			return nil, err
+		}
+	}
+	return knowing, nil
+}

@@ -1,0 +1,159 @@
+package broadcast
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+const actionLookedUp account.Action = "subscriber.look_up"
+
+// Excluded stands in for the delivery status of a chat that was given no copy.
+const Excluded outbox.Status = "excluded"
+
+// Verdict is what became of a broadcast for one chat.
+type Verdict struct {
+	BroadcastID   int64      `json:"broadcast_id"`
+	BroadcastName string     `json:"broadcast_name"`
+	LaunchedAt    *time.Time `json:"launched_at"`
+	// Status is that of the chat's copy, or Excluded.
+	Status      outbox.Status `json:"status"`
+	Explanation Sentence      `json:"explanation"`
+	// Next is what a person can do about it. It may be empty.
+	Next string `json:"next"`
+}
+
+// Recipient is a Verdict with its evidence.
+type Recipient struct {
+	Verdict
+	ChatID int64 `json:"chat_id"`
+	// Delivery is nil for a chat that has no copy.
+	Delivery *outbox.Delivery `json:"delivery"`
+	// Timeline is oldest first.
+	Timeline []Moment `json:"timeline"`
+}
+
+// Recipient tells any role why one chat did or did not get a broadcast. A chat
+// that the bot does not know is Excluded. Asking is audited.
+func (s *Store) Recipient(ctx context.Context, actor account.Actor, id, chatID int64) (Recipient, error) {
+	tx := s.db.With(ctx)
+	b, err := findAs(tx, actor, account.Support, id)
+	if err != nil {
+		return Recipient{}, err
+	}
+	if !audience.PossibleChatID(chatID) {
+		return Recipient{}, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	}
+	chat, err := readChat(tx, b.BotID, chatID)
+	if err != nil {
+		return Recipient{}, err
+	}
+	recipient, err := chat.recipientOf(tx, b)
+	if err != nil {
+		return Recipient{}, err
+	}
+	return recipient, chat.auditLookup(tx, actor, &b)
+}
+
+// chatRecord is what is known of one chat of a bot, whatever the broadcast.
+type chatRecord struct {
+	bot bot.Bot
+	// ids has the present id first, then those that a group had before.
+	ids []int64
+	// subscriber is nil for a stranger.
+	subscriber *audience.Subscriber
+	// history is newest first.
+	history []audience.Event
+	gate    outbox.Gate
+	now     time.Time
+}
+
+func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
+	if c.bot, err = bot.Find(tx, botID); err != nil {
+		return c, err
+	}
+	if chatID, err = audience.CurrentChatID(tx, botID, chatID); err != nil {
+		return c, err
+	}
+	var former []int64
+	if err := tx.Raw(`SELECT old_chat_id FROM chat_moves WHERE bot_id = ? AND new_chat_id = ?`, botID, chatID).Scan(&former).Error; err != nil {
+		return c, fmt.Errorf("read the former ids of a chat: %w", err)
+	}
+	c.ids = append([]int64{chatID}, former...)
+	if c.subscriber, err = subscriberIfAny(tx, botID, chatID); err != nil {
+		return c, err
+	}
+	if c.history, err = audience.History(tx, botID, chatID); err != nil {
+		return c, err
+	}
+	if c.gate, err = outbox.GateOf(tx, botID); err != nil {
+		return c, err
+	}
+	c.now, err = models.Now(tx)
+	return c, err
+}
+
+func subscriberIfAny(tx *gorm.DB, botID, chatID int64) (*audience.Subscriber, error) {
+	subscriber, err := audience.FindSubscriber(tx, botID, chatID)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return nil, nil
+	}
+	return &subscriber, err
+}
+
+// auditLookup keeps the chat out of the summary, which outlives an erasure.
+func (c chatRecord) auditLookup(tx *gorm.DB, actor account.Actor, b *Broadcast) error {
+	event := account.Event{Action: actionLookedUp, Summary: "Looked up a chat", BotID: c.bot.ID, ChatID: c.ids[0]}
+	if b != nil {
+		event.BroadcastID, event.Summary = b.ID, "Looked up a chat in “"+b.Name+"”"
+	}
+	return account.Audit(tx, actor, event)
+}
+
+// evidence is all that a verdict rests on.
+type evidence struct {
+	chatRecord
+	broadcast Broadcast
+	// Either there is a copy, with its edits and its deletion, or standing says why not.
+	copy       *outbox.Delivery
+	amendments []outbox.Delivery
+	standing   audience.Standing
+}
+
+// evidenceOn needs b to have been read before the call: a copy is then missing
+// for good unless b says that its audience was still being copied.
+func (c chatRecord) evidenceOn(tx *gorm.DB, b Broadcast) (e evidence, err error) {
+	e = evidence{chatRecord: c, broadcast: b}
+	for _, chatID := range c.ids {
+		if e.copy, err = outbox.CopyTo(tx, b.ID, chatID); err != nil {
+			return e, err
+		}
+		if e.copy != nil {
+			e.amendments, err = outbox.AmendmentsOf(tx, e.copy.ID)
+			return e, err
+		}
+	}
+	asOf := c.now
+	if b.LaunchedAt != nil {
+		asOf = *b.LaunchedAt
+	}
+	e.standing, err = audience.Explain(tx, b.BotID, b.Audience, c.ids[0], asOf)
+	return e, err
+}
+
+func (c chatRecord) recipientOf(tx *gorm.DB, b Broadcast) (Recipient, error) {
+	e, err := c.evidenceOn(tx, b)
+	if err != nil {
+		return Recipient{}, err
+	}
+	timeline, err := e.timeline(tx)
+	return Recipient{Verdict: e.verdict(), ChatID: c.ids[0], Delivery: e.copy, Timeline: timeline}, err
+}

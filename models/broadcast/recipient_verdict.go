@@ -1,0 +1,181 @@
+package broadcast
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/outbox"
+)
+
+// Sentence is one sentence that may name a moment. The moment is kept apart,
+// so that a page can show it in the viewer's zone; as text it is in UTC.
+type Sentence struct {
+	Before string
+	At     *time.Time
+	After  string
+}
+
+func (s Sentence) String() string {
+	if s.At == nil {
+		return s.Before + s.After
+	}
+	return s.Before + s.At.UTC().Format("2 Jan 2006, 15:04 MST") + s.After
+}
+
+// MarshalText makes a Sentence a JSON string.
+func (s Sentence) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+func say(format string, args ...any) Sentence { return Sentence{Before: fmt.Sprintf(format, args...)} }
+
+// midSentence makes one of Sluice's own sentences or phrases fit after a colon.
+func midSentence(words string) string {
+	words = strings.TrimSuffix(words, ".")
+	if words == "" || strings.HasPrefix(words, "Telegram") || strings.HasPrefix(words, "Sluice") {
+		return words
+	}
+	return strings.ToLower(words[:1]) + words[1:]
+}
+
+func (e evidence) verdict() Verdict {
+	v := Verdict{BroadcastID: e.broadcast.ID, BroadcastName: e.broadcast.Name, LaunchedAt: e.broadcast.LaunchedAt}
+	if e.copy == nil {
+		v.Status, v.Explanation = e.withoutCopy()
+		return v
+	}
+	v.Status, v.Next = e.copy.Status, e.copy.Reason.Explain().Next
+	why := midSentence(e.copy.Reason.Explain().What)
+	switch e.copy.Status {
+	case outbox.Sent:
+		v.Explanation = e.sent()
+	case outbox.Sending:
+		v.Explanation = say("The message is on its way to Telegram now.")
+	case outbox.Pending, outbox.Retry:
+		v.Explanation = e.waiting()
+	case outbox.Unknown:
+		v.Explanation = say("The outcome is unknown, and the message may have arrived: %s.", why)
+	case outbox.Held:
+		v.Explanation = say("Held for an operator to review: %s.", why)
+	case outbox.Failed:
+		v.Explanation = Sentence{"Failed on ", &e.copy.ChangedAt, ": " + why + "."}
+	case outbox.Unsubscribed:
+		v.Explanation = cmp.Or(e.leftBeforeItsTurn(), say("Not sent: %s.", why))
+	case outbox.Cancelled, outbox.Expired:
+		v.Explanation = say("Not sent: %s.", why)
+	}
+	if e.copy.MayHaveArrived && v.Status != outbox.Sent && v.Status != outbox.Unknown {
+		v.Next = strings.TrimSpace("An earlier try may have arrived. " + v.Next)
+	}
+	return v
+}
+
+func (e evidence) sent() Sentence {
+	if e.copy.Reason == outbox.ReasonMarkedSent {
+		return Sentence{"An operator marked it as sent on ", &e.copy.ChangedAt, ", though Telegram never confirmed it."}
+	}
+	rest := fmt.Sprintf(" as version %d", e.copy.Version)
+	if e.copy.MessageID != nil {
+		rest += fmt.Sprintf(", with message id %d", *e.copy.MessageID)
+	}
+	for _, amendment := range slices.Backward(e.amendments) {
+		if amendment.Status == outbox.Sent || amendment.Status == outbox.Failed {
+			rest += ", and later " + midSentence(amendmentOutcome(amendment))
+			break
+		}
+	}
+	return Sentence{"Sent on ", &e.copy.ChangedAt, rest + "."}
+}
+
+// waiting names what stands in the copy's way, the most lasting obstacle first.
+func (e evidence) waiting() Sentence {
+	b, due := e.broadcast, e.copy.DueAt
+	later := due.After(e.now.Add(noticeableWait))
+	switch {
+	case b.Status == Cancelled:
+		return say("It will not be sent: the broadcast was cancelled.")
+	case b.expired(e.now):
+		return say("It will not be sent: the broadcast has expired.")
+	case e.subscriber == nil || e.subscriber.Status != audience.StatusActive || !slices.Contains(e.subscriber.Topics, b.Audience.Topic):
+		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
+	case b.Status.Stopped():
+		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
+	case e.gate.State == outbox.GateHeld:
+		return say("Waiting until an admin replaces the bot's token, which Telegram refused.")
+	case due.After(e.now) && e.copy.Reason == outbox.ReasonQuietHours:
+		zone := outbox.ZoneOf(e.subscriber.Timezone, e.bot.Timezone)
+		return say("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)
+	case e.gate.State == outbox.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
+		cause, _, _ := strings.Cut(e.gate.Reason, ".")
+		return Sentence{"Waiting behind the bot's flood gate until ", e.gate.NotBefore, ": " + midSentence(cause) + "."}
+	case e.copy.Status == outbox.Retry:
+		return Sentence{"Waiting to be tried again from ", &due, ": " + midSentence(e.copy.Reason.Explain().What) + "."}
+	case later:
+		return Sentence{"Waiting until ", &due, ", when it is due for this chat."}
+	}
+	return say("Waiting for its turn in the queue.")
+}
+
+// leftBeforeItsTurn dates the opt-out or the block that closed the copy, if the history has it.
+func (e evidence) leftBeforeItsTurn() Sentence {
+	const rest = ", after the launch and before its turn came."
+	for _, event := range e.history {
+		switch optedOut := e.copy.Reason == outbox.ReasonOptedOut; {
+		case event.At.After(e.copy.ChangedAt):
+		case optedOut && event.Kind == audience.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic:
+			return Sentence{"Not sent: the chat unsubscribed on ", &event.At, rest}
+		case !optedOut && event.Kind == audience.EventBlocked:
+			return Sentence{"Not sent: the chat blocked the bot on ", &event.At, rest}
+		case !optedOut && event.Kind == audience.EventUnreachable:
+			return Sentence{"Not sent: the chat became unreachable on ", &event.At, rest}
+		}
+	}
+	return Sentence{}
+}
+
+func (e evidence) withoutCopy() (outbox.Status, Sentence) {
+	b := e.broadcast
+	switch {
+	case b.Status == Draft:
+		return Excluded, say("The broadcast is still a draft, so nobody has been sent it.")
+	case b.LaunchedAt == nil && b.Status == Cancelled:
+		return Excluded, say("The broadcast was cancelled before it started, so nobody was sent it.")
+	case b.LaunchedAt == nil && e.standing.Included:
+		return outbox.Pending, say("The broadcast has not started, and as things stand the chat is in its audience.")
+	case b.LaunchedAt == nil:
+		return Excluded, say("The broadcast has not started, and as things stand the chat is left out: %s.", midSentence(e.standing.Reason))
+	case !e.standing.Included:
+		return Excluded, e.leftOut()
+	case b.CopyCursor != nil:
+		return outbox.Pending, say("The chat is in the audience, and Sluice is still making the list of recipients.")
+	case b.Pruned:
+		return outbox.Unknown, say("The chat was in the audience, but retention has removed the record of what became of its copy.")
+	case b.Status == Cancelled:
+		return outbox.Cancelled, say("Not sent: the broadcast was cancelled before the chat was on its list of recipients.")
+	}
+	return Excluded, say("Left out: the chat was in the audience at the launch, but left it while the list of recipients was being made.")
+}
+
+// leftOut rests on the standing alone, so nothing that the chat does later changes it.
+func (e evidence) leftOut() Sentence {
+	standing, topic := e.standing, e.broadcast.TopicName
+	switch standing.Cause {
+	case audience.CauseStranger:
+		return say("Left out: the chat was not subscribed at the launch, and the bot has no record of it.")
+	case audience.CauseUnsubscribed:
+		return Sentence{fmt.Sprintf("Left out: the chat unsubscribed from “%s” on ", topic), standing.Since, ", before the launch."}
+	case audience.CauseBlocked:
+		return Sentence{"Left out: the chat blocked the bot on ", standing.Since, ", before the launch."}
+	case audience.CauseUnreachable:
+		return Sentence{"Left out: the chat became unreachable on ", standing.Since, ", before the launch."}
+	case audience.CauseLanguage:
+		return say("Left out: the chat's language at the launch was %s, and the broadcast went only to %s.",
+			cmp.Or(standing.Language, "not known"), strings.Join(e.broadcast.Audience.Languages, ", "))
+	case audience.CauseSegment:
+		return say("Left out by the segment: at the launch it was %s.", midSentence(standing.Reason))
+	default:
+		return say("Left out: the chat was not subscribed to “%s” at the launch.", topic)
+	}
+}
