@@ -9,20 +9,24 @@ import (
 // choreTimeout is far above any one step of a chore.
 const choreTimeout = 2 * time.Minute
 
-// chore is background work that is safe on any number of replicas at once.
-type chore struct {
-	name  string
-	every time.Duration
-	// step reports whether it did something, and is then run again at once.
-	step func(ctx context.Context) (worked bool, err error)
+// Step is a short piece of background work. If it worked it is run again at once.
+type Step func(ctx context.Context) (worked bool, err error)
+
+// Once makes a Step of work that does all there is in one go.
+func Once(work func(context.Context) error) Step {
+	return func(ctx context.Context) (bool, error) { return false, work(ctx) }
+}
+
+// Chore is background work that is safe on any number of replicas at once.
+type Chore struct {
+	Name  string
+	Every time.Duration
+	Step  Step
 	// bell is nil for a chore that no signal concerns.
 	bell bell
 }
 
-func newChores(config Config) []*chore {
-	once := func(work func(context.Context) error) func(context.Context) (bool, error) {
-		return func(ctx context.Context) (bool, error) { return false, work(ctx) }
-	}
+func newChores(config Config) []Chore {
 	reaper := config.Outbox.NewReaper()
 	reap := func(ctx context.Context) error {
 		reaped, err := reaper.Reap(ctx)
@@ -31,26 +35,26 @@ func newChores(config Config) []*chore {
 		}
 		return err
 	}
-	return []*chore{
-		{name: "advance broadcasts", every: time.Second, step: config.Broadcasts.Advance, bell: newBell()},
-		{name: "import subscribers", every: 5 * time.Second, step: config.Audience.ImportNext, bell: newBell()},
-		{name: "end leases", every: 2 * time.Second, step: once(reap)},
-		{name: "fold counts", every: 2 * time.Second, step: once(config.Outbox.FoldCounts)},
-		{name: "forget chat rests", every: 10 * time.Second, step: once(config.Outbox.ForgetRests)},
-	}
+	return append([]Chore{
+		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
+		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, bell: newBell()},
+		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
+		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts)},
+		{Name: "forget chat rests", Every: 10 * time.Second, Step: Once(config.Outbox.ForgetRests)},
+	}, config.Chores...)
 }
 
-func (c *chore) run(ctx context.Context, log *slog.Logger) {
-	faults := faultLog{log: log, what: c.name}
+func (c Chore) run(ctx context.Context, log *slog.Logger) {
+	faults := faultLog{log: log, what: c.Name}
 	for {
 		stepCtx, cancel := context.WithTimeout(ctx, choreTimeout)
-		worked, err := c.step(stepCtx)
+		worked, err := c.Step(stepCtx)
 		cancel()
 		if ctx.Err() != nil {
 			return
 		}
 		if faults.note(err); !worked {
-			sleep(ctx, c.every, c.bell)
+			sleep(ctx, c.Every, c.bell)
 		}
 	}
 }

@@ -33,6 +33,8 @@ type Config struct {
 	Broadcasts *broadcast.Store
 	Client     *telegram.Client
 	Log        *slog.Logger
+	// Chores run beside those that sending itself needs.
+	Chores []Chore
 	// Observe, if set, hears of each call once it has ended. It must not block.
 	Observe func(call outbox.Call, outcome outbox.Outcome, took time.Duration)
 }
@@ -42,7 +44,7 @@ type Sender struct {
 	config     Config
 	dispatcher *dispatcher
 	settler    *settler
-	chores     []*chore
+	chores     []Chore
 }
 
 // New returns a Sender that does nothing until Run.

@@ -55,6 +55,9 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 	if err != nil {
 		return err
 	}
+	if err := content.CheckAccess(tx, actor, next.Media); err != nil {
+		return err
+	}
 	number := b.Version + 1
 	if err := content.AddVersion(tx, content.Version{BroadcastID: b.ID, Number: number, Content: next, Author: actor.Name}); err != nil {
 		return err
