@@ -46,9 +46,9 @@ func (c *Client) Webhook(ctx context.Context, credentials bot.Credentials) (bot.
 
 // SetWebhook sends the bot's updates to url.
 func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, url, secret string) error {
-	// Left out, the list would stay as the bot's last program set it, perhaps without blocks.
-	allowed := []string{gotgbot.UpdateTypeMessage, gotgbot.UpdateTypeCallbackQuery, gotgbot.UpdateTypeMyChatMember, gotgbot.UpdateTypeChannelPost}
-	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: allowed})
+	// An empty list restores the default. Left out, it would stay as the bot's last
+	// program set it, perhaps without blocks.
+	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}})
 	return plain(err)
 }
 
