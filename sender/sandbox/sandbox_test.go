@@ -1,0 +1,97 @@
+package sandbox
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender/simulator"
+	"example.com/sluice/sender/telegram"
+	"example.com/sluice/web/localdb/dbtest"
+)
+
+var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaConsole}
+
+func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
+	t.Helper()
+	t.Parallel()
+	simulation, err := Simulate()
+	require.NoError(t, err)
+	t.Cleanup(simulation.Close)
+	db := dbtest.New(t)
+	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL(), SendTimeout: time.Minute})
+	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), audience.NewStore(db)), client, db
+}
+
+func TestOpeningTwiceMakesOneSandbox(t *testing.T) {
+	s, _, _ := setup(t)
+	_, err := s.Chat(t.Context(), admin)
+	require.Equal(t, models.CodeNotFound, models.CodeOf(err))
+	first, err := s.Open(t.Context(), admin)
+	require.NoError(t, err)
+	second, err := s.Open(t.Context(), admin)
+	require.NoError(t, err)
+	assert.Equal(t, first, second)
+
+	for worked := true; worked; {
+		worked, err = s.audience.ImportNext(t.Context())
+		require.NoError(t, err)
+	}
+	imports, err := s.audience.Imports(t.Context(), admin, first.ID, models.PageRequest{})
+	require.NoError(t, err)
+	assert.Len(t, imports.Items, len(topics))
+	estimate, err := s.audience.Estimate(t.Context(), admin, first.ID, audience.Definition{Topic: "news"})
+	require.NoError(t, err)
+	assert.EqualValues(t, 2000, estimate.Recipients)
+	assert.Len(t, estimate.ByLanguage, 5)
+}
+
+func TestChatShowsAnAlbumItsEditAndItsDeletion(t *testing.T) {
+	s, client, db := setup(t)
+	s.telegram.SetLimits(simulator.Limits{})
+	b, err := s.Open(t.Context(), admin)
+	require.NoError(t, err)
+	credentials, err := s.bots.Credentials(t.Context(), b.ID)
+	require.NoError(t, err)
+	revisions := map[string]bool{}
+	last := func() Message {
+		t.Helper()
+		chat, err := s.Chat(t.Context(), admin)
+		require.NoError(t, err)
+		require.Len(t, chat.Messages, 2)
+		revisions[chat.Revision] = true
+		return chat.Messages[1]
+	}
+
+	call := outbox.Call{Kind: outbox.KindPreview, ChatID: tester.ID, Message: content.Message{Text: "<b>Two</b> photos"}}
+	for _, name := range []string{"a.jpg", "b.jpg"} {
+		media := content.Media{Kind: content.MediaPhoto}
+		require.NoError(t, db.With(t.Context()).Raw(
+			`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (0, 'photo', ?, 'image/jpeg', 5) RETURNING id`, name).Scan(&media.ID).Error)
+		call.Message.Media = append(call.Message.Media, media)
+		call.Files = append(call.Files, outbox.File{Name: name, Open: func() io.Reader { return strings.NewReader(name) }})
+	}
+	sent := client.Deliver(t.Context(), credentials, call)
+	require.NoError(t, content.RememberUploads(db.With(t.Context()), b.ID, call.Message.Media, sent.RemoteFileIDs))
+	assert.Equal(t, call.Message, last().Content)
+
+	call.Kind, call.Files, call.MessageIDs, call.Message.Text = outbox.KindEdit, nil, sent.MessageIDs, "Corrected"
+	client.Deliver(t.Context(), credentials, call)
+	assert.True(t, last().Edited)
+	assert.Equal(t, call.Message, last().Content)
+
+	call.Kind = outbox.KindDelete
+	client.Deliver(t.Context(), credentials, call)
+	assert.True(t, last().Deleted)
+	assert.Len(t, revisions, 3)
+}
