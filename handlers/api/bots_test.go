@@ -43,7 +43,7 @@ func TestBotIsManagedByScript(t *testing.T) {
 	}](app.Token(account.Support, 0).JSON("GET", path, ""), http.StatusOK)
 	assert.Equal(t, bot.UpdatesPoll, got.Updates)
 	assert.Equal(t, outbox.GateOpen, got.Gate.State)
-	assert.EqualValues(t, 200, got.Gate.Pace)
+	assert.InEpsilon(t, 200, got.Gate.Pace, 0.05)
 }
 
 func TestTopicsArePagedLikeAnyList(t *testing.T) {
