@@ -87,7 +87,7 @@ func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity
 }
 
 func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
-	sealed, err := s.vault.seal(b.TelegramID, token)
+	sealed, err := s.vault.seal(b, token)
 	if err != nil {
 		return 0, err
 	}
@@ -123,7 +123,7 @@ func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64,
 		if identity.TelegramID != b.TelegramID {
 			return account.Event{}, models.Invalid("token", "This token belongs to @%s, not to %s. Subscribers belong to one bot, so the token must be of the same bot.", identity.Username, b.Handle())
 		}
-		if err := s.vault.store(tx, id, b.TelegramID, token); err != nil {
+		if err := s.vault.store(tx, b, token); err != nil {
 			return account.Event{}, err
 		}
 		err = tx.Exec(`UPDATE bots SET token_revision = token_revision + 1, username = ?, name = ? WHERE id = ?`,

@@ -31,8 +31,12 @@ type vault struct{ secretKey string }
 
 // cipherFor gives each bot a key of its own, so that a token copied to another
 // bot's row does not open.
-func (v vault) cipherFor(telegramID int64) (cipher.AEAD, error) {
-	key, err := hkdf.Key(sha256.New, []byte(v.secretKey), nil, "sluice bot token "+strconv.FormatInt(telegramID, 10), 32)
+func (v vault) cipherFor(b Bot) (cipher.AEAD, error) {
+	if b.Sandbox {
+		// Its token is no secret, and having tried it should not tie anyone to a key.
+		v.secretKey = "sandbox"
+	}
+	key, err := hkdf.Key(sha256.New, []byte(v.secretKey), nil, "sluice bot token "+strconv.FormatInt(b.TelegramID, 10), 32)
 	if err != nil {
 		return nil, fmt.Errorf("derive a key: %w", err)
 	}
@@ -43,8 +47,8 @@ func (v vault) cipherFor(telegramID int64) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-func (v vault) seal(telegramID int64, token Token) ([]byte, error) {
-	aead, err := v.cipherFor(telegramID)
+func (v vault) seal(b Bot, token Token) ([]byte, error) {
+	aead, err := v.cipherFor(b)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +56,7 @@ func (v vault) seal(telegramID int64, token Token) ([]byte, error) {
 }
 
 func (v vault) open(row sealedRow) (Token, error) {
-	aead, err := v.cipherFor(row.TelegramID)
+	aead, err := v.cipherFor(row.Bot)
 	if err != nil {
 		return Token{}, err
 	}
@@ -63,18 +67,14 @@ func (v vault) open(row sealedRow) (Token, error) {
 	return Token{secret: new(string(plain))}, nil
 }
 
-// sealedRow is the part of a bot's row that makes its Credentials.
 type sealedRow struct {
-	ID, TelegramID int64
-	Username       string
-	TokenRevision  int
-	Sandbox        bool
-	SealedToken    []byte
+	Bot
+	SealedToken []byte
 }
 
 func readSealed(tx *gorm.DB) ([]sealedRow, error) {
 	var rows []sealedRow
-	err := tx.Table("bots").Select("id, telegram_id, username, token_revision, sandbox, sealed_token").Order("id").Find(&rows).Error
+	err := tx.Table("bots").Order("id").Find(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read bot tokens: %w", err)
 	}
@@ -136,7 +136,7 @@ func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey strin
 			if err != nil {
 				return err
 			}
-			if err := next.store(tx, row.ID, row.TelegramID, token); err != nil {
+			if err := next.store(tx, row.Bot, token); err != nil {
 				return err
 			}
 			rotated++
@@ -149,13 +149,13 @@ func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey strin
 	return rotated, nil
 }
 
-func (v vault) store(tx *gorm.DB, botID, telegramID int64, token Token) error {
-	sealed, err := v.seal(telegramID, token)
+func (v vault) store(tx *gorm.DB, b Bot, token Token) error {
+	sealed, err := v.seal(b, token)
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE bots SET sealed_token = ? WHERE id = ?`, sealed, botID).Error; err != nil {
-		return fmt.Errorf("store the token of bot %d: %w", botID, err)
+	if err := tx.Exec(`UPDATE bots SET sealed_token = ? WHERE id = ?`, sealed, b.ID).Error; err != nil {
+		return fmt.Errorf("store the token of bot %d: %w", b.ID, err)
 	}
 	return nil
 }

@@ -56,6 +56,13 @@ func TestOpeningTwiceMakesOneSandbox(t *testing.T) {
 	assert.Len(t, estimate.ByLanguage, 5)
 }
 
+func TestSandboxDoesNotDependOnTheSecretKey(t *testing.T) {
+	s, _, db := setup(t)
+	_, err := s.Open(t.Context(), admin)
+	require.NoError(t, err)
+	assert.NoError(t, bot.NewStore(db, bot.Config{SecretKey: "another key"}).CheckKey(t.Context()))
+}
+
 func TestChatShowsAnAlbumItsEditAndItsDeletion(t *testing.T) {
 	s, client, db := setup(t)
 	s.telegram.SetLimits(simulator.Limits{})
@@ -73,12 +80,11 @@ func TestChatShowsAnAlbumItsEditAndItsDeletion(t *testing.T) {
 		return chat.Messages[1]
 	}
 
-	call := outbox.Call{Kind: outbox.KindPreview, ChatID: tester.ID, Message: content.Message{Text: "<b>Two</b> photos"}}
-	for _, name := range []string{"a.jpg", "b.jpg"} {
-		media := content.Media{Kind: content.MediaPhoto}
-		require.NoError(t, db.With(t.Context()).Raw(
-			`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (0, 'photo', ?, 'image/jpeg', 5) RETURNING id`, name).Scan(&media.ID).Error)
-		call.Message.Media = append(call.Message.Media, media)
+	call := outbox.Call{Kind: outbox.KindPreview, ChatID: tester.ID, Message: content.Message{Text: "<b>Two</b> files"}}
+	for _, name := range []string{"a.txt", "b.txt"} {
+		file, err := content.NewStore(db).Upload(t.Context(), admin, content.Upload{Name: name, Kind: content.MediaDocument, Data: strings.NewReader(name)})
+		require.NoError(t, err)
+		call.Message.Media = append(call.Message.Media, content.Media{ID: file.ID, Kind: file.Kind})
 		call.Files = append(call.Files, outbox.File{Name: name, Open: func() io.Reader { return strings.NewReader(name) }})
 	}
 	sent := client.Deliver(t.Context(), credentials, call)

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -73,7 +74,7 @@ func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {
 	b.press("Open the sandbox")
 	b.awaitVisible("button.bubble-button")
 
-	b.fill("text", "/unsubscribe offers")
+	b.do(chromedp.SendKeys(chromedp.CSS("#phone-text"), "/unsubscribe offers"))
 	b.press("Send")
 	b.await("the bot's answer", `document.querySelectorAll(".bubble").length === 4 && document.querySelector("#phone-text").value === ""`)
 	b.press("/subscribe")
