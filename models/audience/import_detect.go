@@ -114,7 +114,7 @@ func guessLayout(rows []sheet.Row) guess {
 		start = max(0, slices.IndexFunc(rows, func(row sheet.Row) bool {
 			return isData(row) && (len(row.Cells) <= width || attemptedID.MatchString(row.Cells[0]))
 		}))
-		if start > 0 {
+		if start > 0 && !isData(rows[start-1]) {
 			above := rows[start-1].Cells
 			if len(above) > 1 && len(above) >= usualWidth(rows[start:]) || len(above[0]) < 20 && otherNumber.MatchString(above[0]) {
 				header = start - 1

@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/sender/simulator"
+)
+
+// The people are made up.
+const messyList = "\ufeffCustomers, spring\r\n\r\nID; User ID ;First Name;Lang;Plan;\r\n" +
+	"1;5000001;Анна;ru;pro\r\n2;5000002;<b>Bo</b>;en;free\r\n;;;\r\n3;5000003;Cy;pt_BR;pro\r\n4;@someone;Dee;en;pro\r\n5;1.23E+12;Eve;en;\r\n6;5000004;Fay;en;pro\r\n"
+
+func (b *browser) choose(selector, value string) {
+	b.t.Helper()
+	b.await(selector+" to take "+value, `((e) => e && (e.value = `+jsString(value)+`, e.dispatchEvent(new Event("input", {bubbles: true}))))(document.querySelector(`+jsString(selector)+`))`)
+}
+
+func TestFromAMessyFileToASavedSegment(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	server := site.serve()
+	channel := site.openChannel(server, channelSpec{settings: botSettings{Updates: "poll"}})
+	channel.bot.Write(simulator.Person{ID: 5000004, FirstName: "Fay"}, "/stop")
+	waitFor(t, "the opt-out to be answered", func() bool { return len(channel.bot.Messages(5000004)) == 1 })
+	path := filepath.Join(t.TempDir(), "customers.csv")
+	require.NoError(t, os.WriteFile(path, []byte(messyList), 0o600))
+	audience := fmt.Sprintf("/bots/%d/", channel.botID)
+
+	b := server.browser()
+	b.signInAs("operator")
+	b.visit(audience + "imports")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{path}))
+	b.fill("consent", "Agreed in our previous bot")
+	b.screenshot("imports")
+	b.press("Upload and check the columns")
+	b.awaitText("could hold the chat ids")
+	b.choose(`[name="column.0"]`, "ignore")
+	b.screenshot("import-columns")
+	b.press("Start the dry run")
+	b.awaitText("Nothing has changed yet")
+	b.awaitText("looks like a username")
+	b.screenshot("import-dry-run")
+	channel.api.get(audience + "subscribers/5000001").refused(404)
+	b.press("Import 4 rows")
+	b.awaitText("The import is done")
+	assert.Empty(t, channel.api.subscriber(channel.botID, 5000004).Topics)
+
+	b.visit(audience + "segments/new")
+	b.fill("name", "Paying")
+	b.awaitText("3 recipients")
+	b.click("[data-rules=include] [data-add-rule]")
+	b.fill("include.attribute", "plan")
+	b.fill("include.values", "pro, team")
+	b.awaitText("2 recipients")
+	b.click("[data-rules=exclude] [data-add-rule]")
+	b.choose(`[name="exclude.kind"]`, "language")
+	b.fill("exclude.values", "pt")
+	b.awaitText("Excluded with the chats that have the language pt")
+	assert.Equal(t, "1", b.text("[data-recipients]"))
+	b.screenshot("segment")
+	b.press("Save segment")
+	b.awaitText("Only chats that have “plan” set to pro or team")
+	b.screenshot("segments")
+
+	b.visit("/subscribers")
+	b.await("the totals", `document.querySelector("#totals .stat-value").innerText === "3"`)
+	b.screenshot("subscribers")
+	b.press("<b>Bo</b>")
+	b.awaitText("Agreed in our previous bot")
+	b.screenshot("subscriber")
+	b.press("Unsubscribe")
+	b.press("Unsubscribe")
+	b.awaitText("Unsubscribed from news")
+	b.visit(audience + "growth")
+	b.awaitText("1 left")
+	b.screenshot("growth")
+}
