@@ -13,8 +13,8 @@ import (
 )
 
 // waitGrace excuses calls that were on their way when Telegram answered 429.
-// It is wide enough for a loaded machine, and half of the shortest wait.
-const waitGrace = 500 * time.Millisecond
+// It is wide enough for a loaded machine, and half of the shortest wait that tests script.
+const waitGrace = time.Second
 
 // ledger is what Telegram really did with one broadcast.
 type ledger struct {
@@ -70,6 +70,8 @@ func discrepancies(counts map[string]int, rows []apiDelivery, l ledger) []string
 		hasRow[row.ChatID] = true
 
 		switch received := l.copies[row.ChatID]; {
+		case row.Reason == "marked_sent" && len(received) > 0:
+			// A person's word brings no message id.
 		case row.Status == "sent" && !slices.Contains(received, row.MessageID):
 			report("chat %d is sent as message %d, but received %v", row.ChatID, row.MessageID, received)
 		case len(received) > 0 && !slices.Contains([]string{"sent", "sending", "unknown"}, row.Status):
