@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -42,6 +43,8 @@ type shell struct {
 	env   []string            // "NAME=value"; of two with one name, the later wins
 	user  *syscall.Credential // nil is the test's own
 	stdin string
+	// binary, if set, runs in place of the one built for these tests.
+	binary string
 }
 
 type result struct {
@@ -63,7 +66,7 @@ func (s shell) command(ctx context.Context, args ...string) *exec.Cmd {
 	s.t.Helper()
 	binary, err := builtBinary()
 	require.NoError(s.t, err)
-	cmd := exec.CommandContext(ctx, binary, args...)
+	cmd := exec.CommandContext(ctx, cmp.Or(s.binary, binary), args...)
 	cmd.Dir = "/"
 	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH")}, s.env...)
 	cmd.Stdin = strings.NewReader(s.stdin)
