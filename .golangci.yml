@@ -32,7 +32,7 @@ linters:
 
   settings:
     # web -> handlers -> views or sender -> models, and within models
-    # broadcast -> outbox -> audience or content -> bot -> account.
+    # alert, backup or retention -> broadcast -> outbox -> audience or content -> bot -> account.
     # Tests are exempt: they need dbtest, the simulator and the layers above.
     depguard:
       rules:
@@ -66,25 +66,38 @@ linters:
             - pkg: example.com/sluice/sender
             - pkg: github.com/labstack/echo
             - pkg: github.com/PaulSonOfLars/gotgbot
+        broadcast:
+          files: ["${base-path}/models/broadcast/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/alert
+        upkeep:
+          files: ["${base-path}/models/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/backup
+            - pkg: example.com/sluice/models/retention
         outbox:
           files: ["${base-path}/models/outbox/**", "!$test"]
           deny:
+            - pkg: example.com/sluice/models/alert
             - pkg: example.com/sluice/models/broadcast
         audience:
           files: ["${base-path}/models/audience/**", "!$test"]
           deny:
+            - pkg: example.com/sluice/models/alert
             - pkg: example.com/sluice/models/broadcast
             - pkg: example.com/sluice/models/outbox
             - pkg: example.com/sluice/models/content
         content:
           files: ["${base-path}/models/content/**", "!$test"]
           deny:
+            - pkg: example.com/sluice/models/alert
             - pkg: example.com/sluice/models/broadcast
             - pkg: example.com/sluice/models/outbox
             - pkg: example.com/sluice/models/audience
         bot:
           files: ["${base-path}/models/bot/**", "!$test"]
           deny:
+            - pkg: example.com/sluice/models/alert
             - pkg: example.com/sluice/models/broadcast
             - pkg: example.com/sluice/models/outbox
             - pkg: example.com/sluice/models/audience
@@ -92,6 +105,7 @@ linters:
         account:
           files: ["${base-path}/models/account/**", "!$test"]
           deny:
+            - pkg: example.com/sluice/models/alert
             - pkg: example.com/sluice/models/broadcast
             - pkg: example.com/sluice/models/outbox
             - pkg: example.com/sluice/models/audience

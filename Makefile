@@ -1,6 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
 
-.PHONY: run build test generate lint need-postgres need-chromium
+.PHONY: run build dist test bench upgrade-dump generate lint need-postgres need-chromium
 
 run: need-postgres build
 	@exec bin/sluice serve
@@ -8,9 +10,21 @@ run: need-postgres build
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/sluice ./web/cmd/sluice
 
+dist:
+	@.ci/dist '$(VERSION)' '$(DIST)' $(PLATFORMS)
+
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
 test: need-postgres need-chromium
 	go test -count=1 ./...
+
+# ONLY names one scenario.
+bench: need-postgres
+	go test ./web/e2e -run '^$$' -bench 'Targets/$(ONLY)' -benchtime 1x -timeout 60m
+
+# Stores a database of this release, which every later one must be able to upgrade.
+upgrade-dump: need-postgres
+	$(if $(RELEASE),,$(error Name the release: make upgrade-dump RELEASE=v1.2))
+	go test ./web/e2e -count=1 -run '^TestStoredReleases' -store-release '$(RELEASE)'
 
 generate:
 	go tool templ generate

@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/alert"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
@@ -35,8 +36,12 @@ type Config struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
+	// Metrics is served to callers with MetricsToken, and to nobody if that is empty.
+	Metrics      http.Handler
+	MetricsToken string
 	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
 	PublicURL string
 	Log       *slog.Logger
@@ -58,6 +63,7 @@ func newServer(config Config) *server {
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
 			Broadcasts: config.Broadcasts,
+			Alerts:     config.Alerts,
 			Sandbox:    config.Sandbox,
 			PublicURL:  config.PublicURL,
 		},
@@ -69,6 +75,7 @@ func newServer(config Config) *server {
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
 			Broadcasts: config.Broadcasts,
+			Alerts:     config.Alerts,
 			Sandbox:    config.Sandbox,
 		},
 	}
@@ -95,6 +102,7 @@ func New(config Config) http.Handler {
 func (s *server) routes() []route.Route {
 	return slices.Concat(s.console.Routes(), s.api.Routes(), []route.Route{
 		route.Post("/webhooks/:bot", route.Anyone, s.webhook),
+		route.Get("/metrics", route.Anyone, s.metrics),
 		route.Get("/healthz", route.Anyone, alive),
 		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout),
 		route.Get(static.Prefix+"*", route.Anyone, middleware.Gzip()(echo.WrapHandler(http.HandlerFunc(static.Serve)))),

@@ -9,12 +9,17 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/sluice/models"
 )
 
 const (
 	secretKeyFile      = "secret.key"
 	minSecretKeyLength = 32
+	secretKeyFix       = "give 32 or more characters, such as the output of `openssl rand -hex 32`"
 )
+
+func isSecretKey(key string) bool { return utf8.RuneCountInString(key) >= minSecretKeyLength }
 
 // secretKey returns the key that was set, or else the data directory's, which it generates once.
 func (c Config) secretKey() (string, error) {
@@ -31,12 +36,45 @@ func (c Config) secretKey() (string, error) {
 			return "", badSetting("SLUICE_DATA_DIR", fmt.Errorf("%w; give a directory that this user may write to, or set SLUICE_SECRET_KEY", err))
 		}
 	}
+	return readKey(path)
+}
+
+// existingKey is like secretKey for commands that must not invent a key.
+func (s Storage) existingKey(set string) (string, error) {
+	if set != "" {
+		return set, nil
+	}
+	path, err := s.keyPath()
+	if err != nil {
+		return "", err
+	}
+	key, err := readKey(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", badSetting("SLUICE_SECRET_KEY", fmt.Errorf("it is not set, and %s does not exist; give the server's key or its SLUICE_DATA_DIR", path))
+	}
+	return key, err
+}
+
+func (s Storage) keyPath() (string, error) {
+	dir, err := s.dataDir()
+	return filepath.Join(dir, secretKeyFile), err
+}
+
+// explainKeyRefusal adds to the refusal of a wrong key what only the process knows.
+func explainKeyRefusal(err error) error {
+	if models.CodeOf(err) != models.CodeConflict {
+		return err
+	}
+	return fmt.Errorf("wrong secret key; no token was changed. %w To reach that page without the key, start with --key-lost.", err)
+}
+
+func readKey(path string) (string, error) {
 	stored, err := os.ReadFile(path)
 	if err != nil {
 		return "", fmt.Errorf("read the secret key: %w", err)
 	}
 	key := strings.TrimSpace(string(stored))
-	if utf8.RuneCountInString(key) < minSecretKeyLength {
+	if !isSecretKey(key) {
 		// A new key would lock away every stored token, so the file is never replaced.
 		return "", fmt.Errorf("the key in %s is shorter than %d characters: restore the file from a backup, or set SLUICE_SECRET_KEY", path, minSecretKeyLength)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,12 +17,11 @@ import (
 // Serve runs Sluice until ctx ends, then waits for the calls in flight and
 // records their results. What a person must read goes to out, the log to logOut.
 func Serve(ctx context.Context, config Config, out, logOut io.Writer) error {
-	log, err := config.Logging.newLogger(logOut)
-	if err := errors.Join(config.check(), err); err != nil {
+	log, logErr := config.Logging.newLogger(logOut)
+	config, err := config.checked()
+	if err := errors.Join(err, logErr); err != nil {
 		return err
 	}
-	config.PublicURL = strings.TrimRight(config.PublicURL, "/")
-	config.TelegramAPIURL = strings.TrimRight(config.TelegramAPIURL, "/")
 
 	// A taken port should stop the start before anything is created or migrated.
 	listener, err := listen(ctx, config.Listen)

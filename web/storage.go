@@ -20,14 +20,25 @@ type Storage struct {
 	DataDir     string `env:"SLUICE_DATA_DIR" placeholder:"DIR" help:"Home of the managed database and the generated key. By default the user's data directory, or /var/lib/sluice for root."`
 }
 
-// Use runs work on the migrated database. A managed PostgreSQL is kept alive until work returns.
-func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB) error) (err error) {
+// Use runs work on the migrated database.
+func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB) error) error {
+	return s.Open(ctx, log, func(db *models.DB) error {
+		if err := db.Migrate(ctx); err != nil {
+			return err
+		}
+		return work(db)
+	})
+}
+
+// Open runs work on the database as it stands. A managed PostgreSQL is kept alive until work returns.
+func (s Storage) Open(ctx context.Context, log *slog.Logger, work func(*models.DB) error) (err error) {
 	if s.DatabaseURL != "" {
 		db, err := models.Open(ctx, s.DatabaseURL)
 		if err != nil {
 			return badSetting("SLUICE_DATABASE_URL", fmt.Errorf("%w; correct it, or leave it out to let Sluice run its own PostgreSQL", err))
 		}
-		return migrateAndRun(ctx, db, work)
+		defer db.Close()
+		return work(db)
 	}
 
 	dir, err := s.makeDataDir()
@@ -53,21 +64,12 @@ func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB
 	if err != nil {
 		return err
 	}
-	return migrateAndRun(ctx, db, work)
-}
-
-func migrateAndRun(ctx context.Context, db *models.DB, work func(*models.DB) error) error {
 	defer db.Close()
-	if err := db.Migrate(ctx); err != nil {
-		return err
-	}
 	return work(db)
 }
 
-func (s Storage) makeDataDir() (dir string, err error) {
-	if dir = s.DataDir; dir == "" {
-		dir, err = defaultDataDir()
-	}
+func (s Storage) makeDataDir() (string, error) {
+	dir, err := s.dataDir()
 	if err == nil {
 		// Under root, PostgreSQL runs as another user, who must be able to pass through.
 		err = os.MkdirAll(dir, 0o711) //nolint:gosec // Everything inside is private.
@@ -78,7 +80,10 @@ func (s Storage) makeDataDir() (dir string, err error) {
 	return dir, nil
 }
 
-func defaultDataDir() (string, error) {
+func (s Storage) dataDir() (string, error) {
+	if s.DataDir != "" {
+		return s.DataDir, nil
+	}
 	if os.Geteuid() == 0 {
 		return "/var/lib/sluice", nil
 	}

@@ -4,19 +4,23 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"example.com/sluice/handlers"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/alert"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/retention"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/telegram"
+	"example.com/sluice/web/metrics"
 )
 
 // app is the parts of a server, put together.
@@ -29,20 +33,20 @@ type app struct {
 	close func()
 }
 
-func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
+func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
 	accounts := account.NewStore(db)
 	simulation, err := sandbox.Simulate()
 	if err != nil {
 		return app{}, err
 	}
-	client := telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SandboxURL: simulation.URL(), SendTimeout: config.SendTimeout})
-	bots := bot.NewStore(db, bot.Config{
-		SecretKey:    config.SecretKey,
-		PublicURL:    config.PublicURL,
-		Telegram:     client,
-		Menus:        inbox.Menus(),
-		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
-	})
+	client := newClient(config, simulation.URL())
+	bots := newBots(db, config, client)
+	if err := bots.CheckKey(ctx); err != nil && !config.KeyLost {
+		simulation.Close()
+		return app{}, explainKeyRefusal(err)
+	}
+	contents := content.NewStore(db)
+	alerts := alert.NewStore(db, config.PublicURL)
 	audiences := audience.NewStore(db)
 	broadcasts := broadcast.NewStore(db)
 	deliveries := outbox.NewStore(db, outbox.Limits{
@@ -50,7 +54,15 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		MaxAttempts: config.MaxAttempts,
 		MaxRetryAge: config.MaxRetryAge,
 	})
+	measures := metrics.New(deliveries, log)
 
+	chores := []sender.Chore{
+		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
+		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
+	}
+	if config.RetentionDays > 0 {
+		chores = append(chores, pruning(retention.NewPruner(db, config.RetentionDays), log))
+	}
 	sending := sender.New(sender.Config{
 		DB:         db,
 		Bots:       bots,
@@ -59,20 +71,39 @@ func wire(_ context.Context, db *models.DB, config Config, log *slog.Logger) (ap
 		Broadcasts: broadcasts,
 		Client:     client,
 		Log:        log,
+		Observe:    measures.Observe,
+		Chores:     chores,
 	})
 	intake := inbox.New(inbox.Config{Bots: bots, Audience: audiences, Client: client, Log: log})
 	handler := handlers.New(handlers.Config{
-		DB:         db,
-		Accounts:   accounts,
-		Bots:       bots,
-		Audience:   audiences,
-		Contents:   content.NewStore(db),
-		Outbox:     deliveries,
-		Broadcasts: broadcasts,
-		Inbox:      intake,
-		Sandbox:    sandbox.New(simulation, bots, audiences),
-		PublicURL:  config.PublicURL,
-		Log:        log,
+		DB:           db,
+		Accounts:     accounts,
+		Bots:         bots,
+		Audience:     audiences,
+		Contents:     contents,
+		Alerts:       alerts,
+		Outbox:       deliveries,
+		Broadcasts:   broadcasts,
+		Inbox:        intake,
+		Sandbox:      sandbox.New(simulation, bots, audiences),
+		Metrics:      measures,
+		MetricsToken: config.MetricsToken,
+		PublicURL:    config.PublicURL,
+		Log:          log,
 	})
 	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: simulation.Close}, nil
+}
+
+func newClient(config Config, sandboxURL string) *telegram.Client {
+	return telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SandboxURL: sandboxURL, SendTimeout: config.SendTimeout})
+}
+
+func newBots(db *models.DB, config Config, client *telegram.Client) *bot.Store {
+	return bot.NewStore(db, bot.Config{
+		SecretKey:    config.SecretKey,
+		PublicURL:    config.PublicURL,
+		Telegram:     client,
+		Menus:        inbox.Menus(),
+		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
+	})
 }

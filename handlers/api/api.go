@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/alert"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
@@ -31,6 +32,7 @@ type Handler struct {
 	Contents   *content.Store
 	Outbox     *outbox.Store
 	Broadcasts *broadcast.Store
+	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
 }

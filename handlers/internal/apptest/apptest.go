@@ -13,6 +13,7 @@ import (
 
 	"example.com/sluice/handlers"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/alert"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
@@ -57,6 +58,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Contents:   content.NewStore(db),
 		Outbox:     outbox.NewStore(db, outbox.Limits{}),
 		Broadcasts: broadcast.NewStore(db),
+		Alerts:     alert.NewStore(db, ""),
 		Sandbox:    sandbox.New(simulation, bots, audience.NewStore(db)),
 		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

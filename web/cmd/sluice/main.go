@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/signal"
 	"strings"
@@ -23,6 +24,12 @@ type commands struct {
 		Create        userCreateCommand        `cmd:"" help:"Add a console account."`
 		ResetPassword userResetPasswordCommand `cmd:"" help:"Give an account a new password, and end its sign-ins."`
 	} `cmd:"" help:"Manage console accounts."`
+	Key struct {
+		Rotate keyRotateCommand `cmd:"" help:"Encrypt the bot tokens under a new secret key."`
+	} `cmd:"" help:"Manage the secret key."`
+	Doctor   doctorCommand   `cmd:"" help:"Check the database, the key, the public URL and each bot."`
+	Backup   backupCommand   `cmd:"" help:"Copy the database to a file."`
+	Restore  restoreCommand  `cmd:"" help:"Fill an empty database from a backup."`
 	Simulate simulateCommand `cmd:"" help:"Run the Telegram simulator alone."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }
@@ -44,6 +51,11 @@ func main() {
 		err = errors.New("interrupted")
 	}
 	command.FatalIfErrorf(err)
+}
+
+// quietLog reports only trouble, so that scripts get a quiet run.
+func quietLog() *slog.Logger {
+	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
 // dropEmptySettings lets "SLUICE_LISTEN=" mean the default, as it would in an environment file.

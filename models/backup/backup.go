@@ -1,0 +1,89 @@
+// Package backup copies the whole database to a file and back. The file is a
+// zip archive: a manifest, and each table in the text format of COPY. It needs
+// none of PostgreSQL's programs, and moves between its major versions.
+package backup
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const manifestName = "sluice-backup.json"
+
+// Manifest describes a backup.
+type Manifest struct {
+	TakenAt       time.Time `json:"taken_at"`
+	SchemaVersion int64     `json:"schema_version"`
+	// Rows has the size of each table.
+	Rows map[string]int64 `json:"rows"`
+	// Sequences has the last value of each one that was ever used.
+	Sequences map[string]int64 `json:"sequences"`
+}
+
+// TotalRows adds up the tables.
+func (m Manifest) TotalRows() (total int64) {
+	for _, rows := range m.Rows {
+		total += rows
+	}
+	return total
+}
+
+// session is a transaction that can also COPY.
+type session struct {
+	tx   *gorm.DB
+	conn *sql.Conn
+}
+
+func inSession(ctx context.Context, db *models.DB, options sql.TxOptions, work func(session) error) error {
+	return db.With(ctx).Connection(func(pinned *gorm.DB) error {
+		conn := pinned.Statement.ConnPool.(*sql.Conn)
+		return pinned.Transaction(func(tx *gorm.DB) error {
+			// Limits that suit a server would end a large copy, and any other style could be misread elsewhere.
+			err := tx.Exec(`
+				SELECT set_config('statement_timeout', '0', true), set_config('idle_in_transaction_session_timeout', '0', true),
+				       set_config('DateStyle', 'ISO', true), set_config('client_encoding', 'UTF8', true)`).Error
+			if err != nil {
+				return fmt.Errorf("prepare to copy: %w", err)
+			}
+			return work(session{tx: tx, conn: conn})
+		}, &options)
+	})
+}
+
+// copy runs a COPY, and returns its number of rows.
+func (s session) copy(run func(context.Context, *pgconn.PgConn) (pgconn.CommandTag, error)) (rows int64, err error) {
+	err = s.conn.Raw(func(driver any) error {
+		tag, err := run(s.tx.Statement.Context, driver.(*stdlib.Conn).Conn().PgConn())
+		rows = tag.RowsAffected()
+		return err
+	})
+	return rows, err
+}
+
+// tables asks the catalogue, so that a new table cannot be forgotten.
+func (s session) tables() ([]string, error) {
+	var names []string
+	if err := s.tx.Raw(`SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1`).Scan(&names).Error; err != nil {
+		return nil, fmt.Errorf("list tables: %w", err)
+	}
+	return names, nil
+}
+
+// leftOut knows the tables that a backup does not hold. A sign-in that was
+// ended after the backup must not come back with it.
+func leftOut(table string) bool {
+	return table == models.VersionTable || table == "sessions" || table == "setup_links"
+}
+
+func entryName(table string) string { return "tables/" + table + ".tsv" }
+
+func quoted(name string) string { return pgx.Identifier{name}.Sanitize() }

@@ -1,0 +1,167 @@
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+const actionRestored account.Action = "database.restore"
+
+// Archive is a backup that is open for reading.
+type Archive struct {
+	Manifest Manifest
+	files    *zip.ReadCloser
+}
+
+// Open reads a backup's manifest. Damage further in shows when it is restored.
+func Open(path string) (*Archive, error) {
+	files, err := zip.OpenReader(path)
+	if errors.Is(err, zip.ErrFormat) {
+		return nil, fmt.Errorf("%s is not a Sluice backup, or is cut short", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	archive := &Archive{files: files}
+	manifest, err := fs.ReadFile(files, manifestName)
+	if err == nil {
+		err = json.Unmarshal(manifest, &archive.Manifest)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s is not a Sluice backup: %w", path, err), files.Close())
+	}
+	return archive, nil
+}
+
+// Close closes the file.
+func (a *Archive) Close() error { return a.files.Close() }
+
+// Restore fills an empty database, migrates it, and holds back whatever may
+// have been sent since the backup. That is one transaction, so a failure
+// leaves nothing and no server ever sees a queue that it would send again.
+func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Actor) (held outbox.Holdback, err error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return held, err
+	}
+	err = inSession(ctx, db, sql.TxOptions{}, func(s session) error {
+		if err := s.requireEmpty(); err != nil {
+			return err
+		}
+		schema, err := models.ReadSchema(s.tx)
+		if err != nil {
+			return err
+		}
+		if a.Manifest.SchemaVersion > schema.Known {
+			return fmt.Errorf("the backup has schema version %d and this Sluice knows only %d: restore it with the release that made it, or a newer one",
+				a.Manifest.SchemaVersion, schema.Known)
+		}
+		if err := models.MigrateWithin(s.tx, a.Manifest.SchemaVersion); err != nil {
+			return err
+		}
+		if err := a.load(s); err != nil {
+			return err
+		}
+		if err := models.MigrateWithin(s.tx, schema.Known); err != nil {
+			return err
+		}
+		if held, err = outbox.HoldBack(s.tx); err != nil {
+			return err
+		}
+		summary := "Restored the backup of " + a.Manifest.TakenAt.UTC().Format(time.DateTime+" MST")
+		return account.Audit(s.tx, actor, account.Event{Action: actionRestored, Summary: summary})
+	})
+	return held, err
+}
+
+// requireEmpty also rules out a running server, which would have made its tables.
+func (s session) requireEmpty() error {
+	tables, err := s.tables()
+	if err == nil && len(tables) > 0 {
+		return fmt.Errorf("the database is not empty: it has the table %s. Name a new database in SLUICE_DATABASE_URL, "+
+			"or a new directory in SLUICE_DATA_DIR, and restore before any other command uses it", tables[0])
+	}
+	return err
+}
+
+func (a *Archive) load(s session) error {
+	tables, err := s.tables()
+	if err != nil {
+		return err
+	}
+	tables = slices.DeleteFunc(tables, leftOut)
+	rearm, err := s.disarm(tables)
+	if err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := a.loadTable(s, table); err != nil {
+			return fmt.Errorf("restore %s: %w", table, err)
+		}
+	}
+	for name, value := range a.Manifest.Sequences {
+		if err := s.tx.Exec(`SELECT setval(?::regclass, ?)`, quoted(name), value).Error; err != nil {
+			return fmt.Errorf("restore %s: %w", name, err)
+		}
+	}
+	return s.run(rearm)
+}
+
+// disarm readies tables for their rows, in any order, and returns the
+// statements that undo it. Triggers would count each delivery a second time.
+func (s session) disarm(tables []string) (rearm []string, err error) {
+	var keys []struct{ Relation, Name, Definition string }
+	err = s.tx.Raw(`
+		SELECT conrelid::regclass::text AS relation, quote_ident(conname) AS name, pg_get_constraintdef(oid) AS definition
+		FROM pg_constraint WHERE contype = 'f' AND connamespace = to_regnamespace(quote_ident(current_schema()))`).Scan(&keys).Error
+	if err != nil {
+		return nil, fmt.Errorf("list foreign keys: %w", err)
+	}
+	var disarm []string
+	for _, key := range keys {
+		disarm = append(disarm, fmt.Sprintf(`ALTER TABLE %s DROP CONSTRAINT %s`, key.Relation, key.Name))
+		rearm = append(rearm, fmt.Sprintf(`ALTER TABLE %s ADD CONSTRAINT %s %s`, key.Relation, key.Name, key.Definition))
+	}
+	for _, table := range tables {
+		// A migration may have put rows there, which the backup has too.
+		disarm = append(disarm, `TRUNCATE `+quoted(table), `ALTER TABLE `+quoted(table)+` DISABLE TRIGGER USER`)
+		rearm = append(rearm, `ALTER TABLE `+quoted(table)+` ENABLE TRIGGER USER`, `ANALYZE `+quoted(table))
+	}
+	return rearm, s.run(disarm)
+}
+
+func (s session) run(statements []string) error {
+	if err := s.tx.Exec(strings.Join(statements, ";")).Error; err != nil {
+		return fmt.Errorf("restore: %w", err)
+	}
+	return nil
+}
+
+func (a *Archive) loadTable(s session, table string) error {
+	// The reader checks the entry's checksum at its end.
+	entry, err := a.files.Open(entryName(table))
+	if err != nil {
+		return err
+	}
+	defer entry.Close()
+	rows, err := s.copy(func(ctx context.Context, conn *pgconn.PgConn) (pgconn.CommandTag, error) {
+		return conn.CopyFrom(ctx, entry, `COPY `+quoted(table)+` FROM STDIN (HEADER MATCH)`)
+	})
+	if err == nil && rows != a.Manifest.Rows[table] {
+		return fmt.Errorf("the backup has %d rows, and its manifest says %d", rows, a.Manifest.Rows[table])
+	}
+	return err
+}

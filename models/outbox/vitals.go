@@ -1,0 +1,83 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+)
+
+// Vitals are how one bot is doing, for monitoring. They name nobody.
+type Vitals struct {
+	BotID    int64
+	Username string
+	Gate     Gate `gorm:"-"`
+	// WaitSeconds is what is left of a flood wait.
+	WaitSeconds float64
+	// The deliveries that wait: without a broadcast or as previews, as edits or
+	// deletions, as copies of running broadcasts, and as copies of stopped ones.
+	Letters, Amendments, Copies, StoppedCopies int64
+	// The seconds for which the first delivery of each queue has been due.
+	LetterAge, AmendmentAge, CopyAge float64
+	// ToReview counts deliveries, and Halted broadcasts.
+	ToReview, Halted int64
+	// IntakeLag is the longest that one of the latest updates took to get here,
+	// in seconds. It is zero after five minutes without any.
+	IntakeLag     float64
+	IntakeFailing bool
+}
+
+// Vitals reads every bot's. Broadcasts are counted from their tallies, and ages
+// from the heads of indexes, so a million copies cost no more than ten.
+func (s *Store) Vitals(ctx context.Context) ([]Vitals, error) {
+	tx := s.db.With(ctx)
+	vitals, err := readVitals(tx)
+	if err != nil {
+		return nil, fmt.Errorf("read vitals: %w", err)
+	}
+	for i := range vitals {
+		if vitals[i].Gate, err = GateOf(tx, vitals[i].BotID); err != nil {
+			return nil, err
+		}
+	}
+	return vitals, nil
+}
+
+func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
+	age := func(queue string) string {
+		return `(SELECT extract(epoch FROM now() - due_at) FROM deliveries
+			WHERE bot_id = bots.id AND queue = ` + queue + ` AND status IN ('pending', 'retry') AND due_at < now()
+			ORDER BY due_at LIMIT 1)`
+	}
+	err = tx.Raw(`
+		WITH counted AS (
+			SELECT b.bot_id,
+			       sum(n) FILTER (WHERE waits AND kind IN ('edit', 'delete')) AS amendments,
+			       sum(n) FILTER (WHERE waits AND kind = 'copy' AND b.status = 'running') AS copies,
+			       sum(n) FILTER (WHERE waits AND kind = 'copy' AND b.status IN ('paused', 'halted')) AS stopped_copies,
+			       sum(n) FILTER (WHERE NOT waits) AS to_review
+			FROM (SELECT *, status IN ('pending', 'retry') AS waits FROM tallies
+			      WHERE status IN ('pending', 'retry', 'unknown', 'held') AND kind <> 'preview' AND n <> 0) t
+			JOIN broadcasts b ON b.id = t.broadcast_id
+			GROUP BY 1
+		)
+		SELECT bots.id AS bot_id, bots.username, bots.intake_fault <> '' AS intake_failing,
+		       c.amendments::bigint, c.copies::bigint, c.stopped_copies::bigint,
+		       (SELECT GREATEST(extract(epoch FROM not_before - now()), 0) FROM lanes WHERE bot_id = bots.id)::float8 AS wait_seconds,
+		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @letters AND status IN ('pending', 'retry')) AS letters,
+		       COALESCE(c.to_review, 0)::bigint + (
+		           SELECT count(*) FROM deliveries
+		           WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct' AND bot_id + 0 = bots.id) AS to_review,
+		       (SELECT count(*) FROM broadcasts WHERE bot_id = bots.id AND status = 'halted') AS halted,
+		       `+age(`@letters`)+`::float8 AS letter_age,
+		       `+age(`@amendments`)+`::float8 AS amendment_age,
+		       (SELECT max(`+age(`b.id * 2 + ahead_of_turn`)+`) FROM broadcasts b, generate_series(0, 1) AS ahead_of_turn
+		        WHERE b.bot_id = bots.id AND b.status = 'running')::float8 AS copy_age,
+		       (SELECT GREATEST(extract(epoch FROM max(received_at - sent_at)), 0) FROM (
+		            SELECT received_at, sent_at FROM updates
+		            WHERE bot_id = bots.id AND received_at > now() - interval '5 minutes'
+		            ORDER BY received_at DESC LIMIT 100) latest)::float8 AS intake_lag
+		FROM bots LEFT JOIN counted c ON c.bot_id = bots.id
+		ORDER BY bots.id`, map[string]any{"letters": letterQueue, "amendments": amendmentQueue}).Scan(&vitals).Error
+	return vitals, err
+}

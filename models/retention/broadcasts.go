@@ -1,0 +1,111 @@
+package retention
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models/account"
+)
+
+const actionPruned account.Action = "broadcast.prune"
+
+// part is those of a broadcast's deliveries that one index finds.
+type part struct {
+	rows string
+	// The walk resumes past the last key, not among the entries that it has just left dead.
+	key  string
+	last func(deletion) int64
+}
+
+// Edits and deletions go before the copies that they point to.
+var parts = []part{
+	{`copy_id IS NOT NULL`, "id", func(d deletion) int64 { return d.ID }},
+	{`kind = 'preview'`, "id", func(d deletion) int64 { return d.ID }},
+	{`kind = 'copy'`, "chat_id", func(d deletion) int64 { return d.ChatID }},
+}
+
+// expendable selects the broadcasts whose deliveries nobody is waiting on.
+// The audit log dates corrections, recalls and reviews, which start the wait anew.
+func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
+	return tx.Table("broadcasts b").
+		Where(`b.finished_at < ? AND b.amend_cursor IS NULL`, p.cutoff).
+		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND action <> ?)`, p.cutoff, actionPruned).
+		Where(`(
+			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
+			AND (status IN ('pending', 'retry', 'sending') OR (status IN ('unknown', 'held') AND kind <> 'preview')))`).
+		// A confirmed audience that is yet to be copied may ask who received this one.
+		Where(`NOT EXISTS (
+			SELECT FROM broadcasts later, jsonb_build_array(jsonb_build_object('broadcast_id', b.id)) AS rule
+			WHERE later.status <> 'draft' AND later.finished_at IS NULL AND (later.launched_at IS NULL OR later.copy_cursor IS NOT NULL)
+			  AND (later.audience->'include' @> rule OR later.audience->'exclude' @> rule))`)
+}
+
+func (p *pass) broadcasts(ctx context.Context) error {
+	var ids []int64
+	// "OFFSET 0" keeps each a probe of its index: a join would read every delivery.
+	err := p.expendable(p.db.With(ctx)).Where(`(
+		EXISTS (SELECT FROM deliveries WHERE broadcast_id = b.id AND kind = 'copy' ORDER BY chat_id OFFSET 0)
+		OR EXISTS (SELECT FROM deliveries WHERE broadcast_id = b.id AND kind = 'preview' OFFSET 0)
+		OR EXISTS (SELECT FROM deliveries WHERE broadcast_id = b.id AND copy_id IS NOT NULL OFFSET 0))`).
+		Order("b.id").Pluck("b.id", &ids).Error
+	if err != nil {
+		return fmt.Errorf("find old broadcasts: %w", err)
+	}
+	for _, id := range ids {
+		for _, part := range parts {
+			if err := p.prunePart(ctx, id, part); err != nil {
+				return fmt.Errorf("broadcast %d: %w", id, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *pass) prunePart(ctx context.Context, id int64, part part) error {
+	after := int64(math.MinInt64)
+	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) {
+		if claimed, err := p.claim(tx, id); err != nil || !claimed {
+			return 0, err
+		}
+		// A decision on an edit takes no lock on the broadcast, hence the status.
+		gone, err := deleteDeliveries(tx, tx.Table("deliveries").
+			Where(part.rows).Where(`broadcast_id = ? AND `+part.key+` > ? AND status NOT IN ('pending', 'retry', 'sending')`, id, after).
+			Order(part.key).Limit(int(p.batch)))
+		after = part.last(gone)
+		return gone.Count, err
+	})
+}
+
+// claim locks a broadcast that is still expendable, and marks it in the
+// transaction that removes its first row.
+func (p *pass) claim(tx *gorm.DB, id int64) (bool, error) {
+	var locked []struct {
+		BotID  int64
+		Name   string
+		Pruned bool
+	}
+	err := tx.Table("broadcasts").Select("bot_id, name, pruned").Where("id = ?", id).
+		Clauses(clause.Locking{Strength: "NO KEY UPDATE", Options: "SKIP LOCKED"}).Find(&locked).Error
+	if err != nil || len(locked) == 0 {
+		return false, err
+	}
+	// A statement of its own sees what the lock's last holder wrote.
+	var expendable int64
+	if err := p.expendable(tx).Where("b.id = ?", id).Count(&expendable).Error; err != nil || expendable == 0 {
+		return false, err
+	}
+	if locked[0].Pruned {
+		return true, nil
+	}
+	if err := tx.Exec(`UPDATE broadcasts SET pruned = true WHERE id = ?`, id).Error; err != nil {
+		return false, err
+	}
+	return true, account.Audit(tx, account.Sluice(), account.Event{
+		Action: actionPruned, BotID: locked[0].BotID, BroadcastID: id,
+		Summary: fmt.Sprintf("Removed the deliveries of “%s” after %d days. Its totals and reasons stay.", locked[0].Name, p.days),
+	})
+}

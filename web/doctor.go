@@ -1,0 +1,152 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+)
+
+const checkTimeout = 10 * time.Second
+
+// Doctor checks an installation with a server's settings, and writes a line
+// for each check. It migrates nothing and sends nothing. It fails if any check does.
+func Doctor(ctx context.Context, config Config, out io.Writer, log *slog.Logger) error {
+	config, err := config.checked()
+	if err != nil {
+		return err
+	}
+	d := &doctor{config: config, out: out}
+	err = config.Storage.Open(ctx, log, func(db *models.DB) error {
+		d.checkData(ctx, db)
+		return nil
+	})
+	if err != nil {
+		d.fail("database", err)
+	}
+	d.checkPublicURL(ctx)
+	if d.failures > 0 {
+		return fmt.Errorf("checks that failed: %d", d.failures)
+	}
+	return nil
+}
+
+type doctor struct {
+	config   Config
+	out      io.Writer
+	failures int
+}
+
+func (d *doctor) say(verdict, subject, finding string) {
+	fmt.Fprintf(d.out, "%-4s  %s: %s\n", verdict, subject, strings.Join(strings.Fields(finding), " "))
+}
+
+func (d *doctor) pass(subject, finding string) { d.say("ok", subject, finding) }
+func (d *doctor) skip(subject, why string)     { d.say("skip", subject, why) }
+
+func (d *doctor) fail(subject string, err error) {
+	d.failures++
+	d.say("FAIL", subject, err.Error())
+}
+
+func (d *doctor) checkData(ctx context.Context, db *models.DB) {
+	schema, err := models.ReadSchema(db.With(ctx))
+	if err := errors.Join(err, schema.RefuseNewer()); err != nil {
+		d.fail("database", err)
+		return
+	}
+	if schema.Stored < schema.Known {
+		d.pass("database", fmt.Sprintf("It answers. `sluice serve` will migrate it from schema version %d to %d.", schema.Stored, schema.Known))
+		d.skip("secret key and bots", "They can be checked once it is migrated.")
+		return
+	}
+	d.pass("database", fmt.Sprintf("It answers, and has schema version %d.", schema.Stored))
+
+	config := d.config
+	if config.SecretKey, err = config.Storage.existingKey(config.SecretKey); err != nil {
+		d.fail("secret key", err)
+		return
+	}
+	bots := newBots(db, config, newClient(config, ""))
+	if err := bots.CheckKey(ctx); err != nil {
+		d.fail("secret key", explainKeyRefusal(err))
+	} else {
+		d.pass("secret key", "It opens every bot token.")
+	}
+
+	connected, err := bots.List(ctx, account.Shell())
+	switch {
+	case err != nil:
+		d.fail("bots", err)
+	case len(connected) == 0:
+		d.skip("bots", "None is connected.")
+	}
+	for _, b := range connected {
+		if b.Sandbox {
+			d.skip(b.Handle(), "The sandbox lives inside the server.")
+		} else if summary, err := d.examine(ctx, db, bots, b); err != nil {
+			d.fail(b.Handle(), err)
+		} else {
+			d.pass(b.Handle(), summary)
+		}
+	}
+}
+
+func (d *doctor) examine(ctx context.Context, db *models.DB, bots *bot.Store, b bot.Bot) (summary string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	diagnosis, err := bots.Diagnose(ctx, account.Shell(), b.ID)
+	if err != nil {
+		return "", err
+	}
+	gate, err := outbox.GateOf(db.With(ctx), b.ID)
+	switch {
+	case err != nil:
+		return "", err
+	case !diagnosis.Healthy:
+		return "", errors.New(diagnosis.Summary)
+	case gate.State == outbox.GateHeld:
+		return "", errors.New(gate.Reason)
+	case b.Updates == bot.UpdatesWebhook && !strings.HasPrefix(diagnosis.Webhook.URL, d.config.PublicURL+"/"):
+		return "", fmt.Errorf("Its webhook is %s, which is not under SLUICE_PUBLIC_URL. Correct the setting, or save the bot's update mode again.", diagnosis.Webhook.URL)
+	}
+	return "Telegram accepts the token. " + diagnosis.Summary + " " + gate.Reason, nil
+}
+
+func (d *doctor) checkPublicURL(ctx context.Context) {
+	if d.config.PublicURL == "" {
+		d.skip("public URL", "SLUICE_PUBLIC_URL is not set. Only webhooks need it.")
+	} else if err := askIfReady(ctx, d.config.PublicURL); err != nil {
+		d.fail("public URL", fmt.Errorf("%w. Check that a server is running, and the name, the certificate and the proxy.", err))
+	} else {
+		d.pass("public URL", d.config.PublicURL+" answers from this machine, and is ready.")
+	}
+}
+
+func askIfReady(ctx context.Context, root string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, root+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	// Telegram follows no redirect to a webhook.
+	client := http.Client{Timeout: checkTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, 64))
+	if err == nil && (response.StatusCode != http.StatusOK || string(body) != "ok\n") {
+		return fmt.Errorf("%s answers %s, and not as a ready Sluice does", request.URL, response.Status)
+	}
+	return err
+}

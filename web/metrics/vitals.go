@@ -1,0 +1,83 @@
+package metrics
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"example.com/sluice/models/outbox"
+)
+
+// readTimeout is half of Prometheus's default patience.
+const readTimeout = 5 * time.Second
+
+var (
+	databaseUp = prometheus.NewDesc("sluice_database_up", "1 if this scrape could read the database.", nil, nil)
+
+	queueDepth    = botGauge("sluice_queue_depth", "Deliveries that wait to be sent, due or not.", "queue")
+	queueAge      = botGauge("sluice_queue_age_seconds", "Time for which the first delivery of the queue has been due.", "queue")
+	gateState     = botGauge("sluice_gate_state", "1 for the state that the bot's gate is in.", "state")
+	gateWait      = botGauge("sluice_gate_wait_seconds", "What is left of a flood wait.")
+	pace          = botGauge("sluice_allowed_pace", "Messages a second that the bot may send now.")
+	toReview      = botGauge("sluice_deliveries_to_review", "Unknown and held deliveries that wait for a person.")
+	halted        = botGauge("sluice_broadcasts_halted", "Broadcasts that Sluice has halted.")
+	intakeLag     = botGauge("sluice_intake_lag_seconds", "Longest time from Telegram's date to arrival among the last 100 updates of the past five minutes.")
+	intakeFailing = botGauge("sluice_intake_failing", "1 while polling for the bot's updates fails.")
+)
+
+func botGauge(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, append([]string{"bot_id", "bot"}, labels...), nil)
+}
+
+// vitalsCollector gives the same gauges on every replica.
+type vitalsCollector struct {
+	deliveries *outbox.Store
+	log        *slog.Logger
+}
+
+// Describe names nothing, which lets the set of bots change.
+func (vitalsCollector) Describe(chan<- *prometheus.Desc) {}
+
+// Collect leaves out the gauges that it cannot read, and the counters still get through.
+func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
+	defer cancel()
+	bots, err := c.deliveries.Vitals(ctx)
+	if err != nil {
+		c.log.WarnContext(ctx, "cannot read the gauges of a scrape", "error", err)
+	}
+	out <- prometheus.MustNewConstMetric(databaseUp, prometheus.GaugeValue, oneIf(err == nil))
+
+	for _, v := range bots {
+		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+			labels = append([]string{strconv.FormatInt(v.BotID, 10), v.Username}, labels...)
+			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+		}
+		gauge(queueDepth, float64(v.Letters), "messages")
+		gauge(queueDepth, float64(v.Amendments), "amendments")
+		gauge(queueDepth, float64(v.Copies), "copies")
+		gauge(queueDepth, float64(v.StoppedCopies), "paused")
+		gauge(queueAge, v.LetterAge, "messages")
+		gauge(queueAge, v.AmendmentAge, "amendments")
+		gauge(queueAge, v.CopyAge, "copies")
+		for _, state := range []outbox.GateState{outbox.GateOpen, outbox.GateWaiting, outbox.GateHeld} {
+			gauge(gateState, oneIf(v.Gate.State == state), string(state))
+		}
+		gauge(gateWait, v.WaitSeconds)
+		gauge(pace, v.Gate.Pace)
+		gauge(toReview, float64(v.ToReview))
+		gauge(halted, float64(v.Halted))
+		gauge(intakeLag, v.IntakeLag)
+		gauge(intakeFailing, oneIf(v.IntakeFailing))
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

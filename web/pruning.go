@@ -1,0 +1,29 @@
+package web
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"example.com/sluice/models/retention"
+	"example.com/sluice/sender"
+)
+
+// pruneSlice keeps a step within the time that a chore is allowed.
+const pruneSlice = time.Minute
+
+func pruning(pruner *retention.Pruner, log *slog.Logger) sender.Chore {
+	return sender.Chore{Name: "prune old rows", Every: 10 * time.Minute, Step: func(ctx context.Context) (more bool, err error) {
+		slice, cancel := context.WithTimeout(ctx, pruneSlice)
+		defer cancel()
+		pruned, err := pruner.Prune(slice)
+		if pruned == (retention.Pruned{}) {
+			return false, err
+		}
+		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits)
+		if slice.Err() != nil {
+			return true, nil
+		}
+		return false, err
+	}}
+}
