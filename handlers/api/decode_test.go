@@ -25,7 +25,7 @@ func TestBadJSONIsRefusedByName(t *testing.T) {
 		`{} {}`:                       "goes on after",
 		`{}}`:                         "goes on after",
 		"{\"name\": \"\xff\"}":        "not UTF-8",
-		`{"title": "x"}`:               `no field "title"`,
+		`{"title": "x"}`:              `no field "title"`,
 		`{"name": 1}`:                 `"name" takes a string`,
 		`{"bot_id": "1"}`:             `"bot_id" takes a whole number`,
 		`{"bot_id": 1.5}`:             `"bot_id" takes a whole number`,
