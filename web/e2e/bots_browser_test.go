@@ -79,7 +79,8 @@ func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {
 	b.await("the bot's answer", `document.querySelectorAll(".bubble").length === 4 && document.querySelector("#phone-text").value === ""`)
 	b.press("/subscribe")
 	b.await("the bot's buttons", `document.querySelectorAll(".bubble").length === 6`)
-	b.await("a button to press", `(document.querySelector(".bubble:last-of-type button").click(), true)`)
+	// htmx wires new buttons up only once they have settled.
+	b.await("a button to press", `!document.querySelector(".htmx-added") && (document.querySelector(".bubble:last-of-type button").click(), true)`)
 	b.await("the press to be answered", `document.querySelector(".phone-notice") || document.querySelectorAll(".bubble").length > 6`)
 
 	botID := decode[apiBot](api.post("/sandbox", nil)).ID
