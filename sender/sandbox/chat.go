@@ -19,6 +19,7 @@ import (
 const (
 	messagesShown   = 60
 	maxCallbackData = 64
+	noticeLasts     = 5 * time.Second
 )
 
 // Chat is what the test account's phone shows.
@@ -27,7 +28,7 @@ type Chat struct {
 	ChatID int64   `json:"chat_id"`
 	// Messages are the latest, oldest first. An album is one message.
 	Messages []Message `json:"messages"`
-	// Notice is the bot's answer to a button press, until the next thing is done.
+	// Notice is the bot's answer to a button press. It shows for a few seconds.
 	Notice  string `json:"notice"`
 	Blocked bool   `json:"blocked"`
 	// Revision changes whenever the rest does.
@@ -67,8 +68,10 @@ func (s *Sandbox) Chat(ctx context.Context, actor account.Actor) (Chat, error) {
 	chat := Chat{Bot: b, ChatID: tester.ID, Messages: assemble(received, uploads)}
 
 	s.phone.Lock()
-	answer, _ := s.telegram.Answered(s.lastPress)
-	chat.Notice, chat.Blocked = answer.Text, s.blocked
+	if answer, ok := s.telegram.Answered(s.lastPress); ok && time.Since(s.pressedAt) < noticeLasts {
+		chat.Notice = answer.Text
+	}
+	chat.Blocked = s.blocked
 	s.phone.Unlock()
 
 	sum := fnv.New64a()
@@ -132,7 +135,7 @@ func (s *Sandbox) Press(ctx context.Context, actor account.Actor, messageID int6
 		if data == "" || len(data) > maxCallbackData {
 			return models.Invalid("data", "A button's data is 1 to %d bytes.", maxCallbackData)
 		}
-		s.lastPress = s.telegram.Press(tester, messageID, data)
+		s.lastPress, s.pressedAt = s.telegram.Press(tester, messageID, data), time.Now()
 		return nil
 	})
 }
@@ -155,6 +158,5 @@ func (s *Sandbox) usePhone(ctx context.Context, actor account.Actor, use func() 
 	}
 	s.phone.Lock()
 	defer s.phone.Unlock()
-	s.lastPress = simulator.Update{}
 	return use()
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
@@ -26,6 +27,7 @@ type Sandbox struct {
 	phone     sync.Mutex
 	blocked   bool
 	lastPress simulator.Update
+	pressedAt time.Time
 }
 
 // New returns a Sandbox. The stores must reach simulation for a sandbox bot.

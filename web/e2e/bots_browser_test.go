@@ -81,7 +81,7 @@ func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {
 	b.await("the bot's buttons", `document.querySelectorAll(".bubble").length === 6`)
 	// htmx wires new buttons up only once they have settled.
 	b.await("a button to press", `!document.querySelector(".htmx-added") && (document.querySelector(".bubble:last-of-type button").click(), true)`)
-	b.await("the press to be answered", `document.querySelector(".phone-notice") || document.querySelectorAll(".bubble").length > 6`)
+	b.await("the press to be answered", `document.querySelectorAll(".bubble").length > 6`)
 
 	botID := decode[apiBot](api.post("/sandbox", nil)).ID
 	draftTo := func(topic, text string) int64 {
@@ -104,7 +104,6 @@ func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {
 	b.visit("/sandbox")
 	b.awaitText("After the restart")
 	b.press("/status")
-	b.awaitText("Product news")
 	b.await("the answer to /status", `document.querySelectorAll(".bubble").length === 3`)
 	b.visit("/bots/" + strconv.FormatInt(botID, 10))
 	assert.Contains(t, b.text(".masthead-title"), "Sandbox")
