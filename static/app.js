@@ -4,6 +4,7 @@
   const all = (root, selector) => [...root.querySelectorAll(selector)];
 
   const timeFormats = {
+    clock: { timeStyle: "short" },
     date: { dateStyle: "medium" },
     minute: { dateStyle: "medium", timeStyle: "short" },
     second: { dateStyle: "medium", timeStyle: "medium" },

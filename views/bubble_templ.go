@@ -644,7 +644,7 @@ func bubbleMarks(p BubbleProps) templ.Component {
 			}
 		}
 		if !p.At.IsZero() {
-			templ_7745c5c3_Err = ui.Time(p.At).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Clock(p.At).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
