@@ -35,6 +35,7 @@ var (
 
 		"GET /api/v1/broadcasts/*/recipients/*", "GET /api/v1/lookup",
 
+		"GET /", "GET /broadcasts", "GET /broadcasts/*", "GET /broadcasts/*/waves",
 		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",
 		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
 		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",

@@ -104,7 +104,7 @@ func BroadcastFrame(p BroadcastFrameProps) templ.Component {
 				})
 				templ_7745c5c3_Err = ui.Header(ui.HeaderProps{
 					Title:    b.Name,
-					Subtitle: "@" + b.BotUsername + " · " + b.TopicName,
+					Subtitle: broadcastChannel(b),
 					Crumbs:   broadcastCrumbs,
 					Badge:    broadcastBadge(b.Status),
 				}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)

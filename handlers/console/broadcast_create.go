@@ -1,0 +1,73 @@
+package console
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) newBroadcastPage(c echo.Context) error {
+	bots, err := h.Bots.List(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	only, err := route.Int(c, "bot")
+	if err != nil {
+		return err
+	}
+	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return only != 0 && sender.ID != only })
+	choices := make([]views.BotTopics, len(bots))
+	for i, sender := range bots {
+		choices[i].Bot = sender
+		if choices[i].Topics, err = h.Bots.Topics(ctx(c), actor(c), sender.ID); err != nil {
+			return err
+		}
+	}
+	return h.render(c, views.BroadcastNew(choices))
+}
+
+func (h *Handler) createBroadcast(c echo.Context) error {
+	botText, topic, _ := strings.Cut(c.FormValue("audience.topic"), "/")
+	botID, err := strconv.ParseInt(botText, 10, 64)
+	if err != nil {
+		return h.refuse(c, models.Invalid("audience.topic", "Choose a topic."), h.newBroadcastPage)
+	}
+	plan := broadcast.Plan{Name: c.FormValue("name"), Audience: audience.Definition{Topic: topic}}
+	b, err := h.Broadcasts.Create(ctx(c), actor(c), botID, plan, nil)
+	if err != nil {
+		return h.refuse(c, err, h.newBroadcastPage)
+	}
+	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), "")
+}
+
+func (h *Handler) duplicateBroadcast(c echo.Context) error {
+	id, err := route.ID(c, "id")
+	if err != nil {
+		return err
+	}
+	b, err := h.Broadcasts.Duplicate(ctx(c), actor(c), id)
+	if err != nil {
+		return h.refuse(c, err, h.broadcastPage)
+	}
+	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), "This is a new draft, with the same message and audience.")
+}
+
+func (h *Handler) deleteDraft(c echo.Context) error {
+	id, err := route.ID(c, "id")
+	if err != nil {
+		return err
+	}
+	if err := h.Broadcasts.Delete(ctx(c), actor(c), id); err != nil {
+		return h.refuse(c, err, h.broadcastPage)
+	}
+	return h.redirect(c, "/broadcasts", "The draft is deleted.")
+}

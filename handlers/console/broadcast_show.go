@@ -1,0 +1,100 @@
+package console
+
+import (
+	"cmp"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
+	"example.com/sluice/views"
+)
+
+// broadcastPage shows a broadcast's progress, or leads an operator to a draft's next step.
+func (h *Handler) broadcastPage(c echo.Context) error {
+	id, err := route.ID(c, "id")
+	if err != nil {
+		return err
+	}
+	progress, err := h.Broadcasts.Progress(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	b, operator := progress.Broadcast, actor(c).Has(account.Operator)
+	if b.Status == broadcast.Draft && operator {
+		if wasRefused(c) {
+			return h.confirmPage(c)
+		}
+		return h.redirect(c, views.BroadcastNextStep(b).URL(id), "")
+	}
+	p := views.BroadcastProgressProps{Progress: progress}
+	if p.Shown, err = h.versionOrNone(c, id, cmp.Or(b.SendingVersion, b.Version)); err != nil {
+		return err
+	}
+	if operator && b.Version > b.SendingVersion && !b.Recalled && !b.AwaitsConfirmation() {
+		if p.Newer, err = h.newerVersion(c, b); err != nil {
+			return err
+		}
+	}
+	return h.render(c, views.BroadcastProgress(p))
+}
+
+func (h *Handler) newerVersion(c echo.Context, b broadcast.Broadcast) (*views.NewerVersion, error) {
+	sender, err := h.Bots.Get(ctx(c), actor(c), b.BotID)
+	if err != nil {
+		return nil, err
+	}
+	newer := views.NewerVersion{NeedsApproval: sender.ApprovalAbove != nil && b.ConfirmedRecipients > int64(*sender.ApprovalAbove)}
+	if newer.ShownVersion, err = h.versionOrNone(c, b.ID, b.Version); err != nil {
+		return nil, err
+	}
+	newer.Approval, err = h.Broadcasts.Approval(ctx(c), actor(c), b.ID)
+	return &newer, err
+}
+
+func (h *Handler) broadcastWaves(c echo.Context) error {
+	b, err := h.pathBroadcast(c)
+	if err != nil {
+		return err
+	}
+	estimate, err := h.Broadcasts.Estimate(ctx(c), actor(c), b.ID)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.BroadcastWaves(b, estimate.Waves))
+}
+
+// pathBroadcast reads the broadcast that the address names.
+func (h *Handler) pathBroadcast(c echo.Context) (broadcast.Broadcast, error) {
+	id, err := route.ID(c, "id")
+	if err != nil {
+		return broadcast.Broadcast{}, err
+	}
+	return h.Broadcasts.Get(ctx(c), actor(c), id)
+}
+
+// versionOrNone reads a version. Number zero, that of an unwritten draft, has no content.
+func (h *Handler) versionOrNone(c echo.Context, id int64, number int) (views.ShownVersion, error) {
+	if number == 0 {
+		return views.ShownVersion{}, nil
+	}
+	version, err := h.Broadcasts.Version(ctx(c), actor(c), id, number)
+	if err != nil {
+		return views.ShownVersion{}, err
+	}
+	files, err := h.Contents.Describe(ctx(c), actor(c), version.Content.Media)
+	return views.ShownVersion{Version: version.Version, FileNames: content.FileNames(files)}, err
+}
+
+// leaveDraft answers a request for a draft's page once the broadcast is launched.
+func (h *Handler) leaveDraft(c echo.Context, b broadcast.Broadcast) error {
+	if wasRefused(c) {
+		return h.broadcastPage(c)
+	}
+	return h.redirect(c, views.BroadcastHomePage.URL(b.ID), "")
+}
+
+// wasRefused reports whether the page is drawn to show a refusal, which a redirect would lose.
+func wasRefused(c echo.Context) bool { return c.Get(refusedKey) != nil }

@@ -1,0 +1,78 @@
+package views
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/views/ui"
+)
+
+func broadcastChannel(b broadcast.Broadcast) string {
+	return "@" + b.BotUsername + " · " + b.TopicName
+}
+
+// expectedCounts takes recipients who are still to be copied as pending, so
+// that a bar does not run backwards while the audience is copied.
+func expectedCounts(b broadcast.Broadcast) outbox.Counts {
+	counts := b.Counts
+	if b.CopyCursor != nil {
+		uncopied := max(b.ConfirmedRecipients-counts.Total, 0)
+		counts.Total += uncopied
+		counts.Pending += uncopied
+	}
+	return counts
+}
+
+func secondsText(seconds int64) string {
+	return ui.Duration(time.Duration(max(seconds, 1)) * time.Second)
+}
+
+func paceText(pace float64) string {
+	if pace > 0 && pace < 10 {
+		return fmt.Sprintf("%.1f", pace)
+	}
+	return ui.Number(int64(math.Round(pace)))
+}
+
+func starsText(stars int64) string { return ui.Plural(stars, "Star", "Stars") }
+
+// blankIfZero is the value of a field for an option that zero turns off.
+func blankIfZero[N int | int64](n N) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.FormatInt(int64(n), 10)
+}
+
+// scheduleText tells when a broadcast goes, with the zone beside the time.
+func scheduleText(o broadcast.Options) string {
+	if o.SendAt == "" {
+		return "As soon as you launch"
+	}
+	clock := o.SendTime(time.UTC).Format("Mon 2 Jan 2006, 15:04")
+	if o.SendZone == broadcast.SubscriberZone {
+		return clock + " in each subscriber's own zone"
+	}
+	return clock + " " + o.SendZone
+}
+
+// safetyLines tells the options that are on, but for time and cost.
+func safetyLines(o broadcast.Options) []string {
+	var lines []string
+	add := func(on bool, line string) {
+		if on {
+			lines = append(lines, line)
+		}
+	}
+	add(o.CanaryCount > 0, "Canary: pauses after the first "+ui.Number(o.CanaryCount))
+	add(o.CanaryPercent > 0, fmt.Sprintf("Canary: pauses after the first %d%%", o.CanaryPercent))
+	add(o.Urgent, "Urgent: overrides quiet hours")
+	add(o.Strict, "Strict: never risks a duplicate")
+	add(o.TopSpeed > 0, "At most "+ui.Number(o.TopSpeed)+" a second")
+	add(o.SendFirst, "Goes ahead of the bot's other broadcasts")
+	return lines
+}
