@@ -10,7 +10,7 @@ import (
 const (
 	// The token is no secret: it works only on the simulator. It is fixed so
 	// that the stored bot finds its Telegram again after a restart.
-	token    = "1000000001:made-up-for-the-sandbox" //nolint:gosec // See above.
+	token    = "1000000001:made-up-for-the-sandbox"
 	username = "sluice_sandbox_bot"
 
 	// A first broadcast meets each mishap early, and a few times in all.
