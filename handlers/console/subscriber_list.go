@@ -51,6 +51,10 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 	}
 	props := views.SubscribersProps{Scope: scope, Filter: audienceio.Filter(c)}
 	page := func(c echo.Context) error { return h.render(c, views.Subscribers(props)) }
+	if props.Filter.MayReadAll() && !fromHTMX(c) {
+		props.LoadFrom = c.Request().URL.RequestURI()
+		return page(c)
+	}
 	if props.Page, err = h.Audience.Subscribers(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
 		return h.refuse(c, err, page)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"gorm.io/gorm"
@@ -15,7 +17,9 @@ type tally struct{ imported, rejected, subscribed, optedOut int }
 
 // importedChat is a chat of a chunk: as it is stored, and as the file leaves it.
 type importedChat struct {
-	was, is record
+	// was is nil for a new chat.
+	was *record
+	is  record
 	// subscribed is nil if the chat has no row for the topic.
 	subscribed *bool
 	erased     bool
@@ -25,14 +29,19 @@ func (c *importedChat) optedOut() bool {
 	if c.subscribed != nil {
 		return !*c.subscribed
 	}
-	return c.erased || c.was.Choices.has(subjectNoTopics)
+	return c.erased || c.is.Choices.has(subjectNoTopics)
 }
 
 // absorb takes a row's details, except those that the chat has given itself.
 func (c *importedChat) absorb(e entry) error {
-	next := c.is.clone()
-	if err := next.Attributes.absorb(e.attributes); err != nil {
-		return err
+	next := &c.is
+	if len(e.attributes) > 0 {
+		merged := Attributes{}
+		maps.Copy(merged, next.Attributes)
+		if err := merged.absorb(e.attributes); err != nil {
+			return err
+		}
+		next.Attributes = merged
 	}
 	if !next.Choices.has(subjectProfile) {
 		next.FirstName, next.LastName, next.Username = cmp.Or(e.firstName, next.FirstName), cmp.Or(e.lastName, next.LastName), cmp.Or(e.username, next.Username)
@@ -46,7 +55,6 @@ func (c *importedChat) absorb(e entry) error {
 	if !next.Choices.has(subjectQuietHours) {
 		next.QuietHours = cmp.Or(e.quietHours, next.QuietHours)
 	}
-	c.is = next
 	return nil
 }
 
@@ -72,7 +80,7 @@ func applyChunk(tx *gorm.DB, imp Import, ch chunk) (tally, error) {
 			continue
 		}
 		t.imported++
-		if chat.optedOut() || chat.was.Reach != Reachable {
+		if chat.optedOut() || chat.is.Reach != Reachable {
 			t.optedOut++
 		} else if chat.subscribed == nil && !seen[e.chatID] {
 			t.subscribed++
@@ -115,14 +123,15 @@ func followMoves(tx *gorm.DB, botID int64, entries []entry) error {
 	return nil
 }
 
-// readChats returns every chat of the entries; one that is new has no id.
+// readChats returns every chat of the entries.
 func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedChat, error) {
 	chats := make(map[int64]*importedChat, len(entries))
 	for _, e := range entries {
-		blank := record{BotID: imp.BotID, ChatID: e.chatID, Reach: Reachable, Attributes: Attributes{}}
-		chats[e.chatID] = &importedChat{was: blank, is: blank}
+		chats[e.chatID] = &importedChat{is: record{ChatID: e.chatID, Reach: Reachable}}
 	}
-	chatIDs, lock := models.Array(chatIDsOf(entries)), ""
+	// In order, the lookups walk the index instead of jumping about in it.
+	chatIDs, lock := chatIDsOf(entries), ""
+	slices.Sort(chatIDs)
 	if imp.Status == ImportRunning {
 		lock = "FOR UPDATE"
 	}
@@ -130,7 +139,7 @@ func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedCha
 	err := tx.Raw(`
 		SELECT * FROM subscribers WHERE id = ANY(ARRAY(
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = wanted) FROM unnest(?::bigint[]) wanted))
-		ORDER BY id `+lock, imp.BotID, chatIDs).Scan(&stored).Error
+		ORDER BY id `+lock, imp.BotID, models.Array(chatIDs)).Scan(&stored).Error
 	if err != nil {
 		return nil, fmt.Errorf("lock subscribers: %w", err)
 	}
@@ -140,7 +149,7 @@ func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedCha
 		if !ok {
 			return nil, fmt.Errorf("chat %d moved while it was being imported", row.ChatID)
 		}
-		chat.was, chat.is, ids[i], byID[row.ID] = row, row, row.ID, chat
+		chat.was, chat.is, ids[i], byID[row.ID] = &row, row, row.ID, chat
 	}
 
 	// These come after the lock, so they see an opt-out or an erasure that it waited for.
@@ -156,7 +165,7 @@ func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedCha
 	for _, m := range subscriptions {
 		byID[m.SubscriberID].subscribed = &m.Active
 	}
-	erased, err := erasedAmong(tx, imp.BotID, chatIDsOf(entries))
+	erased, err := erasedAmong(tx, imp.BotID, chatIDs)
 	for _, chatID := range erased {
 		chats[chatID].erased = true
 	}
@@ -170,14 +179,14 @@ func saveChats(tx *gorm.DB, imp Import, chats []*importedChat) error {
 		fresh     newChats
 	)
 	for _, chat := range chats {
-		if chat.was.ID == 0 {
+		if chat.was == nil {
 			fresh.add(chat.is)
 			continue
 		}
 		if chat.subscribed == nil && !chat.optedOut() {
 			joining = append(joining, chat.was.ID)
 		}
-		was, is := chat.was, chat.is
+		was, is := *chat.was, chat.is
 		note := is.changesFrom(was)
 		if note != "" || is.FirstName != was.FirstName || is.LastName != was.LastName || is.Username != was.Username || is.LanguageInferred != was.LanguageInferred {
 			revisions = append(revisions, revision{is, note})
@@ -218,7 +227,10 @@ type newChats struct {
 }
 
 func (n *newChats) add(r record) {
-	attributes, _ := json.Marshal(r.Attributes) // Strings always encode.
+	attributes := []byte("{}")
+	if len(r.Attributes) > 0 {
+		attributes, _ = json.Marshal(r.Attributes) // Strings always encode.
+	}
 	n.chatIDs, n.attributes = append(n.chatIDs, r.ChatID), append(n.attributes, string(attributes))
 	n.firstNames, n.lastNames, n.usernames = append(n.firstNames, r.FirstName), append(n.lastNames, r.LastName), append(n.usernames, r.Username)
 	n.languages, n.timezones, n.quietHours = append(n.languages, r.Language), append(n.timezones, r.Timezone), append(n.quietHours, r.QuietHours)

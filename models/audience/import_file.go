@@ -173,7 +173,7 @@ type chunk struct {
 
 // chunkAt reads the rows that follow the first from. The cursor must not be past those.
 func (c *rowCursor) chunkAt(from int64) (chunk, error) {
-	var ch chunk
+	ch := chunk{entries: make([]entry, 0, chunkRows)}
 	idColumn := c.layout.columnsOf(FieldChatID)[0]
 	for size := 0; c.read < from+chunkRows && size < chunkBytes; {
 		row, err := c.next()

@@ -21,6 +21,10 @@ type Filter struct {
 	Language string
 }
 
+// MayReadAll reports whether no index serves the filter. If few chats match,
+// a page of them then takes as long as reading every subscriber.
+func (f Filter) MayReadAll() bool { return f.Language != "" || f.Status == StatusUnsubscribed }
+
 // Subscribers lists a bot's subscribers, newest first.
 func (s *Store) Subscribers(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (page models.Page[Subscriber], err error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {

@@ -183,7 +183,7 @@ func speaks(languages []string) sql {
 	for i, language := range languages {
 		patterns[i] = language + "-%"
 	}
-	return gorm.Expr(`s.language || '-' LIKE ANY(?::text[])`, models.Array(patterns))
+	return gorm.Expr(`(s.language = ANY(?::text[]) OR s.language LIKE ANY(?::text[]))`, models.Array(languages), models.Array(patterns))
 }
 
 // received counts a copy that may have arrived, or still may, so that sending

@@ -29,6 +29,7 @@ CREATE TABLE subscribers (
     created_at  timestamptz NOT NULL DEFAULT statement_timestamp(),
     CONSTRAINT subscribers_chat_unique UNIQUE (bot_id, chat_id)
 );
+CREATE INDEX subscribers_by_bot ON subscribers (bot_id, id);
 -- Search is by prefix, which needs no extension and keeps imports quick.
 CREATE INDEX subscribers_by_name ON subscribers ((lower(first_name || ' ' || last_name) COLLATE "C"));
 CREATE INDEX subscribers_by_last_name ON subscribers ((lower(last_name) COLLATE "C")) WHERE last_name <> '';
