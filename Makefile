@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: run build dist test bench upgrade-dump generate lint need-postgres need-chromium
+.PHONY: run build dist test chaos bench upgrade-dump generate lint need-postgres need-chromium
 
 run: need-postgres build
 	@exec bin/sluice serve
@@ -25,6 +25,11 @@ bench: need-postgres
 upgrade-dump: need-postgres
 	$(if $(RELEASE),,$(error Name the release: make upgrade-dump RELEASE=v1.2))
 	go test ./web/e2e -count=1 -run '^TestStoredReleases' -store-release '$(RELEASE)'
+
+# The chaos test at length. SEED=N repeats the faults of an earlier run.
+chaos: need-postgres
+	go test ./web/e2e -count=1 -v -timeout 2h -run '^TestChaos' -chaos.seed=$(or $(SEED),0) \
+		-chaos.deliveries=100000 -chaos.kills=100 -chaos.subscribers=5000 -chaos.rate=1000
 
 generate:
 	go tool templ generate
