@@ -56,12 +56,13 @@ func TestMinutesOfRefusedConnectionsFailNobody(t *testing.T) {
 func TestSilentTelegramLeavesAboutOnePoolUnknown(t *testing.T) {
 	t.Parallel()
 	const pool = 50
-	r := newRig(t, atRate(250, pool), "SLUICE_SEND_TIMEOUT=4s")
-	id := r.prepare(notice)
+	r := newRig(t, atRate(150, pool), "SLUICE_SEND_TIMEOUT=4s")
+	id := r.prepareSlow(notice, 5)
 	r.api.launch(id)
 	r.awaitMoreSent(id, 5)
 
 	r.site.telegram.GoSilent()
+	r.speedUp(id)
 	r.api.awaitGate(r.botID, "waiting")
 	unknown := r.awaitNoCalls(id).Counts["unknown"]
 	// The two timeouts before the breaker's third each free a worker.

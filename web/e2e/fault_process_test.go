@@ -38,8 +38,8 @@ func TestKillLeavesExactlyTheCallsInFlightUnknown(t *testing.T) {
 func TestKillsAgainAndAgainLoseOnlyCallsInFlight(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(1000))
-	id := r.prepareSlow(notice, 50)
-	r.bot.SetLatency(100 * time.Millisecond)
+	id := r.prepareSlow(notice, 25)
+	r.bot.SetLatency(200 * time.Millisecond)
 	r.api.launch(id)
 
 	var inFlight []int64
@@ -111,12 +111,12 @@ func TestRollingRestartLeavesNothingUnknown(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(1000))
 	servers := []*server{r.server, r.site.serve()}
-	id := r.prepareSlow(notice, 30)
-	r.bot.SetLatency(300 * time.Millisecond)
+	id := r.prepareSlow(notice, 12)
+	r.bot.SetLatency(400 * time.Millisecond)
 	r.api.launch(id)
 
 	for i := range 4 {
-		r.awaitMoreSent(id, 10)
+		r.awaitMoreSent(id, 5)
 		servers[i%2].restart()
 	}
 	r.finishFast(id)

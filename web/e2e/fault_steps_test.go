@@ -65,9 +65,14 @@ func (c channel) prepareSlow(text string, perSecond int) int64 {
 
 func (c channel) finishFast(id int64) apiBroadcast {
 	c.api.t.Helper()
+	c.speedUp(id)
+	return c.api.awaitStatus(id, "completed")
+}
+
+func (c channel) speedUp(id int64) {
+	c.api.t.Helper()
 	require.Positive(c.api.t, c.api.broadcast(id).Counts["pending"], "the faults were to strike mid-run")
 	c.api.call(http.MethodPatch, broadcastPath(id)+"/tuning", object{"top_speed": 0}).ok()
-	return c.api.awaitStatus(id, "completed")
 }
 
 // runToEnd launches a prepared broadcast, and waits until it is completed.
