@@ -36,6 +36,8 @@ type Editor struct {
 	events []pendingEvent
 }
 
+const maxEditRounds = 10
+
 type pendingEvent struct {
 	kind    EventKind
 	topicID int64
@@ -73,18 +75,26 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 	if !PossibleChatID(chatID) {
 		return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
-	chatID, err := CurrentChatID(tx, botID, chatID)
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	e := &Editor{tx: tx, origin: origin, topics: map[int64]bool{}}
-	// It goes round again if the row is added, or erased, by someone else in between.
-	for {
+	// It goes round again if the row is added, moved or erased by someone else in between.
+	for round := 0; ; round++ {
+		if round > maxEditRounds {
+			return nil, fmt.Errorf("chat %d keeps moving", chatID)
+		}
 		if e.row, err = lockRecord(tx, botID, chatID); err != nil {
 			return nil, err
 		}
 		if e.row.ID != 0 {
 			break
+		}
+		current, err := CurrentChatID(tx, botID, chatID)
+		if err != nil {
+			return nil, err
+		}
+		if current != chatID {
+			chatID = current
+			continue
 		}
 		added := tx.Exec(`INSERT INTO subscribers (bot_id, chat_id) VALUES (?, ?) ON CONFLICT DO NOTHING`, botID, chatID)
 		if added.Error != nil {

@@ -171,11 +171,20 @@ type chunk struct {
 	last       bool
 }
 
-// chunkAt reads the rows that follow the first from. The cursor must not be past those.
-func (c *rowCursor) chunkAt(from int64) (chunk, error) {
+// skipTowards passes over some of the rows that another process, or an earlier run, has done.
+func (c *rowCursor) skipTowards(done int64) error {
+	for range min(done-c.read, 10*chunkRows) {
+		if _, err := c.next(); err != nil {
+			return fmt.Errorf("find the place in the file: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *rowCursor) nextChunk() (chunk, error) {
 	ch := chunk{entries: make([]entry, 0, chunkRows)}
 	idColumn := c.layout.columnsOf(FieldChatID)[0]
-	for size := 0; c.read < from+chunkRows && size < chunkBytes; {
+	for size, end := 0, c.read+chunkRows; c.read < end && size < chunkBytes; {
 		row, err := c.next()
 		if errors.Is(err, io.EOF) {
 			ch.last = true
@@ -183,9 +192,6 @@ func (c *rowCursor) chunkAt(from int64) (chunk, error) {
 		}
 		if err != nil {
 			return ch, err
-		}
-		if c.read <= from {
-			continue
 		}
 		for _, cell := range row.Cells {
 			size += len(cell)

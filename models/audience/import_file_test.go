@@ -31,7 +31,7 @@ func readFile(data, sheetName string) (chunk, error) {
 		return chunk{}, err
 	}
 	defer rows.workbook.Close()
-	ch, err := rows.chunkAt(0)
+	ch, err := rows.nextChunk()
 	for i := range ch.entries {
 		ch.entries[i].line = 0
 	}

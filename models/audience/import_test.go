@@ -119,6 +119,7 @@ func TestAnotherProcessFinishesAnImport(t *testing.T) {
 	f.exec(`UPDATE imports SET leased_until = 'infinity'`)
 	assert.False(t, other.step(), "the lease is another's")
 	f.exec(`UPDATE imports SET leased_until = now()`)
+	require.True(t, other.step(), "it finds the place")
 	require.True(t, other.step())
 
 	// The first process wakes up with its reader a chunk behind.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -13,6 +14,8 @@ import (
 
 // Fewer new rows than this leave the planner's statistics good enough.
 const analyzeAbove = 1000
+
+const chunkTimeout = 30 * time.Second
 
 // importer is this process's place in the file that it works on. It is only a
 // cache: the import's row says where the work stands, so any process can go on.
@@ -85,10 +88,17 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if err != nil {
 		return err
 	}
-	ch, err := rows.chunkAt(imp.RowsRead)
+	if rows.read < imp.RowsRead {
+		return rows.skipTowards(imp.RowsRead)
+	}
+	ch, err := rows.nextChunk()
 	if err != nil {
 		return err
 	}
+	// Unpacking a workbook can use up the caller's time. If that failed the
+	// step, the next would unpack it again, and so on for ever.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
+	defer cancel()
 	if ch.last && rows.read == imp.RowsRead {
 		return s.finishPass(ctx, imp)
 	}

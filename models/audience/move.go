@@ -25,8 +25,9 @@ func CurrentChatID(tx *gorm.DB, botID, chatID int64) (int64, error) {
 // Doing it again changes nothing. If both ids have a subscriber they are merged
 // into the later row, which a running copy of an audience cannot have missed.
 func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
-	if oldChatID == newChatID {
-		return nil
+	// A chat moves once. An id that has been left behind is never a destination, so moves form no loop.
+	if current, err := CurrentChatID(tx, botID, newChatID); err != nil || current != newChatID || oldChatID == newChatID {
+		return err
 	}
 	var rows []record
 	err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id IN (?, ?) ORDER BY id FOR UPDATE`, botID, oldChatID, newChatID).Scan(&rows).Error

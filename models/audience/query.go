@@ -145,6 +145,14 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	if err != nil {
 		return Estimate{}, err
 	}
+	// A draft can outlive the deliveries that it asks about. Without them, "did not receive" would mean everyone.
+	for _, rule := range slices.Concat(d.Include, d.Exclude) {
+		if rule.BroadcastID != 0 {
+			if err := checkEarlierBroadcast(tx, botID, "audience", rule.BroadcastID); err != nil {
+				return Estimate{}, err
+			}
+		}
+	}
 	var groups []struct {
 		Verdict            int
 		Language, Timezone string

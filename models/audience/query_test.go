@@ -143,6 +143,8 @@ func TestResolveRefusesWhatCouldWidenAnAudience(t *testing.T) {
 		require.ErrorContains(t, err, want)
 		assert.Equal(t, models.CodeInvalid, models.CodeOf(err), want)
 	}
+	_, err := audience.Count(f.tx, botID, with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: pruned}))
+	require.ErrorContains(t, err, "were pruned", "a definition that was resolved before the pruning")
 }
 
 func TestResolvedSegmentIsFrozenAndOnlyNarrowed(t *testing.T) {

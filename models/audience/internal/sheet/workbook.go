@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -17,6 +18,7 @@ import (
 )
 
 const (
+	tempPattern = "sluice-import-*"
 	maxUnpacked = 2 << 30
 	// excelize unpacks sheets and shared strings of more than this to disk.
 	spillAbove = 1 << 20
@@ -34,8 +36,9 @@ type Workbook struct {
 
 // OpenWorkbook unpacks an xlsx file into a temporary folder.
 func OpenWorkbook(file *io.SectionReader) (_ *Workbook, err error) {
+	removeLeftovers()
 	w := &Workbook{}
-	if w.dir, err = os.MkdirTemp("", "sluice-import-"); err != nil {
+	if w.dir, err = os.MkdirTemp("", tempPattern); err != nil {
 		return nil, fmt.Errorf("unpack a workbook: %w", err)
 	}
 	defer func() {
@@ -55,6 +58,16 @@ func OpenWorkbook(file *io.SectionReader) (_ *Workbook, err error) {
 		return nil, notAWorkbook()
 	}
 	return w, nil
+}
+
+// removeLeftovers clears up after processes that stopped with a workbook open.
+func removeLeftovers() {
+	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), tempPattern))
+	for _, dir := range dirs {
+		if info, err := os.Lstat(dir); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(dir) // It may be another user's.
+		}
+	}
 }
 
 func notAWorkbook() error {
