@@ -32,8 +32,5 @@ func (db *DB) Migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the schema version: %w", err)
 	}
-	if stored > known {
-		return fmt.Errorf("the database has schema version %d and this Sluice knows only %d: run the newer release that migrated it", stored, known)
-	}
-	return nil
+	return Schema{Stored: stored, Known: known}.RefuseNewer()
 }

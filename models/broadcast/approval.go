@@ -29,9 +29,13 @@ type Approval struct {
 	ApprovedAt *time.Time `json:"approved_at"`
 }
 
-func needsApproval(sender bot.Bot, recipients int64) bool {
+// NeedsApproval reports whether an audience is large enough for a second person.
+func NeedsApproval(sender bot.Bot, recipients int64) bool {
 	return sender.ApprovalAbove != nil && recipients > int64(*sender.ApprovalAbove)
 }
+
+// Outgrown reports whether an audience has grown too much for the approval to cover it.
+func (a Approval) Outgrown(recipients int64) bool { return outgrew(recipients, a.Recipients) }
 
 // Approval returns a broadcast's request for approval, and nil if it has none.
 func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*Approval, error) {
@@ -58,7 +62,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 			request.Recipients = counted.Recipients
 		}
 		standing, err := b.approval(tx)
-		if err != nil || (standing != nil && !outgrew(request.Recipients, standing.Recipients)) {
+		if err != nil || (standing != nil && !standing.Outgrown(request.Recipients)) {
 			return err
 		}
 		if request.RequestedAt, err = models.Now(tx); err != nil {
@@ -114,7 +118,7 @@ func (b Broadcast) voidApproval(tx *gorm.DB) error {
 // requireApproval refuses, as CodeConflict, a large send that lacks a second person.
 func (b Broadcast) requireApproval(tx *gorm.DB, version int, recipients int64) error {
 	sender, err := bot.Find(tx, b.BotID)
-	if err != nil || !needsApproval(sender, recipients) {
+	if err != nil || !NeedsApproval(sender, recipients) {
 		return err
 	}
 	switch approval, err := b.approval(tx); {
@@ -122,7 +126,7 @@ func (b Broadcast) requireApproval(tx *gorm.DB, version int, recipients int64) e
 		return err
 	case approval == nil || approval.Version != version || approval.ApprovedAt == nil:
 		return models.Conflict("A second person must approve version %d, because it goes to more than %d recipients.", version, *sender.ApprovalAbove)
-	case outgrew(recipients, approval.Recipients):
+	case approval.Outgrown(recipients):
 		return models.Conflict("The audience has grown by more than a tenth since it was approved. Ask for approval again.")
 	}
 	return nil

@@ -57,6 +57,8 @@ type Broadcast struct {
 	TopicID   int64               `json:"-"`
 	Author    string              `json:"author"`
 	CreatedAt time.Time           `json:"created_at" gorm:"->"`
+	// Revision counts the changes to the draft's plan, from one.
+	Revision int `json:"revision"`
 	// Version is the newest, and SendingVersion the confirmed one that goes out.
 	Version        int `json:"version"`
 	SendingVersion int `json:"sending_version"`

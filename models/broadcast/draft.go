@@ -54,7 +54,7 @@ func (s *Store) Create(ctx context.Context, actor account.Actor, botID int64, pl
 	if err := actor.RequireOn(account.Operator, botID); err != nil {
 		return Broadcast{}, err
 	}
-	b := Broadcast{BotID: botID, Status: Draft, Author: actor.Name}
+	b := Broadcast{BotID: botID, Status: Draft, Author: actor.Name, Revision: 1}
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
 		if _, err := bot.Find(tx, botID); models.CodeOf(err) == models.CodeNotFound {
 			return models.Invalid("bot_id", "There is no bot with id %d.", botID)
@@ -116,6 +116,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 		if err := revised.adopt(tx, plan); err != nil || reflect.DeepEqual(revised.Plan(), b.Plan()) {
 			return err
 		}
+		revised.Revision++
 		if err := tx.Select("*").Updates(&revised).Error; err != nil {
 			return fmt.Errorf("revise broadcast %d: %w", id, err)
 		}

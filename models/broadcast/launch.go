@@ -17,6 +17,9 @@ import (
 type Confirmation struct {
 	Version    int   `json:"version"`
 	Recipients int64 `json:"recipients"`
+	// Revision is optional. With it, a launch is refused if someone has since
+	// changed the plan, for instance to spend Stars.
+	Revision int `json:"revision"`
 }
 
 // Launch freezes the version and the audience's definition, and starts or
@@ -30,6 +33,9 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		}
 		if seen.Version != b.Version {
 			return models.Conflict("You confirmed version %d, and the newest is %d. Look at it before you launch.", seen.Version, b.Version)
+		}
+		if seen.Revision != 0 && seen.Revision != b.Revision {
+			return models.Conflict("Someone has changed the audience or the options since you looked. Confirm again.")
 		}
 		sender, err := bot.Find(tx, b.BotID)
 		if err != nil {

@@ -155,3 +155,17 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	require.Contains(t, preflight.Warnings[0], "same message")
 	require.Contains(t, preflight.Warnings[1], "missing for 3")
 }
+
+func TestLaunchNoticesAPlanChangedSinceItWasSeen(t *testing.T) {
+	w := sendtest.New(t, 1)
+	seen := w.Draft(plain)
+	w.Preview(seen.ID)
+	changed := w.Must(w.Broadcasts.Revise(t.Context(), operator, seen.ID, func(plan *broadcast.Plan) error {
+		plan.Urgent = true
+		return nil
+	}))
+	confirmation := broadcast.Confirmation{Version: 1, Recipients: 1, Revision: seen.Revision}
+	refused(t, models.CodeConflict)(w.Broadcasts.Launch(t.Context(), operator, seen.ID, confirmation))
+	confirmation.Revision = changed.Revision
+	w.Must(w.Broadcasts.Launch(t.Context(), operator, seen.ID, confirmation))
+}

@@ -44,7 +44,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 	if err != nil {
 		return Preflight{}, err
 	}
-	preflight := Preflight{Estimate: estimate, Blockers: []string{}, NeedsApproval: needsApproval(sender, estimate.Recipients)}
+	preflight := Preflight{Estimate: estimate, Blockers: []string{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
 	for _, err := range b.launchChecks(tx, sender, estimate, now) {
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
 			preflight.Blockers = append(preflight.Blockers, refusal.Message)

@@ -12,6 +12,8 @@ CREATE TABLE broadcasts (
     author           text NOT NULL,
     created_at       timestamptz NOT NULL DEFAULT clock_timestamp(),
 
+    -- Raised by each change of the name, the audience or the options of a draft.
+    revision         integer NOT NULL DEFAULT 1,
     -- The newest version, and the confirmed one that goes out. Zero is none.
     version          integer NOT NULL DEFAULT 0,
     sending_version  integer NOT NULL DEFAULT 0,

@@ -170,3 +170,17 @@ func (s *Store) Cases(ctx context.Context, actor account.Actor, selection Select
 		return cases, err
 	})
 }
+
+// CountCases counts the selected deliveries for an operator.
+func (s *Store) CountCases(ctx context.Context, actor account.Actor, selection Selection) (int64, error) {
+	tx := s.db.With(ctx)
+	selection, err := selection.resolve(tx, actor)
+	if err != nil {
+		return 0, err
+	}
+	var count int64
+	if err := selection.rows(tx.Table("deliveries d")).Count(&count).Error; err != nil {
+		return 0, fmt.Errorf("count deliveries to review: %w", err)
+	}
+	return count, nil
+}
