@@ -40,7 +40,7 @@ var (
 		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
 		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",
 
-		"GET /media/*", "GET /api/v1/media/*", "GET /api/v1/media/*/file",
+		"GET /broadcasts/*/versions", "GET /media/*", "GET /api/v1/media/*", "GET /api/v1/media/*/file",
 		"GET /api/v1/broadcasts/*/versions", "GET /api/v1/broadcasts/*/versions/*", "GET /api/v1/broadcasts/*/diff",
 	}
 	// Whatever is about accounts, or about a bot, is for admins, but for the daily work with a bot.

@@ -2,6 +2,7 @@ package console
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -75,10 +76,24 @@ func readMedia(form url.Values) (media []content.Media, err error) {
 	return media, nil
 }
 
+// turnTo shows the language that a refusal is about.
+func (w *composerWork) turnTo(err error) {
+	if refusal, ok := errors.AsType[*models.Error](err); ok {
+		if tag := views.ComposerLanguageOf(refusal.Field); tag != "" {
+			w.Showing = tag
+		}
+	}
+}
+
+// equals tells whether saving the work over saved would change nothing.
+func (w *composerWork) equals(saved content.Content) bool {
+	normal, err := w.Normalize()
+	return err == nil && normal.Equal(saved)
+}
+
 // apply makes a change of shape that a button of the form asks for.
 func (w *composerWork) apply(change views.ComposerChange) error {
 	switch change.Verb {
-	case views.ComposerRedraw:
 	case views.ComposerShowLanguage:
 		if _, ok := w.Variants[change.Language]; !ok {
 			return errDamagedWork

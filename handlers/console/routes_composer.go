@@ -6,15 +6,24 @@ import (
 	"example.com/sluice/handlers/internal/download"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/content"
+	"example.com/sluice/views"
 )
 
-// composerFormLimit holds the longest text in every language, URL-encoded.
-const composerFormLimit = 8 << 20
+const (
+	// composerFormLimit holds the longest text in every language, URL-encoded.
+	composerFormLimit = 8 << 20
+	albumLimit        = content.MaxAlbumItems*content.MaxFileBytes + formMemory
+)
 
 func (h *Handler) composerRoutes() []route.Route {
 	return []route.Route{
-		route.Get("/broadcasts/:id/write", account.Operator, h.showComposer),
-		route.Post("/broadcasts/:id/write", account.Operator, h.postComposer).Limit(composerFormLimit),
+		route.Get("/broadcasts/:id/write", account.Operator, route.WithID("id", h.showComposer)),
+		route.Post("/broadcasts/:id/write", account.Operator, route.WithID("id", h.postComposer)).Limit(composerFormLimit),
+		route.Post("/broadcasts/:id/write/check", account.Operator, route.WithID("id", h.checkComposer)).Limit(composerFormLimit),
+		route.Post("/broadcasts/:id/write/files", account.Operator, route.WithID("id", h.attachFiles)).Limit(albumLimit).Within(views.ComposerUploadTime),
+		route.Get("/broadcasts/:id/versions", account.Support, route.WithID("id", h.showVersions)),
+		route.Post("/broadcasts/:id/versions/:version/restore", account.Operator, route.WithID("id", h.restoreVersion)),
 		route.Get("/media/:id", account.Support, download.Media(h.Contents)).Within(10 * time.Minute),
 	}
 }
