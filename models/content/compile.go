@@ -44,6 +44,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 	if v.text, _, err = compileMarkup(written.Text); err != nil {
 		return v, models.Invalid(field+".text", "%v", err)
 	}
+	v.mayBeBlank = c.mayBeBlank(v.text)
 	if err := checkLayout(field+".buttons", written.Buttons); err != nil {
 		return v, err
 	}
@@ -73,7 +74,10 @@ func compileLabel(field, text string) (pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	return label, checkNeverBlank(field, "label", label, label.expand(emptiest))
+	if isBlank(label.expand(fullest)) {
+		return nil, models.Invalid(field, "The label is empty. Write something.")
+	}
+	return label, nil
 }
 
 func placeInLabel(string) (escaping, string) { return asLabel, "" }
@@ -89,15 +93,14 @@ func compileButtonPart(field, noun, text string, limit int, place placement) (pa
 	return compiled, nil
 }
 
-// checkNeverBlank refuses a pattern that shows nothing to a subscriber without values.
-func checkNeverBlank(field, noun string, p pattern, shown string) error {
-	if !isBlank(shown) {
-		return nil
-	}
-	if found := p.placeholders(); len(found) > 0 {
-		return models.Invalid(field, "The %s would be empty for someone with no %s. Add some words, or a fallback as in {{%[2]s|there}}.", noun, found[0].name)
-	}
-	return models.Invalid(field, "The %s is empty. Write something.", noun)
+// mayBeBlank tells whether only placeholders keep a message from being empty.
+func (c Content) mayBeBlank(text pattern) bool {
+	return len(c.Media) == 0 && len(text.placeholders()) > 0 && showsNothing(text.expand(emptiest))
+}
+
+func showsNothing(markup string) bool {
+	doc, err := parseFilled(markup)
+	return err == nil && isBlank(doc.Text)
 }
 
 // checkExtremes checks the emptiest and the fullest copy. Finding out at send
@@ -106,11 +109,6 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 	longestData := strings.Repeat("x", maxCallbackBytes)
 	least, most := t.message(v, emptiest, longestData), t.message(v, fullest, longestData)
 
-	if doc, err := Parse(least.Text); err == nil && len(least.Media) == 0 {
-		if err := checkNeverBlank(field+".text", "text", v.text, doc.Text); err != nil {
-			return err
-		}
-	}
 	if err := cmp.Or(least.checkText(field+".text"), least.checkButtons(field+".buttons")); err != nil {
 		return err
 	}

@@ -112,7 +112,6 @@ func TestValidateRefusesNamingFieldAndCause(t *testing.T) {
 		{"EscapingCanOverflowMarkup", english(`<b x="` + letters(32500) + `">a{{first_name}}</b>`), text, "32768 bytes"},
 		{"EncodingCanOverflowLinks", english(`<a href="` + site + strings.Repeat("{{attr.a}}", 4) + `">a</a>`), text, "9500 bytes"},
 		{"EncodingCanOverflowButtons", english("a", link("b", site+strings.Repeat("{{attr.a}}", 4))), buttons, "9500 bytes"},
-		{"EmptyForSomeone", english("<b>{{first_name}}</b> {{last_name| }}"), text, "empty for someone with no first_name"},
 
 		{"UnknownPlaceholder", english("Hi {{name}}"), text, "column 4: {{name}} is not a placeholder"},
 		{"NamelessAttribute", english("Hi {{attr.}}"), text, "not a placeholder"},

@@ -25,8 +25,10 @@ type Draft struct {
 func (c Content) Inspect(language string, values Values) Draft {
 	written := c.Variants[language].normalize()
 	draft := Draft{Limit: textLimit(c.Media)}
-	draft.Message = (&Template{content: c}).message(c.sketch(language, written), values.fill, values.UnsubscribeData)
+	sketch := c.sketch(language, written)
+	draft.Message = (&Template{content: c}).message(sketch, values.fill, values.UnsubscribeData)
 	draft.Syntax, _ = errors.AsType[*SyntaxError](draft.measure(written.Text))
+	draft.Warnings = append(draft.Warnings, sketch.blankWarnings()...)
 
 	alone := c
 	alone.DefaultLanguage, alone.Variants = language, map[string]Variant{language: written}
@@ -55,6 +57,7 @@ func (c Content) sketch(language string, written Variant) (v compiledVariant) {
 	if v.text, _, err = compileMarkup(written.Text); err != nil {
 		v.text = literal(Escape(written.Text))
 	}
+	v.mayBeBlank = c.mayBeBlank(v.text)
 	part := func(text string, place placement) pattern {
 		compiled, err := compilePlain(text, place)
 		if err != nil {
@@ -65,7 +68,7 @@ func (c Content) sketch(language string, written Variant) (v compiledVariant) {
 	for _, row := range written.Buttons {
 		buttons := make([]compiledButton, len(row))
 		for i, b := range row {
-			buttons[i] = compiledButton{text: part(cmp.Or(b.Text, "…"), placeInLabel), url: part(b.URL, placeInAddress)}
+			buttons[i] = compiledButton{text: part(b.Text, placeInLabel), url: part(b.URL, placeInAddress)}
 		}
 		v.buttons = append(v.buttons, buttons)
 	}

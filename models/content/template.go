@@ -1,6 +1,7 @@
 package content
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,11 +15,17 @@ type Template struct {
 }
 
 type compiledVariant struct {
-	text    pattern
-	buttons [][]compiledButton
+	text pattern
+	// mayBeBlank spares every other text a parse for each recipient.
+	mayBeBlank bool
+	buttons    [][]compiledButton
 	// unsubscribe is the label of that button, or nil if there is none.
 	unsubscribe pattern
 }
+
+// blankStandIn is sent where placeholders leave a text or a label empty. Telegram
+// would refuse that, and one nameless subscriber would halt the broadcast.
+const blankStandIn = "—"
 
 type compiledButton struct{ text, url pattern }
 
@@ -38,17 +45,51 @@ func (t *Template) message(v compiledVariant, fill filler, unsubscribeData strin
 		Silent:             t.content.Silent,
 		Protected:          t.content.Protected,
 	}
+	if v.mayBeBlank && showsNothing(m.Text) {
+		m.Text = blankStandIn
+	}
 	for _, row := range v.buttons {
 		buttons := make([]Button, len(row))
 		for i, b := range row {
-			buttons[i] = Button{Text: b.text.expand(fill), URL: b.url.expand(fill)}
+			buttons[i] = Button{Text: b.text.label(fill), URL: b.url.expand(fill)}
 		}
 		m.Buttons = append(m.Buttons, buttons)
 	}
 	if v.unsubscribe != nil && unsubscribeData != "" {
-		m.Buttons = append(m.Buttons, []Button{{Text: v.unsubscribe.expand(fill), Data: unsubscribeData}})
+		m.Buttons = append(m.Buttons, []Button{{Text: v.unsubscribe.label(fill), Data: unsubscribeData}})
 	}
 	return m
+}
+
+func (p pattern) label(fill filler) string {
+	if text := p.expand(fill); !isBlank(text) {
+		return text
+	}
+	return blankStandIn
+}
+
+// Warnings name the texts and labels that some subscriber would get only a stand-in for.
+func (t *Template) Warnings() (warnings []string) {
+	for _, tag := range t.content.Languages() {
+		for _, warning := range t.variants[tag].blankWarnings() {
+			warnings = append(warnings, fmt.Sprintf("Variant %q: %s", tag, warning))
+		}
+	}
+	return warnings
+}
+
+func (v compiledVariant) blankWarnings() (warnings []string) {
+	warn := func(what string, p pattern, blank bool) {
+		if found := p.placeholders(); blank && len(found) > 0 {
+			warnings = append(warnings, fmt.Sprintf("Someone with no %s would get only “%s” as %s. Add some words, or a fallback as in {{%[1]s|there}}.", found[0].name, blankStandIn, what))
+		}
+	}
+	warn("the text", v.text, v.mayBeBlank)
+	for _, b := range slices.Concat(v.buttons...) {
+		warn("a button's label", b.text, isBlank(b.text.expand(emptiest)))
+	}
+	warn("the unsubscribe button's label", v.unsubscribe, isBlank(v.unsubscribe.expand(emptiest)))
+	return slices.Compact(warnings)
 }
 
 // AttributeUse is a custom attribute that some placeholder shows.

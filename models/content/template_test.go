@@ -107,6 +107,20 @@ func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
 	require.Equal(t, [][]content.Button{{{Text: "Hi Ann", URL: "{{"}}}, draft.Message.Buttons)
 }
 
+func TestPlaceholderAloneIsNeverSentEmpty(t *testing.T) {
+	t.Parallel()
+	bare := english("<b>{{first_name}}</b>", link("{{username}}", site))
+	template := compile(t, bare)
+	require.Equal(t, "<b>R&amp;D</b>", template.Render("en", content.Values{FirstName: "R&D"}).Text)
+	nameless := template.Render("en", content.Values{FirstName: "\u200b"})
+	require.Equal(t, []string{"—", "—"}, []string{nameless.Text, nameless.Buttons[0][0].Text})
+
+	require.Len(t, template.Warnings(), 2)
+	require.Contains(t, template.Warnings()[1], "no username would get only “—” as a button's label")
+	require.Contains(t, bare.Inspect("en", content.Values{}).Warnings[0], "no first_name would get only “—” as the text")
+	require.Empty(t, compile(t, english("{{first_name|there}}", link("Hi {{username}}", site))).Warnings())
+}
+
 func TestInspectNamesTheShownVariantsProblemFirst(t *testing.T) {
 	t.Parallel()
 	c := content.Content{DefaultLanguage: "en", Variants: map[string]content.Variant{"en": {Text: "<b>"}, "de": {Text: "<i>"}, "fr": {Text: "Oui"}}}

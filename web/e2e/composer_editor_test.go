@@ -94,7 +94,7 @@ func markupSurvivesTheEditor(t *testing.T, c composer) {
 		"&#123;{first_name}}":                                       "&#123;",
 		"<b>never closed":                                           "<b>",
 		"<code>a\nb</code>":                                         "<code>",
-		`<a href="mailto:someone@example.com">write to someone</a>`: `<a href="mailto:someone@example.com">wri`,
+		`<a href="mailto:someone@example.com">write to someone</a>`: `mailto:someone@example.com">write to som`,
 	} {
 		c.setSource(written)
 		c.click("#show-rich")
