@@ -106,3 +106,23 @@ func TestRepliesGoAheadOfABroadcastAndExpireRatherThanArriveStale(t *testing.T) 
 	r.api.awaitBroadcast(id, "the rest to be cancelled", func(b apiBroadcast) bool { return b.Counts["pending"]+b.Counts["retry"] == 0 })
 	r.requireTruthful(id, notice)
 }
+
+func TestPollingConflictWithAnotherProgramIsShown(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, polled(channelSpec{}))
+	type diagnosis struct {
+		Healthy bool   `json:"healthy"`
+		Summary string `json:"summary"`
+	}
+	var got diagnosis
+	waitFor(t, "the conflict to be shown", func() bool {
+		// The other program's poll ends Sluice's, and may be ended in turn.
+		fetch(t, http.MethodGet, r.site.telegram.URL+"/bot"+r.bot.Token()+"/getUpdates", nil)
+		got = decode[diagnosis](r.api.get(r.path("/diagnosis")))
+		return !got.Healthy
+	})
+	require.Contains(t, got.Summary, "Another program")
+
+	r.bot.Write(reader, "/status")
+	require.Len(t, r.awaitReplies(reader.ID, 1), 1, "polling goes on once the other program has stopped")
+}
