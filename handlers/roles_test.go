@@ -33,7 +33,9 @@ var (
 		"GET /api/v1/bots/*/subscribers/*", "GET /api/v1/bots/*/subscribers/*/history",
 		"POST /api/v1/bots/*/subscribers/*/unsubscribe",
 
-		"GET /api/v1/broadcasts/*/recipients/*", "GET /api/v1/lookup",
+		"GET /api/v1/broadcasts/*/recipients/*", "GET /api/v1/lookup", "GET /lookup", "POST /lookup/unsubscribe",
+		"GET /api/v1/failures", "GET /api/v1/broadcasts/*/report", "GET /api/v1/broadcasts/*/aftermath", "GET /api/v1/broadcasts/*/timeline",
+		"GET /failures", "GET /broadcasts/*/report", "GET /broadcasts/*/aftermath", "GET /broadcasts/*/timeline",
 
 		"GET /", "GET /broadcasts", "GET /broadcasts/*", "GET /broadcasts/*/waves",
 		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",

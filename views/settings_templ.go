@@ -20,6 +20,7 @@ import (
 var settingsTabs = []ui.Tab{
 	{Label: "Users", URL: "/settings/users", Icon: "users"},
 	{Label: "API tokens", URL: "/settings/tokens", Icon: "key"},
+	{Label: "Alerts", URL: AlertsURL, Icon: "bell"},
 	{Label: "Audit log", URL: "/settings/audit", Icon: "history"},
 }
 

@@ -1,12 +1,53 @@
 package console
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/views"
 	"example.com/sluice/views/ui"
 )
 
+// A network that is down fails every bot at once, and the page must still show.
+const maxBanners = 3
+
 // banners returns the warnings to show on every page of a signed-in user.
-func (h *Handler) banners(echo.Context) ([]ui.Banner, error) {
-	return nil, nil
+func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
+	held, err := h.Outbox.HeldLanes(ctx(c), actor(c))
+	if err != nil {
+		return nil, err
+	}
+	faults, err := h.Bots.IntakeFaults(ctx(c), actor(c))
+	if err != nil {
+		return nil, err
+	}
+	var banners []ui.Banner
+	add := func(tone ui.Tone, text string, role account.Role, remedy ui.Link) {
+		if !actor(c).Has(role) {
+			remedy = ui.Link{}
+		}
+		banners = append(banners, ui.Banner{Tone: tone, Text: text, Link: remedy})
+	}
+	for _, lane := range held {
+		add(ui.Danger, "@"+lane.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
+			account.Admin, ui.Link{Label: "Replace the token", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
+	}
+	for _, fault := range faults {
+		toldAbove := fault.Kind == bot.FaultTokenRefused && slices.ContainsFunc(held, func(l outbox.HeldLane) bool { return l.BotID == fault.BotID })
+		if !toldAbove {
+			add(ui.Warning, "@"+fault.Username+" may be missing subscribes and unsubscribes. "+fault.Kind.Explain(),
+				account.Operator, ui.Link{Label: "Open the bot", URL: views.BotURL(fault.BotID, "")})
+		}
+	}
+	if len(banners) > maxBanners {
+		rest := len(banners) - (maxBanners - 1)
+		banners = banners[:maxBanners-1]
+		add(ui.Warning, fmt.Sprintf("There are %d more warnings about bots.", rest), account.Operator, ui.Link{Label: "See the bots", URL: string(ui.SectionBots)})
+	}
+	return banners, nil
 }

@@ -1,7 +1,34 @@
 package console
 
-import "example.com/sluice/handlers/internal/route"
+import (
+	"time"
+
+	"example.com/sluice/handlers/internal/deliveryexport"
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/account"
+)
 
 func (h *Handler) supportRoutes() []route.Route {
-	return nil
+	return []route.Route{
+		route.Get("/lookup", account.Support, h.showLookup),
+		route.Post("/lookup/unsubscribe", account.Support, h.unsubscribeFromLookup),
+
+		route.Get("/failures", account.Support, h.showFailures),
+		route.Get("/broadcasts/:id/report", account.Support, route.WithID("id", h.showReport)),
+		route.Get("/broadcasts/:id/aftermath", account.Support, route.WithID("id", h.showAftermath)),
+		route.Get("/broadcasts/:id/timeline", account.Support, route.WithID("id", h.showTimeline)),
+		deliveryexport.Route(h.Broadcasts),
+
+		route.Get("/broadcasts/:id/correct", account.Operator, route.WithID("id", h.showCorrection)),
+		route.Post("/broadcasts/:id/correct", account.Operator, route.WithID("id", h.correctBroadcast)),
+		route.Get("/broadcasts/:id/recall", account.Operator, route.WithID("id", h.showRecall)),
+		route.Post("/broadcasts/:id/recall", account.Operator, route.WithID("id", h.recallBroadcast)),
+		route.Post("/broadcasts/:id/amend-again", account.Operator, route.WithID("id", h.amendAgain)).Within(5 * time.Minute),
+
+		route.Get("/settings/alerts", account.Admin, h.listAlertRules),
+		route.Post("/settings/alerts", account.Admin, h.addAlertRule),
+		route.Post("/settings/alerts/:id", account.Admin, route.WithID("id", h.replaceAlertRule)),
+		route.Post("/settings/alerts/:id/test", account.Admin, route.WithID("id", h.testAlertRule)),
+		route.Post("/settings/alerts/:id/remove", account.Admin, route.WithID("id", h.removeAlertRule)),
+	}
 }

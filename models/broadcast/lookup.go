@@ -13,8 +13,11 @@ import (
 	"example.com/sluice/models/audience"
 )
 
-// recentVerdicts is how many of a bot's latest broadcasts a lookup explains.
-const recentVerdicts = 10
+const (
+	// recentVerdicts is how many of a bot's latest broadcasts a lookup explains.
+	recentVerdicts = 10
+	maxChoices     = 100
+)
 
 // Question asks what became of one chat.
 type Question struct {
@@ -139,4 +142,27 @@ func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]BotName, er
 		}
 	}
 	return knowing, nil
+}
+
+// Choice is a broadcast that a question can be about.
+type Choice struct {
+	ID                int64
+	Name, BotUsername string
+}
+
+// LookupChoices returns the latest launched broadcasts that the actor may see,
+// after the one with the given id, if there is such.
+func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64) ([]Choice, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	var choices []Choice
+	err := s.db.With(ctx).Raw(`
+		SELECT b.id, b.name, bots.username AS bot_username FROM broadcasts b JOIN bots ON bots.id = b.bot_id
+		WHERE (b.launched_at IS NOT NULL OR b.id = ?) AND ?::bigint IN (0, b.bot_id)
+		ORDER BY b.id = ? DESC, b.launched_at DESC LIMIT ?`, id, actor.BotID, id, maxChoices).Scan(&choices).Error
+	if err != nil {
+		return nil, fmt.Errorf("list broadcasts for a lookup: %w", err)
+	}
+	return choices, nil
 }

@@ -26,6 +26,8 @@ var navigation = []struct {
 	{SectionOverview, "Overview", "layout-dashboard", account.Support},
 	{SectionBroadcasts, "Broadcasts", "speakerphone", account.Support},
 	{SectionReview, "Review", "list-check", account.Operator},
+	{SectionFailures, "Failures", "alert-triangle", account.Support},
+	{SectionLookup, "Look up", "user-search", account.Support},
 	{SectionSubscribers, "Subscribers", "users", account.Operator},
 	{SectionBots, "Bots", "robot", account.Operator},
 	{SectionSettings, "Settings", "settings", account.Admin},

@@ -1,0 +1,39 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) showReport(c echo.Context, id int64) error {
+	report, err := h.Broadcasts.Report(ctx(c), actor(c), id)
+	if models.CodeOf(err) == models.CodeConflict {
+		return h.redirect(c, views.BroadcastHomePage.URL(id), "")
+	}
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Report(report))
+}
+
+func (h *Handler) showAftermath(c echo.Context, id int64) error {
+	aftermath, err := h.Broadcasts.Aftermath(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.ReportAftermath(aftermath))
+}
+
+func (h *Handler) showTimeline(c echo.Context, id int64) error {
+	b, err := h.Broadcasts.Get(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	entries, err := h.Accounts.Timeline(ctx(c), actor(c), b.BotID, id)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Timeline(b, entries))
+}

@@ -1,0 +1,43 @@
+// Package deliveryexport serves a broadcast's deliveries as CSV, to the console and the API alike.
+package deliveryexport
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/handlers/internal/sheet"
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
+)
+
+// Route streams the copies, or those whose status the query names.
+func Route(broadcasts *broadcast.Store) route.Route {
+	return route.Get("/broadcasts/:id/deliveries.csv", account.Operator, route.WithID("id", func(c echo.Context, id int64) error {
+		return sheet.Download[outbox.Delivery]{
+			Filename: fmt.Sprintf("broadcast-%d-deliveries.csv", id),
+			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at"},
+			Read: func(page models.PageRequest) (models.Page[outbox.Delivery], error) {
+				return broadcasts.ExportDeliveries(c.Request().Context(), route.Actor(c), id, outbox.Status(c.QueryParam("status")), page)
+			},
+			Row: row,
+		}.Send(c.Response())
+	})).Within(30 * time.Minute)
+}
+
+func row(d outbox.Delivery) []string {
+	chat := strconv.FormatInt(d.ChatID, 10)
+	if audience.Erased(d.ChatID) {
+		chat = "erased"
+	}
+	return []string{
+		chat, string(d.Status), string(d.Reason), d.Reason.Explain().What, d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
+		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt),
+	}
+}

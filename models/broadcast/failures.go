@@ -1,0 +1,136 @@
+package broadcast
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+const (
+	defaultFailureDays = 30
+	maxFailureDays     = 366
+	// maxOccurrences is how many of a reason's broadcasts are named.
+	maxOccurrences = 20
+	day            = 24 * time.Hour
+)
+
+// FailureFilter chooses broadcasts by their bot and their launch.
+type FailureFilter struct {
+	// BotID of zero means every bot.
+	BotID int64 `query:"bot_id"`
+	// Days counts back from today in UTC; zero means 30.
+	Days int `query:"days"`
+}
+
+// Failures are the copies that failed, expired or wait for review, across broadcasts. They name nobody.
+type Failures struct {
+	// From is the midnight, in UTC, that begins the first day.
+	From time.Time `json:"from"`
+	// Copies counts every copy of the period's broadcasts, and Count those that went wrong.
+	Copies int64 `json:"copies"`
+	Count  int64 `json:"count"`
+	// ByDay files each copy under the day of its broadcast's launch.
+	ByDay []int64 `json:"by_day"`
+	// Reasons has the commonest first.
+	Reasons []Failure `json:"reasons"`
+}
+
+// Failure is one reason across broadcasts.
+type Failure struct {
+	Reason outbox.Reason `json:"reason"`
+	// Detail is Telegram's words without ids and numbers, for a reason that Sluice does not recognise.
+	Detail      string             `json:"detail"`
+	Explanation outbox.Explanation `json:"explanation"`
+	Count       int64              `json:"count"`
+	ByDay       []int64            `json:"by_day"`
+	// Latest is up to twenty occurrences, newest first; More counts the rest.
+	Latest []Occurrence `json:"latest"`
+	More   int          `json:"more"`
+}
+
+// Occurrence is the copies of one broadcast that have one reason and status.
+type Occurrence struct {
+	BroadcastID   int64         `json:"broadcast_id"`
+	BroadcastName string        `json:"broadcast_name"`
+	LaunchedAt    time.Time     `json:"launched_at"`
+	Status        outbox.Status `json:"status"`
+	Count         int64         `json:"count"`
+	// Retriable says that an operator can send these again, and that it may help.
+	Retriable bool `json:"retriable"`
+}
+
+// Failures returns to any role what went wrong in a period. It reads no delivery.
+func (s *Store) Failures(ctx context.Context, actor account.Actor, filter FailureFilter) (Failures, error) {
+	botID, days := cmp.Or(filter.BotID, actor.BotID), cmp.Or(filter.Days, defaultFailureDays)
+	if err := actor.RequireOn(account.Support, botID); err != nil {
+		return Failures{}, err
+	}
+	if days < 1 || days > maxFailureDays {
+		return Failures{}, models.Invalid("days", "The period must be between 1 and %d days.", maxFailureDays)
+	}
+	tx := s.db.With(ctx)
+	now, err := models.Now(tx)
+	if err != nil {
+		return Failures{}, err
+	}
+	failures := Failures{From: now.UTC().Truncate(day).AddDate(0, 0, 1-days), ByDay: make([]int64, days), Reasons: []Failure{}}
+	var rows []failureRow
+	// Copies that are in order come as one row a broadcast, with no reason.
+	err = tx.Raw(`
+		WITH chosen AS (SELECT * FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?::bigint IN (0, bot_id))
+		SELECT t.*, b.name AS broadcast_name, b.launched_at,
+			NOT (b.status = 'cancelled' OR b.recalled OR b.pruned OR COALESCE(b.expires_at <= now(), false)) AS can_send
+		FROM (
+			SELECT broadcast_id, CASE WHEN wrong THEN status END AS status, CASE WHEN wrong THEN reason END AS reason,
+				CASE WHEN wrong AND reason = ? THEN detail END AS detail, sum(n)::bigint AS count
+			FROM tallies, LATERAL (SELECT status IN ('failed', 'unknown', 'held', 'expired') AS wrong) w
+			WHERE kind = 'copy' AND broadcast_id = ANY (ARRAY(SELECT id FROM chosen))
+			GROUP BY 1, 2, 3, 4 HAVING sum(n) > 0
+		) t JOIN chosen b ON b.id = t.broadcast_id
+		ORDER BY b.launched_at DESC, t.status`, failures.From, now, botID, outbox.ReasonUnrecognised).Scan(&rows).Error
+	if err != nil {
+		return Failures{}, fmt.Errorf("read failure reasons: %w", err)
+	}
+	failures.add(rows)
+	return failures, nil
+}
+
+type failureRow struct {
+	Occurrence
+	Reason  outbox.Reason
+	Detail  string
+	CanSend bool
+}
+
+func (fs *Failures) add(rows []failureRow) {
+	places := map[[2]string]int{}
+	for _, row := range rows {
+		if fs.Copies += row.Count; row.Reason == "" {
+			continue
+		}
+		key := [2]string{string(row.Reason), row.Detail}
+		if _, seen := places[key]; !seen {
+			places[key] = len(fs.Reasons)
+			fs.Reasons = append(fs.Reasons, Failure{Reason: row.Reason, Detail: row.Detail, Explanation: row.Reason.Explain(), ByDay: make([]int64, len(fs.ByDay))})
+		}
+		f, launchDay := &fs.Reasons[places[key]], row.LaunchedAt.Sub(fs.From)/day
+		fs.Count, f.Count = fs.Count+row.Count, f.Count+row.Count
+		fs.ByDay[launchDay] += row.Count
+		f.ByDay[launchDay] += row.Count
+		if len(f.Latest) == maxOccurrences {
+			f.More++
+			continue
+		}
+		row.Retriable = row.CanSend && row.Status != outbox.Expired && (row.Status != outbox.Failed || f.Explanation.RetryHelps)
+		f.Latest = append(f.Latest, row.Occurrence)
+	}
+	slices.SortFunc(fs.Reasons, func(a, b Failure) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Detail, b.Detail))
+	})
+}
