@@ -153,6 +153,7 @@ func (l Layout) parse(row sheet.Row) (entry, error) {
 
 func (e *entry) take(column Column, cell string) (err error) {
 	switch column.Field {
+	case FieldIgnore:
 	case FieldChatID:
 		e.chatID, err = parseChatID(cell)
 	case FieldFirstName:

@@ -287,6 +287,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 		standing.Since = row.Since
 	case CauseBlocked, CauseUnreachable:
 		standing.Since = row.ReachSince
+	default:
 	}
 	return standing, nil
 }

@@ -3,6 +3,7 @@ package inbox
 import (
 	"cmp"
 	"strconv"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -141,9 +142,9 @@ func (c *conversation) respond() content.Message {
 
 func (c *conversation) help() content.Message {
 	v := c.voice()
-	text := v.say("help") + "\n"
+	lines := []string{v.say("help"), ""}
 	for _, name := range menu {
-		text += "\n/" + string(name) + " — " + v.describe(name)
+		lines = append(lines, "/"+string(name)+" — "+v.describe(name))
 	}
-	return content.Message{Text: text}
+	return content.Message{Text: strings.Join(lines, "\n")}
 }
