@@ -100,6 +100,7 @@ func (b Broadcast) warnings(tx *gorm.DB, estimate Estimate, now time.Time) ([]st
 	if err != nil {
 		return nil, err
 	}
+	warnings = append(warnings, template.Warnings()...)
 	for _, use := range template.Attributes() {
 		switch missing, err := audience.CountMissing(tx, b.BotID, b.Audience, use.Name); {
 		case err != nil:
