@@ -152,6 +152,7 @@ func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
 	d.Must(d.Broadcasts.Pause(t.Context(), sendtest.Operator, id))
 	d.expect(id, 3, outbox.Pending, "which is paused")
 	d.leave(3)
+	d.join(3, audience.Changes{})
 	d.expect(id, 3, outbox.Pending, "will be skipped")
 }
 

@@ -98,7 +98,7 @@ func (e evidence) waiting() Sentence {
 		return say("It will not be sent: the broadcast was cancelled.")
 	case b.expired(e.now):
 		return say("It will not be sent: the broadcast has expired.")
-	case e.subscriber == nil || e.subscriber.Status != audience.StatusActive || !slices.Contains(e.subscriber.Topics, b.Audience.Topic):
+	case e.subscriber == nil || slices.ContainsFunc(e.history, e.forfeitsCopy):
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
 		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
@@ -116,6 +116,12 @@ func (e evidence) waiting() Sentence {
 		return Sentence{"Waiting until ", &due, ", when it is due for this chat."}
 	}
 	return say("Waiting for its turn in the queue.")
+}
+
+// forfeitsCopy reports whether an event costs the chat its waiting copy, even if it has come back since.
+func (e evidence) forfeitsCopy(event audience.Event) bool {
+	unsubscribed := event.Kind == audience.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic
+	return event.At.After(*e.broadcast.LaunchedAt) && (unsubscribed || event.Kind == audience.EventBlocked || event.Kind == audience.EventUnreachable)
 }
 
 // leftBeforeItsTurn dates the opt-out or the block that closed the copy, if the history has it.
