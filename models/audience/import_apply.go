@@ -2,18 +2,23 @@ package audience
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 
+	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 )
 
-type tally struct{ imported, rejected, subscribed, optedOut int }
+type tally struct {
+	imported, subscribed, optedOut int
+	rejections                     []Rejection
+}
 
 // importedChat is a chat of a chunk: as it is stored, and as the file leaves it.
 type importedChat struct {
@@ -58,25 +63,67 @@ func (c *importedChat) absorb(e entry) error {
 	return nil
 }
 
-// applyChunk imports a chunk. For a dry run it decides the same, and writes only the rejections.
-func applyChunk(tx *gorm.DB, imp Import, ch chunk) (tally, error) {
+// applyChunk imports a chunk while tx holds the import's row. For a dry run it
+// decides the same, and writes only the rejections.
+//
+// One connection keeps only one core busy, so the halves of a chunk go in
+// side by side, each in its own transaction. If tx then fails they are done
+// again, which changes no subscriber.
+func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chunk) (tally, error) {
+	if err := followMoves(tx, imp.BotID, ch.entries); err != nil {
+		return tally{}, err
+	}
+	parts := halves(ch.entries)
+	tallies := make([]tally, len(parts))
+	var writers errgroup.Group
+	for i, entries := range parts {
+		writers.Go(func() error {
+			return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+				tallies[i], err = applyEntries(tx, imp, entries)
+				return err
+			})
+		})
+	}
+	if err := writers.Wait(); err != nil {
+		return tally{}, err
+	}
+	total := tally{rejections: ch.rejections}
+	for _, t := range tallies {
+		total.imported, total.subscribed, total.optedOut = total.imported+t.imported, total.subscribed+t.subscribed, total.optedOut+t.optedOut
+		total.rejections = append(total.rejections, t.rejections...)
+	}
+	return total, saveRejections(tx, imp, total.rejections)
+}
+
+// halves splits many entries by chat id, so that no chat is in both parts.
+func halves(entries []entry) [][]entry {
+	if len(entries) < chunkRows/2 {
+		return [][]entry{entries}
+	}
+	ids := chatIDsOf(entries)
+	slices.Sort(ids)
+	middle := ids[len(ids)/2]
+	return [][]entry{
+		slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.chatID >= middle }),
+		slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.chatID < middle }),
+	}
+}
+
+func applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
 	var t tally
 	if err := planByIndex(tx); err != nil {
 		return t, err
 	}
-	if err := followMoves(tx, imp.BotID, ch.entries); err != nil {
-		return t, err
-	}
-	known, err := readChats(tx, imp, ch.entries)
+	known, err := readChats(tx, imp, entries)
 	if err != nil {
 		return t, err
 	}
 	var touched []*importedChat
-	seen := make(map[int64]bool, len(ch.entries))
-	for _, e := range ch.entries {
+	seen := make(map[int64]bool, len(entries))
+	for _, e := range entries {
 		chat := known[e.chatID]
 		if err := chat.absorb(e); err != nil {
-			ch.rejections = append(ch.rejections, Rejection{Line: e.line, Value: strconv.FormatInt(e.chatID, 10), Reason: err.Error()})
+			t.rejections = append(t.rejections, Rejection{Line: e.line, Value: strconv.FormatInt(e.chatID, 10), Reason: err.Error()})
 			continue
 		}
 		t.imported++
@@ -90,9 +137,8 @@ func applyChunk(tx *gorm.DB, imp Import, ch chunk) (tally, error) {
 		}
 		seen[e.chatID] = true
 	}
-	t.rejected = len(ch.rejections)
-	if err := saveRejections(tx, imp, ch.rejections); err != nil || imp.Status != ImportRunning {
-		return t, err
+	if imp.Status != ImportRunning {
+		return t, nil
 	}
 	return t, saveChats(tx, imp, touched)
 }

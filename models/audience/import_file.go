@@ -158,9 +158,9 @@ func (c *rowCursor) percent(counted int64) int64 {
 	return 100 * offset / max(1, c.file.Size())
 }
 
-// A chunk is one transaction, which a settle may have to wait for: keep it to some 50 ms.
+// A settle may have to wait for the rows of a chunk: keep it under 100 ms.
 const (
-	chunkRows  = 2000
+	chunkRows  = 4000
 	chunkBytes = 1 << 20
 )
 

@@ -110,7 +110,7 @@ func TestOptOutThatRacesAnImportHolds(t *testing.T) {
 
 func TestAnotherProcessFinishesAnImport(t *testing.T) {
 	f := setup(t)
-	imp, err := f.upload(list(4500) + "bad\n")
+	imp, err := f.upload(list(8500) + "bad\n")
 	require.NoError(t, err)
 	require.True(t, f.step())
 
@@ -125,9 +125,23 @@ func TestAnotherProcessFinishesAnImport(t *testing.T) {
 	// The first process wakes up with its reader a chunk behind.
 	f.exec(`UPDATE imports SET leased_until = now()`)
 	imp = f.finish(imp, nil)
-	assert.Equal(t, []int64{4500, 4500, 1}, []int64{imp.Imported, imp.Subscribed, imp.Rejected})
-	assert.EqualValues(t, 4500, f.count(`subscriber_events`))
+	assert.Equal(t, []int64{8500, 8500, 1}, []int64{imp.Imported, imp.Subscribed, imp.Rejected})
+	assert.EqualValues(t, 8500, f.count(`subscriber_events`))
 	assert.Positive(t, f.count(`pg_stats WHERE tablename = 'subscriptions'`))
+}
+
+func TestChunkThatFailsHalfwayIsCountedOnce(t *testing.T) {
+	f := setup(t)
+	imp, err := f.upload(list(2500))
+	require.NoError(t, err)
+	f.exec(`ALTER TABLE imports ADD CONSTRAINT no_progress CHECK (rows_read = 0)`)
+	_, err = f.ImportNext(t.Context())
+	require.Error(t, err)
+	require.Positive(t, f.count(`subscribers`))
+
+	f.exec(`ALTER TABLE imports DROP CONSTRAINT no_progress`)
+	imp = f.finish(imp, nil)
+	assert.Equal(t, []int64{2500, 2500, 2500}, []int64{imp.Imported, imp.Subscribed, f.count(`subscriber_events`)})
 }
 
 func TestChunkOfAProcessThatLostItsLeaseIsDropped(t *testing.T) {
@@ -190,13 +204,13 @@ func TestDryRunPredictsTheImportAndChangesNothing(t *testing.T) {
 
 func TestCancelledAndAbandonedImportsDropTheirFiles(t *testing.T) {
 	f := setup(t)
-	running, err := f.upload(list(2500))
+	running, err := f.upload(list(4500))
 	require.NoError(t, err)
 	require.True(t, f.step())
 	running = f.finish(f.CancelImport(t.Context(), operator, running.ID))
 	assert.Equal(t, audience.ImportFailed, running.Status)
 	assert.Equal(t, running.Imported, f.count(`subscribers`))
-	assert.Less(t, running.Imported, int64(2500))
+	assert.Less(t, running.Imported, int64(4500))
 
 	draft, err := f.CreateImport(t.Context(), operator, botID, audience.Upload{Topic: "news", Consent: "Made up", File: strings.NewReader("11\n"), Draft: true})
 	assert.Equal(t, audience.ImportDraft, f.finish(draft, err).Status)

@@ -63,7 +63,7 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 }
 
 // leaseImport picks the import to work on. The lease only spares other replicas
-// from reading the file in vain; fenced is what keeps a chunk from going in twice.
+// from reading the file in vain; fenced is what keeps a chunk from being counted twice.
 func (s *Store) leaseImport(ctx context.Context) (imp Import, err error) {
 	// A draft that was abandoned must not keep people's details for good.
 	err = s.db.With(ctx).Raw(`
@@ -103,7 +103,7 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 		return s.finishPass(ctx, imp)
 	}
 	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
-		tally, err := applyChunk(tx, imp, ch)
+		tally, err := s.applyChunk(ctx, tx, imp, ch)
 		if err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, rejected = rejected + ?,
 				subscribed = subscribed + ?, opted_out = opted_out + ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
-			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, tally.rejected, tally.subscribed, tally.optedOut, s.importer.name, imp.ID).Error
+			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, len(tally.rejections), tally.subscribed, tally.optedOut, s.importer.name, imp.ID).Error
 	})
 }
 
@@ -142,6 +142,16 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
 		err := tx.Exec(`UPDATE imports SET percent = 100, status = 'checked' WHERE id = ?`, imp.ID).Error
 		if err != nil || imp.Status == ImportChecking {
+			return err
+		}
+		// A chunk that was done twice found its own chats already there, and did not count them.
+		err = tx.Exec(`
+			UPDATE imports i SET subscribed = GREATEST(subscribed, LEAST(imported - opted_out, (
+				SELECT count(*) FROM subscriber_events e
+				WHERE topic_id = i.topic_id AND at >= i.created_at AND import_id = i.id
+					AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = i.bot_id AND reach <> 'ok' AND id = e.subscriber_id))))
+			WHERE id = ? AND subscribed < imported - opted_out`, imp.ID).Error
+		if err != nil {
 			return err
 		}
 		return endImport(tx, imp, "")
