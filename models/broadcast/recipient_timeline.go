@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -63,6 +64,9 @@ func (e evidence) chatMoments() []Moment {
 		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary(), Detail: event.Note}
 		if event.Kind == audience.EventBlocked || event.Kind == audience.EventUnreachable {
 			moment.Kind = MomentTrouble
+		}
+		if event.Source == audience.SourceDelivery {
+			moment.Detail = cmp.Or(outbox.Reason(event.Note).Explain().What, event.Note)
 		}
 		if moments = append(moments, moment); e.broadcast.LaunchedAt == nil || event.At.Before(*e.broadcast.LaunchedAt) {
 			beforeLaunch++

@@ -83,6 +83,8 @@ func TestSupportExplainsNonDeliveriesAndIsRefusedTheRest(t *testing.T) {
 	assert.Equal(t, "1", b.text("[data-left=unsubscribed]"))
 	b.awaitVisible(".pace-wait")
 	b.screenshot("report")
+	b.click("[data-switch-theme]")
+	b.screenshot("report-other-theme")
 	b.press("Timeline")
 	assert.NotContains(t, b.text("#timeline"), number(reached))
 	b.screenshot("timeline")
