@@ -37,10 +37,7 @@ func (h *Handler) compareVersions(c echo.Context, p *views.VersionsProps) error 
 	if err := cmp.Or(fromErr, err); err != nil {
 		return err
 	}
-	if p.To, err = h.Broadcasts.Version(ctx(c), actor(c), p.Broadcast.ID, cmp.Or(int(to), p.Broadcast.Version)); err != nil {
-		return err
-	}
-	if p.Files, err = h.Contents.Describe(ctx(c), actor(c), p.To.Content.Media); err != nil {
+	if p.To, err = h.versionOrNone(c, p.Broadcast.ID, cmp.Or(int(to), p.Broadcast.Version)); err != nil {
 		return err
 	}
 	p.From = cmp.Or(int(from), p.To.Number-1, 1)

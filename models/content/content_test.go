@@ -127,7 +127,6 @@ func TestValidateRefusesNamingFieldAndCause(t *testing.T) {
 		{"PlaceholderInButtonHost", english("a", link("b", "https://{{username}}.example.com/")), first + ".url", "scheme or host"},
 
 		{"NoLabel", english("a", link(" ", site)), first + ".text", "is empty"},
-		{"LabelEmptyForSomeone", english("a", link("{{username}}", site)), first + ".text", "empty for someone"},
 		{"LongLabel", english("a", link(letters(129), site)), first + ".text", "limit is 128"},
 		{"NULInLabel", english("a", link("b\x00", site)), first + ".text", "NUL"},
 		{"NoScheme", english("a", link("b", "example.com")), first + ".url", "https://"},

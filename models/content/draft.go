@@ -79,15 +79,3 @@ func (c Content) sketch(language string, written Variant) (v compiledVariant) {
 }
 
 func literal(text string) pattern { return pattern{{literal: text}} }
-
-// AsWritten is a saved variant with its placeholders left in, to show where no subscriber is in question.
-func (c Content) AsWritten(language string) Message {
-	asTyped := func(h *placeholder) string {
-		if h.fallback == "" {
-			return "{{" + h.name + "}}"
-		}
-		return "{{" + h.name + "|" + h.fallback + "}}"
-	}
-	const anyData = "unsubscribe"
-	return (&Template{content: c}).message(c.sketch(language, c.Variants[language]), asTyped, anyData)
-}

@@ -1,0 +1,122 @@
+package console_test
+
+import (
+	"bytes"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/PuerkitoBio/goquery"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers/internal/apptest"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/broadcast"
+)
+
+const writePage = "/broadcasts/1/write"
+
+// writer is an operator on the Write step of a draft that has no version yet.
+type writer struct {
+	*apptest.Client
+	page apptest.Answer
+}
+
+func startWriting(t *testing.T) *writer {
+	t.Helper()
+	app := apptest.Start(t)
+	require.NoError(t, app.DB.With(t.Context()).Exec(`
+		INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'writing_bot', '', 'off');
+		INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`).Error)
+	_, err := app.Broadcasts.Create(t.Context(), account.Shell(), 1, broadcast.Plan{Name: "Draft", Audience: audience.Definition{Topic: "news"}}, nil)
+	require.NoError(t, err)
+	w := &writer{Client: app.SignIn(account.Operator)}
+	w.page = w.Get(writePage)
+	return w
+}
+
+// send posts the page's form as a browser would, but for the names and values given in turn.
+func (w *writer) send(fields ...string) apptest.Answer {
+	form := url.Values{}
+	for _, input := range w.page.Find("#composer input:not([type=checkbox]), #composer input[checked]").EachIter() {
+		form.Add(input.AttrOr("name", ""), input.AttrOr("value", ""))
+	}
+	text := w.page.Find("#text")
+	form.Set(text.AttrOr("name", ""), text.Text())
+	for i := 0; i < len(fields); i += 2 {
+		form.Set(fields[i], fields[i+1])
+	}
+	answer := w.Post(writePage, form)
+	if w.page = answer; answer.Location() != "" {
+		w.page = w.Get(answer.Location())
+	}
+	return w.page
+}
+
+func inputValues(inputs *goquery.Selection) []string {
+	return inputs.Map(func(_ int, input *goquery.Selection) string { return input.AttrOr("value", "") })
+}
+
+func TestComposerKeepsEveryLanguageAndTurnsToTheOneAtFault(t *testing.T) {
+	t.Parallel()
+	w := startWriting(t)
+	require.Empty(t, w.page.Text("#composer-findings"), "a blank page is no mistake yet")
+	require.Contains(t, w.send("variants.en.text", "Hello", "change", "add-language", "language", "no such").Refusal(), "not a language tag")
+	require.Equal(t, "Hello", w.send("change", "add-language", "language", "pt_BR").Text("#text"))
+	w.send("variants.pt-br.text", "<b>Olá", "change", "show-language", "language", "en")
+	require.Contains(t, w.page.Text("#composer-findings"), "In Brazilian Portuguese")
+
+	require.Equal(t, http.StatusUnprocessableEntity, w.send().Status)
+	require.Equal(t, "<b>Olá", w.page.Text("#text"))
+	require.Contains(t, w.page.Text("#text-notes"), "Line 1, column 1")
+	w.send("variants.pt-br.text", "Olá", "change", "make-default")
+	require.Equal(t, "Saved as version 1.", w.send().Text("#flash"))
+	require.Equal(t, "Olá", w.page.Text("#text"))
+	require.Equal(t, "Nothing has changed since version 1.", w.send().Text("#flash"))
+
+	require.Equal(t, "Hello", w.send("change", "remove-language").Text("#text"))
+	require.Equal(t, "Saved as version 2.", w.send().Text("#flash"))
+	require.Equal(t, "Olá", w.Get("/broadcasts/1/versions").Find(".changes del").First().Text())
+	require.Equal(t, "Restored version 1 as version 3.", w.Get(w.Post("/broadcasts/1/versions/1/restore", nil).Location()).Text("#flash"))
+}
+
+func TestComposerRemovesTheChosenButton(t *testing.T) {
+	t.Parallel()
+	w := startWriting(t)
+	w.send("change", "add-button")
+	w.send("variants.en.buttons[0][0].text", "A", "change", "add-button", "row", "1")
+	w.send("variants.en.buttons[1][0].text", "B", "change", "add-button", "row", "1")
+	w.send("variants.en.buttons[1][1].text", "C", "change", "remove-button")
+	require.Equal(t, []string{"B", "C"}, inputValues(w.page.Find("[id^=button-0-]:not(div)")))
+	w.send("change", "remove-button", "index", "1")
+	require.Equal(t, []string{"B"}, inputValues(w.page.Find("input[id^=button-]")))
+	require.Contains(t, w.send("change", "remove-button", "row", "5").Refusal(), "arrived damaged")
+}
+
+func TestComposerAttachesTheGoodFilesAndNamesTheOthers(t *testing.T) {
+	t.Parallel()
+	w := startWriting(t)
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for _, name := range strings.Fields("empty a b c d e f g h i j eleventh") {
+		part, err := form.CreateFormFile("file", name)
+		require.NoError(t, err)
+		_, err = part.Write([]byte(strings.TrimPrefix(name, "empty")))
+		require.NoError(t, err)
+	}
+	require.NoError(t, form.Close())
+	answer := w.Do(http.MethodPost, writePage+"/files", form.FormDataContentType(), &body)
+	require.Equal(t, "abcdefghij", answer.Text(".composer-file strong"))
+	require.Contains(t, answer.Text("[role=alert]"), "empty: The file is empty.")
+	require.Contains(t, answer.Text("[role=alert]"), "eleventh: An album holds at most 10 files.")
+
+	change := func(verb string) string {
+		return w.Post(writePage, url.Values{
+			"showing": {"en"}, "other_variants": {"{}"}, "media": inputValues(answer.Find("[name=media]"))[:3], "change": {verb}, "index": {"1"},
+		}).Text(".composer-file strong")
+	}
+	require.Equal(t, []string{"bac", "ac"}, []string{change("raise-file"), change("remove-file")})
+}
