@@ -26,6 +26,8 @@ func TestBadSettingStopsTheStartWithItsNameAndTheFix(t *testing.T) {
 		{"SLUICE_SEND_TIMEOUT", "0s", "from 100ms to 10m"},
 		{"SLUICE_MAX_ATTEMPTS", "0", "from 1 to 100"},
 		{"SLUICE_MAX_RETRY_AGE", "-1h", "from 1s to 720h"},
+		{"SLUICE_RETENTION_DAYS", "2", "from 3 to 3650"},
+		{"SLUICE_METRICS_TOKEN", "hunter2", "16 or more"},
 		{"SLUICE_LOG_LEVEL", "loud", "debug, info"},
 		{"SLUICE_LOG_FORMAT", "xml", "text or json"},
 		{"SLUICE_DATABASE_URL", "postgres://sluice:hunter2@127.0.0.1:port/sluice", "postgres://user:password@host"},

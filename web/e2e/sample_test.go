@@ -1,0 +1,154 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/sender/simulator"
+)
+
+// sample describes a small installation of made-up data, so that it can be
+// recognised in another database. Stored releases keep theirs as JSON, so
+// fields may be added here but not renamed.
+type sample struct {
+	SecretKey string `json:"secret_key"`
+	APIToken  string `json:"api_token"`
+	BotToken  string `json:"bot_token"`
+	BotID     int64  `json:"bot_id"`
+	Username  string `json:"username"`
+	Password  string `json:"password"`
+	// Paused is a broadcast of Text, which Unsent have yet to get.
+	Paused int64   `json:"paused"`
+	Text   string  `json:"text"`
+	Unsent []int64 `json:"unsent"`
+	// Answers are what the API said, by path.
+	Answers map[string]json.RawMessage `json:"answers"`
+}
+
+// furnish fills a site through its server, and leaves it at rest. The server must run with TZ=UTC.
+func (s site) furnish(server *server) sample {
+	s.t.Helper()
+	spec := fast(8)
+	spec.settings.Updates, spec.telegram.Token = "poll", "7000001:made-up-for-a-stored-release"
+	news := s.openChannel(server, spec)
+	api, bot := news.api, fmt.Sprintf("/bots/%d", news.botID)
+	made := sample{
+		SecretKey: testSecretKey, APIToken: api.token, BotToken: news.bot.Token(), BotID: news.botID,
+		Username: "made-up", Password: testPassword, Text: "A made-up canary", Answers: map[string]json.RawMessage{},
+	}
+	created := func(a answer) int64 { return decode[struct{ ID int64 }](a).ID }
+
+	s.typing(made.Password).output("user", "create", "--username", made.Username, "--role", "admin")
+	imported := api.awaitImport(api.startImport(news.botID, topic, strings.NewReader("chat_id,first_name\n2000,Zoë 😀\n2001,Erased\nnobody,Rejected\n"))).ID
+	api.call(http.MethodDelete, bot+"/subscribers/2001", nil).ok()
+	news.bot.Write(simulator.Person{ID: firstChat, FirstName: "Made-up"}, "/stop")
+	waitFor(s.t, "the answer to /stop", func() bool { return len(news.bot.AllMessages()) > 0 })
+	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
+	api.post(bot+"/gate", object{"retry_after": 0}).ok()
+	direct := created(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
+
+	media := created(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
+	notice := news.draft("A made-up notice")
+	notice.Content["media"] = []object{{"id": media, "kind": "document"}}
+	ended := api.createDraft(notice).ID
+	api.preview(ended)
+	news.bot.SetChat(firstChat+1, simulator.Blocked)
+	news.bot.Script(simulator.Rule{ChatID: firstChat + 2, Times: 1, Fault: simulator.Reset().AfterDelivering()})
+	api.launch(ended)
+	api.awaitStatus(ended, "completed")
+
+	made.Paused = news.prepare(made.Text)
+	api.call(http.MethodPatch, broadcastPath(made.Paused), object{"canary_count": 2}).ok()
+	api.launch(made.Paused)
+	api.awaitStatus(made.Paused, "paused")
+	for _, row := range api.deliveries(made.Paused, "pending") {
+		made.Unsent = append(made.Unsent, row.ChatID)
+	}
+	require.Len(s.t, made.Unsent, 5)
+	draft := api.createDraft(news.draft("A made-up draft")).ID
+	api.saveContent(draft, english("Hello <b>{{first_name}}</b>"))
+
+	for _, path := range []string{
+		"/users", "/review", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
+		fmt.Sprintf("%s/subscribers/%d/history", bot, firstChat), fmt.Sprintf("%s/messages/%d", bot, direct),
+		fmt.Sprintf("/imports/%d", imported), fmt.Sprintf("/imports/%d/rejections", imported), fmt.Sprintf("/media/%d", media),
+		broadcastPath(ended), broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",
+		broadcastPath(draft), broadcastPath(draft) + "/versions",
+	} {
+		made.Answers[path] = decode[json.RawMessage](api.get(path))
+	}
+	return made
+}
+
+// requireWholeAndSending starts a server with TZ=UTC on a copy of the sample's
+// database. It must give the same answers, sign the user in, finish the paused
+// broadcast and send a new one.
+func (s site) requireWholeAndSending(made sample) {
+	s.t.Helper()
+	bot := s.telegram.AddBot(simulator.BotConfig{Token: made.BotToken, Stars: 1000})
+	server := s.with("SLUICE_SECRET_KEY="+made.SecretKey, "TZ=UTC").serve()
+	news := channel{api: server.api(made.APIToken), botID: made.BotID, bot: bot}
+	for path, answer := range made.Answers {
+		var want any
+		require.NoError(s.t, json.Unmarshal(answer, &want))
+		requireKept(s.t, path, want, decode[any](news.api.get(path)))
+	}
+	requireSignsIn(s.t, server, made.Username, made.Password)
+
+	require.Equal(s.t, "paused", news.api.broadcast(made.Paused).Status)
+	require.Empty(s.t, bot.AllMessages())
+	news.api.act(made.Paused, "resume")
+	news.api.awaitStatus(made.Paused, "completed")
+	var reached []int64
+	for _, message := range bot.AllMessages() {
+		require.Equal(s.t, made.Text, message.Text)
+		reached = append(reached, message.ChatID)
+	}
+	require.ElementsMatch(s.t, made.Unsent, reached)
+
+	id := news.prepare("A later notice")
+	news.api.launch(id)
+	require.Greater(s.t, news.api.awaitStatus(id, "completed").Counts["sent"], len(made.Unsent))
+	news.requireTruthful(id, "A later notice")
+}
+
+// requireKept compares JSON values, and lets objects gain fields.
+func requireKept(t testing.TB, where string, want, got any) {
+	t.Helper()
+	require.IsType(t, want, got, where)
+	switch want := want.(type) {
+	case map[string]any:
+		for name, value := range want {
+			requireKept(t, where+" "+name, value, got.(map[string]any)[name])
+		}
+	case []any:
+		require.Len(t, got, len(want), where)
+		for i, value := range want {
+			requireKept(t, fmt.Sprintf("%s %d", where, i), value, got.([]any)[i])
+		}
+	default:
+		require.Equal(t, want, got, where)
+	}
+}
+
+func requireSignsIn(t testing.TB, server *server, username, password string) {
+	t.Helper()
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	form := url.Values{"username": {username}, "password": {password}}
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.url+"/sign-in", strings.NewReader(form.Encode()))
+	require.NoError(t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	response, err := (&http.Client{Jar: jar, Timeout: patience}).Do(request)
+	require.NoError(t, err)
+	require.NoError(t, response.Body.Close())
+	require.Equal(t, "/", response.Request.URL.Path)
+	require.Equal(t, http.StatusOK, response.StatusCode)
+}

@@ -1,0 +1,94 @@
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/web/localdb/dbtest"
+)
+
+const releasesDir = "testdata/releases"
+
+var releaseToStore = flag.String("store-release", "", "first store a database of this code under this name, for `make upgrade-dump`")
+
+func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
+	t.Parallel()
+	if *releaseToStore != "" {
+		storeRelease(t, filepath.Join(releasesDir, *releaseToStore))
+	}
+	dumps, err := filepath.Glob(filepath.Join(releasesDir, "*.sql"))
+	require.NoError(t, err)
+	require.NotEmpty(t, dumps)
+
+	for _, dump := range dumps {
+		release := strings.TrimSuffix(dump, ".sql")
+		t.Run(filepath.Base(release), func(t *testing.T) {
+			t.Parallel()
+			site := newSiteOn(t, dbtest.EmptyURL(t))
+			statements, err := os.ReadFile(dump)
+			require.NoError(t, err)
+			site.backstage().exec(string(statements)) // This leaves its connection with no search path.
+			site.token("support") // Any such command migrates.
+			require.Equal(t, query[[]string](newSite(t).backstage(), describeSchema), query[[]string](site.backstage(), describeSchema),
+				"an upgraded database differs from a new one: add a migration in place of editing a released one")
+
+			described, err := os.ReadFile(release + ".json")
+			require.NoError(t, err)
+			var made sample
+			require.NoError(t, json.Unmarshal(described, &made))
+			site.requireWholeAndSending(made)
+		})
+	}
+}
+
+const describeSchema = `
+	SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default) FROM information_schema.columns WHERE table_schema = 'public'
+	UNION ALL SELECT indexdef FROM pg_indexes WHERE schemaname = 'public'
+	UNION ALL SELECT conname FROM pg_constraint WHERE connamespace = 'public'::regnamespace AND contype <> 'n'
+	UNION ALL SELECT proname || prosrc FROM pg_proc WHERE pronamespace = 'public'::regnamespace
+	UNION ALL SELECT tgname FROM pg_trigger WHERE NOT tgisinternal
+	ORDER BY 1`
+
+// Commands for psql, and settings that only some versions of PostgreSQL know.
+var notPortable = regexp.MustCompile(`(?m)^(\\(un)?restrict .*|SET transaction_timeout .*|--.*)\n+`)
+
+func storeRelease(t *testing.T, release string) {
+	t.Helper()
+	site := newSite(t, "TZ=UTC")
+	server := site.serve()
+	described, err := json.MarshalIndent(site.furnish(server), "", "  ")
+	require.NoError(t, err)
+	server.stop()
+
+	dump := exec.CommandContext(t.Context(), "pg_dump", "--rows-per-insert=100", "--no-owner", "--no-privileges", site.databaseURL)
+	dump.Stderr = t.Output()
+	statements, err := dump.Output()
+	require.NoError(t, err)
+	heading := "-- Made-up data, written by `make upgrade-dump`. Never edit it.\n\n"
+	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
+	require.NoError(t, os.WriteFile(release+".sql", append([]byte(heading), notPortable.ReplaceAll(statements, nil)...), 0o644))
+	require.NoError(t, os.WriteFile(release+".json", append(described, '\n'), 0o644))
+}
+
+func TestOlderBinaryRefusesANewerSchema(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	database := site.backstage()
+	database.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`)
+
+	for _, command := range [][]string{{"serve"}, {"token", "create", "--name", "n", "--role", "admin"}, {"backup", "-"}, {"doctor"}} {
+		got := site.run(command...)
+		require.Equal(t, 1, got.exitCode, command)
+		require.Contains(t, got.stdout+got.stderr, "schema version 99999", command)
+		require.Contains(t, got.stdout+got.stderr, "run the newer release", command)
+	}
+	require.Zero(t, query[int](database, `SELECT (SELECT count(*) FROM setup_links) + (SELECT count(*) FROM api_tokens)`))
+}
