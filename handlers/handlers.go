@@ -105,6 +105,8 @@ func (s *server) routes() []route.Route {
 		route.Get("/metrics", route.Anyone, s.metrics),
 		route.Get("/healthz", route.Anyone, alive),
 		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout),
+		route.New(http.MethodHead, "/healthz", route.Anyone, alive),
+		route.New(http.MethodHead, "/readyz", route.Anyone, s.ready).Within(readyTimeout),
 		route.Get(static.Prefix+"*", route.Anyone, middleware.Gzip()(echo.WrapHandler(http.HandlerFunc(static.Serve)))),
 	})
 }

@@ -21,7 +21,7 @@ import (
 // A * stands for a path parameter.
 var (
 	openToAnyone = []string{
-		"GET /healthz", "GET /readyz", "GET /metrics", "GET /static/*",
+		"GET /healthz", "GET /readyz", "HEAD /healthz", "HEAD /readyz", "GET /metrics", "GET /static/*",
 		"GET /sign-in", "POST /sign-in", "GET /setup/*", "POST /setup/*",
 		"POST /webhooks/*",
 	}

@@ -52,6 +52,7 @@ func (s site) furnish(server *server) sample {
 	waitFor(s.t, "the answer to /stop", func() bool { return len(news.bot.AllMessages()) > 0 })
 	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
 	api.post(bot+"/gate", object{"retry_after": 0}).ok()
+	api.post("/alerts", object{"chat_id": 43, "via_bot_id": news.botID, "events": []string{"halted"}}).ok()
 	direct := created(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
 
 	media := created(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
@@ -76,7 +77,7 @@ func (s site) furnish(server *server) sample {
 	api.saveContent(draft, english("Hello <b>{{first_name}}</b>"))
 
 	for _, path := range []string{
-		"/users", "/review", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
+		"/users", "/review", "/alerts", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
 		fmt.Sprintf("%s/subscribers/%d/history", bot, firstChat), fmt.Sprintf("%s/messages/%d", bot, direct),
 		fmt.Sprintf("/imports/%d", imported), fmt.Sprintf("/imports/%d/rejections", imported), fmt.Sprintf("/media/%d", media),
 		broadcastPath(ended), broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",

@@ -14,6 +14,7 @@ func TestServersMayStartTogetherOnAnEmptyDatabase(t *testing.T) {
 	servers := newSiteOn(t, dbtest.EmptyURL(t)).serveTogether(4)
 	for _, server := range servers {
 		fetch(t, http.MethodGet, server.url+"/readyz", nil).ok()
+		fetch(t, http.MethodHead, server.url+"/readyz", nil).ok()
 		fetch(t, http.MethodGet, server.setupLink(), nil).ok()
 	}
 	for _, server := range servers {
