@@ -255,6 +255,7 @@ CREATE TABLE public.broadcasts (
     audience jsonb NOT NULL,
     author text NOT NULL,
     created_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    revision integer DEFAULT 1 NOT NULL,
     version integer DEFAULT 0 NOT NULL,
     sending_version integer DEFAULT 0 NOT NULL,
     paid boolean DEFAULT false NOT NULL,
@@ -730,47 +731,50 @@ ALTER TABLE public.users ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 );
 
 
+INSERT INTO public.alert_rules OVERRIDING SYSTEM VALUE VALUES
+	(1, 43, 1, NULL, '["halted"]');
+
+
 INSERT INTO public.alerts_raised OVERRIDING SYSTEM VALUE VALUES
-	(1, 'review:1'),
-	(2, 'audit:16'),
-	(3, 'audit:22');
+	(1, 'review:1');
 
 
 INSERT INTO public.api_tokens OVERRIDING SYSTEM VALUE VALUES
-	(1, 'admin-2', '\xa1a6282245329021405833be674402433de68da48d9bb78062445a46f8f6decf', 'D3X3', 'admin', NULL, NULL, 'Shell', '2026-12-25 21:30:34.734597+00', NULL, '2026-12-25 21:30:34.847197+00', NULL);
+	(1, 'admin-1', '\x0560d129c4ca576c0b4ef6314c57e4c11ace7085d513540ee7d014cc70229131', 'DZ7X', 'admin', NULL, NULL, 'Shell', '2026-12-25 21:54:01.329833+00', NULL, '2026-12-25 21:54:01.388205+00', NULL);
 
 
 INSERT INTO public.attempts VALUES
-	(4, '2026-12-25 21:30:39.866126+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0),
-	(5, '2026-12-25 21:30:40.030702+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:52616->127.0.0.1:33375: read: connection reset by peer', 0);
+	(4, '2026-12-25 21:54:03.308369+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0),
+	(5, '2026-12-25 21:54:03.308369+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:55296->127.0.0.1:35861: read: connection reset by peer', 0);
 
 
 INSERT INTO public.audit_entries OVERRIDING SYSTEM VALUE VALUES
-	(1, '2026-12-25 21:30:34.760638+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-2"', NULL, NULL, NULL),
-	(2, '2026-12-25 21:30:34.948545+00', 'admin-2', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
-	(3, '2026-12-25 21:30:35.144581+00', 'admin-2', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
-	(4, '2026-12-25 21:30:35.191306+00', 'admin-2', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
-	(5, '2026-12-25 21:30:35.373214+00', 'admin-2', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(6, '2026-12-25 21:30:37.39938+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
-	(7, '2026-12-25 21:30:37.67745+00', 'admin-2', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(8, '2026-12-25 21:30:37.980354+00', 'admin-2', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
-	(9, '2026-12-25 21:30:38.356246+00', 'admin-2', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
-	(10, '2026-12-25 21:30:38.439206+00', 'admin-2', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
-	(11, '2026-12-25 21:30:38.621591+00', 'admin-2', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
-	(12, '2026-12-25 21:30:38.680521+00', 'admin-2', NULL, 'api', 'broadcast.create', 'Created “Broadcast-8”', 1, 1, NULL),
-	(13, '2026-12-25 21:30:38.68755+00', 'admin-2', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-8” as version 1', 1, 1, NULL),
-	(14, '2026-12-25 21:30:38.882346+00', 'admin-2', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-8”, version 1', 1, 1, NULL),
-	(15, '2026-12-25 21:30:39.586393+00', 'admin-2', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-8”, version 1, to an audience of 8', 1, 1, NULL),
-	(16, '2026-12-25 21:30:40.875467+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-8” is complete: 6 of 8 sent', 1, 1, NULL),
-	(17, '2026-12-25 21:30:40.972243+00', 'admin-2', NULL, 'api', 'broadcast.create', 'Created “Broadcast-13”', 1, 2, NULL),
-	(18, '2026-12-25 21:30:40.999975+00', 'admin-2', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-13” as version 1', 1, 2, NULL),
-	(19, '2026-12-25 21:30:41.177993+00', 'admin-2', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-13”, version 1', 1, 2, NULL),
-	(20, '2026-12-25 21:30:41.47543+00', 'admin-2', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-13”', 1, 2, NULL),
-	(21, '2026-12-25 21:30:41.67072+00', 'admin-2', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-13”, version 1, to an audience of 7', 1, 2, NULL),
-	(22, '2026-12-25 21:30:43.057275+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-13” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
-	(23, '2026-12-25 21:30:43.244562+00', 'admin-2', NULL, 'api', 'broadcast.create', 'Created “Broadcast-16”', 1, 3, NULL),
-	(24, '2026-12-25 21:30:43.322323+00', 'admin-2', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-16” as version 1', 1, 3, NULL),
-	(25, '2026-12-25 21:30:43.450229+00', 'admin-2', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-16” as version 2', 1, 3, NULL);
+	(1, '2026-12-25 21:54:01.333064+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-1"', NULL, NULL, NULL),
+	(2, '2026-12-25 21:54:01.439327+00', 'admin-1', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
+	(3, '2026-12-25 21:54:01.528275+00', 'admin-1', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
+	(4, '2026-12-25 21:54:01.591304+00', 'admin-1', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
+	(5, '2026-12-25 21:54:01.68127+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(6, '2026-12-25 21:54:02.420205+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
+	(7, '2026-12-25 21:54:02.479883+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(8, '2026-12-25 21:54:02.613162+00', 'admin-1', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
+	(9, '2026-12-25 21:54:02.731305+00', 'admin-1', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
+	(10, '2026-12-25 21:54:02.752188+00', 'admin-1', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
+	(11, '2026-12-25 21:54:02.788195+00', 'admin-1', NULL, 'api', 'alert.add', 'Added a chat to the alerts', 1, NULL, 43),
+	(12, '2026-12-25 21:54:02.852944+00', 'admin-1', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
+	(13, '2026-12-25 21:54:02.870054+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-2”', 1, 1, NULL),
+	(14, '2026-12-25 21:54:02.887428+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-2” as version 1', 1, 1, NULL),
+	(15, '2026-12-25 21:54:02.937022+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-2”, version 1', 1, 1, NULL),
+	(16, '2026-12-25 21:54:03.184552+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-2”, version 1, to an audience of 8', 1, 1, NULL),
+	(17, '2026-12-25 21:54:04.312141+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-2” is complete: 6 of 8 sent', 1, 1, NULL),
+	(18, '2026-12-25 21:54:04.375065+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-3”', 1, 2, NULL),
+	(19, '2026-12-25 21:54:04.394619+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-3” as version 1', 1, 2, NULL),
+	(20, '2026-12-25 21:54:04.42385+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-3”, version 1', 1, 2, NULL),
+	(21, '2026-12-25 21:54:04.517045+00', 'admin-1', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-3”', 1, 2, NULL),
+	(22, '2026-12-25 21:54:04.580055+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-3”, version 1, to an audience of 7', 1, 2, NULL),
+	(23, '2026-12-25 21:54:05.684958+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-3” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
+	(24, '2026-12-25 21:54:05.733632+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-4”', 1, 3, NULL),
+	(25, '2026-12-25 21:54:05.745267+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 1', 1, 3, NULL),
+	(26, '2026-12-25 21:54:05.773505+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 2', 1, 3, NULL);
 
 
 INSERT INTO public.blob_chunks VALUES
@@ -778,11 +782,11 @@ INSERT INTO public.blob_chunks VALUES
 
 
 INSERT INTO public.blobs OVERRIDING SYSTEM VALUE VALUES
-	(3, 20, true, '2026-12-25 21:30:38.577786+00');
+	(3, 20, true, '2026-12-25 21:54:02.845266+00');
 
 
 INSERT INTO public.bots OVERRIDING SYSTEM VALUE VALUES
-	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\x6a0fd7f9720c9149f57e9d5efdfa0a6e77676ce3d51335ca0fd3b01a50a8c8ba5c2994507f5a7f593f1b1267fc6c793c7313ad52a6a653066a9f9dedab341789', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-25 21:30:34.8724+00');
+	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\x8bab388bcdf63325593a373f44664e6f5134c4b036039035460f2977bda0681da41926034af05a6a054ca146ca81dadf67ff67cfa0ff2c9ca502e22eee88856b', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-25 21:54:01.408185+00');
 
 
 INSERT INTO public.broadcast_media VALUES
@@ -790,50 +794,61 @@ INSERT INTO public.broadcast_media VALUES
 
 
 INSERT INTO public.broadcasts OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Broadcast-8', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-2', '2026-12-25 21:30:38.679766+00', 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-25 21:30:39.507119+00', NULL, '2026-12-25 21:30:40.866212+00', '', '', '', NULL, 0, 0, false, NULL, false),
-	(2, 1, 'Broadcast-13', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-2', '2026-12-25 21:30:40.968968+00', 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-25 21:30:41.642661+00', NULL, NULL, 'canary', '', '', '2026-12-25 21:30:43.054511+00', 0, 0, false, NULL, false),
-	(3, 1, 'Broadcast-16', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-2', '2026-12-25 21:30:43.239293+00', 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
+	(1, 1, 'Broadcast-2', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:02.869448+00', 1, 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-25 21:54:03.154573+00', NULL, '2026-12-25 21:54:04.309673+00', '', '', '', NULL, 0, 0, false, NULL, false),
+	(2, 1, 'Broadcast-3', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:04.373552+00', 2, 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-25 21:54:04.563248+00', NULL, NULL, 'canary', '', '', '2026-12-25 21:54:05.684545+00', 0, 0, false, NULL, false),
+	(3, 1, 'Broadcast-4', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:05.73329+00', 1, 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
+
+
+INSERT INTO public.chat_rests VALUES
+	(1, 1000, '2026-12-25 21:54:03.709313+00'),
+	(1, 1001, '2026-12-25 21:54:04.358369+00'),
+	(1, 1004, '2026-12-25 21:54:04.358369+00'),
+	(1, 1005, '2026-12-25 21:54:04.358369+00'),
+	(1, 1006, '2026-12-25 21:54:04.358369+00'),
+	(1, 1007, '2026-12-25 21:54:04.358369+00'),
+	(1, 2000, '2026-12-25 21:54:05.112965+00'),
+	(1, 42, '2026-12-25 21:54:05.490596+00'),
+	(1, 1002, '2026-12-25 21:54:05.705543+00'),
+	(1, 1003, '2026-12-25 21:54:05.705543+00');
 
 
 INSERT INTO public.content_versions VALUES
-	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-2', '2026-12-25 21:30:38.686228+00'),
-	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-2', '2026-12-25 21:30:40.981819+00'),
-	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-2', '2026-12-25 21:30:43.286677+00'),
-	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-2', '2026-12-25 21:30:43.425606+00');
+	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:02.877909+00'),
+	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:04.381563+00'),
+	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:05.741458+00'),
+	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:05.771842+00');
 
 
 INSERT INTO public.deliveries OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-25 21:30:38.284565+00', '2026-12-25 21:40:38.159527+00', '2026-12-25 21:30:38.165519+00', NULL, NULL, '2026-12-25 21:30:38.284565+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
-	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-25 21:30:38.599031+00', NULL, '2026-12-25 21:30:38.55311+00', NULL, NULL, '2026-12-25 21:30:38.599032+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
-	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-25 21:30:39.20521+00', NULL, '2026-12-25 21:30:38.890663+00', NULL, NULL, '2026-12-25 21:30:39.20521+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
-	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-25 21:30:40.060781+00', NULL, '2026-12-25 21:30:39.866126+00', NULL, NULL, '2026-12-25 21:30:40.060781+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
-	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-25 21:30:40.095914+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.095914+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
-	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-25 21:30:40.120536+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120537+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[10]'),
-	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-25 21:30:40.12065+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120651+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
-	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-25 21:30:40.120664+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120699+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
-	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-25 21:30:40.120712+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120712+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
-	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-25 21:30:40.120722+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120722+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
-	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-25 21:30:40.120766+00', NULL, '2026-12-25 21:30:40.030702+00', NULL, NULL, '2026-12-25 21:30:40.120766+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
-	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-25 21:30:41.425479+00', NULL, '2026-12-25 21:30:41.265196+00', NULL, NULL, '2026-12-25 21:30:41.42548+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
-	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-25 21:30:41.732086+00', NULL, NULL, NULL, NULL, '2026-12-25 21:30:41.740425+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-25 21:30:41.732086+00', NULL, NULL, NULL, NULL, '2026-12-25 21:30:41.740437+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-25 21:30:41.732086+00', NULL, NULL, NULL, NULL, '2026-12-25 21:30:41.740447+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-25 21:30:41.732086+00', NULL, NULL, NULL, NULL, '2026-12-25 21:30:41.740458+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-25 21:30:41.732086+00', NULL, NULL, NULL, NULL, '2026-12-25 21:30:41.740468+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-25 21:30:41.897792+00', NULL, '2026-12-25 21:30:41.785988+00', NULL, NULL, '2026-12-25 21:30:41.897793+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]'),
-	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-25 21:30:42.038102+00', NULL, '2026-12-25 21:30:41.902564+00', NULL, NULL, '2026-12-25 21:30:42.038102+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]');
+	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-25 21:54:02.717663+00', '2026-12-25 22:04:02.654032+00', '2026-12-25 21:54:02.659313+00', NULL, NULL, '2026-12-25 21:54:02.717664+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
+	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-25 21:54:02.851371+00', NULL, '2026-12-25 21:54:02.823226+00', NULL, NULL, '2026-12-25 21:54:02.851371+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
+	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-25 21:54:03.036618+00', NULL, '2026-12-25 21:54:02.953246+00', NULL, NULL, '2026-12-25 21:54:03.036619+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
+	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-25 21:54:03.355972+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.355972+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[10]'),
+	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380116+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380117+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
+	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380339+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380339+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
+	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380357+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380357+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
+	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380546+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380546+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
+	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380565+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380565+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
+	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380582+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380583+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
+	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-25 21:54:04.084508+00', NULL, '2026-12-25 21:54:04.062965+00', NULL, NULL, '2026-12-25 21:54:04.084508+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
+	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-25 21:54:04.471209+00', NULL, '2026-12-25 21:54:04.440596+00', NULL, NULL, '2026-12-25 21:54:04.47121+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
+	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643218+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643225+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643233+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643239+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643245+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-25 21:54:04.67277+00', NULL, '2026-12-25 21:54:04.655543+00', NULL, NULL, '2026-12-25 21:54:04.672771+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]'),
+	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-25 21:54:04.696653+00', NULL, '2026-12-25 21:54:04.655543+00', NULL, NULL, '2026-12-25 21:54:04.696654+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]');
 
 
 INSERT INTO public.delivery_counts VALUES
-	(1, 1, 1, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en'),
 	(1, 1, 1, 'preview', 'sent', '', '', 'en'),
 	(1, 5, 1, 'copy', 'sent', '', '', 'en'),
-	(1, 0, 1, 'copy', 'sending', '', '', 'en'),
+	(1, 1, 1, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en'),
 	(2, 2, 1, 'copy', 'sent', '', '', 'en'),
 	(2, 5, 0, 'copy', 'pending', '', '', ''),
 	(2, 1, 1, 'preview', 'sent', '', '', 'en'),
 	(1, 1, 1, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en'),
-	(1, 0, 1, 'copy', 'sending', '', '', ''),
 	(1, 1, 1, 'copy', 'sent', '', '', '');
 
 
@@ -842,20 +857,20 @@ INSERT INTO public.erased_chats VALUES
 
 
 INSERT INTO public.flood_waits VALUES
-	(1, '2026-12-25 21:30:38.419458+00', '2026-12-25 21:30:38.419458+00');
+	(1, '2026-12-25 21:54:02.747037+00', '2026-12-25 21:54:02.747037+00');
 
 
 INSERT INTO public.goose_db_version VALUES
-	(1, 0, true, '2026-12-25 21:29:51.686324'),
-	(2, 1, true, '2026-12-25 21:29:51.697643'),
-	(3, 2, true, '2026-12-25 21:29:51.720474'),
-	(4, 3, true, '2026-12-25 21:29:51.733133'),
-	(5, 4, true, '2026-12-25 21:29:51.771103'),
-	(6, 5, true, '2026-12-25 21:29:51.783207'),
-	(7, 6, true, '2026-12-25 21:29:51.806711'),
-	(8, 7, true, '2026-12-25 21:29:51.827847'),
-	(9, 8, true, '2026-12-25 21:29:51.835078'),
-	(10, 9, true, '2026-12-25 21:29:51.846664');
+	(1, 0, true, '2026-12-25 21:53:37.835113'),
+	(2, 1, true, '2026-12-25 21:53:37.864721'),
+	(3, 2, true, '2026-12-25 21:53:37.95006'),
+	(4, 3, true, '2026-12-25 21:53:37.996045'),
+	(5, 4, true, '2026-12-25 21:53:38.181515'),
+	(6, 5, true, '2026-12-25 21:53:38.232573'),
+	(7, 6, true, '2026-12-25 21:53:38.312849'),
+	(8, 7, true, '2026-12-25 21:53:38.420562'),
+	(9, 8, true, '2026-12-25 21:53:38.438405'),
+	(10, 9, true, '2026-12-25 21:53:38.480832');
 
 
 INSERT INTO public.import_rejections VALUES
@@ -863,16 +878,16 @@ INSERT INTO public.import_rejections VALUES
 
 
 INSERT INTO public.imports OVERRIDING SYSTEM VALUE VALUES
-	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', 'YGNVUDYXXDTR3YG4U3PXQA6UP5', '2026-12-25 21:30:40.805506+00', 'admin-2', '2026-12-25 21:30:37.658195+00', '2026-12-25 21:30:37.84462+00'),
-	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', 'YGNVUDYXXDTR3YG4U3PXQA6UP5', '2026-12-25 21:30:38.614949+00', 'admin-2', '2026-12-25 21:30:35.312469+00', '2026-12-25 21:30:35.655075+00');
+	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', '2Q3BN3VOCY72M3FV452KINRLX7', '2026-12-25 21:54:05.51956+00', 'admin-1', '2026-12-25 21:54:02.478069+00', '2026-12-25 21:54:02.538449+00'),
+	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', '2Q3BN3VOCY72M3FV452KINRLX7', '2026-12-25 21:54:04.826281+00', 'admin-1', '2026-12-25 21:54:01.655212+00', '2026-12-25 21:54:01.840619+00');
 
 
 INSERT INTO public.lanes VALUES
-	(1, '2026-12-25 21:30:38.419458+00', '2026-12-25 21:30:41.878574+00', '2026-12-25 21:30:41.298866+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
+	(1, '2026-12-25 21:54:02.747037+00', '2026-12-25 21:54:04.632563+00', '2026-12-25 21:54:04.474266+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
 
 
 INSERT INTO public.media_files OVERRIDING SYSTEM VALUE VALUES
-	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-25 21:30:38.616366+00');
+	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-25 21:54:02.848222+00');
 
 
 INSERT INTO public.media_uploads VALUES
@@ -885,55 +900,55 @@ INSERT INTO public.meters VALUES
 
 
 INSERT INTO public.pace_samples VALUES
-	(1, '2026-12-25 21:30:40+00', 6),
-	(2, '2026-12-25 21:30:41+00', 1),
-	(2, '2026-12-25 21:30:42+00', 1);
+	(1, '2026-12-25 21:54:03+00', 5),
+	(1, '2026-12-25 21:54:04+00', 1),
+	(2, '2026-12-25 21:54:04+00', 2);
 
 
 INSERT INTO public.segments OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-25 21:30:38.3179+00');
+	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-25 21:54:02.723938+00');
 
 
 INSERT INTO public.setup_links VALUES
-	('\x9c13160dbe82fc9912a591a32c7fcee5744b97084a2ceda8b903eeea02290862', '2026-12-26 21:30:33.883963+00');
+	('\x99f674db4414be2c5b9353af19d98eb1e369e5a675fc358e2d85aebc794fa828', '2026-12-26 21:54:01.042026+00');
 
 
 INSERT INTO public.subscriber_events OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(2, 2, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(3, 3, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(4, 4, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(5, 5, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(6, 6, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(7, 7, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(8, 8, '2026-12-25 21:30:35.580462+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(9, 9, '2026-12-25 21:30:37.796762+00', 1, 2, 'subscribed', 'import', '', NULL),
-	(1, 11, '2026-12-25 21:30:38.102077+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
-	(2, 12, '2026-12-25 21:30:40.045523+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
+	(1, 1, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(2, 2, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(3, 3, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(4, 4, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(5, 5, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(6, 6, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(7, 7, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(8, 8, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(9, 9, '2026-12-25 21:54:02.50825+00', 1, 2, 'subscribed', 'import', '', NULL),
+	(1, 11, '2026-12-25 21:54:02.642338+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
+	(2, 12, '2026-12-25 21:54:03.369897+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
 
 
 INSERT INTO public.subscribers OVERRIDING SYSTEM VALUE VALUES
-	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:35.580462+00'),
-	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:30:37.796762+00'),
-	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798234237, "update": 1823423485}, "profile": {"date": 1798234237, "update": 1823423485}, "topic 1": {"date": 1798234237, "update": 1823423485}, "no_topics": {"date": 1798234237, "update": 1823423485}}', 'ok', NULL, '2026-12-25 21:30:38.102077+00', '2026-12-25 21:30:35.580462+00'),
-	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-25 21:30:35.580462+00');
+	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
+	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:02.50825+00'),
+	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798235642, "update": 1823564138}, "profile": {"date": 1798235642, "update": 1823564138}, "topic 1": {"date": 1798235642, "update": 1823564138}, "no_topics": {"date": 1798235642, "update": 1823564138}}', 'ok', NULL, '2026-12-25 21:54:02.642338+00', '2026-12-25 21:54:01.788489+00'),
+	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-25 21:54:01.788489+00');
 
 
 INSERT INTO public.subscriptions VALUES
-	(1, 2, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 3, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 4, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 5, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 6, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 7, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 8, true, '2026-12-25 21:30:35.580462+00'),
-	(1, 9, true, '2026-12-25 21:30:37.796762+00'),
-	(1, 1, false, '2026-12-25 21:30:38.102077+00');
+	(1, 2, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 3, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 4, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 5, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 6, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 7, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 8, true, '2026-12-25 21:54:01.788489+00'),
+	(1, 9, true, '2026-12-25 21:54:02.50825+00'),
+	(1, 1, false, '2026-12-25 21:54:02.642338+00');
 
 
 INSERT INTO public.test_accounts VALUES
@@ -945,23 +960,23 @@ INSERT INTO public.topics OVERRIDING SYSTEM VALUE VALUES
 
 
 INSERT INTO public.updates OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1823423485, 1000, '2026-12-25 21:30:37+00', '2026-12-25 21:30:38.06678+00', NULL, NULL);
+	(1, 1, 1823564138, 1000, '2026-12-25 21:54:02+00', '2026-12-25 21:54:02.63522+00', NULL, NULL);
 
 
 INSERT INTO public.users OVERRIDING SYSTEM VALUE VALUES
-	(1, 'made-up', 'argon2id m=19456 t=2 4254505a473556594a584349584a375a55364358574b4959544a bb57afaed7f2c48c647921ba5538867341861b7819f92a3e19a3902c38d4dda6', 'admin', '2026-12-25 21:30:37.375413+00', NULL);
+	(1, 'made-up', 'argon2id m=19456 t=2 4b4a554443344e4836495a5a49485347425a5a36474d4c4b4a56 9f18b7ca6edd2ffbde098ccaa5c5e8f206ae3973b3aa6a9091b40053cbdca927', 'admin', '2026-12-25 21:54:02.418514+00', NULL);
 
 
-SELECT pg_catalog.setval('public.alert_rules_id_seq', 1, false);
+SELECT pg_catalog.setval('public.alert_rules_id_seq', 1, true);
 
 
-SELECT pg_catalog.setval('public.alerts_raised_id_seq', 3, true);
+SELECT pg_catalog.setval('public.alerts_raised_id_seq', 1, true);
 
 
 SELECT pg_catalog.setval('public.api_tokens_id_seq', 1, true);
 
 
-SELECT pg_catalog.setval('public.audit_entries_id_seq', 25, true);
+SELECT pg_catalog.setval('public.audit_entries_id_seq', 26, true);
 
 
 SELECT pg_catalog.setval('public.blobs_id_seq', 3, true);
@@ -1261,6 +1276,9 @@ CREATE INDEX subscriber_events_by_topic ON public.subscriber_events USING btree 
 
 
 CREATE INDEX subscriber_events_departures ON public.subscriber_events USING btree (at) INCLUDE (subscriber_id, topic_id, kind) WHERE (kind = ANY (ARRAY['unsubscribed'::text, 'blocked'::text]));
+
+
+CREATE INDEX subscribers_by_bot ON public.subscribers USING btree (bot_id, id);
 
 
 CREATE INDEX subscribers_by_last_name ON public.subscribers USING btree (lower(last_name) COLLATE "C") WHERE (last_name <> ''::text);
