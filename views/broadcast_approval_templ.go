@@ -58,7 +58,7 @@ func approvalCard(b broadcast.Broadcast, approval *broadcast.Approval, recipient
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case recipients*10 > approval.Recipients*11:
+			case approval.Outgrown(recipients):
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<p>The audience has grown from ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

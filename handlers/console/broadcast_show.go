@@ -46,7 +46,7 @@ func (h *Handler) newerVersion(c echo.Context, b broadcast.Broadcast) (*views.Ne
 	if err != nil {
 		return nil, err
 	}
-	newer := views.NewerVersion{NeedsApproval: sender.ApprovalAbove != nil && b.ConfirmedRecipients > int64(*sender.ApprovalAbove)}
+	newer := views.NewerVersion{NeedsApproval: broadcast.NeedsApproval(sender, b.ConfirmedRecipients)}
 	if newer.ShownVersion, err = h.versionOrNone(c, b.ID, b.Version); err != nil {
 		return nil, err
 	}

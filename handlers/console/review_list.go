@@ -28,7 +28,9 @@ func (h *Handler) reviewCasesPage(c echo.Context) error {
 	if p.Cases, err = h.Outbox.Cases(ctx(c), actor(c), selection, page); err != nil {
 		return err
 	}
-	p.Count = int64(len(p.Cases.Items)) // STANDIN
+	if p.Count, err = h.Outbox.CountCases(ctx(c), actor(c), selection); err != nil {
+		return err
+	}
 	broadcastID := selection.BroadcastID
 	if len(p.Cases.Items) > 0 {
 		broadcastID = p.Cases.Items[0].BroadcastID
