@@ -58,7 +58,7 @@ func (c Config) checked() (Config, error) {
 		"give a host and a port, such as 127.0.0.1:8080, or :8080 for every interface")
 	require(c.PublicURL == "" || isOrigin(c.PublicURL), "SLUICE_PUBLIC_URL",
 		"give an http or https address with no path, such as https://sluice.example.com")
-	require(c.SecretKey == "" || isSecretKey(c.SecretKey), "SLUICE_SECRET_KEY", secretKeyFix)
+	require(c.SecretKey == "" || isSecretKey(c.SecretKey), "SLUICE_SECRET_KEY", keyAdvice)
 	require(webURL(c.TelegramAPIURL) != nil, "SLUICE_TELEGRAM_API_URL",
 		"give an http or https address, such as https://api.telegram.org")
 	require(c.SendTimeout >= minSendTimeout && c.SendTimeout <= maxSendTimeout, "SLUICE_SEND_TIMEOUT",

@@ -27,9 +27,9 @@ type Rotation struct {
 func (r Rotation) Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
 	switch {
 	case r.NewSecretKey == "" && r.SecretKey != "":
-		return badSetting("SLUICE_NEW_SECRET_KEY", errors.New("the key comes from SLUICE_SECRET_KEY, so the next must be given too: "+secretKeyFix))
+		return badSetting("SLUICE_NEW_SECRET_KEY", errors.New("the key comes from SLUICE_SECRET_KEY, so the next must be given too: "+keyAdvice))
 	case r.NewSecretKey != "" && !isSecretKey(r.NewSecretKey):
-		return badSetting("SLUICE_NEW_SECRET_KEY", errors.New(secretKeyFix))
+		return badSetting("SLUICE_NEW_SECRET_KEY", errors.New(keyAdvice))
 	}
 	return r.Storage.Use(ctx, log, func(db *models.DB) error {
 		if inUse, err := db.InUse(ctx); err != nil || inUse {

@@ -16,7 +16,7 @@ import (
 const (
 	secretKeyFile      = "secret.key"
 	minSecretKeyLength = 32
-	secretKeyFix       = "give 32 or more characters, such as the output of `openssl rand -hex 32`"
+	keyAdvice          = "give 32 or more characters, such as the output of `openssl rand -hex 32`"
 )
 
 func isSecretKey(key string) bool { return utf8.RuneCountInString(key) >= minSecretKeyLength }
