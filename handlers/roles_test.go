@@ -24,6 +24,7 @@ var (
 		"GET /healthz", "GET /readyz", "HEAD /healthz", "HEAD /readyz", "GET /metrics", "GET /static/*",
 		"GET /sign-in", "POST /sign-in", "GET /setup/*", "POST /setup/*",
 		"POST /webhooks/*",
+		"GET /api/docs", "GET /api/v1/openapi.json", "GET /api/v1/openapi.yaml",
 	}
 	openToSupport = []string{
 		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",

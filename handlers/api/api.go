@@ -39,9 +39,10 @@ type Handler struct {
 
 // Routes returns the API's part of the route table, with Prefix before each path.
 func (h *Handler) Routes() []route.Route {
-	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes())
-	for i := range routes {
-		routes[i].Path = Prefix + routes[i].Path
+	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes(), documentRoutes())
+	for i, r := range routes {
+		routes[i].Path = Prefix + r.Path
+		routes[i].Handle = func(c echo.Context) error { return r.Handle(answering{c}) }
 	}
 	return routes
 }

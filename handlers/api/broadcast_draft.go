@@ -7,11 +7,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/outbox"
 )
 
 func (h *Handler) createBroadcast(c echo.Context) error {
@@ -79,8 +77,7 @@ func (h *Handler) saveContent(c echo.Context) error {
 	})
 }
 
-func (h *Handler) listPreviews(c echo.Context) error {
-	return answerByID(c, func(id int64) (models.Page[outbox.Delivery], error) {
-		return onePage(h.Broadcasts.Previews(ctx(c), actor(c), id))
-	})
+func (h *Handler) listPreviews(c echo.Context, id int64) error {
+	previews, err := h.Broadcasts.Previews(ctx(c), actor(c), id)
+	return answerShortList(c, previews, err)
 }

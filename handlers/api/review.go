@@ -10,11 +10,8 @@ import (
 )
 
 func (h *Handler) listReviewGroups(c echo.Context) error {
-	groups, err := onePage(h.Outbox.ReviewGroups(ctx(c), actor(c)))
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, groups)
+	groups, err := h.Outbox.ReviewGroups(ctx(c), actor(c))
+	return answerShortList(c, groups, err)
 }
 
 func (h *Handler) listCases(c echo.Context) error {

@@ -21,7 +21,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/duplicate", account.Operator, byID(b.Duplicate)),
 		route.Put("/broadcasts/:id/content", account.Operator, h.saveContent).Limit(contentLimit),
 		route.Post("/broadcasts/:id/previews", account.Operator, byID(b.Preview)),
-		route.Get("/broadcasts/:id/previews", account.Operator, h.listPreviews),
+		route.Get("/broadcasts/:id/previews", account.Operator, route.WithID("id", h.listPreviews)),
 		route.Get("/broadcasts/:id/estimate", account.Support, byID(b.Estimate)),
 		route.Get("/broadcasts/:id/preflight", account.Support, byID(b.Preflight)),
 		route.Get("/broadcasts/:id/approval", account.Support, h.showApproval),

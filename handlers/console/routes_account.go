@@ -4,6 +4,7 @@ import (
 	"example.com/sluice/handlers/internal/auditlog"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/views"
 )
 
 // Strangers can post to the routes that need no sign-in, so those read little.
@@ -29,6 +30,7 @@ func (h *Handler) accountRoutes() []route.Route {
 		route.Get("/settings/tokens", account.Admin, h.tokensPage),
 		route.Post("/settings/tokens", account.Admin, h.createToken),
 		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)),
+		route.Get(views.APIReferenceAddress, route.Anyone, showAPIReference),
 
 		route.Get("/settings/audit", account.Admin, h.auditPage),
 		route.Get("/settings/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),

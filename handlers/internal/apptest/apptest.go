@@ -7,7 +7,9 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -19,6 +21,8 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/sender"
+	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -28,13 +32,16 @@ import (
 // Password is that of every user whom SignIn makes.
 const Password = "a made-up password" //nolint:gosec // It opens only a test's own database.
 
-// App is the console and the API on a loopback port. No sender runs behind them.
+// App is the console and the API on a loopback port. No sender runs behind them until StartSender.
 type App struct {
 	handlers.Config
 	URL string
 	// Telegram is the Bot API that bots are connected through.
 	Telegram *simulator.Server
 	t        *testing.T
+	client   *telegram.Client
+	// succeeded holds the ids of the API operations that have answered with a success.
+	succeeded sync.Map
 }
 
 // Start serves the handlers until the test ends. Each of adjust may change what they are given.
@@ -45,9 +52,10 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	simulation, err := sandbox.Simulate()
 	require.NoError(t, err)
 	t.Cleanup(simulation.Close)
+	client := telegram.NewClient(telegram.Config{APIURL: botAPI.URL, SandboxURL: simulation.URL(), SendTimeout: time.Minute})
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    strings.Repeat("k", 32),
-		Telegram:     telegram.NewClient(telegram.Config{APIURL: botAPI.URL, SandboxURL: simulation.URL()}),
+		Telegram:     client,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 	config := handlers.Config{
@@ -62,12 +70,24 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Sandbox:    sandbox.New(simulation, bots, audience.NewStore(db)),
 		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
+	config.Inbox = inbox.New(inbox.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
 	for _, change := range adjust {
 		change(&config)
 	}
 	server := httptest.NewServer(handlers.New(config))
 	t.Cleanup(server.Close)
-	return &App{Config: config, URL: server.URL, Telegram: botAPI, t: t}
+	return &App{Config: config, URL: server.URL, Telegram: botAPI, t: t, client: client}
+}
+
+// StartSender sends, imports and polls until the test ends.
+func (a *App) StartSender() {
+	sending := sender.New(sender.Config{
+		DB: a.DB, Bots: a.Bots, Audience: a.Audience, Outbox: a.Outbox, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
+	})
+	var running sync.WaitGroup
+	running.Go(func() { sending.Run(a.t.Context()) })
+	running.Go(func() { a.Inbox.Run(a.t.Context()) })
+	a.t.Cleanup(running.Wait)
 }
 
 // SignIn makes a user with the role, and returns a client that is signed in as them.

@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models/account"
@@ -47,7 +49,7 @@ func (c *Client) JSON(method, path, body string) Answer {
 	return c.Do(method, "/api/v1"+path, "application/json", strings.NewReader(body))
 }
 
-// Do makes any request.
+// Do makes any request. One to the API is held to the OpenAPI document.
 func (c *Client) Do(method, path, contentType string, body io.Reader) Answer {
 	t := c.app.t
 	t.Helper()
@@ -55,12 +57,20 @@ func (c *Client) Do(method, path, contentType string, body io.Reader) Answer {
 	require.NoError(t, err)
 	request.Header.Set("Content-Type", contentType)
 	maps.Copy(request.Header, c.Header)
+	var sent bytes.Buffer
+	if body != nil && contentType == "application/json" {
+		_, err = sent.ReadFrom(body)
+		require.NoError(t, err)
+		request.Body = io.NopCloser(bytes.NewReader(sent.Bytes()))
+	}
 	response, err := c.http.Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	require.NoError(t, err)
-	return Answer{Status: response.StatusCode, Header: response.Header, Body: string(text), t: t}
+	answer := Answer{Status: response.StatusCode, Header: response.Header, Body: string(text), t: t}
+	assert.NoError(t, c.app.conforms(request, sent.Bytes(), answer), "%s %s differs from the OpenAPI document", method, path)
+	return answer
 }
 
 // Answer is a response, read to its end.

@@ -1,0 +1,31 @@
+package api
+
+import (
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"github.com/labstack/echo/v4"
+)
+
+// answerOptions differ from encoding/json in one thing: an empty list or map is
+// never null, so a script can always walk it.
+var answerOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false))
+
+// answering is a context that writes JSON with answerOptions.
+type answering struct{ echo.Context }
+
+func (c answering) JSON(status int, value any) error { return c.write(status, value) }
+
+func (c answering) JSONPretty(status int, value any, indent string) error {
+	return c.write(status, value, jsontext.WithIndent(indent))
+}
+
+func (c answering) write(status int, value any, layout ...json.Options) error {
+	body, err := json.Marshal(value, answerOptions, json.JoinOptions(layout...))
+	if err != nil {
+		return fmt.Errorf("encode the answer: %w", err)
+	}
+	return c.JSONBlob(status, append(body, '\n'))
+}

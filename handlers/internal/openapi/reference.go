@@ -1,0 +1,134 @@
+package openapi
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"example.com/sluice/views"
+)
+
+// Reference returns the document as its page shows it.
+func Reference() (page views.APIReferenceProps, err error) {
+	document, err := decode[outline]()
+	if err != nil {
+		return page, err
+	}
+	page.Title, page.Introduction = document.Info.Title, strings.Split(document.Info.Description, "\n\n")
+	for _, failure := range document.Components.Responses {
+		page.Introduction = append(page.Introduction, failure.key+": "+failure.value.Description)
+	}
+	operations := document.operationsByTag()
+	for _, tag := range document.Tags {
+		page.Subjects = append(page.Subjects, views.APISubject{Name: tag.Name, Description: tag.Description, Operations: operations[tag.Name]})
+	}
+	for _, named := range document.Components.Schemas {
+		page.Schemas = append(page.Schemas, views.APISchema{Name: named.key, Description: named.value.Description, Shape: named.value.shape()})
+	}
+	slices.SortFunc(page.Schemas, func(a, b views.APISchema) int { return cmp.Compare(a.Name, b.Name) })
+	return page, nil
+}
+
+func (d outline) operationsByTag() map[string][]views.APIOperation {
+	byTag := map[string][]views.APIOperation{}
+	for _, at := range d.Paths {
+		item := at.value
+		for _, method := range (ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"PUT", item.Put}, {"PATCH", item.Patch}, {"DELETE", item.Delete}}) {
+			op := method.value
+			if op == nil {
+				continue
+			}
+			success := op.Responses[0]
+			shown := views.APIOperation{
+				ID: op.ID, Method: method.key, Path: at.key, Role: op.Role, Summary: op.Summary, Description: op.Description,
+				Parameters: d.parameters(slices.Concat(item.Parameters, op.Parameters)),
+				Status:     success.key, Answer: d.shape(success.value),
+			}
+			if op.RequestBody != nil {
+				shown.Body, shown.BodyOptional = d.shape(*op.RequestBody), !op.RequestBody.Required
+			}
+			byTag[op.Tags[0]] = append(byTag[op.Tags[0]], shown)
+		}
+	}
+	return byTag
+}
+
+func (d outline) parameters(list []parameter) (fields []views.APIField) {
+	for _, p := range list {
+		if p.Ref != "" {
+			p = d.Components.Parameters[path.Base(p.Ref)]
+		}
+		kind := append(p.Schema.words(), views.APIWord{Text: ", in the " + p.In})
+		fields = append(fields, views.APIField{Name: p.Name, Type: kind, Optional: !p.Required, Description: p.Description})
+	}
+	return fields
+}
+
+// shape spells out a named schema in place, which saves the reader a jump.
+func (d outline) shape(b body) views.APIShape {
+	var mediaTypes []string
+	for _, media := range b.Content {
+		s := media.value.Schema
+		if s == nil {
+			mediaTypes = append(mediaTypes, media.key)
+			continue
+		}
+		if i := slices.IndexFunc(d.Components.Schemas, func(named entry[schema]) bool { return named.key == path.Base(s.Ref) }); i >= 0 {
+			s = &d.Components.Schemas[i].value
+		}
+		return s.shape()
+	}
+	if mediaTypes == nil {
+		return views.APIShape{Type: []views.APIWord{{Text: "No body"}}}
+	}
+	return views.APIShape{Type: []views.APIWord{{Text: "The bytes of a file (" + strings.Join(mediaTypes, " or ") + ")"}}}
+}
+
+func (s schema) shape() (shape views.APIShape) {
+	for _, property := range s.Properties {
+		shape.Fields = append(shape.Fields, views.APIField{
+			Name: property.key, Type: property.value.words(),
+			Optional: !slices.Contains(s.Required, property.key), Description: property.value.Description,
+		})
+	}
+	if shape.Fields == nil {
+		shape.Type = s.words()
+	}
+	return shape
+}
+
+// words name a type, such as "list of Topic".
+func (s schema) words() (words []views.APIWord) {
+	var values schema
+	switch {
+	case s.Ref != "":
+		return []views.APIWord{{Text: path.Base(s.Ref), IsSchema: true}}
+	case s.Items != nil:
+		return append([]views.APIWord{{Text: "list of "}}, s.Items.words()...)
+	case s.AdditionalProperties.Kind == yaml.MappingNode && s.AdditionalProperties.Decode(&values) == nil:
+		return append([]views.APIWord{{Text: "map of "}}, values.words()...)
+	case s.AnyOf != nil:
+		for _, choice := range s.AnyOf {
+			words = append(append(words, views.APIWord{Text: " or "}), choice.words()...)
+		}
+		return words[1:]
+	case s.Enum != nil:
+		quoted := make([]string, len(s.Enum))
+		for i, value := range s.Enum {
+			quoted[i] = strconv.Quote(value)
+		}
+		return []views.APIWord{{Text: strings.Join(quoted, ", ")}}
+	}
+	var names []string
+	if s.Type.Decode(&names) != nil {
+		names = []string{s.Type.Value}
+	}
+	if s.Format == "date-time" {
+		names[0] = "time"
+	}
+	return []views.APIWord{{Text: strings.Join(names, " or ")}}
+}

@@ -1,0 +1,422 @@
+tags:
+  - {name: Bots, description: "Connecting bots, their topics and test accounts."}
+
+paths:
+  /bots:
+    get:
+      operationId: listBots
+      tags: [Bots]
+      x-role: support
+      summary: List the bots
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/BotPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: connectBot
+      tags: [Bots]
+      x-role: admin
+      summary: Connect a bot
+      description: "409 if the bot is connected already, or if `updates` is not `off` and another program has its webhook, unless `take_over` is true."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BotConnection"}}}
+      responses:
+        "201":
+          description: Created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: getBot
+      tags: [Bots]
+      x-role: support
+      summary: Read a bot and its gate
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    patch:
+      operationId: configureBot
+      tags: [Bots]
+      x-role: admin
+      summary: Change a bot's settings
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/BotSettings"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/token:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    put:
+      operationId: replaceBotToken
+      tags: [Bots]
+      x-role: admin
+      summary: Replace a bot's token
+      description: This also lifts the hold that a refused token caused.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [token]
+              properties:
+                token: {type: string, description: A new token of the same bot.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/update-mode:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    put:
+      operationId: setUpdateMode
+      tags: [Bots]
+      x-role: admin
+      summary: Choose who receives the updates
+      description: "409 if another program has the webhook, unless `updates` is `off` or `take_over` is true."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/UpdateChoice"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/menu:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: publishMenu
+      tags: [Bots]
+      x-role: admin
+      summary: Publish the command menu
+      responses:
+        "204":
+          description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/diagnosis:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: diagnoseBot
+      tags: [Bots]
+      x-role: admin
+      summary: Check how updates arrive
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Diagnosis"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/stars:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: getStars
+      tags: [Bots]
+      x-role: operator
+      summary: Ask Telegram for the Star balance
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [stars]
+                properties:
+                  stars: {type: integer, format: int64}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/topics:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listTopics
+      tags: [Bots]
+      x-role: support
+      summary: List the topics
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TopicPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: addTopic
+      tags: [Bots]
+      x-role: operator
+      summary: Add a topic
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [key, name]
+              properties:
+                key: {type: string, description: "Stands in commands and links, and never changes."}
+                name: {type: string}
+                description: {type: string, description: What it sends.}
+                frequency: {type: string, description: How often it sends.}
+      responses:
+        "201":
+          description: Created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/topics/{key}:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
+    patch:
+      operationId: editTopic
+      tags: [Bots]
+      x-role: operator
+      summary: Change a topic's words
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                name: {type: string}
+                description: {type: string}
+                frequency: {type: string}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/test-accounts:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listTestAccounts
+      tags: [Bots]
+      x-role: operator
+      summary: List the test accounts
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChatPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/test-accounts/{chat}:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    put:
+      operationId: addTestAccount
+      tags: [Bots]
+      x-role: admin
+      summary: Make a chat a test account
+      description: "It receives previews, and is subscribed to nothing."
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [chat_id]
+                properties:
+                  chat_id: {type: integer, format: int64}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: removeTestAccount
+      tags: [Bots]
+      x-role: admin
+      summary: Remove a test account
+      responses:
+        "204":
+          description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/test-candidates:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listTestCandidates
+      tags: [Bots]
+      x-role: admin
+      summary: List the chats that wrote last
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChatPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    UpdateMode:
+      description: "With `off`, Sluice only sends."
+      type: string
+      enum: [poll, webhook, "off"]
+    Bot:
+      type: object
+      additionalProperties: false
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, created_at, gate, queued]
+      properties:
+        id: {type: integer, format: int64}
+        telegram_id: {type: integer, format: int64}
+        username: {type: string}
+        name: {type: string}
+        rate: {type: integer, format: int64, description: Messages a second.}
+        paid: {type: boolean, description: Broadcasts may spend Stars to pass 30 a second.}
+        reserved_rate: {type: integer, format: int64, description: The part of the rate that is left to your own program.}
+        updates: {$ref: "#/components/schemas/UpdateMode"}
+        sandbox: {type: boolean}
+        timezone: {type: string, description: For subscribers who have none.}
+        quiet_hours: {type: string, description: For subscribers who have none.}
+        approval_above: {type: [integer, "null"], format: int64, description: A larger audience needs a second person. Null if none does.}
+        welcome_text: {type: string, description: The answer to /start. Empty means the built-in one.}
+        created_at: {type: string, format: date-time}
+        gate: {$ref: "#/components/schemas/Gate"}
+        queued: {type: integer, format: int64, description: Messages that Sluice has yet to send.}
+    BotConnection:
+      type: object
+      additionalProperties: false
+      required: [token, updates]
+      properties:
+        token: {type: string, description: From BotFather.}
+        rate: {type: integer, format: int64, description: "30 by default. More needs `paid`."}
+        paid: {type: boolean}
+        updates: {$ref: "#/components/schemas/UpdateMode"}
+        take_over: {type: boolean, description: Allows replacing another program's webhook.}
+    UpdateChoice:
+      type: object
+      additionalProperties: false
+      required: [updates]
+      properties:
+        updates: {$ref: "#/components/schemas/UpdateMode"}
+        take_over: {type: boolean, description: Allows replacing another program's webhook.}
+    BotSettings:
+      type: object
+      additionalProperties: false
+      properties:
+        rate: {type: integer, format: int64}
+        paid: {type: boolean}
+        reserved_rate: {type: integer, format: int64}
+        timezone: {type: string, description: A name such as Europe/Berlin.}
+        quiet_hours: {type: string, description: "Such as 22:00-08:00, or off."}
+        approval_required: {type: boolean}
+        approval_above: {type: integer, format: int64}
+        welcome_text: {type: string, description: Telegram HTML.}
+    Gate:
+      type: object
+      additionalProperties: false
+      required: [state, not_before, reason, pace, free_pace, slowed]
+      properties:
+        state: {type: string, enum: [open, waiting, held]}
+        not_before: {type: [string, "null"], format: date-time, description: "The deadline, while it is waiting."}
+        reason: {type: string, description: Empty while it is open.}
+        pace: {type: number, description: Messages a second allowed now.}
+        free_pace: {type: number, description: Those of them that need no Stars.}
+        slowed: {type: boolean, description: The pace is still recovering from a flood wait.}
+    Diagnosis:
+      type: object
+      additionalProperties: false
+      required: [healthy, summary, webhook, webhook_owner, former_webhook, polling_fault]
+      properties:
+        healthy: {type: boolean}
+        summary: {type: string, description: "What an admin should do, if anything."}
+        webhook: {$ref: "#/components/schemas/Webhook"}
+        webhook_owner: {type: string, enum: [nobody, sluice, other]}
+        former_webhook: {type: string, description: The address that Sluice last took over from.}
+        polling_fault: {anyOf: [{$ref: "#/components/schemas/PollingFault"}, {type: "null"}]}
+    Webhook:
+      type: object
+      additionalProperties: false
+      required: [url, pending_updates, last_error, last_error_at]
+      properties:
+        url: {type: string, description: Empty if the bot has none.}
+        pending_updates: {type: integer, format: int64, description: Waiting at Telegram.}
+        last_error: {type: string}
+        last_error_at: {type: [string, "null"], format: date-time}
+    PollingFault:
+      type: object
+      additionalProperties: false
+      required: [kind, detail, since]
+      properties:
+        kind: {type: string, enum: [other_poller, webhook_set, token_refused, other]}
+        detail: {type: string}
+        since: {type: string, format: date-time}
+    Topic:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, key, name, description, frequency]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        key: {type: string}
+        name: {type: string}
+        description: {type: string}
+        frequency: {type: string}
+    Chat:
+      type: object
+      additionalProperties: false
+      required: [chat_id, first_name, last_name, username]
+      properties:
+        chat_id: {type: integer, format: int64}
+        first_name: {type: string}
+        last_name: {type: string}
+        username: {type: string}
+    BotPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Bot"}}
+        next: {type: string, description: Empty on the last page.}
+    TopicPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Topic"}}
+        next: {type: string, description: Empty on the last page.}
+    ChatPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Chat"}}
+        next: {type: string, description: Empty on the last page.}

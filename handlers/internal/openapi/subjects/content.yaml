@@ -1,0 +1,224 @@
+tags:
+  - {name: Content, description: "Each save makes a new version, and versions never change."}
+
+paths:
+  /broadcasts/{id}/content:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: saveContent
+      tags: [Content]
+      x-role: operator
+      summary: Save a new version
+      description: Content that Telegram would refuse gets 422.
+      parameters:
+        - {name: base, in: query, schema: {type: integer, format: int64}, description: The version that you edited. 409 if there is a newer one.}
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Content"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/versions:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listVersions
+      tags: [Content]
+      x-role: support
+      summary: List the versions
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/VersionPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/versions/{version}:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}]
+    get:
+      operationId: getVersion
+      tags: [Content]
+      x-role: support
+      summary: Read a version
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/versions/{version}/restore:
+    parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}]
+    post:
+      operationId: restoreVersion
+      tags: [Content]
+      x-role: operator
+      summary: Save an earlier version as the newest
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/diff:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: diffVersions
+      tags: [Content]
+      x-role: support
+      summary: Compare two versions by word
+      parameters:
+        - {name: from, in: query, required: true, schema: {type: integer, format: int64}}
+        - {name: to, in: query, required: true, schema: {type: integer, format: int64}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ChangePage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /media:
+    post:
+      operationId: uploadMedia
+      tags: [Content]
+      x-role: operator
+      summary: Upload a file
+      description: "The file is the raw body, up to 50 MiB, or 10 MiB for a photo."
+      parameters:
+        - {name: name, in: query, schema: {type: string}}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/MediaKind"}, description: Read from the file by default.}
+      requestBody:
+        required: true
+        content: {"*/*": {}}
+      responses:
+        "201":
+          description: Created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /media/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getMedia
+      tags: [Content]
+      x-role: support
+      summary: Describe a file
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /media/{id}/file:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: downloadMedia
+      tags: [Content]
+      x-role: support
+      summary: Download a file
+      responses:
+        "200":
+          description: A file.
+          content: {"*/*": {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    MediaKind:
+      type: string
+      enum: [photo, video, animation, document]
+    Content:
+      type: object
+      additionalProperties: false
+      required: [default_language, variants]
+      properties:
+        default_language: {type: string, description: For subscribers whose language has no variant.}
+        variants: {type: object, additionalProperties: {$ref: "#/components/schemas/Variant"}, description: "By language, up to 50."}
+        media: {type: array, items: {$ref: "#/components/schemas/Media"}, description: "One file, or an album of up to 10. Each text is then a caption."}
+        unsubscribe_button: {type: boolean}
+        disable_link_preview: {type: boolean}
+        silent: {type: boolean}
+        protected: {type: boolean, description: Forbids forwarding and saving.}
+    Variant:
+      type: object
+      additionalProperties: false
+      properties:
+        text: {type: string, description: "Telegram HTML, with placeholders such as `{{first_name}}`."}
+        buttons: {type: array, items: {type: array, items: {$ref: "#/components/schemas/LinkButton"}}, description: Rows.}
+        unsubscribe_label: {type: string}
+    LinkButton:
+      type: object
+      additionalProperties: false
+      required: [text, url]
+      properties:
+        text: {type: string}
+        url: {type: string}
+    Media:
+      type: object
+      additionalProperties: false
+      required: [id]
+      properties:
+        id: {type: integer, format: int64, description: An uploaded file.}
+        kind: {$ref: "#/components/schemas/MediaKind"}
+    Version:
+      type: object
+      additionalProperties: false
+      required: [version, content, author, created_at, previewed, received]
+      properties:
+        version: {type: integer, format: int64}
+        content: {$ref: "#/components/schemas/Content"}
+        author: {type: string}
+        created_at: {type: string, format: date-time}
+        previewed: {type: boolean}
+        received: {type: integer, format: int64, description: Copies that were first sent as this version.}
+    Change:
+      type: object
+      additionalProperties: false
+      required: [part, spans]
+      properties:
+        part: {type: string, enum: [text, buttons, unsubscribe_label, media, options]}
+        language: {type: string, description: Absent for a part that all variants share.}
+        spans: {type: array, items: {$ref: "#/components/schemas/Span"}}
+    Span:
+      type: object
+      additionalProperties: false
+      required: [kind, text]
+      properties:
+        kind: {type: string, enum: [same, removed, added]}
+        text: {type: string}
+    File:
+      type: object
+      additionalProperties: false
+      required: [id, kind, name, content_type, size]
+      properties:
+        id: {type: integer, format: int64}
+        kind: {$ref: "#/components/schemas/MediaKind"}
+        name: {type: string}
+        content_type: {type: string}
+        size: {type: integer, format: int64, description: Bytes.}
+    VersionPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Version"}}
+        next: {type: string, description: Empty on the last page.}
+    ChangePage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Change"}}
+        next: {type: string, description: Empty on the last page.}

@@ -1,0 +1,384 @@
+tags:
+  - {name: Drafts, description: "Write, preview, count and launch."}
+
+paths:
+  /broadcasts:
+    get:
+      operationId: listBroadcasts
+      tags: [Drafts]
+      x-role: support
+      summary: List the broadcasts
+      parameters:
+        - {name: search, in: query, schema: {type: string}, description: Part of a name.}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/BroadcastStatus"}}
+        - {name: bot_id, in: query, schema: {type: integer, format: int64}}
+        - {name: awaiting_approval, in: query, schema: {type: boolean}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/BroadcastPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: createBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Create a draft
+      description: Content that Telegram would refuse gets 422.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewBroadcast"}}}
+      responses:
+        "201":
+          description: Created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getBroadcast
+      tags: [Drafts]
+      x-role: support
+      summary: Read a broadcast and its counts
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    patch:
+      operationId: reviseBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: "Change a draft's name, audience or options"
+      description: Fields that are left out stay as they are. An audience is replaced whole.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Plan"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Delete a draft
+      responses:
+        "204":
+          description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/duplicate:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: duplicateBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Copy a broadcast into a new draft
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/previews:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: sendPreviews
+      tags: [Drafts]
+      x-role: operator
+      summary: Send the newest version to the test accounts
+      description: "Each language is queued. Poll the broadcast until `previewed` is true."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: listPreviews
+      tags: [Drafts]
+      x-role: operator
+      summary: List the previews
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/estimate:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: estimateBroadcast
+      tags: [Drafts]
+      x-role: support
+      summary: "Count the recipients, time and cost"
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Estimate"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/preflight:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getPreflight
+      tags: [Drafts]
+      x-role: support
+      summary: Read what stands in the way of a launch
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Preflight"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/approval:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getApproval
+      tags: [Drafts]
+      x-role: support
+      summary: Read the request for approval
+      description: "404 if there is none."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: requestApproval
+      tags: [Drafts]
+      x-role: operator
+      summary: Ask for a second person's approval
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/approve:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: approveBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Approve someone else's request
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Confirmation"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/launch:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: launchBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Launch or schedule a draft
+      description: "409 unless the version is the newest and previewed, and the count is within 1% of the audience."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Confirmation"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/unschedule:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: unscheduleBroadcast
+      tags: [Drafts]
+      x-role: operator
+      summary: Turn a scheduled broadcast back into a draft
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    BroadcastStatus:
+      type: string
+      enum: [draft, scheduled, preparing, running, paused, halted, completed, cancelled]
+    Plan:
+      type: object
+      additionalProperties: false
+      properties:
+        name: {type: string}
+        audience: {$ref: "#/components/schemas/Audience"}
+        paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
+        stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
+        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        urgent: {type: boolean, description: Ignore quiet hours.}
+        top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
+        send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
+        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
+        send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
+        send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
+        expires_at: {type: [string, "null"], format: date-time, description: Ends whatever is still unsent.}
+    NewBroadcast:
+      type: object
+      additionalProperties: false
+      required: [bot_id, name, audience, content]
+      properties:
+        bot_id: {type: integer, format: int64}
+        name: {type: string}
+        audience: {$ref: "#/components/schemas/Audience"}
+        content: {$ref: "#/components/schemas/Content"}
+        paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
+        stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
+        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        urgent: {type: boolean, description: Ignore quiet hours.}
+        top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
+        send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
+        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
+        send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
+        send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
+        expires_at: {type: [string, "null"], format: date-time, description: Ends whatever is still unsent.}
+    Broadcast:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, bot_username, name, status, audience, topic_name, author, created_at, version, previewed, sending_version, counts, paid, stars_cap, strict, urgent, top_speed, send_first, canary_count, canary_percent, send_at, send_zone, expires_at, confirmed_recipients, starts_at, launched_at, finished_at, stop_cause, stop_reason, stop_detail, corrected_version, recalled, pruned]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        bot_username: {type: string}
+        name: {type: string}
+        status: {$ref: "#/components/schemas/BroadcastStatus"}
+        audience: {$ref: "#/components/schemas/Audience"}
+        topic_name: {type: string}
+        author: {type: string}
+        created_at: {type: string, format: date-time}
+        version: {type: integer, format: int64, description: The newest.}
+        previewed: {type: boolean, description: Each language of the newest version has reached a test account.}
+        sending_version: {type: integer, format: int64, description: "The confirmed one, which goes out."}
+        counts: {$ref: "#/components/schemas/Counts"}
+        paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
+        stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
+        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        urgent: {type: boolean, description: Ignore quiet hours.}
+        top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
+        send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
+        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
+        send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
+        send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
+        expires_at: {type: [string, "null"], format: date-time, description: Ends whatever is still unsent.}
+        confirmed_recipients: {type: integer, format: int64}
+        starts_at: {type: [string, "null"], format: date-time}
+        launched_at: {type: [string, "null"], format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+        stop_cause: {type: string, enum: ["", operator, canary, stars_cap, restored, content_refused, many_refusals, audience_grew], description: Set while it is paused or halted.}
+        stop_reason: {$ref: "#/components/schemas/Reason"}
+        stop_detail: {type: string, description: Telegram's words behind a halt.}
+        corrected_version: {type: integer, format: int64}
+        recalled: {type: boolean}
+        pruned: {type: boolean, description: Retention has removed deliveries. The counts stay whole.}
+    Confirmation:
+      type: object
+      additionalProperties: false
+      required: [version, recipients]
+      properties:
+        version: {type: integer, format: int64, description: As you saw it in the estimate.}
+        recipients: {type: integer, format: int64, description: As you saw it in the estimate.}
+    Estimate:
+      type: object
+      additionalProperties: false
+      required: [version, recipients, by_language, by_zone, left_out, variants, free, paid, waves]
+      properties:
+        version: {type: integer, format: int64}
+        recipients: {type: integer, format: int64}
+        by_language: {type: array, items: {$ref: "#/components/schemas/LanguageCount"}}
+        by_zone: {type: array, items: {$ref: "#/components/schemas/ZoneCount"}}
+        left_out: {type: array, items: {$ref: "#/components/schemas/ExclusionCount"}}
+        variants: {type: array, items: {$ref: "#/components/schemas/VariantCount"}}
+        free: {$ref: "#/components/schemas/Cost"}
+        paid: {anyOf: [{$ref: "#/components/schemas/Cost"}, {type: "null"}], description: Null unless the bot is paid.}
+        waves: {type: array, items: {$ref: "#/components/schemas/Wave"}, description: Empty without a schedule.}
+    VariantCount:
+      type: object
+      additionalProperties: false
+      required: [language, recipients, falling_back]
+      properties:
+        language: {type: string}
+        recipients: {type: integer, format: int64}
+        falling_back: {type: integer, format: int64, description: Those who have no variant in their own language.}
+    Cost:
+      type: object
+      additionalProperties: false
+      required: [seconds, stars]
+      properties:
+        seconds: {type: integer, format: int64}
+        stars: {type: integer, format: int64}
+    Wave:
+      type: object
+      additionalProperties: false
+      required: [at, zones, recipients]
+      properties:
+        at: {type: string, format: date-time}
+        zones: {type: array, items: {type: string}}
+        recipients: {type: integer, format: int64}
+    Preflight:
+      type: object
+      additionalProperties: false
+      required: [estimate, blockers, warnings, needs_approval]
+      properties:
+        estimate: {$ref: "#/components/schemas/Estimate"}
+        blockers: {type: array, items: {type: string}, description: Each would make a launch fail.}
+        warnings: {type: array, items: {type: string}}
+        needs_approval: {type: boolean}
+    Approval:
+      type: object
+      additionalProperties: false
+      required: [broadcast_id, version, recipients, requester, requested_at, approver, approved_at]
+      properties:
+        broadcast_id: {type: integer, format: int64}
+        version: {type: integer, format: int64}
+        recipients: {type: integer, format: int64}
+        requester: {type: string}
+        requested_at: {type: string, format: date-time}
+        approver: {type: string, description: Empty while the request waits.}
+        approved_at: {type: [string, "null"], format: date-time}
+    BroadcastPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Broadcast"}}
+        next: {type: string, description: Empty on the last page.}
+    DeliveryPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Delivery"}}
+        next: {type: string, description: Empty on the last page.}

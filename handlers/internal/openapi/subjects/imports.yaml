@@ -1,0 +1,222 @@
+tags:
+  - {name: Imports, description: An import never undoes an opt-out or a block.}
+
+paths:
+  /bots/{bot}/imports:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listImports
+      tags: [Imports]
+      x-role: operator
+      summary: List the imports
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ImportPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: createImport
+      tags: [Imports]
+      x-role: operator
+      summary: Import a CSV or xlsx file
+      description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. Poll the import until it is `done` or `failed`."
+      parameters:
+        - {name: topic, in: query, required: true, schema: {type: string}}
+        - {name: consent, in: query, required: true, schema: {type: string}, description: How these people agreed.}
+        - {name: file_name, in: query, schema: {type: string}}
+        - {name: sheet, in: query, schema: {type: string}}
+        - {name: columns, in: query, schema: {type: string}, description: "The field of each column, with commas between. Read from the headings by default."}
+        - {name: draft, in: query, schema: {type: boolean}, description: "Wait for a mapping, a check and a start."}
+      requestBody:
+        required: true
+        content: {"*/*": {}}
+      responses:
+        "202":
+          description: Queued.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getImport
+      tags: [Imports]
+      x-role: operator
+      summary: Read an import
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/mapping:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: mapImport
+      tags: [Imports]
+      x-role: operator
+      summary: Choose a draft's sheet and columns
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                sheet: {type: string}
+                columns: {type: array, items: {$ref: "#/components/schemas/ImportField"}, description: One for each column of the file.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/check:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: checkImport
+      tags: [Imports]
+      x-role: operator
+      summary: Try a draft without saving anyone
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/start:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: startImport
+      tags: [Imports]
+      x-role: operator
+      summary: Start a draft
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelImport
+      tags: [Imports]
+      x-role: operator
+      summary: Cancel an import
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/rejections:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listRejections
+      tags: [Imports]
+      x-role: operator
+      summary: List the rejected rows
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RejectionPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /imports/{id}/rejections.csv:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportRejections
+      tags: [Imports]
+      x-role: operator
+      summary: Download the rejected rows
+      responses:
+        "200":
+          description: A file.
+          content: {text/csv: {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    ImportField:
+      type: string
+      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, attribute, ignore]
+    Import:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, topic, consent, file_name, status, layout, percent, imported, rejected, subscribed, opted_out, error, created_by, created_at, finished_at]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        topic: {type: string}
+        consent: {type: string}
+        file_name: {type: string}
+        status: {type: string, enum: [draft, checking, checked, running, done, failed], description: "The first three occur only with `draft=true`."}
+        layout: {$ref: "#/components/schemas/ImportLayout"}
+        percent: {type: integer, format: int64}
+        imported: {type: integer, format: int64, description: Good rows.}
+        rejected: {type: integer, format: int64, description: Bad rows.}
+        subscribed: {type: integer, format: int64, description: Good rows that joined the topic.}
+        opted_out: {type: integer, format: int64, description: "Good rows of chats that had left, blocked the bot or been erased."}
+        error: {type: string, description: Why it failed.}
+        created_by: {type: string}
+        created_at: {type: string, format: date-time}
+        finished_at: {type: [string, "null"], format: date-time}
+    ImportLayout:
+      type: object
+      additionalProperties: false
+      required: [separator, sheet, sheets, skip_lines, columns, doubt]
+      properties:
+        separator: {type: string, description: Empty for a workbook.}
+        sheet: {type: string}
+        sheets: {type: array, items: {type: string}}
+        skip_lines: {type: integer, format: int64, description: Title lines and the header.}
+        columns: {type: array, items: {$ref: "#/components/schemas/ImportColumn"}}
+        doubt: {type: string, description: What must be settled before the file can be imported.}
+    ImportColumn:
+      type: object
+      additionalProperties: false
+      required: [heading, field, attribute, samples]
+      properties:
+        heading: {type: string}
+        field: {$ref: "#/components/schemas/ImportField"}
+        attribute: {type: string, description: Its name as an attribute.}
+        samples: {type: array, items: {type: string}}
+    Rejection:
+      type: object
+      additionalProperties: false
+      required: [line, value, reason]
+      properties:
+        line: {type: integer, format: int64}
+        value: {type: string, description: What stood in the place of the chat id.}
+        reason: {type: string}
+    ImportPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Import"}}
+        next: {type: string, description: Empty on the last page.}
+    RejectionPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Rejection"}}
+        next: {type: string, description: Empty on the last page.}

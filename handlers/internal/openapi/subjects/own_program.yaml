@@ -1,0 +1,152 @@
+tags:
+  - {name: Your own program, description: For a bot whose updates go to another program.}
+
+paths:
+  /bots/{bot}/updates:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: forwardUpdates
+      tags: [Your own program]
+      x-role: operator
+      summary: Forward raw Telegram updates
+      description: Sluice records them and answers none. Forwarding one twice is harmless.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Updates"}}}
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [recorded, repeated, failed]
+                properties:
+                  recorded: {type: integer, format: int64}
+                  repeated: {type: integer, format: int64, description: Recorded before.}
+                  failed: {type: integer, format: int64, description: "Could not be applied, and are kept with their error."}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/updates/failed:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listFailedUpdates
+      tags: [Your own program]
+      x-role: admin
+      summary: List the updates that could not be applied
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/FailedUpdatePage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/messages:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: sendMessage
+      tags: [Your own program]
+      x-role: operator
+      summary: Send a message through the gate
+      description: "It goes ahead of broadcasts. The same key gives the same message; with another body it is a 409."
+      parameters:
+        - {name: Idempotency-Key, in: header, required: true, schema: {type: string}, description: "Up to 255 characters, unique within the bot."}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [chat_id, text]
+              properties:
+                chat_id: {type: integer, format: int64}
+                text: {type: string, description: "Telegram HTML, without placeholders."}
+                expires_at: {type: [string, "null"], format: date-time, description: It is dropped if it still waits then.}
+      responses:
+        "202":
+          description: Queued.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/messages/{id}:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getMessage
+      tags: [Your own program]
+      x-role: operator
+      summary: Read a message's status
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/messages/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelMessage
+      tags: [Your own program]
+      x-role: operator
+      summary: Cancel a message that still waits
+      description: "409 once it has left."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/gate:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: reportFlood
+      tags: [Your own program]
+      x-role: operator
+      summary: Report a 429 that your program met
+      description: "The deadline is raised, never lowered."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [retry_after]
+              properties:
+                retry_after: {type: integer, format: int64, description: "Seconds, a day at most."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Gate"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    Updates: {description: "One Bot API update, or up to 1,000.", anyOf: [{$ref: "#/components/schemas/Update"}, {type: array, items: {$ref: "#/components/schemas/Update"}}]}
+    Update: {type: object, description: "As Telegram sent it, with all its fields.", required: [update_id], properties: {update_id: {type: integer, format: int64}}}
+    FailedUpdate:
+      type: object
+      additionalProperties: false
+      required: [id, update_id, received_at, error, payload]
+      properties:
+        id: {type: integer, format: int64}
+        update_id: {type: integer, format: int64}
+        received_at: {type: string, format: date-time}
+        error: {type: string}
+        payload: {type: string}
+    FailedUpdatePage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/FailedUpdate"}}
+        next: {type: string, description: Empty on the last page.}

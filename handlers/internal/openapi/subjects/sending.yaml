@@ -1,0 +1,472 @@
+tags:
+  - {name: Sending, description: "Steering a launched broadcast, and settling what is in doubt."}
+
+paths:
+  /broadcasts/{id}/progress:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getProgress
+      tags: [Sending]
+      x-role: support
+      summary: "Read the pace, time left and failure reasons"
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Progress"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/pause:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: pauseBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: Pause
+      description: "Once this returns, no new recipient starts."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/resume:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: resumeBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: Resume
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                version: {type: integer, format: int64, description: "Moves the unsent rest to this newer, previewed version."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/cancel:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: cancelBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: Cancel
+      description: "The unsent rows turn `cancelled` in the background."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/tuning:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    patch:
+      operationId: tuneBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: "Change the speed, order, strictness or cap"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                top_speed: {type: integer, format: int64}
+                send_first: {type: boolean}
+                strict: {type: boolean}
+                stars_cap: {type: integer, format: int64}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/deliveries:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listDeliveries
+      tags: [Sending]
+      x-role: operator
+      summary: List the copies
+      parameters:
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/deliveries.csv:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportDeliveries
+      tags: [Sending]
+      x-role: operator
+      summary: Download the copies
+      parameters:
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
+      responses:
+        "200":
+          description: A file.
+          content: {text/csv: {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/correct:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getCorrectionReach
+      tags: [Sending]
+      x-role: operator
+      summary: Count what a correction would reach
+      parameters:
+        - {name: version, in: query, required: true, schema: {type: integer, format: int64}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reach"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: correctBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: Edit the copies already sent
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [version]
+              properties:
+                version: {type: integer, format: int64, description: "A newer, previewed version."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/recall:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRecallReach
+      tags: [Sending]
+      x-role: operator
+      summary: Count what a recall would reach
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Reach"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: recallBroadcast
+      tags: [Sending]
+      x-role: operator
+      summary: Cancel the rest and delete the copies already sent
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /broadcasts/{id}/unamended:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listUnamended
+      tags: [Sending]
+      x-role: operator
+      summary: List the edits or deletions that did not succeed
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /review:
+    get:
+      operationId: listReviewGroups
+      tags: [Sending]
+      x-role: support
+      summary: "List what waits for review, in groups"
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/ReviewGroupPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /review/deliveries:
+    get:
+      operationId: listCases
+      tags: [Sending]
+      x-role: operator
+      summary: List deliveries with their calls
+      parameters:
+        - {name: delivery_id, in: query, schema: {type: integer, format: int64}, description: One delivery.}
+        - {name: broadcast_id, in: query, schema: {type: integer, format: int64}, description: A broadcast's deliveries.}
+        - {name: bot_id, in: query, schema: {type: integer, format: int64}, description: A bot's direct messages.}
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/DeliveryKind"}, description: A broadcast's copies by default.}
+        - {name: status, in: query, schema: {type: string, enum: [unknown, held, failed]}, description: The first two by default.}
+        - {name: reason, in: query, schema: {$ref: "#/components/schemas/Reason"}}
+        - {name: detail, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/CasePage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /review/decisions:
+    post:
+      operationId: decide
+      tags: [Sending]
+      x-role: operator
+      summary: "Mark as sent, give up or send again"
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Ruling"}}}
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [decided]
+                properties:
+                  decided: {type: integer, format: int64}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    DeliveryStatus:
+      description: "An `unknown` send left and got no answer. It is never repeated on its own."
+      type: string
+      enum: [pending, sending, retry, sent, failed, unknown, held, unsubscribed, expired, cancelled]
+    DeliveryKind:
+      type: string
+      enum: [copy, preview, reply, direct, alert, edit, delete]
+    Reason:
+      description: Empty if there is nothing to explain.
+      type: string
+      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored]
+    Counts:
+      type: object
+      additionalProperties: false
+      required: [total, pending, sending, retry, sent, failed, unknown, held, unsubscribed, expired, cancelled]
+      properties:
+        total: {type: integer, format: int64, description: The sum of the others. Previews are not counted.}
+        pending: {type: integer, format: int64}
+        sending: {type: integer, format: int64}
+        retry: {type: integer, format: int64}
+        sent: {type: integer, format: int64}
+        failed: {type: integer, format: int64}
+        unknown: {type: integer, format: int64}
+        held: {type: integer, format: int64}
+        unsubscribed: {type: integer, format: int64}
+        expired: {type: integer, format: int64}
+        cancelled: {type: integer, format: int64}
+    Delivery:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, kind, chat_id, status, attempts, reason, detail, version, language, message_id, may_have_arrived, due_at, changed_at]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        broadcast_id: {type: integer, format: int64}
+        kind: {$ref: "#/components/schemas/DeliveryKind"}
+        chat_id: {type: integer, format: int64}
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        attempts: {type: integer, format: int64, description: "Calls, leaving out those that met a flood wait."}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string, description: Telegram's words.}
+        version: {type: integer, format: int64, description: "That of the last call, and 0 before the first."}
+        language: {type: string}
+        message_id: {type: [integer, "null"], format: int64}
+        may_have_arrived: {type: boolean}
+        due_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        changed_at: {type: string, format: date-time}
+    Received:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, kind, chat_id, status, attempts, reason, detail, version, language, message_id, may_have_arrived, due_at, changed_at, broadcast_name]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        broadcast_id: {type: integer, format: int64}
+        kind: {$ref: "#/components/schemas/DeliveryKind"}
+        chat_id: {type: integer, format: int64}
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        attempts: {type: integer, format: int64, description: "Calls, leaving out those that met a flood wait."}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string, description: Telegram's words.}
+        version: {type: integer, format: int64, description: "That of the last call, and 0 before the first."}
+        language: {type: string}
+        message_id: {type: [integer, "null"], format: int64}
+        may_have_arrived: {type: boolean}
+        due_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        changed_at: {type: string, format: date-time}
+        broadcast_name: {type: string}
+    Case:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, kind, chat_id, status, attempts, reason, detail, version, language, message_id, may_have_arrived, due_at, changed_at, calls]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        broadcast_id: {type: integer, format: int64}
+        kind: {$ref: "#/components/schemas/DeliveryKind"}
+        chat_id: {type: integer, format: int64}
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        attempts: {type: integer, format: int64, description: "Calls, leaving out those that met a flood wait."}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string, description: Telegram's words.}
+        version: {type: integer, format: int64, description: "That of the last call, and 0 before the first."}
+        language: {type: string}
+        message_id: {type: [integer, "null"], format: int64}
+        may_have_arrived: {type: boolean}
+        due_at: {type: string, format: date-time}
+        expires_at: {type: string, format: date-time}
+        changed_at: {type: string, format: date-time}
+        calls: {type: array, items: {$ref: "#/components/schemas/Call"}}
+    Call:
+      type: object
+      additionalProperties: false
+      required: [delivery_id, claimed_at, reason, http_status, error_code, description, retry_after]
+      properties:
+        delivery_id: {type: integer, format: int64}
+        claimed_at: {type: string, format: date-time}
+        reason: {$ref: "#/components/schemas/Reason"}
+        http_status: {type: integer, format: int64, description: "0 if no answer came."}
+        error_code: {type: integer, format: int64}
+        description: {type: string}
+        retry_after: {type: integer, format: int64}
+    Explanation:
+      type: object
+      additionalProperties: false
+      required: [what, whose, did, next, retry_helps]
+      properties:
+        what: {type: string}
+        whose: {type: string, enum: ["", recipient, telegram, network, message, you, nobody]}
+        did: {type: string, description: What Sluice did about it.}
+        next: {type: string, description: What a person should do.}
+        retry_helps: {type: boolean}
+    ReasonGroup:
+      type: object
+      additionalProperties: false
+      required: [status, reason, detail, count, explanation]
+      properties:
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string}
+        count: {type: integer, format: int64}
+        explanation: {$ref: "#/components/schemas/Explanation"}
+    Progress:
+      type: object
+      additionalProperties: false
+      required: [broadcast, gate, pace, seconds_left, idle_until, reasons, amendment]
+      properties:
+        broadcast: {$ref: "#/components/schemas/Broadcast"}
+        gate: {$ref: "#/components/schemas/Gate"}
+        pace: {type: number, description: "Copies a second, over the last ten."}
+        seconds_left: {type: integer, format: int64, description: "An estimate, and 0 unless it is sending."}
+        idle_until: {type: [string, "null"], format: date-time, description: Set when every waiting copy is due later.}
+        reasons: {type: array, items: {$ref: "#/components/schemas/ReasonGroup"}}
+        amendment: {anyOf: [{$ref: "#/components/schemas/Amendment"}, {type: "null"}], description: Set after a correction or a recall.}
+    Amendment:
+      type: object
+      additionalProperties: false
+      required: [kind, version, copies, counts, reasons, done]
+      properties:
+        kind: {type: string, enum: [edit, delete]}
+        version: {type: integer, format: int64}
+        copies: {type: integer, format: int64, description: The sent copies that it applies to.}
+        counts: {$ref: "#/components/schemas/Counts"}
+        reasons: {type: array, items: {$ref: "#/components/schemas/ReasonGroup"}}
+        done: {type: boolean}
+    Reach:
+      type: object
+      additionalProperties: false
+      required: [copies, unsent, without_message_id, too_old, unchangeable]
+      properties:
+        copies: {type: integer, format: int64, description: Sent or in flight.}
+        unsent: {type: integer, format: int64}
+        without_message_id: {type: integer, format: int64, description: "May be in their chats, and cannot be found there."}
+        too_old: {type: integer, format: int64, description: Telegram no longer lets a bot delete these.}
+        unchangeable: {type: array, items: {type: string}, description: What an edit has to leave as it is.}
+    ReviewGroup:
+      type: object
+      additionalProperties: false
+      required: [bot_id, bot_username, broadcast_id, broadcast_name, kind, status, reason, count, explanation]
+      properties:
+        bot_id: {type: integer, format: int64}
+        bot_username: {type: string}
+        broadcast_id: {type: integer, format: int64, description: "0 for direct messages."}
+        broadcast_name: {type: string}
+        kind: {$ref: "#/components/schemas/DeliveryKind"}
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        reason: {$ref: "#/components/schemas/Reason"}
+        count: {type: integer, format: int64}
+        explanation: {$ref: "#/components/schemas/Explanation"}
+    Ruling:
+      type: object
+      additionalProperties: false
+      required: [decision]
+      properties:
+        delivery_id: {type: integer, format: int64, description: One delivery.}
+        broadcast_id: {type: integer, format: int64, description: A broadcast's deliveries.}
+        bot_id: {type: integer, format: int64, description: A bot's direct messages.}
+        kind: {$ref: "#/components/schemas/DeliveryKind", description: A broadcast's copies by default.}
+        status: {type: string, enum: [unknown, held, failed], description: The first two by default.}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string}
+        decision: {type: string, enum: [mark_sent, give_up, send_again]}
+        accept_duplicates: {type: boolean, description: Needed to send again what may have arrived.}
+    ReviewGroupPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/ReviewGroup"}}
+        next: {type: string, description: Empty on the last page.}
+    CasePage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Case"}}
+        next: {type: string, description: Empty on the last page.}

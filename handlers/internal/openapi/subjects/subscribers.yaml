@@ -1,0 +1,502 @@
+tags:
+  - {name: Subscribers, description: A subscriber is one chat of one bot.}
+
+paths:
+  /bots/{bot}/subscribers:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listSubscribers
+      tags: [Subscribers]
+      x-role: operator
+      summary: List the subscribers
+      parameters:
+        - {name: search, in: query, schema: {type: string}, description: "A chat id, a username or a name."}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriberStatus"}}
+        - {name: topic, in: query, schema: {type: string}}
+        - {name: language, in: query, schema: {type: string}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: putSubscribers
+      tags: [Subscribers]
+      x-role: operator
+      summary: Add or change many subscribers
+      description: "Up to 1,000 items and 16 MiB. A bad item is reported, and the others are saved."
+      requestBody:
+        required: true
+        content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/BatchItem"}}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/BatchResult"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/totals:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: countSubscribers
+      tags: [Subscribers]
+      x-role: operator
+      summary: Count the subscribers by status
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [active, unsubscribed, blocked, unreachable]
+                properties:
+                  active: {type: integer, format: int64}
+                  unsubscribed: {type: integer, format: int64}
+                  blocked: {type: integer, format: int64}
+                  unreachable: {type: integer, format: int64}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/export:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: exportSubscribers
+      tags: [Subscribers]
+      x-role: operator
+      summary: Download the subscribers
+      parameters:
+        - {name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}
+        - {name: search, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriberStatus"}}
+        - {name: topic, in: query, schema: {type: string}}
+        - {name: language, in: query, schema: {type: string}}
+      responses:
+        "200":
+          description: A file.
+          content: {text/csv: {}, application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/{chat}:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    get:
+      operationId: getSubscriber
+      tags: [Subscribers]
+      x-role: support
+      summary: Read a subscriber
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberDetail"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: putSubscriber
+      tags: [Subscribers]
+      x-role: operator
+      summary: Add or change a subscriber
+      description: Fields that are left out stay as they are.
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberChanges"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: eraseSubscriber
+      tags: [Subscribers]
+      x-role: operator
+      summary: Erase a person's data
+      responses:
+        "204":
+          description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/{chat}/history:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    get:
+      operationId: getSubscriberHistory
+      tags: [Subscribers]
+      x-role: support
+      summary: Read a subscriber's history
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [events, received]
+                properties:
+                  events: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
+                  received: {type: array, items: {$ref: "#/components/schemas/Received"}, description: "The latest 100, newest first."}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/{chat}/export:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    get:
+      operationId: exportSubscriber
+      tags: [Subscribers]
+      x-role: operator
+      summary: Download a person's data
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [subscriber, consents, history, received]
+                properties:
+                  subscriber: {$ref: "#/components/schemas/Subscriber"}
+                  consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
+                  history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
+                  received: {type: array, items: {$ref: "#/components/schemas/Received"}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/subscribers/{chat}/unsubscribe:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    post:
+      operationId: unsubscribe
+      tags: [Subscribers]
+      x-role: support
+      summary: Unsubscribe a chat at its request
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                topic: {type: string, description: Empty means every topic.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/topics/{key}/growth:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
+    get:
+      operationId: getGrowth
+      tags: [Subscribers]
+      x-role: operator
+      summary: List a topic's joins and leaves by day
+      parameters:
+        - {name: days, in: query, schema: {type: integer, format: int64}, description: Up to 366.}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/GrowthDayPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/audience/estimate:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: estimateAudience
+      tags: [Subscribers]
+      x-role: operator
+      summary: Count an audience
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/Audience"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AudienceEstimate"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/segments:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listSegments
+      tags: [Subscribers]
+      x-role: operator
+      summary: List the saved segments
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SegmentPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: addSegment
+      tags: [Subscribers]
+      x-role: operator
+      summary: Save a segment
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSegment"}}}
+      responses:
+        "201":
+          description: Created.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /bots/{bot}/segments/{id}:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getSegment
+      tags: [Subscribers]
+      x-role: operator
+      summary: Read a segment
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    put:
+      operationId: replaceSegment
+      tags: [Subscribers]
+      x-role: operator
+      summary: Replace a segment
+      requestBody:
+        required: true
+        content: {application/json: {schema: {$ref: "#/components/schemas/NewSegment"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteSegment
+      tags: [Subscribers]
+      x-role: operator
+      summary: Delete a segment
+      responses:
+        "204":
+          description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+components:
+  schemas:
+    SubscriberStatus:
+      type: string
+      enum: [active, unsubscribed, blocked, unreachable]
+    ConsentSource:
+      type: string
+      enum: [command, button, telegram, delivery, import, api, support]
+    Subscriber:
+      type: object
+      additionalProperties: false
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at]
+      properties:
+        bot_id: {type: integer, format: int64}
+        chat_id: {type: integer, format: int64}
+        chat_type: {type: string, enum: [private, group, channel]}
+        status: {$ref: "#/components/schemas/SubscriberStatus"}
+        topics: {type: array, items: {type: string}, description: Keys.}
+        first_name: {type: string}
+        last_name: {type: string}
+        username: {type: string}
+        language: {type: string}
+        timezone: {type: string}
+        quiet_hours: {type: string}
+        attributes: {type: object, additionalProperties: {type: string}}
+        wrote_at: {type: [string, "null"], format: date-time}
+        created_at: {type: string, format: date-time}
+    SubscriberDetail:
+      type: object
+      additionalProperties: false
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, consents, last_result]
+      properties:
+        bot_id: {type: integer, format: int64}
+        chat_id: {type: integer, format: int64}
+        chat_type: {type: string, enum: [private, group, channel]}
+        status: {$ref: "#/components/schemas/SubscriberStatus"}
+        topics: {type: array, items: {type: string}, description: Keys.}
+        first_name: {type: string}
+        last_name: {type: string}
+        username: {type: string}
+        language: {type: string}
+        timezone: {type: string}
+        quiet_hours: {type: string}
+        attributes: {type: object, additionalProperties: {type: string}}
+        wrote_at: {type: [string, "null"], format: date-time}
+        created_at: {type: string, format: date-time}
+        consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
+        last_result: {anyOf: [{$ref: "#/components/schemas/Received"}, {type: "null"}], description: Its copy of the latest broadcast that it was in.}
+    SubscriberChanges:
+      type: object
+      additionalProperties: false
+      properties:
+        topics: {type: array, items: {type: string}, description: The whole set of keys. An empty list unsubscribes.}
+        consent: {type: string, description: How the chat agreed. Needed to add a topic.}
+        first_name: {type: string}
+        last_name: {type: string}
+        username: {type: string}
+        language: {type: string}
+        timezone: {type: string}
+        quiet_hours: {type: string, description: "Such as 22:00-08:00, or off."}
+        attributes: {type: object, additionalProperties: {type: [string, number, boolean, "null"]}, description: Merged into those it has. An empty value removes one.}
+    BatchItem:
+      type: object
+      additionalProperties: false
+      required: [chat_id]
+      properties:
+        chat_id: {type: integer, format: int64}
+        topics: {type: array, items: {type: string}, description: The whole set of keys. An empty list unsubscribes.}
+        consent: {type: string, description: How the chat agreed. Needed to add a topic.}
+        first_name: {type: string}
+        last_name: {type: string}
+        username: {type: string}
+        language: {type: string}
+        timezone: {type: string}
+        quiet_hours: {type: string, description: "Such as 22:00-08:00, or off."}
+        attributes: {type: object, additionalProperties: {type: [string, number, boolean, "null"]}, description: Merged into those it has. An empty value removes one.}
+    BatchResult:
+      type: object
+      additionalProperties: false
+      required: [saved, rejected]
+      properties:
+        saved: {type: integer, format: int64}
+        rejected: {type: array, items: {$ref: "#/components/schemas/BatchRejection"}}
+    BatchRejection:
+      type: object
+      additionalProperties: false
+      required: [index, chat_id, field, reason]
+      properties:
+        index: {type: integer, format: int64, description: Counted from 0.}
+        chat_id: {type: integer, format: int64}
+        field: {type: string}
+        reason: {type: string}
+    Consent:
+      type: object
+      additionalProperties: false
+      required: [topic, at, source, note]
+      properties:
+        topic: {type: string}
+        at: {type: string, format: date-time}
+        source: {$ref: "#/components/schemas/ConsentSource"}
+        note: {type: string}
+    SubscriberEvent:
+      type: object
+      additionalProperties: false
+      required: [at, kind, topic, source, note]
+      properties:
+        at: {type: string, format: date-time}
+        kind: {type: string, enum: [subscribed, unsubscribed, opted_out, blocked, unreachable, restored, changed, moved]}
+        topic: {type: string}
+        source: {$ref: "#/components/schemas/ConsentSource"}
+        note: {type: string, description: "The consent note, what changed, or the cause."}
+    GrowthDay:
+      type: object
+      additionalProperties: false
+      required: [date, joins, leaves]
+      properties:
+        date: {type: string}
+        joins: {type: integer, format: int64}
+        leaves: {type: integer, format: int64}
+    Audience:
+      type: object
+      additionalProperties: false
+      properties:
+        topic: {type: string, description: "A topic's key. Empty is refused, and never means everyone."}
+        languages: {type: array, items: {type: string}, description: "Empty means every language. `pt` includes `pt-br`."}
+        segment_id: {type: integer, format: int64, description: "A saved segment, whose rules are copied in."}
+        include: {type: array, items: {$ref: "#/components/schemas/AudienceRule"}, description: A chat must meet all of these.}
+        exclude: {type: array, items: {$ref: "#/components/schemas/AudienceRule"}, description: A chat must meet none of these.}
+    AudienceRule:
+      type: object
+      additionalProperties: false
+      required: [kind]
+      properties:
+        kind: {type: string, enum: [language, chat_type, topic, attribute, joined_since, joined_before, received, not_received]}
+        attribute: {type: string, description: "The name, for `attribute`."}
+        values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic` and `attribute`."}
+        date: {type: string, description: "Such as 2030-01-31, for the `joined` kinds."}
+        broadcast_id: {type: integer, format: int64, description: "For the `received` kinds."}
+    AudienceEstimate:
+      type: object
+      additionalProperties: false
+      required: [recipients, by_language, by_zone, left_out]
+      properties:
+        recipients: {type: integer, format: int64}
+        by_language: {type: array, items: {$ref: "#/components/schemas/LanguageCount"}}
+        by_zone: {type: array, items: {$ref: "#/components/schemas/ZoneCount"}}
+        left_out: {type: array, items: {$ref: "#/components/schemas/ExclusionCount"}}
+    LanguageCount:
+      type: object
+      additionalProperties: false
+      required: [language, recipients]
+      properties:
+        language: {type: string, description: Empty if it is not known.}
+        recipients: {type: integer, format: int64}
+    ZoneCount:
+      type: object
+      additionalProperties: false
+      required: [timezone, recipients]
+      properties:
+        timezone: {type: string, description: Empty for the bot's.}
+        recipients: {type: integer, format: int64}
+    ExclusionCount:
+      type: object
+      additionalProperties: false
+      required: [cause, reason, chats]
+      properties:
+        cause: {type: string, enum: [stranger, not_subscribed, unsubscribed, blocked, unreachable, late, language, segment]}
+        reason: {type: string}
+        chats: {type: integer, format: int64}
+    NewSegment:
+      type: object
+      additionalProperties: false
+      required: [name, audience]
+      properties:
+        name: {type: string}
+        audience: {$ref: "#/components/schemas/Audience"}
+    Segment:
+      type: object
+      additionalProperties: false
+      required: [id, bot_id, name, audience, updated_at]
+      properties:
+        id: {type: integer, format: int64}
+        bot_id: {type: integer, format: int64}
+        name: {type: string}
+        audience: {$ref: "#/components/schemas/Audience"}
+        updated_at: {type: string, format: date-time}
+    SubscriberPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Subscriber"}}
+        next: {type: string, description: Empty on the last page.}
+    GrowthDayPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/GrowthDay"}}
+        next: {type: string, description: Empty on the last page.}
+    SegmentPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Segment"}}
+        next: {type: string, description: Empty on the last page.}
