@@ -55,7 +55,11 @@ func (a *App) conforms(request *http.Request, sent []byte, answer Answer) error 
 		return nil
 	}
 	replay := request.Clone(request.Context())
-	replay.Body, replay.GetBody = io.NopCloser(bytes.NewReader(sent)), nil
+	replay.Body, replay.GetBody = http.NoBody, nil
+	if len(sent) > 0 {
+		// Sluice forgives a byte order mark, and the validator does not.
+		replay.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(sent, []byte("\uFEFF"))))
+	}
 	input := &openapi3filter.RequestValidationInput{Request: replay, PathParams: parameters, Route: route, Options: &openapi3filter.Options{
 		AuthenticationFunc:    openapi3filter.NoopAuthenticationFunc,
 		IncludeResponseStatus: true,

@@ -31,8 +31,8 @@ components:
     Refusal:
       description: 401 for a bad token, 403 for too low a role or another bot, 404 for no such thing, 409 for a wrong state, 413 for too large, 422 for bad input.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
-    Unavailable:
-      description: Telegram did not answer, or the request took too long.
+    Fault:
+      description: 503 if Telegram did not answer or the request took too long, 500 for a fault in Sluice.
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
     Problem:

@@ -22,7 +22,7 @@ paths:
                   role: {$ref: "#/components/schemas/Role"}
                   bot_id: {type: [integer, "null"], format: int64, description: Null means every bot.}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /users:
     get:
@@ -38,7 +38,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/UserPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: createUser
       tags: [Administration]
@@ -61,7 +61,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /users/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -75,7 +75,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: removeUser
       tags: [Administration]
@@ -85,7 +85,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /users/{id}/role:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -109,7 +109,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/User"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /users/{id}/password:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -132,7 +132,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /tokens:
     get:
@@ -148,7 +148,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/TokenPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: createToken
       tags: [Administration]
@@ -172,7 +172,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/IssuedToken"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /tokens/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -185,7 +185,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /audit:
     get:
@@ -211,7 +211,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/AuditEntryPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /audit.csv:
     get:
@@ -235,7 +235,7 @@ paths:
           description: A file.
           content: {text/csv: {}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /alerts:
     get:
@@ -251,7 +251,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/AlertPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: addAlert
       tags: [Administration]
@@ -265,7 +265,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/Alert"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /alerts/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -282,7 +282,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Alert"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: removeAlert
       tags: [Administration]
@@ -293,7 +293,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Alert"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /alerts/{id}/test:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -307,7 +307,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Alert"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

@@ -16,7 +16,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/BotPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: connectBot
       tags: [Bots]
@@ -31,7 +31,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -45,7 +45,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     patch:
       operationId: configureBot
       tags: [Bots]
@@ -59,7 +59,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/token:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -84,7 +84,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/update-mode:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -102,7 +102,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/menu:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -115,7 +115,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/diagnosis:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -129,7 +129,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Diagnosis"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/stars:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -150,7 +150,7 @@ paths:
                 properties:
                   stars: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/topics:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -167,7 +167,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/TopicPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: addTopic
       tags: [Bots]
@@ -191,7 +191,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/topics/{key}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
@@ -216,7 +216,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/test-accounts:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -233,7 +233,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ChatPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/test-accounts/{chat}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
@@ -255,7 +255,7 @@ paths:
                 properties:
                   chat_id: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: removeTestAccount
       tags: [Bots]
@@ -265,7 +265,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/test-candidates:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -282,7 +282,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ChatPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

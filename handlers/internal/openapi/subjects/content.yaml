@@ -20,7 +20,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/versions:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -37,7 +37,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/VersionPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/versions/{version}:
     parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}]
@@ -51,7 +51,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Version"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/versions/{version}/restore:
     parameters: [{$ref: "#/components/parameters/id"}, {$ref: "#/components/parameters/version"}]
@@ -65,7 +65,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/diff:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -84,7 +84,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ChangePage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /media:
     post:
@@ -104,7 +104,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /media/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -118,7 +118,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/File"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /media/{id}/file:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -132,7 +132,7 @@ paths:
           description: A file.
           content: {"*/*": {}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

@@ -20,7 +20,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/BroadcastPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: createBroadcast
       tags: [Drafts]
@@ -35,7 +35,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -49,7 +49,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     patch:
       operationId: reviseBroadcast
       tags: [Drafts]
@@ -64,7 +64,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: deleteBroadcast
       tags: [Drafts]
@@ -74,7 +74,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/duplicate:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -88,7 +88,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/previews:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -103,7 +103,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     get:
       operationId: listPreviews
       tags: [Drafts]
@@ -117,7 +117,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/estimate:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -131,7 +131,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Estimate"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/preflight:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -145,7 +145,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Preflight"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/approval:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -160,7 +160,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: requestApproval
       tags: [Drafts]
@@ -171,7 +171,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/approve:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -180,6 +180,7 @@ paths:
       tags: [Drafts]
       x-role: operator
       summary: Approve someone else's request
+      description: A token acts for the person who made it. All tokens made in a shell count as one person.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Confirmation"}}}
@@ -188,7 +189,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/launch:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -206,7 +207,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/unschedule:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -220,7 +221,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:
@@ -267,7 +268,7 @@ components:
     Broadcast:
       type: object
       additionalProperties: false
-      required: [id, bot_id, bot_username, name, status, audience, topic_name, author, created_at, version, previewed, sending_version, counts, paid, stars_cap, strict, urgent, top_speed, send_first, canary_count, canary_percent, send_at, send_zone, expires_at, confirmed_recipients, starts_at, launched_at, finished_at, stop_cause, stop_reason, stop_detail, corrected_version, recalled, pruned]
+      required: [id, bot_id, bot_username, name, status, audience, topic_name, author, created_at, revision, version, previewed, sending_version, counts, paid, stars_cap, strict, urgent, top_speed, send_first, canary_count, canary_percent, send_at, send_zone, expires_at, confirmed_recipients, starts_at, launched_at, finished_at, stop_cause, stop_reason, stop_detail, corrected_version, recalled, pruned]
       properties:
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
@@ -278,6 +279,7 @@ components:
         topic_name: {type: string}
         author: {type: string}
         created_at: {type: string, format: date-time}
+        revision: {type: integer, format: int64, description: Rises when the audience or an option changes.}
         version: {type: integer, format: int64, description: The newest.}
         previewed: {type: boolean, description: Each language of the newest version has reached a test account.}
         sending_version: {type: integer, format: int64, description: "The confirmed one, which goes out."}
@@ -310,6 +312,7 @@ components:
       properties:
         version: {type: integer, format: int64, description: As you saw it in the estimate.}
         recipients: {type: integer, format: int64, description: As you saw it in the estimate.}
+        revision: {type: integer, format: int64, description: "The broadcast's, as you saw it. If given, a later change to the plan is a 409."}
     Estimate:
       type: object
       additionalProperties: false

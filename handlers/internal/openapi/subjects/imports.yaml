@@ -17,7 +17,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ImportPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: createImport
       tags: [Imports]
@@ -39,7 +39,7 @@ paths:
           description: Queued.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -53,7 +53,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/mapping:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -77,7 +77,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/check:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -91,7 +91,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/start:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -105,7 +105,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/cancel:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -119,7 +119,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Import"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/rejections:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -136,7 +136,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/RejectionPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /imports/{id}/rejections.csv:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -150,7 +150,7 @@ paths:
           description: A file.
           content: {text/csv: {}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

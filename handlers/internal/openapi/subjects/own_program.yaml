@@ -27,7 +27,7 @@ paths:
                   repeated: {type: integer, format: int64, description: Recorded before.}
                   failed: {type: integer, format: int64, description: "Could not be applied, and are kept with their error."}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/updates/failed:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -44,7 +44,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/FailedUpdatePage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/messages:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -73,7 +73,7 @@ paths:
           description: Queued.
           content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/messages/{id}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
@@ -87,7 +87,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/messages/{id}/cancel:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
@@ -102,7 +102,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Delivery"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/gate:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -127,7 +127,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Gate"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

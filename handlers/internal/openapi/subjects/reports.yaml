@@ -14,7 +14,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Recipient"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /lookup:
     get:
@@ -31,7 +31,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Lookup"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/report:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -45,7 +45,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Report"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/aftermath:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -69,7 +69,7 @@ paths:
                   blocked: {type: integer, format: int64}
                   final: {type: boolean, description: The window has closed for every copy.}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/timeline:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -86,7 +86,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/AuditEntryPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /failures:
     get:
@@ -102,7 +102,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Failures"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

@@ -13,7 +13,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /sandbox/chat:
     get:
@@ -26,7 +26,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: writeSandboxChat
       tags: [Sandbox]
@@ -47,7 +47,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /sandbox/presses:
     post:
@@ -71,7 +71,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /sandbox/block:
     post:
@@ -84,7 +84,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /sandbox/unblock:
     post:
@@ -97,7 +97,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

@@ -14,7 +14,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Progress"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/pause:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -29,7 +29,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/resume:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -51,7 +51,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/cancel:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -66,7 +66,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/tuning:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -92,7 +92,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/deliveries:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -110,7 +110,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/deliveries.csv:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -126,7 +126,7 @@ paths:
           description: A file.
           content: {text/csv: {}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/correct:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -142,7 +142,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Reach"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: correctBroadcast
       tags: [Sending]
@@ -163,7 +163,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/recall:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -177,7 +177,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Reach"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: recallBroadcast
       tags: [Sending]
@@ -188,7 +188,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /broadcasts/{id}/unamended:
     parameters: [{$ref: "#/components/parameters/id"}]
@@ -205,7 +205,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/DeliveryPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /review:
     get:
@@ -221,7 +221,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/ReviewGroupPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /review/deliveries:
     get:
@@ -244,7 +244,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/CasePage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /review/decisions:
     post:
@@ -267,7 +267,7 @@ paths:
                 properties:
                   decided: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

@@ -21,7 +21,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     put:
       operationId: putSubscribers
       tags: [Subscribers]
@@ -36,7 +36,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/BatchResult"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/totals:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -60,7 +60,7 @@ paths:
                   blocked: {type: integer, format: int64}
                   unreachable: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/export:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -80,7 +80,7 @@ paths:
           description: A file.
           content: {text/csv: {}, application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/{chat}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
@@ -94,7 +94,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberDetail"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     put:
       operationId: putSubscriber
       tags: [Subscribers]
@@ -109,7 +109,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: eraseSubscriber
       tags: [Subscribers]
@@ -119,7 +119,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/{chat}/history:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
@@ -141,7 +141,7 @@ paths:
                   events: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
                   received: {type: array, items: {$ref: "#/components/schemas/Received"}, description: "The latest 100, newest first."}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/{chat}/export:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
@@ -165,7 +165,7 @@ paths:
                   history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
                   received: {type: array, items: {$ref: "#/components/schemas/Received"}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/subscribers/{chat}/unsubscribe:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
@@ -187,7 +187,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/topics/{key}/growth:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
@@ -205,7 +205,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/GrowthDayPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/audience/estimate:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -222,7 +222,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/AudienceEstimate"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/segments:
     parameters: [{$ref: "#/components/parameters/bot"}]
@@ -239,7 +239,7 @@ paths:
           description: A page.
           content: {application/json: {schema: {$ref: "#/components/schemas/SegmentPage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: addSegment
       tags: [Subscribers]
@@ -253,7 +253,7 @@ paths:
           description: Created.
           content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
   /bots/{bot}/segments/{id}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
@@ -267,7 +267,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     put:
       operationId: replaceSegment
       tags: [Subscribers]
@@ -281,7 +281,7 @@ paths:
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/Segment"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
     delete:
       operationId: deleteSegment
       tags: [Subscribers]
@@ -291,7 +291,7 @@ paths:
         "204":
           description: Done.
         4XX: {$ref: "#/components/responses/Refusal"}
-        "503": {$ref: "#/components/responses/Unavailable"}
+        5XX: {$ref: "#/components/responses/Fault"}
 
 components:
   schemas:

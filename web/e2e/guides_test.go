@@ -1,0 +1,125 @@
+package e2e
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/sender/simulator"
+)
+
+// codeOf returns a page's first block in a language, so that what is tested is what people copy.
+func codeOf(t *testing.T, page, language string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("../../docs", page))
+	require.NoError(t, err)
+	_, rest, _ := strings.Cut(string(text), "```"+language+"\n")
+	code, _, found := strings.Cut(rest, "```\n")
+	require.True(t, found, "%s has no %s block", page, language)
+	return code
+}
+
+func TestScriptOfTheAPIGuideGoesFromImportToLaunch(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	server := site.serve()
+	news := site.openChannel(server, channelSpec{})
+	news.chats = chatRange(firstChat, 5)
+	file, err := io.ReadAll(chatsCSV(news.chats))
+	require.NoError(t, err)
+
+	script := exec.CommandContext(t.Context(), "sh", "-c", codeOf(t, "api.md", "sh"))
+	script.Dir = t.TempDir()
+	script.Env = []string{"PATH=" + os.Getenv("PATH"), "SLUICE_URL=" + server.url, "SLUICE_TOKEN=" + site.token("operator"), fmt.Sprint("BOT_ID=", news.botID)}
+	require.NoError(t, os.WriteFile(filepath.Join(script.Dir, "subscribers.csv"), file, 0o600))
+	output, err := script.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	require.Contains(t, string(output), "Launched /broadcasts/1")
+	news.api.awaitStatus(1, "completed")
+	news.requireOneCopyEach(1, "Spring is here")
+}
+
+// startExampleBot runs the guide's program for a channel's bot, against the site's simulator.
+func (s site) startExampleBot(t *testing.T, c channel) *process {
+	t.Helper()
+	source := filepath.Join(t.TempDir(), "main.go")
+	require.NoError(t, os.WriteFile(source, []byte(codeOf(t, "existing-bot.md", "go")), 0o600))
+	binary := strings.TrimSuffix(source, ".go")
+	output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", binary, source).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+
+	token := decode[struct{ Secret string }](c.api.post("/tokens", object{"name": "Our bot", "role": "operator", "bot_id": c.botID}))
+	return shell{t: t, binary: binary}.with(
+		"TELEGRAM_API_URL="+s.telegram.URL, "BOT_TOKEN="+c.bot.Token(),
+		"SLUICE_BOT_URL="+c.api.server.url+"/api/v1"+c.path(""), "SLUICE_TOKEN="+token.Secret,
+	).spawn()
+}
+
+func TestExampleBotOwnsTheUpdatesWhileSluiceBroadcasts(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	// Only Sluice goes through this front, which tells its calls from the example's.
+	var calledBySluice sync.Map
+	server := site.behind(func(w http.ResponseWriter, r *http.Request) {
+		calledBySluice.Store(path.Base(r.URL.Path), true)
+		site.telegram.ServeHTTP(w, r)
+	}).serve()
+	news := site.openChannel(server, fast(600))
+	example := site.startExampleBot(t, news)
+	id := news.prepare(notice)
+	news.api.call(http.MethodPatch, broadcastPath(id), object{"top_speed": 10}).ok()
+	news.api.launch(id)
+	news.api.awaitCount(id, "sent", 1)
+	answered := func(chat int64, text string) simulator.Message {
+		waitFor(t, text, func() bool { return news.bot.Copies(text)[chat] == 1 })
+		return news.bot.Messages(chat)[0]
+	}
+
+	leaver := news.chats[len(news.chats)-1]
+	news.bot.Write(simulator.Person{ID: leaver}, "/stop")
+	answered(leaver, "You are unsubscribed.")
+
+	// Sluice meets a wait, and the example is asked to speak inside it.
+	const first, second = 7, 8
+	news.bot.Script(simulator.Rule{Contains: notice, Times: 1, Fault: simulator.Flood(2)})
+	news.api.awaitGate(news.botID, "waiting")
+	news.bot.Write(simulator.Person{ID: first}, "/ping")
+	require.False(t, answered(first, "pong").At.Before(news.bot.Waits()[0].Until), "the example called inside Sluice's wait")
+
+	// The example meets one, while Sluice has copies to send. requireTruthful finds calls inside it.
+	news.bot.Script(simulator.Rule{ChatID: second, Times: 1, Fault: simulator.Flood(3)})
+	news.bot.Write(simulator.Person{ID: second}, "/ping")
+	answered(second, "pong")
+	require.Len(t, news.bot.Waits(), 2)
+
+	counts := news.finishFast(id).Counts
+	news.requireTruthful(id, notice)
+	require.Equal(t, len(news.chats)-1, counts["sent"])
+	require.Equal(t, 1, counts["unsubscribed"])
+	require.Len(t, news.bot.Messages(leaver), 1, "the example's answer, with no copy and no answer from Sluice")
+	require.True(t, example.running())
+	require.Empty(t, example.log())
+	for method, want := range map[string]bool{"sendMessage": true, "getUpdates": false, "setWebhook": false, "deleteWebhook": false, "setMyCommands": false} {
+		_, called := calledBySluice.Load(method)
+		require.Equal(t, want, called, method)
+	}
+}
+
+func TestAPIReferenceRunsUnderTheSecurityPolicy(t *testing.T) {
+	t.Parallel()
+	b := newSite(t).serve().browser()
+	b.visit("/api/docs")
+	b.click("#connectBot summary")
+	b.awaitVisible("#connectBot dl")
+	b.screenshot("api-reference")
+}
