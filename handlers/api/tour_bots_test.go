@@ -57,7 +57,7 @@ func (s *tour) keepSubscribers() {
 	for _, part := range []string{"/totals", "/export", "/export?format=xlsx", "/7", "/7/history"} {
 		s.get(all + part)
 	}
-	s.get(s.bot + "/topics/news/growth?days=7")
+	s.list(s.bot + "/topics/news/growth?days=7")
 
 	const german = `{"topic":"news","include":[{"kind":"language","values":["de"]}]}`
 	assert.Equal(s.t, 1, s.call("POST", s.bot+"/audience/estimate", german).Recipients)

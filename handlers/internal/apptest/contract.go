@@ -55,17 +55,14 @@ func (a *App) conforms(request *http.Request, sent []byte, answer Answer) error 
 		return nil
 	}
 	replay := request.Clone(request.Context())
-	replay.Body, replay.GetBody = http.NoBody, nil
-	if len(sent) > 0 {
-		// Sluice forgives a byte order mark, and the validator does not.
-		replay.Body = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(sent, []byte("\uFEFF"))))
-	}
+	// Sluice forgives a byte order mark, and the validator does not.
+	replay.Body, replay.GetBody = io.NopCloser(bytes.NewReader(bytes.TrimPrefix(sent, []byte("\uFEFF")))), nil
 	input := &openapi3filter.RequestValidationInput{Request: replay, PathParams: parameters, Route: route, Options: &openapi3filter.Options{
 		AuthenticationFunc:    openapi3filter.NoopAuthenticationFunc,
 		IncludeResponseStatus: true,
 		SkipSettingDefaults:   true,
 		MultiError:            true,
-		ExcludeRequestBody:    len(sent) == 0 && request.ContentLength != 0, // An uploaded file has no schema.
+		ExcludeRequestBody:    len(sent) == 0, // It was left out, or is a file, which has no schema.
 	}}
 	if accepted {
 		a.succeeded.Store(route.Operation.OperationID, true)

@@ -142,9 +142,9 @@ components:
     Content:
       type: object
       additionalProperties: false
-      required: [default_language, variants]
+      required: [variants]
       properties:
-        default_language: {type: string, description: For subscribers whose language has no variant.}
+        default_language: {type: string, description: For subscribers whose language has no variant. A lone variant needs none.}
         variants: {type: object, additionalProperties: {$ref: "#/components/schemas/Variant"}, description: "By language, up to 50."}
         media: {type: array, items: {$ref: "#/components/schemas/Media"}, description: "One file, or an album of up to 10. Each text is then a caption."}
         unsubscribe_button: {type: boolean}
