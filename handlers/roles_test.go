@@ -151,7 +151,7 @@ func TestOtherSitesCannotWriteOnAnyRoute(t *testing.T) {
 	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Origin": {"https://other.example"}}} {
 		admin.Header = header
 		for _, r := range handlers.Routes(app.Config) {
-			if r.Method != http.MethodGet {
+			if r.Method != http.MethodGet && r.Method != http.MethodHead {
 				assert.Contains(t, call(admin, r).Body, "came from another site", nameOf(r))
 			}
 		}
