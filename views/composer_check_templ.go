@@ -539,7 +539,7 @@ func (p ComposerProps) readerOptions() (options []ui.Option) {
 	for _, s := range p.Readers {
 		options = append(options, ui.Option{Value: strconv.FormatInt(s.ChatID, 10), Label: s.Name()})
 	}
-	return append(options, ui.Option{Value: ComposerNobody, Label: "Someone with no details (the fallbacks)"})
+	return append(options, ui.Option{Value: ComposerNobody, Label: "Nobody: show the fallbacks"})
 }
 
 func (p ComposerProps) readerField() ui.Field {

@@ -135,7 +135,7 @@ func ComposerMedia(p ComposerMediaProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "file", Type: "file", Label: "Add files", Help: "A photo up to 10 MB, anything else up to 50 MB.", Attrs: templ.Attributes{
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "file", Type: "file", Label: "Add files", Help: "Up to 50 MB each; a photo, 10 MB.", Attrs: templ.Attributes{
 				"multiple": true, "data-then-focus": "file",
 				"hx-post": BroadcastWritePage.URL(p.BroadcastID) + "/files", "hx-encoding": "multipart/form-data", "hx-params": "file,kind,media",
 				"hx-target": "#composer-media", "hx-swap": "outerHTML", "hx-indicator": "#composer-media",

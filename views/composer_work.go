@@ -86,5 +86,7 @@ func (c ComposerChange) attributes(broadcastID int64) templ.Attributes {
 func composerPost(broadcastID int64, part string) templ.Attributes {
 	return templ.Attributes{
 		"hx-post": BroadcastWritePage.URL(broadcastID), "hx-target": part, "hx-select": part, "hx-swap": "outerHTML", "hx-disinherit": "*",
+		// A save that overlapped a change would store the form as it was before it.
+		"hx-sync": "#composer:drop",
 	}
 }

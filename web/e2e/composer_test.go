@@ -18,7 +18,7 @@ func TestComposerSendsATwoLanguagePhotoMessage(t *testing.T) {
 	ann, bernd, nameless := c.chats[0], c.chats[1], c.chats[2]
 	c.putSubscriber(ann, object{"first_name": "Ann <3", "language": "en-gb"})
 	c.putSubscriber(bernd, object{"first_name": "Bernd", "language": "de"})
-	c.putSubscriber(nameless, object{"language": "uk"})
+	c.putSubscriber(nameless, object{"first_name": "", "language": "uk"})
 
 	c.selectAll()
 	c.keys("Hello ")
