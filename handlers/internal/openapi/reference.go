@@ -37,7 +37,8 @@ func (d outline) operationsByTag() map[string][]views.APIOperation {
 	byTag := map[string][]views.APIOperation{}
 	for _, at := range d.Paths {
 		item := at.value
-		for _, method := range (ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"PUT", item.Put}, {"PATCH", item.Patch}, {"DELETE", item.Delete}}) {
+		methods := ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"PUT", item.Put}, {"PATCH", item.Patch}, {"DELETE", item.Delete}}
+		for _, method := range methods {
 			op := method.value
 			if op == nil {
 				continue
