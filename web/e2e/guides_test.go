@@ -99,8 +99,9 @@ func TestExampleBotOwnsTheUpdatesWhileSluiceBroadcasts(t *testing.T) {
 	// The example meets one, while Sluice has copies to send. requireTruthful finds calls inside it.
 	news.bot.Script(simulator.Rule{ChatID: second, Times: 1, Fault: simulator.Flood(3)})
 	news.bot.Write(simulator.Person{ID: second}, "/ping")
-	answered(second, "pong")
+	pong := answered(second, "pong")
 	require.Len(t, news.bot.Waits(), 2)
+	require.False(t, pong.At.Before(news.bot.Waits()[1].Until), "the example called inside its own wait")
 
 	counts := news.finishFast(id).Counts
 	news.requireTruthful(id, notice)
