@@ -63,8 +63,11 @@ func TestComposerSendsATwoLanguagePhotoMessage(t *testing.T) {
 
 	c.click("#save-continue")
 	c.awaitText("Saved as version 2.")
-	c.api.preview(c.id)
-	c.api.launch(c.id)
+	c.press("Save and continue")
+	c.press("Send preview")
+	c.press("Continue to confirm")
+	c.fill("count", "3")
+	c.press("Launch")
 	c.api.awaitStatus(c.id, "completed")
 
 	for chat, want := range map[int64]struct{ html, label, name, leave string }{
