@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: run build dist test chaos bench upgrade-dump generate lint need-postgres need-chromium
+.PHONY: run build dist test chaos bench upgrade-dump generate lint need-postgres need-test-tools
 
 run: need-postgres build
 	@exec bin/sluice serve
@@ -14,7 +14,7 @@ dist:
 	@.ci/dist '$(VERSION)' '$(DIST)' $(PLATFORMS)
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
-test: need-postgres need-chromium
+test: need-postgres need-test-tools
 	go test -count=1 ./...
 
 # ONLY names one scenario.
@@ -40,5 +40,6 @@ lint:
 need-postgres:
 	@[ -n "$$SLUICE_DATABASE_URL" ] && [ "$(MAKECMDGOALS)" = run ] || .ci/need postgres
 
-need-chromium:
-	@.ci/need chromium
+# Tests drive a browser, run the scripts in docs/, and install from a git URL.
+need-test-tools:
+	@for program in chromium curl jq git; do .ci/need $$program || exit; done

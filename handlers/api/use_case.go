@@ -7,7 +7,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
 
@@ -40,9 +39,4 @@ func answerByID[T any](c echo.Context, call func(id int64) (T, error)) error {
 		return err
 	}
 	return c.JSON(http.StatusOK, result)
-}
-
-// onePage gives a list that is always short the shape of every other list.
-func onePage[T any](items []T, err error) (models.Page[T], error) {
-	return models.Page[T]{Items: append([]T{}, items...)}, err
 }

@@ -9,7 +9,6 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/models/content"
 )
 
 func (h *Handler) listVersions(c echo.Context) error {
@@ -34,20 +33,23 @@ func onVersion[T any](useCase func(context.Context, account.Actor, int64, int) (
 }
 
 func (h *Handler) diffVersions(c echo.Context) error {
-	return answerByID(c, func(id int64) (page models.Page[content.Change], err error) {
-		var sides [2]broadcast.Version
-		for i, name := range []string{"from", "to"} {
-			number, err := route.Int(c, name)
-			if err != nil {
-				return page, err
-			}
-			if number == 0 {
-				return page, models.Invalid(name, "Name the two versions to compare, as in ?from=1&to=2.")
-			}
-			if sides[i], err = h.Broadcasts.Version(ctx(c), actor(c), id, int(number)); err != nil {
-				return page, err
-			}
+	id, err := route.ID(c, "id")
+	if err != nil {
+		return err
+	}
+	var sides [2]broadcast.Version
+	for i, name := range []string{"from", "to"} {
+		number, err := route.Int(c, name)
+		if err != nil {
+			return err
 		}
-		return onePage(h.Contents.Compare(ctx(c), actor(c), sides[0].Content, sides[1].Content))
-	})
+		if number == 0 {
+			return models.Invalid(name, "Name the two versions to compare, as in ?from=1&to=2.")
+		}
+		if sides[i], err = h.Broadcasts.Version(ctx(c), actor(c), id, int(number)); err != nil {
+			return err
+		}
+	}
+	changes, err := h.Contents.Compare(ctx(c), actor(c), sides[0].Content, sides[1].Content)
+	return answerShortList(c, changes, err)
 }

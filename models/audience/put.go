@@ -15,8 +15,8 @@ import (
 	"example.com/sluice/models/bot"
 )
 
-// MaxBatch is the most subscribers that one call may put.
-const MaxBatch = 1000
+// maxBatch is the most subscribers that one call may put.
+const maxBatch = 1000
 
 // Changes is what the team's own program knows of a chat. A nil field stays as it is.
 type Changes struct {
@@ -79,8 +79,8 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return result, err
 	}
-	if len(items) > MaxBatch {
-		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), MaxBatch)
+	if len(items) > maxBatch {
+		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), maxBatch)
 	}
 	// It is audited first, since it may stop halfway.
 	event := account.Event{Action: "subscriber.put_batch", Summary: fmt.Sprintf("Put a batch of %d subscribers", len(items)), BotID: botID}

@@ -18,7 +18,7 @@ import (
 // Telegram's limits on a bot's messages a second.
 const (
 	FreeRate = 30
-	PaidRate = 1000
+	paidRate = 1000
 )
 
 // Bot is a connected bot. It holds no secret: see Store.Credentials.

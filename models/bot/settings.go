@@ -86,8 +86,8 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 
 func (b Bot) checkRates() error {
 	switch {
-	case b.Rate < 1 || b.Rate > PaidRate:
-		return models.Invalid("rate", "The rate must be between 1 and %d messages a second.", PaidRate)
+	case b.Rate < 1 || b.Rate > paidRate:
+		return models.Invalid("rate", "The rate must be between 1 and %d messages a second.", paidRate)
 	case b.Rate > FreeRate && !b.Paid:
 		return models.Invalid("rate", "A rate above %d a second needs paid broadcasts. Enable them, or lower the rate.", FreeRate)
 	// Replies and unpaid broadcasts share the free rate, and need some of it left.

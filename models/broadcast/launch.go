@@ -81,7 +81,7 @@ func (b Broadcast) start(tx *gorm.DB, actor account.Actor, now time.Time, recipi
 	if err := b.set(tx, `status = 'running', launched_at = ?, copy_cursor = 0, confirmed_recipients = ?`, now, recipients); err != nil {
 		return err
 	}
-	if err := outbox.StartMeter(tx, b.ID, b.Canary(recipients)); err != nil {
+	if err := outbox.StartMeter(tx, b.ID, b.canary(recipients)); err != nil {
 		return err
 	}
 	if err := b.audit(tx, actor, actionLaunched, "Launched %s, version %d, to an audience of %d", b.SendingVersion, recipients); err != nil {

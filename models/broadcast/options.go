@@ -68,7 +68,7 @@ func (o Options) checkLimits() error {
 	return nil
 }
 
-// Canary is the number of recipients that go before the pause, or zero.
-func (o Options) Canary(recipients int64) int64 {
+// canary is the number of recipients that go before the pause, or zero.
+func (o Options) canary(recipients int64) int64 {
 	return max(o.CanaryCount, (recipients*int64(o.CanaryPercent)+99)/100)
 }

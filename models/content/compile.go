@@ -55,7 +55,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 			if buttons[i].text, err = compileLabel(at+".text", b.Text); err != nil {
 				return v, err
 			}
-			if buttons[i].url, err = compileButtonPart(at+".url", "address", b.URL, MaxButtonURLLength, placeInAddress); err != nil {
+			if buttons[i].url, err = compileButtonPart(at+".url", "address", b.URL, maxButtonURLLength, placeInAddress); err != nil {
 				return v, err
 			}
 		}
@@ -70,7 +70,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 }
 
 func compileLabel(field, text string) (pattern, error) {
-	label, err := compileButtonPart(field, "label", text, MaxButtonLabelLength, placeInLabel)
+	label, err := compileButtonPart(field, "label", text, maxButtonLabelLength, placeInLabel)
 	if err != nil {
 		return nil, err
 	}
@@ -123,7 +123,7 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 		note                 string
 	}{
 		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), textLimit(most.Media), v.allowances()},
-		{".text", "the text with its markup", "bytes", len(most.Text), MaxMarkupBytes, ""},
+		{".text", "the text with its markup", "bytes", len(most.Text), maxMarkupBytes, ""},
 		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes, ""},
 		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes, ""},
 	} {

@@ -62,8 +62,8 @@ func (c Content) Normalize() (Content, error) {
 	if len(c.Variants) == 0 {
 		return Content{}, models.Invalid("variants", "Write the message in at least one language.")
 	}
-	if len(c.Variants) > MaxVariants {
-		return Content{}, models.Invalid("variants", "There are %d languages; the limit is %d.", len(c.Variants), MaxVariants)
+	if len(c.Variants) > maxVariants {
+		return Content{}, models.Invalid("variants", "There are %d languages; the limit is %d.", len(c.Variants), maxVariants)
 	}
 	variants := make(map[string]Variant, len(c.Variants))
 	for _, written := range slices.Sorted(maps.Keys(c.Variants)) {

@@ -3,11 +3,11 @@ package content
 // Telegram's limits. Lengths count code points of the visible, trimmed text.
 const (
 	MaxTextLength    = 4096
-	MaxCaptionLength = 1024
-	MaxMarkupBytes   = 32768
+	maxCaptionLength = 1024
+	maxMarkupBytes   = 32768
 	MaxAlbumItems    = 10
 	MaxButtonsPerRow = 12
-	MaxButtons       = 100
+	maxButtons       = 100
 
 	maxCallbackBytes = 64
 	// maxFormats is how many formatted stretches keep their formatting.
@@ -20,11 +20,11 @@ const (
 
 // Sluice's own limits, in code points where they are lengths.
 const (
-	MaxVariants             = 50
-	MaxButtonLabelLength    = 128
-	MaxButtonURLLength      = 2048
-	MaxAttributeNameLength  = 64
-	MaxAttributeValueLength = 256
+	maxVariants             = 50
+	maxButtonLabelLength    = 128
+	maxButtonURLLength      = 2048
+	maxAttributeNameLength  = 64
+	maxAttributeValueLength = 256
 
 	maxNameLength     = 64
 	maxUsernameLength = 32

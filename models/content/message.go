@@ -36,7 +36,7 @@ func (m Message) Validate() error {
 // textLimit is the most code points that a text may show beside the given media.
 func textLimit(media []Media) int {
 	if len(media) > 0 {
-		return MaxCaptionLength
+		return maxCaptionLength
 	}
 	return MaxTextLength
 }
@@ -118,8 +118,8 @@ func checkLayout[B Button | LinkButton](field string, rows [][]B) error {
 		}
 		count += len(row)
 	}
-	if count > MaxButtons {
-		return models.Invalid(field, "There are %d buttons; the limit is %d.", count, MaxButtons)
+	if count > maxButtons {
+		return models.Invalid(field, "There are %d buttons; the limit is %d.", count, maxButtons)
 	}
 	return nil
 }

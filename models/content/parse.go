@@ -83,8 +83,8 @@ func (p *parser) document() (Document, error) {
 }
 
 func (p *parser) checkSource() error {
-	if len(p.source) > MaxMarkupBytes {
-		return p.fail(MaxMarkupBytes, "with its markup the text takes %d bytes; the limit is %d. Shorten it from here.", len(p.source), MaxMarkupBytes)
+	if len(p.source) > maxMarkupBytes {
+		return p.fail(maxMarkupBytes, "with its markup the text takes %d bytes; the limit is %d. Shorten it from here.", len(p.source), maxMarkupBytes)
 	}
 	for i, r := range p.source {
 		if r == 0 {

@@ -50,12 +50,12 @@ var builtInSources = map[string]source{
 
 const attributePrefix = "attr."
 
-var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,` + strconv.Itoa(MaxAttributeNameLength) + `}$`)
+var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,` + strconv.Itoa(maxAttributeNameLength) + `}$`)
 
 func sourceNamed(name string) (source, bool) {
 	if attribute, ok := strings.CutPrefix(name, attributePrefix); ok {
 		value := func(v Values) string { return v.Attributes[attribute] }
-		return source{value, MaxAttributeValueLength}, attributeName.MatchString(attribute)
+		return source{value, maxAttributeValueLength}, attributeName.MatchString(attribute)
 	}
 	s, ok := builtInSources[name]
 	return s, ok
@@ -110,7 +110,7 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	var known bool
 	if h.source, known = sourceNamed(h.name); !known {
 		return p.fail(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
-			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, MaxAttributeNameLength)
+			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, maxAttributeNameLength)
 	}
 	var refusal string
 	if h.escaping, refusal = place(before); refusal != "" {

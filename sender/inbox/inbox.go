@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// MaxForwarded is the most updates that one call may forward.
-	MaxForwarded = 1000
+	// maxForwarded is the most updates that one call may forward.
+	maxForwarded = 1000
 	// callTimeout bounds the calls that are not deliveries, which later updates wait for.
 	callTimeout   = 5 * time.Second
 	answersAtOnce = 16
@@ -69,8 +69,8 @@ func (in *Inbox) Forward(ctx context.Context, actor account.Actor, botID int64, 
 	if err != nil {
 		return Tally{}, err
 	}
-	if len(payloads) > MaxForwarded {
-		return Tally{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), MaxForwarded)
+	if len(payloads) > maxForwarded {
+		return Tally{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), maxForwarded)
 	}
 	updates := make([]update, len(payloads))
 	for i, payload := range payloads {

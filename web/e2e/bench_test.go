@@ -53,12 +53,19 @@ func (s *scoreboard) judge(work, target string, met bool, format string, args ..
 		verdict = "NO"
 		s.missed++
 	}
-	s.rows = append(s.rows, fmt.Sprintf("| %s | %s | %s | %s |\n", work, target, fmt.Sprintf(format, args...), verdict))
+	s.add(work, target, fmt.Sprintf(format, args...), verdict)
+}
+
+// add also prints the row at once, since the whole run takes a quarter of an hour.
+func (s *scoreboard) add(cells ...string) {
+	row := "| " + strings.Join(cells, " | ") + " |\n"
+	fmt.Print(row)
+	s.rows = append(s.rows, row)
 }
 
 // note records a figure that has no target.
 func (s *scoreboard) note(work, format string, args ...any) {
-	s.rows = append(s.rows, fmt.Sprintf("| %s | | %s | |\n", work, fmt.Sprintf(format, args...)))
+	s.add(work, "", fmt.Sprintf(format, args...), "")
 }
 
 // newBenchSite has a PostgreSQL of its own, with fsync on.

@@ -36,7 +36,7 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 			statements, err := os.ReadFile(dump)
 			require.NoError(t, err)
 			site.backstage().exec(string(statements)) // This leaves its connection with no search path.
-			site.token("support") // Any such command migrates.
+			site.token("support")                     // Any such command migrates.
 			require.Equal(t, query[[]string](newSite(t).backstage(), describeSchema), query[[]string](site.backstage(), describeSchema),
 				"an upgraded database differs from a new one: add a migration in place of editing a released one")
 

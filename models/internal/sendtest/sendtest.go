@@ -17,8 +17,8 @@ import (
 	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
 
-// Tester is the chat id of the bot's test account.
-const Tester int64 = 999_999
+// tester is the chat id of the bot's test account.
+const tester int64 = 999_999
 
 // Operator is who acts, unless a test says otherwise.
 var Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI, UserID: 1}
@@ -44,7 +44,7 @@ func New(t *testing.T, chatIDs ...int64) *World {
 	w := &World{DB: db, Outbox: outbox.NewStore(db, limits), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	w.Exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`)
-	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, Tester)
+	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, tester)
 	w.Subscribe(chatIDs...)
 	return w
 }

@@ -74,10 +74,11 @@ paths:
       tags: [Content]
       x-role: support
       summary: Compare two versions by word
-      description: The changes always come as one page.
       parameters:
         - {name: from, in: query, required: true, schema: {type: integer, format: int64}}
         - {name: to, in: query, required: true, schema: {type: integer, format: int64}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
       responses:
         "200":
           description: A page.
