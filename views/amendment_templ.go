@@ -27,8 +27,8 @@ type AmendmentProps struct {
 }
 
 // frame refreshes while edits or deletions go on, or while sending changes what is in reach.
-func (p AmendmentProps) frame(page BroadcastPage) BroadcastFrameProps {
-	frame := BroadcastFrameProps{Broadcast: p.Broadcast, Page: page, Assets: append([]string{"versions.css"}, supportAssets...)}
+func (p AmendmentProps) frame(page BroadcastPage) broadcastFrameProps {
+	frame := broadcastFrameProps{Broadcast: p.Broadcast, Page: page, Assets: append([]string{"versions.css"}, supportAssets...)}
 	if !p.Later && (p.Broadcast.Status.Sending() || (p.Amendment != nil && !p.Amendment.Done)) {
 		frame.Refresh = 2 * time.Second
 	}
@@ -179,7 +179,7 @@ func amendmentProgress(p AmendmentProps, title, done string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = Gate(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

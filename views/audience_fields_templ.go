@@ -77,8 +77,8 @@ func audienceValues(values []string) string {
 	return strings.Join(typed, ", ")
 }
 
-// AudienceFields draws a topic, languages and rules, inside a form. The page needs audience.css and audience.js.
-func AudienceFields(p AudienceFieldsProps) templ.Component {
+// audienceFields draws a topic, languages and rules, inside a form. The page needs audience.css and audience.js.
+func audienceFields(p AudienceFieldsProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -455,8 +455,8 @@ func audienceChoice(name, label, chosen string, options []ui.Option) templ.Compo
 	})
 }
 
-// AudienceCount follows the AudienceFields of the form that it stands in.
-func AudienceCount(botID int64) templ.Component {
+// audienceCount follows the audienceFields of the form that it stands in.
+func audienceCount(botID int64) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -153,7 +153,7 @@ func BotConnect(mode BotModeProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = SandboxOpenButton("").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = sandboxOpenButton("").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

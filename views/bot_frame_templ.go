@@ -20,8 +20,8 @@ import (
 // BotURL is the address of a bot's page, or with a tail such as "/settings" of one below it.
 func BotURL(id int64, tail string) string { return fmt.Sprintf("/bots/%d%s", id, tail) }
 
-// SandboxBadge labels the sandbox's bot, and draws nothing for a real one.
-func SandboxBadge(b bot.Bot) templ.Component {
+// sandboxBadge labels the sandbox's bot, and draws nothing for a real one.
+func sandboxBadge(b bot.Bot) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -111,7 +111,7 @@ func botFrame(b bot.Bot, tail string) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: b.Handle(), Subtitle: b.Name, Badge: SandboxBadge(b), Crumbs: []ui.Link{{Label: "Bots", URL: "/bots"}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: b.Handle(), Subtitle: b.Name, Badge: sandboxBadge(b), Crumbs: []ui.Link{{Label: "Bots", URL: "/bots"}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -346,13 +346,13 @@ func botSettingsFields(b bot.Bot) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = Bubble(BubbleProps{Message: content.Message{Text: b.WelcomeText}}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = bubble(BubbleProps{Message: content.Message{Text: b.WelcomeText}}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = BubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = bubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

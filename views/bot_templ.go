@@ -92,7 +92,7 @@ func Bot(p BotProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = Gate(p.Bot.ID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = gateStatus(p.Bot.ID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -117,7 +117,7 @@ func Bots(p BotsProps) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = SandboxOpenButton("").Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = sandboxOpenButton("").Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -171,7 +171,7 @@ func Bots(p BotsProps) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = SandboxBadge(row.Bot).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = sandboxBadge(row.Bot).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -192,7 +192,7 @@ func Bots(p BotsProps) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = GateBadge(row.Gate).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = gateBadge(row.Gate).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

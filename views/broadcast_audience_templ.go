@@ -72,7 +72,7 @@ func BroadcastAudience(b broadcast.Broadcast, fields AudienceFieldsProps) templ.
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = AudienceFields(fields).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = audienceFields(fields).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -106,7 +106,7 @@ func BroadcastAudience(b broadcast.Broadcast, fields AudienceFieldsProps) templ.
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = AudienceCount(b.BotID).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = audienceCount(b.BotID).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -128,7 +128,7 @@ func BroadcastAudience(b broadcast.Broadcast, fields AudienceFieldsProps) templ.
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BroadcastFrame(BroadcastFrameProps{Broadcast: b, Page: BroadcastAudiencePage, Assets: audienceAssets}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: b, Page: BroadcastAudiencePage, Assets: audienceAssets}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -256,7 +256,7 @@ func BroadcastOptions(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BroadcastFrame(BroadcastFrameProps{Broadcast: b, Page: BroadcastOptionsPage, Assets: []string{"zones.js"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: b, Page: BroadcastOptionsPage, Assets: []string{"zones.js"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

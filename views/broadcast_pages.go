@@ -98,7 +98,7 @@ func draftSteps(b broadcast.Broadcast) []draftStep {
 	return []draftStep{write, who, preview, confirm}
 }
 
-func broadcastTabs(ctx context.Context, b broadcast.Broadcast) []ui.Tab {
+func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current BroadcastPage) []ui.Tab {
 	var tabs []ui.Tab
 	add := func(shown bool, page BroadcastPage, label, icon string) {
 		if shown {
@@ -112,5 +112,7 @@ func broadcastTabs(ctx context.Context, b broadcast.Broadcast) []ui.Tab {
 	add(editable, BroadcastPreviewPage, "Preview", "device-mobile")
 	add(true, BroadcastVersionsPage, "Versions", "versions")
 	add(true, BroadcastTimelinePage, "Timeline", "history")
+	add(current == BroadcastCorrectPage, BroadcastCorrectPage, "Correct", "edit")
+	add(current == BroadcastRecallPage, BroadcastRecallPage, "Recall", "arrow-back-up")
 	return tabs
 }

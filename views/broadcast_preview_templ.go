@@ -37,8 +37,8 @@ func (p BroadcastPreviewProps) underWay() bool {
 	})
 }
 
-func (p BroadcastPreviewProps) frame() BroadcastFrameProps {
-	frame := BroadcastFrameProps{Broadcast: p.Broadcast, Page: BroadcastPreviewPage, Assets: append([]string{"sandbox.css"}, messageAssets...)}
+func (p BroadcastPreviewProps) frame() broadcastFrameProps {
+	frame := broadcastFrameProps{Broadcast: p.Broadcast, Page: BroadcastPreviewPage, Assets: append([]string{"sandbox.css"}, messageAssets...)}
 	if p.underWay() {
 		frame.Refresh = 700 * time.Millisecond
 	}
@@ -172,7 +172,7 @@ func BroadcastPreview(p BroadcastPreviewProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BroadcastFrame(p.frame()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(p.frame()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -317,7 +317,7 @@ func previewRows(tester bot.Chat, previews []outbox.Delivery) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</td><td class=\"text-secondary\">Each</td><td class=\"text-secondary\">Not sent yet</td></tr>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</td><td class=\"text-secondary\">All</td><td class=\"text-secondary\">Not sent yet</td></tr>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -453,7 +453,7 @@ func previewVerdict(p BroadcastPreviewProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case p.underWay() && p.Gate.State != outbox.GateOpen:
-			templ_7745c5c3_Err = Gate(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -33,8 +33,8 @@ type BubbleProps struct {
 	Press func(content.Button) templ.Attributes
 }
 
-// BubbleChat is the wallpaper that bubbles stand on. The page needs "bubble.css".
-func BubbleChat() templ.Component {
+// bubbleChat is the wallpaper that bubbles stand on. The page needs "bubble.css".
+func bubbleChat() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -68,9 +68,9 @@ func BubbleChat() templ.Component {
 	})
 }
 
-// Bubble draws a message as Telegram would. It works from the parser's nodes,
+// bubble draws a message as Telegram would. It works from the parser's nodes,
 // never from the markup, so no text can become HTML of the page.
-func Bubble(p BubbleProps) templ.Component {
+func bubble(p BubbleProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

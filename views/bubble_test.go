@@ -14,7 +14,7 @@ import (
 func drawBubble(t *testing.T, props BubbleProps) *goquery.Document {
 	t.Helper()
 	var html strings.Builder
-	require.NoError(t, Bubble(props).Render(t.Context(), &html))
+	require.NoError(t, bubble(props).Render(t.Context(), &html))
 	page, err := goquery.NewDocumentFromReader(strings.NewReader(html.String()))
 	require.NoError(t, err)
 	return page

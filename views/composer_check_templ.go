@@ -618,14 +618,14 @@ func composerBubble(p ComposerProps, attrs templ.Attributes) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				templ_7745c5c3_Err = Bubble(BubbleProps{Message: message, FileNames: content.FileNames(p.Files)}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = bubble(BubbleProps{Message: message, FileNames: content.FileNames(p.Files)}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var22), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = bubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var22), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -257,7 +257,7 @@ func Report(r broadcast.Report) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BroadcastFrame(BroadcastFrameProps{Broadcast: b, Page: BroadcastReportPage, Assets: supportAssets, Actions: reportActions(b)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: b, Page: BroadcastReportPage, Assets: supportAssets, Actions: reportActions(b)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -39,8 +39,8 @@ type SandboxMessage struct {
 
 const sandboxAbout = "A bot on a simulated Telegram. Its subscribers are made up, and nothing it sends leaves this server."
 
-// SandboxOpenButton makes the sandbox, or leads to it. Only an admin sees it.
-func SandboxOpenButton(class string) templ.Component {
+// sandboxOpenButton makes the sandbox, or leads to it. Only an admin sees it.
+func sandboxOpenButton(class string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -125,7 +125,7 @@ func SandboxClosed() templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = SandboxOpenButton("btn-primary").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = sandboxOpenButton("btn-primary").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -593,7 +593,7 @@ func sandboxChat(p SandboxProps) templ.Component {
 				}
 				for _, message := range p.Messages {
 					message.Bubble.Press = message.press
-					templ_7745c5c3_Err = Bubble(message.Bubble).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = bubble(message.Bubble).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -623,7 +623,7 @@ func sandboxChat(p SandboxProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = BubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = bubbleChat().Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

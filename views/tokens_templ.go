@@ -76,7 +76,7 @@ func Tokens(p TokensProps) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"mb-2\">Sluice cannot show it again. Send it in the header <code>Authorization: Bearer TOKEN</code>.</p><div id=\"new-token\">")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"mb-2\">Sluice cannot show it again. Send it in the header <code>Authorization: Bearer TOKEN</code>.</p><div id=\"new-token\" data-post-once>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -138,7 +138,7 @@ func Versions(p VersionsProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = BroadcastFrame(BroadcastFrameProps{Broadcast: p.Broadcast, Page: BroadcastVersionsPage, Assets: []string{"bubble.css", "versions.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: p.Broadcast, Page: BroadcastVersionsPage, Assets: []string{"bubble.css", "versions.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -208,7 +208,7 @@ func versionsCompared(p VersionsProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = VersionChanges(p.Changes).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = versionChanges(p.Changes).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -414,8 +414,8 @@ var changedParts = map[content.Part]string{
 	content.PartOptions:          "Options",
 }
 
-// VersionChanges draws a word diff. The page needs "versions.css".
-func VersionChanges(changes []content.Change) templ.Component {
+// versionChanges draws a word diff. The page needs "versions.css".
+func versionChanges(changes []content.Change) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

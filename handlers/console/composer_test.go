@@ -101,7 +101,7 @@ func TestComposerAttachesTheGoodFilesAndNamesTheOthers(t *testing.T) {
 	w := startWriting(t)
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
-	for _, name := range strings.Fields("empty a b c d e f g h i j eleventh") {
+	for name := range strings.FieldsSeq("empty a b c d e f g h i j eleventh") {
 		part, err := form.CreateFormFile("file", name)
 		require.NoError(t, err)
 		_, err = part.Write([]byte(strings.TrimPrefix(name, "empty")))

@@ -55,10 +55,10 @@ func (h *Handler) postComposer(c echo.Context, id int64) error {
 	if (&echo.DefaultBinder{}).BindBody(c, &change) != nil {
 		return errDamagedWork
 	}
-	switch change.Verb {
-	case "":
+	if change.Verb == "" {
 		return h.saveWork(c, id, work)
-	case views.ComposerRecover:
+	}
+	if change.Verb == views.ComposerRecover {
 		return h.recoverWork(c, id, work)
 	}
 	refusal := work.apply(change)

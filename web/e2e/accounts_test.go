@@ -42,6 +42,8 @@ func TestAdminManagesAccountsInABrowser(t *testing.T) {
 	secret := b.text("#new-token code")
 	require.Regexp(t, `^sluice_\w+$`, secret)
 	b.screenshot("tokens")
+	b.do(chromedp.Reload())
+	b.await("a reload to make no second token", `!document.querySelector("#new-token") && document.querySelectorAll("tbody tr").length === 1`)
 	b.press("Revoke")
 	b.press("Revoke")
 	b.awaitText("The token is revoked")

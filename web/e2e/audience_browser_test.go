@@ -22,7 +22,7 @@ func (b *browser) choose(selector, value string) {
 	b.await(selector+" to take "+value, `((e) => e && (e.value = `+jsString(value)+`, e.dispatchEvent(new Event("input", {bubbles: true}))))(document.querySelector(`+jsString(selector)+`))`)
 }
 
-func TestFromAMessyFileToASavedSegment(t *testing.T) {
+func TestFromAMessyFileToAScheduledSegmentedSend(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
 	server := site.serve()
@@ -68,6 +68,27 @@ func TestFromAMessyFileToASavedSegment(t *testing.T) {
 	b.press("Save segment")
 	b.awaitText("Only chats that have “plan” set to pro or team")
 	b.screenshot("segments")
+
+	b.visit("/broadcasts/new")
+	b.startDraft("For paying customers")
+	b.writeAndContinue("Thank you, {{first_name}}")
+	b.choose("#segment", "1")
+	b.await("the segment's count", `document.querySelector("[data-recipients]")?.innerText === "1"`)
+	b.press("Save and continue")
+	b.previewAndContinue("segment-preview")
+	b.press("Timing and safety")
+	b.click("[name=timing][value=moment]")
+	b.choose("#send_at", "2099-07-01T09:00")
+	b.fill("send_zone", "Europe/Berlin")
+	b.press("Save and continue")
+	b.fill("count", "1")
+	b.press("Schedule")
+	b.awaitBroadcast("scheduled")
+	b.awaitText("09:00 Europe/Berlin")
+	assert.Empty(t, channel.ledger("Thank you").copies)
+	site.backstage().exec(`UPDATE broadcasts SET send_at = '2020-07-01T09:00', starts_at = clock_timestamp()`)
+	b.awaitBroadcast("completed")
+	assert.Equal(t, map[int64]int{testChat: 1, 5000001: 1}, channel.bot.Copies("Thank you"))
 
 	b.visit("/subscribers")
 	b.await("the totals", `document.querySelector("#totals .stat-value").innerText === "3"`)

@@ -62,6 +62,7 @@ func TestOperatorSchedulesAPaidBroadcastInTheBrowser(t *testing.T) {
 	b.visit(broadcastPath(id))
 	b.press("Choose Paid")
 	b.awaitText("The bot's balance is short")
+	b.press("Set a cap")
 	b.fill("stars_cap", "8")
 	b.press("Save cap")
 	b.awaitText("Pauses before it passes 8 Stars")

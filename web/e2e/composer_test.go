@@ -143,3 +143,13 @@ func TestComposerLosesNoWork(t *testing.T) {
 	c.awaitIn("#composer-state", "Version 3 is saved")
 	require.Equal(t, "My <b>later</b> words", c.source())
 }
+
+func TestSigningOutForgetsUnsavedWork(t *testing.T) {
+	t.Parallel()
+	c := openComposer(t, 0, "Saved")
+	const kept = `JSON.stringify(localStorage).includes("Unannounced")`
+	c.setSource("Unannounced")
+	c.await("the work to be kept", kept)
+	c.signOut()
+	require.False(t, read(c.browser, chromedp.Evaluate[bool](kept)))
+}

@@ -23,6 +23,8 @@ const (
 	phoneWidth, phoneHeight = 390, 844
 )
 
+var screenshotDir = os.Getenv("SLUICE_SCREENSHOTS")
+
 // Chromium logs every 4xx answer as an error, but a refused form is an ordinary page.
 var ordinaryRefusal = regexp.MustCompile(`status of 4(09|22)\b|Status Error Code 4(09|22)\b`)
 
@@ -197,6 +199,12 @@ func (b *browser) signIn(username, password string) {
 	b.await("the sign-in to succeed", `location.pathname !== "/sign-in"`)
 }
 
+func (b *browser) signOut() {
+	b.t.Helper()
+	b.click("[aria-label='Sign out']")
+	b.awaitText("You are signed out.")
+}
+
 // signInAs creates a user with a role, and signs in as them.
 func (b *browser) signInAs(role string) {
 	b.t.Helper()
@@ -208,18 +216,24 @@ func (b *browser) signInAs(role string) {
 // screenshot writes NAME-phone.png and NAME-wide.png, if SLUICE_SCREENSHOTS names a folder.
 func (b *browser) screenshot(name string) {
 	b.t.Helper()
-	dir := os.Getenv("SLUICE_SCREENSHOTS")
-	if dir == "" {
+	if screenshotDir == "" {
 		return
 	}
-	require.NoError(b.t, os.MkdirAll(dir, 0o755))
-	shoot := func(size string, width, height int64) {
-		b.do(chromedp.EmulateViewport(width, height))
-		const lossless = 100
-		require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+"-"+size+".png"), read(b, chromedp.FullScreenshot(lossless)), 0o644))
+	b.do(chromedp.EmulateViewport(phoneWidth, phoneHeight))
+	b.capture(name + "-phone")
+	b.do(chromedp.EmulateViewport(wideWidth, wideHeight))
+	b.capture(name + "-wide")
+}
+
+// capture is screenshot at the present size.
+func (b *browser) capture(name string) {
+	b.t.Helper()
+	if screenshotDir == "" {
+		return
 	}
-	shoot("phone", phoneWidth, phoneHeight)
-	shoot("wide", wideWidth, wideHeight)
+	const lossless = 100
+	require.NoError(b.t, os.MkdirAll(screenshotDir, 0o755))
+	require.NoError(b.t, os.WriteFile(filepath.Join(screenshotDir, name+".png"), read(b, chromedp.FullScreenshot(lossless)), 0o644))
 }
 
 func jsString(text string) string {

@@ -76,7 +76,7 @@ func TestSupportExplainsNonDeliveriesAndIsRefusedTheRest(t *testing.T) {
 	assert.Subset(t, audit.Items, []struct{ Action string }{{"subscriber.look_up"}, {"subscriber.unsubscribe"}})
 
 	b.press("Failures")
-	b.press("Where it happened")
+	b.press("Which broadcasts")
 	b.awaitText("The person has blocked the bot.")
 	b.screenshot("failures")
 	b.visit(broadcastPath(id) + "/report")
