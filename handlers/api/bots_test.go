@@ -3,6 +3,7 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,13 +58,13 @@ func TestTopicsArePagedLikeAnyList(t *testing.T) {
 	}
 	require.Equal(t, http.StatusOK, script.JSON("PATCH", path+"/c", `{"name":"C"}`).Status)
 
-	walked := ""
-	for page := (models.Page[bot.Topic]{Next: "0"}); page.Next != ""; walked += "|" {
+	var walked strings.Builder
+	for page := (models.Page[bot.Topic]{Next: "0"}); page.Next != ""; walked.WriteString("|") {
 		page = apptest.Decode[models.Page[bot.Topic]](script.JSON("GET", path+"?limit=2&after="+page.Next, ""), http.StatusOK)
 		for _, topic := range page.Items {
-			walked += topic.Name
+			walked.WriteString(topic.Name)
 		}
 	}
-	assert.Equal(t, "ab|Cd|e|", walked)
+	assert.Equal(t, "ab|Cd|e|", walked.String())
 	assert.JSONEq(t, `{"items":[],"next":""}`, script.JSON("GET", path+"?after=99", "").Body)
 }

@@ -137,7 +137,8 @@ func TestSweepTakesOnlyOldFilesThatNoVersionCarries(t *testing.T) {
 		return apptest.Decode[content.File](uploadFile(client, "name="+name, name), http.StatusCreated)
 	}
 	afterSweep := func() (names []string) {
-		for worked, err := true, error(nil); worked; {
+		for worked := true; worked; {
+			var err error
 			worked, err = app.Contents.Sweep(t.Context())
 			require.NoError(t, err)
 		}

@@ -82,8 +82,7 @@ func (e evidence) sent() Sentence {
 	}
 	for _, amendment := range slices.Backward(e.amendments) {
 		if amendment.Status == outbox.Sent || amendment.Status == outbox.Failed {
-			rest += ", and later " + midSentence(amendmentOutcome(amendment))
-			break
+			return Sentence{"Sent on ", &e.copy.ChangedAt, rest + ", and later " + midSentence(amendmentOutcome(amendment)) + "."}
 		}
 	}
 	return Sentence{"Sent on ", &e.copy.ChangedAt, rest + "."}

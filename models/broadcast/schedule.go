@@ -17,7 +17,7 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// SubscriberZone, as a SendZone, reads SendAt on each subscriber's own clock.
+// SubscriberZone is the SendZone that reads SendAt on each subscriber's own clock.
 const SubscriberZone = "subscriber"
 
 const (

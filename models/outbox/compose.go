@@ -110,7 +110,8 @@ func (c *composer) render(job *Job, l *lane, row *candidate) error {
 	if err != nil {
 		return err
 	}
-	if job.fault = version.fault; job.fault != nil {
+	if version.template == nil {
+		job.fault = version.fault
 		return nil
 	}
 	r, err := c.run(job.broadcastID)

@@ -94,9 +94,9 @@ func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {
 	b.screenshot("sandbox")
 	api.launch(id)
 	counts := api.awaitStatus(id, "completed").Counts
-	assert.EqualValues(t, 150, counts["sent"]+counts["failed"]+counts["unknown"])
+	assert.Equal(t, 150, counts["sent"]+counts["failed"]+counts["unknown"])
 	assert.Positive(t, counts["failed"], "some have blocked the bot")
-	assert.EqualValues(t, 1, counts["unknown"], "one answer is lost")
+	assert.Equal(t, 1, counts["unknown"], "one answer is lost")
 
 	b.visit("about:blank")
 	server.restart()
