@@ -81,11 +81,12 @@ func TestGoInstallFromAGitURLDoesTheMainJob(t *testing.T) {
 	cache, bin := tool(t, ".", nil, "go", "env", "GOMODCACHE"), t.TempDir()
 	t.Cleanup(func() { forgetModule(t, cache, version, host+"/sluice.git") })
 
-	// Sluice comes from the host, and its dependencies from the module cache.
+	// Sluice comes from the host, and its dependencies from the module cache. Its
+	// own packages are compiled anew, which is far quicker without optimising.
 	tool(t, bin, []string{
 		"GOBIN=" + bin, "GOPROXY=file://" + cache + "/cache/download", "GONOPROXY=" + modulePath, "GOINSECURE=" + modulePath, "GOSUMDB=off",
 		"HTTP_PROXY=" + host, "HTTPS_PROXY=" + host, "http_proxy=" + host, "https_proxy=" + host, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
-	}, "go", "install", "-ldflags=-s -w", modulePath+"/web/cmd/sluice@"+version)
+	}, "go", "install", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-N -l -dwarf=false", modulePath+"/web/cmd/sluice@"+version)
 	requireInstalled(t, filepath.Join(bin, "sluice"), version)
 }
 
