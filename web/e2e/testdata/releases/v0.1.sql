@@ -740,41 +740,41 @@ INSERT INTO public.alerts_raised OVERRIDING SYSTEM VALUE VALUES
 
 
 INSERT INTO public.api_tokens OVERRIDING SYSTEM VALUE VALUES
-	(1, 'admin-1', '\x0560d129c4ca576c0b4ef6314c57e4c11ace7085d513540ee7d014cc70229131', 'DZ7X', 'admin', NULL, NULL, 'Shell', '2026-12-25 21:54:01.329833+00', NULL, '2026-12-25 21:54:01.388205+00', NULL);
+	(1, 'admin-1', '\x54ab6cf43329201a7dfb00a809fbf540b92903e5d0df0ace69f4268f58830913', 'GFWL', 'admin', NULL, NULL, 'Shell', '2026-12-25 22:25:35.905928+00', NULL, '2026-12-25 22:25:35.94308+00', NULL);
 
 
 INSERT INTO public.attempts VALUES
-	(4, '2026-12-25 21:54:03.308369+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0),
-	(5, '2026-12-25 21:54:03.308369+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:55296->127.0.0.1:35861: read: connection reset by peer', 0);
+	(5, '2026-12-25 22:25:37.030975+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:41820->127.0.0.1:38439: read: connection reset by peer', 0),
+	(4, '2026-12-25 22:25:37.030975+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0);
 
 
 INSERT INTO public.audit_entries OVERRIDING SYSTEM VALUE VALUES
-	(1, '2026-12-25 21:54:01.333064+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-1"', NULL, NULL, NULL),
-	(2, '2026-12-25 21:54:01.439327+00', 'admin-1', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
-	(3, '2026-12-25 21:54:01.528275+00', 'admin-1', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
-	(4, '2026-12-25 21:54:01.591304+00', 'admin-1', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
-	(5, '2026-12-25 21:54:01.68127+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(6, '2026-12-25 21:54:02.420205+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
-	(7, '2026-12-25 21:54:02.479883+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(8, '2026-12-25 21:54:02.613162+00', 'admin-1', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
-	(9, '2026-12-25 21:54:02.731305+00', 'admin-1', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
-	(10, '2026-12-25 21:54:02.752188+00', 'admin-1', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
-	(11, '2026-12-25 21:54:02.788195+00', 'admin-1', NULL, 'api', 'alert.add', 'Added a chat to the alerts', 1, NULL, 43),
-	(12, '2026-12-25 21:54:02.852944+00', 'admin-1', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
-	(13, '2026-12-25 21:54:02.870054+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-2”', 1, 1, NULL),
-	(14, '2026-12-25 21:54:02.887428+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-2” as version 1', 1, 1, NULL),
-	(15, '2026-12-25 21:54:02.937022+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-2”, version 1', 1, 1, NULL),
-	(16, '2026-12-25 21:54:03.184552+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-2”, version 1, to an audience of 8', 1, 1, NULL),
-	(17, '2026-12-25 21:54:04.312141+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-2” is complete: 6 of 8 sent', 1, 1, NULL),
-	(18, '2026-12-25 21:54:04.375065+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-3”', 1, 2, NULL),
-	(19, '2026-12-25 21:54:04.394619+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-3” as version 1', 1, 2, NULL),
-	(20, '2026-12-25 21:54:04.42385+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-3”, version 1', 1, 2, NULL),
-	(21, '2026-12-25 21:54:04.517045+00', 'admin-1', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-3”', 1, 2, NULL),
-	(22, '2026-12-25 21:54:04.580055+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-3”, version 1, to an audience of 7', 1, 2, NULL),
-	(23, '2026-12-25 21:54:05.684958+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-3” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
-	(24, '2026-12-25 21:54:05.733632+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-4”', 1, 3, NULL),
-	(25, '2026-12-25 21:54:05.745267+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 1', 1, 3, NULL),
-	(26, '2026-12-25 21:54:05.773505+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 2', 1, 3, NULL);
+	(1, '2026-12-25 22:25:35.906852+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-1"', NULL, NULL, NULL),
+	(2, '2026-12-25 22:25:35.950869+00', 'admin-1', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
+	(3, '2026-12-25 22:25:35.967287+00', 'admin-1', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
+	(4, '2026-12-25 22:25:35.971108+00', 'admin-1', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
+	(5, '2026-12-25 22:25:35.982981+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(6, '2026-12-25 22:25:36.105654+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
+	(7, '2026-12-25 22:25:36.145628+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(8, '2026-12-25 22:25:36.185329+00', 'admin-1', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
+	(9, '2026-12-25 22:25:36.924366+00', 'admin-1', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
+	(10, '2026-12-25 22:25:36.928801+00', 'admin-1', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
+	(11, '2026-12-25 22:25:36.936851+00', 'admin-1', NULL, 'api', 'alert.add', 'Added a chat to the alerts', 1, NULL, 43),
+	(12, '2026-12-25 22:25:36.949012+00', 'admin-1', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
+	(13, '2026-12-25 22:25:36.953581+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-2”', 1, 1, NULL),
+	(14, '2026-12-25 22:25:36.959517+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-2” as version 1', 1, 1, NULL),
+	(15, '2026-12-25 22:25:36.969451+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-2”, version 1', 1, 1, NULL),
+	(16, '2026-12-25 22:25:37.010805+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-2”, version 1, to an audience of 8', 1, 1, NULL),
+	(17, '2026-12-25 22:25:39.047235+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-2” is complete: 6 of 8 sent', 1, 1, NULL),
+	(18, '2026-12-25 22:25:39.06435+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-3”', 1, 2, NULL),
+	(19, '2026-12-25 22:25:39.066367+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-3” as version 1', 1, 2, NULL),
+	(20, '2026-12-25 22:25:39.076445+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-3”, version 1', 1, 2, NULL),
+	(21, '2026-12-25 22:25:39.100508+00', 'admin-1', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-3”', 1, 2, NULL),
+	(22, '2026-12-25 22:25:39.117688+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-3”, version 1, to an audience of 7', 1, 2, NULL),
+	(23, '2026-12-25 22:25:40.159496+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-3” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
+	(24, '2026-12-25 22:25:40.212699+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-4”', 1, 3, NULL),
+	(25, '2026-12-25 22:25:40.215813+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 1', 1, 3, NULL),
+	(26, '2026-12-25 22:25:40.224695+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 2', 1, 3, NULL);
 
 
 INSERT INTO public.blob_chunks VALUES
@@ -782,11 +782,11 @@ INSERT INTO public.blob_chunks VALUES
 
 
 INSERT INTO public.blobs OVERRIDING SYSTEM VALUE VALUES
-	(3, 20, true, '2026-12-25 21:54:02.845266+00');
+	(3, 20, true, '2026-12-25 22:25:36.946969+00');
 
 
 INSERT INTO public.bots OVERRIDING SYSTEM VALUE VALUES
-	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\x8bab388bcdf63325593a373f44664e6f5134c4b036039035460f2977bda0681da41926034af05a6a054ca146ca81dadf67ff67cfa0ff2c9ca502e22eee88856b', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-25 21:54:01.408185+00');
+	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\x88bbdf811f8fba31a9e7eb2a4b5ad84cff86c721dec0ef25bb27cf448750314a8a63a642b9112b72ba04ec8e7d004cda796db18ebbd0b29af569659d9d3bd3e3', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-25 22:25:35.946222+00');
 
 
 INSERT INTO public.broadcast_media VALUES
@@ -794,61 +794,62 @@ INSERT INTO public.broadcast_media VALUES
 
 
 INSERT INTO public.broadcasts OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Broadcast-2', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:02.869448+00', 1, 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-25 21:54:03.154573+00', NULL, '2026-12-25 21:54:04.309673+00', '', '', '', NULL, 0, 0, false, NULL, false),
-	(2, 1, 'Broadcast-3', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:04.373552+00', 2, 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-25 21:54:04.563248+00', NULL, NULL, 'canary', '', '', '2026-12-25 21:54:05.684545+00', 0, 0, false, NULL, false),
-	(3, 1, 'Broadcast-4', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 21:54:05.73329+00', 1, 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
+	(1, 1, 'Broadcast-2', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:36.952829+00', 1, 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-25 22:25:37.006699+00', NULL, '2026-12-25 22:25:39.045963+00', '', '', '', NULL, 0, 0, false, NULL, false),
+	(2, 1, 'Broadcast-3', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:39.061797+00', 2, 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-25 22:25:39.111798+00', NULL, NULL, 'canary', '', '', '2026-12-25 22:25:40.15859+00', 0, 0, false, NULL, false),
+	(3, 1, 'Broadcast-4', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:40.212049+00', 1, 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
 
 
 INSERT INTO public.chat_rests VALUES
-	(1, 1000, '2026-12-25 21:54:03.709313+00'),
-	(1, 1001, '2026-12-25 21:54:04.358369+00'),
-	(1, 1004, '2026-12-25 21:54:04.358369+00'),
-	(1, 1005, '2026-12-25 21:54:04.358369+00'),
-	(1, 1006, '2026-12-25 21:54:04.358369+00'),
-	(1, 1007, '2026-12-25 21:54:04.358369+00'),
-	(1, 2000, '2026-12-25 21:54:05.112965+00'),
-	(1, 42, '2026-12-25 21:54:05.490596+00'),
-	(1, 1002, '2026-12-25 21:54:05.705543+00'),
-	(1, 1003, '2026-12-25 21:54:05.705543+00');
+	(1, 1000, '2026-12-25 22:25:37.921804+00'),
+	(1, 1001, '2026-12-25 22:25:38.080975+00'),
+	(1, 1004, '2026-12-25 22:25:38.080975+00'),
+	(1, 1005, '2026-12-25 22:25:38.080975+00'),
+	(1, 1006, '2026-12-25 22:25:38.080975+00'),
+	(1, 1007, '2026-12-25 22:25:38.080975+00'),
+	(1, 2000, '2026-12-25 22:25:39.890664+00'),
+	(1, 42, '2026-12-25 22:25:40.129075+00'),
+	(1, 1002, '2026-12-25 22:25:40.209739+00'),
+	(1, 1003, '2026-12-25 22:25:40.209739+00');
 
 
 INSERT INTO public.content_versions VALUES
-	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:02.877909+00'),
-	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:04.381563+00'),
-	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:05.741458+00'),
-	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-1', '2026-12-25 21:54:05.771842+00');
+	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:36.957441+00'),
+	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:39.065109+00'),
+	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:40.213895+00'),
+	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:40.224038+00');
 
 
 INSERT INTO public.deliveries OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-25 21:54:02.717663+00', '2026-12-25 22:04:02.654032+00', '2026-12-25 21:54:02.659313+00', NULL, NULL, '2026-12-25 21:54:02.717664+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
-	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-25 21:54:02.851371+00', NULL, '2026-12-25 21:54:02.823226+00', NULL, NULL, '2026-12-25 21:54:02.851371+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
-	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-25 21:54:03.036618+00', NULL, '2026-12-25 21:54:02.953246+00', NULL, NULL, '2026-12-25 21:54:03.036619+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
-	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-25 21:54:03.355972+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.355972+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[10]'),
-	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380116+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380117+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
-	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380339+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380339+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
-	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380357+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380357+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
-	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380546+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380546+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
-	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380565+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380565+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
-	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-25 21:54:03.380582+00', NULL, '2026-12-25 21:54:03.308369+00', NULL, NULL, '2026-12-25 21:54:03.380583+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
-	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-25 21:54:04.084508+00', NULL, '2026-12-25 21:54:04.062965+00', NULL, NULL, '2026-12-25 21:54:04.084508+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
-	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-25 21:54:04.471209+00', NULL, '2026-12-25 21:54:04.440596+00', NULL, NULL, '2026-12-25 21:54:04.47121+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
-	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643218+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643225+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643233+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643239+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-25 21:54:04.632521+00', NULL, NULL, NULL, NULL, '2026-12-25 21:54:04.643245+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-25 21:54:04.67277+00', NULL, '2026-12-25 21:54:04.655543+00', NULL, NULL, '2026-12-25 21:54:04.672771+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]'),
-	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-25 21:54:04.696653+00', NULL, '2026-12-25 21:54:04.655543+00', NULL, NULL, '2026-12-25 21:54:04.696654+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]');
+	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-25 22:25:36.88686+00', '2026-12-25 22:35:36.869988+00', '2026-12-25 22:25:36.871804+00', NULL, NULL, '2026-12-25 22:25:36.886861+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
+	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-25 22:25:36.951318+00', NULL, '2026-12-25 22:25:36.943455+00', NULL, NULL, '2026-12-25 22:25:36.951319+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
+	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-25 22:25:36.980356+00', NULL, '2026-12-25 22:25:36.972099+00', NULL, NULL, '2026-12-25 22:25:36.980357+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
+	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-25 22:25:37.038576+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.038576+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
+	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055317+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055319+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
+	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055434+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055434+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
+	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055448+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055448+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
+	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055459+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055459+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
+	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055558+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055558+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
+	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055579+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055579+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[10]'),
+	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-25 22:25:38.87251+00', NULL, '2026-12-25 22:25:38.840664+00', NULL, NULL, '2026-12-25 22:25:38.872511+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
+	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-25 22:25:39.086135+00', NULL, '2026-12-25 22:25:39.079075+00', NULL, NULL, '2026-12-25 22:25:39.086136+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
+	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138539+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138551+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138562+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138572+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138581+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-25 22:25:39.180785+00', NULL, '2026-12-25 22:25:39.159739+00', NULL, NULL, '2026-12-25 22:25:39.180786+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]'),
+	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-25 22:25:39.194979+00', NULL, '2026-12-25 22:25:39.159739+00', NULL, NULL, '2026-12-25 22:25:39.19498+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]');
 
 
 INSERT INTO public.delivery_counts VALUES
-	(1, 1, 1, 'preview', 'sent', '', '', 'en'),
 	(1, 5, 1, 'copy', 'sent', '', '', 'en'),
 	(1, 1, 1, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en'),
+	(1, 1, 1, 'preview', 'sent', '', '', 'en'),
+	(1, 1, 1, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en'),
+	(1, 0, 0, 'copy', 'pending', '', '', ''),
 	(2, 2, 1, 'copy', 'sent', '', '', 'en'),
 	(2, 5, 0, 'copy', 'pending', '', '', ''),
 	(2, 1, 1, 'preview', 'sent', '', '', 'en'),
-	(1, 1, 1, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en'),
 	(1, 1, 1, 'copy', 'sent', '', '', '');
 
 
@@ -857,20 +858,20 @@ INSERT INTO public.erased_chats VALUES
 
 
 INSERT INTO public.flood_waits VALUES
-	(1, '2026-12-25 21:54:02.747037+00', '2026-12-25 21:54:02.747037+00');
+	(1, '2026-12-25 22:25:36.927047+00', '2026-12-25 22:25:36.927047+00');
 
 
 INSERT INTO public.goose_db_version VALUES
-	(1, 0, true, '2026-12-25 21:53:37.835113'),
-	(2, 1, true, '2026-12-25 21:53:37.864721'),
-	(3, 2, true, '2026-12-25 21:53:37.95006'),
-	(4, 3, true, '2026-12-25 21:53:37.996045'),
-	(5, 4, true, '2026-12-25 21:53:38.181515'),
-	(6, 5, true, '2026-12-25 21:53:38.232573'),
-	(7, 6, true, '2026-12-25 21:53:38.312849'),
-	(8, 7, true, '2026-12-25 21:53:38.420562'),
-	(9, 8, true, '2026-12-25 21:53:38.438405'),
-	(10, 9, true, '2026-12-25 21:53:38.480832');
+	(1, 0, true, '2026-12-25 22:25:13.064808'),
+	(2, 1, true, '2026-12-25 22:25:13.070673'),
+	(3, 2, true, '2026-12-25 22:25:13.085408'),
+	(4, 3, true, '2026-12-25 22:25:13.091209'),
+	(5, 4, true, '2026-12-25 22:25:13.114394'),
+	(6, 5, true, '2026-12-25 22:25:13.1216'),
+	(7, 6, true, '2026-12-25 22:25:13.132738'),
+	(8, 7, true, '2026-12-25 22:25:13.149116'),
+	(9, 8, true, '2026-12-25 22:25:13.154984'),
+	(10, 9, true, '2026-12-25 22:25:13.161602');
 
 
 INSERT INTO public.import_rejections VALUES
@@ -878,16 +879,16 @@ INSERT INTO public.import_rejections VALUES
 
 
 INSERT INTO public.imports OVERRIDING SYSTEM VALUE VALUES
-	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', '2Q3BN3VOCY72M3FV452KINRLX7', '2026-12-25 21:54:05.51956+00', 'admin-1', '2026-12-25 21:54:02.478069+00', '2026-12-25 21:54:02.538449+00'),
-	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', '2Q3BN3VOCY72M3FV452KINRLX7', '2026-12-25 21:54:04.826281+00', 'admin-1', '2026-12-25 21:54:01.655212+00', '2026-12-25 21:54:01.840619+00');
+	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', 'SAOKZFWTKKTJJ7XDPOHX4AT777', '2026-12-25 22:25:39.163648+00', 'admin-1', '2026-12-25 22:25:36.141367+00', '2026-12-25 22:25:36.166454+00'),
+	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', 'SAOKZFWTKKTJJ7XDPOHX4AT777', '2026-12-25 22:25:38.997685+00', 'admin-1', '2026-12-25 22:25:35.980764+00', '2026-12-25 22:25:36.000388+00');
 
 
 INSERT INTO public.lanes VALUES
-	(1, '2026-12-25 21:54:02.747037+00', '2026-12-25 21:54:04.632563+00', '2026-12-25 21:54:04.474266+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
+	(1, '2026-12-25 22:25:36.927047+00', '2026-12-25 22:25:39.136759+00', '2026-12-25 22:25:39.112745+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
 
 
 INSERT INTO public.media_files OVERRIDING SYSTEM VALUE VALUES
-	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-25 21:54:02.848222+00');
+	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-25 22:25:36.948152+00');
 
 
 INSERT INTO public.media_uploads VALUES
@@ -900,55 +901,55 @@ INSERT INTO public.meters VALUES
 
 
 INSERT INTO public.pace_samples VALUES
-	(1, '2026-12-25 21:54:03+00', 5),
-	(1, '2026-12-25 21:54:04+00', 1),
-	(2, '2026-12-25 21:54:04+00', 2);
+	(1, '2026-12-25 22:25:37+00', 5),
+	(1, '2026-12-25 22:25:38+00', 1),
+	(2, '2026-12-25 22:25:39+00', 2);
 
 
 INSERT INTO public.segments OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-25 21:54:02.723938+00');
+	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-25 22:25:36.923478+00');
 
 
 INSERT INTO public.setup_links VALUES
-	('\x99f674db4414be2c5b9353af19d98eb1e369e5a675fc358e2d85aebc794fa828', '2026-12-26 21:54:01.042026+00');
+	('\x5329c54cebe14ab23774858792a5e2a7c3c226615483f097fcc763ce6dc14a46', '2026-12-26 22:25:35.823787+00');
 
 
 INSERT INTO public.subscriber_events OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(2, 2, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(3, 3, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(4, 4, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(5, 5, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(6, 6, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(7, 7, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(8, 8, '2026-12-25 21:54:01.788489+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(9, 9, '2026-12-25 21:54:02.50825+00', 1, 2, 'subscribed', 'import', '', NULL),
-	(1, 11, '2026-12-25 21:54:02.642338+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
-	(2, 12, '2026-12-25 21:54:03.369897+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
+	(1, 1, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(2, 2, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(3, 3, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(4, 4, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(5, 5, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(6, 6, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(7, 7, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(8, 8, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(9, 9, '2026-12-25 22:25:36.159031+00', 1, 2, 'subscribed', 'import', '', NULL),
+	(1, 11, '2026-12-25 22:25:36.866871+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
+	(2, 12, '2026-12-25 22:25:37.054384+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
 
 
 INSERT INTO public.subscribers OVERRIDING SYSTEM VALUE VALUES
-	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:01.788489+00'),
-	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 21:54:02.50825+00'),
-	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798235642, "update": 1823564138}, "profile": {"date": 1798235642, "update": 1823564138}, "topic 1": {"date": 1798235642, "update": 1823564138}, "no_topics": {"date": 1798235642, "update": 1823564138}}', 'ok', NULL, '2026-12-25 21:54:02.642338+00', '2026-12-25 21:54:01.788489+00'),
-	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-25 21:54:01.788489+00');
+	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
+	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:36.159031+00'),
+	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798237536, "update": 1823753595}, "profile": {"date": 1798237536, "update": 1823753595}, "topic 1": {"date": 1798237536, "update": 1823753595}, "no_topics": {"date": 1798237536, "update": 1823753595}}', 'ok', NULL, '2026-12-25 22:25:36.866871+00', '2026-12-25 22:25:35.994419+00'),
+	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-25 22:25:35.994419+00');
 
 
 INSERT INTO public.subscriptions VALUES
-	(1, 2, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 3, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 4, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 5, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 6, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 7, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 8, true, '2026-12-25 21:54:01.788489+00'),
-	(1, 9, true, '2026-12-25 21:54:02.50825+00'),
-	(1, 1, false, '2026-12-25 21:54:02.642338+00');
+	(1, 2, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 3, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 4, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 5, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 6, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 7, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 8, true, '2026-12-25 22:25:35.994419+00'),
+	(1, 9, true, '2026-12-25 22:25:36.159031+00'),
+	(1, 1, false, '2026-12-25 22:25:36.866871+00');
 
 
 INSERT INTO public.test_accounts VALUES
@@ -960,11 +961,11 @@ INSERT INTO public.topics OVERRIDING SYSTEM VALUE VALUES
 
 
 INSERT INTO public.updates OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1823564138, 1000, '2026-12-25 21:54:02+00', '2026-12-25 21:54:02.63522+00', NULL, NULL);
+	(1, 1, 1823753595, 1000, '2026-12-25 22:25:36+00', '2026-12-25 22:25:36.865231+00', NULL, NULL);
 
 
 INSERT INTO public.users OVERRIDING SYSTEM VALUE VALUES
-	(1, 'made-up', 'argon2id m=19456 t=2 4b4a554443344e4836495a5a49485347425a5a36474d4c4b4a56 9f18b7ca6edd2ffbde098ccaa5c5e8f206ae3973b3aa6a9091b40053cbdca927', 'admin', '2026-12-25 21:54:02.418514+00', NULL);
+	(1, 'made-up', 'argon2id m=19456 t=2 5246344c43534e574b51364d33484350424f374d545550365836 a54e542a2047d038c56f70da243d90d0ba07442c6905289ee9015633ef13d057', 'admin', '2026-12-25 22:25:36.104378+00', NULL);
 
 
 SELECT pg_catalog.setval('public.alert_rules_id_seq', 1, true);
