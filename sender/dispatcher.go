@@ -10,7 +10,7 @@ import (
 
 const (
 	// claimSpacing lets permits, and lanes, gather into one transaction.
-	claimSpacing = 8 * time.Millisecond
+	claimSpacing = 10 * time.Millisecond
 	// lookAroundEvery bounds the delay that a lost signal can cause.
 	lookAroundEvery = 3 * time.Second
 )

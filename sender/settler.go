@@ -11,7 +11,7 @@ import (
 
 const (
 	// settleSpacing lets results gather into one transaction.
-	settleSpacing = 15 * time.Millisecond
+	settleSpacing = 25 * time.Millisecond
 	maxBatch      = 500
 	// lastChance is how long a stopping process waits for a database that is down.
 	lastChance = 30 * time.Second

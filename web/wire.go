@@ -20,7 +20,7 @@ import (
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/telegram"
-	"example.com/sluice/web/metrics"
+	"example.com/sluice/web/internal/metrics"
 )
 
 // app is the parts of a server, put together.

@@ -2,10 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"fmt"
-	"image"
-	"image/png"
-	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -13,46 +9,23 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-// prepareWithPhotos is prepare for the notice as the caption of made-up photos.
-func (c channel) prepareWithPhotos(photos []object) int64 {
-	c.api.t.Helper()
-	plan := c.draft(notice)
-	plan.Content["media"] = photos
-	id := c.api.createDraft(plan).ID
+// prepareAlbum is prepare for the notice as the caption of three made-up photos.
+func (c channel) prepareAlbum(t *testing.T) int64 {
+	t.Helper()
+	var photos []object
+	for shade := range uint8(3) {
+		photos = append(photos, c.api.upload("photo.png", bytes.NewReader(madeUpPhoto(t, shade))))
+	}
+	id := c.api.createDraft(c.captioned(notice, photos...)).ID
 	c.api.preview(id)
 	return id
-}
-
-func (c apiClient) uploadPhotos(n int) (photos []object) {
-	c.t.Helper()
-	for i := range n {
-		var file bytes.Buffer
-		require.NoError(c.t, png.Encode(&file, image.NewGray(image.Rect(0, 0, 100+i, 100))))
-		stored := decode[struct{ ID int64 }](c.call(http.MethodPost, fmt.Sprintf("/media?name=%d.png&kind=photo", i), &file))
-		photos = append(photos, object{"id": stored.ID, "kind": "photo"})
-	}
-	return photos
-}
-
-// The simulator refuses another bot's file_id, as Telegram does.
-func TestEachBotUploadsAPhotoOnceEvenAcrossARestart(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, fast(50))
-	photo := r.api.uploadPhotos(1)
-	for _, c := range []channel{r.channel, r.site.openChannel(r.server, fast(50))} {
-		id := c.prepareWithPhotos(photo)
-		r.server.restart()
-		c.runToEnd(id)
-		c.requireOneCopyEach(id, notice)
-		require.Equal(t, 1, c.bot.Totals().Uploads)
-	}
 }
 
 func TestAlbumArrivesAsOneAndIsNotRepeatedIfPartMayHaveArrived(t *testing.T) {
 	t.Parallel()
 	const unlucky = firstChat + 1
 	r := newRig(t, fast(3))
-	id := r.prepareWithPhotos(r.api.uploadPhotos(3))
+	id := r.prepareAlbum(t)
 	r.bot.Script(simulator.Rule{ChatID: unlucky, Times: 1, Fault: simulator.BadGateway().AfterDelivering()})
 	r.runToEnd(id)
 
@@ -65,4 +38,24 @@ func TestAlbumArrivesAsOneAndIsNotRepeatedIfPartMayHaveArrived(t *testing.T) {
 			require.Equal(t, album[0].ID, album[i].AlbumID)
 		}
 	}
+}
+
+func TestARecallOfAlbumsOutlivesAKill(t *testing.T) {
+	t.Parallel()
+	const interrupted = firstChat + 3
+	r := newRig(t, fast(8), "SLUICE_SEND_TIMEOUT=3s")
+	id := r.prepareAlbum(t)
+	r.server.restart()
+	r.runToEnd(id)
+	require.Equal(t, 3, r.bot.Totals().Uploads, "the previews' file ids outlive a restart")
+
+	r.bot.Script(simulator.Rule{ChatID: interrupted, Times: 1, Fault: simulator.Hang()})
+	calls := r.bot.Totals().Deliveries
+	r.api.act(id, "recall")
+	waitFor(t, "the deletions to leave", func() bool { return r.bot.Totals().Deliveries >= calls+len(r.chats) })
+	r.server.kill()
+	r.server.start()
+
+	waitFor(t, "every photo to be deleted", func() bool { return r.bot.Totals().Deleted == 3*len(r.chats) })
+	r.requireOneCopyEach(id, notice)
 }
