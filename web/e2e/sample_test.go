@@ -43,7 +43,6 @@ func (s site) furnish(server *server) sample {
 		SecretKey: testSecretKey, APIToken: api.token, BotToken: news.bot.Token(), BotID: news.botID,
 		Username: "made-up", Password: testPassword, Text: "A made-up canary", Answers: map[string]json.RawMessage{},
 	}
-	created := func(a answer) int64 { return decode[struct{ ID int64 }](a).ID }
 
 	s.typing(made.Password).output("user", "create", "--username", made.Username, "--role", "admin")
 	imported := api.awaitImport(api.startImport(news.botID, topic, strings.NewReader("chat_id,first_name\n2000,Zoë 😀\n2001,Erased\nnobody,Rejected\n"))).ID
@@ -53,9 +52,9 @@ func (s site) furnish(server *server) sample {
 	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
 	api.post(bot+"/gate", object{"retry_after": 0}).ok()
 	api.post("/alerts", object{"chat_id": 43, "via_bot_id": news.botID, "events": []string{"halted"}}).ok()
-	direct := created(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
+	direct := idOf(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
 
-	media := created(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
+	media := idOf(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
 	notice := news.draft("A made-up notice")
 	notice.Content["media"] = []object{{"id": media, "kind": "document"}}
 	ended := api.createDraft(notice).ID
