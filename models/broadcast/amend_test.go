@@ -91,12 +91,8 @@ func TestRecallSaysWhatIsTooOld(t *testing.T) {
 
 func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
 	w := sendtest.New(t, 1)
-	w.Exec(`INSERT INTO blobs DEFAULT VALUES`)
-	w.Exec(`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (1, 'photo', 'a.png', 'image/png', 1)`)
-	photo := sendtest.Text("caption")
-	photo.Media = []content.Media{{ID: 1, Kind: content.MediaPhoto}}
 	id := w.Draft(plain).ID
-	w.Revise(id, photo)
+	w.Revise(id, w.Photo("caption"))
 	w.Must(w.Confirm(id))
 	require.Len(t, drainKinds(w, id)[outbox.KindCopy], 1)
 

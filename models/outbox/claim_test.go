@@ -218,3 +218,20 @@ func TestAJobThatStallsIsGivenBack(t *testing.T) {
 	require.Equal(t, outbox.Pending, w.Copy(id, 1).Status)
 	require.Zero(t, w.Copy(id, 1).Attempts)
 }
+
+func TestOnePreviewUploadsAndRepliesDoNotWaitForIt(t *testing.T) {
+	w := sendtest.New(t)
+	w.Exec(`INSERT INTO test_accounts VALUES (1, 5)`)
+	id := w.Draft(plain).ID
+	w.Must(w.Broadcasts.Save(t.Context(), sendtest.Operator, id, w.Photo("caption"), nil))
+	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id))
+	reply(t, w, 50, "hello")
+
+	uploading := w.Next()
+	require.Empty(t, uploading.Call.Files[0].RemoteID)
+	require.Equal(t, outbox.KindReply, w.Next().Call.Kind)
+
+	w.Settle(uploading, outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{1}, RemoteFileIDs: []string{"known"}})
+	w.SkipWaits()
+	require.Equal(t, "known", w.Next().Call.Files[0].RemoteID)
+}

@@ -141,11 +141,16 @@ func (p *plan) startNext(q *queue) (started bool, err error) {
 		if !passed {
 			return p.start(q, row)
 		}
-		p.changes = append(p.changes, change)
-		q.taken++
-		q.passedOver++
+		p.pass(q, change)
 	}
 	return false, nil
+}
+
+// pass deals with the head of q without sending it.
+func (p *plan) pass(q *queue, change rowChange) {
+	p.changes = append(p.changes, change)
+	q.taken++
+	q.passedOver++
 }
 
 func (p *plan) mayStart(q *queue) bool {
@@ -164,6 +169,11 @@ func (p *plan) start(q *queue, row *candidate) (started bool, err error) {
 	mayUpload, err := p.composer.mayUpload(job)
 	if err != nil {
 		return false, err
+	}
+	if !mayUpload && q.number == letterQueue {
+		// Replies must not wait behind a preview that waits for an upload.
+		p.pass(q, row.putOff(p.now.Add(recheckAfter)))
+		return false, nil
 	}
 	if !mayUpload || (job.Call.Paid && !q.run.affords(job.messages())) {
 		q.blockedUntil = p.now.Add(recheckAfter)

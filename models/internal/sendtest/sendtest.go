@@ -77,6 +77,16 @@ func Text(text string) content.Content {
 	return content.Content{DefaultLanguage: "en", Variants: map[string]content.Variant{"en": {Text: text}}}
 }
 
+// Photo stores a made-up photo, and returns content that shows it.
+func (w *World) Photo(caption string) content.Content {
+	w.t.Helper()
+	w.Exec(`INSERT INTO blobs DEFAULT VALUES`)
+	w.Exec(`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (1, 'photo', 'a.png', 'image/png', 1)`)
+	photo := Text(caption)
+	photo.Media = []content.Media{{ID: 1, Kind: content.MediaPhoto}}
+	return photo
+}
+
 // Must returns a use case's broadcast, and fails the test on its error.
 func (w *World) Must(b broadcast.Broadcast, err error) broadcast.Broadcast {
 	w.t.Helper()
