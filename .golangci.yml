@@ -5,6 +5,7 @@ run:
 
 linters:
   default: standard
+  disable: [govet] # .ci/run runs go vet itself.
   enable:
     - bidichk
     - bodyclose
@@ -133,7 +134,7 @@ linters:
         linters: [gosec, unparam]
 
 formatters:
-  enable: [gofmt, goimports]
+  enable: [goimports]
   settings:
     goimports:
       local-prefixes: [example.com/sluice]

@@ -15,7 +15,7 @@ dist:
 
 # The end-to-end tests build the binary themselves, which Go's test cache cannot see.
 test: need-postgres need-test-tools
-	go test -count=1 ./...
+	go test -count=1 -vet=off -timeout 30m ./...
 
 # ONLY names one scenario.
 bench: need-postgres

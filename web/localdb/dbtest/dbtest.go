@@ -57,7 +57,7 @@ func create(t testing.TB, from string) string {
 	require.NoError(t, err)
 
 	name := fmt.Sprintf("test_%d", databases.Add(1))
-	require.NoError(t, execute(server, "CREATE DATABASE "+name+" TEMPLATE "+from))
+	require.NoError(t, execute(server, "CREATE DATABASE "+name+" STRATEGY FILE_COPY TEMPLATE "+from))
 	t.Cleanup(func() { require.NoError(t, execute(server, "DROP DATABASE "+name+" WITH (FORCE)")) })
 	return server.DatabaseURL(name)
 }
@@ -68,7 +68,7 @@ func startShared() (*localdb.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, err := localdb.Start(ctx, dir, "fsync=off", "full_page_writes=off", "synchronous_commit=off", "max_connections=500")
+	server, err := localdb.Start(ctx, dir, "fsync=off", "full_page_writes=off", "synchronous_commit=off", "wal_init_zero=off", "max_connections=500")
 	if err != nil {
 		return nil, err
 	}
