@@ -79,7 +79,7 @@ func TestKillsDuringAnImportAndTheAudienceCopySkipNobody(t *testing.T) {
 	r := newRig(t, fast(0))
 	r.chats = chatRange(firstChat, overOneChunk)
 	last := r.chats[overOneChunk-1]
-	// killAt catches the second chunk half written, on a key that the test is inserting too.
+	// killAt catches the last part half written, on a key that the test is inserting too.
 	killAt := func(table string, release func()) {
 		r.stage.awaitObstructed(table)
 		r.server.kill()
@@ -89,8 +89,9 @@ func TestKillsDuringAnImportAndTheAudienceCopySkipNobody(t *testing.T) {
 
 	release := r.stage.obstruct(`INSERT INTO subscribers (bot_id, chat_id) VALUES (?, ?)`, r.botID, last)
 	importID := r.api.startImport(r.botID, topic, chatsCSV(r.chats))
-	r.stage.awaitObstructed("subscribers")
-	require.Positive(t, query[int](r.stage, `SELECT count(*) FROM subscribers WHERE chat_id >= ?`, firstChat), "the first chunk is in")
+	waitFor(t, "the import's first part", func() bool {
+		return query[int](r.stage, `SELECT count(*) FROM subscribers WHERE chat_id >= ?`, firstChat) > 0
+	})
 	killAt("subscribers", release)
 	require.Equal(t, apiImport{ID: importID, Status: "done", Imported: overOneChunk}, r.api.awaitImport(importID))
 
