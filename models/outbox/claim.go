@@ -97,7 +97,8 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 	}
 	botIDs := slices.Collect(maps.Keys(busy))
 	var lanes []*lane
-	err := tx.Raw(selectLanes+`WHERE l.bot_id = ANY (?) FOR NO KEY UPDATE OF l SKIP LOCKED`, models.Array(botIDs)).Scan(&lanes).Error
+	// A claim reads with Find: Scan also spells out each statement, for a log that is off.
+	err := tx.Raw(selectLanes+`WHERE l.bot_id = ANY (?) FOR NO KEY UPDATE OF l SKIP LOCKED`, models.Array(botIDs)).Find(&lanes).Error
 	if err != nil {
 		return nil, fmt.Errorf("lock lanes: %w", err)
 	}
@@ -204,7 +205,7 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 			ON CONFLICT (bot_id, chat_id) DO UPDATE SET until = EXCLUDED.until
 		)
 		SELECT id FROM changed WHERE rests_until IS NOT NULL`,
-		now, now, now.Add(plans[0].lease), models.JSON(changes)).Scan(&started).Error
+		now, now, now.Add(plans[0].lease), models.JSON(changes)).Find(&started).Error
 	if err != nil {
 		return fmt.Errorf("mark deliveries as sending: %w", err)
 	}

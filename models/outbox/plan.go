@@ -81,8 +81,8 @@ func (p *plan) layOutQueues(running []*run, cursors map[queueNumber]cursor) {
 		if !ok {
 			known.rewoundAt = p.now
 		}
-		// The one extra row tells when to come back.
-		q.cursor, q.size = known, p.permits(q)+known.lookahead+1
+		// Without permits, one row still tells when to come back.
+		q.cursor, q.size = known, max(p.permits(q), 1)+known.lookahead
 	}
 }
 

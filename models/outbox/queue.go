@@ -157,7 +157,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 			LIMIT q.size
 		) d
 		LEFT JOIN LATERAL (SELECT * FROM subscribers WHERE bot_id = q.bot_id AND chat_id = d.chat_id LIMIT 1) s ON true`,
-		models.JSON(reads)).Scan(&rows).Error
+		models.JSON(reads)).Find(&rows).Error
 	if err != nil {
 		return fmt.Errorf("read due deliveries: %w", err)
 	}

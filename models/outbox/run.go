@@ -51,7 +51,7 @@ func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
 	var runs []*run
 	err := tx.Raw(selectRuns+`
 		WHERE b.bot_id = ANY (?) AND b.status = 'running' AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())`,
-		models.Array(botIDs)).Scan(&runs).Error
+		models.Array(botIDs)).Find(&runs).Error
 	if err != nil {
 		return nil, fmt.Errorf("read running broadcasts: %w", err)
 	}
