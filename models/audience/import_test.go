@@ -233,6 +233,15 @@ func TestUploadIsRefusedWholeIfTooLongOrCutOff(t *testing.T) {
 	assert.Zero(t, f.count(`blobs`)+f.count(`imports`))
 }
 
+// Statistics know nothing of a new bot's rows until its first import has ended.
+func TestChatOfANewBotIsFoundWithoutReadingItsOthers(t *testing.T) {
+	f := setup(t)
+	f.load(list(5000))
+	var plan []string
+	require.NoError(t, f.tx.Raw(`EXPLAIN SELECT id FROM subscribers WHERE bot_id = 2 AND chat_id = 7`).Scan(&plan).Error)
+	require.Contains(t, plan[0], "subscribers_chat_unique")
+}
+
 func BenchmarkImportMillion(b *testing.B) {
 	file := list(1_000_000)
 	for b.Loop() {

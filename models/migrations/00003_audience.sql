@@ -29,7 +29,9 @@ CREATE TABLE subscribers (
     created_at  timestamptz NOT NULL DEFAULT statement_timestamp(),
     CONSTRAINT subscribers_chat_unique UNIQUE (bot_id, chat_id)
 );
-CREATE INDEX subscribers_by_bot ON subscribers (bot_id, id);
+-- The condition keeps this index to queries that name an id. Otherwise the planner,
+-- taking a new bot to have one row, would walk it to find a chat.
+CREATE INDEX subscribers_by_bot ON subscribers (bot_id, id) WHERE id IS NOT NULL;
 -- Search is by prefix, which needs no extension and keeps imports quick.
 CREATE INDEX subscribers_by_name ON subscribers ((lower(first_name || ' ' || last_name) COLLATE "C"));
 CREATE INDEX subscribers_by_last_name ON subscribers ((lower(last_name) COLLATE "C")) WHERE last_name <> '';
@@ -71,7 +73,7 @@ CREATE TABLE chat_moves (
     new_chat_id bigint NOT NULL,
     PRIMARY KEY (bot_id, old_chat_id)
 );
-CREATE INDEX chat_moves_by_new_id ON chat_moves (bot_id, new_chat_id);
+CREATE INDEX chat_moves_by_new_id ON chat_moves (new_chat_id, bot_id);
 
 -- All that is left of an erased person: enough to recognise the id in a later import.
 CREATE TABLE erased_chats (

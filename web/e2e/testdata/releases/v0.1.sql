@@ -740,41 +740,41 @@ INSERT INTO public.alerts_raised OVERRIDING SYSTEM VALUE VALUES
 
 
 INSERT INTO public.api_tokens OVERRIDING SYSTEM VALUE VALUES
-	(1, 'admin-1', '\x54ab6cf43329201a7dfb00a809fbf540b92903e5d0df0ace69f4268f58830913', 'GFWL', 'admin', NULL, NULL, 'Shell', '2026-12-25 22:25:35.905928+00', NULL, '2026-12-25 22:25:35.94308+00', NULL);
+	(1, 'admin-1', '\x7d13b6761fadae1a44a406dfb341b6f5567fc06a17a171e7a091d81521ba8de4', 'DNEL', 'admin', NULL, NULL, 'Shell', '2026-12-26 09:09:27.565782+00', NULL, '2026-12-26 09:09:27.574486+00', NULL);
 
 
 INSERT INTO public.attempts VALUES
-	(5, '2026-12-25 22:25:37.030975+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:41820->127.0.0.1:38439: read: connection reset by peer', 0),
-	(4, '2026-12-25 22:25:37.030975+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0);
+	(4, '2026-12-26 09:09:28.689992+00', 'blocked', 403, 403, 'Forbidden: bot was blocked by the user', 0),
+	(5, '2026-12-26 09:09:28.689992+00', 'answer_lost', 0, 0, 'read tcp 127.0.0.1:57158->127.0.0.1:39117: read: connection reset by peer', 0);
 
 
 INSERT INTO public.audit_entries OVERRIDING SYSTEM VALUE VALUES
-	(1, '2026-12-25 22:25:35.906852+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-1"', NULL, NULL, NULL),
-	(2, '2026-12-25 22:25:35.950869+00', 'admin-1', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
-	(3, '2026-12-25 22:25:35.967287+00', 'admin-1', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
-	(4, '2026-12-25 22:25:35.971108+00', 'admin-1', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
-	(5, '2026-12-25 22:25:35.982981+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(6, '2026-12-25 22:25:36.105654+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
-	(7, '2026-12-25 22:25:36.145628+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
-	(8, '2026-12-25 22:25:36.185329+00', 'admin-1', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
-	(9, '2026-12-25 22:25:36.924366+00', 'admin-1', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
-	(10, '2026-12-25 22:25:36.928801+00', 'admin-1', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
-	(11, '2026-12-25 22:25:36.936851+00', 'admin-1', NULL, 'api', 'alert.add', 'Added a chat to the alerts', 1, NULL, 43),
-	(12, '2026-12-25 22:25:36.949012+00', 'admin-1', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
-	(13, '2026-12-25 22:25:36.953581+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-2”', 1, 1, NULL),
-	(14, '2026-12-25 22:25:36.959517+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-2” as version 1', 1, 1, NULL),
-	(15, '2026-12-25 22:25:36.969451+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-2”, version 1', 1, 1, NULL),
-	(16, '2026-12-25 22:25:37.010805+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-2”, version 1, to an audience of 8', 1, 1, NULL),
-	(17, '2026-12-25 22:25:39.047235+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-2” is complete: 6 of 8 sent', 1, 1, NULL),
-	(18, '2026-12-25 22:25:39.06435+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-3”', 1, 2, NULL),
-	(19, '2026-12-25 22:25:39.066367+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-3” as version 1', 1, 2, NULL),
-	(20, '2026-12-25 22:25:39.076445+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-3”, version 1', 1, 2, NULL),
-	(21, '2026-12-25 22:25:39.100508+00', 'admin-1', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-3”', 1, 2, NULL),
-	(22, '2026-12-25 22:25:39.117688+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-3”, version 1, to an audience of 7', 1, 2, NULL),
-	(23, '2026-12-25 22:25:40.159496+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-3” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
-	(24, '2026-12-25 22:25:40.212699+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-4”', 1, 3, NULL),
-	(25, '2026-12-25 22:25:40.215813+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 1', 1, 3, NULL),
-	(26, '2026-12-25 22:25:40.224695+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 2', 1, 3, NULL);
+	(1, '2026-12-26 09:09:27.566513+00', 'Shell', NULL, 'shell', 'token.create', 'Made the admin token "admin-1"', NULL, NULL, NULL),
+	(2, '2026-12-26 09:09:27.580348+00', 'admin-1', NULL, 'api', 'bot.connect', 'Connected @simulated_7000001_bot, with updates by polling', 1, NULL, NULL),
+	(3, '2026-12-26 09:09:27.596024+00', 'admin-1', NULL, 'api', 'topic.add', 'Added the topic "news" to @simulated_7000001_bot', 1, NULL, NULL),
+	(4, '2026-12-26 09:09:27.600033+00', 'admin-1', NULL, 'api', 'test_account.add', 'Added a test account to @simulated_7000001_bot', 1, NULL, 42),
+	(5, '2026-12-26 09:09:27.607052+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 1 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(6, '2026-12-26 09:09:27.706234+00', 'Shell', NULL, 'shell', 'user.create', 'Added the user made-up as admin', NULL, NULL, NULL),
+	(7, '2026-12-26 09:09:27.761659+00', 'admin-1', NULL, 'api', 'import.start', 'Started import 2 into the topic "news", with the consent note "Made up for a test"', 1, NULL, NULL),
+	(8, '2026-12-26 09:09:27.779107+00', 'admin-1', NULL, 'api', 'subscriber.erase', 'Erased a subscriber', 1, NULL, NULL),
+	(9, '2026-12-26 09:09:28.615552+00', 'admin-1', NULL, 'api', 'segment.save', 'Saved the segment "Made-up readers"', 1, NULL, NULL),
+	(10, '2026-12-26 09:09:28.619373+00', 'admin-1', NULL, 'api', 'gate.raise', 'Reported a flood wait of 0 s', 1, NULL, NULL),
+	(11, '2026-12-26 09:09:28.623959+00', 'admin-1', NULL, 'api', 'alert.add', 'Added a chat to the alerts', 1, NULL, 43),
+	(12, '2026-12-26 09:09:28.629496+00', 'admin-1', NULL, 'api', 'media.upload', 'Uploaded the document "made-up.txt"', NULL, NULL, NULL),
+	(13, '2026-12-26 09:09:28.632893+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-2”', 1, 1, NULL),
+	(14, '2026-12-26 09:09:28.636354+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-2” as version 1', 1, 1, NULL),
+	(15, '2026-12-26 09:09:28.642848+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-2”, version 1', 1, 1, NULL),
+	(16, '2026-12-26 09:09:28.676485+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-2”, version 1, to an audience of 8', 1, 1, NULL),
+	(17, '2026-12-26 09:09:30.696927+00', 'Sluice', NULL, 'sluice', 'broadcast.complete', '“Broadcast-2” is complete: 6 of 8 sent', 1, 1, NULL),
+	(18, '2026-12-26 09:09:30.711829+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-3”', 1, 2, NULL),
+	(19, '2026-12-26 09:09:30.713115+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-3” as version 1', 1, 2, NULL),
+	(20, '2026-12-26 09:09:30.718342+00', 'admin-1', NULL, 'api', 'broadcast.preview', 'Sent a preview of “Broadcast-3”, version 1', 1, 2, NULL),
+	(21, '2026-12-26 09:09:30.750013+00', 'admin-1', NULL, 'api', 'broadcast.revise', 'Changed the settings of “Broadcast-3”', 1, 2, NULL),
+	(22, '2026-12-26 09:09:30.761577+00', 'admin-1', NULL, 'api', 'broadcast.launch', 'Launched “Broadcast-3”, version 1, to an audience of 7', 1, 2, NULL),
+	(23, '2026-12-26 09:09:31.795358+00', 'Sluice', NULL, 'sluice', 'broadcast.auto_pause', '“Broadcast-3” was paused. The canary has gone out. Look at the results, then resume to send the rest.', 1, 2, NULL),
+	(24, '2026-12-26 09:09:31.802918+00', 'admin-1', NULL, 'api', 'broadcast.create', 'Created “Broadcast-4”', 1, 3, NULL),
+	(25, '2026-12-26 09:09:31.804182+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 1', 1, 3, NULL),
+	(26, '2026-12-26 09:09:31.808883+00', 'admin-1', NULL, 'api', 'broadcast.save', 'Saved “Broadcast-4” as version 2', 1, 3, NULL);
 
 
 INSERT INTO public.blob_chunks VALUES
@@ -782,11 +782,11 @@ INSERT INTO public.blob_chunks VALUES
 
 
 INSERT INTO public.blobs OVERRIDING SYSTEM VALUE VALUES
-	(3, 20, true, '2026-12-25 22:25:36.946969+00');
+	(3, 20, true, '2026-12-26 09:09:28.628071+00');
 
 
 INSERT INTO public.bots OVERRIDING SYSTEM VALUE VALUES
-	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\x88bbdf811f8fba31a9e7eb2a4b5ad84cff86c721dec0ef25bb27cf448750314a8a63a642b9112b72ba04ec8e7d004cda796db18ebbd0b29af569659d9d3bd3e3', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-25 22:25:35.946222+00');
+	(1, 7000001, 'simulated_7000001_bot', 'Simulated bot', '\xd2b4ef4d6969c08378d0b77e0d6251f4c45029854ec5dfdd04ec5a5010bda5b169a68145f12118d1008d7c118e1d09c4fef2899184607b6ab1242919923a6fc8', 1, 1000, true, 0, 'poll', false, 'UTC', '', NULL, '', '', '\xe3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855', '', '', '', NULL, '2026-12-26 09:09:27.576727+00');
 
 
 INSERT INTO public.broadcast_media VALUES
@@ -794,51 +794,51 @@ INSERT INTO public.broadcast_media VALUES
 
 
 INSERT INTO public.broadcasts OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Broadcast-2', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:36.952829+00', 1, 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-25 22:25:37.006699+00', NULL, '2026-12-25 22:25:39.045963+00', '', '', '', NULL, 0, 0, false, NULL, false),
-	(2, 1, 'Broadcast-3', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:39.061797+00', 2, 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-25 22:25:39.111798+00', NULL, NULL, 'canary', '', '', '2026-12-25 22:25:40.15859+00', 0, 0, false, NULL, false),
-	(3, 1, 'Broadcast-4', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-25 22:25:40.212049+00', 1, 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
+	(1, 1, 'Broadcast-2', 'completed', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-26 09:09:28.63222+00', 1, 1, 1, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 8, NULL, '2026-12-26 09:09:28.673521+00', NULL, '2026-12-26 09:09:30.696106+00', '', '', '', NULL, 0, 0, false, NULL, false),
+	(2, 1, 'Broadcast-3', 'paused', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-26 09:09:30.711346+00', 2, 1, 1, true, 0, false, false, 0, false, 2, 0, '', '', NULL, 7, NULL, '2026-12-26 09:09:30.757964+00', NULL, NULL, 'canary', '', '', '2026-12-26 09:09:31.794661+00', 0, 0, false, NULL, false),
+	(3, 1, 'Broadcast-4', 'draft', 1, '{"topic": "news", "languages": []}', 'admin-1', '2026-12-26 09:09:31.802339+00', 1, 2, 0, true, 0, false, false, 0, false, 0, 0, '', '', NULL, 0, NULL, NULL, NULL, NULL, '', '', '', NULL, 0, 0, false, NULL, false);
 
 
 INSERT INTO public.chat_rests VALUES
-	(1, 1000, '2026-12-25 22:25:37.921804+00'),
-	(1, 1001, '2026-12-25 22:25:38.080975+00'),
-	(1, 1004, '2026-12-25 22:25:38.080975+00'),
-	(1, 1005, '2026-12-25 22:25:38.080975+00'),
-	(1, 1006, '2026-12-25 22:25:38.080975+00'),
-	(1, 1007, '2026-12-25 22:25:38.080975+00'),
-	(1, 2000, '2026-12-25 22:25:39.890664+00'),
-	(1, 42, '2026-12-25 22:25:40.129075+00'),
-	(1, 1002, '2026-12-25 22:25:40.209739+00'),
-	(1, 1003, '2026-12-25 22:25:40.209739+00');
+	(1, 1000, '2026-12-26 09:09:29.606687+00'),
+	(1, 1001, '2026-12-26 09:09:29.739992+00'),
+	(1, 1004, '2026-12-26 09:09:29.739992+00'),
+	(1, 1005, '2026-12-26 09:09:29.739992+00'),
+	(1, 1006, '2026-12-26 09:09:29.739992+00'),
+	(1, 1007, '2026-12-26 09:09:29.739992+00'),
+	(1, 2000, '2026-12-26 09:09:31.572004+00'),
+	(1, 42, '2026-12-26 09:09:31.76963+00'),
+	(1, 1002, '2026-12-26 09:09:31.828591+00'),
+	(1, 1003, '2026-12-26 09:09:31.828591+00');
 
 
 INSERT INTO public.content_versions VALUES
-	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:36.957441+00'),
-	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:39.065109+00'),
-	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:40.213895+00'),
-	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-1', '2026-12-25 22:25:40.224038+00');
+	(1, 1, '{"media": [{"id": 1, "kind": "document"}], "variants": {"en": {"text": "A made-up notice"}}, "default_language": "en"}', 'admin-1', '2026-12-26 09:09:28.634983+00'),
+	(2, 1, '{"variants": {"en": {"text": "A made-up canary"}}, "default_language": "en"}', 'admin-1', '2026-12-26 09:09:30.712333+00'),
+	(3, 1, '{"variants": {"en": {"text": "A made-up draft"}}, "default_language": "en"}', 'admin-1', '2026-12-26 09:09:31.803472+00'),
+	(3, 2, '{"variants": {"en": {"text": "Hello <b>{{first_name}}</b>"}}, "default_language": "en"}', 'admin-1', '2026-12-26 09:09:31.808258+00');
 
 
 INSERT INTO public.deliveries OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-25 22:25:36.88686+00', '2026-12-25 22:35:36.869988+00', '2026-12-25 22:25:36.871804+00', NULL, NULL, '2026-12-25 22:25:36.886861+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
-	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-25 22:25:36.951318+00', NULL, '2026-12-25 22:25:36.943455+00', NULL, NULL, '2026-12-25 22:25:36.951319+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
-	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-25 22:25:36.980356+00', NULL, '2026-12-25 22:25:36.972099+00', NULL, NULL, '2026-12-25 22:25:36.980357+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
-	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-25 22:25:37.038576+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.038576+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
-	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055317+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055319+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
-	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055434+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055434+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
-	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055448+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055448+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
-	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055459+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055459+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
-	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055558+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055558+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
-	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-25 22:25:37.055579+00', NULL, '2026-12-25 22:25:37.030975+00', NULL, NULL, '2026-12-25 22:25:37.055579+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[10]'),
-	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-25 22:25:38.87251+00', NULL, '2026-12-25 22:25:38.840664+00', NULL, NULL, '2026-12-25 22:25:38.872511+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
-	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-25 22:25:39.086135+00', NULL, '2026-12-25 22:25:39.079075+00', NULL, NULL, '2026-12-25 22:25:39.086136+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
-	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138539+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138551+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138562+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138572+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-25 22:25:39.137319+00', NULL, NULL, NULL, NULL, '2026-12-25 22:25:39.138581+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
-	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-25 22:25:39.180785+00', NULL, '2026-12-25 22:25:39.159739+00', NULL, NULL, '2026-12-25 22:25:39.180786+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]'),
-	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-25 22:25:39.194979+00', NULL, '2026-12-25 22:25:39.159739+00', NULL, NULL, '2026-12-25 22:25:39.19498+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]');
+	(1, 1, 1000, NULL, NULL, DEFAULT, '2026-12-26 09:09:28.566798+00', '2026-12-26 09:19:28.553675+00', '2026-12-26 09:09:28.556687+00', NULL, NULL, '2026-12-26 09:09:28.566799+00', 0, 0, 1, 0, true, false, 'reply', 'sent', '', '', '', 'reply:1', '{"text": "You are unsubscribed from every topic. Send /subscribe if you change your mind.", "disable_link_preview": true}', '[2]'),
+	(2, 1, 2000, NULL, NULL, DEFAULT, '2026-12-26 09:09:28.639398+00', NULL, '2026-12-26 09:09:28.630721+00', NULL, NULL, '2026-12-26 09:09:28.639398+00', 0, 0, 1, 0, true, false, 'direct', 'sent', '', '', '', 'direct:receipt', '{"text": "A made-up receipt"}', '[3]'),
+	(3, 1, 42, 1, NULL, DEFAULT, '2026-12-26 09:09:28.66285+00', NULL, '2026-12-26 09:09:28.652211+00', NULL, NULL, '2026-12-26 09:09:28.66285+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[4]'),
+	(10, 1, 1007, 1, NULL, DEFAULT, '2026-12-26 09:09:28.694728+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.694729+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[5]'),
+	(7, 1, 1004, 1, NULL, DEFAULT, '2026-12-26 09:09:28.722855+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.722856+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[6]'),
+	(8, 1, 1005, 1, NULL, DEFAULT, '2026-12-26 09:09:28.722996+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.722996+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[8]'),
+	(6, 1, 1003, 1, NULL, DEFAULT, '2026-12-26 09:09:28.723015+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.723015+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[7]'),
+	(9, 1, 1006, 1, NULL, DEFAULT, '2026-12-26 09:09:28.723029+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.723029+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[9]'),
+	(4, 1, 1001, 1, NULL, DEFAULT, '2026-12-26 09:09:28.723042+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.723042+00', 1, 0, 1, 0, true, false, 'copy', 'failed', 'blocked', 'Forbidden: bot was blocked by the user', 'en', NULL, NULL, NULL),
+	(5, 1, 1002, 1, NULL, DEFAULT, '2026-12-26 09:09:28.72316+00', NULL, '2026-12-26 09:09:28.689992+00', NULL, NULL, '2026-12-26 09:09:28.72316+00', 1, 0, 1, 0, true, true, 'copy', 'unknown', 'answer_lost', 'read tcp N.N.N.N:N->N.N.N.N:N: read: connection reset by peer', 'en', NULL, NULL, NULL),
+	(11, 1, 2000, 1, NULL, DEFAULT, '2026-12-26 09:09:30.526085+00', NULL, '2026-12-26 09:09:30.522004+00', NULL, NULL, '2026-12-26 09:09:30.526086+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', '', NULL, NULL, '[11]'),
+	(12, 1, 42, 2, NULL, DEFAULT, '2026-12-26 09:09:30.729708+00', NULL, '2026-12-26 09:09:30.71963+00', NULL, NULL, '2026-12-26 09:09:30.729709+00', 1, 0, 1, 0, true, false, 'preview', 'sent', '', '', 'en', NULL, NULL, '[12]'),
+	(15, 1, 1004, 2, NULL, DEFAULT, '2026-12-26 09:09:30.772725+00', NULL, NULL, NULL, NULL, '2026-12-26 09:09:30.77386+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(16, 1, 1005, 2, NULL, DEFAULT, '2026-12-26 09:09:30.772725+00', NULL, NULL, NULL, NULL, '2026-12-26 09:09:30.773876+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(17, 1, 1006, 2, NULL, DEFAULT, '2026-12-26 09:09:30.772725+00', NULL, NULL, NULL, NULL, '2026-12-26 09:09:30.773888+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(18, 1, 1007, 2, NULL, DEFAULT, '2026-12-26 09:09:30.772725+00', NULL, NULL, NULL, NULL, '2026-12-26 09:09:30.773901+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(19, 1, 2000, 2, NULL, DEFAULT, '2026-12-26 09:09:30.772725+00', NULL, NULL, NULL, NULL, '2026-12-26 09:09:30.773916+00', 0, 0, 0, 0, false, false, 'copy', 'pending', '', '', '', NULL, NULL, NULL),
+	(13, 1, 1002, 2, NULL, DEFAULT, '2026-12-26 09:09:30.789353+00', NULL, '2026-12-26 09:09:30.778591+00', NULL, NULL, '2026-12-26 09:09:30.789354+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[13]'),
+	(14, 1, 1003, 2, NULL, DEFAULT, '2026-12-26 09:09:30.813966+00', NULL, '2026-12-26 09:09:30.778591+00', NULL, NULL, '2026-12-26 09:09:30.813967+00', 1, 0, 1, 0, true, false, 'copy', 'sent', '', '', 'en', NULL, NULL, '[14]');
 
 
 INSERT INTO public.delivery_counts VALUES
@@ -858,20 +858,20 @@ INSERT INTO public.erased_chats VALUES
 
 
 INSERT INTO public.flood_waits VALUES
-	(1, '2026-12-25 22:25:36.927047+00', '2026-12-25 22:25:36.927047+00');
+	(1, '2026-12-26 09:09:28.618036+00', '2026-12-26 09:09:28.618036+00');
 
 
 INSERT INTO public.goose_db_version VALUES
-	(1, 0, true, '2026-12-25 22:25:13.064808'),
-	(2, 1, true, '2026-12-25 22:25:13.070673'),
-	(3, 2, true, '2026-12-25 22:25:13.085408'),
-	(4, 3, true, '2026-12-25 22:25:13.091209'),
-	(5, 4, true, '2026-12-25 22:25:13.114394'),
-	(6, 5, true, '2026-12-25 22:25:13.1216'),
-	(7, 6, true, '2026-12-25 22:25:13.132738'),
-	(8, 7, true, '2026-12-25 22:25:13.149116'),
-	(9, 8, true, '2026-12-25 22:25:13.154984'),
-	(10, 9, true, '2026-12-25 22:25:13.161602');
+	(1, 0, true, '2026-12-26 09:09:26.211931'),
+	(2, 1, true, '2026-12-26 09:09:26.21606'),
+	(3, 2, true, '2026-12-26 09:09:26.225522'),
+	(4, 3, true, '2026-12-26 09:09:26.231164'),
+	(5, 4, true, '2026-12-26 09:09:26.249072'),
+	(6, 5, true, '2026-12-26 09:09:26.254975'),
+	(7, 6, true, '2026-12-26 09:09:26.262501'),
+	(8, 7, true, '2026-12-26 09:09:26.274337'),
+	(9, 8, true, '2026-12-26 09:09:26.278763'),
+	(10, 9, true, '2026-12-26 09:09:26.283949');
 
 
 INSERT INTO public.import_rejections VALUES
@@ -879,16 +879,16 @@ INSERT INTO public.import_rejections VALUES
 
 
 INSERT INTO public.imports OVERRIDING SYSTEM VALUE VALUES
-	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', 'SAOKZFWTKKTJJ7XDPOHX4AT777', '2026-12-25 22:25:39.163648+00', 'admin-1', '2026-12-25 22:25:36.141367+00', '2026-12-25 22:25:36.166454+00'),
-	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', 'SAOKZFWTKKTJJ7XDPOHX4AT777', '2026-12-25 22:25:38.997685+00', 'admin-1', '2026-12-25 22:25:35.980764+00', '2026-12-25 22:25:36.000388+00');
+	(2, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}], "separator": ",", "skip_lines": 1}', 1, 3, 0, 100, 2, 1, 2, 0, '', 'XOP4IEAWPF2YX6PQ5BJZXR3H3V', '2026-12-26 09:09:30.767065+00', 'admin-1', '2026-12-26 09:09:27.759999+00', '2026-12-26 09:09:27.768271+00'),
+	(1, 1, 1, 'Made up for a test', '', NULL, 'done', '{"doubt": "", "sheet": "", "sheets": null, "columns": [{"field": "chat_id", "heading": "chat_id", "samples": [], "attribute": "chat_id"}, {"field": "first_name", "heading": "first_name", "samples": [], "attribute": "first_name"}, {"field": "language", "heading": "language", "samples": [], "attribute": "language"}], "separator": ",", "skip_lines": 1}', 1, 8, 0, 100, 8, 0, 8, 0, '', 'XOP4IEAWPF2YX6PQ5BJZXR3H3V', '2026-12-26 09:09:30.61685+00', 'admin-1', '2026-12-26 09:09:27.605169+00', '2026-12-26 09:09:27.619541+00');
 
 
 INSERT INTO public.lanes VALUES
-	(1, '2026-12-25 22:25:36.927047+00', '2026-12-25 22:25:39.136759+00', '2026-12-25 22:25:39.112745+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
+	(1, '2026-12-26 09:09:28.618036+00', '2026-12-26 09:09:30.755611+00', '2026-12-26 09:09:30.7533+00', 1, '1970-01-01 00:00:00+00', 2, 0, 0, '1970-01-01 00:00:00+00', false, 0);
 
 
 INSERT INTO public.media_files OVERRIDING SYSTEM VALUE VALUES
-	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-25 22:25:36.948152+00');
+	(1, 3, NULL, 'document', 'made-up.txt', 'application/octet-stream', 20, '2026-12-26 09:09:28.628849+00');
 
 
 INSERT INTO public.media_uploads VALUES
@@ -901,55 +901,55 @@ INSERT INTO public.meters VALUES
 
 
 INSERT INTO public.pace_samples VALUES
-	(1, '2026-12-25 22:25:37+00', 5),
-	(1, '2026-12-25 22:25:38+00', 1),
-	(2, '2026-12-25 22:25:39+00', 2);
+	(1, '2026-12-26 09:09:28+00', 5),
+	(1, '2026-12-26 09:09:30+00', 1),
+	(2, '2026-12-26 09:09:30+00', 2);
 
 
 INSERT INTO public.segments OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-25 22:25:36.923478+00');
+	(1, 1, 'Made-up readers', '{"topic": "news", "languages": ["en"]}', '2026-12-26 09:09:28.613253+00');
 
 
 INSERT INTO public.setup_links VALUES
-	('\x5329c54cebe14ab23774858792a5e2a7c3c226615483f097fcc763ce6dc14a46', '2026-12-26 22:25:35.823787+00');
+	('\xd4d270b2b106162ea5a85a3e9cfa77ee3cfbbde66293a8716a6fe60dad9b8f53', '2026-12-27 09:09:27.519955+00');
 
 
 INSERT INTO public.subscriber_events OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(2, 2, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(3, 3, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(4, 4, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(5, 5, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(6, 6, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(7, 7, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(8, 8, '2026-12-25 22:25:35.994419+00', 1, 1, 'subscribed', 'import', '', NULL),
-	(9, 9, '2026-12-25 22:25:36.159031+00', 1, 2, 'subscribed', 'import', '', NULL),
-	(1, 11, '2026-12-25 22:25:36.866871+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
-	(2, 12, '2026-12-25 22:25:37.054384+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
+	(1, 1, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(2, 2, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(3, 3, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(4, 4, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(5, 5, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(6, 6, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(7, 7, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(8, 8, '2026-12-26 09:09:27.614425+00', 1, 1, 'subscribed', 'import', '', NULL),
+	(9, 9, '2026-12-26 09:09:27.765755+00', 1, 2, 'subscribed', 'import', '', NULL),
+	(1, 11, '2026-12-26 09:09:28.549186+00', 1, NULL, 'unsubscribed', 'command', '', NULL),
+	(2, 12, '2026-12-26 09:09:28.721186+00', NULL, NULL, 'blocked', 'delivery', 'blocked', NULL);
 
 
 INSERT INTO public.subscribers OVERRIDING SYSTEM VALUE VALUES
-	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:35.994419+00'),
-	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-25 22:25:36.159031+00'),
-	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798237536, "update": 1823753595}, "profile": {"date": 1798237536, "update": 1823753595}, "topic 1": {"date": 1798237536, "update": 1823753595}, "no_topics": {"date": 1798237536, "update": 1823753595}}', 'ok', NULL, '2026-12-25 22:25:36.866871+00', '2026-12-25 22:25:35.994419+00'),
-	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-25 22:25:35.994419+00');
+	(3, 1, 1002, '', 'Reader 1002', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(4, 1, 1003, '', 'Reader 1003', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(5, 1, 1004, '', 'Reader 1004', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(6, 1, 1005, '', 'Reader 1005', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(7, 1, 1006, '', 'Reader 1006', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(8, 1, 1007, '', 'Reader 1007', '', '', 'en', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.614425+00'),
+	(9, 1, 2000, '', 'Zoë 😀', '', '', '', false, '', '', '{}', '{}', 'ok', NULL, NULL, '2026-12-26 09:09:27.765755+00'),
+	(1, 1, 1000, 'private', 'Made-up', '', '', 'en', false, '', '', '{}', '{"reach": {"date": 1798276167, "update": 1827616758}, "profile": {"date": 1798276167, "update": 1827616758}, "topic 1": {"date": 1798276167, "update": 1827616758}, "no_topics": {"date": 1798276167, "update": 1827616758}}', 'ok', NULL, '2026-12-26 09:09:28.549186+00', '2026-12-26 09:09:27.614425+00'),
+	(2, 1, 1001, '', 'Reader 1001', '', '', 'en', false, '', '', '{}', '{}', 'blocked', NULL, NULL, '2026-12-26 09:09:27.614425+00');
 
 
 INSERT INTO public.subscriptions VALUES
-	(1, 2, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 3, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 4, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 5, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 6, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 7, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 8, true, '2026-12-25 22:25:35.994419+00'),
-	(1, 9, true, '2026-12-25 22:25:36.159031+00'),
-	(1, 1, false, '2026-12-25 22:25:36.866871+00');
+	(1, 2, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 3, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 4, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 5, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 6, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 7, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 8, true, '2026-12-26 09:09:27.614425+00'),
+	(1, 9, true, '2026-12-26 09:09:27.765755+00'),
+	(1, 1, false, '2026-12-26 09:09:28.549186+00');
 
 
 INSERT INTO public.test_accounts VALUES
@@ -961,11 +961,11 @@ INSERT INTO public.topics OVERRIDING SYSTEM VALUE VALUES
 
 
 INSERT INTO public.updates OVERRIDING SYSTEM VALUE VALUES
-	(1, 1, 1823753595, 1000, '2026-12-25 22:25:36+00', '2026-12-25 22:25:36.865231+00', NULL, NULL);
+	(1, 1, 1827616758, 1000, '2026-12-26 09:09:27+00', '2026-12-26 09:09:28.54748+00', NULL, NULL);
 
 
 INSERT INTO public.users OVERRIDING SYSTEM VALUE VALUES
-	(1, 'made-up', 'argon2id m=19456 t=2 5246344c43534e574b51364d33484350424f374d545550365836 a54e542a2047d038c56f70da243d90d0ba07442c6905289ee9015633ef13d057', 'admin', '2026-12-25 22:25:36.104378+00', NULL);
+	(1, 'made-up', 'argon2id m=19456 t=2 58424f475a4f5342575a445553345232584a555656594b563437 b2a874c85f32e433b6dba09ad6559d265edff623465735c47c04ce3ff1e62ba9', 'admin', '2026-12-26 09:09:27.705262+00', NULL);
 
 
 SELECT pg_catalog.setval('public.alert_rules_id_seq', 1, true);
@@ -1219,7 +1219,7 @@ CREATE INDEX broadcasts_running ON public.broadcasts USING btree (bot_id) WHERE 
 CREATE INDEX broadcasts_unfinished ON public.broadcasts USING btree (id) WHERE (((status <> 'draft'::text) AND (finished_at IS NULL)) OR (amend_cursor IS NOT NULL));
 
 
-CREATE INDEX chat_moves_by_new_id ON public.chat_moves USING btree (bot_id, new_chat_id);
+CREATE INDEX chat_moves_by_new_id ON public.chat_moves USING btree (new_chat_id, bot_id);
 
 
 CREATE INDEX deliveries_amendments ON public.deliveries USING btree (broadcast_id, id) WHERE (copy_id IS NOT NULL);
@@ -1279,7 +1279,7 @@ CREATE INDEX subscriber_events_by_topic ON public.subscriber_events USING btree 
 CREATE INDEX subscriber_events_departures ON public.subscriber_events USING btree (at) INCLUDE (subscriber_id, topic_id, kind) WHERE (kind = ANY (ARRAY['unsubscribed'::text, 'blocked'::text]));
 
 
-CREATE INDEX subscribers_by_bot ON public.subscribers USING btree (bot_id, id);
+CREATE INDEX subscribers_by_bot ON public.subscribers USING btree (bot_id, id) WHERE (id IS NOT NULL);
 
 
 CREATE INDEX subscribers_by_last_name ON public.subscribers USING btree (lower(last_name) COLLATE "C") WHERE (last_name <> ''::text);
