@@ -17,7 +17,7 @@ const (
 )
 
 // BenchmarkTargets measures each speed and memory target once, through the real
-// binary, and prints the table of docs/performance.md. Run it with `make bench`.
+// binary, and prints the figures of docs/performance.md. Run it with `make bench`.
 func BenchmarkTargets(b *testing.B) {
 	table := &scoreboard{}
 	for _, scenario := range []struct {
