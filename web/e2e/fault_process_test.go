@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-// overOneChunk is more rows than one step of an import or of an audience copy takes.
+// overOneChunk is enough rows for an import, and an audience copy, to take two transactions.
 const overOneChunk = 2100
 
 var senderDied = fate{"unknown", "sender_died"}
