@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -11,6 +12,9 @@ import (
 	"unicode/utf8"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
 )
 
 const (
@@ -60,12 +64,26 @@ func (s Storage) keyPath() (string, error) {
 	return filepath.Join(dir, secretKeyFile), err
 }
 
+// unlockAudience refuses a secret key that is not the database's, and opens the store that needs it.
+func unlockAudience(ctx context.Context, db *models.DB, secretKey string, keyLost bool) (*audience.Store, error) {
+	// A database that has no fingerprint yet must not take that of a key which opens none of its tokens.
+	if err := bot.NewStore(db, bot.Config{SecretKey: secretKey}).CheckKey(ctx); err != nil && !keyLost {
+		return nil, explainKeyRefusal(err)
+	}
+	chatKey, err := installation.Unlock(ctx, db, secretKey, keyLost)
+	if err != nil {
+		return nil, explainKeyRefusal(err)
+	}
+	people := audience.NewStore(db, chatKey)
+	return people, people.KeyErasedChats(ctx)
+}
+
 // explainKeyRefusal adds to the refusal of a wrong key what only the process knows.
 func explainKeyRefusal(err error) error {
 	if models.CodeOf(err) != models.CodeConflict {
 		return err
 	}
-	return fmt.Errorf("wrong secret key; no token was changed. %w To reach that page without the key, start with --key-lost.", err)
+	return fmt.Errorf("wrong secret key; nothing was changed. %w If the key is lost for good, start with --key-lost, and enter each bot's token again.", err)
 }
 
 func readKey(path string) (string, error) {

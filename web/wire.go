@@ -10,7 +10,6 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/alert"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
@@ -41,13 +40,13 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	}
 	client := newClient(config, simulation.URL())
 	bots := newBots(db, config, client)
-	if err := bots.CheckKey(ctx); err != nil && !config.KeyLost {
+	audiences, err := unlockAudience(ctx, db, config.SecretKey, config.KeyLost)
+	if err != nil {
 		simulation.Close()
-		return app{}, explainKeyRefusal(err)
+		return app{}, err
 	}
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
-	audiences := audience.NewStore(db)
 	broadcasts := broadcast.NewStore(db)
 	deliveries := outbox.NewStore(db, outbox.Limits{
 		SendTimeout: config.SendTimeout,

@@ -29,7 +29,10 @@ func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID in
 		if err := tx.Raw(`SELECT old_chat_id FROM chat_moves WHERE bot_id = ? AND new_chat_id = ?`, botID, chatID).Scan(&former).Error; err != nil {
 			return fmt.Errorf("erase a subscriber: %w", err)
 		}
-		names := map[string]any{"bot": botID, "id": row.ID, "chats": models.Array(append(former, chatID)), "base": int64(erasedChatBase)}
+		chats := append([]int64{chatID}, former...)
+		names := map[string]any{
+			"bot": botID, "id": row.ID, "chats": models.Array(chats), "digests": models.Array(s.digests(chats)), "base": int64(erasedChatBase),
+		}
 		for _, statement := range erasure {
 			if err := tx.Exec(statement, names).Error; err != nil {
 				return fmt.Errorf("erase a subscriber: %w", err)
@@ -41,7 +44,7 @@ func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID in
 
 // A space follows each name, since GORM would take "::" as part of it.
 var erasure = []string{
-	`INSERT INTO erased_chats SELECT @bot, sha256(int8send(chat)) FROM unnest(@chats ::bigint[]) chat ON CONFLICT DO NOTHING`,
+	`INSERT INTO erased_chats (bot_id, digest) SELECT @bot, unnest(@digests ::bytea[]) ON CONFLICT DO NOTHING`,
 	`DELETE FROM subscriptions WHERE subscriber_id = @id AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))`,
 	`DELETE FROM subscriber_events WHERE subscriber_id = @id`,
 	`DELETE FROM subscribers WHERE id = @id`,
@@ -61,12 +64,16 @@ var erasure = []string{
 }
 
 // erasedAmong returns those of the chats that were erased.
-func erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err error) {
-	err = tx.Raw(`
-		SELECT chat FROM unnest(?::bigint[]) chat
-		WHERE EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)
-			AND (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = sha256(int8send(chat)))`,
-		models.Array(chatIDs), botID, botID).Scan(&erased).Error
+func (s *Store) erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err error) {
+	// Most bots have erased nobody, and an import then needs no million digests.
+	var anyErased bool
+	err = tx.Raw(`SELECT EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)`, botID).Scan(&anyErased).Error
+	if err == nil && anyErased {
+		err = tx.Raw(`
+			SELECT c.chat FROM unnest(?::bigint[], ?::bytea[]) AS c(chat, digest)
+			WHERE (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = c.digest)`,
+			models.Array(chatIDs), models.Array(s.digests(chatIDs)), botID).Scan(&erased).Error
+	}
 	if err != nil {
 		return nil, fmt.Errorf("look for erased chats: %w", err)
 	}
@@ -74,10 +81,10 @@ func erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err
 }
 
 // WasErased reports whether a chat was erased, and has not come back by itself since.
-func WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
+func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
 	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {
 		return false, err
 	}
-	erased, err := erasedAmong(tx, botID, []int64{chatID})
+	erased, err := s.erasedAmong(tx, botID, []int64{chatID})
 	return len(erased) > 0, err
 }

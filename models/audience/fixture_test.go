@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -39,7 +40,7 @@ func setup(t *testing.T) fixture {
 
 func fixtureOn(t testing.TB, db *models.DB) fixture {
 	t.Helper()
-	f := fixture{Store: audience.NewStore(db), t: t, db: db, tx: db.With(t.Context())}
+	f := fixture{Store: audience.NewStore(db, installation.ChatKey{}), t: t, db: db, tx: db.With(t.Context())}
 	f.exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	f.exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News'), (1, 'offers', 'Offers')`)
 	return f

@@ -79,7 +79,7 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 	for i, entries := range parts {
 		writers.Go(func() error {
 			return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-				tallies[i], err = applyEntries(tx, imp, entries)
+				tallies[i], err = s.applyEntries(tx, imp, entries)
 				return err
 			})
 		})
@@ -109,12 +109,12 @@ func halves(entries []entry) [][]entry {
 	}
 }
 
-func applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
+func (s *Store) applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
 	var t tally
 	if err := planByIndex(tx); err != nil {
 		return t, err
 	}
-	known, err := readChats(tx, imp, entries)
+	known, err := s.readChats(tx, imp, entries)
 	if err != nil {
 		return t, err
 	}
@@ -170,7 +170,7 @@ func followMoves(tx *gorm.DB, botID int64, entries []entry) error {
 }
 
 // readChats returns every chat of the entries.
-func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedChat, error) {
+func (s *Store) readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedChat, error) {
 	chats := make(map[int64]*importedChat, len(entries))
 	for _, e := range entries {
 		chats[e.chatID] = &importedChat{is: record{ChatID: e.chatID, Reach: Reachable}}
@@ -211,7 +211,7 @@ func readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedCha
 	for _, m := range subscriptions {
 		byID[m.SubscriberID].subscribed = &m.Active
 	}
-	erased, err := erasedAmong(tx, imp.BotID, chatIDs)
+	erased, err := s.erasedAmong(tx, imp.BotID, chatIDs)
 	for _, chatID := range erased {
 		chats[chatID].erased = true
 	}

@@ -15,6 +15,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -115,7 +116,7 @@ func TestAnotherProcessFinishesAnImport(t *testing.T) {
 	require.True(t, f.step())
 
 	other := f
-	other.Store = audience.NewStore(f.db)
+	other.Store = audience.NewStore(f.db, installation.ChatKey{})
 	f.exec(`UPDATE imports SET leased_until = 'infinity'`)
 	assert.False(t, other.step(), "the lease is another's")
 	f.exec(`UPDATE imports SET leased_until = now()`)
@@ -155,7 +156,7 @@ func TestChunkOfAProcessThatLostItsLeaseIsDropped(t *testing.T) {
 		for stalled := range int64(2) {
 			f.exec(`UPDATE imports SET leased_until = now()`)
 			steps.Go(func() error {
-				_, err := audience.NewStore(f.db).ImportNext(t.Context())
+				_, err := audience.NewStore(f.db, installation.ChatKey{}).ImportNext(t.Context())
 				return err
 			})
 			require.Eventually(t, func() bool {

@@ -41,7 +41,7 @@ func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int6
 		return subscriber, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if chatID, err = put(tx, botID, chatID, changes); err != nil {
+		if chatID, err = s.put(tx, botID, chatID, changes); err != nil {
 			return err
 		}
 		if subscriber, err = FindSubscriber(tx, botID, chatID); err != nil {
@@ -89,7 +89,7 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 	}
 	for i, item := range items {
 		err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-			_, err := put(tx, botID, item.ChatID, item.Changes)
+			_, err := s.put(tx, botID, item.ChatID, item.Changes)
 			return err
 		})
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
@@ -105,12 +105,12 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 }
 
 // put returns the chat's id, which differs from the one given if it is a group that has moved.
-func put(tx *gorm.DB, botID, chatID int64, changes Changes) (int64, error) {
+func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (int64, error) {
 	consent, err := models.OptionalText("consent", changes.Consent, maxConsent)
 	if err != nil {
 		return 0, err
 	}
-	erased, err := WasErased(tx, botID, chatID)
+	erased, err := s.WasErased(tx, botID, chatID)
 	if err != nil {
 		return 0, err
 	}

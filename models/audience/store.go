@@ -13,16 +13,20 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
 )
 
 // Store carries the use cases of this package.
 type Store struct {
 	db       *models.DB
+	chatKey  installation.ChatKey
 	importer importer
 }
 
 // NewStore returns a Store on db.
-func NewStore(db *models.DB) *Store { return &Store{db: db, importer: importer{name: rand.Text()}} }
+func NewStore(db *models.DB, chatKey installation.ChatKey) *Store {
+	return &Store{db: db, chatKey: chatKey, importer: importer{name: rand.Text()}}
+}
 
 // admit refuses an actor below role, and a bot that is not there.
 func (s *Store) admit(ctx context.Context, actor account.Actor, role account.Role, botID int64) error {

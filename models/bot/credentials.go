@@ -2,10 +2,7 @@ package bot
 
 import (
 	"context"
-	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/sha256"
 	"fmt"
 	"strconv"
 
@@ -14,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/installation"
 )
 
 // Credentials let a process call Telegram as a bot.
@@ -33,18 +31,10 @@ type vault struct{ secretKey string }
 // bot's row does not open.
 func (v vault) cipherFor(b Bot) (cipher.AEAD, error) {
 	if b.Sandbox {
-		// Its token is no secret, and having tried it should not tie anyone to a key.
+		// Its token is no secret, and need not be entered again when the key is lost.
 		v.secretKey = "sandbox"
 	}
-	key, err := hkdf.Key(sha256.New, []byte(v.secretKey), nil, "sluice bot token "+strconv.FormatInt(b.TelegramID, 10), 32)
-	if err != nil {
-		return nil, fmt.Errorf("derive a key: %w", err)
-	}
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return nil, fmt.Errorf("derive a key: %w", err)
-	}
-	return cipher.NewGCMWithRandomNonce(block)
+	return models.Cipher(v.secretKey, "sluice bot token "+strconv.FormatInt(b.TelegramID, 10))
 }
 
 func (v vault) seal(b Bot, token Token) ([]byte, error) {
@@ -101,8 +91,11 @@ func (s *Store) credentials(tx *gorm.DB, botID int64) (Credentials, error) {
 	return Credentials{BotID: botID, Revision: rows[0].TokenRevision, Sandbox: rows[0].Sandbox, Token: token}, nil
 }
 
-// CheckKey refuses, as CodeConflict, a secret key that does not open every stored token.
+// CheckKey refuses, as CodeConflict, a secret key that is not the database's or does not open every stored token.
 func (s *Store) CheckKey(ctx context.Context) error {
+	if err := installation.CheckKey(ctx, s.db, s.vault.secretKey); err != nil {
+		return err
+	}
 	rows, err := readSealed(s.db.With(ctx))
 	if err != nil {
 		return err
@@ -140,6 +133,9 @@ func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey strin
 				return err
 			}
 			rotated++
+		}
+		if err := installation.RotateKey(tx, s.vault.secretKey, newKey); err != nil {
+			return err
 		}
 		return account.Audit(tx, actor, account.Event{Action: "key.rotate", Summary: fmt.Sprintf("Rotated the secret key; bot tokens encrypted anew: %d", rotated)})
 	})

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 )
@@ -36,7 +37,7 @@ func newDesk(t *testing.T, subscribers ...int64) desk {
 
 func (d desk) put(chatID int64, changes audience.Changes) {
 	d.t.Helper()
-	_, err := audience.NewStore(d.DB).Put(d.t.Context(), sendtest.Operator, d.BotID, chatID, changes)
+	_, err := audience.NewStore(d.DB, installation.ChatKey{}).Put(d.t.Context(), sendtest.Operator, d.BotID, chatID, changes)
 	require.NoError(d.t, err)
 }
 
@@ -48,7 +49,7 @@ func (d desk) join(chatID int64, changes audience.Changes) {
 
 func (d desk) leave(chatID int64) {
 	d.t.Helper()
-	_, err := audience.NewStore(d.DB).Unsubscribe(d.t.Context(), helpdesk, d.BotID, chatID, "")
+	_, err := audience.NewStore(d.DB, installation.ChatKey{}).Unsubscribe(d.t.Context(), helpdesk, d.BotID, chatID, "")
 	require.NoError(d.t, err)
 }
 

@@ -15,6 +15,7 @@ import (
 
 // conversation applies one update, and works out what the bot says to it.
 type conversation struct {
+	people *audience.Store
 	botID  int64
 	update update
 	manner manner
@@ -49,7 +50,7 @@ func (c *conversation) apply(tx *gorm.DB, key int64) error {
 // answer, or brings back a person who was erased.
 func (c *conversation) observe(tx *gorm.DB) error {
 	u := c.update
-	if erased, err := audience.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
+	if erased, err := c.people.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
 		return err
 	}
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.

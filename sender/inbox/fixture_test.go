@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -52,7 +53,7 @@ func newFixture(t testing.TB) *fixture {
 	client := telegram.NewClient(telegram.Config{APIURL: f.server.URL, SendTimeout: 10 * time.Second})
 	f.config = inbox.Config{
 		Bots:     bot.NewStore(f.db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client, Menus: inbox.Menus()}),
-		Audience: audience.NewStore(f.db), Client: client, Log: slog.New(slog.DiscardHandler),
+		Audience: audience.NewStore(f.db, installation.ChatKey{}), Client: client, Log: slog.New(slog.DiscardHandler),
 	}
 	f.inbox = inbox.New(f.config)
 	var request bot.Connection

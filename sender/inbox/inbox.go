@@ -96,7 +96,7 @@ func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner m
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
 	for _, u := range updates {
-		c := &conversation{botID: b.ID, update: u, manner: manner}
+		c := &conversation{people: in.config.Audience, botID: b.ID, update: u, manner: manner}
 		var err error
 		if c.rights, err = in.checkRights(ctx, b, u); err != nil && manner == silent {
 			// Nobody can be told to try again but the program that forwards.

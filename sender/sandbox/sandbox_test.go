@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -30,7 +31,7 @@ func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
 	t.Cleanup(simulation.Close)
 	db := dbtest.New(t)
 	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL(), SendTimeout: time.Minute})
-	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), audience.NewStore(db)), client, db
+	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), audience.NewStore(db, installation.ChatKey{})), client, db
 }
 
 func TestOpeningTwiceMakesOneSandbox(t *testing.T) {

@@ -20,6 +20,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
@@ -58,16 +59,17 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Telegram:     client,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
+	people := audience.NewStore(db, installation.ChatKey{})
 	config := handlers.Config{
 		DB:         db,
 		Accounts:   account.NewStore(db),
 		Bots:       bots,
-		Audience:   audience.NewStore(db),
+		Audience:   people,
 		Contents:   content.NewStore(db),
 		Outbox:     outbox.NewStore(db, outbox.Limits{}),
 		Broadcasts: broadcast.NewStore(db),
 		Alerts:     alert.NewStore(db, ""),
-		Sandbox:    sandbox.New(simulation, bots, audience.NewStore(db)),
+		Sandbox:    sandbox.New(simulation, bots, people),
 		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	config.Inbox = inbox.New(inbox.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
