@@ -13,17 +13,16 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/web/localdb/dbtest"
 )
 
-// patience bounds every wait. It is generous, since only a failing test uses it up.
-const patience = 90 * time.Second
-
 var builtBinary = sync.OnceValues(func() (string, error) {
+	if otherBuild != "" {
+		return filepath.Abs(otherBuild)
+	}
 	dir, err := dbtest.ProcessDir()
 	if err != nil {
 		return "", err

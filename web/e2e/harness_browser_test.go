@@ -144,18 +144,16 @@ func (b *browser) visit(address string) {
 // await waits until a JavaScript expression is true, across any page loads.
 func (b *browser) await(what, expression string) {
 	b.t.Helper()
-	arrived := false
-	defer func() {
-		if !arrived {
-			page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
-			b.t.Logf("the page was: %s", page)
-		}
-	}()
-	waitFor(b.t, what, func() bool {
+	arrived := comesTrue(patience, func() bool {
 		// An error here is a page that is being replaced.
-		arrived, _ = chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+expression+`)`))
-		return arrived
+		holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+expression+`)`))
+		return holds
 	})
+	if !arrived {
+		page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
+		b.t.Logf("the page was: %s", page)
+		b.t.Fatalf("waited %s for %s", patience, what)
+	}
 }
 
 // awaitText waits until the page shows a text.

@@ -2,19 +2,17 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
 	"regexp"
-	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
-const logLinesShown = 60
-
-// process is one run of the binary. It is killed when the test ends, and the
-// end of its output is printed if the test failed.
+// process is one run of the binary. It is killed when the test ends, and its
+// output is kept in a file if the test failed.
 type process struct {
 	t              testing.TB
 	cmd            *exec.Cmd
@@ -31,11 +29,11 @@ func (s shell) spawn(args ...string) *process {
 		_ = p.cmd.Wait() // wait reports the exit code.
 		close(p.exited)
 	}()
+	logFile := logFileOf(s.t)
 	s.t.Cleanup(func() {
 		p.kill()
 		if s.t.Failed() {
-			lines := strings.Split(p.log(), "\n")
-			s.t.Logf("sluice %v, pid %d:\n%s", args, p.pid(), strings.Join(lines[max(0, len(lines)-logLinesShown):], "\n"))
+			require.NoError(s.t, appendTo(logFile, fmt.Sprintf("== sluice %v, pid %d\n%s\n", args, p.pid(), p.log())))
 		}
 	})
 	return p

@@ -31,7 +31,13 @@ func newShell(t testing.TB, telegram *simulator.Server) shell {
 // newSite has a fresh database and no server yet. Each of env reads "NAME=value".
 func newSite(t testing.TB, env ...string) site {
 	t.Helper()
-	return newSiteOn(t, dbtest.URL(t), env...)
+	if otherBuild == "" {
+		return newSiteOn(t, dbtest.URL(t), env...)
+	}
+	// Another build has a schema of its own. This command migrates, and then finds nobody to change.
+	site := newSiteOn(t, dbtest.EmptyURL(t), env...)
+	site.run("user", "reset-password", "--username", "nobody")
+	return site
 }
 
 // newSiteOn takes its database, such as that of a dbtest.Server which the test will crash.

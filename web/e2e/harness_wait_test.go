@@ -16,13 +16,20 @@ func waitFor(t testing.TB, what string, done func() bool) {
 
 func waitUpTo(t testing.TB, limit time.Duration, what string, done func() bool) {
 	t.Helper()
+	if !comesTrue(limit, done) {
+		t.Fatalf("waited %s for %s", limit, what)
+	}
+}
+
+func comesTrue(limit time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(limit)
 	for pause := 5 * time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("waited %s for %s", limit, what)
+			return false
 		}
 		time.Sleep(pause)
 	}
+	return true
 }
 
 var namesTaken atomic.Int64
