@@ -64,18 +64,17 @@ func (s Storage) keyPath() (string, error) {
 	return filepath.Join(dir, secretKeyFile), err
 }
 
-// unlockAudience refuses a secret key that is not the database's, and opens the store that needs it.
-func unlockAudience(ctx context.Context, db *models.DB, secretKey string, keyLost bool) (*audience.Store, error) {
+// unlock refuses a secret key that is not the database's, and returns the key of chats' digests.
+func unlock(ctx context.Context, db *models.DB, secretKey string, keyLost bool) (installation.ChatKey, error) {
 	// A database that has no fingerprint yet must not take that of a key which opens none of its tokens.
 	if err := bot.NewStore(db, bot.Config{SecretKey: secretKey}).CheckKey(ctx); err != nil && !keyLost {
-		return nil, explainKeyRefusal(err)
+		return installation.ChatKey{}, explainKeyRefusal(err)
 	}
 	chatKey, err := installation.Unlock(ctx, db, secretKey, keyLost)
 	if err != nil {
-		return nil, explainKeyRefusal(err)
+		return chatKey, explainKeyRefusal(err)
 	}
-	people := audience.NewStore(db, chatKey)
-	return people, people.KeyErasedChats(ctx)
+	return chatKey, audience.NewStore(db, chatKey).KeyErasedChats(ctx)
 }
 
 // explainKeyRefusal adds to the refusal of a wrong key what only the process knows.

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/alert"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
@@ -33,6 +34,10 @@ type app struct {
 }
 
 func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (app, error) {
+	chatKey, err := unlock(ctx, db, config.SecretKey, config.KeyLost)
+	if err != nil {
+		return app{}, err
+	}
 	accounts := account.NewStore(db)
 	simulation, err := sandbox.Simulate()
 	if err != nil {
@@ -40,15 +45,11 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	}
 	client := newClient(config, simulation.URL())
 	bots := newBots(db, config, client)
-	audiences, err := unlockAudience(ctx, db, config.SecretKey, config.KeyLost)
-	if err != nil {
-		simulation.Close()
-		return app{}, err
-	}
+	audiences := audience.NewStore(db, chatKey)
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
 	broadcasts := broadcast.NewStore(db)
-	deliveries := outbox.NewStore(db, outbox.Limits{
+	deliveries := outbox.NewStore(db, chatKey, outbox.Limits{
 		SendTimeout: config.SendTimeout,
 		MaxAttempts: config.MaxAttempts,
 		MaxRetryAge: config.MaxRetryAge,

@@ -17,6 +17,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/simulator"
@@ -38,7 +39,7 @@ func newDesk(t *testing.T, subscribers int) *desk {
 	t.Helper()
 	const patience = time.Minute
 	app := apptest.Start(t, func(c *handlers.Config) {
-		c.Outbox = outbox.NewStore(c.DB, outbox.Limits{SendTimeout: patience, MaxAttempts: 8, MaxRetryAge: time.Hour})
+		c.Outbox = outbox.NewStore(c.DB, installation.ChatKey{}, outbox.Limits{SendTimeout: patience, MaxAttempts: 8, MaxRetryAge: time.Hour})
 	})
 	d := &desk{App: app, t: t, operator: app.SignIn(account.Operator), telegram: app.Telegram.AddBot(simulator.BotConfig{})}
 	d.botID = apptest.Decode[bot.Bot](app.Token(account.Admin, 0).JSON("POST", "/bots", fmt.Sprintf(`{"token": %q, "updates": "off"}`, d.telegram.Token())), http.StatusCreated).ID

@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/models/backup"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/web/localdb/dbtest"
@@ -52,7 +53,7 @@ func moveToRestored(t *testing.T, w *sendtest.World) outbox.Holdback {
 	held, err := restore(t, backUp(t, w.DB), db)
 	require.NoError(t, err)
 	w.DB, w.Broadcasts = db, broadcast.NewStore(db)
-	w.Outbox = outbox.NewStore(db, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: time.Hour})
+	w.Outbox = outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: time.Hour})
 	return held
 }
 

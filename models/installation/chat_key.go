@@ -26,6 +26,12 @@ func (k ChatKey) Digest(chatID int64) []byte {
 	return k.DigestOfHash(plain[:])
 }
 
+// DigestText is Digest for a text that may name a person.
+func (k ChatKey) DigestText(text string) []byte {
+	plain := sha256.Sum256([]byte("text " + text))
+	return k.DigestOfHash(plain[:])
+}
+
 // DigestOfHash is Digest for a chat of which only the SHA-256 of the id is left.
 func (k ChatKey) DigestOfHash(plain []byte) []byte {
 	mac := hmac.New(sha256.New, k.secret[:])

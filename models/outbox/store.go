@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/installation"
 )
 
 // Limits are the settings that bound a delivery.
@@ -25,12 +26,15 @@ func (l Limits) lease() time.Duration { return l.SendTimeout + leaseMargin }
 
 // Store holds the use cases on deliveries and lanes.
 type Store struct {
-	db     *models.DB
-	limits Limits
+	db      *models.DB
+	chatKey installation.ChatKey
+	limits  Limits
 }
 
 // NewStore returns a Store on db.
-func NewStore(db *models.DB, limits Limits) *Store { return &Store{db: db, limits: limits} }
+func NewStore(db *models.DB, chatKey installation.ChatKey, limits Limits) *Store {
+	return &Store{db: db, chatKey: chatKey, limits: limits}
+}
 
 // pinPlans leaves the planner nothing but index lookups until tx ends. Its
 // statistics are at their most wrong just after a launch has added a million

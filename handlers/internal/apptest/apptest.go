@@ -66,7 +66,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Bots:       bots,
 		Audience:   people,
 		Contents:   content.NewStore(db),
-		Outbox:     outbox.NewStore(db, outbox.Limits{}),
+		Outbox:     outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
 		Broadcasts: broadcast.NewStore(db),
 		Alerts:     alert.NewStore(db, ""),
 		Sandbox:    sandbox.New(simulation, bots, people),

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
@@ -41,7 +42,7 @@ func New(t *testing.T, chatIDs ...int64) *World {
 	t.Parallel()
 	db := dbtest.New(t)
 	limits := outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: 24 * time.Hour}
-	w := &World{DB: db, Outbox: outbox.NewStore(db, limits), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
+	w := &World{DB: db, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	w.Exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`)
 	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, tester)
