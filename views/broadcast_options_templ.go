@@ -290,7 +290,7 @@ func tuningFields(o broadcast.Options) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "strict", Label: "Strict", Help: "Never risks a duplicate: after a server error at Telegram, the copy waits in Review instead of being tried again."}, o.Strict).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "strict", Label: "Strict", Help: "Nobody gets it twice: after a server error at Telegram, the copy waits in Review. Turn it off only for news where twice beats never."}, o.Strict).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

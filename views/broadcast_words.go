@@ -71,7 +71,7 @@ func safetyLines(o broadcast.Options) []string {
 	add(o.CanaryCount > 0, "Canary: pauses after the first "+ui.Number(o.CanaryCount))
 	add(o.CanaryPercent > 0, fmt.Sprintf("Canary: pauses after the first %d%%", o.CanaryPercent))
 	add(o.Urgent, "Urgent: overrides quiet hours")
-	add(o.Strict, "Strict: never risks a duplicate")
+	add(!o.Strict, "Not strict: someone may get it twice after a server error")
 	add(o.TopSpeed > 0, "At most "+ui.Number(o.TopSpeed)+" a second")
 	add(o.SendFirst, "Goes ahead of the bot's other broadcasts")
 	return lines

@@ -13,12 +13,26 @@ type versionChoice struct {
 }
 
 func (h *Handler) resumeBroadcast(c echo.Context) error {
-	input, err := decodeOptional[versionChoice](c)
+	input, err := decodeOptional[struct {
+		versionChoice
+		Paid         *bool `json:"paid"`
+		RetryRefused *bool `json:"retry_refused"`
+	}](c)
 	if err != nil {
 		return err
 	}
+	var choices []broadcast.ResumeChoice
+	if input.Paid != nil {
+		if *input.Paid {
+			return models.Invalid("paid", "Resuming can only make a broadcast free. Leave paid out to go on as before.")
+		}
+		choices = append(choices, broadcast.ForFree)
+	}
+	if input.RetryRefused != nil && !*input.RetryRefused {
+		choices = append(choices, broadcast.LeaveRefused)
+	}
 	return answerByID(c, func(id int64) (broadcast.Broadcast, error) {
-		return h.Broadcasts.Resume(ctx(c), actor(c), id, input.Version)
+		return h.Broadcasts.Resume(ctx(c), actor(c), id, input.Version, choices...)
 	})
 }
 

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 
@@ -16,11 +17,14 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 	input, err := decode[struct {
 		BotID int64 `json:"bot_id"`
 		broadcast.Plan
+		// Strict hides the plan's own, which cannot tell false from absent.
+		Strict  *bool           `json:"strict"`
 		Content content.Content `json:"content"`
 	}](c)
 	if err != nil {
 		return err
 	}
+	input.Plan.Strict = *cmp.Or(input.Strict, new(broadcast.DefaultOptions().Strict))
 	created, err := h.Broadcasts.Create(ctx(c), actor(c), input.BotID, input.Plan, &input.Content)
 	if err != nil {
 		return err

@@ -28,12 +28,12 @@ func (h *Handler) sendDirect(c echo.Context) error {
 }
 
 // onDirect serves a use case on one direct message.
-func onDirect(useCase func(ctx context.Context, actor account.Actor, botID, id int64) (outbox.Delivery, error)) echo.HandlerFunc {
+func onDirect(useCase func(ctx context.Context, actor account.Actor, botID, id int64) (outbox.DirectDelivery, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		botID, err := route.ID(c, "bot")
 		if err != nil {
 			return err
 		}
-		return answerByID(c, func(id int64) (outbox.Delivery, error) { return useCase(ctx(c), actor(c), botID, id) })
+		return answerByID(c, func(id int64) (outbox.DirectDelivery, error) { return useCase(ctx(c), actor(c), botID, id) })
 	}
 }

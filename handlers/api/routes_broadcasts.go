@@ -23,7 +23,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/previews", account.Operator, byID(b.Preview)),
 		route.Get("/broadcasts/:id/previews", account.Operator, route.WithID("id", h.listPreviews)),
 		route.Get("/broadcasts/:id/estimate", account.Support, byID(b.Estimate)),
-		route.Get("/broadcasts/:id/preflight", account.Support, byID(b.Preflight)),
+		route.Get("/broadcasts/:id/preflight", account.Support, h.showPreflight),
 		route.Get("/broadcasts/:id/approval", account.Support, h.showApproval),
 		route.Post("/broadcasts/:id/approval", account.Operator, h.requestApproval),
 		route.Post("/broadcasts/:id/approve", account.Operator, byIDWith(b.Approve)),

@@ -41,7 +41,7 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, models.Invalid("audience.topic", "Choose a topic."), h.newBroadcastPage)
 	}
-	plan := broadcast.Plan{Name: c.FormValue("name"), Audience: audience.Definition{Topic: topic}}
+	plan := broadcast.Plan{Name: c.FormValue("name"), Audience: audience.Definition{Topic: topic}, Options: broadcast.DefaultOptions()}
 	b, err := h.Broadcasts.Create(ctx(c), actor(c), botID, plan, nil)
 	if err != nil {
 		return h.refuse(c, err, h.newBroadcastPage)

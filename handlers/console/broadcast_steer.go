@@ -38,7 +38,7 @@ func (h *Handler) resumeBroadcast(c echo.Context) error {
 		return err
 	}
 	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "", func(id int64) (broadcast.Broadcast, error) {
-		return h.Broadcasts.Resume(ctx(c), actor(c), id, int(version))
+		return h.Broadcasts.Resume(ctx(c), actor(c), id, int(version), broadcast.ResumeChoice(c.FormValue("choice")))
 	})
 }
 

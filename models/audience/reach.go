@@ -20,7 +20,8 @@ type Undeliverable struct {
 }
 
 // MarkUndeliverable takes chats out of reach. It passes over strangers, and
-// over chats that came back after the call began.
+// over chats that came back after the call began. A block stays one, or an
+// operator could undo it by restoring the chat.
 func MarkUndeliverable(tx *gorm.DB, chats []Undeliverable) error {
 	if len(chats) == 0 {
 		return nil
@@ -42,7 +43,7 @@ func MarkUndeliverable(tx *gorm.DB, chats []Undeliverable) error {
 		), locked AS MATERIALIZED (
 			SELECT s.id, told.reach, told.cause
 			FROM told JOIN subscribers s ON s.id = (SELECT id FROM subscribers WHERE bot_id = told.bot_id AND chat_id = told.chat_id)
-			WHERE s.reach <> told.reach AND (s.restored_at IS NULL OR s.restored_at <= told.at)
+			WHERE s.reach NOT IN (told.reach, 'blocked') AND (s.restored_at IS NULL OR s.restored_at <= told.at)
 			ORDER BY s.id FOR UPDATE OF s
 		), marked AS (
 			UPDATE subscribers s SET reach = locked.reach FROM locked WHERE s.id = locked.id

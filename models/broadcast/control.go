@@ -2,6 +2,7 @@ package broadcast
 
 import (
 	"context"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -31,9 +32,20 @@ func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broad
 	})
 }
 
+// ResumeChoice changes what a resume does.
+type ResumeChoice string
+
+// The choices.
+const (
+	// ForFree sends the rest of a paid broadcast without Stars.
+	ForFree ResumeChoice = "for_free"
+	// LeaveRefused leaves failed the copies whose refusals halted the broadcast.
+	LeaveRefused ResumeChoice = "leave_refused"
+)
+
 // Resume sends the unsent rest: on a newer, previewed version if one is given,
 // and otherwise on the same. Resuming twice is harmless.
-func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
+func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
 	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		moves := version != 0 && version != b.SendingVersion
 		switch {
@@ -43,6 +55,8 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 			return models.Conflict("%s", b.StopCause.Explain())
 		case !b.Status.Stopped() && moves:
 			return models.Conflict("Pause the broadcast before you move it to another version.")
+		case !b.Status.Stopped() && b.Paid && slices.Contains(choices, ForFree):
+			return models.Conflict("The broadcast is going on as a paid one. Pause it before you make it free.")
 		case !b.Status.Stopped():
 			return nil
 		case moves:
@@ -50,7 +64,13 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 				return err
 			}
 		}
+		if err := b.applyChoices(tx, actor, choices); err != nil {
+			return err
+		}
 		if err := outbox.ResetMeter(tx, id); err != nil {
+			return err
+		}
+		if err := outbox.TryNow(tx, b.BotID); err != nil {
 			return err
 		}
 		switch cause, err := b.brake(tx); {
@@ -67,6 +87,30 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		}
 		return b.wake(tx)
 	})
+}
+
+func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []ResumeChoice) error {
+	if b.Paid && slices.Contains(choices, ForFree) {
+		if err := b.set(tx, `paid = false, stars_cap = 0`); err != nil {
+			return err
+		}
+		if err := b.audit(tx, actor, actionTuned, "Changed the rest of %s from paid to free"); err != nil {
+			return err
+		}
+	}
+	if b.StopCause != outbox.StopManyRefusals || slices.Contains(choices, LeaveRefused) {
+		return nil
+	}
+	queued, err := outbox.RequeueRefused(tx, b.ID)
+	if err != nil || queued == 0 {
+		return err
+	}
+	return b.audit(tx, actor, actionResumed, "Queued the refused copies of %s again: %d", queued)
+}
+
+// Refused counts the copies that Telegram refused for an unrecognised reason.
+func (b Broadcast) Refused() int64 {
+	return b.Tallies.Of(outbox.KindCopy).Where(func(t outbox.Tally) bool { return t.Reason == outbox.ReasonUnrecognised }).Counts().Failed
 }
 
 // moveTo makes the unsent rest go out as a newer version. The caller holds the lane.
@@ -137,6 +181,11 @@ func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning 
 		err := b.set(tx, `top_speed = ?, send_first = ?, strict = ?, stars_cap = ?`, tuned.TopSpeed, tuned.SendFirst, tuned.Strict, tuned.StarsCap)
 		if err != nil {
 			return err
+		}
+		if tuned.Strict && !b.Strict {
+			if err := outbox.StopRiskyRetries(tx, b.BotID, id); err != nil {
+				return err
+			}
 		}
 		err = b.audit(tx, actor, actionTuned, "Set %s to top speed %d, send first %t, strict %t, Stars cap %d (0 is none)",
 			tuned.TopSpeed, tuned.SendFirst, tuned.Strict, tuned.StarsCap)

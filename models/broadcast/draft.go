@@ -86,8 +86,8 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, id int64) (B
 	}
 	plan := original.Plan()
 	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
-	// Stars are spent only by a choice made for that very broadcast.
-	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap = "", nil, false, 0
+	// Stars are spent, and duplicates risked, only by a choice made for that very broadcast.
+	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
 	if original.Version == 0 {
 		return s.Create(ctx, actor, original.BotID, plan, nil)
 	}

@@ -18,7 +18,7 @@ type Options struct {
 	// Paid spends Stars for a paid bot's full rate, up to StarsCap.
 	Paid     bool  `json:"paid"`
 	StarsCap int64 `json:"stars_cap"`
-	// Strict never retries a call that may have arrived.
+	// Strict never retries a call that may have arrived. It alone is on by default.
 	Strict bool `json:"strict"`
 	// Urgent overrides quiet hours.
 	Urgent bool `json:"urgent"`
@@ -36,6 +36,9 @@ type Options struct {
 	// ExpiresAt ends whatever is still unsent.
 	ExpiresAt *time.Time `json:"expires_at"`
 }
+
+// DefaultOptions are those of a new broadcast.
+func DefaultOptions() Options { return Options{Strict: true} }
 
 // checked returns the options as they are stored, or CodeInvalid.
 func (o Options) checked(sender bot.Bot) (Options, error) {

@@ -10,12 +10,20 @@ import (
 const (
 	strikesToTrip = 3
 	maxProbePause = 30 * time.Second
+	// maxTrialPause keeps a day of server errors to about fifty trials.
+	maxTrialPause = 30 * time.Minute
 	// ProbeTimeout is how long a probe may take before another process tries one.
 	ProbeTimeout = 10 * time.Second
 )
 
 // strikes reports whether a verdict suggests that the way to Telegram is broken.
-func (v Verdict) strikes() bool { return v == NeverWritten || v == Unanswered || v == ServerFailed }
+func (v Verdict) strikes() bool { return v == NeverWritten || v == Intercepted || v.leavesDoubt() }
+
+// leavesDoubt reports whether the message may have arrived all the same.
+func (v Verdict) leavesDoubt() bool { return v == Unanswered || v == ServerFailed }
+
+// holdsLane reports whether nothing can be sent until an admin has acted.
+func (v Verdict) holdsLane() bool { return v == TokenRefused || v == BotFrozen }
 
 // tripped reports whether the breaker has stopped the lane. It then probes at
 // growing pauses, and lets one trial delivery follow a probe that passed.
@@ -38,24 +46,41 @@ func (l *lane) hear(result Result, now time.Time) {
 		if l.tripped() && (!wasTripped || result.Job.trial) {
 			l.pauseProbes(now)
 		}
-	default:
-		l.Strikes, l.Probes, l.ProbePassed = 0, 0, false
-		if verdict == TokenRefused {
-			l.refuseToken(result.TokenRevision)
+		// A probe can pass while every send fails. Each trial then leaves a
+		// recipient in doubt, so trials grow much rarer than probes do.
+		if l.tripped() && result.Job.trial && verdict.leavesDoubt() && !result.Job.Call.Kind.repeatable() {
+			l.LostTrials++
+			l.ProbeAt = later(l.ProbeAt, now.Add(doubling(l.LostTrials, maxTrialPause)))
 		}
+	default:
+		l.Strikes, l.Probes, l.LostTrials, l.ProbePassed = 0, 0, 0, false
+		l.holdFor(result.Outcome, result.TokenRevision)
 	}
 }
 
-// refuseToken holds the lane, unless an admin has replaced that token since.
-func (l *lane) refuseToken(revision int) { l.RefusedRevision = max(l.RefusedRevision, revision) }
+// holdFor holds the lane if the outcome calls for it, unless an admin has saved a token since.
+func (l *lane) holdFor(outcome Outcome, tokenRevision int) {
+	if outcome.Verdict.holdsLane() && tokenRevision >= l.RefusedRevision {
+		l.RefusedRevision, l.HoldReason = tokenRevision, outcome.Reason
+	}
+}
+
+// TryNow ends the pause after a lost trial, for someone who would rather risk
+// one more than wait. The caller holds the lane.
+func TryNow(tx *gorm.DB, botID int64) error {
+	return changeLane(tx, botID, func(l *lane, now time.Time) error {
+		if l.LostTrials > 0 {
+			l.ProbeAt = now
+		}
+		return nil
+	})
+}
 
 // SettleProbe records the outcome of the probe that a Grant asked for.
 func (s *Store) SettleProbe(ctx context.Context, botID int64, tokenRevision int, outcome Outcome) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
 		return changeLane(tx, botID, func(l *lane, now time.Time) error {
-			if outcome.Verdict == TokenRefused {
-				l.refuseToken(tokenRevision)
-			}
+			l.holdFor(outcome, tokenRevision)
 			switch {
 			case !l.tripped():
 			case outcome.Verdict == Delivered:

@@ -27,28 +27,37 @@ type Direct struct {
 	// Text is Telegram HTML, without placeholders.
 	Text      string     `json:"text"`
 	ExpiresAt *time.Time `json:"expires_at"`
+	// Strict is on unless it says false, which chooses retries after a server error.
+	Strict *bool `json:"strict"`
+}
+
+// DirectDelivery is a direct message as it stands.
+type DirectDelivery struct {
+	Delivery
+	Strict bool `json:"strict"`
 }
 
 // SendDirect queues a message ahead of broadcasts. The same key returns the
 // same message; with another body it is CodeConflict. It needs an operator.
 // The delivery is its own record, so no audit entry is written.
-func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, key string, direct Direct) (Delivery, error) {
+func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, key string, direct Direct) (DirectDelivery, error) {
 	if err := actor.RequireOn(account.Operator, botID); err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
 	key, err := models.RequiredText("Idempotency-Key", key, maxIdempotencyKey)
 	if err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
 	if direct.ChatID == 0 || direct.ChatID > maxChatID || direct.ChatID < -maxChatID {
-		return Delivery{}, models.Invalid("chat_id", "chat_id must be the number of a Telegram chat.")
+		return DirectDelivery{}, models.Invalid("chat_id", "chat_id must be the number of a Telegram chat.")
 	}
 	letter := Letter{
 		BotID: botID, ChatID: direct.ChatID, Kind: KindDirect, Key: "direct:" + key,
 		Message: content.Message{Text: direct.Text}, ExpiresAt: direct.ExpiresAt,
+		RisksDuplicate: direct.Strict != nil && !*direct.Strict,
 	}
 	if err := letter.Message.Validate(); err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
 	var id int64
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -62,7 +71,7 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 		return err
 	})
 	if err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
 	return s.FindDirect(ctx, actor, botID, id)
 }
@@ -79,32 +88,32 @@ func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
 		Same bool
 	}
 	err = tx.Raw(`
-		SELECT id, chat_id IN (?, ?) AND message = ?::jsonb AND expires_at IS NOT DISTINCT FROM ?::timestamptz AS same
+		SELECT id, chat_id IN (?, ?) AND message = ?::jsonb AND expires_at IS NOT DISTINCT FROM ?::timestamptz AND strict = ? AS same
 		FROM deliveries WHERE bot_id = ? AND key = ?`,
-		letter.ChatID, currentChatID, models.JSON(letter.Message), letter.ExpiresAt, letter.BotID, letter.Key).Scan(&stored).Error
+		letter.ChatID, currentChatID, models.JSON(letter.Message), letter.ExpiresAt, !letter.RisksDuplicate, letter.BotID, letter.Key).Scan(&stored).Error
 	if err != nil {
 		return 0, fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
 	}
 	if !stored.Same {
-		return 0, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text or expiry.", stored.ID)
+		return 0, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text, expiry or strict.", stored.ID)
 	}
 	return stored.ID, nil
 }
 
 // FindDirect returns a direct message to an operator, or CodeNotFound.
-func (s *Store) FindDirect(ctx context.Context, actor account.Actor, botID, id int64) (Delivery, error) {
+func (s *Store) FindDirect(ctx context.Context, actor account.Actor, botID, id int64) (DirectDelivery, error) {
 	if err := actor.RequireOn(account.Operator, botID); err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
 	return findDirect(s.db.With(ctx), botID, id)
 }
 
 // CancelDirect cancels a direct message that still waits. One that has left is CodeConflict.
-func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id int64) (Delivery, error) {
+func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id int64) (DirectDelivery, error) {
 	if err := actor.RequireOn(account.Operator, botID); err != nil {
-		return Delivery{}, err
+		return DirectDelivery{}, err
 	}
-	var message Delivery
+	var message DirectDelivery
 	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		cancelled := tx.Exec(`
 			UPDATE deliveries SET status = 'cancelled', reason = ?, detail = '', changed_at = clock_timestamp()
@@ -126,20 +135,21 @@ func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id
 	return message, err
 }
 
-func findDirect(tx *gorm.DB, botID, id int64) (Delivery, error) {
+func findDirect(tx *gorm.DB, botID, id int64) (DirectDelivery, error) {
 	// A closed gate runs no claim, so nothing else would notice the expiry.
 	err := tx.Exec(`
 		UPDATE deliveries SET status = 'expired', reason = ?, detail = '', changed_at = clock_timestamp()
 		WHERE id = ? AND bot_id = ? AND status IN ('pending', 'retry') AND expires_at <= clock_timestamp()`, ReasonExpired, id, botID).Error
 	if err != nil {
-		return Delivery{}, fmt.Errorf("expire message %d: %w", id, err)
+		return DirectDelivery{}, fmt.Errorf("expire message %d: %w", id, err)
 	}
-	found, err := readDeliveries(selectDeliveries(tx).Where("d.id = ? AND d.bot_id = ? AND d.kind = 'direct'", id, botID))
+	var found DirectDelivery
+	err = tx.Table("deliveries d").Select(deliveryColumns+", d.strict").Where("d.id = ? AND d.bot_id = ? AND d.kind = 'direct'", id, botID).Scan(&found).Error
 	if err != nil {
-		return Delivery{}, err
+		return found, fmt.Errorf("read message %d: %w", id, err)
 	}
-	if len(found) == 0 {
-		return Delivery{}, models.NotFound("message")
+	if found.ID == 0 {
+		return found, models.NotFound("message")
 	}
-	return found[0], nil
+	return found, nil
 }

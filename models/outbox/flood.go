@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// unclearFloodRest is the wait after a 429 that names none.
-	unclearFloodRest = 5 * time.Second
-	maxReportedWait  = 24 * time.Hour
+	// unclearFloodRest is the wait after a flood that names none. It doubles while they repeat.
+	unclearFloodRest         = 5 * time.Second
+	maxUnclearFloodDoublings = 6
+	maxReportedWait          = 24 * time.Hour
 
 	actionFloodReported account.Action = "gate.raise"
 )
@@ -44,6 +45,21 @@ func (s *Store) RaiseGate(ctx context.Context, job Job, wait time.Duration) erro
 			return nil
 		})
 	})
+}
+
+// lengthenRest rests the lane for longer with each flood in a row that names no
+// wait. Calls that were in flight together count as one.
+func (l *lane) lengthenRest(tx *gorm.DB, result Result, now time.Time) error {
+	switch verdict := result.Outcome.Verdict; {
+	case result.Job.claimedAt.Before(l.UnclearFloodAt):
+	case verdict == Delivered:
+		l.UnclearFloods = 0
+	case verdict == FloodedUnclearly:
+		rest := unclearFloodRest << min(l.UnclearFloods, maxUnclearFloodDoublings)
+		l.UnclearFloods, l.UnclearFloodAt = l.UnclearFloods+1, now
+		return l.raise(tx, now, rest)
+	}
+	return nil
 }
 
 // ReportFlood stores a wait that another program met with the same bot.

@@ -28,6 +28,8 @@ type Gate struct {
 	NotBefore *time.Time `json:"not_before"`
 	// Reason is a plain sentence, and empty while the gate is open.
 	Reason string `json:"reason"`
+	// Hold is set while the gate is held.
+	Hold Reason `json:"-"`
 	// Pace is the messages a second allowed now; FreePace, those without Stars.
 	Pace     float64 `json:"pace"`
 	FreePace float64 `json:"free_pace"`
@@ -56,9 +58,13 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	gate := Gate{State: GateOpen, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
 	switch {
 	case l.held():
-		gate.State, gate.Reason = GateHeld, "Telegram refused the bot's token. An admin must replace it."
+		why := l.HoldReason.Explain()
+		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, why.What+" "+why.Next
 	case l.NotBefore.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.NotBefore
+	case l.LostTrials > 0 && l.ProbeAt.After(now):
+		gate.State, gate.NotBefore = GateWaiting, &l.ProbeAt
+		gate.Reason = "Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."
 	case l.tripped() && l.ProbeAt.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.ProbeAt
 	}

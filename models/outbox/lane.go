@@ -29,6 +29,10 @@ type lane struct {
 	ProbeAt         time.Time `json:"probe_at"`
 	ProbePassed     bool      `json:"probe_passed"`
 	RefusedRevision int       `json:"refused_revision"`
+	HoldReason      Reason    `json:"hold_reason"`
+	LostTrials      int       `json:"lost_trials"`
+	UnclearFloods   int       `json:"unclear_floods"`
+	UnclearFloodAt  time.Time `json:"unclear_flood_at"`
 
 	TokenRevision int            `json:"-"`
 	Rate          int            `json:"-"`
@@ -39,7 +43,7 @@ type lane struct {
 }
 
 const selectLanes = `
-	SELECT l.*, b.token_revision, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours
+	SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours
 	FROM lanes l
 	CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
 
@@ -100,7 +104,8 @@ func saveLanes(tx *gorm.DB, lanes []*lane) error {
 		SET not_before = c.not_before, next_slot = c.next_slot, next_free_slot = c.next_free_slot,
 		    refused_share = c.refused_share, recovering_since = c.recovering_since, turn = c.turn,
 		    strikes = c.strikes, probes = c.probes, probe_at = c.probe_at, probe_passed = c.probe_passed,
-		    refused_revision = c.refused_revision
+		    refused_revision = c.refused_revision, hold_reason = c.hold_reason, lost_trials = c.lost_trials,
+		    unclear_floods = c.unclear_floods, unclear_flood_at = c.unclear_flood_at
 		FROM json_populate_recordset(NULL::lanes, ?) c
 		WHERE l.bot_id = c.bot_id`, models.JSON(lanes)).Error
 	if err != nil {

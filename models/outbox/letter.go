@@ -22,15 +22,17 @@ type Letter struct {
 	Message content.Message
 	// ExpiresAt is optional. A reply expires after ten minutes in any case.
 	ExpiresAt *time.Time
+	// RisksDuplicate has it tried again after a server error.
+	RisksDuplicate bool
 }
 
 // Enqueue queues a letter unless its key is taken. It never waits for the lane.
 func Enqueue(tx *gorm.DB, letter Letter) error {
 	err := tx.Exec(`
-		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, expires_at)
-		VALUES (?, ?, ?, ?, ?, LEAST(?::timestamptz, CASE WHEN ? THEN clock_timestamp() + make_interval(secs => ?) END))
+		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, strict, expires_at)
+		VALUES (?, ?, ?, ?, ?, ?, LEAST(?::timestamptz, CASE WHEN ? THEN clock_timestamp() + make_interval(secs => ?) END))
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
-		letter.BotID, letter.ChatID, letter.Kind, letter.Key, models.JSON(letter.Message),
+		letter.BotID, letter.ChatID, letter.Kind, letter.Key, models.JSON(letter.Message), !letter.RisksDuplicate,
 		letter.ExpiresAt, letter.Kind == KindReply, replyLifetime.Seconds()).Error
 	if err != nil {
 		return fmt.Errorf("enqueue a %s for bot %d: %w", letter.Kind, letter.BotID, err)

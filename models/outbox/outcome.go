@@ -16,20 +16,28 @@ const (
 	FloodedUnclearly Verdict = "flooded_unclearly"
 	// NeverWritten: the request did not leave this process.
 	NeverWritten Verdict = "never_written"
+	// Intercepted: turned away on the way, as by a proxy, so nothing was sent.
+	Intercepted Verdict = "intercepted"
 	// Unanswered: the request left, and nothing shows whether it arrived.
 	Unanswered Verdict = "unanswered"
 	// ServerFailed: the server answered that it failed; it may still have sent.
 	ServerFailed Verdict = "server_failed"
 	// ChatBlocked: the chat blocked or removed the bot.
 	ChatBlocked Verdict = "chat_blocked"
-	// ChatUnreachable: the chat is gone, never met the bot, or may not be written to.
+	// ChatUnreachable: the chat is gone, or never met the bot.
 	ChatUnreachable Verdict = "chat_unreachable"
+	// ChatRefuses: the chat does not take this message, and may take the next.
+	ChatRefuses Verdict = "chat_refuses"
 	// ChatMoved: the chat has a new id.
 	ChatMoved Verdict = "chat_moved"
 	// ContentRefused: the message is at fault, so every recipient would fail alike.
 	ContentRefused Verdict = "content_refused"
 	// TokenRefused: the bot's credentials are at fault.
 	TokenRefused Verdict = "token_refused"
+	// BotFrozen: the bot may send nothing, though its credentials are good.
+	BotFrozen Verdict = "bot_frozen"
+	// PaymentRefused: the call asked to spend Stars, and may not.
+	PaymentRefused Verdict = "payment_refused"
 	// Refused: refused for any other cause.
 	Refused Verdict = "refused"
 	// GivenBack: the worker made no call. No classifier returns it.

@@ -57,18 +57,21 @@ func (s *Store) Settle(ctx context.Context, results []Result) error {
 // is still the last word on its row.
 func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition, error) {
 	type row struct {
-		ID        int64
-		Status    Status
-		Reason    Reason
-		ClaimedAt time.Time
+		ID, ChatID int64
+		Status     Status
+		Reason     Reason
+		ClaimedAt  time.Time
+		Risk       risk `gorm:"embedded"`
 	}
 	ids := make([]int64, len(results))
 	for i, result := range results {
 		ids[i] = result.Job.id
 	}
 	var locked []row
-	err := tx.Raw(`SELECT id, status, reason, claimed_at FROM deliveries WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`,
-		models.Array(ids)).Scan(&locked).Error
+	err := tx.Raw(`
+		SELECT id, chat_id, status, reason, claimed_at, may_have_arrived,
+		       CASE WHEN kind = 'copy' THEN (SELECT strict FROM broadcasts WHERE id = d.broadcast_id) ELSE strict END AS strict
+		FROM deliveries d WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`, models.Array(ids)).Scan(&locked).Error
 	if err != nil {
 		return nil, fmt.Errorf("lock deliveries to settle: %w", err)
 	}
@@ -78,9 +81,14 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 	}
 
 	var transitions []transition
-	for _, result := range results {
+	for i := range results {
+		result := &results[i]
 		job, stored := result.Job, rows[result.Job.id]
-		t := decide(job, result.Outcome, s.limits)
+		if audience.Erased(stored.ChatID) {
+			// The server's words may name the chat.
+			result.Outcome.Description = ""
+		}
+		t := decide(job, stored.Risk, result.Outcome, s.limits)
 		reaped := stored.Reason == ReasonSenderDied
 		// Word that the message arrived outranks whatever was decided without it.
 		proves := t.Status == Sent && (stored.Status != Sent || stored.Reason == ReasonMarkedSent)
@@ -133,6 +141,14 @@ func settleChats(tx *gorm.DB, results []Result) error {
 		case ChatUnreachable:
 			chat.Reach = audience.Unreachable
 			lost = append(lost, chat)
+		case ChatRefuses:
+			switch gone, err := keepsRefusing(tx, result); {
+			case err != nil:
+				return err
+			case gone:
+				chat.Reach = audience.Unreachable
+				lost = append(lost, chat)
+			}
 		case ChatMoved:
 			if err := audience.MoveChat(tx, job.BotID, job.Call.ChatID, outcome.MovedTo); err != nil {
 				return err

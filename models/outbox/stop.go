@@ -24,6 +24,7 @@ const (
 // Causes of a halt: something is wrong, and someone should look before going on.
 const (
 	StopContentRefused StopCause = "content_refused"
+	StopPaymentRefused StopCause = "payment_refused"
 	StopManyRefusals   StopCause = "many_refusals"
 	StopAudienceGrew   StopCause = "audience_grew"
 )
@@ -35,7 +36,7 @@ const (
 )
 
 func (c StopCause) halts() bool {
-	return c == StopContentRefused || c == StopManyRefusals || c == StopAudienceGrew
+	return c == StopContentRefused || c == StopPaymentRefused || c == StopManyRefusals || c == StopAudienceGrew
 }
 
 // Explain tells the cause, and the way on, in plain words.
@@ -51,8 +52,10 @@ func (c StopCause) Explain() string {
 		return "The database was restored from a backup, so Sluice does not know what was sent, or who opted out, after that backup. Resuming may send duplicates."
 	case StopContentRefused:
 		return "Telegram refused the message itself. Fix it, preview the new version, and resume on that."
+	case StopPaymentRefused:
+		return "Telegram refused to send it for Stars. Nobody has been skipped, and the rest can go on for free."
 	case StopManyRefusals:
-		return fmt.Sprintf("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume.", refusalsToHalt)
+		return fmt.Sprintf("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume. Resuming can take those recipients along.", refusalsToHalt)
 	case StopAudienceGrew:
 		return "The audience has grown by more than a tenth since it was confirmed. Confirm the new count to send."
 	}

@@ -32,8 +32,17 @@ type transition struct {
 	BackoffSeconds float64 `json:"backoff_seconds"`
 }
 
+// risk is how a delivery stands to a duplicate. It is read with the result, so
+// that a broadcast which has just been made strict repeats nothing.
+type risk struct {
+	// Strict forbids a retry after a server error.
+	Strict bool
+	// MayHaveArrived says that an earlier call was left in doubt.
+	MayHaveArrived bool
+}
+
 // decide is the outcome table: a pure function from a result to the next state.
-func decide(job Job, outcome Outcome, limits Limits) transition {
+func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	t := transition{
 		ID: job.id, Reason: outcome.Reason, Detail: groupable(outcome.Description),
 		Attempts: job.attempts + 1, Floods: job.floods, RefusedVersion: job.refusedVersion,
@@ -42,7 +51,7 @@ func decide(job Job, outcome Outcome, limits Limits) transition {
 	switch outcome.Verdict {
 	case Delivered:
 		t.Status, t.Reason, t.Detail, t.MessageIDs = Sent, "", "", outcome.MessageIDs
-	case GivenBack, TokenRefused:
+	case GivenBack, TokenRefused, BotFrozen, PaymentRefused:
 		t.Status, t.Attempts = Pending, job.attempts
 	case Flooded:
 		// A chat that keeps drawing 429s goes behind everyone else.
@@ -52,12 +61,16 @@ func decide(job Job, outcome Outcome, limits Limits) transition {
 		}
 	case FloodedUnclearly:
 		t.Status = Held
-	case NeverWritten:
-		t.retry(job, limits)
+	case NeverWritten, Intercepted:
+		// A trial tests the way to Telegram, at no cost to its recipient.
+		if job.trial {
+			t.Attempts = job.attempts
+		}
+		t.retry(job, risk, limits)
 	case Unanswered, ServerFailed:
 		t.Status, t.MayHaveArrived = Unknown, true
-		if job.Call.Kind.repeatable() || (outcome.Verdict == ServerFailed && !job.strict) {
-			t.retry(job, limits)
+		if job.Call.Kind.repeatable() || (outcome.Verdict == ServerFailed && !risk.Strict) {
+			t.retry(job, risk, limits)
 		}
 	case ChatMoved:
 		// The claim readdresses it. The cap on attempts ends a chain of moves.
@@ -67,25 +80,25 @@ func decide(job Job, outcome Outcome, limits Limits) transition {
 		}
 	case ContentRefused:
 		t.Status, t.RefusedVersion = refusedContentStatus(job), job.version
-	case ChatBlocked, ChatUnreachable, Refused:
+	case ChatBlocked, ChatUnreachable, ChatRefuses, Refused:
 		t.Status = Failed
 	}
-	if outcome.Partial && !job.Call.Kind.repeatable() {
-		t.MayHaveArrived = true
-		if t.Status.waiting() || t.Status == Held {
-			t.Status, t.Reason = Unknown, ReasonPartialAlbum
-		}
+	if outcome.Partial {
+		t.Status, t.Reason, t.MayHaveArrived = Unknown, ReasonPartialAlbum, true
 	}
 	return t
 }
 
-// retry schedules another attempt, or fails the delivery once a cap is reached.
-func (t *transition) retry(job Job, limits Limits) {
+// retry schedules another attempt, or ends the delivery once a cap is reached.
+func (t *transition) retry(job Job, risk risk, limits Limits) {
 	if t.FailingSince == nil {
 		t.FailingSince = &job.clock
 	}
 	if t.Attempts >= limits.MaxAttempts || job.clock.Sub(*t.FailingSince) >= limits.MaxRetryAge {
 		t.Status = Failed
+		if (t.MayHaveArrived || risk.MayHaveArrived) && !job.Call.Kind.repeatable() {
+			t.Status = Unknown
+		}
 		return
 	}
 	t.Status, t.BackoffSeconds = Retry, doubling(job.attempts, maxBackoff).Seconds()

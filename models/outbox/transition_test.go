@@ -32,8 +32,12 @@ func TestDecide(t *testing.T) {
 		{"UnansweredIsUnknown", Job{Call: aCopy}, Outcome{Verdict: Unanswered}, Unknown, 1, 0, true},
 		{"UnansweredReplyIsUnknown", Job{Call: aReply}, Outcome{Verdict: Unanswered}, Unknown, 1, 0, true},
 		{"UnansweredEditRetries", Job{Call: anEdit}, Outcome{Verdict: Unanswered}, Retry, 1, 1, true},
-		{"ServerErrorRetriesAndIsMarked", Job{Call: aCopy}, Outcome{Verdict: ServerFailed}, Retry, 1, 1, true},
-		{"StrictServerErrorIsUnknown", Job{Call: aCopy, strict: true}, Outcome{Verdict: ServerFailed}, Unknown, 1, 0, true},
+		{"ServerErrorIsUnknown", Job{Call: aCopy}, Outcome{Verdict: ServerFailed}, Unknown, 1, 0, true},
+		{"InterceptedRetries", Job{Call: aCopy}, Outcome{Verdict: Intercepted}, Retry, 1, 1, false},
+		{"InterceptedTrialIsNoAttempt", Job{Call: aCopy, attempts: 7, trial: true}, Outcome{Verdict: Intercepted}, Retry, 7, 128, false},
+		{"RefusingChatFails", Job{Call: aCopy}, Outcome{Verdict: ChatRefuses}, Failed, 1, 0, false},
+		{"FrozenBotIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: BotFrozen}, Pending, 0, 0, false},
+		{"RefusedPaymentIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: PaymentRefused}, Pending, 0, 0, false},
 		{"BlockedFails", Job{Call: aCopy}, Outcome{Verdict: ChatBlocked}, Failed, 1, 0, false},
 		{"UnreachableFails", Job{Call: aCopy}, Outcome{Verdict: ChatUnreachable}, Failed, 1, 0, false},
 		{"MovedWaitsAgain", Job{Call: aCopy}, Outcome{Verdict: ChatMoved}, Pending, 1, 0, false},
@@ -44,12 +48,12 @@ func TestDecide(t *testing.T) {
 		{"RefusedTokenIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: TokenRefused}, Pending, 0, 0, false},
 		{"OtherRefusalFails", Job{Call: aCopy}, Outcome{Verdict: Refused}, Failed, 1, 0, false},
 		{"GivenBackIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: GivenBack}, Pending, 0, 0, false},
-		{"PartialAlbumIsNeverRepeated", Job{Call: aCopy, version: 1}, Outcome{Verdict: ContentRefused, Partial: true}, Unknown, 1, 0, true},
+		{"PartialAlbumIsNeverRepeated", Job{Call: aCopy, version: 1}, Outcome{Verdict: Refused, Partial: true}, Unknown, 1, 0, true},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			test.job.clock = now
-			got := decide(test.job, test.outcome, limits)
+			got := decide(test.job, risk{Strict: true}, test.outcome, limits)
 			require.Equal(t, test.status, got.Status)
 			require.Equal(t, test.attempts, got.Attempts)
 			require.Equal(t, test.backoff, got.BackoffSeconds)
@@ -58,8 +62,16 @@ func TestDecide(t *testing.T) {
 	}
 }
 
+func TestRetriesOfWhatMayHaveArrivedEndAsUnknown(t *testing.T) {
+	limits := Limits{MaxAttempts: 2, MaxRetryAge: time.Hour}
+	first, last := Job{Call: Call{Kind: KindCopy}}, Job{Call: Call{Kind: KindCopy}, attempts: 1}
+	require.Equal(t, Retry, decide(first, risk{}, Outcome{Verdict: ServerFailed}, limits).Status)
+	require.Equal(t, Unknown, decide(last, risk{}, Outcome{Verdict: ServerFailed}, limits).Status)
+	require.Equal(t, Unknown, decide(last, risk{MayHaveArrived: true}, Outcome{Verdict: NeverWritten}, limits).Status)
+}
+
 func TestBackoffStopsAtFiveMinutes(t *testing.T) {
-	got := decide(Job{attempts: 80}, Outcome{Verdict: NeverWritten}, Limits{MaxAttempts: 100, MaxRetryAge: time.Hour})
+	got := decide(Job{attempts: 80}, risk{}, Outcome{Verdict: NeverWritten}, Limits{MaxAttempts: 100, MaxRetryAge: time.Hour})
 	require.Equal(t, 300.0, got.BackoffSeconds)
 }
 

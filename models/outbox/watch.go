@@ -25,7 +25,7 @@ type watch struct {
 // troublesLane reports whether a result can change a lane that is in good order.
 func (r Result) troublesLane() bool {
 	switch verdict := r.Outcome.Verdict; {
-	case verdict.strikes(), verdict == TokenRefused, verdict == ContentRefused, verdict == Refused:
+	case verdict.strikes(), verdict.holdsLane(), verdict == FloodedUnclearly, verdict == PaymentRefused, verdict == ContentRefused, verdict == Refused:
 		return true
 	default:
 		return r.Job.capped && verdict != Delivered
@@ -45,7 +45,7 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	array := func(set map[int64]bool) pgtype.Array[int64] { return models.Array(slices.Collect(maps.Keys(set))) }
 	var lanes []*lane
 	err := tx.Raw(selectLanes+`
-		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.bot_id = ANY (ARRAY(
+		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (ARRAY(
 			SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
 			FROM meters m WHERE m.broadcast_id = ANY (?) AND m.refusals > 0)))
 		ORDER BY l.bot_id
@@ -67,6 +67,9 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	for _, result := range results {
 		if l := w.lanes[result.Job.BotID]; l != nil {
 			l.hear(result, now)
+			if err := l.lengthenRest(tx, result, now); err != nil {
+				return nil, err
+			}
 			if err := w.watchBroadcast(tx, result); err != nil {
 				return nil, err
 			}
@@ -75,7 +78,7 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	return w, nil
 }
 
-// watchBroadcast halts a broadcast whose content, or whose every copy, is refused.
+// watchBroadcast halts a broadcast whose content, payment or every copy is refused.
 func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 	job, outcome := result.Job, result.Outcome
 	if job.Call.Kind != KindCopy {
@@ -94,6 +97,8 @@ func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 	switch {
 	case outcome.Verdict == ContentRefused && job.version == r.SendingVersion:
 		stop.Cause = StopContentRefused
+	case outcome.Verdict == PaymentRefused && r.Paid:
+		stop.Cause = StopPaymentRefused
 	case r.Meter.Refusals >= refusalsToHalt:
 		stop.Cause = StopManyRefusals
 	default:

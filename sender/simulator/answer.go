@@ -79,12 +79,18 @@ func tooManyRequests(seconds int) answer {
 
 // inAlbum rewords the refusals that Telegram meets only once it sends an album's items.
 func (e *apiError) inAlbum() *apiError {
-	const wrapper = "failed to send message #1 with the error message "
-	switch {
-	case strings.HasSuffix(e.Description, blockedText):
-		return badRequest(wrapper + `"USER_IS_BLOCKED"`)
-	case strings.HasSuffix(e.Description, deactivatedText):
-		return forbidden(wrapper + `"User is deactivated"`)
+	_, cause, _ := strings.Cut(e.Description, ": ")
+	switch cause {
+	case blockedText:
+		return badRequest(itemFailed(1, "USER_IS_BLOCKED"))
+	case deactivatedText:
+		return forbidden(itemFailed(1, "User is deactivated"))
+	case strings.ToUpper(cause): // A raw name comes from beyond the server's own checks.
+		return badRequest(itemFailed(1, cause))
 	}
 	return e
+}
+
+func itemFailed(item int, cause string) string {
+	return fmt.Sprintf(`failed to send message #%d with the error message "%s"`, item, cause)
 }

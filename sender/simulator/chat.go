@@ -19,6 +19,8 @@ const (
 	NotFound
 	Kicked
 	NoRights
+	// TextOnly is a group that takes no media.
+	TextOnly
 )
 
 const (
@@ -105,7 +107,7 @@ func (c *chat) refuseWriting(id int64, media MediaType) *apiError {
 		return forbidden(deactivatedText)
 	case c.state == NeverStarted:
 		return forbidden("bot can't initiate conversation with a user")
-	case c.state == NoRights:
+	case c.state == NoRights, c.state == TextOnly && media != "":
 		return badRequest("not enough rights to send " + cmp.Or(string(media), "text message") + "s to the chat")
 	}
 	return nil

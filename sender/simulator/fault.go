@@ -59,13 +59,24 @@ func MalformedFlood(retryAfter string) Fault {
 	return Fault{ending: endScripted, answer: refusal.answer()}
 }
 
+// FloodAs400 answers a flood as Telegram sometimes does: a 400 with no parameters.
+func FloodAs400() Fault {
+	return Reject(http.StatusBadRequest, "Bad Request: too Many Requests: retry after 8")
+}
+
+// RejectItem refuses an album for the cause that one item met, counted from 1.
+func RejectItem(item int, cause string) Fault {
+	return Fault{ending: endScripted, answer: badRequest(itemFailed(item, cause)).answer()}
+}
+
 // BadGateway answers with a proxy's HTML 502.
-func BadGateway() Fault { return proxyPage(http.StatusBadGateway) }
+func BadGateway() Fault { return ProxyPage(http.StatusBadGateway) }
 
 // GatewayTimeout answers with a proxy's HTML 504.
-func GatewayTimeout() Fault { return proxyPage(http.StatusGatewayTimeout) }
+func GatewayTimeout() Fault { return ProxyPage(http.StatusGatewayTimeout) }
 
-func proxyPage(status int) Fault {
+// ProxyPage answers with a proxy's HTML page of any status.
+func ProxyPage(status int) Fault {
 	return Respond(status, fmt.Sprintf("<html><body><h1>%d %s</h1></body></html>", status, http.StatusText(status)))
 }
 

@@ -74,6 +74,7 @@ type Wait struct {
 // gate enforces the limits, and keeps the evidence of waits.
 type gate struct {
 	limits     Limits
+	standing   Standing
 	free, paid bucket
 	// uncharged is the share of paid messages that costs nothing.
 	uncharged bucket

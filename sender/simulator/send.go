@@ -74,7 +74,7 @@ func (b *Bot) send(r *request, items ...content) answer {
 	if flood, ok := b.gate.admit(b.clock(), chatID, len(items), paid); !ok {
 		return flood
 	}
-	refusal := b.chats[chatID].refuseWriting(chatID, items[0].media.Type)
+	refusal := cmp.Or(b.gate.standing.refuseSending(paid), b.chats[chatID].refuseWriting(chatID, items[0].media.Type))
 	if refusal == nil && paid {
 		refusal = b.charge(len(items))
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/sluice/models"
@@ -31,6 +32,10 @@ func readAnswer(x exchange) answer {
 	// What is not JSON leaves every field empty, and a field of the wrong type
 	// leaves that one empty. Both are then judged by what is missing.
 	_ = json.Unmarshal(x.body, &a)
+	if string(a.OK) != "false" {
+		// Outside the Bot API's envelope, a description is somebody else's.
+		a.Description = ""
+	}
 	return a
 }
 
@@ -46,6 +51,14 @@ func (a answer) code() int {
 		return int(a.ErrorCode)
 	}
 	return a.status
+}
+
+// aboutTheCall reports whether a refusal can be Telegram's word on a chat or a
+// message. That is a 400 or a 403 which says more than the name of its status.
+func (a answer) aboutTheCall() bool {
+	code := a.code()
+	return (code == http.StatusBadRequest || code == http.StatusForbidden) &&
+		a.Description != "" && !strings.EqualFold(a.Description, http.StatusText(code))
 }
 
 // words is the description, or the status if there is none.

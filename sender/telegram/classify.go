@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"example.com/sluice/models/outbox"
 )
@@ -21,7 +20,7 @@ const (
 	botUser
 )
 
-var albumItemError = regexp.MustCompile(`(?is)^failed to send message #(\d+) with the error message "(.*)"$`)
+var albumItemError = regexp.MustCompile(`(?is)^failed to send message #\d+ with the error message "(.*)"$`)
 
 // classify says what an exchange means for a delivery. It is a pure function.
 // Whatever it does not recognise as a refusal may have arrived.
@@ -51,14 +50,12 @@ func judge(x exchange, a answer, want shape) outbox.Outcome {
 		return unclear
 	case code == http.StatusTooManyRequests:
 		return flooded(a)
-	case x.timedOut, code == http.StatusGatewayTimeout:
+	case x.timedOut:
 		return verdict(outbox.Unanswered, outbox.ReasonTimeout)
 	case x.failure != "":
 		return verdict(outbox.Unanswered, outbox.ReasonAnswerLost)
-	case code/100 == 5 && mayFollowSend(a.Description):
-		return unclear
 	case code/100 == 5:
-		return outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError, Partial: want == album}
+		return verdict(outbox.ServerFailed, outbox.ReasonServerError)
 	case code/100 == 4:
 		return refused(a, want)
 	default:
@@ -77,7 +74,8 @@ func refused(a answer, want shape) outbox.Outcome {
 	if chatID, ok := a.movedTo(); ok {
 		return outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
 	}
-	if refusesToken(a.code(), a.Description) {
+	// The token of a connected bot is well formed, so here a 404 means a wrong address.
+	if a.code() != http.StatusNotFound && refusesToken(a.code(), a.Description) {
 		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	}
 	cause := bareCause(a.Description)
@@ -85,17 +83,18 @@ func refused(a answer, want shape) outbox.Outcome {
 		return outbox.Outcome{Verdict: outbox.Delivered}
 	}
 	item := albumItemError.FindStringSubmatch(cause)
-	if item == nil {
-		return recognise(cause)
+	if item != nil {
+		cause = bareCause(item[1])
 	}
-	outcome := recognise(bareCause(item[2]))
-	if strings.HasPrefix(item[2], "too many requests") {
+	outcome := recognise(cause)
+	switch {
+	case hasAnyPrefix(cause, floods):
 		outcome = flooded(a)
+	case outcome.Reason == outbox.ReasonUnrecognised && !a.aboutTheCall():
+		outcome = verdict(outbox.Intercepted, outbox.ReasonIntercepted)
 	}
-	// A chat that refuses the first item refuses them all. After any other
-	// failure of one item, the rest may have arrived.
-	chatRefuses := outcome.Verdict == outbox.ChatBlocked || outcome.Verdict == outbox.ChatUnreachable
-	outcome.Partial = !chatRefuses || item[1] != "1"
+	// An album is one request, and any other error fails all its items.
+	outcome.Partial = item != nil && (hasAnyPrefix(cause, floods) || cause == "message was not sent")
 	return outcome
 }
 

@@ -37,6 +37,7 @@ var (
 	serverFailed = verdict(outbox.ServerFailed, outbox.ReasonServerError)
 	tokenRefused = verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	unrecognised = verdict(outbox.Refused, outbox.ReasonUnrecognised)
+	intercepted  = verdict(outbox.Intercepted, outbox.ReasonIntercepted)
 	done         = outbox.Outcome{Verdict: outbox.Delivered}
 )
 
@@ -93,15 +94,14 @@ var outcomeCases = []struct {
 	{"Reset", oneMessage, exchange{written: true, failure: "reset"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
 	{"CutOff", oneMessage, exchange{written: true, status: 200, failure: "unexpected EOF"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
 	{"CutOffServerError", oneMessage, exchange{written: true, status: 500, failure: "unexpected EOF"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
-	{"GatewayTimeout", oneMessage, answered(504, "<html>"), verdict(outbox.Unanswered, outbox.ReasonTimeout)},
-	{"Restart", oneMessage, rejected(500, "Internal Server Error: restart"), unclear},
-	{"RequestAborted", oneMessage, rejected(500, "Internal Server Error: request aborted"), unclear},
-	{"ImmediatelyDeleted", oneMessage, rejected(500, "Internal Server Error: sent message was immediately deleted and can't be returned"), unclear},
+	{"GatewayTimeout", oneMessage, answered(504, "<html>"), serverFailed},
+	{"Restart", oneMessage, rejected(500, "Internal Server Error: restart"), serverFailed},
+	{"RequestAborted", oneMessage, rejected(500, "Internal Server Error: request aborted"), serverFailed},
+	{"ImmediatelyDeleted", oneMessage, rejected(500, "Internal Server Error: sent message was immediately deleted and can't be returned"), serverFailed},
 
 	{"Other500", oneMessage, rejected(500, "Internal Server Error"), serverFailed},
 	{"BadGatewayAsJSON", oneMessage, rejected(502, "Bad Gateway"), serverFailed},
 	{"BadGatewayAsHTML", oneMessage, answered(502, "<html>"), serverFailed},
-	{"AlbumsServerErrorMayBePartial", album, answered(502, "<html>"), partial(serverFailed)},
 
 	{"GroupMoved", oneMessage, answered(400, `{"ok":false,"error_code":400,"description":"Bad Request: group chat was upgraded to a supergroup chat","parameters":{"migrate_to_chat_id":-1001234567890}}`),
 		outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -1001234567890}},
@@ -109,11 +109,18 @@ var outcomeCases = []struct {
 
 	{"TokenRevoked", oneMessage, rejected(401, "Unauthorized"), tokenRefused},
 	{"TokenMalformed", oneMessage, rejected(401, "Unauthorized: invalid token specified"), tokenRefused},
-	{"TokenNotFound", oneMessage, rejected(404, "Not Found"), tokenRefused},
 	{"LoggedOut", oneMessage, rejected(400, "Logged out"), tokenRefused},
-	{"MethodNotFound", oneMessage, rejected(404, "Not Found: method not found"), unrecognised},
+	{"MethodNotFound", oneMessage, rejected(404, "Not Found: method not found"), intercepted},
+	{"WrongAddress", oneMessage, rejected(404, "Not Found"), intercepted},
+	{"ServersOwnAPIID", oneMessage, rejected(401, "Unauthorized: invalid api-id/api-hash"), intercepted},
+	{"TokenOfAnotherServer", oneMessage, rejected(421, "Misdirected Request: unallowed token specified"), intercepted},
+	{"ProxysUnauthorized", oneMessage, answered(401, "<html>Unauthorized</html>"), intercepted},
+	{"ProxysJSON", oneMessage, answered(401, `{"description":"Unauthorized"}`), intercepted},
+	{"ProxysBadRequest", oneMessage, answered(400, ""), intercepted},
+	{"BareForbidden", oneMessage, rejected(403, "Forbidden"), intercepted},
+	{"FloodAs400", oneMessage, rejected(400, "Bad Request: too Many Requests: retry after 8"), floodUnclear},
 	{"Other400", oneMessage, rejected(400, "Bad Request: SOMETHING_NEW"), unrecognised},
-	{"ProxysForbiddenBlocksNobody", oneMessage, answered(403, "<html>bot was blocked by the user</html>"), unrecognised},
+	{"ProxysForbiddenBlocksNobody", oneMessage, answered(403, "<html>bot was blocked by the user</html>"), intercepted},
 
 	{"EditChangedNothing", changed, rejected(400, "Bad Request: message is not modified: specified new message content and reply markup are exactly the same"), done},
 	{"DeletedAlready", changed, rejected(400, "Bad Request: message to delete not found"), done},
@@ -121,8 +128,8 @@ var outcomeCases = []struct {
 
 	{"AlbumBlockedAs400", album, wrapped(400, 1, "USER_IS_BLOCKED"), verdict(outbox.ChatBlocked, outbox.ReasonBlocked)},
 	{"AlbumDeactivated", album, wrapped(403, 1, "User is deactivated"), verdict(outbox.ChatUnreachable, outbox.ReasonDeactivated)},
-	{"AlbumBlockedHalfway", album, wrapped(400, 2, "USER_IS_BLOCKED"), partial(verdict(outbox.ChatBlocked, outbox.ReasonBlocked))},
-	{"AlbumsBadItem", album, wrapped(400, 1, "PHOTO_INVALID_DIMENSIONS"), partial(verdict(outbox.ContentRefused, outbox.ReasonBadMedia))},
+	{"AlbumSentInPart", album, wrapped(400, 2, "Message was not sent"), partial(unrecognised)},
+	{"AlbumsBadItem", album, wrapped(400, 2, "PHOTO_INVALID_DIMENSIONS"), verdict(outbox.ContentRefused, outbox.ReasonBadMedia)},
 	{"AlbumsWrappedFlood", album, wrapped(400, 3, "Too Many Requests: retry after 8"), partial(floodUnclear)},
 
 	{"Redirect", oneMessage, answered(307, ""), unclear},
@@ -161,12 +168,22 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 		{403, outbox.ChatUnreachable, outbox.ReasonNeverStarted, []string{"bot can't initiate conversation with a user"}},
 		{403, outbox.ChatUnreachable, outbox.ReasonChatIsBot, []string{"the bot can't send messages to the bot"}},
 		{403, outbox.ChatUnreachable, outbox.ReasonChatNotFound, []string{"the group chat was deleted"}},
-		{400, outbox.ChatUnreachable, outbox.ReasonChatNotFound, []string{"chat not found", "private chat not found"}},
-		{400, outbox.ChatUnreachable, outbox.ReasonNoRights, []string{
-			"not enough rights to send text messages to the chat", "not enough rights to send photos to the chat",
-			"not enough rights to send videos to the chat", "not enough rights to send documents to the chat",
-			"need administrator rights in the channel chat", "have no write access to the chat",
+		{400, outbox.ChatUnreachable, outbox.ReasonChatNotFound, []string{"chat not found", "private chat not found", "PEER_ID_INVALID"}},
+		{400, outbox.ChatUnreachable, outbox.ReasonDeactivated, []string{"USER_DELETED"}},
+		{400, outbox.ChatUnreachable, outbox.ReasonChatIsBot, []string{"USER_BOT_INVALID", "USER_BOT_TO_BOT_DISABLED"}},
+		{400, outbox.ChatUnreachable, outbox.ReasonKicked, []string{"CHANNEL_PRIVATE"}},
+		{400, outbox.ChatRefuses, outbox.ReasonNoRights, []string{
+			"not enough rights to send text messages to the chat", "need administrator rights in the channel chat",
+			"have no write access to the chat", "CHAT_RESTRICTED", "CHAT_ADMIN_REQUIRED",
 		}},
+		{400, outbox.ChatRefuses, outbox.ReasonThreadClosed, []string{"TOPIC_CLOSED", "message thread not found", "channel direct messages topic must be specified"}},
+		{400, outbox.ChatRefuses, outbox.ReasonKindRefused, []string{
+			"not enough rights to send photos to the chat", "not enough rights to send voice notes to the chat",
+			"user restricted receiving of video note messages", "VOICE_MESSAGES_FORBIDDEN", "CHAT_SEND_GIFS_FORBIDDEN",
+		}},
+		{400, outbox.BotFrozen, outbox.ReasonBotFrozen, []string{"FROZEN_METHOD_INVALID"}},
+		{400, outbox.PaymentRefused, outbox.ReasonPaidNotAllowed, []string{"FLOODSKIP_NOT_ALLOWED"}},
+		{400, outbox.ContentRefused, outbox.ReasonBadLink, []string{"ENTITY_MENTION_USER_INVALID", "WEBPAGE_URL_INVALID"}},
 		{400, outbox.ContentRefused, outbox.ReasonBadMarkup, []string{
 			`can't parse entities: Unsupported start tag "br" at byte offset 5`,
 			`can't parse entities: Unsupported start tag "bot was blocked by the user" at byte offset 0`,
@@ -176,13 +193,14 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 		}},
 		{400, outbox.ContentRefused, outbox.ReasonBadButton, []string{
 			"inline keyboard button URL 'chat not found' is invalid: Wrong HTTP URL", "reply markup is too long", "BUTTON_URL_INVALID", "BUTTON_DATA_INVALID",
+			"BUTTON_USER_PRIVACY_RESTRICTED", "REPLY_MARKUP_INVALID", "inline keyboard button text must be non-empty",
 		}},
 		{400, outbox.ContentRefused, outbox.ReasonBadMedia, []string{
 			"wrong file identifier/HTTP URL specified", "wrong remote file identifier specified: can't unserialize it",
-			"can't use file of type Video as Photo", "failed to get HTTP URL content",
+			"can't use file of type Video as Photo", "failed to get HTTP URL content", "file of size 11000000 bytes is too big for a photo",
 		}},
-		{400, outbox.Refused, outbox.ReasonMessageGone, []string{"message to edit not found"}},
-		{400, outbox.Refused, outbox.ReasonCannotEdit, []string{"message can't be edited", "there is no text in the message to edit"}},
+		{400, outbox.Refused, outbox.ReasonMessageGone, []string{"message to edit not found", "message not found", "MESSAGE_ID_INVALID"}},
+		{400, outbox.Refused, outbox.ReasonCannotEdit, []string{"message can't be edited", "message media can't be edited", "there is no text in the message to edit"}},
 		{400, outbox.Refused, outbox.ReasonCannotDelete, []string{"message can't be deleted", "message can't be deleted for everyone"}},
 	}
 	prefixes := map[int]string{400: "Bad Request: ", 403: "Forbidden: "}

@@ -24,6 +24,14 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 		return outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Sluice made no call: " + fault}
 	}
 	r := &recorder{line: c.line(credentials), timeout: c.config.SendTimeout}
+	outcome := r.deliver(ctx, call)
+	if call.Paid && c.outOfStars(ctx, credentials, outcome) {
+		outcome.Verdict, outcome.Reason = outbox.PaymentRefused, outbox.ReasonOutOfStars
+	}
+	return outcome
+}
+
+func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome {
 	api := &gotgbot.Bot{BotClient: r}
 	switch {
 	case call.Kind == outbox.KindDelete:

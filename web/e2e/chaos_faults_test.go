@@ -16,9 +16,6 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-// strictMark ends the text of a strict broadcast.
-const strictMark = " Strict."
-
 func isChaosCopy(text string) bool { return strings.HasPrefix(text, "Chaos ") }
 
 type chaosFault struct {
@@ -131,7 +128,7 @@ func newFickleTelegram(bot *simulator.Bot, seed uint64) *fickleTelegram {
 }
 
 func copyName(text string, chat int64) string {
-	return fmt.Sprint(strings.TrimSuffix(text, strictMark), chat)
+	return fmt.Sprint(text, chat)
 }
 
 func (f *fickleTelegram) spoiled(marker string, chat int64) bool {
@@ -161,11 +158,8 @@ func (f *fickleTelegram) answer(call simulator.Call) simulator.Fault {
 
 	faults := []simulator.Fault{
 		simulator.Hang().AfterDelivering(), simulator.Reset().AfterDelivering(), simulator.GatewayTimeout().AfterDelivering(),
-		simulator.CutOff(), simulator.Reset(), simulator.BadGateway(),
-	}
-	// Only a strict broadcast promises not to repeat this one.
-	if strings.HasSuffix(call.Text, strictMark) {
-		faults = append(faults, simulator.BadGateway().AfterDelivering())
+		simulator.CutOff(), simulator.Reset(), simulator.BadGateway(), simulator.BadGateway().AfterDelivering(),
+		simulator.Reject(http.StatusInternalServerError, "Internal Server Error").AfterDelivering(), simulator.ProxyPage(http.StatusForbidden),
 	}
 	return faults[random.IntN(len(faults))]
 }

@@ -112,7 +112,7 @@ func (c *chaos) live() (live []*chaosRun) {
 	return live
 }
 
-// keepBusy launches broadcasts until two have copies to send. Every other one is strict.
+// keepBusy launches broadcasts until two have copies to send.
 func (c *chaos) keepBusy() {
 	sending := slices.DeleteFunc(c.live(), func(run *chaosRun) bool {
 		b := c.api.broadcast(run.id)
@@ -120,11 +120,7 @@ func (c *chaos) keepBusy() {
 	})
 	for range 2 - min(len(sending), 2) {
 		run := &chaosRun{marker: fmt.Sprintf("Chaos %d.", len(c.runs))}
-		plan := c.draft(run.marker)
-		if plan.Strict = len(c.runs)%2 == 1; plan.Strict {
-			plan.Content = english(run.marker + strictMark)
-		}
-		run.id = c.api.createDraft(plan).ID
+		run.id = c.api.createDraft(c.draft(run.marker)).ID
 		c.api.post(broadcastPath(run.id)+"/previews", nil).ok()
 		c.await("the preview", func() bool { return c.api.broadcast(run.id).Previewed })
 		run.launchedAt = time.Now()

@@ -15,7 +15,6 @@ type draft struct {
 	Audience draftAudience `json:"audience"`
 	Content  object        `json:"content"`
 	Paid     bool          `json:"paid,omitempty"`
-	Strict   bool          `json:"strict,omitempty"`
 }
 
 type draftAudience struct {

@@ -68,6 +68,7 @@ paths:
                 chat_id: {type: integer, format: int64}
                 text: {type: string, description: "Telegram HTML, without placeholders."}
                 expires_at: {type: [string, "null"], format: date-time, description: It is dropped if it still waits then.}
+                strict: {type: boolean, default: true, description: "After a server error (5xx) the message becomes `unknown`. `false` retries it, at the risk of a duplicate."}
       responses:
         "202":
           description: Queued.

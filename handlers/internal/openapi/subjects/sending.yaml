@@ -46,6 +46,8 @@ paths:
               additionalProperties: false
               properties:
                 version: {type: integer, format: int64, description: "Moves the unsent rest to this newer, previewed version."}
+                paid: {type: boolean, description: "Only `false`, which sends the rest of a paid broadcast for free."}
+                retry_refused: {type: boolean, default: true, description: "After a halt for `many_refusals`: queues the copies that failed as `unrecognised` again, behind the rest."}
       responses:
         "200":
           description: OK.
@@ -85,7 +87,7 @@ paths:
               properties:
                 top_speed: {type: integer, format: int64}
                 send_first: {type: boolean}
-                strict: {type: boolean}
+                strict: {type: boolean, description: "Turning it on makes `unknown` the copies that wait for a retry after a server error."}
                 stars_cap: {type: integer, format: int64}
       responses:
         "200":
@@ -272,7 +274,7 @@ paths:
 components:
   schemas:
     DeliveryStatus:
-      description: "An `unknown` send left and got no answer. It is never repeated on its own."
+      description: "An `unknown` send left and got no answer, or a server error. It is never repeated on its own."
       type: string
       enum: [pending, sending, retry, sent, failed, unknown, held, unsubscribed, expired, cancelled]
     DeliveryKind:

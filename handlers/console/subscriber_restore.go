@@ -1,0 +1,20 @@
+package console
+
+import (
+	"fmt"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+)
+
+func (h *Handler) restoreSubscriber(c echo.Context) error {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return err
+	}
+	if _, err := h.Audience.Restore(ctx(c), actor(c), botID, chatID); err != nil {
+		return h.refuse(c, err, h.showSubscriber)
+	}
+	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), "The chat is restored.")
+}
