@@ -34,7 +34,7 @@ func TestADirectMessageCanBeCancelledOnlyWhileItWaits(t *testing.T) {
 	send := func(key string, expiresAt *time.Time) outbox.Delivery {
 		message, err := w.Outbox.SendDirect(t.Context(), sendtest.Operator, w.BotID, key, outbox.Direct{ChatID: 5, Text: key, ExpiresAt: expiresAt})
 		require.NoError(t, err)
-		return message
+		return message.Delivery
 	}
 	require.Equal(t, outbox.Expired, send("late", new(time.Now().Add(-time.Second))).Status)
 

@@ -35,6 +35,7 @@ type lane struct {
 	UnclearFloodAt  time.Time `json:"unclear_flood_at"`
 
 	TokenRevision int            `json:"-"`
+	Username      string         `json:"-"`
 	Rate          int            `json:"-"`
 	ReservedRate  int            `json:"-"`
 	Paid          bool           `json:"-"`

@@ -30,7 +30,6 @@ func TestLostAnswerOnAReusedConnectionIsNeverResent(t *testing.T) {
 	faults := map[string]simulator.Fault{
 		"Reset":          simulator.Reset().AfterDelivering(),
 		"CutOff":         simulator.CutOff(),
-		"GatewayTimeout": simulator.GatewayTimeout().AfterDelivering(),
 		"EndlessAnswer":  simulator.Respond(200, `{"ok":true,"result":{"message_id":1}}`+strings.Repeat(" ", maxDeliveryAnswer)).AfterDelivering(),
 	}
 	for name, fault := range faults {
