@@ -3,6 +3,7 @@ package views
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/a-h/templ"
 
@@ -28,6 +29,16 @@ func roleBadge(role account.Role) templ.Component {
 
 func roleField(role account.Role) templ.Component {
 	return ui.Radios(ui.Field{Name: "role", Label: "Role", Value: string(role), Required: true}, roleOptions)
+}
+
+// heirOptions are the users who could take a token on.
+func heirOptions(token account.Token, users []account.User, labelPrefix string) (options []ui.Option) {
+	for _, user := range users {
+		if user.Role.Includes(token.Role) && (token.OwnerID == nil || *token.OwnerID != user.ID) {
+			options = append(options, ui.Option{Value: strconv.FormatInt(user.ID, 10), Label: labelPrefix + user.Username})
+		}
+	}
+	return options
 }
 
 func usernameField(help, autocomplete string) ui.Field {

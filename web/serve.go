@@ -68,9 +68,15 @@ func greet(ctx context.Context, out io.Writer, accounts *account.Store, listener
 	if err != nil {
 		return err
 	}
+	setup, err := accounts.Setup(ctx)
+	if err != nil {
+		return err
+	}
 	greeting := fmt.Sprintf("Sluice is listening on %s\n", localURL(listener))
 	if token != "" {
 		greeting += fmt.Sprintf("\nOpen this one-time link to create the admin:\n\n    %s/setup/%s\n\n", cmp.Or(publicURL, localURL(listener)), token)
+	} else if setup == account.SetupByShell {
+		greeting += "\nNobody can sign in to the console yet. To make an admin, run:\n\n    sluice user create --username NAME --role admin\n\n"
 	}
 	_, err = io.WriteString(out, greeting)
 	return err

@@ -15,10 +15,13 @@ func (h *Handler) accountRoutes() []route.Route {
 		route.Get("/users/:id", account.Admin, route.WithID("id", h.showUser)),
 		route.Put("/users/:id/role", account.Admin, route.WithID("id", h.changeUserRole)),
 		route.Put("/users/:id/password", account.Admin, route.WithID("id", h.resetUserPassword)),
+		route.Get("/users/:id/tokens", account.Admin, route.WithID("id", h.listUserTokens)),
 		route.Delete("/users/:id", account.Admin, route.WithID("id", h.removeUser)),
 
 		route.Get("/tokens", account.Admin, h.listTokens),
 		route.Post("/tokens", account.Admin, h.createToken),
+		route.Put("/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
+		route.Post("/tokens/:id/renew", account.Admin, byID(h.Accounts.RenewToken)),
 		route.Delete("/tokens/:id", account.Admin, route.WithID("id", h.revokeToken)),
 
 		route.Get("/audit", account.Admin, h.listAudit),

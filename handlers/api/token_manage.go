@@ -21,6 +21,11 @@ func (h *Handler) listTokens(c echo.Context) error {
 	return c.JSON(http.StatusOK, tokens)
 }
 
+func (h *Handler) listUserTokens(c echo.Context, userID int64) error {
+	tokens, err := h.Accounts.TokensOf(ctx(c), actor(c), userID)
+	return answerShortList(c, tokens, err)
+}
+
 func (h *Handler) createToken(c echo.Context) error {
 	input, err := decode[account.NewToken](c)
 	if err != nil {
@@ -31,6 +36,20 @@ func (h *Handler) createToken(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusCreated, token)
+}
+
+func (h *Handler) handOverToken(c echo.Context, id int64) error {
+	input, err := decode[struct {
+		OwnerID int64 `json:"owner_id"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	token, err := h.Accounts.HandOverToken(ctx(c), actor(c), account.Handover{TokenID: id, OwnerID: input.OwnerID})
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, token)
 }
 
 func (h *Handler) revokeToken(c echo.Context, id int64) error {

@@ -34,6 +34,7 @@ func TestEveryOperationSucceeds(t *testing.T) {
 	s.amend(sent)
 	s.sendBeside()
 	s.administer()
+	s.handOverAToken()
 	s.playInSandbox()
 
 	assert.Empty(t, app.Unexercised(), "add a call for each to the tour")

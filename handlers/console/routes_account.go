@@ -29,6 +29,8 @@ func (h *Handler) accountRoutes() []route.Route {
 
 		route.Get("/settings/tokens", account.Admin, h.tokensPage),
 		route.Post("/settings/tokens", account.Admin, h.createToken),
+		route.Post("/settings/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
+		route.Post("/settings/tokens/:id/renew", account.Admin, route.WithID("id", h.renewToken)),
 		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)),
 		route.Get(views.APIReferenceAddress, route.Anyone, showAPIReference),
 

@@ -15,12 +15,12 @@ func (h *Handler) signInPage(c echo.Context) error {
 	if _, err := h.Authenticate(c); err == nil && c.Request().Method == http.MethodGet {
 		return h.redirect(c, localAddress(c.FormValue("next")), "")
 	}
-	needsSetup, err := h.Accounts.NeedsSetup(ctx(c))
+	setup, err := h.Accounts.Setup(ctx(c))
 	if err != nil {
 		return err
 	}
 	return h.render(c, views.SignIn(views.SignInProps{
-		Next: localAddress(c.FormValue("next")), NeedsSetup: needsSetup, Ended: cookie(c, sessionCookie) != "",
+		Next: localAddress(c.FormValue("next")), Setup: setup, Ended: cookie(c, sessionCookie) != "",
 	}))
 }
 

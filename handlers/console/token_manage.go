@@ -12,7 +12,10 @@ import (
 	"example.com/sluice/views"
 )
 
-const maxTokenDays = 3650
+const (
+	tokensAddress = "/settings/tokens"
+	maxTokenDays  = 3650
+)
 
 func (h *Handler) tokensPage(c echo.Context) error { return h.renderTokens(c, "") }
 
@@ -29,7 +32,11 @@ func (h *Handler) renderTokens(c echo.Context, newSecret string) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Tokens(views.TokensProps{Tokens: tokens, Bots: bots, NewSecret: newSecret}))
+	users, err := h.Accounts.AllUsers(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Tokens(views.TokensProps{Tokens: tokens, Bots: bots, Users: users, NewSecret: newSecret}))
 }
 
 // createToken answers with the page itself: a redirect would have to store the secret on the way.
@@ -48,19 +55,40 @@ func (h *Handler) createToken(c echo.Context) error {
 func readTokenForm(c echo.Context) (account.NewToken, error) {
 	botID, botErr := route.Int(c, "bot_id")
 	days, daysErr := route.Int(c, "days")
-	input := account.NewToken{Name: c.FormValue("name"), Role: account.Role(c.FormValue("role")), BotID: botID}
+	ownerID, ownerErr := route.Int(c, "owner_id")
+	input := account.NewToken{Name: c.FormValue("name"), Role: account.Role(c.FormValue("role")), BotID: botID, OwnerID: ownerID}
 	if days > maxTokenDays || days < 0 {
 		return input, models.Invalid("days", "A token lasts between 1 and %d days, or for ever.", maxTokenDays)
 	}
 	if days > 0 {
 		input.ExpiresAt = new(time.Now().AddDate(0, 0, int(days)))
 	}
-	return input, cmp.Or(botErr, daysErr)
+	return input, cmp.Or(botErr, daysErr, ownerErr)
+}
+
+func (h *Handler) handOverToken(c echo.Context, id int64) error {
+	ownerID, err := route.Int(c, "owner_id")
+	if err != nil {
+		return err
+	}
+	token, err := h.Accounts.HandOverToken(ctx(c), actor(c), account.Handover{TokenID: id, OwnerID: ownerID})
+	if err != nil {
+		return h.refuse(c, err, h.tokensPage)
+	}
+	return h.redirect(c, tokensAddress, "“"+token.Name+"” now belongs to "+*token.Owner+".")
+}
+
+func (h *Handler) renewToken(c echo.Context, id int64) error {
+	token, err := h.Accounts.RenewToken(ctx(c), actor(c), id)
+	if err != nil {
+		return h.refuse(c, err, h.tokensPage)
+	}
+	return h.redirect(c, tokensAddress, "“"+token.Name+"” works again.")
 }
 
 func (h *Handler) revokeToken(c echo.Context, id int64) error {
 	if err := h.Accounts.RevokeToken(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	return h.redirect(c, "/settings/tokens", "The token is revoked.")
+	return h.redirect(c, tokensAddress, "The token is revoked.")
 }

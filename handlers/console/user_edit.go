@@ -2,10 +2,15 @@ package console
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/views"
 )
@@ -15,11 +20,42 @@ func (h *Handler) userPage(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.User(user))
+	tokens, err := h.Accounts.TokensOf(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	users, err := h.Accounts.AllUsers(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.User(views.UserProps{User: user, Tokens: tokens, Users: users}))
+}
+
+// readHandovers returns the tokens for which the form names a new owner.
+func readHandovers(c echo.Context) (handovers []account.Handover, err error) {
+	for _, field := range slices.Sorted(maps.Keys(c.Request().PostForm)) {
+		token, found := strings.CutPrefix(field, views.HandoverFieldPrefix)
+		if !found || c.FormValue(field) == "" {
+			continue
+		}
+		var handover account.Handover
+		if handover.TokenID, err = strconv.ParseInt(token, 10, 64); err != nil {
+			return nil, models.NotFound("token")
+		}
+		if handover.OwnerID, err = route.Int(c, field); err != nil {
+			return nil, err
+		}
+		handovers = append(handovers, handover)
+	}
+	return handovers, nil
 }
 
 func (h *Handler) changeUserRole(c echo.Context, id int64) error {
-	user, err := h.Accounts.ChangeRole(ctx(c), actor(c), id, account.Role(c.FormValue("role")))
+	handovers, err := readHandovers(c)
+	if err != nil {
+		return err
+	}
+	user, err := h.Accounts.ChangeRole(ctx(c), actor(c), id, account.Role(c.FormValue("role")), handovers...)
 	if err != nil {
 		return h.refuse(c, err, route.WithID("id", h.userPage))
 	}
@@ -38,7 +74,11 @@ func (h *Handler) resetUserPassword(c echo.Context, id int64) error {
 }
 
 func (h *Handler) removeUser(c echo.Context, id int64) error {
-	if err := h.Accounts.RemoveUser(ctx(c), actor(c), id); err != nil {
+	handovers, err := readHandovers(c)
+	if err != nil {
+		return err
+	}
+	if err := h.Accounts.RemoveUser(ctx(c), actor(c), id, handovers...); err != nil {
 		return h.refuse(c, err, route.WithID("id", h.userPage))
 	}
 	return h.redirect(c, usersAddress, "The user is removed.")

@@ -19,6 +19,11 @@ const (
 
 var rolesByRank = []Role{Support, Operator, Admin}
 
+// Includes reports whether r is other or a higher role.
+func (r Role) Includes(other Role) bool {
+	return slices.Index(rolesByRank, r) >= slices.Index(rolesByRank, other)
+}
+
 func (r Role) validate() error {
 	if !slices.Contains(rolesByRank, r) {
 		return models.Invalid("role", "The role must be support, operator or admin.")
@@ -43,7 +48,7 @@ type Actor struct {
 	Name string
 	Role Role
 	Via  Via
-	// UserID is the user, or the user who made the token; zero if there is none.
+	// UserID is the user, or the owner of the token; zero if there is none.
 	UserID int64
 	// BotID confines a token to one bot; zero means every bot.
 	BotID int64
@@ -57,7 +62,7 @@ func Shell() Actor { return Actor{Name: "Shell", Role: Admin, Via: ViaShell} }
 
 // Has reports whether the actor holds role or a higher one.
 func (a Actor) Has(role Role) bool {
-	return slices.Index(rolesByRank, a.Role) >= slices.Index(rolesByRank, role)
+	return a.Role.Includes(role)
 }
 
 // Require refuses, as CodeForbidden, an actor below role or confined to a bot.

@@ -15,13 +15,37 @@ const setupLinkLifetime = 24 * time.Hour
 
 const actionSetUp Action = "user.set_up"
 
-// SetupToken returns the secret of a link that creates the first admin, or
-// nothing once there is a user. Each replica prints its own; the first to be used ends them all.
+// unclaimed holds until anyone has access or has entrusted a bot to Sluice.
+// After that, reading its output must not be enough to become its admin.
+const unclaimed = `NOT (EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM api_tokens) OR EXISTS (SELECT FROM bots))`
+
+// Setup says how the first admin comes to be.
+type Setup string
+
+// The ways.
+const (
+	SetupByLink  Setup = "link"
+	SetupByShell Setup = "shell"
+	SetupDone    Setup = "done"
+)
+
+// Setup reports whether there is a user, and else how to make one.
+func (s *Store) Setup(ctx context.Context) (setup Setup, err error) {
+	err = s.db.With(ctx).Raw(`SELECT CASE WHEN EXISTS (SELECT FROM users) THEN ? WHEN `+unclaimed+` THEN ? ELSE ? END`,
+		SetupDone, SetupByLink, SetupByShell).Row().Scan(&setup)
+	if err != nil {
+		return "", fmt.Errorf("look for a first admin: %w", err)
+	}
+	return setup, nil
+}
+
+// SetupToken returns the secret of a link that creates the first admin, and
+// ends the link before it. It returns nothing once there is a user, a token or a bot.
 func (s *Store) SetupToken(ctx context.Context) (string, error) {
 	token := rand.Text()
 	made := s.db.With(ctx).Exec(`
-		INSERT INTO setup_links (secret_hash, expires_at)
-		SELECT ?, now() + make_interval(secs => ?) WHERE NOT EXISTS (SELECT FROM users)`,
+		INSERT INTO setup_links (secret_hash, expires_at) SELECT ?, now() + make_interval(secs => ?) WHERE `+unclaimed+`
+		ON CONFLICT ((true)) DO UPDATE SET secret_hash = excluded.secret_hash, expires_at = excluded.expires_at`,
 		digest(token), setupLinkLifetime.Seconds())
 	if made.Error != nil {
 		return "", fmt.Errorf("make a set-up link: %w", made.Error)
@@ -32,15 +56,6 @@ func (s *Store) SetupToken(ctx context.Context) (string, error) {
 	return token, nil
 }
 
-// NeedsSetup reports whether there is no user yet.
-func (s *Store) NeedsSetup(ctx context.Context) (bool, error) {
-	_, err := takeUser(s.db.With(ctx))
-	if models.CodeOf(err) == models.CodeNotFound {
-		return true, nil
-	}
-	return false, err
-}
-
 // CheckSetupToken refuses, as CodeNotFound, a token that CompleteSetup would refuse.
 func (s *Store) CheckSetupToken(ctx context.Context, token string) error {
 	return checkSetupToken(s.db.With(ctx), token)
@@ -49,14 +64,14 @@ func (s *Store) CheckSetupToken(ctx context.Context, token string) error {
 func checkSetupToken(tx *gorm.DB, token string) error {
 	var usable bool
 	err := tx.Raw(`
-		SELECT EXISTS (SELECT FROM setup_links WHERE secret_hash = ? AND expires_at > now())
-		   AND NOT EXISTS (SELECT FROM users)`, digest(token)).Scan(&usable).Error
+		SELECT EXISTS (SELECT FROM setup_links WHERE secret_hash = ? AND expires_at > now()) AND `+unclaimed, digest(token)).Scan(&usable).Error
 	if err != nil {
 		return fmt.Errorf("check a set-up link: %w", err)
 	}
 	if !usable {
 		return models.Refuse(models.CodeNotFound,
-			"This set-up link is used, expired or mistyped. If there is no account yet, restart Sluice to get a new link.")
+			"This set-up link is used, expired, replaced by a newer one, or mistyped. Use the one that Sluice printed last, "+
+				"or make an admin on the server with: sluice user create --username NAME --role admin")
 	}
 	return nil
 }
@@ -79,7 +94,7 @@ func (s *Store) CompleteSetup(ctx context.Context, token, username, password str
 			return err
 		}
 		if err := tx.Exec(`DELETE FROM setup_links`).Error; err != nil {
-			return fmt.Errorf("end the set-up links: %w", err)
+			return fmt.Errorf("end the set-up link: %w", err)
 		}
 		if err := insertUser(tx, &user); err != nil {
 			return err

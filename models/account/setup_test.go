@@ -15,15 +15,15 @@ func (f fixture) setupToken() string {
 	return token
 }
 
-func TestLinksOfSeveralReplicasMakeOneAdmin(t *testing.T) {
+func TestLinkUsedOnSeveralReplicasMakesOneAdmin(t *testing.T) {
 	f := setup(t)
 	f.slowDown("INSERT", "users")
-	tokens := []string{f.setupToken(), f.replica().setupToken(), f.replica().setupToken()}
+	token := f.setupToken()
 	// Without links to delete, only the lock on users keeps the transactions apart.
 	f.exec(`CREATE RULE kept AS ON DELETE TO setup_links DO INSTEAD NOTHING`)
 
-	outcomes := atOnce(len(tokens), func(i int) models.Code {
-		_, err := f.replica().CompleteSetup(t.Context(), tokens[i], fmt.Sprint("admin", i), password)
+	outcomes := atOnce(3, func(i int) models.Code {
+		_, err := f.replica().CompleteSetup(t.Context(), token, fmt.Sprint("admin", i), password)
 		return outcome(err)
 	})
 
@@ -48,6 +48,8 @@ func TestSetupLinkIsRefused(t *testing.T) {
 	for name, spoil := range map[string]func(fixture){
 		"WhenUnknown":             func(f fixture) { f.exec(`UPDATE setup_links SET secret_hash = 'other'`) },
 		"WhenExpired":             func(f fixture) { f.exec(`UPDATE setup_links SET expires_at = now()`) },
+		"WhenANewerOneWasPrinted": func(f fixture) { f.replica().setupToken() },
+		"WhenABotExists":          func(f fixture) { f.bot() },
 		"WhenTheShellMadeTheUser": func(f fixture) { f.user("shell", Admin) },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -34,6 +35,8 @@ const (
 	TokenActive  TokenStatus = "active"
 	TokenExpired TokenStatus = "expired"
 	TokenRevoked TokenStatus = "revoked"
+	// TokenSuspended marks one that may have been meant to end. It works again once an admin renews it.
+	TokenSuspended TokenStatus = "suspended"
 )
 
 // Token lets a program use the API.
@@ -41,20 +44,30 @@ type Token struct {
 	ID   int64  `json:"id"`
 	Name string `json:"name"`
 	// Hint is the end of the secret, to tell tokens apart by.
-	Hint       string      `json:"hint"`
-	Role       Role        `json:"role"`
-	Status     TokenStatus `json:"status"`
-	BotID      *int64      `json:"bot_id"`
-	UserID     int64       `json:"-"`
-	CreatedBy  string      `json:"created_by"`
-	CreatedAt  time.Time   `json:"created_at"`
-	ExpiresAt  *time.Time  `json:"expires_at"`
-	LastUsedAt *time.Time  `json:"last_used_at"`
+	Hint   string      `json:"hint"`
+	Role   Role        `json:"role"`
+	Status TokenStatus `json:"status"`
+	BotID  *int64      `json:"bot_id"`
+	// OwnerID and Owner name the user whose access the token shares. One from a shell may have none.
+	OwnerID    *int64     `json:"owner_id"`
+	Owner      *string    `json:"owner"`
+	CreatedBy  string     `json:"created_by"`
+	CreatedAt  time.Time  `json:"created_at"`
+	ExpiresAt  *time.Time `json:"expires_at"`
+	LastUsedAt *time.Time `json:"last_used_at"`
 }
 
 //nolint:gosec // Column names, not a secret.
-const tokenColumns = `id, name, hint, role, bot_id, user_id, created_by, created_at, expires_at, last_used_at,
-	CASE WHEN revoked_at IS NOT NULL THEN 'revoked' WHEN expires_at <= now() THEN 'expired' ELSE 'active' END AS status`
+const tokenColumns = `id, name, hint, role, bot_id, created_by, created_at, expires_at, last_used_at,
+	(SELECT id FROM users WHERE id = user_id) AS owner_id, (SELECT username FROM users WHERE id = user_id) AS owner,
+	CASE WHEN revoked_at IS NOT NULL THEN 'revoked' WHEN expires_at <= now() THEN 'expired'
+	     WHEN suspended THEN 'suspended' ELSE 'active' END AS status`
+
+// liveToken is the condition of a token that works, or can be made to.
+const liveToken = `revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())` //nolint:gosec // Not a secret.
+
+// Live reports whether the token works, or would once it is renewed.
+func (t Token) Live() bool { return t.Status == TokenActive || t.Status == TokenSuspended }
 
 // NewToken is what it takes to make a token.
 type NewToken struct {
@@ -62,6 +75,8 @@ type NewToken struct {
 	Role Role   `json:"role"`
 	// BotID confines the token to one bot; zero means every bot.
 	BotID int64 `json:"bot_id"`
+	// OwnerID is zero for the maker, or for the owner of the token that makes it.
+	OwnerID int64 `json:"owner_id"`
 	// ExpiresAt is nil for a token that lasts until it is revoked.
 	ExpiresAt *time.Time `json:"expires_at"`
 }
@@ -90,10 +105,16 @@ func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (I
 		if err := checkTokenBounds(tx, input); err != nil {
 			return err
 		}
+		ownerID := cmp.Or(input.OwnerID, actor.UserID)
+		if ownerID != 0 {
+			if _, err := lockOwner(tx, ownerID, input.Role); err != nil {
+				return err
+			}
+		}
 		err := tx.Raw(`
 			INSERT INTO api_tokens (name, secret_hash, hint, role, bot_id, user_id, created_by, expires_at)
 			VALUES (?, ?, ?, ?, NULLIF(?::bigint, 0), NULLIF(?::bigint, 0), ?, ?) RETURNING `+tokenColumns,
-			name, digest(secret), secret[len(secret)-tokenHintLength:], input.Role, input.BotID, actor.UserID, actor.Name, input.ExpiresAt).Scan(&token).Error
+			name, digest(secret), secret[len(secret)-tokenHintLength:], input.Role, input.BotID, ownerID, actor.Name, input.ExpiresAt).Scan(&token).Error
 		if err != nil {
 			return fmt.Errorf("make a token: %w", err)
 		}
@@ -137,21 +158,26 @@ func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		var token Token
-		if err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id = ? FOR UPDATE`, id).Scan(&token).Error; err != nil {
-			return fmt.Errorf("read token %d: %w", id, err)
-		}
-		if token.ID == 0 {
-			return models.NotFound("token")
-		}
-		if token.Status == TokenRevoked {
-			return nil
+		token, err := lockToken(tx, id)
+		if err != nil || token.Status == TokenRevoked {
+			return err
 		}
 		if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("revoke token %d: %w", id, err)
 		}
 		return Audit(tx, actor, Event{Action: actionTokenRevoked, Summary: fmt.Sprintf("Revoked the token %q", token.Name), BotID: token.actor().BotID})
 	})
+}
+
+func lockToken(tx *gorm.DB, id int64) (Token, error) {
+	var token Token
+	if err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id = ? FOR UPDATE`, id).Scan(&token).Error; err != nil {
+		return token, fmt.Errorf("read token %d: %w", id, err)
+	}
+	if token.ID == 0 {
+		return token, models.NotFound("token")
+	}
+	return token, nil
 }
 
 // TokenActor returns who acts with a token's secret, or CodeUnauthorized, and notes the use.
@@ -170,6 +196,9 @@ func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
 		return Actor{}, fmt.Errorf("read a token: %w", err)
 	case token.ID == 0:
 		return Actor{}, models.Refuse(models.CodeUnauthorized, "Sluice does not know this API token.")
+	case token.Status == TokenSuspended:
+		return Actor{}, models.Refuse(models.CodeUnauthorized,
+			"This API token is suspended, after a restore or because its owner has left. An admin can renew it under Settings → API tokens.")
 	case token.Status != TokenActive:
 		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is %s.", token.Status)
 	}
@@ -177,7 +206,10 @@ func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
 }
 
 func (t Token) actor() Actor {
-	actor := Actor{Name: t.Name, Role: t.Role, Via: ViaAPI, UserID: t.UserID}
+	actor := Actor{Name: t.Name, Role: t.Role, Via: ViaAPI}
+	if t.OwnerID != nil {
+		actor.UserID = *t.OwnerID
+	}
 	if t.BotID != nil {
 		actor.BotID = *t.BotID
 	}

@@ -106,6 +106,17 @@ func (s *Store) Users(ctx context.Context, actor Actor, page models.PageRequest)
 	})
 }
 
+// AllUsers lists every user by name, to choose one from.
+func (s *Store) AllUsers(ctx context.Context, actor Actor) (users []User, err error) {
+	if err := actor.Require(Admin); err != nil {
+		return nil, err
+	}
+	if err := s.db.With(ctx).Order("username").Find(&users).Error; err != nil {
+		return nil, fmt.Errorf("list users: %w", err)
+	}
+	return users, nil
+}
+
 // User returns the user with an id.
 func (s *Store) User(ctx context.Context, actor Actor, id int64) (User, error) {
 	if err := actor.Require(Admin); err != nil {
@@ -133,8 +144,9 @@ func takeUser(query *gorm.DB) (User, error) {
 	return user, nil
 }
 
-// ChangeRole gives a user another role and ends their sign-ins. Demoting the last admin is CodeConflict.
-func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role) (User, error) {
+// ChangeRole gives a user another role and ends their sign-ins. Their tokens
+// keep no higher one, but for those handed over. Demoting the last admin is CodeConflict.
+func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role, first ...Handover) (User, error) {
 	if err := actor.Require(Admin); err != nil {
 		return User{}, err
 	}
@@ -143,7 +155,10 @@ func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role
 	}
 	var user User
 	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if user, err = lockUsersAndTake(tx, id); err != nil || user.Role == role {
+		if user, err = lockUsersAndTake(tx, id); err != nil {
+			return err
+		}
+		if err := handOverFrom(tx, actor, user, first); err != nil || user.Role == role {
 			return err
 		}
 		if err := requireAnotherAdmin(tx, user); err != nil {
@@ -151,19 +166,41 @@ func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role
 		}
 		summary := fmt.Sprintf("Changed the role of %s from %s to %s", user.Username, user.Role, role)
 		user.Role = role
-		if err := tx.Exec(`UPDATE users SET role = ? WHERE id = ?`, role, id).Error; err != nil {
-			return fmt.Errorf("change the role of user %d: %w", id, err)
-		}
-		if err := endSessions(tx, id); err != nil {
+		capped, err := setRole(tx, id, role)
+		if err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionRoleChanged, Summary: summary})
+		return Audit(tx, actor, Event{Action: actionRoleChanged, Summary: summary + andTokens(capped)})
 	})
 	return user, err
 }
 
-// RemoveUser deletes a user and their sign-ins. Removing the last admin is CodeConflict.
-func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64) error {
+// LowerRole repeats a demotion that a restore undid. It never raises a role.
+func LowerRole(tx *gorm.DB, userID int64, role Role) error {
+	user, err := lockUsersAndTake(tx, userID)
+	switch {
+	case models.CodeOf(err) == models.CodeNotFound:
+		return nil
+	case err == nil && !role.Includes(user.Role):
+		_, err = setRole(tx, userID, role)
+	}
+	return err
+}
+
+// setRole returns the names of the tokens that it capped.
+func setRole(tx *gorm.DB, userID int64, role Role) ([]string, error) {
+	if err := tx.Exec(`UPDATE users SET role = ? WHERE id = ?`, role, userID).Error; err != nil {
+		return nil, fmt.Errorf("change the role of user %d: %w", userID, err)
+	}
+	if err := endSessions(tx, userID); err != nil {
+		return nil, err
+	}
+	return capTokens(tx, "user_id", userID, role)
+}
+
+// RemoveUser deletes a user and their sign-ins, and revokes their tokens but
+// for those handed over. Removing the last admin is CodeConflict.
+func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64, first ...Handover) error {
 	if err := actor.Require(Admin); err != nil {
 		return err
 	}
@@ -175,11 +212,32 @@ func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64) error {
 		if err := requireAnotherAdmin(tx, user); err != nil {
 			return err
 		}
-		if err := tx.Delete(&user).Error; err != nil {
-			return fmt.Errorf("remove user %d: %w", id, err)
+		if err := handOverFrom(tx, actor, user, first); err != nil {
+			return err
 		}
-		return Audit(tx, actor, Event{Action: actionUserRemoved, Summary: "Removed the user " + user.Username})
+		revoked, err := dropUser(tx, id)
+		if err != nil {
+			return err
+		}
+		return Audit(tx, actor, Event{Action: actionUserRemoved, Summary: "Removed the user " + user.Username + andTokens(revoked)})
 	})
+}
+
+// DropUser repeats a removal that a restore undid.
+func DropUser(tx *gorm.DB, userID int64) error {
+	_, err := dropUser(tx, userID)
+	return err
+}
+
+// dropUser returns the names of the tokens that it revoked.
+func dropUser(tx *gorm.DB, userID int64) (revoked []string, err error) {
+	if err = tx.Exec(`DELETE FROM users WHERE id = ?`, userID).Error; err == nil {
+		err = tx.Raw(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE user_id = ? AND `+liveToken+` RETURNING name`, userID).Scan(&revoked).Error
+	}
+	if err != nil {
+		return nil, fmt.Errorf("remove user %d: %w", userID, err)
+	}
+	return revoked, nil
 }
 
 // lockUsers holds off every other write to users. Rules about the whole table,

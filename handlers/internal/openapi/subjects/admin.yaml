@@ -81,6 +81,7 @@ paths:
       tags: [Administration]
       x-role: admin
       summary: Remove a user
+      description: Their tokens are revoked. Hand over first those that should go on working.
       responses:
         "204":
           description: Done.
@@ -94,6 +95,7 @@ paths:
       tags: [Administration]
       x-role: admin
       summary: Change a user's role
+      description: Their tokens of a higher role are lowered to this one, for good. Hand over first those that should keep theirs.
       requestBody:
         required: true
         content:
@@ -134,6 +136,24 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /users/{id}/tokens:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listUserTokens
+      tags: [Administration]
+      x-role: admin
+      summary: List a user's tokens
+      description: The active and suspended ones, which a removal would revoke.
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/TokenPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /tokens:
     get:
       operationId: listTokens
@@ -166,6 +186,7 @@ paths:
                 name: {type: string}
                 role: {$ref: "#/components/schemas/Role"}
                 bot_id: {type: [integer, "null"], format: int64, description: Confines it to one bot.}
+                owner_id: {type: [integer, "null"], format: int64, description: "A user of at least its role. By default the owner of the calling token, if that has one."}
                 expires_at: {type: [string, "null"], format: date-time}
       responses:
         "201":
@@ -184,6 +205,46 @@ paths:
       responses:
         "204":
           description: Done.
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /tokens/{id}/owner:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    put:
+      operationId: handOverToken
+      tags: [Administration]
+      x-role: admin
+      summary: Hand a token over
+      description: Its secret stays the same.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [owner_id]
+              properties:
+                owner_id: {type: integer, format: int64, description: A user of at least the token's role.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /tokens/{id}/renew:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    post:
+      operationId: renewToken
+      tags: [Administration]
+      x-role: admin
+      summary: Renew a suspended token
+      description: It works again, with the same secret. If its owner is gone, it passes to the caller's owner.
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Token"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -328,14 +389,16 @@ components:
     Token:
       type: object
       additionalProperties: false
-      required: [id, name, hint, role, status, bot_id, created_by, created_at, expires_at, last_used_at]
+      required: [id, name, hint, role, status, bot_id, owner_id, owner, created_by, created_at, expires_at, last_used_at]
       properties:
         id: {type: integer, format: int64}
         name: {type: string}
         hint: {type: string, description: The end of the secret.}
         role: {$ref: "#/components/schemas/Role"}
-        status: {type: string, enum: [active, expired, revoked]}
+        status: {type: string, enum: [active, suspended, expired, revoked]}
         bot_id: {type: [integer, "null"], format: int64, description: Null means every bot.}
+        owner_id: {type: [integer, "null"], format: int64, description: "The user whose removal revokes it, and whose role caps it."}
+        owner: {type: [string, "null"], description: That user's name.}
         created_by: {type: string}
         created_at: {type: string, format: date-time}
         expires_at: {type: [string, "null"], format: date-time}
@@ -343,14 +406,16 @@ components:
     IssuedToken:
       type: object
       additionalProperties: false
-      required: [id, name, hint, role, status, bot_id, created_by, created_at, expires_at, last_used_at, secret]
+      required: [id, name, hint, role, status, bot_id, owner_id, owner, created_by, created_at, expires_at, last_used_at, secret]
       properties:
         id: {type: integer, format: int64}
         name: {type: string}
         hint: {type: string, description: The end of the secret.}
         role: {$ref: "#/components/schemas/Role"}
-        status: {type: string, enum: [active, expired, revoked]}
+        status: {type: string, enum: [active, suspended, expired, revoked]}
         bot_id: {type: [integer, "null"], format: int64, description: Null means every bot.}
+        owner_id: {type: [integer, "null"], format: int64, description: "The user whose removal revokes it, and whose role caps it."}
+        owner: {type: [string, "null"], description: That user's name.}
         created_by: {type: string}
         created_at: {type: string, format: date-time}
         expires_at: {type: [string, "null"], format: date-time}

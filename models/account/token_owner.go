@@ -1,0 +1,131 @@
+package account
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+const actionTokenHandedOver Action = "token.hand_over"
+
+// Handover gives a token to another owner. Its secret stays the same.
+type Handover struct{ TokenID, OwnerID int64 }
+
+// TokensOf lists a user's live tokens, newest first: those that a removal would revoke.
+func (s *Store) TokensOf(ctx context.Context, actor Actor, userID int64) ([]Token, error) {
+	if _, err := s.User(ctx, actor, userID); err != nil {
+		return nil, err
+	}
+	var tokens []Token
+	err := s.db.With(ctx).Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE user_id = ? AND `+liveToken+` ORDER BY id DESC`, userID).Scan(&tokens).Error
+	if err != nil {
+		return nil, fmt.Errorf("list the tokens of user %d: %w", userID, err)
+	}
+	return tokens, nil
+}
+
+// HandOverToken changes a token's owner. One whose role is below the token's
+// is CodeInvalid, and a token that has ended is CodeConflict.
+func (s *Store) HandOverToken(ctx context.Context, actor Actor, handover Handover) (token Token, err error) {
+	if err := actor.Require(Admin); err != nil {
+		return Token{}, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if token, err = lockLiveToken(tx, handover.TokenID); err != nil {
+			return err
+		}
+		return handOver(tx, actor, &token, handover.OwnerID)
+	})
+	return token, err
+}
+
+// handOverFrom refuses a token that is no longer the user's: the choice was made on a stale page.
+func handOverFrom(tx *gorm.DB, actor Actor, user User, handovers []Handover) error {
+	for _, handover := range handovers {
+		token, err := lockLiveToken(tx, handover.TokenID)
+		if err != nil {
+			return err
+		}
+		if token.actor().UserID != user.ID {
+			return models.Conflict("The token “%s” no longer belongs to %s. Look at their tokens again.", token.Name, user.Username)
+		}
+		if err := handOver(tx, actor, &token, handover.OwnerID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
+	owner, err := lockOwner(tx, ownerID, token.Role)
+	if err != nil || token.actor().UserID == ownerID {
+		return err
+	}
+	if err := tx.Exec(`UPDATE api_tokens SET user_id = ? WHERE id = ?`, ownerID, token.ID).Error; err != nil {
+		return fmt.Errorf("hand over token %d: %w", token.ID, err)
+	}
+	token.OwnerID, token.Owner = &owner.ID, &owner.Username
+	return Audit(tx, actor, Event{
+		Action: actionTokenHandedOver, Summary: fmt.Sprintf("Handed the token %q over to %s", token.Name, owner.Username), BotID: token.actor().BotID,
+	})
+}
+
+// lockLiveToken locks the users first, as a removal does.
+func lockLiveToken(tx *gorm.DB, id int64) (Token, error) {
+	if err := lockUsers(tx); err != nil {
+		return Token{}, err
+	}
+	token, err := lockToken(tx, id)
+	if err == nil && !token.Live() {
+		err = models.Conflict("The token “%s” is %s. Make a new one.", token.Name, token.Status)
+	}
+	return token, err
+}
+
+// lockOwner returns a user who may own a token of the role. The lock keeps a
+// removal or a demotion that is under way from missing that token.
+func lockOwner(tx *gorm.DB, userID int64, role Role) (User, error) {
+	owner, err := lockUsersAndTake(tx, userID)
+	switch {
+	case models.CodeOf(err) == models.CodeNotFound:
+		return owner, models.Invalid("owner_id", "There is no user with the id %d to own the token.", userID)
+	case err == nil && !owner.Role.Includes(role):
+		return owner, models.Invalid("owner_id", "%s has the %s role, and so cannot own a token with the %s role.", owner.Username, owner.Role, role)
+	}
+	return owner, err
+}
+
+// CapToken repeats a lowering of a token's role that a restore undid.
+func CapToken(tx *gorm.DB, tokenID int64, role Role) error {
+	_, err := capTokens(tx, "id", tokenID, role)
+	return err
+}
+
+// capTokens lowers to role the tokens whose column holds id, and returns their
+// names. It is for good: a later promotion does not wake a forgotten token's old powers.
+func capTokens(tx *gorm.DB, column string, id int64, role Role) (names []string, err error) {
+	allowed := rolesByRank[:slices.Index(rolesByRank, role)+1]
+	err = tx.Raw(`UPDATE api_tokens SET role = ? WHERE `+column+` = ? AND role NOT IN ? AND `+liveToken+` RETURNING name`, role, id, allowed).Scan(&names).Error
+	if err != nil {
+		return nil, fmt.Errorf("cap tokens: %w", err)
+	}
+	return names, nil
+}
+
+// andTokens ends the summary of a deed that reached a user's tokens too.
+func andTokens(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = strconv.Quote(name)
+	}
+	return ", along with their tokens: " + strings.Join(quoted, ", ")
+}
