@@ -21,10 +21,14 @@ test: need-postgres need-test-tools
 bench: need-postgres
 	go test ./web/e2e -run '^$$' -bench 'Targets/$(ONLY)' -benchtime 1x -timeout 60m
 
-# Stores a database of this release, which every later one must be able to upgrade.
+# Stores this release: its data, which every later one must open, and what it offers, which they must keep.
+# The checksums come last, since they cover the rest.
 upgrade-dump: need-postgres
 	$(if $(RELEASE),,$(error Name the release: make upgrade-dump RELEASE=v1.2))
+	$(if $(wildcard web/e2e/testdata/releases/$(RELEASE)/checksums.txt),$(error $(RELEASE) is stored already, and never changes))
 	go test ./web/e2e -count=1 -run '^TestStoredReleases' -store-release '$(RELEASE)'
+	go test ./web/e2e ./web/cmd/sluice -count=1 -run '^TestReleased.*UpgradeStep$$' -store-surface '$(RELEASE)'
+	go test ./web/internal/releasetest -count=1 -run '^TestReleasedFiles' -store-surface '$(RELEASE)'
 
 # The chaos test at length. SEED=N repeats the faults of an earlier run.
 chaos: need-postgres
