@@ -21,7 +21,8 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/subscribers/:chat", account.Support, h.showSubscriber),
 		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber),
-		route.Post("/bots/:bot/subscribers/:chat/erase", account.Operator, h.eraseSubscriber),
+		route.Post("/bots/:bot/subscribers/:chat/restore", account.Operator, h.restoreSubscriber),
+		route.Post("/bots/:bot/subscribers/:chat/erase", account.Operator, h.eraseSubscriber).Within(fileTime),
 		route.Get("/bots/:bot/growth", account.Operator, h.showGrowth),
 		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.showGrowthChart),
 

@@ -1,9 +1,8 @@
 package audience
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -17,9 +16,10 @@ type Origin struct {
 	Source Source
 	// Note goes into the history with each subscription that changes.
 	Note string
-	// Update is the update that asks for the change. A change without one is the
-	// team's, is made now, and overrides whatever came before.
+	// Update is the update that asks for the change, and dates it. Otherwise At
+	// does. A change with neither is made now, and follows whatever came before.
 	Update *Update
+	At     time.Time
 }
 
 // Editor changes one subscriber, whose row it has locked. A choice that is
@@ -31,6 +31,10 @@ type Editor struct {
 	at     stamp
 	row    record
 	fresh  bool
+	// erasedAt is set if the chat was erased, and had not subscribed again.
+	erasedAt time.Time
+	// leaving is set once the person has opted out of something.
+	leaving bool
 	// topics has an entry for each topic that the chat has joined or left.
 	topics map[int64]bool
 	events []pendingEvent
@@ -50,22 +54,72 @@ func lockRecord(tx *gorm.DB, botID, chatID int64) (row record, err error) {
 	return row, nil
 }
 
-// Edit lets change alter a chat, which is added if it is new, and saves the result with its history.
-func Edit(tx *gorm.DB, botID, chatID int64, origin Origin, change func(*Editor) error) error {
+// Edit lets change alter a chat, which is added if it is new, and saves the
+// result with its history. What was said before a chat's erasure is dropped,
+// and change is then not called.
+func (s *Store) Edit(tx *gorm.DB, botID, chatID int64, origin Origin, change func(*Editor) error) error {
 	e, err := openEditor(tx, botID, chatID, origin)
 	if err != nil {
 		return err
 	}
+	if e.erasedAt, err = s.erasedAt(tx, botID, e.row.ChatID); err != nil {
+		return err
+	}
 	was := e.row.clone()
+	if !e.erasedAt.IsZero() {
+		return s.editErased(e, was, change)
+	}
 	if err := change(e); err != nil {
 		return err
 	}
+	return e.save(was)
+}
+
+// editErased stores nothing that the team says of an erased person, until they
+// subscribe again. They may talk to the bot, but need no row to stay out.
+func (s *Store) editErased(e *Editor, was record, change func(*Editor) error) error {
+	if !stampAt(e.erasedAt).olderThan(e.at) {
+		return e.discard()
+	}
+	e.row.Choices.hearLeaving(everyTopic, stampAt(e.erasedAt))
+	err := change(e)
+	switch {
+	case err != nil:
+		return err
+	case !e.staysErased():
+		err = s.liftErasure(e.tx, e.row.BotID, e.row.ChatID)
+	case e.leaving && e.fresh:
+		// A consent must now be later than this word too.
+		return cmp.Or(s.markErased(e.tx, e.row.BotID, []int64{e.row.ChatID}, e.at.time()), e.discard())
+	case !e.leaving && e.origin.Update == nil:
+		return e.discard()
+	}
+	if err != nil {
+		return err
+	}
+	return e.save(was)
+}
+
+func (e *Editor) staysErased() bool { return !e.erasedAt.IsZero() && len(e.joinedTopics()) == 0 }
+
+// discard takes back the row that was added only to be locked.
+func (e *Editor) discard() error {
+	if !e.fresh {
+		return nil
+	}
+	if err := e.tx.Exec(`DELETE FROM subscribers WHERE id = ?`, e.row.ID).Error; err != nil {
+		return fmt.Errorf("keep an erased chat out: %w", err)
+	}
+	return nil
+}
+
+func (e *Editor) save(was record) error {
 	changed := revision{record: e.row}
 	// What a chat is like when it is first met is no change.
 	if !e.fresh {
 		changed.Note = e.row.changesFrom(was)
 	}
-	if err := saveRevisions(tx, origin.Source, []revision{changed}); err != nil {
+	if err := saveRevisions(e.tx, e.origin.Source, []revision{changed}); err != nil {
 		return err
 	}
 	return e.saveEvents()
@@ -75,9 +129,12 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 	if !PossibleChatID(chatID) {
 		return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
-	var err error
+	err := HoldErasures(tx, botID)
+	if err != nil {
+		return nil, err
+	}
 	e := &Editor{tx: tx, origin: origin, topics: map[int64]bool{}}
-	// It goes round again if the row is added, moved or erased by someone else in between.
+	// It goes round again if the row is added or moved by someone else in between.
 	for round := 0; ; round++ {
 		if round > maxEditRounds {
 			return nil, fmt.Errorf("chat %d keeps moving", chatID)
@@ -105,12 +162,13 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 	if e.now, err = models.Now(tx); err != nil {
 		return nil, err
 	}
-	e.at = stamp{Date: e.now.Unix()}
-	if update := origin.Update; update != nil {
-		e.at.UpdateID, e.at.Undated = update.ID, update.Date == 0
-		if update.Date != 0 {
-			e.at.Date = update.Date
-		}
+	switch {
+	case origin.Update != nil:
+		e.at = stampOf(*origin.Update, e.now)
+	case !origin.At.IsZero():
+		e.at = stampAt(origin.At)
+	default:
+		e.at = e.row.Choices.latest(e.now)
 	}
 	var rows []struct {
 		TopicID int64
@@ -145,13 +203,9 @@ func (e *Editor) saveEvents() error {
 	return nil
 }
 
-func (e *Editor) overtaken(s subject) bool {
-	return e.origin.Update != nil && e.row.Choices.newerThan(s, e.at)
-}
-
 // choose reports whether a choice stands, and remembers it if so.
 func (e *Editor) choose(s subject) bool {
-	if e.overtaken(s) {
+	if e.origin.Update != nil && e.row.Choices.newerThan(s, e.at) {
 		return false
 	}
 	if !e.row.Choices.newerThan(s, e.at) {
@@ -169,46 +223,6 @@ type Preferences struct {
 // Preferences returns the chat's settings, with the changes so far.
 func (e *Editor) Preferences() Preferences {
 	return Preferences{Language: e.row.Language, Timezone: e.row.Timezone, QuietHours: bot.QuietHours(e.row.QuietHours)}
-}
-
-// Subscribed reports whether the chat has the topic, with the changes so far.
-func (e *Editor) Subscribed(topicID int64) bool { return e.topics[topicID] }
-
-func (e *Editor) joinedTopics() []int64 {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
-}
-
-// Join subscribes the chat. Joining twice is one subscription, with the first consent.
-func (e *Editor) Join(topicID int64) {
-	if !e.overtaken(subjectNoTopics) && e.choose(subjectTopic(topicID)) && !e.topics[topicID] {
-		e.topics[topicID] = true
-		e.events = append(e.events, pendingEvent{EventSubscribed, topicID})
-	}
-}
-
-// Leave opts the chat out of a topic, also of one that it never had, so that no import adds it.
-func (e *Editor) Leave(topicID int64) {
-	if !e.choose(subjectTopic(topicID)) {
-		return
-	}
-	if active, known := e.topics[topicID]; active || !known {
-		e.topics[topicID] = false
-		e.events = append(e.events, pendingEvent{EventUnsubscribed, topicID})
-	}
-}
-
-// LeaveAll opts the chat out of every topic, future ones included.
-func (e *Editor) LeaveAll() {
-	first := !e.row.Choices.has(subjectNoTopics)
-	e.choose(subjectNoTopics)
-	joined := e.joinedTopics()
-	for _, topicID := range joined {
-		e.Leave(topicID)
-	}
-	if first && len(joined) == 0 {
-		// With no subscription to end, the history would not show why imports pass the chat over.
-		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
-	}
 }
 
 // ChooseLanguage takes a code as ParseLanguage spells it.

@@ -62,29 +62,3 @@ var erasure = []string{
 		SELECT id FROM deliveries WHERE kind <> 'copy' AND bot_id = @bot AND chat_id = ANY(@chats ::bigint[])
 	)) ORDER BY id FOR UPDATE))`,
 }
-
-// erasedAmong returns those of the chats that were erased.
-func (s *Store) erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err error) {
-	// Most bots have erased nobody, and an import then needs no million digests.
-	var anyErased bool
-	err = tx.Raw(`SELECT EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)`, botID).Scan(&anyErased).Error
-	if err == nil && anyErased {
-		err = tx.Raw(`
-			SELECT c.chat FROM unnest(?::bigint[], ?::bytea[]) AS c(chat, digest)
-			WHERE (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = c.digest)`,
-			models.Array(chatIDs), models.Array(s.digests(chatIDs)), botID).Scan(&erased).Error
-	}
-	if err != nil {
-		return nil, fmt.Errorf("look for erased chats: %w", err)
-	}
-	return erased, nil
-}
-
-// WasErased reports whether a chat was erased, and has not come back by itself since.
-func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
-	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {
-		return false, err
-	}
-	erased, err := s.erasedAmong(tx, botID, []int64{chatID})
-	return len(erased) > 0, err
-}

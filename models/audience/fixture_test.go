@@ -97,7 +97,7 @@ func (f fixture) load(file string) audience.Import {
 func (f fixture) edit(chatID int64, update *audience.Update, change func(*audience.Editor)) {
 	f.t.Helper()
 	require.NoError(f.t, f.db.Tx(f.t.Context(), func(tx *gorm.DB) error {
-		return audience.Edit(tx, botID, chatID, audience.Origin{Source: audience.SourceCommand, Update: update}, func(e *audience.Editor) error {
+		return f.Edit(tx, botID, chatID, audience.Origin{Source: audience.SourceCommand, Update: update}, func(e *audience.Editor) error {
 			change(e)
 			return nil
 		})

@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -55,7 +56,7 @@ func (e Event) Summary() string {
 	case EventUnsubscribed:
 		return "Unsubscribed from " + e.Topic
 	case EventOptedOut:
-		return "Opted out of every topic"
+		return "Opted out of " + cmp.Or(e.Topic, "every topic")
 	case EventBlocked:
 		return "Blocked or removed the bot"
 	case EventUnreachable:

@@ -1,7 +1,6 @@
 package audience
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -100,37 +99,4 @@ func (s *Store) ExportDossier(ctx context.Context, actor account.Actor, botID, c
 		return d, err
 	}
 	return d, account.Audit(s.db.With(ctx), actor, account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: botID, ChatID: chatID})
-}
-
-// Unsubscribe takes a chat out of one topic at its request or, given none, out of all.
-func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, topicKey string) (subscriber Subscriber, err error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
-		return subscriber, err
-	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID == 0 {
-			return cmp.Or(err, models.NotFound("subscriber"))
-		}
-		event := account.Event{Action: "subscriber.unsubscribe", Summary: "Unsubscribed a chat from every topic", BotID: botID, ChatID: chatID}
-		err := Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + "."}, func(e *Editor) error {
-			if topicKey == "" {
-				e.LeaveAll()
-				return nil
-			}
-			topic, err := chosenTopic(tx, botID, "topic", topicKey)
-			if err == nil {
-				e.Leave(topic.ID)
-				event.Summary = fmt.Sprintf("Unsubscribed a chat from %q", topic.Key)
-			}
-			return err
-		})
-		if err != nil {
-			return err
-		}
-		if subscriber, err = FindSubscriber(tx, botID, chatID); err != nil {
-			return err
-		}
-		return account.Audit(tx, actor, event)
-	})
-	return subscriber, err
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models"
 )
 
 // CurrentChatID follows a group to the supergroup that it became.
@@ -67,18 +70,18 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 	merged := mergeDetails(group, supergroup)
 	merged.ID = later.ID
 
-	// Of two rows for a topic the later choice holds. An import is no choice,
-	// so it gives way to any opt-out, also to one from every topic.
+	var topicIDs []int64
+	if err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ?`, later.BotID).Scan(&topicIDs).Error; err != nil {
+		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
+	}
+	// The chat has each topic that either row had, unless its latest word was to leave.
 	err := tx.Exec(`
-		WITH pair AS (SELECT id, choices FROM subscribers WHERE id IN (@earlier, @later)),
-		ranked AS (
-			SELECT m.*, (pair.choices -> ('topic ' || m.topic_id) ->> 'date')::bigint AS chosen,
-				(SELECT max((choices -> 'no_topics' ->> 'date')::bigint) FROM pair) AS left_all
-			FROM pair, topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id = pair.id
+		WITH ranked AS (
+			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
 		), kept AS (
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND COALESCE(chosen, 0) >= COALESCE(left_all, 0), since
-			FROM ranked ORDER BY topic_id, chosen DESC NULLS LAST, active, since
+			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since
+			FROM ranked ORDER BY topic_id, active = (topic_id = ANY(@open ::bigint[])) DESC, since
 			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since
 			RETURNING topic_id, active
 		), overruled AS (
@@ -91,7 +94,7 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 			UPDATE subscriber_events SET subscriber_id = @later WHERE subscriber_id = @earlier
 		)
 		DELETE FROM subscribers WHERE id = @earlier`,
-		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID}).Error
+		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID, "open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut))}).Error
 	if err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}

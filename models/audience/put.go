@@ -5,51 +5,93 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
+	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/bot"
 )
 
-// maxBatch is the most subscribers that one call may put.
-const maxBatch = 1000
+const (
+	// maxBatch is the most subscribers that one call may put.
+	maxBatch = 1000
+	// clockSkew is how far ahead of the database's clock a consent may be dated.
+	clockSkew = 5 * time.Minute
+)
 
 // Changes is what the team's own program knows of a chat. A nil field stays as it is.
 type Changes struct {
-	// Topics is the whole set: the chat leaves the others. Empty opts it out of all.
+	// Topics is the whole set: the chat loses the others, which is no opt-out.
 	Topics *[]string `json:"topics"`
 	// Consent says how the chat agreed, and is required to add a topic.
-	Consent    string  `json:"consent"`
-	FirstName  *string `json:"first_name"`
-	LastName   *string `json:"last_name"`
-	Username   *string `json:"username"`
-	Language   *string `json:"language"`
-	Timezone   *string `json:"timezone"`
-	QuietHours *string `json:"quiet_hours"`
+	Consent string `json:"consent"`
+	// ConsentedAt is when the person agreed to Topics. Only one that is later
+	// than their opt-out or erasure brings them back.
+	ConsentedAt *time.Time `json:"consented_at"`
+	FirstName   *string    `json:"first_name"`
+	LastName    *string    `json:"last_name"`
+	Username    *string    `json:"username"`
+	Language    *string    `json:"language"`
+	Timezone    *string    `json:"timezone"`
+	QuietHours  *string    `json:"quiet_hours"`
 	// Attributes are merged into those it has. An empty value removes one.
 	Attributes Attributes `json:"attributes"`
 }
 
-// Put adds or changes a subscriber. It passes on the person's own choice, so
-// unlike an import it can renew a subscription. It never clears a block.
-func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int64, changes Changes) (subscriber Subscriber, err error) {
+// Absence is why a person stays out.
+type Absence string
+
+// The absences.
+const (
+	AbsenceOptedOut Absence = "opted_out"
+	AbsenceErased   Absence = "erased"
+)
+
+// StayedOut is the person's own word that stood against a Put.
+type StayedOut struct {
+	Reason Absence `json:"reason"`
+	// Topics were asked for, and not given.
+	Topics []string `json:"topics"`
+	// Since is the time that a new consent has to be later than.
+	Since   time.Time `json:"since"`
+	Message string    `json:"message"`
+}
+
+// PutResult is a subscriber after a Put.
+type PutResult struct {
+	Subscriber
+	StayedOut *StayedOut `json:"stayed_out,omitempty"`
+}
+
+// Put adds or changes a subscriber. It undoes no opt-out, erasure or block.
+func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int64, changes Changes) (result PutResult, err error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
-		return subscriber, err
+		return result, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if chatID, err = s.put(tx, botID, chatID, changes); err != nil {
+		if chatID, result.StayedOut, err = s.put(tx, botID, chatID, changes); err != nil {
 			return err
 		}
-		if subscriber, err = FindSubscriber(tx, botID, chatID); err != nil {
-			return err
-		}
-		return account.Audit(tx, actor, account.Event{Action: "subscriber.put", Summary: "Added or changed a subscriber", BotID: botID, ChatID: chatID})
+		result.Subscriber, err = auditChange(tx, actor, chatID, account.Event{Action: "subscriber.put", Summary: "Added or changed a subscriber", BotID: botID})
+		return err
 	})
-	return subscriber, err
+	return result, err
+}
+
+// auditChange returns a chat as a change has left it. One that stays erased has
+// no row: it reads as a chat without topics, and the audit log does not name it.
+func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Event) (Subscriber, error) {
+	subscriber, err := FindSubscriber(tx, event.BotID, chatID)
+	if models.CodeOf(err) == models.CodeNotFound {
+		subscriber, err = stranger(event.BotID, chatID), nil
+	} else {
+		event.ChatID = chatID
+	}
+	if err != nil {
+		return subscriber, err
+	}
+	return subscriber, account.Audit(tx, actor, event)
 }
 
 // BatchItem is one subscriber of a batch.
@@ -62,6 +104,15 @@ type BatchItem struct {
 type BatchResult struct {
 	Saved    int             `json:"saved"`
 	Rejected []BatchRejected `json:"rejected"`
+	// StayedOut are among the saved.
+	StayedOut []BatchStayedOut `json:"stayed_out"`
+}
+
+// BatchStayedOut is an item against which the person's own word stood.
+type BatchStayedOut struct {
+	Index  int   `json:"index"`
+	ChatID int64 `json:"chat_id"`
+	StayedOut
 }
 
 // BatchRejected is an item that was refused. Index counts from 0.
@@ -75,7 +126,7 @@ type BatchRejected struct {
 // PutBatch is Put for each item. Each has its own transaction, so a bad one
 // holds back nobody's opt-out, and a long batch keeps no row from the sender.
 func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items []BatchItem) (BatchResult, error) {
-	result := BatchResult{Rejected: []BatchRejected{}}
+	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return result, err
 	}
@@ -88,8 +139,9 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 		return result, err
 	}
 	for i, item := range items {
-		err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-			_, err := s.put(tx, botID, item.ChatID, item.Changes)
+		var out *StayedOut
+		err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			_, out, err = s.put(tx, botID, item.ChatID, item.Changes)
 			return err
 		})
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
@@ -100,122 +152,27 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 			return result, err
 		}
 		result.Saved++
+		if out != nil {
+			result.StayedOut = append(result.StayedOut, BatchStayedOut{Index: i, ChatID: item.ChatID, StayedOut: *out})
+		}
 	}
 	return result, nil
 }
 
 // put returns the chat's id, which differs from the one given if it is a group that has moved.
-func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (int64, error) {
+func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (_ int64, out *StayedOut, err error) {
 	consent, err := models.OptionalText("consent", changes.Consent, maxConsent)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	erased, err := s.WasErased(tx, botID, chatID)
-	if err != nil {
-		return 0, err
-	}
-	if erased && (changes.Topics == nil || len(*changes.Topics) == 0 || consent == "") {
-		return 0, models.Conflict("This person was erased. Only a new consent to a topic adds them again.")
-	}
-	err = Edit(tx, botID, chatID, Origin{Source: SourceAPI, Note: consent}, func(e *Editor) error {
+	err = s.Edit(tx, botID, chatID, Origin{Source: SourceAPI, Note: consent}, func(e *Editor) error {
 		chatID = e.row.ChatID
-		if changes.Topics != nil {
-			if err := e.setTopics(*changes.Topics); err != nil {
-				return err
-			}
+		refused, err := e.setTopics(changes.Topics, changes.ConsentedAt)
+		if err != nil {
+			return err
 		}
+		out = e.stayedOut(refused)
 		return cmp.Or(e.setNames(changes), e.setPreferences(changes), e.setAttributes(changes.Attributes))
 	})
-	return chatID, err
-}
-
-func (e *Editor) setTopics(keys []string) error {
-	if len(keys) == 0 {
-		e.LeaveAll()
-		return nil
-	}
-	if len(keys) > maxValues {
-		return models.Invalid("topics", "There are %d topics; the limit is %d.", len(keys), maxValues)
-	}
-	var wanted []int64
-	for _, key := range keys {
-		topic, err := chosenTopic(e.tx, e.row.BotID, "topics", key)
-		if err != nil {
-			return err
-		}
-		if !e.Subscribed(topic.ID) {
-			if _, err := requiredConsent(e.origin.Note); err != nil {
-				return err
-			}
-		}
-		e.Join(topic.ID)
-		wanted = append(wanted, topic.ID)
-	}
-	for _, topicID := range e.joinedTopics() {
-		if !slices.Contains(wanted, topicID) {
-			e.Leave(topicID)
-		}
-	}
-	return nil
-}
-
-func (e *Editor) setNames(changes Changes) (err error) {
-	for _, name := range []struct {
-		field         string
-		given, stored *string
-	}{
-		{"first_name", changes.FirstName, &e.row.FirstName},
-		{"last_name", changes.LastName, &e.row.LastName},
-		{"username", changes.Username, &e.row.Username},
-	} {
-		if name.given == nil {
-			continue
-		}
-		if *name.stored, err = models.OptionalText(name.field, *name.given, maxNameLength); err != nil {
-			return err
-		}
-	}
-	e.row.Username = strings.TrimPrefix(e.row.Username, "@")
-	return nil
-}
-
-func (e *Editor) setPreferences(changes Changes) (err error) {
-	if changes.Language != nil {
-		code := strings.TrimSpace(*changes.Language)
-		if code != "" {
-			if code, err = parseLanguage("language", code); err != nil {
-				return err
-			}
-		}
-		e.ChooseLanguage(code)
-	}
-	if changes.Timezone != nil {
-		name := strings.TrimSpace(*changes.Timezone)
-		if _, err := bot.Zone(name); err != nil && name != "" {
-			return err
-		}
-		e.ChooseTimezone(name)
-	}
-	if changes.QuietHours != nil {
-		hours, err := bot.ParseQuietHours(*changes.QuietHours)
-		if err != nil {
-			return err
-		}
-		e.ChooseQuietHours(hours)
-	}
-	return nil
-}
-
-func (e *Editor) setAttributes(given Attributes) error {
-	checked := make(Attributes, len(given))
-	for name, value := range given {
-		if err := checkAttributeName("attributes", name); err != nil {
-			return err
-		}
-		var err error
-		if checked[name], err = models.OptionalText("attribute "+name, value, maxAttributeValue); err != nil {
-			return models.Invalid("attributes", "%s", err)
-		}
-	}
-	return e.row.Attributes.absorb(checked)
+	return chatID, out, err
 }

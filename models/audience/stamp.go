@@ -2,6 +2,7 @@ package audience
 
 import (
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -13,15 +14,41 @@ const sameRunOfIDs = 48 * time.Hour
 type stamp struct {
 	// Date is in Unix seconds, as Telegram counts.
 	Date int64 `json:"date"`
+	// Micro is the microseconds past Date.
+	Micro int64 `json:"micro,omitempty"`
 	// UpdateID is zero for a choice passed on by the team.
 	UpdateID int64 `json:"update,omitempty"`
 	// Undated marks a button press. Its Date is only when it arrived.
 	Undated bool `json:"undated,omitempty"`
+	// Left marks a choice to leave a topic, and not to join it.
+	Left bool `json:"left,omitempty"`
 }
 
+func stampAt(t time.Time) stamp { return stamp{Date: t.Unix(), Micro: int64(t.Nanosecond() / 1000)} }
+
+// stampOf places an update that arrives now. Telegram gives only its second,
+// so within that it counts as late as it can have been sent.
+func stampOf(update Update, now time.Time) stamp {
+	at := stampAt(now)
+	switch {
+	case update.Date == 0:
+		at.Undated = true
+	case update.Date < at.Date:
+		at = stampAt(time.Unix(update.Date+1, 0).Add(-time.Microsecond))
+	case update.Date > at.Date:
+		at = stamp{Date: update.Date}
+	}
+	at.UpdateID = update.ID
+	return at
+}
+
+func (s stamp) time() time.Time { return time.Unix(s.Date, s.Micro*1000) }
+
 func (s stamp) olderThan(other stamp) bool {
-	byID := (s.Undated || other.Undated) && s.UpdateID != 0 && other.UpdateID != 0 &&
-		s.Date-other.Date < int64(sameRunOfIDs.Seconds())
+	if s.UpdateID == 0 || other.UpdateID == 0 {
+		return s.time().Before(other.time()) || s.time().Equal(other.time()) && s.UpdateID < other.UpdateID
+	}
+	byID := (s.Undated || other.Undated) && s.Date-other.Date < int64(sameRunOfIDs.Seconds())
 	if byID || s.Date == other.Date {
 		return s.UpdateID < other.UpdateID
 	}
@@ -41,7 +68,21 @@ const (
 	subjectNoTopics subject = "no_topics"
 )
 
-func subjectTopic(id int64) subject { return subject("topic " + strconv.FormatInt(id, 10)) }
+const topicPrefix = "topic "
+
+func subjectTopic(id int64) subject {
+	if id == everyTopic {
+		return subjectNoTopics
+	}
+	return subject(topicPrefix + strconv.FormatInt(id, 10))
+}
+
+func (s subject) isConsent() bool {
+	return s == subjectNoTopics || strings.HasPrefix(string(s), topicPrefix)
+}
+
+// listed is the subject that remembers when a file first spoke of s.
+func (s subject) listed() subject { return "listed " + s }
 
 // choices remembers when each subject was last chosen.
 type choices map[subject]stamp

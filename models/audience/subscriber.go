@@ -62,6 +62,15 @@ type Subscriber struct {
 	CreatedAt  time.Time  `json:"created_at"`
 }
 
+// stranger stands for a chat of which the bot stores nothing.
+func stranger(botID, chatID int64) Subscriber {
+	s := Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}}
+	if chatID < 0 {
+		s.ChatType = Group
+	}
+	return s
+}
+
 // Name is the best there is to call the chat by.
 func (s Subscriber) Name() string {
 	if name := strings.TrimSpace(s.FirstName + " " + s.LastName); name != "" {

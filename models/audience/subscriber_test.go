@@ -89,7 +89,7 @@ func TestGrowthCountsByTheBotsDay(t *testing.T) {
 
 func TestPutNeedsConsentAndKeepsABlock(t *testing.T) {
 	f := setup(t)
-	put := func(changes audience.Changes) (audience.Subscriber, error) {
+	put := func(changes audience.Changes) (audience.PutResult, error) {
 		return f.Put(t.Context(), operator, botID, 1, changes)
 	}
 
@@ -143,9 +143,4 @@ func TestErasureKeepsCountsAndOutlastsImports(t *testing.T) {
 	assert.EqualValues(t, 1, f.count(`subscriber_events`))
 	assert.EqualValues(t, 2, f.count(`deliveries WHERE status = 'sent'`))
 	assert.EqualValues(t, 2, f.count(`deliveries WHERE chat_id = (1::bigint << 62) + id`))
-
-	_, err = f.Put(t.Context(), operator, botID, 11, audience.Changes{FirstName: new("Gone")})
-	assert.Equal(t, models.CodeConflict, models.CodeOf(err))
-	_, err = f.Put(t.Context(), operator, botID, 11, audience.Changes{Topics: &[]string{"news"}, Consent: "Signed up anew"})
-	require.NoError(t, err)
 }

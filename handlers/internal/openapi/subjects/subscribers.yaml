@@ -100,7 +100,7 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: Add or change a subscriber
-      description: Fields that are left out stay as they are.
+      description: "Fields that are left out stay as they are. An opt-out or an erasure stands unless `consented_at` is later, and `stayed_out` then says so."
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/SubscriberChanges"}}}
@@ -174,6 +174,7 @@ paths:
       tags: [Subscribers]
       x-role: support
       summary: Unsubscribe a chat at its request
+      description: "This is the person's own word, which no `PUT` or import undoes. It covers this bot, which need not know the chat yet."
       requestBody:
         content:
           application/json:
@@ -182,6 +183,21 @@ paths:
               additionalProperties: false
               properties:
                 topic: {type: string, description: Empty means every topic.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /bots/{bot}/subscribers/{chat}/restore:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    post:
+      operationId: restoreSubscriber
+      tags: [Subscribers]
+      x-role: operator
+      summary: Make an unreachable chat reachable again
+      description: "It gets the broadcasts launched from now on. No opt-out is undone, and a chat that blocked or removed the bot is a 409."
       responses:
         "200":
           description: OK.
@@ -320,6 +336,19 @@ components:
         attributes: {type: object, additionalProperties: {type: string}}
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
+        stayed_out: {$ref: "#/components/schemas/StayedOut"}
+    StayedOut:
+      type: object
+      description: "Only in the answer to a `PUT` against which an opt-out or an erasure stood."
+      additionalProperties: false
+      required: [reason, topics, since, message]
+      properties:
+        index: {type: integer, format: int64, description: "In a batch, the item, counted from 0."}
+        chat_id: {type: integer, format: int64, description: In a batch.}
+        reason: {type: string, enum: [opted_out, erased]}
+        topics: {type: array, items: {type: string}, description: The keys that were asked for and not given.}
+        since: {type: string, format: date-time, description: "What `consented_at` has to be later than."}
+        message: {type: string}
     SubscriberDetail:
       type: object
       additionalProperties: false
@@ -345,8 +374,9 @@ components:
       type: object
       additionalProperties: false
       properties:
-        topics: {type: array, items: {type: string}, description: The whole set of keys. An empty list unsubscribes.}
+        topics: {type: array, items: {type: string}, description: "The whole set of keys. An empty list unsubscribes. What this takes away, a later call or an import can give back."}
         consent: {type: string, description: How the chat agreed. Needed to add a topic.}
+        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back."}
         first_name: {type: string}
         last_name: {type: string}
         username: {type: string}
@@ -360,8 +390,9 @@ components:
       required: [chat_id]
       properties:
         chat_id: {type: integer, format: int64}
-        topics: {type: array, items: {type: string}, description: The whole set of keys. An empty list unsubscribes.}
+        topics: {type: array, items: {type: string}, description: "The whole set of keys. An empty list unsubscribes. What this takes away, a later call or an import can give back."}
         consent: {type: string, description: How the chat agreed. Needed to add a topic.}
+        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back."}
         first_name: {type: string}
         last_name: {type: string}
         username: {type: string}
@@ -372,10 +403,11 @@ components:
     BatchResult:
       type: object
       additionalProperties: false
-      required: [saved, rejected]
+      required: [saved, rejected, stayed_out]
       properties:
         saved: {type: integer, format: int64}
         rejected: {type: array, items: {$ref: "#/components/schemas/BatchRejection"}}
+        stayed_out: {type: array, items: {$ref: "#/components/schemas/StayedOut"}, description: These count as saved.}
     BatchRejection:
       type: object
       additionalProperties: false

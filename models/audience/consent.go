@@ -1,0 +1,95 @@
+package audience
+
+import "time"
+
+// The rule of consent: the person's latest own word wins, by whatever way it
+// came and in whatever order. Their words are a command, a button, a request to
+// support, a consent with its date, and a file's column that says they left.
+//
+// Only those words are kept among a chat's choices. A script or an import that
+// adds or removes a subscription leaves none, so another can undo what it did,
+// and none can outrank the person. No subscription is active while optedOut holds.
+
+// everyTopic stands for all topics, those still to be made included.
+const everyTopic int64 = 0
+
+// optOut returns the opt-out that stands for a topic, if there is one.
+func (c choices) optOut(topicID int64) (stamp, bool) {
+	word, spoke := c[subjectTopic(topicID)]
+	if all, left := c[subjectNoTopics]; left && (!spoke || !all.olderThan(word)) {
+		return all, true
+	}
+	return word, word.Left
+}
+
+// optedOut reports whether the person's latest word on a topic was to leave.
+func (c choices) optedOut(topicID int64) bool {
+	_, left := c.optOut(topicID)
+	return left
+}
+
+// hearLeaving takes the person's word that they left a topic, or everyTopic.
+func (c choices) hearLeaving(topicID int64, at stamp) {
+	at.Left = true
+	if s := subjectTopic(topicID); !c.newerThan(s, at) {
+		c[s] = at
+	}
+}
+
+// hearJoining takes the person's word that they want a topic. In a tie, leaving wins.
+func (c choices) hearJoining(topicID int64, at stamp) {
+	if out, left := c.optOut(topicID); left && !out.olderThan(at) {
+		return
+	}
+	if s := subjectTopic(topicID); !c.newerThan(s, at) {
+		c[s] = at
+	}
+}
+
+// latest returns a stamp for a word that is spoken now, and so follows all
+// others, even one that a clock ahead of ours has dated.
+func (c choices) latest(now time.Time) stamp {
+	for s, at := range c {
+		if s.isConsent() && !at.time().Before(now) {
+			now = at.time().Add(time.Microsecond)
+		}
+	}
+	return stampAt(now)
+}
+
+// listAsLeft takes a file's word that the person left a topic, or everyTopic.
+// when is zero if the file gives no date.
+func (c choices) listAsLeft(topicID int64, when, uploadedAt time.Time) {
+	c.hearLeaving(topicID, c.listedAt(subjectTopic(topicID), when, uploadedAt))
+}
+
+// listAsBlocked takes a file's word that the person blocked the bot, and
+// reports whether it stands: they may have written or unblocked since.
+func (c choices) listAsBlocked(when, uploadedAt time.Time) bool {
+	at := c.listedAt(subjectReach, when, uploadedAt)
+	if c.newerThan(subjectReach, at) {
+		return false
+	}
+	c[subjectReach] = at
+	return true
+}
+
+// listAsStaying takes a file's word that the person has neither left nor
+// blocked. That is no consent, but the next file to say otherwise brings news.
+func (c choices) listAsStaying(topicID int64) {
+	for _, s := range []subject{subjectTopic(topicID), subjectNoTopics, subjectReach} {
+		delete(c, s.listed())
+	}
+}
+
+// listedAt dates a file's word. One without a date counts from when a file first
+// said it, or a list that is loaded every night would undo each return.
+func (c choices) listedAt(s subject, when, uploadedAt time.Time) stamp {
+	if !when.IsZero() && when.Before(uploadedAt) {
+		return stampAt(when)
+	}
+	if !c.has(s.listed()) {
+		c[s.listed()] = stampAt(uploadedAt)
+	}
+	return c[s.listed()]
+}

@@ -1,0 +1,106 @@
+package audience
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// Subscribed reports whether the chat has the topic, with the changes so far.
+func (e *Editor) Subscribed(topicID int64) bool { return e.topics[topicID] }
+
+func (e *Editor) joinedTopics() []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
+}
+
+// Join is the person's word that they want a topic. Joining twice is one
+// subscription, with the first consent.
+func (e *Editor) Join(topicID int64) {
+	e.row.Choices.hearJoining(topicID, e.at)
+	e.give(topicID)
+}
+
+// Leave is the person's word that they do not want a topic, whether or not they have it.
+func (e *Editor) Leave(topicID int64) {
+	stood := e.row.Choices.optedOut(topicID)
+	e.row.Choices.hearLeaving(topicID, e.at)
+	e.leaving = true
+	switch active, known := e.topics[topicID]; {
+	case !e.row.Choices.optedOut(topicID):
+	case active || !known:
+		e.take(topicID)
+	case !stood:
+		// A script had taken it away. The history must show why none can give it back.
+		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
+	}
+}
+
+// LeaveAll is the person's word that they want no topic, future ones included.
+func (e *Editor) LeaveAll() {
+	first := !e.row.Choices.has(subjectNoTopics)
+	e.row.Choices.hearLeaving(everyTopic, e.at)
+	e.leaving = true
+	joined := e.joinedTopics()
+	for _, topicID := range joined {
+		e.Leave(topicID)
+	}
+	if first && len(joined) == 0 {
+		// With no subscription to end, the history would not show why imports pass the chat over.
+		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
+	}
+}
+
+// TopicsLeftLast returns the topics that the person's latest opt-out named or ended.
+func (e *Editor) TopicsLeftLast() (topicIDs []int64) {
+	var last stamp
+	for _, topicID := range slices.Sorted(maps.Keys(e.topics)) {
+		switch word := e.row.Choices[subjectTopic(topicID)]; {
+		case !word.Left:
+		case word == last:
+			topicIDs = append(topicIDs, topicID)
+		case last.olderThan(word):
+			last, topicIDs = word, []int64{topicID}
+		}
+	}
+	return topicIDs
+}
+
+// give subscribes the chat, unless the person has opted out.
+func (e *Editor) give(topicID int64) {
+	if e.topics[topicID] || e.row.Choices.optedOut(topicID) {
+		return
+	}
+	e.topics[topicID] = true
+	e.events = append(e.events, pendingEvent{EventSubscribed, topicID})
+}
+
+// take ends a subscription. By itself that is no opt-out.
+func (e *Editor) take(topicID int64) {
+	e.topics[topicID] = false
+	e.events = append(e.events, pendingEvent{EventUnsubscribed, topicID})
+}
+
+const replayNote = "Replayed after a restore."
+
+// RecordOptOut takes a person's word, given at a past time, that they left a
+// topic or, given zero, every topic. It can be repeated, in any order.
+func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
+	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
+		if topicID == everyTopic {
+			e.LeaveAll()
+		} else {
+			e.Leave(topicID)
+		}
+		return nil
+	})
+}
+
+// RecordConsent is RecordOptOut for a person's word that they want a topic.
+func (s *Store) RecordConsent(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
+	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
+		e.Join(topicID)
+		return nil
+	})
+}
