@@ -40,6 +40,11 @@ func botSettings(c echo.Context) (bot.Settings, error) {
 	rate, rateErr := route.Int(c, "rate")
 	reserved, reservedErr := route.Int(c, "reserved_rate")
 	above, aboveErr := route.Int(c, "approval_above")
+	var hearForwarded *bool
+	// Only a bot that takes no updates is asked.
+	if c.FormValue("asked_forwarded") == "true" {
+		hearForwarded = new(c.FormValue("hear_forwarded_stop_words") == "true")
+	}
 	return bot.Settings{
 		Rate:             new(int(rate)),
 		Paid:             new(c.FormValue("paid") == "true"),
@@ -49,6 +54,9 @@ func botSettings(c echo.Context) (bot.Settings, error) {
 		ApprovalRequired: new(strings.TrimSpace(c.FormValue("approval_above")) != ""),
 		ApprovalAbove:    new(int(above)),
 		WelcomeText:      new(c.FormValue("welcome_text")),
+		StopWords:        new(strings.Split(c.FormValue("stop_words"), "\n")),
+
+		HearForwardedStopWords: hearForwarded,
 	}, cmp.Or(rateErr, reservedErr, aboveErr)
 }
 

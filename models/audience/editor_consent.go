@@ -52,19 +52,12 @@ func (e *Editor) LeaveAll() {
 	}
 }
 
-// TopicsLeftLast returns the topics that the person's latest opt-out named or ended.
-func (e *Editor) TopicsLeftLast() (topicIDs []int64) {
-	var last stamp
-	for _, topicID := range slices.Sorted(maps.Keys(e.topics)) {
-		switch word := e.row.Choices[subjectTopic(topicID)]; {
-		case !word.Left:
-		case word == last:
-			topicIDs = append(topicIDs, topicID)
-		case last.olderThan(word):
-			last, topicIDs = word, []int64{topicID}
-		}
-	}
-	return topicIDs
+// TopicsEndedBy returns the topics that an update left, and that the person has not named since.
+func (e *Editor) TopicsEndedBy(updateID int64) []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(topicID int64) bool {
+		word := e.row.Choices[subjectTopic(topicID)]
+		return !word.Left || word.UpdateID != updateID
+	})
 }
 
 // give subscribes the chat, unless the person has opted out.

@@ -41,8 +41,12 @@ type Bot struct {
 	// ApprovalAbove is the largest audience that needs no second person; nil means any.
 	ApprovalAbove *int `json:"approval_above"`
 	// WelcomeText is Telegram HTML that answers /start; empty means the built-in greeting.
-	WelcomeText string    `json:"welcome_text"`
-	CreatedAt   time.Time `json:"created_at" gorm:"->"`
+	WelcomeText string `json:"welcome_text"`
+	// StopWords unsubscribe, beside BuiltInStopWords.
+	StopWords []string `json:"stop_words" gorm:"serializer:json"`
+	// HearForwardedStopWords lets stop words count although Updates is off.
+	HearForwardedStopWords bool      `json:"hear_forwarded_stop_words"`
+	CreatedAt              time.Time `json:"created_at" gorm:"->"`
 }
 
 // Handle is the bot's username as people write it.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -26,6 +27,9 @@ type Settings struct {
 	ApprovalRequired *bool   `json:"approval_required"`
 	ApprovalAbove    *int    `json:"approval_above"`
 	WelcomeText      *string `json:"welcome_text"`
+	// StopWords is the whole list.
+	StopWords              *[]string `json:"stop_words"`
+	HearForwardedStopWords *bool     `json:"hear_forwarded_stop_words"`
 }
 
 // Configure changes a bot's settings, all or none.
@@ -42,7 +46,8 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 		if changes == "" {
 			return account.Event{}, nil
 		}
-		err = tx.Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text").Updates(&after).Error
+		err = tx.Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
+			"stop_words", "hear_forwarded_stop_words").Updates(&after).Error
 		if err != nil {
 			return account.Event{}, fmt.Errorf("configure bot %d: %w", id, err)
 		}
@@ -77,6 +82,12 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 	}
 	if b.ApprovalAbove, err = settings.approval(b.ApprovalAbove); err != nil {
 		return b, err
+	}
+	overlay(&b.HearForwardedStopWords, settings.HearForwardedStopWords)
+	if settings.StopWords != nil {
+		if b.StopWords, err = checkStopWords(*settings.StopWords); err != nil {
+			return b, err
+		}
 	}
 	if settings.WelcomeText != nil {
 		b.WelcomeText, err = s.checkWelcome(*settings.WelcomeText)
@@ -135,11 +146,17 @@ func describeChanges(before, after Bot) string {
 	if before.WelcomeText != after.WelcomeText {
 		changes = append(changes, "a new welcome text")
 	}
+	if !slices.Equal(before.StopWords, after.StopWords) {
+		changes = append(changes, "a new list of stop words")
+	}
 	return strings.Join(changes, ", ")
 }
 
 func (b Bot) settingsInWords() []string {
-	paid, quiet, approval := "off", "off", "off"
+	paid, quiet, approval, forwarded := "off", "off", "off", "off"
+	if b.HearForwardedStopWords {
+		forwarded = "on"
+	}
 	if b.Paid {
 		paid = "on"
 	}
@@ -156,5 +173,6 @@ func (b Bot) settingsInWords() []string {
 		"time zone " + b.Timezone,
 		"quiet hours " + quiet,
 		"approval " + approval,
+		"stop words in forwarded updates " + forwarded,
 	}
 }

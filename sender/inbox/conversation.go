@@ -36,6 +36,8 @@ func (c *conversation) apply(tx *gorm.DB, key int64) error {
 	switch {
 	case u.unreadable != nil:
 		return u.unreadable
+	case u.edited && !u.request.leaves():
+		return nil
 	case u.movedFrom != 0:
 		return audience.MoveChat(tx, c.botID, u.movedFrom, u.ChatID)
 	case u.request.command != "":
@@ -57,7 +59,7 @@ func (c *conversation) observe(tx *gorm.DB) error {
 	if current, err := audience.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
 		return err
 	}
-	return audience.Edit(tx, c.botID, u.ChatID, audience.Origin{Source: audience.SourceTelegram, Update: &u.Update}, func(chat *audience.Editor) error {
+	return c.people.Edit(tx, c.botID, u.ChatID, audience.Origin{Source: audience.SourceTelegram, Update: &u.Update}, func(chat *audience.Editor) error {
 		chat.Observe(u.profile)
 		if u.reach != "" {
 			chat.SetReach(u.reach)
@@ -77,14 +79,18 @@ func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
 		return err
 	}
 	origin := audience.Origin{Source: audience.SourceCommand, Update: &u.Update}
-	if u.pressID != "" {
+	if u.pressID != "" || u.request.topicID != 0 {
 		origin.Source = audience.SourceButton
 	}
-	if c.manner == silent {
-		origin.Note = "Forwarded by the team's program."
+	if u.stopWord {
+		origin.Note = "Wrote a stop word. "
 	}
+	if c.manner == silent {
+		origin.Note += "Forwarded by the team's program."
+	}
+	origin.Note = strings.TrimSpace(origin.Note)
 	var reply content.Message
-	err = audience.Edit(tx, c.botID, u.ChatID, origin, func(chat *audience.Editor) error {
+	err = c.people.Edit(tx, c.botID, u.ChatID, origin, func(chat *audience.Editor) error {
 		c.chat = chat
 		chat.Observe(u.profile)
 		chat.Wrote()
@@ -126,6 +132,8 @@ func (c *conversation) respond() content.Message {
 		return c.unsubscribe()
 	case commandStop:
 		return c.stop()
+	case commandUndo:
+		return c.undo()
 	case commandStatus:
 		return c.status()
 	case commandLanguage:

@@ -96,6 +96,9 @@ func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner m
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
 	for _, u := range updates {
+		if err := in.hearStopWord(ctx, &u); err != nil {
+			return tally, err
+		}
 		c := &conversation{people: in.config.Audience, botID: b.ID, update: u, manner: manner}
 		var err error
 		if c.rights, err = in.checkRights(ctx, b, u); err != nil && manner == silent {

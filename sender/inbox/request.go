@@ -23,6 +23,8 @@ const (
 	commandQuiet       command = "quiet"
 	commandHelp        command = "help"
 	commandUnknown     command = "?"
+	// commandUndo comes only from the button under the answer to a stop.
+	commandUndo command = "undo"
 )
 
 // menu is the commands, in the order in which they are offered.
@@ -31,6 +33,7 @@ var menu = []command{commandStart, commandSubscribe, commandUnsubscribe, command
 const (
 	joinPrefix     = "join:"
 	languagePrefix = "language:"
+	undoPrefix     = "undo:"
 	maxArgument    = 128
 )
 
@@ -40,12 +43,20 @@ type request struct {
 	argument string
 	// topicID takes the place of the argument on a button, where a key might not fit.
 	topicID int64
+	// aside says that punctuation ended the command, so the rest may be a remark and no argument.
+	aside bool
+	// undoes is the update whose opt-out is taken back.
+	undoes int64
 }
+
+func (r request) isKnown() bool { return r.command != "" && r.command != commandUnknown }
+
+func (r request) leaves() bool { return r.command == commandStop || r.command == commandUnsubscribe }
 
 // changes reports whether the request needs the right to speak for the chat.
 func (r request) changes() bool {
 	switch r.command {
-	case commandUnsubscribe, commandStop:
+	case commandUnsubscribe, commandStop, commandUndo:
 		return true
 	case commandSubscribe, commandLanguage, commandTimezone, commandQuiet:
 		return r.argument != "" || r.topicID != 0
@@ -54,17 +65,20 @@ func (r request) changes() bool {
 	}
 }
 
-func parseCommand(text, username string, private bool) request {
-	words := strings.Fields(text)
-	if len(words) == 0 || len(words[0]) < 2 || words[0][0] != '/' {
-		return request{}
-	}
-	name, addressee, addressed := strings.Cut(strings.ToLower(words[0][1:]), "@")
+const sentencePunctuation = ".,!?;:…。、，！？"
+
+func parseCommand(typed typedCommand, username string, private bool) request {
+	name, addressee, addressed := strings.Cut(strings.ToLower(strings.TrimPrefix(typed.command, "/")), "@")
+	rest := strings.TrimLeft(typed.after, sentencePunctuation)
+	argument := models.Storable(strings.Join(strings.Fields(rest), " "), maxArgument)
+	topicID, isLeaveLink := audience.ParseLeaveStart(argument)
 	switch {
 	case addressed && !strings.EqualFold(addressee, username):
 		return request{}
+	case command(name) == commandStart && isLeaveLink:
+		return request{command: commandUnsubscribe, topicID: topicID}
 	case slices.Contains(menu, command(name)):
-		return request{command: command(name), argument: models.Storable(strings.Join(words[1:], " "), maxArgument)}
+		return request{command: command(name), argument: argument, aside: rest != typed.after}
 	case private || addressed:
 		return request{command: commandUnknown}
 	}
@@ -77,6 +91,11 @@ func joinData(topicID int64) string { return joinPrefix + strconv.FormatInt(topi
 func parsePress(data string) request {
 	if code, ok := strings.CutPrefix(data, languagePrefix); ok && code != "" {
 		return request{command: commandLanguage, argument: models.Storable(code, maxArgument)}
+	}
+	if digits, ok := strings.CutPrefix(data, undoPrefix); ok {
+		if id, err := strconv.ParseInt(digits, 10, 64); err == nil && id > 0 {
+			return request{command: commandUndo, undoes: id}
+		}
 	}
 	for prefix, command := range map[string]command{joinPrefix: commandSubscribe, audience.LeavePrefix: commandUnsubscribe} {
 		digits, ok := strings.CutPrefix(data, prefix)

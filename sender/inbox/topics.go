@@ -17,14 +17,25 @@ const buttonNameBudget = 1350
 // requestedTopic finds the topic of a button, or one that was typed by its key or its name.
 func (c *conversation) requestedTopic() (bot.Topic, bool) {
 	r := c.update.request
-	i := slices.IndexFunc(c.topics, func(t bot.Topic) bool { return t.ID == r.topicID || strings.EqualFold(t.Key, r.argument) })
-	if i < 0 {
-		i = slices.IndexFunc(c.topics, func(t bot.Topic) bool { return r.argument != "" && strings.EqualFold(t.Name, r.argument) })
+	if i := slices.IndexFunc(c.topics, func(t bot.Topic) bool { return t.ID == r.topicID }); i >= 0 {
+		return c.topics[i], true
 	}
-	if i < 0 {
-		return bot.Topic{}, false
+	return c.topicCalled(r.argument)
+}
+
+// topicCalled prefers a key to a name, and either as it was typed to one in quotes or before a full stop.
+func (c *conversation) topicCalled(typed string) (bot.Topic, bool) {
+	bare := strings.TrimFunc(typed, func(r rune) bool { return !isWordCharacter(r) })
+	for _, name := range []string{typed, bare} {
+		i := slices.IndexFunc(c.topics, func(t bot.Topic) bool { return strings.EqualFold(t.Key, name) })
+		if i < 0 {
+			i = slices.IndexFunc(c.topics, func(t bot.Topic) bool { return name != "" && strings.EqualFold(t.Name, name) })
+		}
+		if i >= 0 {
+			return c.topics[i], true
+		}
 	}
-	return c.topics[i], true
+	return bot.Topic{}, false
 }
 
 // start subscribes to nothing. After a deep link it asks for consent to that one topic.
@@ -58,32 +69,6 @@ func (c *conversation) subscribe() content.Message {
 	return c.offer(c.toast.text, topic)
 }
 
-func (c *conversation) unsubscribe() content.Message {
-	if r := c.update.request; r.argument == "" && r.topicID == 0 {
-		return c.stop()
-	}
-	v := c.voice()
-	topic, ok := c.requestedTopic()
-	if !ok {
-		return c.noTopic(c.subscribedTopics())
-	}
-	c.chat.Leave(topic.ID)
-	if c.chat.Subscribed(topic.ID) {
-		c.toast.text = v.say("overtaken")
-		return c.offer(c.toast.text, topic)
-	}
-	c.toast.text = v.say("unsubscribed")
-	return content.Message{Text: v.sayWith("unsubscribed_from", topicName(topic)), Buttons: c.buttons([]bot.Topic{topic})}
-}
-
-func (c *conversation) stop() content.Message {
-	c.chat.LeaveAll()
-	if kept := c.subscribedTopics(); len(kept) > 0 {
-		return c.offer(c.voice().say("overtaken"), kept...)
-	}
-	return content.Message{Text: c.voice().say("stopped")}
-}
-
 func (c *conversation) status() content.Message {
 	v := c.voice()
 	subscribed := c.subscribedTopics()
@@ -102,8 +87,10 @@ func (c *conversation) status() content.Message {
 func (c *conversation) noTopic(choices []bot.Topic) content.Message {
 	v, r := c.voice(), c.update.request
 	switch {
-	case r.topicID != 0:
+	case c.update.pressID != "":
 		return content.Message{} // The toast says that the button is stale.
+	case r.topicID != 0:
+		return c.offer(v.say("button_stale"), choices...)
 	case r.argument != "":
 		return c.offer(v.sayWith("no_such_topic", r.argument), choices...)
 	}

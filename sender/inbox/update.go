@@ -25,6 +25,11 @@ type update struct {
 	// asChat marks a channel's post, or a group's anonymous administrator.
 	asChat  bool
 	request request
+	// words are what was said to the bot in place of a command. stopWord says that they became the request.
+	words    string
+	stopWord bool
+	// edited marks a message that was changed after it was sent.
+	edited  bool
 	pressID string
 	// reach is set if the bot's standing in the chat changed.
 	reach audience.Reach
@@ -46,9 +51,13 @@ func parseUpdate(b bot.Bot, payload json.RawMessage) (update, error) {
 		u.unreadable = fmt.Errorf("read the update: %w", err)
 		return u, nil
 	}
-	switch message := cmp.Or(body.Message, body.ChannelPost); {
+	switch message, edit := cmp.Or(body.Message, body.ChannelPost), cmp.Or(body.EditedMessage, body.EditedChannelPost); {
 	case message != nil:
 		u.readMessage(b, message)
+	case edit != nil:
+		// The person spoke when they edited it. An old message may also come back for a reaction, with its old dates.
+		edit.Date, u.edited = cmp.Or(edit.EditDate, edit.Date), true
+		u.readMessage(b, edit)
 	case body.CallbackQuery != nil:
 		u.readPress(body.CallbackQuery)
 	case body.MyChatMember != nil && body.MyChatMember.NewChatMember != nil:
@@ -89,7 +98,7 @@ func (u *update) readMessage(b bot.Bot, message *gotgbot.Message) {
 	case message.MigrateFromChatId != 0:
 		u.movedFrom = message.MigrateFromChatId
 	case message.ForwardOrigin == nil: // A forwarded command is somebody else's words.
-		u.request = parseCommand(message.Text, b.Username, u.profile.Type == audience.Private)
+		u.readText(b, message)
 	}
 	if u.movedFrom != 0 && (u.movedFrom > 0 || u.ChatID > 0 || !audience.PossibleChatID(u.movedFrom) || !audience.PossibleChatID(u.ChatID)) {
 		u.unreadable = fmt.Errorf("a move from %d to %d is not one between groups", u.movedFrom, u.ChatID)

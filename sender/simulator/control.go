@@ -28,7 +28,8 @@ func (s *Simulator) controlRoutes() http.Handler {
 	mux.HandleFunc("GET /simulator/bots", func(w http.ResponseWriter, _ *http.Request) { s.listBots().write(w) })
 	mux.HandleFunc("GET /simulator/bots/{bot}/chats/{chat}", s.withBot(showChat))
 	for name, act := range map[string]func(*Bot, action) Update{
-		"write":   func(b *Bot, a action) Update { return b.Write(a.Person, a.Text) },
+		"write":   func(b *Bot, a action) Update { return b.Reply(a.Person, a.MessageID, a.Text) },
+		"edit":    func(b *Bot, a action) Update { return b.Edit(a.Person, a.MessageID, a.Text) },
 		"press":   func(b *Bot, a action) Update { return b.Press(a.Person, a.MessageID, a.Data) },
 		"block":   func(b *Bot, a action) Update { return b.Block(a.Person) },
 		"unblock": func(b *Bot, a action) Update { return b.Unblock(a.Person) },

@@ -3,7 +3,6 @@ package simulator
 import (
 	"cmp"
 	"crypto/rand"
-	"regexp"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -39,23 +38,6 @@ func (b *Bot) enter(p Person) gotgbot.Chat {
 func (b *Bot) messageFrom(p Person, text string) gotgbot.Message {
 	id := b.ledger.add(p.chatID(), b.clock(), content{body: body{source: text}, form: form{fromPerson: true}}, 0)
 	return gotgbot.Message{MessageId: id, From: new(p.user()), Chat: b.enter(p), Date: time.Now().Unix(), Text: text}
-}
-
-var commandPattern = regexp.MustCompile(`^/\w+(@\w+)?`)
-
-// Write sends text or a command to the bot. A person who writes in private
-// has thereby started and unblocked it.
-func (b *Bot) Write(p Person, text string) Update {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if p.GroupID == 0 {
-		b.chat(p.ID).state = Reachable
-	}
-	message := b.messageFrom(p, text)
-	if command := commandPattern.FindString(text); command != "" {
-		message.Entities = []gotgbot.MessageEntity{{Type: "bot_command", Length: int64(len(command))}}
-	}
-	return b.push("message", encode(message))
 }
 
 // CallbackAnswer is how the bot answered a button press.

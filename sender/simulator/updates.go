@@ -28,6 +28,7 @@ type Update struct {
 
 type pendingUpdate struct {
 	Update
+	kind string
 	// repeat keeps a redelivered update from being confirmed by an old offset before it is seen.
 	repeat bool
 }
@@ -86,7 +87,7 @@ func (b *Bot) push(kind string, payload json.RawMessage) Update {
 	update := Update{ID: q.nextID, JSON: fmt.Appendf(nil, `{"update_id":%d,%s:%s}`, q.nextID, encode(kind), payload)}
 	q.nextID++
 	if len(q.allowed) == 0 || slices.Contains(q.allowed, kind) {
-		q.add(&pendingUpdate{Update: update})
+		q.add(&pendingUpdate{Update: update, kind: kind})
 	}
 	return update
 }

@@ -293,7 +293,7 @@ components:
     Bot:
       type: object
       additionalProperties: false
-      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, created_at, gate, queued]
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, created_at, gate, queued]
       properties:
         id: {type: integer, format: int64}
         telegram_id: {type: integer, format: int64}
@@ -308,6 +308,8 @@ components:
         quiet_hours: {type: string, description: For subscribers who have none.}
         approval_above: {type: [integer, "null"], format: int64, description: A larger audience needs a second person. Null if none does.}
         welcome_text: {type: string, description: The answer to /start. Empty means the built-in one.}
+        stop_words: {type: array, items: {type: string}, description: "Words that act as /stop, beside the built-in ones."}
+        hear_forwarded_stop_words: {type: boolean, description: "Stop words count although `updates` is `off`."}
         created_at: {type: string, format: date-time}
         gate: {$ref: "#/components/schemas/Gate"}
         queued: {type: integer, format: int64, description: Messages that Sluice has yet to send.}
@@ -340,6 +342,8 @@ components:
         approval_required: {type: boolean}
         approval_above: {type: integer, format: int64}
         welcome_text: {type: string, description: Telegram HTML.}
+        stop_words: {type: array, items: {type: string}, description: "The whole list of words that act as /stop, beside the built-in ones: up to 100, of 40 characters each."}
+        hear_forwarded_stop_words: {type: boolean, description: "Lets stop words count although `updates` is `off`. In the other modes they always do."}
     Gate:
       type: object
       additionalProperties: false

@@ -1,0 +1,98 @@
+package inbox
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+)
+
+// fillers may follow /unsubscribe without naming a topic. They are folded.
+var fillers = strings.Fields(`
+	all everything every any topic topics messages me us from the this it and now please pls plz thanks thank you
+	все всё всех всего от меня нас и тем темы рассылки рассылок пожалуйста спасибо
+	全部 所有 全部主题 所有主题 请 谢谢 謝謝
+	すべて 全て ぜんぶ お願いします おねがいします ください`)
+
+// topicsToLeave reads the argument of /unsubscribe. It is understood if each word is a topic or a filler.
+func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
+	r := c.update.request
+	if topic, ok := c.requestedTopic(); ok {
+		return []bot.Topic{topic}, true
+	}
+	if r.topicID != 0 {
+		return nil, false
+	}
+	words := slices.DeleteFunc(strings.FieldsFunc(r.argument, func(r rune) bool { return strings.ContainsRune(" ,、，", r) }), func(word string) bool {
+		return !strings.ContainsFunc(word, isWordCharacter) || slices.Contains(fillers, bot.FoldWord(word))
+	})
+	if topic, ok := c.topicCalled(strings.Join(words, " ")); ok {
+		return []bot.Topic{topic}, true
+	}
+	for _, word := range words {
+		topic, ok := c.topicCalled(word)
+		if !ok {
+			return nil, r.aside
+		}
+		if !slices.Contains(topics, topic) {
+			topics = append(topics, topic)
+		}
+	}
+	return topics, true
+}
+
+func (c *conversation) unsubscribe() content.Message {
+	topics, understood := c.topicsToLeave()
+	switch {
+	case !understood:
+		return c.noTopic(c.subscribedTopics())
+	case len(topics) == 0:
+		return c.stop()
+	}
+	v := c.voice()
+	var names []string
+	for _, topic := range topics {
+		c.chat.Leave(topic.ID)
+		names = append(names, topicName(topic))
+	}
+	if kept := slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.chat.Subscribed(t.ID) }); len(kept) > 0 {
+		c.toast.text = v.say("overtaken")
+		return c.offer(c.toast.text, kept...)
+	}
+	c.toast.text = v.say("unsubscribed")
+	return content.Message{Text: v.sayWith("unsubscribed_from", models.Storable(strings.Join(names, ", "), buttonNameBudget)), Buttons: c.buttons(topics)}
+}
+
+func (c *conversation) stop() content.Message {
+	v := c.voice()
+	c.chat.LeaveAll()
+	if kept := c.subscribedTopics(); len(kept) > 0 {
+		return c.offer(v.say("overtaken"), kept...)
+	}
+	reply := content.Message{Text: v.say("stopped")}
+	// The button names this update, so it can never bring back what another one ended.
+	if len(c.chat.TopicsEndedBy(c.update.ID)) > 0 {
+		reply.Buttons = [][]content.Button{{{Text: v.say("button_undo"), Data: undoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
+	}
+	return reply
+}
+
+// undo gives back the topics that a stop ended, unless the person has spoken of them since.
+func (c *conversation) undo() content.Message {
+	ended := c.chat.TopicsEndedBy(c.update.request.undoes)
+	if len(ended) == 0 {
+		return content.Message{} // The toast says that the button is stale.
+	}
+	for _, topicID := range ended {
+		c.chat.Join(topicID)
+	}
+	back := slices.DeleteFunc(c.subscribedTopics(), func(t bot.Topic) bool { return !slices.Contains(ended, t.ID) })
+	c.toast.text = c.voice().say("subscribed")
+	if len(back) == 0 {
+		c.toast.text = c.voice().say("overtaken")
+	}
+	return c.offer(c.toast.text, back...)
+}

@@ -1,0 +1,101 @@
+package simulator
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+)
+
+var commandPattern = regexp.MustCompile(`/\w{1,64}(@\w{3,32})?`)
+
+// commandEntities marks each command, wherever it stands, unless it is part of a word or a path.
+func commandEntities(text string) (entities []gotgbot.MessageEntity) {
+	joins := func(r rune, _ int) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_/<>", r)
+	}
+	for _, at := range commandPattern.FindAllStringIndex(text, -1) {
+		before, after := text[:at[0]], text[at[1]:]
+		if !joins(utf8.DecodeLastRuneInString(before)) && !joins(utf8.DecodeRuneInString(after)) {
+			entities = append(entities, gotgbot.MessageEntity{
+				Type: "bot_command", Offset: int64(len(utf16.Encode([]rune(before)))), Length: int64(at[1] - at[0]),
+			})
+		}
+	}
+	return entities
+}
+
+// Write sends text or a command to the bot. A person who writes in private
+// has thereby started and unblocked it.
+func (b *Bot) Write(p Person, text string) Update { return b.Reply(p, 0, text) }
+
+// Reply is Write in answer to a message of the bot. One that is not in the chat is left out.
+func (b *Bot) Reply(p Person, messageID int64, text string) Update {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if p.GroupID == 0 {
+		b.chat(p.ID).state = Reachable
+	}
+	message := b.messageFrom(p, text)
+	message.Entities = commandEntities(text)
+	if to := b.ledger.find(p.chatID(), messageID); to != nil && !to.form.fromPerson {
+		message.ReplyToMessage = &gotgbot.Message{MessageId: messageID, From: &b.user, Chat: message.Chat, Date: b.dateOf(to)}
+	}
+	return b.push("message", encode(message))
+}
+
+// Edit changes the text of a person's own message. It keeps its date, and gains that of the edit.
+func (b *Bot) Edit(p Person, messageID int64, text string) Update {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	now := time.Now().Unix()
+	message := gotgbot.Message{
+		MessageId: messageID, From: new(p.user()), Chat: b.enter(p), Date: now, EditDate: now, Text: text, Entities: commandEntities(text),
+	}
+	if written := b.ledger.find(p.chatID(), messageID); written != nil && written.form.fromPerson {
+		message.Date = b.dateOf(written)
+		b.ledger.revisions[messageID] = append(b.ledger.revisions[messageID], revision{replacedAt: b.clock(), body: written.body})
+		written.body = body{source: text}
+	}
+	return b.push("edited_message", encode(message))
+}
+
+func (b *Bot) dateOf(e *entry) int64 { return time.Now().Add(e.at - b.clock()).Unix() }
+
+var startParameter = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
+
+// Open taps a link. One of the form t.me/BOT?start=P, for this bot, sends it
+// "/start P" from the person's private chat, wherever the link stood.
+func (b *Bot) Open(p Person, link string) (update Update, started bool) {
+	address, err := url.Parse(link)
+	if err != nil || address.Host != "t.me" || !strings.EqualFold(address.Path, "/"+b.Username()) {
+		return Update{}, false
+	}
+	parameter := address.Query().Get("start")
+	if !startParameter.MatchString(parameter) {
+		return Update{}, false
+	}
+	p.GroupID = 0
+	return b.Write(p, "/start "+parameter), true
+}
+
+// How long Telegram keeps an update that the bot has not taken.
+const (
+	pressKept  = 150 * time.Second
+	updateKept = 24 * time.Hour
+)
+
+// AgeUpdates drops the waiting updates that Telegram would not keep for this long.
+func (b *Bot) AgeUpdates(age time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.queue.pending = slices.DeleteFunc(b.queue.pending, func(u *pendingUpdate) bool {
+		return age > updateKept || age > pressKept && u.kind == "callback_query"
+	})
+}
