@@ -1,7 +1,7 @@
 // Adds and removes the rules of an audience, and looks after an import's upload.
 (() => {
   const on = (type, listener) => document.addEventListener(type, listener);
-  const examples = { attribute: "pro, team; empty for any", language: "en, pt", chat_type: "private, group, channel", topic: "Topic keys" };
+  const examples = { attribute: "pro, team; empty for any", profile: "first_name, last_name, username", language: "en, pt", chat_type: "private, group, channel", topic: "Topic keys" };
 
   function hintValues() {
     for (const rule of document.querySelectorAll(".audience-rule")) {

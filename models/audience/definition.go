@@ -111,13 +111,13 @@ func parseLanguages(field string, codes []string) ([]string, error) {
 func (d Definition) Describe() []string {
 	var lines []string
 	if len(d.Languages) > 0 {
-		lines = append(lines, "Only chats that "+d.languageRule().phrase())
+		lines = append(lines, "Only chats that "+d.languageRule().phrase(keeping))
 	}
 	for _, rule := range d.Include {
-		lines = append(lines, "Only chats that "+rule.phrase())
+		lines = append(lines, "Only chats that "+rule.phrase(keeping))
 	}
 	for _, rule := range d.Exclude {
-		lines = append(lines, "Not chats that "+rule.phrase())
+		lines = append(lines, "Not chats that "+rule.phrase(excluding))
 	}
 	return lines
 }

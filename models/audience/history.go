@@ -87,9 +87,10 @@ func History(tx *gorm.DB, botID, chatID int64) ([]Event, error) {
 
 // subscribersAt rebuilds, from the history, the columns that an audience reads.
 // The details at a moment are those that the first change after it replaced.
+// Names have no history.
 func subscribersAt(moment time.Time) sql {
 	return gorm.Expr(`(
-		SELECT now.id, now.bot_id, now.chat_id, NULL::timestamptz AS restored_at,
+		SELECT now.id, now.bot_id, now.chat_id, now.first_name, now.last_name, now.username, NULL::timestamptz AS restored_at,
 			COALESCE(next.before ->> 'language', now.language) AS language,
 			COALESCE(next.before ->> 'chat_type', now.chat_type) AS chat_type,
 			COALESCE(next.before -> 'attributes', now.attributes) AS attributes,

@@ -9,6 +9,8 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
 )
 
 // sql is part of a statement, with its parameters.
@@ -85,13 +87,13 @@ func (q query) checks() []check {
 	}
 	if len(d.Languages) > 0 {
 		rule := d.languageRule()
-		checks = append(checks, check{Exclusion{CauseLanguage, "Not among the chats that " + rule.phrase()}, not(rule.test(q))})
+		checks = append(checks, check{Exclusion{CauseLanguage, "Not among the chats that " + rule.phrase(keeping)}, not(rule.test(q, keeping))})
 	}
 	for _, rule := range d.Include {
-		checks = append(checks, check{Exclusion{CauseSegment, "Not among the chats that " + rule.phrase()}, not(rule.test(q))})
+		checks = append(checks, check{Exclusion{CauseSegment, "Not among the chats that " + rule.phrase(keeping)}, not(rule.test(q, keeping))})
 	}
 	for _, rule := range d.Exclude {
-		checks = append(checks, check{Exclusion{CauseSegment, "Excluded with the chats that " + rule.phrase()}, rule.test(q)})
+		checks = append(checks, check{Exclusion{CauseSegment, "Excluded with the chats that " + rule.phrase(excluding)}, rule.test(q, excluding)})
 	}
 	return checks
 }
@@ -119,6 +121,8 @@ type Estimate struct {
 	ByZone []ZoneCount `json:"by_zone"`
 	// LeftOut counts each chat that ever had the topic under the first reason that applies.
 	LeftOut []ExclusionCount `json:"left_out"`
+	// At is when it was counted.
+	At time.Time `json:"-"`
 }
 
 // LanguageCount is the recipients who have one language.
@@ -167,6 +171,9 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 		return Estimate{}, fmt.Errorf("count the audience: %w", err)
 	}
 	estimate := Estimate{ByLanguage: []LanguageCount{}, ByZone: []ZoneCount{}, LeftOut: []ExclusionCount{}}
+	if estimate.At, err = models.Now(tx); err != nil {
+		return Estimate{}, err
+	}
 	leftOut, languages, zones := map[int]int64{}, map[string]int64{}, map[string]int64{}
 	for _, group := range groups {
 		if group.Verdict != included {
@@ -195,11 +202,12 @@ func largestFirst(counts map[string]int64) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
 }
 
-// CountMissing counts the recipients who have no value for an attribute.
-func CountMissing(tx *gorm.DB, botID int64, d Definition, attribute string) (int64, error) {
-	d.Exclude = append(slices.Clip(d.Exclude), Rule{Kind: RuleAttribute, Attribute: attribute})
-	estimate, err := Count(tx, botID, d)
-	return estimate.Recipients, err
+// Recipients is a subquery of the subscribers whom a resolved definition holds now.
+func Recipients(tx *gorm.DB, botID int64, d Definition) (clause.Expr, error) {
+	q, err := newQuery(tx, botID, d, nil)
+	return gorm.Expr(fmt.Sprintf(`(
+		SELECT s.* FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
+		WHERE m.topic_id = %d AND ? = %d)`, q.topicID, included), q.verdict()), err
 }
 
 // Member is a chat of an audience, with what decides when it is written to.

@@ -16,7 +16,7 @@ type rules = []audience.Rule
 
 func TestEstimateCopyAndExplanationAgree(t *testing.T) {
 	f := setup(t)
-	f.load("chat_id,language,plan\n1,pt,Pro\n2,pt-BR,free\n3,en,\n4,,pro\n-5,ptx,\n6,en,pro\n7,en,pro\n")
+	f.load("chat_id,language,plan,first_name\n1,pt,Pro,\n2,pt-BR,free,Ana\n3,en,,\n4,,pro,\n-5,ptx,,\n6,en,pro,\n7,en,pro,\n")
 	f.edit(6, nil, leave)
 	f.edit(7, nil, block)
 	f.edit(3, nil, func(e *audience.Editor) { e.Join(offers) })
@@ -38,7 +38,10 @@ func TestEstimateCopyAndExplanationAgree(t *testing.T) {
 		"OtherTopicNeedsThisOne":   {audience.Definition{Include: rules{{Kind: audience.RuleTopic, Values: []string{"offers"}}}}, []int64{3}},
 		"JoinedWithin":             {audience.Definition{Include: rules{{Kind: audience.RuleJoinedSince, Date: yesterday}, {Kind: audience.RuleJoinedBefore, Date: inTwoDays}}}, []int64{1, 2, 3, 4, -5}},
 		"JoinedEarlier":            {audience.Definition{Include: rules{{Kind: audience.RuleJoinedBefore, Date: "2020-01-01"}}}, []int64{}},
-		"MayHaveArrivedIsReceived": {audience.Definition{Include: rules{{Kind: audience.RuleReceived, BroadcastID: earlier}}}, []int64{1, 3, 4}},
+		"OnlySentIsReceived":       {audience.Definition{Include: rules{{Kind: audience.RuleReceived, BroadcastID: earlier}}}, []int64{1}},
+		"ExcludeCoversDoubt":       {audience.Definition{Exclude: rules{{Kind: audience.RuleReceived, BroadcastID: earlier}}}, []int64{2, -5}},
+		"ExcludeNotReceived":       {audience.Definition{Exclude: rules{{Kind: audience.RuleNotReceived, BroadcastID: earlier}}}, []int64{1}},
+		"HasAName":                 {audience.Definition{Include: rules{{Kind: audience.RuleProfile, Values: []string{"username", "first_name"}}}}, []int64{2}},
 		"NotReceived":              {audience.Definition{Include: rules{{Kind: audience.RuleNotReceived, BroadcastID: earlier}}}, []int64{2, -5}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -165,14 +168,11 @@ func TestResolvedSegmentIsFrozenAndOnlyNarrowed(t *testing.T) {
 	assert.Equal(t, []int64{2}, f.members(d, f.now()))
 }
 
-func TestCountByLanguageZoneAndMissingAttribute(t *testing.T) {
+func TestCountByLanguageAndZone(t *testing.T) {
 	f := setup(t)
 	f.load("chat_id,language,timezone,city\n1,en,Asia/Tokyo,Kyoto\n2,en,,\n3,ja,Asia/Tokyo,\n")
 	estimate, err := audience.Count(f.tx, botID, everyone)
 	require.NoError(t, err)
 	assert.Equal(t, []audience.LanguageCount{{Language: "en", Recipients: 2}, {Language: "ja", Recipients: 1}}, estimate.ByLanguage)
 	assert.Equal(t, []audience.ZoneCount{{Timezone: "Asia/Tokyo", Recipients: 2}, {Recipients: 1}}, estimate.ByZone)
-	missing, err := audience.CountMissing(f.tx, botID, everyone, "city")
-	require.NoError(t, err)
-	assert.EqualValues(t, 2, missing)
 }

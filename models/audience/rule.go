@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 )
@@ -20,10 +21,22 @@ const (
 	RuleChatType     RuleKind = "chat_type"     // Values
 	RuleTopic        RuleKind = "topic"         // Values: the keys of other topics
 	RuleAttribute    RuleKind = "attribute"     // Attribute and Values; with no values, any will do
+	RuleProfile      RuleKind = "profile"       // Values: parts of a profile, which the chat must have
 	RuleJoinedSince  RuleKind = "joined_since"  // Date, included
 	RuleJoinedBefore RuleKind = "joined_before" // Date, not included
 	RuleReceived     RuleKind = "received"      // BroadcastID
 	RuleNotReceived  RuleKind = "not_received"  // BroadcastID
+)
+
+// profileParts are columns of subscribers, and the names of their placeholders.
+var profileParts = []string{"first_name", "last_name", "username"}
+
+// side is whether the chats that meet a rule are kept or left out.
+type side bool
+
+const (
+	keeping   side = true
+	excluding side = false
 )
 
 // Rule is one test of a chat. Of several values, any one meets it.
@@ -52,7 +65,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 	resolved := Rule{Kind: r.Kind}
 	var err error
 	switch r.Kind {
-	case RuleLanguage, RuleChatType, RuleTopic:
+	case RuleLanguage, RuleChatType, RuleTopic, RuleProfile:
 		if len(r.Values) == 0 {
 			return r, models.Invalid(field, "The %s rule needs at least one value.", strings.ReplaceAll(string(r.Kind), "_", " "))
 		}
@@ -70,7 +83,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 	case RuleReceived, RuleNotReceived:
 		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, botID, field, r.BroadcastID)
 	default:
-		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, joined_since, joined_before, received or not_received.",
+		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, profile, joined_since, joined_before, received or not_received.",
 			models.Storable(string(r.Kind), maxQuoted))
 	}
 	return resolved, err
@@ -91,6 +104,9 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 		}
 		if r.Kind == RuleChatType && !slices.Contains([]ChatType{Private, Group, Channel}, ChatType(value)) {
 			return nil, models.Invalid(field, "%q is not a chat type. Use private, group or channel.", value)
+		}
+		if r.Kind == RuleProfile && !slices.Contains(profileParts, value) {
+			return nil, models.Invalid(field, "%q is not a part of a profile. Use first_name, last_name or username.", value)
 		}
 		if r.Kind == RuleTopic {
 			topic, err := chosenTopic(tx, botID, field, value)
@@ -124,7 +140,7 @@ func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) err
 }
 
 // phrase completes "chats that".
-func (r Rule) phrase() string {
+func (r Rule) phrase(on side) string {
 	values := strings.Join(r.Values, " or ")
 	switch r.Kind {
 	case RuleLanguage:
@@ -142,15 +158,23 @@ func (r Rule) phrase() string {
 		return "joined on or after " + r.Date
 	case RuleJoinedBefore:
 		return "joined before " + r.Date
+	case RuleProfile:
+		return "have a " + strings.ReplaceAll(values, "_", " ")
 	case RuleReceived:
-		return fmt.Sprintf("received broadcast #%d", r.BroadcastID)
+		if on == keeping {
+			return fmt.Sprintf("received broadcast #%d", r.BroadcastID)
+		}
+		return fmt.Sprintf("received broadcast #%d, may have, or are still waiting for it", r.BroadcastID)
 	default:
-		return fmt.Sprintf("did not receive broadcast #%d", r.BroadcastID)
+		if on == keeping {
+			return fmt.Sprintf("did not receive broadcast #%d and are not waiting for it", r.BroadcastID)
+		}
+		return fmt.Sprintf("have not received broadcast #%d, or may not have", r.BroadcastID)
 	}
 }
 
 // test is true for a chat that meets the rule, and never NULL.
-func (r Rule) test(q query) sql {
+func (r Rule) test(q query, on side) sql {
 	switch r.Kind {
 	case RuleLanguage:
 		return speaks(r.Values)
@@ -163,18 +187,25 @@ func (r Rule) test(q query) sql {
 			q.subscriptions, q.botID, models.Array(r.Values))
 	case RuleAttribute:
 		if len(r.Values) == 0 {
-			return gorm.Expr(`s.attributes ->> ?::text IS NOT NULL`, r.Attribute)
+			return HasAttribute(r.Attribute)
 		}
 		return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) = ANY(ARRAY(SELECT lower(unnest(?::text[]))))`, r.Attribute, models.Array(r.Values))
 	case RuleJoinedSince:
 		return gorm.Expr(`m.since >= ?`, q.midnight(r.Date))
 	case RuleJoinedBefore:
 		return gorm.Expr(`m.since < ?`, q.midnight(r.Date))
+	case RuleProfile:
+		return gorm.Expr(`concat(s.`+strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Values))), ", s.")+`) ~ ?`, models.Visible) // Resolve has checked them.
 	case RuleReceived:
-		return received(q, r.BroadcastID)
+		return received(q, r.BroadcastID, on == keeping)
 	default:
-		return not(received(q, r.BroadcastID))
+		return not(received(q, r.BroadcastID, on == excluding))
 	}
+}
+
+// HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.
+func HasAttribute(name string) clause.Expr {
+	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
 }
 
 // speaks matches a language and its regional forms.
@@ -186,16 +217,23 @@ func speaks(languages []string) sql {
 	return gorm.Expr(`(s.language = ANY(?::text[]) OR s.language LIKE ANY(?::text[]))`, models.Array(languages), models.Array(patterns))
 }
 
-// received counts a copy that may have arrived, or still may, so that sending
-// to those who missed a broadcast never gives anyone two.
-func received(q query, broadcastID int64) sql {
-	// A copy that ended after asOf was still to come then, and so was that of
-	// a subscriber whom the copying of the audience has yet to reach.
-	return gorm.Expr(`(
-		COALESCE((
-			SELECT bool_or(d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR d.changed_at > ?::timestamptz)
-			FROM deliveries d WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = ANY(CASE WHEN s.chat_id > 0 THEN ARRAY[s.chat_id]
-				ELSE s.chat_id || ARRAY(SELECT old_chat_id FROM chat_moves WHERE bot_id = s.bot_id AND new_chat_id = s.chat_id) END)), false)
-		OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`,
-		q.asOf, broadcastID, broadcastID)
+// received settles doubt by leaving the chat out. Where receiving lets a chat in,
+// it takes surely, so that a follow-up never comes first. Otherwise a copy that
+// may have arrived, or still may, counts too, so that nobody gets two.
+func received(q query, broadcastID int64, surely bool) sql {
+	anyCopy := func(test sql) sql {
+		return gorm.Expr(`COALESCE((
+			SELECT bool_or(?) FROM deliveries d
+			WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = ANY(CASE WHEN s.chat_id > 0 THEN ARRAY[s.chat_id]
+				ELSE s.chat_id || ARRAY(SELECT old_chat_id FROM chat_moves WHERE bot_id = s.bot_id AND new_chat_id = s.chat_id) END)), false)`,
+			test, broadcastID)
+	}
+	// A copy that ended after asOf was still to come then.
+	endedLater := gorm.Expr(`COALESCE(d.changed_at > ?::timestamptz, false)`, q.asOf)
+	if surely {
+		return anyCopy(gorm.Expr(`d.status = 'sent' AND NOT ?`, endedLater))
+	}
+	// So is that of a subscriber whom the copying of the audience has yet to reach.
+	return gorm.Expr(`(? OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`,
+		anyCopy(gorm.Expr(`d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR ?`, endedLater)), broadcastID)
 }

@@ -94,7 +94,7 @@ func wentOut(t outbox.Tally) bool {
 // amendChunk queues the edits or deletions for the next copies. A copy that was
 // in flight lands behind the cursor, so it walks again until the counts agree.
 func amendChunk(tx *gorm.DB, id int64) (bool, error) {
-	b, err := lock(tx, id)
+	b, err := lockAs(tx, account.Sluice(), id, withChats)
 	if err != nil || b.AmendCursor == nil {
 		return false, err
 	}

@@ -38,8 +38,11 @@ func (s *Store) CorrectionReach(ctx context.Context, actor account.Actor, id int
 	if err != nil {
 		return Reach{}, err
 	}
-	reach.Unchangeable, err = b.beyondEditing(s.db.With(ctx), version)
-	return reach, err
+	tx := s.db.With(ctx)
+	if reach.Unchangeable, err = b.beyondEditing(tx, version); err != nil || version <= b.SendingVersion {
+		return reach, err
+	}
+	return reach, b.requireValues(tx, version)
 }
 
 // RecallReach tells what a recall would do.
@@ -74,6 +77,15 @@ func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendm
 	return b, reach, b.requireAmendable()
 }
 
+// versionsOut lists the versions before a given one that went out, oldest first.
+func (b Broadcast) versionsOut(before int) []int {
+	versions := map[int]bool{}
+	for _, t := range b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: before}).Where(wentOut) {
+		versions[t.Version] = true
+	}
+	return slices.Sorted(maps.Keys(versions))
+}
+
 // beyondEditing compares a version with each one that went out. It returns the
 // differences that edits will leave, and refuses those that would fail them.
 func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
@@ -81,12 +93,11 @@ func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	sentVersions := map[int]bool{}
-	for _, t := range b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: version}).Where(wentOut) {
-		sentVersions[t.Version] = true
+	if err := b.requireValuesToEdit(tx, version); err != nil {
+		return nil, err
 	}
 	notes := []string{}
-	for _, number := range slices.Sorted(maps.Keys(sentVersions)) {
+	for _, number := range b.versionsOut(version) {
 		sent, err := b.content(tx, number)
 		if err != nil {
 			return nil, err
@@ -98,7 +109,7 @@ func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
 		}
 		edited, album := next, len(sent.Media) > 1
 		edited.Media = sent.Media[:min(len(sent.Media), 1)]
-		if err := edited.Validate(); err != nil {
+		if _, err := content.Compile(edited); err != nil {
 			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, err)
 		}
 		swaps := len(sent.Media) == 1 && len(next.Media) == 1

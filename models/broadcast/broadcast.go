@@ -188,13 +188,15 @@ func lock(tx *gorm.DB, id int64) (Broadcast, error) {
 }
 
 // scope is how much a change must lock.
-type scope bool
+type scope int
 
 const (
-	rowOnly scope = false
+	rowOnly scope = iota
 	// withLane is for changes that a claim must not miss: once they commit, no
 	// new recipient starts under the old state.
-	withLane scope = true
+	withLane
+	// withChats is for changes that write chats' ids into new rows, which an erasure would miss.
+	withChats
 )
 
 // lockAs locks a broadcast for an operator.
@@ -203,10 +205,15 @@ func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast,
 	if err != nil {
 		return Broadcast{}, err
 	}
-	if locks == withLane {
-		if err := outbox.LockLane(tx, b.BotID); err != nil {
-			return Broadcast{}, err
-		}
+	switch locks {
+	case withLane:
+		err = outbox.LockLane(tx, b.BotID)
+	case withChats:
+		err = audience.HoldErasures(tx, b.BotID)
+	case rowOnly:
+	}
+	if err != nil {
+		return Broadcast{}, err
 	}
 	return lock(tx, id)
 }

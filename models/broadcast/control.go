@@ -124,6 +124,9 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 	if err := b.requireApproval(tx, version, b.ConfirmedRecipients); err != nil {
 		return err
 	}
+	if err := b.requireValues(tx, version); err != nil {
+		return err
+	}
 	b.SendingVersion = version
 	return b.set(tx, `sending_version = ?`, version)
 }

@@ -30,6 +30,10 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	// An erasure between the reading and the writing would miss its chat's copy.
+	if err := audience.HoldErasures(tx, b.BotID); err != nil {
+		return false, err
+	}
 	members, next, err := audience.Members(tx, b.BotID, b.Audience, *b.LaunchedAt, *b.CopyCursor, chunkSize)
 	if err != nil {
 		return false, err

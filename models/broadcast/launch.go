@@ -49,7 +49,11 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(b.launchChecks(tx, sender, estimate, now)...); err != nil {
+		covered, err := b.coverage(tx)
+		if err != nil {
+			return err
+		}
+		if err := cmp.Or(b.launchChecks(tx, sender, estimate, covered.gap, now)...); err != nil {
 			return err
 		}
 		if !withinOnePercent(seen.Recipients, estimate.Recipients) {

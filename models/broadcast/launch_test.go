@@ -139,7 +139,7 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	w.Exec(`UPDATE bots SET paid = true, rate = 1000`)
 	w.Exec(`UPDATE subscribers SET language = (ARRAY['en', 'ru', 'uk', ''])[chat_id]`)
 	w.Exec(`UPDATE subscribers SET attributes = '{"plan": "gold"}' WHERE chat_id = 1`)
-	message := sendtest.Text("Your plan: {{attr.plan}}")
+	message := sendtest.Text("Your plan: {{attr.plan|free}}")
 	message.Variants["ru"] = content.Variant{Text: "Тариф"}
 	earlier := w.Draft(plain).ID
 	w.Revise(earlier, message)
@@ -153,7 +153,7 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	require.Contains(t, preflight.Blockers[0], "test account")
 	require.Len(t, preflight.Warnings, 2)
 	require.Contains(t, preflight.Warnings[0], "same message")
-	require.Contains(t, preflight.Warnings[1], "missing for 3")
+	require.Contains(t, preflight.Warnings[1], "missing for 2", "the Russian text does not show it")
 }
 
 func TestLaunchNoticesAPlanChangedSinceItWasSeen(t *testing.T) {

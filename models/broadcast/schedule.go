@@ -73,16 +73,39 @@ func (o Options) SendTime(zone *time.Location) time.Time {
 	return before
 }
 
-// dueFor is when a subscriber in the given zone is due; zero means at once.
-func (o Options) dueFor(subscriberZone string, sender bot.Bot) time.Time {
-	switch o.SendZone {
-	case "":
-		return time.Time{}
-	case SubscriberZone:
-		return o.SendTime(outbox.ZoneOf(subscriberZone, sender.Timezone))
-	default:
-		return o.SendTime(outbox.ZoneOf(o.SendZone, ""))
+// lateStart is how late a local time may be served, after downtime or a pause
+// before the start. Later than that, it waits for the next day.
+const lateStart = time.Hour
+
+// dueFor is when a launched broadcast is due for a subscriber in the given zone; zero means at once.
+func (b Broadcast) dueFor(subscriberZone string, sender bot.Bot) time.Time {
+	at, _ := b.dueAsOf(*b.LaunchedAt, subscriberZone, sender)
+	return at
+}
+
+// dueAsOf is dueFor for a launch at a given moment. Where a local time has
+// passed, it is postponed until the clocks there next show it.
+func (b Broadcast) dueAsOf(launch time.Time, subscriberZone string, sender bot.Bot) (at time.Time, postponed bool) {
+	if b.SendZone == "" {
+		return time.Time{}, false
 	}
+	if b.SendZone != SubscriberZone {
+		return b.SendTime(outbox.ZoneOf(b.SendZone, "")), false
+	}
+	// StartsAt is the first time that had not passed when the schedule was confirmed.
+	earliest := launch
+	if b.StartsAt != nil {
+		if earliest = launch.Add(-lateStart); earliest.Before(*b.StartsAt) {
+			earliest = *b.StartsAt
+		}
+	}
+	zone, next := outbox.ZoneOf(subscriberZone, sender.Timezone), b.Options
+	// The first step goes straight to about the right day, however old the schedule is.
+	for at = b.SendTime(zone); at.Before(earliest); at = next.SendTime(zone) {
+		days := max(int(earliest.Sub(at).Hours()/24)-1, 1)
+		next.SendAt, postponed = next.SendTime(time.UTC).AddDate(0, 0, days).Format(wallClock), true
+	}
+	return at, postponed
 }
 
 // Wave is the part of a scheduled audience that falls due at one moment.
@@ -90,25 +113,31 @@ type Wave struct {
 	At         time.Time `json:"at"`
 	Zones      []string  `json:"zones"`
 	Recipients int64     `json:"recipients"`
+	// Postponed says that the local time had passed in these zones, so At is its next turn.
+	Postponed bool `json:"postponed"`
 }
 
 // waves returns a schedule's waves in order, and none if there is no schedule.
-func (o Options) waves(estimate audience.Estimate, sender bot.Bot) []Wave {
-	if o.SendAt == "" {
+func (b Broadcast) waves(estimate audience.Estimate, sender bot.Bot) []Wave {
+	if b.SendAt == "" {
 		return []Wave{}
 	}
-	bySecond := map[int64]Wave{}
+	type key struct {
+		second    int64
+		postponed bool
+	}
+	byKey := map[key]Wave{}
 	for _, zone := range estimate.ByZone {
-		at := o.dueFor(zone.Timezone, sender)
-		wave := bySecond[at.Unix()]
-		wave.At, wave.Recipients = at, wave.Recipients+zone.Recipients
+		at, postponed := b.dueAsOf(*cmp.Or(b.LaunchedAt, &estimate.At), zone.Timezone, sender)
+		wave := byKey[key{at.Unix(), postponed}]
+		wave.At, wave.Postponed, wave.Recipients = at, postponed, wave.Recipients+zone.Recipients
 		if name := at.Location().String(); !slices.Contains(wave.Zones, name) {
 			wave.Zones = append(wave.Zones, name)
 		}
-		bySecond[at.Unix()] = wave
+		byKey[key{at.Unix(), postponed}] = wave
 	}
-	waves := slices.AppendSeq([]Wave{}, maps.Values(bySecond))
-	slices.SortFunc(waves, func(a, b Wave) int { return a.At.Compare(b.At) })
+	waves := slices.AppendSeq([]Wave{}, maps.Values(byKey))
+	slices.SortFunc(waves, func(a, b Wave) int { return cmp.Or(a.At.Compare(b.At), slices.Compare(a.Zones, b.Zones)) })
 	return waves
 }
 

@@ -11,6 +11,9 @@ import (
 // origin matches an address's scheme and host, and the character that ends the host.
 var origin = regexp.MustCompile(`^((?i:https?|tg)://[^/?#]+)([/?#]?)`)
 
+// appLink matches the other addresses that Telegram keeps as links. Sluice draws them as text.
+var appLink = regexp.MustCompile(`^(?i:tg:|ton://)[\w-]+([/?#]|$)|^(?i:tonsite://)[\w.-]+([/?#]|$)`)
+
 // isAddress tells whether Telegram takes address for a button. Only the origin
 // is parsed: Telegram encodes whatever follows it, a stray % or a space too.
 func isAddress(address string) bool {
@@ -42,6 +45,9 @@ func linkAddress(href string) (string, bool) {
 			return "", false
 		}
 		address = "http://" + address
+	}
+	if rest, ok := strings.CutPrefix(lowerASCII(address), "tg://"); ok && !appLink.MatchString("tg:"+rest) {
+		return "", false
 	}
 	return address, isAddress(address)
 }

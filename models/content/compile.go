@@ -41,10 +41,11 @@ func Compile(c Content) (*Template, error) {
 
 func (c Content) compileVariant(field, tag string) (v compiledVariant, err error) {
 	written := c.Variants[tag]
-	if v.text, _, err = compileMarkup(written.Text); err != nil {
+	var doc Document
+	if v.text, doc, err = compileMarkup(written.Text); err != nil {
 		return v, models.Invalid(field+".text", "%v", err)
 	}
-	v.mayBeBlank = c.mayBeBlank(v.text)
+	v.mayBeBlank, v.badLink = c.mayBeBlank(v.text), doc.badLink
 	if err := checkLayout(field+".buttons", written.Buttons); err != nil {
 		return v, err
 	}
@@ -66,6 +67,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 	if c.UnsubscribeButton {
 		v.unsubscribe = label
 	}
+	v.index()
 	return v, err
 }
 
@@ -74,7 +76,7 @@ func compileLabel(field, text string) (pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isBlank(label.expand(fullest)) {
+	if models.Blank(label.expand(fullest)) {
 		return nil, models.Invalid(field, "The label is empty. Write something.")
 	}
 	return label, nil
@@ -93,21 +95,21 @@ func compileButtonPart(field, noun, text string, limit int, place placement) (pa
 	return compiled, nil
 }
 
-// mayBeBlank tells whether only placeholders keep a message from being empty.
+// mayBeBlank tells whether only placeholders with an empty fallback keep a message from being empty.
 func (c Content) mayBeBlank(text pattern) bool {
 	return len(c.Media) == 0 && len(text.placeholders()) > 0 && showsNothing(text.expand(emptiest))
 }
 
 func showsNothing(markup string) bool {
 	doc, err := parseFilled(markup)
-	return err == nil && isBlank(doc.Text)
+	return err == nil && models.Blank(doc.Text)
 }
 
 // checkExtremes checks the emptiest and the fullest copy. Finding out at send
 // time would mean a halted broadcast, or a text cut short.
 func (t *Template) checkExtremes(field string, v compiledVariant) error {
-	longestData := strings.Repeat("x", maxCallbackBytes)
-	least, most := t.message(v, emptiest, longestData), t.message(v, fullest, longestData)
+	leave := Button{Data: strings.Repeat("x", maxCallbackBytes)}
+	least, most := t.message(v, emptiest, leave), t.message(v, fullest, leave)
 
 	if err := cmp.Or(least.checkText(field+".text"), least.checkButtons(field+".buttons")); err != nil {
 		return err

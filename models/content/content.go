@@ -110,10 +110,19 @@ func (v Variant) normalize() Variant {
 }
 
 // Validate returns a *models.Error, naming the field, unless Telegram would
-// take the content for every possible recipient.
+// take the content for every possible recipient, and keep its links. Compile
+// lets a bad link pass, since a version that is stored already may hold one.
 func (c Content) Validate() error {
-	_, err := Compile(c)
-	return err
+	t, err := Compile(c)
+	if err != nil {
+		return err
+	}
+	for _, tag := range t.content.Languages() {
+		if bad := t.variants[tag].badLink; bad != nil {
+			return models.Invalid("variants."+tag+".text", "%v", bad)
+		}
+	}
+	return nil
 }
 
 // Equal tells whether two normalized contents are the same message.

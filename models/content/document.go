@@ -2,7 +2,6 @@ package content
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -15,6 +14,8 @@ type Document struct {
 	Warnings []string
 
 	linkBytes int
+	// badLink is the first link that Telegram would show as plain text.
+	badLink error
 }
 
 // Length is the number that Telegram holds against its limits.
@@ -95,13 +96,4 @@ func trimEnd(nodes []Node) []Node {
 		}
 	}
 	return nodes
-}
-
-// isBlank tells whether text shows nothing. Besides spaces it knows the
-// fillers that people use to give themselves an invisible name.
-func isBlank(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		return !unicode.In(r, unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point) &&
-			r != '\u2800' && r != '\ufffc'
-	})
 }

@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"example.com/sluice/models"
 )
@@ -26,9 +27,12 @@ func (c Content) Inspect(language string, values Values) Draft {
 	written := c.Variants[language].normalize()
 	draft := Draft{Limit: textLimit(c.Media)}
 	sketch := c.sketch(language, written)
-	draft.Message = (&Template{content: c}).message(sketch, values.fill, values.UnsubscribeData)
+	draft.Message = (&Template{content: c}).message(sketch, values.fill, values.unsubscribe())
 	draft.Syntax, _ = errors.AsType[*SyntaxError](draft.measure(written.Text))
-	draft.Warnings = append(draft.Warnings, sketch.blankWarnings()...)
+	if gaps := sketch.gaps(values); len(gaps) > 0 {
+		draft.Warnings = append(draft.Warnings, fmt.Sprintf(
+			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", Spell(gaps), gaps[0]))
+	}
 
 	alone := c
 	alone.DefaultLanguage, alone.Variants = language, map[string]Variant{language: written}
@@ -46,7 +50,6 @@ func (d *Draft) measure(text string) error {
 		return err
 	}
 	longest, err := parseFilled(compiled.expand(fullest))
-	// The places in a warning must be those of the text as written.
 	d.Length, d.Longest, d.Warnings = filled.Length(), longest.Length(), written.Warnings
 	return err
 }
@@ -75,6 +78,7 @@ func (c Content) sketch(language string, written Variant) (v compiledVariant) {
 	if c.UnsubscribeButton {
 		v.unsubscribe = part(cmp.Or(written.UnsubscribeLabel, DefaultUnsubscribeLabel(language)), placeInLabel)
 	}
+	v.index()
 	return v
 }
 

@@ -28,9 +28,16 @@ type Button struct {
 }
 
 // Validate returns a *models.Error, naming the field, if Telegram would refuse
-// the message. Braces in it are ordinary text.
+// the message or lose one of its links. Braces in it are ordinary text.
 func (m Message) Validate() error {
-	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkButtons("buttons"))
+	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkLinks("text"), m.checkButtons("buttons"))
+}
+
+func (m Message) checkLinks(field string) error {
+	if doc, _ := Parse(m.Text); doc.badLink != nil { // checkText reports what does not parse.
+		return models.Invalid(field, "%v", doc.badLink)
+	}
+	return nil
 }
 
 // textLimit is the most code points that a text may show beside the given media.
@@ -80,7 +87,7 @@ func (m Message) checkText(field string) error {
 	switch limit := textLimit(m.Media); {
 	case err != nil:
 		return models.Invalid(field, "%v", err)
-	case len(m.Media) == 0 && isBlank(doc.Text):
+	case len(m.Media) == 0 && models.Blank(doc.Text):
 		return models.Invalid(field, "The text is empty. Write something, or add a photo or a file.")
 	case doc.Length() > limit:
 		return models.Invalid(field, "The %s has %d characters; the limit is %d. Shorten it by %d.", textNoun(m.Media), doc.Length(), limit, doc.Length()-limit)
@@ -139,7 +146,7 @@ func (m Message) keyboardBytes() int {
 }
 
 func (b Button) check(field string) error {
-	if isBlank(b.Text) {
+	if models.Blank(b.Text) {
 		return models.Invalid(field+".text", "The button has no label. Write one.")
 	}
 	if err := cmp.Or(checkPlain(field+".text", "label", b.Text), checkPlain(field+".url", "address", b.URL), checkPlain(field+".data", "data", b.Data)); err != nil {

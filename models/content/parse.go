@@ -52,7 +52,7 @@ type parser struct {
 
 	formats   int
 	linkBytes int
-	warnings  []string
+	badLink   error
 }
 
 func (p *parser) document() (Document, error) {
@@ -75,11 +75,12 @@ func (p *parser) document() (Document, error) {
 		e := p.innermost()
 		return Document{}, p.fail(e.offset, "<%s> is never closed. Add </%[1]s> where it should end.", e.name)
 	}
+	var warnings []string
 	if p.formats > maxFormats {
-		p.warnings = append(p.warnings, fmt.Sprintf("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
+		warnings = append(warnings, fmt.Sprintf("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
 	}
 	nodes := trimEnd(trimStart(p.innermost().node.Children))
-	return Document{Nodes: nodes, Text: plainText(nodes), Warnings: p.warnings, linkBytes: p.linkBytes}, nil
+	return Document{Nodes: nodes, Text: plainText(nodes), Warnings: warnings, linkBytes: p.linkBytes, badLink: p.badLink}, nil
 }
 
 func (p *parser) checkSource() error {

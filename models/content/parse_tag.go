@@ -23,9 +23,6 @@ var (
 	timeFormat    = regexp.MustCompile(`^(r|w?[dD]?[tT]?)$`)
 )
 
-// maxLinkWarnings keeps a text full of bad links from burying the editor.
-const maxLinkWarnings = 5
-
 // element is a node whose end tag has not been read yet.
 type element struct {
 	name       string
@@ -158,9 +155,8 @@ func (p *parser) finish(e element) error {
 		}
 		var ok bool
 		if n.URL, ok = linkAddress(written); !ok {
-			if len(p.warnings) < maxLinkWarnings {
-				lost := p.fail(e.offset, "%.60q is no address that Telegram opens, so this text will not be a link. Use one such as https://example.com/.", written)
-				p.warnings = append(p.warnings, lost.Error())
+			if p.badLink == nil && !appLink.MatchString(written) {
+				p.badLink = p.fail(e.offset, "%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/.", written)
 			}
 			p.add(n.Children...)
 			return nil

@@ -102,13 +102,23 @@ func TestParseRefusesNamingPlaceAndFix(t *testing.T) {
 	}
 }
 
-func TestBadLinkKeepsItsTextAndWarns(t *testing.T) {
+func TestBadLinkIsRefusedThoughAStoredOneStillGoesAsText(t *testing.T) {
 	t.Parallel()
-	for _, href := range []string{"javascript:alert(1)", "data:text/html,x", "mailto:a@example.com", "ftp://example.com", "/page", "http://localhost/", "https://example.com:0"} {
-		doc, err := content.Parse(`<a href="` + href + `"><b>a</b></a>`)
+	for _, href := range []string{
+		"javascript:alert(1)", "data:text/html,x", "mailto:a@example.com", "ftp://example.com", "/page", "http://localhost/", "https://example.com:0",
+		"htps//shop", "htps//shop.example", "htp://x.com", "https//example.com", "http:/example.com", "https:example.com", "https://", "https://exa mple.com",
+		"https://https://example.com", "#top", "tg://a.b",
+	} {
+		markup := `<a href="` + href + `"><b>a</b></a>`
+		doc, err := content.Parse(markup)
 		require.NoError(t, err)
 		require.Equal(t, "bold(a)", outline(doc.Nodes), href)
-		require.Len(t, doc.Warnings, 1, href)
+		require.ErrorContains(t, english(markup).Validate(), "no address that Telegram opens", href)
+		require.ErrorContains(t, content.Message{Text: markup}.Validate(), "no address that Telegram opens", href)
+		compile(t, english(markup))
+	}
+	for _, href := range []string{"example.com/a", "tg://user?id=1", "tg:resolve?domain=a", "ton://transfer/a", "tonsite://a.ton"} {
+		require.NoError(t, english(`<a href="`+href+`">a</a>`).Validate(), href)
 	}
 }
 

@@ -18,10 +18,14 @@ type Values struct {
 	NoticeNumber int64
 	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
 	NoticeDate time.Time
-	// UnsubscribeData is the unsubscribe button's callback data, up to 64
-	// bytes. Without it the button is left out.
-	UnsubscribeData string
+	// Kept outranks all of the above.
+	Kept Kept
+	// UnsubscribeURL is the unsubscribe button's address, or else UnsubscribeData
+	// its callback data, up to 64 bytes. With neither, the button is left out.
+	UnsubscribeURL, UnsubscribeData string
 }
+
+func (v Values) unsubscribe() Button { return Button{URL: v.UnsubscribeURL, Data: v.UnsubscribeData} }
 
 // source is where a placeholder's value comes from.
 type source struct {
@@ -48,12 +52,13 @@ var builtInSources = map[string]source{
 	}, len(time.DateOnly)},
 }
 
-const attributePrefix = "attr."
+// AttributePrefix begins the name of a placeholder that shows a custom attribute.
+const AttributePrefix = "attr."
 
 var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,` + strconv.Itoa(maxAttributeNameLength) + `}$`)
 
 func sourceNamed(name string) (source, bool) {
-	if attribute, ok := strings.CutPrefix(name, attributePrefix); ok {
+	if attribute, ok := strings.CutPrefix(name, AttributePrefix); ok {
 		value := func(v Values) string { return v.Attributes[attribute] }
 		return source{value, maxAttributeValueLength}, attributeName.MatchString(attribute)
 	}
@@ -65,19 +70,44 @@ type placeholder struct {
 	source
 	name     string
 	fallback string
+	// required is true unless a fallback was written, even an empty one.
+	required bool
 	escaping escaping
 }
 
-// text is the plain text that the placeholder stands for in one copy.
-func (h *placeholder) text(v Values) string {
+// personal tells whether the value is the subscriber's, who may have none.
+func (h *placeholder) personal() bool { return !strings.HasPrefix(h.name, "notice_") }
+
+// shown is the value as a copy shows it, and empty if there is none.
+func (h *placeholder) shown(v Values) string {
+	if kept, ok := v.Kept[h.name]; ok {
+		return kept
+	}
+	return h.present(v)
+}
+
+// present is shown, whatever was kept.
+func (h *placeholder) present(v Values) string {
 	value := models.Storable(h.value(v), h.bound+1)
 	if utf8.RuneCountInString(value) > h.bound {
 		value = string([]rune(value)[:h.bound-1]) + "…"
 	}
-	if isBlank(value) {
-		return h.fallback
+	if models.Blank(value) {
+		return ""
 	}
 	return value
+}
+
+// text is the plain text that the placeholder stands for in one message. No
+// copy goes out with a gap, but a preview does, and marks it as in [plan].
+func (h *placeholder) text(v Values) string {
+	switch value := h.shown(v); {
+	case value != "":
+		return value
+	case h.required && h.personal():
+		return "[" + strings.TrimPrefix(h.name, AttributePrefix) + "]"
+	}
+	return h.fallback
 }
 
 // worstText is as long as text can be, in code points and in escaped bytes.
@@ -104,8 +134,8 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	if inMarkup && strings.Contains(inside, "<") {
 		return p.fail(start, "a placeholder cannot hold tags. Put them around it, and write &lt; for a < sign.")
 	}
-	name, fallback, _ := strings.Cut(inside, "|")
-	h := &placeholder{name: strings.TrimSpace(name), fallback: fallback}
+	name, fallback, hasFallback := strings.Cut(inside, "|")
+	h := &placeholder{name: strings.TrimSpace(name), fallback: fallback, required: !hasFallback}
 
 	var known bool
 	if h.source, known = sourceNamed(h.name); !known {

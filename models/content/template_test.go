@@ -84,11 +84,15 @@ func TestUnsubscribeLabelFollowsTheVariant(t *testing.T) {
 	}
 }
 
-func TestAttributesTellWhichLackAFallback(t *testing.T) {
+func TestKeptValuesOutrankPresentOnes(t *testing.T) {
 	t.Parallel()
-	c := english("{{first_name}} {{attr.plan|free}} {{attr.city}} {{attr.city|here}}", link("a", site+"{{attr.code}}"))
-	c.Variants["de"] = content.Variant{Text: "{{attr.city|hier}}"}
-	require.Equal(t, []content.AttributeUse{{Name: "city"}, {Name: "code"}, {Name: "plan", HasFallback: true}}, compile(t, c).Attributes())
+	sent := compile(t, english("{{attr.code}} {{first_name|there}}")).Keep("en", content.Values{Attributes: map[string]string{"code": "A1", "city": "Oslo"}})
+	require.Equal(t, content.Kept{"attr.code": "A1", "first_name": ""}, sent)
+
+	corrected := compile(t, english("{{attr.code}} {{first_name|you}} {{attr.city}}"))
+	today := content.Values{FirstName: "Ann", Attributes: map[string]string{"code": "B2", "city": "Rome"}, Kept: sent}
+	require.Equal(t, "A1 you Rome", corrected.Render("en", today).Text)
+	require.Equal(t, content.Kept{"attr.code": "A1", "first_name": "", "attr.city": "Rome"}, corrected.Keep("en", today))
 }
 
 func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
@@ -98,8 +102,9 @@ func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
 	require.ErrorContains(t, draft.Problem, "overflow")
 
 	draft = english(`{{username}}<a href="nowhere">a</a>`).Inspect("en", content.Values{})
-	require.Nil(t, draft.Problem)
-	require.Contains(t, draft.Warnings[0], "column 13")
+	require.ErrorContains(t, draft.Problem, "column 13")
+	require.Equal(t, `[username]<a href="nowhere">a</a>`, draft.Message.Text)
+	require.Contains(t, draft.Warnings[0], "no value for {{username}}")
 
 	draft = english("<b>a\r\n{{nobody}}", link("Hi {{first_name}}", "{{")).Inspect("en", content.Values{FirstName: "Ann"})
 	require.Equal(t, []int{2, 1}, []int{draft.Syntax.Line, draft.Syntax.Column})
@@ -107,18 +112,24 @@ func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
 	require.Equal(t, [][]content.Button{{{Text: "Hi Ann", URL: "{{"}}}, draft.Message.Buttons)
 }
 
-func TestPlaceholderAloneIsNeverSentEmpty(t *testing.T) {
+func TestGapsOfAReaderWithNoValues(t *testing.T) {
 	t.Parallel()
-	bare := english("<b>{{first_name}}</b>", link("{{username}}", site))
-	template := compile(t, bare)
-	require.Equal(t, "<b>R&amp;D</b>", template.Render("en", content.Values{FirstName: "R&D"}).Text)
-	nameless := template.Render("en", content.Values{FirstName: "\u200b"})
-	require.Equal(t, []string{"—", "—"}, []string{nameless.Text, nameless.Buttons[0][0].Text})
-
-	require.Len(t, template.Warnings(), 2)
-	require.Contains(t, template.Warnings()[1], "no username would get only “—” as a button's label")
-	require.Contains(t, bare.Inspect("en", content.Values{}).Warnings[0], "no first_name would get only “—” as the text")
-	require.Empty(t, compile(t, english("{{first_name|there}}", link("Hi {{username}}", site))).Warnings())
+	for name, tt := range map[string]struct {
+		content content.Content
+		want    []string
+	}{
+		"NoFallback":            {english("Renews {{attr.plan}}, {{first_name}}"), []string{"attr.plan", "first_name"}},
+		"Fallback":              {english("Hi {{first_name|there}}"), nil},
+		"EmptyFallback":         {english("Hi {{first_name|}}"), nil},
+		"OneOfTwoHasNone":       {english("{{attr.city|here}} {{attr.city}}"), []string{"attr.city"}},
+		"InALink":               {english(`<a href="` + site + `{{attr.code}}">a</a>`), []string{"attr.code"}},
+		"InAButton":             {english("a", link("For {{username}}", site+"{{attr.code}}")), []string{"attr.code", "username"}},
+		"NothingLeftOfTheText":  {english("<b>{{first_name|}}</b>"), []string{"first_name"}},
+		"NothingLeftOfALabel":   {english("a", link("{{username|}}", site)), []string{"username"}},
+		"ANoticeIsNoOnesToLack": {english("No. {{notice_number}}"), nil},
+	} {
+		require.Equal(t, tt.want, compile(t, tt.content).Gaps("en", content.Values{FirstName: "\u200b"}), name)
+	}
 }
 
 func TestInspectNamesTheShownVariantsProblemFirst(t *testing.T) {

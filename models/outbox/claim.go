@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/content"
 )
 
 // stallLimit is how long after its claim a call may still start. Later than
@@ -152,6 +153,7 @@ type claim struct {
 type rowChange struct {
 	ID           int64      `json:"id"`
 	Was          Status     `json:"was"`
+	WasChatID    int64      `json:"was_chat_id"`
 	Status       Status     `json:"status"`
 	Reason       Reason     `json:"reason"`
 	Detail       string     `json:"detail"`
@@ -160,12 +162,15 @@ type rowChange struct {
 	FailingSince *time.Time `json:"failing_since,omitempty"`
 	Version      int        `json:"version"`
 	Language     string     `json:"language"`
+	// Values are stored only for a row that is sent.
+	Values content.Kept `json:"placeholder_values,omitempty"`
 	// RestsUntil is set for a row that is sent, and for no other.
 	RestsUntil *time.Time `json:"rests_until,omitempty"`
 }
 
 // writePlans stores the plans, and drops each job whose row someone changed
-// after it was read: only the lane is locked, not the waiting rows.
+// after it was read: only the lane is locked, not the waiting rows. An erasure
+// shows as another chat id.
 func writePlans(tx *gorm.DB, plans []*plan) error {
 	var changes []rowChange
 	var lanes []*lane
@@ -192,12 +197,14 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 			UPDATE deliveries d
 			SET status = c.status, reason = c.reason, detail = c.detail, chat_id = c.chat_id, due_at = c.due_at,
 			    failing_since = c.failing_since, version = c.version, language = c.language,
+			    placeholder_values = CASE WHEN c.status = 'sending' THEN c.placeholder_values ELSE d.placeholder_values END,
 			    changed_at = CASE WHEN c.status = c.was THEN d.changed_at ELSE ? END,
 			    claimed_at = CASE WHEN c.status = 'sending' THEN ? ELSE d.claimed_at END,
 			    lease_until = CASE WHEN c.status = 'sending' THEN ?::timestamptz END
-			FROM json_to_recordset(?) AS c(id bigint, was text, status text, reason text, detail text, chat_id bigint,
-			     due_at timestamptz, failing_since timestamptz, version integer, language text, rests_until timestamptz)
-			WHERE d.id = c.id AND d.status = c.was
+			FROM json_to_recordset(?) AS c(id bigint, was text, was_chat_id bigint, status text, reason text, detail text,
+			     chat_id bigint, due_at timestamptz, failing_since timestamptz, version integer, language text,
+			     placeholder_values jsonb, rests_until timestamptz)
+			WHERE d.id = c.id AND d.status = c.was AND d.chat_id = c.was_chat_id
 			RETURNING d.id, d.bot_id, d.chat_id, c.rests_until
 		), rested AS (
 			INSERT INTO chat_rests (bot_id, chat_id, until)

@@ -9,7 +9,6 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/internal/blob"
 )
@@ -75,12 +74,12 @@ func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error))
 	return value, err
 }
 
-func (c *composer) compose(p *plan, q *queue, row *candidate) (Job, error) {
+func (c *composer) compose(p *plan, q *queue, row *candidate, filled filling) (Job, error) {
 	job := Job{
 		BotID: p.lane.BotID, TokenRevision: p.lane.TokenRevision,
 		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: p.paid(q)},
 		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: p.now, clock: p.now, failingSince: row.FailingSince,
-		version: row.Version, refusedVersion: row.RefusedVersion, language: row.Language,
+		version: filled.version, refusedVersion: row.RefusedVersion, language: filled.language,
 		attempts: row.Attempts, floods: row.Floods, trial: p.lane.tripped(),
 	}
 	if row.Message != nil {
@@ -88,12 +87,11 @@ func (c *composer) compose(p *plan, q *queue, row *candidate) (Job, error) {
 		return job, nil
 	}
 	if r := q.run; r != nil {
-		c.runs[r.ID] = r
-		job.version, job.language, job.clock = r.SendingVersion, row.SubscriberLanguage, r.clock(p.now)
+		job.clock = r.clock(p.now)
 		job.strict, job.capped = r.Strict, job.Call.Paid && r.capped()
 	}
 	if row.Kind != KindDelete {
-		if err := c.render(&job, p.lane, row); err != nil {
+		if err := c.render(&job, filled.values); err != nil {
 			return Job{}, err
 		}
 	}
@@ -104,7 +102,7 @@ func (c *composer) compose(p *plan, q *queue, row *candidate) (Job, error) {
 }
 
 // render fills in the job's version for its recipient.
-func (c *composer) render(job *Job, l *lane, row *candidate) error {
+func (c *composer) render(job *Job, values content.Values) error {
 	key := versionKey{job.broadcastID, job.version}
 	version, err := c.compiled(key)
 	if err != nil {
@@ -114,14 +112,7 @@ func (c *composer) render(job *Job, l *lane, row *candidate) error {
 		job.fault = version.fault
 		return nil
 	}
-	r, err := c.run(job.broadcastID)
-	if err != nil {
-		return err
-	}
-	job.Call.Message = version.template.Render(job.language, content.Values{
-		FirstName: row.FirstName, LastName: row.LastName, Username: row.Username, Attributes: row.Attributes,
-		NoticeNumber: r.ID, NoticeDate: r.NoticeAt.In(ZoneOf("", l.Timezone)), UnsubscribeData: audience.LeaveData(r.TopicID),
-	})
+	job.Call.Message = version.template.Render(job.language, values)
 	job.Call.Files, err = remember(c.files, key, func() ([]File, error) {
 		stored, err := content.Files(c.tx, job.BotID, version.media)
 		var files []File
@@ -184,13 +175,14 @@ type target struct {
 	Version                int
 	MessageIDs             []int64 `gorm:"serializer:json"`
 	WasEdited, BeingEdited bool
+	Kept                   content.Kept `gorm:"serializer:json"`
 }
 
 func (c *composer) target(row *candidate) (target, error) {
 	return remember(c.targets, row.ID, func() (target, error) {
 		var found target
 		err := c.tx.Raw(`
-			SELECT d.version, d.message_ids, e.was_edited, e.being_edited
+			SELECT d.version, d.message_ids, e.was_edited, e.being_edited, `+KeptValues+` AS kept
 			FROM deliveries d
 			CROSS JOIN LATERAL (
 				SELECT count(*) > 0 AS was_edited, count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/content"
 )
 
 // Kind is the purpose of a delivery.
@@ -66,6 +68,8 @@ type Delivery struct {
 	// Version is that of the last call, and zero before the first.
 	Version  int    `json:"version"`
 	Language string `json:"language"`
+	// Values are what the placeholders were filled with.
+	Values content.Kept `json:"values,omitempty" gorm:"column:placeholder_values;serializer:json"`
 	// MessageID is that of the first message, and nil unless Telegram named one.
 	MessageID      *int64     `json:"message_id"`
 	MayHaveArrived bool       `json:"may_have_arrived"`
@@ -76,7 +80,8 @@ type Delivery struct {
 
 // deliveryColumns selects a Delivery from "deliveries d".
 const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.attempts, d.reason, d.detail,
-	d.version, d.language, NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
+	d.version, d.language, ` + KeptValues + ` AS placeholder_values,
+	NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
 	d.due_at, d.expires_at, d.changed_at`
 
 func selectDeliveries(tx *gorm.DB) *gorm.DB { return tx.Table("deliveries d").Select(deliveryColumns) }

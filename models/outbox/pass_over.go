@@ -123,7 +123,7 @@ func (p *plan) followMove(row *candidate) (rowChange, error) {
 
 func (row *candidate) become(status Status, reason Reason) rowChange {
 	return rowChange{
-		ID: row.ID, Was: row.Status, Status: status, Reason: reason, ChatID: row.ChatID, DueAt: row.DueAt,
+		ID: row.ID, Was: row.Status, WasChatID: row.ChatID, Status: status, Reason: reason, ChatID: row.ChatID, DueAt: row.DueAt,
 		FailingSince: row.FailingSince, Version: row.Version, Language: row.Language,
 	}
 }

@@ -139,7 +139,15 @@ func (p *plan) startNext(q *queue) (started bool, err error) {
 			return false, err
 		}
 		if !passed {
-			return p.start(q, row)
+			filled, err := p.composer.fill(p.lane, q, row)
+			if err != nil {
+				return false, err
+			}
+			if filled.refusal == "" {
+				return p.start(q, row, filled)
+			}
+			change = row.become(Failed, filled.refusal)
+			change.Detail = filled.detail
 		}
 		p.pass(q, change)
 	}
@@ -161,8 +169,8 @@ func (q *queue) fresh() bool        { return q.run != nil && q.number == copyQue
 func (q *queue) heldByCanary() bool { return q.fresh() && q.run.canarySpent() }
 
 // start makes row a job, and pays for it.
-func (p *plan) start(q *queue, row *candidate) (started bool, err error) {
-	job, err := p.composer.compose(p, q, row)
+func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, err error) {
+	job, err := p.composer.compose(p, q, row, filled)
 	if err != nil {
 		return false, err
 	}
@@ -200,7 +208,7 @@ func (p *plan) start(q *queue, row *candidate) (started bool, err error) {
 	restsUntil := p.now.Add(time.Duration(job.messages()) * restAfterMessage(row.ChatID))
 	p.rests[row.ChatID] = restsUntil
 	change := row.become(Sending, "")
-	change.Version, change.Language, change.RestsUntil = job.version, job.language, &restsUntil
+	change.Version, change.Language, change.Values, change.RestsUntil = job.version, filled.language, filled.values.Kept, &restsUntil
 	p.changes, p.jobs = append(p.changes, change), append(p.jobs, job)
 	q.taken++
 	return true, nil

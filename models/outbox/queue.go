@@ -101,6 +101,8 @@ type candidate struct {
 	Attempts, Floods                int
 	Language                        string
 	Message                         *content.Message `gorm:"serializer:json"`
+	MayHaveArrived                  bool
+	PlaceholderValues               content.Kept `gorm:"serializer:json"`
 
 	FirstName, LastName, Username string
 	SubscriberLanguage            string
@@ -150,7 +152,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 		                               size integer, topic_id bigint, launched_at timestamptz)
 		CROSS JOIN LATERAL (
 			SELECT id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, due_at, expires_at, failing_since,
-			       version, refused_version, attempts, floods, language, message
+			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values
 			FROM deliveries
 			WHERE bot_id = q.bot_id AND queue = q.queue AND status IN ('pending', 'retry') AND (due_at, id) >= (q.due_at, q.id)
 			ORDER BY due_at, id

@@ -2,8 +2,10 @@
 package deliveryexport
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -14,6 +16,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 )
 
@@ -22,7 +25,7 @@ func Route(broadcasts *broadcast.Store) route.Route {
 	return route.Get("/broadcasts/:id/deliveries.csv", account.Operator, route.WithID("id", func(c echo.Context, id int64) error {
 		return sheet.Download[outbox.Delivery]{
 			Filename: fmt.Sprintf("broadcast-%d-deliveries.csv", id),
-			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at"},
+			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at", "values"},
 			Read: func(page models.PageRequest) (models.Page[outbox.Delivery], error) {
 				return broadcasts.ExportDeliveries(c.Request().Context(), route.Actor(c), id, outbox.Status(c.QueryParam("status")), page)
 			},
@@ -38,6 +41,18 @@ func row(d outbox.Delivery) []string {
 	}
 	return []string{
 		chat, string(d.Status), string(d.Reason), d.Reason.Explain().What, d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
-		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt),
+		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt), valuesCell(d.Values),
 	}
+}
+
+// valuesCell is a JSON object, or empty for a copy that showed no value.
+func valuesCell(values content.Kept) string {
+	if len(values) == 0 {
+		return ""
+	}
+	var cell strings.Builder
+	encoder := json.NewEncoder(&cell)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(values) // Strings always encode.
+	return strings.TrimSpace(cell.String())
 }

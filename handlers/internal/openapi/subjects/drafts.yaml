@@ -345,16 +345,25 @@ components:
     Wave:
       type: object
       additionalProperties: false
-      required: [at, zones, recipients]
+      required: [at, zones, recipients, postponed]
       properties:
+        postponed: {type: boolean, description: "The local time had passed in these zones, so `at` is when their clocks next show it."}
         at: {type: string, format: date-time}
         zones: {type: array, items: {type: string}}
         recipients: {type: integer, format: int64}
     Preflight:
       type: object
       additionalProperties: false
-      required: [estimate, blockers, warnings, needs_approval]
+      required: [estimate, blockers, warnings, gap, needs_approval]
       properties:
+        gap:
+          type: object
+          description: The recipients who lack a value that has no fallback. Any of them blocks the launch.
+          additionalProperties: false
+          required: [recipients, placeholders]
+          properties:
+            recipients: {type: integer, format: int64}
+            placeholders: {type: array, items: {type: string}, description: Such as `attr.plan`.}
         estimate: {$ref: "#/components/schemas/Estimate"}
         blockers: {type: array, items: {type: string}, description: Each would make a launch fail.}
         warnings: {type: array, items: {type: string}}

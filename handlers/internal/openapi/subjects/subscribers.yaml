@@ -458,9 +458,9 @@ components:
       additionalProperties: false
       required: [kind]
       properties:
-        kind: {type: string, enum: [language, chat_type, topic, attribute, joined_since, joined_before, received, not_received]}
+        kind: {type: string, enum: [language, chat_type, topic, attribute, profile, joined_since, joined_before, received, not_received]}
         attribute: {type: string, description: "The name, for `attribute`."}
-        values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic` and `attribute`."}
+        values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic`, `attribute` and `profile`."}
         date: {type: string, description: "Such as 2030-01-31, for the `joined` kinds."}
         broadcast_id: {type: integer, format: int64, description: "For the `received` kinds."}
     AudienceEstimate:

@@ -1,0 +1,43 @@
+package models
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// invisible holds spaces, and the fillers that people use to give themselves an invisible name.
+var invisible = []*unicode.RangeTable{
+	unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point,
+	{R16: []unicode.Range16{{Lo: '\u2800', Hi: '\u2800', Stride: 1}, {Lo: '\ufffc', Hi: '\ufffc', Stride: 1}}},
+}
+
+// Blank tells whether text shows nothing.
+func Blank(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.In(r, invisible...) })
+}
+
+// Visible is a regular expression for PostgreSQL that matches a text unless it is Blank.
+var Visible = visiblePattern()
+
+func visiblePattern() string {
+	var class strings.Builder
+	add := func(lo, hi, stride uint32) {
+		if stride == 1 {
+			fmt.Fprintf(&class, `\U%08x-\U%08x`, lo, hi)
+			return
+		}
+		for r := lo; r <= hi; r += stride {
+			fmt.Fprintf(&class, `\U%08x`, r)
+		}
+	}
+	for _, table := range invisible {
+		for _, r := range table.R16 {
+			add(uint32(r.Lo), uint32(r.Hi), uint32(r.Stride))
+		}
+		for _, r := range table.R32 {
+			add(r.Lo, r.Hi, r.Stride)
+		}
+	}
+	return "[^" + class.String() + "]"
+}

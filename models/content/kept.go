@@ -1,0 +1,95 @@
+package content
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models"
+)
+
+// Kept is what a copy's placeholders were filled with, by name, such as
+// "attr.code". An empty value says that there was none, so the fallback showed.
+type Kept map[string]string
+
+// Keep returns values.Kept with the present value of each placeholder that it
+// does not have yet. It is nil if no message of the copy's had a placeholder.
+func (t *Template) Keep(language string, values Values) Kept {
+	placeholders := t.variant(language).placeholders
+	if len(placeholders) == 0 {
+		return values.Kept
+	}
+	kept := make(Kept, len(placeholders))
+	maps.Copy(kept, values.Kept)
+	for _, h := range placeholders {
+		// Where a fallback showed and now there is none, no delivered value is at stake.
+		if value, ok := kept[h.name]; !ok || (value == "" && h.required) {
+			kept[h.name] = h.present(values)
+		}
+	}
+	return kept
+}
+
+// Gaps names the placeholders for want of which a copy must not go out: those
+// with neither a value nor a fallback, and those that leave a text or a label empty.
+func (t *Template) Gaps(language string, values Values) []string {
+	return t.variant(language).gaps(values)
+}
+
+func (v compiledVariant) gaps(values Values) []string {
+	var gaps []*placeholder
+	for _, h := range v.placeholders {
+		if h.required && h.personal() && h.shown(values) == "" {
+			gaps = append(gaps, h)
+		}
+	}
+	if v.mayBeBlank && showsNothing(v.text.expand(values.fill)) {
+		gaps = append(gaps, v.text.placeholders()...)
+	}
+	for _, label := range v.blankLabels {
+		if models.Blank(label.expand(values.fill)) {
+			gaps = append(gaps, label.placeholders()...)
+		}
+	}
+	return personalNames(gaps)
+}
+
+// NeedsMoreThan reports whether, in some language, t could have a gap that other could not.
+func (t *Template) NeedsMoreThan(other *Template) bool {
+	// The empty language stands for those that neither has.
+	for _, language := range slices.Concat(t.content.Languages(), other.content.Languages(), []string{""}) {
+		needed := other.Gaps(language, Values{})
+		if slices.ContainsFunc(t.Gaps(language, Values{}), func(name string) bool { return !slices.Contains(needed, name) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Shows names the subscriber's values that one language's variant shows.
+func (t *Template) Shows(language string) []string {
+	return personalNames(t.variant(language).placeholders)
+}
+
+// Personal names the subscriber's values that any variant shows.
+func (t *Template) Personal() []string {
+	var all []*placeholder
+	for _, v := range t.variants {
+		all = append(all, v.placeholders...)
+	}
+	return personalNames(all)
+}
+
+func personalNames(placeholders []*placeholder) []string {
+	var names []string
+	for _, h := range placeholders {
+		if h.personal() {
+			names = append(names, h.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Spell writes placeholders' names as an author does: "{{first_name}}, {{attr.plan}}".
+func Spell(names []string) string { return "{{" + strings.Join(names, "}}, {{") + "}}" }

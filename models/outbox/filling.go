@@ -1,0 +1,153 @@
+package outbox
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/content"
+)
+
+// filling is the version, the language and the values that one row goes out with.
+type filling struct {
+	version  int
+	language string
+	values   content.Values
+	// refusal is set if the row must not go out, and detail then names the placeholders.
+	refusal Reason
+	detail  string
+}
+
+func (f filling) refused(reason Reason, placeholders []string) filling {
+	f.refusal, f.detail = reason, models.Storable(content.Spell(placeholders), maxDetail)
+	return f
+}
+
+// fill chooses what a row goes out with. Whatever may have reached the chat
+// before is kept, so that no edit and no second try shows another promo code.
+func (c *composer) fill(l *lane, q *queue, row *candidate) (filling, error) {
+	f := filling{version: row.Version, language: row.Language}
+	if row.Message != nil || row.Kind == KindDelete {
+		return f, nil
+	}
+	if r := q.run; r != nil {
+		c.runs[r.ID], f.version = r, r.SendingVersion
+		if !row.sentBefore() {
+			f.language = row.SubscriberLanguage
+		}
+	}
+	r, err := c.run(row.BroadcastID)
+	if err != nil {
+		return f, err
+	}
+	version, err := c.compiled(versionKey{r.ID, f.version})
+	if err != nil || version.template == nil {
+		return f, err
+	}
+	f.values = content.Values{
+		FirstName: row.FirstName, LastName: row.LastName, Username: row.Username, Attributes: row.Attributes,
+		NoticeNumber: r.ID, NoticeDate: r.NoticeAt.In(ZoneOf("", l.Timezone)),
+	}
+	// A link outlasts downtime, which a press does not. But it opens the private
+	// chat of whoever taps it, and so cannot unsubscribe a group or a channel.
+	if row.ChatID > 0 {
+		f.values.UnsubscribeURL = audience.LeaveLink(l.Username, r.TopicID)
+	} else {
+		f.values.UnsubscribeData = audience.LeaveData(r.TopicID)
+	}
+
+	var lost []string
+	if f.values.Kept, lost, err = c.kept(r, row); err != nil {
+		return f, err
+	}
+	if len(lost) > 0 && row.Kind == KindEdit {
+		shown := version.template.Shows(f.language)
+		if needed := slices.DeleteFunc(slices.Clone(lost), func(name string) bool { return !slices.Contains(shown, name) }); len(needed) > 0 {
+			return f.refused(ReasonValueNotKept, needed), nil
+		}
+	}
+	f.values.Kept = version.template.Keep(f.language, f.values)
+	// A test account need not be a subscriber, so its preview may have gaps.
+	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && row.Kind != KindPreview {
+		return f.refused(ReasonMissingValue, gaps), nil
+	}
+	return f, nil
+}
+
+// sentBefore reports whether the row is a copy that the chat may hold already.
+func (row *candidate) sentBefore() bool {
+	return row.Kind == KindCopy && row.MayHaveArrived && row.Version > 0
+}
+
+// kept returns the values that the row's chat may have been shown, and names
+// those that it was shown but that are not known.
+func (c *composer) kept(r *run, row *candidate) (kept content.Kept, lost []string, err error) {
+	copyID, version := row.ID, row.Version
+	switch {
+	case row.sentBefore():
+		kept = row.PlaceholderValues
+	case row.Kind == KindEdit:
+		target, err := c.target(row)
+		if err != nil {
+			return nil, nil, err
+		}
+		copyID, version, kept = row.CopyID, target.Version, target.Kept
+	default:
+		return nil, nil, nil
+	}
+	sent, err := c.compiled(versionKey{r.ID, version})
+	if err != nil || sent.template == nil {
+		return kept, nil, err
+	}
+	unkept := slices.DeleteFunc(sent.template.Shows(row.Language), func(name string) bool {
+		_, ok := kept[name]
+		return ok || !strings.HasPrefix(name, content.AttributePrefix)
+	})
+	if len(unkept) == 0 {
+		return kept, nil, nil
+	}
+	return c.fromHistory(r, copyID, kept, unkept)
+}
+
+// A change of attributes is dated before it commits, and a claim before it
+// reads, so one this near to a claim may have fallen on either side of it.
+const (
+	changeCommitsWithin = time.Minute
+	claimReadsWithin    = 5 * time.Second
+)
+
+// fromHistory serves the copies of Sluice 0.1, which kept no values. It adds to
+// kept the attributes that the subscriber had when the copy was claimed.
+func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept []string) (content.Kept, []string, error) {
+	var sent struct {
+		ChatID               int64
+		ClaimedAt, ChangedAt time.Time
+	}
+	if err := c.tx.Raw(`SELECT chat_id, claimed_at, changed_at FROM deliveries WHERE id = ?`, copyID).Scan(&sent).Error; err != nil {
+		return nil, nil, fmt.Errorf("read copy %d: %w", copyID, err)
+	}
+	from, until := later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin)), sent.ClaimedAt.Add(claimReadsWithin)
+	if sent.ChangedAt.Before(until) {
+		until = sent.ChangedAt
+	}
+	states, err := audience.AttributesBetween(c.tx, r.BotID, sent.ChatID, from, until)
+	if err != nil {
+		return nil, nil, err
+	}
+	found := content.Kept{}
+	maps.Copy(found, kept)
+	var lost []string
+	for _, name := range unkept {
+		attribute := strings.TrimPrefix(name, content.AttributePrefix)
+		if len(states) == 0 || slices.ContainsFunc(states, func(a audience.Attributes) bool { return a[attribute] != states[0][attribute] }) {
+			lost = append(lost, name)
+		} else if found[name] = states[0][attribute]; models.Blank(found[name]) {
+			found[name] = ""
+		}
+	}
+	return found, lost, nil
+}
