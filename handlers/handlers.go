@@ -5,6 +5,7 @@ package handlers
 import (
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -44,7 +45,9 @@ type Config struct {
 	MetricsToken string
 	// PublicURL is how browsers and Telegram reach Sluice. It may be empty.
 	PublicURL string
-	Log       *slog.Logger
+	// TrustedProxies may say, as loopback may, whom they forward a request for.
+	TrustedProxies []netip.Prefix
+	Log            *slog.Logger
 }
 
 type server struct {
@@ -85,8 +88,7 @@ func newServer(config Config) *server {
 func New(config Config) http.Handler {
 	s := newServer(config)
 	e := echo.New()
-	// X-Forwarded-For is believed only from loopback and private addresses.
-	e.IPExtractor = echo.ExtractIPFromXFFHeader()
+	e.IPExtractor = clientAddress(config.TrustedProxies, config.Log)
 	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL))
 	for _, r := range s.routes() {
 		authenticate := s.console.Authenticate

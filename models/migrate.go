@@ -13,6 +13,9 @@ import (
 // Migrate brings the schema up to date. Replicas may call it at the same
 // moment. It refuses a schema that a newer release has written.
 func (db *DB) Migrate(ctx context.Context) error {
+	if err := db.Tx(ctx, adoptSharedVersions); err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
 	conn, err := db.orm.DB()
 	if err != nil {
 		return fmt.Errorf("migrate: %w", err)
@@ -21,7 +24,7 @@ func (db *DB) Migrate(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("migrate: %w", err)
 	}
-	provider, err := goose.NewProvider(goose.DialectPostgres, conn, migrations.Files, goose.WithSessionLocker(locker))
+	provider, err := goose.NewProvider(goose.DialectPostgres, conn, migrations.Files, goose.WithSessionLocker(locker), goose.WithTableName(VersionTable))
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // VersionTable records which migrations have run.
-const VersionTable = goose.DefaultTablename
+const VersionTable = "sluice_db_version"
 
 // Schema compares a database's migrations with those of this release.
 type Schema struct {
@@ -36,10 +36,11 @@ func ReadSchema(tx *gorm.DB) (Schema, error) {
 		return Schema{}, err
 	}
 	schema := Schema{Known: sources[len(sources)-1].Version}
-	var migrated bool
-	err = tx.Raw(`SELECT to_regclass(?) IS NOT NULL`, VersionTable).Scan(&migrated).Error
-	if err == nil && migrated {
+	own, err := ExistingTables(tx, VersionTable)
+	if len(own) > 0 {
 		err = tx.Raw(`SELECT COALESCE(max(version_id), 0) FROM ` + VersionTable).Scan(&schema.Stored).Error
+	} else if err == nil {
+		schema.Stored, err = sharedVersion(tx)
 	}
 	if err != nil {
 		return Schema{}, fmt.Errorf("read the schema version: %w", err)
@@ -58,18 +59,10 @@ func MigrateWithin(tx *gorm.DB, version int64) error {
 	if err != nil {
 		return err
 	}
-	versions, err := database.NewStore(database.DialectPostgres, VersionTable)
-	if err != nil {
-		return err
-	}
 	ctx, conn := tx.Statement.Context, tx.Statement.ConnPool.(*sql.Tx)
 	if schema.Stored == 0 {
-		if err := versions.CreateVersionTable(ctx, conn); err != nil {
-			return fmt.Errorf("create %s: %w", VersionTable, err)
-		}
-		// goose knows its table by this row.
-		if err := versions.Insert(ctx, conn, database.InsertRequest{Version: 0}); err != nil {
-			return fmt.Errorf("create %s: %w", VersionTable, err)
+		if err := createVersionTable(tx, 0); err != nil {
+			return err
 		}
 	}
 	for _, source := range sources {
@@ -81,13 +74,32 @@ func MigrateWithin(tx *gorm.DB, version int64) error {
 			_, err = conn.ExecContext(ctx, string(statements))
 		}
 		if err == nil {
-			err = versions.Insert(ctx, conn, database.InsertRequest{Version: source.Version})
+			err = recordVersions(tx, source.Version, source.Version)
 		}
 		if err != nil {
 			return fmt.Errorf("run migration %s: %w", source.Path, err)
 		}
 	}
 	return nil
+}
+
+// createVersionTable records the migrations up to a version as run.
+func createVersionTable(tx *gorm.DB, version int64) error {
+	versions, err := database.NewStore(database.DialectPostgres, VersionTable)
+	if err == nil {
+		err = versions.CreateVersionTable(tx.Statement.Context, tx.Statement.ConnPool.(*sql.Tx))
+	}
+	if err == nil {
+		err = recordVersions(tx, 0, version) // goose knows its table by the row of version 0.
+	}
+	if err != nil {
+		return fmt.Errorf("create %s: %w", VersionTable, err)
+	}
+	return nil
+}
+
+func recordVersions(tx *gorm.DB, first, last int64) error {
+	return tx.Exec(`INSERT INTO `+VersionTable+` (version_id, is_applied) SELECT generate_series(?::bigint, ?::bigint), true`, first, last).Error
 }
 
 // migrationSources lists the migrations in order, which their padded numbers give.

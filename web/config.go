@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"strings"
@@ -29,6 +30,9 @@ var metricsTokenForm = regexp.MustCompile(`^[[:graph:]]{16,}$`)
 type Config struct {
 	Listen    string `env:"SLUICE_LISTEN" default:"127.0.0.1:8080" help:"Address of the console and API."`
 	PublicURL string `env:"SLUICE_PUBLIC_URL" placeholder:"URL" help:"How Telegram and browsers reach Sluice. Webhooks need it."`
+
+	TrustedProxies string `env:"SLUICE_TRUSTED_PROXIES" placeholder:"RANGES" help:"Address ranges whose X-Forwarded-For is believed, beside loopback."`
+	proxyRanges    []netip.Prefix
 
 	Storage   Storage `embed:""`
 	SecretKey string  `env:"SLUICE_SECRET_KEY" placeholder:"KEY" help:"32 or more characters that encrypt bot tokens. Replicas share it. Without it, one is generated and kept in the data directory."`
@@ -58,6 +62,10 @@ func (c Config) checked() (Config, error) {
 		"give a host and a port, such as 127.0.0.1:8080, or :8080 for every interface")
 	require(c.PublicURL == "" || isOrigin(c.PublicURL), "SLUICE_PUBLIC_URL",
 		"give an http or https address with no path, such as https://sluice.example.com")
+	var areRanges bool
+	c.proxyRanges, areRanges = parseRanges(c.TrustedProxies)
+	require(areRanges, "SLUICE_TRUSTED_PROXIES",
+		"give addresses or ranges parted by commas, such as 10.0.0.5,192.168.1.0/24")
 	require(c.SecretKey == "" || isSecretKey(c.SecretKey), "SLUICE_SECRET_KEY", keyAdvice)
 	require(webURL(c.TelegramAPIURL) != nil, "SLUICE_TELEGRAM_API_URL",
 		"give an http or https address, such as https://api.telegram.org")

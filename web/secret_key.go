@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/scratch"
 )
 
 const (
@@ -98,27 +100,14 @@ func readKey(path string) (string, error) {
 	return key, nil
 }
 
-// generateKey links a finished file into place. Unlike a rename, a link fails
-// if the name is taken, so servers that start together all read the first key.
+// generateKey replaces no key, so servers that start together all read the first.
 func generateKey(path string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), secretKeyFile+".*")
-	if err != nil {
+	err := scratch.Publish(path, func(file io.Writer) error {
+		_, err := fmt.Fprintln(file, rand.Text()+rand.Text())
 		return err
+	})
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	defer os.Remove(draft.Name())
-
-	_, err = fmt.Fprintln(draft, rand.Text()+rand.Text())
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-
-	// The name must be on disk before any token that the key encrypts.
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return err
 }

@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/retention"
+	"example.com/sluice/models/scratch"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
@@ -59,6 +60,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
+		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil })},
+		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads)},
 	}
 	if config.RetentionDays > 0 {
 		chores = append(chores, pruning(retention.NewPruner(db, config.RetentionDays), log))
@@ -90,6 +93,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MetricsToken: config.MetricsToken,
 		PublicURL:    config.PublicURL,
 		Log:          log,
+
+		TrustedProxies: config.proxyRanges,
 	})
 	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: simulation.Close}, nil
 }

@@ -2,7 +2,6 @@ package console
 
 import (
 	"fmt"
-	"mime/multipart"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,22 +12,22 @@ import (
 
 // attachFiles adds the chosen files to the work's. One that is refused does not hold up the others.
 func (h *Handler) attachFiles(c echo.Context, id int64) error {
-	form := c.Request().MultipartForm
 	media, err := readMedia(c.Request().PostForm)
-	if err != nil || form == nil {
+	if err != nil {
 		return errDamagedWork
 	}
 	p := views.ComposerMediaProps{BroadcastID: id, Media: media}
-	for _, chosen := range form.File["file"] {
+	for _, chosen := range uploads(c, "file") {
 		if len(p.Media) >= content.MaxAlbumItems {
-			p.Refusals = append(p.Refusals, fmt.Sprintf("%s: An album holds at most %d files.", chosen.Filename, content.MaxAlbumItems))
+			p.Refusals = append(p.Refusals, fmt.Sprintf("%s: An album holds at most %d files.", chosen.name, content.MaxAlbumItems))
 			continue
 		}
-		switch file, err := h.storeFile(c, chosen); {
+		upload := content.Upload{Name: chosen.name, Kind: content.MediaKind(c.FormValue("kind")), Data: chosen.data}
+		switch file, err := h.Contents.Upload(ctx(c), actor(c), upload); {
 		case err == nil:
 			p.Media = append(p.Media, content.Media{ID: file.ID, Kind: file.Kind})
 		case models.CodeOf(err) != "":
-			p.Refusals = append(p.Refusals, chosen.Filename+": "+err.Error())
+			p.Refusals = append(p.Refusals, chosen.name+": "+err.Error())
 		default:
 			return err
 		}
@@ -37,13 +36,4 @@ func (h *Handler) attachFiles(c echo.Context, id int64) error {
 		return err
 	}
 	return h.render(c, views.ComposerMedia(p))
-}
-
-func (h *Handler) storeFile(c echo.Context, chosen *multipart.FileHeader) (content.File, error) {
-	data, err := chosen.Open()
-	if err != nil {
-		return content.File{}, fmt.Errorf("open an upload: %w", err)
-	}
-	defer data.Close()
-	return h.Contents.Upload(ctx(c), actor(c), content.Upload{Name: chosen.Filename, Kind: content.MediaKind(c.FormValue("kind")), Data: data})
 }

@@ -1,6 +1,8 @@
 package console
 
 import (
+	"cmp"
+	"crypto/rand"
 	"encoding/base64"
 	"net/http"
 	"strings"
@@ -14,6 +16,7 @@ import (
 
 const (
 	sessionCookie = "sluice_session"
+	browserCookie = "sluice_browser"
 	flashCookie   = "sluice_flash"
 	flashLifetime = time.Minute
 	// Browsers drop a cookie of more than 4,096 bytes.
@@ -26,8 +29,14 @@ func (h *Handler) Authenticate(c echo.Context) (account.Actor, error) {
 	return h.Accounts.SessionActor(ctx(c), cookie(c, sessionCookie))
 }
 
-func (h *Handler) keepSession(c echo.Context, session string) {
+// place gives a browser that has no secret yet the one that keepSession will leave with it.
+func place(c echo.Context) account.Place {
+	return account.Place{Address: c.RealIP(), Browser: cmp.Or(cookie(c, browserCookie), rand.Text())}
+}
+
+func (h *Handler) keepSession(c echo.Context, session string, from account.Place) {
 	h.setCookie(c, sessionCookie, session, account.SessionLifetime)
+	h.setCookie(c, browserCookie, from.Browser, account.PlaceLifetime)
 }
 
 func (h *Handler) setFlash(c echo.Context, message string) {

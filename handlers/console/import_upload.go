@@ -32,13 +32,12 @@ func (h *Handler) uploadImport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	file, header, err := c.Request().FormFile("file")
-	if err != nil {
+	files := uploads(c, "file")
+	if len(files) == 0 {
 		return h.refuse(c, models.Invalid("file", "Choose a file."), h.listImports)
 	}
-	defer func() { _ = file.Close() }() // It was only read.
 	imp, err := h.Audience.CreateImport(ctx(c), actor(c), botID, audience.Upload{
-		Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: header.Filename, File: file, Draft: true,
+		Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: files[0].name, File: files[0].data, Draft: true,
 	})
 	if err != nil {
 		return h.refuse(c, err, h.listImports)

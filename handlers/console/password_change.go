@@ -10,12 +10,11 @@ import (
 func (h *Handler) accountPage(c echo.Context) error { return h.render(c, views.Account()) }
 
 func (h *Handler) changeOwnPassword(c echo.Context) error {
-	session, err := h.Accounts.ChangePassword(ctx(c), actor(c), account.PasswordChange{
-		Current: c.FormValue("current_password"), New: c.FormValue("password"), Address: c.RealIP(),
-	})
+	change := account.PasswordChange{Current: c.FormValue("current_password"), New: c.FormValue("password"), From: place(c)}
+	session, err := h.Accounts.ChangePassword(ctx(c), actor(c), change)
 	if err != nil {
 		return h.refuse(c, err, h.accountPage)
 	}
-	h.keepSession(c, session)
+	h.keepSession(c, session, change.From)
 	return h.redirect(c, "/account", "Your password is changed, and you are signed out everywhere else.")
 }

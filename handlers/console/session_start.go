@@ -24,14 +24,17 @@ func (h *Handler) signInPage(c echo.Context) error {
 	}))
 }
 
+func readAttempt(c echo.Context) account.Attempt {
+	return account.Attempt{Username: c.FormValue("username"), Password: c.FormValue("password"), From: place(c)}
+}
+
 func (h *Handler) signIn(c echo.Context) error {
-	session, err := h.Accounts.SignIn(ctx(c), account.Attempt{
-		Username: c.FormValue("username"), Password: c.FormValue("password"), Address: c.RealIP(),
-	})
+	attempt := readAttempt(c)
+	session, err := h.Accounts.SignIn(ctx(c), attempt)
 	if err != nil {
 		return h.refuse(c, err, h.signInPage)
 	}
-	h.keepSession(c, session)
+	h.keepSession(c, session, attempt.From)
 	return h.redirect(c, localAddress(c.FormValue("next")), "")
 }
 

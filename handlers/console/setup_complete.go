@@ -14,10 +14,11 @@ func (h *Handler) setupPage(c echo.Context) error {
 }
 
 func (h *Handler) completeSetup(c echo.Context) error {
-	session, err := h.Accounts.CompleteSetup(ctx(c), c.Param("token"), c.FormValue("username"), c.FormValue("password"))
+	first := readAttempt(c)
+	session, err := h.Accounts.CompleteSetup(ctx(c), c.Param("token"), first)
 	if err != nil {
 		return h.refuse(c, err, h.setupPage)
 	}
-	h.keepSession(c, session)
+	h.keepSession(c, session, first.From)
 	return h.redirect(c, "/", "Your admin account is ready.")
 }

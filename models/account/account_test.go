@@ -37,13 +37,13 @@ func (f fixture) user(name string, role Role) User {
 }
 
 func (f fixture) try(name, password, address string) models.Code {
-	_, err := f.SignIn(f.t.Context(), Attempt{Username: name, Password: password, Address: address})
+	_, err := f.SignIn(f.t.Context(), Attempt{Username: name, Password: password, From: Place{Address: address}})
 	return outcome(err)
 }
 
 func (f fixture) session(name string) string {
 	f.t.Helper()
-	session, err := f.SignIn(f.t.Context(), Attempt{Username: name, Password: password, Address: home})
+	session, err := f.SignIn(f.t.Context(), Attempt{Username: name, Password: password, From: Place{Address: home}})
 	require.NoError(f.t, err)
 	return session
 }

@@ -18,8 +18,7 @@ const (
 // PasswordChange is a user's request to replace their own password.
 type PasswordChange struct {
 	Current, New string
-	// Address is the IP address that it came from.
-	Address string
+	From         Place
 }
 
 // ChangePassword ends all the actor's sign-ins and returns the secret of a new
@@ -28,7 +27,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 	if actor.Via != ViaConsole {
 		return "", models.Refuse(models.CodeForbidden, "Only a signed-in user has a password to change.")
 	}
-	user, err := s.verify(ctx, Attempt{Username: actor.Name, Password: change.Current, Address: change.Address})
+	user, err := s.verify(ctx, Attempt{Username: actor.Name, Password: change.Current, From: change.From})
 	if errors.Is(err, errWrongPassword) {
 		return "", models.Invalid("current_password", "That is not your current password.")
 	}
@@ -50,7 +49,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 		if err := setPassword(tx, &user, hash); err != nil {
 			return err
 		}
-		if session, err = startSession(tx, user); err != nil {
+		if session, err = startSession(tx, user, change.From); err != nil {
 			return err
 		}
 		return Audit(tx, actor, Event{Action: actionPasswordChanged, Summary: "Changed their own password"})
@@ -79,11 +78,13 @@ func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, pa
 	})
 }
 
+// setPassword forgets the user's places too: whoever stole the old password has some.
 func setPassword(tx *gorm.DB, user *User, hash string) error {
 	user.PasswordHash = hash
 	err := tx.Exec(`
-		WITH forgiven AS (DELETE FROM password_attempts WHERE username_hash = ?)
-		UPDATE users SET password_hash = ? WHERE id = ?`, digest(user.Username), hash, user.ID).Error
+		WITH forgiven AS (DELETE FROM password_attempts WHERE username_hash = ?),
+		forgotten AS (DELETE FROM sign_in_places WHERE user_id = ?)
+		UPDATE users SET password_hash = ? WHERE id = ?`, digest(user.Username), user.ID, hash, user.ID).Error
 	if err != nil {
 		return fmt.Errorf("set the password of user %d: %w", user.ID, err)
 	}

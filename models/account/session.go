@@ -25,8 +25,7 @@ var errWrongPassword = models.Invalid("", "The username or the password is wrong
 // Attempt is a try at signing in.
 type Attempt struct {
 	Username, Password string
-	// Address is the IP address that it came from.
-	Address string
+	From               Place
 }
 
 // SignIn returns the secret of a new session. It refuses a wrong username or
@@ -37,10 +36,10 @@ func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, er
 		return "", err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if session, err = startSession(tx, user); err != nil {
+		if session, err = startSession(tx, user, attempt.From); err != nil {
 			return err
 		}
-		return Audit(tx, user.actor(), Event{Action: actionSignedIn, Summary: "Signed in from " + attempt.Address})
+		return Audit(tx, user.actor(), Event{Action: actionSignedIn, Summary: "Signed in from " + attempt.From.Address})
 	})
 	return session, err
 }
@@ -48,8 +47,15 @@ func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, er
 // verify returns the user whose password the attempt holds, or errWrongPassword.
 func (s *Store) verify(ctx context.Context, attempt Attempt) (User, error) {
 	username := foldUsername(attempt.Username)
-	source := newAttemptSource(username, attempt.Address)
-	if err := s.db.Tx(ctx, source.spend); err != nil {
+	var turn turn
+	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		turn, err = takeTurn(tx, username, attempt.From)
+		return err
+	})
+	if err == nil {
+		err = turn.await(ctx)
+	}
+	if err != nil {
 		return User{}, err
 	}
 	user, err := takeUser(s.db.With(ctx).Where("username = ?", username))
@@ -61,14 +67,14 @@ func (s *Store) verify(ctx context.Context, attempt Attempt) (User, error) {
 		return User{}, err
 	}
 	if !matches {
-		return User{}, errWrongPassword
+		return User{}, turn.refusal()
 	}
-	return user, source.forgive(s.db.With(ctx))
+	return user, turn.forgive(s.db.With(ctx))
 }
 
 // startSession refuses if the password has changed since user was read, or a
 // sign-in under way would survive the reset that was meant to stop it.
-func startSession(tx *gorm.DB, user User) (string, error) {
+func startSession(tx *gorm.DB, user User, from Place) (string, error) {
 	secret := rand.Text()
 	started := tx.Exec(`
 		WITH signed_in AS (
@@ -86,7 +92,7 @@ func startSession(tx *gorm.DB, user User) (string, error) {
 	if err := tx.Exec(`DELETE FROM sessions WHERE user_id = ? AND expires_at < now()`, user.ID).Error; err != nil {
 		return "", fmt.Errorf("clear expired sessions: %w", err)
 	}
-	return secret, nil
+	return secret, from.remember(tx, user.ID)
 }
 
 // SessionActor returns who is signed in with a session, or CodeUnauthorized.

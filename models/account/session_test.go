@@ -57,11 +57,11 @@ func TestChangePasswordLeavesOnlyTheNewSession(t *testing.T) {
 	user := f.user("one", Support)
 	old := f.session("one")
 
-	_, err := f.ChangePassword(t.Context(), user.actor(), PasswordChange{Current: "a guess", New: "another password", Address: home})
+	_, err := f.ChangePassword(t.Context(), user.actor(), PasswordChange{Current: "a guess", New: "another password", From: Place{Address: home}})
 	require.Equal(t, models.Invalid("current_password", "That is not your current password."), err)
 	require.True(t, f.signedIn(old))
 
-	fresh, err := f.ChangePassword(t.Context(), user.actor(), PasswordChange{Current: password, New: "another password", Address: home})
+	fresh, err := f.ChangePassword(t.Context(), user.actor(), PasswordChange{Current: password, New: "another password", From: Place{Address: home}})
 	require.NoError(t, err)
 	require.False(t, f.signedIn(old))
 	require.True(t, f.signedIn(fresh))
@@ -72,11 +72,11 @@ func TestChangePasswordLeavesOnlyTheNewSession(t *testing.T) {
 func TestSignInUnderWayDoesNotSurviveAReset(t *testing.T) {
 	f := setup(t)
 	f.user("one", Support)
-	verified, err := f.verify(t.Context(), Attempt{Username: "one", Password: password, Address: home})
+	verified, err := f.verify(t.Context(), Attempt{Username: "one", Password: password, From: Place{Address: home}})
 	require.NoError(t, err)
 	require.NoError(t, f.ResetPassword(t.Context(), Shell(), verified.ID, "another password"))
 
-	_, err = startSession(f.db.With(t.Context()), verified)
+	_, err = startSession(f.db.With(t.Context()), verified, Place{})
 
 	require.ErrorIs(t, err, errWrongPassword)
 }

@@ -77,12 +77,12 @@ func checkSetupToken(tx *gorm.DB, token string) error {
 }
 
 // CompleteSetup creates the first admin and returns the secret of their session.
-func (s *Store) CompleteSetup(ctx context.Context, token, username, password string) (session string, err error) {
+func (s *Store) CompleteSetup(ctx context.Context, token string, first Attempt) (session string, err error) {
 	// Checked before the hash too, so that strangers cannot make Sluice compute one.
 	if err := s.CheckSetupToken(ctx, token); err != nil {
 		return "", err
 	}
-	user, err := s.prepareUser(ctx, NewUser{Username: username, Password: password, Role: Admin})
+	user, err := s.prepareUser(ctx, NewUser{Username: first.Username, Password: first.Password, Role: Admin})
 	if err != nil {
 		return "", err
 	}
@@ -99,7 +99,7 @@ func (s *Store) CompleteSetup(ctx context.Context, token, username, password str
 		if err := insertUser(tx, &user); err != nil {
 			return err
 		}
-		if session, err = startSession(tx, user); err != nil {
+		if session, err = startSession(tx, user, first.From); err != nil {
 			return err
 		}
 		return Audit(tx, user.actor(), Event{Action: actionSetUp, Summary: "Became the first admin through the set-up link"})

@@ -23,7 +23,7 @@ func TestLinkUsedOnSeveralReplicasMakesOneAdmin(t *testing.T) {
 	f.exec(`CREATE RULE kept AS ON DELETE TO setup_links DO INSTEAD NOTHING`)
 
 	outcomes := atOnce(3, func(i int) models.Code {
-		_, err := f.replica().CompleteSetup(t.Context(), token, fmt.Sprint("admin", i), password)
+		_, err := f.replica().CompleteSetup(t.Context(), token, Attempt{Username: fmt.Sprint("admin", i), Password: password})
 		return outcome(err)
 	})
 
@@ -34,10 +34,10 @@ func TestLinkUsedOnSeveralReplicasMakesOneAdmin(t *testing.T) {
 func TestSetupLinkSurvivesARefusedForm(t *testing.T) {
 	f := setup(t)
 	token := f.setupToken()
-	_, err := f.CompleteSetup(t.Context(), token, "first", "short")
+	_, err := f.CompleteSetup(t.Context(), token, Attempt{Username: "first", Password: "short"})
 	require.Equal(t, models.CodeInvalid, outcome(err))
 
-	session, err := f.CompleteSetup(t.Context(), token, "first", password)
+	session, err := f.CompleteSetup(t.Context(), token, Attempt{Username: "first", Password: password})
 	require.NoError(t, err)
 	actor, err := f.SessionActor(t.Context(), session)
 	require.NoError(t, err)
@@ -56,7 +56,7 @@ func TestSetupLinkIsRefused(t *testing.T) {
 			f := setup(t)
 			token := f.setupToken()
 			spoil(f)
-			_, err := f.CompleteSetup(t.Context(), token, "late", password)
+			_, err := f.CompleteSetup(t.Context(), token, Attempt{Username: "late", Password: password})
 			require.Equal(t, models.CodeNotFound, outcome(err))
 		})
 	}

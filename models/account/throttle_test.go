@@ -3,8 +3,10 @@ package account
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 )
@@ -14,7 +16,29 @@ const elsewhere = "198.51.100.1"
 // guess records a wrong password without the cost of hashing one.
 func (f fixture) guess(username, address string) {
 	f.t.Helper()
-	require.NoError(f.t, f.db.Tx(f.t.Context(), newAttemptSource(username, address).spend))
+	f.exec(`INSERT INTO password_attempts (address, username_hash) VALUES (?, ?)`, Place{Address: address}.network(), digest(username))
+}
+
+// turnAt asks for a turn at the password of "one", and does not wait for it.
+func (f fixture) turnAt(from Place) (t turn, err error) {
+	err = f.db.Tx(f.t.Context(), func(tx *gorm.DB) error {
+		t, err = takeTurn(tx, "one", from)
+		return err
+	})
+	return t, err
+}
+
+// crowd guesses from ever new addresses until no turn is left, and returns how many it got.
+func (f fixture) crowd() int {
+	f.t.Helper()
+	for i := range 200 {
+		if _, err := f.turnAt(Place{Address: fmt.Sprint("203.0.113.", i)}); err != nil {
+			require.ErrorIs(f.t, err, errNoTurn)
+			return i
+		}
+	}
+	f.t.Fatal("guesses from many addresses were never refused")
+	return 0
 }
 
 func TestGuessesAtOnceOnSeveralReplicasShareOneLimit(t *testing.T) {
@@ -36,7 +60,7 @@ func TestThrottleSaysHowLongAndThenLifts(t *testing.T) {
 		f.guess("one", home)
 	}
 	f.exec(`UPDATE password_attempts SET at = now() - interval '10 minutes'`)
-	_, err := f.SignIn(t.Context(), Attempt{Username: "one", Password: password, Address: home})
+	_, err := f.SignIn(t.Context(), Attempt{Username: "one", Password: password, From: Place{Address: home}})
 	require.EqualError(t, err, "Too many wrong passwords. Try again in 5 min.")
 
 	f.exec(`UPDATE password_attempts SET at = now() - interval '15 minutes'`)
@@ -54,16 +78,71 @@ func TestRightPasswordForgivesEarlierTypos(t *testing.T) {
 	}
 }
 
-func TestGuessesFromManyAddressesAreThrottledUntilAReset(t *testing.T) {
+func TestGuessesFromManyAddressesSlowANewPlaceButLetItsOwnerIn(t *testing.T) {
 	f := setup(t)
-	user := f.user("one", Admin)
-	for i := range attemptsPerUsername {
+	f.user("one", Admin)
+	for i := range freeAttempts {
 		f.guess("one", fmt.Sprint("203.0.113.", i))
 	}
-	require.Equal(t, models.CodeThrottled, f.try("one", password, home))
+	f.exec(`UPDATE password_attempts SET at = now()`)
+
+	require.Equal(t, models.CodeThrottled, f.try("one", "a guess", elsewhere))
+	require.Equal(t, accepted, f.try("one", password, home))
+}
+
+func TestPasswordIsNotCheckedBeforeItsTurn(t *testing.T) {
+	f := setup(t)
+	f.user("one", Admin)
+	for i := range freeAttempts {
+		f.guess("one", fmt.Sprint("203.0.113.", i))
+	}
+	start := time.Now()
+	f.exec(`UPDATE password_attempts SET at = now() + interval '1 second'`)
+
+	require.Equal(t, accepted, f.try("one", password, home))
+	require.GreaterOrEqual(t, time.Since(start), time.Second+freeAttempts*gapPerAttempt)
+}
+
+func TestCrowdOfGuessersDoesNotDelayAKnownPlaceUntilAReset(t *testing.T) {
+	f := setup(t)
+	user := f.user("one", Admin)
+	_, err := f.SignIn(t.Context(), Attempt{Username: "one", Password: password, From: Place{Address: home, Browser: "made-up"}})
+	require.NoError(t, err)
+	require.Less(t, f.crowd(), 50)
+
+	known := []Place{{Address: home}, {Address: elsewhere, Browser: "made-up"}}
+	for _, place := range known {
+		turn, err := f.turnAt(place)
+		require.NoError(t, err)
+		require.Zero(t, turn.wait, place)
+	}
 
 	require.NoError(t, f.ResetPassword(t.Context(), Shell(), user.ID, password))
-	require.Equal(t, accepted, f.try("one", password, home))
+	require.GreaterOrEqual(t, f.crowd(), freeAttempts, "a reset clears the count")
+	for _, place := range known {
+		turn, err := f.turnAt(place)
+		require.True(t, turn.slowed || err != nil, "a place outlived the password: %v", place)
+	}
+}
+
+func TestKnownBrowserHasAttemptsOfItsOwnAtASharedAddress(t *testing.T) {
+	f := setup(t)
+	f.user("one", Admin)
+	signIn := func(browser, password string) models.Code {
+		_, err := f.SignIn(t.Context(), Attempt{Username: "one", Password: password, From: Place{Address: home, Browser: browser}})
+		return outcome(err)
+	}
+	require.Equal(t, accepted, signIn("the owner's", password))
+	for range attemptsPerAddress {
+		f.guess("one", home)
+	}
+	require.Equal(t, models.CodeThrottled, signIn("a stranger's", password))
+	require.Equal(t, accepted, signIn("the owner's", password))
+
+	for range attemptsPerPair {
+		require.Equal(t, models.CodeInvalid, signIn("the owner's", "a guess"))
+	}
+	require.Equal(t, models.CodeThrottled, signIn("the owner's", password))
 }
 
 func TestGuessesAtManyUsernamesFromOneNetworkAreThrottled(t *testing.T) {

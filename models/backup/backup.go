@@ -1,12 +1,14 @@
-// Package backup copies the whole database to a file and back. The file is a
+// Package backup copies Sluice's tables to a file and back. The file is a
 // zip archive: a manifest, and each table in the text format of COPY. It needs
 // none of PostgreSQL's programs, and moves between its major versions.
 package backup
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -69,19 +71,45 @@ func (s session) copy(run func(context.Context, *pgconn.PgConn) (pgconn.CommandT
 	return rows, err
 }
 
-// tables asks the catalogue, so that a new table cannot be forgotten.
+// tables lists Sluice's tables and no other program's. In a database that
+// Sluice has never used, it lists those whose names Sluice would need.
 func (s session) tables() ([]string, error) {
-	var names []string
-	if err := s.tx.Raw(`SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1`).Scan(&names).Error; err != nil {
-		return nil, fmt.Errorf("list tables: %w", err)
+	schema, err := models.ReadSchema(s.tx)
+	if err != nil {
+		return nil, err
 	}
-	return names, nil
+	names, err := models.Tables(cmp.Or(schema.Stored, schema.Known))
+	if err != nil {
+		return nil, err
+	}
+	return models.ExistingTables(s.tx, append(names, models.VersionTable)...)
 }
 
-// leftOut knows the tables that a backup does not hold. A sign-in that was
-// ended after the backup must not come back with it.
+// sequence numbers the rows of a table. Value is nil until it is first used.
+type sequence struct {
+	Name  string
+	Value *int64
+}
+
+func (s session) sequencesOf(tables []string) (sequences []sequence, err error) {
+	err = s.tx.Raw(`
+		SELECT sequencename AS name, last_value AS value FROM pg_sequences
+		JOIN pg_class s ON s.relname = sequencename AND s.relnamespace = to_regnamespace(quote_ident(schemaname))
+		JOIN pg_depend ON classid = 'pg_class'::regclass AND refclassid = classid AND objid = s.oid
+		JOIN pg_class t ON t.oid = refobjid
+		WHERE schemaname = current_schema() AND t.relname IN ?`, tables).Scan(&sequences).Error
+	if err != nil {
+		return nil, fmt.Errorf("list sequences: %w", err)
+	}
+	return sequences, nil
+}
+
+// A sign-in that was ended after the backup must not come back with it.
+var signInTables = []string{"sessions", "setup_links"}
+
+// leftOut knows the tables that a backup does not hold.
 func leftOut(table string) bool {
-	return table == models.VersionTable || table == "sessions" || table == "setup_links"
+	return table == models.VersionTable || slices.Contains(signInTables, table)
 }
 
 func entryName(table string) string { return "tables/" + table + ".tsv" }

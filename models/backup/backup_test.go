@@ -71,9 +71,9 @@ func contents(t *testing.T, db *models.DB) map[string][]string {
 		"constraints": texts(t, db, `SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE connamespace = 'public'::regnamespace ORDER BY 1`),
 		"triggers":    texts(t, db, `SELECT tgname || tgenabled::text FROM pg_trigger WHERE NOT tgisinternal ORDER BY 1`),
 		"sequences":   texts(t, db, `SELECT concat(sequencename, last_value) FROM pg_sequences WHERE sequencename NOT LIKE 'audit%' ORDER BY 1`),
-		"migrations":  texts(t, db, `SELECT version_id::text FROM goose_db_version ORDER BY id`),
+		"migrations":  texts(t, db, `SELECT version_id::text FROM sluice_db_version ORDER BY id`),
 	}
-	for _, table := range texts(t, db, listTables+` AND tablename <> 'goose_db_version'`) {
+	for _, table := range texts(t, db, listTables+` AND tablename <> 'sluice_db_version'`) {
 		all[table] = texts(t, db, `SELECT t::text FROM `+table+` t WHERE t::text NOT LIKE '%database.restore%' ORDER BY 1`)
 	}
 	return all
@@ -116,7 +116,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	w.Exec(`UPDATE broadcasts SET starts_at = now() WHERE id = ?`, scheduled)
 
 	require.Equal(t, outbox.Holdback{Paused: 3, Unknown: 1, Held: 4}, moveToRestored(t, w))
-	writers := texts(t, w.DB, `SELECT xmin::text FROM broadcasts UNION SELECT xmin::text FROM deliveries UNION SELECT xmin::text FROM goose_db_version`)
+	writers := texts(t, w.DB, `SELECT xmin::text FROM broadcasts UNION SELECT xmin::text FROM deliveries UNION SELECT xmin::text FROM sluice_db_version`)
 	require.Len(t, writers, 1, "a server could have seen the rows before they were held back")
 
 	for _, id := range []int64{scheduled, halted, running} {

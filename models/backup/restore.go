@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,12 @@ func Open(path string) (*Archive, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s is not a Sluice backup: %w", path, err), files.Close())
 	}
+	// A backup of v0.1 may hold another program's tables too, which are passed over.
+	own, err := models.Tables(archive.Manifest.SchemaVersion)
+	if err != nil {
+		return nil, errors.Join(err, files.Close())
+	}
+	maps.DeleteFunc(archive.Manifest.Rows, func(table string, _ int64) bool { return !slices.Contains(own, table) })
 	return archive, nil
 }
 
@@ -112,9 +119,15 @@ func (a *Archive) load(s session) error {
 			return fmt.Errorf("restore %s: %w", table, err)
 		}
 	}
-	for name, value := range a.Manifest.Sequences {
-		if err := s.tx.Exec(`SELECT setval(?::regclass, ?)`, quoted(name), value).Error; err != nil {
-			return fmt.Errorf("restore %s: %w", name, err)
+	sequences, err := s.sequencesOf(tables)
+	if err != nil {
+		return err
+	}
+	for _, sequence := range sequences {
+		if value, used := a.Manifest.Sequences[sequence.Name]; used {
+			if err := s.tx.Exec(`SELECT setval(?::regclass, ?)`, quoted(sequence.Name), value).Error; err != nil {
+				return fmt.Errorf("restore %s: %w", sequence.Name, err)
+			}
 		}
 	}
 	return s.run(rearm)
@@ -126,7 +139,8 @@ func (s session) disarm(tables []string) (rearm []string, err error) {
 	var keys []struct{ Relation, Name, Definition string }
 	err = s.tx.Raw(`
 		SELECT conrelid::regclass::text AS relation, quote_ident(conname) AS name, pg_get_constraintdef(oid) AS definition
-		FROM pg_constraint WHERE contype = 'f' AND connamespace = to_regnamespace(quote_ident(current_schema()))`).Scan(&keys).Error
+		FROM pg_constraint WHERE contype = 'f' AND connamespace = to_regnamespace(quote_ident(current_schema()))
+		  AND conrelid IN (SELECT oid FROM pg_class WHERE relname IN ?)`, slices.Concat(tables, signInTables)).Scan(&keys).Error
 	if err != nil {
 		return nil, fmt.Errorf("list foreign keys: %w", err)
 	}

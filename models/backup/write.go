@@ -51,12 +51,13 @@ func (w *writer) writeAll() error {
 	if err != nil {
 		return err
 	}
-	for _, table := range slices.DeleteFunc(tables, leftOut) {
+	tables = slices.DeleteFunc(tables, leftOut)
+	for _, table := range tables {
 		if err := w.writeTable(table); err != nil {
 			return fmt.Errorf("back up %s: %w", table, err)
 		}
 	}
-	if err := w.readSequences(); err != nil {
+	if err := w.readSequences(tables); err != nil {
 		return err
 	}
 	entry, err := w.create(manifestName)
@@ -82,20 +83,12 @@ func (w *writer) writeTable(table string) error {
 }
 
 // readSequences sees past the snapshot, so no value is below an id in the backup.
-func (w *writer) readSequences() error {
-	var sequences []struct {
-		Name  string
-		Value int64
-	}
-	err := w.tx.Raw(`
-		SELECT sequencename AS name, last_value AS value FROM pg_sequences
-		WHERE schemaname = current_schema() AND last_value IS NOT NULL AND sequencename <> ?`,
-		models.VersionTable+"_id_seq").Scan(&sequences).Error
-	if err != nil {
-		return fmt.Errorf("back up sequences: %w", err)
-	}
+func (w *writer) readSequences(tables []string) error {
+	sequences, err := w.sequencesOf(tables)
 	for _, sequence := range sequences {
-		w.manifest.Sequences[sequence.Name] = sequence.Value
+		if sequence.Value != nil {
+			w.manifest.Sequences[sequence.Name] = *sequence.Value
+		}
 	}
-	return nil
+	return err
 }

@@ -75,6 +75,9 @@ func (s *Store) Open(ctx context.Context, actor account.Actor, id int64) (File, 
 	return file, data, err
 }
 
+// SweepUploads deletes what arrived of any upload, an import's too, whose process died.
+func (s *Store) SweepUploads(ctx context.Context) error { return blob.Sweep(s.db.With(ctx)) }
+
 // Sweep deletes one file that is over a week old and in no version. The week
 // is for unsaved work, which only its author's browser knows of. Call it again
 // at once if it worked; any number of processes may.

@@ -82,7 +82,7 @@ func TestOlderBinaryRefusesANewerSchema(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
 	database := site.backstage()
-	database.exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (99999, true)`)
+	database.exec(`INSERT INTO sluice_db_version (version_id, is_applied) VALUES (99999, true)`)
 
 	for _, command := range [][]string{{"serve"}, {"token", "create", "--name", "n", "--role", "admin"}, {"backup", "-"}, {"doctor"}} {
 		got := site.run(command...)

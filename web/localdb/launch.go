@@ -62,6 +62,9 @@ func (s *Server) launchIfDown(ctx context.Context) (*launch, error) {
 	if err := s.initialise(ctx, bin, inherited); err != nil {
 		return nil, err
 	}
+	if err := s.requirePassword(ctx, bin, inherited); err != nil {
+		return nil, err
+	}
 	return s.spawn(ctx, bin, inherited)
 }
 
@@ -75,7 +78,7 @@ func (s *Server) initialise(ctx context.Context, bin string, inherited []*os.Fil
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	args := []string{"-D", s.childPath(name), "-U", superuser, "-A", "trust", "-E", "UTF8", "--locale", locale()}
+	args := []string{"-D", s.childPath(name), "-U", superuser, "-A", "reject", "-E", "UTF8", "--locale", locale()}
 	if slices.Contains(s.settings, "fsync=off") {
 		args = append(args, "--no-sync")
 	}

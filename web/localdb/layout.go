@@ -76,7 +76,7 @@ func (l layout) home() string            { return l.path("postgres") }
 func (l layout) DataDir() string { return filepath.Join(l.home(), "data") }
 
 // makePrivateDir creates a folder that only the server's account can enter.
-// The server trusts whoever reaches its socket, so a stranger's folder is refused.
+// A stranger's folder is refused: a socket of theirs could ask for the password.
 func (l layout) makePrivateDir(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err

@@ -34,6 +34,7 @@ const (
 type Server struct {
 	layout
 	settings []string
+	password string
 
 	// Each process keeps both open while it needs the server. The pipe's end
 	// stops the server; the lock tells a leaver whether to wait for that.
@@ -52,6 +53,9 @@ func Start(ctx context.Context, dir string, settings ...string) (*Server, error)
 		return nil, err
 	}
 	s := &Server{layout: layout, settings: settings}
+	if s.password, err = layout.readOrMakePassword(); err != nil {
+		return nil, err
+	}
 	if err := s.join(ctx); err != nil {
 		return nil, err
 	}
@@ -62,13 +66,13 @@ func Start(ctx context.Context, dir string, settings ...string) (*Server, error)
 	return s, nil
 }
 
-// URL is the address of the server's database. It outlasts restarts.
+// URL is the address of the server's database, with its password. It outlasts restarts.
 func (s *Server) URL() string { return s.DatabaseURL("postgres") }
 
 // DatabaseURL is the address of another database on the server.
 func (s *Server) DatabaseURL(name string) string {
 	query := url.Values{"host": {s.socketDir}, "port": {port}, "sslmode": {"disable"}}
-	address := url.URL{Scheme: "postgres", User: url.User(superuser), Path: "/" + name, RawQuery: query.Encode()}
+	address := url.URL{Scheme: "postgres", User: url.UserPassword(superuser, s.password), Path: "/" + name, RawQuery: query.Encode()}
 	return address.String()
 }
 
@@ -89,7 +93,7 @@ func (s *Server) Revive(ctx context.Context) error {
 				return false, err
 			}
 		}
-		return s.answers(ctx), nil
+		return s.answers(ctx)
 	})
 	if err != nil {
 		return fmt.Errorf("start PostgreSQL (its log is %s): %w", s.logFile(), err)
@@ -160,7 +164,10 @@ func (s *Server) leave() error {
 func (s *Server) isDown() (bool, error) { return isUnlocked(s.path(runningLock)) }
 
 // answers trusts only a connection: after a crash postmaster.pid still says "ready".
-func (s *Server) answers(ctx context.Context) bool {
+func (s *Server) answers(ctx context.Context) (bool, error) {
 	conn, err := pgconn.Connect(ctx, s.URL())
-	return err == nil && conn.Close(ctx) == nil
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == invalidPassword {
+		return false, fmt.Errorf("it runs with another password than the one in %s: stop every Sluice process, and the next start sets that one", s.path(passwordFile))
+	}
+	return err == nil && conn.Close(ctx) == nil, nil
 }

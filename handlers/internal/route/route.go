@@ -106,12 +106,6 @@ func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 			return &http.MaxBytesError{Limit: r.MaxBody}
 		}
 		request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, r.MaxBody)
-		defer func() {
-			// The server clears uploads only from its own copy of the request.
-			if form := c.Request().MultipartForm; form != nil {
-				_ = form.RemoveAll()
-			}
-		}()
 		return r.Handle(c)
 	}
 }

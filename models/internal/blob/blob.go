@@ -21,16 +21,16 @@ var ErrTooLarge = errors.New("file is too large")
 // Blob is a stored file.
 type Blob struct{ ID, Size int64 }
 
-// Write stores up to limit bytes. It uses no transaction, since an upload can
-// be slow: call Keep in the one that records the file, or it is swept in a day.
+// Write stores up to limit bytes. It uses no transaction, since an upload can be
+// slow: call Keep in the one that records the file, before ctx ends, or it is swept.
 func Write(ctx context.Context, db *models.DB, file io.Reader, limit int64) (Blob, error) {
 	var stored Blob
-	err := db.With(ctx).Raw(`
-		WITH swept AS (DELETE FROM blobs WHERE NOT kept AND created_at < clock_timestamp() - interval '1 day')
-		INSERT INTO blobs DEFAULT VALUES RETURNING id`).Scan(&stored.ID).Error
+	err := db.With(ctx).Raw(`INSERT INTO blobs (leased_until) VALUES (clock_timestamp() + make_interval(secs => ?)) RETURNING id`,
+		lease.Seconds()).Scan(&stored.ID).Error
 	if err != nil {
 		return Blob{}, fmt.Errorf("store a file: %w", err)
 	}
+	go renewLease(ctx, db, stored.ID)
 	if stored.Size, err = writeChunks(db.With(ctx), stored.ID, file, limit); err != nil {
 		return Blob{}, errors.Join(err, Delete(db.With(context.WithoutCancel(ctx)), stored.ID))
 	}
@@ -58,8 +58,12 @@ func writeChunks(tx *gorm.DB, id int64, file io.Reader, limit int64) (size int64
 
 // Keep saves a blob from the sweep.
 func Keep(tx *gorm.DB, id int64) error {
-	if err := tx.Exec(`UPDATE blobs SET kept = true WHERE id = ?`, id).Error; err != nil {
-		return fmt.Errorf("keep file %d: %w", id, err)
+	kept := tx.Exec(`UPDATE blobs SET kept = true WHERE id = ?`, id)
+	if kept.Error != nil {
+		return fmt.Errorf("keep file %d: %w", id, kept.Error)
+	}
+	if kept.RowsAffected == 0 {
+		return models.Refuse(models.CodeUnavailable, "The database was out of reach for too long during the upload. Upload the file again.")
 	}
 	return nil
 }

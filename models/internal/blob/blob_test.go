@@ -2,9 +2,11 @@ package blob_test
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"io"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -35,18 +37,25 @@ func TestFileReadsBackAcrossChunks(t *testing.T) {
 func TestOnlyFilesThatNobodyKeptAreSwept(t *testing.T) {
 	t.Parallel()
 	db := dbtest.New(t)
-	write := func() int64 {
-		stored, err := blob.Write(t.Context(), db, bytes.NewReader([]byte("x")), 1)
+	tx := db.With(t.Context())
+	write := func(ctx context.Context) int64 {
+		stored, err := blob.Write(ctx, db, bytes.NewReader([]byte("x")), 1)
 		require.NoError(t, err)
 		return stored.ID
 	}
-	kept, abandoned := write(), write()
-	require.NoError(t, blob.Keep(db.With(t.Context()), kept))
-	require.NoError(t, db.With(t.Context()).Exec(`UPDATE blobs SET created_at = now() - interval '2 days'`).Error)
-	write()
+	request, end := context.WithCancel(t.Context())
+	kept, abandoned, slow := write(request), write(request), write(t.Context())
+	require.NoError(t, blob.Keep(tx, kept))
+	end()
+	require.NoError(t, tx.Exec(`UPDATE blobs SET leased_until = now()`).Error)
+	require.Eventually(t, func() bool {
+		return tx.Exec(`SELECT FROM blobs WHERE id = ? AND leased_until > now()`, slow).RowsAffected == 1
+	}, time.Minute, 50*time.Millisecond, "the lease of an upload under way was not renewed")
 
-	_, err := blob.Open(t.Context(), db, kept)
-	require.NoError(t, err)
-	_, err = blob.Open(t.Context(), db, abandoned)
-	assert.Equal(t, models.CodeNotFound, models.CodeOf(err))
+	require.NoError(t, blob.Sweep(tx))
+
+	var left []int64
+	require.NoError(t, tx.Raw(`SELECT id FROM blobs ORDER BY id`).Scan(&left).Error)
+	assert.Equal(t, []int64{kept, slow}, left)
+	assert.Equal(t, models.CodeUnavailable, models.CodeOf(blob.Keep(tx, abandoned)))
 }

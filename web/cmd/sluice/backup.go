@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/backup"
+	"example.com/sluice/models/scratch"
 	"example.com/sluice/web"
 )
 
@@ -42,16 +42,14 @@ func (c backupCommand) output(write func(io.Writer) error) error {
 	if c.File == "-" {
 		return write(os.Stdout)
 	}
+	taken := fmt.Errorf("%s exists, and a backup replaces nothing: give a new name", c.File)
+	// Publish would refuse it too, but only after all the work.
 	if _, err := os.Lstat(c.File); err == nil {
-		return fmt.Errorf("%s exists, and a backup replaces nothing: give a new name", c.File)
+		return taken
 	}
-	draft, err := os.CreateTemp(filepath.Dir(c.File), "."+filepath.Base(c.File)+".*")
-	if err != nil {
-		return fmt.Errorf("create %s: %w", c.File, errors.Unwrap(err))
+	err := scratch.Publish(c.File, write)
+	if errors.Is(err, os.ErrExist) {
+		return taken
 	}
-	defer os.Remove(draft.Name())
-	if err := errors.Join(write(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), c.File)
+	return err
 }

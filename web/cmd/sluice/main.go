@@ -67,13 +67,23 @@ func dropEmptySettings() {
 	}
 }
 
-// untilSignal ends its context at the first SIGINT or SIGTERM, and the process at the second.
+// untilSignal ends its context at the first SIGINT, SIGTERM or SIGHUP, and the process at the second.
 func untilSignal() context.Context {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	// A terminal that closes may hang up twice, so a hangup is never the second signal. Under nohup it is none.
+	hangups := make(chan os.Signal, 1)
+	if !signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(hangups, syscall.SIGHUP)
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
-		<-signals
+		select {
+		case <-signals:
+		case <-hangups:
+		}
+		// Whatever read the log may have gone with the same signal, and the last results are still to be stored.
+		signal.Ignore(syscall.SIGPIPE)
 		cancel()
 		<-signals
 		fmt.Fprintln(os.Stderr, "sluice: stopped at once; any call in flight will be marked unknown")

@@ -1,0 +1,158 @@
+package console
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime/multipart"
+	"net/http"
+	"os"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/scratch"
+)
+
+const (
+	// formMemory is how much of a form's files is kept in memory; the rest goes to a temporary file.
+	formMemory    = 1 << 20
+	maxFieldBytes = 10 << 20
+	maxFormParts  = 1000
+	uploadsKey    = "uploads"
+)
+
+var errDamagedForm = models.Invalid("", "The form or the address arrived damaged. Go back and try again.")
+
+// upload is a file that came with a form. It can be read until the handler returns.
+type upload struct {
+	name string
+	data io.Reader
+}
+
+// uploads returns the files of a form's field, in order.
+func uploads(c echo.Context, field string) []upload {
+	files, _ := c.Get(uploadsKey).(map[string][]upload)
+	return files[field]
+}
+
+// withForm reads a posted form before handle runs. FormValue would hide a
+// failure, and a form that was cut short would pass for one with empty fields.
+func withForm(handle echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		form := formReader{request: c.Request(), files: map[string][]upload{}}
+		defer form.close()
+		err := form.read()
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return err
+		}
+		if disk, ok := errors.AsType[*fs.PathError](err); ok {
+			return models.Refuse(models.CodeUnavailable, "Sluice cannot hold the upload in the server's temporary folder (TMPDIR): %v.", disk.Err)
+		}
+		if err != nil {
+			return errDamagedForm
+		}
+		c.Set(uploadsKey, form.files)
+		return handle(c)
+	}
+}
+
+// formReader stands in for ParseMultipartForm, whose temporary files outlive a process that is killed.
+type formReader struct {
+	request *http.Request
+	files   map[string][]upload
+
+	fieldBytes, inMemory, onDisk int64
+	spool                        *os.File
+}
+
+func (f *formReader) read() error {
+	if err := f.request.ParseForm(); err != nil {
+		return err
+	}
+	parts, err := f.request.MultipartReader()
+	if errors.Is(err, http.ErrNotMultipart) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	for range maxFormParts {
+		part, err := parts.NextPart()
+		switch {
+		case err == io.EOF: //nolint:errorlint // A form that is cut short gives a wrapped one.
+			return nil
+		case err != nil:
+			return err
+		case part.FileName() == "":
+			err = f.readField(part)
+		default:
+			err = f.readFile(part)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return multipart.ErrMessageTooLarge
+}
+
+func (f *formReader) readField(part *multipart.Part) error {
+	value, err := io.ReadAll(io.LimitReader(part, maxFieldBytes-f.fieldBytes+1))
+	if err != nil {
+		return err
+	}
+	if err := f.spend(len(part.FormName()) + len(value)); err != nil {
+		return err
+	}
+	f.request.Form.Add(part.FormName(), string(value))
+	f.request.PostForm.Add(part.FormName(), string(value))
+	return nil
+}
+
+// spend counts the text that the form keeps in memory.
+func (f *formReader) spend(length int) error {
+	if f.fieldBytes += int64(length); f.fieldBytes > maxFieldBytes {
+		return &http.MaxBytesError{Limit: maxFieldBytes}
+	}
+	return nil
+}
+
+func (f *formReader) readFile(part *multipart.Part) error {
+	if err := f.spend(len(part.FormName()) + len(part.FileName())); err != nil {
+		return err
+	}
+	head, err := io.ReadAll(io.LimitReader(part, formMemory-f.inMemory+1))
+	if err != nil {
+		return err
+	}
+	file := upload{name: part.FileName(), data: bytes.NewReader(head)}
+	if f.inMemory+int64(len(head)) <= formMemory {
+		f.inMemory += int64(len(head))
+	} else if file.data, err = f.spill(io.MultiReader(file.data, part)); err != nil {
+		return fmt.Errorf("receive a file: %w", err)
+	}
+	f.files[part.FormName()] = append(f.files[part.FormName()], file)
+	return nil
+}
+
+// spill appends to the form's one temporary file, and returns that stretch of it.
+func (f *formReader) spill(data io.Reader) (_ io.Reader, err error) {
+	if f.spool == nil {
+		if f.spool, err = scratch.File(); err != nil {
+			return nil, err
+		}
+	}
+	// The bare writer keeps a failure to read from passing for one of the disk.
+	size, err := io.Copy(struct{ io.Writer }{f.spool}, data)
+	stretch := io.NewSectionReader(f.spool, f.onDisk, size)
+	f.onDisk += size
+	return stretch, err
+}
+
+func (f *formReader) close() {
+	if f.spool != nil {
+		_ = f.spool.Close() // It has no name, and nothing in it is needed any more.
+	}
+}
