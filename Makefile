@@ -2,7 +2,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
 
-.PHONY: run build dist test chaos bench upgrade-dump generate lint need-postgres need-test-tools
+.PHONY: run build dist test chaos bench upgrade-dump generate lint lint-scripts need-postgres need-node need-test-tools
 
 run: need-postgres build
 	@exec bin/sluice serve
@@ -40,6 +40,12 @@ generate:
 
 lint:
 	golangci-lint run
+
+lint-scripts: need-node
+	@.ci/scripts/check
+
+need-node:
+	@.ci/need node
 
 need-postgres:
 	@[ -n "$$SLUICE_DATABASE_URL" ] && [ "$(MAKECMDGOALS)" = run ] || .ci/need postgres
