@@ -5,7 +5,10 @@
   const form = () => byId("composer");
   const key = form().dataset.workKey;
   const refreshBubble = () => htmx.trigger(document.body, "composer:changed");
-  let editor, mounted, thenFocus;
+  const focusAfter = new WeakMap();
+  let editor, mounted;
+  // The page stays until the next one has come, and an answer that arrives meanwhile must not store the work again.
+  let leaving = false;
 
   function mount() {
     if (mounted === byId("composer-variant")) return;
@@ -29,9 +32,12 @@
     localStorage.removeItem(key);
   }
 
-  async function recover() {
-    const kept = new URLSearchParams(localStorage.getItem(key) ?? "");
-    if (!kept.size) return;
+  function leave() {
+    leaving = true;
+    forget();
+  }
+
+  async function recover(kept) {
     const values = { ...Object.fromEntries(kept), media: kept.getAll("media"), change: "recover" };
     const before = form();
     await htmx.ajax("post", before.action, { source: document.body, target: before, select: "#composer", swap: "outerHTML", values });
@@ -48,6 +54,7 @@
       field.ariaInvalid = null;
       field.classList.remove("is-invalid");
     }
+    leaving = false;
     keep();
     refreshBubble();
   });
@@ -57,7 +64,7 @@
   on("htmx:beforeSend", ({ detail }) => {
     if (!isEdit(detail)) return;
     const { target, elt, xhr } = detail;
-    thenFocus = elt.dataset.thenFocus ?? document.activeElement.id;
+    focusAfter.set(xhr, elt.dataset.thenFocus ?? document.activeElement.id);
     target.inert = true;
     xhr.addEventListener("loadend", () => {
       target.inert = false;
@@ -67,19 +74,25 @@
   });
 
   on("htmx:beforeOnLoad", ({ detail }) => {
-    if (isEdit(detail) && detail.xhr.getResponseHeader("HX-Redirect")) forget();
+    if (isEdit(detail) && detail.xhr.getResponseHeader("HX-Redirect")) leave();
   });
 
-  on("htmx:afterSettle", ({ target }) => {
+  on("submit", ({ target }) => {
+    if (target.matches("[data-forget-work]")) leave();
+  });
+
+  on("htmx:afterSettle", ({ target, detail }) => {
     if (!target.matches("#composer, #composer-variant, #composer-media")) return;
     mount();
-    keep();
+    if (!leaving) keep();
     refreshBubble();
     const refusal = target.querySelector("[data-refusal]");
-    const focus = target.querySelector("[aria-invalid=true]")?.id ?? (refusal ? "" : thenFocus);
+    refusal?.scrollIntoView({ block: "nearest" });
+    // Someone who types on during an upload keeps the focus.
+    if (document.activeElement !== document.body && !target.contains(document.activeElement)) return;
+    const focus = target.querySelector("[aria-invalid=true]")?.id ?? (refusal ? "" : focusAfter.get(detail.xhr));
     if (focus === "editor" || focus === "text") editor.focus();
     else byId(focus)?.focus();
-    refusal?.scrollIntoView({ block: "nearest" });
   });
 
   on("htmx:xhr:progress", ({ target, detail: { loaded, total } }) => {
@@ -89,7 +102,7 @@
   on("click", ({ target }) => {
     if (target.dataset.line) editor.point(Number(target.dataset.line), Number(target.dataset.column));
     if (target.matches("[data-discard]")) {
-      forget();
+      leave();
       location.assign(form().action);
     }
   });
@@ -101,6 +114,11 @@
   });
 
   mount();
-  // htmx starts on this event too, and its listener came first.
-  on("DOMContentLoaded", recover);
+  const kept = new URLSearchParams(localStorage.getItem(key) ?? "");
+  if (kept.size) {
+    // One key pressed before the work is back would be stored over it.
+    form().inert = true;
+    // htmx starts on this event too, and its listener came first.
+    on("DOMContentLoaded", () => recover(kept));
+  }
 })();

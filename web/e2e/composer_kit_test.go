@@ -107,10 +107,15 @@ func (c composer) awaitIn(selector, text string) {
 
 func (c composer) attach(name string, data []byte) {
 	c.t.Helper()
+	c.chooseFile(name, data)
+	c.awaitIn("#composer-media", name)
+}
+
+func (c composer) chooseFile(name string, data []byte) {
+	c.t.Helper()
 	path := filepath.Join(c.t.TempDir(), name)
 	require.NoError(c.t, os.WriteFile(path, data, 0o600))
 	c.do(chromedp.SetUploadFiles(chromedp.CSS("#file"), []string{path}))
-	c.awaitIn("#composer-media", name)
 }
 
 // savedText is the English text of a version, as the API has it.
