@@ -105,6 +105,19 @@ func TestALocalTimeGoesOutInWaves(t *testing.T) {
 	}
 }
 
+func TestALocalTimeMissedByOverAnHourWaitsForItsNextDay(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Exec(`UPDATE subscribers SET timezone = (ARRAY['Asia/Tokyo', 'UTC'])[chat_id]`)
+	id := scheduled(t, w, broadcast.Options{SendAt: "2060-01-05T09:00", SendZone: broadcast.SubscriberZone}).ID
+	inUTC := time.Now().UTC().Add(-10 * time.Minute).Truncate(time.Second)
+	inTokyo := inUTC.Add(-9 * time.Hour)
+	w.Exec(`UPDATE broadcasts SET starts_at = ?, send_at = ?`, inTokyo, inUTC.Format("2006-01-02T15:04:05"))
+
+	w.Get(id)
+	require.Equal(t, []int64{2}, sendtest.ChatsOf(w.Drain()))
+	require.Equal(t, inTokyo.Add(24*time.Hour), w.Copy(id, 1).DueAt.UTC())
+}
+
 func TestABadScheduleIsRefused(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Draft(plain).ID

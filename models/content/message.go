@@ -30,7 +30,12 @@ type Button struct {
 // Validate returns a *models.Error, naming the field, if Telegram would refuse
 // the message or lose one of its links. Braces in it are ordinary text.
 func (m Message) Validate() error {
-	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkLinks("text"), m.checkButtons("buttons"))
+	return cmp.Or(m.Sendable(), m.checkLinks("text"))
+}
+
+// Sendable is Validate for text that is stored already, in which a bad link goes out as plain text.
+func (m Message) Sendable() error {
+	return cmp.Or(checkMedia(m.Media), m.checkText("text"), m.checkButtons("buttons"))
 }
 
 func (m Message) checkLinks(field string) error {

@@ -95,7 +95,7 @@ func (v Values) fill(h *placeholder) string { return h.text(v) }
 
 // Every copy lies between these two, so checking them checks all.
 var (
-	emptiest filler = Values{}.fill
+	emptiest filler = func(h *placeholder) string { return h.fallback }
 	fullest  filler = (*placeholder).worstText
 )
 

@@ -87,7 +87,7 @@ func checkEveryCopyIsValid(t *testing.T, text, value string) (accepted bool) {
 	m := template.Render("en", content.Values{
 		FirstName: value, LastName: value, Username: value, Attributes: map[string]string{"a": value}, UnsubscribeData: "leave",
 	})
-	require.NoError(t, m.Validate(), "%q with %q", text, value)
+	require.NoError(t, m.Sendable(), "%q with %q", text, value)
 	address, err := url.Parse(m.Buttons[0][0].URL)
 	require.NoError(t, err)
 	require.Equal(t, "example.com", address.Host)
@@ -104,7 +104,7 @@ func TestValueNeverMergesWithTheTextAroundIt(t *testing.T) {
 	}
 	forSeeds(t, rapid.SliceOfN(around, 3, 3), func(parts []string) {
 		before, value, after := parts[0], parts[1], parts[2]
-		m := compile(t, english("."+before+"{{first_name}}"+after)).Render("en", content.Values{FirstName: value})
+		m := compile(t, english("."+before+"{{first_name|}}"+after)).Render("en", content.Values{FirstName: value})
 		require.Equal(t, "."+shown(before)+value+shown(after), shown(m.Text), "%q", parts)
 	})
 }

@@ -144,7 +144,7 @@ func topicName(topic bot.Topic) string { return cmp.Or(topic.Name, topic.Key) }
 func fit(head string, items []string, tail string) string {
 	text := head
 	for _, item := range items {
-		if (content.Message{Text: text + item + tail}).Validate() != nil {
+		if (content.Message{Text: text + item + tail}).Sendable() != nil {
 			break
 		}
 		text += item
