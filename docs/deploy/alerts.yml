@@ -20,7 +20,7 @@ groups:
         expr: max by (bot) (sluice_gate_state{state="held"}) == 1
         labels: {severity: critical}
         annotations:
-          summary: "Telegram refused the token of @{{ $labels.bot }}. An admin must replace it."
+          summary: "Telegram refused the token of @{{ $labels.bot }}, or froze the bot. Its page says what an admin must do."
 
       - alert: SluiceBroadcastHalted
         expr: max by (bot) (sluice_broadcasts_halted) > 0
@@ -53,7 +53,7 @@ groups:
 
       - alert: SluiceCallsFailing
         expr: |
-          sum(rate(sluice_calls_total{outcome=~"never_written|unanswered|server_failed"}[5m]))
+          sum(rate(sluice_calls_total{outcome=~"never_written|intercepted|unanswered|server_failed"}[5m]))
           / sum(rate(sluice_calls_total[5m])) > 0.05
         for: 5m
         labels: {severity: warning}

@@ -52,6 +52,7 @@ func (s *tour) keepSubscribers() {
 	s.call("PUT", all+"/7", `{"topics":["news"],"consent":"made up","attributes":{"seats":3}}`)
 	s.call("PUT", all, `[{"chat_id":8,"first_name":"Ed"},{"chat_id":9,"timezone":"Nowhere"}]`)
 	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/unsubscribe", "").Status)
+	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/restore", "").Status)
 	s.call("DELETE", all+"/8", "")
 	s.list(all)
 	for _, part := range []string{"/totals", "/export", "/export?format=xlsx", "/7", "/7/history"} {

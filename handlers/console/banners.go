@@ -34,6 +34,11 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 		banners = append(banners, ui.Banner{Tone: tone, Text: text, Link: remedy})
 	}
 	for _, lane := range held {
+		if lane.Reason == outbox.ReasonBotFrozen {
+			add(ui.Danger, "@"+lane.Username+" is held: Telegram has frozen it. "+lane.Reason.Explain().Next,
+				account.Admin, ui.Link{Label: "Save the token again", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
+			continue
+		}
 		add(ui.Danger, "@"+lane.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
 			account.Admin, ui.Link{Label: "Replace the token", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
 	}

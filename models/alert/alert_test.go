@@ -108,6 +108,10 @@ func TestEachEventIsToldOnce(t *testing.T) {
 			w.Launch(broadcast.Options{})
 			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused})
 		}, `held</b> · @made_up_bot.*/bots/1$`},
+		{"BotFrozen", func(w watch) {
+			w.Launch(broadcast.Options{})
+			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.BotFrozen, Reason: outbox.ReasonBotFrozen})
+		}, `has frozen the bot`},
 		{"LongFloodWait", func(w watch) {
 			w.flood(30)
 			require.Empty(w.t, w.told(team), "a short wait is routine")

@@ -25,7 +25,7 @@ type cause struct {
 	Over               bool
 	Event              Event
 	BotID, BroadcastID int64
-	// Summary is the audit log's sentence, for what comes from there.
+	// Summary is the audit log's sentence, for what comes from there, or the reason why a lane is held.
 	Summary string
 	Fault   bot.FaultKind
 	// Amount is of deliveries to review, or of seconds to wait.
@@ -56,7 +56,7 @@ func changedCauses(tx *gorm.DB) ([]cause, error) {
 			FROM deliveries WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct'
 			GROUP BY bot_id
 			UNION ALL
-			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0, '', b.intake_fault, c.amount
+			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0, l.hold_reason, b.intake_fault, c.amount
 			FROM bots b JOIN lanes l ON l.bot_id = b.id
 			LEFT JOIN LATERAL (
 				SELECT started_at FROM flood_waits WHERE bot_id = b.id AND l.not_before > now() ORDER BY started_at DESC LIMIT 1) w ON true

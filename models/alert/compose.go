@@ -52,7 +52,8 @@ func (c cause) body(tx *gorm.DB) (string, error) {
 	case NeedsReview:
 		return c.toReview(tx)
 	case LaneHeld:
-		return "Telegram refused the bot's token. Nothing goes out until an admin replaces it.", nil
+		why := outbox.Reason(c.Summary).Explain()
+		return why.What + " Nothing goes out. " + why.Next, nil
 	case LongWait:
 		if c.Amount == 0 {
 			return "Telegram stopped answering for about a minute or more. Sending goes on by itself once it answers.", nil

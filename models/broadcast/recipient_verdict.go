@@ -101,6 +101,8 @@ func (e evidence) waiting() Sentence {
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
 		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
+	case e.gate.Hold == outbox.ReasonBotFrozen:
+		return say("Waiting until Telegram lifts its freeze of the bot, and an admin saves the token again.")
 	case e.gate.State == outbox.GateHeld:
 		return say("Waiting until an admin replaces the bot's token, which Telegram refused.")
 	case due.After(e.now) && e.copy.Reason == outbox.ReasonQuietHours:

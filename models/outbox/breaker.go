@@ -17,10 +17,9 @@ const (
 )
 
 // strikes reports whether a verdict suggests that the way to Telegram is broken.
-func (v Verdict) strikes() bool { return v == NeverWritten || v == Intercepted || v.leavesDoubt() }
-
-// leavesDoubt reports whether the message may have arrived all the same.
-func (v Verdict) leavesDoubt() bool { return v == Unanswered || v == ServerFailed }
+func (v Verdict) strikes() bool {
+	return v == NeverWritten || v == Intercepted || v == Unanswered || v == ServerFailed
+}
 
 // holdsLane reports whether nothing can be sent until an admin has acted.
 func (v Verdict) holdsLane() bool { return v == TokenRefused || v == BotFrozen }
@@ -46,16 +45,32 @@ func (l *lane) hear(result Result, now time.Time) {
 		if l.tripped() && (!wasTripped || result.Job.trial) {
 			l.pauseProbes(now)
 		}
-		// A probe can pass while every send fails. Each trial then leaves a
-		// recipient in doubt, so trials grow much rarer than probes do.
-		if l.tripped() && result.Job.trial && verdict.leavesDoubt() && !result.Job.Call.Kind.repeatable() {
-			l.LostTrials++
-			l.ProbeAt = later(l.ProbeAt, now.Add(doubling(l.LostTrials, maxTrialPause)))
-		}
 	default:
 		l.Strikes, l.Probes, l.LostTrials, l.ProbePassed = 0, 0, 0, false
 		l.holdFor(result.Outcome, result.TokenRevision)
 	}
+}
+
+// loseTrial puts off the next trial after one that ended as unknown. A probe can
+// pass while every send fails, and each trial then costs a recipient, so trials
+// grow much rarer than probes do.
+func (l *lane) loseTrial(now time.Time) {
+	l.LostTrials++
+	l.ProbeAt = later(l.ProbeAt, now.Add(doubling(l.LostTrials, maxTrialPause)))
+}
+
+// startFreshTrial gives the trial to a row that has not failed yet, if one is
+// due. Otherwise one message that a proxy turns away, such as a large upload,
+// could take every trial and keep the whole bot stopped.
+func (p *plan) startFreshTrial() error {
+	for _, q := range p.queues {
+		if row := q.head(); row != nil && row.FailingSince == nil {
+			if started, err := p.startNext(q); started || err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // holdFor holds the lane if the outcome calls for it, unless an admin has saved a token since.

@@ -1,12 +1,14 @@
 package outbox_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 )
@@ -112,6 +114,43 @@ func TestTheBreakerStopsProbesAndReopens(t *testing.T) {
 	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	require.Equal(t, outbox.GateOpen, gate(t, w).State)
 	require.Len(t, w.Drain(), 9)
+}
+
+// trial passes a probe, and returns the delivery that follows it.
+func trial(t *testing.T, w *sendtest.World) outbox.Job {
+	t.Helper()
+	w.SkipWaits()
+	require.True(t, w.Claim().Probe)
+	require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, sendtest.Delivered))
+	return w.Next()
+}
+
+func TestOnlyTrialsThatEndUnknownGrowRare(t *testing.T) {
+	serverFailed := outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError}
+	for strict, want := range map[bool]time.Duration{true: 256 * time.Second, false: 30 * time.Second} {
+		t.Run(fmt.Sprint("Strict=", strict), func(t *testing.T) {
+			w := sendtest.New(t, sendtest.Chats(12)...)
+			w.Launch(broadcast.Options{Strict: strict})
+			for _, job := range []outbox.Job{w.Next(), w.Next(), w.Next()} {
+				w.Settle(job, serverFailed)
+			}
+			for range 8 {
+				w.Settle(trial(t, w), serverFailed)
+			}
+			require.WithinDuration(t, time.Now().Add(want), *gate(t, w).NotBefore, 15*time.Second)
+		})
+	}
+}
+
+func TestOneMessageThatAProxyRefusesDoesNotKeepTheBotStopped(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Launch(plain)
+	reply(t, w, 50, "a firewall dislikes these words")
+	for range 3 {
+		w.SkipWaits()
+		w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Intercepted, Reason: outbox.ReasonIntercepted})
+	}
+	require.Equal(t, outbox.KindCopy, trial(t, w).Call.Kind)
 }
 
 func TestARealAnswerResetsTheStrikes(t *testing.T) {

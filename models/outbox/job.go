@@ -21,7 +21,6 @@ type Job struct {
 	language       string
 	attempts       int
 	floods         int
-	strict         bool
 	// capped says that the job was counted against a Stars cap.
 	capped bool
 	// trial says that the job tests a lane which the breaker has stopped.

@@ -69,12 +69,7 @@ func (p *plan) layOutQueues(running []*run, cursors map[queueNumber]cursor) {
 	distance := func(r *run) uint64 { return uint64(r.ID - p.lane.Turn - 1) } //nolint:gosec // Wraps on purpose.
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(distance(a), distance(b)) })
 	for _, r := range runs {
-		ahead, rest := &queue{number: aheadQueue(r.ID), run: r}, &queue{number: copyQueue(r.ID), run: r}
-		if p.lane.tripped() {
-			// A trial goes to a fresh row, so an outage uses up nobody's attempts.
-			ahead, rest = rest, ahead
-		}
-		p.queues = append(p.queues, ahead, rest)
+		p.queues = append(p.queues, &queue{number: aheadQueue(r.ID), run: r}, &queue{number: copyQueue(r.ID), run: r})
 	}
 	for _, q := range p.queues {
 		known, ok := cursors[q.number]
@@ -94,6 +89,11 @@ func (p *plan) choose() error {
 			p.probe, p.lane.ProbeAt = true, p.now.Add(ProbeTimeout)
 		}
 		return nil
+	}
+	if p.lane.tripped() {
+		if err := p.startFreshTrial(); err != nil {
+			return err
+		}
 	}
 	var first, rest [][]*queue
 	for pair := range slices.Chunk(p.queues[2:], 2) {

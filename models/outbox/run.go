@@ -14,15 +14,15 @@ const messagesPerStar = 10
 
 // run is what a claim needs to know of a broadcast.
 type run struct {
-	ID, BotID, TopicID   int64
-	SendingVersion       int
-	CorrectedVersion     int
-	Recalled             bool
-	Paid, Strict, Urgent bool
-	SendFirst            bool
-	TopSpeed             int
-	StarsCap             int64
-	LaunchedAt           time.Time
+	ID, BotID, TopicID int64
+	SendingVersion     int
+	CorrectedVersion   int
+	Recalled           bool
+	Paid, Urgent       bool
+	SendFirst          bool
+	TopSpeed           int
+	StarsCap           int64
+	LaunchedAt         time.Time
 	// NoticeAt gives the date that the notice_date placeholder shows.
 	NoticeAt       time.Time
 	StoppedSeconds float64
@@ -40,7 +40,7 @@ type meter struct {
 
 const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.recalled,
-	       b.paid, b.strict, b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
+	       b.paid, b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
 	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at, m.*
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `

@@ -102,10 +102,12 @@ const FirstChat int64 = math.MinInt64
 
 // reopen hands a broadcast back to the chores after a row that seemed settled
 // has taken a new status: there may be more to send, to close or to amend.
+// A completed one reopens as strict, since an older release left that off unasked.
 func reopen(tx *gorm.DB, broadcastID int64, status Status) error {
 	err := tx.Exec(`
 		UPDATE broadcasts
 		SET amend_cursor = CASE WHEN recalled OR corrected_version > 0 THEN CAST(@first AS bigint) END,
+		    strict = strict OR (@waiting AND status = 'completed'),
 		    finished_at = CASE WHEN NOT @waiting THEN finished_at END,
 		    status = CASE WHEN NOT @waiting OR status <> 'completed' THEN status WHEN recalled THEN 'cancelled' ELSE 'running' END
 		WHERE id = @id AND launched_at IS NOT NULL`,

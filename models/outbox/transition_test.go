@@ -35,6 +35,7 @@ func TestDecide(t *testing.T) {
 		{"ServerErrorIsUnknown", Job{Call: aCopy}, Outcome{Verdict: ServerFailed}, Unknown, 1, 0, true},
 		{"InterceptedRetries", Job{Call: aCopy}, Outcome{Verdict: Intercepted}, Retry, 1, 1, false},
 		{"InterceptedTrialIsNoAttempt", Job{Call: aCopy, attempts: 7, trial: true}, Outcome{Verdict: Intercepted}, Retry, 7, 128, false},
+		{"InterceptedPreviewEnds", Job{Call: Call{Kind: KindPreview}, attempts: 7, trial: true}, Outcome{Verdict: Intercepted}, Failed, 8, 0, false},
 		{"RefusingChatFails", Job{Call: aCopy}, Outcome{Verdict: ChatRefuses}, Failed, 1, 0, false},
 		{"FrozenBotIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: BotFrozen}, Pending, 0, 0, false},
 		{"RefusedPaymentIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: PaymentRefused}, Pending, 0, 0, false},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm"
@@ -20,6 +21,8 @@ type watch struct {
 	lanes map[int64]*lane
 	runs  map[int64]*run
 	wake  map[int64]bool
+	// now is set if any lane is locked.
+	now time.Time
 }
 
 // troublesLane reports whether a result can change a lane that is in good order.
@@ -57,8 +60,7 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	if len(lanes) == 0 {
 		return w, nil
 	}
-	now, err := models.Now(tx)
-	if err != nil {
+	if w.now, err = models.Now(tx); err != nil {
 		return nil, err
 	}
 	for _, l := range lanes {
@@ -66,8 +68,8 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	}
 	for _, result := range results {
 		if l := w.lanes[result.Job.BotID]; l != nil {
-			l.hear(result, now)
-			if err := l.lengthenRest(tx, result, now); err != nil {
+			l.hear(result, w.now)
+			if err := l.lengthenRest(tx, result, w.now); err != nil {
 				return nil, err
 			}
 			if err := w.watchBroadcast(tx, result); err != nil {
@@ -111,6 +113,9 @@ func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 func (w *watch) note(job Job, t transition) {
 	if t.Status.waiting() || job.uploads() {
 		w.wake[job.BotID] = true
+	}
+	if l := w.lanes[job.BotID]; l != nil && l.tripped() && job.trial && t.Status == Unknown {
+		l.loseTrial(w.now)
 	}
 	if r := w.runs[job.broadcastID]; r != nil && job.capped && t.Status != Sent && !t.MayHaveArrived {
 		r.Meter.PaidMessages -= int64(job.messages())

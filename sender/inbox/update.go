@@ -117,7 +117,8 @@ func reachOf(chat audience.ChatType, member gotgbot.MergedChatMember) audience.R
 	switch {
 	case member.Status == "kicked", member.Status == "left", member.Status == "restricted" && !member.IsMember:
 		return audience.Blocked
-	case member.Status == "restricted" && !member.CanSendMessages, chat == audience.Channel && !member.CanPostMessages:
+	// A restriction with an end may run out unannounced, so it only fails the copies that meet it.
+	case member.Status == "restricted" && !member.CanSendMessages && member.UntilDate == 0, chat == audience.Channel && !member.CanPostMessages:
 		return audience.Unreachable
 	}
 	return audience.Reachable

@@ -55,6 +55,8 @@ func mishap(call simulator.Call) simulator.Fault {
 	switch {
 	case !call.IsDelivery() || call.ChatID == tester.ID:
 		return simulator.Fault{}
+	case call.Seq%(2*lostAnswerEvery) == lostAnswerEvery+lostAnswerFirst:
+		return simulator.BadGateway().AfterDelivering()
 	case call.Seq%lostAnswerEvery == lostAnswerFirst:
 		return simulator.Reset().AfterDelivering()
 	case call.Seq%floodEvery == floodFirst:

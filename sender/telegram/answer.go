@@ -45,20 +45,26 @@ func (a answer) succeeded() bool {
 	return a.status == http.StatusOK && a.claimsSuccess() && len(a.Result) > 0 && string(a.Result) != "null"
 }
 
-// code is the HTTP status, unless a gateway has put 200 on Telegram's refusal.
+// code is the HTTP status, unless a gateway has put 200 on Telegram's refusal,
+// or any other status on its server error.
 func (a answer) code() int {
-	if a.status == http.StatusOK && string(a.OK) == "false" && a.ErrorCode >= http.StatusBadRequest {
+	if string(a.OK) == "false" && (a.ErrorCode/100 == 5 || a.status == http.StatusOK && a.ErrorCode >= http.StatusBadRequest) {
 		return int(a.ErrorCode)
 	}
 	return a.status
 }
 
 // aboutTheCall reports whether a refusal can be Telegram's word on a chat or a
-// message. That is a 400 or a 403 which says more than the name of its status.
+// message: a 400 that says more than the name of its status, or a 403 in
+// Telegram's form, since firewalls answer 403 in words of their own.
 func (a answer) aboutTheCall() bool {
-	code := a.code()
-	return (code == http.StatusBadRequest || code == http.StatusForbidden) &&
-		a.Description != "" && !strings.EqualFold(a.Description, http.StatusText(code))
+	switch a.code() {
+	case http.StatusBadRequest:
+		return a.Description != "" && !strings.EqualFold(a.Description, http.StatusText(http.StatusBadRequest))
+	case http.StatusForbidden:
+		return bareCause(a.Description) != strings.ToLower(a.Description)
+	}
+	return false
 }
 
 // words is the description, or the status if there is none.

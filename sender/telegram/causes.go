@@ -47,7 +47,8 @@ var knownCauses = []struct {
 	{outbox.ContentRefused, outbox.ReasonBadMedia, []string{
 		"wrong file identifier", "wrong remote file identifier", "can't use file of type", "failed to get http url content",
 		"file must be non-empty", "file is too big", "file of size", "request entity too large",
-		"photo_invalid", "image_process_failed", "media_empty", "media_invalid",
+		"photo_invalid", "photo_ext_invalid", "photo_save_file_invalid", "image_process_failed", "video_file_invalid", "video_content_type_invalid",
+		"media_empty", "media_invalid", "media_grouped_invalid", "file_reference_", "webpage_curl_failed", "webpage_media_empty",
 	}},
 	{outbox.Refused, outbox.ReasonMessageGone, []string{"message to edit not found", "message not found", "message_id_invalid"}},
 	{outbox.Refused, outbox.ReasonCannotEdit, []string{

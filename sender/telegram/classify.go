@@ -54,6 +54,8 @@ func judge(x exchange, a answer, want shape) outbox.Outcome {
 		return verdict(outbox.Unanswered, outbox.ReasonTimeout)
 	case x.failure != "":
 		return verdict(outbox.Unanswered, outbox.ReasonAnswerLost)
+	case code == http.StatusGatewayTimeout:
+		return verdict(outbox.ServerFailed, outbox.ReasonTimeout)
 	case code/100 == 5:
 		return verdict(outbox.ServerFailed, outbox.ReasonServerError)
 	case code/100 == 4:

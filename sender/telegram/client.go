@@ -94,7 +94,8 @@ func (l line) RequestWithContext(ctx context.Context, _, method string, params m
 	if answer.succeeded() {
 		return answer.Result, nil
 	}
-	if answer.code() < http.StatusBadRequest {
+	// A proxy's 403 must not pass for Telegram's word on a chat or a person.
+	if code := answer.code(); code < http.StatusBadRequest || (code == http.StatusBadRequest || code == http.StatusForbidden) && answer.Description == "" {
 		return nil, fmt.Errorf("%s: the answer (HTTP %d) is not one of the Bot API", method, x.status)
 	}
 	refusal := &gotgbot.TelegramError{Method: method, Code: answer.code(), Description: l.describe(answer.words())}

@@ -3,6 +3,8 @@ package telegram
 import (
 	"context"
 	"encoding/json"
+	"net/http"
+	"slices"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -25,6 +27,11 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 	}
 	r := &recorder{line: c.line(credentials), timeout: c.config.SendTimeout}
 	outcome := r.deliver(ctx, call)
+	uploads := slices.ContainsFunc(call.Files, func(file outbox.File) bool { return file.RemoteID == "" })
+	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Verdict == outbox.ContentRefused && !uploads {
+		// Without a file, no request of Sluice's is too large for Telegram.
+		outcome.Verdict, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
+	}
 	if call.Paid && c.outOfStars(ctx, credentials, outcome) {
 		outcome.Verdict, outcome.Reason = outbox.PaymentRefused, outbox.ReasonOutOfStars
 	}

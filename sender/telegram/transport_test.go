@@ -28,9 +28,9 @@ import (
 func TestLostAnswerOnAReusedConnectionIsNeverResent(t *testing.T) {
 	t.Parallel()
 	faults := map[string]simulator.Fault{
-		"Reset":          simulator.Reset().AfterDelivering(),
-		"CutOff":         simulator.CutOff(),
-		"EndlessAnswer":  simulator.Respond(200, `{"ok":true,"result":{"message_id":1}}`+strings.Repeat(" ", maxDeliveryAnswer)).AfterDelivering(),
+		"Reset":         simulator.Reset().AfterDelivering(),
+		"CutOff":        simulator.CutOff(),
+		"EndlessAnswer": simulator.Respond(200, `{"ok":true,"result":{"message_id":1}}`+strings.Repeat(" ", maxDeliveryAnswer)).AfterDelivering(),
 	}
 	for name, fault := range faults {
 		t.Run(name, func(t *testing.T) {
@@ -210,5 +210,7 @@ func TestAPIKeepsAFloodWaitAndNamesIntakeFaults(t *testing.T) {
 	}
 	assert.Equal(t, bot.FaultTokenRefused, IntakeFault(poll(simulator.Reject(401, "Unauthorized"))))
 	assert.Equal(t, bot.FaultOther, IntakeFault(poll(simulator.BadGateway())))
+	assert.Equal(t, bot.FaultOther, IntakeFault(poll(simulator.ProxyPage(401))))
+	assert.NotErrorAs(t, poll(simulator.ProxyPage(403)), &refusal)
 	assert.Error(t, poll(simulator.Respond(200, `{"ok":true,"result":null}`)))
 }

@@ -26,7 +26,7 @@ func TestLostAnswerIsUnknownAndNeverRepeated(t *testing.T) {
 		{simulator.Reset(), "answer_lost"},
 		{simulator.GatewayTimeout(), "timeout"},
 		{simulator.CutOff(), "answer_lost"},
-		{simulator.Reject(500, "Internal Server Error: restart"), "answer_unclear"},
+		{simulator.Reject(500, "Internal Server Error: restart"), "server_error"},
 		{simulator.Respond(200, `{"ok":true,"result":null}`), "answer_unclear"},
 		{simulator.Respond(200, "<html>Sign in to this network</html>"), "answer_unclear"},
 		{simulator.Respond(307, ""), "answer_unclear"},
@@ -87,11 +87,13 @@ func TestAnswerThatComesAfterItsLeaseStillResolvesTheRow(t *testing.T) {
 	r.requireOneCopyEach(id, notice)
 }
 
-// This is the one case in which Sluice makes a duplicate by itself.
-func TestAnswered502IsRetriedAndItsNoticeNumberShowsTheDuplicate(t *testing.T) {
+// lenient are the options that choose retries after a server error.
+var lenient = object{"strict": false}
+
+func TestWithoutStrictA502IsRetriedAndItsNoticeNumberShowsTheDuplicate(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(1))
-	id := r.prepare("Notice {{notice_number}} of {{notice_date}}")
+	id := r.prepareWith("Notice {{notice_number}} of {{notice_date}}", lenient)
 	r.bot.FailNext(1, simulator.BadGateway().AfterDelivering())
 	r.runToEnd(id)
 
@@ -108,24 +110,28 @@ func TestAnswered502IsRetriedAndItsNoticeNumberShowsTheDuplicate(t *testing.T) {
 	}
 }
 
-func TestStrictBroadcastDoesNotRetryA502(t *testing.T) {
+func TestTurningStrictOnStopsARetryThatWaits(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, fast(10))
-	id := r.prepareWith(notice, object{"strict": true})
-	r.bot.Script(simulator.Rule{ChatID: firstChat, Times: 1, Fault: simulator.BadGateway().AfterDelivering()})
-	r.runToEnd(id)
+	r := newRig(t, fast(1), "SLUICE_MAX_ATTEMPTS=100")
+	id := r.prepareWith(notice, lenient)
+	r.bot.Script(simulator.Rule{Fault: simulator.BadGateway()})
+	r.api.launch(id)
+	r.api.awaitCount(id, "retry", 1)
+	r.api.act(id, "pause")
+	r.awaitNoCalls(id)
+	r.api.call(http.MethodPatch, broadcastPath(id)+"/tuning", object{"strict": true}).ok()
 	r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
 }
 
 func TestRetriesEndAtTheAttemptCap(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(10), "SLUICE_MAX_ATTEMPTS=2")
-	id := r.prepare(notice)
+	id := r.prepareWith(notice, lenient)
 	r.bot.Script(simulator.Rule{ChatID: firstChat, Fault: simulator.BadGateway()})
 	calls := r.calls()
 	r.runToEnd(id)
 
-	rows := r.requireFates(id, alike(fate{"failed", "server_error"}, firstChat))
+	rows := r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
 	require.Equal(t, 2, rows[firstChat].Attempts)
 	require.Equal(t, calls+len(r.chats)+1, r.calls())
 }
@@ -133,7 +139,7 @@ func TestRetriesEndAtTheAttemptCap(t *testing.T) {
 func TestRetriesEndAtTheAgeCapWhichPausesDoNotUseUp(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(1), "SLUICE_MAX_RETRY_AGE=1h", "SLUICE_MAX_ATTEMPTS=100")
-	id := r.prepare(notice)
+	id := r.prepareWith(notice, lenient)
 	r.bot.Script(simulator.Rule{Fault: simulator.BadGateway()})
 	r.api.launch(id)
 	r.api.awaitCount(id, "retry", 1)
@@ -159,5 +165,5 @@ func TestRetriesEndAtTheAgeCapWhichPausesDoNotUseUp(t *testing.T) {
 	require.Equal(t, "retry", resumeForAnAttempt(attempts).Status, "those two hours were a pause")
 
 	resumeForAnAttempt(pauseAndAge())
-	r.requireFates(id, alike(fate{"failed", "server_error"}, firstChat))
+	r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
 }

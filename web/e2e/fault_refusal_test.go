@@ -77,7 +77,7 @@ func TestLostChatsFailOnceAndLeaveTheNextAudience(t *testing.T) {
 	require.Equal(t, 8, r.api.estimate(r.api.createDraft(r.draft(laterNotice)).ID).Recipients)
 }
 
-func TestFiftyUnexplainedRefusalsInARowHaltTheBroadcast(t *testing.T) {
+func TestFiftyUnexplainedRefusalsInARowHaltAndAResumeTakesThemAlong(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, atRate(250, 100))
 	id := r.prepare(notice)
@@ -89,8 +89,12 @@ func TestFiftyUnexplainedRefusalsInARowHaltTheBroadcast(t *testing.T) {
 	require.Positive(t, counts["pending"])
 	require.Equal(t, "active", r.api.subscriber(r.botID, firstChat).Status)
 
+	r.api.post(broadcastPath(id)+"/resume", object{"retry_refused": false}).ok()
+	require.GreaterOrEqual(t, r.api.awaitStatus(id, "halted").Counts["failed"], counts["failed"]+50)
+	r.awaitNoCalls(id)
+
 	r.bot.ClearFaults()
 	r.api.act(id, "resume")
-	require.Equal(t, counts["pending"], r.api.awaitStatus(id, "completed").Counts["sent"])
-	r.requireTruthful(id, notice)
+	r.api.awaitStatus(id, "completed")
+	r.requireOneCopyEach(id, notice)
 }

@@ -55,14 +55,14 @@ func TestReviewSettlesUnknownAndHeldRowsAndIsAudited(t *testing.T) {
 
 	operator, support := r.server.api(r.site.token("operator")), r.server.api(r.site.token("support"))
 	require.ElementsMatch(t, []reviewGroup{
-		{"unknown", "timeout", 2}, {"unknown", "answer_lost", 1}, {"unknown", "answer_unclear", 1}, {"held", "flood_without_wait", 1},
+		{"unknown", "timeout", 2}, {"unknown", "answer_lost", 1}, {"unknown", "server_error", 1}, {"held", "flood_without_wait", 1},
 	}, support.reviewGroups())
 	cases := map[int64]reviewCase{}
 	for _, c := range operator.cases(fmt.Sprintf("broadcast_id=%d", id)) {
 		cases[c.ChatID] = c
 	}
 	require.Len(t, cases, 5)
-	require.Equal(t, []reviewCall{{"answer_unclear", 500, 500, "Internal Server Error: restart"}}, cases[abandoned].Calls)
+	require.Equal(t, []reviewCall{{"server_error", 500, 500, "Internal Server Error: restart"}}, cases[abandoned].Calls)
 
 	const decisions = "/review/decisions"
 	decide := func(want int, ruling object) {

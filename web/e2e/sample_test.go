@@ -126,6 +126,10 @@ func requireKept(t testing.TB, where string, want, got any) {
 	switch want := want.(type) {
 	case map[string]any:
 		for name, value := range want {
+			// The upgrade from v0.1 makes every unfinished broadcast strict.
+			if name == "strict" && value == false && want["status"] != "completed" && want["status"] != "cancelled" {
+				value = true
+			}
 			requireKept(t, where+" "+name, value, got.(map[string]any)[name])
 		}
 	case []any:

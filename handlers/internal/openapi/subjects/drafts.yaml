@@ -236,7 +236,7 @@ components:
         audience: {$ref: "#/components/schemas/Audience"}
         paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
         stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
-        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        strict: {type: boolean, description: "After a server error (5xx) a copy becomes `unknown`. `false` retries it, at the risk of a duplicate."}
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
@@ -256,7 +256,7 @@ components:
         content: {$ref: "#/components/schemas/Content"}
         paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
         stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
-        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        strict: {type: boolean, default: true, description: "After a server error (5xx) a copy becomes `unknown`. `false` retries it, at the risk of a duplicate."}
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
@@ -286,7 +286,7 @@ components:
         counts: {$ref: "#/components/schemas/Counts"}
         paid: {type: boolean, description: Spend Stars for a paid bot's full rate.}
         stars_cap: {type: integer, format: int64, description: Pause before spending more. 0 means no cap.}
-        strict: {type: boolean, description: Never retry a call that may have arrived.}
+        strict: {type: boolean, description: "After a server error (5xx) a copy becomes `unknown`. `false` retries it, at the risk of a duplicate."}
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
@@ -299,7 +299,7 @@ components:
         starts_at: {type: [string, "null"], format: date-time}
         launched_at: {type: [string, "null"], format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
-        stop_cause: {type: string, enum: ["", operator, canary, stars_cap, restored, content_refused, many_refusals, audience_grew], description: Set while it is paused or halted.}
+        stop_cause: {type: string, enum: ["", operator, canary, stars_cap, restored, content_refused, payment_refused, many_refusals, audience_grew], description: Set while it is paused or halted.}
         stop_reason: {$ref: "#/components/schemas/Reason"}
         stop_detail: {type: string, description: Telegram's words behind a halt.}
         corrected_version: {type: integer, format: int64}
