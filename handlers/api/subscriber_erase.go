@@ -2,10 +2,12 @@ package api
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/audience"
 )
 
 func (h *Handler) eraseSubscriber(c echo.Context) error {
@@ -13,8 +15,15 @@ func (h *Handler) eraseSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := h.Audience.Erase(ctx(c), actor(c), botID, chatID); err != nil {
+	erasure, err := h.Audience.Erase(ctx(c), actor(c), botID, chatID, audience.Scope(c.QueryParam("scope")))
+	if err != nil {
 		return err
 	}
+	// Released programs expect 204, which has no body.
+	handles := make([]string, len(erasure.From))
+	for i, b := range erasure.From {
+		handles[i] = b.Handle()
+	}
+	c.Response().Header().Set("Sluice-Erased-From", strings.Join(handles, ", "))
 	return c.NoContent(http.StatusNoContent)
 }

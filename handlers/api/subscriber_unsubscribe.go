@@ -14,12 +14,13 @@ func (h *Handler) unsubscribeSubscriber(c echo.Context) error {
 		return err
 	}
 	in, err := decodeOptional[struct {
-		Topic string `json:"topic"`
+		Topic       string  `json:"topic"`
+		OtherBotIDs []int64 `json:"other_bot_ids"`
 	}](c)
 	if err != nil {
 		return err
 	}
-	subscriber, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, in.Topic)
+	subscriber, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, in.Topic, in.OtherBotIDs...)
 	if err != nil {
 		return err
 	}

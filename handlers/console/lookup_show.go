@@ -1,13 +1,18 @@
 package console
 
 import (
+	"slices"
+	"strconv"
+	"strings"
+
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/views"
-	"example.com/sluice/views/ui"
 )
 
 func (h *Handler) showLookup(c echo.Context) error {
@@ -30,21 +35,27 @@ func (h *Handler) showLookup(c echo.Context) error {
 	default:
 		return err
 	}
+	if props.Whereabouts, err = h.whereaboutsOf(c, props); err != nil {
+		return err
+	}
 	return h.render(c, views.Lookup(props))
 }
 
-// unsubscribeFromLookup has the question in its address, and goes back to it.
-func (h *Handler) unsubscribeFromLookup(c echo.Context) error {
-	botID, err := route.Int(c, "bot_id")
-	if err != nil {
-		return err
+// whereaboutsOf is nil if the question was about no chat that a request could be recorded for.
+func (h *Handler) whereaboutsOf(c echo.Context, props views.LookupProps) (*audience.Whereabouts, error) {
+	if answer := props.Answer; answer != nil {
+		w, err := h.Audience.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
+		return &w, err
 	}
-	chatID, err := route.Int(c, "chat")
-	if err != nil {
-		return err
+	chatID, _ := strconv.ParseInt(strings.TrimSpace(props.Question.Chat), 10, 64) // No chat has the id that a failure gives.
+	if !audience.PossibleChatID(chatID) {
+		return nil, nil
 	}
-	if _, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, c.FormValue("topic")); err != nil {
-		return err
+	bots, err := h.Bots.List(ctx(c), actor(c))
+	if err != nil || len(bots) == 0 {
+		return nil, err
 	}
-	return h.redirect(c, string(ui.SectionLookup)+"?"+c.QueryParams().Encode(), "The chat is unsubscribed.")
+	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox }))]
+	w, err := h.Audience.Whereabouts(ctx(c), actor(c), first.ID, chatID)
+	return &w, err
 }

@@ -28,6 +28,23 @@ func (c choices) optedOut(topicID int64) bool {
 	return left
 }
 
+// leftAll reports whether the person has left every topic, and joined none since.
+func (c choices) leftAll() bool {
+	all, left := c[subjectNoTopics]
+	return left && len(c.joinedAfter(all)) == 0
+}
+
+// joinedAfter returns, by topic, the consents that stand and are later than a stamp.
+func (c choices) joinedAfter(at stamp) map[int64]stamp {
+	joined := map[int64]stamp{}
+	for s, word := range c {
+		if topicID, ok := s.topicID(); ok && at.olderThan(word) && !c.optedOut(topicID) {
+			joined[topicID] = word
+		}
+	}
+	return joined
+}
+
 // hearLeaving takes the person's word that they left a topic, or everyTopic.
 func (c choices) hearLeaving(topicID int64, at stamp) {
 	at.Left = true

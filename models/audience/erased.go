@@ -2,6 +2,7 @@ package audience
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -21,12 +22,41 @@ func HoldErasures(tx *gorm.DB, botID int64) error {
 
 const erasureLock = `hashtextextended('erase chats', ?)`
 
+// formerIDs returns the ids that groups had before, with the present id of each.
+// An erasure under a former id holds for the supergroup too.
+func formerIDs(tx *gorm.DB, botID int64, chatIDs []int64) (former, present []int64, err error) {
+	groups := slices.DeleteFunc(slices.Clone(chatIDs), func(id int64) bool { return id > 0 })
+	if len(groups) == 0 {
+		return nil, nil, nil
+	}
+	var moves []struct{ OldChatID, NewChatID int64 }
+	err = tx.Raw(`SELECT old_chat_id, new_chat_id FROM chat_moves WHERE bot_id = ? AND new_chat_id = ANY(?::bigint[])`,
+		botID, models.Array(groups)).Scan(&moves).Error
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the former ids of groups: %w", err)
+	}
+	for _, move := range moves {
+		former, present = append(former, move.OldChatID), append(present, move.NewChatID)
+	}
+	return former, present, nil
+}
+
+// digestsOfChat returns the digests of all the ids that a chat has had.
+func (s *Store) digestsOfChat(tx *gorm.DB, botID, chatID int64) ([][]byte, error) {
+	former, _, err := formerIDs(tx, botID, []int64{chatID})
+	return s.digests(append(former, chatID)), err
+}
+
 // erasedAt returns when a chat was erased, or zero. An erasure stands until the
 // person subscribes again, even if they have written to the bot meanwhile.
 func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
+	digests, err := s.digestsOfChat(tx, botID, chatID)
+	if err != nil {
+		return time.Time{}, err
+	}
 	var row struct{ ErasedAt time.Time }
-	err := tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = (?::bytea[])[1]`,
-		botID, models.Array(s.digests([]int64{chatID}))).Scan(&row).Error
+	err = tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
+		botID, models.Array(digests)).Scan(&row).Error
 	if err != nil {
 		return time.Time{}, fmt.Errorf("look for an erased chat: %w", err)
 	}
@@ -46,8 +76,11 @@ func (s *Store) markErased(tx *gorm.DB, botID int64, chatIDs []int64, at time.Ti
 }
 
 func (s *Store) liftErasure(tx *gorm.DB, botID, chatID int64) error {
-	err := tx.Exec(`DELETE FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[])`, botID, models.Array(s.digests([]int64{chatID}))).Error
+	digests, err := s.digestsOfChat(tx, botID, chatID)
 	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[])`, botID, models.Array(digests)).Error; err != nil {
 		return fmt.Errorf("take an erased chat back: %w", err)
 	}
 	return nil
@@ -57,13 +90,20 @@ func (s *Store) liftErasure(tx *gorm.DB, botID, chatID int64) error {
 func (s *Store) erasedAmong(tx *gorm.DB, botID int64, chatIDs []int64) (erased []int64, err error) {
 	// Most bots have erased nobody, and an import then needs no million digests.
 	var anyErased bool
-	err = tx.Raw(`SELECT EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)`, botID).Scan(&anyErased).Error
-	if err == nil && anyErased {
-		err = tx.Raw(`
-			SELECT c.chat FROM unnest(?::bigint[], ?::bytea[]) AS c(chat, digest)
-			WHERE (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = c.digest)`,
-			models.Array(chatIDs), models.Array(s.digests(chatIDs)), botID).Scan(&erased).Error
+	if err := tx.Raw(`SELECT EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)`, botID).Scan(&anyErased).Error; err != nil {
+		return nil, fmt.Errorf("look for erased chats: %w", err)
 	}
+	if !anyErased {
+		return nil, nil
+	}
+	former, present, err := formerIDs(tx, botID, chatIDs)
+	if err != nil {
+		return nil, err
+	}
+	err = tx.Raw(`
+		SELECT c.chat FROM unnest(?::bigint[], ?::bytea[]) AS c(chat, digest)
+		WHERE (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = c.digest)`,
+		models.Array(append(present, chatIDs...)), models.Array(s.digests(append(former, chatIDs...))), botID).Scan(&erased).Error
 	if err != nil {
 		return nil, fmt.Errorf("look for erased chats: %w", err)
 	}
@@ -84,10 +124,11 @@ func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
 
 // forgetUpdateOfErased keeps an erased person's block or chatter from writing their id back.
 func (s *Store) forgetUpdateOfErased(tx *gorm.DB, update Update, key int64) error {
-	if erased, err := s.WasErased(tx, update.BotID, update.ChatID); err != nil || !erased {
-		return err
-	}
-	return tx.Exec(`UPDATE updates SET `+forgetUpdate+` WHERE id = ?`, key).Error
+	return tx.Exec(`
+		UPDATE updates u SET `+forgetUpdate+` WHERE id = ?
+			AND EXISTS (SELECT FROM erased_chats WHERE bot_id = u.bot_id AND digest = ANY(?::bytea[]))
+			AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = u.bot_id AND chat_id = u.chat_id)`,
+		key, models.Array(s.digests([]int64{update.ChatID}))).Error
 }
 
 const forgetUpdate = `chat_id = 0, payload = NULL, error = NULL`

@@ -104,6 +104,12 @@ func (f fixture) edit(chatID int64, update *audience.Update, change func(*audien
 	}))
 }
 
+func (f fixture) erase(chatID int64) {
+	f.t.Helper()
+	_, err := f.Erase(f.t.Context(), operator, botID, chatID, audience.EveryBot)
+	require.NoError(f.t, err)
+}
+
 func join(e *audience.Editor)    { e.Join(news) }
 func leave(e *audience.Editor)   { e.Leave(news) }
 func block(e *audience.Editor)   { e.SetReach(audience.Blocked) }

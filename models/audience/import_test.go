@@ -90,7 +90,7 @@ func TestOptOutThatRacesAnImportHolds(t *testing.T) {
 			require.NoError(t, err)
 			var step errgroup.Group
 			require.NoError(t, f.db.Tx(t.Context(), func(tx *gorm.DB) error {
-				err := audience.Edit(tx, botID, 11, audience.Origin{Source: audience.SourceCommand}, func(e *audience.Editor) error {
+				err := f.Edit(tx, botID, 11, audience.Origin{Source: audience.SourceCommand}, func(e *audience.Editor) error {
 					e.LeaveAll()
 					return nil
 				})

@@ -22,7 +22,7 @@ func (s *Store) Subscriber(ctx context.Context, actor account.Actor, botID, chat
 	if err != nil || actor.Has(account.Operator) {
 		return subscriber, err
 	}
-	return subscriber, account.Audit(tx, actor, account.Event{Action: "subscriber.look_up", Summary: "Looked up a subscriber", BotID: botID, ChatID: chatID})
+	return subscriber, AuditChat(tx, actor, account.Event{Action: "subscriber.look_up", Summary: "Looked up a subscriber", BotID: botID, ChatID: chatID})
 }
 
 // FindChat returns the chat id that a person means by an id, a username or a
@@ -62,7 +62,7 @@ type Consent struct {
 	Note   string    `json:"note"`
 }
 
-// Dossier is all that this package holds about one chat.
+// Dossier is a chat with its consents and its history.
 type Dossier struct {
 	Subscriber Subscriber `json:"subscriber"`
 	Consents   []Consent  `json:"consents"`
@@ -70,15 +70,20 @@ type Dossier struct {
 }
 
 // Dossier returns a subscriber with its consents and history. A look by support is audited.
-func (s *Store) Dossier(ctx context.Context, actor account.Actor, botID, chatID int64) (d Dossier, err error) {
-	if d.Subscriber, err = s.Subscriber(ctx, actor, botID, chatID); err != nil {
+func (s *Store) Dossier(ctx context.Context, actor account.Actor, botID, chatID int64) (Dossier, error) {
+	subscriber, err := s.Subscriber(ctx, actor, botID, chatID)
+	if err != nil {
+		return Dossier{}, err
+	}
+	return dossierOf(s.db.With(ctx), subscriber)
+}
+
+func dossierOf(tx *gorm.DB, subscriber Subscriber) (d Dossier, err error) {
+	d = Dossier{Subscriber: subscriber, Consents: []Consent{}}
+	if d.History, err = History(tx, subscriber.BotID, subscriber.ChatID); err != nil {
 		return d, err
 	}
-	if d.History, err = History(s.db.With(ctx), botID, chatID); err != nil {
-		return d, err
-	}
-	d.Consents = []Consent{}
-	for _, topic := range d.Subscriber.Topics {
+	for _, topic := range subscriber.Topics {
 		for _, event := range d.History {
 			if event.Kind == EventSubscribed && event.Topic == topic {
 				d.Consents = append(d.Consents, Consent{Topic: topic, At: event.At, Source: event.Source, Note: event.Note})
@@ -89,14 +94,20 @@ func (s *Store) Dossier(ctx context.Context, actor account.Actor, botID, chatID 
 	return d, nil
 }
 
-// ExportDossier is Dossier for handing over, which takes an operator and is audited.
-func (s *Store) ExportDossier(ctx context.Context, actor account.Actor, botID, chatID int64) (Dossier, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
-		return Dossier{}, err
-	}
-	d, err := s.Dossier(ctx, actor, botID, chatID)
-	if err != nil {
-		return d, err
-	}
-	return d, account.Audit(s.db.With(ctx), actor, account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: botID, ChatID: chatID})
+// AuditChat audits what was done about a chat, and names the chat only if it is
+// among the bot's subscribers. Asking after an erased person must not write their id back.
+func AuditChat(tx *gorm.DB, actor account.Actor, event account.Event) error {
+	return tx.Transaction(func(tx *gorm.DB) error {
+		// An erasure waits for this lock, and then finds the entry.
+		var known []bool
+		err := tx.Raw(`SELECT true FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR KEY SHARE`, event.BotID, event.ChatID).Scan(&known).Error
+		if err != nil {
+			return fmt.Errorf("audit %s: %w", event.Action, err)
+		}
+		if len(known) == 0 {
+			// A broadcast's timeline would take an entry without a chat for its own.
+			event.ChatID, event.BroadcastID = 0, 0
+		}
+		return account.Audit(tx, actor, event)
+	})
 }

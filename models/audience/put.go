@@ -79,19 +79,14 @@ func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int6
 	return result, err
 }
 
-// auditChange returns a chat as a change has left it. One that stays erased has
-// no row: it reads as a chat without topics, and the audit log does not name it.
+// auditChange returns a chat as a change has left it. One that stays erased has no row.
 func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Event) (Subscriber, error) {
-	subscriber, err := FindSubscriber(tx, event.BotID, chatID)
-	if models.CodeOf(err) == models.CodeNotFound {
-		subscriber, err = stranger(event.BotID, chatID), nil
-	} else {
-		event.ChatID = chatID
-	}
+	subscriber, err := subscriberOrStranger(tx, event.BotID, chatID)
 	if err != nil {
 		return subscriber, err
 	}
-	return subscriber, account.Audit(tx, actor, event)
+	event.ChatID = chatID
+	return subscriber, AuditChat(tx, actor, event)
 }
 
 // BatchItem is one subscriber of a batch.

@@ -77,6 +77,12 @@ func subjectTopic(id int64) subject {
 	return subject(topicPrefix + strconv.FormatInt(id, 10))
 }
 
+func (s subject) topicID() (int64, bool) {
+	digits, ok := strings.CutPrefix(string(s), topicPrefix)
+	id, err := strconv.ParseInt(digits, 10, 64)
+	return id, ok && err == nil
+}
+
 func (s subject) isConsent() bool {
 	return s == subjectNoTopics || strings.HasPrefix(string(s), topicPrefix)
 }

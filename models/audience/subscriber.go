@@ -62,13 +62,17 @@ type Subscriber struct {
 	CreatedAt  time.Time  `json:"created_at"`
 }
 
-// stranger stands for a chat of which the bot stores nothing.
-func stranger(botID, chatID int64) Subscriber {
-	s := Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}}
+// subscriberOrStranger gives a chat that the bot does not know as one without topics.
+func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
+	s, err := FindSubscriber(tx, botID, chatID)
+	if models.CodeOf(err) != models.CodeNotFound {
+		return s, err
+	}
+	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}}
 	if chatID < 0 {
 		s.ChatType = Group
 	}
-	return s
+	return s, nil
 }
 
 // Name is the best there is to call the chat by.

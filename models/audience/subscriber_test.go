@@ -133,8 +133,9 @@ func TestErasureKeepsCountsAndOutlastsImports(t *testing.T) {
 	require.NoError(t, err)
 	require.EqualValues(t, 1, f.count(`audit_entries WHERE chat_id = 11`))
 
-	assert.Equal(t, models.CodeForbidden, models.CodeOf(f.Erase(t.Context(), support, botID, 11)))
-	require.NoError(t, f.Erase(t.Context(), operator, botID, 11))
+	_, err = f.Erase(t.Context(), support, botID, 11, audience.EveryBot)
+	assert.Equal(t, models.CodeForbidden, models.CodeOf(err))
+	f.erase(11)
 	assert.EqualValues(t, 1, f.load(file).OptedOut)
 
 	for _, table := range []string{"subscribers", "deliveries", "audit_entries", "imports"} {

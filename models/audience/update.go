@@ -42,6 +42,9 @@ type Receipt struct {
 // confirmed; after any other it must be offered again.
 func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *gorm.DB, key int64) error) (receipt Receipt, err error) {
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := HoldErasures(tx, update.BotID); err != nil {
+			return err
+		}
 		// After an idle week Telegram starts its ids afresh. An id that comes
 		// back with a date days later is therefore another update.
 		var key int64
@@ -56,11 +59,17 @@ func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *
 			return err
 		}
 		receipt.Failure = tx.Transaction(func(tx *gorm.DB) error { return apply(tx, key) })
-		if receipt.Failure == nil || mayPassNextTime(receipt.Failure) {
+		if mayPassNextTime(receipt.Failure) {
 			return receipt.Failure
 		}
-		return tx.Exec(`UPDATE updates SET error = ?, payload = ? WHERE id = ?`,
-			models.Storable(receipt.Failure.Error(), maxKeptError), models.Storable(string(update.Payload), maxKeptPayload), key).Error
+		if receipt.Failure != nil {
+			err = tx.Exec(`UPDATE updates SET error = ?, payload = ? WHERE id = ?`,
+				models.Storable(receipt.Failure.Error(), maxKeptError), models.Storable(string(update.Payload), maxKeptPayload), key).Error
+			if err != nil {
+				return err
+			}
+		}
+		return s.forgetUpdateOfErased(tx, update, key)
 	})
 	if err != nil {
 		return Receipt{}, fmt.Errorf("record update %d: %w", update.ID, err)

@@ -115,7 +115,7 @@ func (c chatRecord) auditLookup(tx *gorm.DB, actor account.Actor, b *Broadcast) 
 	if b != nil {
 		event.BroadcastID, event.Summary = b.ID, "Looked up a chat in “"+b.Name+"”"
 	}
-	return account.Audit(tx, actor, event)
+	return audience.AuditChat(tx, actor, event)
 }
 
 // evidence is all that a verdict rests on.

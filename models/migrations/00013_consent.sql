@@ -51,3 +51,6 @@ FROM (
     FROM words WHERE word IS DISTINCT FROM mark GROUP BY id
 ) w
 WHERE s.id = w.id;
+
+-- For an erasure and a person's export, which ask bot by bot.
+CREATE INDEX audit_entries_by_chat ON audit_entries (chat_id) WHERE chat_id IS NOT NULL;

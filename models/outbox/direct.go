@@ -64,6 +64,9 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 		if _, err := readLane(tx, botID, ""); err != nil {
 			return err
 		}
+		if err := s.refuseErasedKey(tx, letter); err != nil {
+			return err
+		}
 		if err := Enqueue(tx, letter); err != nil {
 			return err
 		}
@@ -74,6 +77,22 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 		return DirectDelivery{}, err
 	}
 	return s.FindDirect(ctx, actor, botID, id)
+}
+
+// refuseErasedKey keeps a request that is repeated after its recipient's erasure from sending again.
+func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
+	if err := audience.HoldErasures(tx, letter.BotID); err != nil {
+		return err
+	}
+	var id int64
+	err := tx.Raw(`SELECT id FROM deliveries WHERE bot_id = ? AND key = ?`, letter.BotID, audience.ErasedKey(s.chatKey, letter.Key)).Scan(&id).Error
+	if err != nil {
+		return fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
+	}
+	if id != 0 {
+		return models.Conflict("This Idempotency-Key was used for message %d, whose recipient has since been erased.", id)
+	}
+	return nil
 }
 
 // storedAs returns the id of the delivery under a letter's key, provided that

@@ -3,7 +3,11 @@ package outbox
 import (
 	"context"
 	"fmt"
+	"math"
 
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
 
@@ -20,17 +24,29 @@ func (s *Store) History(ctx context.Context, actor account.Actor, botID, chatID 
 	if err := actor.RequireOn(account.Support, botID); err != nil {
 		return nil, err
 	}
+	return readHistory(s.db.With(ctx), botID, []int64{chatID}, maxHistory)
+}
+
+// WholeHistory is History without its limit, under all the ids that a chat has had. It needs an operator.
+func (s *Store) WholeHistory(ctx context.Context, actor account.Actor, botID int64, chatIDs []int64) ([]Received, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return nil, err
+	}
+	return readHistory(s.db.With(ctx), botID, chatIDs, math.MaxInt)
+}
+
+func readHistory(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Received, error) {
 	history := []Received{}
 	// One probe for each broadcast spares deliveries an index by chat.
-	err := s.db.With(ctx).Raw(`
+	err := tx.Raw(`
 		SELECT `+deliveryColumns+`, b.name AS broadcast_name
-		FROM broadcasts b
-		CROSS JOIN LATERAL (SELECT * FROM deliveries WHERE kind = 'copy' AND broadcast_id = b.id AND chat_id = ? LIMIT 1) d
+		FROM broadcasts b CROSS JOIN unnest(?::bigint[]) chat
+		CROSS JOIN LATERAL (SELECT * FROM deliveries WHERE kind = 'copy' AND broadcast_id = b.id AND chat_id = chat LIMIT 1) d
 		WHERE b.bot_id = ?
 		ORDER BY b.launched_at DESC
-		LIMIT ?`, chatID, botID, maxHistory).Scan(&history).Error
+		LIMIT ?`, models.Array(chatIDs), botID, limit).Scan(&history).Error
 	if err != nil {
-		return nil, fmt.Errorf("read the history of chat %d: %w", chatID, err)
+		return nil, fmt.Errorf("read the history of a chat: %w", err)
 	}
 	return history, nil
 }

@@ -128,9 +128,10 @@ func TestBlockIsRecordedAndEndsWithAnUnblockOrACommand(t *testing.T) {
 	f.ask(ann, "/status")
 	assert.Equal(t, audience.StatusActive, f.chat(ann.ID).Status)
 
-	require.NoError(t, f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID))
+	_, err := f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID, audience.EveryBot)
+	require.NoError(t, err)
 	require.NoError(t, f.inbox.Receive(t.Context(), f.bot, f.telegram.Block(ann).JSON))
-	_, err := f.config.Audience.Subscriber(t.Context(), admin, f.bot.ID, ann.ID)
+	_, err = f.config.Audience.Subscriber(t.Context(), admin, f.bot.ID, ann.ID)
 	assert.Equal(t, models.CodeNotFound, models.CodeOf(err))
 }
 

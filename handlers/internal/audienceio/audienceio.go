@@ -5,7 +5,6 @@ package audienceio
 import (
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -15,7 +14,6 @@ import (
 	"example.com/sluice/handlers/internal/sheet"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/models/outbox"
 )
 
 // Filter reads the list's filter from the query.
@@ -83,27 +81,6 @@ func SendRejections(c echo.Context, store *audience.Store) error {
 		},
 		Row: func(r audience.Rejection) []string { return []string{strconv.FormatInt(r.Line, 10), r.Value, r.Reason} },
 	}.Send(c.Response())
-}
-
-// SendPerson answers with what Sluice holds about one chat, as a JSON file.
-func SendPerson(c echo.Context, store *audience.Store, deliveries *outbox.Store) error {
-	botID, chatID, err := Chat(c)
-	if err != nil {
-		return err
-	}
-	var person struct {
-		audience.Dossier
-		Received []outbox.Received `json:"received"`
-	}
-	ctx, actor := c.Request().Context(), route.Actor(c)
-	if person.Dossier, err = store.ExportDossier(ctx, actor, botID, chatID); err != nil {
-		return err
-	}
-	if person.Received, err = deliveries.History(ctx, actor, botID, chatID); err != nil {
-		return err
-	}
-	c.Response().Header().Set(echo.HeaderContentDisposition, fmt.Sprintf(`attachment; filename="subscriber-%d.json"`, chatID))
-	return c.JSONPretty(http.StatusOK, person, "  ")
 }
 
 // Segment reads the bot and the segment from the path.

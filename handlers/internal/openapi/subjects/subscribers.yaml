@@ -115,9 +115,16 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: Erase a person's data
+      description: "No bot need know the chat yet. No import or `PUT` adds it again, unless `consented_at` is later."
+      parameters:
+        - {name: scope, in: query, schema: {$ref: "#/components/schemas/PersonScope"}}
       responses:
         "204":
           description: Done.
+          headers:
+            Sluice-Erased-From:
+              description: "The bots that held something of the person, as `@one, @other`."
+              schema: {type: string}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -150,20 +157,13 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: Download a person's data
+      description: All that this bot stores of the chat, with the same for each other bot in `other_bots`. It is a 404 if none stores anything.
+      parameters:
+        - {name: scope, in: query, schema: {$ref: "#/components/schemas/PersonScope"}}
       responses:
         "200":
           description: OK.
-          content:
-            application/json:
-              schema:
-                type: object
-                additionalProperties: false
-                required: [subscriber, consents, history, received]
-                properties:
-                  subscriber: {$ref: "#/components/schemas/Subscriber"}
-                  consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
-                  history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
-                  received: {type: array, items: {$ref: "#/components/schemas/Received"}}
+          content: {application/json: {schema: {$ref: "#/components/schemas/PersonExport"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -174,7 +174,7 @@ paths:
       tags: [Subscribers]
       x-role: support
       summary: Unsubscribe a chat at its request
-      description: "This is the person's own word, which no `PUT` or import undoes. It covers this bot, which need not know the chat yet."
+      description: "This is the person's own word, which no `PUT` or import undoes. It covers this bot and those in `other_bot_ids`, which need not know the chat yet. The answer names the bots that still write to it."
       requestBody:
         content:
           application/json:
@@ -182,7 +182,8 @@ paths:
               type: object
               additionalProperties: false
               properties:
-                topic: {type: string, description: Empty means every topic.}
+                topic: {type: string, description: Empty means every topic of this bot.}
+                other_bot_ids: {type: array, items: {type: integer, format: int64}, description: The chat leaves every topic of these too.}
       responses:
         "200":
           description: OK.
@@ -337,6 +338,37 @@ components:
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
         stayed_out: {$ref: "#/components/schemas/StayedOut"}
+        unsubscribed_from: {type: array, items: {$ref: "#/components/schemas/ChatBot"}, description: "Only in the answer to an opt-out: the bots that it covers."}
+        other_bots: {type: array, items: {$ref: "#/components/schemas/ChatBot"}, description: "Only in the answer to an opt-out: the other bots that the chat is still subscribed to."}
+    ChatBot:
+      type: object
+      additionalProperties: false
+      required: [id, username]
+      properties:
+        id: {type: integer, format: int64}
+        username: {type: string}
+        topics: {type: array, items: {type: string}, description: The keys that the chat has there.}
+    PersonScope:
+      type: string
+      enum: [every_bot, this_bot]
+      default: every_bot
+      description: Every bot means those that the token may see. A request through the sandbox's bot covers no real one.
+    PersonExport:
+      type: object
+      additionalProperties: false
+      required: [bot, subscriber, consents, history, received, records]
+      properties:
+        bot: {$ref: "#/components/schemas/ChatBot"}
+        subscriber: {$ref: "#/components/schemas/Subscriber"}
+        consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
+        history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
+        received: {type: array, items: {$ref: "#/components/schemas/Received"}}
+        records:
+          type: object
+          additionalProperties: {type: array, items: {type: object}}
+          description: "The other stored rows, such as `messages` and `earlier_details`. Their fields follow the database, and may change."
+        erased_at: {type: string, format: date-time, description: "Set if the person was erased, and has not subscribed since."}
+        other_bots: {type: array, items: {type: object}, description: "Each has the fields above, for one other bot."}
     StayedOut:
       type: object
       description: "Only in the answer to a `PUT` against which an opt-out or an erasure stood."

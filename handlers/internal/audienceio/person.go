@@ -1,0 +1,44 @@
+package audienceio
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/outbox"
+)
+
+// holding is all that one bot stores of a person.
+type holding struct {
+	audience.Holding
+	Received []outbox.Received `json:"received"`
+}
+
+// SendPerson answers with all that Sluice holds about one chat, as a JSON file.
+func SendPerson(c echo.Context, store *audience.Store, deliveries *outbox.Store) error {
+	botID, chatID, err := Chat(c)
+	if err != nil {
+		return err
+	}
+	ctx, actor := c.Request().Context(), route.Actor(c)
+	asked, others, err := store.ExportPerson(ctx, actor, botID, chatID, audience.Scope(c.QueryParam("scope")))
+	if err != nil {
+		return err
+	}
+	var holdings []holding
+	for _, held := range append([]audience.Holding{asked}, others...) {
+		received, err := deliveries.WholeHistory(ctx, actor, held.Bot.ID, held.ChatIDs)
+		if err != nil {
+			return err
+		}
+		holdings = append(holdings, holding{held, received})
+	}
+	c.Response().Header().Set(echo.HeaderContentDisposition, fmt.Sprintf(`attachment; filename="subscriber-%d.json"`, chatID))
+	return c.JSONPretty(http.StatusOK, struct {
+		holding
+		OtherBots []holding `json:"other_bots"`
+	}{holdings[0], holdings[1:]}, "  ")
+}

@@ -1,0 +1,107 @@
+package audience
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Holding is what one bot stores of a person, but for its copies of broadcasts.
+type Holding struct {
+	Bot BotName `json:"bot"`
+	Dossier
+	// Records has the rest, by the parts of chatTables. Empty parts are left out.
+	Records map[string]json.RawMessage `json:"records"`
+	// ErasedAt is set if the person was erased, and has not subscribed since.
+	ErasedAt time.Time `json:"erased_at,omitzero"`
+	// ChatIDs are all that the chat has had.
+	ChatIDs []int64 `json:"-"`
+}
+
+// ExportPerson returns what a bot holds of a chat, followed by each other bot in
+// scope that holds something. It is CodeNotFound if none does. It needs an
+// operator, and is audited.
+func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (asked Holding, others []Holding, err error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return asked, nil, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		bots, err := botsInScope(tx, actor, botID, scope)
+		if err != nil {
+			return err
+		}
+		p, err := findPerson(tx, idsOf(bots), chatID)
+		if err != nil {
+			return err
+		}
+		found := false
+		for _, b := range bots {
+			holding, held, err := s.holdingOf(tx, b, chatID, p)
+			if err != nil {
+				return err
+			}
+			if b.ID == botID {
+				asked = holding
+			} else if held {
+				others = append(others, holding)
+			}
+			if !held {
+				continue
+			}
+			found = true
+			event := account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: b.ID, ChatID: holding.Subscriber.ChatID}
+			if err := AuditChat(tx, actor, event); err != nil {
+				return err
+			}
+		}
+		if !found {
+			return models.NotFound("subscriber")
+		}
+		return nil
+	})
+	return asked, others, err
+}
+
+func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Holding, held bool, err error) {
+	h = Holding{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
+	if err := HoldErasures(tx, b.ID); err != nil {
+		return h, false, err
+	}
+	if chatID, err = CurrentChatID(tx, b.ID, chatID); err != nil {
+		return h, false, err
+	}
+	subscriber, err := subscriberOrStranger(tx, b.ID, chatID)
+	if err != nil {
+		return h, false, err
+	}
+	if h.Dossier, err = dossierOf(tx, subscriber); err != nil {
+		return h, false, err
+	}
+	if h.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
+		return h, false, err
+	}
+	rows, err := s.rowsOf(tx, b.ID, p, "")
+	if err != nil {
+		return h, false, err
+	}
+	for _, table := range chatTables {
+		if table.part == "" {
+			continue
+		}
+		var part struct{ Shown string }
+		err := tx.Raw(`SELECT jsonb_agg(r)::text AS shown FROM (`+table.shown+` WHERE `+table.rows+` ORDER BY 1) r`, rows.names()).Scan(&part).Error
+		if err != nil {
+			return h, false, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
+		}
+		if part.Shown != "" {
+			h.Records[table.part] = json.RawMessage(part.Shown)
+		}
+	}
+	return h, len(h.Records) > 0, nil
+}
