@@ -846,7 +846,7 @@ func composerDialogs(p ComposerProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "fallback", Label: "Fallback", Help: "Shown to those who have no value, as “there” in “Hello there”."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "fallback", Label: "Fallback", Help: "Shown to those who have no value, as “there” in “Hello there”. Without one, every recipient must have a value."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -142,7 +142,11 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 	if err != nil {
 		return coverage{}, err
 	}
-	lacks, err := countLacks(tx, people, newest.Personal())
+	// A name with a fallback is neither a gap nor worth a warning, so it costs no count.
+	needed := newest.Needs()
+	lacks, err := countLacks(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
+		return !strings.HasPrefix(name, content.AttributePrefix) && !slices.Contains(needed, name)
+	}))
 	c := coverage{gap: gapIn(newest, lacks), fallingBack: map[string]int64{}}
 	for _, l := range lacks {
 		for name := range strings.FieldsSeq(l.Names) {
@@ -190,7 +194,7 @@ func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, p
 	if !asksMore {
 		return nil
 	}
-	lacks, err := countLacks(tx, people, next.Personal())
+	lacks, err := countLacks(tx, people, next.Needs())
 	if err != nil {
 		return err
 	}

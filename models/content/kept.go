@@ -54,6 +54,16 @@ func (v compiledVariant) gaps(values Values) []string {
 	return personalNames(gaps)
 }
 
+// Needs names the subscriber's values whose absence can be a gap in some variant.
+func (t *Template) Needs() []string {
+	var names []string
+	for _, v := range t.variants {
+		names = append(names, v.gaps(Values{})...)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
 // NeedsMoreThan reports whether, in some language, t could have a gap that other could not.
 func (t *Template) NeedsMoreThan(other *Template) bool {
 	// The empty language stands for those that neither has.

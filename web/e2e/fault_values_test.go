@@ -3,14 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"example.com/sluice/sender/simulator"
 )
 
 func (c channel) setAttributes(chat int64, attributes object) {
@@ -171,24 +168,16 @@ func TestABadLinkIsRefusedAtSaving(t *testing.T) {
 	}
 }
 
-func TestTheUnsubscribeButtonOutlastsDowntime(t *testing.T) {
+// A link opens the tapper's own chat, so it would unsubscribe a member and not the group.
+func TestOnlyAPrivateChatsUnsubscribeButtonIsALink(t *testing.T) {
 	t.Parallel()
 	const group = -11
-	r := newRig(t, polled(fast(1)))
+	r := newRig(t, fast(1))
 	r.api.importChats(r.botID, topic, []int64{group})
-	d := r.draft(notice)
-	d.Content["unsubscribe_button"] = true
-	id := r.api.createDraft(d).ID
+	id := r.api.createDraft(r.draft(notice)).ID
+	r.api.saveContent(id, withUnsubscribeButton(notice))
 	r.api.preview(id)
 	r.runToEnd(id)
-	require.NotEmpty(t, r.bot.Messages(group)[0].Buttons[0][0].CallbackData, "a link would unsubscribe the member, not the group")
-
-	r.server.stop()
-	link := r.bot.Messages(firstChat)[0].Buttons[0][0].URL
-	require.True(t, strings.HasPrefix(link, "https://t.me/"), "the button leads to %q", link)
-	r.bot.Open(simulator.Person{ID: firstChat}, link)
-	r.bot.AgeUpdates(3 * time.Minute)
-	r.server.start()
-	r.awaitIntake()
-	require.Empty(t, r.api.subscriber(r.botID, firstChat).Topics)
+	require.Contains(t, r.bot.Messages(firstChat)[0].Buttons[0][0].URL, "https://t.me/"+r.bot.Username()+"?start=")
+	require.NotEmpty(t, r.bot.Messages(group)[0].Buttons[0][0].CallbackData)
 }

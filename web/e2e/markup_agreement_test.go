@@ -59,7 +59,7 @@ func TestParserAndSimulatorAgreeOnMarkup(t *testing.T) {
 		reply := fetch(t, http.MethodPost, telegram.URL+"/bot"+bot.Token()+"/sendMessage", strings.NewReader(form.Encode()),
 			"Content-Type", "application/x-www-form-urlencoded")
 
-		refusal := content.Message{Text: markup}.Validate()
+		refusal := content.Message{Text: markup}.Sendable()
 		require.Equal(t, reply.status == http.StatusOK, refusal == nil, "%.200q\nthe parser: %v\nthe simulator: %.200s", markup, refusal, reply.body)
 		if verdicts[refusal == nil]++; refusal == nil {
 			parsed, err := content.Parse(markup)
