@@ -86,6 +86,7 @@ func TestOutageOfServerErrorsCostsAboutOnePool(t *testing.T) {
 	r.bot.Script(simulator.Rule{Skip: 5, Fault: simulator.BadGateway().AfterDelivering()})
 	r.api.launch(id)
 	r.api.awaitGate(r.botID, "waiting")
+	require.Zero(t, r.api.broadcast(id).Counts["retry"])
 
 	// Eleven trials stand for half an hour.
 	lost := func() int { return query[int](r.stage, `SELECT lost_trials FROM lanes`) }
