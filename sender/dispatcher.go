@@ -2,6 +2,7 @@ package sender
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +14,8 @@ const (
 	claimSpacing = 10 * time.Millisecond
 	// lookAroundEvery bounds the delay that a lost signal can cause.
 	lookAroundEvery = 3 * time.Second
+	// firstRevision is that of the token which a bot is connected with.
+	firstRevision = 1
 )
 
 // dispatcher is the send loop. It sleeps until some lane's next slot or a
@@ -46,6 +49,7 @@ func (d *dispatcher) run(ctx context.Context) {
 			lookAroundAt, err = began.Add(lookAroundEvery), d.wakeAll(ctx)
 		}
 		asks, next := d.due(began, lookAroundAt)
+		asks = slices.DeleteFunc(asks, func(ask outbox.Ask) bool { return !d.hasToken(ctx, d.lane(ask.BotID)) })
 		if len(asks) > 0 {
 			err = d.claim(work, asks, began)
 		}
@@ -83,7 +87,7 @@ func (d *dispatcher) lane(botID int64) *lane {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.lanes[botID] == nil {
-		d.lanes[botID] = &lane{botID: botID, bell: d.bell}
+		d.lanes[botID] = &lane{botID: botID, bell: d.bell, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
 	}
 	return d.lanes[botID]
 }
@@ -101,6 +105,16 @@ func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Ti
 		}
 	}
 	return asks, next
+}
+
+// hasToken reports whether this process can call as the lane's bot. If not, it
+// leaves the rows to a process that can, and tries again when it looks around.
+func (d *dispatcher) hasToken(ctx context.Context, l *lane) bool {
+	_, err := l.credentialsOf(ctx, d.config.Bots, firstRevision)
+	if ctx.Err() == nil {
+		l.tokenFaults.note(err)
+	}
+	return err == nil
 }
 
 // claim starts a worker for each job granted. began must precede the making of

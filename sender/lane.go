@@ -15,6 +15,8 @@ type lane struct {
 	botID int64
 	// bell wakes the dispatcher.
 	bell bell
+	// tokenFaults is the dispatcher's alone.
+	tokenFaults faultLog
 
 	mu sync.Mutex
 	// askAt is zero while the lane waits for a signal.
@@ -112,9 +114,8 @@ func (l *lane) credentialsOf(ctx context.Context, bots *bot.Store, revision int)
 	}
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	credentials, err := bots.Credentials(ctx, l.botID)
-	if err == nil {
-		l.credentials = credentials
-	}
-	return credentials, err
+	// A failure forgets the older ones too, which keeps the lane from being claimed.
+	var err error
+	l.credentials, err = bots.Credentials(ctx, l.botID)
+	return l.credentials, err
 }

@@ -15,8 +15,6 @@ func (d *dispatcher) work(ctx context.Context, l *lane, job outbox.Job, claimBeg
 	credentials, err := l.credentialsOf(ctx, d.config.Bots, job.TokenRevision)
 	if err != nil {
 		d.config.Log.Error("cannot read a bot's token", "bot", job.BotID, "error", err)
-		// Holding the worker keeps the row from being claimed again in a tight loop.
-		time.Sleep(lookAroundEvery)
 		return
 	}
 	result.TokenRevision = credentials.Revision

@@ -268,14 +268,14 @@ func botModeFields(p BotModeProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		webhookHelp := "Telegram calls Sluice's public address."
+		webhookHelp := "The same, but Telegram calls Sluice's public address."
 		if !p.CanUseWebhooks {
 			webhookHelp += " Set SLUICE_PUBLIC_URL first."
 		}
-		templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "updates", Label: "Who answers the people who write to this bot?", Value: string(p.Mode), Required: true}, []ui.Option{
-			{Value: string(bot.UpdatesPoll), Label: "Sluice, by polling", Help: "Works anywhere. Sluice handles /subscribe and the other commands, and sets the bot's command menu. No other program may poll this bot."},
-			{Value: string(bot.UpdatesWebhook), Label: "Sluice, by webhook", Help: webhookHelp},
-			{Value: string(bot.UpdatesOff), Label: "A program of ours; Sluice only sends", Help: "Sluice never polls, and leaves your webhook and commands alone. Your program passes on subscribers and opt-outs through the API."},
+		templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "updates", Label: "Does another program answer this bot?", Value: string(p.Mode), Required: true}, []ui.Option{
+			{Value: string(bot.UpdatesOff), Label: "Yes: Sluice only sends", Help: "Sluice leaves the bot's messages, webhook and command menu to that program, which passes on subscribers and opt-outs through the API."},
+			{Value: string(bot.UpdatesPoll), Label: "No: Sluice answers, by polling", Help: "Works anywhere. Sluice takes every message to the bot, also those that wait now, and no other program gets them. It sets its own command menu, and puts the present one back if you later choose Yes."},
+			{Value: string(bot.UpdatesWebhook), Label: "No: Sluice answers, by webhook", Help: webhookHelp},
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -293,7 +293,7 @@ func botModeFields(p BotModeProps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: bot.TakeOverField, Label: "Take over, and cut that program off", Help: "Sluice records the old address, but cannot learn its secret or put it back."}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: bot.TakeOverField, Label: "Take over, and cut that program off", Help: "Sluice records only the old webhook's host, and cannot put it back."}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

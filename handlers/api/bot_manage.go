@@ -46,6 +46,15 @@ func (h *Handler) setUpdateMode(c echo.Context, botID int64) error {
 	return h.answerBot(c, http.StatusOK, b, err)
 }
 
+func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
+	input, err := decode[bot.SeenHold](c)
+	if err != nil {
+		return err
+	}
+	b, err := h.Bots.GoOn(ctx(c), actor(c), botID, input)
+	return h.answerBot(c, http.StatusOK, b, err)
+}
+
 func (h *Handler) publishMenu(c echo.Context, botID int64) error {
 	if err := h.Bots.PublishMenus(ctx(c), actor(c), botID); err != nil {
 		return err

@@ -13,6 +13,7 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Patch("/bots/:bot", account.Admin, route.WithID("bot", h.configureBot)),
 		route.Put("/bots/:bot/token", account.Admin, route.WithID("bot", h.replaceBotToken)),
 		route.Put("/bots/:bot/update-mode", account.Admin, route.WithID("bot", h.setUpdateMode)),
+		route.Post("/bots/:bot/go-on", account.Admin, route.WithID("bot", h.goOnWithBot)),
 		route.Post("/bots/:bot/menu", account.Admin, route.WithID("bot", h.publishMenu)),
 		route.Get("/bots/:bot/diagnosis", account.Admin, route.WithID("bot", h.diagnoseBot)),
 		route.Get("/bots/:bot/stars", account.Operator, route.WithID("bot", h.showStars)),

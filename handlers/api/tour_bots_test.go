@@ -14,6 +14,7 @@ func (s *tour) connect() {
 	connected := s.call("POST", "/bots", `{"token":%q,"updates":"poll"}`, s.telegram.Token())
 	s.botID, s.bot = connected.ID, connected.under("/bots")
 	s.call("POST", s.bot+"/menu", "")
+	s.call("POST", s.bot+"/go-on", `{"cause":"catching_up"}`)
 	s.call("PUT", s.bot+"/update-mode", `{"updates":"off"}`)
 	s.call("PUT", s.bot+"/token", `{"token":%q}`, s.telegram.IssueToken())
 	s.call("PATCH", s.bot, `{"paid":true,"approval_required":true,"approval_above":1}`)

@@ -22,7 +22,7 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 	if err != nil {
 		return nil, err
 	}
-	faults, err := h.Bots.IntakeFaults(ctx(c), actor(c))
+	troubles, err := h.Bots.Troubles(ctx(c), actor(c))
 	if err != nil {
 		return nil, err
 	}
@@ -42,11 +42,16 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 		add(ui.Danger, "@"+lane.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
 			account.Admin, ui.Link{Label: "Replace the token", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
 	}
-	for _, fault := range faults {
-		toldAbove := fault.Kind == bot.FaultTokenRefused && slices.ContainsFunc(held, func(l outbox.HeldLane) bool { return l.BotID == fault.BotID })
-		if !toldAbove {
-			add(ui.Warning, "@"+fault.Username+" may be missing subscribes and unsubscribes. "+fault.Kind.Explain(),
-				account.Operator, ui.Link{Label: "Open the bot", URL: views.BotURL(fault.BotID, "")})
+	for _, trouble := range troubles {
+		open := ui.Link{Label: "Open the bot", URL: views.BotURL(trouble.BotID, "")}
+		refused := trouble.Fault != nil && trouble.Fault.Kind == bot.FaultTokenRefused
+		switch {
+		case refused && slices.ContainsFunc(held, func(l outbox.HeldLane) bool { return l.BotID == trouble.BotID }):
+			// That is told above.
+		case trouble.Hold == nil:
+			add(ui.Warning, "@"+trouble.Username+" may be missing subscribes and unsubscribes. "+trouble.Fault.Kind.Explain(), account.Operator, open)
+		case c.Request().URL.Path != open.URL: // The bot's page has a notice of its own.
+			add(ui.Warning, "@"+trouble.Username+" is holding its broadcasts back. "+trouble.Hold.Reason, account.Operator, open)
 		}
 	}
 	if len(banners) > maxBanners {

@@ -9,7 +9,7 @@ import (
 )
 
 func (h *Handler) showBotConnect(c echo.Context) error {
-	return h.render(c, views.BotConnect(h.modeProps(c, bot.UpdatesPoll)))
+	return h.render(c, views.BotConnect(h.modeProps(c, "")))
 }
 
 func (h *Handler) connectBot(c echo.Context) error {

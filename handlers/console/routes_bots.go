@@ -13,6 +13,7 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Get("/bots/:bot", account.Operator, h.showBot),
 		route.Get("/bots/:bot/updates", account.Admin, h.showBotUpdates),
 		route.Post("/bots/:bot/updates", account.Admin, route.WithID("bot", h.setUpdateMode)),
+		route.Post("/bots/:bot/go-on", account.Admin, route.WithID("bot", h.goOnWithBot)),
 		route.Post("/bots/:bot/menu", account.Admin, route.WithID("bot", h.publishMenu)),
 		route.Get("/bots/:bot/settings", account.Admin, h.showBotSettings),
 		route.Post("/bots/:bot/settings", account.Admin, route.WithID("bot", h.configureBot)),

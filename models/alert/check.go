@@ -9,7 +9,6 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 )
@@ -25,9 +24,8 @@ type cause struct {
 	Over               bool
 	Event              Event
 	BotID, BroadcastID int64
-	// Summary is the audit log's sentence, for what comes from there, or the reason why a lane is held.
+	// Summary is the audit log's sentence, for what comes from there; or why a lane is held, or opt-outs go unheard.
 	Summary string
-	Fault   bot.FaultKind
 	// Amount is of deliveries to review, or of seconds to wait.
 	Amount int64
 }
@@ -36,44 +34,51 @@ type cause struct {
 //
 // An audit entry counts as a cause for a day. A cursor on its id would skip
 // entries, which do not commit in that order.
-func changedCauses(tx *gorm.DB) ([]cause, error) {
+func (s *Store) changedCauses(tx *gorm.DB) ([]cause, error) {
+	unheard, err := s.unheardBots(tx)
+	if err != nil {
+		return nil, err
+	}
 	var causes []cause
-	err := tx.Raw(`
-		WITH present (cause, event, bot_id, broadcast_id, summary, fault, amount) AS (
+	err = tx.Raw(`
+		WITH present (cause, event, bot_id, broadcast_id, summary, amount) AS (
 			SELECT 'audit:' || id, CASE action
 					WHEN 'broadcast.complete' THEN 'finished' WHEN 'broadcast.halt' THEN 'halted'
 					WHEN 'broadcast.auto_pause' THEN 'paused_itself' ELSE 'awaits_approval' END,
-				bot_id, broadcast_id, summary, '', 0::bigint
+				bot_id, broadcast_id, summary, 0::bigint
 			FROM audit_entries
 			WHERE action IN ('broadcast.complete', 'broadcast.halt', 'broadcast.auto_pause', 'broadcast.request_approval')
 			  AND at > now() - interval '1 day'
 			UNION ALL
-			SELECT 'review:' || broadcast_id, 'needs_review', (SELECT bot_id FROM broadcasts WHERE id = broadcast_id), broadcast_id, '', '', sum(n)::bigint
+			SELECT 'review:' || broadcast_id, 'needs_review', (SELECT bot_id FROM broadcasts WHERE id = broadcast_id), broadcast_id, '', sum(n)::bigint
 			FROM tallies WHERE status IN ('unknown', 'held') AND kind <> 'preview'
 			GROUP BY broadcast_id HAVING sum(n) > 0
 			UNION ALL
-			SELECT 'review-direct:' || bot_id, 'needs_review', bot_id, 0, '', '', count(*)
+			SELECT 'review-direct:' || bot_id, 'needs_review', bot_id, 0, '', count(*)
 			FROM deliveries WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct'
 			GROUP BY bot_id
 			UNION ALL
-			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0, l.hold_reason, b.intake_fault, c.amount
+			SELECT format('intake_failing:%s:%s', bot_id, episode), 'intake_failing', bot_id, 0, summary, 0
+			FROM json_to_recordset(?) AS u (bot_id bigint, episode text, summary text)
+			UNION ALL
+			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0,
+				CASE WHEN l.refused_revision = b.token_revision THEN l.hold_reason ELSE 'token_refused' END, c.amount
 			FROM bots b JOIN lanes l ON l.bot_id = b.id
 			LEFT JOIN LATERAL (
 				SELECT started_at FROM flood_waits WHERE bot_id = b.id AND l.not_before > now() ORDER BY started_at DESC LIMIT 1) w ON true
 			CROSS JOIN LATERAL (VALUES
-				('lane_held', l.refused_revision = b.token_revision, b.token_revision::text, 0::bigint),
+				('lane_held', l.refused_revision = b.token_revision OR b.intake_fault = 'token_refused', b.token_revision::text, 0::bigint),
 				('long_wait', l.not_before - w.started_at >= interval '1 minute', extract(epoch FROM w.started_at)::text,
 					ceil(extract(epoch FROM l.not_before - w.started_at))::bigint),
 				-- The breaker's pauses double from a second, so six probes are about a minute.
-				('long_wait', l.probes >= 6, 'breaker', 0),
-				('intake_failing', b.intake_since < now() - interval '1 minute', '', 0)
+				('long_wait', l.probes >= 6, 'breaker', 0)
 			) c (event, holds, episode, amount)
 			WHERE c.holds
 		)
-		SELECT cause, p.event IS NULL AS over, p.event, p.bot_id, p.broadcast_id, p.summary, p.fault, p.amount
+		SELECT cause, p.event IS NULL AS over, p.event, p.bot_id, p.broadcast_id, p.summary, p.amount
 		FROM present p FULL JOIN alerts_raised r USING (cause)
 		WHERE r.id IS NULL OR p.event IS NULL
-		ORDER BY length(cause), cause`).Scan(&causes).Error
+		ORDER BY length(cause), cause`, models.JSON(unheard)).Scan(&causes).Error
 	if err != nil {
 		return nil, fmt.Errorf("look for causes of alerts: %w", err)
 	}
@@ -81,9 +86,9 @@ func changedCauses(tx *gorm.DB) ([]cause, error) {
 }
 
 // Check queues the alerts that are due. Call it every few seconds, from any
-// number of processes: with nothing to tell it is one query, and writes nothing.
+// number of processes: with nothing to tell it is two queries, and writes nothing.
 func (s *Store) Check(ctx context.Context) error {
-	if causes, err := changedCauses(s.db.With(ctx)); err != nil || len(causes) == 0 {
+	if causes, err := s.changedCauses(s.db.With(ctx)); err != nil || len(causes) == 0 {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -91,7 +96,7 @@ func (s *Store) Check(ctx context.Context) error {
 			return fmt.Errorf("lock the alerts: %w", err)
 		}
 		// Another process may have held the lock, and told them.
-		causes, err := changedCauses(tx)
+		causes, err := s.changedCauses(tx)
 		if err != nil {
 			return err
 		}

@@ -59,8 +59,6 @@ func (c cause) body(tx *gorm.DB) (string, error) {
 			return "Telegram stopped answering for about a minute or more. Sending goes on by itself once it answers.", nil
 		}
 		return fmt.Sprintf("Telegram asked the bot to wait %s. Sending goes on by itself after that.", time.Duration(c.Amount)*time.Second), nil
-	case IntakeFailing:
-		return c.Fault.Explain(), nil
 	default:
 		return strings.TrimSuffix(c.Summary, ".") + ".", nil
 	}

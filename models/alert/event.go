@@ -4,6 +4,7 @@ package alert
 
 import (
 	"strings"
+	"time"
 
 	"example.com/sluice/models"
 )
@@ -32,9 +33,10 @@ func Events() []Event {
 type Store struct {
 	db        *models.DB
 	publicURL string
+	startedAt time.Time
 }
 
 // NewStore returns a Store on db. Alerts link to the console at publicURL, unless that is empty.
 func NewStore(db *models.DB, publicURL string) *Store {
-	return &Store{db: db, publicURL: strings.TrimRight(publicURL, "/")}
+	return &Store{db: db, publicURL: strings.TrimRight(publicURL, "/"), startedAt: time.Now()}
 }

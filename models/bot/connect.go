@@ -70,7 +70,7 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 	if err != nil {
 		return Bot{}, err
 	}
-	s.offerMenus(ctx, b, credentials)
+	s.followWithMenus(ctx, b, UpdatesOff, credentials)
 	return b, nil
 }
 
@@ -131,6 +131,6 @@ func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64,
 		if err != nil {
 			return account.Event{}, fmt.Errorf("replace the token of bot %d: %w", id, err)
 		}
-		return account.Event{Action: "bot.replace_token", Summary: "Replaced the token of @" + identity.Username}, clearIntakeFault(tx, id)
+		return account.Event{Action: "bot.replace_token", Summary: "Replaced the token of @" + identity.Username}, restartIntake(tx, id)
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
 
@@ -31,9 +30,10 @@ type Diagnosis struct {
 	Summary string       `json:"summary"`
 	Webhook Webhook      `json:"webhook"`
 	Owner   WebhookOwner `json:"webhook_owner"`
-	// FormerWebhook is the address that Sluice last took over from.
-	FormerWebhook string       `json:"former_webhook"`
-	Fault         *IntakeFault `json:"polling_fault"`
+	// FormerWebhook is the host of the webhook that Sluice last took over from.
+	FormerWebhook string `json:"former_webhook"`
+	// Fault is of polling alone: Webhook and Owner show a webhook's.
+	Fault *IntakeFault `json:"polling_fault"`
 }
 
 // Diagnose checks that a bot's token opens, that Telegram accepts it, and that
@@ -50,14 +50,22 @@ func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Di
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	faults, err := readIntakeFaults(s.db.With(ctx), id)
+	intake, err := readIntake(s.db.With(ctx), id)
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	if len(faults) > 0 {
-		d.Fault = &faults[0]
+	// Having no listener is left out: doctor also runs while the servers are stopped.
+	if b.Updates == UpdatesPoll && intake.IntakeFault != "" {
+		d.Fault = intake.Fault(intake.Now)
 	}
 	d.Summary, d.Healthy = d.judge(b.Updates)
+	swaps, err := readSwaps(s.db.With(ctx), id)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	if b.Updates == UpdatesOff && len(swaps) > 0 {
+		d.Summary, d.Healthy = d.Summary+" It could not put the bot's earlier command menu back: save the mode again.", false
+	}
 	return d, nil
 }
 
@@ -67,17 +75,13 @@ func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Cre
 	if err != nil {
 		return Diagnosis{}, telegramRefusal("ask Telegram where the bot's updates go", err)
 	}
-	webhook.URL = models.Storable(webhook.URL, 2000)
 	var stored struct{ WebhookURL, FormerWebhook string }
 	if err := tx.Raw(`SELECT webhook_url, former_webhook FROM bots WHERE id = ?`, b.ID).Scan(&stored).Error; err != nil {
 		return Diagnosis{}, fmt.Errorf("read the webhook of bot %d: %w", b.ID, err)
 	}
-	d := Diagnosis{Webhook: webhook, Owner: OwnerOther, FormerWebhook: stored.FormerWebhook}
-	switch webhook.URL {
-	case "":
-		d.Owner = OwnerNobody
-	case stored.WebhookURL:
-		d.Owner = OwnerSluice
+	d := Diagnosis{Webhook: webhook, Owner: webhook.owner(stored.WebhookURL), FormerWebhook: stored.FormerWebhook}
+	if d.Owner == OwnerOther {
+		d.Webhook.URL = webhook.host()
 	}
 	return d, nil
 }
@@ -89,15 +93,15 @@ func (d Diagnosis) judge(mode UpdateMode) (summary string, healthy bool) {
 	case mode == UpdatesOff:
 		return "The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends.", true
 	case d.Owner == OwnerOther:
-		return "Another program has set a webhook, so Sluice hears no commands and no opt-outs. Turn Sluice's updates off and have that program forward them, or save the mode again and take over.", false
+		return FaultWebhookReplaced.Explain(), false
 	case d.Fault != nil:
 		return d.Fault.Kind.Explain(), false
 	case mode == UpdatesPoll:
 		return "Sluice polls Telegram for the updates, and no webhook is in the way.", true
 	case d.Owner == OwnerNobody:
-		return "The webhook has been removed, so Sluice hears no commands and no opt-outs. Save the mode again to restore it.", false
+		return FaultWebhookRemoved.Explain(), false
 	case d.Webhook.failing():
-		return "Telegram cannot deliver to Sluice's webhook and keeps trying. Check that its address is reachable over HTTPS with a valid certificate, or switch to polling.", false
+		return FaultWebhookFailing.Explain(), false
 	default:
 		return "Telegram delivers the updates to Sluice's webhook.", true
 	}

@@ -1,17 +1,8 @@
 package bot
 
-import (
-	"context"
-	"fmt"
-	"time"
+import "time"
 
-	"gorm.io/gorm"
-
-	"example.com/sluice/models"
-	"example.com/sluice/models/account"
-)
-
-// FaultKind is why polling fails.
+// FaultKind is why a bot's updates do not arrive.
 type FaultKind string
 
 // The kinds. The values are stored, and appear in the API.
@@ -20,6 +11,13 @@ const (
 	FaultWebhookSet   FaultKind = "webhook_set"
 	FaultTokenRefused FaultKind = "token_refused"
 	FaultOther        FaultKind = "other"
+
+	FaultWebhookReplaced FaultKind = "webhook_replaced"
+	FaultWebhookRemoved  FaultKind = "webhook_removed"
+	FaultWebhookFailing  FaultKind = "webhook_failing"
+
+	// FaultNoListener is never stored: it shows in that nothing else is.
+	FaultNoListener FaultKind = "no_listener"
 )
 
 // Explain says what is wrong, and the way out.
@@ -31,72 +29,28 @@ func (k FaultKind) Explain() string {
 		return "Another program has set a webhook, so Telegram refuses Sluice's polling. Turn Sluice's updates off and have that program forward them, or choose polling again and take over."
 	case FaultTokenRefused:
 		return "Telegram no longer accepts the token. Get a new one from @BotFather and replace it on the bot's page."
+	case FaultWebhookReplaced:
+		return "Another program has set a webhook, so Sluice hears no commands and no opt-outs. Turn Sluice's updates off and have that program forward them, or save the mode again and take over."
+	case FaultWebhookRemoved:
+		return "The webhook has been removed, so Sluice hears no commands and no opt-outs. Save the mode again to restore it."
+	case FaultWebhookFailing:
+		return "Telegram cannot deliver to Sluice's webhook and keeps trying. Check that its address is reachable over HTTPS with a valid certificate, or switch to polling."
+	case FaultNoListener:
+		return "No Sluice server is reading the bot's updates. Telegram holds them for 24 hours. The servers' logs say why."
 	default:
 		return "Sluice cannot fetch the bot's updates and keeps trying. Telegram holds them for 24 hours. Check that this server can reach Telegram."
 	}
 }
 
-// IntakeFault is a bot whose polling fails.
+// MayPass reports whether a fault of this kind often ends with nobody's help.
+func (k FaultKind) MayPass() bool {
+	return k == FaultOther || k == FaultWebhookFailing || k == FaultNoListener
+}
+
+// IntakeFault is a failure of a bot's updates.
 type IntakeFault struct {
-	BotID    int64     `json:"-"`
-	Username string    `json:"-"`
-	Kind     FaultKind `json:"kind"`
+	Kind FaultKind `json:"kind"`
 	// Detail is Telegram's words, or the network's.
 	Detail string    `json:"detail"`
 	Since  time.Time `json:"since"`
-}
-
-// Polled lists the bots whose updates Sluice polls for.
-func (s *Store) Polled(ctx context.Context) ([]Bot, error) {
-	var bots []Bot
-	if err := s.db.With(ctx).Where("updates = ?", UpdatesPoll).Order("id").Find(&bots).Error; err != nil {
-		return nil, fmt.Errorf("list polled bots: %w", err)
-	}
-	return bots, nil
-}
-
-// RecordIntakeFault notes that a poll made with credentials failed. It ignores
-// a poll that was still out when an admin changed the mode or the token.
-func (s *Store) RecordIntakeFault(ctx context.Context, credentials Credentials, kind FaultKind, detail string) error {
-	err := s.db.With(ctx).Exec(`
-		UPDATE bots SET intake_fault = ?, intake_detail = ?, intake_since = COALESCE(intake_since, clock_timestamp())
-		WHERE id = ? AND updates = ? AND token_revision = ?`,
-		kind, models.Storable(credentials.Token.Mask(detail), 500), credentials.BotID, UpdatesPoll, credentials.Revision).Error
-	if err != nil {
-		return fmt.Errorf("record an intake fault of bot %d: %w", credentials.BotID, err)
-	}
-	return nil
-}
-
-// ClearIntakeFault notes that polling works. It writes only if there was a fault.
-func (s *Store) ClearIntakeFault(ctx context.Context, botID int64) error {
-	return clearIntakeFault(s.db.With(ctx), botID)
-}
-
-func clearIntakeFault(tx *gorm.DB, botID int64) error {
-	err := tx.Exec(`UPDATE bots SET intake_fault = '', intake_detail = '', intake_since = NULL WHERE id = ? AND intake_fault <> ''`, botID).Error
-	if err != nil {
-		return fmt.Errorf("clear the intake fault of bot %d: %w", botID, err)
-	}
-	return nil
-}
-
-// IntakeFaults lists the failing bots that the actor may see. It does not call Telegram.
-func (s *Store) IntakeFaults(ctx context.Context, actor account.Actor) ([]IntakeFault, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
-		return nil, err
-	}
-	return readIntakeFaults(s.db.With(ctx), actor.BotID)
-}
-
-// readIntakeFaults reads the fault of one bot, or of all if botID is zero.
-func readIntakeFaults(tx *gorm.DB, botID int64) ([]IntakeFault, error) {
-	var faults []IntakeFault
-	err := tx.Raw(`
-		SELECT id AS bot_id, username, intake_fault AS kind, intake_detail AS detail, intake_since AS since
-		FROM bots WHERE intake_fault <> '' AND ?::bigint IN (0, id) ORDER BY id`, botID).Scan(&faults).Error
-	if err != nil {
-		return nil, fmt.Errorf("read intake faults: %w", err)
-	}
-	return faults, nil
 }

@@ -1,8 +1,10 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"time"
 
 	"example.com/sluice/models"
@@ -18,6 +20,8 @@ type Telegram interface {
 	Webhook(ctx context.Context, credentials Credentials) (Webhook, error)
 	SetWebhook(ctx context.Context, credentials Credentials, url, secret string) error
 	DeleteWebhook(ctx context.Context, credentials Credentials) error
+	Commands(ctx context.Context, credentials Credentials, language string) ([]Command, error)
+	// SetMenu removes a menu that has no commands.
 	SetMenu(ctx context.Context, credentials Credentials, menu Menu) error
 	StarBalance(ctx context.Context, credentials Credentials) (int64, error)
 }
@@ -30,12 +34,31 @@ type Identity struct {
 
 // Webhook is Telegram's account of where it takes a bot's updates.
 type Webhook struct {
-	// URL is empty if the bot has no webhook. A token inside it is masked.
+	// URL is empty if the bot has no webhook. Another program's can hold a
+	// secret, so a Diagnosis has only its host.
 	URL string `json:"url"`
 	// PendingUpdates wait at Telegram to come in. They are not messages to send.
 	PendingUpdates int64      `json:"pending_updates"`
 	LastError      string     `json:"last_error"`
 	LastErrorAt    *time.Time `json:"last_error_at"`
+}
+
+// owner says whose it is, given the address that Sluice set.
+func (w Webhook) owner(ownURL string) WebhookOwner {
+	switch w.URL {
+	case "":
+		return OwnerNobody
+	case ownURL:
+		return OwnerSluice
+	}
+	return OwnerOther
+}
+
+// Telegram takes addresses that url.Parse does not, such as one with no scheme.
+var hostOfAddress = regexp.MustCompile(`^(?:[A-Za-z]+://)?(?:[^/?#]*@)?([^/?#]*)`)
+
+func (w Webhook) host() string {
+	return cmp.Or(models.Storable(hostOfAddress.FindStringSubmatch(w.URL)[1], 300), "an unknown host")
 }
 
 // Menu is the list of commands that Telegram offers to users of one language,
@@ -46,7 +69,10 @@ type Menu struct {
 }
 
 // Command is a line of a Menu. Name has no slash.
-type Command struct{ Name, Description string }
+type Command struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
 
 // telegramRefusal turns a failed call into a refusal; attempt reads "set the webhook".
 func telegramRefusal(attempt string, err error) error {

@@ -61,10 +61,12 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 	}
 	ctx = context.WithoutCancel(ctx)
 	var credentials Credentials
+	var was UpdateMode
 	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
 		if err := s.checkMode(b, choice.Updates); err != nil {
 			return event, err
 		}
+		was = b.Updates
 		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s: %s", b.Handle(), choice.Updates.phrase())}
 		if choice.Updates == UpdatesOff && b.Updates != UpdatesWebhook {
 			// Stepping aside needs nothing from Telegram, so it works when Telegram does not.
@@ -80,7 +82,7 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 	if err != nil {
 		return Bot{}, err
 	}
-	s.offerMenus(ctx, b, credentials)
+	s.followWithMenus(ctx, b, was, credentials)
 	return b, nil
 }
 
@@ -120,20 +122,23 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 	return note, nil
 }
 
-// route is where a bot's updates go. former is the webhook that it replaces.
+// route is where a bot's updates go. former is the host of the webhook that it replaces.
 type route struct {
 	mode                UpdateMode
 	url, secret, former string
 }
 
 func storeRoute(tx *gorm.DB, botID int64, r route) error {
+	if err := restartIntake(tx, botID); err != nil {
+		return err
+	}
 	err := tx.Exec(`
 		UPDATE bots SET updates = ?, webhook_url = ?, webhook_digest = ?, former_webhook = COALESCE(NULLIF(?, ''), former_webhook)
 		WHERE id = ?`, r.mode, r.url, digest(r.secret), r.former, botID).Error
 	if err != nil {
 		return fmt.Errorf("set the updates of bot %d: %w", botID, err)
 	}
-	return clearIntakeFault(tx, botID)
+	return nil
 }
 
 func digest(secret string) []byte {
@@ -150,39 +155,6 @@ func (s *Store) CheckWebhookSecret(ctx context.Context, botID int64, secret stri
 		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
 	}
 	return b, err
-}
-
-// PublishMenus sets the bot's command menu in Telegram to Sluice's commands.
-func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64) error {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
-		return err
-	}
-	b, credentials, err := s.findWithCredentials(ctx, id)
-	if err != nil {
-		return err
-	}
-	if err := s.publishMenus(ctx, b, credentials); err != nil {
-		return err
-	}
-	return account.Audit(s.db.With(ctx), actor, account.Event{Action: "bot.publish_menu", Summary: "Published the command menu of " + b.Handle(), BotID: id})
-}
-
-func (s *Store) publishMenus(ctx context.Context, b Bot, credentials Credentials) error {
-	if b.Updates == UpdatesOff {
-		return models.Conflict("Updates are off, so the command menu of %s belongs to the program that answers it.", b.Handle())
-	}
-	for _, menu := range s.config.Menus {
-		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
-			return telegramRefusal("publish the command menu", err)
-		}
-	}
-	return nil
-}
-
-// offerMenus publishes the menus where it may and can. Commands work without
-// them, so a failure must not undo a connection; PublishMenus tries again.
-func (s *Store) offerMenus(ctx context.Context, b Bot, credentials Credentials) {
-	_ = s.publishMenus(ctx, b, credentials)
 }
 
 func (s *Store) findWithCredentials(ctx context.Context, id int64) (Bot, Credentials, error) {

@@ -23,21 +23,21 @@ func TestUpdatesOffTouchesNothingOfTheOtherProgram(t *testing.T) {
 	requireRefusal(t, f.PublishMenus(t.Context(), admin, b.ID), models.CodeConflict, "")
 
 	assert.Equal(t, map[string]int{"getMe": 2}, f.telegram.Calls())
-	assert.Empty(t, must(f.Polled(t.Context()))(t))
+	assert.Empty(t, must(f.Listenings(t.Context()))(t))
 	assert.True(t, must(f.Diagnose(t.Context(), admin, b.ID))(t).Healthy)
 }
 
-func TestTakingOverIsExplicitAndRecordsTheOldAddress(t *testing.T) {
+func TestTakingOverIsExplicitAndRecordsOnlyTheOldHost(t *testing.T) {
 	for _, mode := range []bot.UpdateMode{bot.UpdatesPoll, bot.UpdatesWebhook} {
 		t.Run(string(mode), func(t *testing.T) {
 			f := setup(t)
-			theirs, masked := f.otherProgram+"/"+f.telegram.Token(), f.otherProgram+"/[token]"
+			theirs, host := f.otherProgram+"/made-up-secret", strings.Split(f.otherProgram, "/")[2]
 			f.telegram.SetWebhook(theirs, "")
 			request := f.connection(mode)
 
 			err := errOf(f.Connect(t.Context(), admin, request))
 			requireRefusal(t, err, models.CodeConflict, bot.TakeOverField)
-			assert.ErrorContains(t, err, masked)
+			assert.ErrorContains(t, err, host+". ")
 			assert.Equal(t, theirs, f.webhookURL())
 			assert.Empty(t, must(f.List(t.Context(), admin))(t))
 
@@ -46,8 +46,8 @@ func TestTakingOverIsExplicitAndRecordsTheOldAddress(t *testing.T) {
 			assert.NotEqual(t, theirs, f.webhookURL())
 			diagnosis := must(f.Diagnose(t.Context(), admin, b.ID))(t)
 			assert.True(t, diagnosis.Healthy, diagnosis.Summary)
-			assert.Equal(t, masked, diagnosis.FormerWebhook)
-			assert.Contains(t, strings.Join(f.audit(), " "), masked)
+			assert.Equal(t, host, diagnosis.FormerWebhook)
+			assert.Regexp(t, " at "+host+"$", f.audit()[0])
 		})
 	}
 }
@@ -93,7 +93,7 @@ func TestWebhookThatCannotBeSetChangesNothing(t *testing.T) {
 
 	f.config.PublicURL = ""
 	assert.ErrorContains(t, errOf(bot.NewStore(f.db, f.config).SetUpdates(t.Context(), admin, b.ID, toWebhook)), "SLUICE_PUBLIC_URL")
-	assert.Equal(t, []bot.Bot{b}, must(f.Polled(t.Context()))(t))
+	assert.Equal(t, b, f.listening().Bot)
 }
 
 func TestDiagnosisSeesAWebhookThatFailsOrIsGone(t *testing.T) {
@@ -116,11 +116,14 @@ func TestDiagnosisSeesAWebhookThatFailsOrIsGone(t *testing.T) {
 func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
 	f := setup(t)
 	b := f.connect(bot.UpdatesPoll)
-	credentials := must(f.Credentials(t.Context(), b.ID))(t)
-	fail := func() []bot.IntakeFault {
+	listening := f.listening()
+	fail := func() (faults []bot.IntakeFault) {
 		t.Helper()
-		require.NoError(t, f.RecordIntakeFault(t.Context(), credentials, bot.FaultOtherPoller, "Conflict"))
-		return must(f.IntakeFaults(t.Context(), admin))(t)
+		require.NoError(t, f.RecordFault(t.Context(), listening, bot.FaultOtherPoller, "Conflict"))
+		for _, trouble := range must(f.Troubles(t.Context(), admin))(t) {
+			faults = append(faults, *trouble.Fault)
+		}
+		return faults
 	}
 	first := fail()
 	require.Len(t, first, 1)
@@ -129,14 +132,14 @@ func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
 	assert.False(t, diagnosis.Healthy)
 	assert.Contains(t, diagnosis.Summary, "Stop that program")
 
-	require.NoError(t, f.ClearIntakeFault(t.Context(), b.ID))
-	assert.Empty(t, must(f.IntakeFaults(t.Context(), admin))(t))
+	f.hear()
+	assert.Empty(t, must(f.Troubles(t.Context(), admin))(t))
 
 	fail()
 	must(f.ReplaceToken(t.Context(), admin, b.ID, f.telegram.IssueToken()))(t)
 	assert.Empty(t, fail(), "a poll with the old token does not count")
 
-	credentials = must(f.Credentials(t.Context(), b.ID))(t)
+	listening = f.listening()
 	fail()
 	must(f.SetUpdates(t.Context(), admin, b.ID, bot.UpdateChoice{Updates: bot.UpdatesOff}))(t)
 	assert.Empty(t, fail(), "nor does one that ends after polling was turned off")

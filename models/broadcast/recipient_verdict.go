@@ -105,6 +105,8 @@ func (e evidence) waiting() Sentence {
 		return say("Waiting until Telegram lifts its freeze of the bot, and an admin saves the token again.")
 	case e.gate.State == outbox.GateHeld:
 		return say("Waiting until an admin replaces the bot's token, which Telegram refused.")
+	case e.gate.CopiesWait != nil:
+		return say("Waiting, like every broadcast of this bot. %s", e.gate.CopiesWait.Reason)
 	case due.After(e.now) && e.copy.Reason == outbox.ReasonQuietHours:
 		zone := outbox.ZoneOf(e.subscriber.Timezone, e.bot.Timezone)
 		return say("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)

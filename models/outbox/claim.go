@@ -43,11 +43,13 @@ type Claimer struct {
 	store     *Store
 	cursors   map[int64]map[queueNumber]cursor
 	templates templateCache
+	// awakeAt is when the process started, or last failed to reach the database.
+	awakeAt time.Time
 }
 
 // NewClaimer returns a Claimer that starts at the head of every queue.
 func (s *Store) NewClaimer() *Claimer {
-	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}}
+	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}, awakeAt: time.Now()}
 }
 
 // Claim takes what the asked lanes may send now, all in one transaction: fifty
@@ -71,6 +73,9 @@ func (c *Claimer) Claim(ctx context.Context, asks []Ask) ([]Grant, error) {
 		plans, startBy = made, time.Now().Add(stallLimit)
 		return nil
 	})
+	if err != nil {
+		c.awakeAt = time.Now()
+	}
 	grants := make([]Grant, len(plans))
 	for i, p := range plans {
 		grants[i] = p.grant()
@@ -108,7 +113,7 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 		return nil, err
 	}
 	shared := &claim{
-		now: now, localNow: time.Now(), lease: c.store.limits.lease(),
+		now: now, localNow: time.Now(), awakeSince: now.Add(-time.Since(c.awakeAt)), lease: c.store.limits.lease(),
 		composer: newComposer(ctx, c.store.db, tx, c.templates),
 	}
 
@@ -145,8 +150,10 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 type claim struct {
 	// now is the database's clock, and localNow this process's at that moment.
 	now, localNow time.Time
-	lease         time.Duration
-	composer      *composer
+	// awakeSince is the Claimer's awakeAt, by the database's clock.
+	awakeSince time.Time
+	lease      time.Duration
+	composer   *composer
 }
 
 // rowChange is what a claim does to one waiting row.

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 )
 
 // GateState says whether a bot may send.
@@ -35,6 +36,10 @@ type Gate struct {
 	FreePace float64 `json:"free_pace"`
 	// Slowed says that the pace is still recovering from a flood wait.
 	Slowed bool `json:"slowed"`
+	// CopiesWait is set while broadcasts wait for opt-outs, whatever the state.
+	CopiesWait *bot.Hold `json:"copies_wait"`
+	// IntakeFault is set while the bot's updates fail.
+	IntakeFault *bot.IntakeFault `json:"-"`
 }
 
 // Gate returns the state of a bot's gate, to any role.
@@ -56,6 +61,11 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 		return Gate{}, err
 	}
 	gate := Gate{State: GateOpen, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
+	gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
+	if !l.held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
+		// The listener learns it first, and no copy then goes to learn it for the lane.
+		l.RefusedRevision, l.HoldReason = l.TokenRevision, ReasonTokenRefused
+	}
 	switch {
 	case l.held():
 		why := l.HoldReason.Explain()

@@ -41,10 +41,11 @@ type lane struct {
 	Paid          bool           `json:"-"`
 	Timezone      string         `json:"-"`
 	QuietHours    bot.QuietHours `json:"-"`
+	Intake        bot.Intake     `json:"-" gorm:"embedded"`
 }
 
 const selectLanes = `
-	SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours
+	SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours, ` + bot.IntakeColumns + `
 	FROM lanes l
 	CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
 

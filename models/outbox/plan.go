@@ -22,6 +22,8 @@ type plan struct {
 	changes []rowChange
 	jobs    []Job
 	probe   bool
+	// awaitsHearing says that copies wait only for the next sign that updates arrive.
+	awaitsHearing bool
 }
 
 func newPlan(shared *claim, l *lane, busy int) *plan {
@@ -64,7 +66,7 @@ func (p *plan) permits(q *queue) int {
 // layOutQueues lists the lane's queues, and how much of each to read.
 func (p *plan) layOutQueues(running []*run, cursors map[queueNumber]cursor) {
 	p.queues = []*queue{{number: letterQueue}, {number: amendmentQueue}}
-	runs := slices.DeleteFunc(slices.Clone(running), func(r *run) bool { return r.BotID != p.lane.BotID })
+	runs := slices.DeleteFunc(slices.Clone(running), func(r *run) bool { return r.BotID != p.lane.BotID || !p.hearsOptOuts(r) })
 	// Unsigned, so the broadcast after the one served last comes first.
 	distance := func(r *run) uint64 { return uint64(r.ID - p.lane.Turn - 1) } //nolint:gosec // Wraps on purpose.
 	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(distance(a), distance(b)) })
@@ -79,6 +81,17 @@ func (p *plan) layOutQueues(running []*run, cursors map[queueNumber]cursor) {
 		// Without permits, one row still tells when to come back.
 		q.cursor, q.size = known, max(p.permits(q), 1)+known.lookahead
 	}
+}
+
+// hearsOptOuts reports whether a broadcast's copies may go, as far as the bot's
+// updates say. The end of a hold wakes the lane; an everyday sign of life does not.
+func (p *plan) hearsOptOuts(r *run) bool {
+	if p.lane.Intake.Hold(p.now) != nil {
+		return false
+	}
+	current := p.lane.Intake.Current(p.now, p.awakeSince, r.LaunchedAt)
+	p.awaitsHearing = p.awaitsHearing || !current
+	return current
 }
 
 // choose spends the permits: letters first, then amendments, then broadcasts
@@ -216,6 +229,9 @@ func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, er
 
 // nextWork is when the first of the queues can next be served.
 func (p *plan) nextWork() (at time.Time, waiting bool) {
+	if p.awaitsHearing {
+		at, waiting = p.now.Add(recheckAfter), true
+	}
 	for _, q := range p.queues {
 		ready := q.blockedUntil
 		switch row := q.head(); {

@@ -23,8 +23,7 @@ type Vitals struct {
 	ToReview, Halted int64
 	// IntakeLag is the longest that one of the latest updates took to get here,
 	// in seconds. It is zero after five minutes without any.
-	IntakeLag     float64
-	IntakeFailing bool
+	IntakeLag float64
 }
 
 // Vitals reads every bot's. Broadcasts are counted from their tallies, and ages
@@ -61,7 +60,7 @@ func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
 			JOIN broadcasts b ON b.id = t.broadcast_id
 			GROUP BY 1
 		)
-		SELECT bots.id AS bot_id, bots.username, bots.intake_fault <> '' AS intake_failing,
+		SELECT bots.id AS bot_id, bots.username,
 		       c.amendments::bigint, c.copies::bigint, c.stopped_copies::bigint,
 		       (SELECT GREATEST(extract(epoch FROM not_before - now()), 0) FROM lanes WHERE bot_id = bots.id)::float8 AS wait_seconds,
 		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @letters AND status IN ('pending', 'retry')) AS letters,

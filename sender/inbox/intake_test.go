@@ -99,12 +99,12 @@ func TestUpdateIsConfirmedOnlyOnceStored(t *testing.T) {
 }
 
 func (f *fixture) fault() bot.FaultKind {
-	faults, err := f.config.Bots.IntakeFaults(f.t.Context(), admin)
+	faults, err := f.config.Bots.Troubles(f.t.Context(), admin)
 	require.NoError(f.t, err)
 	if len(faults) == 0 {
 		return ""
 	}
-	return faults[0].Kind
+	return faults[0].Fault.Kind
 }
 
 func TestOneProcessPollsAndAnotherTakesOver(t *testing.T) {

@@ -15,82 +15,77 @@ import (
 
 const (
 	longPoll = 25 * time.Second
+	// fullBatch is the most updates that one poll returns.
+	fullBatch = 100
 	// leastPoll keeps a server that ignores the timeout from causing a fast loop.
 	leastPoll = 500 * time.Millisecond
 	// A rival poller lets some polls through, so one success does not show that it is gone.
 	rivalGoneAfter = longPoll
-
-	firstPause, longestPause = time.Second, 10 * time.Second
-	longestFloodWait         = time.Hour
 )
 
 // poll is the getUpdates loop of one bot.
 type poll struct {
-	inbox       *Inbox
-	bot         bot.Bot
-	credentials bot.Credentials
+	*listener
 	// offset confirms the updates that are stored. It is kept nowhere: a new
 	// poll starts without one, and whatever comes twice is recognised.
-	offset int64
-	// healthy says that the bot has no fault on record.
-	healthy bool
+	offset  int64
 	rivalAt time.Time
 }
 
-func (p *poll) run(ctx context.Context) {
-	var pause backoff
-	for ctx.Err() == nil {
-		err := p.once(ctx)
-		if err == nil || ctx.Err() != nil {
-			pause.reset()
-			continue
-		}
-		p.inbox.config.Log.WarnContext(ctx, "polling failed", "bot", p.bot.ID, "error", err)
-		sleep(ctx, max(pause.next(), floodWait(err)))
+func newPoll(l *listener) *poll {
+	p := &poll{listener: l}
+	if l.bot.IntakeFault == bot.FaultOtherPoller {
+		p.rivalAt = time.Now()
 	}
+	return p
 }
 
-func (p *poll) once(ctx context.Context) (err error) {
-	bots := p.inbox.config.Bots
-	if p.credentials.BotID == 0 {
-		if p.credentials, err = bots.Credentials(ctx, p.bot.ID); err != nil {
-			return err
-		}
-	}
+func (p *poll) once(ctx context.Context) error {
 	began := time.Now()
-	rivalled := began.Sub(p.rivalAt) < rivalGoneAfter
-	// Whether a fault is over shows sooner if the poll does not wait.
+	rivalFor := rivalGoneAfter - min(began.Sub(p.rivalAt), rivalGoneAfter)
 	wait := longPoll
-	if !p.healthy && !rivalled {
+	if rivalFor > 0 {
+		// Only a poll that waits can be ended by the rival's.
+		wait = rivalFor.Truncate(time.Second) + time.Second
+	} else if !p.caughtUp {
 		wait = 0
 	}
 	updates, err := p.fetch(ctx, wait)
 	if err != nil {
 		kind := telegram.IntakeFault(err)
-		if p.healthy = false; kind == bot.FaultOtherPoller {
+		if kind == bot.FaultOtherPoller {
 			p.rivalAt = time.Now()
 		}
-		return errors.Join(err, bots.RecordIntakeFault(ctx, p.credentials, kind, err.Error()))
+		return p.fail(ctx, kind, err)
 	}
-	if !p.healthy && !rivalled {
-		if err := bots.ClearIntakeFault(ctx, p.bot.ID); err != nil {
+	if _, err := p.inbox.take(ctx, p.bot.Bot, updates, answering); err != nil {
+		return errors.Join(err, p.fail(ctx, bot.FaultOther, errors.New("Sluice could not store an update")))
+	}
+	// After an empty batch all is confirmed. When Telegram starts its ids afresh,
+	// an old offset could lie just above the new ones and discard them unread.
+	p.offset = 0
+	if len(updates) > 0 {
+		// The last id, not the highest ever seen, for the same reason.
+		p.offset = updates[len(updates)-1].ID + 1
+	}
+	if !p.caughtUp && rivalFor <= 0 {
+		if err := p.catchUp(ctx, p.drained(updates)); err != nil {
 			return err
 		}
-		p.healthy = true
+	}
+	if p.caughtUp {
+		p.vouchUntil.Store(new(time.Now().Add(longPoll + 2*callTimeout)))
 	}
 	if len(updates) == 0 {
-		// All is confirmed. When Telegram starts its ids afresh, an old offset
-		// could lie just above the new ones and discard them unread.
-		p.offset = 0
 		sleep(ctx, min(wait, leastPoll)-time.Since(began))
-		return nil
 	}
-	if _, err := p.inbox.take(ctx, p.bot, updates, answering); err != nil {
-		return err
-	}
-	// The last id, not the highest ever seen, for the same reason.
-	p.offset = updates[len(updates)-1].ID + 1
 	return nil
+}
+
+// drained reports whether a batch was the last of those that waited. A busy
+// bot never gets an empty one, but reaches updates that are newer than the gap.
+func (p *poll) drained(batch []update) bool {
+	return len(batch) == 0 || len(batch) < fullBatch && !p.catchUpBegan.IsZero() && batch[len(batch)-1].Date > p.catchUpBegan.Unix()
 }
 
 // fetch decodes each update apart, so that one it cannot read blocks no other.
@@ -110,34 +105,9 @@ func (p *poll) fetch(ctx context.Context, wait time.Duration) ([]update, error) 
 	}
 	updates := make([]update, len(payloads))
 	for i, payload := range payloads {
-		if updates[i], err = parseUpdate(p.bot, payload); err != nil {
+		if updates[i], err = parseUpdate(p.bot.Bot, payload); err != nil {
 			return nil, err
 		}
 	}
 	return updates, nil
-}
-
-func floodWait(err error) time.Duration {
-	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
-	if !ok || refusal.ResponseParams == nil {
-		return 0
-	}
-	return time.Duration(min(refusal.ResponseParams.RetryAfter, int64(longestFloodWait.Seconds()))) * time.Second
-}
-
-// backoff doubles the pause after each failure in a row.
-type backoff struct{ last time.Duration }
-
-func (b *backoff) next() time.Duration {
-	b.last = min(max(2*b.last, firstPause), longestPause)
-	return b.last
-}
-
-func (b *backoff) reset() { b.last = 0 }
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

@@ -132,6 +132,15 @@ func (b *Bot) getMyStarBalance(*request) answer {
 	return success(gotgbot.StarAmount{Amount: b.starTenths / 10, NanostarAmount: b.starTenths % 10 * 1e8})
 }
 
+func (b *Bot) getMyCommands(r *request) answer {
+	scope := struct{ Type string }{"default"}
+	if refusal := r.object("scope", &scope); refusal != nil {
+		return refusal.answer()
+	}
+	return success(append([]gotgbot.BotCommand{}, b.commands[commandScope{scope.Type, r.fields["language_code"]}]...))
+}
+
+// setMyCommands also serves deleteMyCommands, which is the same call with no commands.
 func (b *Bot) setMyCommands(r *request) answer {
 	var commands []gotgbot.BotCommand
 	scope := struct{ Type string }{"default"}

@@ -58,8 +58,22 @@ func (c *Client) DeleteWebhook(ctx context.Context, credentials bot.Credentials)
 	return plain(err)
 }
 
-// SetMenu publishes the commands for one language.
+// Commands reads the menu of one language.
+func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, language string) ([]bot.Command, error) {
+	shown, err := c.API(credentials).GetMyCommandsWithContext(ctx, &gotgbot.GetMyCommandsOpts{LanguageCode: language})
+	commands := make([]bot.Command, len(shown))
+	for i, command := range shown {
+		commands[i] = bot.Command{Name: command.Command, Description: command.Description}
+	}
+	return commands, plain(err)
+}
+
+// SetMenu publishes the commands for one language, or removes its menu if there are none.
 func (c *Client) SetMenu(ctx context.Context, credentials bot.Credentials, menu bot.Menu) error {
+	if len(menu.Commands) == 0 {
+		_, err := c.API(credentials).DeleteMyCommandsWithContext(ctx, &gotgbot.DeleteMyCommandsOpts{LanguageCode: menu.Language})
+		return plain(err)
+	}
 	commands := make([]gotgbot.BotCommand, len(menu.Commands))
 	for i, command := range menu.Commands {
 		commands[i] = gotgbot.BotCommand{Command: command.Name, Description: command.Description}

@@ -25,6 +25,8 @@ func TestAdminTakesOverABotAndSetsItUp(t *testing.T) {
 
 	b.press("Connect a bot")
 	b.fill("token", bot.Token())
+	b.await("no answer to be preselected", `!document.querySelector("[name=updates]:checked")`)
+	b.click("[name=updates][value=poll]")
 	b.press("Connect")
 	b.awaitText("This bot already has a webhook")
 	b.screenshot("bot-connect")
@@ -51,7 +53,8 @@ func TestAdminTakesOverABotAndSetsItUp(t *testing.T) {
 
 	b.press("Updates")
 	b.awaitText("no webhook is in the way")
-	assert.Contains(t, b.text("#diagnosis"), "/old-program/[token]")
+	assert.Contains(t, b.text("#diagnosis"), "Taken over from")
+	assert.NotContains(t, b.text("#diagnosis"), "old-program")
 	b.screenshot("bot-updates")
 
 	b.click(".tabs a[href$='/settings']")

@@ -69,6 +69,7 @@ func TestWholeJobInTheBrowser(t *testing.T) {
 	b.press("Create the account")
 	b.press("Connect a bot")
 	b.fill("token", c.bot.Token())
+	b.click("[name=updates][value=poll]")
 	b.press("Connect")
 	b.press("Add topic")
 	b.fill("key", topic)

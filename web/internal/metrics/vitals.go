@@ -25,7 +25,8 @@ var (
 	toReview      = botGauge("sluice_deliveries_to_review", "Unknown and held deliveries that wait for a person.")
 	halted        = botGauge("sluice_broadcasts_halted", "Broadcasts that Sluice has halted.")
 	intakeLag     = botGauge("sluice_intake_lag_seconds", "Longest time from Telegram's date to arrival among the last 100 updates of the past five minutes.")
-	intakeFailing = botGauge("sluice_intake_failing", "1 while polling for the bot's updates fails.")
+	intakeFailing = botGauge("sluice_intake_failing", "1 while the bot's updates do not arrive.")
+	copiesWaiting = botGauge("sluice_copies_waiting", "1 while the bot's broadcasts wait, because opt-outs may be going unheard.")
 )
 
 func botGauge(name, help string, labels ...string) *prometheus.Desc {
@@ -71,7 +72,8 @@ func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
 		gauge(toReview, float64(v.ToReview))
 		gauge(halted, float64(v.Halted))
 		gauge(intakeLag, v.IntakeLag)
-		gauge(intakeFailing, oneIf(v.IntakeFailing))
+		gauge(intakeFailing, oneIf(v.Gate.IntakeFault != nil))
+		gauge(copiesWaiting, oneIf(v.Gate.CopiesWait != nil))
 	}
 }
 

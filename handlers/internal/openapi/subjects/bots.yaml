@@ -104,6 +104,32 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /bots/{bot}/go-on:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    post:
+      operationId: goOnWithBot
+      tags: [Bots]
+      x-role: admin
+      summary: Let broadcasts go on although opt-outs may be unheard
+      description: "Ends the wait that the gate's `copies_wait` shows. 409 if that is now another than the one you give. With no wait it changes nothing."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [cause]
+              properties:
+                cause: {$ref: "#/components/schemas/WaitCause"}
+                since: {type: string, format: date-time, description: Tells the wait from a later one of the same cause.}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /bots/{bot}/menu:
     parameters: [{$ref: "#/components/parameters/bot"}]
     post:
@@ -347,7 +373,7 @@ components:
     Gate:
       type: object
       additionalProperties: false
-      required: [state, not_before, reason, pace, free_pace, slowed]
+      required: [state, not_before, reason, pace, free_pace, slowed, copies_wait]
       properties:
         state: {type: string, enum: [open, waiting, held]}
         not_before: {type: [string, "null"], format: date-time, description: "The deadline, while it is waiting."}
@@ -355,6 +381,20 @@ components:
         pace: {type: number, description: Messages a second allowed now.}
         free_pace: {type: number, description: Those of them that need no Stars.}
         slowed: {type: boolean, description: The pace is still recovering from a flood wait.}
+        copies_wait: {anyOf: [{$ref: "#/components/schemas/CopiesWait"}, {type: "null"}]}
+    CopiesWait:
+      description: Why the bot's broadcasts send no copies, whatever the gate's state. Other messages go on.
+      type: object
+      additionalProperties: false
+      required: [cause, since, reason]
+      properties:
+        cause: {$ref: "#/components/schemas/WaitCause"}
+        since: {type: string, format: date-time, description: "When the trouble began; after a restore, the date of the backup."}
+        reason: {type: string}
+    WaitCause:
+      description: "`catching_up` and `failing` end when updates arrive again. The others end only when an admin goes on."
+      type: string
+      enum: [catching_up, failing, updates_lost, restored]
     Diagnosis:
       type: object
       additionalProperties: false
@@ -364,14 +404,14 @@ components:
         summary: {type: string, description: "What an admin should do, if anything."}
         webhook: {$ref: "#/components/schemas/Webhook"}
         webhook_owner: {type: string, enum: [nobody, sluice, other]}
-        former_webhook: {type: string, description: The address that Sluice last took over from.}
+        former_webhook: {type: string, description: The host of the webhook that Sluice last took over from.}
         polling_fault: {anyOf: [{$ref: "#/components/schemas/PollingFault"}, {type: "null"}]}
     Webhook:
       type: object
       additionalProperties: false
       required: [url, pending_updates, last_error, last_error_at]
       properties:
-        url: {type: string, description: Empty if the bot has none.}
+        url: {type: string, description: "Empty if the bot has none. Of another program's, only the host."}
         pending_updates: {type: integer, format: int64, description: Waiting at Telegram.}
         last_error: {type: string}
         last_error_at: {type: [string, "null"], format: date-time}

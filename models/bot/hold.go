@@ -1,0 +1,108 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// HoldCause is why opt-outs may be going unheard.
+type HoldCause string
+
+// The causes. The values appear in the API.
+const (
+	HoldCatchingUp  HoldCause = "catching_up"
+	HoldFailing     HoldCause = "failing"
+	HoldUpdatesLost HoldCause = "updates_lost"
+	HoldRestored    HoldCause = "restored"
+)
+
+// NeedsChoice reports whether only an admin can end the hold: the opt-outs
+// that it is about will never arrive.
+func (c HoldCause) NeedsChoice() bool { return c == HoldUpdatesLost || c == HoldRestored }
+
+// Hold is why a bot's broadcasts send no copies. Every other message goes on.
+type Hold struct {
+	Cause HoldCause `json:"cause"`
+	// Since is when the trouble began; after a restore, the date of the backup.
+	Since time.Time `json:"since"`
+	// Reason is in plain sentences.
+	Reason string `json:"reason"`
+	// Fault is set while updates fail.
+	Fault FaultKind `json:"-"`
+}
+
+func newHold(cause HoldCause, since time.Time, fault *IntakeFault) *Hold {
+	hold := &Hold{Cause: cause, Since: since}
+	date := since.UTC().Format("2 January 2006, 15:04 MST")
+	switch cause {
+	case HoldCatchingUp:
+		hold.Reason = "Sluice is first reading the updates that came while it was not listening, since some may be opt-outs. That takes two minutes at most."
+	case HoldFailing:
+		hold.Reason = "Updates are not arriving, so Sluice may not hear who unsubscribes."
+	case HoldUpdatesLost:
+		hold.Reason = "Sluice got no updates for over 24 hours from " + date + ". Telegram keeps them no longer, so opt-outs from that time may be lost."
+	case HoldRestored:
+		hold.Reason = "This database was restored from a backup of " + date + ", and lacks the opt-outs made since."
+	}
+	if fault != nil {
+		hold.Fault = fault.Kind
+		hold.Reason += " " + fault.Kind.Explain()
+	}
+	return hold
+}
+
+// HoldAfterRestore makes the copies of every real bot wait, whatever its mode,
+// until an admin goes on with that bot. asOf is the date of the backup.
+func HoldAfterRestore(tx *gorm.DB, asOf time.Time) error {
+	// A backup of a bot that was still held lacks the opt-outs since the earlier date.
+	if err := tx.Exec(`UPDATE bots SET restored_as_of = LEAST(restored_as_of, ?) WHERE NOT sandbox`, asOf).Error; err != nil {
+		return fmt.Errorf("hold the restored bots: %w", err)
+	}
+	return nil
+}
+
+// SeenHold is the hold that an admin chooses to go on from.
+type SeenHold struct {
+	Cause HoldCause `json:"cause"`
+	// Since, if set, tells it from a later hold of the same cause.
+	Since *time.Time `json:"since"`
+}
+
+// GoOn lets a bot's copies go although opt-outs may have gone unheard. While
+// updates fail, the choice lasts until they work again, or for 24 hours. It
+// refuses, as CodeConflict, if the copies wait for another reason than was seen.
+func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, seen SeenHold) (Bot, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Bot{}, err
+	}
+	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, seen.Cause) {
+		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost" or "restored".`)
+	}
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		row, err := readIntake(tx, id)
+		if err != nil {
+			return account.Event{}, err
+		}
+		hold := row.Hold(row.Now)
+		if hold == nil {
+			return account.Event{}, nil
+		}
+		if hold.Cause != seen.Cause || seen.Since != nil && !seen.Since.Equal(hold.Since) {
+			return account.Event{}, models.Conflict("Nothing was changed, because the broadcasts now wait for another reason. %s", hold.Reason)
+		}
+		// Accepting a past loss is no reason to pass the updates that can still be read.
+		goingOn := hold.Fault != "" || hold.Cause == HoldCatchingUp
+		err = tx.Exec(`UPDATE bots SET restored_as_of = NULL, lost_since = NULL, went_on_at = clock_timestamp(), going_on = ? WHERE id = ?`, goingOn, id).Error
+		if err != nil {
+			return account.Event{}, fmt.Errorf("go on with bot %d: %w", id, err)
+		}
+		return account.Event{Action: "bot.go_on", Summary: fmt.Sprintf("Let the broadcasts of %s go on, after this warning: %s", b.Handle(), hold.Reason)}, nil
+	})
+}

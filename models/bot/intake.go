@@ -1,0 +1,172 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+const (
+	// CatchUpLimit is the longest that copies wait for the updates of a gap to be read.
+	CatchUpLimit = 2 * time.Minute
+	// hearingLasts is how long copies go out on the strength of one sign that updates arrive.
+	hearingLasts = 10 * time.Second
+	// A webhook is checked this often while a broadcast runs, and while none does.
+	busyWebhookCheck, idleWebhookCheck = 3 * time.Second, 20 * time.Second
+	// updatesKept is how long Telegram keeps an update that nobody takes.
+	updatesKept = 24 * time.Hour
+)
+
+// IntakeColumns are the columns of an Intake, for a query that calls bots b.
+const IntakeColumns = `b.updates, b.sandbox, b.intake_fault, b.intake_detail, b.intake_since,
+	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.went_on_at, b.going_on`
+
+// Intake is what is known of whether Sluice hears a bot's opt-outs. It alone
+// decides whether the bot's copies wait for them.
+type Intake struct {
+	Updates      UpdateMode
+	Sandbox      bool
+	IntakeFault  FaultKind
+	IntakeDetail string
+	IntakeSince  time.Time
+
+	HeardAt         time.Time
+	CatchingUpSince time.Time
+	LostSince       time.Time
+	RestoredAsOf    time.Time
+	WentOnAt        time.Time
+	GoingOn         bool
+}
+
+func (in Intake) catchingUp(now time.Time) bool {
+	// The listener keeps to the limit. A mark that outlasts it was left by one that died.
+	return now.Sub(in.CatchingUpSince) < CatchUpLimit+hearingLasts
+}
+
+// Fault returns why the updates do not arrive, or nil if they do or are not Sluice's.
+func (in Intake) Fault(now time.Time) *IntakeFault {
+	patience := hearingLasts
+	if in.Updates == UpdatesWebhook {
+		patience += idleWebhookCheck
+	}
+	switch {
+	case in.IntakeFault != "":
+		return &IntakeFault{Kind: in.IntakeFault, Detail: in.IntakeDetail, Since: in.IntakeSince}
+	case in.Updates == UpdatesOff, in.catchingUp(now), now.Sub(in.HeardAt) < patience:
+		return nil
+	}
+	return &IntakeFault{Kind: FaultNoListener, Since: in.HeardAt}
+}
+
+// gapSince is the start of a gap in which Telegram dropped updates, or zero.
+func (in Intake) gapSince(now time.Time) time.Time {
+	switch {
+	case in.Updates == UpdatesOff, in.Sandbox:
+		return time.Time{}
+	case in.LostSince.IsZero() && min(now.Sub(in.HeardAt), now.Sub(in.WentOnAt)) > updatesKept:
+		return in.HeardAt
+	}
+	return in.LostSince
+}
+
+// Hold returns why the bot's copies wait, or nil if they do not.
+func (in Intake) Hold(now time.Time) *Hold {
+	fault, gapSince := in.Fault(now), in.gapSince(now)
+	switch {
+	case !in.RestoredAsOf.IsZero():
+		return newHold(HoldRestored, in.RestoredAsOf, nil)
+	case !gapSince.IsZero():
+		return newHold(HoldUpdatesLost, gapSince, fault)
+	case in.Updates == UpdatesOff, in.GoingOn:
+		return nil
+	case fault != nil:
+		return newHold(HoldFailing, fault.Since, fault)
+	case in.catchingUp(now):
+		return newHold(HoldCatchingUp, in.CatchingUpSince, nil)
+	}
+	return nil
+}
+
+// Current reports whether updates are known to have arrived lately enough for a
+// copy to go. The sign must be newer than awakeSince, when the asking process
+// last began to see the database, since a gap may have ended just then. Telegram
+// tells nobody that a webhook was replaced, so there it must follow the launch too.
+func (in Intake) Current(now, awakeSince, launchedAt time.Time) bool {
+	if in.Updates == UpdatesOff || in.GoingOn {
+		return true
+	}
+	if in.Updates == UpdatesWebhook && in.HeardAt.Before(launchedAt) {
+		return false
+	}
+	return in.HeardAt.After(awakeSince) && now.Sub(in.HeardAt) < hearingLasts
+}
+
+// intakeRow is a bot's Intake at one moment.
+type intakeRow struct {
+	ID       int64
+	Username string
+	Now      time.Time
+	Intake
+}
+
+// readIntakes reads one bot's, or every bot's if botID is zero.
+func readIntakes(tx *gorm.DB, botID int64) ([]intakeRow, error) {
+	var rows []intakeRow
+	err := tx.Raw(`SELECT b.id, b.username, clock_timestamp() AS now, `+IntakeColumns+`
+		FROM bots b WHERE ?::bigint IN (0, b.id) ORDER BY b.id`, botID).Scan(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the state of updates: %w", err)
+	}
+	return rows, nil
+}
+
+func readIntake(tx *gorm.DB, botID int64) (intakeRow, error) {
+	rows, err := readIntakes(tx, botID)
+	if err != nil {
+		return intakeRow{}, err
+	}
+	if len(rows) == 0 {
+		return intakeRow{}, models.NotFound("bot")
+	}
+	return rows[0], nil
+}
+
+// Trouble is a bot whose opt-outs may be going unheard. It has a Hold, a Fault or both.
+type Trouble struct {
+	BotID    int64
+	Username string
+	Hold     *Hold
+	Fault    *IntakeFault
+	// FaultAge is how long the Fault has lasted.
+	FaultAge time.Duration
+}
+
+// Troubles lists those that the actor may see. It does not call Telegram.
+func (s *Store) Troubles(ctx context.Context, actor account.Actor) ([]Trouble, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	return TroublesOf(s.db.With(ctx), actor.BotID)
+}
+
+// TroublesOf lists one bot's trouble, or every bot's if botID is zero. It
+// leaves out catching up, which is routine and ends by itself.
+func TroublesOf(tx *gorm.DB, botID int64) ([]Trouble, error) {
+	rows, err := readIntakes(tx, botID)
+	var troubles []Trouble
+	for _, row := range rows {
+		trouble := Trouble{BotID: row.ID, Username: row.Username, Hold: row.Hold(row.Now), Fault: row.Fault(row.Now)}
+		if trouble.Fault != nil {
+			trouble.FaultAge = row.Now.Sub(trouble.Fault.Since)
+		}
+		if trouble.Fault != nil || trouble.Hold != nil && trouble.Hold.Cause != HoldCatchingUp {
+			troubles = append(troubles, trouble)
+		}
+	}
+	return troubles, err
+}

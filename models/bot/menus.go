@@ -1,0 +1,122 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// menuSwap is one language's command menu: what Sluice published, and what was there before.
+type menuSwap struct {
+	Published []Command `json:"published"`
+	Former    []Command `json:"former"`
+}
+
+// menuSwaps are a bot's swaps, by language.
+type menuSwaps map[string]menuSwap
+
+// own reports whether the commands that Telegram shows for menu's language are Sluice's.
+func (swaps menuSwaps) own(menu Menu, shown []Command) bool {
+	return len(shown) > 0 && (slices.Equal(shown, menu.Commands) || slices.Equal(shown, swaps[menu.Language].Published))
+}
+
+func readSwaps(tx *gorm.DB, botID int64) (menuSwaps, error) {
+	var row struct {
+		SwappedMenus menuSwaps `gorm:"serializer:json"`
+	}
+	if err := tx.Raw(`SELECT swapped_menus FROM bots WHERE id = ?`, botID).Scan(&row).Error; err != nil {
+		return nil, fmt.Errorf("read the saved menus of bot %d: %w", botID, err)
+	}
+	return row.SwappedMenus, nil
+}
+
+func storeSwaps(tx *gorm.DB, botID int64, swaps menuSwaps) error {
+	if err := tx.Exec(`UPDATE bots SET swapped_menus = ? WHERE id = ?`, models.JSON(swaps), botID).Error; err != nil {
+		return fmt.Errorf("save the menus of bot %d: %w", botID, err)
+	}
+	return nil
+}
+
+// PublishMenus sets the bot's command menu in Telegram to Sluice's commands.
+func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64) error {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return err
+	}
+	b, credentials, err := s.findWithCredentials(ctx, id)
+	if err != nil {
+		return err
+	}
+	if b.Updates == UpdatesOff {
+		return models.Conflict("Updates are off, so the command menu of %s belongs to the program that answers it.", b.Handle())
+	}
+	if err := s.publishMenus(ctx, id, credentials); err != nil {
+		return err
+	}
+	return account.Audit(s.db.With(ctx), actor, account.Event{Action: "bot.publish_menu", Summary: "Published the command menu of " + b.Handle(), BotID: id})
+}
+
+// publishMenus overwrites no menu before all are saved.
+func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Credentials) error {
+	swaps, err := readSwaps(s.db.With(ctx), botID)
+	if err != nil {
+		return err
+	}
+	for _, menu := range s.config.Menus {
+		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
+		if err != nil {
+			return telegramRefusal("save the present command menu", err)
+		}
+		if swaps.own(menu, shown) {
+			shown = swaps[menu.Language].Former
+		}
+		swaps[menu.Language] = menuSwap{Published: menu.Commands, Former: shown}
+	}
+	if err := storeSwaps(s.db.With(ctx), botID, swaps); err != nil {
+		return err
+	}
+	for _, menu := range s.config.Menus {
+		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
+			return telegramRefusal("publish the command menu", err)
+		}
+	}
+	return nil
+}
+
+// restoreMenus puts back what publishMenus replaced. A menu that another
+// program has set since is newer than the saved one, and stays.
+func (s *Store) restoreMenus(ctx context.Context, botID int64) error {
+	swaps, err := readSwaps(s.db.With(ctx), botID)
+	if err != nil {
+		return err
+	}
+	credentials, err := s.Credentials(ctx, botID)
+	if err != nil {
+		return err
+	}
+	for _, menu := range s.config.Menus {
+		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
+		if err == nil && swaps.own(menu, shown) {
+			err = s.config.Telegram.SetMenu(ctx, credentials, Menu{Language: menu.Language, Commands: swaps[menu.Language].Former})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return storeSwaps(s.db.With(ctx), botID, menuSwaps{})
+}
+
+// followWithMenus makes the menus match a mode that has just been stored.
+// Commands work without them, so a failure undoes nothing: PublishMenus, or
+// saving the mode again, tries anew, and Diagnose tells of a menu not put back.
+func (s *Store) followWithMenus(ctx context.Context, b Bot, was UpdateMode, credentials Credentials) {
+	if b.Updates != UpdatesOff {
+		_ = s.publishMenus(ctx, b.ID, credentials)
+	} else if swaps, _ := readSwaps(s.db.With(ctx), b.ID); was != UpdatesOff || len(swaps) > 0 {
+		_ = s.restoreMenus(ctx, b.ID)
+	}
+}

@@ -1,0 +1,129 @@
+package inbox
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"example.com/sluice/models/bot"
+)
+
+const (
+	firstPause, longestPause = time.Second, 10 * time.Second
+	longestFloodWait         = time.Hour
+)
+
+// listener keeps the record of whether one bot's updates arrive, which its
+// copies go by. It polls for them, or watches the webhook that brings them.
+type listener struct {
+	inbox       *Inbox
+	credentials bot.Credentials
+	// stop returns once it has ended.
+	stop func()
+	// due is rung when the webhook should be checked.
+	due chan struct{}
+	// vouchUntil is how long a poll counts as working without another answer. It is nil unless caught up.
+	vouchUntil atomic.Pointer[time.Time]
+
+	bot bot.Listening
+	// caughtUp is false from the start, and from each fault, until what waited is read.
+	caughtUp     bool
+	catchUpBegan time.Time
+}
+
+func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials) *listener {
+	ctx, cancel := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	l := &listener{inbox: in, bot: b, credentials: credentials, due: make(chan struct{}, 1), stop: func() {
+		cancel()
+		<-ended
+	}}
+	round := newPoll(l).once
+	if b.Updates == bot.UpdatesWebhook {
+		round = (&webhookWatch{listener: l, began: time.Now()}).once
+	}
+	go func() {
+		defer close(ended)
+		l.run(ctx, round)
+	}()
+	return l
+}
+
+func (l *listener) run(ctx context.Context, round func(context.Context) error) {
+	if err := l.inbox.config.Bots.RecordCatchingUp(ctx, l.bot); err != nil && ctx.Err() == nil {
+		l.inbox.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
+	}
+	var pause backoff
+	for ctx.Err() == nil {
+		err := round(ctx)
+		if err == nil || ctx.Err() != nil {
+			pause.reset()
+			continue
+		}
+		l.inbox.config.Log.WarnContext(ctx, "updates are not arriving", "bot", l.bot.ID, "error", err)
+		sleep(ctx, max(pause.next(), floodWait(err)))
+	}
+}
+
+// follow passes on what a look found.
+func (l *listener) follow(b bot.Listening) {
+	if b.CheckDue {
+		select {
+		case l.due <- struct{}{}:
+		default:
+		}
+	}
+}
+
+func (l *listener) vouches() bool {
+	until := l.vouchUntil.Load()
+	return until != nil && time.Now().Before(*until)
+}
+
+// fail records a fault, and returns its cause.
+func (l *listener) fail(ctx context.Context, kind bot.FaultKind, cause error) error {
+	l.vouchUntil.Store(nil)
+	l.caughtUp, l.catchUpBegan = false, time.Time{}
+	return errors.Join(cause, l.inbox.config.Bots.RecordFault(ctx, l.bot, kind, l.credentials.Token.Mask(cause.Error())))
+}
+
+// catchUp lets the copies go once no update waits, or when they have waited long enough.
+func (l *listener) catchUp(ctx context.Context, drained bool) error {
+	if l.catchUpBegan.IsZero() {
+		l.catchUpBegan = time.Now()
+	}
+	if !drained && time.Since(l.catchUpBegan) < bot.CatchUpLimit {
+		return nil
+	}
+	err := l.inbox.config.Bots.RecordHearing(ctx, l.bot)
+	l.caughtUp = err == nil
+	return err
+}
+
+func floodWait(err error) time.Duration {
+	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
+	if !ok || refusal.ResponseParams == nil {
+		return 0
+	}
+	return time.Duration(min(refusal.ResponseParams.RetryAfter, int64(longestFloodWait.Seconds()))) * time.Second
+}
+
+// backoff doubles the pause after each failure in a row.
+type backoff struct{ last time.Duration }
+
+func (b *backoff) next() time.Duration {
+	b.last = min(max(2*b.last, firstPause), longestPause)
+	return b.last
+}
+
+func (b *backoff) reset() { b.last = 0 }
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,138 @@
+package inbox
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+)
+
+const (
+	// lookEvery is how soon a new bot, or one whose process died, is listened
+	// for. A look costs three statements, however many bots there are.
+	lookEvery   = time.Second
+	lookTimeout = 5 * time.Second
+)
+
+// Run listens for the bots that no other process listens for, until ctx ends:
+// it polls, or watches the webhook. It outlasts a database that is away.
+func (in *Inbox) Run(ctx context.Context) {
+	for {
+		err := in.listenWhileLocked(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		in.config.Log.WarnContext(ctx, "polling stopped until the database answers", "error", err)
+		sleep(ctx, lookEvery)
+	}
+}
+
+// listeners are those of one process, each of a bot whose lock it holds.
+type listeners struct {
+	inbox   *Inbox
+	locks   *audience.PollLocks
+	running map[int64]*listener
+	// tokens are those that this process has tried to open, by bot.
+	tokens map[int64]openedToken
+}
+
+type openedToken struct {
+	revision int
+	// credentials is nil if the token does not open.
+	credentials *bot.Credentials
+}
+
+// listenWhileLocked lasts as long as the connection that holds the locks.
+func (in *Inbox) listenWhileLocked(ctx context.Context) error {
+	openCtx, cancel := context.WithTimeout(ctx, lookTimeout)
+	defer cancel()
+	locks, err := in.config.Audience.OpenPollLocks(openCtx)
+	if err != nil {
+		return err
+	}
+	all := listeners{inbox: in, locks: locks, running: map[int64]*listener{}, tokens: map[int64]openedToken{}}
+	listenCtx, stopAll := context.WithCancel(ctx)
+	defer func() {
+		stopAll()
+		for _, l := range all.running {
+			l.stop()
+		}
+		locks.Close(ctx)
+	}()
+	for {
+		if err := all.look(listenCtx); err != nil {
+			return err
+		}
+		sleep(ctx, lookEvery)
+	}
+}
+
+// look vouches for the polls that work, and brings the listeners into line with the bots.
+func (all listeners) look(listenCtx context.Context) error {
+	ctx, cancel := context.WithTimeout(listenCtx, lookTimeout)
+	defer cancel()
+	var vouched []int64
+	for id, l := range all.running {
+		if l.vouches() {
+			vouched = append(vouched, id)
+		}
+	}
+	if err := all.inbox.config.Bots.KeepHearing(ctx, vouched); err != nil {
+		return err
+	}
+	bots, err := all.inbox.config.Bots.Listenings(ctx)
+	if err != nil {
+		return err
+	}
+	for id, l := range all.running {
+		at := slices.IndexFunc(bots, func(b bot.Listening) bool { return b.ID == id && b.IntakeRevision == l.bot.IntakeRevision })
+		// A poll that missed a gap, as when its process stood still, starts afresh and catches up.
+		if missedGap := at >= 0 && bots[at].Unheard && slices.Contains(vouched, id) && l.vouches(); at >= 0 && !missedGap {
+			l.follow(bots[at])
+			continue
+		}
+		l.stop()
+		delete(all.running, id)
+		if err := all.locks.Release(ctx, id); err != nil {
+			return err
+		}
+	}
+	wanted, err := all.wanted(ctx, bots)
+	if err != nil {
+		return err
+	}
+	taken, err := all.locks.Take(ctx, wanted)
+	for _, b := range bots {
+		if slices.Contains(taken, b.ID) {
+			all.running[b.ID] = all.inbox.startListener(listenCtx, b, *all.tokens[b.ID].credentials)
+		}
+	}
+	return err
+}
+
+// wanted lists the bots that this process could listen for, and does not. One
+// whose token it cannot open is left to a process that can.
+func (all listeners) wanted(ctx context.Context, bots []bot.Listening) ([]int64, error) {
+	var wanted []int64
+	for _, b := range bots {
+		if all.tokens[b.ID].revision != b.TokenRevision {
+			credentials, err := all.inbox.config.Bots.Credentials(ctx, b.ID)
+			switch {
+			case err == nil:
+				all.tokens[b.ID] = openedToken{revision: b.TokenRevision, credentials: &credentials}
+			case models.CodeOf(err) == "":
+				return nil, err
+			default:
+				all.tokens[b.ID] = openedToken{revision: b.TokenRevision}
+				all.inbox.config.Log.ErrorContext(ctx, "this process cannot read a bot's updates", "bot", b.ID, "error", err)
+			}
+		}
+		if all.running[b.ID] == nil && all.tokens[b.ID].credentials != nil {
+			wanted = append(wanted, b.ID)
+		}
+	}
+	return wanted, nil
+}

@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/sender/simulator"
+)
+
+func TestCommandMenusArePutBackWhenUpdatesGoOff(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{})
+	setByOtherProgram := func(language, command string) {
+		fields := url.Values{"language_code": {language}, "commands": {`[{"command":"` + command + `","description":"Made up"}]`}}
+		fetch(t, http.MethodGet, r.site.telegram.URL+"/bot"+r.bot.Token()+"/setMyCommands?"+fields.Encode(), nil).ok()
+	}
+	choose := func(mode string) { r.api.put(r.path("/update-mode"), object{"updates": mode}).ok() }
+	healthy := func() bool { return decode[struct{ Healthy bool }](r.api.get(r.path("/diagnosis"))).Healthy }
+	setByOtherProgram("", "order")
+	setByOtherProgram("ru", "zakaz")
+	theirs, theirsInRussian := r.bot.Commands(""), r.bot.Commands("ru")
+
+	choose("poll")
+	r.api.post(r.path("/menu"), nil).ok() // Publishing again must not save Sluice's own.
+	require.NotEqual(t, theirs, r.bot.Commands(""))
+	setByOtherProgram("ja", "newer")
+	choose("off")
+	require.Equal(t, theirs, r.bot.Commands(""))
+	require.Equal(t, theirsInRussian, r.bot.Commands("ru"))
+	require.Empty(t, r.bot.Commands("zh"))
+	require.Equal(t, "newer", r.bot.Commands("ja")[0].Command)
+
+	choose("poll")
+	r.bot.Script(simulator.Rule{Method: "setMyCommands", Times: 1, Fault: simulator.BadGateway()})
+	choose("off")
+	require.False(t, healthy(), "the menu is not back yet")
+	choose("off")
+	require.True(t, healthy())
+	require.Equal(t, theirs, r.bot.Commands(""))
+}
