@@ -124,7 +124,7 @@ func (s *Sandbox) Write(ctx context.Context, actor account.Actor, text string) e
 			return err
 		}
 		s.telegram.Write(tester, text)
-		s.blocked = false
+		s.blocked, s.lastPress = false, simulator.Update{}
 		return nil
 	})
 }

@@ -36,7 +36,7 @@ func TestComposerSendsATwoLanguagePhotoMessage(t *testing.T) {
 	c.attach("spring.png", photo)
 	c.press("Add a row of link buttons")
 	c.awaitFocus("button-0-0")
-	c.keys("Shop\thttps://example.com/shop?name={{first_name}}")
+	c.keys("Shop\thttps://example.com/shop?name={{first_name|guest}}")
 	c.press("Add a button beside")
 	c.awaitFocus("button-0-1")
 	c.keys("Hours\thttps://example.com/hours")
@@ -73,7 +73,7 @@ func TestComposerSendsATwoLanguagePhotoMessage(t *testing.T) {
 	for chat, want := range map[int64]struct{ html, label, name, leave string }{
 		ann:      {"Hello Ann &lt;3, the <b>spring sale</b> is on.", "Shop", "Ann%20%3C3", "Unsubscribe"},
 		bernd:    {"Hallo <i>Bernd</i>, es ist Frühling.", "Zum Laden", "Bernd", "Abmelden"},
-		nameless: {"Hello there, the <b>spring sale</b> is on.", "Shop", "", "Unsubscribe"},
+		nameless: {"Hello there, the <b>spring sale</b> is on.", "Shop", "guest", "Unsubscribe"},
 	} {
 		messages := c.bot.Messages(chat)
 		require.Len(t, messages, 1)
