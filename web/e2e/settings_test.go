@@ -20,6 +20,7 @@ func TestBadSettingStopsTheStartWithItsNameAndTheFix(t *testing.T) {
 		{"SLUICE_LISTEN", strings.TrimPrefix(site.telegram.URL, "http://"), "a free port"},
 		{"SLUICE_PUBLIC_URL", "sluice.example.com", "http or https"},
 		{"SLUICE_PUBLIC_URL", "https://example.com/sluice", "no path"},
+		{"SLUICE_TRUSTED_PROXIES", "10.0.0.0/8,proxy.example", "addresses or ranges"},
 		{"SLUICE_SECRET_KEY", "hunter2", "32 or more"},
 		{"SLUICE_TELEGRAM_API_URL", "127.0.0.1:8081", "http or https"},
 		{"SLUICE_SEND_TIMEOUT", "70", "duration"},
