@@ -87,7 +87,7 @@ func User(p UserProps) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					if len(p.Tokens) > 0 {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>Their API tokens stop working, unless you hand them over. A token keeps its secret, so hand over only what they no longer hold.</p>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"mb-3\">Their API tokens stop working, unless you hand them over. A token keeps its secret, so hand over only what they no longer hold.</p>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

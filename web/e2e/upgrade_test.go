@@ -68,12 +68,14 @@ func storeRelease(t *testing.T, release string) {
 	require.NoError(t, err)
 	server.stop()
 
+	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
+	require.NoError(t, os.WriteFile(release+".zip", []byte(site.output("backup", "-")), 0o644))
+
 	dump := exec.CommandContext(t.Context(), "pg_dump", "--rows-per-insert=100", "--no-owner", "--no-privileges", site.databaseURL)
 	dump.Stderr = t.Output()
 	statements, err := dump.Output()
 	require.NoError(t, err)
 	heading := "-- Made-up data, written by `make upgrade-dump`. Never edit it.\n\n"
-	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
 	require.NoError(t, os.WriteFile(release+".sql", append([]byte(heading), notPortable.ReplaceAll(statements, nil)...), 0o644))
 	require.NoError(t, os.WriteFile(release+".json", append(described, '\n'), 0o644))
 }
