@@ -39,12 +39,13 @@ func TestLogHoldsNoSecret(t *testing.T) {
 	app, log := startLogged(t)
 	link, err := app.Accounts.SetupToken(t.Context())
 	require.NoError(t, err)
-	person, script := app.Stranger(), app.Token(account.Admin, 0)
+	person := app.Stranger()
 
 	person.Get("/setup/" + link)
 	person.Get("/setup/" + link + "/")
 	person.Get("/mistyped/" + link + "?x=" + link)
 	person.Post("/setup/"+link, url.Values{"username": {"first"}, "password": {apptest.Password}})
+	script := app.Token(account.Admin, 0)
 	id := script.JSON("GET", "/me", "").Header.Get("X-Request-Id")
 
 	require.Contains(t, log(), "request_id="+id+" method=GET route=/api/v1/me status=200")
