@@ -70,7 +70,7 @@ func TestSupportExplainsNonDeliveriesAndIsRefusedTheRest(t *testing.T) {
 
 	b.press("Unsubscribe")
 	b.press("Unsubscribe")
-	b.awaitText("The chat is unsubscribed.")
+	b.awaitText("The chat is unsubscribed from every topic of @")
 	assert.Equal(t, "unsubscribed", c.api.subscriber(c.botID, reached).Status)
 	audit := decode[struct{ Items []struct{ Action string } }](c.api.get(fmt.Sprintf("/audit?via=console&chat_id=%d", reached)))
 	assert.Subset(t, audit.Items, []struct{ Action string }{{"subscriber.look_up"}, {"subscriber.unsubscribe"}})
