@@ -174,7 +174,7 @@ func TestOptOutNamesItsBotAndOffersTheOthers(t *testing.T) {
 // confined is the same channel, through an operator's token for its bot alone.
 func (c channel) confined() channel {
 	c.api.t.Helper()
-	c.api.token = decode[struct{ Token string }](c.api.post("/tokens", object{"name": unique("Confined"), "role": "operator", "bot_id": c.botID})).Token
+	c.api.token = decode[struct{ Secret string }](c.api.post("/tokens", object{"name": unique("Confined"), "role": "operator", "bot_id": c.botID})).Secret
 	return c
 }
 
