@@ -120,7 +120,7 @@ func unsubscribeDialog(w audience.Whereabouts, action string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p>Do this only at their request. It takes effect at once, also in a broadcast that is running. No import or script will undo it.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"mb-3\">Do this only at their request. It takes effect at once, also in a broadcast that is running. No import or script will undo it.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -174,7 +174,7 @@ func eraseDialog(w audience.Whereabouts) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p>Their details, consent, history and messages are deleted, with any alert rule or test account of theirs. This cannot be undone.</p><p>Past broadcasts keep their counts, but can no longer correct or recall this person's copy. No import or script will bring them back; they can still subscribe again themselves.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"mb-3\">Their details, consent, history and messages are deleted, with any alert rule or test account of theirs. This cannot be undone.</p><p class=\"mb-3\">Past broadcasts keep their counts, but can no longer correct or recall this person's copy. No import or script will bring them back; they can still subscribe again themselves.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
