@@ -22,7 +22,7 @@ func TestWhoLeavesMidRunGetsNothingMoreThenOrLater(t *testing.T) {
 	r.bot.Write(simulator.Person{ID: stopped}, "/stop")
 	r.bot.Write(simulator.Person{ID: retrying}, "/unsubscribe "+topic)
 	r.bot.Block(simulator.Person{ID: blocked})
-	r.api.put(r.path("/subscribers/%d", removed), object{"topics": []string{}}).ok()
+	r.api.post(r.path("/subscribers/%d/unsubscribe", removed), nil).ok()
 	r.bot.Write(simulator.Person{ID: returned}, "/stop")
 	r.bot.Write(simulator.Person{ID: returned}, "/subscribe "+topic)
 	r.awaitIntake()

@@ -363,12 +363,30 @@ components:
         consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
         history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
         received: {type: array, items: {$ref: "#/components/schemas/Received"}}
-        records:
-          type: object
-          additionalProperties: {type: array, items: {type: object}}
-          description: "The other stored rows, such as `messages` and `earlier_details`. Their fields follow the database, and may change."
+        records: {$ref: "#/components/schemas/PersonRecords"}
         erased_at: {type: string, format: date-time, description: "Set if the person was erased, and has not subscribed since."}
-        other_bots: {type: array, items: {type: object}, description: "Each has the fields above, for one other bot."}
+        other_bots: {type: array, items: {$ref: "#/components/schemas/OtherBotExport"}}
+    OtherBotExport:
+      type: object
+      additionalProperties: false
+      required: [bot, subscriber, consents, history, received, records]
+      properties:
+        bot: {$ref: "#/components/schemas/ChatBot"}
+        subscriber: {$ref: "#/components/schemas/Subscriber"}
+        consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
+        history: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
+        received: {type: array, items: {$ref: "#/components/schemas/Received"}}
+        records: {$ref: "#/components/schemas/PersonRecords"}
+        erased_at: {type: string, format: date-time, description: "Set if the person was erased, and has not subscribed since."}
+    PersonRecords:
+      type: object
+      description: "The other stored rows, by part, such as `messages` and `earlier_details`. A part with no rows is left out."
+      additionalProperties:
+        type: array
+        items:
+          type: object
+          description: A row as it is stored. Its fields follow the database, and may change.
+          additionalProperties: {type: [string, number, boolean, array, object, "null"], items: {}, additionalProperties: {}}
     StayedOut:
       type: object
       description: "Only in the answer to a `PUT` against which an opt-out or an erasure stood."
