@@ -46,4 +46,11 @@ func TestOperatorFindsTheWayOnAfterRefusals(t *testing.T) {
 	b.click("main form [type=submit]")
 	waitFor(t, "the draft", func() bool { return query[int](r.stage, `SELECT count(*) FROM broadcasts`) == 2 })
 	require.True(t, decode[strictness](r.api.get(broadcastPath(id+1))).Strict)
+
+	r.bot.SetStanding(simulator.Frozen)
+	r.api.call(http.MethodPost, r.path("/messages"), object{"chat_id": firstChat + 1, "text": laterNotice}, "Idempotency-Key", "frozen").ok()
+	r.api.awaitGate(r.botID, "held")
+	b.visit(r.path(""))
+	require.Contains(t, b.text("[data-banner]"), "Telegram has frozen it")
+	b.screenshot("bot-frozen")
 }

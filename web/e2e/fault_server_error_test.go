@@ -73,7 +73,13 @@ func TestServerErrorIsUnknownByDefault(t *testing.T) {
 	require.Equal(t, strictness{message.ID, "sent", false}, r.awaitDirect(message.ID))
 	require.Len(t, r.bot.Messages(reader), 2)
 
+	// The choice covers a broadcast's copies, and not its previews.
 	risky := r.prepareWith(laterNotice, lenient)
+	arrives(testChat, simulator.BadGateway())
+	r.api.post(broadcastPath(risky)+"/previews", nil).ok()
+	waitFor(t, "the preview to be unknown", func() bool {
+		return query[bool](r.stage, `SELECT EXISTS (SELECT FROM deliveries WHERE kind = 'preview' AND status = 'unknown')`)
+	})
 	require.True(t, decode[strictness](r.api.post(broadcastPath(risky)+"/duplicate", nil)).Strict)
 }
 
