@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -22,13 +23,17 @@ func (h *Handler) createImport(c echo.Context) error {
 		return models.Invalid("file", "Send the file as the raw body, not as a form. With curl that is --data-binary @FILE.")
 	}
 	upload := audience.Upload{
-		Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"), FileName: c.QueryParam("file_name"), File: c.Request().Body,
+		Mode: audience.Mode(c.QueryParam("mode")), Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"),
+		FileName: c.QueryParam("file_name"), File: c.Request().Body,
 		Mapping: audience.Mapping{Sheet: c.QueryParam("sheet")},
 	}
 	if columns := c.QueryParam("columns"); columns != "" {
 		for field := range strings.SplitSeq(columns, ",") {
 			upload.Columns = append(upload.Columns, audience.Field(strings.TrimSpace(field)))
 		}
+	}
+	if upload.Meanings, err = parseMeanings(c.QueryParams()["meaning"]); err != nil {
+		return err
 	}
 	if upload.Draft, err = strconv.ParseBool(cmp.Or(c.QueryParam("draft"), "false")); err != nil {
 		return models.Invalid("draft", `"draft" is true or false.`)
@@ -38,4 +43,18 @@ func (h *Handler) createImport(c echo.Context) error {
 		return err
 	}
 	return c.JSON(http.StatusAccepted, imp)
+}
+
+var meaningShape = regexp.MustCompile(`(?s)^(\d{1,4}):(.*):(\w+)$`)
+
+func parseMeanings(params []string) (meanings []audience.ValueMeaning, err error) {
+	for _, param := range params {
+		parts := meaningShape.FindStringSubmatch(param)
+		if parts == nil {
+			return nil, models.Invalid("meaning", "%.80q is not COLUMN:VALUE:MEANING. For \"paused\" in the second column, write 2:paused:left.", param)
+		}
+		column, _ := strconv.Atoi(parts[1]) // The pattern admits only digits.
+		meanings = append(meanings, audience.ValueMeaning{Column: column, Value: parts[2], Meaning: audience.Meaning(parts[3])})
+	}
+	return meanings, nil
 }

@@ -27,20 +27,36 @@ func (h *Handler) listImports(c echo.Context) error {
 	return h.render(c, views.Imports(scope, page))
 }
 
+func (h *Handler) showOptOutsUpload(c echo.Context) error {
+	scope, err := h.audienceScope(c)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.ImportOptOuts(scope))
+}
+
 func (h *Handler) uploadImport(c echo.Context) error {
+	return h.draftImport(c, audience.ModeAdd, h.listImports)
+}
+
+func (h *Handler) uploadOptOuts(c echo.Context) error {
+	return h.draftImport(c, audience.ModeOptOut, h.showOptOutsUpload)
+}
+
+func (h *Handler) draftImport(c echo.Context, mode audience.Mode, form echo.HandlerFunc) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return err
 	}
 	files := uploads(c, "file")
 	if len(files) == 0 {
-		return h.refuse(c, models.Invalid("file", "Choose a file."), h.listImports)
+		return h.refuse(c, models.Invalid("file", "Choose a file."), form)
 	}
 	imp, err := h.Audience.CreateImport(ctx(c), actor(c), botID, audience.Upload{
-		Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: files[0].name, File: files[0].data, Draft: true,
+		Mode: mode, Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: files[0].name, File: files[0].data, Draft: true,
 	})
 	if err != nil {
-		return h.refuse(c, err, h.listImports)
+		return h.refuse(c, err, form)
 	}
 	return h.redirect(c, fmt.Sprintf("/imports/%d", imp.ID), "")
 }

@@ -46,13 +46,30 @@ func (h *Handler) importStep(step func(c echo.Context, id int64) (audience.Impor
 func (h *Handler) remapImport(c echo.Context, id int64) (audience.Import, error) {
 	mapping := audience.Mapping{Sheet: c.FormValue("sheet")}
 	for i := 0; c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
-		mapping.Columns = append(mapping.Columns, audience.Field(c.FormValue(fmt.Sprintf("column.%d", i))))
+		field := audience.Field(c.FormValue(fmt.Sprintf("column.%d", i)))
+		if mapping.Columns = append(mapping.Columns, field); field.HasValues() {
+			mapping.Meanings = append(mapping.Meanings, chosenMeanings(c, i)...)
+		}
 	}
 	return h.Audience.MapImport(ctx(c), actor(c), id, mapping)
 }
 
+// chosenMeanings leaves out the values for which nothing was chosen.
+func chosenMeanings(c echo.Context, column int) (chosen []audience.ValueMeaning) {
+	for i := 0; ; i++ {
+		name := fmt.Sprintf("meaning.%d.%d", column, i)
+		if !c.Request().Form.Has(name) {
+			return chosen
+		}
+		if meaning := c.FormValue(name); meaning != "" {
+			chosen = append(chosen, audience.ValueMeaning{Column: column + 1, Value: c.FormValue(name + ".value"), Meaning: audience.Meaning(meaning)})
+		}
+	}
+}
+
 func (h *Handler) checkImport(c echo.Context, id int64) (audience.Import, error) {
-	if imp, err := h.remapImport(c, id); err != nil {
+	// A column that was just taken as telling who left may raise a question, which the page then asks.
+	if imp, err := h.remapImport(c, id); err != nil || imp.Layout.Doubt != "" {
 		return imp, err
 	}
 	return h.Audience.CheckImport(ctx(c), actor(c), id)

@@ -28,9 +28,11 @@ func (h *Handler) audienceRoutes() []route.Route {
 
 		route.Get("/bots/:bot/imports", account.Operator, h.listImports),
 		route.Post("/bots/:bot/imports", account.Operator, h.uploadImport).Limit(audience.MaxImportBytes + formBytes).Within(fileTime),
+		route.Get("/bots/:bot/imports/opt-outs", account.Operator, h.showOptOutsUpload),
+		route.Post("/bots/:bot/imports/opt-outs", account.Operator, h.uploadOptOuts).Limit(audience.MaxImportBytes + formBytes).Within(fileTime),
 		route.Get("/imports/:id", account.Operator, h.showImport),
 		route.Post("/imports/:id/mapping", account.Operator, h.importStep(h.remapImport)).Within(fileTime),
-		route.Post("/imports/:id/check", account.Operator, h.importStep(h.checkImport)),
+		route.Post("/imports/:id/check", account.Operator, h.importStep(h.checkImport)).Within(fileTime),
 		route.Post("/imports/:id/start", account.Operator, h.importStep(h.startImport)),
 		route.Post("/imports/:id/cancel", account.Operator, h.importStep(h.cancelImport)),
 		route.Get("/imports/:id/rejections.csv", account.Operator, h.exportRejections).Within(fileTime),

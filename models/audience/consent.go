@@ -74,12 +74,6 @@ func (c choices) latest(now time.Time) stamp {
 	return stampAt(now)
 }
 
-// listAsLeft takes a file's word that the person left a topic, or everyTopic.
-// when is zero if the file gives no date.
-func (c choices) listAsLeft(topicID int64, when, uploadedAt time.Time) {
-	c.hearLeaving(topicID, c.listedAt(subjectTopic(topicID), when, uploadedAt))
-}
-
 // listAsBlocked takes a file's word that the person blocked the bot, and
 // reports whether it stands: they may have written or unblocked since.
 func (c choices) listAsBlocked(when, uploadedAt time.Time) bool {
@@ -99,7 +93,7 @@ func (c choices) listAsStaying(topicID int64) {
 	}
 }
 
-// listedAt dates a file's word. One without a date counts from when a file first
+// listedAt dates a file's word. One without a date (a zero when) counts from when a file first
 // said it, or a list that is loaded every night would undo each return.
 func (c choices) listedAt(s subject, when, uploadedAt time.Time) stamp {
 	if !when.IsZero() && when.Before(uploadedAt) {

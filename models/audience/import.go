@@ -2,6 +2,7 @@ package audience
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,10 +38,21 @@ const (
 	ImportFailed   ImportStatus = "failed"
 )
 
+// Mode is what an import does with the people whom it lists.
+type Mode string
+
+// The modes. In both, a column that tells who left has the last word.
+const (
+	ModeAdd    Mode = "add"
+	ModeOptOut Mode = "opt_out"
+)
+
 // Import is a file of subscribers. During a dry run its counts say what would happen.
 type Import struct {
-	ID       int64        `json:"id"`
-	BotID    int64        `json:"bot_id"`
+	ID    int64 `json:"id"`
+	BotID int64 `json:"bot_id"`
+	Mode  Mode  `json:"mode"`
+	// TopicID is zero for opt-outs of every topic.
 	TopicID  int64        `json:"-"`
 	Topic    string       `json:"topic"`
 	Consent  string       `json:"consent"`
@@ -51,10 +63,12 @@ type Import struct {
 	// Imported counts the good rows, and Rejected the others.
 	Imported int64 `json:"imported"`
 	Rejected int64 `json:"rejected"`
-	// Of the good rows, Subscribed joined the topic. OptedOut did not, or cannot
-	// be written to: they had unsubscribed, blocked the bot or been erased.
+	// Of the good rows, Subscribed joined the topic. OptedOut stay out: they
+	// unsubscribed, blocked the bot or were erased, by the file's word or before.
 	Subscribed int64 `json:"subscribed"`
 	OptedOut   int64 `json:"opted_out"`
+	// Removed counts the subscribers whom the file's word took out.
+	Removed int64 `json:"removed"`
 	// Error says why it failed.
 	Error      string     `json:"error"`
 	CreatedBy  string     `json:"created_by"`
@@ -62,6 +76,7 @@ type Import struct {
 	FinishedAt *time.Time `json:"finished_at"`
 	Pass       int        `json:"-"`
 	BlobID     int64      `json:"-"`
+	Copied     bool       `json:"-"`
 	RowsRead   int64      `json:"-"`
 	RowsTotal  int64      `json:"-"`
 }
@@ -71,6 +86,8 @@ func (i Import) Ended() bool { return i.Status == ImportDone || i.Status == Impo
 
 // Upload is a file to import.
 type Upload struct {
+	// Mode is ModeAdd if it is empty. ModeOptOut needs neither Topic nor Consent.
+	Mode  Mode
 	Topic string
 	// Consent says how these people agreed to the topic.
 	Consent  string
@@ -84,22 +101,20 @@ type Upload struct {
 
 // Mapping is a person's word on how to read a file. Empty parts are detected.
 type Mapping struct {
-	Sheet   string  `json:"sheet"`
-	Columns []Field `json:"columns"`
+	Sheet    string         `json:"sheet"`
+	Columns  []Field        `json:"columns"`
+	Meanings []ValueMeaning `json:"meanings"`
 }
 
-const selectImports = `SELECT i.*, t.key AS topic FROM imports i JOIN topics t ON t.id = i.topic_id `
+const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
 
 // CreateImport stores a file for import in the background.
 func (s *Store) CreateImport(ctx context.Context, actor account.Actor, botID int64, upload Upload) (Import, error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return Import{}, err
 	}
-	topic, err := chosenTopic(s.db.With(ctx), botID, "topic", upload.Topic)
+	imp, err := newImport(s.db.With(ctx), botID, upload)
 	if err != nil {
-		return Import{}, err
-	}
-	if upload.Consent, err = requiredConsent(upload.Consent); err != nil {
 		return Import{}, err
 	}
 	file, err := blob.Write(ctx, s.db, &lineLimit{file: upload.File}, MaxImportBytes)
@@ -109,9 +124,27 @@ func (s *Store) CreateImport(ctx context.Context, actor account.Actor, botID int
 	if err != nil {
 		return Import{}, err
 	}
-	imp := Import{BotID: botID, TopicID: topic.ID, BlobID: file.ID}
+	imp.BlobID = file.ID
 	if imp, err = s.recordImport(ctx, actor, imp, upload); err != nil {
 		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), file.ID) // Else it is swept in a day.
+	}
+	return imp, err
+}
+
+func newImport(tx *gorm.DB, botID int64, upload Upload) (imp Import, err error) {
+	imp = Import{BotID: botID, Mode: cmp.Or(upload.Mode, ModeAdd)}
+	if imp.Mode != ModeAdd && imp.Mode != ModeOptOut {
+		return imp, models.Invalid("mode", "%.40q is not a mode. Use %s or %s.", imp.Mode, ModeAdd, ModeOptOut)
+	}
+	if imp.Mode == ModeAdd || upload.Topic != "" {
+		topic, err := chosenTopic(tx, botID, "topic", upload.Topic)
+		if err != nil {
+			return imp, err
+		}
+		imp.TopicID, imp.Topic = topic.ID, topic.Key
+	}
+	if imp.Mode == ModeAdd {
+		imp.Consent, err = requiredConsent(upload.Consent)
 	}
 	return imp, err
 }
@@ -121,13 +154,18 @@ func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Impor
 		return Import{}, err
 	}
 	if imp.Layout.Doubt != "" && !upload.Draft {
-		return Import{}, models.Invalid("columns", `%s Correct the file, or say how to read it with the "columns" and "sheet" parameters.`, imp.Layout.Doubt)
+		advice := `Correct the file, or say how to read it with the "columns" and "sheet" parameters.`
+		if imp.Layout.Doubt == imp.Layout.question() {
+			advice = fmt.Sprintf(`Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is one of %v. `+
+				`If the column tells nothing of who left, make it an attribute with the "columns" parameter.`, Meanings())
+		}
+		return Import{}, models.Invalid("columns", "%s %s", imp.Layout.Doubt, advice)
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		err := tx.Raw(`
-			INSERT INTO imports (bot_id, topic_id, consent, file_name, blob_id, status, layout, created_by)
-			VALUES (?, ?, ?, ?, ?, 'draft', ?, ?) RETURNING id`,
-			imp.BotID, imp.TopicID, upload.Consent, models.Storable(upload.FileName, maxNameLength), imp.BlobID, imp.Layout.encode(), actor.Name).Scan(&imp.ID).Error
+			INSERT INTO imports (bot_id, mode, topic_id, consent, file_name, blob_id, status, layout, created_by)
+			VALUES (?, ?, NULLIF(?::bigint, 0), ?, ?, ?, 'draft', ?, ?) RETURNING id`,
+			imp.BotID, imp.Mode, imp.TopicID, imp.Consent, models.Storable(upload.FileName, maxNameLength), imp.BlobID, imp.Layout.encode(), actor.Name).Scan(&imp.ID).Error
 		if err != nil {
 			return fmt.Errorf("record an import: %w", err)
 		}
@@ -168,23 +206,12 @@ func (l *lineLimit) Read(into []byte) (int, error) {
 	return n, err
 }
 
-// mappedLayout reads the file afresh only if it has to.
 func (s *Store) mappedLayout(ctx context.Context, imp Import, mapping Mapping) (Layout, error) {
-	layout := imp.Layout
-	if layout.Columns == nil || mapping.Sheet != "" && mapping.Sheet != layout.Sheet {
-		file, err := blob.Open(ctx, s.db, imp.BlobID)
-		if err != nil {
-			return layout, err
-		}
-		if layout, err = detectLayout(file, mapping.Sheet); err != nil {
-			return layout, err
-		}
+	file, err := s.openFile(ctx, imp)
+	if err != nil {
+		return Layout{}, err
 	}
-	if len(mapping.Columns) == 0 {
-		return layout, nil
-	}
-	err := layout.assign(mapping.Columns)
-	return layout, err
+	return file.mapped(imp, mapping)
 }
 
 func (l Layout) encode() string {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,51 +16,14 @@ import (
 )
 
 type tally struct {
-	imported, subscribed, optedOut int
-	rejections                     []Rejection
+	imported, subscribed, optedOut, removed int64
+	rejections                              []Rejection
 }
 
-// importedChat is a chat of a chunk: as it is stored, and as the file leaves it.
-type importedChat struct {
-	// was is nil for a new chat.
-	was *record
-	is  record
-	// subscribed is nil if the chat has no row for the topic.
-	subscribed *bool
-	erased     bool
-}
-
-func (c *importedChat) optedOut() bool {
-	if c.subscribed != nil {
-		return !*c.subscribed
-	}
-	return c.erased || c.is.Choices.has(subjectNoTopics)
-}
-
-// absorb takes a row's details, except those that the chat has given itself.
-func (c *importedChat) absorb(e entry) error {
-	next := &c.is
-	if len(e.attributes) > 0 {
-		merged := Attributes{}
-		maps.Copy(merged, next.Attributes)
-		if err := merged.absorb(e.attributes); err != nil {
-			return err
-		}
-		next.Attributes = merged
-	}
-	if !next.Choices.has(subjectProfile) {
-		next.FirstName, next.LastName, next.Username = cmp.Or(e.firstName, next.FirstName), cmp.Or(e.lastName, next.LastName), cmp.Or(e.username, next.Username)
-	}
-	if e.language != "" && !next.Choices.has(subjectLanguage) {
-		next.Language, next.LanguageInferred = e.language, false
-	}
-	if !next.Choices.has(subjectTimezone) {
-		next.Timezone = cmp.Or(e.timezone, next.Timezone)
-	}
-	if !next.Choices.has(subjectQuietHours) {
-		next.QuietHours = cmp.Or(e.quietHours, next.QuietHours)
-	}
-	return nil
+func (t *tally) add(other tally) {
+	t.imported, t.subscribed = t.imported+other.imported, t.subscribed+other.subscribed
+	t.optedOut, t.removed = t.optedOut+other.optedOut, t.removed+other.removed
+	t.rejections = append(t.rejections, other.rejections...)
 }
 
 // applyChunk imports a chunk while tx holds the import's row. For a dry run it
@@ -87,13 +50,39 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 	if err := writers.Wait(); err != nil {
 		return tally{}, err
 	}
-	total := tally{rejections: ch.rejections}
+	total, err := s.withoutErased(tx, imp.BotID, ch.rejections)
+	if err != nil {
+		return total, err
+	}
+	total.add(tally{imported: ch.erased, optedOut: ch.erased})
 	for _, t := range tallies {
-		total.imported, total.subscribed, total.optedOut = total.imported+t.imported, total.subscribed+t.subscribed, total.optedOut+t.optedOut
-		total.rejections = append(total.rejections, t.rejections...)
+		total.add(t)
 	}
 	return total, saveRejections(tx, imp, total.rejections)
 }
+
+// withoutErased counts an erased person's bad row as one that stays out, since a rejection would store their id.
+func (s *Store) withoutErased(tx *gorm.DB, botID int64, rejections []Rejection) (tally, error) {
+	if len(rejections) == 0 {
+		return tally{}, nil
+	}
+	chatIDs := make([]int64, len(rejections))
+	for i, rejection := range rejections {
+		chatIDs[i], _ = strconv.ParseInt(leadingNumber.FindString(rejection.Value), 10, 64) // Zero is nobody's.
+	}
+	erased, err := s.erasedAmong(tx, botID, chatIDs)
+	var t tally
+	for i, rejection := range rejections {
+		if slices.Contains(erased, chatIDs[i]) {
+			t.imported, t.optedOut = t.imported+1, t.optedOut+1
+		} else {
+			t.rejections = append(t.rejections, rejection)
+		}
+	}
+	return t, err
+}
+
+var leadingNumber = regexp.MustCompile(`-?\d+`)
 
 // halves splits many entries by chat id, so that no chat is in both parts.
 func halves(entries []entry) [][]entry {
@@ -110,37 +99,55 @@ func halves(entries []entry) [][]entry {
 }
 
 func (s *Store) applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
-	var t tally
-	if err := planByIndex(tx); err != nil {
-		return t, err
+	if err := cmp.Or(HoldErasures(tx, imp.BotID), planByIndex(tx)); err != nil {
+		return tally{}, err
 	}
-	known, err := s.readChats(tx, imp, entries)
+	chats, byChatID, err := s.readChats(tx, imp, entries)
 	if err != nil {
-		return t, err
+		return tally{}, err
 	}
-	var touched []*importedChat
-	seen := make(map[int64]bool, len(entries))
-	for _, e := range entries {
-		chat := known[e.chatID]
-		if err := chat.absorb(e); err != nil {
-			t.rejections = append(t.rejections, Rejection{Line: e.line, Value: strconv.FormatInt(e.chatID, 10), Reason: err.Error()})
-			continue
-		}
-		t.imported++
-		if chat.optedOut() || chat.is.Reach != Reachable {
-			t.optedOut++
-		} else if chat.subscribed == nil && !seen[e.chatID] {
-			t.subscribed++
-		}
-		if !chat.erased && !seen[e.chatID] {
-			touched = append(touched, chat)
-		}
-		seen[e.chatID] = true
-	}
+	t := decide(imp, entries, byChatID)
 	if imp.Status != ImportRunning {
 		return t, nil
 	}
-	return t, saveChats(tx, imp, touched)
+	return t, saveChats(tx, imp, chats)
+}
+
+// decide changes the chats as the entries say. Leavers come first, so that of
+// two rows for one chat, the one that says they left wins.
+func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally) {
+	for _, e := range entries {
+		if !e.listing.keepsOut() {
+			continue
+		}
+		chat := chats[e.chatID]
+		received, topics := chat.receives(everyTopic), len(chat.joinedTopics())
+		chat.hear(e.listing, imp)
+		if received && (chat.row.Reach != Reachable || len(chat.joinedTopics()) < topics) {
+			t.removed++
+		}
+	}
+	for _, e := range entries {
+		chat := chats[e.chatID]
+		if e.listing.says(MeansStays) && !chat.listedOut {
+			chat.row.Choices.listAsStaying(imp.TopicID)
+		}
+		switch {
+		case chat.staysOut(imp.TopicID):
+			t.optedOut++
+		case imp.Mode == ModeAdd && !chat.listedOut:
+			if err := chat.absorb(e); err != nil {
+				t.rejections = append(t.rejections, Rejection{Line: e.line, Value: strconv.FormatInt(e.chatID, 10), Reason: err.Error()})
+				continue
+			}
+			if !chat.Subscribed(imp.TopicID) {
+				chat.give(imp.TopicID)
+				t.subscribed++
+			}
+		}
+		t.imported++
+	}
+	return t
 }
 
 func chatIDsOf(entries []entry) []int64 {
@@ -169,11 +176,15 @@ func followMoves(tx *gorm.DB, botID int64, entries []entry) error {
 	return nil
 }
 
-// readChats returns every chat of the entries.
-func (s *Store) readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*importedChat, error) {
-	chats := make(map[int64]*importedChat, len(entries))
+// readChats returns every chat of the entries, in their order and by id.
+func (s *Store) readChats(tx *gorm.DB, imp Import, entries []entry) (inOrder []*importedChat, chats map[int64]*importedChat, err error) {
+	chats = make(map[int64]*importedChat, len(entries))
 	for _, e := range entries {
-		chats[e.chatID] = &importedChat{is: record{ChatID: e.chatID, Reach: Reachable}}
+		if chats[e.chatID] == nil {
+			row := record{BotID: imp.BotID, ChatID: e.chatID, Reach: Reachable, Choices: choices{}}
+			chats[e.chatID] = &importedChat{Editor: Editor{row: row, topics: map[int64]bool{}}}
+			inOrder = append(inOrder, chats[e.chatID])
+		}
 	}
 	// In order, the lookups walk the index instead of jumping about in it.
 	chatIDs, lock := chatIDsOf(entries), ""
@@ -182,104 +193,44 @@ func (s *Store) readChats(tx *gorm.DB, imp Import, entries []entry) (map[int64]*
 		lock = "FOR UPDATE"
 	}
 	var stored []record
-	err := tx.Raw(`
+	err = tx.Raw(`
 		SELECT * FROM subscribers WHERE id = ANY(ARRAY(
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = wanted) FROM unnest(?::bigint[]) wanted))
 		ORDER BY id `+lock, imp.BotID, models.Array(chatIDs)).Scan(&stored).Error
 	if err != nil {
-		return nil, fmt.Errorf("lock subscribers: %w", err)
+		return nil, nil, fmt.Errorf("lock subscribers: %w", err)
 	}
 	ids, byID := make([]int64, len(stored)), make(map[int64]*importedChat, len(stored))
 	for i, row := range stored {
 		chat, ok := chats[row.ChatID]
 		if !ok {
-			return nil, fmt.Errorf("chat %d moved while it was being imported", row.ChatID)
+			return nil, nil, fmt.Errorf("chat %d moved while it was being imported", row.ChatID)
 		}
-		chat.was, chat.is, ids[i], byID[row.ID] = &row, row, row.ID, chat
+		chat.was, chat.row, ids[i], byID[row.ID] = &row, row.clone(), row.ID, chat
 	}
 
 	// These come after the lock, so they see an opt-out or an erasure that it waited for.
 	var subscriptions []struct {
-		SubscriberID int64
-		Active       bool
+		SubscriberID, TopicID int64
+		Active                bool
 	}
-	err = tx.Raw(`SELECT subscriber_id, active FROM subscriptions WHERE topic_id = ? AND subscriber_id = ANY(?::bigint[])`,
-		imp.TopicID, models.Array(ids)).Scan(&subscriptions).Error
+	// Only a row that says someone left can touch another topic than the import's.
+	allTopics := imp.TopicID == everyTopic || slices.ContainsFunc(entries, func(e entry) bool { return e.listing.keepsOut() })
+	err = tx.Raw(`
+		SELECT subscriber_id, topic_id, active FROM subscriptions
+		WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND (id = ? OR ?))) AND subscriber_id = ANY(?::bigint[])`,
+		imp.BotID, imp.TopicID, allTopics, models.Array(ids)).Scan(&subscriptions).Error
 	if err != nil {
-		return nil, fmt.Errorf("read subscriptions: %w", err)
+		return nil, nil, fmt.Errorf("read subscriptions: %w", err)
 	}
 	for _, m := range subscriptions {
-		byID[m.SubscriberID].subscribed = &m.Active
+		byID[m.SubscriberID].topics[m.TopicID] = m.Active
 	}
 	erased, err := s.erasedAmong(tx, imp.BotID, chatIDs)
 	for _, chatID := range erased {
 		chats[chatID].erased = true
 	}
-	return chats, err
-}
-
-func saveChats(tx *gorm.DB, imp Import, chats []*importedChat) error {
-	var (
-		revisions []revision
-		joining   []int64
-		fresh     newChats
-	)
-	for _, chat := range chats {
-		if chat.was == nil {
-			fresh.add(chat.is)
-			continue
-		}
-		if chat.subscribed == nil && !chat.optedOut() {
-			joining = append(joining, chat.was.ID)
-		}
-		was, is := *chat.was, chat.is
-		note := is.changesFrom(was)
-		if note != "" || is.FirstName != was.FirstName || is.LastName != was.LastName || is.Username != was.Username || is.LanguageInferred != was.LanguageInferred {
-			revisions = append(revisions, revision{is, note})
-		}
-	}
-	if err := saveRevisions(tx, SourceImport, revisions); err != nil {
-		return err
-	}
-	// There is no ON CONFLICT: a chat that appeared since readChats is not
-	// locked, and may have opted out. The chunk then fails, and is done again.
-	err := tx.Exec(`
-		WITH added AS (
-			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes)
-			SELECT ?, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes::jsonb
-			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
-				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes)
-			RETURNING id
-		), joined AS (
-			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT ?, id, true, statement_timestamp() FROM (SELECT unnest(?::bigint[]) AS id UNION ALL SELECT id FROM added) joining
-			RETURNING topic_id, subscriber_id, since
-		)
-		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
-		SELECT subscriber_id, topic_id, since, ?, 'subscribed', 'import' FROM joined`,
-		imp.BotID, models.Array(fresh.chatIDs), models.Array(fresh.firstNames), models.Array(fresh.lastNames), models.Array(fresh.usernames),
-		models.Array(fresh.languages), models.Array(fresh.timezones), models.Array(fresh.quietHours), models.Array(fresh.attributes),
-		imp.TopicID, models.Array(joining), imp.ID).Error
-	if err != nil {
-		return fmt.Errorf("add subscribers: %w", err)
-	}
-	return nil
-}
-
-// newChats holds rows to insert, by column.
-type newChats struct {
-	chatIDs                                                                        []int64
-	firstNames, lastNames, usernames, languages, timezones, quietHours, attributes []string
-}
-
-func (n *newChats) add(r record) {
-	attributes := []byte("{}")
-	if len(r.Attributes) > 0 {
-		attributes, _ = json.Marshal(r.Attributes) // Strings always encode.
-	}
-	n.chatIDs, n.attributes = append(n.chatIDs, r.ChatID), append(n.attributes, string(attributes))
-	n.firstNames, n.lastNames, n.usernames = append(n.firstNames, r.FirstName), append(n.lastNames, r.LastName), append(n.usernames, r.Username)
-	n.languages, n.timezones, n.quietHours = append(n.languages, r.Language), append(n.timezones, r.Timezone), append(n.quietHours, r.QuietHours)
+	return inOrder, chats, err
 }
 
 func saveRejections(tx *gorm.DB, imp Import, rejections []Rejection) error {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience/internal/sheet"
@@ -105,7 +106,11 @@ func (g guess) betterThan(other guess) bool {
 }
 
 // guessLayout works out the columns from the first rows of a file.
-func guessLayout(rows []sheet.Row) guess {
+func guessLayout(shown []sheet.Row) guess {
+	rows := make([]sheet.Row, len(shown))
+	for i, row := range shown {
+		rows[i] = row.Unformatted()
+	}
 	header := findHeader(rows)
 	start := header + 1
 	if header < 0 {
@@ -129,10 +134,10 @@ func guessLayout(rows []sheet.Row) guess {
 	data := rows[start:]
 	width := usualWidth(data)
 	if header >= 0 {
-		headings = rows[header].Cells
+		headings = shown[header].Cells
 		width, g.headings = len(headings), knownHeadings(headings)
 	}
-	g.Columns = describeColumns(headings, width, data)
+	g.Columns = describeColumns(headings, width)
 	numeric := g.numericColumns(data)
 	switch candidates := chatIDColumns(headings); {
 	case len(candidates) > 0:
@@ -149,7 +154,24 @@ func guessLayout(rows []sheet.Row) guess {
 	default:
 		g.chooseChatID(numeric)
 	}
+	if g.Doubt == "" && !utf8.ValidString(strings.Join(headings, "")) {
+		g.Doubt = `The headings are not UTF-8 text, so Sluice cannot see whether a column tells who left. Save the file as "CSV UTF-8" or xlsx.`
+	}
+	g.takeSamples(shown[start:])
 	return g
+}
+
+func (g *guess) takeSamples(data []sheet.Row) {
+	for _, row := range data[:min(len(data), samplesShown)] {
+		for i, column := range g.Columns {
+			cell := row.Cell(i)
+			// A format may round an id, which is read as it is stored.
+			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || exponentShape.MatchString(cell) {
+				cell = stored
+			}
+			g.Columns[i].Samples = append(column.Samples, models.Storable(cell, maxQuoted))
+		}
+	}
 }
 
 // usualWidth is the most cells in a row, leaving aside the widest tenth, which may be broken.
@@ -169,7 +191,7 @@ func usualWidth(rows []sheet.Row) int {
 	return widths[len(widths)*9/10]
 }
 
-func describeColumns(headings []string, width int, data []sheet.Row) []Column {
+func describeColumns(headings []string, width int) []Column {
 	columns := make([]Column, width)
 	taken := map[string]bool{}
 	for i := range columns {
@@ -185,9 +207,6 @@ func describeColumns(headings []string, width int, data []sheet.Row) []Column {
 			column.Attribute = "column_" + strconv.Itoa(i+1)
 		}
 		taken[column.Attribute] = true
-		for _, row := range data[:min(len(data), samplesShown)] {
-			column.Samples = append(column.Samples, models.Storable(row.Cell(i), maxQuoted))
-		}
 		columns[i] = column
 	}
 	for field, keys := range detailHeadings {

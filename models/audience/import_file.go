@@ -1,6 +1,8 @@
 package audience
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience/internal/sheet"
+	"example.com/sluice/models/internal/blob"
 )
 
 const (
@@ -17,18 +20,75 @@ const (
 	sampleBytes = 1 << 20
 )
 
-// detectLayout reads the top of a file. For a workbook it takes the named
-// sheet or, given no name, the one that holds a list.
-func detectLayout(file *io.SectionReader, sheetName string) (Layout, error) {
-	workbook, err := sheet.IsWorkbook(file)
+// importFile is an import's file, as it was uploaded or as an erasure has copied it.
+type importFile struct {
+	*io.SectionReader
+	copied bool
+}
+
+func (s *Store) openFile(ctx context.Context, imp Import) (importFile, error) {
+	file, err := blob.Open(ctx, s.db, imp.BlobID)
+	return importFile{file, imp.Copied}, err
+}
+
+func (f importFile) book(layout Layout) (sheet.Book, error) {
+	switch {
+	case f.copied && layout.Separator != "":
+		return sheet.Copy{File: f.SectionReader, Names: []string{""}}, nil
+	case f.copied:
+		return sheet.Copy{File: f.SectionReader, Names: layout.Sheets}, nil
+	case layout.Separator != "":
+		return sheet.TextFile{File: f.SectionReader, Separator: layout.Separator}, nil
+	default:
+		return sheet.OpenWorkbook(f.SectionReader)
+	}
+}
+
+// mapped returns the import's layout with a person's word on it. What they do not say is detected, once.
+func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err error) {
+	layout = imp.Layout
+	if layout.Doubt == layout.question() {
+		layout.Doubt = ""
+	}
+	fresh := layout.Columns == nil || layout.Separator == "" && mapping.Sheet != "" && mapping.Sheet != layout.Sheet
+	if fresh {
+		if layout, err = f.detect(layout, mapping.Sheet); err != nil {
+			return layout, err
+		}
+	}
+	if err := layout.checkMeanings(mapping.Meanings); err != nil {
+		return layout, err
+	}
+	if len(mapping.Columns) > 0 {
+		if err := layout.assign(mapping.Columns); err != nil {
+			return layout, err
+		}
+	}
+	for _, given := range mapping.Meanings {
+		if column := &layout.Columns[given.Column-1]; len(mapping.Columns) == 0 && column.Field == FieldAttribute {
+			column.Field = FieldStatus
+		}
+	}
+	if err := layout.survey(f, imp, fresh && len(mapping.Columns) == 0); err != nil {
+		return layout, err
+	}
+	err = layout.define(mapping.Meanings)
+	layout.Doubt = cmp.Or(layout.Doubt, layout.question())
+	return layout, err
+}
+
+// detect reads the top of a file. For a workbook it takes the named sheet or,
+// given no name, the one that holds a list.
+func (f importFile) detect(known Layout, sheetName string) (Layout, error) {
+	workbook, err := sheet.IsWorkbook(f)
 	if err != nil {
 		return Layout{}, err
 	}
 	var best guess
-	if workbook {
-		best, err = guessWorkbook(file, sheetName)
+	if workbook || f.copied {
+		best, err = f.guessWorkbook(known, sheetName)
 	} else {
-		best, err = guessText(file)
+		best, err = guessText(f.SectionReader)
 	}
 	switch {
 	case err != nil:
@@ -57,12 +117,11 @@ func guessText(file *io.SectionReader) (best guess, err error) {
 	return best, nil
 }
 
-func guessWorkbook(file *io.SectionReader, sheetName string) (best guess, err error) {
-	workbook, err := sheet.OpenWorkbook(file)
+func (f importFile) guessWorkbook(known Layout, sheetName string) (best guess, err error) {
+	workbook, err := f.book(known)
 	if err != nil {
 		return best, err
 	}
-	defer workbook.Close()
 	names := workbook.Sheets()
 	if sheetName != "" && !slices.Contains(names, sheetName) {
 		return best, models.Invalid("sheet", "The workbook has no sheet %.64q. It has %q.", sheetName, names)
@@ -104,35 +163,29 @@ func sample(reader sheet.Reader) (rows []sheet.Row, err error) {
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, row)
+		if !row.Erased {
+			rows = append(rows, row)
+		}
 	}
 	return rows, nil
 }
 
 // rowCursor walks the rows of a file that lie below its header.
 type rowCursor struct {
-	file     *io.SectionReader
-	layout   Layout
-	reader   sheet.Reader
-	workbook *sheet.Workbook
+	file   importFile
+	layout Layout
+	reader sheet.Reader
 	// read counts the rows returned.
 	read int64
 }
 
-func openRows(file *io.SectionReader, layout Layout) (_ *rowCursor, err error) {
-	c := &rowCursor{file: file, layout: layout}
-	if layout.Separator != "" {
-		c.reader = sheet.NewText(file, layout.Separator)
-		return c, nil
-	}
-	if c.workbook, err = sheet.OpenWorkbook(file); err != nil {
+func (f importFile) rows(layout Layout) (*rowCursor, error) {
+	book, err := f.book(layout)
+	if err != nil {
 		return nil, err
 	}
-	if c.reader, err = c.workbook.Read(layout.Sheet); err != nil {
-		c.workbook.Close()
-		return nil, err
-	}
-	return c, nil
+	reader, err := book.Read(layout.Sheet)
+	return &rowCursor{file: f, layout: layout, reader: reader}, err
 }
 
 func (c *rowCursor) next() (sheet.Row, error) {
@@ -168,7 +221,9 @@ const (
 type chunk struct {
 	entries    []entry
 	rejections []Rejection
-	last       bool
+	// erased counts the rows that an erasure took out of the file.
+	erased int64
+	last   bool
 }
 
 // skipTowards passes over some of the rows that another process, or an earlier run, has done.
@@ -181,9 +236,8 @@ func (c *rowCursor) skipTowards(done int64) error {
 	return nil
 }
 
-func (c *rowCursor) nextChunk() (chunk, error) {
+func (c *rowCursor) nextChunk(p parser) (chunk, error) {
 	ch := chunk{entries: make([]entry, 0, chunkRows)}
-	idColumn := c.layout.columnsOf(FieldChatID)[0]
 	for size, end := 0, c.read+chunkRows; c.read < end && size < chunkBytes; {
 		row, err := c.next()
 		if errors.Is(err, io.EOF) {
@@ -196,16 +250,16 @@ func (c *rowCursor) nextChunk() (chunk, error) {
 		for _, cell := range row.Cells {
 			size += len(cell)
 		}
-		e, err := c.layout.parse(row)
+		if row.Erased {
+			ch.erased++
+			continue
+		}
+		e, err := p.parse(row)
 		if err == nil {
 			ch.entries = append(ch.entries, e)
 			continue
 		}
-		value := row.Cell(idColumn)
-		if row.Problem != "" {
-			value = row.Cell(0)
-		}
-		ch.rejections = append(ch.rejections, Rejection{Line: row.Line, Value: models.Storable(value, maxQuoted), Reason: err.Error()})
+		ch.rejections = append(ch.rejections, Rejection{Line: row.Line, Value: models.Storable(p.idCell(row), maxQuoted), Reason: err.Error()})
 	}
 	return ch, nil
 }

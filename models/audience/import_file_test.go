@@ -18,20 +18,20 @@ import (
 
 // readFile reads a file's first chunk as an import without questions would.
 func readFile(data, sheetName string) (chunk, error) {
-	file := io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))
-	layout, err := detectLayout(file, sheetName)
-	if err == nil {
-		err = layout.check()
+	file := importFile{SectionReader: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))}
+	imp := Import{Mode: ModeAdd, TopicID: 1, Topic: "news"}
+	var err error
+	if imp.Layout, err = file.mapped(imp, Mapping{Sheet: sheetName}); err == nil {
+		err = imp.Layout.check()
 	}
 	if err != nil {
 		return chunk{}, err
 	}
-	rows, err := openRows(file, layout)
+	rows, err := file.rows(imp.Layout)
 	if err != nil {
 		return chunk{}, err
 	}
-	defer rows.workbook.Close()
-	ch, err := rows.nextChunk()
+	ch, err := rows.nextChunk(newParser(imp))
 	for i := range ch.entries {
 		ch.entries[i].line = 0
 	}

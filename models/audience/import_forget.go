@@ -2,19 +2,210 @@ package audience
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/audience/internal/sheet"
+	"example.com/sluice/models/internal/blob"
 )
 
-// forgetInImports takes a person out of a bot's imports.
+// forgetTime is how long an erasure spends on the files of a bot's imports.
+const forgetTime = 10 * time.Second
+
+// forgetInImports takes a person out of a bot's imports: their files, their
+// samples and their rejected rows. It can be repeated, and locks imports, so
+// its caller must hold no lock that an import may wait for.
 func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int64, username string) error {
+	var open []Import
+	if err := s.db.With(ctx).Raw(selectImports+`WHERE i.bot_id = ? AND i.status NOT IN ('done', 'failed') ORDER BY i.id DESC`, botID).Scan(&open).Error; err != nil {
+		return fmt.Errorf("look for unfinished imports: %w", err)
+	}
+	person := newTraces(chatIDs, username)
+	reading, cancel := context.WithTimeout(ctx, forgetTime)
+	defer cancel()
+	for _, imp := range open {
+		err := s.forgetInFile(reading, imp, person)
+		if err != nil && (reading.Err() != nil || models.CodeOf(err) != "") {
+			err = s.discardUnsearched(ctx, imp.ID)
+		}
+		if err != nil {
+			return fmt.Errorf("erase a person from import %d: %w", imp.ID, err)
+		}
+	}
+	// No chunk of a file that held the person can commit any more.
 	err := s.db.With(ctx).Exec(`
-		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ?)
-			AND (value = ANY(?::bigint[]::text[]) OR lower(ltrim(value, '@')) = lower(NULLIF(?, '')))`,
-		botID, models.Array(chatIDs), username).Error
+		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ?) AND (value ~* ? OR value ~* NULLIF(?, ''))`,
+		botID, person.idPattern, person.namePattern).Error
 	if err != nil {
 		return fmt.Errorf("erase rejected rows: %w", err)
 	}
 	return nil
+}
+
+// discardUnsearched ends a draft that may hold the person. The file of an import that runs is about to go.
+func (s *Store) discardUnsearched(ctx context.Context, id int64) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		imp, err := lockImport(tx, id)
+		if err != nil || imp.Status == ImportRunning || imp.Ended() {
+			return err
+		}
+		return endImport(tx, imp, "A person was erased, and this file was too large or too damaged to be searched for them, so it was deleted. Upload it again.")
+	})
+}
+
+var errFound = errors.New("found")
+
+// forgetInFile replaces a file that holds the person with a copy that does not.
+func (s *Store) forgetInFile(ctx context.Context, imp Import, person traces) error {
+	for !imp.Ended() {
+		err := s.replaceFile(ctx, imp, person)
+		now, findErr := findImport(s.db.With(ctx), imp.ID)
+		if findErr != nil {
+			return findErr
+		}
+		if now.BlobID == imp.BlobID {
+			return err
+		}
+		// The copy is searched too: it may be that of another erasure.
+		imp = now
+	}
+	return nil
+}
+
+func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) error {
+	file, err := s.openFile(ctx, imp)
+	if err != nil {
+		return err
+	}
+	book, err := file.book(imp.Layout)
+	if err != nil {
+		return err
+	}
+	err = sheet.Each(book, func(name string, row sheet.Row) error {
+		if _, found := person.remove(imp.Layout, name, row); found {
+			return errFound
+		}
+		return ctx.Err()
+	})
+	if !errors.Is(err, errFound) {
+		return err
+	}
+	copied, writer := io.Pipe()
+	defer func() { _ = copied.Close() }() // It ends the writer.
+	go func() {
+		writer.CloseWithError(sheet.WriteCopy(writer, book, func(name string, row sheet.Row) sheet.Row {
+			row, _ = person.remove(imp.Layout, name, row)
+			return row
+		}))
+	}()
+	stored, err := blob.Write(ctx, s.db, copied, 4*MaxImportBytes)
+	if err != nil {
+		return err
+	}
+	if err = s.db.Tx(ctx, func(tx *gorm.DB) error { return swapFile(tx, imp, stored.ID, person) }); err != nil {
+		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), stored.ID) // Else it is swept in a day.
+	}
+	return err
+}
+
+func swapFile(tx *gorm.DB, was Import, blobID int64, person traces) error {
+	imp, err := lockImport(tx, was.ID)
+	if err != nil {
+		return err
+	}
+	if imp.BlobID != was.BlobID {
+		return blob.Delete(tx, blobID)
+	}
+	person.removeSamples(imp.Layout)
+	if err := tx.Exec(`UPDATE imports SET blob_id = ?, copied = true, layout = ? WHERE id = ?`, blobID, imp.Layout.encode(), imp.ID).Error; err != nil {
+		return fmt.Errorf("replace the file: %w", err)
+	}
+	return errors.Join(blob.Keep(tx, blobID), blob.Delete(tx, was.BlobID))
+}
+
+// traces knows a person in a cell, however badly their id or username is written.
+// Go and PostgreSQL read its patterns alike.
+type traces struct {
+	chatIDs                []int64
+	idPattern, namePattern string
+	id, name               *regexp.Regexp
+}
+
+func newTraces(chatIDs []int64, username string) traces {
+	var spellings []string
+	for _, chatID := range chatIDs {
+		digits := strings.TrimPrefix(strconv.FormatInt(chatID, 10), "-")
+		if longNumber.MatchString(digits) {
+			spellings = append(spellings, `(^|[^0-9])0*`+strings.Join(strings.Split(digits, ""), "[ ,.'\u00a0\u202f]?")+`([^0-9]|$)`)
+		} else {
+			// So short a number turns up everywhere.
+			spellings = append(spellings, `^`+strconv.FormatInt(chatID, 10)+`$`)
+		}
+	}
+	t := traces{chatIDs: chatIDs, idPattern: strings.Join(spellings, "|")}
+	t.id = regexp.MustCompile(t.idPattern)
+	if username != "" {
+		t.namePattern = `(^|[@/,;|\t"])` + regexp.QuoteMeta(username) + `([^a-z0-9_]|$)`
+		t.name = regexp.MustCompile(`(?i)` + t.namePattern)
+	}
+	return t
+}
+
+func (t traces) hasID(cell string) bool {
+	return strings.ContainsAny(cell, "0123456789") && t.id.MatchString(cell)
+}
+
+func (t traces) mentions(cell string) bool {
+	return t.hasID(cell) || t.name != nil && t.name.MatchString(cell)
+}
+
+// remove returns a row without the person, and whether they were in it. The
+// row keeps its place, so an import that is under way does not lose its own.
+func (t traces) remove(layout Layout, sheetName string, row sheet.Row) (sheet.Row, bool) {
+	chatID, err := layout.chatIDOf(row)
+	if err != nil || sheetName != layout.Sheet || slices.Contains(t.chatIDs, chatID) {
+		if slices.ContainsFunc(row.Cells, t.mentions) || slices.ContainsFunc(row.Numbers, t.hasID) {
+			return sheet.Row{Line: row.Line, Erased: true}, true
+		}
+		return row, false
+	}
+	// Another person's row may name them, say as the one who invited. A bare
+	// username is no proof there: it may as well be a first name.
+	found := false
+	for i, cell := range row.Unformatted().Cells {
+		named := t.hasID(cell) && longNumber.MatchString(strings.Trim(cell, `'="`)) || strings.ContainsAny(cell, "@/") && t.mentions(cell)
+		if !named || i < len(layout.Columns) && layout.Columns[i].Field == FieldChatID {
+			continue
+		}
+		if !found {
+			row.Cells, row.Numbers, found = slices.Clone(row.Cells), slices.Clone(row.Numbers), true
+		}
+		for _, cells := range [][]string{row.Cells, row.Numbers} {
+			if i < len(cells) {
+				cells[i] = ""
+			}
+		}
+	}
+	return row, found
+}
+
+// removeSamples drops each sample row that names the person.
+func (t traces) removeSamples(layout Layout) {
+	for row := samplesShown - 1; row >= 0; row-- {
+		if !slices.ContainsFunc(layout.Columns, func(c Column) bool { return row < len(c.Samples) && t.mentions(c.Samples[row]) }) {
+			continue
+		}
+		for i, column := range layout.Columns {
+			layout.Columns[i].Samples = slices.Delete(column.Samples, row, row+1)
+		}
+	}
 }

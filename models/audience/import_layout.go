@@ -8,8 +8,6 @@ import (
 	"unicode"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience/internal/sheet"
-	"example.com/sluice/models/bot"
 )
 
 const (
@@ -29,13 +27,19 @@ const (
 	FieldLanguage   Field = "language"
 	FieldTimezone   Field = "timezone"
 	FieldQuietHours Field = "quiet_hours"
-	FieldAttribute  Field = "attribute"
-	FieldIgnore     Field = "ignore"
+	// FieldStatus tells who left or blocked the bot, and FieldTopics who has the import's topic.
+	FieldStatus    Field = "status"
+	FieldTopics    Field = "topics"
+	FieldAttribute Field = "attribute"
+	FieldIgnore    Field = "ignore"
 )
 
 // Fields lists every Field, in the order in which to offer them.
 func Fields() []Field {
-	return []Field{FieldChatID, FieldFirstName, FieldLastName, FieldUsername, FieldLanguage, FieldTimezone, FieldQuietHours, FieldAttribute, FieldIgnore}
+	return []Field{
+		FieldChatID, FieldFirstName, FieldLastName, FieldUsername, FieldLanguage, FieldTimezone, FieldQuietHours,
+		FieldStatus, FieldTopics, FieldAttribute, FieldIgnore,
+	}
 }
 
 // Column is one column of a file.
@@ -47,6 +51,8 @@ type Column struct {
 	Attribute string `json:"attribute"`
 	// Samples are its first values. They go when the file does.
 	Samples []string `json:"samples"`
+	// Values are all that it holds, if its field has values. They too go with the file.
+	Values []Value `json:"values,omitempty"`
 }
 
 // Layout is how a file is read.
@@ -95,7 +101,9 @@ func (l *Layout) assign(fields []Field) error {
 		if !slices.Contains(Fields(), field) {
 			return models.Invalid("columns", "%.40q is not a field. Use one of %v.", field, Fields())
 		}
-		l.Columns[i].Field = field
+		if l.Columns[i].Field != field {
+			l.Columns[i].Field, l.Columns[i].Values = field, nil
+		}
 	}
 	l.Doubt = ""
 	return l.check()
@@ -109,7 +117,7 @@ func (l Layout) check() error {
 		return models.Invalid("columns", "Choose the column that holds the chat ids.")
 	}
 	for _, field := range Fields() {
-		if found := l.columnsOf(field); len(found) > 1 && field != FieldAttribute && field != FieldIgnore {
+		if found := l.columnsOf(field); len(found) > 1 && field != FieldStatus && field != FieldAttribute && field != FieldIgnore {
 			return models.Invalid("columns", "Both %s and %s are taken as %s. Choose one.", l.columnName(found[0]), l.columnName(found[1]), field)
 		}
 	}
@@ -117,81 +125,4 @@ func (l Layout) check() error {
 		return models.Invalid("columns", "%d columns would become attributes; the limit is %d. Ignore some of them.", count, maxAttributes)
 	}
 	return nil
-}
-
-// entry is a good row. An empty detail is one that the file does not give.
-type entry struct {
-	line, chatID                                                  int64
-	firstName, lastName, username, language, timezone, quietHours string
-	attributes                                                    Attributes
-}
-
-// parse reads a row. Its error is the reason for rejecting it.
-func (l Layout) parse(row sheet.Row) (entry, error) {
-	e := entry{line: row.Line}
-	if row.Problem != "" {
-		return e, models.Invalid("file", "%s", row.Problem)
-	}
-	if l.Separator != "" && len(row.Cells) > len(l.Columns) {
-		return e, models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", len(row.Cells), len(l.Columns))
-	}
-	for i, column := range l.Columns {
-		cell := row.Cell(i)
-		// These are how database dumps write that there is no value.
-		if cell == "NULL" || cell == `\N` {
-			cell = ""
-		}
-		if cell == "" && column.Field != FieldChatID {
-			continue
-		}
-		if err := e.take(column, cell); err != nil {
-			return e, err
-		}
-	}
-	return e, nil
-}
-
-func (e *entry) take(column Column, cell string) (err error) {
-	switch column.Field {
-	case FieldIgnore:
-	case FieldChatID:
-		e.chatID, err = parseChatID(cell)
-	case FieldFirstName:
-		e.firstName, err = importedText("first name", cell, maxNameLength)
-	case FieldLastName:
-		e.lastName, err = importedText("last name", cell, maxNameLength)
-	case FieldUsername:
-		e.username, err = importedText("username", strings.TrimPrefix(cell, "@"), maxNameLength)
-	case FieldLanguage:
-		if !meansNothing(cell) {
-			e.language, err = parseLanguage("language", cell)
-		}
-	case FieldTimezone:
-		if !meansNothing(cell) {
-			e.timezone = cell
-			_, err = bot.Zone(cell)
-		}
-	case FieldQuietHours:
-		var hours bot.QuietHours
-		hours, err = bot.ParseQuietHours(cell)
-		e.quietHours = string(hours)
-	case FieldAttribute:
-		if e.attributes == nil {
-			e.attributes = Attributes{}
-		}
-		e.attributes[column.Attribute], err = importedText(column.Attribute, cell, maxAttributeValue)
-	}
-	return err
-}
-
-// meansNothing knows words that could be a name, but never a language or a zone.
-func meansNothing(cell string) bool {
-	return len(cell) <= 4 && slices.Contains([]string{"null", "none", "nil", "nan", "n/a", "-"}, strings.ToLower(cell))
-}
-
-func importedText(name, cell string, limit int) (string, error) {
-	if strings.ToValidUTF8(cell, "") != cell {
-		return "", models.Invalid(name, `The row is not UTF-8 text. Save the file as "CSV UTF-8" or xlsx, and import it again.`)
-	}
-	return models.OptionalText(name, cell, limit)
 }

@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -24,9 +25,13 @@ func (s *Store) MapImport(ctx context.Context, actor account.Actor, id int64, ma
 	if err != nil {
 		return Import{}, err
 	}
-	return s.changeImport(ctx, actor, id, func(tx *gorm.DB, imp Import) (Import, error) {
-		imp.Layout = layout
-		return beginPass(tx, actor, imp, ImportDraft)
+	return s.changeImport(ctx, actor, id, func(tx *gorm.DB, now Import) (Import, error) {
+		if now.BlobID != imp.BlobID && !now.Ended() {
+			// The layout's samples may show the person.
+			return now, models.Conflict("A person was erased from this file just now. Check the columns again.")
+		}
+		now.Layout = layout
+		return beginPass(tx, actor, now, ImportDraft)
 	})
 }
 
@@ -102,13 +107,16 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status ImportStatus
 	}
 	err := tx.Exec(`
 		UPDATE imports SET status = ?, layout = ?, pass = pass + 1, rows_total = ?, leased_until = DEFAULT,
-			rows_read = 0, percent = 0, imported = 0, rejected = 0, subscribed = 0, opted_out = 0
+			rows_read = 0, percent = 0, imported = 0, rejected = 0, subscribed = 0, opted_out = 0, removed = 0
 		WHERE id = ?`, status, imp.Layout.encode(), counted, imp.ID).Error
 	if err != nil {
 		return imp, fmt.Errorf("begin a pass of import %d: %w", imp.ID, err)
 	}
 	if status == ImportRunning {
 		summary := fmt.Sprintf("Started import %d into the topic %q, with the consent note %q", imp.ID, imp.Topic, imp.Consent)
+		if imp.Mode == ModeOptOut {
+			summary = fmt.Sprintf("Started import %d, of people who left %s", imp.ID, cmp.Or(imp.Topic, "every topic"))
+		}
 		if err := account.Audit(tx, actor, account.Event{Action: "import.start", Summary: summary, BotID: imp.BotID}); err != nil {
 			return imp, err
 		}
@@ -127,12 +135,12 @@ func endImport(tx *gorm.DB, imp Import, failure string) error {
 		status = ImportFailed
 	}
 	for i := range imp.Layout.Columns {
-		imp.Layout.Columns[i].Samples = []string{}
+		imp.Layout.Columns[i].Samples, imp.Layout.Columns[i].Values = []string{}, nil
 	}
 	var err error
 	if imp.Status != ImportRunning {
 		imp.Pass++
-		err = tx.Exec(`UPDATE imports SET imported = 0, rejected = 0, subscribed = 0, opted_out = 0 WHERE id = ?`, imp.ID).Error
+		err = tx.Exec(`UPDATE imports SET imported = 0, rejected = 0, subscribed = 0, opted_out = 0, removed = 0 WHERE id = ?`, imp.ID).Error
 	}
 	if err == nil {
 		err = tx.Exec(`

@@ -9,7 +9,6 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/internal/blob"
 )
 
 // Fewer new rows than this leave the planner's statistics good enough.
@@ -25,18 +24,14 @@ type importer struct {
 	name     string
 	importID int64
 	pass     int
+	blobID   int64
 	rows     *rowCursor
 }
 
-func (w *importer) close() {
-	if w.rows != nil {
-		w.rows.workbook.Close()
-	}
-	w.rows = nil
-}
+func (w *importer) close() { w.rows = nil }
 
 // ImportNext imports one chunk, and reports whether there was work. The first
-// step on a large workbook takes seconds, since it is unpacked then.
+// step on a large workbook takes seconds, since its texts are read then.
 func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 	s.importer.Lock()
 	defer s.importer.Unlock()
@@ -91,12 +86,12 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if rows.read < imp.RowsRead {
 		return rows.skipTowards(imp.RowsRead)
 	}
-	ch, err := rows.nextChunk()
+	ch, err := rows.nextChunk(newParser(imp))
 	if err != nil {
 		return err
 	}
-	// Unpacking a workbook can use up the caller's time. If that failed the
-	// step, the next would unpack it again, and so on for ever.
+	// Opening a workbook can use up the caller's time. If that failed the
+	// step, the next would open it again, and so on for ever.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
 	defer cancel()
 	if ch.last && rows.read == imp.RowsRead {
@@ -109,25 +104,27 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 		}
 		return tx.Exec(`
 			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, rejected = rejected + ?,
-				subscribed = subscribed + ?, opted_out = opted_out + ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
+				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?,
+				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
-			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, len(tally.rejections), tally.subscribed, tally.optedOut, s.importer.name, imp.ID).Error
+			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, len(tally.rejections), tally.subscribed, tally.optedOut, tally.removed,
+			s.importer.name, imp.ID).Error
 	})
 }
 
 func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
 	w := &s.importer
-	if w.rows != nil && w.importID == imp.ID && w.pass == imp.Pass && w.rows.read <= imp.RowsRead {
+	if w.rows != nil && w.importID == imp.ID && w.pass == imp.Pass && w.blobID == imp.BlobID && w.rows.read <= imp.RowsRead {
 		return w.rows, nil
 	}
 	w.close()
 	// The reader outlives this step.
-	file, err := blob.Open(context.WithoutCancel(ctx), s.db, imp.BlobID)
+	file, err := s.openFile(context.WithoutCancel(ctx), imp)
 	if err != nil {
 		return nil, err
 	}
-	w.importID, w.pass = imp.ID, imp.Pass
-	w.rows, err = openRows(file, imp.Layout)
+	w.importID, w.pass, w.blobID = imp.ID, imp.Pass, imp.BlobID
+	w.rows, err = file.rows(imp.Layout)
 	return w.rows, err
 }
 
@@ -162,7 +159,7 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 func (s *Store) fenced(ctx context.Context, imp Import, work func(tx *gorm.DB) error) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
 		now, err := lockImport(tx, imp.ID)
-		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead {
+		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead || now.BlobID != imp.BlobID {
 			return err
 		}
 		return work(tx)

@@ -111,16 +111,17 @@ func (s *showroom) addPeople() {
 func (s *showroom) addImports() {
 	var file bytes.Buffer
 	require.NoError(s.api.t, csv.NewWriter(&file).WriteAll([][]string{
-		{"chat_id", "first_name", hostile}, {"7000001", hostile, hostile}, {"7000002", "Made-up", ""}, {hostile, "Rejected", ""},
+		{"chat_id", "first_name", hostile, "status"}, {"7000001", hostile, hostile, hostile}, {"7000002", "Made-up", "", "active"}, {hostile, "Rejected", "", ""},
 	}))
 	upload := func(draft string) int64 {
-		query := url.Values{"topic": {topic}, "consent": {hostile}, "file_name": {hostile}, "draft": {draft}}
+		query := url.Values{"topic": {topic}, "consent": {hostile}, "file_name": {hostile}, "draft": {draft}, "meaning": {"4:" + hostile + ":stays"}}
 		return idOf(s.api.call(http.MethodPost, s.path("/imports?%s", query.Encode()), bytes.NewReader(file.Bytes())))
 	}
 	unchecked, checked, done := upload("true"), upload("true"), upload("false")
 	s.api.post(fmt.Sprintf("/imports/%d/check", checked), nil).ok()
 	s.api.awaitImport(done)
 	s.show("imports", s.path("/imports"))
+	s.show("import-opt-outs", s.path("/imports/opt-outs"))
 	s.show("import-columns", fmt.Sprintf("/imports/%d", unchecked))
 	s.show("import-dry-run", fmt.Sprintf("/imports/%d", checked))
 	s.show("import-done", fmt.Sprintf("/imports/%d", done))

@@ -23,13 +23,15 @@ paths:
       tags: [Imports]
       x-role: operator
       summary: Import a CSV or xlsx file
-      description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. Poll the import until it is `done` or `failed`."
+      description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. A column that tells who left or blocked the bot is read, and a value in it that is unclear is refused until `meaning` settles it. Poll the import until it is `done` or `failed`."
       parameters:
-        - {name: topic, in: query, required: true, schema: {type: string}}
-        - {name: consent, in: query, required: true, schema: {type: string}, description: How these people agreed.}
+        - {name: mode, in: query, schema: {$ref: "#/components/schemas/ImportMode"}}
+        - {name: topic, in: query, schema: {type: string}, description: "Required to add. Without it, opt-outs are of every topic."}
+        - {name: consent, in: query, schema: {type: string}, description: How these people agreed. Required to add.}
         - {name: file_name, in: query, schema: {type: string}}
         - {name: sheet, in: query, schema: {type: string}}
         - {name: columns, in: query, schema: {type: string}, description: "The field of each column, with commas between. Read from the headings by default."}
+        - {name: meaning, in: query, schema: {type: array, items: {type: string}}, description: "`COLUMN:VALUE:MEANING`, as in `2:paused:left`. Repeat it for each value."}
         - {name: draft, in: query, schema: {type: boolean}, description: "Wait for a mapping, a check and a start."}
       requestBody:
         required: true
@@ -61,7 +63,7 @@ paths:
       operationId: mapImport
       tags: [Imports]
       x-role: operator
-      summary: Choose a draft's sheet and columns
+      summary: Choose a draft's sheet, columns and meanings
       requestBody:
         required: true
         content:
@@ -72,6 +74,16 @@ paths:
               properties:
                 sheet: {type: string}
                 columns: {type: array, items: {$ref: "#/components/schemas/ImportField"}, description: One for each column of the file.}
+                meanings:
+                  type: array
+                  items:
+                    type: object
+                    additionalProperties: false
+                    required: [column, value, meaning]
+                    properties:
+                      column: {type: integer, description: Counts from 1.}
+                      value: {type: string}
+                      meaning: {$ref: "#/components/schemas/ImportMeaning"}
       responses:
         "200":
           description: OK.
@@ -156,15 +168,24 @@ components:
   schemas:
     ImportField:
       type: string
-      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, attribute, ignore]
+      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, status, topics, attribute, ignore]
+    ImportMode:
+      type: string
+      enum: [add, opt_out]
+      description: "`add`, the default, subscribes the file's people. `opt_out` records that they left."
+    ImportMeaning:
+      type: string
+      enum: [stays, left, left_topic, blocked, unreachable, skip, ""]
+      description: "`left` is of every topic. `skip` subscribes nobody, and is no opt-out. Empty is unclear, and has to be settled."
     Import:
       type: object
       additionalProperties: false
-      required: [id, bot_id, topic, consent, file_name, status, layout, percent, imported, rejected, subscribed, opted_out, error, created_by, created_at, finished_at]
+      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, rejected, subscribed, opted_out, removed, error, created_by, created_at, finished_at]
       properties:
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
-        topic: {type: string}
+        mode: {$ref: "#/components/schemas/ImportMode"}
+        topic: {type: string, description: Empty for opt-outs of every topic.}
         consent: {type: string}
         file_name: {type: string}
         status: {type: string, enum: [draft, checking, checked, running, done, failed], description: "The first three occur only with `draft=true`."}
@@ -173,7 +194,8 @@ components:
         imported: {type: integer, format: int64, description: Good rows.}
         rejected: {type: integer, format: int64, description: Bad rows.}
         subscribed: {type: integer, format: int64, description: Good rows that joined the topic.}
-        opted_out: {type: integer, format: int64, description: "Good rows of chats that had left, blocked the bot or been erased."}
+        opted_out: {type: integer, format: int64, description: "Good rows of chats that stay out: they left, blocked the bot or were erased, by the file's word or before."}
+        removed: {type: integer, format: int64, description: Subscribers whom the file's word took out.}
         error: {type: string, description: Why it failed.}
         created_by: {type: string}
         created_at: {type: string, format: date-time}
@@ -198,6 +220,17 @@ components:
         field: {$ref: "#/components/schemas/ImportField"}
         attribute: {type: string, description: Its name as an attribute.}
         samples: {type: array, items: {type: string}}
+        values:
+          type: array
+          description: Every value of a `status` or `topics` column, until the import ends.
+          items:
+            type: object
+            additionalProperties: false
+            required: [value, rows, meaning]
+            properties:
+              value: {type: string, description: "`(a date)` stands for all dates."}
+              rows: {type: integer, format: int64}
+              meaning: {$ref: "#/components/schemas/ImportMeaning"}
     Rejection:
       type: object
       additionalProperties: false

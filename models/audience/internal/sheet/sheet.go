@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -17,8 +18,12 @@ type Row struct {
 	// Line counts from 1, as an editor or a spreadsheet shows it.
 	Line  int64
 	Cells []string
+	// Numbers is Cells with each formatted number as it is stored, or nil if they are the same.
+	Numbers []string
 	// Problem says why the row could not be split into cells.
 	Problem string
+	// Erased marks, in a Copy, the place of a row that was taken out. It has no cells.
+	Erased bool
 }
 
 // Cell is empty past the end of the row.
@@ -27,6 +32,24 @@ func (r Row) Cell(column int) string {
 		return ""
 	}
 	return r.Cells[column]
+}
+
+// Unformatted is the row for reading ids, which a format may round or group.
+func (r Row) Unformatted() Row {
+	if r.Numbers != nil {
+		r.Cells = r.Numbers
+	}
+	return r
+}
+
+// Uncalculated stands for a formula that was saved without its result.
+const Uncalculated = "#UNCALCULATED"
+
+// Book is a file of one or more sheets. Text has one, without a name.
+type Book interface {
+	Sheets() []string
+	// Read starts at the top of a sheet.
+	Read(sheet string) (Reader, error)
 }
 
 // Reader yields rows until io.EOF.
@@ -47,6 +70,14 @@ func IsWorkbook(file io.ReaderAt) (bool, error) {
 		return false, models.Invalid("file", "This file is compressed. Unpack it, and import the CSV inside.")
 	}
 	return bytes.HasPrefix(head, []byte("PK\x03\x04")), nil
+}
+
+// IsError knows what a spreadsheet shows for a formula that failed, and writes so into a CSV file.
+func IsError(cell string) bool {
+	return strings.HasPrefix(cell, "#") && slices.Contains([]string{
+		"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!",
+		"#Н/Д", "#ССЫЛКА!", "#ЗНАЧ!", "#ДЕЛ/0!", "#ИМЯ?", "#ЧИСЛО!", "#ПУСТО!",
+	}, cell)
 }
 
 func tidy(cells []string) []string {

@@ -18,6 +18,21 @@ const (
 	maxRowLines = 100
 )
 
+// TextFile is delimited text as a Book.
+type TextFile struct {
+	File      *io.SectionReader
+	Separator string
+}
+
+// Sheets is the one without a name.
+func (TextFile) Sheets() []string { return []string{""} }
+
+// Read starts at the top of the file, whose position then tells how far it has come.
+func (f TextFile) Read(string) (Reader, error) {
+	_, err := f.File.Seek(0, io.SeekStart)
+	return NewText(f.File, f.Separator), err
+}
+
 // Text reads delimited text. It does not use encoding/csv, where one stray
 // quote swallows every row after it, and which knows no line end but LF.
 type Text struct {

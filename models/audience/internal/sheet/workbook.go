@@ -2,181 +2,199 @@ package sheet
 
 import (
 	"archive/zip"
+	"cmp"
+	"encoding/xml"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"regexp"
-	"strconv"
+	"path"
+	"slices"
 	"strings"
-	"time"
 
-	"github.com/xuri/excelize/v2"
+	"golang.org/x/net/html/charset"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/internal/blob"
 )
 
 const (
-	tempPattern = "sluice-import-*"
 	maxUnpacked = 2 << 30
-	// excelize unpacks sheets and shared strings of more than this to disk.
-	spillAbove = 1 << 20
-	// It keeps every other part in memory, and an index of the shared strings.
-	maxInMemory      = 32 << 20
+	// The shared strings, the styles and the list of sheets are kept in memory.
 	maxSharedStrings = 256 << 20
+	maxInMemory      = 32 << 20
 )
 
-// Workbook is an open xlsx file. Close it to remove its temporary files.
+// Workbook reads an xlsx file where it is stored. excelize's reader would
+// unpack people's details into temporary files, and it tells neither a cell's
+// type nor its format, so it only draws the numbers.
 type Workbook struct {
-	dir  string
-	file *excelize.File
-	open []*excelize.Rows
+	parts map[string]*zip.File
+	// names are those of the sheets that are not hidden, and sheets has the part of each.
+	names   []string
+	sheets  map[string]string
+	texts   sharedStrings
+	formats *formats
 }
 
-// OpenWorkbook unpacks an xlsx file into a temporary folder.
-func OpenWorkbook(file *io.SectionReader) (_ *Workbook, err error) {
-	removeLeftovers()
-	w := &Workbook{}
-	if w.dir, err = os.MkdirTemp("", tempPattern); err != nil {
-		return nil, fmt.Errorf("unpack a workbook: %w", err)
+// OpenWorkbook reads all that the sheets refer to.
+func OpenWorkbook(file *io.SectionReader) (*Workbook, error) {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return nil, damaged(err)
 	}
-	defer func() {
-		if err != nil {
-			w.Close()
-		}
-	}()
-	path := filepath.Join(w.dir, "import.xlsx")
-	if err := copyTo(path, file); err != nil {
-		return nil, fmt.Errorf("unpack a workbook: %w", err)
+	w := &Workbook{parts: map[string]*zip.File{}, sheets: map[string]string{}}
+	var unpacked uint64
+	for _, part := range archive.File {
+		w.parts[partKey(part.Name)] = part
+		unpacked += min(part.UncompressedSize64, maxUnpacked+1)
 	}
-	if err := checkParts(path); err != nil {
-		return nil, err
+	if unpacked > maxUnpacked {
+		return nil, tooLarge()
 	}
-	w.file, err = excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: spillAbove, TmpDir: w.dir})
-	if err != nil || len(w.file.GetSheetList()) == 0 {
-		return nil, notAWorkbook()
+	if err := w.load(); err != nil {
+		return nil, damaged(err)
 	}
 	return w, nil
 }
 
-// removeLeftovers clears up after processes that stopped with a workbook open.
-func removeLeftovers() {
-	dirs, _ := filepath.Glob(filepath.Join(os.TempDir(), tempPattern))
-	for _, dir := range dirs {
-		if info, err := os.Lstat(dir); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.RemoveAll(dir) // It may be another user's.
-		}
-	}
-}
-
-func notAWorkbook() error {
-	return models.Invalid("file", "This is not a whole xlsx workbook: it is damaged, or another kind of archive. Save it again as .xlsx or CSV.")
-}
-
-func copyTo(path string, file *io.SectionReader) error {
-	out, err := os.Create(filepath.Clean(path))
+func (w *Workbook) load() error {
+	top, err := w.linksOf("")
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, io.NewSectionReader(file, 0, file.Size()))
-	return errors.Join(err, out.Close())
-}
-
-// checkParts refuses, before anything is unpacked, a workbook that would not fit.
-func checkParts(path string) error {
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return notAWorkbook()
+	main := top.ofType("officeDocument")
+	var book struct {
+		Properties struct {
+			Date1904 bool `xml:"date1904,attr"`
+		} `xml:"workbookPr"`
+		Sheets []struct {
+			Name  string `xml:"name,attr"`
+			State string `xml:"state,attr"`
+			Link  string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
 	}
-	defer func() { _ = archive.Close() }()
-	var unpacked, inMemory, shared uint64
-	for _, part := range archive.File {
-		name, size := strings.ToLower(part.Name), min(part.UncompressedSize64, maxUnpacked+1)
-		unpacked += size
-		if name == "xl/sharedstrings.xml" {
-			shared += size
-		} else if size <= spillAbove || !strings.HasPrefix(name, "xl/worksheets/sheet") {
-			inMemory += size
+	if err := w.decode(main, &book); err != nil {
+		return err
+	}
+	linked, err := w.linksOf(main)
+	if err != nil {
+		return err
+	}
+	for _, sheet := range book.Sheets {
+		if sheet.State == "" || sheet.State == "visible" {
+			w.names = append(w.names, sheet.Name)
+			w.sheets[sheet.Name] = linked.find(func(l link) bool { return l.ID == sheet.Link })
 		}
 	}
-	if unpacked > maxUnpacked || inMemory > maxInMemory || shared > maxSharedStrings {
-		return models.Refuse(models.CodeTooLarge,
-			"Unpacked, a workbook may take %d GB, of which %d MB of distinct texts and %d MB of pictures and other parts. This one takes more: save the sheet as CSV.",
-			maxUnpacked>>30, maxSharedStrings>>20, maxInMemory>>20)
+	var styles styleSheet
+	if name := linked.ofType("styles"); w.parts[name] != nil {
+		if err := w.decode(name, &styles); err != nil {
+			return err
+		}
+	}
+	w.formats = newFormats(styles, book.Properties.Date1904)
+	if name := cmp.Or(linked.ofType("sharedStrings"), "xl/sharedstrings.xml"); w.parts[name] != nil {
+		part, err := w.open(name, maxSharedStrings)
+		if err != nil {
+			return err
+		}
+		return w.texts.load(newTokens(part))
 	}
 	return nil
 }
 
 // Sheets names the sheets that are not hidden.
-func (w *Workbook) Sheets() []string {
-	var names []string
-	for _, name := range w.file.GetSheetList() {
-		if visible, _ := w.file.GetSheetVisible(name); visible {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func (w *Workbook) Sheets() []string { return w.names }
 
 // Read starts at the top of a sheet.
 func (w *Workbook) Read(sheet string) (Reader, error) {
-	rows, err := w.file.Rows(sheet)
+	part, err := w.open(w.sheets[sheet], maxUnpacked)
 	if err != nil {
-		return nil, notAWorkbook()
+		return nil, damaged(err)
 	}
-	w.open = append(w.open, rows)
-	return &sheetReader{rows: rows}, nil
+	return &sheetReader{book: w, tokens: newTokens(part)}, nil
 }
 
-// Close is safe on a nil Workbook. The files were only read, so no error matters.
-func (w *Workbook) Close() {
-	if w == nil {
-		return
+// open returns a part of the archive. It holds only memory, and needs no closing.
+func (w *Workbook) open(name string, limit uint64) (io.Reader, error) {
+	part := w.parts[name]
+	if part == nil {
+		return nil, errors.New("a part is missing")
 	}
-	for _, rows := range w.open {
-		_ = rows.Close()
+	if part.UncompressedSize64 > limit {
+		return nil, tooLarge()
 	}
-	if w.file != nil {
-		_ = w.file.Close()
-	}
-	_ = os.RemoveAll(w.dir)
+	return part.Open()
 }
 
-type sheetReader struct {
-	rows *excelize.Rows
-	line int64
+func (w *Workbook) decode(name string, into any) error {
+	part, err := w.open(name, maxInMemory)
+	if err != nil {
+		return err
+	}
+	return newDecoder(part).Decode(into)
 }
 
-func (r *sheetReader) Next() (Row, error) {
-	for r.rows.Next() {
-		r.line++
-		// Formatted, a long id would read 1.23E+12.
-		cells, err := r.rows.Columns(excelize.Options{RawCellValue: true})
-		if err != nil {
-			return Row{}, notAWorkbook()
+func newDecoder(part io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(part)
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder
+}
+
+func partKey(name string) string {
+	return strings.ToLower(strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "/"))
+}
+
+// link is how one part refers to another.
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+type links []link
+
+// linksOf returns a part's links, or for no name those of the archive.
+func (w *Workbook) linksOf(name string) (links, error) {
+	var found struct {
+		Links links `xml:"Relationship"`
+	}
+	folder, file := path.Split(name)
+	err := w.decode(folder+"_rels/"+file+".rels", &found)
+	for i, l := range found.Links {
+		if !path.IsAbs(l.Target) {
+			l.Target = path.Join(folder, l.Target)
 		}
-		for i, cell := range cells {
-			cells[i] = plainNumber(cell)
-		}
-		if cells = tidy(cells); len(cells) > 0 {
-			return Row{Line: r.line, Cells: cells}, nil
-		}
+		found.Links[i].Target = partKey(l.Target)
 	}
-	if r.rows.Error() != nil {
-		return Row{}, notAWorkbook()
-	}
-	return Row{}, io.EOF
+	return found.Links, err
 }
 
-// Google Sheets and Java programs store 123456789 as 1.23456789E8, with every
-// digit. The rounded form that a spreadsheet displays has a plus sign.
-var storedExponent = regexp.MustCompile(`^-?\d\.\d+E\d\d?$`)
-
-func plainNumber(cell string) string {
-	if !strings.Contains(cell, "E") || !storedExponent.MatchString(cell) {
-		return cell
+func (ls links) find(wanted func(link) bool) string {
+	if i := slices.IndexFunc(ls, wanted); i >= 0 {
+		return ls[i].Target
 	}
-	number, _ := strconv.ParseFloat(cell, 64) // The pattern admits only numbers.
-	return strconv.FormatFloat(number, 'f', -1, 64)
+	return ""
+}
+
+func (ls links) ofType(kind string) string {
+	return ls.find(func(l link) bool { return path.Base(l.Type) == kind })
+}
+
+// notDamage reports whether err is a refusal already, or the database's failure.
+func notDamage(err error) bool {
+	_, unread := errors.AsType[*blob.ReadError](err)
+	return unread || models.CodeOf(err) != ""
+}
+
+func damaged(err error) error {
+	if notDamage(err) {
+		return err
+	}
+	return models.Invalid("file", "This is not a whole xlsx workbook: it is damaged, or another kind of archive. Save it again as .xlsx or CSV.")
+}
+
+func tooLarge() error {
+	return models.Refuse(models.CodeTooLarge,
+		"Unpacked, a workbook may take %d GB, of which %d MB of distinct texts and %d MB of styles, and a row %d MB. This one takes more: save the sheet as CSV.",
+		maxUnpacked>>30, maxSharedStrings>>20, maxInMemory>>20, maxElement>>20)
 }

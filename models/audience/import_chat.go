@@ -1,0 +1,96 @@
+package audience
+
+import (
+	"cmp"
+	"maps"
+	"time"
+)
+
+// importedChat is a chat of a chunk. Its Editor has no transaction: it only
+// decides, by the same rules as for any other change, and saveChats writes.
+type importedChat struct {
+	Editor
+	// was is nil for a new chat.
+	was    *record
+	erased bool
+	// listedOut is set once a row has said that the person does not stay.
+	listedOut bool
+}
+
+// hear takes a row's word that the person left, or cannot be reached.
+func (c *importedChat) hear(said listing, imp Import) {
+	if c.listedOut = true; c.erased && c.was == nil {
+		return
+	}
+	for _, meaning := range Meanings() {
+		when, ok := said[meaning]
+		if !ok {
+			continue
+		}
+		switch meaning {
+		case MeansLeft:
+			c.leaveAsListed(everyTopic, when, imp.CreatedAt)
+		case MeansLeftTopic:
+			c.leaveAsListed(imp.TopicID, when, imp.CreatedAt)
+		case MeansBlocked, MeansUnreachable:
+			// A block stays one, or an operator could undo it by restoring the chat.
+			if c.row.Choices.listAsBlocked(when, imp.CreatedAt) && c.row.Reach != Blocked {
+				c.at = c.row.Choices[subjectReach]
+				c.SetReach(Reach(meaning))
+			}
+		case MeansStays, MeansSkip:
+		}
+	}
+}
+
+func (c *importedChat) leaveAsListed(topicID int64, when, uploadedAt time.Time) {
+	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
+	if topicID == everyTopic {
+		c.LeaveAll()
+	} else {
+		c.Leave(topicID)
+	}
+}
+
+// receives reports whether the chat gets a topic's broadcasts or, given everyTopic, any.
+func (c *importedChat) receives(topicID int64) bool {
+	return c.row.Reach == Reachable && (c.Subscribed(topicID) || topicID == everyTopic && len(c.joinedTopics()) > 0)
+}
+
+// staysOut reports whether an import must neither subscribe the chat, nor store its details.
+func (c *importedChat) staysOut(topicID int64) bool {
+	return !c.receives(topicID) && (c.listedOut || c.erased || c.row.Reach != Reachable || c.row.Choices.optedOut(topicID))
+}
+
+// absorb takes a row's details, except those that the chat has given itself.
+func (c *importedChat) absorb(e entry) error {
+	next := &c.row
+	if len(e.attributes) > 0 {
+		merged := Attributes{}
+		maps.Copy(merged, next.Attributes)
+		if err := merged.absorb(e.attributes); err != nil {
+			return err
+		}
+		next.Attributes = merged
+	}
+	if !next.Choices.has(subjectProfile) {
+		next.FirstName, next.LastName, next.Username = cmp.Or(e.firstName, next.FirstName), cmp.Or(e.lastName, next.LastName), cmp.Or(e.username, next.Username)
+	}
+	if e.language != "" && !next.Choices.has(subjectLanguage) {
+		next.Language, next.LanguageInferred = e.language, false
+	}
+	if !next.Choices.has(subjectTimezone) {
+		next.Timezone = cmp.Or(e.timezone, next.Timezone)
+	}
+	if !next.Choices.has(subjectQuietHours) {
+		next.QuietHours = cmp.Or(e.quietHours, next.QuietHours)
+	}
+	return nil
+}
+
+// changed reports whether a stored chat's row has to be written.
+func (c *importedChat) changed() bool {
+	was, is := c.was, c.row
+	return is.FirstName != was.FirstName || is.LastName != was.LastName || is.Username != was.Username ||
+		is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
+}

@@ -1,0 +1,213 @@
+package audience
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+
+	"example.com/sluice/models"
+)
+
+// census counts the different values of one column, until they are too many for a status.
+type census struct {
+	column int
+	// topic is the import's, for a column of topics.
+	topic  string
+	values []Value
+	// at has the index of each key, and of some spellings that were met.
+	at       map[string]int
+	overflow bool
+}
+
+func (c *census) count(cell string) {
+	if c.topic != "" {
+		cell = amongTopics(cell, c.topic)
+	}
+	i, met := c.at[cell]
+	if !met {
+		key := valueKey(cell)
+		if i, met = c.at[key]; !met {
+			i = len(c.values)
+			c.values, c.at[key] = append(c.values, Value{Value: shownValue(cell, key)}), i
+			c.overflow = len(c.values) > maxStatusValues
+		}
+		if key != anyDate && len(c.at) < 4*maxStatusValues {
+			c.at[cell] = i
+		}
+	}
+	c.values[i].Rows++
+}
+
+func shownValue(cell, key string) string {
+	if key == "" || key == anyDate {
+		return key
+	}
+	return models.Storable(cell, maxQuoted)
+}
+
+// takeCensus reads the whole file, since its one leaver may be its last row.
+func takeCensus(rows *rowCursor, columns []*census) error {
+	for open := slices.Clone(columns); len(open) > 0; {
+		row, err := rows.next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		// A row of totals, say, tells nothing of anybody.
+		if _, err := rows.layout.chatIDOf(row); err != nil && len(rows.layout.columnsOf(FieldChatID)) > 0 {
+			continue
+		}
+		for _, c := range open {
+			c.count(row.Cell(c.column))
+		}
+		open = slices.DeleteFunc(open, func(c *census) bool { return c.overflow })
+	}
+	return nil
+}
+
+// survey lists the values of the columns that tell who left, each with the
+// meaning that is plain. With detect, it first works out which those are.
+func (l *Layout) survey(file importFile, imp Import, detect bool) error {
+	var columns []*census
+	for i, column := range l.Columns {
+		switch {
+		case detect && l.isExport() && column.Attribute == "topics" && imp.Mode == ModeAdd, column.Field == FieldTopics && column.Values == nil:
+			if imp.Topic == "" {
+				return models.Invalid("columns", "This import is for every topic, so %s cannot be taken as topics.", l.columnName(i))
+			}
+			columns = append(columns, &census{column: i, topic: imp.Topic, at: map[string]int{}, values: []Value{{Value: imp.Topic}}})
+			columns[len(columns)-1].at[valueKey(imp.Topic)] = 0
+		case detect && column.Field == FieldAttribute && !senseOf(column.Heading).foreign, column.Field == FieldStatus && column.Values == nil:
+			columns = append(columns, &census{column: i, at: map[string]int{}})
+		}
+	}
+	if len(columns) == 0 {
+		return nil
+	}
+	rows, err := file.rows(*l)
+	if err == nil {
+		err = takeCensus(rows, columns)
+	}
+	if err != nil {
+		return err
+	}
+	for _, c := range columns {
+		c.describe(&l.Columns[c.column], imp)
+	}
+	return nil
+}
+
+// isExport knows Sluice's own list of subscribers.
+func (l Layout) isExport() bool {
+	has := func(name string) bool {
+		return slices.ContainsFunc(l.Columns, func(c Column) bool { return c.Attribute == name })
+	}
+	return has("chat_id") && has("status") && has("topics")
+}
+
+func (c *census) describe(column *Column, imp Import) {
+	if c.topic != "" {
+		// Someone who left this topic and kept another is "active" in an export.
+		// A file in which nobody has the topic is meant to start it.
+		if c.values[0].Rows > 0 || column.Field == FieldTopics {
+			column.Field, column.Values = FieldTopics, c.values
+			for i := range c.values {
+				c.values[i].Meaning = MeansSkip
+			}
+			c.values[0].Meaning = MeansStays
+		}
+		return
+	}
+	if len(c.values) == 0 {
+		c.values = []Value{{}}
+	}
+	reading := newReading(senseOf(column.Heading), c.values)
+	if column.Field != FieldStatus && !reading.tellsWhoLeft(c.overflow) {
+		return
+	}
+	if column.Field = FieldStatus; c.overflow {
+		return
+	}
+	for i, value := range c.values {
+		c.values[i].Meaning = imp.narrow(value, reading.meaning(knownValues[valueKey(value.Value)]))
+	}
+	slices.SortStableFunc(c.values, func(a, b Value) int { return cmp.Compare(b.Rows, a.Rows) })
+	column.Values = c.values
+}
+
+// narrow fits a meaning to a list of opt-outs, where it is unclear whether an
+// empty cell marks someone who stays, or only lacks a date.
+func (i Import) narrow(value Value, meaning Meaning) Meaning {
+	switch {
+	case i.Mode != ModeOptOut:
+		return meaning
+	case value.Value == "":
+		return ""
+	case meaning == MeansLeft && i.TopicID != everyTopic:
+		return MeansLeftTopic
+	default:
+		return meaning
+	}
+}
+
+// reading judges a column by its heading and the kinds of value in it.
+type reading struct {
+	sense
+	has map[valueKind]bool
+	// leavingWord is set if a value says by itself that someone left, and plainly if it does so anywhere.
+	leavingWord, plainly bool
+}
+
+func newReading(heading sense, values []Value) reading {
+	r := reading{sense: heading, has: map[valueKind]bool{}}
+	for _, value := range values {
+		known := knownValues[valueKey(value.Value)]
+		r.has[known.kind] = true
+		r.leavingWord, r.plainly = r.leavingWord || known.meaning.leaves(), r.plainly || known.kind == valuePlainWord
+	}
+	return r
+}
+
+func (r reading) tellsWhoLeft(overflow bool) bool {
+	flags := r.has[valueYes] || r.has[valueNo] || r.has[valueMark]
+	dates := r.has[valueDate] && (r.yes.leaves() || r.yes == MeansStays && r.sure && r.has[valueEmpty])
+	switch {
+	case overflow:
+		return r.insists
+	case r.leavingWord:
+		return r.related || r.plainly
+	case !flags && !r.has[valueDate] && !r.has[valueUnknown]:
+		// Nobody is said to have left, unless by an empty cell.
+		return r.related && r.has[valueWord] && !r.has[valueTier]
+	default:
+		return r.insists || r.related && (flags || dates) && (r.sure && r.yes != "" || !r.has[valueUnknown])
+	}
+}
+
+// meaning is empty where a person has to say.
+func (r reading) meaning(value knownValue) Meaning {
+	var flagged Meaning
+	switch value.kind {
+	case valueEmpty:
+		if r.yes.leaves() || r.leavingWord {
+			return MeansStays
+		}
+	case valueYes, valueDate:
+		flagged = r.yes
+	case valueNo:
+		flagged = r.no
+	case valueMark:
+		if r.yes.leaves() && !r.has[valueYes] {
+			flagged = r.yes
+		}
+	default:
+		return value.meaning
+	}
+	if flagged.leaves() && !r.sure {
+		return ""
+	}
+	return flagged
+}

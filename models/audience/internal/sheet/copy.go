@@ -1,0 +1,79 @@
+package sheet
+
+import (
+	"bufio"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// Copy is the rows of a Book as WriteCopy stored them. Unlike text or a
+// workbook, it can be written with some cells changed and all else as it was read.
+type Copy struct {
+	File  *io.SectionReader
+	Names []string
+}
+
+type copiedRow struct {
+	Sheet string
+	Row   Row
+}
+
+// Each calls visit with every row of every sheet.
+func Each(book Book, visit func(sheet string, row Row) error) error {
+	for _, name := range book.Sheets() {
+		reader, err := book.Read(name)
+		for err == nil {
+			var row Row
+			if row, err = reader.Next(); err == nil {
+				err = visit(name, row)
+			}
+		}
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteCopy stores every row as change returns it.
+func WriteCopy(into io.Writer, book Book, change func(sheet string, row Row) Row) error {
+	buffer := bufio.NewWriter(into)
+	encoder := gob.NewEncoder(buffer)
+	err := Each(book, func(sheet string, row Row) error { return encoder.Encode(copiedRow{sheet, change(sheet, row)}) })
+	if err != nil {
+		return err
+	}
+	return buffer.Flush()
+}
+
+// Sheets are those of the original.
+func (c Copy) Sheets() []string { return c.Names }
+
+// Read starts at the top of a sheet.
+func (c Copy) Read(sheet string) (Reader, error) {
+	_, err := c.File.Seek(0, io.SeekStart)
+	return copyReader{gob.NewDecoder(c.File), sheet}, err
+}
+
+type copyReader struct {
+	decoder *gob.Decoder
+	sheet   string
+}
+
+func (r copyReader) Next() (Row, error) {
+	for {
+		var copied copiedRow
+		err := r.decoder.Decode(&copied)
+		if errors.Is(err, io.EOF) {
+			return Row{}, io.EOF
+		}
+		if err != nil {
+			return Row{}, fmt.Errorf("read the copy of a file: %w", err)
+		}
+		if copied.Sheet == r.sheet {
+			return copied.Row, nil
+		}
+	}
+}

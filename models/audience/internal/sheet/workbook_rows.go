@@ -1,0 +1,252 @@
+package sheet
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"example.com/sluice/models"
+)
+
+// maxElement is the most XML that a row or a shared string may take.
+const maxElement = 4 << 20
+
+// tokens walks a part that is too large to decode whole.
+type tokens struct {
+	decoder *xml.Decoder
+	left    *io.LimitedReader
+	depth   int
+}
+
+func newTokens(part io.Reader) *tokens {
+	left := &io.LimitedReader{R: part, N: maxElement}
+	return &tokens{decoder: newDecoder(left), left: left}
+}
+
+// next returns io.EOF only at the end of a whole document.
+func (t *tokens) next() (xml.Token, error) {
+	token, err := t.decoder.RawToken()
+	switch token.(type) {
+	case xml.StartElement:
+		t.depth++
+	case xml.EndElement:
+		t.depth--
+	}
+	switch {
+	case err != nil && t.left.N == 0:
+		return nil, tooLarge()
+	case errors.Is(err, io.EOF) && t.depth > 0:
+		return nil, io.ErrUnexpectedEOF
+	}
+	return token, err
+}
+
+// seek goes on to the next element of that name.
+func (t *tokens) seek(name string) (xml.StartElement, error) {
+	for {
+		t.left.N = maxElement
+		token, err := t.next()
+		if start, ok := token.(xml.StartElement); err != nil || ok && start.Name.Local == name {
+			return start, err
+		}
+	}
+}
+
+// content is what a cell or a shared string holds.
+type content struct {
+	text             string
+	formula, hasText bool
+}
+
+// content reads to the end of the element that has just begun.
+func (t *tokens) content() (c content, err error) {
+	var inText, inPhonetic bool
+	for depth := t.depth; t.depth >= depth; {
+		token, err := t.next()
+		if err != nil {
+			return c, err
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			name := token.Name.Local
+			// Japanese text carries its reading along, which the cell does not show.
+			inPhonetic = inPhonetic || name == "rPh"
+			inText = !inPhonetic && (name == "v" || name == "t")
+			c.formula, c.hasText = c.formula || name == "f", c.hasText || inText
+		case xml.EndElement:
+			inText, inPhonetic = false, inPhonetic && token.Name.Local != "rPh"
+		case xml.CharData:
+			if inText {
+				c.text += string(token)
+			}
+		}
+	}
+	c.text = unescape(c.text)
+	return c, nil
+}
+
+var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
+
+// unescape restores the characters that XML cannot hold, such as _x000D_.
+func unescape(text string) string {
+	if !strings.Contains(text, "_x") {
+		return text
+	}
+	return escapedCharacter.ReplaceAllStringFunc(text, func(escape string) string {
+		character, _ := strconv.Unquote(`"\u` + escape[2:6] + `"`) // Half a surrogate pair is dropped.
+		return character
+	})
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
+}
+
+// sharedStrings packs a workbook's distinct texts end to end.
+type sharedStrings struct {
+	packed strings.Builder
+	ends   []int
+}
+
+func (s *sharedStrings) load(part *tokens) error {
+	for {
+		_, err := part.seek("si")
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		item, err := part.content()
+		if err != nil {
+			return err
+		}
+		s.packed.WriteString(item.text)
+		s.ends = append(s.ends, s.packed.Len())
+	}
+}
+
+func (s *sharedStrings) at(index string) (string, error) {
+	i, err := strconv.Atoi(strings.TrimSpace(index))
+	if err != nil || i < 0 || i >= len(s.ends) {
+		return "", errors.New("a cell names a text that is not there")
+	}
+	start := 0
+	if i > 0 {
+		start = s.ends[i-1]
+	}
+	return s.packed.String()[start:s.ends[i]], nil
+}
+
+type sheetReader struct {
+	book   *Workbook
+	tokens *tokens
+	line   int64
+}
+
+func (r *sheetReader) Next() (Row, error) {
+	for {
+		row, err := r.row()
+		if err != nil && !errors.Is(err, io.EOF) && !notDamage(err) {
+			return row, models.Invalid("file", "The workbook is damaged at row %d. Save it again as .xlsx or CSV.", max(1, r.line))
+		}
+		if err != nil || len(row.Cells) > 0 {
+			return row, err
+		}
+	}
+}
+
+func (r *sheetReader) row() (row Row, err error) {
+	start, err := r.tokens.seek("row")
+	if err != nil {
+		return row, err
+	}
+	// Rows and cells need not say where they stand.
+	stated, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
+	r.line = max(r.line+1, stated)
+	var shown, stored []string
+	for column, depth := 0, r.tokens.depth; r.tokens.depth >= depth; {
+		token, err := r.tokens.next()
+		if err != nil {
+			return row, err
+		}
+		cell, ok := token.(xml.StartElement)
+		if !ok || cell.Name.Local != "c" {
+			continue
+		}
+		column++
+		if letters := strings.TrimRight(attribute(cell, "r"), "0123456789"); letters != "" {
+			if column, err = excelize.ColumnNameToNumber(letters); err != nil {
+				return row, err
+			}
+		}
+		text, number, err := r.cell(cell)
+		if err != nil {
+			return row, err
+		}
+		if text == "" && number == "" {
+			continue
+		}
+		for len(shown) < column {
+			shown, stored = append(shown, ""), append(stored, "")
+		}
+		shown[column-1], stored[column-1] = text, cmp.Or(number, text)
+	}
+	row = Row{Line: r.line, Cells: tidy(shown)}
+	if stored = tidy(stored); !slices.Equal(stored, row.Cells) {
+		row.Numbers = stored
+	}
+	return row, nil
+}
+
+// Java programs write 123456789 as 1.23456789E8, with every digit, also into a
+// cell of text. The rounded form that a spreadsheet displays has a plus sign.
+var writtenExponent = regexp.MustCompile(`^-?\d\.\d+E\d\d?$`)
+
+func digitsOfText(text string) string {
+	if !strings.Contains(text, "E") || !writtenExponent.MatchString(text) {
+		return ""
+	}
+	value, _ := strconv.ParseFloat(text, 64) // The pattern admits only numbers.
+	return plainNumber(text, value)
+}
+
+// cell returns what a cell shows and, for a number that is no date, its plain digits.
+func (r *sheetReader) cell(start xml.StartElement) (shown, number string, err error) {
+	c, err := r.tokens.content()
+	kind, format := attribute(start, "t"), r.book.formats.ofStyle(attribute(start, "s"))
+	switch {
+	case err != nil, kind == "e":
+		return "", "", err
+	case c.text == "" && c.formula && (kind != "str" || !c.hasText):
+		return Uncalculated, "", nil
+	case c.text == "":
+		return "", "", nil
+	}
+	switch kind {
+	case "s":
+		c.text, err = r.book.texts.at(c.text)
+		return format.text(c.text), digitsOfText(c.text), err
+	case "str", "inlineStr":
+		return format.text(c.text), digitsOfText(c.text), nil
+	case "b":
+		return strings.ToUpper(strconv.FormatBool(c.text == "1" || c.text == "true")), "", nil
+	case "d":
+		return format.writtenDate(c.text), "", nil
+	default:
+		shown, number = format.number(strings.TrimSpace(c.text))
+		return shown, number, nil
+	}
+}
