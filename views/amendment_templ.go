@@ -179,7 +179,7 @@ func amendmentProgress(p AmendmentProps, title, done string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, apartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

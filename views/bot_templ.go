@@ -88,7 +88,8 @@ func Bot(p BotProps) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if p.Gate.CopiesWait != nil {
+					waits := worthANotice(p.Gate.CopiesWait)
+					if waits {
 						templ_7745c5c3_Err = botHold(p.Bot, *p.Gate.CopiesWait).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -98,14 +99,13 @@ func Bot(p BotProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Gate.CopiesWait != nil && p.Gate.State == outbox.GateOpen {
+					if waits && p.Gate.State == outbox.GateOpen {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<span class=\"text-secondary\">Replies, previews, direct messages, corrections and recalls still go out.</span> ")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					} else {
-						p.Gate.CopiesWait = nil
-						templ_7745c5c3_Err = gateStatus(p.Bot.ID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = gateStatus(p.Bot.ID, apartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -453,7 +453,7 @@ func previewVerdict(p BroadcastPreviewProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case p.underWay() && p.Gate.State != outbox.GateOpen:
-			templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, p.Gate).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = gateStatus(p.Broadcast.BotID, apartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -295,6 +295,12 @@ func gateStatus(botID int64, gate outbox.Gate) templ.Component {
 	})
 }
 
+// apartFromCopies is the gate as every message but a broadcast's copy meets it.
+func apartFromCopies(gate outbox.Gate) outbox.Gate {
+	gate.CopiesWait = nil
+	return gate
+}
+
 // gatePace keeps a decimal, which shows the margin below a rate of 30 as it does below 100.
 func gatePace(gate outbox.Gate) string {
 	return strconv.FormatFloat(math.Round(gate.Pace*10)/10, 'f', -1, 64)

@@ -74,6 +74,13 @@ groups:
         annotations:
           summary: "Updates of @{{ $labels.bot }}, opt-outs among them, arrive late or not at all."
 
+      - alert: SluiceBroadcastsWait
+        expr: max by (bot) (sluice_copies_waiting) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Broadcasts of @{{ $labels.bot }} wait, because opt-outs may be going unheard. The bot's page says why."
+
       - alert: SluiceReviewWaiting
         expr: max by (bot) (sluice_deliveries_to_review) > 0
         for: 1d

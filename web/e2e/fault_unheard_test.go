@@ -193,6 +193,21 @@ func TestAdminCanSendWhilePollingFails(t *testing.T) {
 	r.requireSentToAllBut(id, nil)
 }
 
+func TestTokenRevokedWhileTheBotIsIdleShowsAsHeld(t *testing.T) {
+	t.Parallel()
+	r := listeningRig(t, "poll", 0)
+	watcher := r.site.openChannel(r.server, channelSpec{})
+	r.api.post("/alerts", object{"chat_id": alertChat, "via_bot_id": watcher.botID, "events": []string{"lane_held"}}).ok()
+	r.bot.RevokeToken()
+	r.bot.Write(reader, "hello") // It ends the poll that is out.
+
+	r.api.awaitGate(r.botID, "held")
+	watcher.awaitAlert("Sending is held")
+	r.api.put(r.path("/token"), object{"token": r.bot.IssueToken()}).ok()
+	r.api.awaitGate(r.botID, "open")
+	r.awaitWait("")
+}
+
 func TestProcessThatCannotOpenATokenTakesNeitherTheLockNorRows(t *testing.T) {
 	t.Parallel()
 	r := listeningRig(t, "poll", 5)
@@ -210,7 +225,7 @@ func TestProcessThatCannotOpenATokenTakesNeitherTheLockNorRows(t *testing.T) {
 	waitFor(t, "the server to pass the lock by", func() bool { return strings.Contains(keyless.log(), "cannot read a bot's updates") })
 
 	r.stopAll(r.chats[:1])
-	able := r.through(r.site.with("SLUICE_KEY_LOST=true").serve())
+	able := r.through(r.site.with("SLUICE_KEY_LOST=true", "SLUICE_LISTEN=127.0.0.1:0").serve())
 	able.awaitIntake()
 	able.api.launch(id)
 	able.requireSentToAllBut(id, r.chats[:1])
