@@ -127,4 +127,11 @@ func TestSandboxPhoneShowsTheWaysOutAndAnAdminAddsAWord(t *testing.T) {
 	b.press("Unsubscribe")
 	b.awaitText("You are unsubscribed from Product news")
 	b.screenshot("sandbox-leaving")
+
+	beside := site.openChannel(server, channelSpec{settings: botSettings{Updates: "off"}})
+	b.visit(beside.path("/settings"))
+	b.click("[name=hear_forwarded_stop_words]")
+	b.press("Save settings")
+	b.awaitText("The settings are saved.")
+	require.Equal(t, true, decode[object](api.get(beside.path("")))["hear_forwarded_stop_words"])
 }
