@@ -53,7 +53,7 @@ func UnsubscribedNotice(result audience.Unsubscribed, topic string) string {
 func ErasedNotice(erasure audience.Erasure, left audience.Whereabouts) string {
 	notice := "The person is erased from " + botHandles(erasure.From) + "."
 	if len(erasure.From) == 0 {
-		notice = "Nothing was stored of this person. No import or script will add them."
+		notice = "The person is erased. They were not a subscriber, and no import or script will add them."
 	}
 	if knowing := left.Knowing(); len(knowing) > 0 {
 		notice += " They are still known to " + botHandles(knowing) + "."

@@ -23,7 +23,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Put("/bots/:bot/subscribers/:chat", account.Operator, h.putSubscriber),
 		route.Delete("/bots/:bot/subscribers/:chat", account.Operator, h.eraseSubscriber).Within(fileTime),
 		route.Get("/bots/:bot/subscribers/:chat/history", account.Support, h.getSubscriberHistory),
-		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber),
+		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber).Within(fileTime),
 		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/restore", account.Operator, h.restoreSubscriber),
 		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.getTopicGrowth),

@@ -19,7 +19,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/subscribers/totals", account.Operator, h.countSubscribers),
 		route.Get("/bots/:bot/subscribers/export", account.Operator, h.exportSubscribers).Within(fileTime),
 		route.Get("/bots/:bot/subscribers/:chat", account.Support, h.showSubscriber),
-		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber),
+		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber).Within(fileTime),
 		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/restore", account.Operator, h.restoreSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/erase", account.Operator, h.eraseSubscriber).Within(fileTime),

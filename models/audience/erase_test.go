@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -53,6 +54,9 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 				require.NoError(t, err)
 			}
 			f.load("chat_id\n12\n@secret_group\n")
+			draft := "chat_id,note\n13,of another\n-5100000077,secret draft\n"
+			_, err := f.CreateImport(t.Context(), operator, botID, audience.Upload{Topic: "news", Consent: "Form", File: strings.NewReader(draft), Draft: true})
+			require.NoError(t, err)
 			f.broadcast(map[int64]string{group: "sent"})
 			f.exec(`UPDATE deliveries SET placeholder_values = '{"attr.plan": "secret-old"}'`)
 			f.exec(`INSERT INTO attempts (delivery_id, claimed_at, reason, description) SELECT id, now(), 'x', 'secret' FROM deliveries`)
@@ -75,9 +79,12 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 			require.NoError(t, err)
 			assert.Contains(t, string(encoded), "secret-old")
 			assert.Contains(t, string(encoded), "secret receipt")
+			assert.Contains(t, string(encoded), "secret draft")
+			assert.NotContains(t, string(encoded), "of another")
 
 			f.erase(asked)
 			assert.Empty(t, f.tablesWith(trace))
+			assert.Zero(t, f.count(`blob_chunks WHERE position('secret' IN data) > 0`))
 			assert.EqualValues(t, 1, f.count(`subscriptions`))
 			assert.EqualValues(t, 2, f.count(`deliveries`))
 			f.load("-5100000077\n-1005100000088\n")

@@ -31,64 +31,71 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return asked, nil, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		bots, err := botsInScope(tx, actor, botID, scope)
-		if err != nil {
-			return err
+	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)
+	if err != nil {
+		return asked, nil, err
+	}
+	p, err := findPerson(s.db.With(ctx), idsOf(bots), chatID)
+	if err != nil {
+		return asked, nil, err
+	}
+	for _, b := range bots {
+		switch holding, err := s.exportFrom(ctx, actor, b, chatID, p); {
+		case err != nil:
+			return asked, nil, err
+		case b.ID == botID:
+			asked = holding
+		case len(holding.Records) > 0:
+			others = append(others, holding)
 		}
-		p, err := findPerson(tx, idsOf(bots), chatID)
-		if err != nil {
-			return err
-		}
-		found := false
-		for _, b := range bots {
-			holding, held, err := s.holdingOf(tx, b, chatID, p)
-			if err != nil {
-				return err
-			}
-			if b.ID == botID {
-				asked = holding
-			} else if held {
-				others = append(others, holding)
-			}
-			if !held {
-				continue
-			}
-			found = true
-			event := account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: b.ID, ChatID: holding.Subscriber.ChatID}
-			if err := AuditChat(tx, actor, event); err != nil {
-				return err
-			}
-		}
-		if !found {
-			return models.NotFound("subscriber")
-		}
-		return nil
-	})
-	return asked, others, err
+	}
+	if len(asked.Records) == 0 && len(others) == 0 {
+		return asked, nil, models.NotFound("subscriber")
+	}
+	return asked, others, nil
 }
 
-func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Holding, held bool, err error) {
+func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (h Holding, err error) {
+	waiting, err := s.waitingRows(ctx, b.ID, p)
+	if err != nil {
+		return h, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if h, err = s.holdingOf(tx, b, chatID, p); err != nil {
+			return err
+		}
+		if waiting != nil {
+			h.Records["waiting_rows"] = waiting
+		}
+		if len(h.Records) == 0 {
+			return nil
+		}
+		return AuditChat(tx, actor, account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: b.ID, ChatID: h.Subscriber.ChatID})
+	})
+	return h, err
+}
+
+func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Holding, err error) {
 	h = Holding{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
 	if err := HoldErasures(tx, b.ID); err != nil {
-		return h, false, err
+		return h, err
 	}
 	if chatID, err = CurrentChatID(tx, b.ID, chatID); err != nil {
-		return h, false, err
+		return h, err
 	}
 	subscriber, err := subscriberOrStranger(tx, b.ID, chatID)
 	if err != nil {
-		return h, false, err
+		return h, err
 	}
 	if h.Dossier, err = dossierOf(tx, subscriber); err != nil {
-		return h, false, err
+		return h, err
 	}
 	if h.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
-		return h, false, err
+		return h, err
 	}
 	rows, err := s.rowsOf(tx, b.ID, p, "")
 	if err != nil {
-		return h, false, err
+		return h, err
 	}
 	for _, table := range chatTables {
 		if table.part == "" {
@@ -97,11 +104,11 @@ func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Hol
 		var part struct{ Shown string }
 		err := tx.Raw(`SELECT jsonb_agg(r)::text AS shown FROM (`+table.shown+` WHERE `+table.rows+` ORDER BY 1) r`, rows.names()).Scan(&part).Error
 		if err != nil {
-			return h, false, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
+			return h, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
 		}
 		if part.Shown != "" {
 			h.Records[table.part] = json.RawMessage(part.Shown)
 		}
 	}
-	return h, len(h.Records) > 0, nil
+	return h, nil
 }
