@@ -102,7 +102,7 @@ func botHold(b bot.Bot, hold bot.Hold) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if hold.Cause.NeedsChoice() {
-				templ_7745c5c3_Err = ui.LinkButton(BotURL(b.ID, "/imports"), ui.Button{Label: "Import opt-outs", Icon: "upload"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton(BotURL(b.ID, "/imports/opt-outs"), ui.Button{Label: "Import opt-outs", Icon: "upload"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
