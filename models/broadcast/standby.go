@@ -1,0 +1,88 @@
+package broadcast
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+// Nothing is claimed on standby, so nothing here takes a lane.
+
+// PauseForStandby pauses what would go out by itself, and counts it.
+func PauseForStandby(tx *gorm.DB) (int64, error) {
+	return forEach(tx, selectBroadcasts(tx).Where(`status IN ('scheduled', 'running')`), func(b Broadcast) error {
+		if err := b.pauseForStandby(tx); err != nil {
+			return err
+		}
+		return b.audit(tx, account.Sluice(), actionPaused, "Paused %s, because the installation went on standby")
+	})
+}
+
+func (b Broadcast) pauseForStandby(tx *gorm.DB) error {
+	return b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())`, outbox.StopRestored)
+}
+
+// ResumeAfterStandby undoes PauseForStandby, and counts what goes on.
+func ResumeAfterStandby(tx *gorm.DB, actor account.Actor, standbySince time.Time) (int64, error) {
+	paused := selectBroadcasts(tx).Where(`status = 'paused' AND stop_cause = ? AND stopped_at >= ?`, outbox.StopRestored, standbySince)
+	return forEach(tx, paused, func(b Broadcast) error {
+		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+clearStop); err != nil {
+			return err
+		}
+		return b.audit(tx, actor, actionResumed, "Resumed %s on version %d", b.SendingVersion)
+	})
+}
+
+// QueueAllOwed makes the rows that another installation may have made from the
+// same data, and sent: the rest of each audience, that of each schedule which
+// has come due, and the rest of each correction and recall.
+func QueueAllOwed(tx *gorm.DB) error {
+	now, err := models.Now(tx)
+	if err != nil {
+		return err
+	}
+	due := selectBroadcasts(tx).Where(`status IN ('scheduled', 'paused', 'halted') AND launched_at IS NULL AND starts_at <= ?`, now)
+	_, err = forEach(tx, due, func(b Broadcast) error {
+		if err := b.start(tx, account.Sluice(), now, b.ConfirmedRecipients); err != nil {
+			return err
+		}
+		return b.pauseForStandby(tx)
+	})
+	if err != nil {
+		return err
+	}
+	_, err = forEach(tx, selectBroadcasts(tx).Where(`copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL`), func(b Broadcast) error {
+		if err := runOut(tx, b.ID, copyChunk); err != nil {
+			return err
+		}
+		return runOut(tx, b.ID, amendChunk)
+	})
+	return err
+}
+
+// runOut repeats a step until it has nothing left to do.
+func runOut(tx *gorm.DB, id int64, next step) error {
+	for {
+		if worked, err := next(tx, id); err != nil || !worked {
+			return err
+		}
+	}
+}
+
+func forEach(tx, query *gorm.DB, change func(Broadcast) error) (int64, error) {
+	found, err := read(tx, query)
+	if err != nil {
+		return 0, err
+	}
+	for _, b := range found {
+		if err := change(b); err != nil {
+			return 0, fmt.Errorf("broadcast %d: %w", b.ID, err)
+		}
+	}
+	return int64(len(found)), nil
+}

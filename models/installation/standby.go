@@ -1,0 +1,37 @@
+package installation
+
+import "time"
+
+// Cause says why an installation cannot be sure that it is the live one.
+type Cause string
+
+// The causes of standby.
+const (
+	Restored   Cause = "restored"
+	Copied     Cause = "copied"
+	FailedOver Cause = "failed_over"
+	Rewound    Cause = "rewound"
+)
+
+// Explain tells the cause in plain words.
+func (c Cause) Explain() string {
+	switch c {
+	case Restored:
+		return "Its data was restored from a backup."
+	case Copied:
+		return "Its database is a copy, or was moved."
+	case FailedOver:
+		return "Its database was recovered, or failed over to a replica that may have been behind."
+	case Rewound:
+		return "Its database has gone back to an earlier state."
+	}
+	return ""
+}
+
+// Standby describes an installation that calls Telegram for nothing.
+type Standby struct {
+	Cause Cause     `json:"cause"`
+	Since time.Time `json:"since"`
+	// DataAsOf is the last moment that the data knows of.
+	DataAsOf time.Time `json:"data_as_of"`
+}

@@ -1,0 +1,40 @@
+package standby
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/installation"
+	"example.com/sluice/models/outbox"
+)
+
+const actionStoodBy account.Action = "installation.standby"
+
+// Stopped is what was under way when standby began.
+type Stopped struct{ Broadcasts, CallsInFlight int64 }
+
+// Begin puts the installation on standby, with data that ends at asOf.
+func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time) (stopped Stopped, err error) {
+	// A backup that was taken on standby knows no more than its source did.
+	err = tx.Exec(`
+		UPDATE installation
+		SET pulsed_at = CASE WHEN standby_since IS NULL THEN ? ELSE pulsed_at END,
+		    standby_since = clock_timestamp(), standby_cause = ?`, asOf, cause).Error
+	if err != nil {
+		return stopped, fmt.Errorf("begin standby: %w", err)
+	}
+	if stopped.Broadcasts, err = broadcast.PauseForStandby(tx); err != nil {
+		return stopped, err
+	}
+	if stopped.CallsInFlight, err = outbox.DoubtCallsInFlight(tx); err != nil {
+		return stopped, err
+	}
+	return stopped, account.Audit(tx, account.Sluice(), account.Event{
+		Action:  actionStoodBy,
+		Summary: fmt.Sprintf("The installation went on standby, with the data of %s. %s", asOf.UTC().Format(time.DateTime+" MST"), cause.Explain()),
+	})
+}

@@ -1,0 +1,117 @@
+// Package standby notices that the database may not be the live one, or may
+// have lost its latest data, and takes the installation live again.
+package standby
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/installation"
+)
+
+// Place is where a process keeps its files.
+type Place struct {
+	// JournalDir holds what must outlive the database.
+	JournalDir string
+	// ClusterDir is the managed PostgreSQL's directory, and empty for any other.
+	ClusterDir string
+}
+
+// Watch holds the database against what it says of itself, and against what
+// this process has seen of it. It is safe for concurrent use.
+type Watch struct {
+	db    *models.DB
+	place Place
+	live  atomic.Bool
+
+	mu      sync.Mutex
+	witness witness
+}
+
+// NewWatch returns a Watch that is not live until it has looked.
+func NewWatch(db *models.DB, place Place) *Watch {
+	return &Watch{db: db, place: place, witness: witness{dir: place.JournalDir}}
+}
+
+// Live is what the last Look found. It may be seconds old, so whatever calls
+// Telegram asks the database itself.
+func (w *Watch) Live() bool { return w.live.Load() }
+
+// Look puts the installation on standby if it has cause to, and otherwise
+// records that it is still live.
+func (w *Watch) Look(ctx context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	seen, err := w.see(w.db.With(ctx), "")
+	if err != nil {
+		return err
+	}
+	if !seen.unchanged() || seen.doubt() != "" {
+		if err := w.db.Tx(ctx, w.judge); err != nil {
+			return err
+		}
+	}
+	pulse, err := beat(w.db.With(ctx))
+	if err != nil {
+		return err
+	}
+	w.live.Store(pulse.Term != "")
+	if w.Live() {
+		w.witness.remember(pulse)
+	}
+	return nil
+}
+
+// Inspect returns why the installation is on standby, or would be after a Look. It changes nothing.
+func (w *Watch) Inspect(ctx context.Context) (installation.Cause, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	seen, err := w.see(w.db.With(ctx), "")
+	if err != nil || seen.StandbyCause != "" {
+		return seen.StandbyCause, err
+	}
+	return seen.doubt(), nil
+}
+
+// judge deals with a database that is not as it was last seen.
+func (w *Watch) judge(tx *gorm.DB) error {
+	seen, err := w.see(tx, "FOR UPDATE")
+	if err != nil {
+		return err
+	}
+	if cause := seen.doubt(); cause != "" {
+		if _, err := Begin(tx, cause, seen.PulsedAt); err != nil {
+			return err
+		}
+	}
+	err = tx.Exec(`
+		UPDATE installation
+		SET identity = database_identity(), timeline = database_timeline(), directory = ?, term = COALESCE(term, gen_random_uuid())`,
+		seen.DirectoryNow).Error
+	if err != nil {
+		return fmt.Errorf("record the database's identity: %w", err)
+	}
+	return nil
+}
+
+// beat counts the pulse up. On standby it does nothing, and returns no term.
+func beat(tx *gorm.DB) (next pulse, err error) {
+	// An unprivileged role cannot see which replica is the synchronous one, but an only one must be.
+	err = tx.Raw(`
+		UPDATE installation
+		SET pulse = pulse + 1, pulsed_at = clock_timestamp(),
+		    synchronous = current_setting('synchronous_standby_names') <> ''
+		        AND current_setting('synchronous_commit') NOT IN ('off', 'local')
+		        AND (SELECT count(*) = 1 OR bool_and(sync_state = 'sync') FROM pg_stat_replication) IS TRUE
+		WHERE installation_is_live()
+		RETURNING term, pulse`).Scan(&next).Error
+	if err != nil {
+		return next, fmt.Errorf("record that the installation is live: %w", err)
+	}
+	return next, nil
+}
