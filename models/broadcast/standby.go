@@ -86,3 +86,14 @@ func forEach(tx, query *gorm.DB, change func(Broadcast) error) (int64, error) {
 	}
 	return int64(len(found)), nil
 }
+
+// CancelLaunchedDraft ends a draft that another installation launched. Who got it is lost, so a second launch would repeat it.
+func CancelLaunchedDraft(tx *gorm.DB, id int64) error {
+	_, err := forEach(tx, selectBroadcasts(tx).Where(`id = ? AND status = 'draft' AND version > 0`, id), func(b Broadcast) error {
+		if err := b.set(tx, `status = 'cancelled', sending_version = version`); err != nil {
+			return err
+		}
+		return b.audit(tx, account.Sluice(), actionCancelled, "Cancelled %s: it was launched after the backup, and who got it is not known")
+	})
+	return err
+}

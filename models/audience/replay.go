@@ -1,0 +1,102 @@
+package audience
+
+import (
+	"database/sql"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// Meaning is what a PastWord said.
+type Meaning int
+
+// The meanings.
+const (
+	MeansLeft Meaning = iota + 1
+	MeansReturned
+	MeansErased
+)
+
+// PastWord is what a person said or asked for, and a restore lost.
+type PastWord struct {
+	Meaning Meaning
+	// Digest is that of their chat.
+	Digest []byte
+	// TopicKey is empty for every topic.
+	TopicKey string
+	At       time.Time
+}
+
+// Replay takes words, oldest first, as it would have when they were spoken.
+// Once tx has committed, the erased must be handed to ForgetInImports.
+func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erased, err error) {
+	chatIDs, err := s.chatsBehind(tx, botID, words)
+	if err != nil {
+		return nil, err
+	}
+	for _, word := range words {
+		switch chatID := chatIDs[string(word.Digest)]; {
+		case chatID == 0:
+			err = keepStrangerOut(tx, botID, word)
+		case word.Meaning == MeansErased:
+			var erased []Erased
+			erased, err = s.EraseAsOf(tx, botID, chatID, word.At)
+			gone = append(gone, erased...)
+		default:
+			err = s.replayConsent(tx, botID, chatID, word)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return gone, nil
+}
+
+func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) error {
+	topicID := everyTopic
+	if word.TopicKey != "" {
+		// A topic that was made after the backup is gone, with all its subscriptions.
+		err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ? AND key = ?`, botID, word.TopicKey).Scan(&topicID).Error
+		if err != nil || topicID == everyTopic {
+			return err
+		}
+	}
+	if word.Meaning == MeansReturned {
+		return s.RecordConsent(tx, botID, chatID, topicID, word.At)
+	}
+	return s.RecordOptOut(tx, botID, chatID, topicID, word.At)
+}
+
+// keepStrangerOut deals with a chat that came and left after the backup. Only
+// its digest is known, so it is kept out of later imports as an erased one is.
+func keepStrangerOut(tx *gorm.DB, botID int64, word PastWord) error {
+	if word.Meaning == MeansReturned {
+		return nil
+	}
+	return markDigestsErased(tx, botID, [][]byte{word.Digest}, word.At)
+}
+
+// chatsBehind finds the chats whose digests the words hold, by trying every chat that the bot knows.
+func (s *Store) chatsBehind(tx *gorm.DB, botID int64, words []PastWord) (map[string]int64, error) {
+	chatIDs := make(map[string]int64, len(words))
+	for _, word := range words {
+		chatIDs[string(word.Digest)] = 0
+	}
+	var known []int64
+	err := tx.Raw(`
+		SELECT chat_id FROM subscribers WHERE bot_id = @bot
+		UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot
+		UNION ALL SELECT chat_id FROM test_accounts WHERE bot_id = @bot
+		UNION ALL SELECT DISTINCT chat_id FROM deliveries WHERE kind <> 'copy' AND bot_id = @bot`, sql.Named("bot", botID)).Scan(&known).Error
+	if err != nil {
+		return nil, fmt.Errorf("list the chats of bot %d: %w", botID, err)
+	}
+	for _, chatID := range known {
+		digest := string(s.chatKey.Digest(chatID))
+		if _, wanted := chatIDs[digest]; wanted {
+			chatIDs[digest] = chatID
+		}
+	}
+	return chatIDs, nil
+}

@@ -1,0 +1,130 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/installation"
+)
+
+const batchSize = 5000
+
+// Writer keeps the journal in a folder up to date. Any number may share a database, or a folder.
+type Writer struct {
+	db      *models.DB
+	chatKey installation.ChatKey
+	dir     string
+
+	// turn is a mutex that a caller can give up waiting for.
+	turn chan struct{}
+	// flushedAsOf is when the last Flush that succeeded began.
+	flushedAsOf time.Time
+}
+
+// NewWriter returns a Writer. It makes dir when it first needs it.
+func NewWriter(db *models.DB, chatKey installation.ChatKey, dir string) *Writer {
+	return &Writer{db: db, chatKey: chatKey, dir: dir, turn: make(chan struct{}, 1)}
+}
+
+func keyCheck(key installation.ChatKey) []byte { return key.DigestText("journal")[:8] }
+
+// Flush returns once all that was committed before the call is on disk. On standby it does nothing.
+func (w *Writer) Flush(ctx context.Context) error {
+	asked := time.Now()
+	select {
+	case w.turn <- struct{}{}:
+		defer func() { <-w.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if w.flushedAsOf.After(asked) {
+		return nil
+	}
+	began := time.Now()
+	if err := w.flush(ctx); err != nil {
+		return fmt.Errorf("write the journal, which a restore needs: %w", err)
+	}
+	w.flushedAsOf = began
+	return nil
+}
+
+func (w *Writer) flush(ctx context.Context) error {
+	var state struct {
+		Term       string
+		Now        time.Time
+		Last       int64
+		Unnumbered bool
+	}
+	err := w.db.With(ctx).Raw(`
+		SELECT term, clock_timestamp() AS now, (SELECT COALESCE(max(position), 0) FROM journal_entries) AS last,
+		       EXISTS (SELECT FROM journal_entries WHERE position IS NULL) AS unnumbered
+		FROM installation WHERE installation_is_live()`).Scan(&state).Error
+	if err != nil || state.Term == "" {
+		return err
+	}
+	for more := state.Unnumbered; more; {
+		err := w.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			state.Last, more, err = w.number(tx)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+
+	file, err := lockFile(w.dir, state.Term)
+	if err != nil {
+		return err
+	}
+	defer file.close()
+	for file.header.Last < state.Last {
+		var entries []entry
+		err := w.db.With(ctx).Raw(`SELECT * FROM journal_entries WHERE position > ? ORDER BY position LIMIT ?`, file.header.Last, batchSize).Scan(&entries).Error
+		if err != nil || len(entries) == 0 {
+			return err
+		}
+		if err := file.add(entries); err != nil {
+			return err
+		}
+	}
+	return file.finish(keyCheck(w.chatKey), state.Now)
+}
+
+// number gives positions to a batch of new entries, and swaps their subscribers for digests.
+func (w *Writer) number(tx *gorm.DB) (last int64, more bool, err error) {
+	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('number the journal', 0))`).Error; err != nil {
+		return 0, false, err
+	}
+	var rows []struct {
+		ID     string
+		ChatID int64
+	}
+	// A group goes by its first id, which every backup knows it by or leads on from.
+	err = tx.Raw(`
+		SELECT e.id, COALESCE((
+			SELECT COALESCE((SELECT min(old_chat_id) FROM chat_moves m WHERE m.new_chat_id = s.chat_id AND m.bot_id = s.bot_id), s.chat_id)
+			FROM subscribers s WHERE s.id = e.subscriber), 0) AS chat_id
+		FROM journal_entries e WHERE e.position IS NULL LIMIT ?`, batchSize).Scan(&rows).Error
+	if err != nil {
+		return 0, false, err
+	}
+	ids, digests := make([]string, len(rows)), make([][]byte, len(rows))
+	for i, row := range rows {
+		// A subscriber who is gone was erased, and that has an entry of its own.
+		if ids[i] = row.ID; row.ChatID != 0 {
+			digests[i] = w.chatKey.Digest(row.ChatID)
+		}
+	}
+	if err := tx.Raw(`SELECT COALESCE(max(position), 0) FROM journal_entries`).Scan(&last).Error; err != nil {
+		return 0, false, err
+	}
+	err = tx.Exec(`
+		UPDATE journal_entries e SET position = ? + n.place, subscriber = NULL, digest = COALESCE(e.digest, n.digest)
+		FROM unnest(?::text[], ?::bytea[]) WITH ORDINALITY AS n(id, digest, place) WHERE e.id = n.id::uuid`,
+		last, models.Array(ids), models.Array(digests)).Error
+	return last + int64(len(rows)), len(rows) == batchSize, err
+}
