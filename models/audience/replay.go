@@ -30,7 +30,7 @@ type PastWord struct {
 
 // Replay takes words, oldest first, as it would have when they were spoken.
 // Once tx has committed, the erased must be handed to ForgetInImports.
-func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erased, err error) {
+func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erasure, err error) {
 	chatIDs, err := s.chatsBehind(tx, botID, words)
 	if err != nil {
 		return nil, err
@@ -40,9 +40,9 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erase
 		case chatID == 0:
 			err = keepStrangerOut(tx, botID, word)
 		case word.Meaning == MeansErased:
-			var erased []Erased
-			erased, err = s.EraseAsOf(tx, botID, chatID, word.At)
-			gone = append(gone, erased...)
+			var erasure Erasure
+			erasure, err = s.EraseAsOf(tx, botID, chatID, word.At)
+			gone = append(gone, erasure)
 		default:
 			err = s.replayConsent(tx, botID, chatID, word)
 		}

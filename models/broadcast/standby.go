@@ -97,3 +97,11 @@ func CancelLaunchedDraft(tx *gorm.DB, id int64) error {
 	})
 	return err
 }
+
+// CountPausedByStandby counts the broadcasts that wait for a person since a standby.
+func CountPausedByStandby(tx *gorm.DB) (paused int64, err error) {
+	if err := tx.Raw(`SELECT count(*) FROM broadcasts WHERE status = 'paused' AND stop_cause = ?`, outbox.StopRestored).Scan(&paused).Error; err != nil {
+		return 0, fmt.Errorf("count paused broadcasts: %w", err)
+	}
+	return paused, nil
+}

@@ -1,6 +1,11 @@
 package installation
 
-import "time"
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+)
 
 // Cause says why an installation cannot be sure that it is the live one.
 type Cause string
@@ -34,4 +39,17 @@ type Standby struct {
 	Since time.Time `json:"since"`
 	// DataAsOf is the last moment that the data knows of.
 	DataAsOf time.Time `json:"data_as_of"`
+}
+
+// ReadStandby returns nil for a live installation.
+func ReadStandby(tx *gorm.DB) (*Standby, error) {
+	var found []*Standby
+	err := tx.Raw(`SELECT standby_cause AS cause, standby_since AS since, data_as_of FROM installation WHERE standby_since IS NOT NULL`).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("see whether the installation is on standby: %w", err)
+	}
+	if len(found) == 0 {
+		return nil, nil
+	}
+	return found[0], nil
 }

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/internal/fileid"
 )
@@ -31,7 +33,7 @@ func Read(name string, file io.Reader) (journal Journal, err error) {
 	}
 	for lines.Scan() {
 		// A crash can tear a line. If its entry was not written again, whole says so.
-		if e := (entry{}); json.Unmarshal(lines.Bytes(), &e) == nil && e.Position > 0 {
+		if e := (entry{}); json.Unmarshal(lines.Bytes(), &e) == nil && new(pgtype.UUID).Scan(e.ID) == nil {
 			journal.entries = append(journal.entries, e)
 		}
 	}

@@ -115,7 +115,7 @@ func (c change) forgetPassword(tx *gorm.DB) error {
 
 // Replay repeats every change, and takes its entry into the database. Once tx
 // has committed, the erased must be handed to people.ForgetInImports.
-func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installation.ChatKey) (gone []audience.Erased, err error) {
+func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installation.ChatKey) (gone []audience.Erasure, err error) {
 	if err := lost.EndAccess(tx); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,8 @@ CREATE TABLE installation (
 
     standby_since   timestamptz,
     standby_cause   text NOT NULL DEFAULT '',
+    -- On standby, the last moment that the data knows of.
+    data_as_of      timestamptz,
     CONSTRAINT installation_standby_has_cause CHECK ((standby_since IS NULL) = (standby_cause = ''))
 ) WITH (fillfactor = 20);
 INSERT INTO installation DEFAULT VALUES;

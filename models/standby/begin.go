@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/journal"
 	"example.com/sluice/models/outbox"
 )
 
@@ -17,15 +18,25 @@ const actionStoodBy account.Action = "installation.standby"
 // Stopped is what was under way when standby began.
 type Stopped struct{ Broadcasts, CallsInFlight int64 }
 
-// Begin puts the installation on standby, with data that ends at asOf.
-func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time) (stopped Stopped, err error) {
+// Begin puts the installation on standby, with data that ends at asOf. Access
+// that a journal in journalDir shows to have ended does not wait for going live.
+func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time, journalDir string) (stopped Stopped, err error) {
 	// A backup that was taken on standby knows no more than its source did.
 	err = tx.Exec(`
 		UPDATE installation
-		SET pulsed_at = CASE WHEN standby_since IS NULL THEN ? ELSE pulsed_at END,
-		    standby_since = clock_timestamp(), standby_cause = ?`, asOf, cause).Error
+		SET data_as_of = COALESCE(data_as_of, ?), standby_since = clock_timestamp(), standby_cause = ?`, asOf, cause).Error
 	if err != nil {
 		return stopped, fmt.Errorf("begin standby: %w", err)
+	}
+	lost, err := journal.FindLost(tx, journal.ReadOwn(journalDir))
+	if err != nil {
+		return stopped, err
+	}
+	if err := lost.EndAccess(tx); err != nil {
+		return stopped, err
+	}
+	if err := account.EndAllSignIns(tx); err != nil {
+		return stopped, err
 	}
 	if stopped.Broadcasts, err = broadcast.PauseForStandby(tx); err != nil {
 		return stopped, err

@@ -33,29 +33,33 @@ type Watch struct {
 	witness witness
 }
 
-// NewWatch returns a Watch that is not live until it has looked.
+// NewWatch returns a Watch that is not live before its first Beat.
 func NewWatch(db *models.DB, place Place) *Watch {
 	return &Watch{db: db, place: place, witness: witness{dir: place.JournalDir}}
 }
 
-// Live is what the last Look found. It may be seconds old, so whatever calls
+// Live is what the last Beat found. It may be seconds old, so whatever calls
 // Telegram asks the database itself.
 func (w *Watch) Live() bool { return w.live.Load() }
 
-// Look puts the installation on standby if it has cause to, and otherwise
-// records that it is still live.
+// Look puts the installation on standby if it has cause to.
 func (w *Watch) Look(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	seen, err := w.see(w.db.With(ctx), "")
-	if err != nil {
+	if err != nil || seen.unchanged() && seen.doubt() == "" {
 		return err
 	}
-	if !seen.unchanged() || seen.doubt() != "" {
-		if err := w.db.Tx(ctx, w.judge); err != nil {
-			return err
-		}
+	return w.db.Tx(ctx, w.judge)
+}
+
+// Beat is a server's Look. It also records that the installation is still live, if it is.
+func (w *Watch) Beat(ctx context.Context) error {
+	if err := w.Look(ctx); err != nil {
+		return err
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	pulse, err := beat(w.db.With(ctx))
 	if err != nil {
 		return err
@@ -85,7 +89,7 @@ func (w *Watch) judge(tx *gorm.DB) error {
 		return err
 	}
 	if cause := seen.doubt(); cause != "" {
-		if _, err := Begin(tx, cause, seen.PulsedAt); err != nil {
+		if _, err := Begin(tx, cause, seen.PulsedAt, w.place.JournalDir); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,45 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/journal"
+	"example.com/sluice/models/standby"
+)
+
+func (h *Handler) showStandby(c echo.Context) error {
+	status, err := h.Standby.Status(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, status)
+}
+
+func (h *Handler) goLive(c echo.Context) error {
+	input, err := decodeOptional[struct {
+		RanOn    *bool     `json:"ran_on"`
+		Since    time.Time `json:"since"`
+		Journals []string  `json:"journals"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	answer := standby.Answer{StoppedInTime: input.RanOn != nil && !*input.RanOn, Since: input.Since}
+	for i, text := range input.Journals {
+		given, err := journal.Read(fmt.Sprintf("Item %d", i+1), strings.NewReader(text))
+		if err != nil {
+			return err
+		}
+		answer.Journals = append(answer.Journals, given)
+	}
+	report, err := h.Standby.GoLive(ctx(c), actor(c), answer)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, report)
+}

@@ -1,0 +1,166 @@
+package standby
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/installation"
+	"example.com/sluice/models/journal"
+	"example.com/sluice/models/outbox"
+)
+
+const actionWentLive account.Action = "installation.go_live"
+
+// Limits of a request to go live. A million entries of a journal take about 200 MB.
+const (
+	MaxJournalBytes = 256 << 20
+	GoLiveTimeout   = 10 * time.Minute
+)
+
+// ErrLive refuses to take a live installation live, as CodeConflict.
+var ErrLive = models.Conflict("This installation is live already.")
+
+// Answer is what an admin says of the installation that the data came from.
+type Answer struct {
+	// StoppedInTime says that it sent and heard nothing after this data was taken.
+	StoppedInTime bool
+	// Since, unless zero, is when the standby began that the admin saw.
+	Since time.Time
+	// Journals are replayed, beside those in this process's data directory.
+	Journals []journal.Journal
+}
+
+// Report is what going live did.
+type Report struct {
+	// Resumed and Paused count broadcasts, and Replayed the changes that came back from journals.
+	Resumed  int64 `json:"resumed"`
+	Paused   int64 `json:"paused"`
+	Replayed int   `json:"replayed"`
+	outbox.Doubted
+	// BotsWait says that no journal covered the lost time, so that each bot waits for its own release.
+	BotsWait        bool  `json:"bots_wait"`
+	TokensSuspended int64 `json:"tokens_suspended"`
+}
+
+// GoLive declares this installation the live one. Unless the other one stopped
+// in time, whatever it may have sent or heard is left to people, or replayed.
+func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) (report Report, err error) {
+	if err := actor.Require(account.Admin); err != nil {
+		return report, err
+	}
+	journals := append(journal.ReadOwn(s.journalDir), answer.Journals...)
+	var erasures []audience.Erasure
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		standby, err := lockStandby(tx, answer.Since)
+		if err != nil {
+			return err
+		}
+		lost, err := journal.FindLost(tx, journals)
+		switch {
+		case err != nil:
+			return err
+		case answer.StoppedInTime && len(lost) > 0:
+			return models.Conflict("The old installation did run on: its journal holds later changes (%d), such as opt-outs. Go live with the answer that it ran on.", len(lost))
+		case answer.StoppedInTime:
+			report.Resumed, err = broadcast.ResumeAfterStandby(tx, actor, standby.Since)
+		default:
+			report.Replayed = len(lost)
+			if erasures, err = lost.Replay(tx, s.people, s.chatKey); err == nil {
+				err = s.holdBack(tx, *standby, journals, &report)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if report.Paused, err = broadcast.CountPausedByStandby(tx); err != nil {
+			return err
+		}
+		if err := beginTerm(tx); err != nil {
+			return err
+		}
+		return account.Audit(tx, actor, account.Event{Action: actionWentLive, Summary: report.summary(answer)})
+	})
+	if err != nil {
+		return Report{}, err
+	}
+	return report, s.people.ForgetInImports(ctx, erasures...)
+}
+
+func lockStandby(tx *gorm.DB, seenSince time.Time) (*installation.Standby, error) {
+	if err := tx.Exec(`SELECT FROM installation FOR UPDATE`).Error; err != nil {
+		return nil, fmt.Errorf("lock the installation: %w", err)
+	}
+	standby, err := installation.ReadStandby(tx)
+	switch {
+	case err != nil:
+		return nil, err
+	case standby == nil:
+		return nil, ErrLive
+	case !seenSince.IsZero() && !seenSince.Equal(standby.Since):
+		return nil, models.Conflict("The installation has gone on standby anew since you looked. Read why, and answer again.")
+	}
+	return standby, nil
+}
+
+// holdBack stops what the old installation may have sent and, without its journal, what it may have forbidden.
+func (s *Store) holdBack(tx *gorm.DB, standby installation.Standby, journals []journal.Journal, report *Report) (err error) {
+	if err := broadcast.QueueAllOwed(tx); err != nil {
+		return err
+	}
+	if report.Doubted, err = outbox.DoubtWaiting(tx, standby.Since); err != nil {
+		return err
+	}
+	coveredUntil, err := journal.CoveredUntil(tx, s.chatKey, journals)
+	if err != nil || !coveredUntil.IsZero() {
+		return err
+	}
+	report.BotsWait = true
+	if report.TokensSuspended, err = account.SuspendTokens(tx, standby.Since); err != nil {
+		return err
+	}
+	return bot.HoldAfterRestore(tx, standby.DataAsOf)
+}
+
+// beginTerm draws a new term, so that no earlier pulse or journal is taken for this installation's.
+func beginTerm(tx *gorm.DB) error {
+	err := tx.Exec(`
+		UPDATE installation
+		SET standby_since = NULL, standby_cause = '', data_as_of = NULL, term = gen_random_uuid(), pulsed_at = clock_timestamp()`).Error
+	if err != nil {
+		return fmt.Errorf("go live: %w", err)
+	}
+	return nil
+}
+
+func (r Report) summary(answer Answer) string {
+	if answer.StoppedInTime {
+		return fmt.Sprintf("Took the installation live, saying that the old one had not run on. Broadcasts resumed: %d", r.Resumed)
+	}
+	return fmt.Sprintf("Took the installation live, after an old one that may have run on. Changes replayed: %d; deliveries in doubt: %d; tokens suspended: %d",
+		r.Replayed, r.Unknown+r.Held, r.TokensSuspended)
+}
+
+// Explain tells, a sentence at a time, what was done and what is left to do.
+func (r Report) Explain() []string {
+	sentences := []string{"The installation is live."}
+	say := func(applies bool, format string, args ...any) {
+		if applies {
+			sentences = append(sentences, fmt.Sprintf(format, args...))
+		}
+	}
+	say(r.Resumed > 0, "Broadcasts that go on: %d.", r.Resumed)
+	say(r.Replayed > 0, "Changes replayed from journals: %d.", r.Replayed)
+	say(r.Unknown+r.Held > 0, "Deliveries that may have gone out already: %d. Decide on them under Review.", r.Unknown+r.Held)
+	say(r.Paused > 0, "Broadcasts that stay paused: %d. Resume or cancel each on its page.", r.Paused)
+	say(r.BotsWait, "No journal tells who left meanwhile, so each bot's broadcasts wait until an admin releases it on its page.")
+	say(r.TokensSuspended > 0, "API tokens suspended until an admin renews them: %d.", r.TokensSuspended)
+	return sentences
+}
