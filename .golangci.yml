@@ -33,7 +33,7 @@ linters:
 
   settings:
     # web -> handlers -> views or sender -> models, and within models
-    # alert, backup or retention -> broadcast -> outbox -> audience or content -> bot -> account.
+    # alert, retention or backup -> standby -> journal -> broadcast -> outbox -> audience or content -> bot -> account.
     # Tests are exempt: they need dbtest, the simulator and the layers above.
     depguard:
       rules:
@@ -76,6 +76,11 @@ linters:
           deny:
             - pkg: example.com/sluice/models/backup
             - pkg: example.com/sluice/models/retention
+        standby:
+          files: ["${base-path}/models/**", "!${base-path}/models/backup/**", "!${base-path}/models/standby/**", "!$test"]
+          deny:
+            - pkg: example.com/sluice/models/standby
+            - pkg: example.com/sluice/models/journal
         outbox:
           files: ["${base-path}/models/outbox/**", "!$test"]
           deny:

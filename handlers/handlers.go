@@ -3,6 +3,7 @@
 package handlers
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/netip"
@@ -23,6 +24,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/static"
@@ -40,6 +42,9 @@ type Config struct {
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
+	Standby    *standby.Store
+	// FlushJournal returns once the journal has every change so far.
+	FlushJournal func(context.Context)
 	// Metrics is served to callers with MetricsToken, and to nobody if that is empty.
 	Metrics      http.Handler
 	MetricsToken string
@@ -68,10 +73,12 @@ func newServer(config Config) *server {
 			Broadcasts: config.Broadcasts,
 			Alerts:     config.Alerts,
 			Sandbox:    config.Sandbox,
+			Standby:    config.Standby,
 			PublicURL:  config.PublicURL,
 		},
 		api: &api.Handler{
 			Inbox:      config.Inbox,
+			Standby:    config.Standby,
 			Accounts:   config.Accounts,
 			Bots:       config.Bots,
 			Audience:   config.Audience,
@@ -89,7 +96,7 @@ func New(config Config) http.Handler {
 	s := newServer(config)
 	e := echo.New()
 	e.IPExtractor = clientAddress(config.TrustedProxies, config.Log)
-	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL))
+	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL), journalFirst(config.FlushJournal))
 	for _, r := range s.routes() {
 		authenticate := s.console.Authenticate
 		if strings.HasPrefix(r.Path, api.Prefix) {

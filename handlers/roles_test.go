@@ -47,7 +47,7 @@ var (
 		"GET /api/v1/broadcasts/*/versions", "GET /api/v1/broadcasts/*/versions/*", "GET /api/v1/broadcasts/*/diff",
 	}
 	// Whatever is about accounts, or about a bot, is for admins, but for the daily work with a bot.
-	forAdmins = regexp.MustCompile(`^\w+ (/api/v1)?/(settings|users|tokens|audit|alerts|bots)\b|^POST (/api/v1)?/sandbox$`)
+	forAdmins = regexp.MustCompile(`^\w+ (/api/v1)?/(settings|users|tokens|audit|standby|alerts|bots)\b|^POST (/api/v1)?/sandbox$`)
 	dailyWork = regexp.MustCompile(strings.Join([]string{
 		`/bots/\*/(topics|subscribers|growth|imports|segments|audience|messages|gate)\b`,
 		`^GET /bots(/\*)?$`,

@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/installation"
 )
 
 // webhook acknowledges an update only once it is stored. Its answer names no
@@ -20,6 +21,10 @@ func (s *server) webhook(c echo.Context) error {
 	}
 	b, err := s.Bots.CheckWebhookSecret(ctx, botID, c.Request().Header.Get("X-Telegram-Bot-Api-Secret-Token"))
 	if err != nil {
+		return err
+	}
+	// Telegram keeps what is refused, for whichever installation turns out to be the live one.
+	if err := installation.RequireLive(s.DB.With(ctx)); err != nil {
 		return err
 	}
 	payload, err := io.ReadAll(c.Request().Body)

@@ -29,13 +29,22 @@ func (s Schema) RefuseNewer() error {
 	return nil
 }
 
+// KnownSchema is the version of this release's last migration.
+func KnownSchema() (int64, error) {
+	sources, err := migrationSources()
+	if err != nil {
+		return 0, err
+	}
+	return sources[len(sources)-1].Version, nil
+}
+
 // ReadSchema changes nothing in the database.
 func ReadSchema(tx *gorm.DB) (Schema, error) {
-	sources, err := migrationSources()
+	known, err := KnownSchema()
 	if err != nil {
 		return Schema{}, err
 	}
-	schema := Schema{Known: sources[len(sources)-1].Version}
+	schema := Schema{Known: known}
 	own, err := ExistingTables(tx, VersionTable)
 	if len(own) > 0 {
 		err = tx.Raw(`SELECT COALESCE(max(version_id), 0) FROM ` + VersionTable).Scan(&schema.Stored).Error

@@ -2,7 +2,6 @@ package sender
 
 import (
 	"context"
-	"log/slog"
 	"time"
 )
 
@@ -22,6 +21,8 @@ type Chore struct {
 	Name  string
 	Every time.Duration
 	Step  Step
+	// OnStandby lets it run there too. It must then queue and close no delivery.
+	OnStandby bool
 	// bell is nil for a chore that no signal concerns.
 	bell bell
 }
@@ -37,16 +38,20 @@ func newChores(config Config) []Chore {
 	}
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
-		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, bell: newBell()},
+		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, OnStandby: true, bell: newBell()},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
-		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts)},
+		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},
 		{Name: "forget chat rests", Every: 10 * time.Second, Step: Once(config.Outbox.ForgetRests)},
 	}, config.Chores...)
 }
 
-func (c Chore) run(ctx context.Context, log *slog.Logger) {
-	faults := faultLog{log: log, what: c.Name}
-	for {
+func (c Chore) run(ctx context.Context, config Config) {
+	faults := faultLog{log: config.Log, what: c.Name}
+	for ctx.Err() == nil {
+		if config.OnStandby() && !c.OnStandby {
+			sleep(ctx, faultPause, nil)
+			continue
+		}
 		stepCtx, cancel := context.WithTimeout(ctx, choreTimeout)
 		worked, err := c.Step(stepCtx)
 		cancel()

@@ -43,6 +43,10 @@ func (d *dispatcher) run(ctx context.Context) {
 	faults := faultLog{log: d.config.Log, what: "claim deliveries"}
 	var lookAroundAt time.Time
 	for ctx.Err() == nil {
+		if d.config.OnStandby() {
+			sleep(ctx, faultPause, nil)
+			continue
+		}
 		began := time.Now()
 		var err error
 		if began.After(lookAroundAt) {

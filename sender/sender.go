@@ -35,6 +35,8 @@ type Config struct {
 	Log        *slog.Logger
 	// Chores run beside those that sending itself needs.
 	Chores []Chore
+	// OnStandby, if set, says when to rest. The claim itself refuses on standby, whatever this says.
+	OnStandby func() bool
 	// Observe, if set, hears of each call once it has ended. It must not block.
 	Observe func(call outbox.Call, outcome outbox.Outcome, took time.Duration)
 }
@@ -49,6 +51,9 @@ type Sender struct {
 
 // New returns a Sender that does nothing until Run.
 func New(config Config) *Sender {
+	if config.OnStandby == nil {
+		config.OnStandby = func() bool { return false }
+	}
 	settler := newSettler(config)
 	return &Sender{config: config, settler: settler, dispatcher: newDispatcher(config, settler), chores: newChores(config)}
 }
@@ -59,7 +64,7 @@ func (s *Sender) Run(ctx context.Context) {
 	var services sync.WaitGroup
 	services.Go(func() { s.listen(ctx) })
 	for _, c := range s.chores {
-		services.Go(func() { c.run(ctx, s.config.Log) })
+		services.Go(func() { c.run(ctx, s.config) })
 	}
 	callsDone := make(chan struct{})
 	services.Go(func() { s.settler.run(context.WithoutCancel(ctx), callsDone) })

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,11 +77,17 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB) {
 		d.fail("secret key", err)
 		return
 	}
-	bots := newBots(db, config, newClient(config, ""))
+	bots := newBots(db, config, newClient(db, config, ""))
 	if err := bots.CheckKey(ctx); err != nil {
 		d.fail("secret key", explainKeyRefusal(err))
 	} else {
 		d.pass("secret key", "It opens every bot token.")
+	}
+
+	if cause, err := config.Storage.newWatch(db).Inspect(ctx); err != nil || cause != "" {
+		d.fail("standby", cmp.Or(err, errors.New(cause.Explain()+" It calls Telegram for nothing until `sluice go-live`.")))
+		d.skip("bots", "They can be checked once it is live.")
+		return
 	}
 
 	connected, err := bots.List(ctx, account.Shell())

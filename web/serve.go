@@ -39,7 +39,7 @@ func Serve(ctx context.Context, config Config, out, logOut io.Writer) error {
 			return err
 		}
 		defer app.close()
-		if err := greet(ctx, out, app.accounts, listener, config.PublicURL); err != nil {
+		if err := greet(ctx, out, app, listener, config.PublicURL); err != nil {
 			return err
 		}
 
@@ -63,12 +63,16 @@ func Serve(ctx context.Context, config Config, out, logOut io.Writer) error {
 }
 
 // greet keeps the set-up link out of the log, which is often shipped elsewhere.
-func greet(ctx context.Context, out io.Writer, accounts *account.Store, listener net.Listener, publicURL string) error {
-	token, err := accounts.SetupToken(ctx)
+func greet(ctx context.Context, out io.Writer, app app, listener net.Listener, publicURL string) error {
+	token, err := app.accounts.SetupToken(ctx)
 	if err != nil {
 		return err
 	}
-	setup, err := accounts.Setup(ctx)
+	setup, err := app.accounts.Setup(ctx)
+	if err != nil {
+		return err
+	}
+	standby, err := app.standbys.Current(ctx)
 	if err != nil {
 		return err
 	}
@@ -77,6 +81,10 @@ func greet(ctx context.Context, out io.Writer, accounts *account.Store, listener
 		greeting += fmt.Sprintf("\nOpen this one-time link to create the admin:\n\n    %s/setup/%s\n\n", cmp.Or(publicURL, localURL(listener)), token)
 	} else if setup == account.SetupByShell {
 		greeting += "\nNobody can sign in to the console yet. To make an admin, run:\n\n    sluice user create --username NAME --role admin\n\n"
+	}
+	if standby != nil {
+		greeting += "\nThis installation is on standby, and calls Telegram for nothing. " + standby.Cause.Explain() +
+			"\nTo make it the live one, follow the console's banner, or run:\n\n    sluice go-live\n\n"
 	}
 	_, err = io.WriteString(out, greeting)
 	return err

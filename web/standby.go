@@ -16,9 +16,8 @@ import (
 const (
 	beatEvery = 2 * time.Second
 	// followEvery is how soon work starts or stops once a beat has found a change.
-	followEvery = 100 * time.Millisecond
-	// lastWordsTimeout bounds the journal's last flush, at a stop.
-	lastWordsTimeout = 3 * time.Second
+	followEvery   = 100 * time.Millisecond
+	flushPatience = 2 * time.Second
 )
 
 // JournalDir is where this process keeps its journal. It is empty if there is no data directory to be found.
@@ -51,6 +50,15 @@ func (s Storage) UseStandby(ctx context.Context, secretKey string, keyLost bool,
 		}
 		return work(standby.NewStore(db, chatKey, s.JournalDir()))
 	})
+}
+
+// flushOrMoveOn lets an answer wait for the journal, but not for long. The chore reports what fails.
+func flushOrMoveOn(writer *journal.Writer) func(context.Context) {
+	return func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushPatience)
+		defer cancel()
+		_ = writer.Flush(ctx)
+	}
 }
 
 // standbyChores notice a failover under a running server, and keep its journal.

@@ -20,10 +20,13 @@ type Storage struct {
 	DataDir     string `env:"SLUICE_DATA_DIR" placeholder:"DIR" help:"Home of the managed database and the generated key. By default the user's data directory, or /var/lib/sluice for root."`
 }
 
-// Use runs work on the migrated database.
+// Use runs work on the migrated database, which is on standby by then if it is a copy.
 func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB) error) error {
 	return s.Open(ctx, log, func(db *models.DB) error {
 		if err := db.Migrate(ctx); err != nil {
+			return err
+		}
+		if err := s.newWatch(db).Look(ctx); err != nil {
 			return err
 		}
 		return work(db)

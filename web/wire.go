@@ -14,9 +14,12 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
+	"example.com/sluice/models/journal"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/retention"
 	"example.com/sluice/models/scratch"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
@@ -27,6 +30,7 @@ import (
 // app is the parts of a server, put together.
 type app struct {
 	accounts *account.Store
+	standbys *standby.Store
 	handler  http.Handler
 	// workers run until their context ends, and return once their work in hand is recorded.
 	workers []func(context.Context)
@@ -39,12 +43,21 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	if err != nil {
 		return app{}, err
 	}
+	// A failure to make it is the journal's, and shows in the log.
+	_, _ = config.Storage.makeDataDir()
+	watch := config.Storage.newWatch(db)
+	if err := watch.Beat(ctx); err != nil {
+		return app{}, err
+	}
+	journalWriter := journal.NewWriter(db, chatKey, config.Storage.JournalDir())
+	flushJournal := flushOrMoveOn(journalWriter)
+	standbys := standby.NewStore(db, chatKey, config.Storage.JournalDir())
 	accounts := account.NewStore(db)
 	simulation, err := sandbox.Simulate()
 	if err != nil {
 		return app{}, err
 	}
-	client := newClient(config, simulation.URL())
+	client := newClient(db, config, simulation.URL())
 	bots := newBots(db, config, client)
 	audiences := audience.NewStore(db, chatKey)
 	contents := content.NewStore(db)
@@ -55,14 +68,15 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MaxAttempts: config.MaxAttempts,
 		MaxRetryAge: config.MaxRetryAge,
 	})
-	measures := metrics.New(deliveries, log)
+	measures := metrics.New(deliveries, watch.Live, log)
 
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
-		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil })},
-		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads)},
+		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
+		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},
 	}
+	chores = append(chores, standbyChores(watch, journalWriter, log)...)
 	if config.RetentionDays > 0 {
 		chores = append(chores, pruning(retention.NewPruner(db, config.RetentionDays), log))
 	}
@@ -76,8 +90,9 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Log:        log,
 		Observe:    measures.Observe,
 		Chores:     chores,
+		OnStandby:  func() bool { return !watch.Live() },
 	})
-	intake := inbox.New(inbox.Config{Bots: bots, Audience: audiences, Client: client, Log: log})
+	intake := inbox.New(inbox.Config{Bots: bots, Audience: audiences, Client: client, Log: log, Stored: flushJournal})
 	handler := handlers.New(handlers.Config{
 		DB:           db,
 		Accounts:     accounts,
@@ -88,6 +103,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Outbox:       deliveries,
 		Broadcasts:   broadcasts,
 		Inbox:        intake,
+		Standby:      standbys,
+		FlushJournal: flushJournal,
 		Sandbox:      sandbox.New(simulation, bots, audiences),
 		Metrics:      measures,
 		MetricsToken: config.MetricsToken,
@@ -96,11 +113,25 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 
 		TrustedProxies: config.proxyRanges,
 	})
-	return app{accounts: accounts, handler: handler, workers: []func(context.Context){sending.Run, intake.Run}, close: simulation.Close}, nil
+	return app{
+		accounts: accounts,
+		standbys: standbys,
+		handler:  handler,
+		workers:  []func(context.Context){sending.Run, whileLive(watch, intake.Run)},
+		close: func() {
+			flushJournal(ctx)
+			simulation.Close()
+		},
+	}, nil
 }
 
-func newClient(config Config, sandboxURL string) *telegram.Client {
-	return telegram.NewClient(telegram.Config{APIURL: config.TelegramAPIURL, SandboxURL: sandboxURL, SendTimeout: config.SendTimeout})
+func newClient(db *models.DB, config Config, sandboxURL string) *telegram.Client {
+	return telegram.NewClient(telegram.Config{
+		APIURL:      config.TelegramAPIURL,
+		SandboxURL:  sandboxURL,
+		SendTimeout: config.SendTimeout,
+		Permit:      func(ctx context.Context) error { return installation.RequireLive(db.With(ctx)) },
+	})
 }
 
 func newBots(db *models.DB, config Config, client *telegram.Client) *bot.Store {

@@ -17,6 +17,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
 )
@@ -35,6 +36,7 @@ type Handler struct {
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
 	Inbox      *inbox.Inbox
+	Standby    *standby.Store
 }
 
 // Routes returns the API's part of the route table, with Prefix before each path.

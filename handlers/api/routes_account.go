@@ -4,6 +4,7 @@ import (
 	"example.com/sluice/handlers/internal/auditlog"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/standby"
 )
 
 func (h *Handler) accountRoutes() []route.Route {
@@ -23,6 +24,9 @@ func (h *Handler) accountRoutes() []route.Route {
 		route.Put("/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
 		route.Post("/tokens/:id/renew", account.Admin, byID(h.Accounts.RenewToken)),
 		route.Delete("/tokens/:id", account.Admin, route.WithID("id", h.revokeToken)),
+
+		route.Get("/standby", account.Admin, h.showStandby),
+		route.Post("/standby/go-live", account.Admin, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
 
 		route.Get("/audit", account.Admin, h.listAudit),
 		route.Get("/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),

@@ -18,6 +18,24 @@ const maxBanners = 3
 
 // banners returns the warnings to show on every page of a signed-in user.
 func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
+	standby, err := h.Standby.Current(ctx(c))
+	switch {
+	case err != nil:
+		return nil, err
+	case standby == nil:
+		return h.botBanners(c)
+	case c.Path() == views.StandbyURL:
+		return nil, nil
+	}
+	// What a copy says of its bots is old news, so this one stands alone.
+	banner := ui.Banner{Tone: ui.Danger, Text: "This installation is on standby: it sends and hears nothing until an admin declares it the live one. " + standby.Cause.Explain()}
+	if actor(c).Has(account.Admin) {
+		banner.Link = ui.Link{Label: "Go live", URL: views.StandbyURL}
+	}
+	return []ui.Banner{banner}, nil
+}
+
+func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 	held, err := h.Outbox.HeldLanes(ctx(c), actor(c))
 	if err != nil {
 		return nil, err

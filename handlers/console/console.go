@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/sender/sandbox"
 )
 
@@ -25,6 +26,7 @@ type Handler struct {
 	Broadcasts *broadcast.Store
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
+	Standby    *standby.Store
 	PublicURL  string
 }
 

@@ -4,6 +4,7 @@ import (
 	"example.com/sluice/handlers/internal/auditlog"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/views"
 )
 
@@ -33,6 +34,9 @@ func (h *Handler) accountRoutes() []route.Route {
 		route.Post("/settings/tokens/:id/renew", account.Admin, route.WithID("id", h.renewToken)),
 		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)),
 		route.Get(views.APIReferenceAddress, route.Anyone, showAPIReference),
+
+		route.Get(views.StandbyURL, account.Admin, h.standbyPage),
+		route.Post(views.StandbyURL, account.Admin, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
 
 		route.Get("/settings/audit", account.Admin, h.auditPage),
 		route.Get("/settings/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),

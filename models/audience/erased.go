@@ -65,10 +65,14 @@ func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
 
 // markErased keeps the later date for a chat that is erased twice.
 func (s *Store) markErased(tx *gorm.DB, botID int64, chatIDs []int64, at time.Time) error {
+	return markDigestsErased(tx, botID, s.digests(chatIDs), at)
+}
+
+func markDigestsErased(tx *gorm.DB, botID int64, digests [][]byte, at time.Time) error {
 	err := tx.Exec(`
 		INSERT INTO erased_chats (bot_id, digest, erased_at) SELECT ?, unnest(?::bytea[]), ?
 		ON CONFLICT (bot_id, digest) DO UPDATE SET erased_at = GREATEST(erased_chats.erased_at, excluded.erased_at)`,
-		botID, models.Array(s.digests(chatIDs)), at).Error
+		botID, models.Array(digests), at).Error
 	if err != nil {
 		return fmt.Errorf("mark a chat as erased: %w", err)
 	}

@@ -2,6 +2,7 @@ package backup
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
@@ -17,7 +18,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/installation"
+	"example.com/sluice/models/standby"
 )
 
 const actionRestored account.Action = "database.restore"
@@ -57,24 +59,19 @@ func Open(path string) (*Archive, error) {
 // Close closes the file.
 func (a *Archive) Close() error { return a.files.Close() }
 
-// Restore fills an empty database, migrates it, and holds back whatever may
-// have been sent since the backup. That is one transaction, so a failure
-// leaves nothing and no server ever sees a queue that it would send again.
-func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Actor) (held outbox.Holdback, err error) {
-	if err := actor.Require(account.Admin); err != nil {
-		return held, err
+// Restore fills an empty database, migrates it, and puts it on standby. That is
+// one transaction, so a failure leaves nothing and no server ever sees it live.
+func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Actor, journalDir string) (stopped standby.Stopped, err error) {
+	if err := cmp.Or(actor.Require(account.Admin), a.refuseNewer()); err != nil {
+		return stopped, err
 	}
 	err = inSession(ctx, db, sql.TxOptions{}, func(s session) error {
 		if err := s.requireEmpty(); err != nil {
 			return err
 		}
-		schema, err := models.ReadSchema(s.tx)
+		known, err := models.KnownSchema()
 		if err != nil {
 			return err
-		}
-		if a.Manifest.SchemaVersion > schema.Known {
-			return fmt.Errorf("the backup has schema version %d and this Sluice knows only %d: restore it with the release that made it, or a newer one",
-				a.Manifest.SchemaVersion, schema.Known)
 		}
 		if err := models.MigrateWithin(s.tx, a.Manifest.SchemaVersion); err != nil {
 			return err
@@ -82,16 +79,16 @@ func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Acto
 		if err := a.load(s); err != nil {
 			return err
 		}
-		if err := models.MigrateWithin(s.tx, schema.Known); err != nil {
+		if err := models.MigrateWithin(s.tx, known); err != nil {
 			return err
 		}
-		if held, err = outbox.HoldBack(s.tx); err != nil {
+		if stopped, err = standby.Begin(s.tx, installation.Restored, a.Manifest.TakenAt, journalDir); err != nil {
 			return err
 		}
 		summary := "Restored the backup of " + a.Manifest.TakenAt.UTC().Format(time.DateTime+" MST")
 		return account.Audit(s.tx, actor, account.Event{Action: actionRestored, Summary: summary})
 	})
-	return held, err
+	return stopped, err
 }
 
 // requireEmpty also rules out a running server, which would have made its tables.
@@ -174,8 +171,8 @@ func (a *Archive) loadTable(s session, table string) error {
 	rows, err := s.copy(func(ctx context.Context, conn *pgconn.PgConn) (pgconn.CommandTag, error) {
 		return conn.CopyFrom(ctx, entry, `COPY `+quoted(table)+` FROM STDIN (HEADER MATCH)`)
 	})
-	if err == nil && rows != a.Manifest.Rows[table] {
-		return fmt.Errorf("the backup has %d rows, and its manifest says %d", rows, a.Manifest.Rows[table])
+	if err != nil {
+		return err
 	}
-	return err
+	return a.requireRows(table, rows)
 }

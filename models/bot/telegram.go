@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/installation"
 )
 
 // ErrTokenRefused is what a Telegram returns when the token is at fault.
@@ -76,6 +77,9 @@ type Command struct {
 
 // telegramRefusal turns a failed call into a refusal; attempt reads "set the webhook".
 func telegramRefusal(attempt string, err error) error {
+	if errors.Is(err, installation.ErrStandby) {
+		return installation.ErrStandby
+	}
 	if errors.Is(err, ErrTokenRefused) {
 		return models.Conflict("Telegram no longer accepts this bot's token. Get a new one from @BotFather and replace it on the bot's page.")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
@@ -47,6 +48,9 @@ const (
 // and otherwise on the same. Resuming twice is harmless.
 func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
 	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+		if err := installation.RequireLive(tx); err != nil {
+			return err
+		}
 		moves := version != 0 && version != b.SendingVersion
 		switch {
 		case b.Status == Draft || b.Status.Ended():

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
@@ -30,6 +31,9 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if !b.AwaitsConfirmation() {
 			return models.Conflict("This broadcast was launched already, and is %s.", b.Status)
+		}
+		if err := installation.RequireLive(tx); err != nil {
+			return err
 		}
 		if seen.Version != b.Version {
 			return models.Conflict("You confirmed version %d, and the newest is %d. Look at it before you launch.", seen.Version, b.Version)

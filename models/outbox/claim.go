@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 )
 
 // stallLimit is how long after its claim a call may still start. Later than
@@ -108,7 +109,8 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 	if err != nil {
 		return nil, fmt.Errorf("lock lanes: %w", err)
 	}
-	now, err := models.Now(tx)
+	// After a failover, this refuses the very first claim.
+	now, err := installation.NowIfLive(tx)
 	if err != nil {
 		return nil, err
 	}

@@ -93,5 +93,5 @@ var explanations = map[Reason]Explanation{
 	ReasonMerged:       {"The group became a supergroup that has a copy of its own.", PartyNobody, "Sluice dropped this one, so the group gets only one.", nextNothing, false},
 	ReasonMarkedSent:   {"An operator marked it as sent.", PartyYou, "Sluice counts it as sent, and has no message id for it.", nextNothing, false},
 	ReasonGivenUp:      {"An operator gave up on it.", PartyYou, "Sluice counts it as failed.", nextNothing, false},
-	ReasonRestored:     {"It was waiting when a backup was taken, and may have been sent before the restore.", PartyYou, didNotRepeat, nextReview, false},
+	ReasonRestored:     {"It was waiting when the database was backed up or copied, and the old installation may have sent it.", PartyYou, didNotRepeat, nextReview, false},
 }

@@ -49,7 +49,7 @@ func (c StopCause) Explain() string {
 	case StopStarsCap:
 		return "The next message would pass the Stars cap. Raise or remove the cap, then resume."
 	case StopRestored:
-		return "The database was restored from a backup, so Sluice does not know what was sent, or who opted out, after that backup. Resuming may send duplicates."
+		return "The database was restored or copied, so Sluice does not know what was sent since. Once the installation is live, copies that may have gone out wait under Review, and resuming repeats none of them."
 	case StopContentRefused:
 		return "Telegram refused the message itself. Fix it, preview the new version, and resume on that."
 	case StopPaymentRefused:

@@ -31,6 +31,8 @@ type Config struct {
 	Audience *audience.Store
 	Client   *telegram.Client
 	Log      *slog.Logger
+	// Stored, if set, runs after updates are stored, and before Telegram is told that it may forget them.
+	Stored func(context.Context)
 }
 
 // Inbox applies updates, each once, however they arrive.
@@ -95,6 +97,9 @@ func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner m
 	var answers errgroup.Group
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
+	if in.config.Stored != nil && len(updates) > 0 {
+		defer in.config.Stored(ctx)
+	}
 	for _, u := range updates {
 		if err := in.hearStopWord(ctx, &u); err != nil {
 			return tally, err

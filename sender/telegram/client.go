@@ -31,6 +31,8 @@ type Config struct {
 	SandboxURL string
 	// SendTimeout is the longest wait for the answer to a delivery.
 	SendTimeout time.Duration
+	// Permit, if set, may refuse any call that is not a delivery. A delivery has its claim.
+	Permit func(context.Context) error
 }
 
 // Client calls the Bot API for any number of bots. It is safe for concurrent use.
@@ -56,6 +58,7 @@ type line struct {
 	transport *http.Transport
 	root      string
 	token     bot.Token
+	permit    func(context.Context) error
 }
 
 func (c *Client) line(credentials bot.Credentials) line {
@@ -63,7 +66,7 @@ func (c *Client) line(credentials bot.Credentials) line {
 	if credentials.Sandbox {
 		root = c.config.SandboxURL
 	}
-	return line{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token}
+	return line{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token, permit: c.config.Permit}
 }
 
 func (l line) GetAPIURL(*gotgbot.RequestOpts) string { return l.root }
@@ -73,6 +76,11 @@ func (l line) FileURL(_, path string, _ *gotgbot.RequestOpts) string {
 }
 
 func (l line) RequestWithContext(ctx context.Context, _, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
+	if l.permit != nil {
+		if err := l.permit(ctx); err != nil {
+			return nil, err
+		}
+	}
 	timeout := callTimeout
 	if seconds, ok := params["timeout"].(int64); ok {
 		timeout += time.Duration(seconds) * time.Second

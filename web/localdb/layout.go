@@ -75,6 +75,9 @@ func (l layout) home() string            { return l.path("postgres") }
 // DataDir is PostgreSQL's own data directory.
 func (l layout) DataDir() string { return filepath.Join(l.home(), "data") }
 
+// ClusterDir is PostgreSQL's own data directory, within one of Sluice.
+func ClusterDir(dir string) string { return layout{dir: dir}.DataDir() }
+
 // makePrivateDir creates a folder that only the server's account can enter.
 // A stranger's folder is refused: a socket of theirs could ask for the password.
 func (l layout) makePrivateDir(path string) error {

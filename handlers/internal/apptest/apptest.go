@@ -2,6 +2,7 @@
 package apptest
 
 import (
+	"context"
 	"crypto/rand"
 	"log/slog"
 	"net/http/httptest"
@@ -22,6 +23,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/inbox"
 	"example.com/sluice/sender/sandbox"
@@ -61,16 +63,18 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	})
 	people := audience.NewStore(db, installation.ChatKey{})
 	config := handlers.Config{
-		DB:         db,
-		Accounts:   account.NewStore(db),
-		Bots:       bots,
-		Audience:   people,
-		Contents:   content.NewStore(db),
-		Outbox:     outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
-		Broadcasts: broadcast.NewStore(db),
-		Alerts:     alert.NewStore(db, ""),
-		Sandbox:    sandbox.New(simulation, bots, people),
-		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
+		DB:           db,
+		Accounts:     account.NewStore(db),
+		Bots:         bots,
+		Audience:     people,
+		Contents:     content.NewStore(db),
+		Outbox:       outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
+		Broadcasts:   broadcast.NewStore(db),
+		Alerts:       alert.NewStore(db, ""),
+		Sandbox:      sandbox.New(simulation, bots, people),
+		Standby:      standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
+		FlushJournal: func(context.Context) {},
+		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	config.Inbox = inbox.New(inbox.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
 	for _, change := range adjust {

@@ -30,6 +30,7 @@ type commands struct {
 	Doctor   doctorCommand   `cmd:"" help:"Check the database, the key, the public URL and each bot."`
 	Backup   backupCommand   `cmd:"" help:"Copy the database to a file."`
 	Restore  restoreCommand  `cmd:"" help:"Fill an empty database from a backup."`
+	GoLive   goLiveCommand   `cmd:"" help:"End the standby of a restored, copied or failed-over installation."`
 	Simulate simulateCommand `cmd:"" help:"Run the Telegram simulator alone."`
 	Version  versionCommand  `cmd:"" help:"Print the version."`
 }

@@ -12,17 +12,17 @@ import (
 )
 
 const restoreReport = `Restored %d rows, as of %s.
-Sluice does not know what was sent, or who opted out, after that moment. So it has stopped whatever was under way:
 
     broadcasts paused         %d
     calls in flight, unknown  %d
-    other messages held       %d
 
-Start Sluice with the secret key of that time. Resume broadcasts on their pages, and decide on the rest under Review.
+The installation is on standby: it can be started and looked at, and calls Telegram for nothing.
+To make it the live one, stop the old one and run "sluice go-live", with the secret key of that time.
 `
 
 type restoreCommand struct {
 	File    string      `arg:"" help:"A file that sluice backup wrote."`
+	Check   bool        `help:"Only verify the file. No database is opened."`
 	Storage web.Storage `embed:""`
 }
 
@@ -36,12 +36,20 @@ func (c restoreCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer archive.Close()
+	rows, asOf := archive.Manifest.TotalRows(), archive.Manifest.TakenAt.Format(time.DateTime+" -0700")
+	if c.Check {
+		if err := archive.Check(); err != nil {
+			return fmt.Errorf("%s cannot be restored: %w", c.File, err)
+		}
+		_, err := fmt.Printf("The backup is whole: %d rows, as of %s. Nothing was changed.\n", rows, asOf)
+		return err
+	}
 	return c.Storage.Open(ctx, quietLog(), func(db *models.DB) error {
-		held, err := archive.Restore(ctx, db, account.Shell())
+		stopped, err := archive.Restore(ctx, db, account.Shell(), c.Storage.JournalDir())
 		if err != nil {
 			return fmt.Errorf("nothing was restored: %w", err)
 		}
-		_, err = fmt.Printf(restoreReport, archive.Manifest.TotalRows(), archive.Manifest.TakenAt.Format(time.DateTime+" -0700"), held.Paused, held.Unknown, held.Held)
+		_, err = fmt.Printf(restoreReport, rows, asOf, stopped.Broadcasts, stopped.CallsInFlight)
 		return err
 	})
 }

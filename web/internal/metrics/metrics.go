@@ -21,7 +21,7 @@ type Metrics struct {
 }
 
 // New returns Metrics whose Handler asks for no token.
-func New(deliveries *outbox.Store, log *slog.Logger) *Metrics {
+func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics {
 	m := &Metrics{
 		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_calls_total",
@@ -37,8 +37,12 @@ func New(deliveries *outbox.Store, log *slog.Logger) *Metrics {
 	for _, verdict := range []outbox.Verdict{outbox.Delivered, outbox.Flooded, outbox.NeverWritten, outbox.Unanswered, outbox.ServerFailed} {
 		m.calls.WithLabelValues(string(outbox.KindCopy), string(verdict))
 	}
+	standby := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+		Name: "sluice_standby",
+		Help: "1 while the installation is on standby, and calls Telegram for nothing.",
+	}, func() float64 { return oneIf(!live()) })
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.calls, m.latency, vitalsCollector{deliveries: deliveries, log: log},
+	registry.MustRegister(m.calls, m.latency, standby, vitalsCollector{deliveries: deliveries, log: log},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m

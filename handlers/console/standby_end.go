@@ -1,0 +1,56 @@
+package console
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/journal"
+	"example.com/sluice/models/standby"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) standbyPage(c echo.Context) error {
+	status, err := h.Standby.Status(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Standby(status))
+}
+
+func (h *Handler) goLive(c echo.Context) error {
+	answer, err := readStandbyForm(c)
+	if err != nil {
+		return h.refuse(c, err, h.standbyPage)
+	}
+	report, err := h.Standby.GoLive(ctx(c), actor(c), answer)
+	switch {
+	case errors.Is(err, standby.ErrLive):
+		return h.redirect(c, views.StandbyURL, "")
+	case err != nil:
+		return h.refuse(c, err, h.standbyPage)
+	}
+	return h.redirect(c, "/", strings.Join(report.Explain(), " "))
+}
+
+func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {
+	if answer.Since, err = time.Parse(time.RFC3339Nano, c.FormValue("since")); err != nil {
+		return answer, errDamagedForm
+	}
+	ranOn := c.FormValue("ran_on")
+	if ranOn != "yes" && ranOn != "no" {
+		return answer, models.Invalid("ran_on", "Say whether the old installation ran on.")
+	}
+	answer.StoppedInTime = ranOn == "no"
+	for _, file := range uploads(c, "journals") {
+		given, err := journal.Read("“"+file.Name+"”", file)
+		if err != nil {
+			return answer, err
+		}
+		answer.Journals = append(answer.Journals, given)
+	}
+	return answer, nil
+}
