@@ -46,7 +46,7 @@ func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {
 	}
 	answer.StoppedInTime = ranOn == "no"
 	for _, file := range uploads(c, "journals") {
-		given, err := journal.Read("“"+file.Name+"”", file)
+		given, err := journal.Read("“"+file.name+"”", file.data)
 		if err != nil {
 			return answer, err
 		}

@@ -1,7 +1,6 @@
 package audience
 
 import (
-	"database/sql"
 	"fmt"
 	"time"
 
@@ -85,10 +84,10 @@ func (s *Store) chatsBehind(tx *gorm.DB, botID int64, words []PastWord) (map[str
 	}
 	var known []int64
 	err := tx.Raw(`
-		SELECT chat_id FROM subscribers WHERE bot_id = @bot
-		UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot
-		UNION ALL SELECT chat_id FROM test_accounts WHERE bot_id = @bot
-		UNION ALL SELECT DISTINCT chat_id FROM deliveries WHERE kind <> 'copy' AND bot_id = @bot`, sql.Named("bot", botID)).Scan(&known).Error
+		SELECT chat_id FROM subscribers WHERE bot_id = ?
+		UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = ?
+		UNION ALL SELECT chat_id FROM test_accounts WHERE bot_id = ?
+		UNION ALL SELECT DISTINCT chat_id FROM deliveries WHERE kind <> 'copy' AND bot_id = ?`, botID, botID, botID, botID).Scan(&known).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the chats of bot %d: %w", botID, err)
 	}
