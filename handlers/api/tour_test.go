@@ -36,6 +36,7 @@ func TestEveryOperationSucceeds(t *testing.T) {
 	s.administer()
 	s.handOverAToken()
 	s.playInSandbox()
+	s.goLive()
 
 	assert.Empty(t, app.Unexercised(), "add a call for each to the tour")
 }

@@ -21,6 +21,7 @@ import (
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/standby"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -32,22 +33,22 @@ func backUp(t *testing.T, db *models.DB) []byte {
 	return file.Bytes()
 }
 
-func restore(t *testing.T, file []byte, db *models.DB) (outbox.Holdback, error) {
+func restore(t *testing.T, file []byte, db *models.DB) (standby.Stopped, error) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "backup.zip")
 	require.NoError(t, os.WriteFile(path, file, 0o600))
 	archive, err := backup.Open(path)
 	if err != nil {
-		return outbox.Holdback{}, err
+		return standby.Stopped{}, err
 	}
 	defer archive.Close()
-	return archive.Restore(t.Context(), db, account.Shell())
+	return archive.Restore(t.Context(), db, account.Shell(), t.TempDir())
 }
 
 func emptyDB(t *testing.T) *models.DB { return dbtest.Open(t, dbtest.EmptyURL(t)) }
 
 // moveToRestored lets the world go on in a database that was restored from its own.
-func moveToRestored(t *testing.T, w *sendtest.World) outbox.Holdback {
+func moveToRestored(t *testing.T, w *sendtest.World) standby.Stopped {
 	t.Helper()
 	db := emptyDB(t)
 	held, err := restore(t, backUp(t, w.DB), db)
@@ -73,8 +74,8 @@ func contents(t *testing.T, db *models.DB) map[string][]string {
 		"sequences":   texts(t, db, `SELECT concat(sequencename, last_value) FROM pg_sequences WHERE sequencename NOT LIKE 'audit%' ORDER BY 1`),
 		"migrations":  texts(t, db, `SELECT version_id::text FROM sluice_db_version ORDER BY id`),
 	}
-	for _, table := range texts(t, db, listTables+` AND tablename <> 'sluice_db_version'`) {
-		all[table] = texts(t, db, `SELECT t::text FROM `+table+` t WHERE t::text NOT LIKE '%database.restore%' ORDER BY 1`)
+	for _, table := range texts(t, db, listTables+` AND tablename NOT IN ('sluice_db_version', 'installation')`) {
+		all[table] = texts(t, db, `SELECT t::text FROM `+table+` t WHERE t::text !~ 'database.restore|installation.standby' ORDER BY 1`)
 	}
 	return all
 }
@@ -115,26 +116,34 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	require.NoError(t, outbox.Enqueue(w.DB.With(ctx), letter))
 	w.Exec(`UPDATE broadcasts SET starts_at = now() WHERE id = ?`, scheduled)
 
-	require.Equal(t, outbox.Holdback{Paused: 3, Unknown: 1, Held: 4}, moveToRestored(t, w))
-	writers := texts(t, w.DB, `SELECT xmin::text FROM broadcasts UNION SELECT xmin::text FROM deliveries UNION SELECT xmin::text FROM sluice_db_version`)
+	require.Equal(t, standby.Stopped{Broadcasts: 2, CallsInFlight: 1}, moveToRestored(t, w))
+	writers := texts(t, w.DB, `SELECT xmin::text FROM installation UNION SELECT xmin::text FROM broadcasts UNION SELECT xmin::text FROM deliveries UNION SELECT xmin::text FROM sluice_db_version`)
 	require.Len(t, writers, 1, "a server could have seen the rows before they were held back")
 
-	for _, id := range []int64{scheduled, halted, running} {
+	_, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.Ask{{BotID: w.BotID}})
+	require.ErrorIs(t, err, installation.ErrStandby)
+	for _, id := range []int64{scheduled, running} {
 		b := w.Get(id)
 		require.Equal(t, broadcast.Paused, b.Status)
 		require.Equal(t, outbox.StopRestored, b.StopCause)
 	}
+	report, err := standby.NewStore(w.DB, installation.ChatKey{}, t.TempDir()).GoLive(ctx, account.Shell(), standby.Answer{})
+	require.NoError(t, err)
+	require.Equal(t, outbox.Doubted{Unknown: 3 + 3 + 1 + 1, Held: 3}, report.Doubted, "the copies of three broadcasts and a direct message; the edits")
+	w.Exec(`UPDATE bots SET restored_as_of = NULL`)
 	w.SkipWaits()
 	require.Empty(t, w.Drain())
-	require.Equal(t, outbox.Counts{Total: 3, Sent: 1, Unknown: 1, Pending: 1}, w.Get(running).Counts)
+	require.Equal(t, outbox.Counts{Total: 3, Sent: 1, Unknown: 2}, w.Get(running).Counts)
 	require.Equal(t, outbox.ReasonRestored, w.Copy(running, inFlight).Reason)
 
 	again := outbox.Ruling{Selection: outbox.Selection{BotID: w.BotID}, Decision: outbox.SendAgain}
-	_, err := w.Outbox.Decide(ctx, sendtest.Operator, again)
+	_, err = w.Outbox.Decide(ctx, sendtest.Operator, again)
 	require.ErrorContains(t, err, "may have arrived")
 
-	w.Must(w.Broadcasts.Resume(ctx, sendtest.Operator, running, 0))
-	require.Equal(t, []int64{3}, sendtest.ChatsOf(w.Drain()))
+	for _, id := range []int64{scheduled, halted, running} {
+		w.Must(w.Broadcasts.Resume(ctx, sendtest.Operator, id, 0))
+	}
+	require.Empty(t, w.Drain())
 }
 
 // rewritten is a backup with a change in one of its entries, and checksums that fit.

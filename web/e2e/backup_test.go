@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -37,7 +38,8 @@ func TestBackupOfARunningServerMovesToTheManagedDatabase(t *testing.T) {
 	}
 
 	moved := newSiteOn(t, "", "SLUICE_DATA_DIR="+openDir(t))
-	require.Regexp(t, `broadcasts paused +1\n`, moved.output("restore", file))
+	require.Contains(t, moved.output("restore", file), "on standby")
+	moved.output("go-live", "--ran-on=no")
 	moved.requireWholeAndSending(made)
 }
 
@@ -60,15 +62,39 @@ func TestRestoredServerRepeatsNothingThatWasSentAfterTheBackup(t *testing.T) {
 	restored := site.with("SLUICE_DATABASE_URL=" + dbtest.EmptyURL(t))
 	restored.output("restore", file)
 	news = news.through(restored.serve())
-	news.prepare("A preview, which shows that the lane runs")
-
 	b := news.api.broadcast(id)
 	require.Equal(t, "paused", b.Status)
 	require.Equal(t, []int{8, 12}, []int{b.Counts["unknown"], b.Counts["pending"]})
 	require.Contains(t, string(news.api.get(broadcastPath(id)).body), `"restored"`)
-	for chat, copies := range news.ledger("Spring sale").copies {
-		require.Len(t, copies, 1, "chat %d", chat)
-	}
+
+	restored.run("go-live")
+	require.Equal(t, 20, news.resumeToEnd(id).Counts["unknown"])
+	news.requireNoDuplicate("Spring sale")
+	require.Contains(t, string(news.api.get(broadcastPath(id)+"/recall").body), `"without_message_id":20`)
+}
+
+func TestCheckingABackupFindsDamageAndChangesNothing(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	site.token("admin")
+	file, dir := site.backUp(), filepath.Join(t.TempDir(), "unused")
+	checker := site.with("SLUICE_DATABASE_URL=", "SLUICE_DATA_DIR="+dir)
+	require.Contains(t, checker.output("restore", "--check", file), "is whole")
+	require.NoDirExists(t, dir)
+
+	archive, err := zip.OpenReader(file)
+	require.NoError(t, err)
+	defer archive.Close()
+	tokens := archive.File[slices.IndexFunc(archive.File, func(f *zip.File) bool { return f.Name == "tables/api_tokens.tsv" })]
+	at, err := tokens.DataOffset()
+	require.NoError(t, err)
+	body, err := os.ReadFile(file)
+	require.NoError(t, err)
+	body[at+int64(tokens.CompressedSize64)/2]++
+	require.NoError(t, os.WriteFile(file, body, 0o600))
+	got := checker.run("restore", "--check", file)
+	require.Equal(t, 1, got.exitCode)
+	require.Contains(t, got.stderr, "api_tokens is damaged")
 }
 
 func TestFailedBackupLeavesNoFile(t *testing.T) {

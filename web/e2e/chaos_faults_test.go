@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/sender/simulator"
+	"example.com/sluice/web/localdb/dbtest"
 )
 
 func isChaosCopy(text string) bool { return strings.HasPrefix(text, "Chaos ") }
@@ -34,6 +35,7 @@ func (c *chaos) faults() []chaosFault {
 		{"silence", c.silence},
 		{"pause", c.pause},
 		{"opt-outs", c.optOut},
+		{"start on a dump", c.startOnADump},
 	}
 }
 
@@ -54,6 +56,19 @@ func (c *chaos) crashDatabase() {
 	for _, server := range c.servers {
 		c.awaitDatabase(server)
 	}
+}
+
+// startOnADump runs a server on a copy of the database, for as long as the real ones take to send some more.
+func (c *chaos) startOnADump() {
+	dumped := c.site.twinOn(dbtest.Dumped(c.t, c.site.databaseURL))
+	server := dumped.serve()
+	calls := c.calls()
+	c.await("more calls", func() bool {
+		c.keepBusy()
+		return c.calls() > calls+20
+	})
+	server.stop()
+	require.Zero(c.t, dumped.calls.Load(), "calls of the server on the dump")
 }
 
 // flood returns once the wait is stored, so the next faults fall inside it. A

@@ -77,6 +77,7 @@ func (s *showroom) fill() {
 	s.show("user", "/settings/users/1")
 	s.show("tokens", "/settings/tokens")
 	s.show("audit", "/settings/audit")
+	s.showPlain("standby", "/settings/standby")
 	s.showPlain("alerts", "/settings/alerts")
 	s.show("account", "/account")
 	s.showPlain("api-docs", "/api/docs")

@@ -40,13 +40,28 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 			require.Equal(t, query[[]string](newSite(t).backstage(), describeSchema), query[[]string](site.backstage(), describeSchema),
 				"an upgraded database differs from a new one: add a migration in place of editing a released one")
 
-			described, err := os.ReadFile(release + ".json")
+			site.requireWholeAndSending(storedSample(t, release))
+		})
+		t.Run(filepath.Base(release)+" backup", func(t *testing.T) {
+			t.Parallel()
+			made := storedSample(t, release)
+			file, err := filepath.Abs(release + ".zip")
 			require.NoError(t, err)
-			var made sample
-			require.NoError(t, json.Unmarshal(described, &made))
+			site := newSiteOn(t, dbtest.EmptyURL(t), "SLUICE_SECRET_KEY="+made.SecretKey)
+			require.Contains(t, site.output("restore", "--check", file), "is whole")
+			site.output("restore", file)
+			site.output("go-live", "--ran-on=no")
 			site.requireWholeAndSending(made)
 		})
 	}
+}
+
+func storedSample(t *testing.T, release string) (made sample) {
+	t.Helper()
+	described, err := os.ReadFile(release + ".json")
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(described, &made))
+	return made
 }
 
 const describeSchema = `
@@ -71,6 +86,8 @@ func storeRelease(t *testing.T, release string) {
 	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
 	require.NoError(t, os.WriteFile(release+".zip", []byte(site.output("backup", "-")), 0o644))
 
+	// Loaded elsewhere, the dump must pass for a database that is upgraded in place, and not for a copy.
+	site.backstage().exec(`UPDATE installation SET identity = NULL`)
 	dump := exec.CommandContext(t.Context(), "pg_dump", "--rows-per-insert=100", "--no-owner", "--no-privileges", site.databaseURL)
 	dump.Stderr = t.Output()
 	statements, err := dump.Output()
