@@ -7,19 +7,19 @@ import (
 	"gorm.io/gorm"
 )
 
-// Meaning is what a PastWord said.
-type Meaning int
+// WordKind is what a PastWord said.
+type WordKind int
 
-// The meanings.
+// The kinds.
 const (
-	MeansLeft Meaning = iota + 1
-	MeansReturned
-	MeansErased
+	WordLeft WordKind = iota + 1
+	WordReturned
+	WordErased
 )
 
 // PastWord is what a person said or asked for, and a restore lost.
 type PastWord struct {
-	Meaning Meaning
+	Kind WordKind
 	// Digest is that of their chat.
 	Digest []byte
 	// TopicKey is empty for every topic.
@@ -38,7 +38,7 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erasu
 		switch chatID := chatIDs[string(word.Digest)]; {
 		case chatID == 0:
 			err = keepStrangerOut(tx, botID, word)
-		case word.Meaning == MeansErased:
+		case word.Kind == WordErased:
 			var erasure Erasure
 			erasure, err = s.EraseAsOf(tx, botID, chatID, word.At)
 			gone = append(gone, erasure)
@@ -61,7 +61,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) e
 			return err
 		}
 	}
-	if word.Meaning == MeansReturned {
+	if word.Kind == WordReturned {
 		return s.RecordConsent(tx, botID, chatID, topicID, word.At)
 	}
 	return s.RecordOptOut(tx, botID, chatID, topicID, word.At)
@@ -70,7 +70,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) e
 // keepStrangerOut deals with a chat that came and left after the backup. Only
 // its digest is known, so it is kept out of later imports as an erased one is.
 func keepStrangerOut(tx *gorm.DB, botID int64, word PastWord) error {
-	if word.Meaning == MeansReturned {
+	if word.Kind == WordReturned {
 		return nil
 	}
 	return markDigestsErased(tx, botID, [][]byte{word.Digest}, word.At)

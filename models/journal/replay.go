@@ -126,8 +126,8 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 				return nil, err
 			}
 		}
-		if meaning, isWord := meanings[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
-			words[c.rowID] = append(words[c.rowID], audience.PastWord{Meaning: meaning, Digest: c.Digest, TopicKey: c.Detail, At: c.At})
+		if kind, isWord := wordKinds[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
+			words[c.rowID] = append(words[c.rowID], audience.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At})
 		}
 	}
 	for _, botID := range slices.Sorted(maps.Keys(words)) {
@@ -140,7 +140,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 	return gone, lost.store(tx)
 }
 
-var meanings = map[Kind]audience.Meaning{left: audience.MeansLeft, returned: audience.MeansReturned, erased: audience.MeansErased}
+var wordKinds = map[Kind]audience.WordKind{left: audience.WordLeft, returned: audience.WordReturned, erased: audience.WordErased}
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {

@@ -28,10 +28,10 @@ BEGIN
     SELECT to_timestamp((word ->> 'date')::bigint) + COALESCE((word ->> 'micro')::bigint, 0) * interval '1 microsecond',
         CASE WHEN t.id IS NULL OR word -> 'left' IS NOT NULL THEN 'left' ELSE 'returned' END,
         (SELECT row_mark(b.id, b.created_at) FROM bots b WHERE b.id = NEW.bot_id), NEW.id, COALESCE(t.key, '')
-    FROM jsonb_each(NEW.choices) AS c(name, word)
-    LEFT JOIN topics t ON t.bot_id = NEW.bot_id AND name = 'topic ' || t.id
-    WHERE word IS DISTINCT FROM OLD.choices -> name
-        AND (name = 'no_topics' OR t.id IS NOT NULL AND COALESCE(word -> 'left', OLD.choices -> name -> 'left', NEW.choices -> 'no_topics') IS NOT NULL);
+    FROM jsonb_each(NEW.choices) AS c(choice, word)
+    LEFT JOIN topics t ON t.bot_id = NEW.bot_id AND choice = 'topic ' || t.id
+    WHERE word IS DISTINCT FROM OLD.choices -> choice
+        AND (choice = 'no_topics' OR t.id IS NOT NULL AND COALESCE(word -> 'left', OLD.choices -> choice -> 'left', NEW.choices -> 'no_topics') IS NOT NULL);
     RETURN NULL;
 END $$;
 

@@ -41,7 +41,7 @@ func loseTime(t *testing.T) lostTime {
 	r.bot.Write(simulator.Person{ID: l.returned}, "/subscribe "+topic)
 	r.awaitIntake()
 	r.api.call(http.MethodDelete, r.path("/subscribers/%d", l.erased), nil).ok()
-	r.api.call(http.MethodDelete, "/tokens/"+number(token.ID), nil).ok()
+	r.api.call(http.MethodDelete, fmt.Sprintf("/tokens/%d", token.ID), nil).ok()
 	r.server.kill()
 	return l
 }

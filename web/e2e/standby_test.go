@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os/exec"
 	"path/filepath"
@@ -98,7 +99,7 @@ func TestStandbyLeavesAWebhooksUpdatesWithTelegram(t *testing.T) {
 	drill := r.site.restoredTwin(r.site.backUp(), "SLUICE_LISTEN=127.0.0.1:0").serve()
 	_, secret := r.bot.Webhook()
 	update := `{"update_id": 1, "message": {"message_id": 1, "date": 1, "chat": {"id": 5, "type": "private"}, "from": {"id": 5}, "text": "/stop"}}`
-	fetch(t, http.MethodPost, drill.url+"/webhooks/"+number(r.botID), strings.NewReader(update), "X-Telegram-Bot-Api-Secret-Token", secret).refused(http.StatusConflict)
+	fetch(t, http.MethodPost, fmt.Sprintf("%s/webhooks/%d", drill.url, r.botID), strings.NewReader(update), "X-Telegram-Bot-Api-Secret-Token", secret).refused(http.StatusConflict)
 }
 
 func TestGoingLiveDoubtsWhatHasComeDueSinceTheBackup(t *testing.T) {
