@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -25,6 +26,8 @@ type PastWord struct {
 	// TopicKey is empty for every topic.
 	TopicKey string
 	At       time.Time
+	// Stamp is the word's JSON among the chat's choices. An erasure has none.
+	Stamp string
 }
 
 // Replay takes words, oldest first, as it would have when they were spoken.
@@ -61,10 +64,23 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) e
 			return err
 		}
 	}
-	if word.Kind == WordReturned {
-		return s.RecordConsent(tx, botID, chatID, topicID, word.At)
+	var at stamp
+	if err := json.Unmarshal([]byte(word.Stamp), &at); err != nil {
+		return fmt.Errorf("read when a word was spoken: %w", err)
 	}
-	return s.RecordOptOut(tx, botID, chatID, topicID, word.At)
+	origin := Origin{Source: SourceSupport, Note: replayNote, At: word.At}
+	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
+		e.at = at
+		switch {
+		case word.Kind == WordReturned:
+			e.Join(topicID)
+		case topicID == everyTopic:
+			e.LeaveAll()
+		default:
+			e.Leave(topicID)
+		}
+		return nil
+	})
 }
 
 // keepStrangerOut deals with a chat that came and left after the backup. Only

@@ -30,6 +30,7 @@ type entry struct {
 	// Digest is that of a chat, whose bot is the Subject.
 	Digest []byte `json:"digest,omitempty"`
 	Detail string `json:"detail,omitempty"`
+	Stamp  string `json:"stamp,omitempty"`
 }
 
 const formatVersion = 1

@@ -127,7 +127,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 			}
 		}
 		if kind, isWord := wordKinds[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
-			words[c.rowID] = append(words[c.rowID], audience.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At})
+			words[c.rowID] = append(words[c.rowID], audience.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
 		}
 	}
 	for _, botID := range slices.Sorted(maps.Keys(words)) {
@@ -144,17 +144,18 @@ var wordKinds = map[Kind]audience.WordKind{left: audience.WordLeft, returned: au
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {
-	var ids, kinds, details []string
+	var ids, kinds, details, stamps []string
 	var times []time.Time
 	var subjects, digests [][]byte
 	for _, c := range lost {
 		ids, kinds, details = append(ids, c.ID), append(kinds, string(c.Kind)), append(details, c.Detail)
 		times, subjects, digests = append(times, c.At), append(subjects, c.Subject), append(digests, c.Digest)
+		stamps = append(stamps, c.Stamp)
 	}
 	err := tx.Exec(`
-		INSERT INTO journal_entries (id, at, kind, subject, digest, detail)
-		SELECT * FROM unnest(?::text[]::uuid[], ?::timestamptz[], ?::text[], ?::bytea[], ?::bytea[], ?::text[])`,
-		models.Array(ids), models.Array(times), models.Array(kinds), models.Array(subjects), models.Array(digests), models.Array(details)).Error
+		INSERT INTO journal_entries (id, at, kind, subject, digest, detail, stamp)
+		SELECT * FROM unnest(?::text[]::uuid[], ?::timestamptz[], ?::text[], ?::bytea[], ?::bytea[], ?::text[], ?::text[])`,
+		models.Array(ids), models.Array(times), models.Array(kinds), models.Array(subjects), models.Array(digests), models.Array(details), models.Array(stamps)).Error
 	if err != nil {
 		return fmt.Errorf("store the replayed entries: %w", err)
 	}

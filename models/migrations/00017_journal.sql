@@ -13,7 +13,9 @@ CREATE TABLE journal_entries (
     subscriber bigint,
     digest     bytea,
     -- A topic's key, or a role.
-    detail     text NOT NULL DEFAULT ''
+    detail     text NOT NULL DEFAULT '',
+    -- A person's word as subscribers.choices holds it, which orders words more finely than a time does.
+    stamp      text NOT NULL DEFAULT ''
 );
 
 -- Names a row in every copy of its database, and in no other. An id alone is used again after a restore.
@@ -24,10 +26,10 @@ CREATE FUNCTION row_mark(id bigint, created_at timestamptz) RETURNS bytea LANGUA
 -- A word for a topic matters only after a word against it: a restore subscribes nobody by mistake for lack of one.
 CREATE FUNCTION journal_words() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO journal_entries (at, kind, subject, subscriber, detail)
+    INSERT INTO journal_entries (at, kind, subject, subscriber, detail, stamp)
     SELECT to_timestamp((word ->> 'date')::bigint) + COALESCE((word ->> 'micro')::bigint, 0) * interval '1 microsecond',
         CASE WHEN t.id IS NULL OR word -> 'left' IS NOT NULL THEN 'left' ELSE 'returned' END,
-        (SELECT row_mark(b.id, b.created_at) FROM bots b WHERE b.id = NEW.bot_id), NEW.id, COALESCE(t.key, '')
+        (SELECT row_mark(b.id, b.created_at) FROM bots b WHERE b.id = NEW.bot_id), NEW.id, COALESCE(t.key, ''), word::text
     FROM jsonb_each(NEW.choices) AS c(choice, word)
     LEFT JOIN topics t ON t.bot_id = NEW.bot_id AND choice = 'topic ' || t.id
     WHERE word IS DISTINCT FROM OLD.choices -> choice
