@@ -2,6 +2,9 @@ package sheet
 
 import (
 	"net/http/httptest"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,6 +20,29 @@ func TestNoCellReadsAsAFormula(t *testing.T) {
 	}
 	plain := []string{"", "a=b", "-1001234567890", "42", "Привет"}
 	assert.Equal(t, plain, defuse(plain))
+}
+
+func TestLargeWorkbookSpillsOnlyWhereASweepReaches(t *testing.T) {
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	var spilled []string
+	stop := models.NotFound("list")
+
+	err := Download[string]{
+		Headings: []string{"name"},
+		Row:      func(cell string) []string { return []string{cell} },
+		Read: func(request models.PageRequest) (models.Page[string], error) {
+			if request.After == "" {
+				return models.Page[string]{Items: slices.Repeat([]string{strings.Repeat("a", 30_000)}, 600), Next: "more"}, nil
+			}
+			spilled, _ = filepath.Glob(filepath.Join(temporary, ".sluice-scratch-*", "*"))
+			return models.Page[string]{}, stop
+		},
+	}.SendWorkbook(httptest.NewRecorder())
+
+	require.ErrorIs(t, err, stop)
+	require.Len(t, spilled, 1)
+	require.NoDirExists(t, filepath.Dir(spilled[0]))
 }
 
 func TestRefusedDownloadWritesNothing(t *testing.T) {

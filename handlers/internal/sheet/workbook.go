@@ -8,6 +8,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/scratch"
 )
 
 // A workbook is packed in memory, unlike a CSV file.
@@ -16,7 +17,13 @@ const maxWorkbookRows = 250_000
 // SendWorkbook is Send as xlsx. Every cell is text, so a spreadsheet neither
 // rounds a long id nor takes anything for a formula.
 func (d Download[T]) SendWorkbook(w http.ResponseWriter) error {
-	file := excelize.NewFile()
+	// excelize spills a large sheet to a named file. With no usable temporary folder it stays in memory.
+	var options excelize.Options
+	if dir, err := scratch.NewDir(); err == nil {
+		defer dir.Close()
+		options.TmpDir = dir.Path()
+	}
+	file := excelize.NewFile(options)
 	defer func() { _ = file.Close() }() // It only removes temporary files.
 	out, err := file.NewStreamWriter(file.GetSheetName(0))
 	if err == nil {
