@@ -54,7 +54,7 @@ func (p ImportProps) refresh() time.Duration {
 var importFieldLabels = map[audience.Field]string{
 	audience.FieldChatID: "Chat id", audience.FieldFirstName: "First name", audience.FieldLastName: "Last name",
 	audience.FieldUsername: "Username", audience.FieldLanguage: "Language", audience.FieldTimezone: "Time zone",
-	audience.FieldQuietHours: "Quiet hours", audience.FieldStatus: "Who left or blocked", audience.FieldTopics: "Who has this topic",
+	audience.FieldQuietHours: "Quiet hours", audience.FieldStatus: "Who has left", audience.FieldTopics: "Their topics",
 	audience.FieldIgnore: "Leave it out",
 }
 
@@ -850,7 +850,7 @@ func (p ImportProps) stayOutHint() string {
 	if p.Removed > 0 {
 		return ui.Number(p.Removed) + " subscribed until now"
 	}
-	return "Left, blocked, erased or passed over"
+	return "Left, blocked, erased or skipped"
 }
 
 func importCounts(p ImportProps) templ.Component {

@@ -25,9 +25,9 @@ func (p ImportProps) meaningLabel(meaning audience.Meaning) string {
 	switch meaning {
 	case audience.MeansStays:
 		if p.Mode == audience.ModeOptOut {
-			return "Has not left: change nothing"
+			return "Has not left"
 		}
-		return "Has not left: subscribe them"
+		return "Subscribed"
 	case audience.MeansLeft:
 		return "Left every topic"
 	case audience.MeansLeftTopic:
@@ -37,9 +37,9 @@ func (p ImportProps) meaningLabel(meaning audience.Meaning) string {
 	case audience.MeansUnreachable:
 		return "Cannot be reached"
 	case audience.MeansSkip:
-		return "Pass over these rows"
+		return "Skip these rows"
 	default:
-		return "Choose what it means"
+		return "Choose…"
 	}
 }
 
@@ -135,9 +135,9 @@ func importValues(p ImportProps) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var6 string
-						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(value.Rows, "row", "rows"))
+						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(value.Rows))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/import_values.templ`, Line: 62, Col: 73}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/import_values.templ`, Line: 62, Col: 58}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 						if templ_7745c5c3_Err != nil {
@@ -253,7 +253,7 @@ func importValues(p ImportProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who has left?", Subtitle: "Every value in the columns that tell. If one column says that a person left, they stay out.", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who has left?", Subtitle: "Check what each value means. If one column says that a person left, they stay out.", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -157,7 +157,7 @@ func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Impor
 		advice := `Correct the file, or say how to read it with the "columns" and "sheet" parameters.`
 		if imp.Layout.Doubt == imp.Layout.question() {
 			advice = fmt.Sprintf(`Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is one of %v. `+
-				`If the column tells nothing of who left, make it an attribute with the "columns" parameter.`, Meanings())
+				`If the column tells nothing of who left, give it another field with the "columns" parameter.`, Meanings())
 		}
 		return Import{}, models.Invalid("columns", "%s %s", imp.Layout.Doubt, advice)
 	}

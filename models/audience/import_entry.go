@@ -74,8 +74,8 @@ func (p parser) parse(row sheet.Row) (e entry, err error) {
 	}
 	var tiers []int
 	for _, status := range p.statuses {
-		kind := knownValues[status.read(row.Cell(status.index), e.listing)].kind
-		if status.topic == "" && (kind == valueTier || kind == valueUnknown) {
+		value := knownValues[status.read(row.Cell(status.index), e.listing)]
+		if status.topic == "" && (value.kind == valueTier || value.kind == valueUnknown || value.meaning.leaves()) {
 			tiers = append(tiers, status.index)
 		}
 	}

@@ -69,7 +69,13 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 			column.Field = FieldStatus
 		}
 	}
-	if err := layout.survey(f, imp, fresh && len(mapping.Columns) == 0); err != nil {
+	search := searchNothing
+	if fresh && len(mapping.Columns) == 0 {
+		search = searchAll
+	} else if fresh {
+		search = searchPlain
+	}
+	if err := layout.survey(f, imp, search); err != nil {
 		return layout, err
 	}
 	err = layout.define(mapping.Meanings)

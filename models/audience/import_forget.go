@@ -90,14 +90,16 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) erro
 	if err != nil {
 		return err
 	}
-	err = sheet.Each(book, func(name string, row sheet.Row) error {
-		if _, found := person.remove(imp.Layout, name, row); found {
-			return errFound
+	// A workbook may hold them where no row shows it, as in a hidden sheet. Its copy has only the rows.
+	if imp.Copied || imp.Layout.Separator != "" {
+		if err := sheet.Each(book, func(name string, row sheet.Row) error {
+			if _, found := person.remove(imp.Layout, name, row); found {
+				return errFound
+			}
+			return ctx.Err()
+		}); !errors.Is(err, errFound) {
+			return err
 		}
-		return ctx.Err()
-	})
-	if !errors.Is(err, errFound) {
-		return err
 	}
 	copied, writer := io.Pipe()
 	defer func() { _ = copied.Close() }() // It ends the writer.
@@ -140,14 +142,16 @@ type traces struct {
 	id, name               *regexp.Regexp
 }
 
+// A number of up to shortID digits turns up everywhere, so it counts only as a row's id.
+const shortID = 4
+
 func newTraces(chatIDs []int64, username string) traces {
 	var spellings []string
 	for _, chatID := range chatIDs {
 		digits := strings.TrimPrefix(strconv.FormatInt(chatID, 10), "-")
-		if longNumber.MatchString(digits) {
+		if len(digits) > shortID {
 			spellings = append(spellings, `(^|[^0-9])0*`+strings.Join(strings.Split(digits, ""), "[ ,.'\u00a0\u202f]?")+`([^0-9]|$)`)
 		} else {
-			// So short a number turns up everywhere.
 			spellings = append(spellings, `^`+strconv.FormatInt(chatID, 10)+`$`)
 		}
 	}
@@ -171,19 +175,15 @@ func (t traces) mentions(cell string) bool {
 // remove returns a row without the person, and whether they were in it. The
 // row keeps its place, so an import that is under way does not lose its own.
 func (t traces) remove(layout Layout, sheetName string, row sheet.Row) (sheet.Row, bool) {
-	chatID, err := layout.chatIDOf(row)
-	if err != nil || sheetName != layout.Sheet || slices.Contains(t.chatIDs, chatID) {
-		if slices.ContainsFunc(row.Cells, t.mentions) || slices.ContainsFunc(row.Numbers, t.hasID) {
-			return sheet.Row{Line: row.Line, Erased: true}, true
-		}
-		return row, false
+	if t.owns(layout, sheetName, row.Unformatted()) {
+		return sheet.Row{Line: row.Line, Erased: true}, true
 	}
 	// Another person's row may name them, say as the one who invited. A bare
 	// username is no proof there: it may as well be a first name.
 	found := false
 	for i, cell := range row.Unformatted().Cells {
-		named := t.hasID(cell) && longNumber.MatchString(strings.Trim(cell, `'="`)) || strings.ContainsAny(cell, "@/") && t.mentions(cell)
-		if !named || i < len(layout.Columns) && layout.Columns[i].Field == FieldChatID {
+		named := t.hasID(cell) && len(cell) > shortID || strings.ContainsAny(cell, "@/") && t.mentions(cell)
+		if !named || sheetName == layout.Sheet && i < len(layout.Columns) && layout.Columns[i].Field == FieldChatID {
 			continue
 		}
 		if !found {
@@ -196,6 +196,17 @@ func (t traces) remove(layout Layout, sheetName string, row sheet.Row) (sheet.Ro
 		}
 	}
 	return row, found
+}
+
+// owns goes by a row's chat id. If that is bad, or its column is in doubt, any cell may tell.
+func (t traces) owns(layout Layout, sheetName string, row sheet.Row) bool {
+	if chatID, err := layout.chatIDOf(row); err == nil && sheetName == layout.Sheet && layout.Doubt == "" {
+		return slices.Contains(t.chatIDs, chatID)
+	}
+	if slices.ContainsFunc(row.Cells, t.hasID) {
+		return true
+	}
+	return slices.ContainsFunc(row.Cells, t.mentions) && !slices.ContainsFunc(row.Cells, longNumber.MatchString)
 }
 
 // removeSamples drops each sample row that names the person.

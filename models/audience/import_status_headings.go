@@ -48,7 +48,8 @@ var headingTerms = []struct {
 	{headingWords(`subscribed? subscriber opt(?:ed)?~in consent(?:ed)? подписан\pL? подписал\pL+ подписчик согласие согласен`,
 		`同意 オプトイン 配信許可 配信希望 配信可否 配信可 購読 订阅 訂閱`), MeansStays, MeansLeft, true},
 	{headingWords(`active enabled subscriptions? newsletters? notifications? notify mailings? marketing broadcasts? contactable
-		(?:can|may|ok~to|allow)~(?:message|contact|send|write|receive) актив(?:ен|на|но|ный|ная) подписк\pL рассылк\pL уведомления`,
+		(?:can|may|ok~to|allows?|accepts?|receives?|wants?)~(?:messages?|contact|send|write|receive|news|updates)
+		актив(?:ен|на|но|ный|ная) подписк\pL рассылк\pL уведомления`,
 		`活跃 有效 启用 关注 有効 アクティブ 配信 受信`), MeansStays, MeansLeft, false},
 }
 
@@ -99,7 +100,7 @@ func senseOf(heading string) (s sense) {
 	case s.yes == "":
 		s.related, s.insists = s.sure && !dated && (status || state), s.sure && !dated && status
 	case s.yes.leaves():
-		s.related, s.insists = s.sure || plain, s.sure && (plain || status)
+		s.related, s.insists = s.sure || plain, s.sure && (plain || status || dated)
 	default:
 		// When someone was last active says nothing of whether they left.
 		s.related, s.insists = plain || !dated, s.sure && status

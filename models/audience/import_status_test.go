@@ -72,6 +72,8 @@ func TestColumnsThatTellWhoLeftAreRead(t *testing.T) {
 		{"退订时间", "|2026年3月4日", left},
 		{"ステータス", "購読中|配信停止|ブロック", "stays left blocked"},
 		{"配信停止フラグ", "０|１", left},
+		{"配信可否", "○|×", left},
+		{"receives_news", "1|0", left},
 		{"購読", "はい|いいえ", left},
 		{"ブロック日時", "|2026/03/04 10:00", blocked},
 	} {
@@ -94,6 +96,8 @@ func TestUnclearValuesAreAskedAbout(t *testing.T) {
 		{"is_blocked", "0|1|-1", `"-1"`},
 		{"unsubscribe_reason", "|too many", `"too many"`},
 		{"unsubscribed_in_spring", "0|1", `holds "1"`},
+		{"left_at", "|last spring", `"last spring"`},
+		{"opt_out", "|active", `"active"`},
 		{"segment", "north|unsubscribed", `"north"`},
 		{"\xd1\xf2\xe0\xf2\xf3\xf1", "1|0", "not UTF-8"},
 	} {
@@ -126,6 +130,7 @@ func TestDateCountsAsItsLatestReading(t *testing.T) {
 	for cell, want := range map[string]string{
 		"2026-03-04T10:00:00.5+03:00": "2026-03-04T07:00:01Z",
 		"2026-03-04":                  "2026-03-04T23:59:59Z",
+		"46085":                       "2026-03-04T23:59:59Z",
 		"03/04/2026":                  "2026-04-03T23:59:59Z",
 		"03/14/2026 9:00":             "2026-03-14T23:59:59Z",
 		"4 Mar 2026":                  "2026-12-31T23:59:59Z",

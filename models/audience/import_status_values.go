@@ -82,13 +82,15 @@ func valueKey(cell string) string {
 	if _, known := knownValues[cell]; known {
 		return cell
 	}
-	if noValue(cell) || meansNothing(cell) || noDate.MatchString(cell) {
+	// A Value keeps no more of it.
+	cell = strings.TrimSpace(models.Storable(cell, maxQuoted))
+	if cell == "" || noValue(cell) || meansNothing(cell) || noDate.MatchString(cell) {
 		return ""
 	}
 	if _, dated := latestMoment(cell); dated {
 		return anyDate
 	}
-	folded := strings.ToLower(norm.NFKC.String(models.Storable(cell, maxQuoted)))
+	folded := strings.ToLower(norm.NFKC.String(cell))
 	if word := spellingMarks.Replace(strings.Trim(folded, ".!。'")); knownValues[word].kind > valueEmpty && folded[0] != '-' {
 		return word
 	}
@@ -97,6 +99,7 @@ func valueKey(cell string) string {
 
 var (
 	unixTime   = regexp.MustCompile(`^(1\d{9})(\d{3})?(\.\d+)?$`)
+	serialDay  = regexp.MustCompile(`^([45]\d{4})(\.\d+)?$`)
 	yearFirst  = regexp.MustCompile(`^((?:19|20)\d\d)(?:[-/.年](\d\d?)[-/.月](\d\d?)|(0\d|1[0-2])([0-3]\d)$)`)
 	yearLast   = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.]((?:19|20)\d\d|\d\d)\b`)
 	monthNamed = regexp.MustCompile(`(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|янв|фев|мар|апр|ма[йя]|июн|июл|авг|сен|окт|ноя|дек).*\b((?:19|20)\d\d)\b`)
@@ -105,7 +108,7 @@ var (
 // latestMoment reads a date as the latest moment that it can stand for, in UTC
 // unless it names a zone. Too early a one could lose to an older consent.
 func latestMoment(cell string) (time.Time, bool) {
-	if len(cell) < 6 || len(cell) > maxQuoted || !strings.ContainsAny(cell, "0123456789") {
+	if len(cell) < len("46387") || len(cell) > maxQuoted || !strings.ContainsAny(cell, "0123456789") {
 		return time.Time{}, false
 	}
 	number := func(digits string) int {
@@ -117,6 +120,9 @@ func latestMoment(cell string) (time.Time, bool) {
 	}
 	if found := unixTime.FindStringSubmatch(cell); found != nil {
 		return time.Unix(int64(number(found[1]))+1, 0), true
+	}
+	if found := serialDay.FindStringSubmatch(cell); found != nil {
+		return endOf(1899, 12, 30+number(found[1])), true // Spreadsheets count days from this one.
 	}
 	if found := yearFirst.FindStringSubmatch(cell); found != nil {
 		for _, zone := range []string{"", "Z07:00", "Z07", " -0700"} {

@@ -68,19 +68,30 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 	return nil
 }
 
-// survey lists the values of the columns that tell who left, each with the
-// meaning that is plain. With detect, it first works out which those are.
-func (l *Layout) survey(file importFile, imp Import, detect bool) error {
+// search is how far a survey looks for columns that tell who left.
+type search int
+
+const (
+	// searchNothing follows a person who has seen the values.
+	searchNothing search = iota
+	// searchPlain is for columns that were named with the upload. Calling one an
+	// attribute settles a doubt, but must not subscribe people who plainly left.
+	searchPlain
+	searchAll
+)
+
+// survey lists the values of the columns that tell who left, each with its meaning where that is plain.
+func (l *Layout) survey(file importFile, imp Import, search search) error {
 	var columns []*census
 	for i, column := range l.Columns {
+		open := column.Field == FieldAttribute && search >= searchPlain || column.Field == FieldIgnore && search == searchAll
 		switch {
-		case detect && l.isExport() && column.Attribute == "topics" && imp.Mode == ModeAdd, column.Field == FieldTopics && column.Values == nil:
-			if imp.Topic == "" {
-				return models.Invalid("columns", "This import is for every topic, so %s cannot be taken as topics.", l.columnName(i))
-			}
-			columns = append(columns, &census{column: i, topic: imp.Topic, at: map[string]int{}, values: []Value{{Value: imp.Topic}}})
-			columns[len(columns)-1].at[valueKey(imp.Topic)] = 0
-		case detect && column.Field == FieldAttribute && !senseOf(column.Heading).foreign, column.Field == FieldStatus && column.Values == nil:
+		case column.Values != nil:
+		case column.Field == FieldTopics && imp.Topic == "":
+			return models.Invalid("columns", "This import is for every topic, so %s cannot be taken as topics.", l.columnName(i))
+		case column.Field == FieldTopics, open && column.Attribute == "topics" && l.isExport() && imp.Topic != "":
+			columns = append(columns, &census{column: i, topic: imp.Topic, values: []Value{{Value: imp.Topic}}, at: map[string]int{imp.Topic: 0}})
+		case column.Field == FieldStatus, open && !senseOf(column.Heading).foreign:
 			columns = append(columns, &census{column: i, at: map[string]int{}})
 		}
 	}
@@ -95,7 +106,12 @@ func (l *Layout) survey(file importFile, imp Import, detect bool) error {
 		return err
 	}
 	for _, c := range columns {
-		c.describe(&l.Columns[c.column], imp)
+		column := l.Columns[c.column]
+		c.describe(&column, imp)
+		plain := slices.ContainsFunc(column.Values, func(v Value) bool { return v.Meaning.leaves() || v.Meaning == MeansSkip })
+		if plain || search == searchAll || l.Columns[c.column].Field.HasValues() {
+			l.Columns[c.column] = column
+		}
 	}
 	return nil
 }
@@ -112,10 +128,14 @@ func (c *census) describe(column *Column, imp Import) {
 	if c.topic != "" {
 		// Someone who left this topic and kept another is "active" in an export.
 		// A file in which nobody has the topic is meant to start it.
+		others := MeansSkip
+		if imp.Mode == ModeOptOut {
+			others = MeansLeftTopic
+		}
 		if c.values[0].Rows > 0 || column.Field == FieldTopics {
 			column.Field, column.Values = FieldTopics, c.values
 			for i := range c.values {
-				c.values[i].Meaning = MeansSkip
+				c.values[i].Meaning = others
 			}
 			c.values[0].Meaning = MeansStays
 		}
@@ -202,8 +222,14 @@ func (r reading) meaning(value knownValue) Meaning {
 	case valueMark:
 		if r.yes.leaves() && !r.has[valueYes] {
 			flagged = r.yes
+		} else if r.no.leaves() && r.has[valueYes] {
+			flagged = r.no
 		}
 	default:
+		// Under "opt-out", it may be the opt-out that is "active".
+		if value.meaning == MeansStays && r.yes.leaves() && !r.leavingWord {
+			return ""
+		}
 		return value.meaning
 	}
 	if flagged.leaves() && !r.sure {

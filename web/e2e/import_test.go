@@ -109,6 +109,11 @@ func TestImportAsksWhatAnUnclearStatusMeans(t *testing.T) {
 	r.load(intoTopic+topic+"&meaning=2:1:stays&meaning=2:0:left&meaning=2:pending:skip", file)
 	assert.Equal(t, []string{"active news", "unsubscribed"}, r.standings(5000001, 5000002))
 	r.api.get(r.path("/subscribers/5000003")).refused(http.StatusNotFound)
+
+	// To call the column an attribute settles a doubt, and no more than that.
+	r.load(intoTopic+topic+"&columns=chat_id,attribute", "chat_id,status\n5000004,0\n")
+	r.load(intoTopic+topic+"&columns=chat_id,attribute", "chat_id,status\n5000005,unsubscribed\n")
+	assert.Equal(t, []string{"active news", "unsubscribed"}, r.standings(5000004, 5000005))
 }
 
 func TestOwnExportBringsNobodyBack(t *testing.T) {
@@ -128,6 +133,10 @@ func TestOwnExportBringsNobodyBack(t *testing.T) {
 		assert.Equal(t, []string{"active news", "unsubscribed", "blocked"}, r.standings(chats[:3]...), format)
 		r.api.get(r.path("/subscribers/5000004")).refused(http.StatusNotFound)
 	}
+
+	r.api.importChats(r.botID, topic, chats)
+	r.load("mode=opt_out&topic="+topic, string(old.api.get(old.path("/subscribers/export")).body))
+	assert.Equal(t, []string{"active news", "unsubscribed"}, r.standings(5000001, 5000004))
 }
 
 func TestImportGivesNothingToThoseWhoStayOut(t *testing.T) {
