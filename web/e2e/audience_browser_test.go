@@ -95,7 +95,8 @@ func TestFromAMessyFileToAScheduledSegmentedSend(t *testing.T) {
 	b.screenshot("subscribers")
 	b.fill("language", "en")
 	b.press("Search")
-	b.await("the two who have English", `document.querySelectorAll("#chats tbody tr").length === 2`)
+	// Fay had left, so her row's language was not stored.
+	b.await("the one who has English", `document.querySelectorAll("#chats tbody tr").length === 1`)
 	b.press("<b>Bo</b>")
 	b.awaitText("Agreed in our previous bot")
 	b.screenshot("subscriber")
