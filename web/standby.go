@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	beatEvery = 2 * time.Second
+	beatEvery = 3 * time.Second
 	// followEvery is how soon work starts or stops once a beat has found a change.
 	followEvery   = 100 * time.Millisecond
 	flushPatience = 2 * time.Second
@@ -76,7 +76,7 @@ func standbyChores(watch *standby.Watch, writer *journal.Writer, log *slog.Logge
 	}
 	return []sender.Chore{
 		{Name: "watch the database", Every: beatEvery, Step: sender.Once(beat), OnStandby: true},
-		{Name: "write the journal", Every: time.Second, Step: sender.Once(writer.Flush)},
+		{Name: "write the journal", Every: beatEvery, Step: sender.Once(writer.Flush)},
 	}
 }
 

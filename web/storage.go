@@ -17,7 +17,7 @@ import (
 // Storage holds the settings that say where the data is. Every command that reads it has them.
 type Storage struct {
 	DatabaseURL string `env:"SLUICE_DATABASE_URL" placeholder:"URL" help:"PostgreSQL URL. Without it Sluice runs its own PostgreSQL in the data directory."`
-	DataDir     string `env:"SLUICE_DATA_DIR" placeholder:"DIR" help:"Home of the managed database and the generated key. By default the user's data directory, or /var/lib/sluice for root."`
+	DataDir     string `env:"SLUICE_DATA_DIR" placeholder:"DIR" help:"Home of the journal, the managed database and the generated key. By default the user's data directory, or /var/lib/sluice for root."`
 }
 
 // Use runs work on the migrated database, which is on standby by then if it is a copy.

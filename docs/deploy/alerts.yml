@@ -16,6 +16,12 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot read the database, so it sends nothing."
 
+      - alert: SluiceStandby
+        expr: sluice_standby == 1
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} is on standby, and sends nothing until an admin takes it live."
+
       - alert: SluiceTokenRefused
         expr: max by (bot) (sluice_gate_state{state="held"}) == 1
         labels: {severity: critical}

@@ -33,7 +33,7 @@ func lockFile(dir, term string) (*openFile, error) {
 		return nil, err
 	}
 	f := &openFile{file: file}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil { //nolint:gosec // A descriptor fits an int.
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	// The database has every entry, so a file with no header is simply written anew.

@@ -19,7 +19,7 @@ import (
 
 const actionWentLive account.Action = "installation.go_live"
 
-// Limits of a request to go live. A million entries of a journal take about 200 MB.
+// Limits of a request to go live. The journals may hold nearly a million entries.
 const (
 	MaxJournalBytes = 256 << 20
 	GoLiveTimeout   = 10 * time.Minute

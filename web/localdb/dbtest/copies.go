@@ -33,8 +33,8 @@ func (s *Server) Replica() *Server {
 
 	// It takes the same password, and under root its files go to the same account.
 	home := filepath.Dir(s.server.DataDir())
-	run(s.t, exec.CommandContext(s.t.Context(), "cp", filepath.Join(filepath.Dir(home), "postgres.password"), dir))
-	require.NoError(s.t, os.Chmod(filepath.Dir(data), 0o700))
+	run(s.t, exec.CommandContext(s.t.Context(), "cp", filepath.Join(filepath.Dir(home), "postgres.password"), dir)) //nolint:gosec // The paths are the test's own.
+	require.NoError(s.t, os.Chmod(filepath.Dir(data), 0o700))                                                       //nolint:gosec // It is a folder.
 	if os.Geteuid() == 0 {
 		run(s.t, exec.CommandContext(s.t.Context(), "chown", "-R", "--reference", home, filepath.Dir(data)))
 	}
@@ -63,7 +63,7 @@ func program(t testing.TB, serverURL, name string, args ...string) *exec.Cmd {
 	t.Helper()
 	var bin string
 	require.NoError(t, Open(t, serverURL).With(t.Context()).Raw(`SELECT setting FROM pg_config WHERE name = 'BINDIR'`).Scan(&bin).Error)
-	return exec.CommandContext(t.Context(), filepath.Join(bin, name), args...)
+	return exec.CommandContext(t.Context(), filepath.Join(bin, name), args...) //nolint:gosec // The server is the test's own.
 }
 
 func run(t testing.TB, cmd *exec.Cmd) []byte {
