@@ -15,6 +15,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"example.com/sluice/sender/simulator"
+	"example.com/sluice/web/localdb/dbtest"
 )
 
 // The people in these files are made up.
@@ -232,4 +233,18 @@ func TestWizardShowsWhatEachValueMeansAndTakesOptOuts(t *testing.T) {
 	for chat, status := range map[int64]string{5000001: "active", 5000002: "unsubscribed", 5000003: "blocked"} {
 		assert.Equal(t, status, news.api.subscriber(news.botID, chat).Status)
 	}
+}
+
+func TestDraftFromBeforeTheUpgradeAsksAboutItsStatusColumn(t *testing.T) {
+	t.Parallel()
+	site := newSiteOn(t, dbtest.EmptyURL(t))
+	statements, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
+	require.NoError(t, err)
+	site.backstage().exec(string(statements))
+	site.backstage().exec(`UPDATE imports SET status = 'checked'`)
+	site.backstage().exec(`UPDATE imports SET layout = jsonb_set(layout, '{columns,1}', '{"field": "attribute", "attribute": "is_blocked"}') WHERE id = 2`)
+
+	site.token("support") // Any such command migrates.
+	assert.Equal(t, []string{"checked false", "draft true"},
+		query[[]string](site.backstage(), `SELECT status || ' ' || (layout ->> 'doubt' <> '') FROM imports ORDER BY id`))
 }
