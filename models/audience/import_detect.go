@@ -169,7 +169,7 @@ func (g *guess) takeSamples(data []sheet.Row) {
 			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || exponentShape.MatchString(cell) {
 				cell = stored
 			}
-			g.Columns[i].Samples = append(column.Samples, models.Storable(cell, maxQuoted))
+			g.Columns[i].Samples = append(g.Columns[i].Samples, models.Storable(cell, maxQuoted))
 		}
 	}
 }

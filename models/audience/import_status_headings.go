@@ -22,10 +22,8 @@ type sense struct {
 // headingWords matches whole words of a heading, also within "isblocked" or
 // "stoppedat". Chinese and Japanese have no spaces, so theirs match anywhere.
 func headingWords(spaced, unspaced string) *regexp.Regexp {
-	pattern := ` (?:is|has)?(?:` + strings.Join(strings.Fields(spaced), "|") + `)(?:at|on|date)? `
-	for word := range strings.FieldsSeq(unspaced) {
-		pattern += "|" + word
-	}
+	whole := ` (?:is|has)?(?:` + strings.Join(strings.Fields(spaced), "|") + `)(?:at|on|date)? `
+	pattern := strings.Join(append([]string{whole}, strings.Fields(unspaced)...), "|")
 	return regexp.MustCompile(strings.ReplaceAll(pattern, "~", " ?"))
 }
 

@@ -12,11 +12,11 @@ import (
 
 // meaningsOf reads a column whose cells are parted by bars, and words what becomes of each row.
 func meaningsOf(heading, cells string) (string, error) {
-	file := "chat_id;" + heading + "\n"
+	lines := []string{"chat_id;" + heading}
 	for i, cell := range strings.Split(cells, "|") {
-		file += fmt.Sprintf("%d;%s\n", 5000001+i, cell)
+		lines = append(lines, fmt.Sprintf("%d;%s", 5000001+i, cell))
 	}
-	ch, err := readFile(file, "")
+	ch, err := readFile(strings.Join(lines, "\n"), "")
 	var words []string
 	for _, e := range ch.entries {
 		word := "attribute"
