@@ -74,6 +74,12 @@ func TestColumnsThatTellWhoLeftAreRead(t *testing.T) {
 		{"配信停止フラグ", "０|１", left},
 		{"配信可否", "○|×", left},
 		{"receives_news", "1|0", left},
+		{"delivery_status", "ok|blocked", blocked},
+		{"undeliverable", "false|true", "stays unreachable"},
+		{"membership", "member|left", left},
+		{"接收消息", "是|否", left},
+		{"通知", "オン|オフ", left},
+		{"受信設定", "受信する|受信しない", left},
 		{"購読", "はい|いいえ", left},
 		{"ブロック日時", "|2026/03/04 10:00", blocked},
 	} {
@@ -99,6 +105,9 @@ func TestUnclearValuesAreAskedAbout(t *testing.T) {
 		{"left_at", "|last spring", `"last spring"`},
 		{"opt_out", "|active", `"active"`},
 		{"segment", "north|unsubscribed", `"north"`},
+		{"subscription", "active|canceled", `"canceled"`},
+		{"cancelled_at", "|2026-03-04", "a date"},
+		{"paused", "0|1", `holds "1"`},
 		{"\xd1\xf2\xe0\xf2\xf3\xf1", "1|0", "not UTF-8"},
 	} {
 		_, err := meaningsOf(c.heading, c.cells)
@@ -118,6 +127,7 @@ func TestOtherColumnsStayAttributes(t *testing.T) {
 		"status": "gold|silver", "state": "TX|ON", "order_status": "shipped|blocked", "email_unsubscribed": "0|1", "is_premium": "true|false",
 		"last_active": "2026-03-04|", "subscribed_at": "2026-03-04|2026-03-05", "seats_left": "0|1", "block": "A|B", "subscription": "pro|free",
 		"newsletter": "daily|weekly", "consent": "On our site|In the app", "side": "left|right", "unsubscribed_at": "|", "status_changed_at": "2026-03-04|",
+		"delivery_status": "shipped|pending", "cancelled_trips": "0|1", "membership": "gold|silver",
 	} {
 		got, err := meaningsOf(heading, cells)
 		require.NoError(t, err, heading)

@@ -38,25 +38,25 @@ type knownValue struct {
 var knownValues = func() map[string]knownValue {
 	known := map[string]knownValue{"": {kind: valueEmpty}, anyDate: {kind: valueDate}}
 	for value, words := range map[knownValue]string{
-		{kind: valueYes}:  "true t 1 1.0 1.00 yes y on ✓ ✔ ✅ ☑ + ○ 〇 ◯ да д истина вкл 是 是的 真 有 はい あり 有り 済 済み",
-		{kind: valueNo}:   "false f 0 0.0 0.00 no n off ☐ нет н ложь выкл 否 不是 假 无 没有 未 いいえ なし 無し 無",
+		{kind: valueYes}:  "true t 1 1.0 1.00 yes y on ✓ ✔ ✅ ☑ + ○ 〇 ◯ да д истина вкл 是 是的 真 有 开 开启 オン する はい あり 有り 済 済み",
+		{kind: valueNo}:   "false f 0 0.0 0.00 no n off ☐ нет н ложь выкл 否 不是 假 无 没有 未 关 关闭 オフ しない いいえ なし 無し 無",
 		{kind: valueMark}: "x х × ✗ ✘ ❌",
 		{valueWord, MeansStays}: `active activated subscribed subscribe subscriber resubscribed optedin optin member administrator creator joined started
 			ok enabled confirmed alive live reachable unblocked notblocked
 			активен активна активно активный активная активные активирован подписан подписана подписано подписаны подписался подписалась подписчик
 			включен включена включено участник незаблокирован незаблокирована разблокирован
 			订阅 已订阅 订阅中 訂閱 已訂閱 活跃 活躍 正常 有效 启用 已启用 激活 已激活 关注 已关注 未退订 未屏蔽 未拉黑
-			購読 購読中 購読済み 登録 登録済 登録済み 登録中 有効 アクティブ 配信中 配信可 配信希望 受信 受信中 利用中 友だち`,
+			購読 購読中 購読済み 登録 登録済 登録済み 登録中 有効 アクティブ 配信中 配信可 配信希望 受信 受信中 受信する 利用中 友だち`,
 		{valuePlainWord, MeansLeft}: `unsubscribed unsubscribe unsub unsubbed optedout optout donotcontact donotmessage donotsend
-			отписан отписана отписано отписаны отписался отписалась отписались отписка отписавшийся
+			отписан отписана отписано отписаны отписался отписалась отписались отписка отписавшийся отписалсяотрассылки отписаласьотрассылки
 			退订 已退订 退訂 已退訂 取消订阅 已取消订阅 取消訂閱 已取消訂閱 取消关注 已取消关注 取关 已取关
 			配信停止 配信停止中 配信停止済み 配信解除 配信拒否 受信拒否 購読解除 購読解除済 購読解除済み 購読停止 登録解除 登録解除済み オプトアウト`,
 		{valueWord, MeansLeft}: `left stop stopped quit notsubscribed inactive notactive disabled removed deleted suppressed revoked withdrawn
 			стоп остановлен ушел ушла вышел вышла покинул покинула отказ отказался отказалась неподписан неподписана
 			неактивен неактивна неактивно неактивный неактивная отключен отключена отключено удален удалена
 			未订阅 未訂閱 退出 已退出 离开 已离开 停止 已停止 停用 已停用 禁用 已禁用 无效 已删除
-			未購読 解除 解除済 解除済み 退会 退会済 退会済み 解約 解約済み 停止中 停止済み 無効 非アクティブ 配信不可 削除済み`,
-		{valuePlainWord, MeansBlocked}: `blocked botblocked blockedbot blockedthebot blockedbyuser userblocked kicked botwasblockedbytheuser forbiddenbotwasblockedbytheuser
+			未購読 解除 解除済 解除済み 退会 退会済 退会済み 解約 解約済み 停止中 停止済み 無効 非アクティブ 配信不可 受信しない 削除済み`,
+		{valuePlainWord, MeansBlocked}: `blocked botblocked blockedbot blockedthebot blockedbyuser userblocked userblockedbot kicked botwasblockedbytheuser forbiddenbotwasblockedbytheuser
 			заблокирован заблокирована заблокировано заблокировал заблокировала заблокировали заблокировалбота заблокировалабота ботзаблокирован
 			拉黑 已拉黑 被拉黑 屏蔽 已屏蔽 被屏蔽 封锁 已封锁 封鎖 已封鎖 ブロック済 ブロック済み ブロック中 ブロックされた ブロックした`,
 		{valueWord, MeansBlocked}:     "block ban banned blacklisted блок блокировка бан забанен забанена 封禁 已封禁 已阻止 黑名单 ブロック",

@@ -202,6 +202,9 @@ func (r reading) tellsWhoLeft(overflow bool) bool {
 	case !flags && !r.has[valueDate] && !r.has[valueUnknown]:
 		// Nobody is said to have left, unless by an empty cell.
 		return r.related && r.has[valueWord] && !r.has[valueTier]
+	case r.related && r.has[valueWord]:
+		// Beside "active", a word that Sluice does not know may be its opposite.
+		return true
 	default:
 		return r.insists || r.related && (flags || dates) && (r.sure && r.yes != "" || !r.has[valueUnknown])
 	}
