@@ -48,9 +48,29 @@ func (c choices) joinedAfter(at stamp) map[int64]stamp {
 // hearLeaving takes the person's word that they left a topic, or everyTopic.
 func (c choices) hearLeaving(topicID int64, at stamp) {
 	at.Left = true
-	if s := subjectTopic(topicID); !c.newerThan(s, at) {
+	s := subjectTopic(topicID)
+	other, spoke := c[s]
+	if c.newerThan(s, at) {
+		other = at
+	} else {
 		c[s] = at
 	}
+	if topicID == everyTopic && spoke && other != c[s] && !c.newerThan(subjectNoTopicsBefore, other) {
+		c[subjectNoTopicsBefore] = other
+	}
+}
+
+// takeBackLeavingAll forgets that an update left every topic. Another word to that effect still stands.
+func (c choices) takeBackLeavingAll(updateID int64) {
+	if c[subjectNoTopics].UpdateID != updateID {
+		return
+	}
+	if before, spoke := c[subjectNoTopicsBefore]; spoke {
+		c[subjectNoTopics] = before
+	} else {
+		delete(c, subjectNoTopics)
+	}
+	delete(c, subjectNoTopicsBefore)
 }
 
 // hearJoining takes the person's word that they want a topic. In a tie, leaving wins.

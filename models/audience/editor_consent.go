@@ -60,6 +60,17 @@ func (e *Editor) TopicsEndedBy(updateID int64) []int64 {
 	})
 }
 
+// UndoLeaveAll gives back the topics that an update ended, and opens the others to imports and scripts again.
+func (e *Editor) UndoLeaveAll(updateID int64) {
+	ended := e.TopicsEndedBy(updateID)
+	for _, topicID := range ended {
+		e.Join(topicID)
+	}
+	if slices.ContainsFunc(ended, e.Subscribed) {
+		e.row.Choices.takeBackLeavingAll(updateID)
+	}
+}
+
 // give subscribes the chat, unless the person has opted out.
 func (e *Editor) give(topicID int64) {
 	if e.topics[topicID] || e.row.Choices.optedOut(topicID) {

@@ -66,6 +66,8 @@ const (
 	subjectProfile    subject = "profile"
 	// subjectNoTopics is the choice to leave every topic, future ones included.
 	subjectNoTopics subject = "no_topics"
+	// subjectNoTopicsBefore is the last such choice but one, to which an undo goes back.
+	subjectNoTopicsBefore subject = "no_topics_before"
 )
 
 const topicPrefix = "topic "

@@ -18,10 +18,10 @@ const (
 
 // BuiltInStopWords count whatever the chat's language, since many people's apps are not set to their own.
 var BuiltInStopWords = []string{
-	"stop", "stop all", "unsubscribe", "unsub", "opt out", "cancel", "end", "quit",
-	"退订", "退訂", "取消订阅", "取消訂閱", "停止", "停", "取消", "TD",
-	"配信停止", "配信解除", "購読解除", "登録解除", "解除", "退会", "中止", "ストップ", "やめて", "止めて",
-	"стоп", "отписаться", "отписка", "отписать", "отпишите", "отменить подписку", "остановить", "хватит", "отмена",
+	"stop", "stop all", "unsubscribe", "unsubscribe all", "unsub", "opt out", "cancel", "end", "quit",
+	"退订", "退訂", "取消订阅", "取消訂閱", "取消关注", "取关", "停止", "停", "取消", "TD",
+	"配信停止", "配信解除", "購読解除", "購読停止", "受信拒否", "登録解除", "解除", "退会", "中止", "ストップ", "やめて", "止めて",
+	"стоп", "отписаться", "отписка", "отписать", "отпишите", "отменить подписку", "остановить", "прекратить", "хватит", "отмена",
 }
 
 // IsStopWord reports whether a message is nothing but a word that unsubscribes.
@@ -38,11 +38,11 @@ func sameWordAs(text string) func(string) bool {
 	return func(other string) bool { return word != "" && word == FoldWord(other) }
 }
 
-// FoldWord drops what does not change a typed word: case, width, spaces and
-// hyphens, invisible marks, and the punctuation or emoji around it.
+// FoldWord drops what does not change a typed word: case, width, spaces, hyphens
+// and underscores, invisible marks, and the punctuation or emoji around it.
 func FoldWord(text string) string {
 	text = strings.Map(func(r rune) rune {
-		if unicode.In(r, unicode.White_Space, unicode.Pd, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		if unicode.In(r, unicode.White_Space, unicode.Pd, unicode.Pc, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
 			return -1
 		}
 		return r

@@ -12,7 +12,7 @@ import (
 
 // fillers may follow /unsubscribe without naming a topic. They are folded.
 var fillers = strings.Fields(`
-	all everything every any topic topics messages me us from the this it and now please pls plz thanks thank you
+	all everything every any topic topics messages me us from of the this these them it and now please pls plz thanks thank you
 	все всё всех всего от меня нас и тем темы рассылки рассылок пожалуйста спасибо
 	全部 所有 全部主题 所有主题 请 谢谢 謝謝
 	すべて 全て ぜんぶ お願いします おねがいします ください`)
@@ -86,9 +86,7 @@ func (c *conversation) undo() content.Message {
 	if len(ended) == 0 {
 		return content.Message{} // The toast says that the button is stale.
 	}
-	for _, topicID := range ended {
-		c.chat.Join(topicID)
-	}
+	c.chat.UndoLeaveAll(c.update.request.undoes)
 	back := slices.DeleteFunc(c.subscribedTopics(), func(t bot.Topic) bool { return !slices.Contains(ended, t.ID) })
 	c.toast.text = c.voice().say("subscribed")
 	if len(back) == 0 {

@@ -43,7 +43,7 @@ type request struct {
 	argument string
 	// topicID takes the place of the argument on a button, where a key might not fit.
 	topicID int64
-	// aside says that punctuation ended the command, so the rest may be a remark and no argument.
+	// aside says that punctuation or a new line ended the command, so the rest may be a remark and no argument.
 	aside bool
 	// undoes is the update whose opt-out is taken back.
 	undoes int64
@@ -69,7 +69,7 @@ const sentencePunctuation = ".,!?;:…。、，！？"
 
 func parseCommand(typed typedCommand, username string, private bool) request {
 	name, addressee, addressed := strings.Cut(strings.ToLower(strings.TrimPrefix(typed.command, "/")), "@")
-	rest := strings.TrimLeft(typed.after, sentencePunctuation)
+	rest := strings.TrimLeft(typed.after, sentencePunctuation+"\n")
 	argument := models.Storable(strings.Join(strings.Fields(rest), " "), maxArgument)
 	topicID, isLeaveLink := audience.ParseLeaveStart(argument)
 	switch {
