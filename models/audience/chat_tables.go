@@ -2,6 +2,7 @@ package audience
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -71,6 +72,11 @@ var chatTables = []chatTable{
 		// A row lasts for seconds, and is not worth an export.
 		name: "chat_rests", rows: ofChat,
 		erase: `DELETE FROM chat_rests`,
+	},
+	{
+		// A correction or a recall is queued in order of chat. To walk again from the start repeats nothing.
+		name: "broadcasts", rows: `bot_id = @bot AND amend_cursor = ANY(@chats ::bigint[])`,
+		erase: `UPDATE broadcasts SET amend_cursor = ` + strconv.FormatInt(math.MinInt64, 10),
 	},
 	{
 		name: "chat_moves", rows: `bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[])`,

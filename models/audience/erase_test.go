@@ -63,6 +63,7 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 			f.exec(`INSERT INTO deliveries (bot_id, chat_id, kind, key, message) VALUES (1, ?, 'direct', 'direct:secret', '{"text": "secret receipt"}')`, group)
 			f.exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES
 				(1, 1, ?, now(), 'secret', 'secret'), (1, 2, -7, now(), 'failed', '{"from": {"id": -5100000077}}')`, group)
+			f.exec(`UPDATE broadcasts SET amend_cursor = ?`, group)
 			f.exec(`INSERT INTO chat_rests VALUES (1, ?, now())`, group)
 			f.exec(`INSERT INTO test_accounts VALUES (1, ?)`, group)
 			f.exec(`INSERT INTO alert_rules (chat_id, via_bot_id, events) VALUES (?, 1, '[]')`, group)
@@ -91,6 +92,15 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 			assert.EqualValues(t, 1, f.count(`subscribers`))
 		})
 	}
+}
+
+func TestErasureReachesAShiftedRowAndAFilesName(t *testing.T) {
+	f := setup(t)
+	f.load("name,chat_id\nAnn,5100000011\nSecret, Secretson,5100000077\n")
+	f.exec(`UPDATE imports SET file_name = 'ticket-5100000077.csv'`)
+	require.EqualValues(t, 1, f.count(`import_rejections`))
+	f.erase(5100000077)
+	assert.Empty(t, f.tablesWith(`5100000077|secret`))
 }
 
 func TestErasedGroupStaysOutAsASupergroup(t *testing.T) {

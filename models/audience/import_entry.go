@@ -33,6 +33,15 @@ func (l Layout) idCell(row sheet.Row) string {
 	return ""
 }
 
+// rejectedValue names a bad row. Where its cells have shifted it takes the id, by which an erasure finds the row.
+func (l Layout) rejectedValue(row sheet.Row) string {
+	cell := l.idCell(row)
+	if i := slices.IndexFunc(row.Cells, longNumber.MatchString); i >= 0 && len(row.Cells) > len(l.Columns) && !longNumber.MatchString(cell) {
+		return row.Cells[i]
+	}
+	return cell
+}
+
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	if row.Problem != "" {
 		return 0, models.Invalid("file", "%s", row.Problem)

@@ -265,7 +265,7 @@ func (c *rowCursor) nextChunk(p parser) (chunk, error) {
 			ch.entries = append(ch.entries, e)
 			continue
 		}
-		ch.rejections = append(ch.rejections, Rejection{Line: row.Line, Value: models.Storable(p.idCell(row), maxQuoted), Reason: err.Error()})
+		ch.rejections = append(ch.rejections, Rejection{Line: row.Line, Value: models.Storable(p.rejectedValue(row), maxQuoted), Reason: err.Error()})
 	}
 	return ch, nil
 }

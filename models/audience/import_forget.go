@@ -43,8 +43,9 @@ func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int6
 	}
 	// No chunk of a file that held the person can commit any more.
 	err := s.db.With(ctx).Exec(`
+		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = ? AND file_name ~* ?)
 		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ?) AND (value ~* ? OR value ~* NULLIF(?, ''))`,
-		botID, person.idPattern, person.namePattern).Error
+		botID, person.idPattern, botID, person.idPattern, person.namePattern).Error
 	if err != nil {
 		return fmt.Errorf("erase rejected rows: %w", err)
 	}

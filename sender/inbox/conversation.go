@@ -100,8 +100,22 @@ func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
 	if err != nil || c.manner == silent || reply.Text == "" {
 		return err
 	}
+	return c.send(tx, key, reply)
+}
+
+func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error {
+	prefix, chatID := "reply:", c.update.ChatID
+	// Any other command gives an erased person a row again.
+	if c.update.request.leaves() {
+		switch erased, err := c.people.WasErased(tx, c.botID, chatID); {
+		case err != nil:
+			return err
+		case erased:
+			prefix = audience.UnkeptPrefix
+		}
+	}
 	reply.DisableLinkPreview = true
-	return outbox.Enqueue(tx, outbox.Letter{BotID: c.botID, ChatID: u.ChatID, Kind: outbox.KindReply, Key: "reply:" + strconv.FormatInt(key, 10), Message: reply})
+	return outbox.Enqueue(tx, outbox.Letter{BotID: c.botID, ChatID: chatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(key, 10), Message: reply})
 }
 
 // voice speaks the chat's language or, in a group that has none, the speaker's.

@@ -34,6 +34,7 @@ func TestEachWayToSayStopIsHeardAndNothingElseIs(t *testing.T) {
 			"СТОП.", "/стоп", "Отписаться", "退订。", "配信停止！", "ｽﾄｯﾌﾟ",
 			"/stop.", "/STOP, please", "\u200f/stop", "😀 /stop", "😀 enough, please /stop now", "/stop谢谢", "/stop@" + f.bot.Username + "!",
 			"/unsubscribe!", "/unsubscribe all", "/unsubscribe ALL.", "/unsubscribe me please 🙏", "/unsubscribe от всех",
+			"/unsubscribe all of them", "/unsubscribe\nI am tired of it", "/stop_all", "/unsubscribe_all", "購読停止", "取消关注",
 			"/unsubscribe, I never asked for this", "/unsubscribe news, offers",
 		},
 		"offers": {"/unsubscribe news.", "/unsubscribe from “news” please", "/unsubscribe: news", "/unsubscribe R&D <news>"},
@@ -80,6 +81,42 @@ func TestUndoGivesBackOnlyWhatItsStopEnded(t *testing.T) {
 	f.ask(ann, "stop")
 	f.press(ann, undo)
 	assert.Empty(t, f.topicsOf(ann.ID), "an old button does not undo a later stop")
+}
+
+func TestUndoOpensOtherTopicsUnlessAnotherStopClosedThem(t *testing.T) {
+	f := setup(t)
+	put := func() string {
+		_, err := f.config.Audience.Put(t.Context(), admin, f.bot.ID, ann.ID, audience.Changes{Topics: &[]string{"news", "offers"}, Consent: "A made-up form"})
+		require.NoError(t, err)
+		return f.topicsOf(ann.ID)
+	}
+	f.ask(ann, "/subscribe news")
+	f.press(ann, f.ask(ann, "cancel").Buttons[0][0].Data)
+	assert.Equal(t, "news offers", put())
+
+	f.exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'later', 'Later')`)
+	f.ask(ann, "/stop")
+	f.ask(ann, "/subscribe news")
+	f.press(ann, f.ask(ann, "cancel").Buttons[0][0].Data)
+	result, err := f.config.Audience.Put(t.Context(), admin, f.bot.ID, ann.ID, audience.Changes{Topics: &[]string{"news", "later"}, Consent: "A made-up form"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"news"}, result.Topics)
+}
+
+func TestReplyToAnErasedPersonKeepsTheirIDOnlyUntilItHasEnded(t *testing.T) {
+	f := setup(t)
+	named := func() (count int) {
+		require.NoError(t, f.config.Audience.ForgetReplies(t.Context()))
+		require.NoError(t, f.db.With(t.Context()).Raw(`SELECT count(*) FROM deliveries WHERE chat_id IN (?, 12)`, ann.ID).Scan(&count).Error)
+		return count
+	}
+	_, err := f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID, audience.EveryBot)
+	require.NoError(t, err)
+	f.ask(ann, "/stop")
+	f.ask(simulator.Person{ID: 12}, "/stop")
+	assert.Equal(t, 2, named())
+	f.exec(`UPDATE deliveries SET status = 'sent'`)
+	assert.Equal(t, 1, named())
 }
 
 func TestEditCountsFromWhenItWasMadeAndOnlyToLeave(t *testing.T) {
