@@ -143,7 +143,7 @@ func (d *dispatcher) claim(ctx context.Context, asks []outbox.Ask, began time.Ti
 			d.calls.Go(func() { d.work(ctx, l, job, began) })
 		}
 		if grant.Probe {
-			d.calls.Go(func() { d.probe(ctx, l) })
+			d.calls.Go(func() { d.probe(ctx, l, grant.Rehearse) })
 		}
 	}
 	return err

@@ -58,14 +58,18 @@ func (d *dispatcher) storeFlood(ctx context.Context, l *lane, job outbox.Job, wa
 
 // probe sees whether Telegram answers again. If its outcome cannot be stored,
 // the lane asks for another probe when this one's time is up.
-func (d *dispatcher) probe(ctx context.Context, l *lane) {
+func (d *dispatcher) probe(ctx context.Context, l *lane, rehearse bool) {
+	call := d.config.Client.Probe
+	if rehearse {
+		call = d.config.Client.Rehearse
+	}
 	ctx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout+statementTimeout)
 	defer cancel()
 	credentials, err := d.config.Bots.Credentials(ctx, l.botID)
 	if err == nil {
 		callCtx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout-time.Second)
 		defer cancel()
-		err = d.config.Outbox.SettleProbe(ctx, l.botID, credentials.Revision, d.config.Client.Probe(callCtx, credentials))
+		err = d.config.Outbox.SettleProbe(ctx, l.botID, credentials.Revision, call(callCtx, credentials))
 	}
 	if err != nil {
 		d.config.Log.Error("cannot probe Telegram", "bot", l.botID, "error", err)

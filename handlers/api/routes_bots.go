@@ -31,6 +31,7 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Get("/sandbox/chat", account.Operator, h.showSandboxChat),
 		route.Post("/sandbox/chat", account.Operator, h.writeSandboxChat),
 		route.Post("/sandbox/presses", account.Operator, h.pressSandboxButton),
+		route.Post("/sandbox/trouble", account.Operator, h.troubleSandbox),
 		route.Post("/sandbox/block", account.Operator, h.blockSandboxBot(true)),
 		route.Post("/sandbox/unblock", account.Operator, h.blockSandboxBot(false)),
 	}

@@ -4,6 +4,8 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/sender/sandbox"
 )
 
 func (h *Handler) openSandbox(c echo.Context) error {
@@ -41,6 +43,19 @@ func (h *Handler) pressSandboxButton(c echo.Context) error {
 		return err
 	}
 	if err := h.Sandbox.Press(ctx(c), actor(c), input.MessageID, input.Data); err != nil {
+		return err
+	}
+	return h.showSandboxChat(c)
+}
+
+func (h *Handler) troubleSandbox(c echo.Context) error {
+	input, err := decode[struct {
+		Trouble sandbox.Trouble `json:"trouble"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	if err := h.Sandbox.SetTrouble(ctx(c), actor(c), input.Trouble); err != nil {
 		return err
 	}
 	return h.showSandboxChat(c)

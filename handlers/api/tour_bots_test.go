@@ -115,6 +115,7 @@ func (s *tour) playInSandbox() {
 		return len(menu.Content.Buttons) > 0
 	})
 	s.call("POST", "/sandbox/presses", `{"message_id":%d,"data":%q}`, menu.ID, menu.Content.Buttons[0][0].Data)
+	s.call("POST", "/sandbox/trouble", `{"trouble":"muted_chats"}`)
 	s.call("POST", "/sandbox/block", "")
 	s.call("POST", "/sandbox/unblock", "")
 }

@@ -27,6 +27,7 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Post("/sandbox", account.Admin, h.openSandbox),
 		route.Post("/sandbox/chat", account.Operator, h.writeSandboxChat),
 		route.Post("/sandbox/presses", account.Operator, h.pressSandboxButton),
+		route.Post("/sandbox/trouble", account.Operator, h.troubleSandbox),
 		route.Post("/sandbox/block", account.Operator, h.blockSandboxBot(true)),
 		route.Post("/sandbox/unblock", account.Operator, h.blockSandboxBot(false)),
 	}

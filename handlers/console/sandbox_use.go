@@ -7,8 +7,21 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/views"
+	"example.com/sluice/views/ui"
 )
+
+var sandboxTroubles = []ui.Option{
+	{Value: string(sandbox.NoTrouble), Label: "Nothing more"},
+	{Value: string(sandbox.ServerErrors), Label: "Telegram has an outage"},
+	{Value: string(sandbox.ProxyRefuses), Label: "A proxy turns every message away"},
+	{Value: string(sandbox.UnclearFlood), Label: "Telegram says to slow down, but not for how long"},
+	{Value: string(sandbox.OddRefusals), Label: "Telegram refuses every message for an unknown reason"},
+	{Value: string(sandbox.MutedChats), Label: "One chat in 25 does not let the bot post"},
+	{Value: string(sandbox.PaymentRefused), Label: "Telegram refuses paid broadcasts"},
+	{Value: string(sandbox.Frozen), Label: "Telegram freezes the bot"},
+}
 
 func (h *Handler) showSandbox(c echo.Context) error {
 	chat, err := h.Sandbox.Chat(ctx(c), actor(c))
@@ -23,6 +36,7 @@ func (h *Handler) showSandbox(c echo.Context) error {
 		return c.NoContent(http.StatusNoContent)
 	}
 	props := views.SandboxProps{Bot: chat.Bot, Notice: chat.Notice, Revision: chat.Revision, Blocked: chat.Blocked}
+	props.Trouble, props.Troubles = string(chat.Trouble), sandboxTroubles
 	for _, m := range chat.Messages {
 		props.Messages = append(props.Messages, views.SandboxMessage{ID: m.ID, Bubble: views.BubbleProps{
 			Message: m.Content, FileNames: m.FileNames, At: m.At, Outgoing: m.FromTester, Edited: m.Edited, Deleted: m.Deleted,
@@ -57,6 +71,13 @@ func (h *Handler) pressSandboxButton(c echo.Context) error {
 		return err
 	}
 	return c.NoContent(http.StatusNoContent)
+}
+
+func (h *Handler) troubleSandbox(c echo.Context) error {
+	if err := h.Sandbox.SetTrouble(ctx(c), actor(c), sandbox.Trouble(c.FormValue("trouble"))); err != nil {
+		return h.refuse(c, err, h.showSandbox)
+	}
+	return h.redirect(c, "/sandbox", "Applied. Send a broadcast to see what Sluice does.")
 }
 
 func (h *Handler) blockSandboxBot(blocked bool) echo.HandlerFunc {

@@ -40,8 +40,8 @@ func isAddress(address string) bool {
 func linkAddress(href string) (string, bool) {
 	address := strings.Trim(href, spaces)
 	if !origin.MatchString(address) {
-		// What looks like a user here is another scheme, as in mailto:a@example.com.
-		if host, _, _ := strings.Cut(address, "/"); strings.Contains(host, "@") {
+		// What looks like a user or a host here is a scheme, as in mailto:a@example.com or ht.tp://example.com.
+		if host, _, _ := strings.Cut(address, "/"); strings.ContainsAny(host, "@;,") || strings.HasSuffix(host, ":") {
 			return "", false
 		}
 		address = "http://" + address

@@ -106,6 +106,7 @@ func TestBadLinkIsRefusedThoughAStoredOneStillGoesAsText(t *testing.T) {
 	t.Parallel()
 	for _, href := range []string{
 		"javascript:alert(1)", "data:text/html,x", "mailto:a@example.com", "ftp://example.com", "/page", "http://localhost/", "https://example.com:0",
+		"ht.tp://example.com", "example.com://shop", "https;example.com",
 		"htps//shop", "htps//shop.example", "htp://x.com", "https//example.com", "http:/example.com", "https:example.com", "https://", "https://exa mple.com",
 		"https://https://example.com", "#top", "tg://a.b",
 	} {

@@ -18,6 +18,8 @@ ALTER TABLE lanes
     ADD hold_reason       text NOT NULL DEFAULT 'token_refused',
     -- The breaker's trials that were left in doubt, since it tripped.
     ADD lost_trials       integer NOT NULL DEFAULT 0,
+    -- The next one goes no sooner.
+    ADD trial_at          timestamptz NOT NULL DEFAULT 'epoch',
     -- Rests in a row after floods that named no wait, and when the last began.
     ADD unclear_floods    integer NOT NULL DEFAULT 0,
     ADD unclear_flood_at  timestamptz NOT NULL DEFAULT 'epoch';

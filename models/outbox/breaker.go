@@ -10,8 +10,12 @@ import (
 const (
 	strikesToTrip = 3
 	maxProbePause = 30 * time.Second
-	// maxTrialPause keeps a day of server errors to about fifty trials.
-	maxTrialPause = 30 * time.Minute
+	// maxTrialPause is how long sending may lag the end of an outage that no probe shows.
+	maxTrialPause = 5 * time.Minute
+	// lostTrialsToRehearse, each after a probe that passed, show that the outage spares getMe.
+	lostTrialsToRehearse = 3
+	// maxRehearsing keeps a gateway that fails on every rehearsal from stopping the bot for good.
+	maxRehearsing = time.Hour
 	// ProbeTimeout is how long a probe may take before another process tries one.
 	ProbeTimeout = 10 * time.Second
 )
@@ -47,6 +51,7 @@ func (l *lane) hear(result Result, now time.Time) {
 		}
 	default:
 		l.Strikes, l.Probes, l.LostTrials, l.ProbePassed = 0, 0, 0, false
+		l.allowTrial(now)
 		l.holdFor(result.Outcome, result.TokenRevision)
 	}
 }
@@ -56,7 +61,15 @@ func (l *lane) hear(result Result, now time.Time) {
 // grow much rarer than probes do.
 func (l *lane) loseTrial(now time.Time) {
 	l.LostTrials++
-	l.ProbeAt = later(l.ProbeAt, now.Add(doubling(l.LostTrials, maxTrialPause)))
+	l.TrialAt = now.Add(doubling(l.LostTrials, maxTrialPause))
+}
+
+// allowTrial ends the pause after a lost trial.
+func (l *lane) allowTrial(now time.Time) { l.TrialAt = sooner(l.TrialAt, now) }
+
+// rehearses reports whether the probe is to be a send that can reach nobody.
+func (l *lane) rehearses(now time.Time) bool {
+	return l.LostTrials >= lostTrialsToRehearse && now.Before(l.TrialAt.Add(maxRehearsing))
 }
 
 // startFreshTrial gives the trial to a row that has not failed yet, if one is
@@ -85,7 +98,8 @@ func (l *lane) holdFor(outcome Outcome, tokenRevision int) {
 func TryNow(tx *gorm.DB, botID int64) error {
 	return changeLane(tx, botID, func(l *lane, now time.Time) error {
 		if l.LostTrials > 0 {
-			l.ProbeAt = now
+			l.ProbeAt, l.ProbePassed = now, true
+			l.allowTrial(now)
 		}
 		return nil
 	})
@@ -98,10 +112,15 @@ func (s *Store) SettleProbe(ctx context.Context, botID int64, tokenRevision int,
 			l.holdFor(outcome, tokenRevision)
 			switch {
 			case !l.tripped():
-			case outcome.Verdict == Delivered:
-				l.ProbeAt, l.ProbePassed = now, true
-			default:
+			case outcome.Verdict != Delivered:
+				// Probes show this outage, so the first to pass will be news of its end.
 				l.pauseProbes(now)
+				l.allowTrial(now)
+			case l.TrialAt.After(now):
+				l.pauseProbes(now)
+				l.ProbeAt = sooner(l.ProbeAt, l.TrialAt)
+			default:
+				l.ProbeAt, l.ProbePassed = now, true
 			}
 			if wait, flooded := outcome.FloodWait(); flooded {
 				return l.raise(tx, now, wait)
@@ -109,6 +128,13 @@ func (s *Store) SettleProbe(ctx context.Context, botID int64, tokenRevision int,
 			return nil
 		})
 	})
+}
+
+func sooner(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
 }
 
 // doubling is one second, doubled the given number of times, up to limit.

@@ -32,6 +32,8 @@ type Grant struct {
 	// Probe asks the process to see whether Telegram answers, and to pass the
 	// outcome to SettleProbe.
 	Probe bool
+	// Rehearse says that the probe is to take the way of a send, and reach nobody.
+	Rehearse bool
 	// PoolFull says to ask again when a job has been settled.
 	PoolFull bool
 	// Next is when to ask again, by this process's clock. It is zero when

@@ -72,8 +72,8 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, why.What+" "+why.Next
 	case l.NotBefore.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.NotBefore
-	case l.LostTrials > 0 && l.ProbeAt.After(now):
-		gate.State, gate.NotBefore = GateWaiting, &l.ProbeAt
+	case l.tripped() && l.TrialAt.After(now):
+		gate.State, gate.NotBefore = GateWaiting, &l.TrialAt
 		gate.Reason = "Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."
 	case l.tripped() && l.ProbeAt.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.ProbeAt

@@ -142,6 +142,37 @@ func TestOnlyTrialsThatEndUnknownGrowRare(t *testing.T) {
 	}
 }
 
+func TestTrialsAreNeverFarApartWhateverTheProbesShow(t *testing.T) {
+	serverFailed := outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError}
+	w := sendtest.New(t, sendtest.Chats(20)...)
+	w.Launch(broadcast.Options{Strict: true})
+	for _, job := range []outbox.Job{w.Next(), w.Next(), w.Next()} {
+		w.Settle(job, serverFailed)
+	}
+	for range 11 {
+		w.Settle(trial(t, w), serverFailed)
+	}
+	require.WithinDuration(t, time.Now().Add(5*time.Minute), *gate(t, w).NotBefore, 15*time.Second)
+
+	probe := func(outcome outbox.Outcome) (rehearsed bool) {
+		w.Exec(`UPDATE lanes SET probe_at = now(), next_slot = now(), next_free_slot = now()`)
+		grant := w.Claim()
+		require.True(t, grant.Probe)
+		require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, outcome))
+		return grant.Rehearse
+	}
+	require.True(t, probe(sendtest.Delivered))
+	require.Empty(t, w.Claim().Jobs, "a probe that never failed is no news")
+	require.True(t, probe(serverFailed))
+	require.True(t, probe(sendtest.Delivered))
+	w.Settle(w.Next(), serverFailed)
+
+	require.True(t, probe(serverFailed))
+	w.Exec(`UPDATE lanes SET trial_at = trial_at - interval '1 hour'`)
+	require.False(t, probe(sendtest.Delivered), "after an hour of failed rehearsals, getMe decides")
+	w.Next()
+}
+
 func TestOneMessageThatAProxyRefusesDoesNotKeepTheBotStopped(t *testing.T) {
 	w := sendtest.New(t, 1)
 	w.Launch(plain)

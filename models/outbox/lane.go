@@ -31,6 +31,7 @@ type lane struct {
 	RefusedRevision int       `json:"refused_revision"`
 	HoldReason      Reason    `json:"hold_reason"`
 	LostTrials      int       `json:"lost_trials"`
+	TrialAt         time.Time `json:"trial_at"`
 	UnclearFloods   int       `json:"unclear_floods"`
 	UnclearFloodAt  time.Time `json:"unclear_flood_at"`
 
@@ -107,7 +108,7 @@ func saveLanes(tx *gorm.DB, lanes []*lane) error {
 		    refused_share = c.refused_share, recovering_since = c.recovering_since, turn = c.turn,
 		    strikes = c.strikes, probes = c.probes, probe_at = c.probe_at, probe_passed = c.probe_passed,
 		    refused_revision = c.refused_revision, hold_reason = c.hold_reason, lost_trials = c.lost_trials,
-		    unclear_floods = c.unclear_floods, unclear_flood_at = c.unclear_flood_at
+		    trial_at = c.trial_at, unclear_floods = c.unclear_floods, unclear_flood_at = c.unclear_flood_at
 		FROM json_populate_recordset(NULL::lanes, ?) c
 		WHERE l.bot_id = c.bot_id`, models.JSON(lanes)).Error
 	if err != nil {

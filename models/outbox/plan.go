@@ -251,7 +251,7 @@ func (p *plan) nextWork() (at time.Time, waiting bool) {
 }
 
 func (p *plan) grant() Grant {
-	grant := Grant{BotID: p.lane.BotID, Jobs: p.jobs, Probe: p.probe, PoolFull: p.idleWorkers <= 0}
+	grant := Grant{BotID: p.lane.BotID, Jobs: p.jobs, Probe: p.probe, Rehearse: p.probe && p.lane.rehearses(p.now), PoolFull: p.idleWorkers <= 0}
 	at, waiting := p.nextWork()
 	// A lane that was closed read no queue, so it may have work.
 	if mayHaveWork := waiting || len(p.queues) == 0; mayHaveWork && !p.lane.held() && !grant.PoolFull {

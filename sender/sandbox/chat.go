@@ -29,8 +29,9 @@ type Chat struct {
 	// Messages are the latest, oldest first. An album is one message.
 	Messages []Message `json:"messages"`
 	// Notice is the bot's answer to a button press. It shows for a few seconds.
-	Notice  string `json:"notice"`
-	Blocked bool   `json:"blocked"`
+	Notice  string  `json:"notice"`
+	Blocked bool    `json:"blocked"`
+	Trouble Trouble `json:"trouble"`
 	// Revision changes whenever the rest does.
 	Revision string `json:"revision"`
 }
@@ -71,7 +72,7 @@ func (s *Sandbox) Chat(ctx context.Context, actor account.Actor) (Chat, error) {
 	if answer, ok := s.telegram.Answered(s.lastPress); ok && time.Since(s.pressedAt) < noticeLasts {
 		chat.Notice = answer.Text
 	}
-	chat.Blocked = s.blocked
+	chat.Blocked, chat.Trouble = s.blocked, s.trouble
 	s.phone.Unlock()
 
 	sum := fnv.New64a()

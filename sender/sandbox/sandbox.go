@@ -26,13 +26,14 @@ type Sandbox struct {
 
 	phone     sync.Mutex
 	blocked   bool
+	trouble   Trouble
 	lastPress simulator.Update
 	pressedAt time.Time
 }
 
 // New returns a Sandbox. The stores must reach simulation for a sandbox bot.
 func New(simulation *Simulation, bots *bot.Store, audiences *audience.Store) *Sandbox {
-	return &Sandbox{telegram: simulation.bot, bots: bots, audience: audiences}
+	return &Sandbox{telegram: simulation.bot, bots: bots, audience: audiences, trouble: NoTrouble}
 }
 
 // Bot returns the sandbox's bot, or CodeNotFound until the sandbox is opened.

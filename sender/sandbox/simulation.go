@@ -40,7 +40,7 @@ func Simulate() (*Simulation, error) {
 			bot.SetChat(member(n).ID, state)
 		}
 	}
-	bot.SetHook(mishap)
+	bot.SetHook(NoTrouble.mishap)
 	return &Simulation{server: server, bot: bot}, nil
 }
 
@@ -51,10 +51,12 @@ func (s *Simulation) URL() string { return s.server.URL }
 func (s *Simulation) Close() { s.server.Close() }
 
 // mishap spares the test account: a lost preview would only puzzle a newcomer.
-func mishap(call simulator.Call) simulator.Fault {
-	switch {
+func (t Trouble) mishap(call simulator.Call) simulator.Fault {
+	switch fault, strikes := t.fault(call.ChatID); {
 	case !call.IsDelivery() || call.ChatID == tester.ID:
 		return simulator.Fault{}
+	case strikes:
+		return fault
 	case call.Seq%(2*lostAnswerEvery) == lostAnswerEvery+lostAnswerFirst:
 		return simulator.BadGateway().AfterDelivering()
 	case call.Seq%lostAnswerEvery == lostAnswerFirst:

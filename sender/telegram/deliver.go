@@ -32,6 +32,10 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 		// Without a file, no request of Sluice's is too large for Telegram.
 		outcome.Verdict, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
 	}
+	if !call.Paid && outcome.Verdict == outbox.PaymentRefused {
+		// Nothing would halt it, so it would be tried for ever.
+		outcome.Verdict, outcome.Reason = outbox.Refused, outbox.ReasonUnrecognised
+	}
 	if call.Paid && c.outOfStars(ctx, credentials, outcome) {
 		outcome.Verdict, outcome.Reason = outbox.PaymentRefused, outbox.ReasonOutOfStars
 	}
@@ -61,6 +65,18 @@ func (c *Client) Probe(ctx context.Context, credentials bot.Credentials) outbox.
 	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).GetMeWithContext(ctx, nil)
 	return r.outcome(botUser)
+}
+
+// Rehearse is Probe for an outage that spares getMe. It sends no text to no
+// chat, which Telegram can only refuse, and that refusal counts as Delivered.
+func (c *Client) Rehearse(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
+	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
+	_, _ = (&gotgbot.Bot{BotClient: r}).SendMessageWithContext(ctx, 0, "", nil)
+	outcome := r.outcome(oneMessage)
+	if slices.Contains([]outbox.Verdict{outbox.ContentRefused, outbox.ChatUnreachable, outbox.Refused}, outcome.Verdict) {
+		return outbox.Outcome{Verdict: outbox.Delivered}
+	}
+	return outcome
 }
 
 func incomplete(call outbox.Call) string {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"net/http"
 	"strconv"
 	"testing"
 
@@ -65,6 +66,32 @@ func TestAdminTakesOverABotAndSetsItUp(t *testing.T) {
 	b.screenshot("bot-settings")
 	b.visit("/bots")
 	b.screenshot("bots")
+}
+
+func TestSandboxShowsTroubleAndTheRecoveryFromIt(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	server := site.serve()
+	api, b := server.api(site.token("admin")), server.browser()
+	botID := decode[apiBot](api.post("/sandbox", nil)).ID
+	id := api.createDraft(draft{BotID: botID, Name: unique("Trial"), Audience: draftAudience{Topic: "status"}, Content: english(notice)}).ID
+	waitFor(t, "the made-up subscribers", func() bool { return api.estimate(id).Recipients == 150 })
+	api.preview(id)
+	api.post("/sandbox/trouble", object{"trouble": "meteor"}).refused(http.StatusUnprocessableEntity)
+
+	b.signInAs("operator")
+	b.visit("/sandbox")
+	b.await("the choice", `document.querySelector("#sandbox-trouble").value = "frozen", true`)
+	b.press("Apply")
+	b.awaitText("Applied.")
+	b.screenshot("sandbox-trouble")
+	api.launch(id)
+	api.awaitGate(botID, "held")
+
+	api.post("/sandbox/trouble", object{"trouble": "proxy_refuses"}).ok()
+	assert.Contains(t, api.awaitGate(botID, "waiting").Gate.Reason, "not answering")
+	api.post("/sandbox/trouble", object{"trouble": "none"}).ok()
+	api.awaitCount(id, "sent", 10)
 }
 
 func TestSandboxRunsABroadcastAndSurvivesARestart(t *testing.T) {

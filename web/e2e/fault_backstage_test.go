@@ -50,7 +50,7 @@ func (b backstage) skipWait(c channel) {
 // skipPauses makes the breaker's next probe and every retry due now.
 func (b backstage) skipPauses(c channel) {
 	b.t.Helper()
-	b.exec(`UPDATE lanes SET probe_at = clock_timestamp() WHERE bot_id = ? AND probe_at > clock_timestamp()`, c.botID)
+	b.exec(`UPDATE lanes SET probe_at = clock_timestamp(), trial_at = LEAST(trial_at, clock_timestamp()) WHERE bot_id = ? AND probe_at > clock_timestamp()`, c.botID)
 	b.exec(`
 		UPDATE deliveries SET due_at = clock_timestamp() WHERE id IN (
 			SELECT id FROM deliveries WHERE bot_id = ? AND status = 'retry' AND due_at > clock_timestamp() FOR UPDATE SKIP LOCKED)`, c.botID)

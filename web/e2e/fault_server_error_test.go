@@ -85,7 +85,8 @@ func TestServerErrorIsUnknownByDefault(t *testing.T) {
 
 func TestOutageOfServerErrorsCostsAboutOnePool(t *testing.T) {
 	t.Parallel()
-	const pool, trials = 50, 11
+	// Three trials, and room for a pause that is skipped while one is in flight.
+	const pool, trials = 50, 3 + 2
 	r := newRig(t, atRate(150, pool))
 	id := r.prepare(notice)
 	// getMe keeps answering, so only a send can tell that the outage is over.
@@ -94,19 +95,19 @@ func TestOutageOfServerErrorsCostsAboutOnePool(t *testing.T) {
 	r.api.awaitGate(r.botID, "waiting")
 	require.Zero(t, r.api.broadcast(id).Counts["retry"])
 
-	// Eleven trials stand for half an hour.
-	lost := func() int { return query[int](r.stage, `SELECT lost_trials FROM lanes`) }
-	for before := lost(); before < trials; before = lost() {
+	// Twenty pauses stand for eight minutes.
+	pauses := func() int { return query[int](r.stage, `SELECT probes FROM lanes`) }
+	for before := pauses(); before < 20; before = pauses() {
 		r.stage.skipPauses(r.channel)
-		waitFor(t, "a trial to fail", func() bool { return lost() > before })
+		waitFor(t, "a trial or a probe to fail", func() bool { return pauses() > before })
 	}
-	require.Greater(t, time.Until(r.api.bot(r.botID).Gate.NotBefore), 20*time.Minute)
+	require.LessOrEqual(t, query[int](r.stage, `SELECT lost_trials FROM lanes`), trials, "the rest were sends to nobody")
+	require.Less(t, time.Until(r.api.bot(r.botID).Gate.NotBefore), 31*time.Second)
 	unknown := r.awaitNoCalls(id).Counts["unknown"]
-	require.LessOrEqual(t, unknown, pool+2+lost())
+	require.LessOrEqual(t, unknown, pool+2+trials)
 
 	r.bot.ClearFaults()
-	r.api.act(id, "pause")
-	r.api.act(id, "resume")
+	r.stage.skipPauses(r.channel)
 	require.Equal(t, len(r.chats)-unknown, r.api.awaitStatus(id, "completed").Counts["sent"])
 	r.requireTruthful(id, notice)
 }

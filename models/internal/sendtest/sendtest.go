@@ -211,7 +211,7 @@ func (w *World) EndRests() {
 func (w *World) SkipWaits() {
 	w.t.Helper()
 	w.EndRests()
-	w.Exec(`UPDATE lanes SET not_before = 'epoch', probe_at = 'epoch'`)
+	w.Exec(`UPDATE lanes SET not_before = 'epoch', probe_at = 'epoch', trial_at = LEAST(trial_at, now())`)
 	w.Exec(`UPDATE deliveries SET due_at = now() WHERE due_at > now()`)
 }
 

@@ -73,6 +73,29 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /sandbox/trouble:
+    post:
+      operationId: troubleSandbox
+      tags: [Sandbox]
+      x-role: operator
+      summary: Make the simulated Telegram fail, or work again
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [trouble]
+              properties:
+                trouble: {$ref: "#/components/schemas/SandboxTrouble"}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SandboxChat"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /sandbox/block:
     post:
       operationId: blockSandboxBot
@@ -101,11 +124,16 @@ paths:
 
 components:
   schemas:
+    SandboxTrouble:
+      type: string
+      description: Lasts until it is replaced, or Sluice restarts.
+      enum: [none, server_errors, proxy_refuses, unclear_flood, odd_refusals, muted_chats, payment_refused, frozen]
     SandboxChat:
       type: object
       additionalProperties: false
-      required: [chat_id, messages, notice, blocked, revision]
+      required: [chat_id, messages, notice, blocked, trouble, revision]
       properties:
+        trouble: {$ref: "#/components/schemas/SandboxTrouble"}
         chat_id: {type: integer, format: int64}
         messages: {type: array, items: {$ref: "#/components/schemas/SandboxMessage"}, description: "The latest, oldest first."}
         notice: {type: string, description: The bot's answer to a button press.}
