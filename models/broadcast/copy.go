@@ -71,7 +71,8 @@ func (b Broadcast) copiesFor(members []audience.Member, sender bot.Bot, now time
 		key := clock{member.Timezone, member.QuietHours}
 		due, known := byClock[key]
 		if !known {
-			if due.DueAt = b.dueFor(member.Timezone, sender); due.DueAt.Before(now) {
+			// As of now and not of the launch, since downtime may lie between the two.
+			if due.DueAt, _ = b.dueAsOf(now, member.Timezone, sender); due.DueAt.Before(now) {
 				due.DueAt = now
 			}
 			quietHours := cmp.Or(bot.QuietHours(member.QuietHours), sender.QuietHours)

@@ -21,7 +21,7 @@ import (
 const SubscriberZone = "subscriber"
 
 const (
-	wallClock        = "2006-01-02T15:04:05"
+	wallClock        = outbox.WallLayout
 	wallClockMinutes = "2006-01-02T15:04"
 )
 
@@ -58,33 +58,11 @@ func (o Options) withCheckedSchedule(sender bot.Bot) (Options, error) {
 	return o, nil
 }
 
-// SendTime is when the clocks of a zone show SendAt. Where they show it twice,
-// it is the first time; where they skip it, it is as much after the jump.
-func (o Options) SendTime(zone *time.Location) time.Time {
-	wall, _ := time.Parse(wallClock, o.SendAt) // Checked before it was stored.
-	under := func(offsetOf time.Time) time.Time {
-		_, offset := offsetOf.In(zone).Zone()
-		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
-	}
-	before, after := under(wall.Add(-24*time.Hour)), under(wall.Add(24*time.Hour))
-	if before.Format(wallClock) != o.SendAt && after.Format(wallClock) == o.SendAt {
-		return after
-	}
-	return before
-}
+// SendTime is when the clocks of a zone show SendAt.
+func (o Options) SendTime(zone *time.Location) time.Time { return outbox.WallTime(o.SendAt).In(zone) }
 
-// lateStart is how late a local time may be served, after downtime or a pause
-// before the start. Later than that, it waits for the next day.
-const lateStart = time.Hour
-
-// dueFor is when a launched broadcast is due for a subscriber in the given zone; zero means at once.
-func (b Broadcast) dueFor(subscriberZone string, sender bot.Bot) time.Time {
-	at, _ := b.dueAsOf(*b.LaunchedAt, subscriberZone, sender)
-	return at
-}
-
-// dueAsOf is dueFor for a launch at a given moment. Where a local time has
-// passed, it is postponed until the clocks there next show it.
+// dueAsOf is when a broadcast that starts at a given moment is due in a subscriber's zone; zero
+// means at once. Where a local time has passed, it is postponed until the clocks there next show it.
 func (b Broadcast) dueAsOf(launch time.Time, subscriberZone string, sender bot.Bot) (at time.Time, postponed bool) {
 	if b.SendZone == "" {
 		return time.Time{}, false
@@ -95,17 +73,13 @@ func (b Broadcast) dueAsOf(launch time.Time, subscriberZone string, sender bot.B
 	// StartsAt is the first time that had not passed when the schedule was confirmed.
 	earliest := launch
 	if b.StartsAt != nil {
-		if earliest = launch.Add(-lateStart); earliest.Before(*b.StartsAt) {
+		if earliest = launch.Add(-outbox.LateLimit); earliest.Before(*b.StartsAt) {
 			earliest = *b.StartsAt
 		}
 	}
-	zone, next := outbox.ZoneOf(subscriberZone, sender.Timezone), b.Options
-	// The first step goes straight to about the right day, however old the schedule is.
-	for at = b.SendTime(zone); at.Before(earliest); at = next.SendTime(zone) {
-		days := max(int(earliest.Sub(at).Hours()/24)-1, 1)
-		next.SendAt, postponed = next.SendTime(time.UTC).AddDate(0, 0, days).Format(wallClock), true
-	}
-	return at, postponed
+	zone := outbox.ZoneOf(subscriberZone, sender.Timezone)
+	at = outbox.WallTime(b.SendAt).NextTurn(zone, earliest)
+	return at, at.After(b.SendTime(zone))
 }
 
 // Wave is the part of a scheduled audience that falls due at one moment.

@@ -50,11 +50,17 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 }
 
 func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
+	turn := row.DueAt
+	if r.LocalTime != "" {
+		turn = p.localTurn(r, row)
+	}
 	switch {
 	case !row.Subscribed:
 		return row.become(Unsubscribed, ReasonOptedOut), true
 	case !row.Reachable:
 		return row.become(Unsubscribed, ReasonNotReachable), true
+	case turn.After(p.now):
+		return p.waitUntil(row, turn, ""), true
 	case r.Urgent:
 		return rowChange{}, false
 	}
@@ -62,12 +68,17 @@ func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bo
 	if !quiet {
 		return rowChange{}, false
 	}
-	change = row.become(Pending, ReasonQuietHours)
+	return p.waitUntil(row, until, ReasonQuietHours), true
+}
+
+// waitUntil keeps a copy for a better hour. The wait does not age its retries.
+func (p *plan) waitUntil(row *candidate, until time.Time, reason Reason) rowChange {
+	change := row.become(Pending, reason)
 	change.DueAt = until
 	if row.FailingSince != nil {
 		change.FailingSince = new(row.FailingSince.Add(until.Sub(p.now)))
 	}
-	return change, true
+	return change
 }
 
 // ZoneOf is a subscriber's zone, or the bot's for one who has none.

@@ -26,7 +26,9 @@ type run struct {
 	// NoticeAt gives the date that the notice_date placeholder shows.
 	NoticeAt       time.Time
 	StoppedSeconds float64
-	Meter          meter `gorm:"embedded"`
+	// LocalTime is set if each copy is due by its subscriber's own clock.
+	LocalTime WallTime
+	Meter     meter `gorm:"embedded"`
 }
 
 // meter is a broadcast's row in meters. The lane's lock guards it.
@@ -36,12 +38,15 @@ type meter struct {
 	CanaryLeft   *int64    `json:"canary_left"`
 	PaidMessages int64     `json:"paid_messages"`
 	Refusals     int       `json:"refusals"`
+	MovedAt      time.Time `json:"moved_at"`
+	MissedBefore time.Time `json:"missed_before"`
 }
 
 const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.recalled,
 	       b.paid, b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
-	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at, m.*
+	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at,
+	       CASE WHEN b.send_zone = 'subscriber' THEN b.send_at ELSE '' END AS local_time, m.*
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
 
@@ -81,7 +86,9 @@ func (r *run) affords(messages int) bool {
 func (r *run) canarySpent() bool { return r.Meter.CanaryLeft != nil && *r.Meter.CanaryLeft <= 0 }
 
 // metered reports whether claiming changes the meter.
-func (r *run) metered() bool { return r.capped() || r.TopSpeed > 0 || r.Meter.CanaryLeft != nil }
+func (r *run) metered() bool {
+	return r.capped() || r.TopSpeed > 0 || r.Meter.CanaryLeft != nil || r.LocalTime != ""
+}
 
 func saveMeters(tx *gorm.DB, meters []meter) error {
 	if len(meters) == 0 {
@@ -89,7 +96,8 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 	}
 	err := tx.Exec(`
 		UPDATE meters m
-		SET next_slot = c.next_slot, canary_left = c.canary_left, paid_messages = c.paid_messages, refusals = c.refusals
+		SET next_slot = c.next_slot, canary_left = c.canary_left, paid_messages = c.paid_messages, refusals = c.refusals,
+		    moved_at = c.moved_at, missed_before = c.missed_before
 		FROM json_populate_recordset(NULL::meters, ?) c
 		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters)).Error
 	if err != nil {
