@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -43,6 +44,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	config.ConnConfig.RuntimeParams["jit"] = "off"
 	// A replica that froze inside a transaction must not keep a lane locked.
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
+	config.AfterConnect = keepCommits
 
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -62,6 +64,13 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		return nil, fmt.Errorf("open database: %w", err)
 	}
 	return &DB{pool: pool, orm: orm}, nil
+}
+
+// keepCommits overrides a server that answers before a commit is on disk. In a
+// crash it would forget that a message was sent, and Sluice would send it again.
+func keepCommits(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'`)
+	return err
 }
 
 // Close waits for the connections in use and closes them all.

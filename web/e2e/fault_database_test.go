@@ -56,3 +56,20 @@ func (c channel) awaitDatabase(server *server) {
 		return c.through(server).api.get(c.path("")).status == http.StatusOK
 	})
 }
+
+func TestServerThatCommitsAsynchronouslyForgetsNoSendInACrash(t *testing.T) {
+	t.Parallel()
+	database := dbtest.NewServer(t)
+	admin := dbtest.Open(t, database.URL()).With(t.Context())
+	for _, statement := range []string{`ALTER SYSTEM SET synchronous_commit = off`, `ALTER SYSTEM SET wal_writer_delay = '10s'`, `SELECT pg_reload_conf()`} {
+		require.NoError(t, admin.Exec(statement).Error)
+	}
+	r := newRigAt(newSiteOn(t, database.URL()), fast(5))
+	id := r.prepare(notice)
+	r.runToEnd(id)
+
+	database.Crash()
+	r.server.kill()
+	database.Restart()
+	require.Equal(t, 5, query[int](r.site.backstage(), `SELECT count(*) FROM deliveries WHERE kind = 'copy' AND status = 'sent'`))
+}
