@@ -64,6 +64,9 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 			}
 			summary += note
 		}
+		if err := inheritErasures(tx, b); err != nil {
+			return err
+		}
 		b, err = announce(tx, actor, b.ID, account.Event{Action: "bot.connect", Summary: summary})
 		return err
 	})
@@ -72,6 +75,23 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 	}
 	s.followWithMenus(ctx, b, UpdatesOff, credentials)
 	return b, nil
+}
+
+// inheritErasures binds a new bot to the erasures that all the others share, or
+// the import of its old list would bring those people back. The sandbox's ids are made up.
+func inheritErasures(tx *gorm.DB, b Bot) error {
+	if b.Sandbox {
+		return nil
+	}
+	err := tx.Exec(`
+		WITH others AS (SELECT id FROM bots WHERE NOT sandbox AND id <> ?)
+		INSERT INTO erased_chats (bot_id, digest, erased_at, keyed)
+		SELECT ?, digest, min(erased_at), keyed FROM erased_chats WHERE bot_id IN (SELECT id FROM others)
+		GROUP BY digest, keyed HAVING count(*) = (SELECT count(*) FROM others)`, b.ID, b.ID).Error
+	if err != nil {
+		return fmt.Errorf("pass erasures on to bot %s: %w", b.Handle(), err)
+	}
+	return nil
 }
 
 func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity, error) {

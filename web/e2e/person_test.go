@@ -55,6 +55,21 @@ func TestErasureCoversEveryBotThatTheActorMaySeeAndNamesThem(t *testing.T) {
 	assert.ElementsMatch(t, []int64{byChoice, byToken}, later.inTopic())
 }
 
+func TestErasureFromEveryBotBindsOneThatIsConnectedLater(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{subscribers: 3})
+	r.site.openChannel(r.server, channelSpec{subscribers: 3})
+	r.eraseChat(r.chats[0])
+	r.api.call(http.MethodDelete, r.path("/subscribers/%d?scope=this_bot", r.chats[1]), nil).ok()
+
+	later := r.site.openChannel(r.server, channelSpec{})
+	later.importAgain(r.chats...)
+	assert.ElementsMatch(t, r.chats[1:], later.inTopic())
+
+	later.forwardCommand(1, r.chats[0], "/subscribe "+topic, time.Now().Add(time.Minute))
+	assert.ElementsMatch(t, r.chats, later.inTopic())
+}
+
 func TestErasureLeavesNoTraceAndOutlastsAKeyRotation(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, channelSpec{})
