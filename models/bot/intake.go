@@ -23,13 +23,15 @@ const (
 )
 
 // IntakeColumns are the columns of an Intake, for a query that calls bots b.
-const IntakeColumns = `b.updates, b.sandbox, b.intake_fault, b.intake_detail, b.intake_since,
+const IntakeColumns = `b.updates, b.forwards, b.sandbox, b.intake_fault, b.intake_detail, b.intake_since,
 	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.went_on_at, b.going_on`
 
 // Intake is what is known of whether Sluice hears a bot's opt-outs. It alone
 // decides whether the bot's copies wait for them.
 type Intake struct {
-	Updates      UpdateMode
+	Updates UpdateMode
+	// Forwards says that the updates are off, and that the bot's own program passes them on.
+	Forwards     bool
 	Sandbox      bool
 	IntakeFault  FaultKind
 	IntakeDetail string
@@ -42,6 +44,9 @@ type Intake struct {
 	WentOnAt        time.Time
 	GoingOn         bool
 }
+
+// unwatched reports whether Sluice can know nothing of the bot's updates.
+func (in Intake) unwatched() bool { return in.Updates == UpdatesOff && !in.Forwards }
 
 func (in Intake) catchingUp(now time.Time) bool {
 	// The listener keeps to the limit. A mark that outlasts it was left by one that died.
@@ -82,7 +87,7 @@ func (in Intake) Hold(now time.Time) *Hold {
 		return newHold(HoldRestored, in.RestoredAsOf, nil)
 	case !gapSince.IsZero():
 		return newHold(HoldUpdatesLost, gapSince, fault)
-	case in.Updates == UpdatesOff, in.GoingOn:
+	case in.unwatched(), in.GoingOn:
 		return nil
 	case fault != nil:
 		return newHold(HoldFailing, fault.Since, fault)
@@ -97,7 +102,7 @@ func (in Intake) Hold(now time.Time) *Hold {
 // last began to see the database, since a gap may have ended just then. Telegram
 // tells nobody that a webhook was replaced, so there it must follow the launch too.
 func (in Intake) Current(now, awakeSince, launchedAt time.Time) bool {
-	if in.Updates == UpdatesOff || in.GoingOn {
+	if in.unwatched() || in.GoingOn {
 		return true
 	}
 	if in.Updates == UpdatesWebhook && in.HeardAt.Before(launchedAt) {

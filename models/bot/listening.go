@@ -25,7 +25,7 @@ type Listening struct {
 	CheckDue bool
 }
 
-// Listenings lists the bots whose updates Sluice takes.
+// Listenings lists the bots whose updates Sluice takes, or is forwarded.
 func (s *Store) Listenings(ctx context.Context) ([]Listening, error) {
 	var bots []Listening
 	err := s.db.With(ctx).Raw(`
@@ -33,12 +33,23 @@ func (s *Store) Listenings(ctx context.Context) ([]Listening, error) {
 		       updates = 'webhook' AND (heard_at < now() - make_interval(secs => ?) OR EXISTS (
 		           SELECT FROM broadcasts WHERE bot_id = b.id AND status = 'running'
 		           AND b.heard_at < GREATEST(launched_at, now() - make_interval(secs => ?)))) AS check_due
-		FROM bots b WHERE updates <> 'off' ORDER BY id`,
+		FROM bots b WHERE updates <> 'off' OR forwards ORDER BY id`,
 		hearingLasts.Seconds(), idleWebhookCheck.Seconds(), busyWebhookCheck.Seconds()).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the bots to listen for: %w", err)
 	}
 	return bots, nil
+}
+
+// RecordForwarding notes that a bot's own program forwards its updates.
+func (s *Store) RecordForwarding(ctx context.Context, botID int64) error {
+	err := s.db.With(ctx).Exec(`
+		UPDATE bots SET forwards = true, heard_at = clock_timestamp(), catching_up_since = NULL
+		WHERE id = ? AND updates = 'off' AND NOT forwards`, botID).Error
+	if err != nil {
+		return fmt.Errorf("record that bot %d's updates are forwarded: %w", botID, err)
+	}
+	return nil
 }
 
 // record changes the listener's bot, and wakes its lane.

@@ -133,7 +133,7 @@ func storeRoute(tx *gorm.DB, botID int64, r route) error {
 		return err
 	}
 	err := tx.Exec(`
-		UPDATE bots SET updates = ?, webhook_url = ?, webhook_digest = ?, former_webhook = COALESCE(NULLIF(?, ''), former_webhook)
+		UPDATE bots SET updates = ?, forwards = false, webhook_url = ?, webhook_digest = ?, former_webhook = COALESCE(NULLIF(?, ''), former_webhook)
 		WHERE id = ?`, r.mode, r.url, digest(r.secret), r.former, botID).Error
 	if err != nil {
 		return fmt.Errorf("set the updates of bot %d: %w", botID, err)

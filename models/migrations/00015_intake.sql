@@ -14,8 +14,13 @@ ALTER TABLE bots
     -- When an admin last chose so, and whether that choice covers the present trouble.
     ADD went_on_at        timestamptz NOT NULL DEFAULT 'epoch',
     ADD going_on          boolean NOT NULL DEFAULT false,
+    -- With updates off: the bot's own program has forwarded some.
+    ADD forwards          boolean NOT NULL DEFAULT false,
     -- By language: the command menu that Sluice published, and the one that it replaced.
     ADD swapped_menus     jsonb NOT NULL DEFAULT '{}';
+
+UPDATE bots b SET forwards = true
+WHERE updates = 'off' AND EXISTS (SELECT FROM updates WHERE bot_id = b.id AND received_at > now() - interval '7 days');
 
 -- A webhook's address can hold a secret, so only its host is kept.
 UPDATE bots

@@ -80,6 +80,9 @@ func (in *Inbox) Forward(ctx context.Context, actor account.Actor, botID int64, 
 			return Tally{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
 		}
 	}
+	if err := in.config.Bots.RecordForwarding(ctx, botID); err != nil {
+		return Tally{}, err
+	}
 	return in.take(ctx, b, updates, silent)
 }
 

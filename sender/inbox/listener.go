@@ -17,7 +17,7 @@ const (
 )
 
 // listener keeps the record of whether one bot's updates arrive, which its
-// copies go by. It polls for them, or watches the webhook that brings them.
+// copies go by. It polls for them, or watches the webhook or the program that brings them.
 type listener struct {
 	inbox       *Inbox
 	credentials bot.Credentials
@@ -41,9 +41,14 @@ func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials
 		cancel()
 		<-ended
 	}}
-	round := newPoll(l).once
-	if b.Updates == bot.UpdatesWebhook {
+	var round func(context.Context) error
+	switch b.Updates {
+	case bot.UpdatesPoll:
+		round = newPoll(l).once
+	case bot.UpdatesWebhook:
 		round = (&webhookWatch{listener: l, began: time.Now()}).once
+	case bot.UpdatesOff:
+		round = forwardWatch{l}.once
 	}
 	go func() {
 		defer close(ended)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -89,6 +90,10 @@ func TestExampleBotOwnsTheUpdatesWhileSluiceBroadcasts(t *testing.T) {
 	news.bot.Write(simulator.Person{ID: leaver}, "/stop")
 	answered(leaver, "You are unsubscribed.")
 
+	tapper := news.chats[len(news.chats)-2]
+	news.bot.Write(simulator.Person{ID: tapper}, fmt.Sprint("/start Unsubscribe-", query[int64](site.backstage(), `SELECT id FROM topics`)))
+	answered(tapper, "You are unsubscribed.")
+
 	// Sluice meets a wait, and the example is asked to speak inside it.
 	const first, second = 7, 8
 	news.bot.Script(simulator.Rule{Contains: notice, Times: 1, Fault: simulator.Flood(2)})
@@ -105,8 +110,8 @@ func TestExampleBotOwnsTheUpdatesWhileSluiceBroadcasts(t *testing.T) {
 
 	counts := news.finishFast(id).Counts
 	news.requireTruthful(id, notice)
-	require.Equal(t, len(news.chats)-1, counts["sent"])
-	require.Equal(t, 1, counts["unsubscribed"])
+	require.Equal(t, len(news.chats)-2, counts["sent"])
+	require.Equal(t, 2, counts["unsubscribed"])
 	require.Len(t, news.bot.Messages(leaver), 1, "the example's answer, with no copy and no answer from Sluice")
 	require.True(t, example.running())
 	require.Empty(t, example.log())
@@ -114,6 +119,38 @@ func TestExampleBotOwnsTheUpdatesWhileSluiceBroadcasts(t *testing.T) {
 		_, called := calledBySluice.Load(method)
 		require.Equal(t, want, called, method)
 	}
+}
+
+func TestOptOutsThatWaitToBeForwardedAreReadBeforeAnyCopyAfterARestart(t *testing.T) {
+	t.Parallel()
+	r := listeningRig(t, "off", 130)
+	r.forwardCommand(-1, firstChat, "/status", time.Now())
+	id := r.prepare(notice)
+	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
+	r.api.launch(id)
+	r.api.awaitCount(id, "pending", len(r.chats))
+	r.server.kill()
+	left := r.chats[:120] // More than one poll returns.
+	r.stopAll(left)
+	r.stage.skipWait(r.channel)
+
+	r.server.start()
+	r.requireNoCopy(id)
+	r.awaitWait("catching_up")
+	r.site.startExampleBot(t, r.channel)
+	r.requireSentToAllBut(id, left)
+}
+
+func TestExampleBotForwardsWhileItsOwnAnswerWaits(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fast(2))
+	r.site.startExampleBot(t, r.channel)
+	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
+	r.bot.Write(simulator.Person{ID: r.chats[0]}, "/ping")
+	waitFor(t, "the ping to be forwarded", func() bool { return query[int](r.stage, `SELECT count(*) FROM updates`) == 1 })
+
+	r.stopAll(r.chats[1:])
+	waitFor(t, "the opt-out to be forwarded", func() bool { return len(r.inTopic()) == 1 })
 }
 
 func TestAPIReferenceRunsUnderTheSecurityPolicy(t *testing.T) {
