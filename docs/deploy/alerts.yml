@@ -46,6 +46,7 @@ groups:
         expr: |
           max by (bot) (sluice_queue_age_seconds{queue="copies"}) > 600
           and max by (bot) (changes(sluice_queue_depth{queue="copies"}[10m])) == 0
+          unless max by (bot) (sluice_copies_waiting) == 1
         labels: {severity: warning}
         annotations:
           summary: "@{{ $labels.bot }} has copies due, and has sent none for ten minutes."
