@@ -6,10 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
@@ -34,6 +38,7 @@ func Doctor(ctx context.Context, config Config, out io.Writer, log *slog.Logger)
 	if err != nil {
 		d.fail("database", err)
 	}
+	d.checkJournal()
 	d.checkPublicURL(ctx)
 	if d.failures > 0 {
 		return fmt.Errorf("checks that failed: %d", d.failures)
@@ -57,6 +62,28 @@ func (d *doctor) skip(subject, why string)     { d.say("skip", subject, why) }
 func (d *doctor) fail(subject string, err error) {
 	d.failures++
 	d.say("FAIL", subject, err.Error())
+}
+
+// checkJournal fails nothing, since a server works without a journal until the day of a restore.
+func (d *doctor) checkJournal() {
+	if err := mayCreateIn(d.config.Storage.JournalDir()); err != nil {
+		d.say("warn", "journal", fmt.Sprintf("It cannot be written (%s), so a restore would lose the opt-outs since its backup. Set SLUICE_DATA_DIR to a lasting directory that this user may write to.", err))
+	}
+}
+
+// mayCreateIn asks of dir, or of the nearest folder above it that exists. It creates nothing.
+func mayCreateIn(dir string) error {
+	if dir == "" {
+		return errors.New("there is no data directory")
+	}
+	err := unix.Access(dir, unix.W_OK|unix.X_OK)
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		return mayCreateIn(parent)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	return nil
 }
 
 func (d *doctor) checkData(ctx context.Context, db *models.DB) {

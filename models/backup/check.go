@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 
 	"example.com/sluice/models"
@@ -15,7 +14,11 @@ func (a *Archive) Check() error {
 	if err := a.refuseNewer(); err != nil {
 		return err
 	}
-	for _, table := range slices.Sorted(maps.Keys(a.Manifest.Rows)) {
+	tables, err := models.Tables(a.Manifest.SchemaVersion)
+	if err != nil {
+		return err
+	}
+	for _, table := range slices.DeleteFunc(tables, leftOut) {
 		rows, err := a.countRows(table)
 		if err == nil {
 			err = a.requireRows(table, rows)

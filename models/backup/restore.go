@@ -44,6 +44,9 @@ func Open(path string) (*Archive, error) {
 	if err == nil {
 		err = json.Unmarshal(manifest, &archive.Manifest)
 	}
+	if err == nil && archive.Manifest.SchemaVersion < 1 {
+		err = errors.New("its manifest names no schema version")
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s is not a Sluice backup: %w", path, err), files.Close())
 	}

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/installation"
 )
 
 // HoldCause is why opt-outs may be going unheard.
@@ -68,6 +69,16 @@ func HoldAfterRestore(tx *gorm.DB, asOf time.Time) error {
 	return nil
 }
 
+// CatchUpAfterStandby forgets what another installation knew of the bots'
+// updates, and chose: this one reads those that wait before it sends a copy.
+func CatchUpAfterStandby(tx *gorm.DB) error {
+	err := tx.Exec(`UPDATE bots SET catching_up_since = clock_timestamp(), going_on = false, ` + noFault + ` WHERE updates <> 'off'`).Error
+	if err != nil {
+		return fmt.Errorf("have the bots catch up: %w", err)
+	}
+	return nil
+}
+
 // SeenHold is the hold that an admin chooses to go on from.
 type SeenHold struct {
 	Cause HoldCause `json:"cause"`
@@ -86,6 +97,9 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, seen Se
 		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost" or "restored".`)
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		if err := installation.RequireLive(tx); err != nil {
+			return account.Event{}, err
+		}
 		row, err := readIntake(tx, id)
 		if err != nil {
 			return account.Event{}, err

@@ -13,7 +13,7 @@ import (
 // Correct edits the copies already sent to a newer, previewed version, and
 // moves the unsent rest to it. A version that no edit can reach is CodeConflict.
 func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch err := b.requireAmendable(); {
 		case err != nil:
 			return err
@@ -44,7 +44,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 // Recall cancels the rest of a broadcast and deletes the copies already sent.
 // Recalling twice is harmless.
 func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		if err := b.requireAmendable(); err != nil || b.Recalled {
 			return err
 		}
@@ -65,6 +65,8 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 
 func (b Broadcast) requireAmendable() error {
 	switch {
+	case b.launchWasLost():
+		return models.Conflict("This broadcast was launched after the backup, so Sluice does not know which chats hold it.")
 	case b.LaunchedAt == nil:
 		return models.Conflict("This broadcast has sent nothing yet.")
 	case b.Pruned:

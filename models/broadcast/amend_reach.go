@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
@@ -74,7 +76,12 @@ func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendm
 			reach.Copies += t.N
 		}
 	}
-	return b, reach, b.requireAmendable()
+	standby, err := installation.ReadStandby(s.db.With(ctx))
+	if standby != nil {
+		// The old installation may have sent them.
+		reach.WithoutMessageID, reach.Unsent = reach.WithoutMessageID+reach.Unsent, 0
+	}
+	return b, reach, cmp.Or(err, b.requireAmendable())
 }
 
 // versionsOut lists the versions before a given one that went out, oldest first.

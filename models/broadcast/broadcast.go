@@ -70,7 +70,7 @@ type Broadcast struct {
 	FinishedAt          *time.Time `json:"finished_at"`
 	CopyCursor          *int64     `json:"-"`
 
-	// StopCause is set while the broadcast is paused or halted. StopReason and
+	// StopCause is set while the broadcast is paused or halted, and if a restore lost its launch. StopReason and
 	// StopDetail are the refusal behind a halt.
 	StopCause  outbox.StopCause `json:"stop_cause"`
 	StopReason outbox.Reason    `json:"stop_reason"`

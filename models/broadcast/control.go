@@ -8,7 +8,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
@@ -47,10 +46,7 @@ const (
 // Resume sends the unsent rest: on a newer, previewed version if one is given,
 // and otherwise on the same. Resuming twice is harmless.
 func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		if err := installation.RequireLive(tx); err != nil {
-			return err
-		}
+	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		moves := version != 0 && version != b.SendingVersion
 		switch {
 		case b.Status == Draft || b.Status.Ended():
@@ -138,7 +134,7 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 // Cancel ends a broadcast. It only flips the status, so it returns at once; a
 // chore then closes the unsent rows. Cancelling twice is harmless.
 func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch b.Status { //nolint:exhaustive // Every other status can be cancelled.
 		case Cancelled:
 			return nil

@@ -93,6 +93,8 @@ func (e evidence) waiting() Sentence {
 	b, due := e.broadcast, e.copy.DueAt
 	later := due.After(e.now.Add(noticeableWait))
 	switch {
+	case e.gate.Standby:
+		return say("It was waiting when this data was taken, and the old installation may have sent it since.")
 	case b.Status == Cancelled:
 		return say("It will not be sent: the broadcast was cancelled.")
 	case b.expired(e.now):
@@ -149,6 +151,8 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 	switch {
 	case b.Status == Draft:
 		return Excluded, say("The broadcast is still a draft, so nobody has been sent it.")
+	case b.launchWasLost():
+		return outbox.Unknown, say("The broadcast was launched after the backup that this data comes from, and who got it is not known.")
 	case b.LaunchedAt == nil && b.Status == Cancelled:
 		return Excluded, say("The broadcast was cancelled before it started, so nobody was sent it.")
 	case b.LaunchedAt == nil && e.standing.Included:

@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -8,10 +9,21 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
 // Nothing is claimed on standby, so nothing here takes a lane.
+
+// changeIfLive is change for a deed that rests on which copies have gone out. Only going live settles that.
+func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
+	return s.change(ctx, actor, id, locks, func(tx *gorm.DB, b Broadcast) error {
+		if err := installation.RequireLive(tx); err != nil {
+			return err
+		}
+		return apply(tx, b)
+	})
+}
 
 // PauseForStandby pauses what would go out by itself, and counts it.
 func PauseForStandby(tx *gorm.DB) (int64, error) {
@@ -87,15 +99,20 @@ func forEach(tx, query *gorm.DB, change func(Broadcast) error) (int64, error) {
 	return int64(len(found)), nil
 }
 
-// CancelLaunchedDraft ends a draft that another installation launched. Who got it is lost, so a second launch would repeat it.
-func CancelLaunchedDraft(tx *gorm.DB, id int64) error {
-	_, err := forEach(tx, selectBroadcasts(tx).Where(`id = ? AND status = 'draft' AND version > 0`, id), func(b Broadcast) error {
-		if err := b.set(tx, `status = 'cancelled', sending_version = version`); err != nil {
+// CancelLostLaunch ends a draft, or a schedule that is not due, which another
+// installation launched. Who got it is lost, so a second launch would repeat it.
+func CancelLostLaunch(tx *gorm.DB, id int64) error {
+	_, err := forEach(tx, selectBroadcasts(tx).Where(`id = ? AND launched_at IS NULL AND version > 0`, id), func(b Broadcast) error {
+		if err := b.set(tx, `status = 'cancelled', sending_version = version, stop_cause = ?, stopped_at = NULL`, outbox.StopRestored); err != nil {
 			return err
 		}
 		return b.audit(tx, account.Sluice(), actionCancelled, "Cancelled %s: it was launched after the backup, and who got it is not known")
 	})
 	return err
+}
+
+func (b Broadcast) launchWasLost() bool {
+	return b.Status == Cancelled && b.StopCause == outbox.StopRestored
 }
 
 // CountPausedByStandby counts the broadcasts that wait for a person since a standby.

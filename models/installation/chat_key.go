@@ -51,6 +51,10 @@ func Unlock(ctx context.Context, db *models.DB, secretKey string, keyLost bool) 
 			if key, err = open(sealed, secretKey); err == nil || !keyLost {
 				return err
 			}
+			// A journal's digests are all of one key, so the next key needs a journal of its own.
+			if err := tx.Exec(`UPDATE installation SET term = gen_random_uuid()`).Error; err != nil {
+				return fmt.Errorf("begin a new journal: %w", err)
+			}
 		}
 		// Derived and not drawn, so that two copies of a database that has none yet agree.
 		derived, err := models.DeriveKey(secretKey, "sluice chat key")

@@ -122,7 +122,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 	words, ourKey := map[int64][]audience.PastWord{}, keyCheck(chatKey)
 	for _, c := range lost {
 		if c.Kind == broadcastLaunched {
-			if err := broadcast.CancelLaunchedDraft(tx, c.rowID); err != nil {
+			if err := broadcast.CancelLostLaunch(tx, c.rowID); err != nil {
 				return nil, err
 			}
 		}

@@ -78,7 +78,7 @@ func (w *Writer) flush(ctx context.Context) error {
 
 	file, err := lockFile(w.dir, state.Term)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; give the server a data directory that it may write to", err)
 	}
 	defer file.close()
 	for file.header.Last < state.Last {

@@ -45,6 +45,8 @@ type Report struct {
 	Paused   int64 `json:"paused"`
 	Replayed int   `json:"replayed"`
 	outbox.Doubted
+	// JournalUntil is where the journals end, if they were needed and cover the lost time.
+	JournalUntil *time.Time `json:"journal_until"`
 	// BotsWait says that no journal covered the lost time, so that each bot waits for its own release.
 	BotsWait        bool  `json:"bots_wait"`
 	TokensSuspended int64 `json:"tokens_suspended"`
@@ -72,15 +74,19 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 		case answer.StoppedInTime:
 			report.Resumed, err = broadcast.ResumeAfterStandby(tx, actor, standby.Since)
 		default:
-			report.Replayed = len(lost)
-			if erasures, err = lost.Replay(tx, s.people, s.chatKey); err == nil {
-				err = s.holdBack(tx, *standby, journals, &report)
+			// In this order, since whoever left meanwhile may have got a copy first.
+			if err = s.holdBack(tx, *standby, journals, &report); err == nil {
+				report.Replayed = len(lost)
+				erasures, err = lost.Replay(tx, s.people, s.chatKey)
 			}
 		}
 		if err != nil {
 			return err
 		}
 		if report.Paused, err = broadcast.CountPausedByStandby(tx); err != nil {
+			return err
+		}
+		if err := bot.CatchUpAfterStandby(tx); err != nil {
 			return err
 		}
 		if err := beginTerm(tx); err != nil {
@@ -119,8 +125,12 @@ func (s *Store) holdBack(tx *gorm.DB, standby installation.Standby, journals []j
 		return err
 	}
 	coveredUntil, err := journal.CoveredUntil(tx, s.chatKey, journals)
-	if err != nil || !coveredUntil.IsZero() {
+	if err != nil {
 		return err
+	}
+	if !coveredUntil.IsZero() {
+		report.JournalUntil = &coveredUntil
+		return nil
 	}
 	report.BotsWait = true
 	if report.TokensSuspended, err = account.SuspendTokens(tx, standby.Since); err != nil {
@@ -158,6 +168,9 @@ func (r Report) Explain() []string {
 	}
 	say(r.Resumed > 0, "Broadcasts that go on: %d.", r.Resumed)
 	say(r.Replayed > 0, "Changes replayed from journals: %d.", r.Replayed)
+	if r.JournalUntil != nil {
+		say(true, "The journals end at %s. If the old installation ran on after that, import the later opt-outs.", r.JournalUntil.UTC().Format(time.DateTime+" MST"))
+	}
 	say(r.Unknown+r.Held > 0, "Deliveries that may have gone out already: %d. Decide on them under Review.", r.Unknown+r.Held)
 	say(r.Paused > 0, "Broadcasts that stay paused: %d. Resume or cancel each on its page.", r.Paused)
 	say(r.BotsWait, "No journal tells who left meanwhile, so each bot's broadcasts wait until an admin releases it on its page.")

@@ -39,15 +39,15 @@ type Status struct {
 	LostChanges int `json:"lost_changes"`
 }
 
-// Status reads the journals in this process's data directory, if the installation is on standby.
-func (s *Store) Status(ctx context.Context, actor account.Actor) (status Status, err error) {
+// Status reads the journals in this process's data directory, beside any given, if the installation is on standby.
+func (s *Store) Status(ctx context.Context, actor account.Actor, given ...journal.Journal) (status Status, err error) {
 	if err := actor.Require(account.Admin); err != nil {
 		return status, err
 	}
 	if status.Standby, err = s.Current(ctx); err != nil || status.Standby == nil {
 		return status, err
 	}
-	journals := journal.ReadOwn(s.journalDir)
+	journals := append(journal.ReadOwn(s.journalDir), given...)
 	until, err := journal.CoveredUntil(s.db.With(ctx), s.chatKey, journals)
 	if err != nil {
 		return status, err

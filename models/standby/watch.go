@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/installation"
 )
+
+// answerLimit ends the wait for a primary that has gone silent, so that its successor is looked at.
+const answerLimit = 15 * time.Second
 
 // Place is where a process keeps its files.
 type Place struct {
@@ -46,7 +50,9 @@ func (w *Watch) Live() bool { return w.live.Load() }
 func (w *Watch) Look(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	seen, err := w.see(w.db.With(ctx), "")
+	brief, cancel := context.WithTimeout(ctx, answerLimit)
+	defer cancel()
+	seen, err := w.see(w.db.With(brief), "")
 	if err != nil || seen.unchanged() && seen.doubt() == "" {
 		return err
 	}
@@ -60,7 +66,9 @@ func (w *Watch) Beat(ctx context.Context) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	pulse, err := beat(w.db.With(ctx))
+	brief, cancel := context.WithTimeout(ctx, answerLimit)
+	defer cancel()
+	pulse, err := beat(w.db.With(brief))
 	if err != nil {
 		return err
 	}

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/web"
 )
 
 const ranOnQuestion = `This installation is on standby. %s Its data ends at %s.
+%s
 Stop the old installation first, or both will send.
 
 Did the old installation run on after that time? Say no only if it has sent and heard nothing since. [yes/no] `
@@ -44,12 +44,12 @@ func (c goLiveCommand) Run(ctx context.Context) error {
 		answer.Journals = append(answer.Journals, journals...)
 	}
 	err := c.Storage.UseStandby(ctx, c.SecretKey, c.KeyLost, quietLog(), func(store *standby.Store) error {
-		current, err := store.Current(ctx)
-		if err != nil || current == nil {
+		status, err := store.Status(ctx, account.Shell(), answer.Journals...)
+		if err != nil || status.Standby == nil {
 			return cmp.Or(err, standby.ErrLive)
 		}
-		answer.Since = current.Since
-		if answer.StoppedInTime, err = c.stoppedInTime(ctx, *current); err != nil {
+		answer.Since = status.Standby.Since
+		if answer.StoppedInTime, err = c.stoppedInTime(ctx, status); err != nil {
 			return err
 		}
 		report, err := store.GoLive(ctx, account.Shell(), answer)
@@ -65,11 +65,16 @@ func (c goLiveCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func (c goLiveCommand) stoppedInTime(ctx context.Context, current installation.Standby) (bool, error) {
+func (c goLiveCommand) stoppedInTime(ctx context.Context, status standby.Status) (bool, error) {
 	if c.RanOn != "" {
 		return c.RanOn == "no", nil
 	}
-	fmt.Fprintf(os.Stderr, ranOnQuestion, current.Cause.Explain(), current.DataAsOf.Format(time.DateTime+" -0700"))
+	const layout = time.DateTime + " -0700"
+	journals := "No journal here is known to hold what followed. If you have the old installation's, press Ctrl+C and name it with --journal."
+	if status.JournalUntil != nil {
+		journals = "The old installation's journal ends at " + status.JournalUntil.Local().Format(layout) + "."
+	}
+	fmt.Fprintf(os.Stderr, ranOnQuestion, status.Standby.Cause.Explain(), status.Standby.DataAsOf.Local().Format(layout), journals)
 	defer fmt.Fprintln(os.Stderr)
 	typed := make(chan string, 1)
 	go func() {

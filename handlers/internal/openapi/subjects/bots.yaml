@@ -373,7 +373,7 @@ components:
     Gate:
       type: object
       additionalProperties: false
-      required: [state, not_before, reason, pace, free_pace, slowed, copies_wait]
+      required: [state, not_before, reason, pace, free_pace, slowed, copies_wait, standby]
       properties:
         state: {type: string, enum: [open, waiting, held]}
         not_before: {type: [string, "null"], format: date-time, description: "The deadline, while it is waiting."}
@@ -382,6 +382,7 @@ components:
         free_pace: {type: number, description: Those of them that need no Stars.}
         slowed: {type: boolean, description: The pace is still recovering from a flood wait.}
         copies_wait: {anyOf: [{$ref: "#/components/schemas/CopiesWait"}, {type: "null"}]}
+        standby: {type: boolean, description: "Nothing passes, whatever the state, until the installation goes live."}
     CopiesWait:
       description: Why the bot's broadcasts send no copies, whatever the gate's state. Other messages go on.
       type: object

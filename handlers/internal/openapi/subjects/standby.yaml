@@ -57,13 +57,14 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [resumed, paused, replayed, unknown, held, bots_wait, tokens_suspended]
+                required: [resumed, paused, replayed, unknown, held, journal_until, bots_wait, tokens_suspended]
                 properties:
                   resumed: {type: integer, description: Broadcasts that go on.}
                   paused: {type: integer, description: Broadcasts that wait for a person.}
                   replayed: {type: integer, description: Changes that came back from journals.}
                   unknown: {type: integer, description: Copies and direct messages that may have gone out already.}
                   held: {type: integer, description: Other deliveries that may have.}
+                  journal_until: {type: [string, "null"], format: date-time, description: "Where the journals end, if they were needed and cover the lost time. Later opt-outs are not known."}
                   bots_wait: {type: boolean, description: "No journal covered the lost time, so each bot waits for its own release."}
                   tokens_suspended: {type: integer, description: The caller's own token may be among them.}
         4XX: {$ref: "#/components/responses/Refusal"}
