@@ -72,6 +72,7 @@ func TestBotOnStandbyIsNotFailingAndCatchesUpOnceLive(t *testing.T) {
 		b.screenshot("standby-" + name)
 	}
 
+	b.visit("about:blank")
 	server.stop()
 	r.stopAll(r.chats[:10])
 	restored.output("go-live", "--ran-on=no")
