@@ -37,7 +37,7 @@ func (h *Handler) goLive(c echo.Context) error {
 		}
 		answer.Journals = append(answer.Journals, given)
 	}
-	report, err := h.Standby.GoLive(ctx(c), actor(c), answer)
+	report, err := h.Standby.GoLiveUnattended(ctx(c), actor(c), answer)
 	if err != nil {
 		return err
 	}

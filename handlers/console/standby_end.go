@@ -26,10 +26,10 @@ func (h *Handler) goLive(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.standbyPage)
 	}
-	report, err := h.Standby.GoLive(ctx(c), actor(c), answer)
+	report, err := h.Standby.GoLiveUnattended(ctx(c), actor(c), answer)
 	switch {
 	case errors.Is(err, standby.ErrLive):
-		return h.redirect(c, views.StandbyURL, "")
+		return h.redirect(c, views.StandbyURL, "It was live already. The audit log tells what going live did.")
 	case err != nil:
 		return h.refuse(c, err, h.standbyPage)
 	}

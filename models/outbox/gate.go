@@ -2,14 +2,15 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
 )
 
 // GateState says whether a bot may send.
@@ -38,6 +39,8 @@ type Gate struct {
 	Slowed bool `json:"slowed"`
 	// CopiesWait is set while broadcasts wait for opt-outs, whatever the state.
 	CopiesWait *bot.Hold `json:"copies_wait"`
+	// Standby says that nothing passes, whatever the state, until the installation goes live.
+	Standby bool `json:"standby"`
 	// IntakeFault is set while the bot's updates fail.
 	IntakeFault *bot.IntakeFault `json:"-"`
 }
@@ -56,12 +59,16 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	if err != nil {
 		return Gate{}, err
 	}
-	now, err := models.Now(tx)
-	if err != nil {
+	now, err := installation.NowIfLive(tx)
+	standby := errors.Is(err, installation.ErrStandby)
+	if err != nil && !standby {
 		return Gate{}, err
 	}
-	gate := Gate{State: GateOpen, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
-	gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
+	gate := Gate{State: GateOpen, Standby: standby, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
+	// Nobody listens on standby, and that is no fault of the bot's.
+	if !standby {
+		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
+	}
 	if !l.held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
 		// The listener learns it first, and no copy then goes to learn it for the lane.
 		l.RefusedRevision, l.HoldReason = l.TokenRevision, ReasonTokenRefused

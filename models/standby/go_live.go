@@ -100,6 +100,14 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 	return report, s.people.ForgetInImports(ctx, erasures...)
 }
 
+// GoLiveUnattended is GoLive that outlasts its caller. A million waiting copies
+// can take longer than a proxy waits, and each try would then be undone.
+func (s *Store) GoLiveUnattended(ctx context.Context, actor account.Actor, answer Answer) (Report, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), GoLiveTimeout)
+	defer cancel()
+	return s.GoLive(ctx, actor, answer)
+}
+
 func lockStandby(tx *gorm.DB, seenSince time.Time) (*installation.Standby, error) {
 	if err := tx.Exec(`SELECT FROM installation FOR UPDATE`).Error; err != nil {
 		return nil, fmt.Errorf("lock the installation: %w", err)

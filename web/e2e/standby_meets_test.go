@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"archive/zip"
+	"context"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -106,6 +107,33 @@ func TestGoingLiveAccountsForWhatStartedAfterTheBackup(t *testing.T) {
 	require.Equal(t, 5, news.api.broadcast(due).Counts["unknown"], "whoever left after their copy still holds it")
 	news.api.post(broadcastPath(hastened)+"/resume", nil).refused(http.StatusConflict)
 	require.Contains(t, news.verdictOn(hastened, r.chats[1]), "who got it is not known")
+}
+
+func TestGoingLiveOutlastsAProxyThatGivesUp(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{})
+	restored := r.site.restoredTwin(r.site.backUp())
+	server, stage := restored.serve(), restored.backstage()
+	slow := stage.db.With(t.Context()).Begin()
+	defer slow.Rollback()
+	require.NoError(t, slow.Exec(`SELECT FROM installation FOR UPDATE`).Error)
+
+	ctx, giveUp := context.WithCancel(t.Context())
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, server.url+"/api/v1/standby/go-live", nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+r.api.token)
+	gaveUp := make(chan error)
+	go func() {
+		_, err := http.DefaultClient.Do(request) //nolint:bodyclose // No answer comes.
+		gaveUp <- err
+	}()
+	waitFor(t, "going live to begin", func() bool {
+		return query[bool](stage, `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock')`)
+	})
+	giveUp()
+	require.ErrorIs(t, <-gaveUp, context.Canceled)
+	require.NoError(t, slow.Rollback().Error)
+	server.awaitOutput("the installation is live")
 }
 
 func TestJournalGoesOnAfterALostKey(t *testing.T) {
