@@ -20,7 +20,7 @@ const ranOnQuestion = `This installation is on standby. %s Its data ends at %s.
 %s
 Stop the old installation first, or both will send.
 
-Did the old installation run on after that time? Say no only if it has sent and heard nothing since. [yes/no] `
+Did the old installation run on after this data was taken? Say no only if it has sent and heard nothing since. [yes/no] `
 
 type goLiveCommand struct {
 	RanOn     string      `enum:",yes,no" default:"" placeholder:"yes|no" help:"Whether the old installation ran on after this data was taken. Without it, the question is asked."`

@@ -68,7 +68,7 @@ paths:
       tags: [Bots]
       x-role: admin
       summary: Replace a bot's token
-      description: This also lifts the hold that a refused token caused.
+      description: This also lifts the hold that a refused token or a freeze caused.
       requestBody:
         required: true
         content:
