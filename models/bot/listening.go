@@ -10,8 +10,8 @@ import (
 	"example.com/sluice/models"
 )
 
-// Listening is a bot whose updates Sluice takes, as its listener needs it: the
-// one process that polls for them, or watches the webhook.
+// Listening is a bot whose updates Sluice gets, as its listener needs it: the
+// one process that polls for them, or watches what brings them.
 type Listening struct {
 	Bot
 	// IntakeRevision rises when an admin saves the mode or the token. The

@@ -180,7 +180,7 @@ paths:
       tags: [Drafts]
       x-role: operator
       summary: Approve someone else's request
-      description: A token acts for the person who made it. All tokens made in a shell count as one person.
+      description: A token acts for its owner. All tokens with no owner count as one person.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Confirmation"}}}
