@@ -51,6 +51,11 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
+-- A restore used to leave these waiting, and a resume sent them a second time.
+UPDATE deliveries SET status = 'unknown', reason = 'restored', detail = '', may_have_arrived = true, changed_at = clock_timestamp()
+WHERE kind = 'copy' AND status IN ('pending', 'retry')
+    AND broadcast_id IN (SELECT id FROM broadcasts WHERE status = 'paused' AND stop_cause = 'restored');
+
 -- The digests so far are plain hashes. A migration has no key, so the first start keys them.
 ALTER TABLE erased_chats ADD keyed boolean NOT NULL DEFAULT false;
 ALTER TABLE erased_chats ALTER keyed SET DEFAULT true;

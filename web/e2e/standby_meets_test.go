@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/web/localdb/dbtest"
 )
 
 func inTwoDays() object {
@@ -134,6 +136,21 @@ func TestGoingLiveOutlastsAProxyThatGivesUp(t *testing.T) {
 	require.ErrorIs(t, <-gaveUp, context.Canceled)
 	require.NoError(t, slow.Rollback().Error)
 	server.awaitOutput("the installation is live")
+}
+
+func TestUpgradeDoubtsWhatAnEarlierRestoreLeftWaiting(t *testing.T) {
+	t.Parallel()
+	site := newSiteOn(t, dbtest.EmptyURL(t))
+	dump, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
+	require.NoError(t, err)
+	site.backstage().exec(string(dump)) // This leaves its connection with no search path.
+	stage := site.backstage()
+	stage.exec(`UPDATE broadcasts SET stop_cause = 'restored' WHERE status = 'paused'`)
+	waiting := query[int](stage, `SELECT count(*) FROM deliveries WHERE kind = 'copy' AND status IN ('pending', 'retry')`)
+	require.NotZero(t, waiting)
+
+	site.token("support") // Any such command migrates.
+	require.Equal(t, waiting, query[int](stage, `SELECT sum(n)::int FROM tallies WHERE status = 'unknown' AND reason = 'restored'`))
 }
 
 func TestJournalGoesOnAfterALostKey(t *testing.T) {
