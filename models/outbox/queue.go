@@ -109,7 +109,7 @@ type candidate struct {
 	Timezone                      string
 	QuietHours                    bot.QuietHours
 	Attributes                    map[string]string `gorm:"serializer:json"`
-	// Subscribed and Reachable have held without a break since the launch.
+	// Subscribed has held without a break since the launch, and Reachable since the row was last queued.
 	Subscribed, Reachable bool
 	MovedTo               int64
 	RestsUntil            time.Time
@@ -144,7 +144,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 	err := tx.Raw(`
 		SELECT q.slot, d.*, s.first_name, s.last_name, s.username, s.language AS subscriber_language,
 		       s.timezone, s.quiet_hours, NULLIF(s.attributes, '{}') AS attributes,
-		       s.reach = 'ok' AND COALESCE(s.restored_at <= q.launched_at, true) AS reachable,
+		       s.reach = 'ok' AND COALESCE(s.restored_at <= GREATEST(q.launched_at, d.changed_at), true) AS reachable,
 		       (SELECT active AND since <= q.launched_at FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
 		       (SELECT new_chat_id FROM chat_moves WHERE bot_id = q.bot_id AND old_chat_id = d.chat_id) AS moved_to,
 		       (SELECT until FROM chat_rests WHERE bot_id = q.bot_id AND chat_id = d.chat_id) AS rests_until
@@ -152,7 +152,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 		                               size integer, topic_id bigint, launched_at timestamptz)
 		CROSS JOIN LATERAL (
 			SELECT id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, due_at, expires_at, failing_since,
-			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values
+			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, changed_at
 			FROM deliveries
 			WHERE bot_id = q.bot_id AND queue = q.queue AND status IN ('pending', 'retry') AND (due_at, id) >= (q.due_at, q.id)
 			ORDER BY due_at, id

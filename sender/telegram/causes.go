@@ -86,6 +86,11 @@ func refusesToken(code int, description string) bool {
 	}
 }
 
+// refusesKnownToken is refusesToken for a connected bot. Its token is well formed, so a 404 means a wrong address.
+func refusesKnownToken(code int, description string) bool {
+	return code != http.StatusNotFound && refusesToken(code, description)
+}
+
 // bareCause lowers a description's case and drops the name of its status.
 func bareCause(description string) string {
 	cause := strings.ToLower(description)

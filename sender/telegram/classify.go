@@ -76,8 +76,7 @@ func refused(a answer, want shape) outbox.Outcome {
 	if chatID, ok := a.movedTo(); ok {
 		return outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
 	}
-	// The token of a connected bot is well formed, so here a 404 means a wrong address.
-	if a.code() != http.StatusNotFound && refusesToken(a.code(), a.Description) {
+	if refusesKnownToken(a.code(), a.Description) {
 		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	}
 	cause := bareCause(a.Description)

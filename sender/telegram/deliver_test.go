@@ -167,6 +167,30 @@ func TestIncompleteCallIsNotMade(t *testing.T) {
 	assert.Zero(t, f.bot.Totals().Deliveries)
 }
 
+func TestARehearsalReachesNobodyAndFailsAsASendWould(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	assert.Equal(t, outbox.Delivered, f.client.Rehearse(t.Context(), f.credentials).Verdict)
+	f.bot.FailNext(1, simulator.BadGateway().AfterDelivering())
+	assert.Equal(t, outbox.ServerFailed, f.client.Rehearse(t.Context(), f.credentials).Verdict)
+	assert.Zero(t, f.bot.Totals().Sends)
+}
+
+func TestAFreeCallIsNeverRefusedForItsPayment(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	f.bot.FailNext(1, simulator.Reject(400, "Bad Request: FLOODSKIP_NOT_ALLOWED"))
+	assert.Equal(t, outbox.Refused, f.deliver(outbox.Call{Kind: outbox.KindDirect, ChatID: 1, Message: content.Message{Text: "Hi"}}).Verdict)
+}
+
+func TestPollingAWrongAddressBlamesNoToken(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	f.bot.Script(simulator.Rule{Method: "getUpdates", Fault: simulator.Reject(404, "Not Found")})
+	_, err := f.client.API(f.credentials).GetUpdatesWithContext(t.Context(), nil)
+	assert.Equal(t, bot.FaultOther, IntakeFault(err))
+}
+
 func TestSandboxCredentialsReachOnlyTheSandbox(t *testing.T) {
 	t.Parallel()
 	f := setup(t)

@@ -110,7 +110,7 @@ func IntakeFault(err error) bot.FaultKind {
 	switch {
 	case !ok:
 		return bot.FaultOther
-	case refusesToken(refusal.Code, refusal.Description):
+	case refusesKnownToken(refusal.Code, refusal.Description):
 		return bot.FaultTokenRefused
 	case refusal.Code != http.StatusConflict:
 		return bot.FaultOther

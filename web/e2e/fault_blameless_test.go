@@ -176,6 +176,29 @@ func TestGroupIsLostOnlyAfterRefusingThreeBroadcastsInARow(t *testing.T) {
 	}
 }
 
+func TestACopyTriedAgainAfterARestoreGoesOut(t *testing.T) {
+	t.Parallel()
+	const muted = -11
+	r := newRig(t, fast(0))
+	r.api.importChats(r.botID, topic, []int64{muted})
+	r.bot.SetChat(muted, simulator.NoRights)
+	var last int64
+	for range 3 {
+		r.stage.exec(`DELETE FROM chat_rests`)
+		last = r.prepare(notice)
+		r.runToEnd(last)
+	}
+	require.Equal(t, "unreachable", r.api.subscriber(r.botID, muted).Status)
+
+	r.bot.SetChat(muted, simulator.Reachable)
+	r.api.post(r.path("/subscribers/%d/restore", muted), nil).ok()
+	r.stage.exec(`DELETE FROM chat_rests`)
+	r.api.post("/review/decisions", object{
+		"bot_id": r.botID, "broadcast_id": last, "kind": "copy", "status": "failed", "reason": "no_rights", "decision": "send_again",
+	}).ok()
+	require.Equal(t, 1, r.api.awaitStatus(last, "completed").Counts["sent"])
+}
+
 func TestAlbumRefusedForItsContentGoesOutAfterAResume(t *testing.T) {
 	t.Parallel()
 	const inPart = firstChat + 1
