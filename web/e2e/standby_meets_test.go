@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -50,6 +51,30 @@ func TestStandbyClosesNoCopyThatMayHaveGoneOut(t *testing.T) {
 	restored.output("go-live", "--journal", r.site.dataDir())
 	news.api.act(id, "recall")
 	require.Contains(t, string(news.api.get(broadcastPath(id)+"/recall").body), unfound)
+}
+
+func TestCopyOfARunningDataDirectoryStandsByBesideIt(t *testing.T) {
+	t.Parallel()
+	// Under root, PostgreSQL reaches the second kind by another path.
+	for name, parent := range map[string]string{"open": openDir(t), "private": t.TempDir()} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			dir := filepath.Join(parent, "first")
+			site := newSiteOn(t, "", "SLUICE_DATA_DIR="+dir)
+			news := site.openChannel(site.serve(), polled(fast(200)))
+			id := news.prepareSlow(notice, 2)
+			news.api.launch(id)
+			news.api.awaitCount(id, "sent", 1)
+			require.NoError(t, exec.CommandContext(t.Context(), "cp", "-a", dir, dir+"-copy").Run())
+
+			copied := site.twinOn("")
+			copied.shell = copied.with("SLUICE_DATA_DIR=" + dir + "-copy")
+			require.Equal(t, "copied", news.through(copied.serve()).api.standbyCause())
+			news.finishFast(id)
+			news.requireOneCopyEach(id, notice)
+			require.Zero(t, copied.calls.Load())
+		})
+	}
 }
 
 func TestBotOnStandbyIsNotFailingAndCatchesUpOnceLive(t *testing.T) {

@@ -62,6 +62,9 @@ func (s *Server) launchIfDown(ctx context.Context) (*launch, error) {
 	if err := s.initialise(ctx, bin, inherited); err != nil {
 		return nil, err
 	}
+	if err := s.adoptCopy(); err != nil {
+		return nil, err
+	}
 	if err := s.requirePassword(ctx, bin, inherited); err != nil {
 		return nil, err
 	}
