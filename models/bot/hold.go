@@ -50,7 +50,7 @@ func newHold(cause HoldCause, since time.Time, fault *IntakeFault) *Hold {
 	case HoldUpdatesLost:
 		hold.Reason = "Sluice got no updates for over 24 hours from " + date + ". Telegram keeps them no longer, so opt-outs from that time may be lost."
 	case HoldRestored:
-		hold.Reason = "This database was restored from a backup of " + date + ", and lacks the opt-outs made since."
+		hold.Reason = "This database was restored or copied. Its data is of " + date + ", and lacks the opt-outs made since."
 	}
 	if fault != nil {
 		hold.Fault = fault.Kind
@@ -72,7 +72,7 @@ func HoldAfterRestore(tx *gorm.DB, asOf time.Time) error {
 // CatchUpAfterStandby forgets what another installation knew of the bots'
 // updates, and chose: this one reads those that wait before it sends a copy.
 func CatchUpAfterStandby(tx *gorm.DB) error {
-	err := tx.Exec(`UPDATE bots SET catching_up_since = clock_timestamp(), going_on = false, ` + noFault + ` WHERE updates <> 'off'`).Error
+	err := tx.Exec(`UPDATE bots SET catching_up_since = clock_timestamp(), going_on = false, ` + noFault + ` WHERE updates <> 'off' OR forwards`).Error
 	if err != nil {
 		return fmt.Errorf("have the bots catch up: %w", err)
 	}

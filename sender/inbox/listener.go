@@ -34,10 +34,10 @@ type listener struct {
 	catchUpBegan time.Time
 }
 
-func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials) *listener {
+func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials, caughtUp bool) *listener {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
-	l := &listener{inbox: in, bot: b, credentials: credentials, due: make(chan struct{}, 1), stop: func() {
+	l := &listener{inbox: in, bot: b, credentials: credentials, caughtUp: caughtUp, due: make(chan struct{}, 1), stop: func() {
 		cancel()
 		<-ended
 	}}
@@ -58,8 +58,10 @@ func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials
 }
 
 func (l *listener) run(ctx context.Context, round func(context.Context) error) {
-	if err := l.inbox.config.Bots.RecordCatchingUp(ctx, l.bot); err != nil && ctx.Err() == nil {
-		l.inbox.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
+	if !l.caughtUp {
+		if err := l.inbox.config.Bots.RecordCatchingUp(ctx, l.bot); err != nil && ctx.Err() == nil {
+			l.inbox.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
+		}
 	}
 	var pause backoff
 	for ctx.Err() == nil {

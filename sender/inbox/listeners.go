@@ -2,6 +2,7 @@ package inbox
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -62,8 +63,8 @@ func (in *Inbox) listenWhileLocked(ctx context.Context) error {
 		}
 		locks.Close(ctx)
 	}()
-	for {
-		if err := all.look(listenCtx); err != nil {
+	for first := true; ; first = false {
+		if err := all.look(listenCtx, first); err != nil {
 			return err
 		}
 		sleep(ctx, lookEvery)
@@ -71,7 +72,7 @@ func (in *Inbox) listenWhileLocked(ctx context.Context) error {
 }
 
 // look vouches for the polls that work, and brings the listeners into line with the bots.
-func (all listeners) look(listenCtx context.Context) error {
+func (all listeners) look(listenCtx context.Context, first bool) error {
 	ctx, cancel := context.WithTimeout(listenCtx, lookTimeout)
 	defer cancel()
 	var vouched []int64
@@ -100,6 +101,7 @@ func (all listeners) look(listenCtx context.Context) error {
 			return err
 		}
 	}
+	known := maps.Clone(all.tokens)
 	wanted, err := all.wanted(ctx, bots)
 	if err != nil {
 		return err
@@ -107,7 +109,10 @@ func (all listeners) look(listenCtx context.Context) error {
 	taken, err := all.locks.Take(ctx, wanted)
 	for _, b := range bots {
 		if slices.Contains(taken, b.ID) {
-			all.running[b.ID] = all.inbox.startListener(listenCtx, b, *all.tokens[b.ID].credentials)
+			// A program that has only just begun to forward has met no gap.
+			_, seenBefore := known[b.ID]
+			caughtUp := b.Updates == bot.UpdatesOff && !first && !seenBefore && !b.Unheard
+			all.running[b.ID] = all.inbox.startListener(listenCtx, b, *all.tokens[b.ID].credentials, caughtUp)
 		}
 	}
 	return err

@@ -141,6 +141,20 @@ func TestOptOutsThatWaitToBeForwardedAreReadBeforeAnyCopyAfterARestart(t *testin
 	r.requireSentToAllBut(id, left)
 }
 
+func TestFirstForwardedUpdateHoldsNoBroadcastBack(t *testing.T) {
+	t.Parallel()
+	r := listeningRig(t, "off", 5)
+	r.bot.Write(simulator.Person{ID: firstChat}, "A question for the bot's own program, which has yet to take it")
+	r.forwardCommand(-1, firstChat, "/status", time.Now())
+	forwardedAt := query[string](r.stage, `SELECT heard_at::text FROM bots`)
+	waitFor(t, "a listener to vouch for the bot", func() bool {
+		return query[bool](r.stage, `SELECT heard_at > ?::timestamptz FROM bots`, forwardedAt)
+	})
+	id := r.prepare(notice)
+	r.runToEnd(id)
+	r.requireOneCopyEach(id, notice)
+}
+
 func TestExampleBotForwardsWhileItsOwnAnswerWaits(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(2))
