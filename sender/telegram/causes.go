@@ -72,23 +72,14 @@ func recognise(cause string) outbox.Outcome {
 	return verdict(outbox.Refused, outbox.ReasonUnrecognised)
 }
 
-// refusesToken counts a bare "Not Found", which is the answer to a malformed
-// token. It does not count a proxy's 401, nor that of a Bot API server whose
-// own api-id is wrong.
+// refusesToken does not count a proxy's 401, nor that of a Bot API server whose
+// own api-id is wrong. Nor a 404: a connected bot's token is well formed, so the address is wrong.
 func refusesToken(code int, description string) bool {
-	switch cause := bareCause(description); code {
-	case http.StatusUnauthorized:
+	cause := bareCause(description)
+	if code == http.StatusUnauthorized {
 		return strings.HasPrefix(cause, "unauthorized") && !strings.Contains(cause, "api-id")
-	case http.StatusNotFound:
-		return cause == "not found"
-	default:
-		return cause == "logged out"
 	}
-}
-
-// refusesKnownToken is refusesToken for a connected bot. Its token is well formed, so a 404 means a wrong address.
-func refusesKnownToken(code int, description string) bool {
-	return code != http.StatusNotFound && refusesToken(code, description)
+	return cause == "logged out"
 }
 
 // bareCause lowers a description's case and drops the name of its status.

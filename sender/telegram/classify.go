@@ -76,7 +76,7 @@ func refused(a answer, want shape) outbox.Outcome {
 	if chatID, ok := a.movedTo(); ok {
 		return outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
 	}
-	if refusesKnownToken(a.code(), a.Description) {
+	if refusesToken(a.code(), a.Description) {
 		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	}
 	cause := bareCause(a.Description)

@@ -183,12 +183,17 @@ func TestAFreeCallIsNeverRefusedForItsPayment(t *testing.T) {
 	assert.Equal(t, outbox.Refused, f.deliver(outbox.Call{Kind: outbox.KindDirect, ChatID: 1, Message: content.Message{Text: "Hi"}}).Verdict)
 }
 
-func TestPollingAWrongAddressBlamesNoToken(t *testing.T) {
+func TestListeningAtAWrongAddressBlamesNoToken(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
 	f.bot.Script(simulator.Rule{Method: "getUpdates", Fault: simulator.Reject(404, "Not Found")})
 	_, err := f.client.API(f.credentials).GetUpdatesWithContext(t.Context(), nil)
 	assert.Equal(t, bot.FaultOther, IntakeFault(err))
+
+	f.bot.Script(simulator.Rule{Method: "getWebhookInfo", Fault: simulator.Reject(404, "Not Found")})
+	_, err = f.client.Webhook(t.Context(), f.credentials)
+	require.Error(t, err)
+	assert.NotErrorIs(t, err, bot.ErrTokenRefused)
 }
 
 func TestSandboxCredentialsReachOnlyTheSandbox(t *testing.T) {

@@ -17,6 +17,10 @@ var _ bot.Telegram = (*Client)(nil)
 // Identify asks whose token this is.
 func (c *Client) Identify(ctx context.Context, credentials bot.Credentials) (bot.Identity, error) {
 	user, err := c.API(credentials).GetMeWithContext(ctx, nil)
+	// A bare "Not Found" is the answer to a malformed token.
+	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && refusal.Code == http.StatusNotFound && bareCause(refusal.Description) == "not found" {
+		return bot.Identity{}, bot.ErrTokenRefused
+	}
 	if err != nil {
 		return bot.Identity{}, plain(err)
 	}
@@ -110,7 +114,7 @@ func IntakeFault(err error) bot.FaultKind {
 	switch {
 	case !ok:
 		return bot.FaultOther
-	case refusesKnownToken(refusal.Code, refusal.Description):
+	case refusesToken(refusal.Code, refusal.Description):
 		return bot.FaultTokenRefused
 	case refusal.Code != http.StatusConflict:
 		return bot.FaultOther
