@@ -76,7 +76,7 @@ func standbyChores(watch *standby.Watch, writer *journal.Writer, log *slog.Logge
 	}
 	return []sender.Chore{
 		{Name: "watch the database", Every: beatEvery, Step: sender.Once(beat), OnStandby: true},
-		{Name: "write the journal", Every: beatEvery, Step: sender.Once(writer.Flush)},
+		{Name: "write the journal", Every: 5 * time.Second, Step: sender.Once(writer.Flush)},
 	}
 }
 

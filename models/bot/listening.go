@@ -98,7 +98,7 @@ func (s *Store) KeepHearing(ctx context.Context, botIDs []int64) error {
 		UPDATE bots SET heard_at = clock_timestamp() WHERE id IN (
 			SELECT id FROM bots
 			WHERE id = ANY (?) AND intake_fault = '' AND catching_up_since IS NULL
-			  AND heard_at BETWEEN now() - make_interval(secs => ?) AND now() - interval '1.5 seconds'
+			  AND heard_at >= now() - make_interval(secs => ?)
 			FOR NO KEY UPDATE SKIP LOCKED)`, models.Array(botIDs), hearingLasts.Seconds()).Error
 	if err != nil {
 		return fmt.Errorf("record that polling works: %w", err)

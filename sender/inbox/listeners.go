@@ -13,9 +13,11 @@ import (
 
 const (
 	// lookEvery is how soon a new bot, or one whose process died, is listened
-	// for. A look costs three statements, however many bots there are.
+	// for. A look costs two statements, however many bots there are.
 	lookEvery   = time.Second
 	lookTimeout = 5 * time.Second
+	// looksPerVouch spares an idle database a write every second.
+	looksPerVouch = 2
 )
 
 // Run listens for the bots that no other process listens for, until ctx ends:
@@ -63,8 +65,8 @@ func (in *Inbox) listenWhileLocked(ctx context.Context) error {
 		}
 		locks.Close(ctx)
 	}()
-	for first := true; ; first = false {
-		if err := all.look(listenCtx, first); err != nil {
+	for round := 0; ; round++ {
+		if err := all.look(listenCtx, round); err != nil {
 			return err
 		}
 		sleep(ctx, lookEvery)
@@ -72,7 +74,7 @@ func (in *Inbox) listenWhileLocked(ctx context.Context) error {
 }
 
 // look vouches for the polls that work, and brings the listeners into line with the bots.
-func (all listeners) look(listenCtx context.Context, first bool) error {
+func (all listeners) look(listenCtx context.Context, round int) error {
 	ctx, cancel := context.WithTimeout(listenCtx, lookTimeout)
 	defer cancel()
 	var vouched []int64
@@ -81,8 +83,10 @@ func (all listeners) look(listenCtx context.Context, first bool) error {
 			vouched = append(vouched, id)
 		}
 	}
-	if err := all.inbox.config.Bots.KeepHearing(ctx, vouched); err != nil {
-		return err
+	if round%looksPerVouch == 0 {
+		if err := all.inbox.config.Bots.KeepHearing(ctx, vouched); err != nil {
+			return err
+		}
 	}
 	bots, err := all.inbox.config.Bots.Listenings(ctx)
 	if err != nil {
@@ -111,7 +115,7 @@ func (all listeners) look(listenCtx context.Context, first bool) error {
 		if slices.Contains(taken, b.ID) {
 			// A program that has only just begun to forward has met no gap.
 			_, seenBefore := known[b.ID]
-			caughtUp := b.Updates == bot.UpdatesOff && !first && !seenBefore && !b.Unheard
+			caughtUp := b.Updates == bot.UpdatesOff && round > 0 && !seenBefore && !b.Unheard
 			all.running[b.ID] = all.inbox.startListener(listenCtx, b, *all.tokens[b.ID].credentials, caughtUp)
 		}
 	}
