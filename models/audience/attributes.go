@@ -2,14 +2,12 @@ package audience
 
 import (
 	"encoding/json"
-	"regexp"
 
 	"example.com/sluice/models"
 )
 
 const (
 	maxAttributes     = 50
-	maxAttributeName  = 64
 	maxAttributeValue = 256
 )
 
@@ -36,12 +34,9 @@ func (a *Attributes) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// The names are those that a placeholder can spell.
-var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,64}$`)
-
 func checkAttributeName(field, name string) error {
-	if !attributeName.MatchString(name) {
-		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", maxAttributeName, name)
+	if !models.IsAttributeName(name) {
+		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", models.MaxAttributeName, name)
 	}
 	return nil
 }

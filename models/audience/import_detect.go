@@ -197,7 +197,7 @@ func describeColumns(headings []string, width int) []Column {
 	for i := range columns {
 		column := Column{Field: FieldAttribute, Samples: []string{}}
 		if headings != nil {
-			column.Heading = models.Storable(headings[i], 2*maxAttributeName)
+			column.Heading = models.Storable(headings[i], 2*models.MaxAttributeName)
 		}
 		column.Attribute = identifier(column.Heading)
 		if column.Attribute == "" && headings != nil {

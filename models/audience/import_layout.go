@@ -73,7 +73,7 @@ func identifier(heading string) string {
 	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
 	})
-	return models.Storable(strings.Join(words, "_"), maxAttributeName)
+	return models.Storable(strings.Join(words, "_"), models.MaxAttributeName)
 }
 
 func (l Layout) columnName(i int) string {

@@ -23,7 +23,6 @@ const (
 	maxVariants             = 50
 	maxButtonLabelLength    = 128
 	maxButtonURLLength      = 2048
-	maxAttributeNameLength  = 64
 	maxAttributeValueLength = 256
 
 	maxNameLength     = 64

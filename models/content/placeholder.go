@@ -1,7 +1,6 @@
 package content
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -55,12 +54,10 @@ var builtInSources = map[string]source{
 // AttributePrefix begins the name of a placeholder that shows a custom attribute.
 const AttributePrefix = "attr."
 
-var attributeName = regexp.MustCompile(`^[\pL\pM\pN_-]{1,` + strconv.Itoa(maxAttributeNameLength) + `}$`)
-
 func sourceNamed(name string) (source, bool) {
 	if attribute, ok := strings.CutPrefix(name, AttributePrefix); ok {
 		value := func(v Values) string { return v.Attributes[attribute] }
-		return source{value, maxAttributeValueLength}, attributeName.MatchString(attribute)
+		return source{value, maxAttributeValueLength}, models.IsAttributeName(attribute)
 	}
 	s, ok := builtInSources[name]
 	return s, ok
@@ -140,7 +137,7 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	var known bool
 	if h.source, known = sourceNamed(h.name); !known {
 		return p.fail(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
-			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, maxAttributeNameLength)
+			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, models.MaxAttributeName)
 	}
 	var refusal string
 	if h.escaping, refusal = place(before); refusal != "" {
