@@ -22,7 +22,7 @@ const (
 func (c Cause) Explain() string {
 	switch c {
 	case Restored:
-		return "Its data was restored from a backup."
+		return "It was restored from a backup."
 	case Copied:
 		return "Its database is a copy, or was moved."
 	case FailedOver:
