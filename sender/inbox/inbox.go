@@ -31,7 +31,8 @@ type Config struct {
 	Audience *audience.Store
 	Client   *telegram.Client
 	Log      *slog.Logger
-	// Stored, if set, runs after updates are stored, and before Telegram is told that it may forget them.
+	// Stored, if set, runs after polled updates are stored, and before Telegram is told
+	// that it may forget them. After Receive and Forward, that moment is the caller's.
 	Stored func(context.Context)
 }
 
@@ -100,13 +101,8 @@ func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner m
 	var answers errgroup.Group
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
-	if in.config.Stored != nil && len(updates) > 0 {
-		defer in.config.Stored(ctx)
-	}
 	for _, u := range updates {
-		if err := in.hearStopWord(ctx, &u); err != nil {
-			return tally, err
-		}
+		u.hearStopWord(b)
 		c := &conversation{people: in.config.Audience, botID: b.ID, update: u, manner: manner}
 		var err error
 		if c.rights, err = in.checkRights(ctx, b, u); err != nil && manner == silent {

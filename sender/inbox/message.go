@@ -2,7 +2,6 @@ package inbox
 
 import (
 	"cmp"
-	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
-	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 )
@@ -77,14 +75,9 @@ func findCommands(text string, entities []gotgbot.MessageEntity) (found []typedC
 // maxCommandsRead is as many entities as Telegram gives one message.
 const maxCommandsRead = 100
 
-// hearStopWord reads the bot afresh: a poller's copy is as old as the poller.
-func (in *Inbox) hearStopWord(ctx context.Context, u *update) error {
-	if u.words == "" {
-		return nil
-	}
-	b, err := in.config.Bots.Get(ctx, account.Shell(), u.BotID)
-	if err == nil && b.IsStopWord(u.words) {
+// hearStopWord needs the bot as it is now, since an admin may have just added a word.
+func (u *update) hearStopWord(b bot.Bot) {
+	if u.words != "" && b.IsStopWord(u.words) {
 		u.request, u.stopWord = request{command: commandStop}, true
 	}
-	return err
 }

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/sender/telegram"
 )
@@ -58,7 +60,7 @@ func (p *poll) once(ctx context.Context) error {
 		}
 		return p.fail(ctx, kind, err)
 	}
-	if _, err := p.inbox.take(ctx, p.bot.Bot, updates, answering); err != nil {
+	if err := p.store(ctx, updates); err != nil {
 		return errors.Join(err, p.fail(ctx, bot.FaultOther, errors.New("Sluice could not store an update")))
 	}
 	// After an empty batch all is confirmed. When Telegram starts its ids afresh,
@@ -80,6 +82,25 @@ func (p *poll) once(ctx context.Context) error {
 		sleep(ctx, min(wait, leastPoll)-time.Since(began))
 	}
 	return nil
+}
+
+// store returns nil once the batch may be confirmed.
+func (p *poll) store(ctx context.Context, batch []update) (err error) {
+	if len(batch) == 0 {
+		return nil
+	}
+	config, b := p.inbox.config, p.bot.Bot
+	// The listener's copy of the bot, with its stop words, is as old as the listener.
+	if slices.ContainsFunc(batch, func(u update) bool { return u.words != "" }) {
+		if b, err = config.Bots.Get(ctx, account.Shell(), b.ID); err != nil {
+			return err
+		}
+	}
+	if config.Stored != nil {
+		defer config.Stored(ctx)
+	}
+	_, err = p.inbox.take(ctx, b, batch, answering)
+	return err
 }
 
 // drained reports whether a batch was the last of those that waited. A busy
