@@ -47,7 +47,8 @@ func (h *Handler) remapImport(c echo.Context, id int64) (audience.Import, error)
 	mapping := audience.Mapping{Sheet: c.FormValue("sheet")}
 	for i := 0; c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
 		field := audience.Field(c.FormValue(fmt.Sprintf("column.%d", i)))
-		if mapping.Columns = append(mapping.Columns, field); field.HasValues() {
+		mapping.Columns = append(mapping.Columns, field)
+		if field.HasValues() {
 			mapping.Meanings = append(mapping.Meanings, chosenMeanings(c, i)...)
 		}
 	}

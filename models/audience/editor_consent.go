@@ -52,6 +52,15 @@ func (e *Editor) LeaveAll() {
 	}
 }
 
+// leaveTopicOrAll is Leave or, given everyTopic, LeaveAll.
+func (e *Editor) leaveTopicOrAll(topicID int64) {
+	if topicID == everyTopic {
+		e.LeaveAll()
+	} else {
+		e.Leave(topicID)
+	}
+}
+
 // TopicsEndedBy returns the topics that an update left, and that the person has not named since.
 func (e *Editor) TopicsEndedBy(updateID int64) []int64 {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(topicID int64) bool {
@@ -92,11 +101,7 @@ const replayNote = "Replayed after a restore."
 // topic or, given zero, every topic. It can be repeated, in any order.
 func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
 	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
-		if topicID == everyTopic {
-			e.LeaveAll()
-		} else {
-			e.Leave(topicID)
-		}
+		e.leaveTopicOrAll(topicID)
 		return nil
 	})
 }

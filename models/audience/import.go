@@ -108,6 +108,14 @@ type Mapping struct {
 
 const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
 
+// unfinishedImports returns those of a bot's imports that still have their file, oldest first.
+func unfinishedImports(tx *gorm.DB, botID int64) (open []Import, err error) {
+	if err := tx.Raw(selectImports+`WHERE i.bot_id = ? AND i.status NOT IN ('done', 'failed') ORDER BY i.id`, botID).Scan(&open).Error; err != nil {
+		return nil, fmt.Errorf("look for unfinished imports: %w", err)
+	}
+	return open, nil
+}
+
 // CreateImport stores a file for import in the background.
 func (s *Store) CreateImport(ctx context.Context, actor account.Actor, botID int64, upload Upload) (Import, error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {

@@ -19,7 +19,8 @@ type importedChat struct {
 
 // hear takes a row's word that the person left, or cannot be reached.
 func (c *importedChat) hear(said listing, imp Import) {
-	if c.listedOut = true; c.erased && c.was == nil {
+	c.listedOut = true
+	if c.erased && c.was == nil {
 		return
 	}
 	for _, meaning := range Meanings() {
@@ -45,11 +46,7 @@ func (c *importedChat) hear(said listing, imp Import) {
 
 func (c *importedChat) leaveAsListed(topicID int64, when, uploadedAt time.Time) {
 	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
-	if topicID == everyTopic {
-		c.LeaveAll()
-	} else {
-		c.Leave(topicID)
-	}
+	c.leaveTopicOrAll(topicID)
 }
 
 // receives reports whether the chat gets a topic's broadcasts or, given everyTopic, any.

@@ -31,6 +31,14 @@ func (s *Store) openFile(ctx context.Context, imp Import) (importFile, error) {
 	return importFile{file, imp.Copied}, err
 }
 
+func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
+	file, err := s.openFile(ctx, imp)
+	if err != nil {
+		return nil, err
+	}
+	return file.book(imp.Layout)
+}
+
 func (f importFile) book(layout Layout) (sheet.Book, error) {
 	switch {
 	case f.copied && layout.Separator != "":

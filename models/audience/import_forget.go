@@ -25,14 +25,14 @@ const forgetTime = 10 * time.Second
 // samples and their rejected rows. It can be repeated, and locks imports, so
 // its caller must hold no lock that an import may wait for.
 func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int64, username string) error {
-	var open []Import
-	if err := s.db.With(ctx).Raw(selectImports+`WHERE i.bot_id = ? AND i.status NOT IN ('done', 'failed') ORDER BY i.id DESC`, botID).Scan(&open).Error; err != nil {
-		return fmt.Errorf("look for unfinished imports: %w", err)
+	open, err := unfinishedImports(s.db.With(ctx), botID)
+	if err != nil {
+		return err
 	}
 	person := newTraces(chatIDs, username)
 	reading, cancel := context.WithTimeout(ctx, forgetTime)
 	defer cancel()
-	for _, imp := range open {
+	for _, imp := range slices.Backward(open) {
 		err := s.forgetInFile(reading, imp, person)
 		if err != nil && (reading.Err() != nil || models.CodeOf(err) != "") {
 			err = s.discardUnsearched(ctx, imp.ID)
@@ -42,7 +42,7 @@ func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int6
 		}
 	}
 	// No chunk of a file that held the person can commit any more.
-	err := s.db.With(ctx).Exec(`
+	err = s.db.With(ctx).Exec(`
 		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = ? AND file_name ~* ?)
 		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ?) AND (value ~* ? OR value ~* NULLIF(?, ''))`,
 		botID, person.idPattern, botID, person.idPattern, person.namePattern).Error
@@ -83,11 +83,7 @@ func (s *Store) forgetInFile(ctx context.Context, imp Import, person traces) err
 }
 
 func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) error {
-	file, err := s.openFile(ctx, imp)
-	if err != nil {
-		return err
-	}
-	book, err := file.book(imp.Layout)
+	book, err := s.openBook(ctx, imp)
 	if err != nil {
 		return err
 	}

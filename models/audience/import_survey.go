@@ -148,7 +148,8 @@ func (c *census) describe(column *Column, imp Import) {
 	if column.Field != FieldStatus && !reading.tellsWhoLeft(c.overflow) {
 		return
 	}
-	if column.Field = FieldStatus; c.overflow {
+	column.Field = FieldStatus
+	if c.overflow {
 		return
 	}
 	for i, value := range c.values {

@@ -21,9 +21,9 @@ type waitingRow struct {
 // waitingRows returns a person's rows in a bot's unfinished imports as JSON, or
 // nil. It reads the files over connections of its own, so call it outside any transaction.
 func (s *Store) waitingRows(ctx context.Context, botID int64, p person) (json.RawMessage, error) {
-	var open []Import
-	if err := s.db.With(ctx).Raw(selectImports+`WHERE i.bot_id = ? AND i.status NOT IN ('done', 'failed') ORDER BY i.id`, botID).Scan(&open).Error; err != nil {
-		return nil, fmt.Errorf("look for unfinished imports: %w", err)
+	open, err := unfinishedImports(s.db.With(ctx), botID)
+	if err != nil {
+		return nil, err
 	}
 	var rows []waitingRow
 	for _, imp := range open {
@@ -43,11 +43,7 @@ func (s *Store) waitingRows(ctx context.Context, botID int64, p person) (json.Ra
 }
 
 func (s *Store) rowsInFile(ctx context.Context, imp Import, p person) (rows []waitingRow, err error) {
-	file, err := s.openFile(ctx, imp)
-	if err != nil {
-		return nil, err
-	}
-	book, err := file.book(imp.Layout)
+	book, err := s.openBook(ctx, imp)
 	if err != nil {
 		return nil, err
 	}

@@ -71,13 +71,10 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) e
 	origin := Origin{Source: SourceSupport, Note: replayNote, At: word.At}
 	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
 		e.at = at
-		switch {
-		case word.Kind == WordReturned:
+		if word.Kind == WordReturned {
 			e.Join(topicID)
-		case topicID == everyTopic:
-			e.LeaveAll()
-		default:
-			e.Leave(topicID)
+		} else {
+			e.leaveTopicOrAll(topicID)
 		}
 		return nil
 	})

@@ -29,16 +29,10 @@ type Question struct {
 	BotID int64 `query:"bot_id"`
 }
 
-// BotName names a bot.
-type BotName struct {
-	ID       int64  `json:"id"`
-	Username string `json:"username"`
-}
-
 // Lookup answers a Question.
 type Lookup struct {
-	Bot    BotName `json:"bot"`
-	ChatID int64   `json:"chat_id"`
+	Bot    audience.BotName `json:"bot"`
+	ChatID int64            `json:"chat_id"`
 	// Subscriber is nil for a chat that the bot does not know.
 	Subscriber *audience.Subscriber `json:"subscriber"`
 	// Recipient is nil if the bot has launched nothing.
@@ -46,7 +40,7 @@ type Lookup struct {
 	// Recent are the bot's other broadcasts, newest first.
 	Recent []Verdict `json:"recent"`
 	// OtherBots know the chat too.
-	OtherBots []BotName `json:"other_bots"`
+	OtherBots []audience.BotName `json:"other_bots"`
 }
 
 // LookUp answers any role's question about one chat, and audits it. A username
@@ -70,7 +64,10 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	if err != nil {
 		return Lookup{}, err
 	}
-	lookup := Lookup{Bot: BotName{chat.bot.ID, chat.bot.Username}, ChatID: chat.ids[0], Subscriber: chat.subscriber, Recent: []Verdict{}, OtherBots: otherBots}
+	lookup := Lookup{
+		Bot: audience.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: otherBots,
+		ChatID: chat.ids[0], Subscriber: chat.subscriber, Recent: []Verdict{},
+	}
 	if asked == nil && len(recent) > 0 {
 		asked = &recent[0]
 	}
@@ -94,7 +91,7 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	return lookup, chat.auditLookup(tx, actor, asked)
 }
 
-func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []BotName, err error) {
+func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []audience.BotName, err error) {
 	knowing, err := botsThatKnow(tx, actor, q.Chat)
 	if err != nil {
 		return chat, nil, err
@@ -114,22 +111,22 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 		return chat, nil, err
 	}
 	chat, err = readChat(tx, q.BotID, chatID)
-	return chat, slices.DeleteFunc(knowing, func(b BotName) bool { return b.ID == q.BotID }), err
+	return chat, slices.DeleteFunc(knowing, func(b audience.BotName) bool { return b.ID == q.BotID }), err
 }
 
 // botsThatKnow returns the actor's bots that have the chat, the one that sent last first.
-func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]BotName, error) {
+func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]audience.BotName, error) {
 	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
 		return nil, err
 	}
-	var bots []BotName
+	var bots []audience.BotName
 	err := tx.Raw(`
 		SELECT id, username FROM bots WHERE ?::bigint IN (0, id)
 		ORDER BY (SELECT max(launched_at) FROM broadcasts WHERE bot_id = bots.id) DESC NULLS LAST, id`, actor.BotID).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list bots for a lookup: %w", err)
 	}
-	knowing := []BotName{}
+	knowing := []audience.BotName{}
 	for _, b := range bots {
 		chatID, err := audience.FindChat(tx, b.ID, typed)
 		if err == nil {

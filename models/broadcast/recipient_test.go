@@ -214,7 +214,7 @@ func TestLookUpFindsTheBotAndIsAuditedOutsideTheTimeline(t *testing.T) {
 		require.Len(t, lookup.Recent, 1)
 		assert.Equal(t, first, lookup.Recent[0].BroadcastID)
 		assert.Equal(t, outbox.Sent, lookup.Recent[0].Status)
-		assert.Equal(t, []broadcast.BotName{{ID: 2, Username: "other_bot"}}, lookup.OtherBots)
+		assert.Equal(t, []audience.BotName{{ID: 2, Username: "other_bot"}}, lookup.OtherBots)
 	}
 	d.ask(second, 41)
 	entries := d.audited("subscriber.look_up")

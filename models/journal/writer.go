@@ -114,8 +114,9 @@ func (w *Writer) number(tx *gorm.DB) (last int64, more bool, err error) {
 	}
 	ids, digests := make([]string, len(rows)), make([][]byte, len(rows))
 	for i, row := range rows {
+		ids[i] = row.ID
 		// A subscriber who is gone was erased, and that has an entry of its own.
-		if ids[i] = row.ID; row.ChatID != 0 {
+		if row.ChatID != 0 {
 			digests[i] = w.chatKey.Digest(row.ChatID)
 		}
 	}

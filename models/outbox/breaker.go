@@ -130,13 +130,6 @@ func (s *Store) SettleProbe(ctx context.Context, botID int64, tokenRevision int,
 	})
 }
 
-func sooner(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
 // doubling is one second, doubled the given number of times, up to limit.
 func doubling(times int, limit time.Duration) time.Duration {
 	const mostThatFit = 30

@@ -130,10 +130,8 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	if err := c.tx.Raw(`SELECT chat_id, claimed_at, changed_at FROM deliveries WHERE id = ?`, copyID).Scan(&sent).Error; err != nil {
 		return nil, nil, fmt.Errorf("read copy %d: %w", copyID, err)
 	}
-	from, until := later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin)), sent.ClaimedAt.Add(claimReadsWithin)
-	if sent.ChangedAt.Before(until) {
-		until = sent.ChangedAt
-	}
+	from := later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin))
+	until := sooner(sent.ClaimedAt.Add(claimReadsWithin), sent.ChangedAt)
 	states, err := audience.AttributesBetween(c.tx, r.BotID, sent.ChatID, from, until)
 	if err != nil {
 		return nil, nil, err

@@ -95,7 +95,8 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 	for id, l := range all.running {
 		at := slices.IndexFunc(bots, func(b bot.Listening) bool { return b.ID == id && b.IntakeRevision == l.bot.IntakeRevision })
 		// A poll that missed a gap, as when its process stood still, starts afresh and catches up.
-		if missedGap := at >= 0 && bots[at].Unheard && slices.Contains(vouched, id) && l.vouches(); at >= 0 && !missedGap {
+		missedGap := at >= 0 && bots[at].Unheard && slices.Contains(vouched, id) && l.vouches()
+		if at >= 0 && !missedGap {
 			l.follow(bots[at])
 			continue
 		}
