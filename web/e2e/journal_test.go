@@ -30,10 +30,11 @@ func loseTime(t *testing.T) lostTime {
 	r.api.importChats(r.botID, topic, r.chats)
 	l := lostTime{rig: r, stopped: r.chats[0], erased: r.chats[1], returned: r.chats[2], stayed: r.chats[3], stranger: 5_100_000_009}
 	token := decode[struct {
-		ID    int64
-		Token string
+		ID     int64
+		Secret string
 	}](r.api.post("/tokens", object{"name": "shop", "role": "operator"}))
-	l.revoked, l.backup = token.Token, r.site.backUp()
+	l.revoked, l.backup = token.Secret, r.site.backUp()
+	r.server.api(l.revoked).get("/me").ok()
 
 	for _, chat := range []int64{l.stopped, l.returned, l.stranger} {
 		r.bot.Write(simulator.Person{ID: chat}, "/stop")
@@ -46,10 +47,10 @@ func loseTime(t *testing.T) lostTime {
 	return l
 }
 
-func (l lostTime) journal() string {
-	files, err := filepath.Glob(filepath.Join(l.site.dataDir(), "journal", "*.jsonl"))
-	require.NoError(l.site.t, err)
-	require.Len(l.site.t, files, 1)
+func (r rig) journal() string {
+	files, err := filepath.Glob(filepath.Join(r.site.dataDir(), "journal", "*.jsonl"))
+	require.NoError(r.site.t, err)
+	require.Len(r.site.t, files, 1)
 	return files[0]
 }
 
@@ -117,6 +118,25 @@ func TestGoingLiveWithoutAWholeJournalSuspendsTokensAndHoldsEachBot(t *testing.T
 		require.Empty(t, news.ledger(notice).copies, name)
 		require.Contains(t, string(news.api.get(news.path("")).body), `"cause":"restored"`)
 		server.stop()
+	}
+}
+
+func TestJournalHasAnOptOutBeforeTelegramMayForgetIt(t *testing.T) {
+	t.Parallel()
+	for _, mode := range []string{"poll", "webhook"} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			r := listeningRig(t, mode, 3)
+			// Several, since the chore that also writes the journal may come in between by chance.
+			for i, chat := range r.chats {
+				r.bot.Write(simulator.Person{ID: chat}, "/stop")
+				r.awaitIntake()
+				text, err := os.ReadFile(r.journal())
+				require.NoError(t, err)
+				// Each leaves every topic, and so the one that they had.
+				require.Equal(t, 2*(i+1), strings.Count(string(text), `"kind":"left"`))
+			}
+		})
 	}
 }
 
