@@ -3,15 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 // synced is the answer to a PUT of a subscriber.
@@ -180,10 +176,7 @@ func (c channel) confined() channel {
 
 func TestOptOutsAndErasuresOfTheFirstReleaseStand(t *testing.T) {
 	t.Parallel()
-	site := newSiteOn(t, dbtest.EmptyURL(t))
-	dump, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(dump))
+	site := newSiteAtRelease(t, "v0.1")
 	const stopped, erased, left, taken = firstChat, 2001, firstChat + 3, firstChat + 4
 	stage := site.backstage()
 	// As that release stored an /unsubscribe, and a PUT that left the topic out.

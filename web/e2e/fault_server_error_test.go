@@ -3,15 +3,12 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/sender/simulator"
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 // strictness is what a broadcast and a direct message both tell.
@@ -114,10 +111,7 @@ func TestOutageOfServerErrorsCostsAboutOnePool(t *testing.T) {
 
 func TestUpgradeMakesWhatIsUnfinishedStrict(t *testing.T) {
 	t.Parallel()
-	site := newSiteOn(t, dbtest.EmptyURL(t))
-	statements, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(statements))
+	site := newSiteAtRelease(t, "v0.1")
 	stage := site.backstage()
 	waiting := query[[]int64](stage, `SELECT id FROM deliveries WHERE kind = 'copy' AND status = 'pending' ORDER BY id LIMIT 3`)
 	afterServerError, neverLeft, sentAgain := waiting[0], waiting[1], waiting[2]

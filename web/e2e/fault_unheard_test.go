@@ -79,20 +79,27 @@ func (c channel) awaitAlert(text string) {
 	waitFor(c.api.t, "the alert", func() bool { return c.bot.Copies(text)[alertChat] == 1 })
 }
 
+// leaveWhileSluiceIsDown kills the server with a broadcast ready to go, and has most of its audience say stop.
+func (r rig) leaveWhileSluiceIsDown() (id int64, left []int64) {
+	r.site.t.Helper()
+	id = r.prepare(notice)
+	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
+	r.api.launch(id)
+	r.api.awaitCount(id, "pending", len(r.chats))
+	r.server.kill()
+	left = r.chats[:120] // More than one poll returns.
+	r.stopAll(left)
+	r.stage.skipWait(r.channel)
+	return id, left
+}
+
 func TestOptOutsSentWhileSluiceWasDownAreReadBeforeAnyCopy(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []string{"poll", "webhook"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			r := listeningRig(t, mode, 130)
-			id := r.prepare(notice)
-			r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
-			r.api.launch(id)
-			r.api.awaitCount(id, "pending", len(r.chats))
-			r.server.kill()
-			left := r.chats[:120] // More than one poll returns.
-			r.stopAll(left)
-			r.stage.skipWait(r.channel)
+			id, left := r.leaveWhileSluiceIsDown()
 
 			r.server.start()
 			r.requireSentToAllBut(id, left)

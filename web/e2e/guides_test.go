@@ -125,14 +125,7 @@ func TestOptOutsThatWaitToBeForwardedAreReadBeforeAnyCopyAfterARestart(t *testin
 	t.Parallel()
 	r := listeningRig(t, "off", 130)
 	r.forwardCommand(-1, firstChat, "/status", time.Now())
-	id := r.prepare(notice)
-	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
-	r.api.launch(id)
-	r.api.awaitCount(id, "pending", len(r.chats))
-	r.server.kill()
-	left := r.chats[:120] // More than one poll returns.
-	r.stopAll(left)
-	r.stage.skipWait(r.channel)
+	id, left := r.leaveWhileSluiceIsDown()
 
 	r.server.start()
 	r.requireNoCopy(id)

@@ -15,7 +15,6 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"example.com/sluice/sender/simulator"
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 // The people in these files are made up.
@@ -237,10 +236,7 @@ func TestWizardShowsWhatEachValueMeansAndTakesOptOuts(t *testing.T) {
 
 func TestDraftFromBeforeTheUpgradeAsksAboutItsStatusColumn(t *testing.T) {
 	t.Parallel()
-	site := newSiteOn(t, dbtest.EmptyURL(t))
-	statements, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(statements))
+	site := newSiteAtRelease(t, "v0.1")
 	site.backstage().exec(`UPDATE imports SET status = 'checked'`)
 	site.backstage().exec(`UPDATE imports SET layout = jsonb_set(layout, '{columns,1}', '{"field": "attribute", "attribute": "is_blocked"}') WHERE id = 2`)
 

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"archive/zip"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -62,10 +61,7 @@ func TestAnotherProgramsMigrationsAreNotTakenForSluices(t *testing.T) {
 
 func TestReleasedDatabaseThatSharedItsVersionTableIsBackedUpAndAdopted(t *testing.T) {
 	t.Parallel()
-	site, file := newSiteOn(t, dbtest.EmptyURL(t)), filepath.Join(t.TempDir(), "sluice.zip")
-	dump, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(dump))
+	site, file := newSiteAtRelease(t, "v0.1"), filepath.Join(t.TempDir(), "sluice.zip")
 	database := site.backstage()
 	database.exec(shopTables + `; INSERT INTO goose_db_version (version_id, is_applied) VALUES (20260101120000, true)`)
 	shop := query[[]string](database, describeShop)

@@ -14,8 +14,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 func inTwoDays() object {
@@ -105,8 +103,13 @@ func TestBotOnStandbyIsNotFailingAndCatchesUpOnceLive(t *testing.T) {
 	r.stopAll(r.chats[:10])
 	restored.output("go-live", "--ran-on=no")
 	require.False(t, query[bool](restored.backstage(), `SELECT going_on OR intake_fault <> '' FROM bots`))
+	// The opt-outs stay unread until after the launch, or they could change the count that it confirms.
+	release := restored.backstage().obstruct(`LOCK TABLE updates`)
 	server.start()
-	news.runToEnd(id)
+	news.api.launch(id)
+	news.requireNoCopy(id)
+	release()
+	news.api.awaitStatus(id, "completed")
 	for _, chat := range r.chats[:10] {
 		require.Zero(t, r.bot.Copies(notice)[chat], "copies in chat %d", chat)
 	}
@@ -165,10 +168,7 @@ func TestGoingLiveOutlastsAProxyThatGivesUp(t *testing.T) {
 
 func TestUpgradeDoubtsWhatAnEarlierRestoreLeftWaiting(t *testing.T) {
 	t.Parallel()
-	site := newSiteOn(t, dbtest.EmptyURL(t))
-	dump, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(dump)) // This leaves its connection with no search path.
+	site := newSiteAtRelease(t, "v0.1")
 	stage := site.backstage()
 	stage.exec(`UPDATE broadcasts SET stop_cause = 'restored' WHERE status = 'paused'`)
 	waiting := query[int](stage, `SELECT count(*) FROM deliveries WHERE kind = 'copy' AND status IN ('pending', 'retry')`)

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -105,8 +104,7 @@ func TestStandbyLeavesAWebhooksUpdatesWithTelegram(t *testing.T) {
 func TestGoingLiveDoubtsWhatHasComeDueSinceTheBackup(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, fast(20))
-	tomorrow := object{"send_at": time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")}
-	due, ahead, draft := r.prepareWith(notice, tomorrow), r.prepareWith(laterNotice, tomorrow), r.prepare("A draft at the backup")
+	due, ahead, draft := r.prepareWith(notice, inTwoDays()), r.prepareWith(laterNotice, inTwoDays()), r.prepare("A draft at the backup")
 	r.api.launch(due)
 	r.api.launch(ahead)
 	restored := r.site.restoredTwin(r.site.backUp())

@@ -4,16 +4,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
-
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 var tokenSecret = regexp.MustCompile(`sluice_[A-Z2-7]{26}`)
@@ -52,10 +48,7 @@ func TestTokensEndWithTheirOwnersAccess(t *testing.T) {
 
 func TestUpgradeBindsTokensOfThoseWhoLeftOrWereDemotedBefore(t *testing.T) {
 	t.Parallel()
-	site := newSiteOn(t, dbtest.EmptyURL(t))
-	dump, err := os.ReadFile(filepath.Join(releasesDir, "v0.1.sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(dump))
+	site := newSiteAtRelease(t, "v0.1")
 	site.backstage().exec(`
 		INSERT INTO users (id, username, password_hash, role) OVERRIDING SYSTEM VALUE VALUES (7, 'demoted', '', 'operator');
 		INSERT INTO api_tokens (id, name, secret_hash, hint, role, user_id, created_by) OVERRIDING SYSTEM VALUE

@@ -32,11 +32,8 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 		release := strings.TrimSuffix(dump, ".sql")
 		t.Run(filepath.Base(release), func(t *testing.T) {
 			t.Parallel()
-			site := newSiteOn(t, dbtest.EmptyURL(t))
-			statements, err := os.ReadFile(dump)
-			require.NoError(t, err)
-			site.backstage().exec(string(statements)) // This leaves its connection with no search path.
-			site.token("support")                     // Any such command migrates.
+			site := newSiteAtRelease(t, filepath.Base(release))
+			site.token("support") // Any such command migrates.
 			require.Equal(t, query[[]string](newSite(t).backstage(), describeSchema), query[[]string](site.backstage(), describeSchema),
 				"an upgraded database differs from a new one: add a migration in place of editing a released one")
 
@@ -54,6 +51,16 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 			site.requireWholeAndSending(made)
 		})
 	}
+}
+
+// newSiteAtRelease has the database that a release stored, not yet migrated.
+func newSiteAtRelease(t *testing.T, release string) site {
+	t.Helper()
+	site := newSiteOn(t, dbtest.EmptyURL(t))
+	statements, err := os.ReadFile(filepath.Join(releasesDir, release+".sql"))
+	require.NoError(t, err)
+	site.backstage().exec(string(statements)) // This leaves its connection with no search path.
+	return site
 }
 
 func storedSample(t *testing.T, release string) (made sample) {
