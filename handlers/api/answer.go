@@ -7,13 +7,19 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models"
 )
 
 // answerOptions differ from encoding/json in one thing: an empty list or map is
 // never null, so a script can always walk it.
 var answerOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), json.FormatNilSliceAsNull(false), json.FormatNilMapAsNull(false))
 
-// answering is a context that writes JSON with answerOptions.
+// seenHeader gives a record's facts with an answer. A script that sends it back
+// with a change has the change refused if they no longer hold.
+const seenHeader = "Sluice-Seen"
+
+// answering is a context that writes JSON with answerOptions, and a record's facts in seenHeader.
 type answering struct{ echo.Context }
 
 func (c answering) JSON(status int, value any) error { return c.write(status, value) }
@@ -26,6 +32,9 @@ func (c answering) write(status int, value any, layout ...json.Options) error {
 	body, err := json.Marshal(value, answerOptions, json.JoinOptions(layout...))
 	if err != nil {
 		return fmt.Errorf("encode the answer: %w", err)
+	}
+	if record, ok := value.(interface{ Facts() models.Facts }); ok {
+		c.Response().Header().Set(seenHeader, string(record.Facts().Seen()))
 	}
 	return c.JSONBlob(status, append(body, '\n'))
 }

@@ -44,7 +44,10 @@ func (h *Handler) Routes() []route.Route {
 	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes(), documentRoutes())
 	for i, r := range routes {
 		routes[i].Path = Prefix + r.Path
-		routes[i].Handle = func(c echo.Context) error { return r.Handle(answering{c}) }
+		routes[i].Handle = func(c echo.Context) error {
+			route.Saw(c, c.Request().Header.Get(seenHeader))
+			return r.Handle(answering{c})
+		}
 	}
 	return routes
 }

@@ -12,8 +12,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/scratch"
+	"example.com/sluice/views/ui"
 )
 
 const (
@@ -55,6 +57,7 @@ func withForm(handle echo.HandlerFunc) echo.HandlerFunc {
 			return errDamagedForm
 		}
 		c.Set(uploadsKey, form.files)
+		route.Saw(c, c.Request().PostForm.Get(ui.SeenField))
 		return handle(c)
 	}
 }

@@ -52,6 +52,8 @@ type Actor struct {
 	UserID int64
 	// BotID confines a token to one bot; zero means every bot.
 	BotID int64
+	// Seen is what the actor had before them. A use case requires it of the record that it has locked.
+	Seen models.Seen
 }
 
 // Sluice is the actor of background work.

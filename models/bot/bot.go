@@ -136,6 +136,9 @@ func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work 
 		if b, err = Find(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}), id); err != nil {
 			return err
 		}
+		if err := actor.Seen.Require(b.Facts()); err != nil {
+			return err
+		}
 		event, err := work(tx, b)
 		if err != nil || event.Summary == "" {
 			return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -42,7 +41,7 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 		if err != nil {
 			return account.Event{}, err
 		}
-		changes := describeChanges(before, after)
+		changes := after.SettingsFacts().ChangesSince(before.SettingsFacts())
 		if changes == "" {
 			return account.Event{}, nil
 		}
@@ -133,46 +132,4 @@ func (s *Store) checkWelcome(text string) (string, error) {
 		return "", models.Invalid("welcome_text", "%s", err)
 	}
 	return text, nil
-}
-
-func describeChanges(before, after Bot) string {
-	var changes []string
-	was := before.settingsInWords()
-	for i, now := range after.settingsInWords() {
-		if now != was[i] {
-			changes = append(changes, now)
-		}
-	}
-	if before.WelcomeText != after.WelcomeText {
-		changes = append(changes, "a new welcome text")
-	}
-	if !slices.Equal(before.StopWords, after.StopWords) {
-		changes = append(changes, "a new list of stop words")
-	}
-	return strings.Join(changes, ", ")
-}
-
-func (b Bot) settingsInWords() []string {
-	paid, quiet, approval, forwarded := "off", "off", "off", "off"
-	if b.HearForwardedStopWords {
-		forwarded = "on"
-	}
-	if b.Paid {
-		paid = "on"
-	}
-	if b.QuietHours != "" {
-		quiet = string(b.QuietHours)
-	}
-	if b.ApprovalAbove != nil {
-		approval = fmt.Sprintf("above %d recipients", *b.ApprovalAbove)
-	}
-	return []string{
-		fmt.Sprintf("rate %d/s", b.Rate),
-		"paid broadcasts " + paid,
-		fmt.Sprintf("%d/s left to another program", b.ReservedRate),
-		"time zone " + b.Timezone,
-		"quiet hours " + quiet,
-		"approval " + approval,
-		"stop words in forwarded updates " + forwarded,
-	}
 }

@@ -199,7 +199,7 @@ const (
 	withChats
 )
 
-// lockAs locks a broadcast for an operator.
+// lockAs locks a broadcast for an operator, if it still is as they saw it.
 func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast, error) {
 	b, err := findAs(tx, actor, account.Operator, id)
 	if err != nil {
@@ -215,7 +215,10 @@ func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast,
 	if err != nil {
 		return Broadcast{}, err
 	}
-	return lock(tx, id)
+	if b, err = lock(tx, id); err != nil {
+		return Broadcast{}, err
+	}
+	return b, actor.Seen.Require(b.Facts())
 }
 
 // change runs an operator's use case on a locked broadcast, and returns the

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
 
@@ -31,6 +32,8 @@ type Route struct {
 	Handle  echo.HandlerFunc
 	MaxBody int64
 	Timeout time.Duration
+	// WhyBlind is the reason that a changing route of the console carries nothing of what the person saw.
+	WhyBlind string
 }
 
 // New returns a route with a body limit of 1 MiB and a timeout of 30 s.
@@ -75,6 +78,12 @@ func (r Route) Within(timeout time.Duration) Route {
 	return r
 }
 
+// Blind excuses a changing route of the console from carrying what the person saw.
+func (r Route) Blind(why string) Route {
+	r.WhyBlind = why
+	return r
+}
+
 // Authenticate returns who makes a request, or CodeUnauthorized.
 type Authenticate func(echo.Context) (account.Actor, error)
 
@@ -108,6 +117,13 @@ func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 		request.Body = http.MaxBytesReader(c.Response().Writer, request.Body, r.MaxBody)
 		return r.Handle(c)
 	}
+}
+
+// Saw notes what the request's actor had before them, for the use case to require.
+func Saw(c echo.Context, seen string) {
+	actor := Actor(c)
+	actor.Seen = models.Seen(seen)
+	c.Set(actorKey, actor)
 }
 
 // Actor returns who makes the request. It has no role on a route for Anyone.
