@@ -1,6 +1,7 @@
 package models
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -25,6 +26,12 @@ func OptionalText(field, value string, limit int) (string, error) {
 		return "", Invalid(field, "The %s has %d characters; the limit is %d.", spoken(field), length, limit)
 	}
 	return value, nil
+}
+
+// MeansNothing knows how people and programs write that there is no value. Such
+// a word could be a name, but never a language, a zone or a time.
+func MeansNothing(text string) bool {
+	return slices.Contains([]string{"", "null", "none", "nil", "nan", "n/a", "#n/a", "undefined", "-", "–", "—"}, strings.ToLower(strings.TrimSpace(text)))
 }
 
 // Storable makes text from another system fit a column, for text that cannot

@@ -9,7 +9,11 @@ import (
 	"example.com/sluice/models/broadcast"
 )
 
-func (h *Handler) showRecipient(c echo.Context, chatID int64) error {
+func (h *Handler) showRecipient(c echo.Context) error {
+	chatID, err := route.ChatID(c, "chat")
+	if err != nil {
+		return err
+	}
 	return answerByID(c, func(id int64) (broadcast.Recipient, error) {
 		return h.Broadcasts.Recipient(ctx(c), actor(c), id, chatID)
 	})

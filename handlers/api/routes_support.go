@@ -8,7 +8,7 @@ import (
 
 func (h *Handler) supportRoutes() []route.Route {
 	return []route.Route{
-		route.Get("/broadcasts/:id/recipients/:chat", account.Support, route.WithID("chat", h.showRecipient)),
+		route.Get("/broadcasts/:id/recipients/:chat", account.Support, h.showRecipient),
 		route.Get("/lookup", account.Support, h.lookUpChat),
 
 		route.Get("/failures", account.Support, h.showFailures),

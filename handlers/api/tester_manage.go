@@ -19,7 +19,7 @@ func (h *Handler) listTestCandidates(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
-	chatID, err := route.ID(c, "chat")
+	chatID, err := route.ChatID(c, "chat")
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) removeTestAccount(c echo.Context, botID int64) error {
-	chatID, err := route.ID(c, "chat")
+	chatID, err := route.ChatID(c, "chat")
 	if err != nil {
 		return err
 	}

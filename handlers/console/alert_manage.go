@@ -22,7 +22,7 @@ func (h *Handler) listAlertRules(c echo.Context) (err error) {
 }
 
 func alertSettingsFromForm(c echo.Context) (alert.Settings, error) {
-	chatID, chatErr := route.Int(c, "chat_id")
+	chatID, chatErr := route.ChatID(c, "chat_id")
 	via, viaErr := route.Int(c, "via_bot_id")
 	about, aboutErr := route.Int(c, "about_bot_id")
 	settings := alert.Settings{ChatID: chatID, ViaBotID: via, AboutBotID: about}

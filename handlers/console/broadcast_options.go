@@ -84,8 +84,8 @@ func readTimes(c echo.Context, o *broadcast.Options) error {
 	if c.FormValue("expires_at") == "" {
 		return nil
 	}
-	zone, err := bot.Zone(zoneName)
-	if err != nil || zoneName == "" {
+	zone, err := bot.TypedZone(zoneName)
+	if err != nil {
 		return models.Invalid("send_zone", "The expiry needs a time zone, such as Europe/Berlin.")
 	}
 	expiry, err := time.ParseInLocation(views.DateTimeLayout, c.FormValue("expires_at"), zone)

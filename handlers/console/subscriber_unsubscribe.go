@@ -31,7 +31,7 @@ func (h *Handler) unsubscribeFromLookup(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	chatID, err := route.Int(c, "chat")
+	chatID, err := route.ChatID(c, "chat")
 	if err != nil {
 		return err
 	}

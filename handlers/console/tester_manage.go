@@ -8,7 +8,7 @@ import (
 )
 
 func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
-	chatID, err := route.Int(c, "chat_id")
+	chatID, err := route.ChatID(c, "chat_id")
 	if err == nil {
 		err = h.Bots.AddTestAccount(ctx(c), actor(c), botID, chatID)
 	}
@@ -19,7 +19,7 @@ func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) removeTestAccount(c echo.Context, botID int64) error {
-	chatID, err := route.ID(c, "chat")
+	chatID, err := route.ChatID(c, "chat")
 	if err != nil {
 		return err
 	}

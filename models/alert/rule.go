@@ -11,7 +11,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 )
@@ -43,8 +42,8 @@ func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.About
 
 // checked returns the settings with each event once, in the usual order.
 func (s Settings) checked(tx *gorm.DB) (Settings, error) {
-	if !audience.PossibleChatID(s.ChatID) {
-		return s, models.Invalid("chat_id", "Give the numeric id of a chat. That of a group starts with a minus.")
+	if err := models.CheckChatID("chat_id", s.ChatID); err != nil {
+		return s, err
 	}
 	if err := requireBot(tx, "via_bot_id", s.ViaBotID); err != nil {
 		return s, err

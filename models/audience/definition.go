@@ -99,7 +99,7 @@ func parseLanguages(field string, codes []string) ([]string, error) {
 	parsed := make([]string, len(codes))
 	for i, code := range codes {
 		var err error
-		if parsed[i], err = parseLanguage(field, code); err != nil {
+		if parsed[i], err = models.ParseLanguage(field, code); err != nil {
 			return nil, err
 		}
 	}

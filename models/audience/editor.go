@@ -153,6 +153,10 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 			chatID = current
 			continue
 		}
+		// Telegram's word, or the journal's, is not second-guessed.
+		if err := models.CheckChatID("chat_id", chatID); err != nil && origin.Update == nil && origin.At.IsZero() {
+			return nil, err
+		}
 		added := tx.Exec(`INSERT INTO subscribers (bot_id, chat_id) VALUES (?, ?) ON CONFLICT DO NOTHING`, botID, chatID)
 		if added.Error != nil {
 			return nil, fmt.Errorf("add a subscriber: %w", added.Error)
@@ -225,7 +229,7 @@ func (e *Editor) Preferences() Preferences {
 	return Preferences{Language: e.row.Language, Timezone: e.row.Timezone, QuietHours: bot.QuietHours(e.row.QuietHours)}
 }
 
-// ChooseLanguage takes a code as ParseLanguage spells it.
+// ChooseLanguage takes a code as models.ParseLanguage spells it.
 func (e *Editor) ChooseLanguage(code string) {
 	if e.choose(subjectLanguage) {
 		e.row.Language, e.row.LanguageInferred = code, false
@@ -278,7 +282,7 @@ func (e *Editor) Observe(p Profile) {
 		e.row.FirstName, e.row.LastName = models.Storable(p.FirstName, maxNameLength), models.Storable(p.LastName, maxNameLength)
 		e.row.Username = models.Storable(p.Username, maxNameLength)
 	}
-	if code, ok := ParseLanguage(p.Language); ok && (e.row.Language == "" || e.row.LanguageInferred) {
+	if code, err := models.ParseLanguage("language", p.Language); err == nil && (e.row.Language == "" || e.row.LanguageInferred) {
 		e.row.Language, e.row.LanguageInferred = code, true
 	}
 }

@@ -70,7 +70,7 @@ func (f Filter) test(tx *gorm.DB, botID int64) (sql, error) {
 		and(matches(search))
 	}
 	if f.Language != "" {
-		code, err := parseLanguage("language", f.Language)
+		code, err := models.ParseLanguage("language", f.Language)
 		if err != nil {
 			return where, err
 		}
@@ -105,7 +105,7 @@ func (f Filter) test(tx *gorm.DB, botID int64) (sql, error) {
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 func matches(search string) sql {
-	if chatID, err := parseChatID(search); err == nil {
+	if chatID, err := models.ReadChatID("search", search); err == nil {
 		return gorm.Expr(`s.chat_id = ?`, chatID)
 	}
 	const byUsername = `s.username <> '' AND lower(s.username) COLLATE "C" LIKE lower(?)`

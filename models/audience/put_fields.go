@@ -102,9 +102,9 @@ func (e *Editor) setNames(changes Changes) (err error) {
 
 func (e *Editor) setPreferences(changes Changes) (err error) {
 	if changes.Language != nil {
-		code := strings.TrimSpace(*changes.Language)
-		if code != "" {
-			if code, err = parseLanguage("language", code); err != nil {
+		var code string
+		if !models.MeansNothing(*changes.Language) {
+			if code, err = models.ParseLanguage("language", *changes.Language); err != nil {
 				return err
 			}
 		}
@@ -114,8 +114,8 @@ func (e *Editor) setPreferences(changes Changes) (err error) {
 		e.row.LanguageInferred = false
 	}
 	if changes.Timezone != nil {
-		name := strings.TrimSpace(*changes.Timezone)
-		if _, err := bot.Zone(name); err != nil && name != "" {
+		name, err := bot.ParseZone(*changes.Timezone)
+		if err != nil {
 			return err
 		}
 		if e.differs(subjectTimezone, e.row.Timezone, name) {

@@ -210,11 +210,13 @@ func HasAttribute(name string) clause.Expr {
 
 // speaks matches a language and its regional forms.
 func speaks(languages []string) sql {
-	patterns := make([]string, len(languages))
-	for i, language := range languages {
-		patterns[i] = language + "-%"
+	var codes, patterns []string
+	for _, language := range languages {
+		for _, code := range models.LanguageSpellings(language) {
+			codes, patterns = append(codes, code), append(patterns, code+"-%")
+		}
 	}
-	return gorm.Expr(`(s.language = ANY(?::text[]) OR s.language LIKE ANY(?::text[]))`, models.Array(languages), models.Array(patterns))
+	return gorm.Expr(`(s.language = ANY(?::text[]) OR strpos(s.language, '-') > 0 AND s.language LIKE ANY(?::text[]))`, models.Array(codes), models.Array(patterns))
 }
 
 // received settles doubt by leaving the chat out. Where receiving lets a chat in,

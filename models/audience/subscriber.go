@@ -2,7 +2,6 @@ package audience
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -120,21 +119,7 @@ func FindSubscriber(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 	return found[0], nil
 }
 
-var languageTag = regexp.MustCompile(`^[a-z]{2,3}(-[a-z0-9]{2,8}){0,3}$`)
-
-// ParseLanguage spells a language code as Telegram does: "pt_BR" is "pt-br".
-func ParseLanguage(code string) (string, bool) {
-	code = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(code)), "_", "-")
-	return code, languageTag.MatchString(code)
-}
-
-func parseLanguage(field, typed string) (string, error) {
-	code, ok := ParseLanguage(typed)
-	if !ok {
-		return "", models.Invalid(field, "%q is not a language code such as en or pt-br.", models.Storable(typed, maxQuoted))
-	}
-	return code, nil
-}
+func parseLanguage(field, typed string) (string, error) { return models.ParseLanguage(field, typed) }
 
 // maxQuoted is how much of a bad value a message repeats.
 const maxQuoted = 64

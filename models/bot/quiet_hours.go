@@ -20,17 +20,23 @@ type QuietHours string
 const QuietOff QuietHours = "off"
 
 // Phone keyboards turn a hyphen into a dash, and some type a wide colon.
-var quietPunctuation = strings.NewReplacer("–", "-", "—", "-", "：", ":", " ", "")
+var quietPunctuation = strings.NewReplacer("–", "-", "—", "-", "−", "-", "~", "-", "～", "-", "〜", "-", "to", "-", "：", ":", ".", ":", " ", "")
 
-// ParseQuietHours reads "22:00-08:00", "off" or nothing, or refuses as CodeInvalid.
+// ParseQuietHours reads "22:00-08:00", "22-8", "10pm to 8am", "off" or nothing, or refuses as CodeInvalid.
 func ParseQuietHours(typed string) (QuietHours, error) {
-	q := QuietHours(quietPunctuation.Replace(strings.ToLower(strings.TrimSpace(typed))))
-	if q == "" || q == QuietOff {
-		return q, nil
+	if models.MeansNothing(typed) {
+		return "", nil
 	}
-	from, to, ok := q.bounds()
-	if !ok {
-		return "", models.Invalid("quiet_hours", `Write quiet hours as two times of day, such as 22:00-08:00, or "off".`)
+	span := quietPunctuation.Replace(strings.ToLower(strings.TrimSpace(typed)))
+	if QuietHours(span) == QuietOff {
+		return QuietOff, nil
+	}
+	first, second, _ := strings.Cut(span, "-")
+	from, fromOK := parseTimeOfDay(first)
+	to, toOK := parseTimeOfDay(second)
+	// In "10-8am" the start could be either ten.
+	if !fromOK || !toOK || strings.HasSuffix(first, "m") != strings.HasSuffix(second, "m") {
+		return "", models.Invalid("quiet_hours", `Write quiet hours as two times of day, such as 22:00-08:00 or 22-8, or "off".`)
 	}
 	if from.Equal(to) {
 		return "", models.Invalid("quiet_hours", "Quiet hours must end at another time than they start.")
@@ -38,13 +44,22 @@ func ParseQuietHours(typed string) (QuietHours, error) {
 	return QuietHours(from.Format(clockLayout) + "-" + to.Format(clockLayout)), nil
 }
 
+func parseTimeOfDay(typed string) (time.Time, bool) {
+	if typed == "24" || typed == "24:00" {
+		typed = "0"
+	}
+	for _, layout := range []string{clockLayout, "15", "15:04:00", "3pm", "3:04pm"} {
+		if clock, err := time.Parse(layout, typed); err == nil {
+			return clock, true
+		}
+	}
+	return time.Time{}, false
+}
+
 func (q QuietHours) bounds() (from, to time.Time, ok bool) {
 	first, second, found := strings.Cut(string(q), "-")
 	if !found {
 		return from, to, false
-	}
-	if second == "24:00" {
-		second = "00:00"
 	}
 	from, fromErr := time.Parse(clockLayout, first)
 	to, toErr := time.Parse(clockLayout, second)

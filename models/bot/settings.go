@@ -69,10 +69,11 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 		return b, err
 	}
 	if settings.Timezone != nil {
-		b.Timezone = strings.TrimSpace(*settings.Timezone)
-		if _, err := Zone(b.Timezone); err != nil {
+		zone, err := TypedZone(*settings.Timezone)
+		if err != nil {
 			return b, err
 		}
+		b.Timezone = zone.String()
 	}
 	if settings.QuietHours != nil {
 		if b.QuietHours, err = ParseQuietHours(*settings.QuietHours); err != nil {

@@ -17,7 +17,6 @@ const (
 	// A preview needs no confirmation, so its audience has to stay small.
 	maxTestAccounts = 50
 	candidatesShown = 10
-	maxChatID       = 1<<52 - 1
 )
 
 // Chat is a test account, or a chat that could become one. The names are empty
@@ -82,8 +81,8 @@ func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, 
 	if err := actor.RequireOn(account.Admin, botID); err != nil {
 		return err
 	}
-	if chatID == 0 || chatID > maxChatID || chatID < -maxChatID {
-		return models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	if err := models.CheckChatID("chat_id", chatID); err != nil {
+		return err
 	}
 	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
 		present, err := TestAccounts(tx, botID)

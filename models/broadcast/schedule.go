@@ -34,7 +34,7 @@ func (o Options) withCheckedSchedule(sender bot.Bot) (Options, error) {
 	zone := time.UTC
 	if o.SendZone != SubscriberZone {
 		var err error
-		if zone, err = bot.Zone(cmp.Or(o.SendZone, sender.Timezone)); err != nil {
+		if zone, err = bot.TypedZone(cmp.Or(o.SendZone, sender.Timezone)); err != nil {
 			return o, models.Invalid("send_zone", "%q is not a time zone. Use a name such as Europe/Berlin, or %q.", o.SendZone, SubscriberZone)
 		}
 		o.SendZone = zone.String()

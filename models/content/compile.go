@@ -14,7 +14,7 @@ import (
 // fails with a *models.Error, naming the field, unless Telegram would take the
 // message for every possible recipient.
 func Compile(c Content) (*Template, error) {
-	c, err := c.Normalize()
+	c, err := c.normalize(storedLanguage)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,9 @@ var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 // Normalize returns a copy in the form that is stored, so that the same
 // message from a browser and from the API is equal. It fails with a
 // *models.Error if the languages make no sense.
-func (c Content) Normalize() (Content, error) {
+func (c Content) Normalize() (Content, error) { return c.normalize(models.ParseLanguage) }
+
+func (c Content) normalize(spell func(field, language string) (string, error)) (Content, error) {
 	if len(c.Variants) == 0 {
 		return Content{}, models.Invalid("variants", "Write the message in at least one language.")
 	}
@@ -67,7 +69,7 @@ func (c Content) Normalize() (Content, error) {
 	}
 	variants := make(map[string]Variant, len(c.Variants))
 	for _, written := range slices.Sorted(maps.Keys(c.Variants)) {
-		tag, err := normalizeLanguage("variants", written)
+		tag, err := spell("variants", written)
 		if err != nil {
 			return Content{}, err
 		}
@@ -86,7 +88,7 @@ func (c Content) Normalize() (Content, error) {
 		c.DefaultLanguage = c.Languages()[0]
 	}
 	var err error
-	if c.DefaultLanguage, err = normalizeLanguage("default_language", c.DefaultLanguage); err != nil {
+	if c.DefaultLanguage, err = spell("default_language", c.DefaultLanguage); err != nil {
 		return Content{}, err
 	}
 	if _, ok := variants[c.DefaultLanguage]; !ok {

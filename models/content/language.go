@@ -10,35 +10,15 @@ import (
 	"example.com/sluice/models"
 )
 
-// canonical folds old and alternative codes together: iw with he, nb with no.
-const canonical = language.Default | language.Macro
+// NormalizeLanguage is models.ParseLanguage for the field "language".
+func NormalizeLanguage(tag string) (string, error) { return models.ParseLanguage("language", tag) }
 
-// NormalizeLanguage spells a language tag as Telegram does: "pt_BR" becomes
-// "pt-br". It fails with a *models.Error on the field "language".
-func NormalizeLanguage(tag string) (string, error) {
-	return normalizeLanguage("language", tag)
-}
-
-func normalizeLanguage(field, written string) (string, error) {
-	tag := strings.ToLower(strings.ReplaceAll(strings.TrimSpace(written), "_", "-"))
-	if _, ok := parseLanguage(tag); !ok {
-		return "", models.Invalid(field, "%.40q is not a language tag. Use one such as en, ru, pt-br or zh-hans.", written)
+// storedLanguage leaves alone what a saved version may hold, such as "rus": a version never changes.
+func storedLanguage(field, written string) (string, error) {
+	if _, ok := models.LanguageTag(written); ok {
+		return strings.ToLower(strings.ReplaceAll(written, "_", "-")), nil
 	}
-	return tag, nil
-}
-
-func parseLanguage(tag string) (language.Tag, bool) {
-	if len(tag) > maxLanguageLength {
-		return language.Und, false
-	}
-	parsed, err := canonical.Parse(tag)
-	return parsed, err == nil && baseOf(parsed) != language.Base{}
-}
-
-// baseOf is the language as written; Tag.Base would guess one where none is.
-func baseOf(tag language.Tag) language.Base {
-	base, _, _ := tag.Raw()
-	return base
+	return models.ParseLanguage(field, written)
 }
 
 // Languages lists the variants' tags: the default, then the rest by alphabet.
@@ -57,7 +37,7 @@ func (c Content) Variant(subscriberLanguage string) (tag string, fellBack bool) 
 	if _, ok := c.Variants[subscriberLanguage]; ok {
 		return subscriberLanguage, false
 	}
-	wanted, ok := parseLanguage(subscriberLanguage)
+	wanted, ok := models.LanguageTag(subscriberLanguage)
 	if !ok {
 		return c.DefaultLanguage, true
 	}
@@ -66,7 +46,7 @@ func (c Content) Variant(subscriberLanguage string) (tag string, fellBack bool) 
 	var keys []string
 	var candidates []language.Tag
 	for _, key := range c.Languages() {
-		if parsed, ok := parseLanguage(key); ok && baseOf(parsed) == baseOf(wanted) {
+		if parsed, ok := models.LanguageTag(key); ok && models.BaseLanguage(parsed) == models.BaseLanguage(wanted) {
 			keys, candidates = append(keys, key), append(candidates, parsed)
 		}
 	}
@@ -83,8 +63,8 @@ func (c Content) Variant(subscriberLanguage string) (tag string, fellBack bool) 
 // DefaultUnsubscribeLabel is the unsubscribe button's label for a variant that
 // sets none.
 func DefaultUnsubscribeLabel(tag string) string {
-	parsed, _ := parseLanguage(tag)
-	switch baseOf(parsed).String() {
+	parsed, _ := models.LanguageTag(tag)
+	switch models.BaseLanguage(parsed).String() {
 	case "ja":
 		return "配信を停止"
 	case "ru":

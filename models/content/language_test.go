@@ -31,15 +31,15 @@ func TestLanguagesPutTheDefaultFirst(t *testing.T) {
 	require.Equal(t, []string{"ru", "de", "en", "zh"}, inLanguages("ru", "zh", "en", "ru", "de").Languages())
 }
 
-func TestNormalizeLanguage(t *testing.T) {
+func TestLanguagesAreRespelledAtSavingAndLeftAloneOnceSaved(t *testing.T) {
 	t.Parallel()
-	for want, written := range map[string]string{"en": " EN ", "pt-br": "pt_BR", "zh-hans": "zh-Hans"} {
-		tag, err := content.NormalizeLanguage(written)
-		require.NoError(t, err)
-		require.Equal(t, want, tag)
-	}
-	for _, written := range []string{"", "und", "English", "en,de", "en-", "x-private", "e\x00n", "en-x-aaaaaaaa-aaaaaaaa-aaaaaaaa-aaaaaaaa"} {
-		_, err := content.NormalizeLanguage(written)
-		requireInvalid(t, err, "language", "not a language tag")
-	}
+	normal, err := inLanguages("English", "eng", "rus").Normalize()
+	require.NoError(t, err)
+	require.Equal(t, []string{"en", "ru"}, normal.Languages())
+
+	saved := inLanguages("eng", "eng", "yes", "ru", "rus")
+	_, err = saved.Normalize()
+	require.Error(t, err)
+	_, err = content.Compile(saved, nil)
+	require.NoError(t, err)
 }

@@ -30,7 +30,6 @@ const (
 	maxFallbackLength = 256
 	maxNesting        = 100
 	maxPlaceholders   = 100
-	maxLanguageLength = 35
 )
 
 // Telegram's limits on files, and Sluice's on their names.

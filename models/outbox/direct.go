@@ -15,8 +15,6 @@ import (
 
 const (
 	maxIdempotencyKey = 255
-	// Telegram's chat ids fit in 52 bits and a sign.
-	maxChatID = 1 << 52
 
 	actionDirectCancelled account.Action = "message.cancel"
 )
@@ -48,8 +46,8 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	if err != nil {
 		return DirectDelivery{}, err
 	}
-	if direct.ChatID == 0 || direct.ChatID > maxChatID || direct.ChatID < -maxChatID {
-		return DirectDelivery{}, models.Invalid("chat_id", "chat_id must be the number of a Telegram chat.")
+	if err := models.CheckChatID("chat_id", direct.ChatID); err != nil {
+		return DirectDelivery{}, err
 	}
 	letter := Letter{
 		BotID: botID, ChatID: direct.ChatID, Kind: KindDirect, Key: "direct:" + key,

@@ -2,10 +2,8 @@ package inbox
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 )
@@ -16,13 +14,10 @@ func (c *conversation) language() content.Message {
 	for _, code := range spoken {
 		name := voiceFor(code).say("language_name")
 		buttons = append(buttons, []content.Button{{Text: name, Data: languagePrefix + code}})
-		if strings.EqualFold(typed, name) {
-			typed = code
-		}
 	}
 	// Any real language may be chosen: broadcasts can have more than the bot speaks.
-	code, storable := audience.ParseLanguage(typed)
-	if _, err := content.NormalizeLanguage(typed); err != nil || !storable {
+	code, err := models.ParseLanguage("language", typed)
+	if err != nil {
 		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.voice().say("language_how"), Buttons: buttons}
 	}
 	c.chat.ChooseLanguage(code)
@@ -30,38 +25,20 @@ func (c *conversation) language() content.Message {
 }
 
 func (c *conversation) timezone() content.Message {
-	name, ok := zoneNamed(c.update.request.argument)
-	if !ok {
+	name, err := bot.ParseZone(c.update.request.argument)
+	if err != nil || name == "" {
 		return content.Message{Text: c.unreadable() + c.timezoneLine() + "\n\n" + c.voice().say("timezone_how")}
 	}
 	c.chat.ChooseTimezone(name)
 	return c.saved(c.timezoneLine())
 }
 
-var wordStart = regexp.MustCompile(`(^|[/_])[a-z]`)
-
-// zoneNamed forgives the case and the spaces of "america/new york".
-func zoneNamed(typed string) (string, bool) {
-	typed = strings.ReplaceAll(typed, " ", "_")
-	// A file system that ignores case would accept any spelling, so the usual one goes first.
-	usual := wordStart.ReplaceAllStringFunc(strings.ToLower(typed), strings.ToUpper)
-	if !strings.Contains(typed, "/") && len(typed) <= len("UTC") {
-		usual = strings.ToUpper(typed)
-	}
-	for _, name := range []string{usual, typed} {
-		if _, err := bot.Zone(name); err == nil {
-			return name, true
-		}
-	}
-	return "", false
-}
-
 func (c *conversation) quiet() content.Message {
 	hours, err := bot.ParseQuietHours(c.update.request.argument)
-	if err != nil || hours == "" {
+	if err != nil || c.update.request.argument == "" {
 		return content.Message{Text: c.unreadable() + c.quietLine() + "\n\n" + c.voice().say("quiet_how")}
 	}
-	c.chat.ChooseQuietHours(hours)
+	c.chat.ChooseQuietHours(cmp.Or(hours, bot.QuietOff)) // "/quiet none" asks for none, not for the bot's.
 	return c.saved(c.quietLine() + "\n" + c.timezoneLine())
 }
 
@@ -88,7 +65,7 @@ func (c *conversation) languageLine() string {
 }
 
 func (c *conversation) timezoneLine() string {
-	return c.voice().sayWith("timezone_is", cmp.Or(c.chat.Preferences().Timezone, c.bot.Timezone))
+	return c.voice().sayWith("timezone_is", bot.ZoneLabel(cmp.Or(c.chat.Preferences().Timezone, c.bot.Timezone)))
 }
 
 func (c *conversation) quietLine() string {

@@ -27,7 +27,7 @@ func Filter(c echo.Context) audience.Filter {
 // Chat reads the bot and the chat from the path.
 func Chat(c echo.Context) (botID, chatID int64, err error) {
 	if botID, err = route.ID(c, "bot"); err == nil {
-		chatID, err = route.ID(c, "chat")
+		chatID, err = route.ChatID(c, "chat")
 	}
 	return botID, chatID, err
 }

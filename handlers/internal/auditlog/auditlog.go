@@ -59,7 +59,7 @@ func readFilter(c echo.Context) (account.AuditFilter, error) {
 	var errs [5]error
 	filter.BotID, errs[0] = route.Int(c, "bot_id")
 	filter.BroadcastID, errs[1] = route.Int(c, "broadcast_id")
-	filter.ChatID, errs[2] = route.Int(c, "chat_id")
+	filter.ChatID, errs[2] = route.ChatID(c, "chat_id")
 	filter.From, errs[3] = readBound(c, "from", 0)
 	filter.Until, errs[4] = readBound(c, "until", 1)
 	return filter, cmp.Or(errs[:]...)
@@ -71,7 +71,7 @@ func readBound(c echo.Context, name string, daysLater int) (time.Time, error) {
 	if moment, err := time.Parse(time.RFC3339, text); err == nil || text == "" {
 		return moment, nil
 	}
-	zone, err := bot.Zone(cmp.Or(c.QueryParam("timezone"), "UTC"))
+	zone, err := bot.TypedZone(cmp.Or(c.QueryParam("timezone"), "UTC"))
 	if err != nil {
 		return time.Time{}, err
 	}

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -18,12 +19,27 @@ func ID(c echo.Context, name string) (int64, error) {
 	return id, nil
 }
 
+// ChatID reads a chat's id from the path, the form or the query. An empty one is zero.
+func ChatID(c echo.Context, name string) (int64, error) {
+	if text := c.Param(name); text != "" {
+		if _, err := ID(c, name); err != nil {
+			return 0, err
+		}
+		return models.ReadChatID("chat_id", text)
+	}
+	if text := field(c, name); text != "" {
+		return models.ReadChatID(name, text)
+	}
+	return 0, nil
+}
+
+func field(c echo.Context, name string) string {
+	return cmp.Or(strings.TrimSpace(c.Request().PostForm.Get(name)), strings.TrimSpace(c.QueryParam(name)))
+}
+
 // Int reads a whole number from the form or the query. An empty one is zero.
 func Int(c echo.Context, name string) (int64, error) {
-	text := strings.TrimSpace(c.Request().PostForm.Get(name))
-	if text == "" {
-		text = strings.TrimSpace(c.QueryParam(name))
-	}
+	text := field(c, name)
 	if text == "" {
 		return 0, nil
 	}
