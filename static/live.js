@@ -30,7 +30,6 @@
   });
 
   const isLive = (element) => element.matches("[data-live]");
-  const controls = (region) => [...region.querySelectorAll("a, button, summary, [tabindex]")];
   const folds = (region) => [...region.querySelectorAll("details")];
   const kept = new Map();
 
@@ -50,16 +49,12 @@
     const region = detail.target;
     if (!isLive(region) || detail.requestConfig.elt !== region) return;
     if (inUse(region)) detail.shouldSwap = false;
-    kept.set(region.id, {
-      focus: controls(region).indexOf(document.activeElement),
-      open: folds(region).map((fold) => fold.open),
-    });
+    kept.set(region.id, folds(region).map((fold) => fold.open));
   });
 
   on("htmx:afterSwap", ({ target: region }) => {
-    const state = kept.get(region.id);
+    const open = kept.get(region.id);
     if (!kept.delete(region.id)) return;
-    folds(region).forEach((fold, i) => (fold.open = state.open[i] ?? fold.open));
-    controls(region)[state.focus]?.focus({ preventScroll: true });
+    folds(region).forEach((fold, i) => (fold.open = open[i] ?? fold.open));
   });
 })();

@@ -394,6 +394,10 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
+				templ_7745c5c3_Err = ui.Seen(token.Facts()).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "<p>Whoever holds its secret can use it again. If its owner has left, it becomes yours.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -421,6 +425,10 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
+				templ_7745c5c3_Err = ui.Seen(token.Facts()).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = ui.Select(ui.Field{
 					Name: "owner_id", ID: fmt.Sprintf("owner-%d", token.ID), Label: "New owner",
 					Help: "The token keeps its secret, and works for as long as they have access.",

@@ -47,11 +47,13 @@ func (h *Handler) setUpdateMode(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
-	input, err := decode[bot.SeenHold](c)
+	input, err := decode[struct {
+		Cause bot.HoldCause `json:"cause"`
+	}](c)
 	if err != nil {
 		return err
 	}
-	b, err := h.Bots.GoOn(ctx(c), actor(c), botID, input)
+	b, err := h.Bots.GoOn(ctx(c), actor(c), botID, input.Cause)
 	return h.answerBot(c, http.StatusOK, b, err)
 }
 

@@ -19,6 +19,14 @@ type gatedBot struct {
 	Queued int64 `json:"queued"`
 }
 
+// Facts are those of the bot, and of why its broadcasts wait.
+func (b gatedBot) Facts() models.Facts {
+	if b.Gate.CopiesWait == nil {
+		return b.Bot.Facts()
+	}
+	return append(b.Bot.Facts(), b.Gate.CopiesWait.Facts()...)
+}
+
 func (h *Handler) withGate(c echo.Context, b bot.Bot) (answer gatedBot, err error) {
 	answer.Bot = b
 	if answer.Gate, err = h.Outbox.Gate(ctx(c), actor(c), b.ID); err != nil {

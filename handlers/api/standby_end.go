@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -22,14 +21,13 @@ func (h *Handler) showStandby(c echo.Context) error {
 
 func (h *Handler) goLive(c echo.Context) error {
 	input, err := decodeOptional[struct {
-		RanOn    *bool     `json:"ran_on"`
-		Since    time.Time `json:"since"`
-		Journals []string  `json:"journals"`
+		RanOn    *bool    `json:"ran_on"`
+		Journals []string `json:"journals"`
 	}](c)
 	if err != nil {
 		return err
 	}
-	answer := standby.Answer{StoppedInTime: input.RanOn != nil && !*input.RanOn, Since: input.Since}
+	answer := standby.Answer{StoppedInTime: input.RanOn != nil && !*input.RanOn}
 	for i, text := range input.Journals {
 		given, err := journal.Read(fmt.Sprintf("Item %d", i+1), strings.NewReader(text))
 		if err != nil {

@@ -30,6 +30,15 @@ type Handler struct {
 	PublicURL  string
 }
 
+// The usual reasons for which a form carries nothing of what the person saw.
+const (
+	blindNew     = "it adds a thing, and changes none"
+	blindOwn     = "it concerns only the person's own sign-in"
+	blindReads   = "it only reads"
+	blindOptOut  = "whoever says stop is heard, whatever has changed"
+	blindSandbox = "it acts in the simulator"
+)
+
 // Routes returns the console's part of the route table.
 func (h *Handler) Routes() []route.Route {
 	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes())

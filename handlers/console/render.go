@@ -71,6 +71,8 @@ func (h *Handler) Fail(c echo.Context, problem route.Problem) error {
 		return c.String(problem.Status, problem.Detail)
 	case problem.Status == http.StatusUnauthorized:
 		return h.redirect(c, signInAddress(c), "")
+	case problem.Status == http.StatusMethodNotAllowed && c.Request().Method == http.MethodGet:
+		return h.redirect(c, pageBehind(c), "")
 	}
 	request := uiRequest(c)
 	if problem.Status == http.StatusNotFound && request.Actor.Role == "" {

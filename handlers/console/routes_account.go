@@ -14,25 +14,25 @@ const maxSignInBody = 16 << 10
 func (h *Handler) accountRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/setup/:token", route.Anyone, h.setupPage),
-		route.Post("/setup/:token", route.Anyone, h.completeSetup).Limit(maxSignInBody),
+		route.Post("/setup/:token", route.Anyone, h.completeSetup).Limit(maxSignInBody).Blind(blindNew),
 		route.Get("/sign-in", route.Anyone, h.signInPage),
-		route.Post("/sign-in", route.Anyone, h.signIn).Limit(maxSignInBody),
-		route.Post("/sign-out", account.Support, h.signOut),
+		route.Post("/sign-in", route.Anyone, h.signIn).Limit(maxSignInBody).Blind(blindOwn),
+		route.Post("/sign-out", account.Support, h.signOut).Blind(blindOwn),
 		route.Get("/account", account.Support, h.accountPage),
-		route.Post("/account", account.Support, h.changeOwnPassword),
+		route.Post("/account", account.Support, h.changeOwnPassword).Blind(blindOwn),
 
 		route.Get("/settings/users", account.Admin, h.usersPage),
-		route.Post("/settings/users", account.Admin, h.createUser),
+		route.Post("/settings/users", account.Admin, h.createUser).Blind(blindNew),
 		route.Get("/settings/users/:id", account.Admin, route.WithID("id", h.userPage)),
 		route.Post("/settings/users/:id/role", account.Admin, route.WithID("id", h.changeUserRole)),
-		route.Post("/settings/users/:id/password", account.Admin, route.WithID("id", h.resetUserPassword)),
+		route.Post("/settings/users/:id/password", account.Admin, route.WithID("id", h.resetUserPassword)).Blind("it replaces whichever password there is"),
 		route.Post("/settings/users/:id/remove", account.Admin, route.WithID("id", h.removeUser)),
 
 		route.Get("/settings/tokens", account.Admin, h.tokensPage),
-		route.Post("/settings/tokens", account.Admin, h.createToken),
+		route.Post("/settings/tokens", account.Admin, h.createToken).Blind(blindNew),
 		route.Post("/settings/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
 		route.Post("/settings/tokens/:id/renew", account.Admin, route.WithID("id", h.renewToken)),
-		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)),
+		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)).Blind("access ends, whatever has changed"),
 		route.Get(views.APIReferenceAddress, route.Anyone, showAPIReference),
 
 		route.Get(views.StandbyURL, account.Admin, h.standbyPage),

@@ -11,7 +11,7 @@ import (
 func (h *Handler) supportRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/lookup", account.Support, h.showLookup),
-		route.Post("/lookup/unsubscribe", account.Support, h.unsubscribeFromLookup),
+		route.Post("/lookup/unsubscribe", account.Support, h.unsubscribeFromLookup).Blind(blindOptOut),
 
 		route.Get("/failures", account.Support, h.showFailures),
 		route.Get("/broadcasts/:id/report", account.Support, route.WithID("id", h.showReport)),
@@ -26,7 +26,7 @@ func (h *Handler) supportRoutes() []route.Route {
 		route.Post("/broadcasts/:id/amend-again", account.Operator, route.WithID("id", h.amendAgain)).Within(5 * time.Minute),
 
 		route.Get("/settings/alerts", account.Admin, h.listAlertRules),
-		route.Post("/settings/alerts", account.Admin, h.addAlertRule),
+		route.Post("/settings/alerts", account.Admin, h.addAlertRule).Blind(blindNew),
 		route.Post("/settings/alerts/:id", account.Admin, route.WithID("id", h.replaceAlertRule)),
 		route.Post("/settings/alerts/:id/test", account.Admin, route.WithID("id", h.testAlertRule)),
 		route.Post("/settings/alerts/:id/remove", account.Admin, route.WithID("id", h.removeAlertRule)),

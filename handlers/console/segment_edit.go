@@ -69,7 +69,7 @@ func (h *Handler) deleteSegment(c echo.Context) error {
 		return err
 	}
 	if err := h.Audience.DeleteSegment(ctx(c), actor(c), botID, id); err != nil {
-		return err
+		return h.refuse(c, err, h.showSegment)
 	}
 	return h.redirect(c, fmt.Sprintf("/bots/%d/segments", botID), "The segment is deleted.")
 }

@@ -3,7 +3,6 @@ package console
 import (
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -37,9 +36,6 @@ func (h *Handler) goLive(c echo.Context) error {
 }
 
 func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {
-	if answer.Since, err = time.Parse(time.RFC3339Nano, c.FormValue("since")); err != nil {
-		return answer, errDamagedForm
-	}
 	ranOn := c.FormValue("ran_on")
 	if ranOn != "yes" && ranOn != "no" {
 		return answer, models.Invalid("ran_on", "Say whether the old installation ran on.")

@@ -22,8 +22,12 @@ func (s *Store) TokensOf(ctx context.Context, actor Actor, userID int64) ([]Toke
 	if _, err := s.User(ctx, actor, userID); err != nil {
 		return nil, err
 	}
+	return liveTokensOf(s.db.With(ctx), userID)
+}
+
+func liveTokensOf(tx *gorm.DB, userID int64) ([]Token, error) {
 	var tokens []Token
-	err := s.db.With(ctx).Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE user_id = ? AND `+liveToken+` ORDER BY id DESC`, userID).Scan(&tokens).Error
+	err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE user_id = ? AND `+liveToken+` ORDER BY id DESC`, userID).Scan(&tokens).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the tokens of user %d: %w", userID, err)
 	}
@@ -37,7 +41,7 @@ func (s *Store) HandOverToken(ctx context.Context, actor Actor, handover Handove
 		return Token{}, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if token, err = lockLiveToken(tx, handover.TokenID); err != nil {
+		if token, err = lockLiveToken(tx, actor, handover.TokenID); err != nil {
 			return err
 		}
 		return handOver(tx, actor, &token, handover.OwnerID)
@@ -48,7 +52,7 @@ func (s *Store) HandOverToken(ctx context.Context, actor Actor, handover Handove
 // handOverFrom refuses a token that is no longer the user's: the choice was made on a stale page.
 func handOverFrom(tx *gorm.DB, actor Actor, user User, handovers []Handover) error {
 	for _, handover := range handovers {
-		token, err := lockLiveToken(tx, handover.TokenID)
+		token, err := lockLiveToken(tx, actor, handover.TokenID)
 		if err != nil {
 			return err
 		}
@@ -77,15 +81,18 @@ func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
 }
 
 // lockLiveToken locks the users first, as a removal does.
-func lockLiveToken(tx *gorm.DB, id int64) (Token, error) {
+func lockLiveToken(tx *gorm.DB, actor Actor, id int64) (Token, error) {
 	if err := lockUsers(tx); err != nil {
 		return Token{}, err
 	}
 	token, err := lockToken(tx, id)
-	if err == nil && !token.Live() {
-		err = models.Conflict("The token “%s” is %s. Make a new one.", token.Name, token.Status)
+	switch {
+	case err != nil:
+		return token, err
+	case !token.Live():
+		return token, models.Conflict("The token “%s” is %s. Make a new one.", token.Name, token.Status)
 	}
-	return token, err
+	return token, actor.Seen.Require(token.Facts())
 }
 
 // lockOwner returns a user who may own a token of the role. The lock keeps a

@@ -27,7 +27,7 @@ func (s *Store) RenewToken(ctx context.Context, actor Actor, id int64) (token To
 		return Token{}, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if token, err = lockLiveToken(tx, id); err != nil || token.Status == TokenActive {
+		if token, err = lockLiveToken(tx, actor, id); err != nil || token.Status == TokenActive {
 			return err
 		}
 		var orphaned bool

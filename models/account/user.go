@@ -155,7 +155,7 @@ func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role
 	}
 	var user User
 	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if user, err = lockUsersAndTake(tx, id); err != nil {
+		if user, err = lockUserAsSeen(tx, actor, id); err != nil {
 			return err
 		}
 		if err := handOverFrom(tx, actor, user, first); err != nil || user.Role == role {
@@ -205,7 +205,7 @@ func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64, first ...
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		user, err := lockUsersAndTake(tx, id)
+		user, err := lockUserAsSeen(tx, actor, id)
 		if err != nil {
 			return err
 		}
@@ -254,6 +254,19 @@ func lockUsersAndTake(tx *gorm.DB, id int64) (User, error) {
 		return User{}, err
 	}
 	return takeUser(tx.Where("id = ?", id))
+}
+
+// lockUserAsSeen refuses a user whose role or tokens are no longer those that the actor saw.
+func lockUserAsSeen(tx *gorm.DB, actor Actor, id int64) (User, error) {
+	user, err := lockUsersAndTake(tx, id)
+	if err != nil {
+		return User{}, err
+	}
+	tokens, err := liveTokensOf(tx, id)
+	if err != nil {
+		return User{}, err
+	}
+	return user, actor.Seen.Require(user.FactsWith(tokens))
 }
 
 func requireAnotherAdmin(tx *gorm.DB, leaving User) error {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -39,6 +40,15 @@ type Rule struct {
 
 // Covers reports whether the rule is about a bot.
 func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.AboutBotID == botID }
+
+// Facts are the settings. They hold a chat's id, so they must stay out of the audit log's words.
+func (s Settings) Facts() models.Facts {
+	return models.Facts{
+		models.LongFact("chat", fmt.Sprint(s.ChatID)),
+		models.LongFact("bots", fmt.Sprint(s.ViaBotID, s.AboutBotID)),
+		{Name: "events", Value: strings.Trim(fmt.Sprint(s.Events), "[]")},
+	}
+}
 
 // checked returns the settings with each event once, in the usual order.
 func (s Settings) checked(tx *gorm.DB) (Settings, error) {
@@ -99,6 +109,18 @@ func findRule(tx *gorm.DB, id int64) (Rule, error) {
 	return rules[0], nil
 }
 
+// lockRule refuses a rule that is no longer as the actor saw it.
+func lockRule(tx *gorm.DB, actor account.Actor, id int64) (Rule, error) {
+	if err := tx.Exec(`SELECT FROM alert_rules WHERE id = ? FOR UPDATE`, id).Error; err != nil {
+		return Rule{}, fmt.Errorf("lock alert rule %d: %w", id, err)
+	}
+	rule, err := findRule(tx, id)
+	if err != nil {
+		return Rule{}, err
+	}
+	return rule, actor.Seen.Require(rule.Facts())
+}
+
 // Rules lists every rule, oldest first.
 func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) {
 	if err := actor.Require(account.Admin); err != nil {
@@ -132,6 +154,9 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
 	return s.change(ctx, actor, "alert.change", "Changed the alerts of a chat", func(tx *gorm.DB) (Rule, error) {
+		if _, err := lockRule(tx, actor, id); err != nil {
+			return Rule{}, err
+		}
 		settings, err := settings.checked(tx)
 		if err != nil {
 			return Rule{}, err
@@ -155,7 +180,7 @@ func storeFault(err error) error {
 // Remove deletes a rule, and returns it as it was.
 func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
 	return s.change(ctx, actor, "alert.remove", "Removed a chat from the alerts", func(tx *gorm.DB) (Rule, error) {
-		rule, err := findRule(tx, id)
+		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
 		}
@@ -169,7 +194,7 @@ func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule
 // Test queues a message that takes the way of a rule's alerts. The rule's LastStatus follows it.
 func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
 	return s.change(ctx, actor, "alert.test", "Sent a test alert", func(tx *gorm.DB) (Rule, error) {
-		rule, err := findRule(tx, id)
+		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
 		}

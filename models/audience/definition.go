@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -26,6 +27,15 @@ type Definition struct {
 	// A chat must meet every rule of Include, and none of Exclude.
 	Include []Rule `json:"include,omitempty"`
 	Exclude []Rule `json:"exclude,omitempty"`
+}
+
+// Facts are the definition's parts.
+func (d Definition) Facts() models.Facts {
+	return models.Facts{
+		{Name: "topic", Value: d.Topic},
+		{Name: "languages", Value: strings.Join(d.Languages, ", ")},
+		models.LongFact("audience rules", fmt.Sprintf("%#v %#v", d.Include, d.Exclude)),
+	}
 }
 
 // Resolve checks and normalises a definition, and refuses a bad one as

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
@@ -23,9 +24,23 @@ type Segment struct {
 	UpdatedAt  time.Time  `json:"updated_at"`
 }
 
+// Facts are the segment's name and definition.
+func (s Segment) Facts() models.Facts {
+	return append(models.Facts{{Name: "name", Value: s.Name}}, s.Definition.Facts()...)
+}
+
+// lockSegment refuses a segment that is no longer as the actor saw it.
+func lockSegment(tx *gorm.DB, actor account.Actor, botID, id int64) (Segment, error) {
+	segment, err := findSegment(tx.Clauses(clause.Locking{Strength: "UPDATE"}), botID, id)
+	if err != nil {
+		return segment, err
+	}
+	return segment, actor.Seen.Require(segment.Facts())
+}
+
 func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
 	var segment Segment
-	if err := tx.Raw(`SELECT * FROM segments WHERE bot_id = ? AND id = ?`, botID, id).Scan(&segment).Error; err != nil {
+	if err := tx.Where("bot_id = ? AND id = ?", botID, id).Find(&segment).Error; err != nil {
 		return segment, fmt.Errorf("read segment %d: %w", id, err)
 	}
 	if segment.ID == 0 {
@@ -63,6 +78,12 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 		return segment, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		var before Segment
+		if id != 0 {
+			if before, err = lockSegment(tx, actor, botID, id); err != nil {
+				return err
+			}
+		}
 		if d, err = Resolve(tx, botID, d); err != nil {
 			return err
 		}
@@ -79,21 +100,26 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 			return &models.Error{Code: models.CodeConflict, Field: "name", Message: fmt.Sprintf("This bot already has a segment named %q.", name)}
 		case err != nil:
 			return fmt.Errorf("save a segment: %w", err)
-		case segment.ID == 0:
-			return models.NotFound("segment")
 		}
-		return account.Audit(tx, actor, account.Event{Action: "segment.save", Summary: fmt.Sprintf("Saved the segment %q", name), BotID: botID})
+		summary := fmt.Sprintf("Saved the segment %q", name)
+		if changes := segment.Facts().ChangesSince(before.Facts()); id != 0 && changes != "" {
+			summary += ": " + changes
+		}
+		return account.Audit(tx, actor, account.Event{Action: "segment.save", Summary: summary, BotID: botID})
 	})
 	return segment, err
 }
 
 // DeleteSegment removes a saved segment. Broadcasts made from it keep its rules.
 func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, id int64) error {
-	segment, err := s.Segment(ctx, actor, botID, id)
-	if err != nil {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		segment, err := lockSegment(tx, actor, botID, id)
+		if err != nil {
+			return err
+		}
 		if err := tx.Exec(`DELETE FROM segments WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("delete segment %d: %w", id, err)
 		}

@@ -16,6 +16,20 @@ func (b Bot) Facts() models.Facts {
 	})
 }
 
+// Facts are the topic's wording.
+func (t Topic) Facts() models.Facts {
+	return models.Facts{
+		{Name: "topic's name", Value: t.Name},
+		models.LongFact("what it sends", t.Description),
+		{Name: "how often", Value: t.Frequency},
+	}
+}
+
+// Facts tell the hold from a later one.
+func (h Hold) Facts() models.Facts {
+	return models.Facts{models.LongFact("why the broadcasts wait", fmt.Sprint(h.Cause, h.Since.UnixMicro()))}
+}
+
 // SettingsFacts are what Configure can change.
 func (b Bot) SettingsFacts() models.Facts {
 	approval := "off"

@@ -79,21 +79,14 @@ func CatchUpAfterStandby(tx *gorm.DB) error {
 	return nil
 }
 
-// SeenHold is the hold that an admin chooses to go on from.
-type SeenHold struct {
-	Cause HoldCause `json:"cause"`
-	// Since, if set, tells it from a later hold of the same cause.
-	Since *time.Time `json:"since"`
-}
-
 // GoOn lets a bot's copies go although opt-outs may have gone unheard. While
 // updates fail, the choice lasts until they work again, or for 24 hours. It
 // refuses, as CodeConflict, if the copies wait for another reason than was seen.
-func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, seen SeenHold) (Bot, error) {
+func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause HoldCause) (Bot, error) {
 	if err := actor.RequireOn(account.Admin, id); err != nil {
 		return Bot{}, err
 	}
-	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, seen.Cause) {
+	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, cause) {
 		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost" or "restored".`)
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
@@ -108,8 +101,11 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, seen Se
 		if hold == nil {
 			return account.Event{}, nil
 		}
-		if hold.Cause != seen.Cause || seen.Since != nil && !seen.Since.Equal(hold.Since) {
+		if hold.Cause != cause {
 			return account.Event{}, models.Conflict("Nothing was changed, because the broadcasts now wait for another reason. %s", hold.Reason)
+		}
+		if err := actor.Seen.Require(hold.Facts()); err != nil {
+			return account.Event{}, err
 		}
 		// Accepting a past loss is no reason to pass the updates that can still be read.
 		goingOn := hold.Fault != "" || hold.Cause == HoldCatchingUp

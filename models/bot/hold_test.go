@@ -35,7 +35,7 @@ func (f fixture) goOn(cause bot.HoldCause) {
 	f.t.Helper()
 	hold := f.hold()
 	require.Equal(f.t, cause, hold.Cause)
-	must(f.GoOn(f.t.Context(), admin, 1, bot.SeenHold{Cause: cause, Since: &hold.Since}))(f.t)
+	must(f.GoOn(f.t.Context(), admin, 1, cause))(f.t)
 }
 
 func (f fixture) hear() { require.NoError(f.t, f.RecordHearing(f.t.Context(), f.listening())) }
@@ -58,7 +58,9 @@ func TestChoiceToGoOnCoversOneFaultForADay(t *testing.T) {
 
 	f.hear()
 	f.fail()
-	requireRefusal(t, errOf(f.GoOn(t.Context(), admin, 1, bot.SeenHold{Cause: first.Cause, Since: &first.Since})), models.CodeConflict, "")
+	stale := admin
+	stale.Seen = first.Facts().Seen()
+	requireRefusal(t, errOf(f.GoOn(t.Context(), stale, 1, first.Cause)), models.CodeConflict, "")
 	f.goOn(bot.HoldFailing)
 
 	f.exec(`UPDATE bots SET heard_at = now() - interval '25 hours', went_on_at = now() - interval '25 hours'`)

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -122,13 +123,18 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 		if topic, err = FindTopic(tx, botID, key); err != nil {
 			return event, err
 		}
-		if err := topic.reword(text); err != nil {
+		before := topic.Facts()
+		if err := cmp.Or(actor.Seen.Require(before), topic.reword(text)); err != nil {
 			return event, err
+		}
+		changes := topic.Facts().ChangesSince(before)
+		if changes == "" {
+			return event, nil
 		}
 		if err := tx.Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
 			return event, fmt.Errorf("edit topic %d: %w", topic.ID, err)
 		}
-		return account.Event{Action: "topic.edit", Summary: fmt.Sprintf("Edited the topic %q of %s", topic.Key, b.Handle())}, nil
+		return account.Event{Action: "topic.edit", Summary: fmt.Sprintf("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil
 	})
 	return topic, err
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models"
 )
 
 // Cause says why an installation cannot be sure that it is the live one.
@@ -39,6 +41,11 @@ type Standby struct {
 	Since time.Time `json:"since"`
 	// DataAsOf is the last moment that the data knows of.
 	DataAsOf time.Time `json:"data_as_of"`
+}
+
+// Facts tell the standby from a later one.
+func (s Standby) Facts() models.Facts {
+	return models.Facts{models.LongFact("why the installation stands by", fmt.Sprint(s.Since.UnixMicro()))}
 }
 
 // ReadStandby returns nil for a live installation.

@@ -32,8 +32,6 @@ var ErrLive = models.Conflict("This installation is live already.")
 type Answer struct {
 	// StoppedInTime says that it sent and heard nothing after this data was taken.
 	StoppedInTime bool
-	// Since, unless zero, is when the standby began that the admin saw.
-	Since time.Time
 	// Journals are replayed, beside those in this process's data directory.
 	Journals []journal.Journal
 }
@@ -61,7 +59,7 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 	journals := append(journal.ReadOwn(s.journalDir), answer.Journals...)
 	var erasures []audience.Erasure
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		standby, err := lockStandby(tx, answer.Since)
+		standby, err := lockStandby(tx, actor.Seen)
 		if err != nil {
 			return err
 		}
@@ -108,7 +106,7 @@ func (s *Store) GoLiveUnattended(ctx context.Context, actor account.Actor, answe
 	return s.GoLive(ctx, actor, answer)
 }
 
-func lockStandby(tx *gorm.DB, seenSince time.Time) (*installation.Standby, error) {
+func lockStandby(tx *gorm.DB, seen models.Seen) (*installation.Standby, error) {
 	if err := tx.Exec(`SELECT FROM installation FOR UPDATE`).Error; err != nil {
 		return nil, fmt.Errorf("lock the installation: %w", err)
 	}
@@ -118,10 +116,8 @@ func lockStandby(tx *gorm.DB, seenSince time.Time) (*installation.Standby, error
 		return nil, err
 	case standby == nil:
 		return nil, ErrLive
-	case !seenSince.IsZero() && !seenSince.Equal(standby.Since):
-		return nil, models.Conflict("The installation has gone on standby anew since you looked. Read why, and answer again.")
 	}
-	return standby, nil
+	return standby, seen.Require(standby.Facts())
 }
 
 // holdBack stops what the old installation may have sent and, without its journal, what it may have forbidden.

@@ -39,6 +39,14 @@ type Status struct {
 	LostChanges int `json:"lost_changes"`
 }
 
+// Facts are those of the standby, if there is one.
+func (s Status) Facts() models.Facts {
+	if s.Standby == nil {
+		return nil
+	}
+	return s.Standby.Facts()
+}
+
 // Status reads the journals in this process's data directory, beside any given, if the installation is on standby.
 func (s *Store) Status(ctx context.Context, actor account.Actor, given ...journal.Journal) (status Status, err error) {
 	if err := actor.Require(account.Admin); err != nil {

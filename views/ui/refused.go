@@ -36,14 +36,6 @@ func fieldError(ctx context.Context, name string) string {
 	return ""
 }
 
-// Value returns what was typed into the named field of a refused form, and otherwise stored.
-func Value(ctx context.Context, name, stored string) string {
-	if refused := requestOf(ctx).Refused; refused != nil && refused.Values.Has(name) {
-		return refused.Values.Get(name)
-	}
-	return stored
-}
-
 // wasRefused reports whether the form that posts to action is the refused one.
 func wasRefused(ctx context.Context, action string) bool {
 	request := requestOf(ctx)
@@ -54,11 +46,12 @@ func wasRefused(ctx context.Context, action string) bool {
 // formBody draws its children, and keeps a refusal away from all but the form that was sent.
 func formBody(action string) templ.Component {
 	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
-		if request := requestOf(ctx); !wasRefused(ctx, action) {
+		request := requestOf(ctx)
+		request.inForm = true
+		if !wasRefused(ctx, action) {
 			request.Refused = nil
-			ctx = WithRequest(ctx, request)
 		}
-		return refusalFirst().Render(ctx, w)
+		return refusalFirst().Render(WithRequest(ctx, request), w)
 	})
 }
 

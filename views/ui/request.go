@@ -20,6 +20,8 @@ type Request struct {
 	Banners []Banner
 	// Refused is the form to show again, if any.
 	Refused *Refused
+	// inForm is set while the fields of a form that posts are drawn.
+	inForm bool
 }
 
 // Banner is a warning shown on every page until its cause is mended.

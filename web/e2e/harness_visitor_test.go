@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 
+	"github.com/PuerkitoBio/goquery"
 	"github.com/stretchr/testify/require"
 )
 
@@ -32,11 +35,54 @@ func (v visitor) from(forwardedFor string) visitor {
 }
 
 func (v visitor) submit(path string, form url.Values) answer {
+	v.server.t.Helper()
+	return v.request(http.MethodPost, path, form.Encode(), "Content-Type", "application/x-www-form-urlencoded")
+}
+
+func (v visitor) get(path string, headers ...string) answer {
+	v.server.t.Helper()
+	return v.request(http.MethodGet, path, "", headers...)
+}
+
+// page returns what a path shows, past any redirects.
+func (v visitor) page(path string, headers ...string) *goquery.Document {
+	v.server.t.Helper()
+	got := v.get(path, headers...)
+	if next := got.header.Get("Location"); next != "" {
+		return v.page(next, headers...)
+	}
+	return got.page()
+}
+
+func (a answer) page() *goquery.Document {
+	a.t.Helper()
+	page, err := goquery.NewDocumentFromReader(bytes.NewReader(a.body))
+	require.NoError(a.t, err)
+	return page
+}
+
+// formFields returns what a browser would send for a form that nobody has touched.
+func formFields(form *goquery.Selection) url.Values {
+	fields := url.Values{}
+	for _, field := range form.Find("input[name], textarea[name], select[name]").Not("[type=checkbox]:not([checked]), [type=radio]:not([checked])").EachIter() {
+		value := field.AttrOr("value", field.Text())
+		if field.Is("select") {
+			value = field.Find("option[selected]").AttrOr("value", field.Find("option").AttrOr("value", ""))
+		}
+		fields.Add(field.AttrOr("name", ""), value)
+	}
+	return fields
+}
+
+// request takes its headers as names and values in turn.
+func (v visitor) request(method, path, sent string, headers ...string) answer {
 	t := v.server.t
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, v.server.url+path, strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(t.Context(), method, v.server.url+path, strings.NewReader(sent))
 	require.NoError(t, err)
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	for header := range slices.Chunk(headers, 2) {
+		request.Header.Set(header[0], header[1])
+	}
 	if v.forwardedFor != "" {
 		request.Header.Set("X-Forwarded-For", v.forwardedFor)
 	}

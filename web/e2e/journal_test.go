@@ -87,7 +87,8 @@ func TestGoingLiveReplaysAGivenJournalWhichNamesNobody(t *testing.T) {
 	server := l.site.restoredTwin(l.backup).serve()
 	api := l.through(server).api
 	require.Contains(t, api.post("/standby/go-live", object{"journals": []string{"chat_id\n1"}}).refused(http.StatusUnprocessableEntity), "not a Sluice journal")
-	api.post("/standby/go-live", object{"since": "2020-01-01T00:00:00Z"}).refused(http.StatusConflict)
+	earlier := api.get("/standby").header.Get("Sluice-Seen") + "0"
+	api.call(http.MethodPost, "/standby/go-live", nil, "Sluice-Seen", earlier).refused(http.StatusConflict)
 	api.post("/standby/go-live", object{"journals": []string{string(text), string(text)}}).ok()
 	api.post("/standby/go-live", nil).refused(http.StatusConflict)
 	l.requireNothingUndone(server)

@@ -4,7 +4,6 @@ import (
 	_ "embed"
 	"encoding/json"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -101,11 +100,8 @@ func (i *inspector) followLinks(role string, screens []screen) {
 func (i *inspector) requireEveryRoute() {
 	i.t.Helper()
 	for _, route := range new(console.Handler).Routes() {
-		path := regexp.MustCompile(`:(id|bot|chat)\b`).ReplaceAllString(route.Path, `-?\d+`)
-		path = regexp.MustCompile(`:\w+`).ReplaceAllString(path, `[^/]+`)
-		address := regexp.MustCompile(`^(http://[^/]+)?` + path + `(\?|$)`)
 		download := strings.HasSuffix(route.Path, ".csv") || strings.HasSuffix(route.Path, "/export")
-		if route.Method == http.MethodGet && !download && !slices.ContainsFunc(i.loaded, address.MatchString) {
+		if route.Method == http.MethodGet && !download && !slices.ContainsFunc(i.loaded, addressesOf(route.Path).MatchString) {
 			i.t.Errorf("nothing loaded %s: add it to the showroom", route.Path)
 		}
 	}

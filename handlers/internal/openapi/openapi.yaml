@@ -10,6 +10,8 @@ info:
 
     A list answers with `items` and `next`. Pass `next` as `after` until it is empty.
 
+    An answer that is one record, such as a broadcast or a bot, has the header `Sluice-Seen`. Send it back unchanged with a change to that record, and the change is refused with 409 if the record is no longer as you read it.
+
     An error is an RFC 9457 problem document. Unknown JSON fields are refused by name, and a body may have 1 MiB unless its route allows more.
 servers:
   - url: /api/v1

@@ -48,11 +48,12 @@ func (c goLiveCommand) Run(ctx context.Context) error {
 		if err != nil || status.Standby == nil {
 			return cmp.Or(err, standby.ErrLive)
 		}
-		answer.Since = status.Standby.Since
+		shell := account.Shell()
+		shell.Seen = status.Facts().Seen()
 		if answer.StoppedInTime, err = c.stoppedInTime(ctx, status); err != nil {
 			return err
 		}
-		report, err := store.GoLive(ctx, account.Shell(), answer)
+		report, err := store.GoLive(ctx, shell, answer)
 		if err != nil {
 			return err
 		}

@@ -122,7 +122,6 @@ paths:
               required: [cause]
               properties:
                 cause: {$ref: "#/components/schemas/WaitCause"}
-                since: {type: string, format: date-time, description: Tells the wait from a later one of the same cause.}
       responses:
         "200":
           description: OK.

@@ -47,7 +47,6 @@ paths:
               additionalProperties: false
               properties:
                 ran_on: {type: boolean, default: true, description: False says that the old installation sent and heard nothing after `data_as_of`. It is refused if a journal shows otherwise.}
-                since: {type: string, format: date-time, description: The `since` that you read. A later standby is then refused.}
                 journals: {type: array, items: {type: string}, description: The text of each of the old installation's journals.}
       responses:
         "200":

@@ -1,0 +1,29 @@
+package account
+
+import (
+	"fmt"
+	"strings"
+
+	"example.com/sluice/models"
+)
+
+// Facts are what a change to the user depends on.
+func (u User) Facts() models.Facts { return models.Facts{{Name: "role", Value: string(u.Role)}} }
+
+// FactsWith adds the user's live tokens, which a removal or a demotion reaches too.
+func (u User) FactsWith(tokens []Token) models.Facts {
+	var list strings.Builder
+	for _, token := range tokens {
+		fmt.Fprintln(&list, token.ID, token.Role)
+	}
+	return append(u.Facts(), models.LongFact("their API tokens", list.String()))
+}
+
+// Facts are what a change to the token depends on.
+func (t Token) Facts() models.Facts {
+	var owner string
+	if t.Owner != nil {
+		owner = *t.Owner
+	}
+	return models.Facts{{Name: "owner", Value: owner}, {Name: "token's role", Value: string(t.Role)}}
+}
