@@ -17,12 +17,20 @@ type Fact struct {
 	Value string
 	// digest says that Value stands for a text that is too long to quote.
 	digest bool
+	// words are that text, which the audit log quotes and no form carries.
+	words string
 }
 
-// LongFact is a fact that is too long to quote. A change of it is noticed, and not spelled out.
+// LongFact is a fact that is too long for a form to carry. A refusal names it, and does not spell it out.
 func LongFact(name FactName, text string) Fact {
 	sum := sha256.Sum256([]byte(text))
-	return Fact{Name: name, Value: fmt.Sprintf("%x", sum[:12]), digest: true}
+	return Fact{Name: name, Value: fmt.Sprintf("%x", sum[:12]), digest: true, words: text}
+}
+
+// Worded gives a LongFact whose text is not fit to read other words for the audit log.
+func (f Fact) Worded(words string) Fact {
+	f.words = words
+	return f
 }
 
 // SwitchFact is a fact that is on or off.
@@ -57,21 +65,27 @@ func (f Facts) Only(names ...FactName) Facts {
 }
 
 // ChangesSince words what differs from before, such as `rate from 30 to 20`. It is empty if nothing does.
-func (f Facts) ChangesSince(before Facts) string { return f.changesSince(before.values()) }
-
-// changesSince passes over the facts that before does not hold.
-func (f Facts) changesSince(before url.Values) string {
+// It passes over the facts that before does not hold.
+func (f Facts) ChangesSince(before Facts) string {
 	var changes []string
 	for _, fact := range f {
-		switch was := before.Get(string(fact.Name)); {
-		case !before.Has(string(fact.Name)) || was == fact.Value:
-		case fact.digest:
-			changes = append(changes, string(fact.Name))
-		default:
-			changes = append(changes, fmt.Sprintf("%s from %s to %s", fact.Name, quoted(was), quoted(fact.Value)))
+		at := slices.IndexFunc(before, func(was Fact) bool { return was.Name == fact.Name })
+		if at >= 0 && before[at].Value != fact.Value {
+			changes = append(changes, fact.changeFrom(before[at]))
 		}
 	}
 	return strings.Join(changes, "; ")
+}
+
+func (f Fact) changeFrom(was Fact) string {
+	switch {
+	case !f.digest:
+		return fmt.Sprintf("%s from %s to %s", f.Name, quoted(was.Value), quoted(f.Value))
+	case was.digest:
+		return fmt.Sprintf("%s from %s to %s", f.Name, quoted(was.words), quoted(f.words))
+	}
+	// Only the digest came back with the form.
+	return string(f.Name)
 }
 
 func quoted(value string) string {
@@ -79,7 +93,10 @@ func quoted(value string) string {
 	if value == "" {
 		return "none"
 	}
-	return "“" + Storable(value, longest) + "”"
+	if short := Storable(value, longest); len(short) < len(value) {
+		value = short + "…"
+	}
+	return "“" + value + "”"
 }
 
 func (f Facts) values() url.Values {
@@ -104,7 +121,11 @@ func (s Seen) Require(now Facts) error {
 	if err != nil {
 		return Invalid("", "The record of what you saw arrived damaged. Load the page or the answer again.")
 	}
-	if changes := now.changesSince(seen); changes != "" {
+	var before Facts
+	for name := range seen {
+		before = append(before, Fact{Name: FactName(name), Value: seen.Get(name)})
+	}
+	if changes := now.ChangesSince(before); changes != "" {
 		return Conflict("Nothing was done, because this has changed since you looked: %s. Check it, then try again.", changes)
 	}
 	return nil

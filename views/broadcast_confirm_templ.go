@@ -138,7 +138,7 @@ func BroadcastConfirm(p BroadcastConfirmProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Check.Estimate.Paid != nil && p.Broadcast.Status == broadcast.Draft {
+					if (p.Check.Estimate.Paid != nil || p.Broadcast.Paid) && p.Broadcast.Status == broadcast.Draft {
 						templ_7745c5c3_Err = confirmCost(p.Broadcast, *p.Check).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -148,7 +148,7 @@ func BroadcastConfirm(p BroadcastConfirmProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Check.NeedsApproval && p.Broadcast.Previewed {
+					if (p.Check.NeedsApproval && p.Broadcast.Previewed) || p.Check.Approval != nil {
 						templ_7745c5c3_Err = approvalCard(p.Broadcast, p.Check.Approval, p.Check.Estimate.Recipients).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

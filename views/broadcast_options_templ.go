@@ -109,6 +109,10 @@ func BroadcastOptions(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
+				templ_7745c5c3_Err = ui.Seen(b.Facts().Only("name", "send time", "time zone", "expiry", "urgent", "canary", "top speed", "send first", "strict")).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<div class=\"options-grid\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -182,7 +186,7 @@ func BroadcastOptions(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"text-secondary\">A canary goes to the first few, then pauses for you to look. Give a number or a share.</p><div class=\"field-pair\">")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"text-secondary\">A canary pauses for you to look, once the first few copies have gone out. Give a number or a share.</p><div class=\"field-pair\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

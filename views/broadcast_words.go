@@ -7,24 +7,11 @@ import (
 	"time"
 
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/ui"
 )
 
 func broadcastChannel(b broadcast.Broadcast) string {
 	return "@" + b.BotUsername + " · " + b.TopicName
-}
-
-// expectedCounts takes recipients who are still to be copied as pending, so
-// that a bar does not run backwards while the audience is copied.
-func expectedCounts(b broadcast.Broadcast) outbox.Counts {
-	counts := b.Counts
-	if b.CopyCursor != nil {
-		uncopied := max(b.ConfirmedRecipients-counts.Total, 0)
-		counts.Total += uncopied
-		counts.Pending += uncopied
-	}
-	return counts
 }
 
 func secondsText(seconds int64) string {

@@ -25,11 +25,21 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 		return err
 	}
 	input.Plan.Strict = *cmp.Or(input.Strict, new(broadcast.DefaultOptions().Strict))
-	created, err := h.Broadcasts.Create(ctx(c), actor(c), input.BotID, input.Plan, &input.Content)
+	created, err := h.Broadcasts.Create(ctx(c), actor(c), draftKey(c), broadcast.NewDraft{BotID: input.BotID, Plan: input.Plan, Content: &input.Content})
 	if err != nil {
 		return err
 	}
 	return c.JSON(http.StatusCreated, created)
+}
+
+func (h *Handler) duplicateBroadcast(c echo.Context) error {
+	return answerByID(c, func(id int64) (broadcast.Broadcast, error) {
+		return h.Broadcasts.Duplicate(ctx(c), actor(c), draftKey(c), id)
+	})
+}
+
+func draftKey(c echo.Context) broadcast.Key {
+	return broadcast.Key(c.Request().Header.Get("Idempotency-Key"))
 }
 
 // reviseBroadcast changes the fields that the body names. An audience is replaced whole.

@@ -37,6 +37,8 @@ func (s *tour) draftAndLaunch() reply {
 	seen := s.get(path + "/estimate")
 	confirmation := fmt.Sprintf(`{"version":%d,"recipients":%d}`, seen.Version, seen.Recipients)
 	s.call("POST", path+"/approval", "")
+	s.call("DELETE", path+"/approval", "")
+	s.call("POST", path+"/approval", "")
 	s.read(s.colleague().JSON("POST", path+"/approve", confirmation))
 	s.get(path + "/approval")
 	assert.Equal(s.t, "scheduled", s.call("POST", path+"/launch", "%s", confirmation).Status)

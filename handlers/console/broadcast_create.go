@@ -1,6 +1,8 @@
 package console
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +15,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/views"
+	"example.com/sluice/views/ui"
 )
 
 func (h *Handler) newBroadcastPage(c echo.Context) error {
@@ -42,23 +45,35 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 		return h.refuse(c, models.Invalid("audience.topic", "Choose a topic."), h.newBroadcastPage)
 	}
 	plan := broadcast.Plan{Name: c.FormValue("name"), Audience: audience.Definition{Topic: topic}, Options: broadcast.DefaultOptions()}
-	b, err := h.Broadcasts.Create(ctx(c), actor(c), botID, plan, nil)
+	b, err := h.Broadcasts.Create(ctx(c), actor(c), formKey(c), broadcast.NewDraft{BotID: botID, Plan: plan})
 	if err != nil {
 		return h.refuse(c, err, h.newBroadcastPage)
 	}
 	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), "")
 }
 
+// formKey is the same for a form that is sent twice. Going back and filling it in otherwise gives another.
+func formKey(c echo.Context) broadcast.Key {
+	if c.FormValue(ui.OnceField) == "" {
+		return ""
+	}
+	return broadcast.Key(fmt.Sprintf("form %x", sha256.Sum256([]byte(c.Request().PostForm.Encode()))))
+}
+
 func (h *Handler) duplicateBroadcast(c echo.Context) error {
-	id, err := route.ID(c, "id")
+	original, err := h.pathBroadcast(c)
 	if err != nil {
 		return err
 	}
-	b, err := h.Broadcasts.Duplicate(ctx(c), actor(c), id)
+	b, err := h.Broadcasts.Duplicate(ctx(c), actor(c), formKey(c), original.ID)
 	if err != nil {
 		return h.refuse(c, err, h.broadcastPage)
 	}
-	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), "This is a new draft, with the same message and audience.")
+	flash := "This is a new draft, with the same message and audience."
+	if version := original.CurrentVersion(); version < original.Version {
+		flash = fmt.Sprintf("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
+	}
+	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), flash)
 }
 
 func (h *Handler) deleteDraft(c echo.Context) error {

@@ -72,11 +72,15 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 		if models.CodeOf(err) != models.CodeConflict {
 			return b, err
 		}
-		// The second half of a double click finds its wish granted.
-		if b, readErr := h.pathBroadcast(c); readErr == nil && !b.AwaitsConfirmation() && b.SendingVersion == seen.Version {
+		switch b, readErr := h.pathBroadcast(c); {
+		case readErr != nil || b.AwaitsConfirmation():
+			return b, err
+		case b.LaunchedBy == actor(c).Name && b.SendingVersion == seen.Version:
+			// The second half of a double click finds its wish granted.
 			return b, nil
+		default:
+			return b, b.LaunchedAlready()
 		}
-		return b, err
 	})
 }
 

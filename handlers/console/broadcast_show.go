@@ -1,8 +1,6 @@
 package console
 
 import (
-	"cmp"
-
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
@@ -30,7 +28,7 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 		return h.redirect(c, views.BroadcastNextStep(b).URL(id), "")
 	}
 	p := views.BroadcastProgressProps{Progress: progress}
-	if p.Shown, err = h.versionOrNone(c, id, cmp.Or(b.SendingVersion, b.Version)); err != nil {
+	if p.Shown, err = h.versionOrNone(c, id, b.CurrentVersion()); err != nil {
 		return err
 	}
 	if operator && b.Version > b.SendingVersion && !b.Recalled && !b.AwaitsConfirmation() {

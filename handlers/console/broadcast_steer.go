@@ -59,13 +59,3 @@ func (h *Handler) tuneBroadcast(c echo.Context) error {
 		return h.Broadcasts.Tune(ctx(c), actor(c), id, tuning)
 	})
 }
-
-func (h *Handler) approveBroadcast(c echo.Context) error {
-	seen, err := readConfirmation(c)
-	if err != nil {
-		return err
-	}
-	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "You have approved it.", func(id int64) (broadcast.Broadcast, error) {
-		return h.Broadcasts.Approve(ctx(c), actor(c), id, seen)
-	})
-}

@@ -31,7 +31,7 @@ func startWriting(t *testing.T) *writer {
 	require.NoError(t, app.DB.With(t.Context()).Exec(`
 		INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'writing_bot', '', 'off');
 		INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`).Error)
-	_, err := app.Broadcasts.Create(t.Context(), account.Shell(), 1, broadcast.Plan{Name: "Draft", Audience: audience.Definition{Topic: "news"}}, nil)
+	_, err := app.Broadcasts.Create(t.Context(), account.Shell(), "", broadcast.NewDraft{BotID: 1, Plan: broadcast.Plan{Name: "Draft", Audience: audience.Definition{Topic: "news"}}})
 	require.NoError(t, err)
 	w := &writer{Client: app.SignIn(account.Operator)}
 	w.page = w.Get(writePage)

@@ -34,7 +34,8 @@ func (d Definition) Facts() models.Facts {
 	return models.Facts{
 		{Name: "topic", Value: d.Topic},
 		{Name: "languages", Value: strings.Join(d.Languages, ", ")},
-		models.LongFact("audience rules", fmt.Sprintf("%#v %#v", d.Include, d.Exclude)),
+		models.LongFact("audience rules", fmt.Sprintf("%#v %#v", d.Include, d.Exclude)).
+			Worded(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". ")),
 	}
 }
 

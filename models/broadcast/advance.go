@@ -65,7 +65,7 @@ func (b Broadcast) steps() []step {
 	need(b.Status == Scheduled, startScheduled)
 	need(b.CopyCursor != nil, copyChunk)
 	need(waiting && (b.Status == Cancelled || b.ExpiresAt != nil), closeChunk)
-	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.canary(b.ConfirmedRecipients) > 0), pauseAtBrake)
+	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.InCanary), pauseAtBrake)
 	need(b.AmendCursor != nil, amendChunk)
 	need(b.FinishedAt == nil && b.drained(), finish)
 	return steps

@@ -53,6 +53,9 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 				return err
 			}
 		}
+		if err := b.dropRequest(tx); err != nil {
+			return err
+		}
 		if err := b.set(tx, `recalled = true, amend_cursor = ?`, outbox.FirstChat); err != nil {
 			return err
 		}

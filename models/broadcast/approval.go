@@ -14,13 +14,15 @@ import (
 	"example.com/sluice/models/bot"
 )
 
-// Approval is a request for a second person's consent to the newest version and
-// the audience. A change to either removes it.
+// Approval is a request for a second person's consent to the newest version, the
+// audience and the options. A change to any of them removes it.
 type Approval struct {
-	BroadcastID int64  `json:"broadcast_id" gorm:"primaryKey;autoIncrement:false"`
-	Version     int    `json:"version"`
-	Recipients  int64  `json:"recipients"`
-	Requester   string `json:"requester"`
+	BroadcastID int64 `json:"broadcast_id" gorm:"primaryKey;autoIncrement:false"`
+	Version     int   `json:"version"`
+	Recipients  int64 `json:"recipients"`
+	// Revision is the broadcast's, for the approver to repeat.
+	Revision  int    `json:"revision" gorm:"-"`
+	Requester string `json:"requester"`
 	// RequesterID is the person, whether they acted in the console or by a token.
 	RequesterID int64     `json:"-"`
 	RequestedAt time.Time `json:"requested_at"`
@@ -50,6 +52,9 @@ func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*A
 // which must have been previewed.
 func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
 	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		if !b.awaitsChoiceOf(b.Version) {
+			return models.Conflict("There is nothing to approve: no newer version of this broadcast can go out.")
+		}
 		if err := b.requirePreview(tx, b.Version); err != nil {
 			return err
 		}
@@ -71,7 +76,45 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 		if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error; err != nil {
 			return fmt.Errorf("request approval of broadcast %d: %w", id, err)
 		}
-		return b.audit(tx, actor, actionApprovalRequested, "Asked for approval of %s, version %d, to an audience of %d", b.Version, request.Recipients)
+		if err := b.set(tx, `declined_by = ''`); err != nil {
+			return err
+		}
+		return b.audit(tx, actor, actionApprovalRequested, "Asked for approval of %s, %s", b.tellRequest(request))
+	})
+}
+
+// awaitsChoiceOf reports whether a launch, a resume or a correction could still put a version into use.
+func (b Broadcast) awaitsChoiceOf(version int) bool {
+	return b.AwaitsConfirmation() || (version > b.SendingVersion && !b.Recalled)
+}
+
+func (b Broadcast) tellRequest(request Approval) string {
+	return fmt.Sprintf("version %d, to an audience of %d in “%s”, %s", request.Version, request.Recipients, b.TopicName, b.terms())
+}
+
+// EndApproval removes a request, or an approval that has not been used: the person
+// who asked withdraws it, and anyone else declines it. Without one it is CodeConflict.
+func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
+	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+		request, err := b.approval(tx)
+		switch {
+		case err != nil:
+			return err
+		case request == nil:
+			return models.Conflict("Nobody is asking for approval of this broadcast. The request may have been withdrawn, declined or voided by a change.")
+		case request.ApprovedAt != nil && !b.awaitsChoiceOf(request.Version):
+			return models.Conflict("Version %d was approved and launched already. Pause or cancel the broadcast to stop it.", request.Version)
+		}
+		if err := b.voidApproval(tx); err != nil {
+			return err
+		}
+		if request.RequesterID == actor.UserID {
+			return b.audit(tx, actor, actionApprovalWithdrawn, "Withdrew the request for approval of %s, version %d", request.Version)
+		}
+		if err := b.set(tx, `declined_by = ?`, actor.Name); err != nil {
+			return err
+		}
+		return b.audit(tx, actor, actionApprovalDeclined, "Declined to approve %s, version %d, for %s", request.Version, request.Requester)
 	})
 }
 
@@ -79,9 +122,12 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 // or any token of theirs, is CodeForbidden.
 func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen Confirmation) (Broadcast, error) {
 	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
-		switch request, err := b.approval(tx); {
+		request, err := b.approval(tx)
+		switch {
 		case err != nil:
 			return err
+		case seen.Revision != 0 && seen.Revision != b.Revision:
+			return models.Conflict("The broadcast has changed from revision %d to %d since you looked. It now goes to “%s”, %s.", seen.Revision, b.Revision, b.TopicName, b.terms())
 		case request == nil || request.Version != seen.Version || request.Recipients != seen.Recipients:
 			return models.Conflict("Nobody is asking for approval of version %d to an audience of %d. The broadcast may have changed.", seen.Version, seen.Recipients)
 		case request.RequesterID == actor.UserID:
@@ -89,11 +135,11 @@ func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen
 		case request.ApprovedAt != nil:
 			return nil
 		}
-		err := tx.Exec(`UPDATE approvals SET approver = ?, approved_at = clock_timestamp() WHERE broadcast_id = ?`, actor.Name, id).Error
+		err = tx.Exec(`UPDATE approvals SET approver = ?, approved_at = clock_timestamp() WHERE broadcast_id = ?`, actor.Name, id).Error
 		if err != nil {
 			return fmt.Errorf("approve broadcast %d: %w", id, err)
 		}
-		return b.audit(tx, actor, actionApproved, "Approved %s, version %d", seen.Version)
+		return b.audit(tx, actor, actionApproved, "Approved %s, %s", b.tellRequest(*request))
 	})
 }
 
@@ -105,7 +151,16 @@ func (b Broadcast) approval(tx *gorm.DB) (*Approval, error) {
 	if len(found) == 0 {
 		return nil, nil
 	}
+	found[0].Revision = b.Revision
 	return &found[0], nil
+}
+
+// dropRequest removes a request that still waits, once events have overtaken it.
+func (b Broadcast) dropRequest(tx *gorm.DB) error {
+	if err := tx.Exec(`DELETE FROM approvals WHERE broadcast_id = ? AND approved_at IS NULL`, b.ID).Error; err != nil {
+		return fmt.Errorf("drop the request for approval of broadcast %d: %w", b.ID, err)
+	}
+	return nil
 }
 
 func (b Broadcast) voidApproval(tx *gorm.DB) error {

@@ -16,6 +16,8 @@ const (
 	actionPreviewed         account.Action = "broadcast.preview"
 	actionApprovalRequested account.Action = "broadcast.request_approval"
 	actionApproved          account.Action = "broadcast.approve"
+	actionApprovalWithdrawn account.Action = "broadcast.withdraw_approval"
+	actionApprovalDeclined  account.Action = "broadcast.decline_approval"
 	actionScheduled         account.Action = "broadcast.schedule"
 	actionUnscheduled       account.Action = "broadcast.unschedule"
 	actionLaunched          account.Action = "broadcast.launch"

@@ -57,7 +57,11 @@ type Broadcast struct {
 	TopicID   int64               `json:"-"`
 	Author    string              `json:"author"`
 	CreatedAt time.Time           `json:"created_at" gorm:"->"`
-	// Revision counts the changes to the draft's plan, from one.
+	// LaunchedBy confirmed the launch or the schedule.
+	LaunchedBy string `json:"launched_by"`
+	// DeclinedBy declined the last request for approval, until the next is made.
+	DeclinedBy string `json:"approval_declined_by"`
+	// Revision counts the changes to the plan, from one.
 	Revision int `json:"revision"`
 	// Version is the newest, and SendingVersion the confirmed one that goes out.
 	Version        int `json:"version"`
@@ -84,6 +88,14 @@ type Broadcast struct {
 
 	BotUsername string `json:"bot_username" gorm:"->"`
 	TopicName   string `json:"topic_name" gorm:"->"`
+	// BotPaid and BotRate are the bot's settings, which say what paying can buy.
+	BotPaid bool `json:"-" gorm:"->"`
+	BotRate int  `json:"-" gorm:"->"`
+	// StarsSpent is the most that PaidMessages, those that have or may have arrived, can have cost.
+	PaidMessages int64 `json:"-" gorm:"->"`
+	StarsSpent   int64 `json:"stars_spent" gorm:"-"`
+	// InCanary says that nobody has gone on from the canary yet.
+	InCanary bool `json:"-" gorm:"->"`
 	// Languages are the variants of the newest version.
 	Languages []string `json:"-" gorm:"->;serializer:json"`
 	// Previewed says that each variant of the newest version reached a test account.
@@ -97,6 +109,18 @@ type Broadcast struct {
 // a scheduled broadcast that halted because its audience grew.
 func (b Broadcast) AwaitsConfirmation() bool {
 	return b.Status == Draft || b.StopCause == outbox.StopAudienceGrew
+}
+
+// ExpectedCounts takes recipients who are still to be copied as pending, so
+// that the total does not grow while the audience is copied.
+func (b Broadcast) ExpectedCounts() outbox.Counts {
+	counts := b.Counts
+	if b.CopyCursor != nil {
+		uncopied := max(b.ConfirmedRecipients-counts.Total, 0)
+		counts.Total += uncopied
+		counts.Pending += uncopied
+	}
+	return counts
 }
 
 func (b Broadcast) expired(now time.Time) bool { return b.ExpiresAt != nil && !b.ExpiresAt.After(now) }
@@ -116,6 +140,10 @@ func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Broadca
 func selectBroadcasts(tx *gorm.DB) *gorm.DB {
 	return tx.Table("broadcasts").Select(`broadcasts.*,
 		(SELECT username FROM bots WHERE id = broadcasts.bot_id) AS bot_username,
+		(SELECT paid FROM bots WHERE id = broadcasts.bot_id) AS bot_paid,
+		(SELECT rate FROM bots WHERE id = broadcasts.bot_id) AS bot_rate,
+		(SELECT paid_messages FROM meters WHERE broadcast_id = broadcasts.id) AS paid_messages,
+		(SELECT canary IS NOT NULL FROM meters WHERE broadcast_id = broadcasts.id) AS in_canary,
 		(SELECT name FROM topics WHERE id = broadcasts.topic_id) AS topic_name,
 		(SELECT jsonb_agg(language) FROM content_versions v, jsonb_object_keys(v.body->'variants') AS language
 		 WHERE v.broadcast_id = broadcasts.id AND v.number = broadcasts.version) AS languages`)
@@ -143,6 +171,7 @@ func read(tx, query *gorm.DB) ([]Broadcast, error) {
 		b := &broadcasts[i]
 		b.Tallies = tallies[b.ID]
 		b.Counts = b.Tallies.Of(outbox.KindCopy).Counts()
+		b.StarsSpent = outbox.StarsFor(b.PaidMessages)
 		b.Previewed = b.Version > 0 && len(b.unpreviewed(b.Version, b.Languages)) == 0
 		if b.Status == Running && b.CopyCursor != nil {
 			b.Status = Preparing

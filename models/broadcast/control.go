@@ -2,6 +2,7 @@ package broadcast
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -44,15 +45,18 @@ const (
 )
 
 // Resume sends the unsent rest: on a newer, previewed version if one is given,
-// and otherwise on the same. Resuming twice is harmless.
+// and otherwise on the same. Only a resume from the canary's own pause goes past
+// the canary. Resuming what runs is harmless.
 func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
 	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		moves := version != 0 && version != b.SendingVersion
+		was, moves := b.SendingVersion, version != 0 && version != b.SendingVersion
 		switch {
 		case b.Status == Draft || b.Status.Ended():
 			return b.wrongState("resumed")
 		case b.AwaitsConfirmation():
 			return models.Conflict("%s", b.StopCause.Explain())
+		case moves && version < was:
+			return models.Conflict("Nothing was done, because the broadcast has moved on from version %d to version %d.", version, was)
 		case !b.Status.Stopped() && moves:
 			return models.Conflict("Pause the broadcast before you move it to another version.")
 		case !b.Status.Stopped() && b.Paid && slices.Contains(choices, ForFree):
@@ -82,21 +86,36 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+clearStop); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionResumed, "Resumed %s on version %d", b.SendingVersion); err != nil {
+		if err := b.audit(tx, actor, actionResumed, "Resumed %s %s", b.tellResume(was)); err != nil {
 			return err
 		}
 		return b.wake(tx)
 	})
 }
 
+// tellResume words a resume of a broadcast that had stopped on the version was.
+func (b Broadcast) tellResume(was int) string {
+	told := fmt.Sprintf("on version %d", b.SendingVersion)
+	if was != b.SendingVersion {
+		told += fmt.Sprintf(", from version %d", was)
+	}
+	if b.StopCause == outbox.StopCanary {
+		told += fmt.Sprintf(", past its canary, for %d more", b.ExpectedCounts().Waiting())
+	}
+	return told
+}
+
+// applyChoices does what the person chose by resuming from the broadcast's stop.
 func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []ResumeChoice) error {
 	if b.Paid && slices.Contains(choices, ForFree) {
-		if err := b.set(tx, `paid = false, stars_cap = 0`); err != nil {
+		free := b.Options
+		free.Paid, free.StarsCap = false, 0
+		if err := b.storeTuned(tx, actor, free); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionTuned, "Changed the rest of %s from paid to free"); err != nil {
-			return err
-		}
+	}
+	if b.StopCause == outbox.StopCanary {
+		return outbox.EndCanary(tx, b.ID)
 	}
 	if b.StopCause != outbox.StopManyRefusals || slices.Contains(choices, LeaveRefused) {
 		return nil
@@ -127,6 +146,9 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 	if err := b.requireValues(tx, version); err != nil {
 		return err
 	}
+	if err := b.dropRequest(tx); err != nil {
+		return err
+	}
 	b.SendingVersion = version
 	return b.set(tx, `sending_version = ?`, version)
 }
@@ -152,57 +174,10 @@ func (b Broadcast) cancel(tx *gorm.DB) error {
 	if err := b.set(tx, `status = 'cancelled', copy_cursor = NULL, `+clearStop); err != nil {
 		return err
 	}
-	return b.wake(tx)
-}
-
-// Tuning is the options that can change after a launch. A nil field stays as it is.
-type Tuning struct {
-	TopSpeed  *int   `json:"top_speed"`
-	SendFirst *bool  `json:"send_first"`
-	Strict    *bool  `json:"strict"`
-	StarsCap  *int64 `json:"stars_cap"`
-}
-
-// Tune changes how a launched broadcast is sent, from the next claim on.
-func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning Tuning) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		if b.Status == Draft || b.Status.Ended() {
-			return b.wrongState("tuned")
-		}
-		tuned := b.Options
-		assign(&tuned.TopSpeed, tuning.TopSpeed)
-		assign(&tuned.SendFirst, tuning.SendFirst)
-		assign(&tuned.Strict, tuning.Strict)
-		assign(&tuned.StarsCap, tuning.StarsCap)
-		if err := tuned.checkLimits(); err != nil || tuned == b.Options {
-			return err
-		}
-		// Without a cap, the claims have not counted what was spent.
-		if b.StarsCap == 0 && tuned.StarsCap != 0 {
-			return models.Invalid("stars_cap", "After the launch a Stars cap can be changed or removed, but not added.")
-		}
-		err := b.set(tx, `top_speed = ?, send_first = ?, strict = ?, stars_cap = ?`, tuned.TopSpeed, tuned.SendFirst, tuned.Strict, tuned.StarsCap)
-		if err != nil {
-			return err
-		}
-		if tuned.Strict && !b.Strict {
-			if err := outbox.StopRiskyRetries(tx, b.BotID, id); err != nil {
-				return err
-			}
-		}
-		err = b.audit(tx, actor, actionTuned, "Set %s to top speed %d, send first %t, strict %t, Stars cap %d (0 is none)",
-			tuned.TopSpeed, tuned.SendFirst, tuned.Strict, tuned.StarsCap)
-		if err != nil {
-			return err
-		}
-		return b.wake(tx)
-	})
-}
-
-func assign[T any](field, value *T) {
-	if value != nil {
-		*field = *value
+	if err := b.dropRequest(tx); err != nil {
+		return err
 	}
+	return b.wake(tx)
 }
 
 func (b Broadcast) wrongState(deed string) error {

@@ -3,7 +3,7 @@ package broadcast
 import (
 	"context"
 	"fmt"
-	"reflect"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -11,7 +11,6 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 )
 
@@ -44,58 +43,8 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 		return err
 	}
 	b.TopicID = topic.ID
-	b.Options, err = plan.checked(sender)
+	b.Options, err = plan.checked(b.Options, sender)
 	return err
-}
-
-// Create makes a draft, with first as its version 1 unless that is nil. Bad
-// input, an empty or unknown topic included, is CodeInvalid.
-func (s *Store) Create(ctx context.Context, actor account.Actor, botID int64, plan Plan, first *content.Content) (Broadcast, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
-		return Broadcast{}, err
-	}
-	b := Broadcast{BotID: botID, Status: Draft, Author: actor.Name, Revision: 1}
-	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if _, err := bot.Find(tx, botID); models.CodeOf(err) == models.CodeNotFound {
-			return models.Invalid("bot_id", "There is no bot with id %d.", botID)
-		}
-		if err := b.adopt(tx, plan); err != nil {
-			return err
-		}
-		if err := tx.Create(&b).Error; err != nil {
-			return fmt.Errorf("create a broadcast: %w", err)
-		}
-		if err := b.audit(tx, actor, actionCreated, "Created %s"); err != nil || first == nil {
-			return err
-		}
-		return b.addVersion(tx, actor, *first)
-	})
-	if err != nil {
-		return Broadcast{}, err
-	}
-	return find(s.db.With(ctx), b.ID)
-}
-
-// Duplicate makes a draft with the plan and newest content of another
-// broadcast. Its times belong to the original, and are left out.
-func (s *Store) Duplicate(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	tx := s.db.With(ctx)
-	original, err := findAs(tx, actor, account.Operator, id)
-	if err != nil {
-		return Broadcast{}, err
-	}
-	plan := original.Plan()
-	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
-	// Stars are spent, and duplicates risked, only by a choice made for that very broadcast.
-	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
-	if original.Version == 0 {
-		return s.Create(ctx, actor, original.BotID, plan, nil)
-	}
-	newest, err := original.content(tx, original.Version)
-	if err != nil {
-		return Broadcast{}, err
-	}
-	return s.Create(ctx, actor, original.BotID, plan, &newest)
 }
 
 // Revise lets edit change a draft's plan. After a launch it is CodeConflict.
@@ -113,20 +62,25 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 		if err := edit(&plan); err != nil {
 			return err
 		}
-		if err := revised.adopt(tx, plan); err != nil || reflect.DeepEqual(revised.Plan(), b.Plan()) {
+		if err := revised.adopt(tx, plan); err != nil {
 			return err
+		}
+		changes := revised.Plan().Facts().ChangesSince(b.Plan().Facts())
+		if changes == "" {
+			return nil
 		}
 		revised.Revision++
 		if err := tx.Select("*").Updates(&revised).Error; err != nil {
 			return fmt.Errorf("revise broadcast %d: %w", id, err)
 		}
-		if reflect.DeepEqual(revised.Audience, b.Audience) {
-			return revised.audit(tx, actor, actionRevised, "Changed the settings of %s")
+		// An approval covers all of the plan but its name, which no subscriber sees.
+		b.Name = revised.Name
+		if !slices.Equal(revised.Plan().Facts(), b.Plan().Facts()) {
+			if err := b.voidApproval(tx); err != nil {
+				return err
+			}
 		}
-		if err := b.voidApproval(tx); err != nil {
-			return err
-		}
-		return revised.audit(tx, actor, actionRevised, "Changed the audience of %s")
+		return revised.audit(tx, actor, actionRevised, "Changed %s: %s", changes)
 	})
 }
 

@@ -2,6 +2,7 @@ package broadcast
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,13 +28,7 @@ func (b Broadcast) Facts() models.Facts {
 
 // Facts are the plan's name, audience and options.
 func (p Plan) Facts() models.Facts {
-	facts := models.Facts{
-		{Name: "name", Value: p.Name},
-		{Name: "topic", Value: p.Audience.Topic},
-		{Name: "languages", Value: strings.Join(p.Audience.Languages, ", ")},
-		models.LongFact("audience rules", fmt.Sprintf("%#v %#v", p.Audience.Include, p.Audience.Exclude)),
-	}
-	return append(facts, p.Options.Facts()...)
+	return slices.Concat(models.Facts{{Name: "name", Value: p.Name}}, p.Audience.Facts(), p.Options.Facts())
 }
 
 // Facts are the options, one by one.

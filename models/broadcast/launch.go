@@ -30,7 +30,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 	// Counting a million takes a moment, so this does not hold the lane.
 	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if !b.AwaitsConfirmation() {
-			return models.Conflict("This broadcast was launched already, and is %s.", b.Status)
+			return b.LaunchedAlready()
 		}
 		if err := installation.RequireLive(tx); err != nil {
 			return err
@@ -65,7 +65,10 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		}
 
 		b.SendingVersion = b.Version
-		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, `+clearStop, estimate.Recipients); err != nil {
+		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?, `+clearStop, estimate.Recipients, actor.Name); err != nil {
+			return err
+		}
+		if err := b.dropRequest(tx); err != nil {
 			return err
 		}
 		if len(estimate.Waves) == 0 || !estimate.Waves[0].At.After(now) {
@@ -74,8 +77,14 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.Waves[0].At); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionScheduled, "Scheduled %s, version %d, for %s (%s)", b.Version, b.SendAt, b.SendZone)
+		return b.audit(tx, actor, actionScheduled, "Scheduled %s, version %d, to an audience of %d, %s", b.Version, estimate.Recipients, b.terms())
 	})
+}
+
+// LaunchedAlready is the refusal of a second launch, which says who made the first.
+func (b Broadcast) LaunchedAlready() error {
+	return models.Conflict("%s launched this broadcast already, to an audience of %d. It is %s, on version %d. Nothing more was sent.",
+		cmp.Or(b.LaunchedBy, "Someone"), b.ConfirmedRecipients, b.Status, b.SendingVersion)
 }
 
 func withinOnePercent(confirmed, actual int64) bool {
@@ -92,7 +101,7 @@ func (b Broadcast) start(tx *gorm.DB, actor account.Actor, now time.Time, recipi
 	if err := outbox.StartMeter(tx, b.ID, b.canary(recipients)); err != nil {
 		return err
 	}
-	if err := b.audit(tx, actor, actionLaunched, "Launched %s, version %d, to an audience of %d", b.SendingVersion, recipients); err != nil {
+	if err := b.audit(tx, actor, actionLaunched, "Launched %s, version %d, to an audience of %d, %s", b.SendingVersion, recipients, b.terms()); err != nil {
 		return err
 	}
 	return b.wake(tx)

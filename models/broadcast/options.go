@@ -1,6 +1,9 @@
 package broadcast
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"example.com/sluice/models"
@@ -26,7 +29,7 @@ type Options struct {
 	TopSpeed int `json:"top_speed"`
 	// SendFirst goes ahead of the bot's other broadcasts.
 	SendFirst bool `json:"send_first"`
-	// A canary pauses the broadcast after so many recipients, or so many per cent.
+	// A canary pauses the broadcast once so many copies have gone out, or so many per cent.
 	CanaryCount   int64 `json:"canary_count"`
 	CanaryPercent int   `json:"canary_percent"`
 	// SendAt is a wall-clock time such as 2026-03-30T09:00, in SendZone.
@@ -40,13 +43,15 @@ type Options struct {
 // DefaultOptions are those of a new broadcast.
 func DefaultOptions() Options { return Options{Strict: true} }
 
-// checked returns the options as they are stored, or CodeInvalid.
-func (o Options) checked(sender bot.Bot) (Options, error) {
+// checked returns the options as they are stored in place of those before, or CodeInvalid.
+func (o Options) checked(before Options, sender bot.Bot) (Options, error) {
+	if before.Paid && !o.Paid && o.StarsCap == before.StarsCap {
+		o.StarsCap = 0
+	}
 	switch {
-	case o.Paid && !sender.Paid:
+	// A draft that was paid already stays open to changes. Its launch is refused.
+	case o.Paid && !before.Paid && !sender.Paid:
 		return o, models.Invalid("paid", "Paid broadcasts are not enabled for %s. An admin can enable them on the bot's page.", sender.Handle())
-	case o.StarsCap != 0 && !o.Paid:
-		return o, models.Invalid("stars_cap", "Only a paid broadcast takes a Stars cap.")
 	case o.CanaryCount < 0 || o.CanaryCount > maxCanary:
 		return o, models.Invalid("canary_count", "The canary must be between 1 and %d recipients.", maxCanary)
 	case o.CanaryPercent < 0 || o.CanaryPercent > 99:
@@ -63,6 +68,8 @@ func (o Options) checked(sender bot.Bot) (Options, error) {
 // checkLimits covers the options that can change while a broadcast runs.
 func (o Options) checkLimits() error {
 	switch {
+	case o.StarsCap != 0 && !o.Paid:
+		return models.Invalid("stars_cap", "Only a paid broadcast takes a Stars cap.")
 	case o.StarsCap < 0 || o.StarsCap > maxStarsCap:
 		return models.Invalid("stars_cap", "The Stars cap must be between 1 and %d.", maxStarsCap)
 	case o.TopSpeed < 0 || o.TopSpeed > maxTopSpeed:
@@ -71,7 +78,25 @@ func (o Options) checkLimits() error {
 	return nil
 }
 
-// canary is the number of recipients that go before the pause, or zero.
+// terms tell the cost, and each other option that is not the default, for the audit log.
+func (o Options) terms() string {
+	terms := []string{"for free"}
+	if o.StarsCap > 0 {
+		terms[0] = fmt.Sprintf("paid, with a Stars cap of %d", o.StarsCap)
+	} else if o.Paid {
+		terms[0] = "paid, with no Stars cap"
+	}
+	defaults := DefaultOptions()
+	defaults.Paid, defaults.StarsCap = o.Paid, o.StarsCap
+	for _, fact := range o.Facts() {
+		if !slices.Contains(defaults.Facts(), fact) {
+			terms = append(terms, string(fact.Name)+" "+fact.Value)
+		}
+	}
+	return strings.Join(terms, "; ")
+}
+
+// canary is the number of copies that go out before the pause, or zero.
 func (o Options) canary(recipients int64) int64 {
 	return max(o.CanaryCount, (recipients*int64(o.CanaryPercent)+99)/100)
 }

@@ -110,12 +110,13 @@ func (b Broadcast) warnings(tx *gorm.DB, estimate Estimate, covered coverage, no
 	}
 	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
 
-	twins, err := b.recentTwins(tx)
+	twins, err := b.twinWarnings(tx)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range twins {
-		warn("The same message went to this topic within the last day, as “%s”.", name)
+	warnings = append(warnings, twins...)
+	if why := b.WhyPaidIsNoFaster(); b.Paid && b.BotPaid && why != "" {
+		warn("%s", why)
 	}
 	for _, name := range slices.Sorted(maps.Keys(covered.fallingBack)) {
 		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, content.AttributePrefix), covered.fallingBack[name])
@@ -143,22 +144,4 @@ func (b Broadcast) warnings(tx *gorm.DB, estimate Estimate, covered coverage, no
 		warn("The cap of %d Stars does not cover everyone, so the broadcast will pause when it is reached.", b.StarsCap)
 	}
 	return warnings, nil
-}
-
-// recentTwins names the broadcasts that took the same words and media to the
-// same topic within a day.
-func (b Broadcast) recentTwins(tx *gorm.DB) ([]string, error) {
-	var names []string
-	err := tx.Raw(`
-		SELECT other.name
-		FROM content_versions mine
-		JOIN broadcasts other ON other.bot_id = ? AND other.topic_id = ? AND other.launched_at > now() - interval '1 day'
-		JOIN content_versions theirs ON theirs.broadcast_id = other.id AND theirs.number = other.sending_version
-		WHERE mine.broadcast_id = ? AND mine.number = ? AND other.id <> mine.broadcast_id
-		  AND theirs.body->'variants' = mine.body->'variants' AND theirs.body->'media' IS NOT DISTINCT FROM mine.body->'media'
-		ORDER BY other.id DESC LIMIT 3`, b.BotID, b.TopicID, b.ID, b.Version).Scan(&names).Error
-	if err != nil {
-		return nil, fmt.Errorf("look for twins of broadcast %d: %w", b.ID, err)
-	}
-	return names, nil
 }

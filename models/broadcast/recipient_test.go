@@ -92,7 +92,7 @@ func TestWhyAChatWasLeftOutStaysTrueAfterItChanges(t *testing.T) {
 	d.leave(5)
 	d.block(6)
 	who := audience.Definition{Topic: "news", Languages: []string{"en"}, Exclude: []audience.Rule{{Kind: audience.RuleAttribute, Attribute: "plan", Values: []string{"trial"}}}}
-	id := d.Must(d.Broadcasts.Create(t.Context(), sendtest.Operator, d.BotID, broadcast.Plan{Name: "Made up", Audience: who}, new(sendtest.Text("first")))).ID
+	id := d.Must(d.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: d.BotID, Plan: broadcast.Plan{Name: "Made up", Audience: who}, Content: new(sendtest.Text("first"))})).ID
 	d.expect(id, 1, broadcast.Excluded, "still a draft")
 	d.Preview(id)
 	d.Must(d.Confirm(id))

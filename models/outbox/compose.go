@@ -88,7 +88,6 @@ func (c *composer) compose(p *plan, q *queue, row *candidate, filled filling) (J
 	}
 	if r := q.run; r != nil {
 		job.clock = r.clock(p.now)
-		job.capped = job.Call.Paid && r.capped()
 	}
 	if row.Kind != KindDelete {
 		if err := c.render(&job, filled.values); err != nil {

@@ -21,8 +21,6 @@ type Job struct {
 	language       string
 	attempts       int
 	floods         int
-	// capped says that the job was counted against a Stars cap.
-	capped bool
 	// trial says that the job tests a lane which the breaker has stopped.
 	trial bool
 	// fault is set if the stored content cannot be rendered.

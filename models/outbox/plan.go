@@ -41,7 +41,7 @@ func (p *plan) opensAt() time.Time {
 
 func (p *plan) open() bool { return !p.lane.held() && p.idleWorkers > 0 && !p.opensAt().After(p.now) }
 
-func (p *plan) paid(q *queue) bool { return q.run != nil && q.run.Paid && p.lane.Paid }
+func (p *plan) paid(q *queue) bool { return q.run != nil && q.run.Paid }
 
 // buckets are the paces that a row of q must keep to.
 func (p *plan) buckets(q *queue) []bucket {
@@ -179,7 +179,7 @@ func (p *plan) mayStart(q *queue) bool {
 }
 
 func (q *queue) fresh() bool        { return q.run != nil && q.number == copyQueue(q.run.ID) }
-func (q *queue) heldByCanary() bool { return q.fresh() && q.run.canarySpent() }
+func (q *queue) heldByCanary() bool { return q.fresh() && q.run.Canary.full() }
 
 // start makes row a job, and pays for it.
 func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, err error) {
@@ -207,11 +207,11 @@ func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, er
 	p.idleWorkers--
 	if q.run != nil {
 		p.lane.Turn = q.run.ID
-		if job.capped {
+		if job.Call.Paid {
 			q.run.Meter.PaidMessages += int64(job.messages())
 		}
-		if left := q.run.Meter.CanaryLeft; left != nil && q.fresh() {
-			*left--
+		if q.fresh() {
+			q.run.Canary.out++
 		}
 	}
 	if job.trial {
@@ -235,8 +235,11 @@ func (p *plan) nextWork() (at time.Time, waiting bool) {
 	for _, q := range p.queues {
 		ready := q.blockedUntil
 		switch row := q.head(); {
-		case q.heldByCanary(), row == nil && !q.mayHaveMore():
+		case row == nil && !q.mayHaveMore():
 			continue
+		case q.heldByCanary():
+			// A call in flight may yet free its place.
+			ready = p.now.Add(recheckAfter)
 		case row != nil:
 			ready = later(ready, row.DueAt)
 		}

@@ -18,24 +18,25 @@ type run struct {
 	SendingVersion     int
 	CorrectedVersion   int
 	Recalled           bool
-	Paid, Urgent       bool
-	SendFirst          bool
-	TopSpeed           int
-	StarsCap           int64
-	LaunchedAt         time.Time
+	// Paid is off for a paid broadcast of a bot that may no longer pay: the rest goes for free.
+	Paid, Urgent bool
+	SendFirst    bool
+	TopSpeed     int
+	StarsCap     int64
+	LaunchedAt   time.Time
 	// NoticeAt gives the date that the notice_date placeholder shows.
 	NoticeAt       time.Time
 	StoppedSeconds float64
 	// LocalTime is set if each copy is due by its subscriber's own clock.
 	LocalTime WallTime
-	Meter     meter `gorm:"embedded"`
+	Meter     meter  `gorm:"embedded"`
+	Canary    canary `gorm:"embedded"`
 }
 
 // meter is a broadcast's row in meters. The lane's lock guards it.
 type meter struct {
 	BroadcastID  int64     `json:"broadcast_id"`
 	NextSlot     time.Time `json:"next_slot"`
-	CanaryLeft   *int64    `json:"canary_left"`
 	PaidMessages int64     `json:"paid_messages"`
 	Refusals     int       `json:"refusals"`
 	MovedAt      time.Time `json:"moved_at"`
@@ -44,7 +45,8 @@ type meter struct {
 
 const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.recalled,
-	       b.paid, b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
+	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
+	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
 	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at,
 	       CASE WHEN b.send_zone = 'subscriber' THEN b.send_at ELSE '' END AS local_time, m.*
 	FROM broadcasts b
@@ -59,6 +61,11 @@ func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
 		models.Array(botIDs)).Find(&runs).Error
 	if err != nil {
 		return nil, fmt.Errorf("read running broadcasts: %w", err)
+	}
+	for _, r := range runs {
+		if err := r.countCanary(tx); err != nil {
+			return nil, err
+		}
 	}
 	return runs, nil
 }
@@ -76,18 +83,14 @@ func (r *run) clock(now time.Time) time.Time {
 	return now.Add(-time.Duration(r.StoppedSeconds * float64(time.Second)))
 }
 
-func (r *run) capped() bool { return r.Paid && r.StarsCap > 0 }
-
 // affords reports whether so many more paid messages stay within the cap.
 func (r *run) affords(messages int) bool {
-	return !r.capped() || r.Meter.PaidMessages+int64(messages) <= r.StarsCap*messagesPerStar
+	return !r.Paid || r.StarsCap == 0 || r.Meter.PaidMessages+int64(messages) <= r.StarsCap*messagesPerStar
 }
-
-func (r *run) canarySpent() bool { return r.Meter.CanaryLeft != nil && *r.Meter.CanaryLeft <= 0 }
 
 // metered reports whether claiming changes the meter.
 func (r *run) metered() bool {
-	return r.capped() || r.TopSpeed > 0 || r.Meter.CanaryLeft != nil || r.LocalTime != ""
+	return r.Paid || r.TopSpeed > 0 || r.LocalTime != ""
 }
 
 func saveMeters(tx *gorm.DB, meters []meter) error {
@@ -96,7 +99,7 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 	}
 	err := tx.Exec(`
 		UPDATE meters m
-		SET next_slot = c.next_slot, canary_left = c.canary_left, paid_messages = c.paid_messages, refusals = c.refusals,
+		SET next_slot = c.next_slot, paid_messages = c.paid_messages, refusals = c.refusals,
 		    moved_at = c.moved_at, missed_before = c.missed_before
 		FROM json_populate_recordset(NULL::meters, ?) c
 		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters)).Error
@@ -110,19 +113,18 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 func StarsFor(messages int64) int64 { return (messages + messagesPerStar - 1) / messagesPerStar }
 
 // StartMeter prepares a broadcast for sending. A canary above zero is the
-// number of recipients after which it pauses itself.
+// number of copies that go out before it pauses itself.
 func StartMeter(tx *gorm.DB, broadcastID, canary int64) error {
-	err := tx.Exec(`INSERT INTO meters (broadcast_id, canary_left) VALUES (?, NULLIF(?::bigint, 0))`, broadcastID, canary).Error
+	err := tx.Exec(`INSERT INTO meters (broadcast_id, canary) VALUES (?, NULLIF(?::bigint, 0))`, broadcastID, canary).Error
 	if err != nil {
 		return fmt.Errorf("start the meter of broadcast %d: %w", broadcastID, err)
 	}
 	return nil
 }
 
-// ResetMeter forgets what stopped a broadcast, as it resumes. A canary that is
-// not spent yet goes on. The caller holds the lane.
+// ResetMeter forgets a broadcast's refusals, as it resumes. The caller holds the lane.
 func ResetMeter(tx *gorm.DB, broadcastID int64) error {
-	err := tx.Exec(`UPDATE meters SET refusals = 0, canary_left = NULLIF(canary_left, 0) WHERE broadcast_id = ?`, broadcastID).Error
+	err := tx.Exec(`UPDATE meters SET refusals = 0 WHERE broadcast_id = ?`, broadcastID).Error
 	if err != nil {
 		return fmt.Errorf("reset the meter of broadcast %d: %w", broadcastID, err)
 	}
@@ -138,18 +140,9 @@ func Brake(tx *gorm.DB, broadcastID int64, messagesEach int) (StopCause, error) 
 		return "", err
 	case !r.affords(messagesEach):
 		return StopStarsCap, nil
-	case !r.canarySpent():
-		return "", nil
 	}
-	// The canary's own retries are still to be sent.
-	var retrying bool
-	err = tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))`,
-		r.BotID, aheadQueue(r.ID)).Scan(&retrying).Error
-	if err != nil {
-		return "", fmt.Errorf("look for retries of broadcast %d: %w", broadcastID, err)
-	}
-	if retrying {
-		return "", nil
+	if err := r.countCanary(tx); err != nil || !r.Canary.goneOut() {
+		return "", err
 	}
 	return StopCanary, nil
 }

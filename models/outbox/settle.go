@@ -95,13 +95,13 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 		if !stored.ClaimedAt.Equal(job.claimedAt) || (stored.Status != Sending && !reaped && !proves) {
 			continue
 		}
-		if stored.Status != Sending {
+		if stored.Status != Sending && job.Call.Kind == KindCopy {
 			// Out of the usual lock order, but rare; after a deadlock the batch is repeated.
 			if err := reopen(tx, job.broadcastID, t.Status); err != nil {
 				return nil, err
 			}
 		}
-		watch.note(job, t)
+		watch.note(*result, t)
 		transitions = append(transitions, t)
 	}
 	return transitions, nil

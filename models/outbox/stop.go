@@ -47,7 +47,7 @@ func (c StopCause) Explain() string {
 	case StopCanary:
 		return "The canary has gone out. Look at the results, then resume to send the rest."
 	case StopStarsCap:
-		return "The next message would pass the Stars cap. Raise or remove the cap, then resume."
+		return "The next message would pass the Stars cap. Raise or remove the cap and resume, or go on for free."
 	case StopRestored:
 		return "The database was restored or copied, so Sluice does not know what was sent since. Once the installation is live, copies that may have gone out wait under Review, and resuming repeats none of them."
 	case StopContentRefused:

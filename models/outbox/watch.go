@@ -3,6 +3,7 @@ package outbox
 import (
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
@@ -31,8 +32,17 @@ func (r Result) troublesLane() bool {
 	case verdict.strikes(), verdict.holdsLane(), verdict == FloodedUnclearly, verdict == PaymentRefused, verdict == ContentRefused, verdict == Refused:
 		return true
 	default:
-		return r.Job.capped && verdict != Delivered
+		return r.unpaid()
 	}
+}
+
+// unpaid reports whether a call that was counted as paid has cost nothing.
+// Telegram charges for messages that succeed. A gateway's 502 or 504 says only
+// that Telegram's answer was lost, so that call stays counted.
+func (r Result) unpaid() bool {
+	o := r.Outcome
+	lost := o.Verdict == Unanswered || o.HTTPStatus == http.StatusBadGateway || o.HTTPStatus == http.StatusGatewayTimeout
+	return r.Job.Call.Paid && o.Verdict != Delivered && !o.Partial && !lost
 }
 
 // watchLanes locks the lanes that the results change, and applies them. A
@@ -110,14 +120,15 @@ func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 }
 
 // note takes account of a transition that passed the fence.
-func (w *watch) note(job Job, t transition) {
+func (w *watch) note(result Result, t transition) {
+	job := result.Job
 	if t.Status.waiting() || job.uploads() {
 		w.wake[job.BotID] = true
 	}
 	if l := w.lanes[job.BotID]; l != nil && l.tripped() && job.trial && t.Status == Unknown {
 		l.loseTrial(w.now)
 	}
-	if r := w.runs[job.broadcastID]; r != nil && job.capped && t.Status != Sent && !t.MayHaveArrived {
+	if r := w.runs[job.broadcastID]; r != nil && result.unpaid() {
 		r.Meter.PaidMessages -= int64(job.messages())
 	}
 }

@@ -88,11 +88,11 @@ func TestAudienceThatDependsOnPrunedRowsIsRefused(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3)
 	id := finished(t, w, sendtest.Delivered)
 	plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(id)}
-	earlier := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, w.BotID, plan, new(sendtest.Text("again"))))
+	earlier := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))}))
 	passDays(w, 31)
 	prune(t, w)
 
-	_, err := w.Broadcasts.Create(t.Context(), sendtest.Operator, w.BotID, plan, new(sendtest.Text("again")))
+	_, err := w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))})
 	require.ErrorContains(t, err, "pruned")
 	_, err = w.Broadcasts.Estimate(t.Context(), sendtest.Operator, earlier.ID)
 	require.ErrorContains(t, err, "pruned", "a draft from before the pruning would reach everyone")
@@ -139,7 +139,7 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 		"NamedByAScheduledAudience": func(t *testing.T, w *sendtest.World) {
 			plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(finished(t, w, outbox.Outcome{Verdict: outbox.Refused}))}
 			plan.SendAt = time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")
-			id := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, w.BotID, plan, new(sendtest.Text("again")))).ID
+			id := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))})).ID
 			w.Preview(id)
 			w.Must(w.Confirm(id))
 		},

@@ -40,7 +40,7 @@ func fieldError(ctx context.Context, name string) string {
 func wasRefused(ctx context.Context, action string) bool {
 	request := requestOf(ctx)
 	target, err := url.Parse(action)
-	return request.Refused != nil && err == nil && target.Path == request.URL.Path
+	return request.Refused != nil && err == nil && target.Path == request.URL.Path && (target.RawQuery == "" || target.RawQuery == request.URL.RawQuery)
 }
 
 // formBody draws its children, and keeps a refusal away from all but the form that was sent.

@@ -99,7 +99,7 @@ func (w *World) Must(b broadcast.Broadcast, err error) broadcast.Broadcast {
 func (w *World) Draft(options broadcast.Options) broadcast.Broadcast {
 	w.t.Helper()
 	plan := broadcast.Plan{Name: "A made-up notice", Audience: audience.Definition{Topic: "news"}, Options: options}
-	return w.Must(w.Broadcasts.Create(w.t.Context(), Operator, w.BotID, plan, new(Text("first"))))
+	return w.Must(w.Broadcasts.Create(w.t.Context(), Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(Text("first"))}))
 }
 
 // Preview delivers the newest version, in each language, to the test account.

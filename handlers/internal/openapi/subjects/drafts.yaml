@@ -27,6 +27,8 @@ paths:
       x-role: operator
       summary: Create a draft
       description: Content that Telegram would refuse gets 422.
+      parameters:
+        - {name: Idempotency-Key, in: header, schema: {type: string}, description: "Up to 255 characters, unique within the bot. A repeat answers with the first request's draft, and another body under the same key gets 409."}
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/NewBroadcast"}}}
@@ -83,6 +85,9 @@ paths:
       tags: [Drafts]
       x-role: operator
       summary: Copy a broadcast into a new draft
+      description: It takes the version that was confirmed, and of a draft the newest.
+      parameters:
+        - {name: Idempotency-Key, in: header, schema: {type: string}, description: As for creating a draft.}
       responses:
         "200":
           description: OK.
@@ -161,6 +166,18 @@ paths:
           content: {application/json: {schema: {$ref: "#/components/schemas/Approval"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
+    delete:
+      operationId: endApproval
+      tags: [Drafts]
+      x-role: operator
+      summary: Withdraw your request for approval, or decline someone else's
+      description: It also takes back an approval that no launch has used yet. 409 if there is none.
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
     post:
       operationId: requestApproval
       tags: [Drafts]
@@ -180,7 +197,7 @@ paths:
       tags: [Drafts]
       x-role: operator
       summary: Approve someone else's request
-      description: A token acts for its owner. All tokens with no owner count as one person.
+      description: A token acts for its owner. All tokens with no owner count as one person. Repeat the request's `revision` too, so that a later request with the same numbers gets 409.
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Confirmation"}}}
@@ -240,7 +257,7 @@ components:
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
-        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_count: {type: integer, format: int64, description: Pause once so many copies have gone out.}
         canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
         send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
         send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
@@ -260,7 +277,7 @@ components:
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
-        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_count: {type: integer, format: int64, description: Pause once so many copies have gone out.}
         canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
         send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
         send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
@@ -290,12 +307,15 @@ components:
         urgent: {type: boolean, description: Ignore quiet hours.}
         top_speed: {type: integer, format: int64, description: Messages a second. 0 means the bot's rate.}
         send_first: {type: boolean, description: Go ahead of the bot's other broadcasts.}
-        canary_count: {type: integer, format: int64, description: Pause after so many recipients.}
+        canary_count: {type: integer, format: int64, description: Pause once so many copies have gone out.}
         canary_percent: {type: integer, format: int64, description: Pause after this share of them.}
         send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
         send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
         expires_at: {type: [string, "null"], format: date-time, description: Ends whatever is still unsent.}
         confirmed_recipients: {type: integer, format: int64}
+        launched_by: {type: string, description: Who confirmed the launch or the schedule.}
+        approval_declined_by: {type: string, description: "Who declined the last request for approval, until the next is made."}
+        stars_spent: {type: integer, format: int64, description: The most that its paid messages have cost. This is what `stars_cap` limits.}
         starts_at: {type: [string, "null"], format: date-time}
         launched_at: {type: [string, "null"], format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
@@ -376,6 +396,7 @@ components:
         broadcast_id: {type: integer, format: int64}
         version: {type: integer, format: int64}
         recipients: {type: integer, format: int64}
+        revision: {type: integer, format: int64, description: The broadcast's.}
         requester: {type: string}
         requested_at: {type: string, format: date-time}
         approver: {type: string, description: Empty while the request waits.}

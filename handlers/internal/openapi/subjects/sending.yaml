@@ -38,6 +38,7 @@ paths:
       tags: [Sending]
       x-role: operator
       summary: Resume
+      description: It goes past a canary only while `stop_cause` is `canary`. From any other stop, the broadcast still pauses there.
       requestBody:
         content:
           application/json:
@@ -77,6 +78,7 @@ paths:
       tags: [Sending]
       x-role: operator
       summary: "Change the speed, order, strictness or cap"
+      description: A change voids an approval. A scheduled broadcast that needed one gets 409, and must become a draft first.
       requestBody:
         required: true
         content:

@@ -1,0 +1,33 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) approveBroadcast(c echo.Context) error {
+	seen, err := readConfirmation(c)
+	if err != nil {
+		return err
+	}
+	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "You have approved it.", func(id int64) (broadcast.Broadcast, error) {
+		return h.Broadcasts.Approve(ctx(c), actor(c), id, seen)
+	})
+}
+
+// watchApproval tells an open Confirm that its request is answered. One that is
+// gone is news only to whoever asked: an approver's page stays as they read it.
+func (h *Handler) watchApproval(c echo.Context, id int64) error {
+	approval, err := h.Broadcasts.Approval(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	if (approval == nil && c.QueryParam("mine") == "true") || (approval != nil && approval.ApprovedAt != nil) {
+		c.Response().Header().Set("HX-Trigger", views.ApprovalAnswered)
+	}
+	return c.NoContent(http.StatusNoContent)
+}

@@ -1,0 +1,129 @@
+package broadcast
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
+)
+
+const maxKeyLength = 255
+
+// Key makes a request safe to repeat: within a bot, the same key gives the same
+// draft, and with another request it is CodeConflict. An empty one gives a new draft each time.
+type Key string
+
+// NewDraft is what a draft starts as.
+type NewDraft struct {
+	BotID int64
+	Plan  Plan
+	// Content becomes version 1, unless it is nil.
+	Content *content.Content
+}
+
+// Create makes a draft. Bad input, an empty or unknown topic included, is CodeInvalid.
+func (s *Store) Create(ctx context.Context, actor account.Actor, key Key, draft NewDraft) (Broadcast, error) {
+	if err := actor.RequireOn(account.Operator, draft.BotID); err != nil {
+		return Broadcast{}, err
+	}
+	request, err := json.Marshal(draft)
+	if err != nil {
+		return Broadcast{}, fmt.Errorf("encode a new draft: %w", err)
+	}
+	return s.createOnce(ctx, actor, key, request, draft)
+}
+
+// Duplicate makes a draft with the plan of another broadcast, and the version
+// that was confirmed; of a draft, the newest. Its times belong to the original, and are left out.
+func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64) (Broadcast, error) {
+	tx := s.db.With(ctx)
+	original, err := findAs(tx, actor, account.Operator, id)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	plan := original.Plan()
+	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
+	// Stars are spent, and duplicates risked, only by a choice made for that very broadcast.
+	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
+	draft := NewDraft{BotID: original.BotID, Plan: plan}
+	if version := original.CurrentVersion(); version > 0 {
+		written, err := original.content(tx, version)
+		if err != nil {
+			return Broadcast{}, err
+		}
+		draft.Content = &written
+	}
+	return s.createOnce(ctx, actor, key, fmt.Appendf(nil, "duplicate %d", id), draft)
+}
+
+// CurrentVersion is the version that was confirmed, or of a draft the newest. It is zero if there is none.
+func (b Broadcast) CurrentVersion() int { return cmp.Or(b.SendingVersion, b.Version) }
+
+// createOnce stores a draft, unless the same request has made one under the key.
+func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, request []byte, draft NewDraft) (Broadcast, error) {
+	name, err := models.OptionalText("Idempotency-Key", string(key), maxKeyLength)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256(request))
+	b := Broadcast{BotID: draft.BotID, Status: Draft, Author: actor.Name, Revision: 1}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		if b.ID, err = madeUnder(tx, b.BotID, name, digest); err != nil || b.ID != 0 {
+			return err
+		}
+		if err := b.insert(tx, actor, draft); err != nil {
+			return err
+		}
+		return b.set(tx, `create_key = NULLIF(?, ''), create_digest = ?`, name, digest)
+	})
+	if err != nil {
+		return Broadcast{}, err
+	}
+	return find(s.db.With(ctx), b.ID)
+}
+
+// madeUnder returns the draft that a key has made, or zero. It holds the key
+// until tx ends, so that of two requests at once the second finds the first's.
+func madeUnder(tx *gorm.DB, botID int64, key, digest string) (int64, error) {
+	if key == "" {
+		return 0, nil
+	}
+	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('create broadcast ' || ?, ?))`, key, botID).Error; err != nil {
+		return 0, fmt.Errorf("lock a key of bot %d: %w", botID, err)
+	}
+	var made struct {
+		ID           int64
+		CreateDigest string
+	}
+	if err := tx.Raw(`SELECT id, create_digest FROM broadcasts WHERE bot_id = ? AND create_key = ?`, botID, key).Scan(&made).Error; err != nil {
+		return 0, fmt.Errorf("look up a key of bot %d: %w", botID, err)
+	}
+	if made.ID != 0 && made.CreateDigest != digest {
+		return 0, models.Conflict("This Idempotency-Key made broadcast %d, from another request. Use a new key for a new draft.", made.ID)
+	}
+	return made.ID, nil
+}
+
+func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) error {
+	if _, err := bot.Find(tx, b.BotID); models.CodeOf(err) == models.CodeNotFound {
+		return models.Invalid("bot_id", "There is no bot with id %d.", b.BotID)
+	}
+	if err := b.adopt(tx, draft.Plan); err != nil {
+		return err
+	}
+	if err := tx.Create(b).Error; err != nil {
+		return fmt.Errorf("create a broadcast: %w", err)
+	}
+	if err := b.audit(tx, actor, actionCreated, "Created %s, for the topic “%s”", b.Audience.Topic); err != nil || draft.Content == nil {
+		return err
+	}
+	return b.addVersion(tx, actor, *draft.Content)
+}
