@@ -39,6 +39,8 @@ func newChores(config Config) []Chore {
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, OnStandby: true, bell: newBell()},
+		{Name: "wind up disconnected bots", Every: 2 * time.Second, Step: config.Broadcasts.WindUpRest},
+		{Name: "check tokens and names", Every: 2 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
 		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},
 		{Name: "forget chat rests", Every: 10 * time.Second, Step: Once(config.Outbox.ForgetRests)},

@@ -2,10 +2,13 @@ package sender
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 )
 
@@ -84,7 +87,22 @@ func (d *dispatcher) wakeAll(ctx context.Context) error {
 	for _, botID := range botIDs {
 		d.wake(botID)
 	}
+	if err == nil {
+		d.forgetTokensBut(botIDs)
+	}
 	return err
+}
+
+// forgetTokensBut drops this process's copies of the tokens of disconnected bots.
+func (d *dispatcher) forgetTokensBut(connected []int64) {
+	d.mu.Lock()
+	lanes := slices.Collect(maps.Values(d.lanes))
+	d.mu.Unlock()
+	for _, l := range lanes {
+		if !slices.Contains(connected, l.botID) {
+			l.forgetToken()
+		}
+	}
 }
 
 func (d *dispatcher) lane(botID int64) *lane {
@@ -115,7 +133,7 @@ func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Ti
 // leaves the rows to a process that can, and tries again when it looks around.
 func (d *dispatcher) hasToken(ctx context.Context, l *lane) bool {
 	_, err := l.credentialsOf(ctx, d.config.Bots, firstRevision)
-	if ctx.Err() == nil {
+	if ctx.Err() == nil && !errors.Is(err, bot.ErrDisconnected) {
 		l.tokenFaults.note(err)
 	}
 	return err == nil

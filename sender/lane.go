@@ -105,6 +105,12 @@ func (l *lane) floodedSince(claimBegan time.Time) bool {
 	return l.unstoredFloods > 0 || l.floodSeenAt.After(claimBegan)
 }
 
+func (l *lane) forgetToken() {
+	l.credentialsMu.Lock()
+	defer l.credentialsMu.Unlock()
+	l.credentials = bot.Credentials{}
+}
+
 // credentialsOf returns the bot's credentials of at least the given revision.
 func (l *lane) credentialsOf(ctx context.Context, bots *bot.Store, revision int) (bot.Credentials, error) {
 	l.credentialsMu.Lock()

@@ -35,7 +35,11 @@ func audienceTopicOptions(topics []bot.Topic, none string) []ui.Option {
 		options = append(options, ui.Option{Label: none})
 	}
 	for _, topic := range topics {
-		options = append(options, ui.Option{Value: topic.Key, Label: topic.Name})
+		option := ui.Option{Value: topic.Key, Label: topic.Name}
+		if topic.Archived {
+			option.Label += " (archived)"
+		}
+		options = append(options, option)
 	}
 	return options
 }
@@ -126,7 +130,7 @@ func audiencePage(s AudienceScope, title, tab string) templ.Component {
 							var templ_7745c5c3_Var6 string
 							templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(audienceURL(other.ID, tab)).ResolveURL(ctx)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 46, Col: 111}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 50, Col: 111}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 							if templ_7745c5c3_Err != nil {
@@ -153,7 +157,7 @@ func audiencePage(s AudienceScope, title, tab string) templ.Component {
 						var templ_7745c5c3_Var7 string
 						templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(other.Handle())
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 46, Col: 130}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 50, Col: 130}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 						if templ_7745c5c3_Err != nil {
@@ -379,7 +383,7 @@ func audienceLater(url string) templ.Component {
 		var templ_7745c5c3_Var16 string
 		templ_7745c5c3_Var16, templ_7745c5c3_Err = templruntime.NewAttributeExpression(url).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 88, Col: 18}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/audience_page.templ`, Line: 92, Col: 18}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var16)
 		if templ_7745c5c3_Err != nil {

@@ -91,7 +91,7 @@ func botFrame(b bot.Bot, tail string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if b.Sandbox {
+				if b.Sandbox && !b.Disconnected() {
 					templ_7745c5c3_Err = ui.LinkButton("/sandbox", ui.Button{Label: "Sandbox chat", Icon: "device-mobile"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -105,9 +105,16 @@ func botFrame(b bot.Bot, tail string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts/new?bot=%d", b.ID), ui.Button{Label: "New broadcast", Icon: "speakerphone", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
+				if b.Disconnected() {
+					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts?bot_id=%d", b.ID), ui.Button{Label: "Broadcasts", Icon: "speakerphone"}).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+				} else {
+					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts/new?bot=%d", b.ID), ui.Button{Label: "New broadcast", Icon: "speakerphone", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
 				}
 				return nil
 			})
@@ -115,7 +122,12 @@ func botFrame(b bot.Bot, tail string) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) {
+			if b.Disconnected() {
+				templ_7745c5c3_Err = botDisconnected(b).Render(ctx, templ_7745c5c3_Buffer)
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+			} else if ui.Can(ctx, account.Admin) {
 				templ_7745c5c3_Err = ui.Tabs("Bot", BotURL(b.ID, tail), []ui.Tab{
 					{Label: "Overview", URL: BotURL(b.ID, ""), Icon: "robot"},
 					{Label: "Updates", URL: BotURL(b.ID, "/updates"), Icon: "inbox"},
@@ -169,7 +181,7 @@ func botAsking(id, url string) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 45, Col: 13}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 51, Col: 13}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -182,7 +194,7 @@ func botAsking(id, url string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(url).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 45, Col: 28}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 51, Col: 28}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
@@ -195,7 +207,7 @@ func botAsking(id, url string) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#" + id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 45, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bot_frame.templ`, Line: 51, Col: 69}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {

@@ -30,7 +30,7 @@ const maxTopicRadios = 8
 func topicChoices(bots []BotTopics) []ui.Option {
 	var options []ui.Option
 	for _, entry := range bots {
-		for _, topic := range entry.Topics {
+		for _, topic := range bot.OpenTopics(entry.Topics) {
 			options = append(options, ui.Option{
 				Value: fmt.Sprintf("%d/%s", entry.Bot.ID, topic.Key),
 				Label: topic.Name + " · " + entry.Bot.Handle(),

@@ -121,15 +121,22 @@ func settingsTimeOrNever(t *time.Time) templ.Component {
 func settingsBotOptions(bots []bot.Bot) []ui.Option {
 	options := []ui.Option{{Label: "All bots"}}
 	for _, b := range bots {
-		options = append(options, ui.Option{Value: strconv.FormatInt(b.ID, 10), Label: b.Handle()})
+		options = append(options, ui.Option{Value: strconv.FormatInt(b.ID, 10), Label: settingsBotLabel(b)})
 	}
 	return options
+}
+
+func settingsBotLabel(b bot.Bot) string {
+	if b.Disconnected() {
+		return b.Handle() + " (disconnected)"
+	}
+	return b.Handle()
 }
 
 func settingsBotName(bots []bot.Bot, id int64) string {
 	for _, b := range bots {
 		if b.ID == id {
-			return b.Handle()
+			return settingsBotLabel(b)
 		}
 	}
 	return fmt.Sprintf("removed bot %d", id)

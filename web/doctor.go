@@ -125,7 +125,9 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB) {
 		d.skip("bots", "None is connected.")
 	}
 	for _, b := range connected {
-		if b.Sandbox {
+		if b.Disconnected() {
+			d.skip(b.Handle(), "It is disconnected.")
+		} else if b.Sandbox {
 			d.skip(b.Handle(), "The sandbox lives inside the server.")
 		} else if summary, err := d.examine(ctx, db, bots, b); err != nil {
 			d.fail(b.Handle(), err)

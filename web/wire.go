@@ -140,6 +140,7 @@ func newBots(db *models.DB, config Config, client *telegram.Client) *bot.Store {
 		PublicURL:    config.PublicURL,
 		Telegram:     client,
 		Menus:        inbox.Menus(),
+		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 }

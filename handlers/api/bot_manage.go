@@ -57,6 +57,11 @@ func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
 	return h.answerBot(c, http.StatusOK, b, err)
 }
 
+func (h *Handler) holdBotAgain(c echo.Context, botID int64) error {
+	b, err := h.Bots.HoldAgain(ctx(c), actor(c), botID)
+	return h.answerBot(c, http.StatusOK, b, err)
+}
+
 func (h *Handler) publishMenu(c echo.Context, botID int64) error {
 	if err := h.Bots.PublishMenus(ctx(c), actor(c), botID); err != nil {
 		return err

@@ -21,10 +21,11 @@ type gatedBot struct {
 
 // Facts are those of the bot, and of why its broadcasts wait.
 func (b gatedBot) Facts() models.Facts {
+	facts := append(b.Bot.Facts(), b.Gate.Facts()...)
 	if b.Gate.CopiesWait == nil {
-		return b.Bot.Facts()
+		return facts
 	}
-	return append(b.Bot.Facts(), b.Gate.CopiesWait.Facts()...)
+	return append(facts, b.Gate.CopiesWait.Facts()...)
 }
 
 func (h *Handler) withGate(c echo.Context, b bot.Bot) (answer gatedBot, err error) {

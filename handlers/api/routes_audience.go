@@ -26,6 +26,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber).Within(fileTime),
 		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/restore", account.Operator, h.restoreSubscriber),
+		route.Post("/bots/:bot/subscribers/:chat/resubscribe", account.Operator, h.resubscribeSubscriber),
 		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.getTopicGrowth),
 
 		route.Post("/bots/:bot/updates", account.Operator, h.forwardUpdates).Limit(batchBytes).Within(batchTime),

@@ -25,6 +25,16 @@ func (h *Handler) addTopic(c echo.Context, botID int64) error {
 	return c.JSON(http.StatusCreated, topic)
 }
 
+func (h *Handler) archiveTopic(archived bool) func(echo.Context, int64) error {
+	return func(c echo.Context, botID int64) error {
+		topic, err := h.Bots.ArchiveTopic(ctx(c), actor(c), botID, c.Param("key"), archived)
+		if err != nil {
+			return err
+		}
+		return c.JSON(http.StatusOK, topic)
+	}
+}
+
 func (h *Handler) editTopic(c echo.Context, botID int64) error {
 	input, err := decode[bot.TopicText](c)
 	if err != nil {

@@ -15,11 +15,16 @@ func (s *tour) connect() {
 	s.botID, s.bot = connected.ID, connected.under("/bots")
 	s.call("POST", s.bot+"/menu", "")
 	s.call("POST", s.bot+"/go-on", `{"cause":"catching_up"}`)
+	s.call("DELETE", s.bot+"/go-on", "")
+	s.call("DELETE", s.bot, "")
+	s.call("POST", "/bots", `{"token":%q,"updates":"poll"}`, s.telegram.Token())
 	s.call("PUT", s.bot+"/update-mode", `{"updates":"off"}`)
 	s.call("PUT", s.bot+"/token", `{"token":%q}`, s.telegram.IssueToken())
 	s.call("PATCH", s.bot, `{"paid":true,"approval_required":true,"approval_above":1}`)
 	s.call("POST", s.bot+"/topics", `{"key":"news","name":"News"}`)
 	s.call("PATCH", s.bot+"/topics/news", `{"frequency":"Weekly"}`)
+	s.call("POST", s.bot+"/topics/news/archive", "")
+	s.call("POST", s.bot+"/topics/news/restore", "")
 	for _, chat := range []int{tester, 43} {
 		s.call("PUT", fmt.Sprint(s.bot, "/test-accounts/", chat), "")
 	}
@@ -53,6 +58,8 @@ func (s *tour) keepSubscribers() {
 	s.call("PUT", all+"/7", `{"topics":["news"],"consent":"made up","attributes":{"seats":3}}`)
 	s.call("PUT", all, `[{"chat_id":8,"first_name":"Ed"},{"chat_id":9,"timezone":"Nowhere"}]`)
 	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/unsubscribe", "").Status)
+	assert.Equal(s.t, "active", s.call("POST", all+"/7/resubscribe", `{"topic":"news","consent":"made up"}`).Status)
+	s.call("POST", all+"/7/unsubscribe", "")
 	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/restore", "").Status)
 	s.call("DELETE", all+"/8", "")
 	s.list(all)
@@ -81,6 +88,7 @@ func (s *tour) sendBeside() {
 	message := s.call("POST", s.bot+"/messages", `{"chat_id":11,"text":"Shipped","expires_at":"2099-01-01T00:00:00Z"}`).under(s.bot + "/messages")
 	assert.Equal(s.t, "pending", s.get(message).Status)
 	assert.Equal(s.t, "cancelled", s.call("POST", message+"/cancel", "").Status)
+	s.call("DELETE", s.bot+"/gate", "")
 }
 
 func (s *tour) administer() {

@@ -20,5 +20,12 @@ func (h *Handler) connectBot(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotConnect)
 	}
+	topics, err := h.Bots.Topics(ctx(c), actor(c), b.ID)
+	if err != nil {
+		return err
+	}
+	if len(topics) > 0 {
+		return h.redirect(c, views.BotURL(b.ID, ""), b.Handle()+" is connected again, with its subscribers and settings.")
+	}
 	return h.redirect(c, views.BotURL(b.ID, ""), b.Handle()+" is connected. Next, add a topic and a test account.")
 }

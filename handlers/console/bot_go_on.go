@@ -7,6 +7,14 @@ import (
 	"example.com/sluice/views"
 )
 
+func (h *Handler) holdBotAgain(c echo.Context, botID int64) error {
+	b, err := h.Bots.HoldAgain(ctx(c), actor(c), botID)
+	if err != nil {
+		return h.refuse(c, err, h.showBot)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), "The broadcasts of "+b.Handle()+" wait whenever its updates fail.")
+}
+
 func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
 	b, err := h.Bots.GoOn(ctx(c), actor(c), botID, bot.HoldCause(c.FormValue("cause")))
 	if err != nil {

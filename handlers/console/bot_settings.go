@@ -17,6 +17,12 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 		return err
 	}
 	props := views.BotSettingsProps{Bot: b}
+	if props.Stakes, err = h.Bots.Stakes(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
+	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
+		return err
+	}
 	if fromHTMX(c) {
 		if props.Stars, props.Trouble, err = orTrouble(h.Bots.StarBalance(ctx(c), actor(c), b.ID)); err != nil {
 			return err

@@ -27,7 +27,7 @@ func (h *Handler) newBroadcastPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return only != 0 && sender.ID != only })
+	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return sender.Disconnected() || only != 0 && sender.ID != only })
 	choices := make([]views.BotTopics, len(bots))
 	for i, sender := range bots {
 		choices[i].Bot = sender

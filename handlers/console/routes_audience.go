@@ -22,6 +22,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/subscribers/:chat/export", account.Operator, h.exportSubscriber).Within(fileTime),
 		route.Post("/bots/:bot/subscribers/:chat/unsubscribe", account.Support, h.unsubscribeSubscriber).Blind(blindOptOut),
 		route.Post("/bots/:bot/subscribers/:chat/restore", account.Operator, h.restoreSubscriber).Blind("it does nothing unless the chat is still unreachable"),
+		route.Post("/bots/:bot/subscribers/:chat/resubscribe", account.Operator, h.resubscribeSubscriber),
 		route.Post("/bots/:bot/subscribers/:chat/erase", account.Operator, h.eraseSubscriber).Within(fileTime).Blind(blindOptOut),
 		route.Get("/bots/:bot/growth", account.Operator, h.showGrowth),
 		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.showGrowthChart),

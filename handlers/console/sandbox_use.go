@@ -17,6 +17,7 @@ var sandboxTroubles = []ui.Option{
 	{Value: string(sandbox.ServerErrors), Label: "Telegram has an outage"},
 	{Value: string(sandbox.ProxyRefuses), Label: "A proxy turns every message away"},
 	{Value: string(sandbox.UnclearFlood), Label: "Telegram says to slow down, but not for how long"},
+	{Value: string(sandbox.LongFlood), Label: "Telegram says to wait an hour, which an admin can end"},
 	{Value: string(sandbox.OddRefusals), Label: "Telegram refuses every message for an unknown reason"},
 	{Value: string(sandbox.MutedChats), Label: "One chat in 25 does not let the bot post"},
 	{Value: string(sandbox.PaymentRefused), Label: "Telegram refuses paid broadcasts"},

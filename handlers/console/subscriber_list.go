@@ -21,7 +21,7 @@ func (h *Handler) openSubscribers(c echo.Context) error {
 	if len(bots) == 0 {
 		return h.render(c, views.AudienceWithoutBots())
 	}
-	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox }))]
+	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox && !b.Disconnected() }))]
 	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", first.ID), "")
 }
 

@@ -18,6 +18,15 @@ func (h *Handler) addTopic(c echo.Context, botID int64) error {
 	return h.redirect(c, views.BotURL(botID, ""), "The topic is added.")
 }
 
+func (h *Handler) archiveTopic(archived bool, flash string) func(echo.Context, int64) error {
+	return func(c echo.Context, botID int64) error {
+		if _, err := h.Bots.ArchiveTopic(ctx(c), actor(c), botID, c.Param("key"), archived); err != nil {
+			return h.refuse(c, err, h.showBot)
+		}
+		return h.redirect(c, views.BotURL(botID, ""), flash)
+	}
+}
+
 func (h *Handler) editTopic(c echo.Context, botID int64) error {
 	if _, err := h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), topicText(c)); err != nil {
 		return h.refuse(c, err, h.showBot)

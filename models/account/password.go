@@ -28,6 +28,8 @@ const (
 	longestQueued = 10 * time.Second
 )
 
+var errBusy = models.Refuse(models.CodeUnavailable, "Sluice is busy checking other passwords. Try again in a moment.")
+
 // passwordHash carries its own cost, so the cost can rise without locking anyone out.
 type passwordHash struct {
 	memoryKiB, passes uint32
@@ -73,7 +75,7 @@ func (h *hasher) derive(ctx context.Context, hash passwordHash, password string)
 	select {
 	case h.slots <- struct{}{}:
 	case <-ctx.Done():
-		return nil, models.Refuse(models.CodeUnavailable, "Sluice is busy checking other passwords. Try again in a moment.")
+		return nil, errBusy
 	}
 	defer func() { <-h.slots }()
 	// Left to the collector, a burst's spent hashes pile up, and an idle process keeps them for minutes.

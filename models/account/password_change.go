@@ -57,7 +57,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 	return session, err
 }
 
-// ResetPassword sets a user's password, ends their sign-ins and lifts the throttle on their username.
+// ResetPassword sets a user's password, ends their sign-ins and lifts every limit that wrong passwords put on them.
 func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, password string) error {
 	if err := actor.Require(Admin); err != nil {
 		return err
@@ -84,7 +84,7 @@ func setPassword(tx *gorm.DB, user *User, hash string) error {
 	err := tx.Exec(`
 		WITH forgiven AS (DELETE FROM password_attempts WHERE username_hash = ?),
 		forgotten AS (DELETE FROM sign_in_places WHERE user_id = ?)
-		UPDATE users SET password_hash = ? WHERE id = ?`, digest(user.Username), user.ID, hash, user.ID).Error
+		UPDATE users SET password_hash = ?, password_set_at = clock_timestamp() WHERE id = ?`, digest(user.Username), user.ID, hash, user.ID).Error
 	if err != nil {
 		return fmt.Errorf("set the password of user %d: %w", user.ID, err)
 	}

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -47,29 +48,24 @@ func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, er
 // verify returns the user whose password the attempt holds, or errWrongPassword.
 func (s *Store) verify(ctx context.Context, attempt Attempt) (User, error) {
 	username := foldUsername(attempt.Username)
-	var turn turn
-	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		turn, err = takeTurn(tx, username, attempt.From)
-		return err
-	})
-	if err == nil {
-		err = turn.await(ctx)
-	}
+	turn, err := s.awaitTurn(ctx, username, attempt.From)
 	if err != nil {
 		return User{}, err
 	}
+	var matches bool
 	user, err := takeUser(s.db.With(ctx).Where("username = ?", username))
-	if err != nil && models.CodeOf(err) != models.CodeNotFound {
-		return User{}, err
+	if err == nil || models.CodeOf(err) == models.CodeNotFound {
+		matches, err = s.hasher.matches(ctx, user.PasswordHash, attempt.Password)
 	}
-	matches, err := s.hasher.matches(ctx, user.PasswordHash, attempt.Password)
-	if err != nil {
-		return User{}, err
+	// A guess counts although its sender hangs up.
+	verdicts := s.db.With(context.WithoutCancel(ctx))
+	switch {
+	case err != nil:
+		return User{}, cmp.Or(turn.withdraw(verdicts), err)
+	case !matches:
+		return User{}, turn.refuse(verdicts)
 	}
-	if !matches {
-		return User{}, turn.refusal()
-	}
-	return user, turn.forgive(s.db.With(ctx))
+	return user, turn.forgive(verdicts)
 }
 
 // startSession refuses if the password has changed since user was read, or a

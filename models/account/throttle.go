@@ -2,8 +2,10 @@ package account
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -27,15 +29,28 @@ const (
 	longestForTurn = 15 * time.Second
 )
 
+const (
+	// pendingLasts outlasts any check. An attempt that is pending for longer was left by a process that died.
+	pendingLasts  = longestQueued + 2*time.Second
+	askAgainAfter = 100 * time.Millisecond
+)
+
 var (
+	// errOthersPending says that the verdicts on other attempts will decide whether this one has a turn.
+	errOthersPending = errBusy
+
 	errWrongAndSlowed = models.Refuse(models.CodeThrottled,
 		"The username or the password is wrong. After many wrong passwords for this username, each try takes longer.")
 	errNoTurn = models.Refuse(models.CodeThrottled,
 		"Too many wrong passwords are being tried for this username. Try again in a minute, or from a browser where you have signed in before.")
 )
 
-// turn is leave to check one password. It counts as a wrong one until it is forgiven.
+// turn is leave to check one password. Until its verdict it is pending: it
+// counts against nobody, yet keeps its place, so that attempts made at once, on
+// any replica, cannot pass a limit together.
 type turn struct {
+	id           int64
+	username     string
 	usernameHash []byte
 	// source is a browser that the user has signed in with, or else a network.
 	source string
@@ -43,10 +58,31 @@ type turn struct {
 	wait   time.Duration
 }
 
-// takeTurn counts an attempt before its password is checked, so attempts made
-// at once, on any replica, cannot pass a limit together.
+// awaitTurn returns once the password may be checked. The caller gives the turn its verdict.
+func (s *Store) awaitTurn(ctx context.Context, username string, from Place) (t turn, err error) {
+	for began := time.Now(); ; {
+		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			t, err = takeTurn(tx, username, from)
+			return err
+		})
+		if !errors.Is(err, errOthersPending) || time.Since(began) > longestForTurn {
+			break
+		}
+		if err := pause(ctx, askAgainAfter+rand.N(askAgainAfter)); err != nil {
+			return t, err
+		}
+	}
+	if err != nil {
+		return t, err
+	}
+	if err := pause(ctx, t.wait); err != nil {
+		return t, errors.Join(err, t.withdraw(s.db.With(context.WithoutCancel(ctx))))
+	}
+	return t, nil
+}
+
 func takeTurn(tx *gorm.DB, username string, from Place) (turn, error) {
-	t := turn{usernameHash: digest(username), source: from.network()}
+	t := turn{username: username, usernameHash: digest(username), source: from.network()}
 	known, err := from.knownTo(tx, username)
 	if err != nil {
 		return t, err
@@ -57,7 +93,8 @@ func takeTurn(tx *gorm.DB, username string, from Place) (turn, error) {
 	}
 
 	if err = tx.Exec(`LOCK TABLE password_attempts IN SHARE ROW EXCLUSIVE MODE`).Error; err == nil {
-		err = tx.Exec(`DELETE FROM password_attempts WHERE at <= now() - make_interval(secs => ?)`, attemptWindow.Seconds()).Error
+		err = tx.Exec(`DELETE FROM password_attempts WHERE at <= now() - make_interval(secs => CASE WHEN pending THEN ?::float8 ELSE ?::float8 END)`,
+			pendingLasts.Seconds(), attemptWindow.Seconds()).Error
 	}
 	if err != nil {
 		return t, fmt.Errorf("clear old password attempts: %w", err)
@@ -70,44 +107,67 @@ func takeTurn(tx *gorm.DB, username string, from Place) (turn, error) {
 			return t, err
 		}
 	}
-	err = tx.Exec(`INSERT INTO password_attempts (address, username_hash, at) VALUES (?, ?, clock_timestamp() + make_interval(secs => ?))`,
-		t.source, t.usernameHash, t.wait.Seconds()).Error
+	err = tx.Raw(`
+		INSERT INTO password_attempts (address, username_hash, at, pending)
+		VALUES (?, ?, clock_timestamp() + make_interval(secs => ?), true) RETURNING id`,
+		t.source, t.usernameHash, t.wait.Seconds()).Scan(&t.id).Error
 	if err != nil {
 		return t, fmt.Errorf("record a password attempt: %w", err)
 	}
 	return t, nil
 }
 
+// attempt is a stored attempt of the turn's source.
+type attempt struct {
+	SameUsername, Pending bool
+	// Age is in seconds.
+	Age float64
+}
+
 func (t *turn) checkLimits(tx *gorm.DB) error {
-	// Each subquery yields a time only if its limit is reached: that of the attempt which must age out.
-	var age *float64
+	var ofSource []attempt
 	err := tx.Raw(`
-		SELECT extract(epoch FROM clock_timestamp() - GREATEST(
-			(SELECT at FROM password_attempts WHERE username_hash = ? AND address = ? ORDER BY at DESC OFFSET ? LIMIT 1),
-			(SELECT at FROM password_attempts WHERE address = ? ORDER BY at DESC OFFSET ? LIMIT 1)))::float8`,
-		t.usernameHash, t.source, attemptsPerPair-1, t.source, attemptsPerAddress-1).Row().Scan(&age)
+		SELECT username_hash = ? AS same_username, pending, extract(epoch FROM clock_timestamp() - at)::float8 AS age
+		FROM password_attempts
+		WHERE address = ? AND at > COALESCE((SELECT password_set_at FROM users WHERE username = ?), '-infinity')
+		ORDER BY at DESC`, t.usernameHash, t.source, t.username).Scan(&ofSource).Error
 	if err != nil {
 		return fmt.Errorf("count password attempts: %w", err)
 	}
-	if age != nil {
-		minutes := max(1, math.Ceil(attemptWindow.Minutes()-*age/60))
-		return models.Refuse(models.CodeThrottled, "Too many wrong passwords. Try again in %.0f min.", minutes)
+	ofPair := slices.DeleteFunc(slices.Clone(ofSource), func(a attempt) bool { return !a.SameUsername })
+	if left := max(blockedFor(ofPair, attemptsPerPair), blockedFor(ofSource, attemptsPerAddress)); left > 0 {
+		return models.Refuse(models.CodeThrottled, "Too many wrong passwords. Try again in %.0f min.", math.Ceil(left.Minutes()))
+	}
+	if len(ofPair) >= attemptsPerPair || len(ofSource) >= attemptsPerAddress {
+		return errOthersPending
 	}
 	return nil
 }
 
+// blockedFor is the time until fewer than limit of the attempts, newest first, count as wrong.
+func blockedFor(attempts []attempt, limit int) time.Duration {
+	wrong := slices.DeleteFunc(slices.Clone(attempts), func(a attempt) bool { return a.Pending })
+	if len(wrong) < limit {
+		return 0
+	}
+	return max(attemptWindow-time.Duration(wrong[limit-1].Age*float64(time.Second)), time.Second)
+}
+
 // queue puts the turn behind the username's last, which may itself be still to come.
 func (t *turn) queue(tx *gorm.DB) error {
-	var attempts int
+	var attempts, wrong int
 	var seconds float64
 	err := tx.Raw(`
-		SELECT count(*), GREATEST(extract(epoch FROM max(at) - clock_timestamp())::float8 + count(*) * ?::float8, 0)
-		FROM password_attempts WHERE username_hash = ?`, gapPerAttempt.Seconds(), t.usernameHash).Row().Scan(&attempts, &seconds)
-	if err != nil {
+		SELECT count(*), count(*) FILTER (WHERE NOT pending),
+		       GREATEST(extract(epoch FROM max(at) - clock_timestamp())::float8 + count(*) * ?::float8, 0)
+		FROM password_attempts WHERE username_hash = ?`, gapPerAttempt.Seconds(), t.usernameHash).Row().Scan(&attempts, &wrong, &seconds)
+	switch {
+	case err != nil:
 		return fmt.Errorf("count password attempts: %w", err)
-	}
-	if attempts < freeAttempts {
+	case attempts < freeAttempts:
 		return nil
+	case wrong < freeAttempts:
+		return errOthersPending
 	}
 	t.slowed, t.wait = true, time.Duration(seconds*float64(time.Second))
 	if t.wait > longestForTurn {
@@ -116,27 +176,39 @@ func (t *turn) queue(tx *gorm.DB) error {
 	return nil
 }
 
-func (t *turn) await(ctx context.Context) error {
+func pause(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(t.wait):
+	case <-time.After(duration):
 		return nil
 	}
 }
 
-// refusal answers a wrong password.
-func (t *turn) refusal() error {
+// refuse counts a wrong password, and returns its refusal.
+func (t *turn) refuse(tx *gorm.DB) error {
+	if err := tx.Exec(`UPDATE password_attempts SET pending = false WHERE id = ?`, t.id).Error; err != nil {
+		return fmt.Errorf("count a wrong password: %w", err)
+	}
 	if t.slowed {
 		return errWrongAndSlowed
 	}
 	return errWrongPassword
 }
 
-// forgive forgets the source's attempts, once one of them was right.
+// forgive forgets the source's wrong passwords, once one was right.
 func (t *turn) forgive(tx *gorm.DB) error {
-	if err := tx.Exec(`DELETE FROM password_attempts WHERE username_hash = ? AND address = ?`, t.usernameHash, t.source).Error; err != nil {
+	err := tx.Exec(`DELETE FROM password_attempts WHERE username_hash = ? AND address = ? AND (id = ? OR NOT pending)`, t.usernameHash, t.source, t.id).Error
+	if err != nil {
 		return fmt.Errorf("forget password attempts: %w", err)
+	}
+	return nil
+}
+
+// withdraw forgets an attempt whose password was never checked.
+func (t *turn) withdraw(tx *gorm.DB) error {
+	if err := tx.Exec(`DELETE FROM password_attempts WHERE id = ?`, t.id).Error; err != nil {
+		return fmt.Errorf("forget a password attempt: %w", err)
 	}
 	return nil
 }

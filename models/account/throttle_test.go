@@ -32,10 +32,12 @@ func (f fixture) turnAt(from Place) (t turn, err error) {
 func (f fixture) crowd() int {
 	f.t.Helper()
 	for i := range 200 {
-		if _, err := f.turnAt(Place{Address: fmt.Sprint("203.0.113.", i)}); err != nil {
+		turn, err := f.turnAt(Place{Address: fmt.Sprint("203.0.113.", i)})
+		if err != nil {
 			require.ErrorIs(f.t, err, errNoTurn)
 			return i
 		}
+		require.NotEmpty(f.t, models.CodeOf(turn.refuse(f.db.With(f.t.Context()))))
 	}
 	f.t.Fatal("guesses from many addresses were never refused")
 	return 0

@@ -1,6 +1,7 @@
 package alert
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 )
@@ -73,7 +75,7 @@ func (s *Store) changedCauses(tx *gorm.DB) ([]cause, error) {
 				-- The breaker's pauses double from a second, so six probes are about a minute.
 				('long_wait', l.probes >= 6, 'breaker', 0)
 			) c (event, holds, episode, amount)
-			WHERE c.holds
+			WHERE c.holds AND b.disconnected_at IS NULL
 		)
 		SELECT cause, p.event IS NULL AS over, p.event, p.bot_id, p.broadcast_id, p.summary, p.amount
 		FROM present p FULL JOIN alerts_raised r USING (cause)
@@ -135,22 +137,39 @@ func (s *Store) raise(tx *gorm.DB, c cause, rules []Rule) error {
 	if err != nil {
 		return err
 	}
+	// Rules for one chat and one bot share a key, and so one message, under whichever id they name a group.
+	type address struct{ botID, chatID int64 }
+	keys := map[address]string{}
 	for _, rule := range rules {
-		// Two rules for one chat and one bot share this key, and so send one message.
-		if err := rule.send(tx, fmt.Sprintf("%d:%d", id, rule.ChatID), text); err != nil {
+		if rule.ChatID, err = audience.CurrentChatID(tx, rule.ViaBotID, rule.ChatID); err != nil {
+			return err
+		}
+		to := address{rule.ViaBotID, rule.ChatID}
+		keys[to] = cmp.Or(keys[to], fmt.Sprintf("%d:rule %d", id, rule.ID))
+		if err := rule.send(tx, keys[to], text); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// send queues an alert, which becomes the rule's last.
 func (r Rule) send(tx *gorm.DB, key, html string) error {
 	now, err := models.Now(tx)
 	if err != nil {
 		return err
 	}
-	return outbox.Enqueue(tx, outbox.Letter{
+	letter := outbox.Letter{
 		BotID: r.ViaBotID, ChatID: r.ChatID, Kind: outbox.KindAlert, Key: "alert:" + key,
 		Message: content.Message{Text: html, DisableLinkPreview: true}, ExpiresAt: new(now.Add(lifetime)),
-	})
+	}
+	if err := outbox.Enqueue(tx, letter); err != nil {
+		return err
+	}
+	err = tx.Exec(`UPDATE alert_rules SET last_delivery_id = (SELECT id FROM deliveries WHERE bot_id = ? AND key = ?), last_queued_at = ? WHERE id = ?`,
+		letter.BotID, letter.Key, now, r.ID).Error
+	if err != nil {
+		return fmt.Errorf("note the last alert of rule %d: %w", r.ID, err)
+	}
+	return nil
 }

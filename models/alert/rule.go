@@ -32,7 +32,7 @@ type Settings struct {
 type Rule struct {
 	ID int64 `json:"id"`
 	Settings
-	// The last alert to the chat through that bot. LastAt is nil if there was none.
+	// The rule's last alert. LastAt is nil if there was none; LastStatus is empty if retention has removed it.
 	LastStatus outbox.Status `json:"last_status"`
 	LastReason outbox.Reason `json:"last_reason"`
 	LastAt     *time.Time    `json:"last_at"`
@@ -55,12 +55,12 @@ func (s Settings) checked(tx *gorm.DB) (Settings, error) {
 	if err := models.CheckChatID("chat_id", s.ChatID); err != nil {
 		return s, err
 	}
-	if err := requireBot(tx, "via_bot_id", s.ViaBotID); err != nil {
+	if err := asChoice("via_bot_id", bot.RequireConnected(tx, s.ViaBotID)); err != nil {
 		return s, err
 	}
 	if s.AboutBotID != 0 {
-		if err := requireBot(tx, "about_bot_id", s.AboutBotID); err != nil {
-			return s, err
+		if _, err := bot.Find(tx, s.AboutBotID); err != nil {
+			return s, asChoice("about_bot_id", err)
 		}
 	}
 	if len(s.Events) == 0 {
@@ -73,9 +73,9 @@ func (s Settings) checked(tx *gorm.DB) (Settings, error) {
 	return s, nil
 }
 
-func requireBot(tx *gorm.DB, field string, id int64) error {
-	_, err := bot.Find(tx, id)
-	if models.CodeOf(err) == models.CodeNotFound {
+// asChoice makes the refusal of a bot that of the field which chose it.
+func asChoice(field string, err error) error {
+	if models.CodeOf(err) != "" {
 		return models.Invalid(field, "Choose a connected bot.")
 	}
 	return err
@@ -84,13 +84,9 @@ func requireBot(tx *gorm.DB, field string, id int64) error {
 // readRules reads one rule, or all if id is zero.
 func readRules(tx *gorm.DB, id int64) ([]Rule, error) {
 	rules := []Rule{}
-	// "+ 0" keeps the planner from walking every delivery in order of id.
 	err := tx.Raw(`
-		SELECT r.*, d.status AS last_status, d.reason AS last_reason, d.changed_at AS last_at
-		FROM alert_rules r LEFT JOIN LATERAL (
-			SELECT status, reason, changed_at FROM deliveries
-			WHERE bot_id = r.via_bot_id AND chat_id = r.chat_id AND kind = 'alert'
-			ORDER BY id + 0 DESC LIMIT 1) d ON true
+		SELECT r.*, d.status AS last_status, d.reason AS last_reason, COALESCE(d.changed_at, r.last_queued_at) AS last_at
+		FROM alert_rules r LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = r.last_delivery_id LIMIT 1) d ON true
 		WHERE ?::bigint IN (0, r.id) ORDER BY r.id`, id).Scan(&rules).Error
 	if err != nil {
 		return nil, fmt.Errorf("read alert rules: %w", err)
@@ -154,8 +150,15 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
 	return s.change(ctx, actor, "alert.change", "Changed the alerts of a chat", func(tx *gorm.DB) (Rule, error) {
-		if _, err := lockRule(tx, actor, id); err != nil {
+		was, err := lockRule(tx, actor, id)
+		if err != nil {
 			return Rule{}, err
+		}
+		if was.ChatID != settings.ChatID || was.ViaBotID != settings.ViaBotID {
+			// How an alert fared on another way says nothing of this one.
+			if err := tx.Exec(`UPDATE alert_rules SET last_delivery_id = NULL, last_queued_at = NULL WHERE id = ?`, id).Error; err != nil {
+				return Rule{}, storeFault(err)
+			}
 		}
 		settings, err := settings.checked(tx)
 		if err != nil {
@@ -196,6 +199,9 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 	return s.change(ctx, actor, "alert.test", "Sent a test alert", func(tx *gorm.DB) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
 		if err != nil {
+			return rule, err
+		}
+		if err := bot.RequireConnected(tx, rule.ViaBotID); err != nil {
 			return rule, err
 		}
 		if err := rule.send(tx, "test:"+rand.Text(), "<b>Test alert</b>\nSluice can reach this chat."); err != nil {

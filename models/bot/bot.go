@@ -47,6 +47,8 @@ type Bot struct {
 	// HearForwardedStopWords lets stop words count although Updates is off.
 	HearForwardedStopWords bool      `json:"hear_forwarded_stop_words"`
 	CreatedAt              time.Time `json:"created_at" gorm:"->"`
+	// DisconnectedAt is nil while the bot is connected.
+	DisconnectedAt *time.Time `json:"disconnected_at" gorm:"->"`
 }
 
 // Handle is the bot's username as people write it.
@@ -66,6 +68,8 @@ type Config struct {
 	CheckWelcome func(html string) error
 	// Menus are published for a bot whose updates Sluice answers.
 	Menus []Menu
+	// WindUp ends the unfinished work of a bot that tx has disconnected.
+	WindUp func(tx *gorm.DB, actor account.Actor, botID int64) error
 }
 
 // Store holds the use cases on bots.
@@ -92,6 +96,12 @@ func Find(tx *gorm.DB, id int64) (Bot, error) {
 		return Bot{}, fmt.Errorf("read bot %d: %w", id, err)
 	}
 	return b, nil
+}
+
+// Lock is Find that keeps the bot from changing until tx ends.
+func Lock(tx *gorm.DB, id int64) (Bot, error) {
+	// This strength lets rows that refer to the bot be inserted meanwhile.
+	return Find(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}), id)
 }
 
 // Get reads a bot.
@@ -132,8 +142,7 @@ func (s *Store) listAfter(ctx context.Context, actor account.Actor, after int64,
 func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work func(tx *gorm.DB, b Bot) (account.Event, error)) (Bot, error) {
 	var b Bot
 	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		// This strength lets rows that refer to the bot be inserted meanwhile.
-		if b, err = Find(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}), id); err != nil {
+		if b, err = Lock(tx, id); err != nil {
 			return err
 		}
 		if err := actor.Seen.Require(b.Facts()); err != nil {

@@ -22,7 +22,8 @@ type Connection struct {
 	Sandbox bool `json:"-"`
 }
 
-// Connect checks a token with Telegram and stores the bot. It refuses, as
+// Connect checks a token with Telegram and stores the bot. One that was
+// disconnected comes back with its id, subscribers and settings. It refuses, as
 // CodeConflict, a bot that is connected already, and one whose updates it is
 // asked to take from another program's webhook without TakeOver.
 func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connection) (Bot, error) {
@@ -53,9 +54,13 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 	// A browser that gives up must not leave a webhook replaced and nothing stored.
 	ctx = context.WithoutCancel(ctx)
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if b.ID, err = s.insert(tx, b, token); err != nil {
+		if b.ID, err = s.reconnect(tx, b, token, request); err == nil && b.ID == 0 {
+			b.ID, err = s.insert(tx, b, token)
+		}
+		if err != nil {
 			return err
 		}
+		credentials.BotID = b.ID
 		summary := fmt.Sprintf("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
 		if b.Updates != UpdatesOff {
 			note, err := s.routeUpdates(ctx, tx, b, credentials, request.UpdateChoice)
@@ -64,16 +69,13 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 			}
 			summary += note
 		}
-		if err := inheritErasures(tx, b); err != nil {
-			return err
-		}
 		b, err = announce(tx, actor, b.ID, account.Event{Action: "bot.connect", Summary: summary})
 		return err
 	})
 	if err != nil {
 		return Bot{}, err
 	}
-	s.followWithMenus(ctx, b, UpdatesOff, credentials)
+	s.followWithMenus(ctx, b, UpdatesOff)
 	return b, nil
 }
 
@@ -102,8 +104,7 @@ func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity
 	if err != nil {
 		return Identity{}, telegramRefusal("check the token with Telegram", err)
 	}
-	identity.Username, identity.Name = models.Storable(identity.Username, 64), models.Storable(identity.Name, 128)
-	return identity, nil
+	return identity.storable(), nil
 }
 
 func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
@@ -111,18 +112,17 @@ func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var id int64
 	err = tx.Raw(`
 		INSERT INTO bots (telegram_id, username, name, sealed_token, rate, paid, updates, sandbox)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		b.TelegramID, b.Username, b.Name, sealed, b.Rate, b.Paid, b.Updates, b.Sandbox).Scan(&id).Error
+		b.TelegramID, b.Username, b.Name, sealed, b.Rate, b.Paid, b.Updates, b.Sandbox).Scan(&b.ID).Error
 	if models.Violates(err, "bots_connected_once") {
 		return 0, models.Conflict("%s is connected already. To give it a new token, replace the token on its page.", b.Handle())
 	}
 	if err != nil {
 		return 0, fmt.Errorf("store bot %s: %w", b.Handle(), err)
 	}
-	return id, nil
+	return b.ID, inheritErasures(tx, b)
 }
 
 // ReplaceToken stores a working token of the same bot, which lifts a hold that
@@ -136,6 +136,9 @@ func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64,
 		return Bot{}, err
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		if b.Disconnected() {
+			return account.Event{}, ErrDisconnected
+		}
 		identity, err := s.identify(ctx, Credentials{BotID: id, Sandbox: b.Sandbox, Token: token})
 		if err != nil {
 			return account.Event{}, err

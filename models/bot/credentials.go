@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"crypto/cipher"
 	"fmt"
@@ -64,14 +65,14 @@ type sealedRow struct {
 
 func readSealed(tx *gorm.DB) ([]sealedRow, error) {
 	var rows []sealedRow
-	err := tx.Table("bots").Order("id").Find(&rows).Error
+	err := tx.Table("bots").Where("disconnected_at IS NULL").Order("id").Find(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read bot tokens: %w", err)
 	}
 	return rows, nil
 }
 
-// Credentials decrypts a bot's token. A wrong secret key is a CodeConflict that says so.
+// Credentials decrypts a bot's token. A wrong secret key is a CodeConflict that says so, as is ErrDisconnected.
 func (s *Store) Credentials(ctx context.Context, botID int64) (Credentials, error) {
 	return s.credentials(s.db.With(ctx), botID)
 }
@@ -82,7 +83,8 @@ func (s *Store) credentials(tx *gorm.DB, botID int64) (Credentials, error) {
 		return Credentials{}, err
 	}
 	if len(rows) == 0 {
-		return Credentials{}, models.NotFound("bot")
+		_, err := Find(tx, botID)
+		return Credentials{}, cmp.Or(err, ErrDisconnected)
 	}
 	token, err := s.vault.open(rows[0])
 	if err != nil {

@@ -90,6 +90,8 @@ func (d Diagnosis) judge(mode UpdateMode) (summary string, healthy bool) {
 	switch {
 	case mode == UpdatesOff && d.Owner == OwnerOther:
 		return "Another program gets the updates, through its webhook. Sluice only sends.", true
+	case mode == UpdatesOff && d.Owner == OwnerSluice:
+		return "Sluice's earlier webhook is still set, so no program gets the updates. Save the mode again to remove it.", false
 	case mode == UpdatesOff:
 		return "The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends.", true
 	case d.Owner == OwnerOther:

@@ -79,6 +79,23 @@ func CatchUpAfterStandby(tx *gorm.DB) error {
 	return nil
 }
 
+// HoldAgain takes back a choice to go on while updates fail. With none it changes nothing.
+func (s *Store) HoldAgain(ctx context.Context, actor account.Actor, id int64) (Bot, error) {
+	if err := actor.RequireOn(account.Admin, id); err != nil {
+		return Bot{}, err
+	}
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+		undone := tx.Exec(`UPDATE bots SET going_on = false WHERE id = ? AND going_on`, id)
+		if undone.Error != nil {
+			return account.Event{}, fmt.Errorf("hold bot %d again: %w", id, undone.Error)
+		}
+		if undone.RowsAffected == 0 {
+			return account.Event{}, nil
+		}
+		return account.Event{Action: "bot.hold_again", Summary: "Took back the choice to let the broadcasts of " + b.Handle() + " go on"}, nil
+	})
+}
+
 // GoOn lets a bot's copies go although opt-outs may have gone unheard. While
 // updates fail, the choice lasts until they work again, or for 24 hours. It
 // refuses, as CodeConflict, if the copies wait for another reason than was seen.

@@ -24,7 +24,7 @@ const (
 
 // IntakeColumns are the columns of an Intake, for a query that calls bots b.
 const IntakeColumns = `b.updates, b.forwards, b.sandbox, b.intake_fault, b.intake_detail, b.intake_since,
-	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.went_on_at, b.going_on`
+	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.went_on_at, b.going_on, b.disconnected_at IS NOT NULL AS disconnected`
 
 // Intake is what is known of whether Sluice hears a bot's opt-outs. It alone
 // decides whether the bot's copies wait for them.
@@ -33,6 +33,7 @@ type Intake struct {
 	// Forwards says that the updates are off, and that the bot's own program passes them on.
 	Forwards     bool
 	Sandbox      bool
+	Disconnected bool
 	IntakeFault  FaultKind
 	IntakeDetail string
 	IntakeSince  time.Time
@@ -83,6 +84,8 @@ func (in Intake) gapSince(now time.Time) time.Time {
 func (in Intake) Hold(now time.Time) *Hold {
 	fault, gapSince := in.Fault(now), in.gapSince(now)
 	switch {
+	case in.Disconnected:
+		return nil
 	case !in.RestoredAsOf.IsZero():
 		return newHold(HoldRestored, in.RestoredAsOf, nil)
 	case !gapSince.IsZero():

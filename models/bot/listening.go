@@ -45,7 +45,7 @@ func (s *Store) Listenings(ctx context.Context) ([]Listening, error) {
 func (s *Store) RecordForwarding(ctx context.Context, botID int64) error {
 	err := s.db.With(ctx).Exec(`
 		UPDATE bots SET forwards = true, heard_at = clock_timestamp(), catching_up_since = NULL
-		WHERE id = ? AND updates = 'off' AND NOT forwards`, botID).Error
+		WHERE id = ? AND updates = 'off' AND NOT forwards AND disconnected_at IS NULL`, botID).Error
 	if err != nil {
 		return fmt.Errorf("record that bot %d's updates are forwarded: %w", botID, err)
 	}
@@ -107,10 +107,12 @@ func (s *Store) KeepHearing(ctx context.Context, botIDs []int64) error {
 }
 
 // restartIntake has the listener start afresh, after a change of mode or token.
-// Call it before a new mode is stored: time with updates off is no gap.
+// Call it before a new mode is stored: time with updates off is no gap. A
+// refused token is forgotten with the fault, so it is checked again at once.
 func restartIntake(tx *gorm.DB, botID int64) error {
 	err := tx.Exec(`
 		UPDATE bots SET intake_revision = intake_revision + 1, catching_up_since = clock_timestamp(), going_on = false, `+noFault+`,
+			checked_at = CASE WHEN intake_fault = 'token_refused' THEN 'epoch' ELSE checked_at END,
 			heard_at = CASE WHEN updates = 'off' THEN clock_timestamp() ELSE heard_at END,
 			lost_since = CASE WHEN updates <> 'off' THEN lost_since END
 		WHERE id = ?`, botID).Error

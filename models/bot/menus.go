@@ -87,15 +87,11 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	return nil
 }
 
-// restoreMenus puts back what publishMenus replaced. A menu that another
-// program has set since is newer than the saved one, and stays.
-func (s *Store) restoreMenus(ctx context.Context, botID int64) error {
-	swaps, err := readSwaps(s.db.With(ctx), botID)
-	if err != nil {
-		return err
-	}
-	credentials, err := s.Credentials(ctx, botID)
-	if err != nil {
+// restoreMenus puts back what publishMenus replaced, while the mode was another
+// or before. A menu that another program has set since is newer than the saved one, and stays.
+func (s *Store) restoreMenus(ctx context.Context, was UpdateMode, credentials Credentials) error {
+	swaps, err := readSwaps(s.db.With(ctx), credentials.BotID)
+	if err != nil || was == UpdatesOff && len(swaps) == 0 {
 		return err
 	}
 	for _, menu := range s.config.Menus {
@@ -107,16 +103,18 @@ func (s *Store) restoreMenus(ctx context.Context, botID int64) error {
 			return err
 		}
 	}
-	return storeSwaps(s.db.With(ctx), botID, menuSwaps{})
+	return storeSwaps(s.db.With(ctx), credentials.BotID, menuSwaps{})
 }
 
 // followWithMenus makes the menus match a mode that has just been stored.
 // Commands work without them, so a failure undoes nothing: PublishMenus, or
 // saving the mode again, tries anew, and Diagnose tells of a menu not put back.
-func (s *Store) followWithMenus(ctx context.Context, b Bot, was UpdateMode, credentials Credentials) {
-	if b.Updates != UpdatesOff {
+func (s *Store) followWithMenus(ctx context.Context, b Bot, was UpdateMode) {
+	switch credentials, err := s.Credentials(ctx, b.ID); {
+	case err != nil:
+	case b.Updates != UpdatesOff:
 		_ = s.publishMenus(ctx, b.ID, credentials)
-	} else if swaps, _ := readSwaps(s.db.With(ctx), b.ID); was != UpdatesOff || len(swaps) > 0 {
-		_ = s.restoreMenus(ctx, b.ID)
+	default:
+		_ = s.restoreMenus(ctx, was, credentials)
 	}
 }

@@ -33,6 +33,11 @@ type Identity struct {
 	Username, Name string
 }
 
+func (i Identity) storable() Identity {
+	i.Username, i.Name = models.Storable(i.Username, 64), models.Storable(i.Name, 128)
+	return i
+}
+
 // Webhook is Telegram's account of where it takes a bot's updates.
 type Webhook struct {
 	// URL is empty if the bot has no webhook. Another program's can hold a

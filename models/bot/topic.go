@@ -14,8 +14,12 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// The bot offers a button for each topic, and Telegram shows 100 at most.
-const maxTopics = 90
+const (
+	// The bot offers a button for each topic, and Telegram shows 100 at most.
+	maxTopics = 90
+	// Archived ones have no button, but each command reads them all.
+	maxTopicsEver = 1000
+)
 
 // A key has to fit the start parameter of a deep link.
 var topicKeyFormat = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
@@ -30,6 +34,8 @@ type Topic struct {
 	// Description and Frequency tell a subscriber what they consent to.
 	Description string `json:"description"`
 	Frequency   string `json:"frequency"`
+	// Archived says that it is not on offer, and takes no new broadcast or import.
+	Archived bool `json:"archived"`
 }
 
 // DeepLink opens the bot's chat and offers the topic.
@@ -98,12 +104,15 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 		if err != nil {
 			return account.Event{}, err
 		}
-		if len(topics) >= maxTopics {
-			return account.Event{}, models.Conflict("A bot can have %d topics, and %s has them all.", maxTopics, b.Handle())
+		if len(topics) >= maxTopicsEver {
+			return account.Event{}, models.Conflict("A bot can have %d topics, archived ones included. Bring one back and reword it.", maxTopicsEver)
+		}
+		if err := requireRoomForTopic(tx, b); err != nil {
+			return account.Event{}, err
 		}
 		err = tx.Create(&topic).Error
 		if models.Violates(err, "topics_key_unique") {
-			return account.Event{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: fmt.Sprintf("%s has a topic with the key %q already.", b.Handle(), topic.Key)}
+			return account.Event{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: fmt.Sprintf("%s has a topic with the key %q already. If it is archived, bring it back.", b.Handle(), topic.Key)}
 		}
 		if err != nil {
 			return account.Event{}, fmt.Errorf("add a topic to bot %d: %w", botID, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/installation"
 )
 
 // UpdateMode is how Sluice gets what people write to a bot.
@@ -60,7 +62,6 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 		return Bot{}, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	var credentials Credentials
 	var was UpdateMode
 	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
 		if err := s.checkMode(b, choice.Updates); err != nil {
@@ -68,11 +69,11 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 		}
 		was = b.Updates
 		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s: %s", b.Handle(), choice.Updates.phrase())}
-		if choice.Updates == UpdatesOff && b.Updates != UpdatesWebhook {
-			// Stepping aside needs nothing from Telegram, so it works when Telegram does not.
-			return event, storeRoute(tx, id, route{mode: UpdatesOff})
+		if choice.Updates == UpdatesOff {
+			return event, s.stepAside(ctx, tx, id)
 		}
-		if credentials, err = s.credentials(tx, id); err != nil {
+		credentials, err := s.credentials(tx, id)
+		if err != nil {
 			return event, err
 		}
 		note, err := s.routeUpdates(ctx, tx, b, credentials, choice)
@@ -82,11 +83,56 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 	if err != nil {
 		return Bot{}, err
 	}
-	s.followWithMenus(ctx, b, was, credentials)
+	s.followWithMenus(ctx, b, was)
 	return b, nil
 }
 
-// routeUpdates stores the choice and makes Telegram follow it, and returns a
+// stepAside turns the updates off. Without a token that works, no later try could
+// remove Sluice's webhook either, so that stays on record, for Diagnose to tell of.
+func (s *Store) stepAside(ctx context.Context, tx *gorm.DB, botID int64) error {
+	credentials, err := s.credentials(tx, botID)
+	if err == nil {
+		err = s.removeOwnWebhook(ctx, tx, credentials)
+	}
+	if err != nil && models.CodeOf(err) != models.CodeConflict || errors.Is(err, installation.ErrStandby) {
+		return err
+	}
+	return turnUpdatesOff(tx, botID)
+}
+
+// removeOwnWebhook calls Telegram only for a bot that Sluice has set a webhook for, and leaves another program's alone.
+func (s *Store) removeOwnWebhook(ctx context.Context, tx *gorm.DB, credentials Credentials) error {
+	var own string
+	if err := tx.Raw(`SELECT webhook_url FROM bots WHERE id = ?`, credentials.BotID).Scan(&own).Error; err != nil {
+		return fmt.Errorf("read the webhook of bot %d: %w", credentials.BotID, err)
+	}
+	if own == "" {
+		return nil
+	}
+	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
+	if err == nil && webhook.owner(own) == OwnerSluice {
+		err = s.config.Telegram.DeleteWebhook(ctx, credentials)
+	}
+	if err != nil {
+		return telegramRefusal("remove the webhook", err)
+	}
+	if err := tx.Exec(`UPDATE bots SET webhook_url = '' WHERE id = ? AND webhook_url = ?`, credentials.BotID, own).Error; err != nil {
+		return fmt.Errorf("forget the webhook of bot %d: %w", credentials.BotID, err)
+	}
+	return nil
+}
+
+func turnUpdatesOff(tx *gorm.DB, botID int64) error {
+	if err := restartIntake(tx, botID); err != nil {
+		return err
+	}
+	if err := tx.Exec(`UPDATE bots SET updates = 'off', forwards = false, webhook_digest = NULL WHERE id = ?`, botID).Error; err != nil {
+		return fmt.Errorf("turn the updates of bot %d off: %w", botID, err)
+	}
+	return nil
+}
+
+// routeUpdates stores a choice to take the updates and makes Telegram follow it, and returns a
 // note for the audit log. It calls Telegram inside the transaction on purpose:
 // the bot's row keeps two admins apart, and a refusal undoes what was stored.
 func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials, choice UpdateChoice) (string, error) {
@@ -95,7 +141,7 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 		return "", err
 	}
 	next, note := route{mode: choice.Updates}, ""
-	if intake.Owner == OwnerOther && choice.Updates != UpdatesOff {
+	if intake.Owner == OwnerOther {
 		if !choice.TakeOver {
 			return "", &models.Error{Code: models.CodeConflict, Field: TakeOverField, Message: fmt.Sprintf(
 				"Another program gets the updates of %s, through a webhook at %s. Telegram gives them to one program only, so if Sluice takes over, that program stops getting every message, command and button press. Leave updates off to work beside it, or confirm the take-over.",

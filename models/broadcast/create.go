@@ -119,6 +119,9 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	if err := b.adopt(tx, draft.Plan); err != nil {
 		return err
 	}
+	if err := bot.RequireOpen(tx, b.BotID, b.Audience.Topic); err != nil {
+		return err
+	}
 	if err := tx.Create(b).Error; err != nil {
 		return fmt.Errorf("create a broadcast: %w", err)
 	}

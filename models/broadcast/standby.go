@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -9,16 +10,18 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
 // Nothing is claimed on standby, so nothing here takes a lane.
 
-// changeIfLive is change for a deed that rests on which copies have gone out. Only going live settles that.
+// changeIfLive is change for a deed that rests on which copies have gone out. Only going
+// live settles that, and a disconnected bot can do nothing more about them.
 func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
 	return s.change(ctx, actor, id, locks, func(tx *gorm.DB, b Broadcast) error {
-		if err := installation.RequireLive(tx); err != nil {
+		if err := cmp.Or(installation.RequireLive(tx), bot.RequireConnected(tx, b.BotID)); err != nil {
 			return err
 		}
 		return apply(tx, b)

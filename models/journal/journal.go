@@ -1,5 +1,5 @@
 // Package journal keeps, outside the database, the changes that a restore must
-// not undo: opt-outs, erasures, ended access and launches. Triggers write them
+// not undo: opt-outs, erasures, ended access, disconnections and launches. Triggers write them
 // to a table, a Writer copies that to a file, and a Replay brings them back.
 package journal
 
@@ -18,6 +18,8 @@ const (
 	userRole          Kind = "user_role"
 	passwordChanged   Kind = "password_changed"
 	broadcastLaunched Kind = "broadcast_launched"
+	// botConnection has a detail if the bot was disconnected, and none if it was connected again.
+	botConnection Kind = "bot_connection"
 )
 
 // entry is a row of journal_entries, and a line of a journal.

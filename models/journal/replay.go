@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/installation"
 )
@@ -119,6 +120,9 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 	if err := lost.EndAccess(tx); err != nil {
 		return nil, err
 	}
+	if err := lost.disconnectBots(tx); err != nil {
+		return nil, err
+	}
 	words, ourKey := map[int64][]audience.PastWord{}, keyCheck(chatKey)
 	for _, c := range lost {
 		if c.Kind == broadcastLaunched {
@@ -138,6 +142,28 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 		gone = append(gone, erasedHere...)
 	}
 	return gone, lost.store(tx)
+}
+
+// disconnectBots keeps a backup's token from taking back a bot that was given up.
+func (lost Lost) disconnectBots(tx *gorm.DB) error {
+	disconnected := map[int64]bool{}
+	for _, c := range lost {
+		if c.Kind == botConnection {
+			disconnected[c.rowID] = c.Detail != ""
+		}
+	}
+	for _, botID := range slices.Sorted(maps.Keys(disconnected)) {
+		if !disconnected[botID] {
+			continue
+		}
+		if err := bot.ForgetToken(tx, botID); err != nil {
+			return err
+		}
+		if err := broadcast.WindUp(tx, account.Sluice(), botID); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var wordKinds = map[Kind]audience.WordKind{left: audience.WordLeft, returned: audience.WordReturned, erased: audience.WordErased}

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 )
 
@@ -59,7 +60,7 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	}
 	var id int64
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if _, err := readLane(tx, botID, ""); err != nil {
+		if err := bot.RequireConnected(tx, botID); err != nil {
 			return err
 		}
 		if err := s.refuseErasedKey(tx, letter); err != nil {

@@ -90,6 +90,7 @@ var explanations = map[Reason]Explanation{
 	ReasonQuietHours:   {"It is the subscriber's quiet hours.", PartyNobody, "Sluice sends it when they end.", nextNothing, false},
 	ReasonExpired:      {"The message expired before its turn came.", PartyYou, didSendNothing, "Allow more time if everyone should get the next one.", false},
 	ReasonCancelled:    {"It was cancelled before its turn came.", PartyYou, didSendNothing, nextNothing, false},
+	ReasonDisconnected: {"The bot was disconnected while this was waiting.", PartyYou, "Sluice made no further call for it.", "Connect the bot again if it should still go out.", true},
 	ReasonMerged:       {"The group became a supergroup that has a copy of its own.", PartyNobody, "Sluice dropped this one, so the group gets only one.", nextNothing, false},
 	ReasonMarkedSent:   {"An operator marked it as sent.", PartyYou, "Sluice counts it as sent, and has no message id for it.", nextNothing, false},
 	ReasonGivenUp:      {"An operator gave up on it.", PartyYou, "Sluice counts it as failed.", nextNothing, false},

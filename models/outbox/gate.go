@@ -21,6 +21,8 @@ const (
 	GateOpen    GateState = "open"
 	GateWaiting GateState = "waiting"
 	GateHeld    GateState = "held"
+	// GateDisconnected is that of a bot whose token Sluice has forgotten.
+	GateDisconnected GateState = "disconnected"
 )
 
 // Gate is a bot's lane as people see it.
@@ -30,6 +32,8 @@ type Gate struct {
 	NotBefore *time.Time `json:"not_before"`
 	// Reason is a plain sentence, and empty while the gate is open.
 	Reason string `json:"reason"`
+	// FloodUntil is set during a flood wait, whatever the state.
+	FloodUntil time.Time `json:"-"`
 	// Hold is set while the gate is held.
 	Hold Reason `json:"-"`
 	// Pace is the messages a second allowed now; FreePace, those without Stars.
@@ -41,6 +45,8 @@ type Gate struct {
 	CopiesWait *bot.Hold `json:"copies_wait"`
 	// Standby says that nothing passes, whatever the state, until the installation goes live.
 	Standby bool `json:"standby"`
+	// GoingOn says that an admin has let the copies go although the updates fail.
+	GoingOn bool `json:"going_on"`
 	// IntakeFault is set while the bot's updates fail.
 	IntakeFault *bot.IntakeFault `json:"-"`
 }
@@ -68,12 +74,18 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	// Nobody listens on standby, and that is no fault of the bot's.
 	if !standby {
 		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
+		gate.GoingOn = l.Intake.GoingOn && gate.CopiesWait == nil && gate.IntakeFault != nil
 	}
 	if !l.held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
 		// The listener learns it first, and no copy then goes to learn it for the lane.
 		l.RefusedRevision, l.HoldReason = l.TokenRevision, ReasonTokenRefused
 	}
+	if l.NotBefore.After(now) {
+		gate.FloodUntil = l.NotBefore
+	}
 	switch {
+	case l.Intake.Disconnected:
+		return Gate{State: GateDisconnected, Standby: standby, Reason: bot.ErrDisconnected.Error()}, nil
 	case l.held():
 		why := l.HoldReason.Explain()
 		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, why.What+" "+why.Next

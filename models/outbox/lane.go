@@ -50,7 +50,7 @@ const selectLanes = `
 	FROM lanes l
 	CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
 
-func (l *lane) held() bool { return l.RefusedRevision == l.TokenRevision }
+func (l *lane) held() bool { return l.RefusedRevision == l.TokenRevision || l.Intake.Disconnected }
 
 // poolSize is one second of the bot's rate. It bounds what a crash or a silent
 // network can leave unknown.
@@ -117,10 +117,10 @@ func saveLanes(tx *gorm.DB, lanes []*lane) error {
 	return nil
 }
 
-// Lanes returns the id of every bot.
+// Lanes returns the id of every connected bot.
 func (s *Store) Lanes(ctx context.Context) ([]int64, error) {
 	var botIDs []int64
-	if err := s.db.With(ctx).Raw(`SELECT id FROM bots`).Scan(&botIDs).Error; err != nil {
+	if err := s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NULL`).Scan(&botIDs).Error; err != nil {
 		return nil, fmt.Errorf("list lanes: %w", err)
 	}
 	return botIDs, nil

@@ -6,11 +6,15 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
 )
 
 // EnqueuePreviews queues a version for each chat in each language, except where
 // the same preview is still on its way. The caller holds the broadcast's row.
 func EnqueuePreviews(tx *gorm.DB, botID, broadcastID int64, version int, languages []string, chatIDs []int64) error {
+	if err := bot.RequireConnected(tx, botID); err != nil {
+		return err
+	}
 	err := tx.Exec(`
 		INSERT INTO deliveries (bot_id, broadcast_id, kind, version, language, chat_id)
 		SELECT ?, ?, 'preview', ?, l.language, c.chat_id

@@ -55,6 +55,7 @@ const (
 	ReasonSuperseded    Reason = "superseded"
 	ReasonNoMessageID   Reason = "no_message_id"
 	ReasonRestored      Reason = "restored"
+	ReasonDisconnected  Reason = "disconnected"
 	ReasonMissingValue  Reason = "missing_value"
 	ReasonValueNotKept  Reason = "value_not_kept"
 )

@@ -26,7 +26,7 @@ type Vitals struct {
 	IntakeLag float64
 }
 
-// Vitals reads every bot's. Broadcasts are counted from their tallies, and ages
+// Vitals reads every connected bot's. Broadcasts are counted from their tallies, and ages
 // from the heads of indexes, so a million copies cost no more than ten.
 func (s *Store) Vitals(ctx context.Context) ([]Vitals, error) {
 	tx := s.db.With(ctx)
@@ -77,6 +77,7 @@ func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
 		            WHERE bot_id = bots.id AND received_at > now() - interval '5 minutes'
 		            ORDER BY received_at DESC LIMIT 100) latest)::float8 AS intake_lag
 		FROM bots LEFT JOIN counted c ON c.bot_id = bots.id
+		WHERE disconnected_at IS NULL
 		ORDER BY bots.id`, map[string]any{"letters": letterQueue, "amendments": amendmentQueue}).Scan(&vitals).Error
 	return vitals, err
 }

@@ -27,6 +27,11 @@ func (in *Inbox) checkRights(ctx context.Context, b bot.Bot, u update) (rights, 
 		return rightsGranted, nil
 	case !u.request.changes(), u.speaker.Id == 0:
 		return rightsDenied, nil
+	case b.Disconnected() && u.request.leaves():
+		// Telegram cannot be asked, and a stop must not go unheard.
+		return rightsGranted, nil
+	case b.Disconnected():
+		return rightsDenied, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()

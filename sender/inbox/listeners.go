@@ -93,7 +93,10 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 		return err
 	}
 	for id, l := range all.running {
-		at := slices.IndexFunc(bots, func(b bot.Listening) bool { return b.ID == id && b.IntakeRevision == l.bot.IntakeRevision })
+		// A command names the bot that it is for, so a listener must have the present name.
+		at := slices.IndexFunc(bots, func(b bot.Listening) bool {
+			return b.ID == id && b.IntakeRevision == l.bot.IntakeRevision && b.Username == l.bot.Username
+		})
 		// A poll that missed a gap, as when its process stood still, starts afresh and catches up.
 		missedGap := at >= 0 && bots[at].Unheard && slices.Contains(vouched, id) && l.vouches()
 		if at >= 0 && !missedGap {
@@ -106,6 +109,9 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 			return err
 		}
 	}
+	maps.DeleteFunc(all.tokens, func(id int64, _ openedToken) bool {
+		return !slices.ContainsFunc(bots, func(b bot.Listening) bool { return b.ID == id })
+	})
 	known := maps.Clone(all.tokens)
 	wanted, err := all.wanted(ctx, bots)
 	if err != nil {

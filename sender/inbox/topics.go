@@ -38,10 +38,16 @@ func (c *conversation) topicCalled(typed string) (bot.Topic, bool) {
 	return bot.Topic{}, false
 }
 
+// topicToJoin is requestedTopic among those on offer. An archived one can only be left.
+func (c *conversation) topicToJoin() (bot.Topic, bool) {
+	topic, ok := c.requestedTopic()
+	return topic, ok && !topic.Archived
+}
+
 // start subscribes to nothing. After a deep link it asks for consent to that one topic.
 func (c *conversation) start() content.Message {
 	v := c.voice()
-	if topic, ok := c.requestedTopic(); ok {
+	if topic, ok := c.topicToJoin(); ok {
 		if c.chat.Subscribed(topic.ID) {
 			return c.offer(v.say("already_subscribed"), topic)
 		}
@@ -52,9 +58,9 @@ func (c *conversation) start() content.Message {
 
 func (c *conversation) subscribe() content.Message {
 	v := c.voice()
-	topic, ok := c.requestedTopic()
+	topic, ok := c.topicToJoin()
 	if !ok {
-		return c.noTopic(c.topics)
+		return c.noTopic(bot.OpenTopics(c.topics))
 	}
 	already := c.chat.Subscribed(topic.ID)
 	c.chat.Join(topic.ID)
@@ -102,10 +108,11 @@ func (c *conversation) subscribedTopics() []bot.Topic {
 }
 
 func (c *conversation) offerAll(head string) content.Message {
-	if len(c.topics) == 0 {
+	topics := bot.OpenTopics(c.topics)
+	if len(topics) == 0 {
 		return content.Message{Text: fit(head, []string{"\n\n" + c.voice().say("no_topics")}, "")}
 	}
-	return c.offer(head, c.topics...)
+	return c.offer(head, topics...)
 }
 
 // offer says what each topic sends and how often, above a button for it.
@@ -128,6 +135,7 @@ func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
 // buttons say what they do, and never toggle: an old one pressed again does no harm.
 func (c *conversation) buttons(topics []bot.Topic) (rows [][]content.Button) {
 	v := c.voice()
+	topics = bot.OpenTopics(topics)
 	for _, topic := range topics {
 		label, data := "button_join", joinData(topic.ID)
 		if c.chat.Subscribed(topic.ID) {

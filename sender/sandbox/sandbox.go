@@ -45,7 +45,7 @@ func (s *Sandbox) Bot(ctx context.Context, actor account.Actor) (bot.Bot, error)
 	if err != nil {
 		return bot.Bot{}, err
 	}
-	at := slices.IndexFunc(bots, func(b bot.Bot) bool { return b.Sandbox })
+	at := slices.IndexFunc(bots, func(b bot.Bot) bool { return b.Sandbox && !b.Disconnected() })
 	if at < 0 {
 		return bot.Bot{}, models.Refuse(models.CodeNotFound, "The sandbox has not been opened yet.")
 	}
@@ -91,7 +91,8 @@ func (s *Sandbox) populate(ctx context.Context, actor account.Actor, botID int64
 		_, err = s.audience.CreateImport(ctx, actor, botID, audience.Upload{
 			Topic: topic.key, Consent: "Made up for the sandbox", FileName: "made-up-" + topic.key + ".csv", File: crowdCSV(topic.subscribers),
 		})
-		if err != nil {
+		// A topic that someone has archived stays so.
+		if err != nil && models.CodeOf(err) != models.CodeConflict {
 			return err
 		}
 	}

@@ -19,15 +19,19 @@ const (
 	ServerErrors   Trouble = "server_errors"
 	ProxyRefuses   Trouble = "proxy_refuses"
 	UnclearFlood   Trouble = "unclear_flood"
+	LongFlood      Trouble = "long_flood"
 	OddRefusals    Trouble = "odd_refusals"
 	MutedChats     Trouble = "muted_chats"
 	PaymentRefused Trouble = "payment_refused"
 	Frozen         Trouble = "frozen"
 )
 
-var troubles = []Trouble{NoTrouble, ServerErrors, ProxyRefuses, UnclearFlood, OddRefusals, MutedChats, PaymentRefused, Frozen}
+var troubles = []Trouble{NoTrouble, ServerErrors, ProxyRefuses, UnclearFlood, LongFlood, OddRefusals, MutedChats, PaymentRefused, Frozen}
 
-const mutedEvery = 25
+const (
+	mutedEvery       = 25
+	longFloodSeconds = 3600
+)
 
 // fault is what the trouble does to a delivery, if anything.
 func (t Trouble) fault(chatID int64) (fault simulator.Fault, strikes bool) {
@@ -38,6 +42,8 @@ func (t Trouble) fault(chatID int64) (fault simulator.Fault, strikes bool) {
 		return simulator.ProxyPage(http.StatusForbidden), true
 	case UnclearFlood:
 		return simulator.FloodAs400(), true
+	case LongFlood:
+		return simulator.Flood(longFloodSeconds), true
 	case OddRefusals:
 		return simulator.Reject(http.StatusBadRequest, "Bad Request: MADE_UP_ERROR"), true
 	case MutedChats:

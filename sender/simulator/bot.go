@@ -73,7 +73,18 @@ func (b *Bot) clock() time.Duration { return time.Since(b.epoch) }
 func (b *Bot) ID() int64 { return b.user.Id }
 
 // Username returns the bot's username, without the @.
-func (b *Bot) Username() string { return b.user.Username }
+func (b *Bot) Username() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.user.Username
+}
+
+// Rename changes the bot's username and name, as its owner can at any time. Telegram tells nobody.
+func (b *Bot) Rename(username, name string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.user.Username, b.user.FirstName = username, name
+}
 
 // Token returns the token issued last.
 func (b *Bot) Token() string {

@@ -58,6 +58,7 @@ func (s *showroom) fill() {
 	s.addEndedBroadcasts()
 	s.addBroadcastsUnderWay()
 	s.addHeldBot()
+	s.addWaysOut()
 	s.api.post("/alerts", object{"chat_id": 43, "via_bot_id": s.botID, "events": []string{"halted", "lane_held"}}).ok()
 	s.api.post("/sandbox", nil).ok()
 	s.api.post("/sandbox/chat", object{"text": hostile}).ok()
@@ -84,6 +85,7 @@ func (s *showroom) fill() {
 }
 
 func (s *showroom) addPeople() {
+	s.bot.Rename(s.bot.Username(), hostile)
 	s.stage.exec(`UPDATE bots SET name = ?`, hostile)
 	s.stage.exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES (?, -1, 0, now(), ?, ?)`, s.botID, hostile, hostile)
 	s.api.call(http.MethodPatch, s.path(""), object{"welcome_text": html.EscapeString(hostile)}).ok()
@@ -233,6 +235,17 @@ func (s *showroom) addBroadcastsUnderWay() {
 	s.api.preview(unapproved)
 	s.api.act(unapproved, "approval")
 	s.showBroadcast("unapproved", unapproved, "confirm")
+}
+
+func (s *showroom) addWaysOut() {
+	s.api.post(s.path("/topics"), object{"key": "retired", "name": hostile}).ok()
+	s.api.post(s.path("/topics/retired/archive"), nil).ok()
+	s.api.post(s.path("/subscribers/%d/unsubscribe", s.chats[6]), nil).ok()
+	s.showPlain("subscriber-left", s.path("/subscribers/%d", s.chats[6]))
+
+	gone := s.site.openChannel(s.server, channelSpec{})
+	s.api.call(http.MethodDelete, gone.path(""), nil).ok()
+	s.showPlain("bot-disconnected", gone.path(""))
 }
 
 func (s *showroom) addHeldBot() {

@@ -59,6 +59,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    strings.Repeat("k", 32),
 		Telegram:     client,
+		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 	people := audience.NewStore(db, installation.ChatKey{})

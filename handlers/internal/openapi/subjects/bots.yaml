@@ -22,7 +22,7 @@ paths:
       tags: [Bots]
       x-role: admin
       summary: Connect a bot
-      description: "409 if the bot is connected already, or if `updates` is not `off` and another program has its webhook, unless `take_over` is true."
+      description: "A disconnected bot comes back with its id, subscribers and settings. 409 if the bot is connected already, or if `updates` is not `off` and another program has its webhook, unless `take_over` is true."
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/BotConnection"}}}
@@ -54,6 +54,18 @@ paths:
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/BotSettings"}}}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+    delete:
+      operationId: disconnectBot
+      tags: [Bots]
+      x-role: admin
+      summary: Disconnect a bot
+      description: "Sluice forgets the token, cancels the bot's unfinished broadcasts, imports and messages, removes its own webhook and puts the earlier command menu back. It works with a revoked token. The history stays readable, opt-outs and erasures still work, and whatever would send is a 409."
       responses:
         "200":
           description: OK.
@@ -122,6 +134,18 @@ paths:
               required: [cause]
               properties:
                 cause: {$ref: "#/components/schemas/WaitCause"}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Bot"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+    delete:
+      operationId: holdBotAgain
+      tags: [Bots]
+      x-role: admin
+      summary: Take back the choice to go on while updates fail
+      description: "The broadcasts wait again until updates arrive. It changes nothing unless the gate's `going_on` is true."
       responses:
         "200":
           description: OK.
@@ -243,6 +267,35 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /bots/{bot}/topics/{key}/archive:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
+    post:
+      operationId: archiveTopic
+      tags: [Bots]
+      x-role: operator
+      summary: Archive a topic
+      description: "The bot offers it no more, and it takes no new broadcast or import. It keeps its subscribers and its history. 409 while a broadcast to it is scheduled or under way, or an import into it runs."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /bots/{bot}/topics/{key}/restore:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
+    post:
+      operationId: restoreTopic
+      tags: [Bots]
+      x-role: operator
+      summary: Bring an archived topic back
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /bots/{bot}/test-accounts:
     parameters: [{$ref: "#/components/parameters/bot"}]
     get:
@@ -318,7 +371,7 @@ components:
     Bot:
       type: object
       additionalProperties: false
-      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, created_at, gate, queued]
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, created_at, disconnected_at, gate, queued]
       properties:
         id: {type: integer, format: int64}
         telegram_id: {type: integer, format: int64}
@@ -336,6 +389,8 @@ components:
         stop_words: {type: array, items: {type: string}, description: "Words that act as /stop, beside the built-in ones."}
         hear_forwarded_stop_words: {type: boolean, description: "Stop words count although `updates` is `off`."}
         created_at: {type: string, format: date-time}
+        disconnected_at: {type: [string, "null"], format: date-time, description: Null while it is connected.}
+        left_behind: {type: string, description: "Only in the answer to a disconnection: what Sluice could not undo at Telegram."}
         gate: {$ref: "#/components/schemas/Gate"}
         queued: {type: integer, format: int64, description: Messages that Sluice has yet to send.}
     BotConnection:
@@ -372,15 +427,16 @@ components:
     Gate:
       type: object
       additionalProperties: false
-      required: [state, not_before, reason, pace, free_pace, slowed, copies_wait, standby]
+      required: [state, not_before, reason, pace, free_pace, slowed, copies_wait, going_on, standby]
       properties:
-        state: {type: string, enum: [open, waiting, held]}
+        state: {type: string, enum: [open, waiting, held, disconnected]}
         not_before: {type: [string, "null"], format: date-time, description: "The deadline, while it is waiting."}
         reason: {type: string, description: Empty while it is open.}
         pace: {type: number, description: Messages a second allowed now.}
         free_pace: {type: number, description: Those of them that need no Stars.}
         slowed: {type: boolean, description: The pace is still recovering from a flood wait.}
         copies_wait: {anyOf: [{$ref: "#/components/schemas/CopiesWait"}, {type: "null"}]}
+        going_on: {type: boolean, description: An admin has let the broadcasts go on although the updates fail.}
         standby: {type: boolean, description: "Nothing passes, whatever the state, until the installation goes live."}
     CopiesWait:
       description: Why the bot's broadcasts send no copies, whatever the gate's state. Other messages go on.
@@ -426,8 +482,9 @@ components:
     Topic:
       type: object
       additionalProperties: false
-      required: [id, bot_id, key, name, description, frequency]
+      required: [id, bot_id, key, name, description, frequency, archived]
       properties:
+        archived: {type: boolean}
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
         key: {type: string}

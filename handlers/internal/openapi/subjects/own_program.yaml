@@ -112,7 +112,7 @@ paths:
       tags: [Your own program]
       x-role: operator
       summary: Report a 429 that your program met
-      description: "The deadline is raised, never lowered."
+      description: "The deadline is raised, never lowered. An admin can end a mistaken one."
       requestBody:
         required: true
         content:
@@ -123,6 +123,18 @@ paths:
               required: [retry_after]
               properties:
                 retry_after: {type: integer, format: int64, description: "Seconds, a day at most."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Gate"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+    delete:
+      operationId: endFloodWait
+      tags: [Your own program]
+      x-role: admin
+      summary: End a mistaken flood wait
+      description: "The bot sends again at once, at its full pace. If Telegram did ask for the wait, that can make it longer. With no wait it changes nothing, and a held bot stays held."
       responses:
         "200":
           description: OK.

@@ -206,6 +206,32 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /bots/{bot}/subscribers/{chat}/resubscribe:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
+    post:
+      operationId: resubscribeSubscriber
+      tags: [Subscribers]
+      x-role: operator
+      summary: Give a chat back a topic that it had
+      description: "For an opt-out that was recorded by mistake, or a person who asks to come back: it counts as a consent given now. It undoes no block, and a topic that the chat never had is a 409."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [topic, consent]
+              properties:
+                topic: {type: string, description: A key.}
+                consent: {type: string, description: "How they asked for it, or why the opt-out was a mistake. Up to 500 characters."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Subscriber"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /bots/{bot}/topics/{key}/growth:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/key"}]
     get:

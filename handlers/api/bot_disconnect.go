@@ -1,0 +1,22 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+)
+
+func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
+	b, leftBehind, err := h.Bots.Disconnect(ctx(c), actor(c), botID)
+	if err != nil {
+		return err
+	}
+	answer, err := h.withGate(c, b)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, struct {
+		gatedBot
+		LeftBehind string `json:"left_behind,omitempty"`
+	}{answer, leftBehind})
+}

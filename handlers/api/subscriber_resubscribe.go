@@ -1,0 +1,26 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/audience"
+)
+
+func (h *Handler) resubscribeSubscriber(c echo.Context) error {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return err
+	}
+	input, err := decode[audience.Return](c)
+	if err != nil {
+		return err
+	}
+	subscriber, err := h.Audience.Resubscribe(ctx(c), actor(c), botID, chatID, input)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, subscriber)
+}

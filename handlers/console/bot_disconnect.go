@@ -1,0 +1,17 @@
+package console
+
+import (
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/views"
+)
+
+func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
+	b, leftBehind, err := h.Bots.Disconnect(ctx(c), actor(c), botID)
+	if err != nil {
+		return h.refuse(c, err, h.showBotSettings)
+	}
+	return h.redirect(c, views.BotURL(botID, ""), strings.TrimSpace(b.Handle()+" is disconnected. "+leftBehind))
+}

@@ -1,0 +1,22 @@
+package console
+
+import (
+	"fmt"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/audience"
+)
+
+func (h *Handler) resubscribeSubscriber(c echo.Context) error {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return err
+	}
+	request := audience.Return{Topic: c.FormValue("topic"), Consent: c.FormValue("consent")}
+	if _, err := h.Audience.Resubscribe(ctx(c), actor(c), botID, chatID, request); err != nil {
+		return h.refuse(c, err, h.showSubscriber)
+	}
+	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), "The chat has the topic again.")
+}

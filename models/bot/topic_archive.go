@@ -1,0 +1,88 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// OpenTopics returns those of the topics that are not archived.
+func OpenTopics(topics []Topic) []Topic {
+	return slices.DeleteFunc(slices.Clone(topics), func(t Topic) bool { return t.Archived })
+}
+
+// RequireOpen refuses, as CodeConflict, a new broadcast or import for an archived topic or a disconnected bot.
+func RequireOpen(tx *gorm.DB, botID int64, key string) error {
+	if err := RequireConnected(tx, botID); err != nil {
+		return err
+	}
+	topic, err := FindTopic(tx, botID, key)
+	if err == nil && topic.Archived {
+		return models.Conflict("The topic “%s” is archived. Choose another, or bring it back on the bot's page.", topic.Name)
+	}
+	return err
+}
+
+// ArchiveTopic retires a topic, or with archived false brings it back. It keeps
+// its subscribers, so that both leave every consent and opt-out as it was. A topic
+// that a broadcast or an import is under way for is CodeConflict.
+func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int64, key string, archived bool) (Topic, error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return Topic{}, err
+	}
+	var topic Topic
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+		if topic, err = FindTopic(tx, botID, key); err != nil {
+			return event, err
+		}
+		if err := actor.Seen.Require(topic.Facts()); err != nil || topic.Archived == archived {
+			return event, err
+		}
+		if archived {
+			event = account.Event{Action: "topic.archive", Summary: fmt.Sprintf("Archived the topic %q of %s", topic.Key, b.Handle())}
+			err = topic.requireIdle(tx)
+		} else {
+			event = account.Event{Action: "topic.restore", Summary: fmt.Sprintf("Brought back the topic %q of %s", topic.Key, b.Handle())}
+			err = requireRoomForTopic(tx, b)
+		}
+		if err != nil {
+			return event, err
+		}
+		topic.Archived = archived
+		if err := tx.Select("archived").Updates(&topic).Error; err != nil {
+			return event, fmt.Errorf("archive topic %d: %w", topic.ID, err)
+		}
+		return event, nil
+	})
+	return topic, err
+}
+
+func (t Topic) requireIdle(tx *gorm.DB) error {
+	var busy []string
+	err := tx.Raw(`
+		SELECT 'the broadcast “' || name || '”' FROM broadcasts WHERE topic_id = ? AND `+UnfinishedBroadcast+`
+		UNION ALL
+		SELECT 'import ' || id FROM imports WHERE topic_id = ? AND status = 'running'
+		LIMIT 5`, t.ID, t.ID).Scan(&busy).Error
+	if err != nil {
+		return fmt.Errorf("look for work on topic %d: %w", t.ID, err)
+	}
+	if len(busy) > 0 {
+		return models.Conflict("The topic is still in use by %s. Let that finish or cancel it, then archive the topic.", strings.Join(busy, " and "))
+	}
+	return nil
+}
+
+func requireRoomForTopic(tx *gorm.DB, b Bot) error {
+	topics, err := Topics(tx, b.ID)
+	if err == nil && len(OpenTopics(topics)) >= maxTopics {
+		return models.Conflict("A bot can offer %d topics, and %s has them all. Archive one first.", maxTopics, b.Handle())
+	}
+	return err
+}

@@ -1,0 +1,55 @@
+package outbox
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+const actionFloodEnded account.Action = "gate.open"
+
+// Facts are what ending a flood wait depends on: a later deadline may be a real one.
+func (g Gate) Facts() models.Facts { return waitFacts(g.FloodUntil) }
+
+func waitFacts(until time.Time) models.Facts {
+	fact := models.Fact{Name: "end of the flood wait"}
+	if !until.IsZero() {
+		fact.Value = until.UTC().Format("2 January 2006, 15:04:05 MST")
+	}
+	return models.Facts{fact}
+}
+
+// EndFloodWait lets a bot send again at once, and at its full pace, for an admin who knows
+// that its wait is a mistake. With no wait it changes nothing. A held bot stays held.
+func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int64) (Gate, error) {
+	if err := actor.RequireOn(account.Admin, botID); err != nil {
+		return Gate{}, err
+	}
+	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
+		return changeLane(tx, botID, func(l *lane, now time.Time) error {
+			if !l.NotBefore.After(now) {
+				return nil
+			}
+			if err := actor.Seen.Require(waitFacts(l.NotBefore)); err != nil {
+				return err
+			}
+			summary := fmt.Sprintf("Ended a flood wait of @%s that had %s left", l.Username, l.NotBefore.Sub(now).Round(time.Second))
+			l.NotBefore, l.UnclearFloods = now, 0
+			l.RefusedShare, l.RecoveringSince = 1, sooner(l.RecoveringSince, now.Add(-recoveredAt))
+			// Reports show the time that was really waited.
+			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, now, botID, now).Error; err != nil {
+				return fmt.Errorf("end the flood wait of bot %d: %w", botID, err)
+			}
+			return account.Audit(tx, actor, account.Event{Action: actionFloodEnded, Summary: summary, BotID: botID})
+		})
+	})
+	if err != nil {
+		return Gate{}, err
+	}
+	return s.Gate(ctx, actor, botID)
+}

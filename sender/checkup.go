@@ -1,0 +1,48 @@
+package sender
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
+)
+
+// checkupsAtOnce keeps a Telegram that answers slowly from delaying the last bot for long.
+const checkupsAtOnce = 8
+
+// checkBots notices a revoked token or a new name of bots that may have nothing to send.
+func (c Config) checkBots(ctx context.Context) error {
+	botIDs, err := c.Bots.TakeCheckups(ctx)
+	if err != nil {
+		return err
+	}
+	var checks errgroup.Group
+	checks.SetLimit(checkupsAtOnce)
+	for _, id := range botIDs {
+		checks.Go(func() error { return c.checkBot(ctx, id) })
+	}
+	return checks.Wait()
+}
+
+func (c Config) checkBot(ctx context.Context, botID int64) error {
+	// Any call can lengthen a flood wait, and a held bot has nothing to learn.
+	gate, err := c.Outbox.Gate(ctx, account.Sluice(), botID)
+	if err != nil || gate.State != outbox.GateOpen {
+		return err
+	}
+	credentials, err := c.Bots.Credentials(ctx, botID)
+	if models.CodeOf(err) != "" {
+		return nil // The dispatcher tells of a token that does not open.
+	}
+	if err != nil {
+		return err
+	}
+	refused, err := c.Bots.Checkup(ctx, credentials)
+	if err != nil || !refused {
+		return err
+	}
+	return c.Outbox.SettleProbe(ctx, botID, credentials.Revision, outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused})
+}
