@@ -6,9 +6,10 @@ import (
 	"unicode"
 )
 
-// invisible holds spaces, and the fillers that people use to give themselves an invisible name.
+// invisible holds spaces, the fillers that people use to give themselves an invisible
+// name, and marks, which are nothing without a letter. Telegram deletes some of those.
 var invisible = []*unicode.RangeTable{
-	unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point,
+	unicode.White_Space, unicode.Cc, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Mn, unicode.Me,
 	{R16: []unicode.Range16{{Lo: '\u2800', Hi: '\u2800', Stride: 1}, {Lo: '\ufffc', Hi: '\ufffc', Stride: 1}}},
 }
 

@@ -30,7 +30,7 @@ func PossibleChatID(id int64) bool { return id != 0 && id > -chatIDBound && id <
 func CheckChatID(field string, id int64) error {
 	switch {
 	case id == 0:
-		return Invalid(field, "Give the numeric id of a chat. That of a group starts with a minus.")
+		return Invalid(field, "Give the numeric id of a chat, which is never 0. That of a group starts with a minus.")
 	case id > lastUserID:
 		return Invalid(field, "Telegram has no chat id of this size: a person's is at most %d, and a group's starts with a minus.", lastUserID)
 	case !PossibleChatID(id):

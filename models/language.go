@@ -77,7 +77,10 @@ var listedLanguages = sync.OnceValue(func() []string {
 	for code := range names {
 		codes = append(codes, code)
 	}
-	slices.SortFunc(codes, func(a, b string) int { return cmp.Or(cmp.Compare(names[a], names[b]), cmp.Compare(a, b)) })
+	slices.SortFunc(codes, func(a, b string) int {
+		return cmp.Or(cmp.Compare(names[a], names[b]), len(a)-len(b), cmp.Compare(a, b))
+	})
+	// Of codes that share a name, such as zh and cmn, the shortest stays.
 	return slices.CompactFunc(codes, func(a, b string) bool { return names[a] == names[b] })
 })
 

@@ -2,6 +2,7 @@ package audience
 
 import (
 	"encoding/json"
+	"strings"
 
 	"example.com/sluice/models"
 )
@@ -39,6 +40,15 @@ func checkAttributeName(field, name string) error {
 		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", models.MaxAttributeName, name)
 	}
 	return nil
+}
+
+// parseAttributeName reads the name in a rule, which may be written as a heading was: "Promo code".
+func parseAttributeName(field, typed string) (string, error) {
+	name := strings.Join(strings.Fields(typed), "_")
+	if name == "" {
+		return "", models.Invalid(field, "Choose the attribute that the rule is about.")
+	}
+	return name, checkAttributeName(field, name)
 }
 
 // absorb sets the given attributes, and removes those given as empty.

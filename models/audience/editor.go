@@ -256,11 +256,10 @@ func (e *Editor) SetReach(reach Reach) {
 		return
 	}
 	e.row.Reach = reach
-	kind := EventKind(reach)
 	if reach == Reachable {
-		kind, e.row.RestoredAt = EventRestored, &e.now
+		e.row.RestoredAt = &e.now
 	}
-	e.events = append(e.events, pendingEvent{kind: kind})
+	e.events = append(e.events, pendingEvent{kind: reach.event()})
 }
 
 // Profile is what Telegram says about a chat. A group's title is its FirstName.

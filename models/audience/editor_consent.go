@@ -29,6 +29,10 @@ func (e *Editor) Leave(topicID int64) {
 	e.leaving = true
 	switch active, known := e.topics[topicID]; {
 	case !e.row.Choices.optedOut(topicID):
+	case !known && e.origin.Update != nil:
+		// No subscription ends. The team may know of one from before Sluice.
+		e.topics[topicID] = false
+		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
 	case active || !known:
 		e.take(topicID)
 	case !stood:

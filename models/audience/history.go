@@ -23,6 +23,14 @@ const (
 	EventMoved        EventKind = "moved"
 )
 
+// event is the kind of event that leads to this reach.
+func (r Reach) event() EventKind {
+	if r == Reachable {
+		return EventRestored
+	}
+	return EventKind(r)
+}
+
 // Source is where a change came from.
 type Source string
 

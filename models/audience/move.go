@@ -61,6 +61,8 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	return nil
 }
 
+const mergeNote = "Settled when the group and its supergroup were merged."
+
 // merge deletes the earlier row, and returns the later with what both knew.
 func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) {
 	group, supergroup := earlier, later
@@ -70,6 +72,13 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 	merged := mergeDetails(group, supergroup)
 	merged.ID = later.ID
 
+	// The two histories become one, whose last word on reach has to be the one that holds.
+	if group.Reach != supergroup.Reach {
+		err := tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`, later.ID, merged.Reach.event(), SourceTelegram, mergeNote).Error
+		if err != nil {
+			return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
+		}
+	}
 	var topicIDs []int64
 	if err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ?`, later.BotID).Scan(&topicIDs).Error; err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
@@ -86,7 +95,7 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 			RETURNING topic_id, active
 		), overruled AS (
 			INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source, note)
-			SELECT @later, topic_id, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', 'Settled when the group and its supergroup were merged.'
+			SELECT @later, topic_id, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', @note
 			FROM kept WHERE EXISTS (SELECT FROM ranked WHERE topic_id = kept.topic_id AND active <> kept.active)
 		), dropped AS (
 			DELETE FROM subscriptions WHERE subscriber_id = @earlier AND topic_id IN (SELECT topic_id FROM ranked)
@@ -94,7 +103,7 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 			UPDATE subscriber_events SET subscriber_id = @later WHERE subscriber_id = @earlier
 		)
 		DELETE FROM subscribers WHERE id = @earlier`,
-		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID, "open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut))}).Error
+		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID, "note": mergeNote, "open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut))}).Error
 	if err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}

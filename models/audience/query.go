@@ -55,6 +55,8 @@ type query struct {
 	asOf *time.Time
 	// subscriptions is that table, or its likeness at asOf.
 	subscriptions sql
+	// spellings has, for each attribute that a rule names, the cases in which it is stored.
+	spellings map[string][]string
 }
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
@@ -63,7 +65,15 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 	if err != nil {
 		return q, err
 	}
-	q.topicID = topic.ID
+	q.topicID, q.spellings = topic.ID, map[string][]string{}
+	for _, rule := range slices.Concat(d.Include, d.Exclude) {
+		if rule.Kind != RuleAttribute {
+			continue
+		}
+		if q.spellings[rule.Attribute], err = spellingsOf(tx, botID, rule.Attribute); err != nil {
+			return q, err
+		}
+	}
 	q.zone, err = botZone(tx, botID)
 	return q, err
 }
@@ -181,7 +191,9 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 			continue
 		}
 		estimate.Recipients += group.Chats
-		languages[group.Language] += group.Chats
+		// A stored "rus" is "ru", and a stored "yes" is not known.
+		language, _ := models.ParseLanguage("language", group.Language)
+		languages[language] += group.Chats
 		zones[group.Timezone] += group.Chats
 	}
 	for _, language := range largestFirst(languages) {

@@ -16,7 +16,7 @@ type rules = []audience.Rule
 
 func TestEstimateCopyAndExplanationAgree(t *testing.T) {
 	f := setup(t)
-	f.load("chat_id,language,plan,first_name\n1,pt,Pro,\n2,pt-BR,free,Ana\n3,en,,\n4,,pro,\n-5,ptx,,\n6,en,pro,\n7,en,pro,\n")
+	f.load("chat_id,language,plan,first_name\n1,pt,Pro,\n2,pt-BR,free,Ana\n3,en,,\n4,,pro,\n-5,pl,,\n6,en,pro,\n7,en,pro,\n")
 	f.edit(6, nil, leave)
 	f.edit(7, nil, block)
 	f.edit(3, nil, func(e *audience.Editor) { e.Join(offers) })
@@ -131,13 +131,13 @@ func TestResolveRefusesWhatCouldWidenAnAudience(t *testing.T) {
 	for want, d := range map[string]audience.Definition{
 		"Choose a topic":       {Topic: " "},
 		`no topic "nwes"`:      {Topic: "nwes"},
-		"not a language code":  {Topic: "news", Languages: []string{""}},
+		"not a language":       {Topic: "news", Languages: []string{""}},
 		"no segment 9":         {SegmentID: 9},
 		"not a kind of rule":   with(audience.Rule{}),
 		"at least one value":   with(audience.Rule{Kind: audience.RuleLanguage}),
 		"not a chat type":      with(audience.Rule{Kind: audience.RuleChatType, Values: []string{"supergroup"}}),
 		"needs a date":         with(audience.Rule{Kind: audience.RuleJoinedSince, Date: "01/02/2026"}),
-		"An attribute's name":  with(audience.Rule{Kind: audience.RuleAttribute}),
+		"Choose the attribute": with(audience.Rule{Kind: audience.RuleAttribute}),
 		"has no broadcast 999": with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: 999}),
 		"were pruned":          with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: pruned}),
 		"has not started":      with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: draft}),

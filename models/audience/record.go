@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/bot"
 )
 
 // record is a row of the subscribers table, as those who change it see it.
@@ -40,7 +42,7 @@ func (r record) changesFrom(was record) string {
 	var changes []string
 	for _, detail := range []struct{ name, was, is string }{
 		{"language", was.Language, r.Language},
-		{"time zone", was.Timezone, r.Timezone},
+		{"time zone", bot.ZoneLabel(was.Timezone), bot.ZoneLabel(r.Timezone)},
 		{"quiet hours", was.QuietHours, r.QuietHours},
 	} {
 		if detail.is == "" && detail.was != "" {

@@ -71,8 +71,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 		}
 		resolved.Values, err = r.resolveValues(tx, botID, field)
 	case RuleAttribute:
-		resolved.Attribute = strings.TrimSpace(r.Attribute)
-		if err = checkAttributeName(field, resolved.Attribute); err == nil {
+		if resolved.Attribute, err = parseAttributeName(field, r.Attribute); err == nil {
 			resolved.Values, err = r.resolveValues(tx, botID, field)
 		}
 	case RuleJoinedSince, RuleJoinedBefore:
@@ -102,7 +101,10 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 		if err != nil {
 			return nil, models.Invalid(field, "%s", err)
 		}
-		if r.Kind == RuleChatType && !slices.Contains([]ChatType{Private, Group, Channel}, ChatType(value)) {
+		if r.Kind != RuleAttribute {
+			value = strings.ToLower(value)
+		}
+		if r.Kind == RuleChatType && !slices.Contains(chatTypes, ChatType(value)) {
 			return nil, models.Invalid(field, "%q is not a chat type. Use private, group or channel.", value)
 		}
 		if r.Kind == RuleProfile && !slices.Contains(profileParts, value) {
@@ -141,7 +143,7 @@ func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) err
 
 // phrase completes "chats that".
 func (r Rule) phrase(on side) string {
-	values := strings.Join(r.Values, " or ")
+	values := models.Shown(strings.Join(r.Values, " or "))
 	switch r.Kind {
 	case RuleLanguage:
 		return "have the language " + values
@@ -150,7 +152,7 @@ func (r Rule) phrase(on side) string {
 	case RuleTopic:
 		return "are subscribed to " + values
 	case RuleAttribute:
-		if values == "" {
+		if len(r.Values) == 0 {
 			return fmt.Sprintf("have the attribute “%s”", r.Attribute)
 		}
 		return fmt.Sprintf("have “%s” set to %s", r.Attribute, values)
@@ -186,10 +188,11 @@ func (r Rule) test(q query, on side) sql {
 			AND other.topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND key = ANY(?::text[]))))`,
 			q.subscriptions, q.botID, models.Array(r.Values))
 	case RuleAttribute:
-		if len(r.Values) == 0 {
-			return HasAttribute(r.Attribute)
+		test := gorm.Expr(`false`)
+		for _, name := range q.spellings[r.Attribute] {
+			test = gorm.Expr(`(? OR ?)`, test, r.testAttribute(name))
 		}
-		return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) = ANY(ARRAY(SELECT lower(unnest(?::text[]))))`, r.Attribute, models.Array(r.Values))
+		return test
 	case RuleJoinedSince:
 		return gorm.Expr(`m.since >= ?`, q.midnight(r.Date))
 	case RuleJoinedBefore:
@@ -201,6 +204,14 @@ func (r Rule) test(q query, on side) sql {
 	default:
 		return not(received(q, r.BroadcastID, on == excluding))
 	}
+}
+
+func (r Rule) testAttribute(name string) sql {
+	if len(r.Values) == 0 {
+		return HasAttribute(name)
+	}
+	// IN hashes the values, where ANY would walk them for each row.
+	return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) IN (SELECT lower(unnest(?::text[])))`, name, models.Array(r.Values))
 }
 
 // HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.

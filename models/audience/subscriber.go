@@ -3,7 +3,6 @@ package audience
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -42,6 +41,8 @@ const (
 	Channel ChatType = "channel"
 )
 
+var chatTypes = []ChatType{Private, Group, Channel}
+
 // Subscriber is one chat of one bot.
 type Subscriber struct {
 	ID         int64      `json:"-"`
@@ -76,13 +77,7 @@ func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) 
 
 // Name is the best there is to call the chat by.
 func (s Subscriber) Name() string {
-	if name := strings.TrimSpace(s.FirstName + " " + s.LastName); name != "" {
-		return name
-	}
-	if s.Username != "" {
-		return "@" + s.Username
-	}
-	return "Chat " + strconv.FormatInt(s.ChatID, 10)
+	return models.ChatName(s.FirstName, s.LastName, s.Username, s.ChatID)
 }
 
 const (

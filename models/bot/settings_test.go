@@ -38,7 +38,7 @@ func TestConfigureRefusesAllOrNothing(t *testing.T) {
 		"rate":           {{Rate: new(31)}, {Rate: new(-1)}},
 		"reserved_rate":  {{ReservedRate: new(30)}, {ReservedRate: new(-1)}, {Rate: new(1000), Paid: new(true), ReservedRate: new(30)}},
 		"timezone":       {{Rate: new(10), Timezone: new("Mars/Olympus")}, {Timezone: new("")}, {Timezone: new("Local")}},
-		"quiet_hours":    {{QuietHours: new("22-8")}, {QuietHours: new("08:00-08:00")}, {QuietHours: new("25:00-08:00")}},
+		"quiet_hours":    {{QuietHours: new("22")}, {QuietHours: new("08:00-08:00")}, {QuietHours: new("25:00-08:00")}},
 		"approval_above": {{ApprovalAbove: new(-1)}, {ApprovalAbove: new(1 << 31)}},
 		"welcome_text":   {{WelcomeText: new("Hi<br>")}, {WelcomeText: new(strings.Repeat("a", 2001))}},
 	} {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -28,13 +26,8 @@ type Chat struct {
 	Username  string `json:"username"`
 }
 
-// Label is the chat's name, or else its id.
-func (c Chat) Label() string {
-	if name := strings.TrimSpace(c.FirstName + " " + c.LastName); name != "" {
-		return name
-	}
-	return "Chat " + strconv.FormatInt(c.ChatID, 10)
-}
+// Label is the best there is to call the chat by.
+func (c Chat) Label() string { return models.ChatName(c.FirstName, c.LastName, c.Username, c.ChatID) }
 
 // TestAccounts reads the ids of the chats that get a bot's previews.
 func TestAccounts(tx *gorm.DB, botID int64) ([]int64, error) {

@@ -40,6 +40,6 @@ func TestLanguagesAreRespelledAtSavingAndLeftAloneOnceSaved(t *testing.T) {
 	saved := inLanguages("eng", "eng", "yes", "ru", "rus")
 	_, err = saved.Normalize()
 	require.Error(t, err)
-	_, err = content.Compile(saved, nil)
+	_, err = content.Compile(saved)
 	require.NoError(t, err)
 }

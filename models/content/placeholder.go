@@ -78,7 +78,7 @@ func (h *placeholder) personal() bool { return !strings.HasPrefix(h.name, "notic
 // shown is the value as a copy shows it, and empty if there is none.
 func (h *placeholder) shown(v Values) string {
 	if kept, ok := v.Kept[h.name]; ok {
-		return kept
+		return models.Shown(kept)
 	}
 	return h.present(v)
 }
@@ -89,10 +89,7 @@ func (h *placeholder) present(v Values) string {
 	if utf8.RuneCountInString(value) > h.bound {
 		value = string([]rune(value)[:h.bound-1]) + "…"
 	}
-	if models.Blank(value) {
-		return ""
-	}
-	return value
+	return models.Shown(value)
 }
 
 // text is the plain text that the placeholder stands for in one message. No

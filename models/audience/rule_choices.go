@@ -1,0 +1,139 @@
+package audience
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+const (
+	maxNamesListed  = 1000
+	maxValuesListed = 200
+)
+
+// AttributeName is an attribute that a rule can ask about.
+type AttributeName struct {
+	Name string `json:"name"`
+}
+
+// AttributeNames lists the attributes that a bot's subscribers have had, by alphabet.
+// Names that differ only in case are one.
+func (s *Store) AttributeNames(ctx context.Context, actor account.Actor, botID int64) (names []AttributeName, err error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return nil, err
+	}
+	err = s.db.With(ctx).Raw(`SELECT min(name) AS name FROM attribute_names WHERE bot_id = ? GROUP BY lower(name) ORDER BY lower(name) LIMIT ?`,
+		botID, maxNamesListed).Scan(&names).Error
+	if err != nil {
+		return nil, fmt.Errorf("list attributes: %w", err)
+	}
+	return names, nil
+}
+
+// spellingsOf returns the name, and the other cases in which subscribers have had it.
+func spellingsOf(tx *gorm.DB, botID int64, name string) ([]string, error) {
+	var others []string
+	err := tx.Raw(`SELECT DISTINCT name FROM attribute_names WHERE bot_id = ? AND lower(name) = lower(?) AND name <> ?`, botID, name, name).Scan(&others).Error
+	if err != nil {
+		return nil, fmt.Errorf("look up an attribute: %w", err)
+	}
+	return append(others, name), nil
+}
+
+// Choice is a value that a rule can take.
+type Choice struct {
+	Value string `json:"value"`
+	Label string `json:"label"`
+	// Chats is how many of the bot's chats have it, for languages and an attribute's values.
+	Chats int64 `json:"chats,omitempty"`
+}
+
+// Choices lists the values for a rule of some kind; of the subscribers' own, the most common.
+func (s *Store) Choices(ctx context.Context, actor account.Actor, botID int64, kind RuleKind, attribute string) ([]Choice, error) {
+	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+		return nil, err
+	}
+	tx := s.db.With(ctx)
+	switch kind {
+	case RuleAttribute:
+		return attributeChoices(tx, botID, attribute)
+	case RuleLanguage:
+		return languageChoices(tx, botID)
+	case RuleTopic:
+		return topicChoices(tx, botID)
+	case RuleChatType:
+		return plainChoices(chatTypes), nil
+	case RuleProfile:
+		return plainChoices(profileParts), nil
+	default:
+		return nil, models.Invalid("kind", "%.40q is no kind of rule with values. Use attribute, language, topic, chat_type or profile.", kind)
+	}
+}
+
+func plainChoices[V ~string](values []V) (choices []Choice) {
+	for _, value := range values {
+		choices = append(choices, Choice{Value: string(value), Label: strings.ReplaceAll(string(value), "_", " ")})
+	}
+	return choices
+}
+
+func topicChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
+	topics, err := bot.Topics(tx, botID)
+	for _, topic := range topics {
+		choices = append(choices, Choice{Value: topic.Key, Label: topic.Name})
+	}
+	return choices, err
+}
+
+func attributeChoices(tx *gorm.DB, botID int64, attribute string) (choices []Choice, err error) {
+	if attribute, err = parseAttributeName("attribute", attribute); err != nil {
+		return nil, err
+	}
+	spellings, err := spellingsOf(tx, botID, attribute)
+	if err != nil {
+		return nil, err
+	}
+	// Grouping twice calls lower for each value, not for each row.
+	err = tx.Raw(fmt.Sprintf(`
+		SELECT min(value) AS value, sum(chats) AS chats FROM (
+			SELECT s.attributes ->> name AS value, count(*) AS chats FROM subscribers s, unnest(?::text[]) name WHERE s.bot_id = %d GROUP BY 1
+		) exact WHERE value <> '' GROUP BY lower(value) ORDER BY 2 DESC, 1 LIMIT ?`, botID), models.Array(spellings), maxValuesListed).Scan(&choices).Error
+	if err != nil {
+		return nil, fmt.Errorf("list an attribute's values: %w", err)
+	}
+	for i := range choices {
+		choices[i].Label = models.Shown(choices[i].Value)
+	}
+	return slices.DeleteFunc(choices, func(c Choice) bool { return c.Label == "" }), nil
+}
+
+// languageChoices counts as a rule matches: a language includes its regional forms.
+func languageChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
+	var stored []Choice
+	err = tx.Raw(fmt.Sprintf(`SELECT language AS value, count(*) AS chats FROM subscribers WHERE bot_id = %d GROUP BY 1`, botID)).Scan(&stored).Error
+	if err != nil {
+		return nil, fmt.Errorf("list languages: %w", err)
+	}
+	counts := map[string]int64{}
+	for _, language := range stored {
+		code, unknown := models.ParseLanguage("language", language.Value)
+		if unknown != nil {
+			continue
+		}
+		counts[code] += language.Chats
+		if base, _, regional := strings.Cut(code, "-"); regional {
+			counts[base] += language.Chats
+		}
+	}
+	for _, code := range largestFirst(counts) {
+		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code), Chats: counts[code]})
+	}
+	return choices[:min(len(choices), maxValuesListed)], nil
+}
