@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 
@@ -50,7 +51,12 @@ func TestUploadGoesByContentAndRefusesWhatTelegramWould(t *testing.T) {
 	t.Parallel()
 	app := apptest.Start(t)
 	client := app.Token(account.Operator, 0)
-	const mp4 = "\x00\x00\x00\x10ftypmp42\x00\x00\x00\x00"
+	sample := func(name string) string {
+		data, err := os.ReadFile("../../models/content/internal/mediafile/testdata/" + name)
+		require.NoError(t, err)
+		return string(data)
+	}
+	mp4 := sample("iso4.mp4")
 	small := blankPNG(t, 20, 1)
 	var jpg bytes.Buffer
 	require.NoError(t, jpeg.Encode(&jpg, image.NewGray(image.Rect(0, 0, 4, 4)), nil))
@@ -66,7 +72,7 @@ func TestUploadGoesByContentAndRefusesWhatTelegramWould(t *testing.T) {
 		{"", small + strings.Repeat("x", 10<<20-len(small)), "photo photo.png"},
 		{"", mp4, "video video.mp4"},
 		{"kind=animation", mp4, "animation animation.mp4"},
-		{"", "GIF89a", "animation animation.gif"},
+		{"", sample("moving.gif"), "animation animation.gif"},
 		{"kind=document", blankPNG(t, 21, 1), "document document"},
 		{"name=..%2Fa%0D%0A%E2%80%AE.png", "words", "document .._a___.png"},
 	}

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -8,13 +9,63 @@ import (
 	"unicode"
 )
 
+// LinkAdvice goes with every refusal of an address.
+const LinkAdvice = "Telegram can link only to web pages (https:// or http://) and to places in Telegram (tg://). " +
+	"Write an email address or a phone number as plain text: Telegram's apps make it tappable."
+
 // origin matches an address's scheme and host, and the character that ends the host.
 var origin = regexp.MustCompile(`^((?i:https?|tg)://[^/?#]+)([/?#]?)`)
 
 // appLink matches the other addresses that Telegram keeps as links. Sluice draws them as text.
 var appLink = regexp.MustCompile(`^(?i:tg:|ton://)[\w-]+([/?#]|$)|^(?i:tonsite://)[\w.-]+([/?#]|$)`)
 
-// isAddress tells whether Telegram takes address for a button. Only the origin
+var (
+	webHost = regexp.MustCompile(`^\[.*\]$|^([\w\-[:^ascii:]]+\.)+[\w\-[:^ascii:]]*$`)
+	appHost = regexp.MustCompile(`^[\w-]+$`)
+	// unfilled matches a placeholder, whose fallback is encoded when it is filled in.
+	unfilled = regexp.MustCompile(`\{\{.*?\}\}`)
+)
+
+// isStray tells whether r is an unseen character that copying leaves in an
+// address. The two joiners are not: Persian words and emoji are spelled with them.
+func isStray(r rune) bool {
+	return unicode.Is(unicode.Cf, r) && !unicode.Is(unicode.Join_Control, r)
+}
+
+// cleanAddress drops what nobody sees in a typed address, and so nobody can remove.
+func cleanAddress(address string) string {
+	return strings.TrimFunc(strings.Map(func(r rune) rune {
+		if isStray(r) {
+			return -1
+		}
+		return r
+	}, address), func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Join_Control, r) })
+}
+
+// addressFlaw says why an address that passes isAddress still does not lead where its author meant,
+// or is empty. Only new text is held to it, so that what is stored already can still be sent.
+func addressFlaw(address string) string {
+	for _, r := range unfilled.ReplaceAllString(address, "x") {
+		if unicode.IsSpace(r) {
+			return "holds a space. Remove it, or write it as %20."
+		}
+		if isStray(r) {
+			return fmt.Sprintf("holds the invisible character %U. Type the address again.", r)
+		}
+	}
+	u, err := url.Parse(strings.TrimRight(origin.FindString(address), "/?#"))
+	switch {
+	case err != nil || u.User != nil:
+		return "is an email address, or has a user's name before its host. " + LinkAdvice
+	case u.Scheme == "tg" && !appHost.MatchString(u.Host):
+		return "is no place in Telegram. Use one such as tg://resolve?domain=telegram, or start a web address with https://."
+	case u.Scheme != "tg" && !webHost.MatchString(strings.TrimSuffix(u.Host, ":"+u.Port())):
+		return "has a slip in its host name. Use one such as example.com."
+	}
+	return ""
+}
+
+// isAddress tells whether Telegram may take address for a button. Only the origin
 // is parsed: Telegram encodes whatever follows it, a stray % or a space too.
 func isAddress(address string) bool {
 	match := origin.FindStringSubmatch(address)

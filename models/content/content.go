@@ -102,7 +102,7 @@ func (v Variant) normalize() Variant {
 	for _, row := range v.Buttons {
 		var buttons []LinkButton
 		for _, b := range row {
-			buttons = append(buttons, LinkButton{Text: strings.TrimSpace(b.Text), URL: strings.TrimSpace(b.URL)})
+			buttons = append(buttons, LinkButton{Text: strings.TrimSpace(b.Text), URL: cleanAddress(b.URL)})
 		}
 		if len(buttons) > 0 {
 			clean.Buttons = append(clean.Buttons, buttons)
@@ -122,6 +122,9 @@ func (c Content) Validate() error {
 	for _, tag := range t.content.Languages() {
 		if bad := t.variants[tag].badLink; bad != nil {
 			return models.Invalid("variants."+tag+".text", "%v", bad)
+		}
+		if err := t.message(t.variants[tag], emptiest, Button{}).checkAddresses("variants." + tag + ".buttons"); err != nil {
+			return err
 		}
 	}
 	return nil

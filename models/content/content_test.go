@@ -72,7 +72,7 @@ func TestValidateAccepts(t *testing.T) {
 		"AlbumOfPhotosAndVideos":  with(english("a"), photo, video, photo),
 		"AlbumOfTenDocuments":     with(english("a"), slices.Repeat([]content.MediaKind{document}, 10)...),
 		"PhotoWithButtons":        unsubscribable(with(english("a", link("b", "tg://resolve?domain={{username}}")), photo)),
-		"AddressAsPeopleWriteIt":  english("a", link("b", " HTTPS://пример.рф/100% sure ")),
+		"AddressAsPeopleWriteIt":  english("a", link("b", " HTTPS://пример.рф/100%-sure ")),
 		"OneVariantIsTheDefault":  inLanguages("", "de"),
 		"HundredButtons":          english("a", slices.Repeat([][]content.LinkButton{link("b", site)}, 100)...),
 		"PlaceholderInsideBraces": english("{{{ first_name | you }}}"),
@@ -95,7 +95,7 @@ func TestValidateRefusesNamingFieldAndCause(t *testing.T) {
 	}{
 		{"NoVariants", content.Content{}, "variants", "at least one"},
 		{"TooManyVariants", inLanguages("en", tags...), "variants", "limit is 50"},
-		{"NotALanguage", inLanguages("en", "en", "English"), "variants", "not a language tag"},
+		{"NotALanguage", inLanguages("en", "en", "yes"), "variants", "not a language"},
 		{"LanguageTwice", inLanguages("en", "en", "EN"), "variants", "twice"},
 		{"NoDefault", inLanguages("", "en", "de"), "default_language", "Choose"},
 		{"DefaultWithoutVariant", inLanguages("fr", "en"), "default_language", "no variant"},

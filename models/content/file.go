@@ -17,6 +17,8 @@ type File struct {
 	Name        string    `json:"name"`
 	ContentType string    `json:"content_type"`
 	Size        int64     `json:"size"`
+	// Note says why a picture, film or sound goes as a document, and how to convert it.
+	Note string `json:"note,omitempty" gorm:"-"`
 	// RemoteID is Telegram's id for the file, if the bot in question has uploaded it.
 	RemoteID string `json:"-" gorm:"->"`
 }

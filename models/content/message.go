@@ -30,7 +30,7 @@ type Button struct {
 // Validate returns a *models.Error, naming the field, if Telegram would refuse
 // the message or lose one of its links. Braces in it are ordinary text.
 func (m Message) Validate() error {
-	return cmp.Or(m.Sendable(), m.checkLinks("text"))
+	return cmp.Or(m.Sendable(), m.checkLinks("text"), m.checkAddresses("buttons"))
 }
 
 // Sendable is Validate for text that is stored already, in which a bad link goes out as plain text.
@@ -41,6 +41,21 @@ func (m Message) Sendable() error {
 func (m Message) checkLinks(field string) error {
 	if doc, _ := Parse(m.Text); doc.badLink != nil { // checkText reports what does not parse.
 		return models.Invalid(field, "%v", doc.badLink)
+	}
+	return nil
+}
+
+// checkAddresses is for buttons that have passed checkButtons.
+func (m Message) checkAddresses(field string) error {
+	for r, row := range m.Buttons {
+		for b, button := range row {
+			if button.URL == "" {
+				continue
+			}
+			if flaw := addressFlaw(button.URL); flaw != "" {
+				return models.Invalid(buttonField(field, r, b)+".url", "%.60q %s", button.URL, flaw)
+			}
+		}
 	}
 	return nil
 }
@@ -163,7 +178,7 @@ func (b Button) check(field string) error {
 	case len(b.Data) > maxCallbackBytes:
 		return models.Invalid(field+".data", "The callback data takes %d bytes; the limit is %d.", len(b.Data), maxCallbackBytes)
 	case b.Data == "" && !isAddress(b.URL):
-		return models.Invalid(field+".url", "%.60q is no address that Telegram opens. Start it with https://, http:// or tg://, and use a full host name such as example.com.", b.URL)
+		return models.Invalid(field+".url", "%.60q is no address that Telegram opens. Start it with https://, http:// or tg://, and use a full host name such as example.com. %s", b.URL, LinkAdvice)
 	}
 	return nil
 }

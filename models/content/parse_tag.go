@@ -156,10 +156,13 @@ func (p *parser) finish(e element) error {
 		var ok bool
 		if n.URL, ok = linkAddress(written); !ok {
 			if p.badLink == nil && !appLink.MatchString(written) {
-				p.badLink = p.fail(e.offset, "%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/.", written)
+				p.badLink = p.fail(e.offset, "%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/. %s", written, LinkAdvice)
 			}
 			p.add(n.Children...)
 			return nil
+		}
+		if flaw := addressFlaw(n.URL); flaw != "" && p.badLink == nil {
+			p.badLink = p.fail(e.offset, "%.60q %s", written, flaw)
 		}
 		p.linkBytes += len(n.URL)
 	case NodeCode, NodePre:

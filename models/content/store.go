@@ -32,6 +32,9 @@ func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, 
 	if err != nil {
 		return nil, fmt.Errorf("read media files: %w", err)
 	}
+	for i := range files {
+		files[i].annotate()
+	}
 	return files, nil
 }
 

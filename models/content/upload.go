@@ -1,21 +1,15 @@
 package content
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"image"
-	_ "image/jpeg" // For a photo's dimensions, as are the next two.
-	_ "image/png"
 	"io"
-	"net/http"
 	"slices"
 	"strings"
 	"unicode"
 
-	_ "golang.org/x/image/webp"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -27,43 +21,9 @@ import (
 type Upload struct {
 	// Name may be empty.
 	Name string
-	// Kind may be empty: the file's first bytes then decide.
+	// Kind may be empty: what the file holds then decides.
 	Kind MediaKind
 	Data io.Reader
-}
-
-// kindRule is what Telegram takes as one kind of media.
-type kindRule struct {
-	kind MediaKind
-	// contentTypes is nil if any will do, and formats names them for a person.
-	contentTypes []string
-	formats      string
-	maxBytes     int64
-}
-
-// kindRules are in order of preference, for a file that comes without a kind.
-var kindRules = []kindRule{
-	{MediaPhoto, []string{"image/jpeg", "image/png", "image/webp"}, "JPEG, PNG or WebP", maxPhotoBytes},
-	{MediaVideo, []string{"video/mp4"}, "MP4", MaxFileBytes},
-	{MediaAnimation, []string{"image/gif", "video/mp4"}, "GIF or MP4", MaxFileBytes},
-	{MediaDocument, nil, "", MaxFileBytes},
-}
-
-func (r kindRule) takes(contentType string) bool {
-	return r.contentTypes == nil || slices.Contains(r.contentTypes, contentType)
-}
-
-func ruleFor(kind MediaKind, contentType string) (kindRule, error) {
-	for _, rule := range kindRules {
-		switch {
-		case kind != "" && kind != rule.kind:
-		case rule.takes(contentType):
-			return rule, nil
-		case kind != "":
-			return rule, models.Invalid("file", "Telegram takes only %s as a %s, and this file is something else. Convert it, or send it as a document.", rule.formats, kind)
-		}
-	}
-	return kindRule{}, unknownKind("kind", kind)
 }
 
 // Upload checks a file and stores it, a chunk at a time. One that Telegram would
@@ -76,33 +36,32 @@ func (s *Store) Upload(ctx context.Context, actor account.Actor, upload Upload) 
 	if err != nil {
 		return File{}, err
 	}
-	data := bufio.NewReader(upload.Data)
-	const sniffed = 512
-	head, err := data.Peek(sniffed)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return File{}, fmt.Errorf("receive a file: %w", err)
+	if upload.Kind != "" && !slices.ContainsFunc(kindRules, func(r kindRule) bool { return r.kind == upload.Kind }) {
+		return File{}, unknownKind("kind", upload.Kind)
 	}
-	if len(head) == 0 {
-		return File{}, models.Invalid("file", "The file is empty.")
-	}
-	contentType := http.DetectContentType(head)
-	rule, err := ruleFor(upload.Kind, contentType)
-	if err != nil {
-		return File{}, err
-	}
-	stored, err := blob.Write(ctx, s.db, data, rule.maxBytes)
+	stored, err := blob.Write(ctx, s.db, upload.Data, MaxFileBytes)
 	if errors.Is(err, blob.ErrTooLarge) {
-		return File{}, rule.tooLarge()
+		return File{}, models.Refuse(models.CodeTooLarge, "The file is over Telegram's limit of %d MB. Make it smaller, or link to it.", MaxFileBytes>>20)
 	}
 	if err != nil {
 		return File{}, err
 	}
-	file := File{BlobID: stored.ID, Kind: rule.kind, Name: cmp.Or(name, rule.defaultName(contentType)), ContentType: contentType, Size: stored.Size}
+	file := File{BlobID: stored.ID, Kind: upload.Kind, Name: name, Size: stored.Size}
 	if err := s.record(ctx, actor, &file); err != nil {
 		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), stored.ID) // A failure leaves it to the blobs' own sweep.
 		return File{}, err
 	}
 	return file, nil
+}
+
+// As returns a stored file as kind, or as its usual kind if that is empty. Telegram's id
+// for a file holds for one kind only, so another kind is a copy with an id of its own.
+func (s *Store) As(ctx context.Context, actor account.Actor, id int64, kind MediaKind) (File, error) {
+	file, data, err := s.Open(ctx, actor, id)
+	if err != nil || file.Kind == cmp.Or(kind, file.UsualKind()) {
+		return file, err
+	}
+	return s.Upload(ctx, actor, Upload{Name: file.Name, Kind: kind, Data: data})
 }
 
 // safeInName replaces what could break a header, name a folder or disguise an extension.
@@ -113,31 +72,13 @@ func safeInName(r rune) rune {
 	return r
 }
 
-// defaultName has an extension where it can, because Telegram goes by it.
-func (r kindRule) defaultName(contentType string) string {
-	if _, extension, _ := strings.Cut(contentType, "/"); r.contentTypes != nil {
-		return string(r.kind) + "." + extension
-	}
-	return string(r.kind)
-}
-
-func (r kindRule) tooLarge() error {
-	advice := "Make it smaller, or link to it."
-	if r.kind == MediaPhoto {
-		advice = "Make it smaller, or send it as a document."
-	}
-	return models.Refuse(models.CodeTooLarge, "The %s is over Telegram's limit of %d MB. %s", r.kind, r.maxBytes>>20, advice)
-}
-
 func (s *Store) record(ctx context.Context, actor account.Actor, file *File) error {
-	if file.Kind == MediaPhoto {
-		data, err := blob.Open(ctx, s.db, file.BlobID)
-		if err != nil {
-			return err
-		}
-		if err := checkPhoto(data); err != nil {
-			return err
-		}
+	data, err := blob.Open(ctx, s.db, file.BlobID)
+	if err != nil {
+		return err
+	}
+	if err := file.identify(data); err != nil {
+		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
 		err := tx.Raw(`
@@ -152,21 +93,4 @@ func (s *Store) record(ctx context.Context, actor account.Actor, file *File) err
 		}
 		return account.Audit(tx, actor, account.Event{Action: "media.upload", Summary: fmt.Sprintf("Uploaded the %s %q", file.Kind, file.Name), BotID: actor.BotID})
 	})
-}
-
-// checkPhoto reads only the header: decoding would take memory for every pixel.
-func checkPhoto(data io.Reader) error {
-	size, _, err := image.DecodeConfig(data)
-	if _, unread := errors.AsType[*blob.ReadError](err); unread {
-		return err
-	}
-	switch long, short := max(size.Width, size.Height), min(size.Width, size.Height); {
-	case err != nil || short == 0:
-		return models.Invalid("file", "The picture is damaged. Save it again as JPEG or PNG.")
-	case long+short > maxPhotoSides:
-		return models.Invalid("file", "The photo is %d × %d pixels, and Telegram's limit for width plus height is %d. Scale it down, or send it as a document.", size.Width, size.Height, maxPhotoSides)
-	case long > short*maxPhotoRatio:
-		return models.Invalid("file", "The photo is %d × %d pixels, and Telegram takes none that is over %d times as long as it is wide. Crop it, or send it as a document.", size.Width, size.Height, maxPhotoRatio)
-	}
-	return nil
 }

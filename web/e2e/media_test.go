@@ -87,10 +87,10 @@ func TestAlbumsCaptionsAndOtherKindsOfMedia(t *testing.T) {
 		require.Equal(t, fmt.Sprintf("%x", sha256.Sum256(madeUpPhoto(t, uint8(i)))), item.Media.SHA256)
 	}
 
-	for kind, data := range map[simulator.MediaType]string{
-		simulator.Video: "\x00\x00\x00\x10ftypmp42\x00\x00\x00\x00", simulator.Animation: "GIF89a", simulator.Document: "%PDF-1.7",
+	for kind, data := range map[simulator.MediaType][]byte{
+		simulator.Video: sampleMedia(t, "iso4.mp4"), simulator.Animation: sampleMedia(t, "moving.gif"), simulator.Document: []byte("%PDF-1.7"),
 	} {
-		c.deliverDraft(c.captioned("", c.api.upload("file", strings.NewReader(data))))
+		c.deliverDraft(c.captioned("", c.api.upload("file", bytes.NewReader(data))))
 		messages := c.bot.Messages(firstChat)
 		require.Equal(t, kind, messages[len(messages)-1].Media.Type)
 	}

@@ -208,6 +208,7 @@ components:
         name: {type: string}
         content_type: {type: string}
         size: {type: integer, format: int64, description: Bytes.}
+        note: {type: string, description: "Why a picture, film or sound can go only as a document, and how to convert it."}
     VersionPage:
       type: object
       additionalProperties: false
