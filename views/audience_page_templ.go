@@ -23,7 +23,7 @@ type AudienceScope struct {
 	Topics []bot.Topic
 }
 
-var audienceAssets = []string{"audience.css", "audience.js"}
+var audienceAssets = []string{"audience.css", "audience.js", "audience-rules.js"}
 
 func audienceURL(botID int64, rest string) string { return fmt.Sprintf("/bots/%d/%s", botID, rest) }
 

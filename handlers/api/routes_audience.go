@@ -43,6 +43,8 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/imports/:id/rejections.csv", account.Operator, h.exportRejections).Within(fileTime),
 
 		route.Post("/bots/:bot/audience/estimate", account.Operator, h.estimateAudience),
+		route.Get("/bots/:bot/audience/attributes", account.Operator, route.WithID("bot", h.listAttributeNames)),
+		route.Get("/bots/:bot/audience/values", account.Operator, route.WithID("bot", h.listRuleChoices)),
 		route.Get("/bots/:bot/segments", account.Operator, h.listSegments),
 		route.Post("/bots/:bot/segments", account.Operator, h.createSegment),
 		route.Get("/bots/:bot/segments/:id", account.Operator, h.getSegment),

@@ -70,6 +70,8 @@ func (s *tour) keepSubscribers() {
 
 	const german = `{"topic":"news","include":[{"kind":"language","values":["de"]}]}`
 	assert.Equal(s.t, 1, s.call("POST", s.bot+"/audience/estimate", german).Recipients)
+	s.list(s.bot + "/audience/attributes")
+	s.list(s.bot + "/audience/values?kind=language")
 	segment := s.call("POST", s.bot+"/segments", `{"name":"All","audience":{"topic":"news"}}`).under(s.bot + "/segments")
 	s.call("PUT", segment, `{"name":"German","audience":%s}`, german)
 	s.get(segment)

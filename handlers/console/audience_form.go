@@ -1,9 +1,9 @@
 package console
 
 import (
-	"encoding/csv"
+	"fmt"
 	"net/url"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,9 +17,12 @@ import (
 
 // audienceFields fills views.AudienceFields: with what was typed if that was refused, and else with stored.
 func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props views.AudienceFieldsProps, err error) {
-	props.Definition = stored
-	if c.Request().PostForm.Has("audience.topic") {
-		props.Definition = audienceFromForm(c)
+	props.BotID, props.Definition = botID, stored
+	if form := c.Request().PostForm; form.Has("audience.topic") {
+		props.Definition, props.CopiedSegmentID = typedAudience(form), chosenID(form.Get("audience.copied_segment_id"))
+	}
+	if props.Attributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
+		return props, err
 	}
 	if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), botID); err != nil {
 		return props, err
@@ -37,10 +40,17 @@ func (h *Handler) savedSegments(c echo.Context, botID int64) ([]audience.Segment
 // audienceFromForm reads views.AudienceFields. It checks nothing: the use case does.
 func audienceFromForm(c echo.Context) audience.Definition {
 	form := c.Request().PostForm
+	// Until the page has copied a chosen segment in, the fields hold what that replaces.
+	if chosen := chosenID(form.Get("audience.segment_id")); chosen != 0 && chosen != chosenID(form.Get("audience.copied_segment_id")) {
+		return audience.Definition{SegmentID: chosen}
+	}
+	return typedAudience(form)
+}
+
+func typedAudience(form url.Values) audience.Definition {
 	return audience.Definition{
 		Topic:     form.Get("audience.topic"),
 		Languages: typedValues(form.Get("audience.languages")),
-		SegmentID: chosenID(form.Get("audience.segment_id")),
 		Include:   rulesFromForm(form, "include"),
 		Exclude:   rulesFromForm(form, "exclude"),
 	}
@@ -72,12 +82,16 @@ func chosenID(text string) int64 {
 	return id
 }
 
-// typedValues splits at commas, except inside quotes.
-func typedValues(text string) []string {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.TrimLeadingSpace, reader.LazyQuotes = true, true
-	values, _ := reader.Read() // With lazy quotes it fails only on empty text.
-	return slices.DeleteFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" })
+var typedValue = regexp.MustCompile(fmt.Sprintf(`\s*"((?:[^"]|"")*)"\s*(?:[%[1]s]|$)|([^%[1]s]+)`, views.AudienceValueSeparators))
+
+// typedValues splits at commas and semicolons, except inside quotes.
+func typedValues(text string) (values []string) {
+	for _, match := range typedValue.FindAllStringSubmatch(text, -1) {
+		if value := strings.TrimSpace(strings.ReplaceAll(match[1], `""`, `"`) + match[2]); value != "" {
+			values = append(values, value)
+		}
+	}
+	return values
 }
 
 func (h *Handler) estimateAudience(c echo.Context) error {

@@ -39,6 +39,8 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/imports/:id/rejections.csv", account.Operator, h.exportRejections).Within(fileTime),
 
 		route.Post("/bots/:bot/audience/estimate", account.Operator, h.estimateAudience).Blind(blindReads),
+		route.Get("/bots/:bot/audience/choices", account.Operator, h.listRuleChoices),
+		route.Get("/bots/:bot/audience/fields", account.Operator, h.copySegment),
 		route.Get("/bots/:bot/segments", account.Operator, h.listSegments),
 		route.Get("/bots/:bot/segments/new", account.Operator, h.showSegment),
 		route.Post("/bots/:bot/segments", account.Operator, h.saveSegment).Blind(blindNew),

@@ -111,6 +111,9 @@ func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (hel
 	if err != nil {
 		return false, err
 	}
+	if err := keepGrowthOfErased(tx, rows); err != nil {
+		return false, err
+	}
 	for _, table := range chatTables {
 		if table.erase == "" {
 			continue

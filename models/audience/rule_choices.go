@@ -29,7 +29,7 @@ func (s *Store) AttributeNames(ctx context.Context, actor account.Actor, botID i
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return nil, err
 	}
-	err = s.db.With(ctx).Raw(`SELECT min(name) AS name FROM attribute_names WHERE bot_id = ? GROUP BY lower(name) ORDER BY lower(name) LIMIT ?`,
+	err = s.db.With(ctx).Raw(`SELECT max(name COLLATE "C") AS name FROM attribute_names WHERE bot_id = ? GROUP BY lower(name) ORDER BY lower(name) LIMIT ?`,
 		botID, maxNamesListed).Scan(&names).Error
 	if err != nil {
 		return nil, fmt.Errorf("list attributes: %w", err)

@@ -127,16 +127,26 @@ func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, i
 	})
 }
 
+// Breakdown is the size of an audience, and the count of each of its rules.
+type Breakdown struct {
+	Estimate
+	Rules RuleCounts `json:"rules"`
+}
+
 // Estimate sizes a definition, and says who is left out and why.
-func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (Estimate, error) {
+func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
-		return Estimate{}, err
+		return b, err
 	}
-	d, err := Resolve(s.db.With(ctx), botID, d)
-	if err != nil {
-		return Estimate{}, err
+	tx := s.db.With(ctx)
+	if d, err = Resolve(tx, botID, d); err != nil {
+		return b, err
 	}
-	return Count(s.db.With(ctx), botID, d)
+	if b.Estimate, err = Count(tx, botID, d); err != nil {
+		return b, err
+	}
+	b.Rules, err = CountRules(tx, botID, d)
+	return b, err
 }
 
 // EarlierBroadcast is a broadcast that a rule can ask about.

@@ -79,8 +79,8 @@ func TestGrowthCountsByTheBotsDay(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, days, 30)
 	for i, day := range days[:29] {
-		if day.Joins > 0 {
-			assert.Equal(t, []int64{3, 0, 0, 1}, []int64{day.Joins, day.Leaves, days[i+1].Joins, days[i+1].Leaves})
+		if day.Imported > 0 {
+			assert.Equal(t, []int64{3, 0, 0, 1}, []int64{day.Imported, day.Leaves, days[i+1].Imported, days[i+1].Leaves})
 			return
 		}
 	}

@@ -37,8 +37,11 @@ func (t body) visible() (text string, refusal *apiError) {
 	if t.html {
 		text, refusal = visibleText(t.source)
 	}
-	return strings.TrimSpace(text), refusal
+	return strings.TrimSpace(deletedMarks.Replace(text)), refusal
 }
+
+// Telegram deletes these three, which can leave a text empty.
+var deletedMarks = strings.NewReplacer("\u030a", "", "\u0333", "", "\u033f", "")
 
 // text is visible for a body that has passed readBody.
 func (t body) text() string {

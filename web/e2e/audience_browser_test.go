@@ -56,7 +56,7 @@ func TestFromAMessyFileToAScheduledSegmentedSend(t *testing.T) {
 	b.fill("name", "Paying")
 	b.awaitText("3 recipients")
 	b.click("[data-rules=include] [data-add-rule]")
-	b.fill("include.attribute", "plan")
+	b.choose(`[name="include.attribute"]`, "plan")
 	b.fill("include.values", "pro, team")
 	b.awaitText("2 recipients")
 	b.click("[data-rules=exclude] [data-add-rule]")

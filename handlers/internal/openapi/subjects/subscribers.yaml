@@ -238,7 +238,7 @@ paths:
       operationId: getGrowth
       tags: [Subscribers]
       x-role: operator
-      summary: List a topic's joins and leaves by day
+      summary: List how a topic's reachable subscribers changed, by day
       parameters:
         - {name: days, in: query, schema: {type: integer, format: int64}, description: Up to 366.}
         - {$ref: "#/components/parameters/limit"}
@@ -264,6 +264,44 @@ paths:
         "200":
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/AudienceEstimate"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /bots/{bot}/audience/attributes:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listAttributeNames
+      tags: [Subscribers]
+      x-role: operator
+      summary: List the attributes that a rule can name
+      description: The first 1,000 by alphabet, of those that the bot's subscribers have had. Names that differ only in case are one.
+      parameters:
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/AttributeNamePage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /bots/{bot}/audience/values:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: listRuleValues
+      tags: [Subscribers]
+      x-role: operator
+      summary: List the values that a rule can take
+      description: Of languages and of an attribute's values, the 200 most common.
+      parameters:
+        - {name: kind, in: query, required: true, schema: {type: string, enum: [attribute, language, topic, chat_type, profile]}}
+        - {name: attribute, in: query, schema: {type: string}, description: "The name, in any case, for the kind `attribute`."}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: A page.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RuleValuePage"}}}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -515,11 +553,56 @@ components:
     GrowthDay:
       type: object
       additionalProperties: false
-      required: [date, joins, leaves]
+      description: Each count is of chats that came to be subscribed and reachable, or ceased to be.
+      required: [date, joins, imported, returned, leaves, removed_by_import, blocked, unreachable, erased, change]
       properties:
         date: {type: string}
-        joins: {type: integer, format: int64}
+        joins: {type: integer, format: int64, description: Subscribed in the chat or through the API.}
+        imported: {type: integer, format: int64}
+        returned: {type: integer, format: int64, description: "Unblocked the bot, or were restored."}
         leaves: {type: integer, format: int64}
+        removed_by_import: {type: integer, format: int64}
+        blocked: {type: integer, format: int64}
+        unreachable: {type: integer, format: int64}
+        erased: {type: integer, format: int64}
+        change: {type: integer, format: int64, description: "`joins`, `imported` and `returned`, less the others."}
+    AttributeNamePage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {type: object, additionalProperties: false, required: [name], properties: {name: {type: string}}}}
+        next: {type: string, description: Empty on the last page.}
+    RuleValue:
+      type: object
+      additionalProperties: false
+      required: [value, label]
+      properties:
+        value: {type: string}
+        label: {type: string}
+        chats: {type: integer, format: int64, description: "How many of the bot's chats have it, for a language or an attribute's value."}
+    RuleValuePage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/RuleValue"}}
+        next: {type: string, description: Empty on the last page.}
+    RuleCounts:
+      type: object
+      additionalProperties: false
+      description: A count for each rule, in order. Those of a saved segment come first.
+      required: [include, exclude]
+      properties:
+        include: {type: array, items: {$ref: "#/components/schemas/RuleCount"}}
+        exclude: {type: array, items: {$ref: "#/components/schemas/RuleCount"}}
+    RuleCount:
+      type: object
+      additionalProperties: false
+      required: [rule, chats]
+      properties:
+        rule: {type: string, description: The rule in words.}
+        chats: {type: integer, format: int64, description: "The topic's reachable subscribers who meet it, whatever the other rules say."}
     Audience:
       type: object
       additionalProperties: false
@@ -535,15 +618,16 @@ components:
       required: [kind]
       properties:
         kind: {type: string, enum: [language, chat_type, topic, attribute, profile, joined_since, joined_before, received, not_received]}
-        attribute: {type: string, description: "The name, for `attribute`."}
+        attribute: {type: string, description: "The name, for `attribute`. Names and values match in any case."}
         values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic`, `attribute` and `profile`."}
         date: {type: string, description: "Such as 2030-01-31, for the `joined` kinds."}
         broadcast_id: {type: integer, format: int64, description: "For the `received` kinds."}
     AudienceEstimate:
       type: object
       additionalProperties: false
-      required: [recipients, by_language, by_zone, left_out]
+      required: [recipients, by_language, by_zone, left_out, rules]
       properties:
+        rules: {$ref: "#/components/schemas/RuleCounts"}
         recipients: {type: integer, format: int64}
         by_language: {type: array, items: {$ref: "#/components/schemas/LanguageCount"}}
         by_zone: {type: array, items: {$ref: "#/components/schemas/ZoneCount"}}

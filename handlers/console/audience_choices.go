@@ -1,0 +1,49 @@
+package console
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/views"
+)
+
+// listRuleChoices fills the list of one rule, whose fields begin with the side that it is on.
+func (h *Handler) listRuleChoices(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	side := c.QueryParam("side")
+	choices, err := h.Audience.Choices(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam(side+".kind")), c.QueryParam(side+".attribute"))
+	// A rule that is not whole yet has nothing to pick from.
+	if err != nil && models.CodeOf(err) != models.CodeInvalid {
+		return err
+	}
+	return h.render(c, views.AudienceChoices(choices))
+}
+
+// copySegment draws a saved segment's topic, languages and rules, to stand in place of a form's.
+func (h *Handler) copySegment(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	id := chosenID(c.QueryParam("audience.segment_id"))
+	if id == 0 {
+		return c.NoContent(http.StatusNoContent)
+	}
+	segment, err := h.Audience.Segment(ctx(c), actor(c), botID, id)
+	if err != nil {
+		return err
+	}
+	fields, err := h.audienceFields(c, botID, segment.Definition)
+	if err != nil {
+		return err
+	}
+	fields.CopiedSegmentID = id
+	return h.render(c, views.AudienceDefinition(fields))
+}
