@@ -38,6 +38,7 @@ func newChores(config Config) []Chore {
 	}
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
+		{Name: "follow changed clocks", Every: time.Second, Step: config.Broadcasts.FollowClocks},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, OnStandby: true, bell: newBell()},
 		{Name: "wind up disconnected bots", Every: 2 * time.Second, Step: config.Broadcasts.WindUpRest},
 		{Name: "check tokens and names", Every: 2 * time.Second, Step: Once(config.checkBots)},

@@ -782,7 +782,7 @@ func progressDetails(b broadcast.Broadcast) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = planFacts(b).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = planFacts(b, b.ConfirmedRecipients).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/views/ui"
 )
@@ -44,19 +45,21 @@ func scheduleText(o broadcast.Options) string {
 	if o.SendZone == broadcast.SubscriberZone {
 		return clock + " in each subscriber's own zone"
 	}
-	return clock + " " + o.SendZone
+	return clock + " " + bot.ZoneLabel(o.SendZone)
 }
 
 // safetyLines tells the options that are on, but for time and cost.
-func safetyLines(o broadcast.Options) []string {
+func safetyLines(o broadcast.Options, recipients int64) []string {
 	var lines []string
 	add := func(on bool, line string) {
 		if on {
 			lines = append(lines, line)
 		}
 	}
-	add(o.CanaryCount > 0, "Canary: pauses after the first "+ui.Number(o.CanaryCount))
-	add(o.CanaryPercent > 0, fmt.Sprintf("Canary: pauses after the first %d%%", o.CanaryPercent))
+	covers := o.CanaryCovers(recipients)
+	add(covers, "Canary: covers everyone, so there is no pause")
+	add(!covers && o.CanaryCount > 0, "Canary: pauses after the first "+ui.Number(o.CanaryCount))
+	add(!covers && o.CanaryPercent > 0, fmt.Sprintf("Canary: pauses after the first %d%%", o.CanaryPercent))
 	add(o.Urgent, "Urgent: overrides quiet hours")
 	add(!o.Strict, "Not strict: someone may get it twice after a server error")
 	add(o.TopSpeed > 0, "At most "+ui.Number(o.TopSpeed)+" a second")

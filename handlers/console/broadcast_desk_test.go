@@ -121,7 +121,7 @@ func confirmScreen(client *apptest.Client, page string) apptest.Answer {
 // confirmation is the confirm screen's form, with a count typed into it.
 func (d *desk) confirmation(page, typed string) url.Values {
 	screen, form := confirmScreen(d.operator, page), url.Values{"count": {typed}}
-	for _, name := range []string{"version", "recipients", "revision"} {
+	for _, name := range []string{"version", "recipients", "seen"} {
 		form.Set(name, screen.Find(".launch-form [name="+name+"]").AttrOr("value", ""))
 	}
 	return form

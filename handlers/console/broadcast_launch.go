@@ -87,9 +87,7 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 func readConfirmation(c echo.Context) (broadcast.Confirmation, error) {
 	version, versionErr := route.Int(c, "version")
 	recipients, recipientsErr := route.Int(c, "recipients")
-	revision, revisionErr := route.Int(c, "revision")
-	seen := broadcast.Confirmation{Version: int(version), Recipients: recipients, Revision: int(revision)}
-	return seen, cmp.Or(versionErr, recipientsErr, revisionErr)
+	return broadcast.Confirmation{Version: int(version), Recipients: recipients}, cmp.Or(versionErr, recipientsErr)
 }
 
 // withoutSeparators lets a count be typed as 12,000, 12.000, 12 000 or 12'000.

@@ -57,11 +57,11 @@ func (h *Handler) broadcastWaves(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	estimate, err := h.Broadcasts.Estimate(ctx(c), actor(c), b.ID)
+	forecast, err := h.Broadcasts.Forecast(ctx(c), actor(c), b.ID)
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastWaves(b, estimate.Waves))
+	return h.render(c, views.BroadcastWaves(b, b.WavesOf(forecast)))
 }
 
 // pathBroadcast reads the broadcast that the address names.
@@ -83,7 +83,11 @@ func (h *Handler) versionOrNone(c echo.Context, id int64, number int) (views.Sho
 		return views.ShownVersion{}, err
 	}
 	files, err := h.Contents.Describe(ctx(c), actor(c), version.Content.Media)
-	return views.ShownVersion{Version: version.Version, FileNames: content.FileNames(files)}, err
+	if err != nil {
+		return views.ShownVersion{}, err
+	}
+	madeUp, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), id, views.MadeUpReader)
+	return views.ShownVersion{Version: version.Version, FileNames: content.FileNames(files), MadeUp: madeUp}, err
 }
 
 // leaveDraft answers a request for a draft's page once the broadcast is launched.

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
 )
 
 // sql is part of a statement, with its parameters.
@@ -131,6 +132,8 @@ type Estimate struct {
 	ByZone []ZoneCount `json:"by_zone"`
 	// LeftOut counts each chat that ever had the topic under the first reason that applies.
 	LeftOut []ExclusionCount `json:"left_out"`
+	// Groups part the recipients by what decides their variant and their time.
+	Groups []Peers `json:"-"`
 	// At is when it was counted.
 	At time.Time `json:"-"`
 }
@@ -168,15 +171,14 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 		}
 	}
 	var groups []struct {
-		Verdict            int
-		Language, Timezone string
-		Chats              int64
+		Verdict int
+		Peers
 	}
 	// The ids are written out, since a plan cached for a small topic would crawl on a large one.
 	err = tx.Raw(fmt.Sprintf(`
-		SELECT ? AS verdict, s.language, s.timezone, count(*) AS chats
+		SELECT ? AS verdict, s.language, s.timezone, s.quiet_hours, count(*) AS recipients, min(s.id) AS first_id
 		FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-		WHERE m.topic_id = %d GROUP BY 1, 2, 3`, q.topicID), q.verdict()).Scan(&groups).Error
+		WHERE m.topic_id = %d GROUP BY 1, 2, 3, 4`, q.topicID), q.verdict()).Scan(&groups).Error
 	if err != nil {
 		return Estimate{}, fmt.Errorf("count the audience: %w", err)
 	}
@@ -187,14 +189,15 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	leftOut, languages, zones := map[int]int64{}, map[string]int64{}, map[string]int64{}
 	for _, group := range groups {
 		if group.Verdict != included {
-			leftOut[group.Verdict] += group.Chats
+			leftOut[group.Verdict] += group.Recipients
 			continue
 		}
-		estimate.Recipients += group.Chats
+		estimate.Recipients += group.Recipients
+		estimate.Groups = append(estimate.Groups, group.Peers)
 		// A stored "rus" is "ru", and a stored "yes" is not known.
 		language, _ := models.ParseLanguage("language", group.Language)
-		languages[language] += group.Chats
-		zones[group.Timezone] += group.Chats
+		languages[language] += group.Recipients
+		zones[group.Timezone] += group.Recipients
 	}
 	for _, language := range largestFirst(languages) {
 		estimate.ByLanguage = append(estimate.ByLanguage, LanguageCount{language, languages[language]})
@@ -224,8 +227,8 @@ func Recipients(tx *gorm.DB, botID int64, d Definition) (clause.Expr, error) {
 
 // Member is a chat of an audience, with what decides when it is written to.
 type Member struct {
-	ChatID               int64
-	Timezone, QuietHours string
+	ChatID int64
+	bot.Clock
 }
 
 // Members looks at up to limit subscriptions past the subscriber afterID, and

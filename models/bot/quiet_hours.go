@@ -88,6 +88,13 @@ func (q QuietHours) Until(t time.Time, zone *time.Location) (end time.Time, quie
 	}
 }
 
+// NextStart is when quiet hours next begin after t, which is not quiet. It is zero if there are none.
+func (q QuietHours) NextStart(t time.Time, zone *time.Location) time.Time {
+	from, to, _ := strings.Cut(string(q), "-")
+	start, _ := QuietHours(to+"-"+from).Until(t, zone)
+	return start
+}
+
 // clockGap is how far a clock moves from showing a's time of day to showing b's.
 func clockGap(a, b time.Time) time.Duration { return (timeOfDay(b) - timeOfDay(a) + day) % day }
 

@@ -16,6 +16,9 @@ import (
 // milliseconds of work, so that nothing waits long behind it.
 const chunkSize = 2000
 
+// advanceLock is the advisory lock that a step holds. Its parameter is the broadcast's id.
+const advanceLock = `hashtextextended('advance broadcast', ?)`
+
 // step is a piece of background work on one broadcast. It reports whether it
 // did something, in which case there may be more.
 type step func(tx *gorm.DB, id int64) (worked bool, err error)
@@ -38,7 +41,7 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 		for _, next := range b.steps() {
 			err := s.db.Tx(ctx, func(tx *gorm.DB) error {
 				var mine bool
-				if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(hashtextextended('advance broadcast', ?))`, b.ID).Scan(&mine).Error; err != nil || !mine {
+				if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(`+advanceLock+`)`, b.ID).Scan(&mine).Error; err != nil || !mine {
 					return err
 				}
 				did, err := next(tx, b.ID)

@@ -1,7 +1,6 @@
 package broadcast
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -64,25 +63,16 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 // copiesFor gives each member its due time. The claim checks quiet hours again;
 // allowing for them here spares it from passing over a sleeping continent.
 func (b Broadcast) copiesFor(members []audience.Member, sender bot.Bot, now time.Time) []outbox.Copy {
-	type clock struct{ zone, quietHours string }
-	byClock := map[clock]outbox.Copy{}
+	byClock := map[bot.Clock]outbox.Slot{}
 	copies := make([]outbox.Copy, len(members))
 	for i, member := range members {
-		key := clock{member.Timezone, member.QuietHours}
-		due, known := byClock[key]
+		slot, known := byClock[member.Clock]
 		if !known {
 			// As of now and not of the launch, since downtime may lie between the two.
-			if due.DueAt, _ = b.dueAsOf(now, member.Timezone, sender); due.DueAt.Before(now) {
-				due.DueAt = now
-			}
-			quietHours := cmp.Or(bot.QuietHours(member.QuietHours), sender.QuietHours)
-			if until, quiet := quietHours.Until(due.DueAt, outbox.ZoneOf(member.Timezone, sender.Timezone)); quiet && !b.Urgent {
-				due.DueAt, due.Reason = until, outbox.ReasonQuietHours
-			}
-			byClock[key] = due
+			slot = b.firstSlot(member.Clock, sender, now)
+			byClock[member.Clock] = slot
 		}
-		due.ChatID = member.ChatID
-		copies[i] = due
+		copies[i] = outbox.Copy{ChatID: member.ChatID, Slot: slot}
 	}
 	return copies
 }

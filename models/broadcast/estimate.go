@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -21,9 +22,12 @@ type Estimate struct {
 	Variants []VariantCount `json:"variants"`
 	Free     Cost           `json:"free"`
 	// Paid is nil unless the bot may send paid broadcasts.
-	Paid *Cost `json:"paid"`
-	// Waves is empty without a schedule.
-	Waves []Wave `json:"waves"`
+	Paid     *Cost           `json:"paid"`
+	Forecast outbox.Forecast `json:"forecast"`
+	// Waves are the forecast's, and empty if there is no schedule and nobody waits for quiet hours.
+	Waves []outbox.Wave `json:"waves"`
+	// StartsAt is the schedule's first turn, and zero without one.
+	StartsAt time.Time `json:"-"`
 }
 
 // VariantCount is how many recipients get one variant.
@@ -34,7 +38,7 @@ type VariantCount struct {
 	FallingBack int64 `json:"falling_back"`
 }
 
-// Cost is how long sending takes on a free lane, and the most Stars it can spend.
+// Cost is how long sending takes on a free lane, waits apart, and the most Stars it can spend.
 type Cost struct {
 	Seconds int64 `json:"seconds"`
 	Stars   int64 `json:"stars"`
@@ -66,12 +70,16 @@ func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
 	}
 	messages := counted.Recipients * int64(messagesEach(newest))
 	seconds := func(paid bool) int64 {
-		return int64(math.Ceil(float64(messages) / b.limited(outbox.FullPace(sender.Rate, sender.ReservedRate, paid))))
+		return int64(math.Ceil(float64(messages) / b.pace(sender, paid)))
 	}
 	estimate := Estimate{
 		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted),
-		Free: Cost{Seconds: seconds(false)}, Waves: b.waves(counted, sender),
+		Free: Cost{Seconds: seconds(false)}, StartsAt: b.firstTurn(counted, sender),
 	}
+	if estimate.Forecast, err = b.forecast(tx, sender, counted); err != nil {
+		return Estimate{}, err
+	}
+	estimate.Waves = b.WavesOf(estimate.Forecast)
 	if sender.Paid {
 		estimate.Paid = &Cost{Seconds: seconds(true), Stars: outbox.StarsFor(messages)}
 	}

@@ -71,10 +71,10 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err := b.dropRequest(tx); err != nil {
 			return err
 		}
-		if len(estimate.Waves) == 0 || !estimate.Waves[0].At.After(now) {
+		if !estimate.StartsAt.After(now) {
 			return b.start(tx, actor, now, estimate.Recipients)
 		}
-		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.Waves[0].At); err != nil {
+		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.StartsAt); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionScheduled, "Scheduled %s, version %d, to an audience of %d, %s", b.Version, estimate.Recipients, b.terms())

@@ -151,7 +151,7 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	require.Equal(t, &broadcast.Cost{Seconds: 1, Stars: 1}, preflight.Estimate.Paid)
 	require.Len(t, preflight.Blockers, 1)
 	require.Contains(t, preflight.Blockers[0], "test account")
-	require.Len(t, preflight.Warnings, 2)
+	require.Len(t, preflight.Warnings, 3)
 	require.Contains(t, preflight.Warnings[0], "same message")
 	require.Contains(t, preflight.Warnings[1], "missing for 2", "the Russian text does not show it")
 }

@@ -13,8 +13,10 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 )
 
 // Preflight is everything to look at before a launch.
@@ -27,6 +29,8 @@ type Preflight struct {
 	Gap Gap `json:"gap"`
 	// NeedsApproval says that the audience is large enough for a second person.
 	NeedsApproval bool `json:"needs_approval"`
+	// Samples name recipients, so only an operator gets them.
+	Samples []Sample `json:"samples"`
 }
 
 // Preflight checks a broadcast as Launch would, and changes nothing.
@@ -52,7 +56,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 	if err != nil {
 		return Preflight{}, err
 	}
-	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []string{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
+	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []string{}, Samples: []Sample{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
 	for _, err := range b.launchChecks(tx, sender, estimate, covered.gap, now) {
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
 			preflight.Blockers = append(preflight.Blockers, refusal.Message)
@@ -60,7 +64,12 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 			return Preflight{}, err
 		}
 	}
-	preflight.Warnings, err = b.warnings(tx, estimate, covered, now)
+	if b.Version > 0 && actor.Has(account.Operator) {
+		if preflight.Samples, err = b.samples(tx, sender, estimate.Estimate); err != nil {
+			return Preflight{}, err
+		}
+	}
+	preflight.Warnings, err = b.warnings(tx, sender, estimate, covered)
 	return preflight, err
 }
 
@@ -72,6 +81,8 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 	checks := []error{
 		b.requirePreview(tx, b.Version),
 		b.requireSoundLinks(tx),
+		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
+		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
 		gap.refusal("the recipients", "leave them out, with a rule that keeps only the chats that have it"),
 		b.requireApproval(tx, b.Version, estimate.Recipients),
 	}
@@ -80,15 +91,10 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 			checks = append(checks, models.Conflict("%s", message))
 		}
 	}
-	waves := estimate.Waves
 	refuseIf(estimate.Recipients == 0, "Nobody is in this audience.")
 	refuseIf(b.Paid && !sender.Paid, "Paid broadcasts are no longer enabled for this bot.")
-	refuseIf(b.expired(now), "The expiry has passed already.")
-	if b.Status == Draft && len(waves) > 0 {
-		refuseIf(!slices.ContainsFunc(waves, func(w Wave) bool { return !w.Postponed && !w.At.Before(now) }), "The time to send has passed. Choose a later one, or send now.")
-		refuseIf(!b.expired(now) && b.expired(waves[0].At), "The broadcast would expire before it starts.")
-	}
-	return checks
+	refuseIf(b.Status == Draft && b.timeHasPassed(estimate.Estimate, sender, now), "The time to send has passed. Choose a later one, or send now.")
+	return append(checks, b.requireSomeoneReached(estimate, sender))
 }
 
 // requireSoundLinks refuses a version that was saved before links were checked.
@@ -103,7 +109,7 @@ func (b Broadcast) requireSoundLinks(tx *gorm.DB) error {
 	return nil
 }
 
-func (b Broadcast) warnings(tx *gorm.DB, estimate Estimate, covered coverage, now time.Time) ([]string, error) {
+func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, covered coverage) ([]string, error) {
 	warnings := []string{}
 	if b.Version == 0 {
 		return warnings, nil
@@ -122,26 +128,17 @@ func (b Broadcast) warnings(tx *gorm.DB, estimate Estimate, covered coverage, no
 		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, content.AttributePrefix), covered.fallingBack[name])
 	}
 
-	var postponed, tooLate int64
-	for _, wave := range estimate.Waves {
-		if wave.Postponed {
-			postponed += wave.Recipients
-		}
-		if wave.At.After(now) && b.expired(wave.At) {
-			tooLate += wave.Recipients
-		}
+	previews, err := outbox.Previews(tx, b.ID, b.Version)
+	if err != nil {
+		return nil, err
 	}
-	if postponed > 0 && postponed < estimate.Recipients {
-		warn("That time has passed for %d of the recipients, who get it at their next %s.", postponed, b.SendTime(time.UTC).Format("15:04"))
+	if b.Previewed && LatestPreview(previews) == PreviewFailed {
+		warn("The latest preview did not arrive, though an earlier one of this version did.")
 	}
-	if tooLate > 0 && tooLate < estimate.Recipients {
-		warn("It expires before that time comes for %d of the recipients.", tooLate)
+	idle, err := audience.IdleExclusions(tx, b.BotID, b.Audience)
+	if err != nil {
+		return nil, err
 	}
-	if b.Urgent {
-		warn("This broadcast is urgent: it goes out even during a subscriber's quiet hours.")
-	}
-	if b.StarsCap > 0 && estimate.Paid != nil && b.StarsCap < estimate.Paid.Stars {
-		warn("The cap of %d Stars does not cover everyone, so the broadcast will pause when it is reached.", b.StarsCap)
-	}
-	return warnings, nil
+	onLane, err := b.laneWarnings(tx, estimate)
+	return slices.Concat(warnings, idle, b.forecastWarnings(estimate, sender), onLane), err
 }

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -61,58 +60,61 @@ func (o Options) withCheckedSchedule(sender bot.Bot) (Options, error) {
 // SendTime is when the clocks of a zone show SendAt.
 func (o Options) SendTime(zone *time.Location) time.Time { return outbox.WallTime(o.SendAt).In(zone) }
 
-// dueAsOf is when a broadcast that starts at a given moment is due in a subscriber's zone; zero
-// means at once. Where a local time has passed, it is postponed until the clocks there next show it.
-func (b Broadcast) dueAsOf(launch time.Time, subscriberZone string, sender bot.Bot) (at time.Time, postponed bool) {
-	if b.SendZone == "" {
-		return time.Time{}, false
+// localTime is set if each copy is due by its chat's own clock.
+func (o Options) localTime() outbox.WallTime {
+	if o.SendZone != SubscriberZone {
+		return ""
 	}
-	if b.SendZone != SubscriberZone {
-		return b.SendTime(outbox.ZoneOf(b.SendZone, "")), false
+	return outbox.WallTime(o.SendAt)
+}
+
+// chosenTime is the moment that the schedule names for a chat, and zero without a schedule.
+func (b Broadcast) chosenTime(chat bot.Clock, sender bot.Bot) time.Time {
+	switch b.SendZone {
+	case "":
+		return time.Time{}
+	case SubscriberZone:
+		return b.SendTime(b.timetable(sender).Zone(chat))
 	}
-	// StartsAt is the first time that had not passed when the schedule was confirmed.
-	earliest := launch
-	if b.StartsAt != nil {
-		if earliest = launch.Add(-outbox.LateLimit); earliest.Before(*b.StartsAt) {
+	return b.SendTime(outbox.ZoneOf(b.SendZone, ""))
+}
+
+// turn is chosenTime as of now: a local time that has passed is postponed until the chat's clock next shows it.
+func (b Broadcast) turn(chat bot.Clock, sender bot.Bot, now time.Time) time.Time {
+	if b.localTime() == "" {
+		return b.chosenTime(chat, sender)
+	}
+	earliest := now
+	// A turn that has come since the start is only late, up to a limit.
+	if b.StartsAt != nil && b.StartsAt.Before(now) {
+		if earliest = now.Add(-outbox.LateLimit); earliest.Before(*b.StartsAt) {
 			earliest = *b.StartsAt
 		}
 	}
-	zone := outbox.ZoneOf(subscriberZone, sender.Timezone)
-	at = outbox.WallTime(b.SendAt).NextTurn(zone, earliest)
-	return at, at.After(b.SendTime(zone))
+	return b.localTime().NextTurn(b.timetable(sender).Zone(chat), earliest)
 }
 
-// Wave is the part of a scheduled audience that falls due at one moment.
-type Wave struct {
-	At         time.Time `json:"at"`
-	Zones      []string  `json:"zones"`
-	Recipients int64     `json:"recipients"`
-	// Postponed says that the local time had passed in these zones, so At is its next turn.
-	Postponed bool `json:"postponed"`
+// firstSlot is where a chat's copy is queued, if that is done now.
+func (b Broadcast) firstSlot(chat bot.Clock, sender bot.Bot, now time.Time) outbox.Slot {
+	return b.timetable(sender).First(chat, b.turn(chat, sender, now), now)
 }
 
-// waves returns a schedule's waves in order, and none if there is no schedule.
-func (b Broadcast) waves(estimate audience.Estimate, sender bot.Bot) []Wave {
-	if b.SendAt == "" {
-		return []Wave{}
-	}
-	type key struct {
-		second    int64
-		postponed bool
-	}
-	byKey := map[key]Wave{}
-	for _, zone := range estimate.ByZone {
-		at, postponed := b.dueAsOf(*cmp.Or(b.LaunchedAt, &estimate.At), zone.Timezone, sender)
-		wave := byKey[key{at.Unix(), postponed}]
-		wave.At, wave.Postponed, wave.Recipients = at, postponed, wave.Recipients+zone.Recipients
-		if name := at.Location().String(); !slices.Contains(wave.Zones, name) {
-			wave.Zones = append(wave.Zones, name)
+// firstTurn is when a schedule starts for an audience. It is zero without either.
+func (b Broadcast) firstTurn(counted audience.Estimate, sender bot.Bot) (first time.Time) {
+	for _, zone := range counted.ByZone {
+		if turn := b.turn(bot.Clock{Timezone: zone.Timezone}, sender, counted.At); first.IsZero() || turn.Before(first) {
+			first = turn
 		}
-		byKey[key{at.Unix(), postponed}] = wave
 	}
-	waves := slices.AppendSeq([]Wave{}, maps.Values(byKey))
-	slices.SortFunc(waves, func(a, b Wave) int { return cmp.Or(a.At.Compare(b.At), slices.Compare(a.Zones, b.Zones)) })
-	return waves
+	return first
+}
+
+// timeHasPassed reports whether a schedule lies in the past for all of an audience.
+func (b Broadcast) timeHasPassed(counted audience.Estimate, sender bot.Bot, now time.Time) bool {
+	ahead := func(zone audience.ZoneCount) bool {
+		return !b.chosenTime(bot.Clock{Timezone: zone.Timezone}, sender).Before(now)
+	}
+	return b.SendAt != "" && counted.Recipients > 0 && !slices.ContainsFunc(counted.ByZone, ahead)
 }
 
 // Unschedule makes a broadcast that has not started a draft again.

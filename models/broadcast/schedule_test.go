@@ -123,7 +123,7 @@ func TestABadScheduleIsRefused(t *testing.T) {
 	id := w.Draft(plain).ID
 	for _, options := range []broadcast.Options{
 		{SendAt: "tomorrow"},
-		{SendAt: "2060-03-29T09:00", SendZone: "Berlin"},
+		{SendAt: "2060-03-29T09:00", SendZone: "Atlantis"},
 		{SendAt: "2030-03-31T02:30", SendZone: "Europe/Berlin"},
 		{SendAt: "2060-03-29T09:00:00Z", SendZone: broadcast.SubscriberZone},
 	} {

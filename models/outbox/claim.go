@@ -170,6 +170,7 @@ type rowChange struct {
 	Detail       string     `json:"detail"`
 	ChatID       int64      `json:"chat_id"`
 	DueAt        time.Time  `json:"due_at"`
+	TurnAt       *time.Time `json:"turn_at,omitempty"`
 	FailingSince *time.Time `json:"failing_since,omitempty"`
 	Version      int        `json:"version"`
 	Language     string     `json:"language"`
@@ -207,13 +208,13 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 		WITH changed AS (
 			UPDATE deliveries d
 			SET status = c.status, reason = c.reason, detail = c.detail, chat_id = c.chat_id, due_at = c.due_at,
-			    failing_since = c.failing_since, version = c.version, language = c.language,
+			    turn_at = c.turn_at, failing_since = c.failing_since, version = c.version, language = c.language,
 			    placeholder_values = CASE WHEN c.status = 'sending' THEN c.placeholder_values ELSE d.placeholder_values END,
 			    changed_at = CASE WHEN c.status = c.was THEN d.changed_at ELSE ? END,
 			    claimed_at = CASE WHEN c.status = 'sending' THEN ? ELSE d.claimed_at END,
 			    lease_until = CASE WHEN c.status = 'sending' THEN ?::timestamptz END
 			FROM json_to_recordset(?) AS c(id bigint, was text, was_chat_id bigint, status text, reason text, detail text,
-			     chat_id bigint, due_at timestamptz, failing_since timestamptz, version integer, language text,
+			     chat_id bigint, due_at timestamptz, turn_at timestamptz, failing_since timestamptz, version integer, language text,
 			     placeholder_values jsonb, rests_until timestamptz)
 			WHERE d.id = c.id AND d.status = c.was AND d.chat_id = c.was_chat_id
 			RETURNING d.id, d.bot_id, d.chat_id, c.rests_until

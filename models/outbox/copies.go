@@ -13,22 +13,21 @@ import (
 // Copy is one recipient of a broadcast, about to be queued.
 type Copy struct {
 	ChatID int64
-	DueAt  time.Time
-	// Reason says why DueAt is later than planned, if it is.
-	Reason Reason
+	Slot
 }
 
 // EnqueueCopies queues a broadcast's copies. A chat that has one keeps it.
 func EnqueueCopies(tx *gorm.DB, botID, broadcastID int64, copies []Copy) error {
 	chatIDs, dueAts, reasons := make([]int64, len(copies)), make([]time.Time, len(copies)), make([]string, len(copies))
+	turnAts := make([]*time.Time, len(copies))
 	for i, c := range copies {
-		chatIDs[i], dueAts[i], reasons[i] = c.ChatID, c.DueAt, string(c.Reason)
+		chatIDs[i], turnAts[i], dueAts[i], reasons[i] = c.ChatID, c.turn(), c.DueAt, string(c.Reason)
 	}
 	err := tx.Exec(`
-		INSERT INTO deliveries (bot_id, broadcast_id, kind, chat_id, due_at, reason)
-		SELECT ?, ?, 'copy', * FROM unnest(?::bigint[], ?::timestamptz[], ?::text[])
+		INSERT INTO deliveries (bot_id, broadcast_id, kind, chat_id, turn_at, due_at, reason)
+		SELECT ?, ?, 'copy', * FROM unnest(?::bigint[], ?::timestamptz[], ?::timestamptz[], ?::text[])
 		ON CONFLICT (broadcast_id, chat_id) WHERE kind = 'copy' DO NOTHING`,
-		botID, broadcastID, models.Array(chatIDs), models.Array(dueAts), models.Array(reasons)).Error
+		botID, broadcastID, models.Array(chatIDs), models.Array(turnAts), models.Array(dueAts), models.Array(reasons)).Error
 	if err != nil {
 		return fmt.Errorf("queue copies of broadcast %d: %w", broadcastID, err)
 	}

@@ -37,16 +37,7 @@ func (w WallTime) NextTurn(zone *time.Location, earliest time.Time) time.Time {
 	return w.In(zone)
 }
 
-// localTurn is when a due copy of a local-time broadcast may go. A long wave is
-// late only by its own length, and goes on. A copy that was overdue when the
-// broadcast came out of a long stand, whatever caused it, has missed its turn.
-func (p *plan) localTurn(r *run, row *candidate) time.Time {
-	if p.now.Sub(r.Meter.MovedAt) > LateLimit {
-		r.Meter.MissedBefore = p.now.Add(-LateLimit)
-	}
-	r.Meter.MovedAt = p.now
-	if !row.DueAt.Before(r.Meter.MissedBefore) {
-		return row.DueAt
-	}
-	return r.LocalTime.NextTurn(ZoneOf(row.Timezone, p.lane.Timezone), r.Meter.MissedBefore)
+// shownAt reports whether a moment is one of w's turns in a zone.
+func (w WallTime) shownAt(at time.Time, zone *time.Location) bool {
+	return w.NextTurn(zone, at).Equal(at)
 }

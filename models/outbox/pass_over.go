@@ -1,12 +1,10 @@
 package outbox
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
 	"example.com/sluice/models/audience"
-	"example.com/sluice/models/bot"
 )
 
 // Telegram allows a message a second in a chat and twenty a minute in a group.
@@ -50,25 +48,21 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 }
 
 func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
-	turn := row.DueAt
+	timetable := r.timetable(p.lane, p.now)
 	if r.LocalTime != "" {
-		turn = p.localTurn(r, row)
+		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, p.now
 	}
 	switch {
 	case !row.Subscribed:
 		return row.become(Unsubscribed, ReasonOptedOut), true
 	case !row.Reachable:
 		return row.become(Unsubscribed, ReasonNotReachable), true
-	case turn.After(p.now):
-		return p.waitUntil(row, turn, ""), true
-	case r.Urgent:
+	}
+	slot := timetable.Revised(row.Clock, row.slot(), p.now)
+	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(p.now) {
 		return rowChange{}, false
 	}
-	until, quiet := cmp.Or(row.QuietHours, p.lane.QuietHours).Until(p.now, ZoneOf(row.Timezone, p.lane.Timezone))
-	if !quiet {
-		return rowChange{}, false
-	}
-	return p.waitUntil(row, until, ReasonQuietHours), true
+	return p.waitUntil(row, slot.DueAt, slot.Reason), true
 }
 
 // waitUntil keeps a copy for a better hour. The wait does not age its retries.
@@ -79,16 +73,6 @@ func (p *plan) waitUntil(row *candidate, until time.Time, reason Reason) rowChan
 		change.FailingSince = new(row.FailingSince.Add(until.Sub(p.now)))
 	}
 	return change
-}
-
-// ZoneOf is a subscriber's zone, or the bot's for one who has none.
-func ZoneOf(subscriberZone, botZone string) *time.Location {
-	zone, err := bot.Zone(cmp.Or(subscriberZone, botZone))
-	if err != nil {
-		// Zones are checked when stored; one can only vanish from the zone database.
-		return time.UTC
-	}
-	return zone
 }
 
 func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool, err error) {
@@ -135,8 +119,12 @@ func (p *plan) followMove(row *candidate) (rowChange, error) {
 func (row *candidate) become(status Status, reason Reason) rowChange {
 	return rowChange{
 		ID: row.ID, Was: row.Status, WasChatID: row.ChatID, Status: status, Reason: reason, ChatID: row.ChatID, DueAt: row.DueAt,
-		FailingSince: row.FailingSince, Version: row.Version, Language: row.Language,
+		TurnAt: row.slot().turn(), FailingSince: row.FailingSince, Version: row.Version, Language: row.Language,
 	}
+}
+
+func (row *candidate) slot() Slot {
+	return Slot{TurnAt: row.TurnAt, DueAt: row.DueAt, Reason: row.Reason}
 }
 
 // putOff moves a row back in its queue, so that no claim reads it again before until.

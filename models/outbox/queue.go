@@ -95,7 +95,7 @@ type candidate struct {
 	Status                          Status
 	Reason                          Reason
 	Detail                          string
-	DueAt, ExpiresAt                time.Time
+	TurnAt, DueAt, ExpiresAt        time.Time
 	FailingSince                    *time.Time
 	Version, RefusedVersion         int
 	Attempts, Floods                int
@@ -106,9 +106,8 @@ type candidate struct {
 
 	FirstName, LastName, Username string
 	SubscriberLanguage            string
-	Timezone                      string
-	QuietHours                    bot.QuietHours
-	Attributes                    map[string]string `gorm:"serializer:json"`
+	bot.Clock
+	Attributes map[string]string `gorm:"serializer:json"`
 	// Subscribed has held without a break since the launch, and Reachable since the row was last queued.
 	Subscribed, Reachable bool
 	MovedTo               int64
@@ -151,7 +150,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 		FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, due_at timestamptz, id bigint,
 		                               size integer, topic_id bigint, launched_at timestamptz)
 		CROSS JOIN LATERAL (
-			SELECT id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, due_at, expires_at, failing_since,
+			SELECT id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, turn_at, due_at, expires_at, failing_since,
 			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, changed_at
 			FROM deliveries
 			WHERE bot_id = q.bot_id AND queue = q.queue AND status IN ('pending', 'retry') AND (due_at, id) >= (q.due_at, q.id)

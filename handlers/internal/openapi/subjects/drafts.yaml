@@ -336,7 +336,7 @@ components:
     Estimate:
       type: object
       additionalProperties: false
-      required: [version, recipients, by_language, by_zone, left_out, variants, free, paid, waves]
+      required: [version, recipients, by_language, by_zone, left_out, variants, free, paid, forecast, waves]
       properties:
         version: {type: integer, format: int64}
         recipients: {type: integer, format: int64}
@@ -346,7 +346,23 @@ components:
         variants: {type: array, items: {$ref: "#/components/schemas/VariantCount"}}
         free: {$ref: "#/components/schemas/Cost"}
         paid: {anyOf: [{$ref: "#/components/schemas/Cost"}, {type: "null"}], description: Null unless the bot is paid.}
-        waves: {type: array, items: {$ref: "#/components/schemas/Wave"}, description: Empty without a schedule.}
+        forecast: {$ref: "#/components/schemas/Forecast"}
+        waves:
+          type: array
+          items: {$ref: "#/components/schemas/Wave"}
+          description: In order. Empty if there is no schedule and nobody waits for quiet hours. After the launch they count its copies.
+    Forecast:
+      type: object
+      description: When the unsent copies will go, and who will get none, if the broadcast is launched or resumed now and Telegram takes every copy.
+      additionalProperties: false
+      required: [reached, expired, over_cap, first_at, last_at, canary_at]
+      properties:
+        reached: {type: integer, format: int64, description: Those who will get it. A launch that reaches nobody is refused.}
+        expired: {type: integer, format: int64, description: Those for whom it expires first.}
+        over_cap: {type: integer, format: int64, description: Those who get it only if the Stars cap is raised.}
+        first_at: {type: [string, "null"], format: date-time}
+        last_at: {type: [string, "null"], format: date-time}
+        canary_at: {type: [string, "null"], format: date-time, description: "Before the launch: when the canary will pause it. Later times take it to go on at once."}
     VariantCount:
       type: object
       additionalProperties: false
@@ -360,13 +376,16 @@ components:
       additionalProperties: false
       required: [seconds, stars]
       properties:
-        seconds: {type: integer, format: int64}
+        seconds: {type: integer, format: int64, description: The sending alone. The forecast includes the waits.}
         stars: {type: integer, format: int64}
     Wave:
       type: object
       additionalProperties: false
-      required: [at, zones, recipients, postponed]
+      required: [at, zones, recipients, expired, postponed, quiet_hours, gone]
       properties:
+        expired: {type: integer, format: int64, description: Those of the recipients for whom the broadcast expires first.}
+        quiet_hours: {type: boolean, description: It waits for their end.}
+        gone: {type: boolean, description: These copies have gone already.}
         postponed: {type: boolean, description: "The local time had passed in these zones, so `at` is when their clocks next show it."}
         at: {type: string, format: date-time}
         zones: {type: array, items: {type: string}}
@@ -374,8 +393,19 @@ components:
     Preflight:
       type: object
       additionalProperties: false
-      required: [estimate, blockers, warnings, gap, needs_approval]
+      required: [estimate, blockers, warnings, gap, needs_approval, samples]
       properties:
+        samples:
+          type: array
+          description: Each variant that someone gets, with a real recipient's values. Empty below the operator role.
+          items:
+            type: object
+            additionalProperties: false
+            required: [language, chat_id, text]
+            properties:
+              language: {type: string}
+              chat_id: {type: integer, format: int64}
+              text: {type: string, description: Telegram HTML.}
         gap:
           type: object
           description: The recipients who lack a value that has no fallback. Any of them blocks the launch.

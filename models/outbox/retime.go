@@ -1,0 +1,86 @@
+package outbox
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// TimetableOf returns a launched broadcast's timetable as it stands.
+func TimetableOf(tx *gorm.DB, broadcastID int64, now time.Time) (Timetable, error) {
+	r, err := findRun(tx, broadcastID)
+	if err != nil {
+		return Timetable{}, err
+	}
+	l, err := readLane(tx, r.BotID, "")
+	if err != nil {
+		return Timetable{}, err
+	}
+	return r.timetable(l, now), nil
+}
+
+// Retime gives these subscribers' waiting copies the slots that their present clocks call for.
+// It takes no lane and waits for no row: a claim that holds one asks the timetable itself.
+func Retime(tx *gorm.DB, botID, broadcastID int64, subscriberIDs []int64) error {
+	now, err := models.Now(tx)
+	if err != nil {
+		return err
+	}
+	timetable, err := TimetableOf(tx, broadcastID, now)
+	if err != nil {
+		return err
+	}
+	if err := pinPlans(tx); err != nil {
+		return err
+	}
+	var rows []struct {
+		ID int64
+		bot.Clock
+		Slot
+	}
+	err = tx.Raw(`
+		SELECT d.*, s.timezone, s.quiet_hours
+		FROM unnest(?::bigint[]) AS changed(id)
+		CROSS JOIN LATERAL (SELECT * FROM subscribers WHERE id = changed.id LIMIT 1) s
+		CROSS JOIN LATERAL (
+			SELECT id, turn_at, due_at, reason, status FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = s.chat_id LIMIT 1
+		) d
+		WHERE d.status = 'pending'`, models.Array(subscriberIDs), broadcastID).Scan(&rows).Error
+	if err != nil {
+		return fmt.Errorf("read the waiting copies of broadcast %d: %w", broadcastID, err)
+	}
+	var moves []move
+	for _, row := range rows {
+		if slot := timetable.Revised(row.Clock, row.Slot, now); !slot.equal(row.Slot) {
+			moves = append(moves, move{ID: row.ID, WasDueAt: row.DueAt, TurnAt: slot.turn(), DueAt: slot.DueAt, Reason: slot.Reason})
+		}
+	}
+	if len(moves) == 0 {
+		return nil
+	}
+	// As in the claim, a wait for a better hour does not age a copy's retries.
+	err = tx.Exec(`
+		UPDATE deliveries d
+		SET turn_at = m.turn_at, due_at = m.due_at, reason = m.reason, detail = '',
+		    failing_since = d.failing_since + (m.due_at - GREATEST(d.due_at, ?))
+		FROM json_to_recordset(?) AS m(id bigint, was_due_at timestamptz, turn_at timestamptz, due_at timestamptz, reason text)
+		CROSS JOIN LATERAL (SELECT id, status, due_at FROM deliveries WHERE id = m.id FOR NO KEY UPDATE SKIP LOCKED) held
+		WHERE d.id = held.id AND held.status = 'pending' AND held.due_at = m.was_due_at`, now, models.JSON(moves)).Error
+	if err != nil {
+		return fmt.Errorf("move the waiting copies of broadcast %d: %w", broadcastID, err)
+	}
+	return models.Notify(tx, models.LaneHasWork, botID)
+}
+
+// move gives a waiting copy another slot, unless someone has changed it since it was read.
+type move struct {
+	ID       int64      `json:"id"`
+	WasDueAt time.Time  `json:"was_due_at"`
+	TurnAt   *time.Time `json:"turn_at"`
+	DueAt    time.Time  `json:"due_at"`
+	Reason   Reason     `json:"reason"`
+}

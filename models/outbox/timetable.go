@@ -1,0 +1,122 @@
+package outbox
+
+import (
+	"cmp"
+	"time"
+
+	"example.com/sluice/models/bot"
+)
+
+// Timetable is the one definition of when a broadcast's copies may go. The copying of
+// the audience, the claim, the chore that follows changed clocks and the forecast all ask it.
+type Timetable struct {
+	// Bot stands in for what a chat has not set.
+	Bot bot.Clock
+	// LocalTime is set if each copy is due by its chat's own clock.
+	LocalTime WallTime
+	Urgent    bool
+	// A copy at a local time that was due before missedBefore has missed its turn.
+	missedBefore time.Time
+}
+
+// Slot is a copy's place in time.
+type Slot struct {
+	// TurnAt is the scheduled moment that the copy belongs to, and zero without a schedule.
+	TurnAt time.Time
+	DueAt  time.Time
+	// Reason is ReasonQuietHours if they put DueAt off.
+	Reason Reason
+}
+
+// Zone is the zone by which a chat is written to.
+func (t Timetable) Zone(chat bot.Clock) *time.Location { return ZoneOf(chat.Timezone, t.Bot.Timezone) }
+
+func (t Timetable) quietHours(chat bot.Clock) bot.QuietHours {
+	if t.Urgent {
+		return bot.QuietOff
+	}
+	return chat.Or(t.Bot).QuietHours
+}
+
+// First is the slot of a new copy: its turn or now, whichever is later, and outside quiet hours.
+func (t Timetable) First(chat bot.Clock, turn, now time.Time) Slot {
+	return t.outsideQuietHours(chat, Slot{TurnAt: turn, DueAt: later(turn, now)}, now)
+}
+
+// Revised is the slot of a waiting copy, by the chat's present clock. It is held, if that still stands.
+func (t Timetable) Revised(chat bot.Clock, held Slot, now time.Time) Slot {
+	switch zone := t.Zone(chat); {
+	case t.LocalTime != "" && t.lostTurn(held, zone, now):
+		return t.First(chat, t.LocalTime.NextTurn(zone, now.Add(-LateLimit)), now)
+	case held.Reason == ReasonQuietHours && held.DueAt.After(now):
+		return t.First(chat, held.TurnAt, now)
+	}
+	return t.outsideQuietHours(chat, held, now)
+}
+
+// lostTurn reports whether a copy has missed its turn, or has one that its chat's clock does not show.
+func (t Timetable) lostTurn(held Slot, zone *time.Location, now time.Time) bool {
+	switch {
+	case held.DueAt.Before(t.missedBefore):
+		return true
+	case held.TurnAt.IsZero():
+		// It was queued before turns were stored, so only its due time is known.
+		return held.DueAt.After(now)
+	}
+	return !t.LocalTime.shownAt(held.TurnAt, zone)
+}
+
+func (t Timetable) outsideQuietHours(chat bot.Clock, slot Slot, now time.Time) Slot {
+	if until, quiet := t.quietHours(chat).Until(later(slot.DueAt, now), t.Zone(chat)); quiet {
+		slot.DueAt, slot.Reason = until, ReasonQuietHours
+	}
+	return slot
+}
+
+func (s Slot) equal(other Slot) bool {
+	return s.TurnAt.Equal(other.TurnAt) && s.DueAt.Equal(other.DueAt) && s.Reason == other.Reason
+}
+
+// turn is TurnAt as it is stored.
+func (s Slot) turn() *time.Time {
+	if s.TurnAt.IsZero() {
+		return nil
+	}
+	return &s.TurnAt
+}
+
+// timetable is the run's as of now, on a bot's lane.
+func (r *run) timetable(l *lane, now time.Time) Timetable {
+	return Timetable{
+		Bot:       bot.Clock{Timezone: l.Timezone, QuietHours: l.QuietHours},
+		LocalTime: r.LocalTime, Urgent: r.Urgent, missedBefore: r.Meter.missedAsOf(now),
+	}
+}
+
+// missedAsOf tells a long wave, which is late only by its own length and goes on, from a long
+// stand, whatever caused it: a copy that is overdue when that ends has missed its turn.
+func (m meter) missedAsOf(now time.Time) time.Time {
+	if now.Sub(m.MovedAt) > LateLimit {
+		return now.Add(-LateLimit)
+	}
+	return m.MissedBefore
+}
+
+// ZoneOf is a subscriber's zone, or the bot's for one who has none.
+func ZoneOf(subscriberZone, botZone string) *time.Location {
+	zone, err := bot.Zone(cmp.Or(subscriberZone, botZone))
+	if err != nil {
+		// Zones are checked when stored; one can only vanish from the zone database.
+		return time.UTC
+	}
+	return zone
+}
+
+// NoticeDate is the day that the notice_date placeholder shows: that of a
+// local time, and otherwise the one on which the broadcast starts, in the bot's zone.
+func NoticeDate(local WallTime, start time.Time, botZone string) time.Time {
+	if local != "" {
+		return local.In(time.UTC)
+	}
+	return start.In(ZoneOf("", botZone))
+}
