@@ -14,7 +14,7 @@ func (h *Handler) approveBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "You have approved it.", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "It is approved.", func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Approve(ctx(c), actor(c), id, seen)
 	})
 }

@@ -26,8 +26,8 @@ func TestCanaryPausesAndTheRestGoesOnAnApprovedNewerVersion(t *testing.T) {
 
 	d.accepted(page+"/approval", nil)
 	require.Contains(t, colleague.Get("/").Text("#attention"), "awaits approval")
-	require.Empty(t, confirmScreen(d.operator, page).Text("#approval button"), "nobody approves their own request")
-	require.Equal(t, "Approve", confirmScreen(colleague, page).Text("#approval button"))
+	require.Equal(t, "Withdraw the request", confirmScreen(d.operator, page).Text("#approval button"), "nobody approves their own request")
+	require.Equal(t, "Approve", confirmScreen(colleague, page).Text("#approval .btn-primary"))
 	approve("1")
 	d.accepted(page+"/confirm", d.confirmation(page, "4"))
 	d.await("/", "paused itself")

@@ -27,7 +27,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/options", account.Operator, h.saveDraftOptions),
 		route.Post("/broadcasts/:id/cost", account.Operator, h.chooseCost),
 		route.Post("/broadcasts/:id/stars-cap", account.Operator, h.capStars),
-		route.Post("/broadcasts/:id/approval", account.Operator, h.steer(b.RequestApproval, "Approval is requested. Any other operator can give it.")),
+		route.Post("/broadcasts/:id/approval", account.Operator, h.steer(b.RequestApproval, "")),
 		route.Get("/broadcasts/:id/approval", account.Operator, route.WithID("id", h.watchApproval)),
 		route.Post("/broadcasts/:id/approval/end", account.Operator, h.steer(b.EndApproval, "The request for approval is closed.")),
 		route.Post("/broadcasts/:id/approve", account.Operator, h.approveBroadcast),

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,10 +75,9 @@ func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
 	if err := tx.Exec(`UPDATE api_tokens SET user_id = ? WHERE id = ?`, ownerID, token.ID).Error; err != nil {
 		return fmt.Errorf("hand over token %d: %w", token.ID, err)
 	}
+	summary := fmt.Sprintf("Handed the token %q over from %s to %s", token.Name, *cmp.Or(token.Owner, new("nobody")), owner.Username)
 	token.OwnerID, token.Owner = &owner.ID, &owner.Username
-	return Audit(tx, actor, Event{
-		Action: actionTokenHandedOver, Summary: fmt.Sprintf("Handed the token %q over to %s", token.Name, owner.Username), BotID: token.actor().BotID,
-	})
+	return Audit(tx, actor, Event{Action: actionTokenHandedOver, Summary: summary, BotID: token.actor().BotID})
 }
 
 // lockLiveToken locks the users first, as a removal does.

@@ -31,7 +31,7 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 	tx := s.db.With(ctx)
 	live, err := read(tx, selectBroadcasts(tx).
 		Where(`(status <> 'draft' AND finished_at IS NULL) OR amend_cursor IS NOT NULL`).
-		Where(`status IN ('running', 'cancelled') OR copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL
+		Where(`status IN ('running', 'paused', 'cancelled') OR copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL
 			OR (status = 'scheduled' AND starts_at <= now()) OR (launched_at IS NOT NULL AND expires_at <= now())`))
 	if err != nil {
 		return false, err
@@ -129,11 +129,13 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 		return true, b.set(tx, `finished_at = clock_timestamp()`)
 	}
 	now, err := models.Now(tx)
-	if err != nil || (b.Status.Stopped() && !b.expired(now)) {
+	// A halt and a restore leave a choice to make. Any other pause has nothing left to hold back.
+	awaitsChoice := b.Status == Halted || b.StopCause == outbox.StopRestored
+	if err != nil || (awaitsChoice && !b.expired(now)) {
 		return false, err
 	}
 	if err := b.set(tx, `status = 'completed', finished_at = ?, `+clearStop, now); err != nil {
 		return false, err
 	}
-	return true, b.audit(tx, account.Sluice(), actionCompleted, "%s is complete: %d of %d sent", b.Counts.Sent, b.Counts.Total)
+	return true, b.audit(tx, account.Sluice(), actionCompleted, "%s %s", b.tellEnd())
 }
