@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
@@ -28,6 +29,15 @@ type Estimate struct {
 	Waves []outbox.Wave `json:"waves"`
 	// StartsAt is the schedule's first turn, and zero without one.
 	StartsAt time.Time `json:"-"`
+	botClock bot.Clock
+}
+
+// Facts are the bot's settings that the forecast rests on. Its times move with every second, so they are none.
+func (e Estimate) Facts() models.Facts {
+	return models.Facts{
+		{Name: "bot's time zone", Value: bot.ZoneLabel(e.botClock.Timezone)},
+		{Name: "bot's quiet hours", Value: string(e.botClock.QuietHours)},
+	}
 }
 
 // VariantCount is how many recipients get one variant.
@@ -74,7 +84,7 @@ func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
 	}
 	estimate := Estimate{
 		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted),
-		Free: Cost{Seconds: seconds(false)}, StartsAt: b.firstTurn(counted, sender),
+		Free: Cost{Seconds: seconds(false)}, StartsAt: b.firstTurn(counted, sender), botClock: sender.Clock(),
 	}
 	if estimate.Forecast, err = b.forecast(tx, sender, counted); err != nil {
 		return Estimate{}, err

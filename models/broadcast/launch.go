@@ -53,6 +53,9 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err != nil {
 			return err
 		}
+		if err := actor.Seen.Require(estimate.Facts()); err != nil {
+			return err
+		}
 		covered, err := b.coverage(tx)
 		if err != nil {
 			return err

@@ -16,7 +16,6 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/outbox"
 )
 
 // Preflight is everything to look at before a launch.
@@ -128,7 +127,7 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, content.AttributePrefix), covered.fallingBack[name])
 	}
 
-	previews, err := outbox.Previews(tx, b.ID, b.Version)
+	previews, err := b.previews(tx)
 	if err != nil {
 		return nil, err
 	}

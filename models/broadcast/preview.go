@@ -48,7 +48,17 @@ func (s *Store) Previews(ctx context.Context, actor account.Actor, id int64) ([]
 	if err != nil {
 		return nil, err
 	}
-	return outbox.Previews(tx, id, b.Version)
+	return b.previews(tx)
+}
+
+// previews leaves out the chats that are test accounts no longer.
+func (b Broadcast) previews(tx *gorm.DB) ([]outbox.Delivery, error) {
+	testers, err := bot.TestAccounts(tx, b.BotID)
+	if err != nil {
+		return nil, err
+	}
+	previews, err := outbox.Previews(tx, b.ID, b.Version)
+	return slices.DeleteFunc(previews, func(d outbox.Delivery) bool { return !slices.Contains(testers, d.ChatID) }), err
 }
 
 // unpreviewed returns the languages in which a version has reached no test account.

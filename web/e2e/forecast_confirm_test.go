@@ -41,6 +41,7 @@ func TestConfirmSaysWhatWillHappen(t *testing.T) {
 		r.configure(object{"quiet_hours": quiet})
 		id := r.prepare(notice)
 		b.visitConfirm(id)
+		require.Regexp(t, `Takes about\s*[12] h`, b.text(".figures"))
 		b.awaitText("Quiet hours hold it back for 3 of the recipients")
 		b.awaitVisible(`#check time[datetime="` + end.Format(time.RFC3339) + `"]`)
 
@@ -54,6 +55,21 @@ func TestConfirmSaysWhatWillHappen(t *testing.T) {
 		b.visitConfirm(id)
 		require.Equal(t, "2", b.text("#never"))
 		b.screenshot("confirm-in-quiet-hours")
+
+		r.api.launch(id)
+		b.visit(broadcastPath(id))
+		b.awaitText("The rest will not get it")
+	})
+
+	run("quiet hours that were set after it was drawn", func(t *testing.T, r rig, b *browser) {
+		id := r.prepare(notice)
+		b.visitConfirm(id)
+		r.configure(object{"quiet_hours": quiet})
+		b.expectError("409")
+		b.fill("count", "3")
+		b.press("Launch")
+		b.awaitText("quiet hours from none to")
+		require.Equal(t, "draft", r.api.broadcast(id).Status)
 	})
 
 	run("with an expiry before the send can end", func(t *testing.T, r rig, b *browser) {
