@@ -156,3 +156,32 @@ func TestGuessesAtManyUsernamesFromOneNetworkAreThrottled(t *testing.T) {
 	require.Equal(t, models.CodeThrottled, f.try("one", password, "2001:db8::ffff"))
 	require.Equal(t, accepted, f.try("one", password, "2001:db8:0:1::1"))
 }
+
+func TestRightPasswordsAtOnceFromManyNewPlacesTakeNoTurns(t *testing.T) {
+	f := setup(t)
+	f.user("one", Admin)
+	var turns []turn
+	for i := range freeAttempts {
+		turn, err := f.turnAt(Place{Address: fmt.Sprint("203.0.113.", i)})
+		require.NoError(t, err)
+		turns = append(turns, turn)
+	}
+	_, err := f.turnAt(Place{Address: elsewhere})
+	require.ErrorIs(t, err, errOthersPending)
+
+	require.NoError(t, turns[0].forgive(f.db.With(t.Context())))
+	next, err := f.turnAt(Place{Address: elsewhere})
+	require.NoError(t, err)
+	require.False(t, next.slowed)
+}
+
+func TestAttemptsThatADeadProcessLeftCountAgainstNobody(t *testing.T) {
+	f := setup(t)
+	f.user("one", Admin)
+	for range attemptsPerPair {
+		_, err := f.turnAt(Place{Address: home})
+		require.NoError(t, err)
+	}
+	f.exec(`UPDATE password_attempts SET at = now() - make_interval(secs => ?)`, pendingLasts.Seconds())
+	require.Equal(t, accepted, f.try("one", password, home))
+}
