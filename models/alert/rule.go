@@ -43,9 +43,13 @@ func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.About
 
 // Facts are the settings. They hold a chat's id, so they must stay out of the audit log's words.
 func (s Settings) Facts() models.Facts {
+	about := "all bots"
+	if s.AboutBotID != 0 {
+		about = fmt.Sprint("bot ", s.AboutBotID)
+	}
 	return models.Facts{
 		models.LongFact("chat", fmt.Sprint(s.ChatID)),
-		models.LongFact("bots", fmt.Sprint(s.ViaBotID, s.AboutBotID)),
+		models.LongFact("bots", fmt.Sprint(s.ViaBotID, s.AboutBotID)).Worded(fmt.Sprintf("through bot %d, about %s", s.ViaBotID, about)),
 		{Name: "events", Value: strings.Trim(fmt.Sprint(s.Events), "[]")},
 	}
 }
@@ -127,7 +131,7 @@ func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) 
 
 // Add makes a rule. A second one for the same chat and bots is CodeConflict.
 func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, "alert.add", "Added a chat to the alerts", func(tx *gorm.DB) (Rule, error) {
+	return s.change(ctx, actor, account.Event{Action: "alert.add", Summary: "Added a chat to the alerts"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
 		settings, err := settings.checked(tx)
 		if err != nil {
 			return Rule{}, err
@@ -149,7 +153,7 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, "alert.change", "Changed the alerts of a chat", func(tx *gorm.DB) (Rule, error) {
+	return s.change(ctx, actor, account.Event{Action: "alert.change", Summary: "Changed the alerts of a chat"}, func(tx *gorm.DB, event *account.Event) (Rule, error) {
 		was, err := lockRule(tx, actor, id)
 		if err != nil {
 			return Rule{}, err
@@ -169,8 +173,20 @@ func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, sett
 		if err != nil {
 			return Rule{}, storeFault(err)
 		}
+		event.Summary += settings.changesSince(was.Settings)
 		return findRule(tx, id)
 	})
+}
+
+// changesSince words a change for the audit log, whose words must not name the chat.
+func (s Settings) changesSince(was Settings) (words string) {
+	if changes := s.Facts().Only("bots", "events").ChangesSince(was.Facts()); changes != "" {
+		words = ": " + changes
+	}
+	if s.ChatID != was.ChatID {
+		words += ". They went to another chat before"
+	}
+	return words
 }
 
 func storeFault(err error) error {
@@ -182,7 +198,7 @@ func storeFault(err error) error {
 
 // Remove deletes a rule, and returns it as it was.
 func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
-	return s.change(ctx, actor, "alert.remove", "Removed a chat from the alerts", func(tx *gorm.DB) (Rule, error) {
+	return s.change(ctx, actor, account.Event{Action: "alert.remove", Summary: "Removed a chat from the alerts"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
@@ -196,7 +212,7 @@ func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule
 
 // Test queues a message that takes the way of a rule's alerts. The rule's LastStatus follows it.
 func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
-	return s.change(ctx, actor, "alert.test", "Sent a test alert", func(tx *gorm.DB) (Rule, error) {
+	return s.change(ctx, actor, account.Event{Action: "alert.test", Summary: "Sent a test alert"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
@@ -211,16 +227,17 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 	})
 }
 
-// change runs an admin's work on one rule, and audits it.
-func (s *Store) change(ctx context.Context, actor account.Actor, action account.Action, summary string, work func(tx *gorm.DB) (Rule, error)) (rule Rule, err error) {
+// change runs an admin's work on one rule, and audits the event, which work may add to.
+func (s *Store) change(ctx context.Context, actor account.Actor, event account.Event, work func(*gorm.DB, *account.Event) (Rule, error)) (rule Rule, err error) {
 	if err := actor.Require(account.Admin); err != nil {
 		return rule, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if rule, err = work(tx); err != nil {
+		if rule, err = work(tx, &event); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Event{Action: action, Summary: summary, BotID: rule.ViaBotID, ChatID: rule.ChatID})
+		event.BotID, event.ChatID = rule.ViaBotID, rule.ChatID
+		return account.Audit(tx, actor, event)
 	})
 	return rule, err
 }

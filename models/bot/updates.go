@@ -68,7 +68,7 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 			return event, err
 		}
 		was = b.Updates
-		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s: %s", b.Handle(), choice.Updates.phrase())}
+		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s from “%s” to “%s”", b.Handle(), was.phrase(), choice.Updates.phrase())}
 		if choice.Updates == UpdatesOff {
 			return event, s.stepAside(ctx, tx, id)
 		}
