@@ -50,21 +50,21 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 		return subscriber, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		consent, consentErr := requiredConsent(request.Consent)
 		topic, err := chosenTopic(tx, botID, "topic", request.Topic)
-		if err := cmp.Or(err, consentErr); err != nil {
+		if err != nil {
 			return err
 		}
+		consent, unexplained := requiredConsent(request.Consent)
 		err = s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + ": " + consent}, func(e *Editor) (err error) {
 			chatID = e.row.ChatID
-			var now Dossier
-			if now.Subscriber, err = FindSubscriber(tx, botID, chatID); err != nil {
+			if subscriber, err = FindSubscriber(tx, botID, chatID); err != nil {
 				return err
 			}
-			if now.History, err = History(tx, botID, chatID); err != nil {
+			now, err := dossierOf(tx, subscriber)
+			if err != nil {
 				return err
 			}
-			if err := actor.Seen.Require(now.ConsentFacts()); err != nil || e.Subscribed(topic.ID) {
+			if err := cmp.Or(actor.Seen.Require(now.ConsentFacts()), unexplained); err != nil || e.Subscribed(topic.ID) {
 				return err
 			}
 			if !slices.Contains(now.FormerTopics(), topic.Key) {

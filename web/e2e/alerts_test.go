@@ -26,7 +26,7 @@ func TestAHeldLaneIsToldThroughAnotherBotAndShownOnEveryPage(t *testing.T) {
 	b.fill("chat_id", "@team")
 	b.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`document.querySelector("[name=via_bot_id]").value = %d`, watcher.botID)))
 	b.press("Add a chat")
-	assert.Contains(t, b.text("dialog[open] [data-refusal]"), "whole number")
+	assert.Contains(t, b.text("dialog[open] [data-refusal]"), "looks like a username")
 	b.screenshot("alerts-add")
 	b.fill("chat_id", "555")
 	b.press("Add a chat")

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -215,4 +216,38 @@ func TestChoiceToGoOnCanBeTakenBack(t *testing.T) {
 	admin := r.server.newAdmin("made-up")
 	admin.submit(admin.page(r.path("")).Find("#going-on form").AttrOr("action", ""), nil)
 	require.True(t, waits())
+}
+
+func TestRecallThatADisconnectionCutOffCanGoOnOnceTheBotIsBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{subscribers: 2})
+	id := r.prepare(notice)
+	r.runToEnd(id)
+	r.api.post(r.path("/gate"), object{"retry_after": dayInSeconds}).ok()
+	r.api.act(id, "recall")
+	r.disconnect().ok()
+	waitFor(t, "the deletions to fail", func() bool {
+		return query[int](r.stage, `SELECT count(*) FROM deliveries WHERE kind = 'delete' AND status = 'failed' AND reason = 'disconnected'`) == 2
+	})
+	again := object{"bot_id": r.botID, "broadcast_id": id, "kind": "delete", "status": "failed", "reason": "disconnected", "decision": "send_again"}
+	require.Contains(t, r.api.post("/review/decisions", again).refused(http.StatusConflict), "disconnected")
+
+	require.Equal(t, r.botID, r.api.connectBot(botSettings{Token: r.bot.Token(), Updates: "off"}).ID)
+	r.api.call(http.MethodDelete, r.path("/gate"), nil).ok()
+	r.api.post("/review/decisions", again).ok()
+	waitFor(t, "the copies to be deleted", func() bool { return r.bot.Calls()["deleteMessage"]+r.bot.Calls()["deleteMessages"] == 2 })
+}
+
+func TestSandboxIsClosedAndOpenedAgain(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	api := site.serve().api(site.token("admin"))
+	id := idOf(api.post("/sandbox", nil))
+	api.call(http.MethodDelete, fmt.Sprintf("/bots/%d", id), nil).ok()
+	api.get("/sandbox/chat").refused(http.StatusNotFound)
+	require.Equal(t, id, idOf(api.post("/sandbox", nil)))
+
+	api.post("/sandbox/trouble", object{"trouble": "long_flood"}).ok()
+	api.call(http.MethodPost, fmt.Sprintf("/bots/%d/messages", id), object{"chat_id": 5100015849, "text": "Made up"}, "Idempotency-Key", "one").ok()
+	require.Greater(t, time.Until(api.awaitGate(id, "waiting").Gate.NotBefore), 30*time.Minute)
 }
