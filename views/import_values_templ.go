@@ -220,7 +220,7 @@ func importValues(p ImportProps) templ.Component {
 								return templ_7745c5c3_Err
 							}
 							templ_7745c5c3_Err = audienceChoice(name, fmt.Sprintf("What %s means in %s", cmp.Or(value.Value, "an empty cell"), importHeading(i, column)),
-								ui.Value(ctx, name, string(value.Meaning)), p.meaningOptions(value)).Render(ctx, templ_7745c5c3_Buffer)
+								p.chosen(ctx, name, string(value.Meaning)), p.meaningOptions(value)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

@@ -297,7 +297,7 @@ func importFile() templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "file", Label: "File", Type: "file", Required: true, Attrs: templ.Attributes{"data-max-bytes": audience.MaxImportBytes},
-			Help: fmt.Sprintf("CSV, TSV, xlsx, or one chat id a line. Up to %s rows and %d GB.", ui.Number(audience.MaxImportRows), audience.MaxImportBytes>>30)}).Render(ctx, templ_7745c5c3_Buffer)
+			Help: fmt.Sprintf("CSV, TSV, xlsx, JSON, or one chat id a line. Up to %s rows and %d GB.", ui.Number(audience.MaxImportRows), audience.MaxImportBytes>>30)}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -20,7 +20,7 @@ func pruning(pruner *retention.Pruner, log *slog.Logger) sender.Chore {
 		if pruned == (retention.Pruned{}) {
 			return false, err
 		}
-		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits)
+		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits, "import_rows", pruned.ImportRows)
 		if slice.Err() != nil {
 			return true, nil
 		}

@@ -25,7 +25,7 @@ func (h *Handler) createImport(c echo.Context) error {
 	upload := audience.Upload{
 		Mode: audience.Mode(c.QueryParam("mode")), Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"),
 		FileName: c.QueryParam("file_name"), File: c.Request().Body,
-		Mapping: audience.Mapping{Sheet: c.QueryParam("sheet")},
+		Mapping: audience.Mapping{Sheet: c.QueryParam("sheet"), Encoding: c.QueryParam("encoding"), Hidden: audience.HiddenRows(c.QueryParam("hidden"))},
 	}
 	if columns := c.QueryParam("columns"); columns != "" {
 		for field := range strings.SplitSeq(columns, ",") {

@@ -34,7 +34,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 
 		route.Get("/bots/:bot/imports", account.Operator, h.listImports),
 		route.Post("/bots/:bot/imports", account.Operator, h.createImport).Limit(audience.MaxImportBytes).Within(fileTime),
-		route.Get("/imports/:id", account.Operator, onImport(h.Audience.Import)),
+		route.Get("/imports/:id", account.Operator, onImport(h.Audience.ImportWithRemarks)),
 		route.Put("/imports/:id/mapping", account.Operator, h.mapImport).Within(fileTime),
 		route.Post("/imports/:id/check", account.Operator, onImport(h.Audience.CheckImport)),
 		route.Post("/imports/:id/start", account.Operator, onImport(h.Audience.StartImport)),

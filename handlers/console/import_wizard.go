@@ -12,18 +12,14 @@ import (
 	"example.com/sluice/views"
 )
 
-const rejectionsShown = 10
+func (h *Handler) showImport(c echo.Context) error { return h.renderImport(c, views.ImportProps{}) }
 
-func (h *Handler) showImport(c echo.Context) error {
+func (h *Handler) renderImport(c echo.Context, props views.ImportProps) error {
 	id, err := route.ID(c, "id")
 	if err != nil {
 		return err
 	}
-	var props views.ImportProps
-	if props.Import, err = h.Audience.Import(ctx(c), actor(c), id); err != nil {
-		return err
-	}
-	if props.Rejections, err = h.Audience.Rejections(ctx(c), actor(c), id, models.PageRequest{Limit: rejectionsShown}); err != nil {
+	if props.Import, err = h.Audience.ImportWithRemarks(ctx(c), actor(c), id); err != nil {
 		return err
 	}
 	return h.render(c, views.Import(props))
@@ -37,15 +33,22 @@ func (h *Handler) importStep(step func(c echo.Context, id int64) (audience.Impor
 			return err
 		}
 		if _, err := step(c, id); err != nil {
-			return h.refuse(c, err, h.showImport)
+			props := views.ImportProps{Stale: models.CodeOf(err) == models.CodeConflict}
+			return h.refuse(c, err, func(c echo.Context) error { return h.renderImport(c, props) })
 		}
 		return h.redirect(c, fmt.Sprintf("/imports/%d", id), "")
 	}
 }
 
 func (h *Handler) remapImport(c echo.Context, id int64) (audience.Import, error) {
-	mapping := audience.Mapping{Sheet: c.FormValue("sheet")}
-	for i := 0; c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
+	shown, err := h.Audience.Import(ctx(c), actor(c), id)
+	if err != nil {
+		return shown, err
+	}
+	mapping := audience.Mapping{Sheet: c.FormValue("sheet"), Encoding: c.FormValue("encoding"), Hidden: audience.HiddenRows(c.FormValue("hidden"))}
+	// The columns in the form are those of the sheet and the encoding that the page showed.
+	keepColumns := !shown.Layout.Rereads(mapping) && c.FormValue(views.ImportRereadField) == ""
+	for i := 0; keepColumns && c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
 		field := audience.Field(c.FormValue(fmt.Sprintf("column.%d", i)))
 		mapping.Columns = append(mapping.Columns, field)
 		if field.HasValues() {
@@ -70,9 +73,11 @@ func chosenMeanings(c echo.Context, column int) (chosen []audience.ValueMeaning)
 
 func (h *Handler) checkImport(c echo.Context, id int64) (audience.Import, error) {
 	// A column that was just taken as telling who left may raise a question, which the page then asks.
-	if imp, err := h.remapImport(c, id); err != nil || imp.Layout.Doubt != "" {
+	imp, err := h.remapImport(c, id)
+	if err != nil || imp.Layout.Doubt != "" || c.FormValue(views.ImportRereadField) != "" {
 		return imp, err
 	}
+	route.Saw(c, string(imp.ReadingFacts().Seen()))
 	return h.Audience.CheckImport(ctx(c), actor(c), id)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/internal/blob"
 )
 
@@ -60,15 +61,23 @@ type Import struct {
 	Status   ImportStatus `json:"status"`
 	Layout   Layout       `json:"layout" gorm:"serializer:json"`
 	Percent  int          `json:"percent"`
-	// Imported counts the good rows, and Rejected the others.
+	// Each row of the file, but for the headings, is imported, skipped or
+	// rejected. Hidden counts those that were skipped for being hidden.
 	Imported int64 `json:"imported"`
+	Skipped  int64 `json:"skipped"`
 	Rejected int64 `json:"rejected"`
+	Hidden   int64 `json:"hidden"`
 	// Of the good rows, Subscribed joined the topic. OptedOut stay out: they
 	// unsubscribed, blocked the bot or were erased, by the file's word or before.
 	Subscribed int64 `json:"subscribed"`
 	OptedOut   int64 `json:"opted_out"`
 	// Removed counts the subscribers whom the file's word took out.
 	Removed int64 `json:"removed"`
+	// Noted counts the good rows that lost a cell, and Changed the subscribers who got other details.
+	Noted   int64 `json:"noted"`
+	Changed int64 `json:"changed"`
+	// Remarks are the first of each kind. Only ImportWithRemarks reads them.
+	Remarks []Remark `json:"remarks,omitempty" gorm:"-"`
 	// Error says why it failed.
 	Error      string     `json:"error"`
 	CreatedBy  string     `json:"created_by"`
@@ -80,6 +89,9 @@ type Import struct {
 	RowsRead   int64      `json:"-"`
 	RowsTotal  int64      `json:"-"`
 }
+
+// Rows counts the rows of the file so far, but for the headings.
+func (i Import) Rows() int64 { return i.Imported + i.Skipped + i.Rejected }
 
 // Ended reports whether the import is over, and its file gone.
 func (i Import) Ended() bool { return i.Status == ImportDone || i.Status == ImportFailed }
@@ -97,13 +109,6 @@ type Upload struct {
 	// Draft waits for StartImport. Otherwise the import starts at once, or is
 	// refused if its layout leaves a doubt.
 	Draft bool
-}
-
-// Mapping is a person's word on how to read a file. Empty parts are detected.
-type Mapping struct {
-	Sheet    string         `json:"sheet"`
-	Columns  []Field        `json:"columns"`
-	Meanings []ValueMeaning `json:"meanings"`
 }
 
 const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
@@ -154,7 +159,15 @@ func newImport(tx *gorm.DB, botID int64, upload Upload) (imp Import, err error) 
 	if imp.Mode == ModeAdd {
 		imp.Consent, err = requiredConsent(upload.Consent)
 	}
-	return imp, err
+	return imp, cmp.Or(err, imp.requireOpen(tx))
+}
+
+// requireOpen lets opt-outs in even where nobody can be subscribed any more.
+func (i Import) requireOpen(tx *gorm.DB) error {
+	if i.Mode == ModeOptOut {
+		return nil
+	}
+	return bot.RequireOpen(tx, i.BotID, i.Topic)
 }
 
 func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Import, upload Upload) (_ Import, err error) {
@@ -162,12 +175,7 @@ func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Impor
 		return Import{}, err
 	}
 	if imp.Layout.Doubt != "" && !upload.Draft {
-		advice := `Correct the file, or say how to read it with the "columns" and "sheet" parameters.`
-		if imp.Layout.Doubt == imp.Layout.question() {
-			advice = fmt.Sprintf(`Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is one of %v. `+
-				`If the column tells nothing of who left, give it another field with the "columns" parameter.`, Meanings())
-		}
-		return Import{}, models.Invalid("columns", "%s %s", imp.Layout.Doubt, advice)
+		return Import{}, imp.Layout.unsettled()
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		err := tx.Raw(`
@@ -260,28 +268,6 @@ func (s *Store) Imports(ctx context.Context, actor account.Actor, botID int64, p
 	}
 	return models.ReadPage(page, math.MaxInt64, func(imp Import) int64 { return imp.ID }, func(after int64, limit int) (found []Import, err error) {
 		err = s.db.With(ctx).Raw(selectImports+`WHERE i.bot_id = ? AND i.id < ? ORDER BY i.id DESC LIMIT ?`, botID, after, limit).Scan(&found).Error
-		return found, err
-	})
-}
-
-// Rejection is a row that was left out of an import.
-type Rejection struct {
-	Line int64 `json:"line"`
-	// Value is what stood in the place of the chat id.
-	Value  string `json:"value"`
-	Reason string `json:"reason"`
-}
-
-// Rejections lists the rejected rows of an import or its dry run, by line.
-func (s *Store) Rejections(ctx context.Context, actor account.Actor, id int64, page models.PageRequest) (models.Page[Rejection], error) {
-	imp, err := s.Import(ctx, actor, id)
-	if err != nil {
-		return models.Page[Rejection]{}, err
-	}
-	return models.ReadPage(page, 0, func(r Rejection) int64 { return r.Line }, func(after int64, limit int) (found []Rejection, err error) {
-		err = s.db.With(ctx).Raw(`
-			SELECT line, value, reason FROM import_rejections WHERE import_id = ? AND pass = ? AND line > ? ORDER BY line LIMIT ?`,
-			id, imp.Pass, after, limit).Scan(&found).Error
 		return found, err
 	})
 }

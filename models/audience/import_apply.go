@@ -3,11 +3,10 @@ package audience
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
@@ -16,73 +15,69 @@ import (
 )
 
 type tally struct {
-	imported, subscribed, optedOut, removed int64
-	rejections                              []Rejection
+	imported, subscribed, optedOut, removed, changed int64
+	remarks                                          []Remark
+	// outcomes are only those of a dry run.
+	outcomes []outcome
 }
 
 func (t *tally) add(other tally) {
-	t.imported, t.subscribed = t.imported+other.imported, t.subscribed+other.subscribed
+	t.imported, t.subscribed, t.changed = t.imported+other.imported, t.subscribed+other.subscribed, t.changed+other.changed
 	t.optedOut, t.removed = t.optedOut+other.optedOut, t.removed+other.removed
-	t.rejections = append(t.rejections, other.rejections...)
+	t.remarks, t.outcomes = append(t.remarks, other.remarks...), append(t.outcomes, other.outcomes...)
+}
+
+func (t *tally) count(kind RemarkKind) (rows int64) {
+	for _, remark := range t.remarks {
+		if remark.Kind == kind {
+			rows++
+		}
+	}
+	return rows
 }
 
 // applyChunk imports a chunk while tx holds the import's row. For a dry run it
-// decides the same, and writes only the rejections.
-//
-// One connection keeps only one core busy, so the halves of a chunk go in
-// side by side, each in its own transaction. If tx then fails they are done
-// again, which changes no subscriber.
+// decides the same, and writes only the remarks.
 func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chunk) (tally, error) {
-	if err := followMoves(tx, imp.BotID, ch.entries); err != nil {
-		return tally{}, err
+	total, err := s.applyEntries(ctx, tx, imp, ch.entries)
+	if err != nil {
+		return total, err
 	}
-	parts := halves(ch.entries)
+	others, err := s.withoutErased(tx, imp.BotID, ch.remarks)
+	if err != nil {
+		return total, err
+	}
+	total.add(others)
+	total.add(tally{imported: ch.erased, optedOut: ch.erased})
+	return total, saveRemarks(tx, imp, total.remarks)
+}
+
+// applyEntries does the halves of a chunk side by side, each in its own transaction, since one
+// connection keeps only one core busy. If tx then fails they are done again, which changes no subscriber.
+func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entries []entry) (total tally, err error) {
+	if err := followMoves(tx, imp.BotID, entries); err != nil {
+		return total, err
+	}
+	parts := halves(entries)
 	tallies := make([]tally, len(parts))
 	var writers errgroup.Group
-	for i, entries := range parts {
+	for i, part := range parts {
 		writers.Go(func() error {
 			return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-				tallies[i], err = s.applyEntries(tx, imp, entries)
+				tallies[i], err = s.applyPart(tx, imp, part)
 				return err
 			})
 		})
 	}
 	if err := writers.Wait(); err != nil {
-		return tally{}, err
-	}
-	total, err := s.withoutErased(tx, imp.BotID, ch.rejections)
-	if err != nil {
 		return total, err
 	}
-	total.add(tally{imported: ch.erased, optedOut: ch.erased})
 	for _, t := range tallies {
 		total.add(t)
 	}
-	return total, saveRejections(tx, imp, total.rejections)
+	s.importer.rehearsal.remember(total.outcomes)
+	return total, nil
 }
-
-// withoutErased counts an erased person's bad row as one that stays out, since a rejection would store their id.
-func (s *Store) withoutErased(tx *gorm.DB, botID int64, rejections []Rejection) (tally, error) {
-	if len(rejections) == 0 {
-		return tally{}, nil
-	}
-	chatIDs := make([]int64, len(rejections))
-	for i, rejection := range rejections {
-		chatIDs[i], _ = strconv.ParseInt(leadingNumber.FindString(rejection.Value), 10, 64) // Zero is nobody's.
-	}
-	erased, err := s.erasedAmong(tx, botID, chatIDs)
-	var t tally
-	for i, rejection := range rejections {
-		if slices.Contains(erased, chatIDs[i]) {
-			t.imported, t.optedOut = t.imported+1, t.optedOut+1
-		} else {
-			t.rejections = append(t.rejections, rejection)
-		}
-	}
-	return t, err
-}
-
-var leadingNumber = regexp.MustCompile(`-?\d+`)
 
 // halves splits many entries by chat id, so that no chat is in both parts.
 func halves(entries []entry) [][]entry {
@@ -98,7 +93,7 @@ func halves(entries []entry) [][]entry {
 	}
 }
 
-func (s *Store) applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
+func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
 	if err := cmp.Or(HoldErasures(tx, imp.BotID), planByIndex(tx)); err != nil {
 		return tally{}, err
 	}
@@ -106,24 +101,22 @@ func (s *Store) applyEntries(tx *gorm.DB, imp Import, entries []entry) (tally, e
 	if err != nil {
 		return tally{}, err
 	}
-	t := decide(imp, entries, byChatID)
-	if imp.Status != ImportRunning {
-		return t, nil
+	if imp.Status == ImportRunning {
+		return decide(imp, entries, byChatID), saveChats(tx, imp, chats)
 	}
-	return t, saveChats(tx, imp, chats)
+	for _, chat := range chats {
+		s.importer.rehearsal.recall(chat, imp)
+	}
+	t := decide(imp, entries, byChatID)
+	t.outcomes = outcomesOf(chats)
+	return t, nil
 }
 
 // decide changes the chats as the entries say. Leavers come first, so that of
 // two rows for one chat, the one that says they left wins.
 func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally) {
 	for _, e := range entries {
-		if !e.listing.keepsOut() {
-			continue
-		}
-		chat := chats[e.chatID]
-		received, topics := chat.receives(everyTopic), len(chat.joinedTopics())
-		chat.hear(e.listing, imp)
-		if received && (chat.row.Reach != Reachable || len(chat.joinedTopics()) < topics) {
+		if e.listing.keepsOut() && chats[e.chatID].takeOut(e.listing, imp) {
 			t.removed++
 		}
 	}
@@ -132,22 +125,42 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally
 		if e.listing.says(MeansStays) && !chat.listedOut {
 			chat.row.Choices.listAsStaying(imp.TopicID)
 		}
+		t.imported++
 		switch {
 		case chat.staysOut(imp.TopicID):
 			t.optedOut++
 		case imp.Mode == ModeAdd && !chat.listedOut:
-			if err := chat.absorb(e); err != nil {
-				t.rejections = append(t.rejections, Rejection{Line: e.line, Value: strconv.FormatInt(e.chatID, 10), Reason: err.Error()})
-				continue
-			}
-			if !chat.Subscribed(imp.TopicID) {
-				chat.give(imp.TopicID)
-				t.subscribed++
+			t.admit(chat, e, imp.TopicID)
+		}
+	}
+	// Only now, since a later row may have changed a detail back.
+	for _, e := range entries {
+		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.was != nil && !chat.row.sameDetails(*chat.was) {
+			t.changed, chat.effect = t.changed+1, chat.effect|effectChanged
+			if imp.Changed < ChangesListed {
+				t.remarks = append(t.remarks, e.remark(RowChanged, "Changes "+chat.row.detailsChangedFrom(*chat.was)+"."))
 			}
 		}
-		t.imported++
 	}
 	return t
+}
+
+// admit stores a row's details, and gives the chat the topic.
+func (t *tally) admit(chat *importedChat, e entry, topicID int64) {
+	if err := chat.absorb(e); err != nil {
+		e.notes = append(e.notes, "Left out the attributes: "+err.Error())
+	}
+	if len(e.notes) > 0 {
+		t.remarks = append(t.remarks, e.remark(RowNoted, strings.Join(e.notes, " ")))
+	}
+	if !chat.Subscribed(topicID) {
+		chat.give(topicID)
+		t.subscribed, chat.effect = t.subscribed+1, chat.effect|effectJoined
+	}
+}
+
+func (e entry) remark(kind RemarkKind, reason string) Remark {
+	return newRemark(kind, e.line, strconv.FormatInt(e.chatID, 10), reason)
 }
 
 func chatIDsOf(entries []entry) []int64 {
@@ -231,19 +244,4 @@ func (s *Store) readChats(tx *gorm.DB, imp Import, entries []entry) (inOrder []*
 		chats[chatID].erased = true
 	}
 	return inOrder, chats, err
-}
-
-func saveRejections(tx *gorm.DB, imp Import, rejections []Rejection) error {
-	if len(rejections) == 0 {
-		return nil
-	}
-	encoded, _ := json.Marshal(rejections) // Strings and numbers always encode.
-	err := tx.Exec(`
-		INSERT INTO import_rejections (import_id, pass, line, value, reason)
-		SELECT ?, ?, line, value, reason FROM jsonb_to_recordset(?::jsonb) given (line bigint, value text, reason text)`,
-		imp.ID, imp.Pass, string(encoded)).Error
-	if err != nil {
-		return fmt.Errorf("record rejected rows: %w", err)
-	}
-	return nil
 }

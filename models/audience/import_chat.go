@@ -3,7 +3,10 @@ package audience
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
+
+	"example.com/sluice/models"
 )
 
 // importedChat is a chat of a chunk. Its Editor has no transaction: it only
@@ -15,6 +18,20 @@ type importedChat struct {
 	erased bool
 	// listedOut is set once a row has said that the person does not stay.
 	listedOut bool
+	effect    effect
+}
+
+// takeOut hears a row's word, and reports whether it took anything from a subscriber.
+func (c *importedChat) takeOut(said listing, imp Import) bool {
+	received, topics := c.receives(everyTopic), len(c.joinedTopics())
+	c.hear(said, imp)
+	for meaning := range said {
+		// Someone who has come back since is as they were.
+		if !c.receives(imp.TopicID) {
+			c.effect |= effectsOfLeaving[meaning]
+		}
+	}
+	return received && (c.row.Reach != Reachable || len(c.joinedTopics()) < topics)
 }
 
 // hear takes a row's word that the person left, or cannot be reached.
@@ -59,17 +76,9 @@ func (c *importedChat) staysOut(topicID int64) bool {
 	return !c.receives(topicID) && (c.listedOut || c.erased || c.row.Reach != Reachable || c.row.Choices.optedOut(topicID))
 }
 
-// absorb takes a row's details, except those that the chat has given itself.
+// absorb takes a row's details, except those that the chat has given itself. Its error costs only the attributes.
 func (c *importedChat) absorb(e entry) error {
 	next := &c.row
-	if len(e.attributes) > 0 {
-		merged := Attributes{}
-		maps.Copy(merged, next.Attributes)
-		if err := merged.absorb(e.attributes); err != nil {
-			return err
-		}
-		next.Attributes = merged
-	}
 	if !next.Choices.has(subjectProfile) {
 		next.FirstName, next.LastName, next.Username = cmp.Or(e.firstName, next.FirstName), cmp.Or(e.lastName, next.LastName), cmp.Or(e.username, next.Username)
 	}
@@ -82,12 +91,58 @@ func (c *importedChat) absorb(e entry) error {
 	if !next.Choices.has(subjectQuietHours) {
 		next.QuietHours = cmp.Or(e.quietHours, next.QuietHours)
 	}
+	if e.channel {
+		next.ChatType = cmp.Or(next.ChatType, Channel)
+	}
+	if len(e.attributes) > 0 {
+		merged := Attributes{}
+		maps.Copy(merged, next.Attributes)
+		if err := merged.absorb(e.attributes); err != nil {
+			return err
+		}
+		next.Attributes = merged
+	}
 	return nil
 }
 
-// changed reports whether a stored chat's row has to be written.
+// historyNote words what the import has changed of a stored chat.
+func (c *importedChat) historyNote() string {
+	note := c.row.changesFrom(*c.was)
+	if c.effect&effectChanged == 0 {
+		return note
+	}
+	names := c.row.nameFacts().ChangesSince(c.was.nameFacts())
+	if names != "" && note != "" {
+		return names + ", " + note
+	}
+	return names + note
+}
+
+// changed reports whether a stored chat's row has to be written, even with nothing for its history.
 func (c *importedChat) changed() bool {
 	was, is := c.was, c.row
-	return is.FirstName != was.FirstName || is.LastName != was.LastName || is.Username != was.Username ||
-		is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
+	return is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
+}
+
+func (r record) sameDetails(other record) bool {
+	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
+		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
+}
+
+func (r record) nameFacts() models.Facts {
+	return models.Facts{{Name: "first name", Value: r.FirstName}, {Name: "last name", Value: r.LastName}, {Name: "username", Value: r.Username}}
+}
+
+// detailsChangedFrom words each change with its values. An import removes no attribute.
+func (r record) detailsChangedFrom(was record) string {
+	facts := func(of record) models.Facts {
+		facts := append(of.nameFacts(), models.Facts{
+			{Name: "language", Value: of.Language}, {Name: "time zone", Value: of.Timezone}, {Name: "quiet hours", Value: of.QuietHours},
+		}...)
+		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
+			facts = append(facts, models.Fact{Name: models.FactName("attribute " + name), Value: of.Attributes[name]})
+		}
+		return facts
+	}
+	return facts(r).ChangesSince(facts(was))
 }

@@ -1,12 +1,9 @@
 package audience
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience/internal/sheet"
@@ -14,63 +11,24 @@ import (
 
 const samplesShown = 3
 
-// Headings of the chat id, from the surest down. A lone "id" is often a table's own key.
-var (
-	chatHeadings     = []string{"chatid", "telegramchatid", "tgchatid", "idchat", "idчата", "чатid", "チャットid", "聊天id"}
-	telegramHeadings = []string{"telegramid", "tgid", "telegramuserid", "tguserid", "idtelegram"}
-	looseHeadings    = []string{"userid", "uid", "chat", "idпользователя", "ユーザーid", "用户id"}
-)
-
-var detailHeadings = map[Field][]string{
-	FieldFirstName:  {"firstname", "givenname", "fname", "first", "name", "fullname", "имя", "名前", "名", "名字", "姓名"},
-	FieldLastName:   {"lastname", "surname", "familyname", "lname", "last", "фамилия", "姓"},
-	FieldUsername:   {"username", "telegramusername", "tgusername", "handle", "имяпользователя", "ユーザー名", "用户名"},
-	FieldLanguage:   {"language", "languagecode", "lang", "langcode", "locale", "язык", "言語", "语言"},
-	FieldTimezone:   {"timezone", "tz", "часовойпояс", "タイムゾーン", "时区"},
-	FieldQuietHours: {"quiethours"},
-}
-
-func headingKey(heading string) string { return strings.ReplaceAll(identifier(heading), "_", "") }
-
-// headed returns the columns whose heading is one of keys.
-func headed(headings []string, keys ...string) (found []int) {
-	for i, heading := range headings {
-		if slices.Contains(keys, headingKey(heading)) {
-			found = append(found, i)
-		}
-	}
-	return found
-}
-
-// chatIDColumns returns the columns that are headed as chat ids, likeliest first.
-func chatIDColumns(headings []string) []int {
-	if sure := headed(headings, chatHeadings...); len(sure) > 0 {
-		return sure
-	}
-	telegram, loose := headed(headings, telegramHeadings...), headed(headings, looseHeadings...)
-	if len(telegram) > 0 {
-		return append(telegram, loose...)
-	}
-	return append(loose, headed(headings, "id")...)
-}
-
-func knownHeadings(cells []string) int {
-	known := len(chatIDColumns(cells))
-	for _, keys := range detailHeadings {
-		known += len(headed(cells, keys...))
-	}
-	return known
-}
-
 var (
 	// attemptedID is a cell that was meant to name a chat, however badly.
 	attemptedID = regexp.MustCompile(`^(@\w+|\S*t\.me/\S+|[+-]?\d[\d.,]*([Ee]\+?\d+)?)$`)
 	longNumber  = regexp.MustCompile(`^-?\d{5,}$`)
-	otherNumber = regexp.MustCompile(`(?i)phone|mobile|телефон|電話|电话|手机`)
+	phoneWords  = regexp.MustCompile(`(?i)phone|mobile|телефон|電話|电话|手机`)
+	// bareUsernameShape is not spelt as a title is, and listWord is one all the same.
+	bareUsernameShape = regexp.MustCompile(`^([a-z]\w*|[A-Z][a-zA-Z]*[_\d]\w*)$`)
+	listWord          = regexp.MustCompile(`(?i)(^|_)(ids?|subscribers?|users?|chats?|members?|recipients?|telegram|list)$`)
 )
 
 func isData(row sheet.Row) bool {
 	return slices.ContainsFunc(row.Cells, func(cell string) bool { return isChatID(cell) || attemptedID.MatchString(cell) })
+}
+
+// isBadEntry knows a line of a bare list that stands for a person, and has no id.
+func isBadEntry(row sheet.Row) bool {
+	cell := row.Cell(0)
+	return len(row.Cells) == 1 && (models.MeansNothing(cell) || noValue(cell) || bareUsernameShape.MatchString(cell) && !listWord.MatchString(cell))
 }
 
 // findHeader returns the index of the row with the most known headings, or -1.
@@ -95,6 +53,28 @@ func findHeader(rows []sheet.Row) int {
 	return header
 }
 
+// findList returns the index of the header, or -1, and that of the list's first row.
+func findList(rows []sheet.Row) (header, start int) {
+	if header = findHeader(rows); header >= 0 {
+		return header, header + 1
+	}
+	// Whatever stands above the list is titles, or a header in unknown words.
+	width := usualWidth(rows)
+	start = max(0, slices.IndexFunc(rows, func(row sheet.Row) bool {
+		return isData(row) && (len(row.Cells) <= width || attemptedID.MatchString(row.Cells[0]))
+	}))
+	if start > 0 && !isData(rows[start-1]) {
+		above := rows[start-1].Cells
+		if len(above) > 1 && len(above) >= min(len(rows[start].Cells), usualWidth(rows[start:])) || len(above) == 1 && len(above[0]) < 20 && phoneWords.MatchString(above[0]) {
+			return start - 1, start
+		}
+	}
+	for start > 0 && isBadEntry(rows[start-1]) {
+		start--
+	}
+	return -1, start
+}
+
 // guess is a layout, with how well it fits the rows that it was made from.
 type guess struct {
 	Layout
@@ -105,69 +85,63 @@ func (g guess) betterThan(other guess) bool {
 	return slices.Compare([]int{g.headings, g.ids}, []int{other.headings, other.ids}) > 0
 }
 
-// guessLayout works out the columns from the first rows of a file.
-func guessLayout(shown []sheet.Row) guess {
+// guessLayout works out the titles, the header and the columns from the first rows of a file.
+func guessLayout(rows []sheet.Row) guess {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.Ruled })
+	header, start := findList(unformatted(rows))
+	var g guess
+	if header >= 0 {
+		g = guessColumns(rows[header].Cells, rows[start:])
+		g.HeaderLine = rows[header].Line
+	} else {
+		g = guessColumns(nil, rows[start:])
+	}
+	if start > 0 {
+		g.SkipLines = rows[start-1].Line
+	}
+	return g
+}
+
+// guessColumns works out what each column holds. headings is nil if the file has none.
+func guessColumns(headings []string, data []sheet.Row) guess {
+	g, stored := guess{headings: knownHeadings(headings)}, unformatted(data)
+	width := len(headings)
+	if headings == nil {
+		width = usualWidth(stored)
+	}
+	g.describeColumns(headings, width)
+	g.findChatIDs(headings, stored)
+	if slices.ContainsFunc(data, func(row sheet.Row) bool { return row.Hidden }) {
+		g.Hidden = HiddenSkip
+	}
+	g.takeSamples(data)
+	for _, i := range headed(headings, string(FieldAttributes)) {
+		if g.Columns[i].Field == FieldAttribute && slices.ContainsFunc(data, func(row sheet.Row) bool { return strings.HasPrefix(row.Cell(i), `{"`) }) {
+			g.Columns[i].Field = FieldAttributes
+		}
+	}
+	return g
+}
+
+func unformatted(shown []sheet.Row) []sheet.Row {
 	rows := make([]sheet.Row, len(shown))
 	for i, row := range shown {
 		rows[i] = row.Unformatted()
 	}
-	header := findHeader(rows)
-	start := header + 1
-	if header < 0 {
-		// Whatever stands above the list is titles, or a header in unknown words.
-		width := usualWidth(rows)
-		start = max(0, slices.IndexFunc(rows, func(row sheet.Row) bool {
-			return isData(row) && (len(row.Cells) <= width || attemptedID.MatchString(row.Cells[0]))
-		}))
-		if start > 0 && !isData(rows[start-1]) {
-			above := rows[start-1].Cells
-			if len(above) > 1 && len(above) >= usualWidth(rows[start:]) || len(above[0]) < 20 && otherNumber.MatchString(above[0]) {
-				header = start - 1
-			}
-		}
-	}
-	var g guess
-	var headings []string
-	if start > 0 {
-		g.SkipLines = rows[start-1].Line
-	}
-	data := rows[start:]
-	width := usualWidth(data)
-	if header >= 0 {
-		headings = shown[header].Cells
-		width, g.headings = len(headings), knownHeadings(headings)
-	}
-	g.Columns = describeColumns(headings, width)
-	numeric := g.numericColumns(data)
-	switch candidates := chatIDColumns(headings); {
-	case len(candidates) > 0:
-		g.chooseChatID(candidates)
-		if headingKey(headings[candidates[0]]) == "id" && countsRows(data, candidates[0]) {
-			g.Doubt = fmt.Sprintf("%s counts 1, 2, 3, so it looks like row numbers rather than chat ids.", g.columnName(candidates[0]))
-		}
-	case len(numeric) == 0 && (len(headed(headings, detailHeadings[FieldUsername]...)) > 0 || len(data) > 0 && strings.HasPrefix(data[0].Cell(0), "@")):
-		g.Doubt = "The file has usernames and no chat ids. " + usernameRefusal
-	case len(numeric) == 0:
-		g.Doubt = "No column holds chat ids. The file needs a chat_id column, or one numeric id a line."
-	case header >= 0:
-		g.Doubt = fmt.Sprintf("No column is headed chat_id. The numbers in %s may be chat ids, or something else.", g.columnName(numeric[0]))
-	default:
-		g.chooseChatID(numeric)
-	}
-	if g.Doubt == "" && !utf8.ValidString(strings.Join(headings, "")) {
-		g.Doubt = `The headings are not UTF-8 text, so Sluice cannot see whether a column tells who left. Save the file as "CSV UTF-8" or xlsx.`
-	}
-	g.takeSamples(shown[start:])
-	return g
+	return rows
 }
 
 func (g *guess) takeSamples(data []sheet.Row) {
+	data = slices.DeleteFunc(slices.Clone(data), func(row sheet.Row) bool { return row.Hidden })
 	for _, row := range data[:min(len(data), samplesShown)] {
 		for i, column := range g.Columns {
 			cell := row.Cell(i)
 			// A format may round an id, which is read as it is stored.
 			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || exponentShape.MatchString(cell) {
 				cell = stored
+			}
+			if g.lacksValue(cell) {
+				cell = ""
 			}
 			g.Columns[i].Samples = append(g.Columns[i].Samples, models.Storable(cell, maxQuoted))
 		}
@@ -191,58 +165,19 @@ func usualWidth(rows []sheet.Row) int {
 	return widths[len(widths)*9/10]
 }
 
-func describeColumns(headings []string, width int) []Column {
-	columns := make([]Column, width)
-	taken := map[string]bool{}
-	for i := range columns {
-		column := Column{Field: FieldAttribute, Samples: []string{}}
-		if headings != nil {
-			column.Heading = models.Storable(headings[i], 2*models.MaxAttributeName)
-		}
-		column.Attribute = identifier(column.Heading)
-		if column.Attribute == "" && headings != nil {
-			column.Field = FieldIgnore
-		}
-		if column.Attribute == "" || taken[column.Attribute] {
-			column.Attribute = "column_" + strconv.Itoa(i+1)
-		}
-		taken[column.Attribute] = true
-		columns[i] = column
-	}
-	for field, keys := range detailHeadings {
-		for _, key := range keys {
-			if found := headed(headings, key); len(found) > 0 {
-				columns[found[0]].Field = field
-				break
-			}
-		}
-	}
-	return columns
-}
+var sqlStart = regexp.MustCompile(`(?i)^((insert|replace)(\s+(ignore|or\s+\w+))?\s+into\s+\S+\s*(\(|values|set\s|$)|(create|drop|alter|lock)\s+tables?\s|copy\s.*\sfrom\s+stdin|` +
+	`update\s+\S+\s+set\s|pragma\s+\w+=|begin(\s+transaction)?;|--\s.*\sdump\b|(values\s*)?\(\s*'?-?\d+'?\s*,.*\)\s*[,;]?$)`)
 
-// numericColumns returns the columns that could hold chat ids, and counts their values.
-func (g *guess) numericColumns(data []sheet.Row) (found []int) {
-	for i := range min(len(g.Columns), maxColumns) {
-		ids := 0
-		for _, row := range data {
-			if len(row.Cells) <= len(g.Columns) && isChatID(row.Cell(i)) {
-				ids++
-			}
+// refuseSQL looks at the lines above the first that belongs to a list, so a cell may still quote SQL.
+func refuseSQL(rows []sheet.Row) error {
+	for _, row := range rows {
+		if sqlStart.MatchString(strings.Join(row.Cells, ",")) {
+			return models.Invalid("file", "Line %d is SQL, which Sluice does not read. Export the table as CSV: in psql with "+
+				`\copy users TO 'users.csv' CSV HEADER, in SQLite with sqlite3 -header -csv, or from your database tool's Export menu.`, row.Line)
 		}
-		if ids > 0 && (2*ids >= len(data) || len(g.Columns) == 1) {
-			found, g.ids = append(found, i), g.ids+ids
+		if len(chatIDColumns(row.Cells)) > 0 || isChatID(row.Cell(0)) {
+			break
 		}
 	}
-	return found
-}
-
-func (g *guess) chooseChatID(candidates []int) {
-	g.Columns[candidates[0]].Field = FieldChatID
-	if len(candidates) > 1 {
-		g.Doubt = fmt.Sprintf("Either %s or %s could hold the chat ids.", g.columnName(candidates[0]), g.columnName(candidates[1]))
-	}
-}
-
-func countsRows(data []sheet.Row, column int) bool {
-	return len(data) > 1 && data[0].Cell(column) == "1" && data[1].Cell(column) == "2"
+	return nil
 }

@@ -1,9 +1,13 @@
 package audience
 
 import (
+	"encoding/json"
+	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience/internal/sheet"
@@ -14,23 +18,36 @@ import (
 type entry struct {
 	line, chatID                                                  int64
 	firstName, lastName, username, language, timezone, quietHours string
+	channel                                                       bool
 	attributes                                                    Attributes
 	// listing is nil if the file does not tell who left.
 	listing listing
+	// notes say which cells were left out, and why.
+	notes []string
 }
 
-// noValue knows how database dumps and spreadsheets write that there is none.
-func noValue(cell string) bool { return cell == "NULL" || cell == `\N` || sheet.IsError(cell) }
+// noValue knows how databases, programs and spreadsheets write that there is
+// none. Case matters: Nan and Nil are names.
+func noValue(cell string) bool {
+	switch cell {
+	case "", "NULL", "null", `\N`, "None", "nan", "NaN", "NaT", "<NA>", "<nil>", "undefined", sheet.Uncalculated:
+		return true
+	}
+	return sheet.IsError(cell)
+}
+
+func (l Layout) lacksValue(cell string) bool { return cell == "" || !l.Export && noValue(cell) }
 
 // idCell is what stands in the place of a row's chat id.
 func (l Layout) idCell(row sheet.Row) string {
-	if row.Problem != "" {
+	i := l.idColumn()
+	switch {
+	case row.Problem != "" && (i < 0 || i >= len(row.Cells)):
 		return row.Cell(0)
+	case i < 0:
+		return ""
 	}
-	if i := slices.IndexFunc(l.Columns, func(c Column) bool { return c.Field == FieldChatID }); i >= 0 {
-		return row.Unformatted().Cell(i)
-	}
-	return ""
+	return row.Unformatted().Cell(i)
 }
 
 // rejectedValue names a bad row. Where its cells have shifted it takes the id, by which an erasure finds the row.
@@ -42,21 +59,53 @@ func (l Layout) rejectedValue(row sheet.Row) string {
 	return cell
 }
 
+var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?( \w+)?|sum|count|average|итого?|всего|сумма|[合总總小]计|[合總総小]計)[:：]?$`)
+
+// isTotal knows a row that sums up the others by its label. The sum of a column of ids may look like one more.
+func (l Layout) isTotal(row sheet.Row) bool {
+	for i, cell := range row.Cells {
+		const longestLabel = 30
+		if cell != "" && len(cell) < longestLabel && cell[0] > '9' && totalLabel.MatchString(cell) {
+			return !l.Export
+		}
+		// The label is the first thing in the list's own columns, or stands before them.
+		if cell != "" && (i >= len(l.Columns) || l.Columns[i].Field != FieldIgnore) {
+			break
+		}
+	}
+	return false
+}
+
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
-	if row.Problem != "" {
+	cell := l.idCell(row)
+	switch {
+	case row.Problem != "":
 		return 0, models.Invalid("file", "%s", row.Problem)
-	}
-	if l.Separator != "" && len(row.Cells) > len(l.Columns) {
+	case l.isTotal(row):
+		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
+	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
 		return 0, models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", len(row.Cells), len(l.Columns))
-	}
-	switch cell := l.idCell(row); {
 	case cell == sheet.Uncalculated:
 		return 0, models.Invalid("chat_id", "This formula was saved without its result. Open the workbook in a spreadsheet, and save it again.")
-	case noValue(cell):
-		return parseChatID("")
-	default:
-		return parseChatID(cell)
+	case noValue(cell) || len(cell) <= len("n/a") && models.MeansNothing(cell):
+		cell = ""
 	}
+	id, err := parseChatID(cell)
+	if err != nil || l.Export {
+		return id, err
+	}
+	return id, l.Columns[l.idColumn()].doubtID(id)
+}
+
+// doubtID refuses a number that Telegram could have given out, but that far likelier is something else.
+func (c Column) doubtID(id int64) error {
+	switch digits := digitsOf(id); {
+	case id == math.MaxInt32, id == math.MinInt32, id == math.MaxUint32:
+		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
+	case c.Digits >= leastIDDigits && digits < min(leastIDDigits, c.Digits-1):
+		return models.Invalid("chat_id", "This number is far shorter than the list's other ids, so it looks like a year or a count. If it is a chat, import it on its own.")
+	}
+	return nil
 }
 
 // parser turns the rows of one import into entries.
@@ -64,13 +113,20 @@ type parser struct {
 	Layout
 	mode     Mode
 	statuses []statusColumn
+	// parsed spares it from parsing the same few languages and zones in every row.
+	parsed map[fieldCell]string
+}
+
+type fieldCell struct {
+	field Field
+	cell  string
 }
 
 func newParser(imp Import) parser {
-	return parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns()}
+	return parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{}}
 }
 
-// parse reads a row. Its error is the reason for rejecting it.
+// parse reads a row. Its error is the reason for rejecting it; a bad detail costs only its cell.
 func (p parser) parse(row sheet.Row) (e entry, err error) {
 	e.line = row.Line
 	if e.chatID, err = p.chatIDOf(row); err != nil {
@@ -88,7 +144,7 @@ func (p parser) parse(row sheet.Row) (e entry, err error) {
 			tiers = append(tiers, status.index)
 		}
 	}
-	// A leaver's details are not stored, so a bad one must not cost their opt-out.
+	// A leaver's details are not stored.
 	if e.listing.keepsOut() || p.mode == ModeOptOut {
 		return e, nil
 	}
@@ -97,54 +153,96 @@ func (p parser) parse(row sheet.Row) (e entry, err error) {
 			// A status such as "trial" says more than that the person stays.
 			column.Field = FieldAttribute
 		}
-		if cell := row.Cell(i); cell != "" && cell != sheet.Uncalculated && !noValue(cell) {
-			if err := e.take(column, cell); err != nil {
-				return e, err
+		if cell := row.Cell(i); !p.lacksValue(cell) {
+			if err := p.take(&e, column, cell); err != nil {
+				e.notes = append(e.notes, "Left out "+p.columnName(i)+": "+err.Error())
 			}
 		}
 	}
 	return e, nil
 }
 
-func (e *entry) take(column Column, cell string) (err error) {
+func (p parser) take(e *entry, column Column, cell string) (err error) {
 	switch column.Field {
 	case FieldChatID, FieldStatus, FieldTopics, FieldIgnore:
 	case FieldFirstName:
-		e.firstName, err = importedText("first name", cell, maxNameLength)
+		e.firstName, err = p.name("first name", cell)
 	case FieldLastName:
-		e.lastName, err = importedText("last name", cell, maxNameLength)
+		e.lastName, err = p.name("last name", cell)
 	case FieldUsername:
-		e.username, err = importedText("username", strings.TrimPrefix(cell, "@"), maxNameLength)
+		e.username, err = p.name("username", strings.TrimPrefix(cell, "@"))
 	case FieldLanguage:
-		if !meansNothing(cell) {
-			e.language, err = parseLanguage("language", cell)
-		}
+		e.language, err = p.setting(column.Field, cell, func(cell string) (string, error) { return models.ParseLanguage("language", cell) })
 	case FieldTimezone:
-		if !meansNothing(cell) {
-			e.timezone = cell
-			_, err = bot.Zone(cell)
-		}
+		e.timezone, err = p.setting(column.Field, cell, bot.ParseZone)
 	case FieldQuietHours:
-		var hours bot.QuietHours
-		hours, err = bot.ParseQuietHours(cell)
-		e.quietHours = string(hours)
+		e.quietHours, err = p.setting(column.Field, cell, func(cell string) (string, error) {
+			hours, err := bot.ParseQuietHours(cell)
+			return string(hours), err
+		})
+	case FieldChatType:
+		e.channel = e.chatID < 0 && strings.EqualFold(cell, string(Channel))
 	case FieldAttribute:
-		if e.attributes == nil {
-			e.attributes = Attributes{}
-		}
-		e.attributes[column.Attribute], err = importedText(column.Attribute, cell, maxAttributeValue)
+		err = e.takeAttribute(column.Attribute, cell)
+	case FieldAttributes:
+		err = e.takeAttributes(cell)
 	}
 	return err
 }
 
-// meansNothing knows words that could be a name, but never a language or a zone.
-func meansNothing(cell string) bool {
-	return len(cell) <= 4 && slices.Contains([]string{"null", "none", "nil", "nan", "n/a", "-"}, strings.ToLower(cell))
+func (p parser) name(what, cell string) (string, error) {
+	if !p.Export && strings.EqualFold(cell, "n/a") {
+		return "", nil
+	}
+	return importedText(what, cell, maxNameLength)
+}
+
+func (p parser) setting(field Field, cell string, parse func(string) (string, error)) (string, error) {
+	value, known := p.parsed[fieldCell{field, cell}]
+	if known || models.MeansNothing(cell) {
+		return value, nil
+	}
+	value, err := parse(cell)
+	if err != nil {
+		return "", err
+	}
+	p.parsed[fieldCell{field, cell}] = value
+	return value, nil
+}
+
+func (e *entry) takeAttribute(name, cell string) error {
+	value, err := importedText("value", cell, maxAttributeValue)
+	if err != nil || value == "" {
+		return err
+	}
+	if e.attributes == nil {
+		e.attributes = Attributes{}
+	}
+	e.attributes[name] = value
+	return nil
+}
+
+// takeAttributes reads a JSON object. It keeps the good ones, and tells of one that is not.
+func (e *entry) takeAttributes(cell string) (err error) {
+	var given Attributes
+	if json.Unmarshal([]byte(cell), &given) != nil {
+		return models.Invalid("attributes", `It is not an object of plain values, such as {"plan": "pro"}.`)
+	}
+	for name, value := range given {
+		refusal := checkAttributeName("attributes", name)
+		if refusal == nil {
+			refusal = e.takeAttribute(name, value)
+		}
+		if refusal != nil {
+			err = refusal
+		}
+	}
+	return err
 }
 
 func importedText(name, cell string, limit int) (string, error) {
-	if strings.ToValidUTF8(cell, "") != cell {
-		return "", models.Invalid(name, `The row is not UTF-8 text. Save the file as "CSV UTF-8" or xlsx, and import it again.`)
+	if !utf8.ValidString(cell) {
+		return "", models.Invalid(name, "It is not UTF-8 text. Import the file again, and name its encoding.")
 	}
 	return models.OptionalText(name, cell, limit)
 }

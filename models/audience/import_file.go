@@ -1,13 +1,12 @@
 package audience
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience/internal/sheet"
@@ -41,68 +40,32 @@ func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
 
 func (f importFile) book(layout Layout) (sheet.Book, error) {
 	switch {
-	case f.copied && layout.Separator != "":
-		return sheet.Copy{File: f.SectionReader, Names: []string{""}}, nil
-	case f.copied:
+	case f.copied && layout.Format == FormatWorkbook:
 		return sheet.Copy{File: f.SectionReader, Names: layout.Sheets}, nil
-	case layout.Separator != "":
-		return sheet.TextFile{File: f.SectionReader, Separator: layout.Separator}, nil
+	case f.copied:
+		return sheet.Copy{File: f.SectionReader, Names: []string{""}}, nil
+	case layout.Format == FormatText:
+		return sheet.TextFile{File: f.SectionReader, Separator: layout.Separator, Encoding: layout.Encoding, Exact: layout.Export}, nil
+	case layout.Format == FormatWorkbook:
+		return sheet.OpenWorkbook(f.SectionReader, layout.Export)
 	default:
-		return sheet.OpenWorkbook(f.SectionReader)
+		return sheet.JSONFile{File: f.SectionReader, Encoding: layout.Encoding, ByLine: layout.Format == FormatJSONLines}, nil
 	}
-}
-
-// mapped returns the import's layout with a person's word on it. What they do not say is detected, once.
-func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err error) {
-	layout = imp.Layout
-	if layout.Doubt == layout.question() {
-		layout.Doubt = ""
-	}
-	fresh := layout.Columns == nil || layout.Separator == "" && mapping.Sheet != "" && mapping.Sheet != layout.Sheet
-	if fresh {
-		if layout, err = f.detect(layout, mapping.Sheet); err != nil {
-			return layout, err
-		}
-	}
-	if err := layout.checkMeanings(mapping.Meanings); err != nil {
-		return layout, err
-	}
-	if len(mapping.Columns) > 0 {
-		if err := layout.assign(mapping.Columns); err != nil {
-			return layout, err
-		}
-	}
-	for _, given := range mapping.Meanings {
-		if column := &layout.Columns[given.Column-1]; len(mapping.Columns) == 0 && column.Field == FieldAttribute {
-			column.Field = FieldStatus
-		}
-	}
-	search := searchNothing
-	if fresh && len(mapping.Columns) == 0 {
-		search = searchAll
-	} else if fresh {
-		search = searchPlain
-	}
-	if err := layout.survey(f, imp, search); err != nil {
-		return layout, err
-	}
-	err = layout.define(mapping.Meanings)
-	layout.Doubt = cmp.Or(layout.Doubt, layout.question())
-	return layout, err
 }
 
 // detect reads the top of a file. For a workbook it takes the named sheet or,
 // given no name, the one that holds a list.
-func (f importFile) detect(known Layout, sheetName string) (Layout, error) {
+func (f importFile) detect(known Layout, mapping Mapping) (Layout, error) {
 	workbook, err := sheet.IsWorkbook(f)
-	if err != nil {
-		return Layout{}, err
-	}
 	var best guess
-	if workbook || f.copied {
-		best, err = f.guessWorkbook(known, sheetName)
-	} else {
-		best, err = guessText(f.SectionReader)
+	switch {
+	case err != nil:
+	case workbook || known.Format == FormatWorkbook:
+		best, err = f.guessWorkbook(known.Sheets, mapping.Sheet)
+	case f.copied:
+		err = models.Conflict("A person was erased from this file, so it cannot be read in another encoding. Discard it, and upload it again.")
+	default:
+		best, err = f.guessText(mapping.Encoding)
 	}
 	switch {
 	case err != nil:
@@ -115,24 +78,84 @@ func (f importFile) detect(known Layout, sheetName string) (Layout, error) {
 	return best.Layout, nil
 }
 
-func guessText(file *io.SectionReader) (best guess, err error) {
+func (f importFile) guessText(encoding string) (g guess, err error) {
+	top := io.NewSectionReader(f, 0, sampleBytes)
+	text, err := sheet.Decode(top, encoding)
+	if err != nil {
+		return g, err
+	}
+	read, err := io.ReadAll(text)
+	if err != nil {
+		return g, err
+	}
+	head := string(read)
+	if f.Size() > sampleBytes {
+		// The cut may have gone through a character.
+		head = strings.TrimRightFunc(head, func(r rune) bool { return r == utf8.RuneError })
+	}
+	if firstLine, _, _ := strings.Cut(head, "\n"); strings.ContainsRune(firstLine, 0) || strings.Count(head, "\x00") > len(head)/1000+1 {
+		return g, models.Invalid("file", `This is not UTF-8 text or an xlsx workbook. Save the list as "CSV UTF-8" or xlsx.`)
+	}
+	if isJSON, byLine := sheet.IsJSON(head); isJSON {
+		g, err = guessJSON(sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine})
+	} else {
+		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding})
+	}
+	if g.Encoding = encoding; encoding == "" && !utf8.ValidString(head) {
+		g.ask(AsksEncoding, `The file is not UTF-8 text, and Sluice does not guess its encoding. Save it as "CSV UTF-8" or xlsx, or say which encoding it has.`)
+	}
+	return g, err
+}
+
+func guessDelimited(file sheet.TextFile) (best guess, err error) {
 	for i, separator := range []string{",", ";", "\t", "|"} {
-		rows, err := sample(sheet.NewText(io.NewSectionReader(file, 0, sampleBytes), separator))
+		file.Separator = separator
+		rows, err := sample(file, "")
+		if err == nil && separator == "," {
+			err = refuseSQL(rows)
+		}
 		if err != nil {
 			return best, err
 		}
-		if len(rows) > 0 && strings.ContainsRune(strings.Join(rows[0].Cells, ""), 0) {
-			return best, models.Invalid("file", `This is not UTF-8 text or an xlsx workbook. Save the list as "CSV UTF-8" or xlsx.`)
-		}
 		if g := guessLayout(rows); i == 0 || g.betterThan(best) {
-			best, best.Separator = g, separator
+			best, best.Separator, best.Format = g, separator, FormatText
 		}
 	}
 	return best, nil
 }
 
-func (f importFile) guessWorkbook(known Layout, sheetName string) (best guess, err error) {
-	workbook, err := f.book(known)
+func guessJSON(file sheet.JSONFile) (g guess, err error) {
+	keys, err := file.Keys()
+	if err != nil {
+		return g, err
+	}
+	rows, err := sample(file, "")
+	if err != nil {
+		return g, err
+	}
+	if len(keys) > 0 {
+		g = guessColumns(keys, rows)
+	} else {
+		g = guessLayout(rows)
+	}
+	// One object is a person only if it is plainly so. Its "id" may be that of the list that it wraps.
+	if len(rows) == 1 && (rows[0].Problem != "" || len(keys) > 0 && (len(chatIDColumns(keys)) == 0 || slices.ContainsFunc(rows[0].Cells, isNested))) {
+		return g, models.Invalid("file", "The JSON holds one item, and not a list of people. %s", sheet.NotAList)
+	}
+	if g.Format = FormatJSON; file.ByLine {
+		g.Format = FormatJSONLines
+	}
+	return g, nil
+}
+
+// isNested knows the cell of an array of objects, or of long numbers.
+func isNested(cell string) bool {
+	first, _, several := strings.Cut(cell, ", ")
+	return strings.HasPrefix(cell, "{") || several && longNumber.MatchString(first)
+}
+
+func (f importFile) guessWorkbook(knownSheets []string, sheetName string) (best guess, err error) {
+	workbook, err := f.book(Layout{Format: FormatWorkbook, Sheets: knownSheets})
 	if err != nil {
 		return best, err
 	}
@@ -145,135 +168,39 @@ func (f importFile) guessWorkbook(known Layout, sheetName string) (best guess, e
 		if sheetName != "" && name != sheetName {
 			continue
 		}
-		reader, err := workbook.Read(name)
-		if err != nil {
-			return best, err
-		}
-		rows, err := sample(reader)
+		rows, err := sample(workbook, name)
 		if err != nil {
 			return best, err
 		}
 		g := guessLayout(rows)
-		if g.ids > 0 && len(g.columnsOf(FieldChatID)) > 0 {
+		if g.ids > 0 && g.idColumn() >= 0 {
 			lists = append(lists, name)
 		}
 		if len(best.Columns) == 0 || g.betterThan(best) {
 			best, best.Sheet = g, name
 		}
 	}
-	best.Sheets = names
+	best.Format, best.Sheets = FormatWorkbook, names
 	if len(lists) > 1 {
-		best.Doubt = fmt.Sprintf("The sheets %q and %q both hold a list, and an import takes one sheet.", lists[0], lists[1])
+		best.ask(AsksSheet, "The sheets %q and %q both hold a list, and an import takes one sheet.", lists[0], lists[1])
 	}
 	return best, nil
 }
 
-func sample(reader sheet.Reader) (rows []sheet.Row, err error) {
-	for len(rows) < sampleRows {
-		row, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, err
-		}
-		if !row.Erased {
-			rows = append(rows, row)
-		}
-	}
-	return rows, nil
-}
-
-// rowCursor walks the rows of a file that lie below its header.
-type rowCursor struct {
-	file   importFile
-	layout Layout
-	reader sheet.Reader
-	// read counts the rows returned.
-	read int64
-}
-
-func (f importFile) rows(layout Layout) (*rowCursor, error) {
-	book, err := f.book(layout)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := book.Read(layout.Sheet)
-	return &rowCursor{file: f, layout: layout, reader: reader}, err
-}
-
-func (c *rowCursor) next() (sheet.Row, error) {
-	for {
-		row, err := c.reader.Next()
-		if err != nil {
-			return row, err
-		}
-		if row.Line > c.layout.SkipLines {
-			c.read++
-			return row, nil
-		}
-	}
-}
-
-// percent is how far the cursor has come. A workbook does not say, so there it
-// takes the number of rows that a dry run has counted, or else stays at zero.
-func (c *rowCursor) percent(counted int64) int64 {
-	if counted > 0 {
-		return 100 * c.read / counted
-	}
-	offset, _ := c.file.Seek(0, io.SeekCurrent) // Asking for the position cannot fail.
-	return 100 * offset / max(1, c.file.Size())
-}
-
-// A settle may have to wait for the rows of a chunk: keep it under 100 ms.
-const (
-	chunkRows  = 4000
-	chunkBytes = 1 << 20
-)
-
-// chunk is the next rows of a file.
-type chunk struct {
-	entries    []entry
-	rejections []Rejection
-	// erased counts the rows that an erasure took out of the file.
-	erased int64
-	last   bool
-}
-
-// skipTowards passes over some of the rows that another process, or an earlier run, has done.
-func (c *rowCursor) skipTowards(done int64) error {
-	for range min(done-c.read, 10*chunkRows) {
-		if _, err := c.next(); err != nil {
-			return fmt.Errorf("find the place in the file: %w", err)
-		}
-	}
-	return nil
-}
-
-func (c *rowCursor) nextChunk(p parser) (chunk, error) {
-	ch := chunk{entries: make([]entry, 0, chunkRows)}
-	for size, end := 0, c.read+chunkRows; c.read < end && size < chunkBytes; {
-		row, err := c.next()
-		if errors.Is(err, io.EOF) {
-			ch.last = true
-			break
-		}
-		if err != nil {
-			return ch, err
-		}
-		for _, cell := range row.Cells {
-			size += len(cell)
-		}
-		if row.Erased {
-			ch.erased++
+// sample reads the first rows and, if those are hidden, a few that show.
+func sample(book sheet.Book, sheetName string) (rows []sheet.Row, err error) {
+	reader, err := book.Read(sheetName)
+	for shown := 0; err == nil && (len(rows) < sampleRows || shown <= samplesShown); {
+		var row sheet.Row
+		if row, err = reader.Next(); err != nil || row.Erased || row.Hidden && len(rows) >= sampleRows {
 			continue
 		}
-		e, err := p.parse(row)
-		if err == nil {
-			ch.entries = append(ch.entries, e)
-			continue
+		if rows = append(rows, row); !row.Hidden {
+			shown++
 		}
-		ch.rejections = append(ch.rejections, Rejection{Line: row.Line, Value: models.Storable(p.rejectedValue(row), maxQuoted), Reason: err.Error()})
 	}
-	return ch, nil
+	if errors.Is(err, io.EOF) {
+		return rows, nil
+	}
+	return rows, err
 }

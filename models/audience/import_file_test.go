@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,11 +32,15 @@ func readFile(data, sheetName string) (chunk, error) {
 	if err != nil {
 		return chunk{}, err
 	}
-	ch, err := rows.nextChunk(newParser(imp))
+	ch, err := rows.nextChunk(newParser(imp), chunkRows)
 	for i := range ch.entries {
 		ch.entries[i].line = 0
 	}
 	return ch, err
+}
+
+func (ch chunk) rejected() []Remark {
+	return slices.DeleteFunc(slices.Clone(ch.remarks), func(r Remark) bool { return r.Kind != RowRejected })
 }
 
 // workbook has a sheet for each table, named Sheet1 and so on.
@@ -92,7 +97,7 @@ func TestMessyFilesReadAsTheCleanOne(t *testing.T) {
 		ch, err := readFile(file, "")
 		require.NoError(t, err, name)
 		assert.Equal(t, want, ch.entries, name)
-		assert.Empty(t, ch.rejections, name)
+		assert.Empty(t, ch.rejected(), name)
 	}
 }
 
@@ -108,7 +113,7 @@ func TestListsWithoutAHeader(t *testing.T) {
 		ch, err := readFile(file, "")
 		require.NoError(t, err, file)
 		assert.Equal(t, []int64{123456, -789012}, chatIDsOf(ch.entries), file)
-		assert.Len(t, ch.rejections, rejected, file)
+		assert.Len(t, ch.rejected(), rejected, file)
 	}
 }
 
@@ -122,24 +127,19 @@ func TestBadRowIsRejectedAloneWithItsLineAndReason(t *testing.T) {
 		"123.000":                           "whole number",
 		"1 234 567":                         "whole number",
 		"00123":                             "leading zeros",
-		"0":                                 "this size",
+		"0":                                 "never 0",
 		"9007199254740993":                  "this size",
 		",Ann":                              "missing",
 		`13,"Ann`:                           "never closed",
 		"13,Ann,Lee,en,UTC":                 "shifted",
-		"13,Ann,English":                    "language code",
-		"13,Ann,en,Mars/Olympus":            "time zone",
-		"13,Ren\xe9":                        "UTF-8",
-		"13,A\x00nn":                        "not text",
-		"13," + strings.Repeat("a", 256):    "limit is 255",
 		"13," + strings.Repeat("a", 999999): "64 KB",
 	} {
 		ch, err := readFile("chat_id,name,language,timezone\n11,\"Two\nlines\"\n"+row+"\n12,\"Bo\"\n14,Cy \"the\" Third\n", "")
 		require.NoError(t, err, reason)
 		assert.Equal(t, []int64{11, 12, 14}, chatIDsOf(ch.entries), reason)
-		require.Len(t, ch.rejections, 1, reason)
-		assert.EqualValues(t, 4, ch.rejections[0].Line, reason)
-		assert.Contains(t, ch.rejections[0].Reason, reason)
+		require.Len(t, ch.rejected(), 1, reason)
+		assert.EqualValues(t, 4, ch.rejected()[0].Line, reason)
+		assert.Contains(t, ch.rejected()[0].Reason, reason)
 	}
 }
 
@@ -178,7 +178,7 @@ func TestUnclearFileIsRefusedWithTheCause(t *testing.T) {
 }
 
 func FuzzImportFile(f *testing.F) {
-	for _, seed := range []string{cleanFile, "Title\n\nid;name\r11;\"a\n\"\"b\"\r", "\xff\xfe1\x002\x00", "11\n@a\n\"", workbook(f, [][]any{{"chat_id"}, {11}})} {
+	for _, seed := range []string{cleanFile, "Title\n\nid;name\r11;\"a\n\"\"b\"\r", "\xff\xfe1\x002\x00", "11\n@a\n\"", `[{"id": 5100000011, "a": {"b": [1]}}, 7]`, workbook(f, [][]any{{"chat_id"}, {11}})} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, file string) {
@@ -193,7 +193,7 @@ func FuzzImportFile(f *testing.F) {
 			storable(e.firstName + e.lastName + e.username + e.language + e.timezone + e.quietHours + fmt.Sprint(e.attributes))
 		}
 		line := int64(0)
-		for _, rejection := range ch.rejections {
+		for _, rejection := range ch.rejected() {
 			require.Greater(t, rejection.Line, line)
 			line = rejection.Line
 			storable(rejection.Value + rejection.Reason)

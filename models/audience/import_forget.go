@@ -22,7 +22,7 @@ import (
 const forgetTime = 10 * time.Second
 
 // forgetInImports takes a person out of a bot's imports: their files, their
-// samples and their rejected rows. It can be repeated, and locks imports, so
+// samples and their remarks. It can be repeated, and locks imports, so
 // its caller must hold no lock that an import may wait for.
 func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int64, username string) error {
 	open, err := unfinishedImports(s.db.With(ctx), botID)
@@ -43,9 +43,11 @@ func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int6
 	}
 	// No chunk of a file that held the person can commit any more.
 	err = s.db.With(ctx).Exec(`
-		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = ? AND file_name ~* ?)
-		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ?) AND (value ~* ? OR value ~* NULLIF(?, ''))`,
-		botID, person.idPattern, botID, person.idPattern, person.namePattern).Error
+		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = @bot AND file_name ~* @id)
+		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = @bot) AND (
+			value ~* @id OR value ~* NULLIF(@name, '') OR reason ~* NULLIF(@long_id, '')
+			OR EXISTS (SELECT FROM jsonb_array_elements_text(cells) cell WHERE cell ~* NULLIF(@long_id, '') OR cell ~* NULLIF(@name, '')))`,
+		map[string]any{"bot": botID, "id": person.idPattern, "long_id": person.longIDPattern, "name": person.namePattern}).Error
 	if err != nil {
 		return fmt.Errorf("erase rejected rows: %w", err)
 	}
@@ -88,7 +90,7 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) erro
 		return err
 	}
 	// A workbook may hold them where no row shows it, as in a hidden sheet. Its copy has only the rows.
-	if imp.Copied || imp.Layout.Separator != "" {
+	if imp.Copied || imp.Layout.Format != FormatWorkbook {
 		if err := sheet.Each(book, func(name string, row sheet.Row) error {
 			if _, found := person.remove(imp.Layout, name, row); found {
 				return errFound
@@ -134,25 +136,26 @@ func swapFile(tx *gorm.DB, was Import, blobID int64, person traces) error {
 // traces knows a person in a cell, however badly their id or username is written.
 // Go and PostgreSQL read its patterns alike.
 type traces struct {
-	chatIDs                []int64
-	idPattern, namePattern string
-	id, name               *regexp.Regexp
+	chatIDs []int64
+	// longIDPattern leaves out the short ids.
+	idPattern, longIDPattern, namePattern string
+	id, name                              *regexp.Regexp
 }
 
 // A number of up to shortID digits turns up everywhere, so it counts only as a row's id.
 const shortID = 4
 
 func newTraces(chatIDs []int64, username string) traces {
-	var spellings []string
+	var long, short []string
 	for _, chatID := range chatIDs {
 		digits := strings.TrimPrefix(strconv.FormatInt(chatID, 10), "-")
 		if len(digits) > shortID {
-			spellings = append(spellings, `(^|[^0-9])0*`+strings.Join(strings.Split(digits, ""), "[ ,.'\u00a0\u202f]?")+`([^0-9]|$)`)
+			long = append(long, `(^|[^0-9])0*`+strings.Join(strings.Split(digits, ""), "[ ,.'\u00a0\u202f]?")+`([^0-9]|$)`)
 		} else {
-			spellings = append(spellings, `^`+strconv.FormatInt(chatID, 10)+`$`)
+			short = append(short, `^`+strconv.FormatInt(chatID, 10)+`$`)
 		}
 	}
-	t := traces{chatIDs: chatIDs, idPattern: strings.Join(spellings, "|")}
+	t := traces{chatIDs: chatIDs, idPattern: strings.Join(slices.Concat(long, short), "|"), longIDPattern: strings.Join(long, "|")}
 	t.id = regexp.MustCompile(t.idPattern)
 	if username != "" {
 		t.namePattern = `(^|[@/,;|\t"])` + regexp.QuoteMeta(username) + `([^a-z0-9_]|$)`
@@ -173,7 +176,7 @@ func (t traces) mentions(cell string) bool {
 // row keeps its place, so an import that is under way does not lose its own.
 func (t traces) remove(layout Layout, sheetName string, row sheet.Row) (sheet.Row, bool) {
 	if t.owns(layout, sheetName, row.Unformatted()) {
-		return sheet.Row{Line: row.Line, Erased: true}, true
+		return sheet.Row{Line: row.Line, Hidden: row.Hidden, Erased: true}, true
 	}
 	// Another person's row may name them, say as the one who invited. A bare
 	// username is no proof there: it may as well be a first name.

@@ -19,7 +19,7 @@ func saveChats(tx *gorm.DB, imp Import, chats []*importedChat) error {
 	for _, chat := range chats {
 		switch {
 		case chat.was != nil:
-			if note := chat.row.changesFrom(*chat.was); note != "" || chat.changed() {
+			if note := chat.historyNote(); note != "" || chat.changed() {
 				revisions = append(revisions, revision{chat.row, note})
 			}
 			events.add(chat)
@@ -43,7 +43,7 @@ func saveChats(tx *gorm.DB, imp Import, chats []*importedChat) error {
 type newChats struct {
 	chatIDs                                                                        []int64
 	firstNames, lastNames, usernames, languages, timezones, quietHours, attributes []string
-	choices, reaches                                                               []string
+	choices, reaches, chatTypes                                                    []string
 	// leavers do not join the topic.
 	leavers []int64
 }
@@ -53,6 +53,7 @@ func (n *newChats) add(r record, joins bool) {
 	n.firstNames, n.lastNames, n.usernames = append(n.firstNames, r.FirstName), append(n.lastNames, r.LastName), append(n.usernames, r.Username)
 	n.languages, n.timezones, n.quietHours = append(n.languages, r.Language), append(n.timezones, r.Timezone), append(n.quietHours, r.QuietHours)
 	n.choices, n.reaches = append(n.choices, jsonObject(r.Choices)), append(n.reaches, string(r.Reach))
+	n.chatTypes = append(n.chatTypes, string(r.ChatType))
 	if !joins {
 		n.leavers = append(n.leavers, r.ChatID)
 	}
@@ -74,10 +75,10 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 	// locked, and may have opted out. The chunk then fails, and is done again.
 	err := tx.Exec(`
 		WITH added AS (
-			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach)
-			SELECT ?, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes::jsonb, choices::jsonb, reach
-			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
-				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach)
+			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
+			SELECT ?, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes::jsonb, choices::jsonb, reach, chat_type
+			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
+				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
 			RETURNING id, chat_id
 		), joined AS (
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
@@ -88,7 +89,7 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 		SELECT subscriber_id, topic_id, since, ?, 'subscribed', 'import' FROM joined`,
 		imp.BotID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
 		models.Array(n.languages), models.Array(n.timezones), models.Array(n.quietHours), models.Array(n.attributes),
-		models.Array(n.choices), models.Array(n.reaches), imp.TopicID, models.Array(n.leavers), imp.ID).Error
+		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), imp.TopicID, models.Array(n.leavers), imp.ID).Error
 	if err != nil {
 		return fmt.Errorf("add subscribers: %w", err)
 	}

@@ -74,7 +74,7 @@ var knownValues = func() map[string]knownValue {
 var (
 	spellingMarks = strings.NewReplacer(" ", "", "_", "", "-", "", ":", "", "/", "", "\ufe0f", "", "ё", "е")
 	// Programs write that there is no date as one of their first.
-	noDate = regexp.MustCompile(`^(0000-00-00|0001-01-01|1899-12-3[01]|1900-01-01|1970-01-01|NaT$|[—–]$)`)
+	noDate = regexp.MustCompile(`^(0000-00-00|0001-01-01|1899-12-3[01]|1900-01-01|1970-01-01)`)
 )
 
 // valueKey is the same for all spellings of a value, and for all dates.
@@ -84,7 +84,7 @@ func valueKey(cell string) string {
 	}
 	// A Value keeps no more of it.
 	cell = strings.TrimSpace(models.Storable(cell, maxQuoted))
-	if cell == "" || noValue(cell) || meansNothing(cell) || noDate.MatchString(cell) {
+	if noValue(cell) || models.MeansNothing(cell) || noDate.MatchString(cell) {
 		return ""
 	}
 	if _, dated := latestMoment(cell); dated {

@@ -16,11 +16,13 @@ import (
 func (s *Store) MapImport(ctx context.Context, actor account.Actor, id int64, mapping Mapping) (Import, error) {
 	imp, err := s.Import(ctx, actor, id)
 	if err == nil {
-		err = imp.requireDraft()
+		err = cmp.Or(imp.requireDraft(), actor.Seen.Require(imp.Facts()))
 	}
 	if err != nil {
 		return Import{}, err
 	}
+	// The new layout is built on this one, outside the lock.
+	actor.Seen = imp.ReadingFacts().Seen()
 	layout, err := s.mappedLayout(ctx, imp, mapping)
 	if err != nil {
 		return Import{}, err
@@ -72,6 +74,9 @@ func (s *Store) changeImport(ctx context.Context, actor account.Actor, id int64,
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		if imp, err = lockImport(tx, id); err == nil {
+			err = actor.Seen.Require(imp.Facts())
+		}
+		if err == nil {
 			imp, err = change(tx, imp)
 		}
 		return err
@@ -93,13 +98,17 @@ func (i Import) requireDraft() error {
 	return nil
 }
 
+const noCounts = `imported = 0, skipped = 0, rejected = 0, hidden = 0, subscribed = 0, opted_out = 0, removed = 0, noted = 0, changed = 0`
+
 // beginPass goes back to the top of a draft's file.
 func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status ImportStatus) (Import, error) {
 	if err := imp.requireDraft(); err != nil {
 		return imp, err
 	}
-	if err := imp.Layout.check(); err != nil && status != ImportDraft {
-		return imp, err
+	if status != ImportDraft {
+		if err := cmp.Or(imp.requireOpen(tx), imp.Layout.check()); err != nil {
+			return imp, err
+		}
 	}
 	var counted int64
 	if imp.Status == ImportChecked && status == ImportRunning {
@@ -107,7 +116,7 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status ImportStatus
 	}
 	err := tx.Exec(`
 		UPDATE imports SET status = ?, layout = ?, pass = pass + 1, rows_total = ?, leased_until = DEFAULT,
-			rows_read = 0, percent = 0, imported = 0, rejected = 0, subscribed = 0, opted_out = 0, removed = 0
+			rows_read = 0, percent = 0, `+noCounts+`
 		WHERE id = ?`, status, imp.Layout.encode(), counted, imp.ID).Error
 	if err != nil {
 		return imp, fmt.Errorf("begin a pass of import %d: %w", imp.ID, err)
@@ -140,7 +149,7 @@ func endImport(tx *gorm.DB, imp Import, failure string) error {
 	var err error
 	if imp.Status != ImportRunning {
 		imp.Pass++
-		err = tx.Exec(`UPDATE imports SET imported = 0, rejected = 0, subscribed = 0, opted_out = 0, removed = 0 WHERE id = ?`, imp.ID).Error
+		err = tx.Exec(`UPDATE imports SET `+noCounts+` WHERE id = ?`, imp.ID).Error
 	}
 	if err == nil {
 		err = tx.Exec(`

@@ -57,7 +57,7 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 			return err
 		}
 		// A row of totals, say, tells nothing of anybody.
-		if _, err := rows.layout.chatIDOf(row); err != nil && len(rows.layout.columnsOf(FieldChatID)) > 0 {
+		if _, err := rows.layout.chatIDOf(row); err != nil && rows.layout.idColumn() >= 0 || rows.layout.whySkipped(row) != "" {
 			continue
 		}
 		for _, c := range open {
@@ -84,14 +84,14 @@ const (
 func (l *Layout) survey(file importFile, imp Import, search search) error {
 	var columns []*census
 	for i, column := range l.Columns {
-		open := column.Field == FieldAttribute && search >= searchPlain || column.Field == FieldIgnore && search == searchAll
+		open := column.Field == FieldAttribute && search >= searchPlain || column.Field == FieldIgnore && search == searchAll && !l.ignoresOnPurpose(i)
 		switch {
-		case column.Values != nil:
+		case column.Values != nil && search == searchNothing:
 		case column.Field == FieldTopics && imp.Topic == "":
 			return models.Invalid("columns", "This import is for every topic, so %s cannot be taken as topics.", l.columnName(i))
-		case column.Field == FieldTopics, open && column.Attribute == "topics" && l.isExport() && imp.Topic != "":
+		case column.Field == FieldTopics, open && column.headedAs("topics") && l.listsTopics() && imp.Topic != "":
 			columns = append(columns, &census{column: i, topic: imp.Topic, values: []Value{{Value: imp.Topic}}, at: map[string]int{imp.Topic: 0}})
-		case column.Field == FieldStatus, open && !senseOf(column.Heading).foreign:
+		case column.Field == FieldStatus, open && l.mayTellWhoLeft(column):
 			columns = append(columns, &census{column: i, at: map[string]int{}})
 		}
 	}
@@ -108,6 +108,7 @@ func (l *Layout) survey(file importFile, imp Import, search search) error {
 	for _, c := range columns {
 		column := l.Columns[c.column]
 		c.describe(&column, imp)
+		column.keepMeanings(l.Columns[c.column])
 		plain := slices.ContainsFunc(column.Values, func(v Value) bool { return v.Meaning.leaves() || v.Meaning == MeansSkip })
 		if plain || search == searchAll || l.Columns[c.column].Field.HasValues() {
 			l.Columns[c.column] = column
@@ -116,8 +117,24 @@ func (l *Layout) survey(file importFile, imp Import, search search) error {
 	return nil
 }
 
-// isExport knows Sluice's own list of subscribers.
-func (l Layout) isExport() bool {
+// mayTellWhoLeft spares the attributes of an export, which are known to be just that. A column that a person added to it may still tell.
+func (l Layout) mayTellWhoLeft(column Column) bool {
+	_, named := namedAttribute(column.Heading)
+	heading := senseOf(column.Heading)
+	return !named && !heading.foreign && (heading.related || !l.Export)
+}
+
+// keepMeanings carries a person's word over to values that were counted anew.
+func (c Column) keepMeanings(before Column) {
+	for _, value := range before.Values {
+		if i := c.valueIndex(value.Value); i >= 0 && value.Meaning != "" {
+			c.Values[i].Meaning = value.Meaning
+		}
+	}
+}
+
+// listsTopics knows what is left of Sluice's own list of subscribers, even with few of its columns.
+func (l Layout) listsTopics() bool {
 	has := func(name string) bool {
 		return slices.ContainsFunc(l.Columns, func(c Column) bool { return c.Attribute == name })
 	}

@@ -35,7 +35,7 @@ func TestImportKeepsGoodRowsAndListsTheRest(t *testing.T) {
 	imp := f.load("chat_id,first_name,Plan\n11,Ann,pro\n@someone,Bo,\n11,,\n\n1.23E+12,Cy,\n-10012,Club,\n")
 	assert.Equal(t, []int64{3, 2, 2}, []int64{imp.Imported, imp.Rejected, imp.Subscribed})
 
-	rejections, err := f.Rejections(t.Context(), operator, imp.ID, models.PageRequest{})
+	rejections, err := f.Remarks(t.Context(), operator, imp.ID, audience.RowRejected, models.PageRequest{})
 	require.NoError(t, err)
 	require.Len(t, rejections.Items, 2)
 	assert.Equal(t, []int64{3, 6}, []int64{rejections.Items[0].Line, rejections.Items[1].Line})
@@ -201,6 +201,27 @@ func TestDryRunPredictsTheImportAndChangesNothing(t *testing.T) {
 	assert.Equal(t, "a", f.chat(11).FirstName)
 	assert.EqualValues(t, 1, f.count(`import_rejections`))
 	assert.EqualValues(t, 1, f.count(`audit_entries WHERE action = 'import.start'`))
+}
+
+func TestDryRunRemembersEarlierChunksEvenInAnotherProcess(t *testing.T) {
+	f := setup(t)
+	f.load("chat_id,first_name\n9100000001,Old\n9100000002,Old\n")
+	var rows strings.Builder
+	rows.WriteString("9100000001,New,active\n9100000002,,blocked\n9100000003,,active\n9100000004,,unsubscribed\n")
+	for i := range 4000 {
+		fmt.Fprintf(&rows, "%d,,active\n", 5100000000+i)
+	}
+	imp := f.draft("chat_id,first_name,status\n" + rows.String() + rows.String() + "9100000003,,unsubscribed\n9100000004,,active\n")
+	_, err := f.CheckImport(t.Context(), operator, imp.ID)
+	require.NoError(t, err)
+	require.True(t, f.step())
+
+	f.Store = audience.NewStore(f.db, installation.ChatKey{})
+	f.exec(`UPDATE imports SET leased_until = now()`)
+	dry := f.finish(imp, nil)
+	for _, run := range []audience.Import{dry, f.finish(f.StartImport(t.Context(), operator, imp.ID))} {
+		assert.Equal(t, []int64{8010, 4001, 6, 2, 1}, []int64{run.Imported, run.Subscribed, run.OptedOut, run.Removed, run.Changed}, run.Status)
+	}
 }
 
 func TestCancelledAndAbandonedImportsDropTheirFiles(t *testing.T) {

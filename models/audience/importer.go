@@ -3,6 +3,7 @@ package audience
 import (
 	"context"
 	"fmt"
+	"io"
 	"sync"
 	"time"
 
@@ -26,9 +27,11 @@ type importer struct {
 	pass     int
 	blobID   int64
 	rows     *rowCursor
+	// rehearsal covers the rows that a dry run has read.
+	rehearsal *rehearsal
 }
 
-func (w *importer) close() { w.rows = nil }
+func (w *importer) close() { w.rows, w.rehearsal = nil, nil }
 
 // ImportNext imports one chunk, and reports whether there was work. The first
 // step on a large workbook takes seconds, since its texts are read then.
@@ -84,9 +87,9 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 		return err
 	}
 	if rows.read < imp.RowsRead {
-		return rows.skipTowards(imp.RowsRead)
+		return s.catchUp(ctx, imp, rows)
 	}
-	ch, err := rows.nextChunk(newParser(imp))
+	ch, err := rows.nextChunk(newParser(imp), chunkRows)
 	if err != nil {
 		return err
 	}
@@ -97,19 +100,50 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if ch.last && rows.read == imp.RowsRead {
 		return s.finishPass(ctx, imp)
 	}
-	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
-		tally, err := s.applyChunk(ctx, tx, imp, ch)
+	applied := false
+	err = s.fenced(ctx, imp, func(tx *gorm.DB) error {
+		t, err := s.applyChunk(ctx, tx, imp, ch)
 		if err != nil {
 			return err
 		}
+		applied = true
 		return tx.Exec(`
-			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, rejected = rejected + ?,
-				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?,
+			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, skipped = skipped + ?, rejected = rejected + ?, hidden = hidden + ?,
+				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
 				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
-			rows.read, min(99, rows.percent(imp.RowsTotal)), tally.imported, len(tally.rejections), tally.subscribed, tally.optedOut, tally.removed,
-			s.importer.name, imp.ID).Error
+			rows.read, min(99, rows.percent(imp.RowsTotal)), t.imported, t.count(RowSkipped), t.count(RowRejected), ch.hidden,
+			t.subscribed, t.optedOut, t.removed, t.count(RowNoted), t.changed, s.importer.name, imp.ID).Error
 	})
+	if !applied && imp.Status == ImportChecking {
+		// Its rehearsal lacks these rows.
+		s.importer.close()
+	}
+	return err
+}
+
+// catchUp passes over some of the rows that another process, or an earlier run,
+// has done. A dry run decides them again, since they left nothing in the database.
+func (s *Store) catchUp(ctx context.Context, imp Import, rows *rowCursor) error {
+	if imp.Status == ImportRunning {
+		for range min(imp.RowsRead-rows.read, 10*chunkRows) {
+			if _, err := rows.next(); err != nil {
+				return fmt.Errorf("find the place in the file: %w", err)
+			}
+		}
+		return nil
+	}
+	ch, err := rows.nextChunk(newParser(imp), min(imp.RowsRead-rows.read, chunkRows))
+	if err == nil && ch.last {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
+		return fmt.Errorf("find the place in the file: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
+	defer cancel()
+	_, err = s.applyEntries(ctx, s.db.With(ctx), imp, ch.entries)
+	return err
 }
 
 func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
@@ -123,7 +157,7 @@ func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.importID, w.pass, w.blobID = imp.ID, imp.Pass, imp.BlobID
+	w.importID, w.pass, w.blobID, w.rehearsal = imp.ID, imp.Pass, imp.BlobID, &rehearsal{}
 	w.rows, err = file.rows(imp.Layout)
 	return w.rows, err
 }
@@ -145,7 +179,7 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 		err = tx.Exec(`
 			UPDATE imports i SET subscribed = GREATEST(subscribed, LEAST(imported - opted_out, (
 				SELECT count(*) FROM subscriber_events e
-				WHERE topic_id = i.topic_id AND at >= i.created_at AND import_id = i.id
+				WHERE topic_id = i.topic_id AND at >= i.created_at AND import_id = i.id AND kind = 'subscribed'
 					AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = i.bot_id AND reach <> 'ok' AND id = e.subscriber_id))))
 			WHERE id = ? AND subscribed < imported - opted_out`, imp.ID).Error
 		if err != nil {

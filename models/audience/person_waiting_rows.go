@@ -47,14 +47,10 @@ func (s *Store) rowsInFile(ctx context.Context, imp Import, p person) (rows []wa
 	if err != nil {
 		return nil, err
 	}
-	var headings []string
-	for _, column := range imp.Layout.Columns {
-		headings = append(headings, column.Heading)
-	}
 	err = sheet.Each(book, func(name string, row sheet.Row) error {
 		// Another person's row may mention them, and is not theirs to have.
 		if chatID, err := imp.Layout.chatIDOf(row); err == nil && name == imp.Layout.Sheet && slices.Contains(p.chatIDs, chatID) {
-			rows = append(rows, waitingRow{imp.ID, row.Line, headings, slices.Clone(row.Cells)})
+			rows = append(rows, waitingRow{imp.ID, row.Line, imp.Layout.headings(), slices.Clone(row.Cells)})
 		}
 		return ctx.Err()
 	})

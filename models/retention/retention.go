@@ -19,7 +19,7 @@ const MinDays = 3
 const defaultBatch = 1000
 
 // Pruned counts the rows that a pass removed. Attempts go with their deliveries.
-type Pruned struct{ Deliveries, Updates, FloodWaits int64 }
+type Pruned struct{ Deliveries, Updates, FloodWaits, ImportRows int64 }
 
 // Pruner removes what is older than a number of days. Any number of processes may run one.
 type Pruner struct {
@@ -41,7 +41,7 @@ func (p *Pruner) Prune(ctx context.Context) (Pruned, error) {
 		return Pruned{}, err
 	}
 	pass := pass{Pruner: p, cutoff: now.Add(-time.Duration(p.days) * 24 * time.Hour)}
-	for _, part := range []func(context.Context) error{pass.broadcasts, pass.letters, pass.updates, pass.floodWaits} {
+	for _, part := range []func(context.Context) error{pass.broadcasts, pass.letters, pass.updates, pass.floodWaits, pass.importRows} {
 		if err := part(ctx); err != nil {
 			return pass.pruned, fmt.Errorf("prune: %w", err)
 		}
@@ -97,6 +97,18 @@ func (p *pass) updates(ctx context.Context) error {
 
 func (p *pass) floodWaits(ctx context.Context) error {
 	return p.inBatches(ctx, &p.pruned.FloodWaits, func(tx *gorm.DB) (int64, error) { return p.deleteByBot(tx, "flood_waits", "ends_at") })
+}
+
+// importRows are those that an import rejected or remarked on. They hold people's details.
+func (p *pass) importRows(ctx context.Context) error {
+	return p.inBatches(ctx, &p.pruned.ImportRows, func(tx *gorm.DB) (int64, error) {
+		deleted := tx.Exec(`
+			DELETE FROM import_rejections WHERE ctid = ANY (ARRAY(
+				SELECT old.ctid FROM imports
+				CROSS JOIN LATERAL (SELECT ctid FROM import_rejections WHERE import_id = imports.id LIMIT ? FOR UPDATE SKIP LOCKED) old
+				WHERE finished_at < ? LIMIT ?))`, p.batch, p.cutoff, p.batch)
+		return deleted.RowsAffected, deleted.Error
+	})
 }
 
 // deleteByBot asks bot by bot, since the tables' indexes begin with it.

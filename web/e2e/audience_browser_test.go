@@ -40,7 +40,7 @@ func TestFromAMessyFileToAScheduledSegmentedSend(t *testing.T) {
 	b.fill("consent", "Agreed in our previous bot")
 	b.screenshot("imports")
 	b.press("Upload and check the columns")
-	b.awaitText("could hold the chat ids")
+	b.awaitText("What does each column hold?")
 	b.choose(`[name="column.0"]`, "ignore")
 	b.screenshot("import-columns")
 	b.press("Start the dry run")

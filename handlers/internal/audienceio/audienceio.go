@@ -3,10 +3,8 @@
 package audienceio
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -38,11 +36,15 @@ func SendSubscribers(c echo.Context, store *audience.Store) error {
 	if err != nil {
 		return err
 	}
+	file, err := store.ListFile(c.Request().Context(), route.Actor(c), botID, Filter(c))
+	if err != nil {
+		return err
+	}
 	download := sheet.Download[audience.Subscriber]{
 		Filename: fmt.Sprintf("subscribers-of-bot-%d.", botID),
-		Headings: []string{"chat_id", "status", "topics", "first_name", "last_name", "username", "language", "timezone", "quiet_hours", "chat_type", "created_at", "attributes"},
+		Headings: file.Headings(),
 		Read:     store.ExportSubscribers(c.Request().Context(), route.Actor(c), botID, Filter(c)),
-		Row:      subscriberRow,
+		Row:      file.Row,
 	}
 	switch format := c.QueryParam("format"); format {
 	case "", "csv":
@@ -56,30 +58,29 @@ func SendSubscribers(c echo.Context, store *audience.Store) error {
 	}
 }
 
-func subscriberRow(s audience.Subscriber) []string {
-	var attributes []byte
-	if len(s.Attributes) > 0 {
-		attributes, _ = json.Marshal(s.Attributes) // Strings always encode.
-	}
-	return []string{
-		strconv.FormatInt(s.ChatID, 10), string(s.Status), strings.Join(s.Topics, " "), s.FirstName, s.LastName, s.Username,
-		s.Language, s.Timezone, s.QuietHours, string(s.ChatType), sheet.Time(s.CreatedAt), string(attributes),
-	}
+// RemarkKind reads from the query which of an import's rows are wanted.
+func RemarkKind(c echo.Context) audience.RemarkKind {
+	return cmp.Or(audience.RemarkKind(c.QueryParam("kind")), audience.RowRejected)
 }
 
-// SendRejections answers with the rejected rows of an import, as CSV.
+// SendRejections answers with the rejected rows of an import, or those of another kind, as CSV.
 func SendRejections(c echo.Context, store *audience.Store) error {
 	id, err := route.ID(c, "id")
 	if err != nil {
 		return err
 	}
-	return sheet.Download[audience.Rejection]{
-		Filename: fmt.Sprintf("import-%d-rejected.csv", id),
-		Headings: []string{"line", "value", "reason"},
-		Read: func(page models.PageRequest) (models.Page[audience.Rejection], error) {
-			return store.Rejections(c.Request().Context(), route.Actor(c), id, page)
+	ctx, actor, kind := c.Request().Context(), route.Actor(c), RemarkKind(c)
+	file, err := store.RemarksFile(ctx, actor, id, kind)
+	if err != nil {
+		return err
+	}
+	return sheet.Download[audience.Remark]{
+		Filename: fmt.Sprintf("import-%d-%s.csv", id, kind),
+		Headings: file.Headings,
+		Read: func(page models.PageRequest) (models.Page[audience.Remark], error) {
+			return store.Remarks(ctx, actor, id, kind, page)
 		},
-		Row: func(r audience.Rejection) []string { return []string{strconv.FormatInt(r.Line, 10), r.Value, r.Reason} },
+		Row: file.Row,
 	}.Send(c.Response())
 }
 

@@ -7,7 +7,6 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"example.com/sluice/models"
@@ -54,18 +53,10 @@ func (d Download[T]) Send(w http.ResponseWriter) error {
 	}
 }
 
-// defuse puts an apostrophe before each cell that a spreadsheet could take for
-// a formula. A group's chat id starts with a minus too, and stays a number.
 func defuse(cells []string) []string {
 	safe := make([]string, len(cells))
 	for i, cell := range cells {
-		safe[i] = cell
-		if strings.IndexAny(strings.TrimSpace(cell), "=+-@＝＋－＠") != 0 {
-			continue
-		}
-		if number, err := strconv.ParseInt(cell, 10, 64); err != nil || number >= 0 {
-			safe[i] = "'" + cell
-		}
+		safe[i] = models.DefuseFormula(cell)
 	}
 	return safe
 }

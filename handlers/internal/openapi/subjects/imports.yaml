@@ -22,7 +22,7 @@ paths:
       operationId: createImport
       tags: [Imports]
       x-role: operator
-      summary: Import a CSV or xlsx file
+      summary: Import a CSV, JSON or xlsx file
       description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. A column that tells who left or blocked the bot is read, and a value in it that is unclear is refused until `meaning` settles it. Poll the import until it is `done` or `failed`."
       parameters:
         - {name: mode, in: query, schema: {$ref: "#/components/schemas/ImportMode"}}
@@ -30,6 +30,8 @@ paths:
         - {name: consent, in: query, schema: {type: string}, description: How these people agreed. Required to add.}
         - {name: file_name, in: query, schema: {type: string}}
         - {name: sheet, in: query, schema: {type: string}}
+        - {name: encoding, in: query, schema: {type: string}, description: "The name of a text file's encoding, such as `windows-1251`. Required if it is not UTF-8."}
+        - {name: hidden, in: query, schema: {$ref: "#/components/schemas/ImportHiddenRows"}}
         - {name: columns, in: query, schema: {type: string}, description: "The field of each column, with commas between. Read from the headings by default."}
         - {name: meaning, in: query, schema: {type: array, items: {type: string}}, description: "`COLUMN:VALUE:MEANING`, as in `2:paused:left`. Repeat it for each value."}
         - {name: draft, in: query, schema: {type: boolean}, description: "Wait for a mapping, a check and a start."}
@@ -63,7 +65,7 @@ paths:
       operationId: mapImport
       tags: [Imports]
       x-role: operator
-      summary: Choose a draft's sheet, columns and meanings
+      summary: Choose a draft's sheet, encoding, columns and meanings
       requestBody:
         required: true
         content:
@@ -73,6 +75,8 @@ paths:
               additionalProperties: false
               properties:
                 sheet: {type: string}
+                encoding: {type: string}
+                hidden: {$ref: "#/components/schemas/ImportHiddenRows"}
                 columns: {type: array, items: {$ref: "#/components/schemas/ImportField"}, description: One for each column of the file.}
                 meanings:
                   type: array
@@ -139,8 +143,9 @@ paths:
       operationId: listRejections
       tags: [Imports]
       x-role: operator
-      summary: List the rejected rows
+      summary: List the rejected rows, or those of another kind
       parameters:
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/ImportRowKind"}}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
       responses:
@@ -156,7 +161,10 @@ paths:
       operationId: exportRejections
       tags: [Imports]
       x-role: operator
-      summary: Download the rejected rows
+      summary: Download the rejected rows, or those of another kind
+      description: Rejected rows are whole, so the file can be mended and imported.
+      parameters:
+        - {name: kind, in: query, schema: {$ref: "#/components/schemas/ImportRowKind"}}
       responses:
         "200":
           description: A file.
@@ -168,7 +176,15 @@ components:
   schemas:
     ImportField:
       type: string
-      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, status, topics, attribute, ignore]
+      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, chat_type, status, topics, attribute, attributes, ignore]
+    ImportHiddenRows:
+      type: string
+      enum: [skip, include]
+      description: What becomes of a workbook's hidden and filtered rows. They are skipped by default.
+    ImportRowKind:
+      type: string
+      enum: [rejected, skipped, noted, changed]
+      description: "`rejected` is the default. A `noted` row went in without some of its cells. A `changed` one gave a subscriber other details; the first 1,000 are listed."
     ImportMode:
       type: string
       enum: [add, opt_out]
@@ -180,7 +196,7 @@ components:
     Import:
       type: object
       additionalProperties: false
-      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, rejected, subscribed, opted_out, removed, error, created_by, created_at, finished_at]
+      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, skipped, rejected, hidden, subscribed, opted_out, removed, noted, changed, error, created_by, created_at, finished_at]
       properties:
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
@@ -191,11 +207,16 @@ components:
         status: {type: string, enum: [draft, checking, checked, running, done, failed], description: "The first three occur only with `draft=true`."}
         layout: {$ref: "#/components/schemas/ImportLayout"}
         percent: {type: integer, format: int64}
-        imported: {type: integer, format: int64, description: Good rows.}
+        imported: {type: integer, format: int64, description: "Good rows. With `skipped` and `rejected`, they add up to the file's rows, but for the headings."}
+        skipped: {type: integer, format: int64, description: "Titles, ruled lines and hidden rows."}
+        hidden: {type: integer, format: int64, description: Skipped rows that a workbook hides.}
         rejected: {type: integer, format: int64, description: Bad rows.}
         subscribed: {type: integer, format: int64, description: Good rows that joined the topic.}
         opted_out: {type: integer, format: int64, description: "Good rows of chats that stay out: they left, blocked the bot or were erased, by the file's word or before."}
         removed: {type: integer, format: int64, description: Subscribers whom the file's word took out.}
+        noted: {type: integer, format: int64, description: Good rows that lost a bad cell.}
+        changed: {type: integer, format: int64, description: Subscribers who got other details.}
+        remarks: {type: array, items: {$ref: "#/components/schemas/Rejection"}, description: "The first ten rows of each kind, when one import is read."}
         error: {type: string, description: Why it failed.}
         created_by: {type: string}
         created_at: {type: string, format: date-time}
@@ -203,14 +224,20 @@ components:
     ImportLayout:
       type: object
       additionalProperties: false
-      required: [separator, sheet, sheets, skip_lines, columns, doubt]
+      required: [format, separator, sheet, sheets, skip_lines, header_line, columns, doubt]
       properties:
-        separator: {type: string, description: Empty for a workbook.}
+        format: {type: string, enum: [text, json, json_lines, xlsx]}
+        separator: {type: string, description: Empty unless the format is `text`.}
+        encoding: {type: string, description: The encoding that was named.}
+        hidden: {$ref: "#/components/schemas/ImportHiddenRows"}
+        export: {type: boolean, description: "The file is Sluice's own export, and its cells are taken exactly."}
         sheet: {type: string}
         sheets: {type: array, items: {type: string}}
         skip_lines: {type: integer, format: int64, description: Title lines and the header.}
+        header_line: {type: integer, format: int64, description: Zero if no line has the headings.}
         columns: {type: array, items: {$ref: "#/components/schemas/ImportColumn"}}
         doubt: {type: string, description: What must be settled before the file can be imported.}
+        asks: {type: string, enum: [encoding, sheet, columns, meaning], description: The parameter that settles the doubt.}
     ImportColumn:
       type: object
       additionalProperties: false
@@ -219,6 +246,7 @@ components:
         heading: {type: string}
         field: {$ref: "#/components/schemas/ImportField"}
         attribute: {type: string, description: Its name as an attribute.}
+        digits: {type: integer, description: The usual length of those of its first values that could be chat ids.}
         samples: {type: array, items: {type: string}}
         values:
           type: array
@@ -234,9 +262,11 @@ components:
     Rejection:
       type: object
       additionalProperties: false
-      required: [line, value, reason]
+      required: [kind, line, value, reason]
       properties:
-        line: {type: integer, format: int64}
+        kind: {$ref: "#/components/schemas/ImportRowKind"}
+        line: {type: integer, format: int64, description: "In a JSON array, the item's place."}
+        cells: {type: array, items: {type: string}, description: The whole of a rejected row.}
         value: {type: string, description: What stood in the place of the chat id.}
         reason: {type: string}
     ImportPage:

@@ -1,4 +1,4 @@
-// Package sheet reads the rows of a delimited text file or an xlsx workbook,
+// Package sheet reads the rows of delimited text, JSON or an xlsx workbook,
 // one at a time. Faults of the file as a whole are *models.Error.
 package sheet
 
@@ -13,15 +13,20 @@ import (
 	"example.com/sluice/models"
 )
 
+// MaxColumns is the most columns that a list may have.
+const MaxColumns = 200
+
 // Row is a row that holds something. Its cells are trimmed, and the last is not empty.
 type Row struct {
-	// Line counts from 1, as an editor or a spreadsheet shows it.
+	// Line counts from 1, as an editor or a spreadsheet shows it. In a JSON array it counts the items.
 	Line  int64
 	Cells []string
 	// Numbers is Cells with each formatted number as it is stored, or nil if they are the same.
 	Numbers []string
 	// Problem says why the row could not be split into cells.
 	Problem string
+	// Hidden marks a row that a spreadsheet does not show, and Ruled a line of dashes.
+	Hidden, Ruled bool
 	// Erased marks, in a Copy, the place of a row that was taken out. It has no cells.
 	Erased bool
 }
@@ -80,10 +85,14 @@ func IsError(cell string) bool {
 	}, cell)
 }
 
-func tidy(cells []string) []string {
+// tidy drops the empty cells at the end and, unless they are exact, trims the others.
+func tidy(cells []string, exact bool) []string {
 	end := 0
 	for i, cell := range cells {
-		if cells[i] = strings.TrimFunc(cell, isPadding); cells[i] != "" {
+		if !exact {
+			cells[i] = strings.TrimFunc(cell, isPadding)
+		}
+		if cells[i] != "" {
 			end = i + 1
 		}
 	}

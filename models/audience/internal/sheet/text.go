@@ -1,27 +1,22 @@
 package sheet
 
 import (
-	"bufio"
-	"bytes"
-	"cmp"
 	"errors"
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"example.com/sluice/models"
 )
 
-const (
-	maxRowBytes = 64 << 10
-	// A quoted cell may run over this many lines.
-	maxRowLines = 100
-)
+// A quoted cell may run over this many lines.
+const maxRowLines = 100
 
 // TextFile is delimited text as a Book.
 type TextFile struct {
-	File      *io.SectionReader
-	Separator string
+	File                *io.SectionReader
+	Separator, Encoding string
+	// Exact is for a file that Sluice wrote, where every character of a cell is meant.
+	Exact bool
 }
 
 // Sheets is the one without a name.
@@ -29,150 +24,118 @@ func (TextFile) Sheets() []string { return []string{""} }
 
 // Read starts at the top of the file, whose position then tells how far it has come.
 func (f TextFile) Read(string) (Reader, error) {
-	_, err := f.File.Seek(0, io.SeekStart)
-	return NewText(f.File, f.Separator), err
-}
-
-// Text reads delimited text. It does not use encoding/csv, where one stray
-// quote swallows every row after it, and which knows no line end but LF.
-type Text struct {
-	lines     *bufio.Scanner
-	separator string
-	line      int64
-	// ahead holds lines that were read in search of a closing quote.
-	ahead []string
-	// overlong is set while the rest of a line past the limit is dropped.
-	overlong bool
-}
-
-// NewText reads UTF-8, or UTF-16 that has a byte order mark.
-func NewText(file io.Reader, separator string) *Text {
-	t := &Text{separator: separator, lines: bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))}
-	t.lines.Buffer(nil, 4*maxRowBytes)
-	t.lines.Split(t.splitLines)
-	return t
-}
-
-func (t *Text) splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	switch {
-	case end < 0 && len(data) > maxRowBytes, end < 0 && atEOF && len(data) > 0:
-		advance, line = len(data), data
-	case end < 0, end == len(data)-1 && data[end] == '\r' && !atEOF:
-		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		advance, line = end+2, data[:end]
-	default:
-		advance, line = end+1, data[:end]
+	text, err := Decode(f.File, f.Encoding)
+	if err != nil {
+		return nil, err
 	}
-	if t.overlong {
-		t.overlong = end < 0
-		if rest := data[advance:]; len(rest) > 0 {
-			// A Scanner at the end of its input stops at the first empty-handed call.
-			more, line, err := t.splitLines(rest, atEOF)
-			return advance + more, line, err
-		}
-		return advance, nil, nil
-	}
-	t.overlong = end < 0
-	return advance, line, nil
+	return &textReader{lines: newLines(text), splitter: newSplitter(f.Separator), exact: f.Exact}, nil
 }
 
-// peek returns the nth unread line, from 0.
-func (t *Text) peek(n int) (string, bool) {
-	for len(t.ahead) <= n {
-		// After a failed read the Scanner would hand over half a line.
-		if !t.lines.Scan() || t.lines.Err() != nil {
-			return "", false
-		}
-		t.ahead = append(t.ahead, t.lines.Text())
-	}
-	return t.ahead[n], true
+// textReader decides where each row ends, and leaves its cells to encoding/csv.
+// Given the whole file, that would let one stray quote swallow the rows after it.
+type textReader struct {
+	lines    *lines
+	splitter *splitter
+	exact    bool
 }
 
-// Next skips rows that are empty, or only a ruled line.
-func (t *Text) Next() (Row, error) {
+func (t *textReader) Next() (Row, error) {
 	for {
-		text, ok := t.peek(0)
-		if !ok {
-			return Row{}, cmp.Or(t.lines.Err(), io.EOF)
-		}
-		row, lines := t.parse(text)
-		if err := t.lines.Err(); err != nil {
+		text, err := t.lines.peek(0)
+		if err != nil {
 			return Row{}, err
 		}
-		row.Line = t.line + 1
-		t.line, t.ahead = t.line+int64(lines), t.ahead[lines:]
-		if ruled := strings.Contains(text, "---") && strings.Trim(text, "-+|: ") == ""; len(row.Cells) > 0 && !ruled {
+		row, count, err := t.parse(text)
+		if err != nil {
+			return Row{}, err
+		}
+		row.Line, row.Cells = t.lines.take(count), tidy(row.Cells, t.exact)
+		for i, cell := range row.Cells {
+			row.Cells[i] = models.RestoreFormula(cell)
+		}
+		row.Ruled = strings.Contains(text, "---") && strings.Trim(text, "-+|:, \t") == ""
+		if len(row.Cells) > 0 {
 			return row, nil
 		}
 	}
 }
 
 // parse returns the row that begins with first, and how many lines it takes.
-func (t *Text) parse(first string) (Row, int) {
+func (t *textReader) parse(first string) (Row, int, error) {
 	if len(first) > maxRowBytes {
-		return Row{Cells: []string{first[:maxRowBytes]}, Problem: "The row is longer than the limit of 64 KB."}, 1
+		return Row{Cells: t.splitter.plain(first[:maxRowBytes]), Problem: rowTooLong}, 1, nil
 	}
-	cells, err := splitCells(first, t.separator)
-	if !errors.Is(err, errQuoteOpen) {
-		return Row{Cells: tidy(cells)}, 1
+	cells, err := t.splitter.split(first)
+	switch {
+	case errors.Is(err, errQuoteOpen):
+		return t.parseLines(first)
+	case err != nil:
+		cells = t.splitter.plain(first)
 	}
+	return Row{Cells: cells}, 1, nil
+}
+
+// encoding/csv drops the CR of a CRLF, so in an exact file a NUL stands in for it. Sluice stores none.
+const standInForCR = "\x00"
+
+// parseLines looks for the end of a quoted cell on the lines below. If it finds
+// none that can be trusted, only the first line is lost.
+func (t *textReader) parseLines(first string) (Row, int, error) {
+	lost := Row{Cells: t.splitter.plain(first), Problem: "A quotation mark opens a cell and is never closed."}
 	text := first
-	for lines := 1; errors.Is(err, errQuoteOpen) && lines < maxRowLines && len(text) <= maxRowBytes; lines++ {
-		next, ok := t.peek(lines)
-		if !ok {
+	for count := 1; (count < maxRowLines || t.exact) && len(text) <= maxRowBytes; count++ {
+		next, err := t.lines.peek(count)
+		if errors.Is(err, io.EOF) {
 			break
 		}
-		if text += "\n" + next; !strings.Contains(next, `"`) {
+		if err != nil {
+			return Row{}, 0, err
+		}
+		end := "\n"
+		if t.exact {
+			end = strings.ReplaceAll(t.lines.endOf(count-1), "\r", standInForCR)
+		} else if sameKindOfRow(lost.Cells, t.splitter.plain(next)) {
+			lost.Problem = "A quotation mark opens a cell and is never closed on this line, so the cell would swallow the rows below. They were read on their own."
+			break
+		}
+		if text += end + next; !strings.Contains(next, `"`) {
 			continue
 		}
-		if cells, err = splitCells(text, t.separator); err == nil {
-			return Row{Cells: tidy(cells)}, lines + 1
+		cells, err := t.splitter.split(text)
+		if err == nil {
+			for i := 0; t.exact && i < len(cells); i++ {
+				cells[i] = strings.ReplaceAll(cells[i], standInForCR, "\r")
+			}
+			return Row{Cells: cells}, count + 1, nil
+		}
+		if !errors.Is(err, errQuoteOpen) {
+			break
 		}
 	}
-	return Row{Cells: []string{first}, Problem: "A quotation mark opens a cell and is never closed."}, 1
+	return lost, 1, nil
 }
 
-var (
-	errQuoteOpen = errors.New("a quoted cell does not end")
-	// errQuoteStray comes with usable cells: the quotes were taken as text.
-	errQuoteStray = errors.New("text follows a closing quote")
-)
-
-func splitCells(text, separator string) (cells []string, err error) {
-	if !strings.Contains(text, `"`) {
-		return strings.Split(text, separator), nil
+// sameKindOfRow reports whether a line is a row like the first, rather than more
+// of its text: both have a number in one place, and it is about as long.
+func sameKindOfRow(first, next []string) bool {
+	if len(next) == 1 && len(first) > 1 {
+		return false
 	}
-	for more := true; more; {
-		var cell string
-		if body, quoted := strings.CutPrefix(strings.TrimLeft(text, " "), `"`); quoted {
-			end := closingQuote(body)
-			if end < 0 {
-				return nil, errQuoteOpen
-			}
-			if rest := strings.TrimLeft(body[end+1:], " "); rest == "" || strings.HasPrefix(rest, separator) {
-				cells = append(cells, strings.ReplaceAll(body[:end], `""`, `"`))
-				text, more = strings.CutPrefix(rest, separator)
-				continue
-			}
-			err = errQuoteStray
+	const usualID = 8
+	for i := range min(len(first), len(next)) {
+		a, b := min(digitCount(first[i]), usualID), min(digitCount(next[i]), usualID)
+		if a > 0 && b > 0 && max(a-b, b-a) <= 1 {
+			return true
 		}
-		cell, text, more = strings.Cut(text, separator)
-		cells = append(cells, cell)
 	}
-	return cells, err
+	return false
 }
 
-func closingQuote(body string) int {
-	for i := 0; i < len(body); i++ {
-		if body[i] != '"' {
-			continue
-		}
-		if !strings.HasPrefix(body[i:], `""`) {
-			return i
-		}
-		i++
+// digitCount is zero for a cell that is no whole number.
+func digitCount(cell string) int {
+	digits := strings.TrimSuffix(strings.Trim(cell, `"'- `), ".0")
+	if strings.Trim(digits, "0123456789") != "" {
+		return 0
 	}
-	return -1
+	return len(digits)
 }

@@ -27,6 +27,7 @@ const (
 // unpack people's details into temporary files, and it tells neither a cell's
 // type nor its format, so it only draws the numbers.
 type Workbook struct {
+	exact bool
 	parts map[string]*zip.File
 	// names are those of the sheets that are not hidden, and sheets has the part of each.
 	names   []string
@@ -35,13 +36,13 @@ type Workbook struct {
 	formats *formats
 }
 
-// OpenWorkbook reads all that the sheets refer to.
-func OpenWorkbook(file *io.SectionReader) (*Workbook, error) {
+// OpenWorkbook reads all that the sheets refer to. exact is as for a TextFile.
+func OpenWorkbook(file *io.SectionReader, exact bool) (*Workbook, error) {
 	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return nil, damaged(err)
 	}
-	w := &Workbook{parts: map[string]*zip.File{}, sheets: map[string]string{}}
+	w := &Workbook{exact: exact, parts: map[string]*zip.File{}, sheets: map[string]string{}}
 	var unpacked uint64
 	for _, part := range archive.File {
 		w.parts[partKey(part.Name)] = part
@@ -97,7 +98,10 @@ func (w *Workbook) load() error {
 		if err != nil {
 			return err
 		}
-		return w.texts.load(newTokens(part))
+		// Damage is reported at the first row that needs a text from beyond it, so that it can be found.
+		if err := w.texts.load(newTokens(part)); notDamage(err) {
+			return err
+		}
 	}
 	return nil
 }

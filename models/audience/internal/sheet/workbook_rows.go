@@ -15,14 +15,18 @@ import (
 	"example.com/sluice/models"
 )
 
-// maxElement is the most XML that a row or a shared string may take.
-const maxElement = 4 << 20
+const (
+	// maxElement is the most XML that a row or a shared string may take.
+	maxElement = 4 << 20
+	maxDepth   = 1000
+)
 
 // tokens walks a part that is too large to decode whole.
 type tokens struct {
 	decoder *xml.Decoder
 	left    *io.LimitedReader
-	depth   int
+	// open names the elements that have begun and not ended.
+	open []string
 }
 
 func newTokens(part io.Reader) *tokens {
@@ -33,16 +37,20 @@ func newTokens(part io.Reader) *tokens {
 // next returns io.EOF only at the end of a whole document.
 func (t *tokens) next() (xml.Token, error) {
 	token, err := t.decoder.RawToken()
-	switch token.(type) {
+	switch token := token.(type) {
 	case xml.StartElement:
-		t.depth++
+		t.open = append(t.open, token.Name.Local)
 	case xml.EndElement:
-		t.depth--
+		last := len(t.open) - 1
+		if last < 0 || t.open[last] != token.Name.Local {
+			return nil, errors.New("an element ends that has not begun")
+		}
+		t.open = t.open[:last]
 	}
 	switch {
-	case err != nil && t.left.N == 0:
+	case err != nil && t.left.N == 0, len(t.open) > maxDepth:
 		return nil, tooLarge()
-	case errors.Is(err, io.EOF) && t.depth > 0:
+	case errors.Is(err, io.EOF) && len(t.open) > 0:
 		return nil, io.ErrUnexpectedEOF
 	}
 	return token, err
@@ -68,7 +76,7 @@ type content struct {
 // content reads to the end of the element that has just begun.
 func (t *tokens) content() (c content, err error) {
 	var inText, inPhonetic bool
-	for depth := t.depth; t.depth >= depth; {
+	for depth := len(t.open); len(t.open) >= depth; {
 		token, err := t.next()
 		if err != nil {
 			return c, err
@@ -160,7 +168,7 @@ func (r *sheetReader) Next() (Row, error) {
 	for {
 		row, err := r.row()
 		if err != nil && !errors.Is(err, io.EOF) && !notDamage(err) {
-			return row, models.Invalid("file", "The workbook is damaged at row %d. Save it again as .xlsx or CSV.", max(1, r.line))
+			return row, models.Invalid("file", "The workbook is damaged at row %d: a cell may hold a character that its program failed to escape, such as & or a control character. Mend it, or export the list as CSV.", max(1, r.line))
 		}
 		if err != nil || len(row.Cells) > 0 {
 			return row, err
@@ -177,7 +185,7 @@ func (r *sheetReader) row() (row Row, err error) {
 	stated, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
 	r.line = max(r.line+1, stated)
 	var shown, stored []string
-	for column, depth := 0, r.tokens.depth; r.tokens.depth >= depth; {
+	for column, depth := 0, len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
 		if err != nil {
 			return row, err
@@ -204,11 +212,17 @@ func (r *sheetReader) row() (row Row, err error) {
 		}
 		shown[column-1], stored[column-1] = text, cmp.Or(number, text)
 	}
-	row = Row{Line: r.line, Cells: tidy(shown)}
-	if stored = tidy(stored); !slices.Equal(stored, row.Cells) {
+	row = Row{Line: r.line, Cells: tidy(shown, r.book.exact), Hidden: isHidden(start)}
+	if stored = tidy(stored, r.book.exact); !slices.Equal(stored, row.Cells) {
 		row.Numbers = stored
 	}
 	return row, nil
+}
+
+// isHidden knows a row that a filter or a person hid, or dragged shut.
+func isHidden(row xml.StartElement) bool {
+	hidden := attribute(row, "hidden")
+	return hidden == "1" || hidden == "true" || attribute(row, "ht") == "0"
 }
 
 // Java programs write 123456789 as 1.23456789E8, with every digit, also into a

@@ -37,7 +37,7 @@ func oneSheet(t *testing.T, properties, format, rows string) Reader {
 		require.NoError(t, err)
 	}
 	require.NoError(t, archive.Close())
-	book, err := OpenWorkbook(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())))
+	book, err := OpenWorkbook(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())), false)
 	require.NoError(t, err)
 	reader, err := book.Read("List")
 	require.NoError(t, err)
