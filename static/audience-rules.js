@@ -1,15 +1,12 @@
 // Adds and removes the rules of an audience, fills their values from lists, and shows each rule's count.
 (() => {
-  /** @type {Record<string, string>} */
-  const hints = { attribute: "Any value" };
-
   /**
    * @param {string} type
-   * @param {(target: HTMLElement) => void} listener
+   * @param {(target: Element, event: Event) => void} listener
    */
   const on = (type, listener) =>
-    document.addEventListener(type, ({ target }) => {
-      if (target instanceof HTMLElement) listener(target);
+    document.addEventListener(type, (event) => {
+      if (event.target instanceof Element) listener(event.target, event);
     });
 
   /** @param {Element} element */
@@ -17,13 +14,15 @@
 
   function hintValues() {
     for (const rule of document.querySelectorAll(".audience-rule")) {
-      const kind = rule.querySelector("select")?.value ?? "";
-      rule.querySelector('[name$=".values"]')?.setAttribute("placeholder", hints[kind] ?? "Values");
+      const optional = rule.querySelector("select")?.value === "attribute";
+      rule.querySelector('[name$=".values"]')?.setAttribute("placeholder", optional ? "Any value" : "Values");
     }
   }
   document.addEventListener("DOMContentLoaded", hintValues);
 
-  on("click", (target) => {
+  on("click", (target, event) => {
+    // The second click of two would land on the rule that has moved into the first one's place.
+    if (event instanceof MouseEvent && event.detail > 1) return;
     const rules = target.closest("[data-rules]");
     const template = rules?.querySelector("template");
     if (!rules || !template) return;
@@ -59,7 +58,7 @@
     hintValues();
   });
 
-  /** @param {HTMLElement} estimate */
+  /** @param {Element} estimate */
   function showRuleCounts(estimate) {
     for (const side of ["include", "exclude"]) {
       const counts = estimate.querySelectorAll(`[data-rule-count=${side}]`);

@@ -30,7 +30,7 @@ func audienceValues(values ...string) string {
 }
 
 // audiencePicker adds a value to the input beside it. Its list may read every
-// subscriber, so it loads after the page, and one list at a time.
+// subscriber, so it loads only once it is in view.
 func audiencePicker(botID int64, query, label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -74,7 +74,7 @@ func audiencePicker(botID int64, query, label string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" hx-include=\"closest [data-values]\" hx-trigger=\"load, rule-changed\" hx-sync=\"closest [data-audience]:queue all\" hx-target=\"this\" hx-swap=\"innerHTML\"><option value=\"\">Loading…</option></select>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "\" hx-include=\"closest [data-values]\" hx-trigger=\"intersect once, rule-changed\" hx-sync=\"this:queue last\" hx-target=\"this\" hx-swap=\"innerHTML\"><option value=\"\">Loading…</option></select>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

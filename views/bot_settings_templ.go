@@ -299,7 +299,7 @@ func botSettingsFields(b bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "timezone", Label: "Time zone", Value: b.Timezone, Required: true, Help: "A name such as Europe/Berlin or Asia/Tokyo."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "timezone", Label: "Time zone", Value: bot.ZoneLabel(b.Timezone), Required: true, Help: "Such as Europe/Berlin, Tokyo or UTC+3."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

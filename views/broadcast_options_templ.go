@@ -146,7 +146,7 @@ func BroadcastOptions(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					templ_7745c5c3_Err = ui.Input(ui.Field{
-						Name: "send_zone", Label: "Time zone", Value: form.zone, Help: "Of the moment to send, and of the expiry.",
+						Name: "send_zone", Label: "Time zone", Value: bot.ZoneLabel(form.zone), Help: "Of the moment to send, and of the expiry.",
 						Attrs: templ.Attributes{"data-viewer-zone": true, "list": "zones", "autocomplete": "off"},
 					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {

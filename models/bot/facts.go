@@ -40,7 +40,7 @@ func (b Bot) SettingsFacts() models.Facts {
 		models.NumberFact("rate", b.Rate),
 		models.SwitchFact("paid broadcasts", b.Paid),
 		models.NumberFact("rate left to another program", b.ReservedRate),
-		{Name: "time zone", Value: b.Timezone},
+		{Name: "time zone", Value: ZoneLabel(b.Timezone)},
 		{Name: "quiet hours", Value: string(b.QuietHours)},
 		{Name: "approval", Value: approval},
 		models.SwitchFact("stop words in forwarded updates", b.HearForwardedStopWords),

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
 	"example.com/sluice/sender/simulator"
@@ -70,6 +71,11 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.fill("include.values", "Group")
 		b.awaitText("Nobody in the topic meets this rule")
 		b.screenshot("segment-rules")
+
+		b.click("[data-rules=include] [data-add-rule]")
+		b.await("a double click to remove one rule", `[1, 2].every((detail) =>
+			document.querySelector("[data-remove-rule] svg").dispatchEvent(new MouseEvent("click", {bubbles: true, detail})))`)
+		assert.Equal(t, 2, read(b, chromedp.Evaluate[int](`document.querySelectorAll(".audience-rule").length`)))
 	})
 
 	t.Run("SecondSegmentReplacesTheFirst", func(t *testing.T) {
