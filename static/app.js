@@ -48,9 +48,6 @@
   on("htmx:afterSwap", enhance);
   on("DOMContentLoaded", () => {
     enhance();
-    for (const link of all(document, ".tabs [aria-current]")) {
-      link.parentElement.scrollLeft = link.offsetLeft - link.parentElement.clientWidth / 2;
-    }
     document.querySelector("[aria-invalid=true]")?.focus();
     // Replacing the history entry forgets its form, so a reload does not post again.
     if (document.querySelector("[data-post-once]")) history.replaceState(null, "");
@@ -78,18 +75,10 @@
     for (const menu of all(document, "details.dropdown[open]")) menu.open = menu.contains(target);
   });
 
-  // The composer's unsaved work must not outlive a sign-out on a shared computer.
-  function forgetWork() {
-    for (const key of Object.keys(localStorage)) {
-      if (key.startsWith("sluice-work:")) localStorage.removeItem(key);
-    }
-  }
-
   // A double click posts once. The mark wears off, because a download or a
   // stopped request leaves the page in place.
   on("submit", (event) => {
     const form = event.target;
-    if (form.matches("[data-forget-work]")) forgetWork();
     if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
     if (form.ariaBusy) return event.preventDefault();
     form.ariaBusy = "true";

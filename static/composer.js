@@ -1,124 +1,179 @@
-// The Write step: keeps unsaved work in the browser, and the bubble in step with the form.
-(() => {
-  const on = (type, listener) => document.addEventListener(type, listener);
-  const byId = (id) => document.getElementById(id);
-  const form = () => byId("composer");
-  const key = form().dataset.workKey;
-  const refreshBubble = () => htmx.trigger(document.body, "composer:changed");
-  const focusAfter = new WeakMap();
-  let editor, mounted;
-  // The page stays until the next one has come, and an answer that arrives meanwhile must not store the work again.
-  let leaving = false;
+// The Write step: keeps unsaved work, and the bubble and the save bar in step with the form.
+// A save draws no field anew, so that the caret, the undo history and what is typed meanwhile all stay.
+
+/** @typedef {{xhr: XMLHttpRequest, target: HTMLElement, elt: HTMLElement, shouldSwap: boolean}} HtmxDetail */
+
+/* global keptWork */
+/* exported composer */
+const composer = (() => {
+  /** @param {string} id */
+  const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  /** @param {string} id */
+  const field = (id) => /** @type {HTMLInputElement} */ (byId(id));
+  const form = () => /** @type {HTMLFormElement} */ (byId("composer"));
+  /** @param {string} type @param {(detail: HtmxDetail) => void} listener */
+  const onHtmx = (type, listener) => document.addEventListener(`htmx:${type}`, (event) => listener(/** @type {CustomEvent} */ (event).detail));
+  const check = () => htmx.trigger(document.body, "composer:changed");
+
+  const work = keptWork.open(form().dataset.workKey ?? "", form().dataset.workTitle ?? "", (record) => {
+    work.choose(record);
+    location.reload();
+  });
+  let mounted = byId("composer-variant"), editor = mountEditor(mounted);
+  // An answer describes the form as it was sent, so each request notes how many edits there had been.
+  let edits = 0, editsWhenOffered = 0;
+  /** @type {Map<XMLHttpRequest, {edits: number, saves: boolean, isCheck: boolean, overlapped: boolean, from?: string, focus?: string}>} */
+  const sent = new Map();
+
+  function fields() {
+    const values = new URLSearchParams();
+    for (const [name, value] of new FormData(form())) {
+      if (typeof value === "string" && !name.startsWith("drawn.")) values.append(name, value);
+    }
+    return values;
+  }
+
+  const keep = () => work.keep(fields(), field("text").value.replace(/<[^<>]*>/g, "").replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&"));
+  const isEdited = () => Boolean(document.querySelector("#composer-state [data-edited]"));
+
+  /** @param {string} words */
+  function say(words) {
+    const state = Object.assign(document.createElement("span"), { className: "text-warning", textContent: words });
+    state.dataset.edited = "";
+    byId("composer-state").replaceChildren(state);
+  }
+
+  function edited() {
+    edits++;
+    byId("composer-outcome").replaceChildren();
+    if (!isEdited()) say("Unsaved changes");
+    keep();
+    check();
+  }
+
+  /** @param {string} id */
+  const focus = (id) => (id === "editor" || id === "text" ? editor.focus() : document.getElementById(id)?.focus());
+  const isTyping = () => Boolean(document.activeElement?.matches("input, textarea, select, [contenteditable]"));
 
   function mount() {
     if (mounted === byId("composer-variant")) return;
     mounted = byId("composer-variant");
     editor = mountEditor(mounted);
+    // A reload stays in the language.
+    history.replaceState(null, "", `?language=${encodeURIComponent(field("showing").value)}`);
   }
 
-  function keep() {
-    const fields = new FormData(form());
-    fields.delete("file");
-    try {
-      localStorage.setItem(key, new URLSearchParams(fields));
-    } catch {
-      // Storage is full or turned off, so leaving the page is what would lose the work.
-      onbeforeunload = (event) => event.preventDefault();
-    }
-  }
-
-  function forget() {
-    onbeforeunload = null;
-    localStorage.removeItem(key);
-  }
-
-  function leave() {
-    leaving = true;
-    forget();
-  }
-
-  async function recover(kept) {
-    const values = { ...Object.fromEntries(kept), media: kept.getAll("media"), change: "recover" };
-    const before = form();
-    await htmx.ajax("post", before.action, { source: document.body, target: before, select: "#composer", swap: "outerHTML", values });
-    if (form() !== before && !form().querySelector("[data-recovered]")) forget();
-  }
-
-  on("input", ({ target }) => {
-    if (target.id === "reader_search") byId("reader").value = "";
-    if (target.closest("#composer-preview")) return refreshBubble();
+  document.addEventListener("input", (event) => {
+    const target = /** @type {HTMLInputElement} */ (event.target);
+    if (target.id === "reader_search") field("reader").value = "";
+    if (target.closest("#composer-preview")) check();
     // The formatted view reports through the textarea, once that is up to date.
-    if (target.form !== form() || target.matches("#language, #kind, #file")) return;
-    for (const stale of form().querySelectorAll(".field-error, :scope > [data-refusal]")) stale.remove();
-    for (const field of form().querySelectorAll("[aria-invalid]")) {
-      field.ariaInvalid = null;
-      field.classList.remove("is-invalid");
+    else if (target.form === form() && !target.matches("#language, #kind, #file")) edited();
+  });
+
+  onHtmx("beforeSend", ({ xhr, target, elt }) => {
+    const isCheck = elt.id === "composer-preview", saves = elt.matches("[data-saves]");
+    if (!isCheck && !elt.closest("#composer")) return;
+    // A check that overlaps a save or a change tells of a form that is no more. Another follows.
+    for (const request of sent.values()) request.overlapped = request.isCheck;
+    const from = document.activeElement?.id;
+    sent.set(xhr, { edits, saves, isCheck, overlapped: isCheck && sent.size > 0, from, focus: elt.dataset.thenFocus ?? from });
+    if (saves) {
+      // Should the answer be lost, the server can tell by this that the newest version is this very save.
+      field("unanswered").value = "";
+      field("unanswered").value = String(fields());
+      if (isEdited()) keep();
+    } else if (!isCheck) {
+      // What is typed into a part that is about to be replaced would be lost.
+      target.inert = true;
+      xhr.addEventListener("loadend", () => (target.inert = false));
     }
-    leaving = false;
-    keep();
-    refreshBubble();
   });
 
-  // What is typed into a part that is about to be replaced would be lost.
-  const isEdit = ({ target }) => Boolean(target.closest("#composer"));
-  on("htmx:beforeSend", ({ detail }) => {
-    if (!isEdit(detail)) return;
-    const { target, elt, xhr } = detail;
-    focusAfter.set(xhr, elt.dataset.thenFocus ?? document.activeElement.id);
-    target.inert = true;
-    xhr.addEventListener("loadend", () => {
-      target.inert = false;
-      // Else the same file could not be chosen again after a failure.
-      if (elt.type === "file") elt.value = "";
-    });
+  onHtmx("beforeOnLoad", ({ xhr }) => {
+    if (sent.get(xhr)?.edits === edits && xhr.getResponseHeader("HX-Redirect")) work.giveUp();
   });
 
-  on("htmx:beforeOnLoad", ({ detail }) => {
-    if (isEdit(detail) && detail.xhr.getResponseHeader("HX-Redirect")) leave();
+  onHtmx("beforeSwap", (detail) => {
+    if (sent.get(detail.xhr)?.overlapped) detail.shouldSwap = false;
   });
 
-  on("submit", ({ target }) => {
-    if (target.matches("[data-forget-work]")) leave();
-  });
-
-  on("htmx:afterSettle", ({ target, detail }) => {
-    if (!target.matches("#composer, #composer-variant, #composer-media")) return;
+  onHtmx("afterRequest", ({ xhr }) => {
+    const request = sent.get(xhr);
+    if (!request || !sent.delete(xhr) || xhr.getResponseHeader("HX-Redirect")) return;
+    if (![200, 409, 422].includes(xhr.status) || xhr.getResponseHeader("HX-Reswap")) {
+      if (isEdited()) say(xhr.status === 401 ? "Unsaved changes: sign in again to save" : request.saves ? "Not saved. Try again" : "Unsaved changes");
+      return;
+    }
+    if (request.overlapped) return;
     mount();
-    if (!leaving) keep();
-    refreshBubble();
-    const refusal = target.querySelector("[data-refusal]");
-    refusal?.scrollIntoView({ block: "nearest" });
-    // Someone who types on during an upload keeps the focus.
-    if (document.activeElement !== document.body && !target.contains(document.activeElement)) return;
-    const focus = target.querySelector("[aria-invalid=true]")?.id ?? (refusal ? "" : focusAfter.get(detail.xhr));
-    if (focus === "editor" || focus === "text") editor.focus();
-    else byId(focus)?.focus();
-  });
-
-  on("htmx:xhr:progress", ({ target, detail: { loaded, total } }) => {
-    if (target.id === "file" && total) byId("upload-progress").value = loaded / total;
-  });
-
-  on("click", ({ target }) => {
-    if (target.dataset.line) editor.point(Number(target.dataset.line), Number(target.dataset.column));
-    if (target.matches("[data-discard]")) {
-      leave();
-      location.assign(form().action);
+    const typedSince = request.edits !== edits;
+    if (typedSince && !isEdited()) say("Unsaved changes");
+    if (isEdited()) keep();
+    else work.forget();
+    if (request.isCheck) return;
+    check();
+    if (request.saves) {
+      editsWhenOffered = request.edits;
+      if (!typedSince && !isTyping()) /** @type {HTMLElement | null} */ (document.querySelector("#composer-outcome .btn"))?.click();
+    } else if (!isTyping() || (document.activeElement?.id === request.from && !typedSince)) {
+      focus(document.querySelector("#composer [aria-invalid=true]")?.id ?? request.focus ?? "");
     }
   });
 
-  on("keydown", (event) => {
-    if (event.key !== "Enter" || !event.target.dataset.enter) return;
-    event.preventDefault();
-    byId(event.target.dataset.enter).click();
+  function discard() {
+    work.giveUp();
+    location.reload();
+  }
+
+  document.addEventListener("click", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (target.dataset.line) editor.point(Number(target.dataset.line), Number(target.dataset.column));
+    else if (target.dataset.show) focus(target.dataset.show);
+    if (!target.matches("[data-discard]")) return;
+    if (edits === editsWhenOffered) discard();
+    else keptWork.ask("You have typed more since. That would be discarded too.", "Discard all", discard);
   });
 
-  mount();
-  const kept = new URLSearchParams(localStorage.getItem(key) ?? "");
-  if (kept.size) {
-    // One key pressed before the work is back would be stored over it.
+  /** @param {KeyboardEvent} event @param {string | false | undefined} id */
+  function pressFor(event, id) {
+    if (!id || event.defaultPrevented) return;
+    event.preventDefault();
+    byId(id).click();
+  }
+  document.addEventListener("keydown", (event) => pressFor(event, isShortcut(event, "s") && "save"));
+  // This is the event on which Enter would submit the form.
+  document.addEventListener("keypress", (event) => pressFor(event, event.key === "Enter" && /** @type {HTMLElement} */ (event.target).dataset.enter));
+
+  /** On a layout without Latin letters, the key's position stands in. @param {KeyboardEvent} event @param {string} letter */
+  function isShortcut({ ctrlKey, metaKey, shiftKey, altKey, key, code }, letter) {
+    return (ctrlKey || metaKey) && !shiftKey && !altKey && (/^[a-z]$/i.test(key) ? key : code.replace("Key", "")).toLowerCase() === letter;
+  }
+
+  // Someone who comes back may have signed in again, or saved in another tab.
+  document.addEventListener("visibilitychange", () => document.hidden || check());
+
+  /** @param {KeptRecord} record */
+  async function recover({ fields: kept }) {
+    const before = form();
+    const values = { ...Object.fromEntries(kept), media: kept.getAll("media"), change: "recover" };
+    // live.js reports a failure, and the record is then offered.
+    await htmx.ajax("post", before.action, { source: document.body, target: before, select: "#composer", swap: "outerHTML", values }).catch(() => {});
+    before.inert = false;
+    if (form() === before) return false;
+    mount();
+    if (isEdited()) keep();
+    check();
+    return true;
+  }
+
+  const due = work.due();
+  if (due) {
+    // A key pressed before the work is back would go with the form that it replaces.
     form().inert = true;
     // htmx starts on this event too, and its listener came first.
-    on("DOMContentLoaded", () => recover(kept));
+    document.addEventListener("DOMContentLoaded", () => work.takeOver(due, () => recover(due)));
   }
+
+  return { onHtmx, edited, isShortcut, editor: () => editor };
 })();

@@ -8,6 +8,8 @@ import (
 
 	"github.com/a-h/templ"
 
+	"example.com/sluice/models"
+	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 )
 
@@ -20,6 +22,11 @@ type ComposerWork struct {
 	Showing string
 }
 
+// Facts are what a save of the work depends on: that its base is still the newest version.
+func (w ComposerWork) Facts() models.Facts {
+	return broadcast.Broadcast{Version: w.Base}.Facts().Only("newest version")
+}
+
 // ComposerField names a field of a variant as the API does, so that a refusal finds its place.
 func ComposerField(language, name string) string { return "variants." + language + "." + name }
 
@@ -29,6 +36,28 @@ func ComposerLanguageOf(field string) string {
 		return parts[1]
 	}
 	return ""
+}
+
+// composerButtonOf returns the place of the button that a field belongs to, if it does to one.
+func composerButtonOf(field string) (row, index int, ok bool) {
+	_, button, _ := strings.Cut(field, ".buttons")
+	_, err := fmt.Sscanf(button, "[%d][%d]", &row, &index)
+	return row, index, err == nil
+}
+
+// composerControlOf returns the id of the control in which a field of a variant is mended.
+func composerControlOf(field string) string {
+	switch row, index, isButton := composerButtonOf(field); {
+	case isButton && strings.HasSuffix(field, ".url"):
+		return fmt.Sprintf("address-%d-%d", row, index)
+	case isButton:
+		return fmt.Sprintf("button-%d-%d", row, index)
+	case strings.HasSuffix(field, ".buttons"):
+		return "add-row"
+	case strings.HasSuffix(field, ".unsubscribe_label"):
+		return "unsubscribe_label"
+	}
+	return "editor"
 }
 
 func (w ComposerWork) field(name string) string { return ComposerField(w.Showing, name) }
@@ -74,19 +103,37 @@ type ComposerChange struct {
 // drawn again, so that typing or an upload elsewhere goes on undisturbed.
 func (c ComposerChange) attributes(broadcastID int64) templ.Attributes {
 	part := "#composer-variant"
-	if c.Verb == ComposerRemoveFile || c.Verb == ComposerRaiseFile {
+	switch c.Verb {
+	case ComposerAddButton, ComposerRemoveButton:
+		part = "#composer-buttons"
+	case ComposerMakeDefault:
+		part = "#composer-languages"
+	case ComposerRemoveFile, ComposerRaiseFile:
 		part = "#composer-media"
+	default:
 	}
 	values, _ := json.Marshal(c) // Strings and numbers always encode.
-	attrs := composerPost(broadcastID, part)
+	attrs := composerPost(broadcastID, "#composer-state:innerHTML,#composer-outcome:innerHTML")
 	attrs["type"], attrs["hx-vals"] = "button", string(values)
+	attrs["hx-target"], attrs["hx-select"], attrs["hx-swap"] = part, part, "outerHTML"
 	return attrs
 }
 
-func composerPost(broadcastID int64, part string) templ.Attributes {
+// composerFollowers are the parts that follow the typing. None holds a field to type in.
+const composerFollowers = "#composer-base,#composer-state:innerHTML,#composer-length:innerHTML,#composer-findings:innerHTML"
+
+// composerSave makes an element save the form.
+func composerSave(broadcastID int64) templ.Attributes {
+	attrs := composerPost(broadcastID, composerFollowers+",#composer-outcome:innerHTML,#composer-notices,#draft-steps")
+	attrs["hx-swap"], attrs["data-saves"] = "none", true
+	return attrs
+}
+
+// composerPost posts the form, and takes some parts of the page from the answer.
+func composerPost(broadcastID int64, parts string) templ.Attributes {
 	return templ.Attributes{
-		"hx-post": BroadcastWritePage.URL(broadcastID), "hx-target": part, "hx-select": part, "hx-swap": "outerHTML", "hx-disinherit": "*",
-		// A save that overlapped a change would store the form as it was before it.
-		"hx-sync": "#composer:drop",
+		"hx-post": BroadcastWritePage.URL(broadcastID), "hx-select-oob": parts, "hx-disinherit": "*",
+		// Each waits for the one before, whose answer changes what the form holds.
+		"hx-sync": "#composer:queue all",
 	}
 }

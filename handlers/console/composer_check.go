@@ -1,17 +1,13 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/models/content"
-	"example.com/sluice/models/outbox"
 	"example.com/sluice/views"
 )
 
@@ -19,7 +15,7 @@ import (
 const readersOffered = 10
 
 func (h *Handler) checkComposer(c echo.Context, id int64) error {
-	work, err := readWork(c)
+	work, err := readWork(c.Request().PostForm)
 	if err != nil {
 		return err
 	}
@@ -33,10 +29,6 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 // fillIn inspects the work as the chosen subscriber would get it.
 func (h *Handler) fillIn(c echo.Context, p *views.ComposerProps) error {
 	b := p.Broadcast
-	sender, err := h.Bots.Get(ctx(c), actor(c), b.BotID)
-	if err != nil {
-		return err
-	}
 	found, err := h.Audience.Subscribers(ctx(c), actor(c), b.BotID, audience.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
 	if err != nil {
 		return err
@@ -46,11 +38,7 @@ func (h *Handler) fillIn(c echo.Context, p *views.ComposerProps) error {
 		at := slices.IndexFunc(p.Readers, func(s audience.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
 		p.Reader = p.Readers[max(at, 0)]
 	}
-	p.Draft = p.Work.Inspect(p.Work.Showing, content.Values{
-		FirstName: p.Reader.FirstName, LastName: p.Reader.LastName, Username: p.Reader.Username, Attributes: p.Reader.Attributes,
-		NoticeNumber:    b.ID,
-		NoticeDate:      cmp.Or(b.LaunchedAt, b.StartsAt, new(time.Now())).In(outbox.ZoneOf("", sender.Timezone)),
-		UnsubscribeData: audience.LeaveData(b.TopicID),
-	})
-	return nil
+	values, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), b.ID, p.Reader)
+	p.Draft = p.Work.Inspect(p.Work.Showing, values)
+	return err
 }

@@ -1,17 +1,14 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/labstack/echo/v4"
-
-	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/views"
@@ -25,13 +22,12 @@ var errDamagedWork = models.Invalid("", "The form arrived damaged. Reload the pa
 
 // readWork puts the posted form together: the language on show has fields of
 // its own, and the others travel as JSON.
-func readWork(c echo.Context) (composerWork, error) {
-	form := c.Request().PostForm
-	base, err := route.Int(c, "base")
+func readWork(form url.Values) (composerWork, error) {
+	base, err := strconv.Atoi(cmp.Or(form.Get("base"), "0"))
 	if err != nil {
-		return composerWork{}, err
+		return composerWork{}, errDamagedWork
 	}
-	work := composerWork{Base: int(base), Showing: form.Get("showing"), Content: content.Content{
+	work := composerWork{Base: base, Showing: form.Get("showing"), Content: content.Content{
 		DefaultLanguage:    form.Get("default_language"),
 		UnsubscribeButton:  form.Has("unsubscribe_button"),
 		DisableLinkPreview: form.Has("disable_link_preview"),
@@ -76,19 +72,20 @@ func readMedia(form url.Values) (media []content.Media, err error) {
 	return media, nil
 }
 
-// turnTo shows the language that a refusal is about.
-func (w *composerWork) turnTo(err error) {
-	if refusal, ok := errors.AsType[*models.Error](err); ok {
-		if tag := views.ComposerLanguageOf(refusal.Field); tag != "" {
-			w.Showing = tag
-		}
-	}
-}
-
 // equals tells whether saving the work over saved would change nothing.
 func (w *composerWork) equals(saved content.Content) bool {
 	normal, err := w.Normalize()
-	return err == nil && normal.Equal(saved)
+	return w.Equal(saved) || err == nil && normal.Equal(saved)
+}
+
+// made tells whether a version is the work's own: the same as it, or as a save of it whose answer was lost.
+func (w *composerWork) made(version content.Version, unanswered string) bool {
+	if w.equals(version.Content) {
+		return true
+	}
+	form, _ := url.ParseQuery(unanswered) // What cannot be read matches nothing.
+	sent, err := readWork(form)
+	return err == nil && version.Number == w.Base+1 && sent.equals(version.Content)
 }
 
 // apply makes a change of shape that a button of the form asks for.
@@ -104,7 +101,7 @@ func (w *composerWork) apply(change views.ComposerChange) error {
 	case views.ComposerMakeDefault:
 		w.DefaultLanguage = w.Showing
 	case views.ComposerRemoveLanguage:
-		return w.removeLanguage()
+		return w.removeLanguage(change.Language)
 	case views.ComposerAddButton, views.ComposerRemoveButton:
 		return w.changeButtons(change)
 	case views.ComposerRemoveFile, views.ComposerRaiseFile:
@@ -117,7 +114,7 @@ func (w *composerWork) apply(change views.ComposerChange) error {
 
 // addLanguage starts from a copy of the default, so that a translator keeps its links and buttons.
 func (w *composerWork) addLanguage(written string) error {
-	tag, err := content.NormalizeLanguage(written)
+	tag, err := models.ParseLanguage("language", written)
 	if err != nil {
 		return err
 	}
@@ -128,13 +125,16 @@ func (w *composerWork) addLanguage(written string) error {
 	return nil
 }
 
-func (w *composerWork) removeLanguage() error {
-	if len(w.Variants) == 1 {
-		return errDamagedWork
+// removeLanguage removes the one on show. If that is the default, the author has named its heir.
+func (w *composerWork) removeLanguage(heir string) error {
+	if w.Showing != w.DefaultLanguage {
+		heir = w.DefaultLanguage
+	}
+	if _, ok := w.Variants[heir]; !ok || heir == w.Showing {
+		return models.Invalid("", "Choose the language that takes over as the default.")
 	}
 	delete(w.Variants, w.Showing)
-	next := w.Languages()[0]
-	w.Showing, w.DefaultLanguage = next, next
+	w.Showing, w.DefaultLanguage = heir, heir
 	return nil
 }
 

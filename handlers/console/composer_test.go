@@ -60,25 +60,26 @@ func inputValues(inputs *goquery.Selection) []string {
 	return inputs.Map(func(_ int, input *goquery.Selection) string { return input.AttrOr("value", "") })
 }
 
-func TestComposerKeepsEveryLanguageAndTurnsToTheOneAtFault(t *testing.T) {
+func TestComposerKeepsEveryLanguageAndNamesTheOneAtFault(t *testing.T) {
 	t.Parallel()
 	w := startWriting(t)
 	require.Empty(t, w.page.Text("#composer-findings"), "a blank page is no mistake yet")
-	require.Contains(t, w.send("variants.en.text", "Hello", "change", "add-language", "language", "no such").Refusal(), "not a language tag")
+	require.Contains(t, w.send("variants.en.text", "Hello", "change", "add-language", "language", "no such").Refusal(), "is not a language")
 	require.Equal(t, "Hello", w.send("change", "add-language", "language", "pt_BR").Text("#text"))
 	w.send("variants.pt-br.text", "<b>Olá", "change", "show-language", "language", "en")
 	require.Contains(t, w.page.Text("#composer-findings"), "In Brazilian Portuguese")
 
 	require.Equal(t, http.StatusUnprocessableEntity, w.send().Status)
-	require.Equal(t, "<b>Olá", w.page.Text("#text"))
-	require.Contains(t, w.page.Text("#text-notes"), "Line 1, column 1")
+	require.Contains(t, w.page.Text("#composer-outcome"), "In Brazilian Portuguese: Line 1, column 1")
+	require.Equal(t, "<b>Olá", w.send("change", "show-language", "language", "pt-br").Text("#text"))
 	w.send("variants.pt-br.text", "Olá", "change", "make-default")
-	require.Equal(t, "Saved as version 1.", w.send().Text("#flash"))
+	require.Equal(t, "Saved as version 1.", w.send().Text("#composer-outcome"))
 	require.Equal(t, "Olá", w.page.Text("#text"))
-	require.Equal(t, "Nothing has changed since version 1.", w.send().Text("#flash"))
+	require.Equal(t, "Nothing has changed since version 1.", w.send().Text("#composer-outcome"))
 
-	require.Equal(t, "Hello", w.send("change", "remove-language").Text("#text"))
-	require.Equal(t, "Saved as version 2.", w.send().Text("#flash"))
+	require.Contains(t, w.send("change", "remove-language").Refusal(), "takes over")
+	require.Equal(t, "Hello", w.send("change", "remove-language", "language", "en").Text("#text"))
+	require.Equal(t, "Saved as version 2.", w.send().Text("#composer-outcome"))
 	require.Equal(t, "Olá", w.Get("/broadcasts/1/versions").Find(".changes del").First().Text())
 	require.Equal(t, "Restored version 1 as version 3.", w.Get(w.Post("/broadcasts/1/versions/1/restore", nil).Location()).Text("#flash"))
 }

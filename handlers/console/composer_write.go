@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/labstack/echo/v4"
@@ -29,9 +30,22 @@ func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p
 		return p, err
 	}
 	if work == nil {
-		work = &composerWork{Content: p.Newest.Content, Base: p.Newest.Number, Showing: p.Newest.Content.DefaultLanguage}
+		work = &composerWork{Content: p.Newest.Content, Base: p.Newest.Number}
+		work.Showing, _ = work.Variant(c.QueryParam("language"))
 	}
-	p.Work, p.Unsaved = views.ComposerWork(*work), !work.equals(p.Newest.Content)
+	if work.made(p.Newest.Version, c.FormValue("unanswered")) {
+		work.Base = p.Newest.Number
+	}
+	base := p.Newest
+	if work.Base != base.Number {
+		if base, err = h.savedVersion(c, id, work.Base); err != nil {
+			return p, err
+		}
+	}
+	p.Work, p.Unsaved = views.ComposerWork(*work), !work.equals(base.Content)
+	if p.Slips, err = h.Broadcasts.Slips(ctx(c), actor(c), id, work.Content); err != nil {
+		return p, err
+	}
 	if p.Files, err = h.Contents.Describe(ctx(c), actor(c), work.Media); err != nil {
 		return p, err
 	}
@@ -47,7 +61,7 @@ func (h *Handler) showComposer(c echo.Context, id int64) error {
 }
 
 func (h *Handler) postComposer(c echo.Context, id int64) error {
-	work, err := readWork(c)
+	work, err := readWork(c.Request().PostForm)
 	if err != nil {
 		return err
 	}
@@ -78,44 +92,62 @@ func (h *Handler) refuseWork(c echo.Context, refusal error, p views.ComposerProp
 }
 
 func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
-	saved, refusal := h.Broadcasts.Save(ctx(c), actor(c), id, work.Content, &work.Base)
-	if refusal == nil {
-		next := views.BroadcastWritePage
-		if c.FormValue("then") == "continue" {
-			next = views.BroadcastAudiencePage
-		}
-		if saved.Status != broadcast.Draft && c.FormValue("then") == "continue" {
-			next = views.BroadcastPreviewPage
-		}
-		if saved.Version == work.Base {
-			return h.redirect(c, next.URL(id), fmt.Sprintf("Nothing has changed since version %d.", saved.Version))
-		}
-		return h.redirect(c, next.URL(id), fmt.Sprintf("Saved as version %d.", saved.Version))
+	author, postedBase := actor(c), work.Base
+	p, err := h.composerProps(c, id, &work)
+	if err != nil {
+		return err
 	}
-	work.turnTo(refusal)
+	if work.Base != postedBase {
+		// Nobody is in conflict with a save of their own.
+		author.Seen = p.Work.Facts().Seen()
+	}
+	saved, refusal := h.Broadcasts.Save(ctx(c), author, id, work.Content, &work.Base)
+	if refusal != nil {
+		return h.refuseSave(c, id, work, refusal)
+	}
+	outcome := fmt.Sprintf("Saved as version %d.", saved.Version)
+	if saved.Version == work.Base {
+		outcome = fmt.Sprintf("Nothing has changed since version %d.", saved.Version)
+	}
+	switch goOn := c.FormValue("then") == "continue"; {
+	case goOn && saved.Status == broadcast.Draft:
+		return h.redirect(c, views.BroadcastAudiencePage.URL(id), outcome)
+	case goOn:
+		return h.redirect(c, views.BroadcastPreviewPage.URL(id), outcome)
+	}
+	work.Base = saved.Version
+	if p, err = h.composerProps(c, id, &work); err != nil {
+		return err
+	}
+	p.Saved = outcome
+	return h.render(c, views.Composer(p))
+}
+
+func (h *Handler) refuseSave(c echo.Context, id int64, work composerWork, refusal error) error {
 	p, err := h.composerProps(c, id, &work)
 	if err != nil {
 		return err
 	}
 	if models.CodeOf(refusal) == models.CodeConflict && p.Newest.Number != work.Base {
+		refusal = models.Conflict("%s saved version %d while you were editing.", p.Newest.Author, p.Newest.Number)
+		if p.Newest.Author == actor(c).Name {
+			refusal = models.Conflict("You saved version %d elsewhere while this was open.", p.Newest.Number)
+		}
 		if p.Conflict, err = h.Contents.Compare(ctx(c), actor(c), p.Newest.Content, work.Content); err != nil {
 			return err
 		}
 	}
+	p.Refusal, _ = errors.AsType[*models.Error](refusal)
 	return h.refuseWork(c, refusal, p)
 }
 
 // recoverWork draws what the browser kept of an earlier visit, unless nothing in it is new.
 func (h *Handler) recoverWork(c echo.Context, id int64, work composerWork) error {
-	base, err := h.savedVersion(c, id, work.Base)
-	if err != nil {
-		return err
-	}
 	p, err := h.composerProps(c, id, &work)
 	if err != nil {
 		return err
 	}
-	if p.Recovered = p.Unsaved && !work.equals(base.Content); !p.Recovered {
+	if p.Recovered = p.Unsaved; !p.Recovered {
 		return h.showComposer(c, id)
 	}
 	return h.render(c, views.Composer(p))

@@ -27,6 +27,8 @@ type Change struct {
 	// Language is empty for a part that every variant shares.
 	Language string `json:"language,omitempty"`
 	Spans    []Span `json:"spans"`
+	// Formatted is a text's change as a reader sees it. It is nil if only the markup differs.
+	Formatted []Node `json:"-"`
 }
 
 // Compare lists every part in which two contents differ.
@@ -37,9 +39,14 @@ func (s *Store) Compare(ctx context.Context, actor account.Actor, before, after 
 	}
 	changes := []Change{}
 	note := func(part Part, language, before, after string) {
-		if before != after {
-			changes = append(changes, Change{Part: part, Language: language, Spans: DiffWords(before, after)})
+		if before == after {
+			return
 		}
+		change := Change{Part: part, Language: language, Spans: DiffWords(before, after)}
+		if part == PartText {
+			change.Formatted = diffFormatted(before, after)
+		}
+		changes = append(changes, change)
 	}
 	dropped := slices.DeleteFunc(before.Languages(), func(tag string) bool { _, kept := after.Variants[tag]; return kept })
 	for _, tag := range slices.Concat(after.Languages(), dropped) {

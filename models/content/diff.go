@@ -35,33 +35,40 @@ var word = regexp.MustCompile(`</?[a-zA-Z-]+>|(?:[^\PL\p{Han}\p{Hiragana}\p{Kata
 
 // DiffWords compares two texts word by word. Without its added spans the
 // result spells before; without its removed ones, after.
-func DiffWords(before, after string) []Span {
+func DiffWords(before, after string) (spans []Span) {
+	diffBy(word.FindAllString(before, -1), word.FindAllString(after, -1), func(w string) string { return w }, func(kind SpanKind, words []string) {
+		spans = append(spans, Span{Kind: kind, Text: strings.Join(words, "")})
+	})
+	return spans
+}
+
+// diffBy hands each stretch of two lists to found. Words with the same key are the same.
+func diffBy[Word any](before, after []Word, key func(Word) string, found func(SpanKind, []Word)) {
 	// The library compares runes, so each distinct word is given one. They
 	// start above the surrogates, which would not survive in a string.
 	const firstCode = 0x10000
-	var words []string
+	var distinct []Word
 	codes, nextCode := map[string]rune{}, rune(firstCode)
-	encode := func(text string) (encoded []rune) {
-		for _, w := range word.FindAllString(text, -1) {
-			if _, ok := codes[w]; !ok {
-				codes[w] = nextCode
+	encode := func(words []Word) (encoded []rune) {
+		for _, w := range words {
+			name := key(w)
+			if _, ok := codes[name]; !ok {
+				codes[name] = nextCode
 				nextCode++
-				words = append(words, w)
+				distinct = append(distinct, w)
 			}
-			encoded = append(encoded, codes[w])
+			encoded = append(encoded, codes[name])
 		}
 		return encoded
 	}
 
-	var spans []Span
 	for _, d := range diffmatchpatch.New().DiffMainRunes(encode(before), encode(after), false) {
-		var text strings.Builder
+		var words []Word
 		for _, code := range d.Text {
-			text.WriteString(words[code-firstCode])
+			words = append(words, distinct[code-firstCode])
 		}
-		if text.Len() > 0 {
-			spans = append(spans, Span{Kind: spanKinds[d.Type], Text: text.String()})
+		if len(words) > 0 {
+			found(spanKinds[d.Type], words)
 		}
 	}
-	return spans
 }

@@ -33,7 +33,9 @@ type Node struct {
 	Language string
 	// Expandable may be set on a NodeQuote.
 	Expandable bool
-	Children   []Node
+	// Diff is set on a NodeText of a comparison.
+	Diff     SpanKind
+	Children []Node
 }
 
 // NodeKind is a format, whichever of its tags spelled it.

@@ -10,9 +10,6 @@ import (
 	"example.com/sluice/models"
 )
 
-// NormalizeLanguage is models.ParseLanguage for the field "language".
-func NormalizeLanguage(tag string) (string, error) { return models.ParseLanguage("language", tag) }
-
 // storedLanguage leaves alone what a saved version may hold, such as "rus": a version never changes.
 func storedLanguage(field, written string) (string, error) {
 	if _, ok := models.LanguageTag(written); ok {

@@ -15,6 +15,8 @@ type SyntaxError struct {
 	Line, Column int
 	// Problem says what is wrong and how to mend it.
 	Problem string
+	// Braces says that the fault is two braces, which LiteralBraces would show as text.
+	Braces bool
 }
 
 func (e *SyntaxError) Error() string {
@@ -212,10 +214,24 @@ func (p *parser) add(nodes ...Node) {
 }
 
 func (p *parser) fail(offset int, format string, args ...any) error {
+	return p.syntaxError(offset, fmt.Sprintf(format, args...))
+}
+
+func (p *parser) syntaxError(offset int, problem string) *SyntaxError {
 	before := p.source[:offset]
 	return &SyntaxError{
 		Line:    strings.Count(before, "\n") + 1,
 		Column:  utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:]) + 1,
-		Problem: fmt.Sprintf(format, args...),
+		Problem: problem,
 	}
+}
+
+// LiteralBraces shows two braces, in a text or a button, and starts no placeholder.
+const LiteralBraces = "&#123;{"
+
+// failBraces refuses braces that may not have been meant as a placeholder at all.
+func (p *parser) failBraces(offset int, format string, args ...any) error {
+	err := p.syntaxError(offset, fmt.Sprintf(format, args...)+" To show the braces as text, write "+LiteralBraces+" for {{.")
+	err.Braces = true
+	return err
 }

@@ -58,7 +58,10 @@ func compilePlain(text string, place placement) (pattern, error) {
 		return nil, err
 	}
 	for p.pos < len(text) {
-		if !p.atPlaceholder() {
+		if start := p.pos; p.at(LiteralBraces) {
+			p.pos += len(LiteralBraces)
+			p.cut(start, piece{literal: "{{"})
+		} else if !p.atPlaceholder() {
 			p.pos++
 		} else if err := p.placeholder(text[:p.pos], place, false); err != nil {
 			return nil, err

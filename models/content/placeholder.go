@@ -123,7 +123,7 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	start := p.pos
 	inside, _, closed := strings.Cut(p.source[start+len("{{"):], "}}")
 	if !closed || strings.Contains(inside, "{{") || strings.Contains(inside, "\n") {
-		return p.fail(start, "this placeholder is never closed. Add }} after it, on the same line.")
+		return p.failBraces(start, "this placeholder is never closed. Add }} after it, on the same line.")
 	}
 	if inMarkup && strings.Contains(inside, "<") {
 		return p.fail(start, "a placeholder cannot hold tags. Put them around it, and write &lt; for a < sign.")
@@ -133,7 +133,7 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 
 	var known bool
 	if h.source, known = sourceNamed(h.name); !known {
-		return p.fail(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
+		return p.failBraces(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
 			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, models.MaxAttributeName)
 	}
 	var refusal string

@@ -138,7 +138,7 @@ func errorsNameTheirPlace(t *testing.T, c composer) {
 	c.keys("Go\tnowhere")
 	c.awaitIn("#composer-findings", "Button 1 of row 1")
 	c.click("#show-rich")
-	c.control("s")
+	c.click("#save")
 	c.awaitFocus("address-0-0")
 	require.Contains(t, c.text("[data-refusal]"), "Start it with https://")
 	require.Equal(t, 1, c.api.broadcast(c.id).Version)

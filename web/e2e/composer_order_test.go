@@ -38,7 +38,7 @@ func TestLateAnswerDoesNotBringBackWorkThatWasGivenUp(t *testing.T) {
 		release := c.holdNextRequest("/write", func() { c.press("Add a row of link buttons") })
 		// The next page is slow to come.
 		c.script(`navigation.addEventListener("navigate", (event) => event.preventDefault())`)
-		c.script(`document.querySelector(` + jsString(giveUp) + `).click()`)
+		c.script(`document.querySelector(` + jsString(giveUp) + `).click(); document.querySelector("dialog[open] [data-agree]")?.click()`)
 		release()
 		require.NotContains(t, read(c.browser, chromedp.Evaluate[string](`JSON.stringify(localStorage)`)), "Unwanted", giveUp)
 		c.reopen()

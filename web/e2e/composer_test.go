@@ -144,12 +144,17 @@ func TestComposerLosesNoWork(t *testing.T) {
 	require.Equal(t, "My <b>later</b> words", c.source())
 }
 
-func TestSigningOutForgetsUnsavedWork(t *testing.T) {
+func TestSigningOutAsksAndForgetsUnsavedWork(t *testing.T) {
 	t.Parallel()
 	c := openComposer(t, 0, "Saved")
 	const kept = `JSON.stringify(localStorage).includes("Unannounced")`
 	c.setSource("Unannounced")
 	c.await("the work to be kept", kept)
-	c.signOut()
+	c.click("[aria-label='Sign out']")
+	c.press("Go back")
+	require.True(t, read(c.browser, chromedp.Evaluate[bool](kept)))
+	c.click("[aria-label='Sign out']")
+	c.press("Discard and sign out")
+	c.awaitText("You are signed out.")
 	require.False(t, read(c.browser, chromedp.Evaluate[bool](kept)))
 }

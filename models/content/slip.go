@@ -1,0 +1,184 @@
+package content
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models"
+)
+
+// Slip is something that Telegram takes, and that its author hardly meant.
+type Slip struct {
+	// ID stays the same in later versions for as long as the slip does.
+	ID       string   `json:"id"`
+	Kind     SlipKind `json:"kind"`
+	Language string   `json:"language"`
+	Message  string   `json:"message"`
+	// Accepted says that someone has called it intended. Content alone cannot tell.
+	Accepted bool `json:"accepted"`
+	// Fixes mend it, unless it takes a person to.
+	Fixes []Fix `json:"-"`
+}
+
+// SlipKind tells what sort of slip it is.
+type SlipKind string
+
+// The kinds of slip.
+const (
+	SlipMarkdown      SlipKind = "markdown"
+	SlipHTML          SlipKind = "html"
+	SlipPlaceholder   SlipKind = "placeholder"
+	SlipUntranslated  SlipKind = "untranslated"
+	SlipMissingButton SlipKind = "missing_button"
+)
+
+// Fix replaces one stretch of a field, which is named as in a refusal.
+type Fix struct {
+	Field string
+	// Before is the field's text up to that stretch.
+	Before, Found, Meant string
+}
+
+// maxSlips bounds those of one language. The rest show as these are mended.
+const maxSlips = 50
+
+// Slips lists the slips of every language, the default's first.
+func (c Content) Slips() []Slip {
+	var all []Slip
+	for _, tag := range c.Languages() {
+		found := slipList{language: tag}
+		if len(c.Variants) > 1 {
+			found.place = "In " + models.LanguageName(tag) + ", "
+		}
+		v, field := c.Variants[tag].normalize(), "variants."+tag
+		found.scan(field+".text", v.Text, textHabits)
+		for r, row := range v.Buttons {
+			for i, b := range row {
+				at := buttonField(field+".buttons", r, i)
+				found.scan(at+".text", b.Text, labelHabits)
+				found.scan(at+".url", b.URL, placeholderHabits)
+			}
+		}
+		found.compare(c)
+		all = append(all, found.slips[:min(len(found.slips), maxSlips)]...)
+	}
+	return all
+}
+
+// slipList gathers the slips of one language.
+type slipList struct {
+	language, place string
+	slips           []Slip
+}
+
+// add counts a second slip about the same thing as the first.
+func (l *slipList) add(kind SlipKind, about, message string, fixes ...Fix) {
+	sum := sha256.Sum256([]byte(string(kind) + "\x00" + l.language + "\x00" + about))
+	id := fmt.Sprintf("%x", sum[:8])
+	if at := slices.IndexFunc(l.slips, func(s Slip) bool { return s.ID == id }); at >= 0 {
+		l.slips[at].Fixes = append(l.slips[at].Fixes, fixes...)
+		return
+	}
+	l.slips = append(l.slips, Slip{ID: id, Kind: kind, Language: l.language, Message: message, Fixes: fixes})
+}
+
+var habitVerdicts = map[SlipKind]string{
+	SlipMarkdown:    "is Markdown, and goes out as typed.",
+	SlipHTML:        "is HTML that goes out as typed.",
+	SlipPlaceholder: "goes out as typed: a placeholder has two braces on each side.",
+}
+
+func (l *slipList) scan(field, written string, habits []habit) {
+	for _, m := range findHabits(written, habits) {
+		found := written[m.start:m.end]
+		shown := shownText(found)
+		l.add(m.kind, shown, fmt.Sprintf("%s“%s” %s", l.place, excerpt(shown), habitVerdicts[m.kind]),
+			Fix{Field: field, Before: written[:m.start], Found: found, Meant: m.meant})
+	}
+}
+
+// compare holds the language against the others.
+func (l *slipList) compare(c Content) {
+	mine, original := c.Variants[l.language], c.Variants[c.DefaultLanguage]
+	name, defaultName := models.LanguageName(l.language), models.LanguageName(c.DefaultLanguage)
+	labels := mine.labels()
+	if l.language != c.DefaultLanguage {
+		// Two forms of one language rightly share most of their words.
+		related := primaryTag(l.language) == primaryTag(c.DefaultLanguage)
+		switch words, originals := wordsOf(mine.Text), wordsOf(original.Text); {
+		case len(words) > 0 && slices.Equal(words, originals), !related && mostlyAmong(words, originals):
+			l.add(SlipUntranslated, mine.Text, fmt.Sprintf("%s still holds the %s text.", name, defaultName))
+		case models.Blank(mine.Text) && len(originals) > 0:
+			l.add(SlipUntranslated, "", fmt.Sprintf("%s has no text, though %s has.", name, defaultName))
+		case !related:
+			for _, label := range labels {
+				// One word, such as a product's name, is often the same everywhere.
+				if len(wordsOf(label)) > 1 && slices.Contains(original.labels(), label) {
+					l.add(SlipUntranslated, label, fmt.Sprintf("%sthe button “%s” still has its %s label.", l.place, excerpt(label), defaultName))
+				}
+			}
+		}
+	}
+	fullest := slices.MaxFunc(c.Languages(), func(a, b string) int { return len(c.Variants[a].labels()) - len(c.Variants[b].labels()) })
+	if most := len(c.Variants[fullest].labels()); len(labels) < most {
+		l.add(SlipMissingButton, fmt.Sprint(len(labels), most),
+			fmt.Sprintf("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest), most))
+	}
+}
+
+func primaryTag(tag string) string {
+	primary, _, _ := strings.Cut(tag, "-")
+	return primary
+}
+
+func (v Variant) labels() (labels []string) {
+	for _, b := range slices.Concat(v.Buttons...) {
+		labels = append(labels, b.Text)
+	}
+	return labels
+}
+
+var (
+	untranslatable = regexp.MustCompile(`\{\{.*?\}\}|\w+://\S+`)
+	letters        = regexp.MustCompile(`[\pL\pM]+`)
+)
+
+// wordsOf returns the words of a text that a translator would change.
+func wordsOf(markup string) []string {
+	return letters.FindAllString(strings.ToLower(untranslatable.ReplaceAllString(shownText(markup), " ")), -1)
+}
+
+// mostlyAmong recognises a copy whose original was touched up afterwards.
+func mostlyAmong(words, originals []string) bool {
+	const fewest, percent = 4, 75
+	known := map[string]bool{}
+	for _, word := range originals {
+		known[word] = true
+	}
+	shared := 0
+	for _, word := range words {
+		if known[word] {
+			shared++
+		}
+	}
+	return len(words) >= fewest && shared*100 >= len(words)*percent
+}
+
+// shownText is markup as a reader sees it, or as typed if it does not parse.
+func shownText(markup string) string {
+	if doc, err := Parse(markup); err == nil {
+		return doc.Text
+	}
+	return markup
+}
+
+func excerpt(text string) string {
+	const longest = 60
+	if short := models.Storable(text, longest); len(short) < len(text) {
+		return short + "…"
+	}
+	return text
+}

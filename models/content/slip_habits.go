@@ -1,0 +1,190 @@
+package content
+
+import (
+	"cmp"
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// habit is a way of writing that other programs understand and Telegram does not.
+type habit struct {
+	kind    SlipKind
+	pattern *regexp.Regexp
+	// joins tells of a character beside the match that it is part of a word or a sum. It may be nil.
+	joins func(rune) bool
+	// meant respells a match, given with its groups. It is empty if that was no slip after all.
+	meant func(groups []string) string
+}
+
+var placeholderHabits = []habit{
+	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(
+		`(?i)\$?\{ *(` + personsNames + `|notice_number|notice_date|attr\.[\pL\pN_-]+) *(\|[^{}\n]*)?\}\}?`)},
+	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
+	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\[(` + personsNames + `)()\]`)},
+}
+
+const personsNames = `(?:first|last|user)[_ ]?name|name`
+
+var (
+	textHabits = slices.Concat(placeholderHabits, []habit{
+		{kind: SlipMarkdown, pattern: regexp.MustCompile("(?s)```(?:[\\w+#-]*\n)?(.+?)\n?```"), meant: within("pre")},
+		{kind: SlipMarkdown, pattern: regexp.MustCompile("`([^`\n]+)`"), joins: inWord, meant: within("code")},
+		{kind: SlipMarkdown, pattern: regexp.MustCompile(`\[([^\[\]\n]+)\]\(((?:[^\s()]|\([^\s()]*\))+)\)`), meant: func(g []string) string { return link(g[2], g[1]) }},
+		{kind: SlipMarkdown, pattern: regexp.MustCompile(`(?m)^#{2,6} +(\S.*)$|\A# +(\pL.*)`), meant: func(g []string) string { return "<b>" + g[1] + g[2] + "</b>" }},
+		{kind: SlipMarkdown, pattern: between("***"), joins: unicode.IsDigit, meant: func(g []string) string { return "<b><i>" + g[1] + "</i></b>" }},
+		{kind: SlipMarkdown, pattern: between("**"), joins: unicode.IsDigit, meant: within("b")},
+		{kind: SlipMarkdown, pattern: between("__"), joins: inWord, meant: within("i")},
+		{kind: SlipMarkdown, pattern: between("~~"), meant: within("s")},
+		{kind: SlipMarkdown, pattern: between("||"), joins: inWord, meant: within("tg-spoiler")},
+		{kind: SlipMarkdown, pattern: between("*"), joins: inWord, meant: within("i")},
+		{kind: SlipMarkdown, pattern: between("_"), joins: inWord, meant: within("i")},
+
+		// The formatted view escapes the tags and entities that are typed into it.
+		{kind: SlipHTML, pattern: regexp.MustCompile(`&(amp;)?(#?\w+;)`), meant: meantEntity},
+		{kind: SlipHTML, pattern: regexp.MustCompile(`(?i)&lt;br ?/?&gt;\n?`), meant: func([]string) string { return "\n" }},
+		{kind: SlipHTML, pattern: regexp.MustCompile(`&lt;a href=(?:"|&quot;)(\S+?)(?:"|&quot;)&gt;(.+?)&lt;/a&gt;`), meant: func(g []string) string { return link(g[1], g[2]) }},
+	}, typedTags("b", "strong", "i", "em", "u", "s", "code", "tg-spoiler"))
+
+	labelHabits = append([]habit{{kind: SlipHTML, pattern: regexp.MustCompile(`&[a-zA-Z]+;`), meant: func(g []string) string { return character(g[0]) }}}, placeholderHabits...)
+)
+
+// between matches words that stand tight between two of a mark.
+func between(mark string) *regexp.Regexp {
+	edge, quoted := `[^\s`+regexp.QuoteMeta(mark[:1])+`]`, regexp.QuoteMeta(mark)
+	return regexp.MustCompile(quoted + `(` + edge + `(?:.*?` + edge + `)??)` + quoted)
+}
+
+func typedTags(names ...string) (habits []habit) {
+	for _, name := range names {
+		habits = append(habits, habit{kind: SlipHTML, pattern: regexp.MustCompile(`(?s)&lt;` + name + `&gt;(.+?)&lt;/` + name + `&gt;`), meant: within(name)})
+	}
+	return habits
+}
+
+func inWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(`_*@#\/`, r)
+}
+
+func within(tag string) func([]string) string {
+	return func(g []string) string { return "<" + tag + ">" + g[1] + "</" + tag + ">" }
+}
+
+func link(address, words string) string {
+	if _, ok := linkAddress(address); !ok {
+		return ""
+	}
+	return `<a href="` + strings.ReplaceAll(address, `"`, "&quot;") + `">` + words + "</a>"
+}
+
+func meantPlaceholder(g []string) string {
+	name := strings.ToLower(g[1])
+	if strings.HasPrefix(name, AttributePrefix) {
+		return "{{" + AttributePrefix + g[1][len(AttributePrefix):] + g[2] + "}}"
+	}
+	for start, meant := range map[string]string{"first": "first_name", "name": "first_name", "last": "last_name", "user": "username"} {
+		if strings.HasPrefix(name, start) {
+			return "{{" + meant + g[2] + "}}"
+		}
+	}
+	return "{{" + name + g[2] + "}}"
+}
+
+func meantEntity(g []string) string {
+	entity := "&" + g[2]
+	switch _, size := decodeEntity(entity); {
+	case size < len(entity):
+		return Escape(character(entity))
+	case g[1] == "":
+		return "" // Telegram reads this one.
+	}
+	return entity
+}
+
+// character is what a browser shows for an entity, and empty if it knows none of that name.
+func character(entity string) string {
+	if shown := html.UnescapeString(entity); utf8.RuneCountInString(shown) == 1 {
+		return shown
+	}
+	return ""
+}
+
+// habitMatch is a stretch of a text, and what was meant there.
+type habitMatch struct {
+	kind       SlipKind
+	start, end int
+	meant      string
+}
+
+var (
+	// Code and placeholders are meant as they stand.
+	verbatim = regexp.MustCompile(`(?is)<pre\b.*?</pre>|<code\b.*?</code>|(?:\{|&#123;)\{[^\n]*?\}\}`)
+	tags     = regexp.MustCompile(`<[^<>]*>`)
+	webLinks = regexp.MustCompile(`\w+://\S+`)
+)
+
+func blankOut(text string) string { return strings.Repeat("\x01", len(text)) }
+
+// findHabits returns the outermost matches, in order. What each means has its inner ones mended too.
+func findHabits(written string, habits []habit) []habitMatch {
+	var found []habitMatch
+	for _, m := range outermostHabits(written, habits) {
+		// Each round mends one more level, as in **[{name}](https://example.com)**.
+		for range 3 {
+			for _, inner := range slices.Backward(outermostHabits(m.meant, habits)) {
+				m.meant = m.meant[:inner.start] + inner.meant + m.meant[inner.end:]
+			}
+		}
+		found = append(found, m)
+	}
+	return found
+}
+
+func outermostHabits(written string, habits []habit) []habitMatch {
+	// A placeholder can stand in a link's address too; the other habits only in words.
+	all := verbatim.ReplaceAllStringFunc(written, blankOut)
+	words := webLinks.ReplaceAllStringFunc(tags.ReplaceAllStringFunc(all, blankOut), strings.NewReplacer("_", "-").Replace)
+	var matches []habitMatch
+	for _, h := range habits {
+		searched := words
+		if h.kind == SlipPlaceholder {
+			searched = all
+		}
+		for _, at := range h.pattern.FindAllStringSubmatchIndex(searched, -1) {
+			if meant := h.read(written, at); meant != "" {
+				matches = append(matches, habitMatch{kind: h.kind, start: at[0], end: at[1], meant: meant})
+			}
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b habitMatch) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var outermost []habitMatch
+	for _, m := range matches {
+		if len(outermost) < maxFormats && (len(outermost) == 0 || m.start >= outermost[len(outermost)-1].end) {
+			outermost = append(outermost, m)
+		}
+	}
+	return outermost
+}
+
+// read returns what a match means, or nothing if it is part of something else or would cross a tag.
+func (h habit) read(written string, at []int) string {
+	before, _ := utf8.DecodeLastRuneInString(written[:at[0]])
+	after, _ := utf8.DecodeRuneInString(written[at[1]:])
+	if h.joins != nil && (h.joins(before) || h.joins(after)) {
+		return ""
+	}
+	groups := make([]string, len(at)/2)
+	for i := range groups {
+		if at[2*i] >= 0 {
+			groups[i] = written[at[2*i]:at[2*i+1]]
+		}
+	}
+	meant := h.meant(groups)
+	if _, err := Parse(meant); err != nil && h.kind == SlipMarkdown {
+		return ""
+	}
+	return meant
+}
