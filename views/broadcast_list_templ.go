@@ -32,7 +32,7 @@ func broadcastStatusOptions() []ui.Option {
 	for _, status := range broadcast.Statuses() {
 		options = append(options, ui.Option{Value: string(status), Label: broadcastLooks[status].label})
 	}
-	return options
+	return append(options, ui.Option{Value: string(broadcast.FilterCorrected), Label: "Corrected"}, ui.Option{Value: string(broadcast.FilterRecalled), Label: "Recalled"})
 }
 
 // BroadcastList lists broadcasts, newest first.

@@ -10,7 +10,17 @@ import (
 )
 
 func (h *Handler) listReviewGroups(c echo.Context) error {
-	groups, err := h.Outbox.ReviewGroups(ctx(c), actor(c))
+	filter, _, err := route.Filtered[struct {
+		Decided bool `query:"decided"`
+	}](c)
+	if err != nil {
+		return err
+	}
+	list := h.Outbox.ReviewGroups
+	if filter.Decided {
+		list = h.Outbox.DecidedGroups
+	}
+	groups, err := list(ctx(c), actor(c))
 	return answerShortList(c, groups, err)
 }
 
@@ -35,7 +45,5 @@ func (h *Handler) decide(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, struct {
-		Decided int64 `json:"decided"`
-	}{decided})
+	return c.JSON(http.StatusOK, decided)
 }

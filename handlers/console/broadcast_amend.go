@@ -7,11 +7,9 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views"
-	"example.com/sluice/views/ui"
 )
 
 func (h *Handler) amendmentProps(c echo.Context, id int64) (props views.AmendmentProps, err error) {
@@ -22,9 +20,20 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props views.Amendmen
 	if err != nil {
 		return props, err
 	}
-	props.Later = page.After != ""
-	props.Unamended, err = h.Broadcasts.Unamended(ctx(c), actor(c), id, page)
-	return props, err
+	props.After = page.After
+	if props.Unamended, err = h.Broadcasts.Unamended(ctx(c), actor(c), id, page); err != nil || props.Amendment == nil {
+		return props, err
+	}
+	amendment := outbox.Amendment{Kind: props.Amendment.Kind, Version: props.Amendment.Version}
+	props.Retries = map[outbox.Group]outbox.Batch{}
+	for _, group := range props.Amendment.Reasons {
+		if outbox.SendAgain.Fits(amendment.Kind, group.Status, group.Reason) {
+			if props.Retries[group], err = h.Outbox.Batch(ctx(c), actor(c), amendment.Selection(id, group)); err != nil {
+				return props, err
+			}
+		}
+	}
+	return props, nil
 }
 
 func (h *Handler) showCorrection(c echo.Context, id int64) (err error) {
@@ -35,9 +44,9 @@ func (h *Handler) showCorrection(c echo.Context, id int64) (err error) {
 	if props.Plan, err = h.Broadcasts.PlanCorrection(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	if b := props.Broadcast; props.Plan.Step == broadcast.CorrectionConfirm {
-		props.From = min(b.SendingVersion, props.Plan.Version-1)
-		if props.Changes, err = h.correctionChanges(c, id, props.From, props.Plan.Version); err != nil {
+	props.Changes = map[int][]content.Change{}
+	for _, from := range props.Plan.Reach.FromVersions {
+		if props.Changes[from], err = h.correctionChanges(c, id, from, props.Plan.Version); err != nil {
 			return err
 		}
 	}
@@ -89,17 +98,15 @@ func (h *Handler) recallBroadcast(c echo.Context, id int64) error {
 
 // amendAgain queues one group of failed or held edits or deletions again.
 func (h *Handler) amendAgain(c echo.Context, id int64) error {
-	selection := outbox.Selection{
-		BroadcastID: id, Kind: outbox.KindEdit,
-		Status: outbox.Status(c.FormValue("status")), Reason: outbox.Reason(c.FormValue("reason")), Detail: c.FormValue("detail"),
-	}
-	page := views.BroadcastCorrectPage
+	page, show, kind := views.BroadcastCorrectPage, h.showCorrection, outbox.KindEdit
 	if outbox.Kind(c.FormValue("kind")) == outbox.KindDelete {
-		selection.Kind, page = outbox.KindDelete, views.BroadcastRecallPage
+		page, show, kind = views.BroadcastRecallPage, h.showRecall, outbox.KindDelete
 	}
-	queued, err := h.Outbox.Decide(ctx(c), actor(c), outbox.Ruling{Selection: selection, Decision: outbox.SendAgain})
+	version, err := route.Int(c, "version")
 	if err != nil {
 		return err
 	}
-	return h.redirect(c, page.URL(id), "Trying again for "+ui.Plural(queued, "copy", "copies")+".")
+	group := outbox.Group{Status: outbox.Status(c.FormValue("status")), Reason: outbox.Reason(c.FormValue("reason")), Detail: c.FormValue("detail")}
+	selection := outbox.Amendment{Kind: kind, Version: int(version)}.Selection(id, group)
+	return h.decide(c, selection, outbox.SendAgain, page.URL(id), route.WithID("id", show))
 }

@@ -2,8 +2,6 @@ package console
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -47,8 +45,8 @@ func (h *Handler) whereaboutsOf(c echo.Context, props views.LookupProps) (*audie
 		w, err := h.Audience.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
 		return &w, err
 	}
-	chatID, _ := strconv.ParseInt(strings.TrimSpace(props.Question.Chat), 10, 64) // No chat has the id that a failure gives.
-	if !audience.PossibleChatID(chatID) {
+	chatID := audience.ReadChatReference(props.Question.Chat).ID
+	if !models.PossibleChatID(chatID) {
 		return nil, nil
 	}
 	bots, err := h.Bots.List(ctx(c), actor(c))

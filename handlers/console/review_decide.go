@@ -2,6 +2,8 @@ package console
 
 import (
 	"fmt"
+	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -13,9 +15,10 @@ import (
 )
 
 var decisionFlashes = map[outbox.Decision]string{
-	outbox.MarkSent:  "Marked %s as sent.",
-	outbox.GiveUp:    "Gave up on %s.",
+	outbox.MarkSent:  "Marked %s as sent. You can undo that under “Already decided”.",
+	outbox.GiveUp:    "Gave up on %s. You can undo that under “Already decided”.",
 	outbox.SendAgain: "Queued %s again.",
+	outbox.Undo:      "Put %s back in Review.",
 }
 
 func (h *Handler) decideOnAll(c echo.Context) error {
@@ -23,31 +26,40 @@ func (h *Handler) decideOnAll(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	next := string(ui.SectionReview)
-	if selection.Status == outbox.Failed && selection.BroadcastID != 0 {
+	decision, next := outbox.Decision(c.Param("decision")), string(ui.SectionReview)
+	if selection.Status == outbox.Failed && selection.BroadcastID != 0 && decision == outbox.SendAgain {
 		next = views.BroadcastHomePage.URL(selection.BroadcastID)
 	}
-	return h.decide(c, selection, next)
+	return h.decide(c, selection, decision, next, h.reviewCasesPage)
 }
 
 func (h *Handler) decideOnOne(c echo.Context) error {
-	selection, _, err := route.Filtered[outbox.Selection](c)
+	selection, page, err := route.Filtered[outbox.Selection](c)
 	if err != nil {
 		return err
 	}
-	next := views.ReviewAddress(selection)
+	next := views.ReviewPageAddress(selection, page.After)
 	// Zero would name no delivery, and so the whole selection.
 	if selection.DeliveryID, err = route.ID(c, "id"); err != nil || selection.DeliveryID == 0 {
 		return models.NotFound("delivery")
 	}
-	return h.decide(c, selection, next)
+	return h.decide(c, selection, outbox.Decision(c.Param("decision")), next, h.reviewCasesPage)
 }
 
-func (h *Handler) decide(c echo.Context, selection outbox.Selection, next string) error {
-	ruling := outbox.Ruling{Selection: selection, Decision: outbox.Decision(c.Param("decision")), AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
+// decide carries out a form's decision and goes on to next, or shows on page why it was refused.
+func (h *Handler) decide(c echo.Context, selection outbox.Selection, decision outbox.Decision, next string, page echo.HandlerFunc) error {
+	ruling := outbox.Ruling{Selection: selection, Decision: decision, AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
+	if shown := c.FormValue("as_of"); shown != "" {
+		asOf, err := time.Parse(time.RFC3339, shown)
+		if err != nil {
+			return h.refuse(c, models.Invalid("", "The form arrived damaged. Try again."), page)
+		}
+		ruling.AsOf = &asOf
+	}
 	decided, err := h.Outbox.Decide(ctx(c), actor(c), ruling)
 	if err != nil {
-		return h.refuse(c, err, h.reviewCasesPage)
+		return h.refuse(c, err, page)
 	}
-	return h.redirect(c, next, fmt.Sprintf(decisionFlashes[ruling.Decision], ui.Plural(decided, "delivery", "deliveries")))
+	done := fmt.Sprintf(decisionFlashes[decision], ui.Plural(decided.Count, selection.Kind.Noun(), selection.Kind.Nouns()))
+	return h.redirect(c, next, strings.TrimSpace(done+" "+decided.Waits))
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/labstack/echo/v4"
 
@@ -15,7 +16,11 @@ func (h *Handler) reviewPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Review(groups))
+	decided, err := h.Outbox.DecidedGroups(ctx(c), actor(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Review(groups, decided))
 }
 
 func (h *Handler) reviewCasesPage(c echo.Context) error {
@@ -24,21 +29,26 @@ func (h *Handler) reviewCasesPage(c echo.Context) error {
 		return err
 	}
 	page.Limit = cmp.Or(page.Limit, rowsPerPage)
-	p := views.ReviewCasesProps{Selection: selection}
-	if p.Cases, err = h.Outbox.Cases(ctx(c), actor(c), selection, page); err != nil {
+	cases, err := h.Outbox.Cases(ctx(c), actor(c), selection, page)
+	if err == nil && len(cases.Items) == 0 && page.After != "" {
+		// The last page has been decided to its end.
+		page.After = ""
+		cases, err = h.Outbox.Cases(ctx(c), actor(c), selection, page)
+	}
+	if err != nil {
 		return err
 	}
-	if p.Count, err = h.Outbox.CountCases(ctx(c), actor(c), selection); err != nil {
-		return err
-	}
-	broadcastID := selection.BroadcastID
-	if len(p.Cases.Items) > 0 {
-		broadcastID = p.Cases.Items[0].BroadcastID
-	}
-	if broadcastID != 0 {
-		if p.Broadcast, err = h.Broadcasts.Get(ctx(c), actor(c), broadcastID); err != nil {
+	p, shown := views.ReviewCasesProps{Cases: cases, Asked: selection, After: page.After}, cases.Selection
+	if shown.BroadcastID != 0 {
+		if p.Broadcast, err = h.Broadcasts.Get(ctx(c), actor(c), shown.BroadcastID); err != nil {
 			return err
 		}
 	}
+	if p.Decided, err = h.Outbox.DecidedGroups(ctx(c), actor(c)); err != nil {
+		return err
+	}
+	p.Decided = slices.DeleteFunc(p.Decided, func(g outbox.ReviewGroup) bool {
+		return g.BotID != shown.BotID || g.BroadcastID != shown.BroadcastID || g.Kind != shown.Kind || g.Reason == shown.Reason
+	})
 	return h.render(c, views.ReviewCases(p))
 }

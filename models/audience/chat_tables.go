@@ -54,7 +54,7 @@ var chatTables = []chatTable{
 		// They stay, under ids that name nobody, so that the counts of past broadcasts hold.
 		name: "deliveries", rows: ofDeliveries,
 		erase: `
-			UPDATE deliveries SET chat_id = ` + strconv.Itoa(erasedChatBase) + ` + id, placeholder_values = NULL,
+			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL,
 				message = CASE WHEN message IS NOT NULL THEN '{}'::jsonb END,
 				key = CASE WHEN kind = 'direct' THEN (@erased_keys ::text[])[array_position(@deliveries ::bigint[], id)] ELSE key END`,
 		// Copies are the export's received. An alert's text is about the team's broadcasts.

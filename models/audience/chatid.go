@@ -6,14 +6,14 @@ import (
 	"example.com/sluice/models"
 )
 
-// The deliveries of an erased person take this, plus their own id, as chat id.
-const erasedChatBase = 1 << 62
+// ErasedChatBase, plus its own id, is the chat id of each delivery to an erased person.
+const ErasedChatBase = 1 << 62
 
 // PossibleChatID reports whether Telegram could have issued id.
 func PossibleChatID(id int64) bool { return models.PossibleChatID(id) }
 
 // Erased reports whether a delivery's chat id stands for a person who was erased.
-func Erased(chatID int64) bool { return chatID >= erasedChatBase }
+func Erased(chatID int64) bool { return chatID >= ErasedChatBase }
 
 const usernameRefusal = models.UsernameRefusal
 

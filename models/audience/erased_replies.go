@@ -22,7 +22,7 @@ func (s *Store) ForgetReplies(ctx context.Context) error {
 			RETURNING id
 		)
 		UPDATE attempts SET description = '' WHERE delivery_id = ANY(ARRAY(SELECT id FROM forgotten))`,
-		int64(erasedChatBase), UnkeptPrefix, UnkeptPrefix+"z").Error
+		int64(ErasedChatBase), UnkeptPrefix, UnkeptPrefix+"z").Error
 	if err != nil {
 		return fmt.Errorf("forget replies to erased people: %w", err)
 	}

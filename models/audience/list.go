@@ -105,12 +105,13 @@ func (f Filter) test(tx *gorm.DB, botID int64) (sql, error) {
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
 
 func matches(search string) sql {
-	if chatID, err := models.ReadChatID("search", search); err == nil {
-		return gorm.Expr(`s.chat_id = ?`, chatID)
+	chat := ReadChatReference(search)
+	if chat.ID != 0 {
+		return gorm.Expr(`s.chat_id = ?`, chat.ID)
 	}
 	const byUsername = `s.username <> '' AND lower(s.username) COLLATE "C" LIKE lower(?)`
-	if strings.HasPrefix(search, "@") || strings.Contains(search, "t.me/") {
-		return gorm.Expr(byUsername, likeEscaper.Replace(bareUsername(search))+"%")
+	if chat.marked {
+		return gorm.Expr(byUsername, likeEscaper.Replace(chat.Username)+"%")
 	}
 	prefix := likeEscaper.Replace(search) + "%"
 	return gorm.Expr(`lower(s.first_name || ' ' || s.last_name) COLLATE "C" LIKE lower(?)

@@ -3,7 +3,6 @@ package audience
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -25,22 +24,23 @@ func (s *Store) Subscriber(ctx context.Context, actor account.Actor, botID, chat
 	return subscriber, AuditChat(tx, actor, account.Event{Action: "subscriber.look_up", Summary: "Looked up a subscriber", BotID: botID, ChatID: chatID})
 }
 
-// FindChat returns the chat id that a person means by an id, a username or a
-// t.me link. An id need not be a subscriber's. A username is only the one that
+// FindChat returns the chat id that a person means by a ChatReference.
+// An id need not be a subscriber's. A username is only the one that
 // Sluice saw last, and is CodeNotFound if it saw none.
 func FindChat(tx *gorm.DB, botID int64, typed string) (int64, error) {
 	typed, err := models.RequiredText("chat", typed, maxNameLength)
 	if err != nil {
 		return 0, err
 	}
-	if chatID, err := parseChatID(typed); err == nil {
-		return CurrentChatID(tx, botID, chatID)
+	chat := ReadChatReference(typed)
+	if chat.ID != 0 {
+		return CurrentChatID(tx, botID, chat.ID)
 	}
 	var found []int64
 	// Usernames change hands, so the chat that wrote last is the one that has it.
 	err = tx.Raw(`
 		SELECT chat_id FROM subscribers WHERE username <> '' AND lower(username) COLLATE "C" = lower(?) AND bot_id = ?
-		ORDER BY wrote_at DESC NULLS LAST, id DESC LIMIT 1`, bareUsername(typed), botID).Scan(&found).Error
+		ORDER BY wrote_at DESC NULLS LAST, id DESC LIMIT 1`, chat.Username, botID).Scan(&found).Error
 	if err != nil {
 		return 0, fmt.Errorf("find a chat by username: %w", err)
 	}
@@ -48,10 +48,6 @@ func FindChat(tx *gorm.DB, botID int64, typed string) (int64, error) {
 		return 0, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: fmt.Sprintf("This bot knows no chat with the id or username %q.", typed)}
 	}
 	return found[0], nil
-}
-
-func bareUsername(typed string) string {
-	return typed[strings.LastIndexAny(typed, "@/")+1:]
 }
 
 // Consent is a subscription that is in force.

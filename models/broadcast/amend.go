@@ -11,8 +11,18 @@ import (
 )
 
 // Correct edits the copies already sent to a newer, previewed version, and
-// moves the unsent rest to it. A version that no edit can reach is CodeConflict.
+// moves the unsent rest to it. A version that no edit can reach, or that would
+// change no copy, is CodeConflict.
 func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
+	// This may read every copy, which under the lane's lock would stall the bot.
+	unlocked, err := findAs(s.db.With(ctx), actor, account.Operator, id)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	from, err := unlocked.versionsToCorrect(s.db.With(ctx), version)
+	if err != nil {
+		return Broadcast{}, err
+	}
 	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch err := b.requireAmendable(); {
 		case err != nil:
@@ -26,7 +36,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 				return err
 			}
 		case b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: version}).Where(wentOut).Counts().Total == 0:
-			return models.Conflict("Every copy has version %d already. Save and preview a newer one first.", version)
+			return models.Conflict("Every copy that Sluice can find has version %d already. Save and preview a newer one first.", version)
 		}
 		if _, err := b.beyondEditing(tx, version); err != nil {
 			return err
@@ -34,7 +44,10 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		if err := b.set(tx, `corrected_version = ?, amend_cursor = ?`, version, outbox.FirstChat); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionCorrected, "Corrected %s to version %d", version); err != nil {
+		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
+			return err
+		}
+		if err := b.audit(tx, actor, actionCorrected, "Corrected %s from %s to version %d", nameVersions(from), version); err != nil {
 			return err
 		}
 		return b.wake(tx)
@@ -59,6 +72,9 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 		if err := b.set(tx, `recalled = true, amend_cursor = ?`, outbox.FirstChat); err != nil {
 			return err
 		}
+		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
+			return err
+		}
 		if err := b.audit(tx, actor, actionRecalled, "Recalled %s"); err != nil {
 			return err
 		}
@@ -78,12 +94,8 @@ func (b Broadcast) requireAmendable() error {
 	return nil
 }
 
-// amendment is the one in force: a recall outranks a correction.
 func (b Broadcast) amendment() outbox.Amendment {
-	if b.Recalled {
-		return outbox.Amendment{Kind: outbox.KindDelete}
-	}
-	return outbox.Amendment{Kind: outbox.KindEdit, Version: b.CorrectedVersion}
+	return outbox.InForce(b.Recalled, b.CorrectedVersion)
 }
 
 // covered returns the copies whose version an amendment applies to.
@@ -105,10 +117,10 @@ func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 	}
 	cursor := *b.AmendCursor
 	if cursor == outbox.LastChat {
-		switch progress := b.amendmentProgress(); {
-		case progress.Counts.Total < progress.Copies && !b.Pruned:
+		switch reached := b.Tallies.Where(b.amendment().Reaches).Counts(); {
+		case b.amendments().Counts().Total < reached.Sent && !b.Pruned:
 			cursor = outbox.FirstChat
-		case b.covered(b.amendment()).Counts().Sending > 0:
+		case reached.Sending > 0:
 			return false, nil
 		default:
 			return true, b.set(tx, `amend_cursor = NULL`)
@@ -118,29 +130,4 @@ func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 		return false, err
 	}
 	return cursor != outbox.LastChat, b.set(tx, `amend_cursor = ?`, cursor)
-}
-
-// AmendmentProgress is how far a correction or a recall has come.
-type AmendmentProgress struct {
-	Kind outbox.Kind `json:"kind"`
-	// Version is what a correction edits to, and zero for a recall.
-	Version int `json:"version"`
-	// Copies is the number of sent copies that it applies to.
-	Copies int64 `json:"copies"`
-	// Counts and Reasons are of the edits or deletions queued so far.
-	Counts  outbox.Counts  `json:"counts"`
-	Reasons []outbox.Group `json:"reasons"`
-	Done    bool           `json:"done"`
-}
-
-func (b Broadcast) amendmentProgress() *AmendmentProgress {
-	if !b.Recalled && b.CorrectedVersion == 0 {
-		return nil
-	}
-	amendment := b.amendment()
-	tallies := b.Tallies.Of(amendment.Kind).OfVersion(amendment.Version)
-	return &AmendmentProgress{
-		Kind: amendment.Kind, Version: amendment.Version, Copies: b.covered(amendment).Counts().Sent,
-		Counts: tallies.Counts(), Reasons: tallies.Groups(), Done: b.AmendCursor == nil && tallies.Counts().Open() == 0,
-	}
 }

@@ -22,25 +22,30 @@ const deletableFor = 48 * time.Hour
 
 // Reach says, before a correction or a recall, what it can and cannot do.
 type Reach struct {
-	// Copies are sent or in flight; Unsent are yet to go.
+	// Copies are sent or in flight, and can be found; Unsent are yet to go.
 	Copies int64 `json:"copies"`
 	Unsent int64 `json:"unsent"`
-	// WithoutMessageID may be in their chats, and cannot be found there.
+	// WithoutMessageID counts every chat that may hold a copy that Sluice cannot find.
 	WithoutMessageID int64 `json:"without_message_id"`
 	// TooOld are the copies that Telegram no longer lets a bot delete.
 	TooOld int64 `json:"too_old"`
 	// Unchangeable tells what an edit has to leave as it is.
 	Unchangeable []string `json:"unchangeable"`
+	// FromVersions are those that a correction replaces, oldest first.
+	FromVersions []int `json:"from_versions"`
 }
 
 // CorrectionReach tells what correcting to a version would do. A version that
-// no edit can reach is CodeConflict.
+// no edit can reach, or that would change no copy, is CodeConflict.
 func (s *Store) CorrectionReach(ctx context.Context, actor account.Actor, id int64, version int) (Reach, error) {
 	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
 	if err != nil {
 		return Reach{}, err
 	}
 	tx := s.db.With(ctx)
+	if reach.FromVersions, err = b.versionsToCorrect(tx, version); err != nil {
+		return reach, err
+	}
 	if reach.Unchangeable, err = b.beyondEditing(tx, version); err != nil || version <= b.SendingVersion {
 		return reach, err
 	}
@@ -68,18 +73,19 @@ func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendm
 	if err != nil {
 		return b, Reach{}, err
 	}
-	reach := Reach{Unsent: b.Counts.Waiting(), Unchangeable: []string{}}
-	for _, t := range b.covered(amendment).Where(wentOut) {
-		if t.Status == outbox.Unknown || t.Reason == outbox.ReasonMarkedSent {
-			reach.WithoutMessageID += t.N
-		} else {
-			reach.Copies += t.N
-		}
+	erased, otherwiseFound, err := outbox.ErasedCopies(s.db.With(ctx), id, amendment)
+	if err != nil {
+		return b, Reach{}, err
+	}
+	missed := b.Tallies.Where(amendment.Misses).Counts()
+	reach := Reach{
+		Copies: b.Tallies.Where(amendment.Reaches).Counts().Total - erased, Unsent: b.Counts.Waiting(),
+		WithoutMessageID: missed.Total + otherwiseFound, Unchangeable: []string{},
 	}
 	standby, err := installation.ReadStandby(s.db.With(ctx))
 	if standby != nil {
 		// The old installation may have sent them.
-		reach.WithoutMessageID, reach.Unsent = reach.WithoutMessageID+reach.Unsent, 0
+		reach.WithoutMessageID, reach.Unsent = reach.WithoutMessageID+reach.Unsent-missed.Waiting(), 0
 	}
 	return b, reach, cmp.Or(err, b.requireAmendable())
 }

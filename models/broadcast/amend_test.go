@@ -67,7 +67,7 @@ func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
 
 	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
 	require.NoError(t, err)
-	require.Equal(t, broadcast.Reach{Copies: 2, Unsent: 1, WithoutMessageID: 1, Unchangeable: []string{}}, reach)
+	require.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []string{}}, reach)
 	require.Equal(t, broadcast.Cancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
 	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {1}}, drainKinds(w, id))
 	require.True(t, amendment(t, w, id).Done)
@@ -75,6 +75,36 @@ func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
 
 	w.Settle(lost, sendtest.Delivered)
 	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {3}}, drainKinds(w, id), "a late answer names the message")
+}
+
+func TestALateAnswerEndsTheDoubtAboutItsOwnCallOnly(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	decide := func(decision outbox.Decision) {
+		_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: decision, AcceptDuplicates: true})
+		require.NoError(t, err)
+	}
+	unfound := func() int64 {
+		reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+		require.NoError(t, err)
+		return reach.WithoutMessageID
+	}
+	late := w.Next()
+	w.Reap()
+	decide(outbox.GiveUp)
+	require.EqualValues(t, 1, unfound())
+	w.Settle(late, sendtest.Delivered)
+	require.Zero(t, unfound())
+
+	id = w.Launch(plain)
+	w.SkipWaits()
+	w.Next()
+	w.Reap()
+	decide(outbox.SendAgain)
+	w.Revise(id, sendtest.Text("second"))
+	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
+	require.Equal(t, map[outbox.Kind][]int64{outbox.KindCopy: {1}}, drainKinds(w, id))
+	require.Equal(t, broadcast.AmendmentWithExceptions, amendment(t, w, id).State, "the first call may have left version 1")
 }
 
 func TestRecallSaysWhatIsTooOld(t *testing.T) {

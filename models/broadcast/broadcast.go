@@ -83,6 +83,7 @@ type Broadcast struct {
 	CorrectedVersion int    `json:"corrected_version"`
 	Recalled         bool   `json:"recalled"`
 	AmendCursor      *int64 `json:"-"`
+	HaltedCorrection int    `json:"-"`
 	// Pruned says that retention has removed deliveries; the counts stay whole.
 	Pruned bool `json:"pruned"`
 

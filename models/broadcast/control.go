@@ -13,8 +13,7 @@ import (
 )
 
 // clearStop is the assignments that end a pause or a halt.
-const clearStop = `stop_cause = '', stop_reason = '', stop_detail = '', stopped_at = NULL,
-	stopped_seconds = stopped_seconds + COALESCE(extract(epoch FROM clock_timestamp() - stopped_at), 0)`
+const clearStop = outbox.ClearStop
 
 // Pause stops a broadcast. Once it returns, no new recipient starts. Pausing
 // twice is harmless; a draft or an ended broadcast is CodeConflict.

@@ -88,7 +88,8 @@ func (s *Store) Failures(ctx context.Context, actor account.Actor, filter Failur
 			NOT (b.status = 'cancelled' OR b.recalled OR b.pruned OR COALESCE(b.expires_at <= now(), false)) AS can_send
 		FROM (
 			SELECT broadcast_id, CASE WHEN wrong THEN status END AS status, CASE WHEN wrong THEN reason END AS reason,
-				CASE WHEN wrong AND reason = ? THEN detail END AS detail, sum(n)::bigint AS count
+				CASE WHEN wrong AND reason = ? THEN detail END AS detail, sum(n)::bigint AS count,
+				sum(n) FILTER (WHERE unfound_version IS NOT NULL AND status <> 'unknown')::bigint AS in_doubt
 			FROM tallies, LATERAL (SELECT status IN ('failed', 'unknown', 'held', 'expired') AS wrong) w
 			WHERE kind = 'copy' AND broadcast_id = ANY (ARRAY(SELECT id FROM chosen))
 			GROUP BY 1, 2, 3, 4 HAVING sum(n) > 0
@@ -106,10 +107,11 @@ type failureRow struct {
 	Reason  outbox.Reason
 	Detail  string
 	CanSend bool
+	InDoubt int64
 }
 
 func (fs *Failures) add(rows []failureRow) {
-	places := map[[2]string]int{}
+	places, inDoubt := map[[2]string]int{}, map[[2]string]int64{}
 	for _, row := range rows {
 		if fs.Copies += row.Count; row.Reason == "" {
 			continue
@@ -123,6 +125,8 @@ func (fs *Failures) add(rows []failureRow) {
 		fs.Count, f.Count = fs.Count+row.Count, f.Count+row.Count
 		fs.ByDay[launchDay] += row.Count
 		f.ByDay[launchDay] += row.Count
+		inDoubt[key] += row.InDoubt
+		f.Explanation = row.Reason.Explain().InDoubt(inDoubt[key])
 		if len(f.Latest) == maxOccurrences {
 			f.More++
 			continue

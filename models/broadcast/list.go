@@ -13,10 +13,17 @@ import (
 
 const maxLive = 100
 
+// These are filtered for as a status is, though a broadcast keeps its own beside them.
+const (
+	FilterCorrected Status = "corrected"
+	FilterRecalled  Status = "recalled"
+)
+
 // Filter narrows the list of broadcasts. Zero fields narrow nothing.
 type Filter struct {
 	// Search is part of a name, in any case.
 	Search string `query:"search"`
+	// Status may also be FilterCorrected or FilterRecalled.
 	Status Status `query:"status"`
 	BotID  int64  `query:"bot_id"`
 	// AwaitingApproval keeps those whose request for approval is open.
@@ -32,12 +39,18 @@ func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, pa
 	if err != nil {
 		return models.Page[Broadcast]{}, err
 	}
-	if filter.Status != "" && !slices.Contains(Statuses(), filter.Status) {
-		return models.Page[Broadcast]{}, models.Invalid("status", "The status must be one of %v.", Statuses())
+	if known := append(Statuses(), FilterCorrected, FilterRecalled); filter.Status != "" && !slices.Contains(known, filter.Status) {
+		return models.Page[Broadcast]{}, models.Invalid("status", "The status must be one of %v.", known)
 	}
 	tx := s.db.With(ctx)
 	query := visibleTo(tx, actor).Where("?::bigint IN (0, bot_id) AND strpos(lower(name), lower(?)) > 0", filter.BotID, search)
-	if filter.Status != "" {
+	switch filter.Status {
+	case "":
+	case FilterCorrected:
+		query = query.Where("corrected_version > 0")
+	case FilterRecalled:
+		query = query.Where("recalled")
+	default:
 		query = query.Where("CASE WHEN status = 'running' AND copy_cursor IS NOT NULL THEN 'preparing' ELSE status END = ?", filter.Status)
 	}
 	if filter.AwaitingApproval {

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/outbox"
 )
 
 const (
@@ -19,9 +20,12 @@ const (
 	maxChoices     = 100
 )
 
+// yetToStart is the condition of a broadcast that is confirmed for later.
+const yetToStart = `launched_at IS NULL AND status NOT IN ('draft', 'cancelled')`
+
 // Question asks what became of one chat.
 type Question struct {
-	// Chat is a chat id, a username or a t.me link.
+	// Chat is a chat id, a username or a link to the chat.
 	Chat string `query:"chat"`
 	// BroadcastID of zero means the bot's latest broadcast.
 	BroadcastID int64 `query:"broadcast_id"`
@@ -35,10 +39,12 @@ type Lookup struct {
 	ChatID int64            `json:"chat_id"`
 	// Subscriber is nil for a chat that the bot does not know.
 	Subscriber *audience.Subscriber `json:"subscriber"`
-	// Recipient is nil if the bot has launched nothing.
+	// Recipient is nil if the bot has launched and scheduled nothing.
 	Recipient *Recipient `json:"recipient"`
-	// Recent are the bot's other broadcasts, newest first.
+	// Recent are the bot's other broadcasts: those that are scheduled, then the newest.
 	Recent []Verdict `json:"recent"`
+	// DirectMessages are the chat's latest, newest first.
+	DirectMessages []DirectVerdict `json:"direct_messages"`
 	// OtherBots know the chat too.
 	OtherBots []audience.BotName `json:"other_bots"`
 }
@@ -64,12 +70,19 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	if err != nil {
 		return Lookup{}, err
 	}
+	scheduled, err := read(tx, selectBroadcasts(tx).Where("bot_id = ? AND "+yetToStart, chat.bot.ID).Order("starts_at").Limit(recentVerdicts))
+	if err != nil {
+		return Lookup{}, err
+	}
 	lookup := Lookup{
 		Bot: audience.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: otherBots,
 		ChatID: chat.ids[0], Subscriber: chat.subscriber, Recent: []Verdict{},
 	}
-	if asked == nil && len(recent) > 0 {
-		asked = &recent[0]
+	if lookup.DirectMessages, err = chat.directVerdicts(tx); err != nil {
+		return Lookup{}, err
+	}
+	if latest := slices.Concat(recent, scheduled); asked == nil && len(latest) > 0 {
+		asked = &latest[0]
 	}
 	if asked != nil {
 		recipient, err := chat.recipientOf(tx, *asked)
@@ -78,7 +91,7 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 		}
 		lookup.Recipient = &recipient
 	}
-	for _, b := range recent {
+	for _, b := range slices.Concat(scheduled, recent) {
 		if b.ID == asked.ID {
 			continue
 		}
@@ -128,17 +141,29 @@ func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]audience.Bo
 	}
 	knowing := []audience.BotName{}
 	for _, b := range bots {
-		chatID, err := audience.FindChat(tx, b.ID, typed)
-		if err == nil {
-			_, err = audience.FindSubscriber(tx, b.ID, chatID)
-		}
-		if err == nil {
-			knowing = append(knowing, b)
-		} else if models.CodeOf(err) != models.CodeNotFound {
+		switch known, err := knows(tx, b.ID, typed); {
+		case err != nil:
 			return nil, err
+		case known:
+			knowing = append(knowing, b)
 		}
 	}
 	return knowing, nil
+}
+
+// knows reports whether a chat is the bot's subscriber, or has a direct message of it.
+func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
+	chatID, err := audience.FindChat(tx, botID, typed)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	if subscriber, err := subscriberIfAny(tx, botID, chatID); err != nil || subscriber != nil {
+		return err == nil, err
+	}
+	direct, err := outbox.DirectTo(tx, botID, []int64{chatID}, 1)
+	return len(direct) > 0, err
 }
 
 // Choice is a broadcast that a question can be about.
@@ -147,7 +172,7 @@ type Choice struct {
 	Name, BotUsername string
 }
 
-// LookupChoices returns the latest launched broadcasts that the actor may see,
+// LookupChoices returns the latest scheduled or launched broadcasts that the actor may see,
 // after the one with the given id, if there is such.
 func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64) ([]Choice, error) {
 	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
@@ -156,8 +181,8 @@ func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64
 	var choices []Choice
 	err := s.db.With(ctx).Raw(`
 		SELECT b.id, b.name, bots.username AS bot_username FROM broadcasts b JOIN bots ON bots.id = b.bot_id
-		WHERE (b.launched_at IS NOT NULL OR b.id = ?) AND ?::bigint IN (0, b.bot_id)
-		ORDER BY b.id = ? DESC, b.launched_at DESC LIMIT ?`, id, actor.BotID, id, maxChoices).Scan(&choices).Error
+		WHERE (b.status <> 'draft' OR b.id = ?) AND ?::bigint IN (0, b.bot_id)
+		ORDER BY b.id = ? DESC, COALESCE(b.launched_at, b.starts_at, b.created_at) DESC LIMIT ?`, id, actor.BotID, id, maxChoices).Scan(&choices).Error
 	if err != nil {
 		return nil, fmt.Errorf("list broadcasts for a lookup: %w", err)
 	}

@@ -47,7 +47,7 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 	if err != nil {
 		return Progress{}, err
 	}
-	progress := Progress{Broadcast: b, Gate: gate, Reasons: b.Tallies.Of(outbox.KindCopy).Groups(), Amendment: b.amendmentProgress()}
+	progress := Progress{Broadcast: b, Gate: gate, Reasons: b.Tallies.Of(outbox.KindCopy).Groups(), Amendment: b.AmendmentProgress()}
 	if !b.Status.Sending() {
 		return progress, nil
 	}

@@ -25,8 +25,10 @@ type Verdict struct {
 	BroadcastName string     `json:"broadcast_name"`
 	LaunchedAt    *time.Time `json:"launched_at"`
 	// Status is that of the chat's copy, or Excluded.
-	Status      outbox.Status `json:"status"`
-	Explanation Sentence      `json:"explanation"`
+	Status outbox.Status `json:"status"`
+	// Fate is what a correction or a recall has made of the copy.
+	Fate        outbox.Fate `json:"amendment,omitempty"`
+	Explanation Sentence    `json:"explanation"`
 	// Next is what a person can do about it. It may be empty.
 	Next string `json:"next"`
 }

@@ -85,7 +85,10 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 			What: fmt.Sprintf("Tried to %s it: %s", deeds[delivery.Kind], midSentence(attempt.Reason.Explain().What)),
 		})
 	}
-	explanation := delivery.Reason.Explain()
+	explanation := delivery.Reason.ExplainFor(delivery.Kind)
+	if delivery.HidesDoubt() {
+		explanation = explanation.InDoubt(1)
+	}
 	end := Moment{At: delivery.ChangedAt, Kind: MomentTrouble, Detail: explanation.Did}
 	if delivery.Status == outbox.Sent {
 		end.Kind = MomentSuccess
@@ -94,7 +97,7 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case status == outbox.Pending, status == outbox.Retry, status == outbox.Sending, delivery.Reason == outbox.ReasonSuperseded:
 		return moments
 	case delivery.Kind != outbox.KindCopy:
-		end.What = amendmentOutcome(delivery)
+		end.What, end.Detail = amendmentOutcome(delivery), explanation.What
 	case status == outbox.Sent && delivery.Reason == "":
 		end.What = fmt.Sprintf("Sent version %d", delivery.Version)
 		if delivery.MessageID != nil {
@@ -116,7 +119,7 @@ func amendmentOutcome(amendment outbox.Delivery) string {
 	case amendment.Kind == outbox.KindDelete && done:
 		return "Deleted by a recall"
 	case amendment.Kind == outbox.KindDelete:
-		return "Left in the chat by a recall that could not delete it"
+		return "Left in the chat by a recall that did not delete it"
 	case done:
 		return fmt.Sprintf("Corrected to version %d", amendment.Version)
 	}

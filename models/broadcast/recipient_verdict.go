@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 )
 
@@ -46,46 +47,19 @@ func (e evidence) verdict() Verdict {
 		v.Status, v.Explanation = e.withoutCopy()
 		return v
 	}
-	v.Status, v.Next = e.copy.Status, e.copy.Reason.Explain().Next
-	why := midSentence(e.copy.Reason.Explain().What)
-	switch e.copy.Status {
-	case outbox.Sent:
-		v.Explanation = e.sent()
-	case outbox.Sending:
-		v.Explanation = say("The message is on its way to Telegram now.")
+	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.Fate, e.copy.Reason.Explain().Next
+	v.Explanation = outcome(*e.copy)
+	switch v.Status { //nolint:exhaustive // The others need no more than the delivery tells.
 	case outbox.Pending, outbox.Retry:
 		v.Explanation = e.waiting()
-	case outbox.Unknown:
-		v.Explanation = say("The outcome is unknown, and the message may have arrived: %s.", why)
-	case outbox.Held:
-		v.Explanation = say("Held for an operator to review: %s.", why)
-	case outbox.Failed:
-		v.Explanation = Sentence{"Failed on ", &e.copy.ChangedAt, ": " + why + "."}
 	case outbox.Unsubscribed:
-		v.Explanation = cmp.Or(e.leftBeforeItsTurn(), say("Not sent: %s.", why))
-	case outbox.Cancelled, outbox.Expired:
-		v.Explanation = say("Not sent: %s.", why)
+		v.Explanation = cmp.Or(e.leftBeforeItsTurn(), v.Explanation)
+	case outbox.Sent:
+		v.Explanation.After = strings.TrimSuffix(v.Explanation.After, ".") + e.later() + "."
 	}
-	if e.copy.MayHaveArrived && v.Status != outbox.Sent && v.Status != outbox.Unknown {
-		v.Next = strings.TrimSpace("An earlier try may have arrived. " + v.Next)
-	}
+	v.Explanation = withDoubt(v.Explanation, *e.copy)
+	e.addFate(&v)
 	return v
-}
-
-func (e evidence) sent() Sentence {
-	if e.copy.Reason == outbox.ReasonMarkedSent {
-		return Sentence{"An operator marked it as sent on ", &e.copy.ChangedAt, ", though Telegram never confirmed it."}
-	}
-	rest := fmt.Sprintf(" as version %d", e.copy.Version)
-	if e.copy.MessageID != nil {
-		rest += fmt.Sprintf(", with message id %d", *e.copy.MessageID)
-	}
-	for _, amendment := range slices.Backward(e.amendments) {
-		if amendment.Status == outbox.Sent || amendment.Status == outbox.Failed {
-			return Sentence{"Sent on ", &e.copy.ChangedAt, rest + ", and later " + midSentence(amendmentOutcome(amendment)) + "."}
-		}
-	}
-	return Sentence{"Sent on ", &e.copy.ChangedAt, rest + "."}
 }
 
 // waiting names what stands in the copy's way, the most lasting obstacle first.
@@ -99,6 +73,8 @@ func (e evidence) waiting() Sentence {
 		return say("It will not be sent: the broadcast was cancelled.")
 	case b.expired(e.now):
 		return say("It will not be sent: the broadcast has expired.")
+	case b.expired(due):
+		return say("It will not be sent: the broadcast expires before it is due for this chat.")
 	case e.subscriber == nil || slices.ContainsFunc(e.history, e.forfeitsCopy):
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
@@ -156,7 +132,7 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 	case b.LaunchedAt == nil && b.Status == Cancelled:
 		return Excluded, say("The broadcast was cancelled before it started, so nobody was sent it.")
 	case b.LaunchedAt == nil && e.standing.Included:
-		return outbox.Pending, say("The broadcast has not started, and as things stand the chat is in its audience.")
+		return outbox.Pending, e.yetToStart()
 	case b.LaunchedAt == nil:
 		return Excluded, say("The broadcast has not started, and as things stand the chat is left out: %s.", midSentence(e.standing.Reason))
 	case !e.standing.Included:
@@ -169,6 +145,19 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 		return outbox.Cancelled, say("Not sent: the broadcast was cancelled before the chat was on its list of recipients.")
 	}
 	return Excluded, say("Left out: the chat was in the audience at the launch, but left it while the list of recipients was being made.")
+}
+
+func (e evidence) yetToStart() Sentence {
+	const included = "The broadcast has not started, and as things stand the chat is in its audience"
+	b := e.broadcast
+	if b.Status != Scheduled || e.subscriber == nil {
+		return say("%s.", included)
+	}
+	due := b.firstSlot(bot.Clock{Timezone: e.subscriber.Timezone, QuietHours: bot.QuietHours(e.subscriber.QuietHours)}, e.bot, e.now).DueAt
+	if b.expired(due) {
+		return say("%s, but it expires before it is due for this chat.", included)
+	}
+	return Sentence{included + ", due on ", &due, "."}
 }
 
 // leftOut rests on the standing alone, so nothing that the chat does later changes it.

@@ -157,7 +157,7 @@ func TestCorrectionPlanFollowsTheSteps(t *testing.T) {
 	d.Exec(`UPDATE bots SET approval_above = 0`)
 	expect(broadcast.CorrectionApprove)
 	d.Exec(`UPDATE bots SET approval_above = NULL`)
-	assert.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, Unchangeable: []string{}}, expect(broadcast.CorrectionConfirm).Reach)
+	assert.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, Unchangeable: []string{}, FromVersions: []int{1}}, expect(broadcast.CorrectionConfirm).Reach)
 	d.Must(d.Broadcasts.Correct(t.Context(), sendtest.Operator, id, 2))
 	expect(broadcast.CorrectionWrite)
 	d.Must(d.Broadcasts.Recall(t.Context(), sendtest.Operator, id))

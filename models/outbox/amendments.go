@@ -26,11 +26,34 @@ type Amendment struct {
 	Version int
 }
 
+// InForce is a broadcast's amendment: a recall outranks a correction. With neither, it covers nothing.
+func InForce(recalled bool, correctedVersion int) Amendment {
+	if recalled {
+		return Amendment{Kind: KindDelete}
+	}
+	return Amendment{Kind: KindEdit, Version: correctedVersion}
+}
+
+// Selection selects one group of the amendment's edits or deletions.
+func (a Amendment) Selection(broadcastID int64, g Group) Selection {
+	return Selection{BroadcastID: broadcastID, Kind: a.Kind, Version: a.Version, Status: g.Status, Reason: g.Reason, Detail: g.Detail}
+}
+
+// Amends reports whether a delivery of the kind changes a copy.
+func (k Kind) Amends() bool { return k == KindEdit || k == KindDelete }
+
 // Covers reports whether the amendment applies to a copy of this version.
-func (a Amendment) Covers(version int) bool { return a.Kind == KindDelete || version < a.Version }
+func (a Amendment) Covers(version int) bool { return version < a.coversBelow() }
+
+func (a Amendment) coversBelow() int {
+	if a.Kind == KindDelete {
+		return math.MaxInt32
+	}
+	return min(a.Version, math.MaxInt32)
+}
 
 // EnqueueAmendments looks at up to limit copies past a chat id, and queues the
-// amendment for each sent one that it covers. It returns where to go on from.
+// amendment for each that it covers and can find. It returns where to go on from.
 func EnqueueAmendments(tx *gorm.DB, botID, broadcastID int64, amendment Amendment, after int64, limit int) (int64, error) {
 	if err := pinPlans(tx); err != nil {
 		return 0, err
@@ -38,17 +61,17 @@ func EnqueueAmendments(tx *gorm.DB, botID, broadcastID int64, amendment Amendmen
 	var last int64
 	err := tx.Raw(`
 		WITH seen AS (
-			SELECT id, chat_id, status, version, language FROM deliveries
+			SELECT id, chat_id, status, reason, version, language FROM deliveries
 			WHERE kind = 'copy' AND broadcast_id = ? AND chat_id > ?
 			ORDER BY chat_id LIMIT ?
 		), queued AS (
 			INSERT INTO deliveries (bot_id, broadcast_id, kind, version, copy_id, chat_id, language)
-			SELECT ?, ?, ?, ?, id, chat_id, language FROM seen WHERE status = 'sent' AND (? OR version < ?)
+			SELECT ?, ?, ?, ?, id, chat_id, language FROM seen d WHERE `+findable+` AND version < ?
 			ON CONFLICT (copy_id, version) WHERE copy_id IS NOT NULL DO NOTHING
 		)
 		SELECT CASE WHEN count(*) = ? THEN max(chat_id) ELSE ? END FROM seen`,
 		broadcastID, after, limit, botID, broadcastID, amendment.Kind, amendment.Version,
-		amendment.Kind == KindDelete, amendment.Version, limit, LastChat).Scan(&last).Error
+		amendment.coversBelow(), limit, LastChat).Scan(&last).Error
 	if err != nil {
 		return 0, fmt.Errorf("queue amendments of broadcast %d: %w", broadcastID, err)
 	}

@@ -25,9 +25,9 @@ func (r *run) countCanary(tx *gorm.DB) error {
 	// One statement, or a copy that is settled between two would be in neither count.
 	err := tx.Raw(`
 		SELECT (SELECT COALESCE(sum(n), 0)::bigint FROM tallies
-		        WHERE broadcast_id = ? AND kind = 'copy' AND (status IN ('sent', 'sending', 'unknown') OR reason = ?)),
+		        WHERE broadcast_id = ? AND kind = 'copy' AND (status IN ('sent', 'sending') OR unfound_version IS NOT NULL AND status NOT IN ('pending', 'retry'))),
 		       (SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))`,
-		r.ID, ReasonGivenUp, r.BotID, aheadQueue(r.ID)).Row().Scan(&r.Canary.out, &r.Canary.retrying)
+		r.ID, r.BotID, aheadQueue(r.ID)).Row().Scan(&r.Canary.out, &r.Canary.retrying)
 	if err != nil {
 		return fmt.Errorf("count the canary of broadcast %d: %w", r.ID, err)
 	}
@@ -39,6 +39,15 @@ func (c canary) full() bool { return c.Size > 0 && c.out+c.retrying >= c.Size }
 
 // goneOut reports whether the canary has nothing left to send.
 func (c canary) goneOut() bool { return c.full() && c.retrying == 0 }
+
+// reopenCanary lets a broadcast that waits after its canary send the copies that
+// a person has queued again. The canary is still full, so it then pauses anew.
+func reopenCanary(tx *gorm.DB, broadcastID int64) error {
+	if err := tx.Exec(`UPDATE broadcasts SET status = 'running', `+ClearStop+` WHERE id = ? AND stop_cause = ?`, broadcastID, StopCanary).Error; err != nil {
+		return fmt.Errorf("reopen the canary of broadcast %d: %w", broadcastID, err)
+	}
+	return nil
+}
 
 // EndCanary lets the rest of a broadcast go. The caller holds the lane.
 func EndCanary(tx *gorm.DB, broadcastID int64) error {

@@ -210,6 +210,7 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 			SET status = c.status, reason = c.reason, detail = c.detail, chat_id = c.chat_id, due_at = c.due_at,
 			    turn_at = c.turn_at, failing_since = c.failing_since, version = c.version, language = c.language,
 			    placeholder_values = CASE WHEN c.status = 'sending' THEN c.placeholder_values ELSE d.placeholder_values END,
+			    doubted_version = CASE WHEN c.status = 'sending' AND d.may_have_arrived THEN COALESCE(d.doubted_version, d.version) ELSE d.doubted_version END,
 			    changed_at = CASE WHEN c.status = c.was THEN d.changed_at ELSE ? END,
 			    claimed_at = CASE WHEN c.status = 'sending' THEN ? ELSE d.claimed_at END,
 			    lease_until = CASE WHEN c.status = 'sending' THEN ?::timestamptz END

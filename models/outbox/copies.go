@@ -106,13 +106,13 @@ func Copies(tx *gorm.DB, broadcastID int64, status Status, page models.PageReque
 		if status.troubled() {
 			query = query.Where(troubled)
 		}
-		return readDeliveries(query.Order("d.chat_id").Limit(limit))
+		return readCopies(tx, query.Order("d.chat_id").Limit(limit))
 	})
 }
 
 // CopyTo returns a broadcast's copy to one chat, if it has one.
 func CopyTo(tx *gorm.DB, broadcastID, chatID int64) (*Delivery, error) {
-	found, err := readDeliveries(selectDeliveries(tx).Where("d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id = ?", broadcastID, chatID))
+	found, err := readCopies(tx, selectDeliveries(tx).Where("d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id = ?", broadcastID, chatID))
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

@@ -6,128 +6,200 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 )
 
 // Decision is what a person makes of deliveries that a machine cannot settle.
 type Decision string
 
-// The decisions.
+// The decisions. Undo takes back one of the first two.
 const (
 	MarkSent  Decision = "mark_sent"
 	GiveUp    Decision = "give_up"
 	SendAgain Decision = "send_again"
+	Undo      Decision = "undo"
 )
 
 // decisionChunk keeps a large decision from holding its broadcast's row for long.
 const decisionChunk = 5000
 
 type effect struct {
+	// status is the one that the deliveries get; an undo leaves them unknown or held.
 	status Status
-	reason Reason
+	set    clause.Expr
 	told   string
 }
 
-var effects = map[Decision]effect{
-	MarkSent:  {Sent, ReasonMarkedSent, "Marked as sent"},
-	GiveUp:    {Failed, ReasonGivenUp, "Gave up on"},
-	SendAgain: {Pending, "", "Queued again"},
+// closing keeps what it replaces, for an undo.
+func closing(status Status, reason Reason, told string) effect {
+	return effect{status, gorm.Expr(`
+		status = ?, reason = ?, detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
+		before_decision = jsonb_build_object('status', status, 'reason', reason, 'detail', detail)`, status, reason), told}
 }
+
+var effects = map[Decision]effect{
+	MarkSent: closing(Sent, ReasonMarkedSent, "Marked as sent"),
+	GiveUp:   closing(Failed, ReasonGivenUp, "Gave up on"),
+	SendAgain: {Pending, gorm.Expr(`
+		status = 'pending', reason = '', detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
+		due_at = clock_timestamp(), ahead = true, earlier_attempts = earlier_attempts + attempts, attempts = 0,
+		floods = 0, refused_version = 0, failing_since = NULL`), "Queued again"},
+	Undo: {Unknown, gorm.Expr(`
+		status = before_decision->>'status', reason = before_decision->>'reason', detail = before_decision->>'detail'`), "Put back in Review"},
+}
+
+// Fits reports whether the decision can be made on such deliveries.
+func (d Decision) Fits(kind Kind, status Status, reason Reason) bool {
+	return d.misfit(kind, status, reason) == ""
+}
+
+// misfit says why the decision cannot be made. An empty status is unknown or held.
+func (d Decision) misfit(kind Kind, status Status, reason Reason) string {
+	undecided := status == "" || status == Unknown || status == Held
+	switch {
+	case kind != KindCopy && kind != KindDirect && !kind.Amends():
+		return fmt.Sprintf("A delivery of the kind %q is not reviewed. If it is a preview, send another.", kind)
+	case d == Undo && !reason.decided():
+		return "Only a decision to give up or to mark as sent can be undone."
+	case d == MarkSent && kind.Amends():
+		return "Marking would change no chat, so " + kind.Nouns() + " can only be tried again or given up."
+	case d == MarkSent && status == Held:
+		return "A held delivery was refused, so it cannot be marked as sent. Send it again, or give up."
+	case d == Undo, undecided:
+		return ""
+	case status == Failed && (d != SendAgain || !reason.Explain().RetryHelps):
+		return "Failed deliveries can only be sent again, and only for a reason where that can help."
+	case status != Failed:
+		return fmt.Sprintf("This no longer waits for a decision: its status is %s.", status)
+	}
+	return ""
+}
+
+// decided reports whether the reason is a person's decision.
+func (r Reason) decided() bool { return r == ReasonMarkedSent || r == ReasonGivenUp }
 
 // Ruling is a decision on a selection.
 type Ruling struct {
 	Selection
-	Decision Decision `json:"decision" form:"decision"`
+	Decision Decision `json:"decision"`
 	// AcceptDuplicates is needed to send again what may have arrived.
-	AcceptDuplicates bool `json:"accept_duplicates" form:"accept_duplicates"`
+	AcceptDuplicates bool `json:"accept_duplicates"`
+	// AsOf is that of the Batch that was shown. What has changed since is left alone.
+	AsOf *time.Time `json:"as_of"`
 }
 
-// Decide applies a ruling, and returns how many deliveries it changed. It needs
-// an operator. It is CodeConflict if nothing matches, if the duplicate warning
+// Decided is the result of a ruling.
+type Decided struct {
+	Count int64 `json:"decided"`
+	// Waits says why what was queued again does not go at once, if that is so.
+	Waits string `json:"waits"`
+}
+
+// Decide applies a ruling for an operator. It is CodeConflict if nothing matches,
+// if the deliveries are not those that the actor saw, if the duplicate warning
 // was not accepted, or if the broadcast can send no more.
-func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling Ruling) (decided int64, err error) {
+func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling Ruling) (decided Decided, err error) {
 	tx := s.db.With(ctx)
-	if ruling.Selection, err = ruling.resolve(tx, actor); err != nil {
-		return 0, err
+	if ruling, err = ruling.admit(tx, actor); err != nil {
+		return decided, err
 	}
-	if err := ruling.check(tx); err != nil {
-		return 0, err
-	}
-	// Rows that go wrong again while the chunks run are not decided twice.
-	began, err := models.Now(tx)
-	if err != nil {
-		return 0, err
-	}
-	for changed := int64(decisionChunk); changed == decisionChunk; decided += changed {
+	for changed := int64(decisionChunk); changed == decisionChunk; decided.Count += changed {
 		err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-			changed, err = ruling.applyChunk(tx, actor, began)
+			changed, err = ruling.applyChunk(tx, actor)
 			return err
 		})
 		if err != nil {
 			return decided, err
 		}
 	}
-	if decided == 0 {
-		return 0, models.Conflict("Nothing here waits for a decision. Someone may have made it already.")
+	if decided.Count == 0 {
+		return decided, errDecidedAlready()
 	}
-	return decided, nil
+	if ruling.Decision == SendAgain {
+		_, decided.Waits, err = ruling.prospects(tx)
+	}
+	return decided, err
 }
 
-func (r Ruling) check(tx *gorm.DB) error {
-	switch _, known := effects[r.Decision]; {
-	case !known:
-		return models.Invalid("decision", "The decision must be %s, %s or %s.", MarkSent, GiveUp, SendAgain)
-	case r.Status == Failed && (r.Decision != SendAgain || !r.Reason.Explain().RetryHelps):
-		return models.Invalid("reason", "Failed deliveries can only be sent again, and only for a reason where that can help.")
-	case r.Decision != SendAgain || r.AcceptDuplicates || r.Kind.repeatable():
-		return nil
-	}
-	var risky int64
-	if err := r.rows(tx.Table("deliveries d")).Where("(d.status = 'unknown' OR d.may_have_arrived)").Count(&risky).Error; err != nil {
-		return fmt.Errorf("count possible duplicates: %w", err)
-	}
-	if risky > 0 {
-		return &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: fmt.Sprintf(
-			"%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", risky)}
-	}
-	return nil
+func errDecidedAlready() error {
+	return models.Conflict("Nothing was done, because none of these is as it was shown. Someone may have decided on them already.")
 }
 
-func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor, began time.Time) (int64, error) {
+// admit checks a ruling, and fixes the deliveries that it is for. From then on
+// the set can only shrink, since a row that changes gets a later time than AsOf.
+func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
+	var one *Delivery
+	var err error
+	if r.Selection, one, err = r.resolve(tx, actor); err != nil {
+		return r, err
+	}
+	if _, known := effects[r.Decision]; !known {
+		return r, models.Invalid("decision", "The decision must be %s, %s, %s or %s.", MarkSent, GiveUp, SendAgain, Undo)
+	}
+	if misfit := r.Decision.misfit(r.Kind, r.Status, r.Reason); misfit != "" && one == nil {
+		return r, models.Invalid("reason", "%s", misfit)
+	}
+	if err := r.requireCourse(tx); err != nil {
+		return r, err
+	}
+	batch, err := r.batch(tx, r.AsOf)
+	switch {
+	case err != nil:
+		return r, err
+	case batch.Count == 0:
+		return r, errDecidedAlready()
+	case one != nil && !r.Decision.Fits(one.Kind, one.Status, one.Reason):
+		return r, models.Conflict("%s", r.Decision.misfit(one.Kind, one.Status, one.Reason))
+	}
+	if err := actor.Seen.Require(batch.Facts()); err != nil {
+		return r, err
+	}
+	if r.Decision == SendAgain && batch.MayHaveArrived > 0 && !r.AcceptDuplicates {
+		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: fmt.Sprintf(
+			"%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", batch.MayHaveArrived)}
+	}
+	if r.Decision == MarkSent {
+		r.Status = Unknown
+	}
+	r.AsOf = batch.AsOf
+	return r, nil
+}
+
+func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 	effect := effects[r.Decision]
-	if r.Kind == KindCopy {
-		if err := prepareBroadcast(tx, r.BroadcastID, effect.status); err != nil {
+	if r.Decision == SendAgain {
+		if err := bot.RequireConnected(tx, r.BotID); err != nil {
 			return 0, err
 		}
 	}
-	chunk := r.rows(tx.Table("deliveries d")).Select("d.id").Where("d.changed_at < ?", began).Limit(decisionChunk)
+	// The lock keeps the broadcast from finishing, or being pruned, unaware of the decision.
+	if err := r.requireCourse(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"})); err != nil {
+		return 0, err
+	}
+	chunk := r.rows(tx.Table("deliveries d")).Select("d.id").Where("d.changed_at <= ?", r.AsOf).Limit(decisionChunk)
 	var chatIDs []int64
-	err := tx.Raw(`
-		UPDATE deliveries
-		SET status = ?, reason = ?, detail = '', changed_at = clock_timestamp(), due_at = clock_timestamp(), ahead = true,
-		    may_have_arrived = may_have_arrived OR status = 'unknown',
-		    attempts = CASE WHEN ? THEN 0 ELSE attempts END, floods = 0, refused_version = 0, failing_since = NULL
-		WHERE id = ANY (ARRAY(? FOR NO KEY UPDATE))
-		RETURNING chat_id`, effect.status, effect.reason, effect.status.waiting(), chunk).Scan(&chatIDs).Error
+	err := tx.Raw(`UPDATE deliveries SET ?, changed_at = clock_timestamp() WHERE id = ANY (ARRAY(? FOR NO KEY UPDATE)) RETURNING chat_id`,
+		effect.set, chunk).Scan(&chatIDs).Error
 	if err != nil {
 		return 0, fmt.Errorf("decide on deliveries: %w", err)
 	}
 	if len(chatIDs) == 0 {
 		return 0, nil
 	}
-	if r.Kind == KindCopy {
-		if err := reopen(tx, r.BroadcastID, effect.status); err != nil {
-			return 0, err
-		}
+	if err := r.reopen(tx); err != nil {
+		return 0, err
 	}
+	what := r.Reason.Explain().What
 	event := account.Event{
 		Action: "review." + account.Action(r.Decision), BotID: r.BotID, BroadcastID: r.BroadcastID,
-		Summary: fmt.Sprintf("%s %d deliveries. %s", effect.told, len(chatIDs), r.Reason.Explain().What),
+		Summary: fmt.Sprintf("%s %d %s. %s", effect.told, len(chatIDs), r.Kind.Nouns(), what),
 	}
 	if len(chatIDs) == 1 {
-		event.ChatID, event.Summary = chatIDs[0], fmt.Sprintf("%s one delivery. %s", effect.told, r.Reason.Explain().What)
+		event.ChatID, event.Summary = chatIDs[0], fmt.Sprintf("%s one %s. %s", effect.told, r.Kind.Noun(), what)
 	}
 	if err := account.Audit(tx, actor, event); err != nil {
 		return 0, err
@@ -135,18 +207,26 @@ func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor, began time.Time) (i
 	return int64(len(chatIDs)), models.Notify(tx, models.LaneHasWork, r.BotID)
 }
 
-// prepareBroadcast locks a broadcast, so that it cannot finish unaware of the
-// decision, and refuses to queue copies that it would never send.
-func prepareBroadcast(tx *gorm.DB, broadcastID int64, status Status) error {
-	var ended bool
-	err := tx.Raw(`
-		SELECT status = 'cancelled' OR recalled OR COALESCE(expires_at <= clock_timestamp(), false)
-		FROM broadcasts WHERE id = ? FOR NO KEY UPDATE`, broadcastID).Scan(&ended).Error
-	if err != nil {
-		return fmt.Errorf("lock broadcast %d: %w", broadcastID, err)
+// reopen lets the broadcast act on the decision.
+func (r Ruling) reopen(tx *gorm.DB) error {
+	switch again := r.Decision == SendAgain; {
+	case r.Kind == KindEdit && again:
+		return resumeCorrection(tx, r.BroadcastID)
+	case r.Kind != KindCopy:
+		return nil
+	case again:
+		if err := reopenCanary(tx, r.BroadcastID); err != nil {
+			return err
+		}
 	}
-	if ended && status.waiting() {
-		return models.Conflict("This broadcast was cancelled, recalled or has expired, so it sends nothing more.")
+	return reopen(tx, r.BroadcastID, effects[r.Decision].status)
+}
+
+// requireCourse refuses to queue what the broadcast would not send.
+func (r Ruling) requireCourse(tx *gorm.DB) error {
+	course, err := courseOf(tx, r.BroadcastID)
+	if obstacle := course.obstacle(r.Selection); err == nil && obstacle != "" && r.Decision == SendAgain {
+		return models.Conflict("%s", obstacle)
 	}
-	return nil
+	return err
 }

@@ -26,7 +26,7 @@ const (
 )
 
 // repeatable reports whether doing it twice is harmless.
-func (k Kind) repeatable() bool { return k == KindEdit || k == KindDelete }
+func (k Kind) repeatable() bool { return k.Amends() }
 
 // Status is where a delivery stands.
 type Status string
@@ -76,10 +76,16 @@ type Delivery struct {
 	DueAt          time.Time  `json:"due_at"`
 	ExpiresAt      *time.Time `json:"expires_at,omitempty"`
 	ChangedAt      time.Time  `json:"changed_at"`
+	// UnfoundVersion is set if the chat may hold a message that Sluice cannot find.
+	UnfoundVersion *int `json:"-"`
+	// Fate, and the version that the last correction to reach it left, are read only for lists of copies.
+	Fate             Fate `json:"amendment,omitempty" gorm:"-"`
+	CorrectedVersion int  `json:"corrected_version,omitempty" gorm:"-"`
 }
 
 // deliveryColumns selects a Delivery from "deliveries d".
-const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.attempts, d.reason, d.detail,
+const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.reason, d.detail,
+	d.earlier_attempts + d.attempts AS attempts, ` + unfoundVersion + ` AS unfound_version,
 	d.version, d.language, ` + KeptValues + ` AS placeholder_values,
 	NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
 	d.due_at, d.expires_at, d.changed_at`

@@ -39,6 +39,7 @@ const (
 	didSendNothing = "Sluice sent nothing."
 	nextNothing    = "Nothing needs doing."
 	nextReview     = "Decide in Review: mark it as sent, give up, or send again and risk a duplicate."
+	nextUndo       = "That can be undone in Review."
 	nextFix        = "Fix the message, preview the new version, and resume on it."
 )
 
@@ -77,12 +78,14 @@ var explanations = map[Reason]Explanation{
 	ReasonOutOfStars:     {"The bot has run out of Stars.", PartyYou, didHalt, "Go on for free, or top up the balance and resume.", false},
 	ReasonUnrecognised:   {"Telegram refused it for a reason that Sluice does not recognise.", PartyTelegram, "Sluice gave up on this message and kept the subscription.", "Read Telegram's words, and retry if the cause has passed.", true},
 
-	ReasonMessageGone:  {"The message is no longer in the chat.", PartyRecipient, "Sluice had nothing to change.", nextNothing, false},
-	ReasonCannotEdit:   {"Telegram does not let this message be edited.", PartyTelegram, didLeaveAsIs, "Recall it, or send a follow-up.", true},
-	ReasonCannotDelete: {"Telegram does not let this message be deleted, as happens after 48 hours.", PartyTelegram, didLeaveAsIs, "Send a follow-up.", true},
-	ReasonNoMessageID:  {"Telegram never named this message, so it cannot be changed.", PartyNobody, didLeaveAsIs, "Send a follow-up if it matters.", false},
-	ReasonValueNotKept: {"Sluice cannot tell which value this copy was sent with, so an edit could replace it with another.", PartyNobody, didLeaveAsIs, "Correct it to a version without that placeholder, or send a follow-up.", false},
-	ReasonSuperseded:   {"A later correction or a recall replaced this edit.", PartyNobody, "Sluice skipped it.", nextNothing, false},
+	ReasonMessageGone:      {"The message is no longer in the chat.", PartyRecipient, "Sluice had nothing to change.", nextNothing, false},
+	ReasonCannotEdit:       {"Telegram does not let this message be edited.", PartyTelegram, didLeaveAsIs, "Recall it, or send a follow-up.", true},
+	ReasonCannotDelete:     {"Telegram does not let this message be deleted, as happens after 48 hours.", PartyTelegram, didLeaveAsIs, "Send a follow-up.", true},
+	ReasonNoMessageID:      {"The chat may hold a copy that Sluice cannot find, since Telegram gave no message id for it.", PartyNobody, didLeaveAsIs, "Send a follow-up if it matters.", false},
+	ReasonValueNotKept:     {"Sluice cannot tell which value this copy was sent with, so an edit could replace it with another.", PartyNobody, didLeaveAsIs, "Correct it to a version without that placeholder, or send a follow-up.", false},
+	ReasonErased:           {"The person was erased, so Sluice no longer knows which chat holds this copy.", PartyNobody, didLeaveAsIs, nextNothing, false},
+	ReasonCorrectionHalted: {"The correction was halted before this copy's turn.", PartyYou, didLeaveAsIs, "Correct to another version. If only some chats refuse this one, try the rest again.", true},
+	ReasonSuperseded:       {"A later correction or a recall replaced this edit.", PartyNobody, "Sluice skipped it.", nextNothing, false},
 
 	ReasonOptedOut:     {"The person unsubscribed before their turn came.", PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonNotReachable: {"The chat blocked the bot, or became unreachable, before its turn came.", PartyRecipient, didSendNothing, nextNothing, false},
@@ -92,7 +95,7 @@ var explanations = map[Reason]Explanation{
 	ReasonCancelled:    {"It was cancelled before its turn came.", PartyYou, didSendNothing, nextNothing, false},
 	ReasonDisconnected: {"The bot was disconnected while this was waiting.", PartyYou, "Sluice made no further call for it.", "Connect the bot again if it should still go out.", true},
 	ReasonMerged:       {"The group became a supergroup that has a copy of its own.", PartyNobody, "Sluice dropped this one, so the group gets only one.", nextNothing, false},
-	ReasonMarkedSent:   {"An operator marked it as sent.", PartyYou, "Sluice counts it as sent, and has no message id for it.", nextNothing, false},
-	ReasonGivenUp:      {"An operator gave up on it.", PartyYou, "Sluice counts it as failed.", nextNothing, false},
+	ReasonMarkedSent:   {"An operator marked it as sent.", PartyYou, "Sluice counts it as sent, and has no message id for it.", nextUndo, false},
+	ReasonGivenUp:      {"An operator gave up on it.", PartyYou, "Sluice counts it as failed.", nextUndo, true},
 	ReasonRestored:     {"It was waiting when the database was backed up or copied, and the old installation may have sent it.", PartyYou, didNotRepeat, nextReview, false},
 }

@@ -48,5 +48,17 @@ func readHistory(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Receiv
 	if err != nil {
 		return nil, fmt.Errorf("read the history of a chat: %w", err)
 	}
-	return history, nil
+	copies := make([]*Delivery, len(history))
+	for i := range history {
+		copies[i] = &history[i].Delivery
+	}
+	return history, addFates(tx, copies)
+}
+
+// DirectTo returns the latest direct messages to any of a chat's ids, newest first.
+func DirectTo(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Delivery, error) {
+	// "+ 0" keeps the planner on the index by chat.
+	return readDeliveries(selectDeliveries(tx).
+		Where("d.kind <> 'copy' AND d.kind = 'direct' AND d.bot_id = ? AND d.chat_id = ANY (?)", botID, models.Array(chatIDs)).
+		Order("d.id + 0 DESC").Limit(limit))
 }

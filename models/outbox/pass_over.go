@@ -27,12 +27,12 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 	switch {
 	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(p.now):
 		return row.become(Expired, ReasonExpired), true, nil
-	case audience.Erased(row.ChatID):
-		return row.become(Unsubscribed, ReasonOptedOut), true, nil
-	case row.Kind.repeatable():
+	case row.Kind.Amends():
 		if change, passed, err = p.passOverAmendment(row); passed || err != nil {
 			return change, passed, err
 		}
+	case audience.Erased(row.ChatID):
+		return row.become(Unsubscribed, ReasonOptedOut), true, nil
 	case row.MovedTo != 0:
 		change, err = p.followMove(row)
 		return change, true, err
@@ -86,8 +86,10 @@ func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool,
 		return rowChange{}, false, err
 	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
 		return row.become(Cancelled, ReasonSuperseded), true, nil
-	case len(target.MessageIDs) == 0 || target.MessageIDs[0] == 0:
-		return row.become(Failed, ReasonNoMessageID), true, nil
+	case audience.Erased(row.ChatID):
+		return row.become(Failed, ReasonErased), true, nil
+	case row.Kind == KindEdit && row.Version == r.HaltedCorrection:
+		return row.become(Failed, ReasonCorrectionHalted), true, nil
 	case target.BeingEdited:
 		// An older edit that answers slowly could otherwise land last.
 		return row.putOff(p.now.Add(privateChatRest)), true, nil

@@ -12,7 +12,8 @@ import (
 func RequeueRefused(tx *gorm.DB, broadcastID int64) (int64, error) {
 	queued := tx.Exec(`
 		UPDATE deliveries
-		SET status = 'pending', reason = '', detail = '', attempts = 0, failing_since = NULL, ahead = false,
+		SET status = 'pending', reason = '', detail = '', failing_since = NULL, ahead = false,
+		    earlier_attempts = earlier_attempts + attempts, attempts = 0,
 		    due_at = clock_timestamp(), changed_at = clock_timestamp()
 		WHERE broadcast_id = ? AND kind = 'copy' AND status = 'failed' AND reason = ? AND NOT may_have_arrived`,
 		broadcastID, ReasonUnrecognised)

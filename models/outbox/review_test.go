@@ -51,7 +51,7 @@ func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
 	ruling.AcceptDuplicates = true
 	decided, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
 	require.NoError(t, err)
-	require.EqualValues(t, 2, decided)
+	require.EqualValues(t, 2, decided.Count)
 	require.Equal(t, broadcast.Running, w.Get(id).Status)
 	require.ElementsMatch(t, []int64{1, 2}, sendtest.ChatsOf(w.Drain()))
 

@@ -17,6 +17,7 @@ type run struct {
 	ID, BotID, TopicID int64
 	SendingVersion     int
 	CorrectedVersion   int
+	HaltedCorrection   int
 	Recalled           bool
 	// Paid is off for a paid broadcast of a bot that may no longer pay: the rest goes for free.
 	Paid, Urgent bool
@@ -44,7 +45,7 @@ type meter struct {
 }
 
 const selectRuns = `
-	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.recalled,
+	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
 	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
 	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
 	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at,

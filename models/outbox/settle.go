@@ -33,6 +33,9 @@ func (s *Store) Settle(ctx context.Context, results []Result) error {
 		if err != nil {
 			return err
 		}
+		if err := haltCorrections(tx, results); err != nil {
+			return err
+		}
 		if err := settleChats(tx, results); err != nil {
 			return err
 		}
@@ -111,11 +114,13 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 	if len(transitions) == 0 {
 		return nil
 	}
+	// Word that a call worked ends the doubt about that call, and leaves that about an earlier one.
 	err := tx.Exec(`
 		UPDATE deliveries d
 		SET status = t.status, reason = t.reason, detail = t.detail, attempts = t.attempts, floods = t.floods,
 		    refused_version = t.refused_version, failing_since = t.failing_since, message_ids = t.message_ids,
-		    may_have_arrived = d.may_have_arrived OR t.may_have_arrived, ahead = t.ahead,
+		    may_have_arrived = CASE WHEN t.status = 'sent' THEN d.doubted_version IS NOT NULL ELSE d.may_have_arrived OR t.may_have_arrived END,
+		    ahead = t.ahead,
 		    due_at = clock_timestamp() + make_interval(secs => t.backoff_seconds),
 		    lease_until = NULL, changed_at = clock_timestamp()
 		FROM json_to_recordset(?) AS t(id bigint, status text, reason text, detail text, attempts integer, floods integer,

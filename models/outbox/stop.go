@@ -62,6 +62,10 @@ func (c StopCause) Explain() string {
 	return ""
 }
 
+// ClearStop is the assignments that end a broadcast's pause or halt.
+const ClearStop = `stop_cause = '', stop_reason = '', stop_detail = '', stopped_at = NULL,
+	stopped_seconds = stopped_seconds + COALESCE(extract(epoch FROM clock_timestamp() - stopped_at), 0)`
+
 // Stop is why a broadcast stopped. Reason and Detail are the refusal behind a halt.
 type Stop struct {
 	Cause  StopCause `json:"cause"`

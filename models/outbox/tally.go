@@ -20,7 +20,9 @@ type Tally struct {
 	Language    string
 	Reason      Reason
 	Detail      string
-	N           int64
+	// UnfoundVersion is set if the chats may hold a copy that Sluice cannot find.
+	UnfoundVersion *int
+	N              int64
 }
 
 // Tallies describe deliveries as of one moment.
@@ -31,10 +33,10 @@ type Tallies []Tally
 func TalliesOf(tx *gorm.DB, broadcastIDs ...int64) (map[int64]Tallies, error) {
 	var rows Tallies
 	err := tx.Raw(`
-		SELECT broadcast_id, kind, status, version, language, reason, detail, sum(n)::bigint AS n
+		SELECT broadcast_id, kind, status, version, language, reason, detail, unfound_version, sum(n)::bigint AS n
 		FROM tallies
 		WHERE broadcast_id = ANY (?)
-		GROUP BY 1, 2, 3, 4, 5, 6, 7
+		GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 		HAVING sum(n) <> 0`, models.Array(broadcastIDs)).Scan(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read counts: %w", err)
@@ -83,15 +85,17 @@ type Group struct {
 
 // Groups returns the reasons that deliveries have, the commonest first.
 func (ts Tallies) Groups() []Group {
-	counts := map[Group]int64{}
-	for _, t := range ts {
-		if t.Reason != "" {
-			counts[Group{Status: t.Status, Reason: t.Reason, Detail: t.Detail}] += t.N
+	counts, inDoubt := map[Group]int64{}, map[Group]int64{}
+	for _, t := range ts.Where(func(t Tally) bool { return t.Reason != "" }) {
+		group := Group{Status: t.Status, Reason: t.Reason, Detail: t.Detail, Explanation: t.Reason.ExplainFor(t.Kind)}
+		if counts[group] += t.N; t.UnfoundVersion != nil && t.Status.hidesDoubt() {
+			inDoubt[group] += t.N
 		}
 	}
 	groups := make([]Group, 0, len(counts))
 	for group, count := range counts {
-		group.Count, group.Explanation = count, group.Reason.Explain()
+		group.Explanation = group.Explanation.InDoubt(inDoubt[group])
+		group.Count = count
 		groups = append(groups, group)
 	}
 	slices.SortFunc(groups, func(a, b Group) int {
@@ -166,12 +170,12 @@ func (s *Store) FoldCounts(ctx context.Context) error {
 			GROUP BY 1, 2
 			ON CONFLICT (broadcast_id, at) DO UPDATE SET sent = pace_samples.sent + EXCLUDED.sent
 		)
-		INSERT INTO delivery_counts (broadcast_id, kind, status, version, language, reason, detail, n)
-		SELECT broadcast_id, kind, status, version, language, reason, detail, sum(n)
+		INSERT INTO delivery_counts (broadcast_id, kind, status, version, language, reason, detail, unfound_version, n)
+		SELECT broadcast_id, kind, status, version, language, reason, detail, unfound_version, sum(n)
 		FROM taken
-		GROUP BY 1, 2, 3, 4, 5, 6, 7
+		GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 		HAVING sum(n) <> 0
-		ON CONFLICT (broadcast_id, kind, status, version, language, reason, detail)
+		ON CONFLICT ON CONSTRAINT delivery_counts_pkey
 		DO UPDATE SET n = delivery_counts.n + EXCLUDED.n`).Error
 	if err != nil {
 		return fmt.Errorf("fold counts: %w", err)

@@ -51,6 +51,9 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	switch outcome.Verdict {
 	case Delivered:
 		t.Status, t.Reason, t.Detail, t.MessageIDs = Sent, "", "", outcome.MessageIDs
+		if job.Call.Kind == KindCopy && len(t.MessageIDs) > 0 && t.MessageIDs[0] == 0 {
+			t.Reason = ReasonNoMessageID
+		}
 	case GivenBack, TokenRefused, BotFrozen, PaymentRefused:
 		t.Status, t.Attempts = Pending, job.attempts
 	case Flooded:
@@ -116,10 +119,14 @@ func refusedContentStatus(job Job) Status {
 	}
 }
 
-// varyingPart matches a number, or a hexadecimal id with a digit in it.
-var varyingPart = regexp.MustCompile(`-?\b[0-9a-f-]*[0-9][0-9a-f-]*\b|[0-9]+`)
+var (
+	// varyingPart matches a number, or a hexadecimal id with a digit in it.
+	varyingPart = regexp.MustCompile(`-?\b[0-9a-f-]*[0-9][0-9a-f-]*\b|[0-9]+`)
+	httpStatus  = regexp.MustCompile(`^HTTP \d{3}\b`)
+)
 
 // groupable removes from an error's text what differs between recipients.
 func groupable(description string) string {
-	return models.Storable(varyingPart.ReplaceAllString(description, "N"), maxDetail)
+	status := httpStatus.FindString(description)
+	return models.Storable(status+varyingPart.ReplaceAllString(description[len(status):], "N"), maxDetail)
 }

@@ -13,6 +13,11 @@ import (
 
 const actionPruned account.Action = "broadcast.prune"
 
+// amendingWork is a correction, each step towards one, and a recall.
+var amendingWork = []account.Action{
+	"broadcast.save", "broadcast.preview", "broadcast.request_approval", "broadcast.approve", "broadcast.correct", "broadcast.recall",
+}
+
 // part is those of a broadcast's deliveries that one index finds.
 type part struct {
 	rows string
@@ -29,11 +34,11 @@ var parts = []part{
 }
 
 // expendable selects the broadcasts whose deliveries nobody is waiting on.
-// The audit log dates corrections, recalls and reviews, which start the wait anew.
+// The audit log dates the work that starts the wait anew; reading is none.
 func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 	return tx.Table("broadcasts b").
 		Where(`b.finished_at < ? AND b.amend_cursor IS NULL`, p.cutoff).
-		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND action <> ?)`, p.cutoff, actionPruned).
+		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND (action IN ? OR action LIKE 'review.%'))`, p.cutoff, amendingWork).
 		Where(`(
 			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
 			AND (status IN ('pending', 'retry', 'sending') OR (status IN ('unknown', 'held') AND kind <> 'preview')))`).

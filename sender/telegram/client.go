@@ -5,7 +5,6 @@ package telegram
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -93,10 +92,10 @@ func (l line) RequestWithContext(ctx context.Context, _, method string, params m
 	}
 	x := l.post(ctx, method, params, timeout, maxCallAnswer)
 	if x.failure != "" && ctx.Err() != nil {
-		return nil, fmt.Errorf("%s: %w", method, ctx.Err())
+		return nil, networkError{networkWords(ctx.Err()), ctx.Err()}
 	}
 	if x.failure != "" {
-		return nil, errors.New(method + ": " + x.failure)
+		return nil, networkError{sentence: x.failure}
 	}
 	answer := readAnswer(x)
 	if answer.succeeded() {

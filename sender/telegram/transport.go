@@ -3,7 +3,6 @@ package telegram
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -44,7 +43,7 @@ type exchange struct {
 	// status is zero if no answer came.
 	status int
 	body   []byte
-	// failure says why there is no whole answer, without the token.
+	// failure says in a sentence why there is no whole answer, without the token.
 	failure  string
 	timedOut bool
 }
@@ -55,10 +54,10 @@ func (l line) post(ctx context.Context, method string, params map[string]any, ti
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	failed := func(x exchange, err error) exchange {
-		x.failure, x.timedOut = l.token.Mask(err.Error()), errors.Is(ctx.Err(), context.DeadlineExceeded)
-		if x.timedOut {
-			x.failure = fmt.Sprintf("no answer within %s", timeout)
+		if x.timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded); x.timedOut {
+			err = ctx.Err()
 		}
+		x.failure = l.token.Mask(networkWords(err))
 		return x
 	}
 
@@ -83,7 +82,7 @@ func (l line) post(ctx context.Context, method string, params map[string]any, ti
 	x := exchange{written: true, status: response.StatusCode}
 	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		err = fmt.Errorf("the answer is longer than %d bytes", maxAnswer)
+		err = errors.New("the answer is longer than any that Telegram gives")
 	}
 	if err != nil {
 		return failed(x, err)

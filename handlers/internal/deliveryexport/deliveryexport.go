@@ -25,7 +25,7 @@ func Route(broadcasts *broadcast.Store) route.Route {
 	return route.Get("/broadcasts/:id/deliveries.csv", account.Operator, route.WithID("id", func(c echo.Context, id int64) error {
 		return sheet.Download[outbox.Delivery]{
 			Filename: fmt.Sprintf("broadcast-%d-deliveries.csv", id),
-			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at", "values"},
+			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at", "values", "amendment", "corrected_version"},
 			Read: func(page models.PageRequest) (models.Page[outbox.Delivery], error) {
 				return broadcasts.ExportDeliveries(c.Request().Context(), route.Actor(c), id, outbox.Status(c.QueryParam("status")), page)
 			},
@@ -39,9 +39,14 @@ func row(d outbox.Delivery) []string {
 	if audience.Erased(d.ChatID) {
 		chat = "erased"
 	}
+	var corrected string
+	if d.CorrectedVersion > 0 {
+		corrected = strconv.Itoa(d.CorrectedVersion)
+	}
 	return []string{
-		chat, string(d.Status), string(d.Reason), d.Reason.Explain().What, d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
+		chat, string(d.Status), string(d.Reason), d.Explain().What, d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
 		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt), valuesCell(d.Values),
+		string(d.Fate), corrected,
 	}
 }
 

@@ -10,7 +10,7 @@ paths:
       summary: List the broadcasts
       parameters:
         - {name: search, in: query, schema: {type: string}, description: Part of a name.}
-        - {name: status, in: query, schema: {$ref: "#/components/schemas/BroadcastStatus"}}
+        - {name: status, in: query, schema: {type: string, enum: [draft, scheduled, preparing, running, paused, halted, completed, cancelled, corrected, recalled]}, description: "The last two find broadcasts that were corrected or recalled, whatever their status."}
         - {name: bot_id, in: query, schema: {type: integer, format: int64}}
         - {name: awaiting_approval, in: query, schema: {type: boolean}}
         - {$ref: "#/components/parameters/limit"}

@@ -23,7 +23,7 @@ paths:
       x-role: support
       summary: Look a chat up
       parameters:
-        - {name: chat, in: query, required: true, schema: {type: string}, description: "A chat id, a username or a t.me link."}
+        - {name: chat, in: query, required: true, schema: {type: string}, description: "A chat id, a username, or a t.me or tg:// link."}
         - {name: broadcast_id, in: query, schema: {type: integer, format: int64}, description: The bot's latest by default.}
         - {name: bot_id, in: query, schema: {type: integer, format: int64}}
       responses:
@@ -115,6 +115,7 @@ components:
         broadcast_name: {type: string}
         launched_at: {type: [string, "null"], format: date-time}
         status: {type: string, enum: [pending, sending, retry, sent, failed, unknown, held, unsubscribed, expired, cancelled, excluded]}
+        amendment: {$ref: "#/components/schemas/Fate"}
         explanation: {type: string}
         next: {type: string, description: What a person can do about it.}
     Recipient:
@@ -127,6 +128,7 @@ components:
         broadcast_name: {type: string}
         launched_at: {type: [string, "null"], format: date-time}
         status: {type: string, enum: [pending, sending, retry, sent, failed, unknown, held, unsubscribed, expired, cancelled, excluded]}
+        amendment: {$ref: "#/components/schemas/Fate"}
         explanation: {type: string}
         next: {type: string, description: What a person can do about it.}
         delivery: {anyOf: [{$ref: "#/components/schemas/Delivery"}, {type: "null"}]}
@@ -143,14 +145,24 @@ components:
     Lookup:
       type: object
       additionalProperties: false
-      required: [bot, chat_id, subscriber, recipient, recent, other_bots]
+      required: [bot, chat_id, subscriber, recipient, recent, direct_messages, other_bots]
       properties:
         bot: {$ref: "#/components/schemas/BotName"}
         chat_id: {type: integer, format: int64}
         subscriber: {anyOf: [{$ref: "#/components/schemas/Subscriber"}, {type: "null"}]}
-        recipient: {anyOf: [{$ref: "#/components/schemas/Recipient"}, {type: "null"}], description: Null if the bot has launched nothing.}
-        recent: {type: array, items: {$ref: "#/components/schemas/Verdict"}, description: The bot's other broadcasts.}
+        recipient: {anyOf: [{$ref: "#/components/schemas/Recipient"}, {type: "null"}], description: Null if the bot has launched and scheduled nothing.}
+        recent: {type: array, items: {$ref: "#/components/schemas/Verdict"}, description: "The bot's other broadcasts, the scheduled ones first."}
+        direct_messages: {type: array, items: {$ref: "#/components/schemas/DirectVerdict"}, description: "The chat's latest ten, newest first."}
         other_bots: {type: array, items: {$ref: "#/components/schemas/BotName"}, description: These know the chat too.}
+    DirectVerdict:
+      type: object
+      additionalProperties: false
+      required: [id, status, changed_at, explanation]
+      properties:
+        id: {type: integer, format: int64}
+        status: {$ref: "#/components/schemas/DeliveryStatus"}
+        changed_at: {type: string, format: date-time}
+        explanation: {type: string}
     BotName:
       type: object
       additionalProperties: false

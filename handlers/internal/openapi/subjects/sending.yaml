@@ -123,6 +123,7 @@ paths:
       tags: [Sending]
       x-role: operator
       summary: Download the copies
+      description: "The columns `amendment` and `corrected_version` say what a correction or a recall has made of each."
       parameters:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/DeliveryStatus"}}
       responses:
@@ -200,7 +201,8 @@ paths:
       operationId: listUnamended
       tags: [Sending]
       x-role: operator
-      summary: List the edits or deletions that did not succeed
+      summary: List the exceptions of a correction or a recall
+      description: "The edits or deletions that did not succeed, and, of the kind `copy`, each copy that may be in its chat and cannot be found."
       parameters:
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
@@ -218,6 +220,7 @@ paths:
       x-role: support
       summary: "List what waits for review, in groups"
       parameters:
+        - {name: decided, in: query, schema: {type: boolean}, description: "Lists instead what was given up or marked as sent, which can be undone."}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
       responses:
@@ -238,9 +241,10 @@ paths:
         - {name: broadcast_id, in: query, schema: {type: integer, format: int64}, description: A broadcast's deliveries.}
         - {name: bot_id, in: query, schema: {type: integer, format: int64}, description: A bot's direct messages.}
         - {name: kind, in: query, schema: {$ref: "#/components/schemas/DeliveryKind"}, description: A broadcast's copies by default.}
-        - {name: status, in: query, schema: {type: string, enum: [unknown, held, failed]}, description: The first two by default.}
+        - {name: status, in: query, schema: {type: string, enum: [unknown, held, failed, sent]}, description: "The first two by default. `sent` goes with the reason `marked_sent`."}
         - {name: reason, in: query, schema: {$ref: "#/components/schemas/Reason"}}
         - {name: detail, in: query, schema: {type: string}}
+        - {name: version, in: query, schema: {type: integer, format: int64}}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
       responses:
@@ -255,7 +259,8 @@ paths:
       operationId: decide
       tags: [Sending]
       x-role: operator
-      summary: "Mark as sent, give up or send again"
+      summary: "Mark as sent, give up, send again or undo"
+      description: "To decide only on the deliveries that you listed, send that list's `as_of`. With its `Sluice-Seen` header too, nothing is done unless all of them still wait."
       requestBody:
         required: true
         content: {application/json: {schema: {$ref: "#/components/schemas/Ruling"}}}
@@ -267,9 +272,10 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [decided]
+                required: [decided, waits]
                 properties:
                   decided: {type: integer, format: int64}
+                  waits: {type: string, description: "Why what was queued again does not go at once, or empty."}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -285,7 +291,7 @@ components:
     Reason:
       description: Empty if there is nothing to explain.
       type: string
-      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept]
+      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, erased, correction_halted]
     Counts:
       type: object
       additionalProperties: false
@@ -325,6 +331,12 @@ components:
         due_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
         changed_at: {type: string, format: date-time}
+        amendment: {$ref: "#/components/schemas/Fate"}
+        corrected_version: {type: integer, format: int64, description: The version that the copy was last edited to.}
+    Fate:
+      description: "What the correction or the recall in force has made of a copy. `partly` is for a chat that may hold a second copy, which Sluice cannot find."
+      type: string
+      enum: [correction_waiting, corrected, partly_corrected, not_corrected, recall_waiting, recalled, partly_recalled, not_recalled]
     Received:
       type: object
       additionalProperties: false
@@ -347,6 +359,8 @@ components:
         due_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
         changed_at: {type: string, format: date-time}
+        amendment: {$ref: "#/components/schemas/Fate"}
+        corrected_version: {type: integer, format: int64, description: The version that the copy was last edited to.}
         broadcast_name: {type: string}
     Case:
       type: object
@@ -418,24 +432,27 @@ components:
     Amendment:
       type: object
       additionalProperties: false
-      required: [kind, version, copies, counts, reasons, done]
+      required: [kind, version, state, copies, without_message_id, counts, reasons, done]
       properties:
         kind: {type: string, enum: [edit, delete]}
         version: {type: integer, format: int64}
-        copies: {type: integer, format: int64, description: The sent copies that it applies to.}
+        state: {type: string, enum: [under_way, halted, done, done_with_exceptions], description: A correction halts when Telegram refuses its content.}
+        copies: {type: integer, format: int64, description: "The copies that it applies to, with those that it cannot find."}
+        without_message_id: {type: integer, format: int64, description: "Chats that may hold a copy that Sluice cannot find. They count as failed."}
         counts: {$ref: "#/components/schemas/Counts"}
         reasons: {type: array, items: {$ref: "#/components/schemas/ReasonGroup"}}
-        done: {type: boolean}
+        done: {type: boolean, description: Nothing is left to try.}
     Reach:
       type: object
       additionalProperties: false
-      required: [copies, unsent, without_message_id, too_old, unchangeable]
+      required: [copies, unsent, without_message_id, too_old, unchangeable, from_versions]
       properties:
-        copies: {type: integer, format: int64, description: Sent or in flight.}
+        copies: {type: integer, format: int64, description: "Sent or in flight, and can be found."}
         unsent: {type: integer, format: int64}
-        without_message_id: {type: integer, format: int64, description: "May be in their chats, and cannot be found there."}
+        without_message_id: {type: integer, format: int64, description: "Every chat that may hold a copy that Sluice cannot find: unknown, also if since given up, marked as sent, sent again or cancelled; or erased."}
         too_old: {type: integer, format: int64, description: Telegram no longer lets a bot delete these.}
         unchangeable: {type: array, items: {type: string}, description: What an edit has to leave as it is.}
+        from_versions: {type: array, items: {type: integer, format: int64}, description: The versions that chats hold and a correction replaces.}
     ReviewGroup:
       type: object
       additionalProperties: false
@@ -459,10 +476,12 @@ components:
         broadcast_id: {type: integer, format: int64, description: A broadcast's deliveries.}
         bot_id: {type: integer, format: int64, description: A bot's direct messages.}
         kind: {$ref: "#/components/schemas/DeliveryKind", description: A broadcast's copies by default.}
-        status: {type: string, enum: [unknown, held, failed], description: The first two by default.}
+        status: {type: string, enum: [unknown, held, failed, sent], description: "The first two by default. `sent` goes with the reason `marked_sent`."}
         reason: {$ref: "#/components/schemas/Reason"}
         detail: {type: string}
-        decision: {type: string, enum: [mark_sent, give_up, send_again]}
+        version: {type: integer, format: int64}
+        as_of: {type: [string, "null"], format: date-time, description: "That of the list which you decide on. What has changed since is left alone."}
+        decision: {type: string, enum: [mark_sent, give_up, send_again, undo], description: "Only an `unknown` copy or direct message can be marked as sent. `undo` takes a `delivery_id`, or the reason `given_up` or `marked_sent`."}
         accept_duplicates: {type: boolean, description: Needed to send again what may have arrived.}
     ReviewGroupPage:
       type: object
@@ -474,7 +493,10 @@ components:
     CasePage:
       type: object
       additionalProperties: false
-      required: [items, next]
+      required: [items, next, count, may_have_arrived, as_of]
       properties:
+        count: {type: integer, format: int64, description: On all pages.}
+        may_have_arrived: {type: integer, format: int64, description: Those for which sending again can make a duplicate.}
+        as_of: {type: [string, "null"], format: date-time, description: The latest change among them.}
         items: {type: array, items: {$ref: "#/components/schemas/Case"}}
         next: {type: string, description: Empty on the last page.}

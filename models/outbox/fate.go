@@ -1,0 +1,113 @@
+package outbox
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// Fate is what the correction or the recall in force has made of a chat's copy.
+// It is empty where neither applies.
+type Fate string
+
+// The fates. "Partly" is for a chat that may hold a second copy, which Sluice cannot find.
+const (
+	CorrectionWaiting Fate = "correction_waiting"
+	Corrected         Fate = "corrected"
+	PartlyCorrected   Fate = "partly_corrected"
+	NotCorrected      Fate = "not_corrected"
+	RecallWaiting     Fate = "recall_waiting"
+	Recalled          Fate = "recalled"
+	PartlyRecalled    Fate = "partly_recalled"
+	NotRecalled       Fate = "not_recalled"
+)
+
+// fateOf takes the status of the copy's edit or deletion, which is empty until that is queued.
+func (a Amendment) fateOf(d Delivery, status Status) Fate {
+	waiting, done, partly, missed := CorrectionWaiting, Corrected, PartlyCorrected, NotCorrected
+	if a.Kind == KindDelete {
+		waiting, done, partly, missed = RecallWaiting, Recalled, PartlyRecalled, NotRecalled
+	}
+	alike := Tally{Kind: d.Kind, Status: d.Status, Reason: d.Reason, Version: d.Version, UnfoundVersion: d.UnfoundVersion}
+	switch reaches, misses := a.Reaches(alike), a.Misses(alike); {
+	case !reaches && !misses:
+		return ""
+	case reaches && (status == "" || status == Sending || status.waiting()):
+		return waiting
+	case status == Sent && !misses:
+		return done
+	case status == Sent, !reaches && alike.Findable():
+		return partly
+	}
+	return missed
+}
+
+// addFates fills in what corrections and recalls have made of copies.
+func addFates(tx *gorm.DB, copies []*Delivery) error {
+	byID, ids := make(map[int64]*Delivery, len(copies)), make([]int64, len(copies))
+	for i, d := range copies {
+		byID[d.ID], ids[i] = d, d.ID
+	}
+	var rows []struct {
+		ID                        int64
+		Recalled                  bool
+		CorrectedVersion, Reached int
+		Status                    Status
+	}
+	err := tx.Raw(`
+		SELECT d.id, b.recalled, b.corrected_version,
+		       (SELECT status FROM deliveries WHERE copy_id = d.id AND version = CASE WHEN b.recalled THEN 0 ELSE b.corrected_version END) AS status,
+		       `+editedTo+` AS reached
+		FROM deliveries d JOIN broadcasts b ON b.id = d.broadcast_id
+		WHERE d.id = ANY (?) AND (b.recalled OR b.corrected_version > 0)`, models.Array(ids)).Scan(&rows).Error
+	if err != nil {
+		return fmt.Errorf("read what became of copies: %w", err)
+	}
+	for _, row := range rows {
+		d := byID[row.ID]
+		d.Fate, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).fateOf(*d, row.Status), row.Reached
+	}
+	return nil
+}
+
+// readCopies is readDeliveries with fates.
+func readCopies(tx, query *gorm.DB) ([]Delivery, error) {
+	copies, err := readDeliveries(query)
+	if err != nil || len(copies) == 0 {
+		return copies, err
+	}
+	pointers := make([]*Delivery, len(copies))
+	for i := range copies {
+		pointers[i] = &copies[i]
+	}
+	return copies, addFates(tx, pointers)
+}
+
+// editedTo selects the last version that a copy, d, was edited to, or NULL.
+const editedTo = `(SELECT max(version) FROM deliveries WHERE copy_id = d.id AND kind = 'edit' AND status = 'sent')`
+
+// Holding is a version that chats of one language show.
+type Holding struct {
+	Version  int
+	Language string
+}
+
+// Holdings lists what the copies within an edit's reach show today, given their
+// broadcast's tallies. Until an edit has worked, it reads no delivery.
+func Holdings(tx *gorm.DB, broadcastID int64, tallies Tallies) (holdings []Holding, err error) {
+	if tallies.Of(KindEdit).Counts().Sent == 0 {
+		for _, t := range tallies.Where(Amendment{Kind: KindDelete}.Reaches) {
+			holdings = append(holdings, Holding{t.Version, t.Language})
+		}
+		return holdings, nil
+	}
+	err = tx.Raw(`
+		SELECT DISTINCT COALESCE(`+editedTo+`, d.version) AS version, d.language FROM deliveries d
+		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND (`+findable+` OR d.status = 'sending')`, broadcastID).Scan(&holdings).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the versions that chats hold of broadcast %d: %w", broadcastID, err)
+	}
+	return holdings, nil
+}

@@ -1,0 +1,78 @@
+package outbox
+
+import (
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models/audience"
+)
+
+// unfoundVersion is the version of a message that d's chat may hold and that
+// Sluice cannot find, or NULL. The function has the one definition, which the
+// tallies and the index deliveries_unfound share.
+const unfoundVersion = `unfound_version(d.kind, d.status, d.reason, d.may_have_arrived, d.doubted_version, d.version)`
+
+// findable is the condition of a copy, d, that has a message id. A sent copy without one has a reason.
+const findable = `d.status = 'sent' AND d.reason = ''`
+
+// Findable reports whether the copies have message ids.
+func (t Tally) Findable() bool { return t.Status == Sent && t.Reason == "" }
+
+// Reaches reports whether the amendment applies to copies that have a message id, or are about to get one.
+func (a Amendment) Reaches(t Tally) bool {
+	return t.Kind == KindCopy && (t.Findable() || t.Status == Sending) && a.Covers(t.Version)
+}
+
+// Misses reports whether the chats may hold copies that the amendment applies
+// to and cannot find. A chat that was sent two can be both reached and missed.
+func (a Amendment) Misses(t Tally) bool {
+	return t.Kind == KindCopy && t.UnfoundVersion != nil && a.Covers(*t.UnfoundVersion)
+}
+
+// ErasedCopies counts the copies that an amendment would reach, had their people
+// not been erased. Those of them that it misses anyway are among the first figure only.
+func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, otherwiseFound int64, err error) {
+	var count struct{ Erased, OtherwiseFound int64 }
+	err = tx.Raw(`
+		SELECT count(*) AS erased, count(*) FILTER (WHERE COALESCE(`+unfoundVersion+` >= ?, true)) AS otherwise_found
+		FROM deliveries d
+		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id >= ? AND `+findable+` AND d.version < ?`,
+		amendment.coversBelow(), broadcastID, audience.ErasedChatBase, amendment.coversBelow()).Scan(&count).Error
+	if err != nil {
+		return 0, 0, fmt.Errorf("count the erased copies of broadcast %d: %w", broadcastID, err)
+	}
+	return count.Erased, count.OtherwiseFound, nil
+}
+
+// hidesDoubt reports whether a status would pass for "nothing arrived".
+func (s Status) hidesDoubt() bool { return s != Sent && s != Unknown }
+
+// InDoubt adds that so many of the deliveries may have arrived at an earlier try.
+func (e Explanation) InDoubt(count int64) Explanation {
+	if count == 0 {
+		return e
+	}
+	if strings.HasPrefix(e.Did, strings.TrimSuffix(didSendNothing, ".")) {
+		e.Did = "Sluice did not try again."
+	}
+	if count == 1 {
+		e.Did += " An earlier try may have arrived in one chat."
+	} else {
+		e.Did += fmt.Sprintf(" An earlier try may have arrived in %d chats.", count)
+	}
+	return e
+}
+
+// HidesDoubt reports whether the message may have arrived, though the status does not say so.
+func (d Delivery) HidesDoubt() bool { return d.UnfoundVersion != nil && d.Status.hidesDoubt() }
+
+// Explain returns the delivery's reason in the words that fit it.
+func (d Delivery) Explain() Explanation {
+	explanation := d.Reason.ExplainFor(d.Kind)
+	if d.HidesDoubt() {
+		explanation.What = strings.TrimSpace(explanation.What + " An earlier try may have arrived.")
+	}
+	return explanation
+}

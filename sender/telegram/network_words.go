@@ -1,0 +1,66 @@
+package telegram
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"strings"
+	"syscall"
+)
+
+// networkWords tells why a call got no answer, in one plain sentence. It names
+// no address and no duration, so that equal failures are counted together.
+func networkWords(err error) string {
+	step, _ := errors.AsType[*net.OpError](err)
+	network, _ := errors.AsType[net.Error](err)
+	peer := "Telegram"
+	if step != nil && step.Op == "proxyconnect" {
+		peer = "the proxy"
+	}
+	switch {
+	case is[*net.DNSError](err):
+		return "The address of " + peer + " could not be looked up."
+	case errors.Is(err, context.Canceled):
+		return "The call was stopped before an answer came."
+	case network != nil && network.Timeout():
+		return "No answer came from " + peer + " in time."
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return "The connection to " + peer + " was refused."
+	case errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.EHOSTUNREACH):
+		return "The network has no route to " + peer + "."
+	case errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE), errors.Is(err, net.ErrClosed):
+		return "The connection to " + peer + " was cut."
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return "The connection to " + peer + " closed before the whole answer came."
+	case is[*tls.CertificateVerificationError](err):
+		return "The certificate of " + peer + " could not be verified."
+	case is[tls.RecordHeaderError](err), errors.Is(err, http.ErrSchemeMismatch):
+		return "The server at the address of " + peer + " does not speak HTTPS."
+	}
+	// The innermost error has the cause, and the others add addresses to it.
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return "The call failed: " + strings.TrimPrefix(err.Error(), "net/http: ") + "."
+}
+
+func is[E error](err error) bool {
+	_, found := errors.AsType[E](err)
+	return found
+}
+
+// networkError is a sentence of networkWords, for callers that put it after a colon.
+type networkError struct {
+	sentence string
+	// cause is set if the caller's context ended the call.
+	cause error
+}
+
+func (e networkError) Error() string {
+	return strings.ToLower(e.sentence[:1]) + strings.TrimSuffix(e.sentence[1:], ".")
+}
+
+func (e networkError) Unwrap() error { return e.cause }
