@@ -86,7 +86,7 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	}
 	put := a.JSON("PUT", "/bots/1/subscribers/11", `{"topics": ["news"], "consent": "Form", "attributes": {"seats": 3, "trial": false, "gone": null}}`)
 	assert.Equal(t, audience.Attributes{"seats": "3", "trial": "false"}, apptest.Decode[audience.Subscriber](put, http.StatusOK).Attributes)
-	batch := a.JSON("PUT", "/bots/1/subscribers", `[{"chat_id": -1001234567890, "first_name": "=1+1"}, {"chat_id": 12, "language": "English"}]`)
+	batch := a.JSON("PUT", "/bots/1/subscribers", `[{"chat_id": -1001234567890, "first_name": "=1+1"}, {"chat_id": 12, "language": "yes"}]`)
 	assert.Equal(t, 1, apptest.Decode[audience.BatchResult](batch, http.StatusOK).Saved)
 
 	stop := string(a.telegram.Write(simulator.Person{ID: 11}, "/stop").JSON)

@@ -114,8 +114,6 @@ func FindSubscriber(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 	return found[0], nil
 }
 
-func parseLanguage(field, typed string) (string, error) { return models.ParseLanguage(field, typed) }
-
 // maxQuoted is how much of a bad value a message repeats.
 const maxQuoted = 64
 

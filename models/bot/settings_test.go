@@ -28,7 +28,7 @@ func TestConfigureChangesOnlyWhatIsNamed(t *testing.T) {
 
 	audit := f.audit()
 	require.Len(t, audit, 4, "saving no change is not audited")
-	assert.Contains(t, audit[1], "paid broadcasts on")
+	assert.Contains(t, audit[1], "paid broadcasts from “off” to “on”")
 }
 
 func TestConfigureRefusesAllOrNothing(t *testing.T) {

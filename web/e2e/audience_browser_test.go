@@ -86,7 +86,7 @@ func TestFromAMessyFileToAScheduledSegmentedSend(t *testing.T) {
 	b.awaitBroadcast("scheduled")
 	b.awaitText("09:00 Europe/Berlin")
 	assert.Empty(t, channel.ledger("Thank you").copies)
-	site.backstage().exec(`UPDATE broadcasts SET send_at = '2020-07-01T09:00', starts_at = clock_timestamp()`)
+	site.backstage().exec(`UPDATE broadcasts SET send_at = '2020-07-01T09:00:00', starts_at = clock_timestamp()`)
 	b.awaitBroadcast("completed")
 	assert.Equal(t, map[int64]int{testChat: 1, 5000001: 1}, channel.bot.Copies("Thank you"))
 

@@ -112,7 +112,7 @@ func TestOddNamesAffectNothingAroundThem(t *testing.T) {
 		news := news.in(t)
 		id := news.prepare("{{first_name|friend}}")
 		news.api.launch(id)
-		sent := news.api.awaitBroadcast(id, "an end", func(b apiBroadcast) bool { return b.Status == "completed" || b.Status == "paused" })
+		sent := news.api.awaitBroadcast(id, "an end", func(b apiBroadcast) bool { return b.Status == "completed" || b.Status == "halted" })
 		require.Equal(t, "completed", sent.Status)
 		for chat, name := range want {
 			require.Len(t, news.bot.Messages(chat), 1)
