@@ -69,7 +69,11 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 	if firstDue.After(now.Add(noticeableWait)) {
 		progress.IdleUntil = &firstDue
 	}
-	progress.SecondsLeft = int64(max(progress.timeToSend(now), lastDue.Sub(now)).Round(time.Second).Seconds())
+	left := max(progress.timeToSend(now), lastDue.Sub(now))
+	if b.expired(now.Add(left)) {
+		left = max(b.ExpiresAt.Sub(now), 0)
+	}
+	progress.SecondsLeft = int64(left.Round(time.Second).Seconds())
 	return progress, nil
 }
 
