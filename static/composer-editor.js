@@ -7,28 +7,40 @@ const mountEditor = (() => {
     static tagName = "TG-SPOILER";
   });
   Inline.order.push("spoiler");
-  Quill.import("formats/link").PROTOCOL_WHITELIST = ["http", "https", "tg"];
+  Quill.import("formats/link").PROTOCOL_WHITELIST = ["http", "https", "tg", "ton", "tonsite"];
 
   // Tab must leave the editor, "1. " is plain text, and the toolbar owns the shortcuts.
   const unbound = ["tab", "remove tab", "indent", "outdent", "indent code-block", "outdent code-block", "list autofill", "bold", "italic", "underline"];
   const byId = (id) => document.getElementById(id);
   let prefersSource = false;
 
-  // ask opens a dialog, and calls back with its fields unless it is dismissed.
-  function ask(id, values, apply) {
+  // ask opens a dialog, and calls back with its fields unless it is dismissed. It stays open until they are accepted.
+  function ask(id, values, apply, accept = () => true) {
     const dialog = byId(id), form = dialog.querySelector("form");
     form.reset();
     for (const [name, value] of Object.entries(values)) form.elements[name].value = value;
     form.onsubmit = (event) => {
       event.preventDefault();
+      const fields = Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()]));
+      if (!accept(fields)) return;
       dialog.close();
-      apply(Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, value.trim()])));
+      apply(fields);
     };
     dialog.showModal();
   }
 
-  const askAddress = (current, apply) =>
-    ask("link-dialog", { address: current }, ({ address }) => apply(!address || /^\w+:\/\//.test(address) ? address : `https://${address}`));
+  // People leave out https://. It is added only before a host name, so that no email address becomes a web link.
+  function completeAddress(typed) {
+    const address = typed.replace(/(?!\p{Join_Control})\p{Cf}/gu, "");
+    return /^[\p{L}\p{N}\p{M}_-]+(\.[\p{L}\p{N}\p{M}_-]+)+(:\d+)?([/?#]|$)/u.test(address) ? `https://${address}` : address;
+  }
+
+  function askAddress(current, apply) {
+    const refusal = byId("link-refusal");
+    refusal.hidden = true;
+    const accept = ({ address }) => (refusal.hidden = !address || telegramMarkup.linkable.test(completeAddress(address)));
+    ask("link-dialog", { address: current }, ({ address }) => apply(completeAddress(address)), accept);
+  }
 
   const askPlaceholder = (apply) =>
     ask("placeholder-dialog", {}, ({ placeholder, attribute, fallback }) =>
@@ -90,7 +102,6 @@ const mountEditor = (() => {
       modules: {
         toolbar: false,
         keyboard: { bindings: Object.fromEntries(unbound.map((name) => [name, null])) },
-        uploader: { mimetypes: ["image/png", "image/jpeg", "image/webp", "image/gif", "video/mp4"], handler: (_, files) => attach(files) },
       },
     });
     Object.assign(quill.root, {
@@ -98,14 +109,6 @@ const mountEditor = (() => {
       ariaLabel: source.labels[0].textContent, ariaInvalid: source.ariaInvalid,
     });
     return quill;
-  }
-
-  // A picture that is pasted or dropped into the text becomes an attachment.
-  function attach(files) {
-    const chosen = new DataTransfer();
-    for (const file of files) chosen.items.add(file);
-    byId("file").files = chosen.files;
-    byId("file").dispatchEvent(new Event("change", { bubbles: true }));
   }
 
   function highlightPlaceholders(quill) {
@@ -208,6 +211,24 @@ const mountEditor = (() => {
 
     return {
       focus: () => view().focus(),
+      // replace sets the whole text, as one edit that can be undone.
+      replace(markup) {
+        if (source.hidden) {
+          try {
+            const change = quill.getContents().diff(telegramMarkup.toDelta(markup));
+            quill.history.cutoff();
+            quill.updateContents(change, "user");
+            quill.history.cutoff();
+            return quill.focus();
+          } catch (error) {
+            if (!(error instanceof telegramMarkup.Unshowable)) throw error;
+            show(true);
+          }
+        }
+        source.focus();
+        source.select();
+        document.execCommand("insertText", false, markup);
+      },
       // The server counts lines from 1, and columns in code points.
       point(line, column) {
         const lines = source.value.split("\n").slice(0, line);

@@ -12,6 +12,10 @@ const telegramMarkup = (() => {
   const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"' };
   const placeholders = /\{\{(?!\{)[^\n]*?\}\}/g;
 
+  // The schemes that Telegram links to. Whether the rest of an address is sound is for the server to say.
+  const linkable = /^(https?:\/\/|tg:|ton:\/\/|tonsite:\/\/)/i;
+
+  const blockOf = (formats) => Object.keys(blockTags).find((format) => formats[format]);
   const escape = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
   const startTag = (format, value) =>
     format === "link" ? `<a href="${escape(value).replaceAll('"', "&quot;")}">` : `<${tagNames[format]}>`;
@@ -115,7 +119,7 @@ const telegramMarkup = (() => {
   function fromDelta(delta) {
     const runs = [];
     delta.eachLine((line, attributes) => {
-      const block = Object.keys(blockTags).find((format) => attributes[format]);
+      const block = blockOf(attributes);
       if (!runs.length || runs.at(-1).block !== block) runs.push({ block, lines: [] });
       runs.at(-1).lines.push(line);
     });
@@ -125,5 +129,5 @@ const telegramMarkup = (() => {
   // shownLength is how far into the editor's text the start of some markup reaches.
   const shownLength = (start) => start.replace(/<[^<>]*>?/g, "").replace(/&(lt|gt|amp|quot);/g, "&").length;
 
-  return { formats: Object.keys(tagNames), placeholders, Unshowable, escape, startTag, endTag, toDelta, fromDelta, shownLength };
+  return { formats: Object.keys(tagNames), blockTags, blockOf, linkable, placeholders, Unshowable, escape, startTag, endTag, toDelta, fromDelta, shownLength };
 })();

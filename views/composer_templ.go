@@ -43,8 +43,8 @@ type ComposerProps struct {
 }
 
 var composerAssets = []string{
-	"bubble.css", "composer.css", "versions.css", "lib/quill.js", "composer-markup.js", "composer-paste.js", "composer-editor.js",
-	"composer.js", "composer-undo.js", "composer-fix.js",
+	"bubble.css", "composer.css", "versions.css", "lib/quill.js", "composer-markup.js", "composer-shown.js", "composer-upload.js", "composer-paste.js",
+	"composer-editor.js", "composer.js", "composer-undo.js", "composer-fix.js",
 }
 
 // messageWorkKey has the time too, since ids start again in a new installation at the same address.

@@ -87,8 +87,6 @@ const (
 	ComposerMakeDefault    ComposerVerb = "make-default"
 	ComposerAddButton      ComposerVerb = "add-button"
 	ComposerRemoveButton   ComposerVerb = "remove-button"
-	ComposerRemoveFile     ComposerVerb = "remove-file"
-	ComposerRaiseFile      ComposerVerb = "raise-file"
 )
 
 // ComposerChange is what a button of the form posts, beside the form itself.
@@ -108,8 +106,6 @@ func (c ComposerChange) attributes(broadcastID int64) templ.Attributes {
 		part = "#composer-buttons"
 	case ComposerMakeDefault:
 		part = "#composer-languages"
-	case ComposerRemoveFile, ComposerRaiseFile:
-		part = "#composer-media"
 	default:
 	}
 	values, _ := json.Marshal(c) // Strings and numbers always encode.

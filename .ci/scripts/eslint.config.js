@@ -20,10 +20,10 @@ export default [
   {
     // The composer's scripts share these names.
     files: ["static/composer*.js"],
-    languageOptions: { globals: { Quill: "readonly", telegramMarkup: "readonly", mountEditor: "readonly" } },
+    languageOptions: { globals: { Quill: "readonly", telegramMarkup: "readonly", mountEditor: "readonly", readShown: "readonly", attachFiles: "readonly" } },
     rules: {
       "no-redeclare": ["error", { builtinGlobals: false }],
-      "no-unused-vars": ["error", { varsIgnorePattern: "^(telegramMarkup|mountEditor)$" }],
+      "no-unused-vars": ["error", { varsIgnorePattern: "^(telegramMarkup|mountEditor|readShown|attachFiles)$" }],
     },
   },
   { files: ["web/e2e/testdata/inspect.js"], languageOptions: { globals: { axe: "readonly" } } },

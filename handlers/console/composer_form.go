@@ -104,8 +104,6 @@ func (w *composerWork) apply(change views.ComposerChange) error {
 		return w.removeLanguage(change.Language)
 	case views.ComposerAddButton, views.ComposerRemoveButton:
 		return w.changeButtons(change)
-	case views.ComposerRemoveFile, views.ComposerRaiseFile:
-		return w.changeMedia(change)
 	default:
 		return errDamagedWork
 	}
@@ -155,17 +153,5 @@ func (w *composerWork) changeButtons(change views.ComposerChange) error {
 	}
 	variant.Buttons = rows
 	w.Variants[w.Showing] = variant
-	return nil
-}
-
-func (w *composerWork) changeMedia(change views.ComposerChange) error {
-	switch i := change.Index; {
-	case i < 0 || i >= len(w.Media):
-		return errDamagedWork
-	case change.Verb == views.ComposerRemoveFile:
-		w.Media = slices.Delete(w.Media, i, i+1)
-	case i > 0:
-		w.Media[i-1], w.Media[i] = w.Media[i], w.Media[i-1]
-	}
 	return nil
 }

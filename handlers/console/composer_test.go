@@ -1,11 +1,8 @@
 package console_test
 
 import (
-	"bytes"
-	"mime/multipart"
 	"net/http"
 	"net/url"
-	"strings"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -95,29 +92,4 @@ func TestComposerRemovesTheChosenButton(t *testing.T) {
 	w.send("change", "remove-button", "index", "1")
 	require.Equal(t, []string{"B"}, inputValues(w.page.Find("input[id^=button-]")))
 	require.Contains(t, w.send("change", "remove-button", "row", "5").Refusal(), "arrived damaged")
-}
-
-func TestComposerAttachesTheGoodFilesAndNamesTheOthers(t *testing.T) {
-	t.Parallel()
-	w := startWriting(t)
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	for name := range strings.FieldsSeq("empty a b c d e f g h i j eleventh") {
-		part, err := form.CreateFormFile("file", name)
-		require.NoError(t, err)
-		_, err = part.Write([]byte(strings.TrimPrefix(name, "empty")))
-		require.NoError(t, err)
-	}
-	require.NoError(t, form.Close())
-	answer := w.Do(http.MethodPost, writePage+"/files", form.FormDataContentType(), &body)
-	require.Equal(t, "abcdefghij", answer.Text(".composer-file strong"))
-	require.Contains(t, answer.Text("[role=alert]"), "empty: The file is empty.")
-	require.Contains(t, answer.Text("[role=alert]"), "eleventh: An album holds at most 10 files.")
-
-	change := func(verb string) string {
-		return w.Post(writePage, url.Values{
-			"showing": {"en"}, "other_variants": {"{}"}, "media": inputValues(answer.Find("[name=media]"))[:3], "change": {verb}, "index": {"1"},
-		}).Text(".composer-file strong")
-	}
-	require.Equal(t, []string{"bac", "ac"}, []string{change("raise-file"), change("remove-file")})
 }

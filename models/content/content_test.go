@@ -95,7 +95,7 @@ func TestValidateRefusesNamingFieldAndCause(t *testing.T) {
 	}{
 		{"NoVariants", content.Content{}, "variants", "at least one"},
 		{"TooManyVariants", inLanguages("en", tags...), "variants", "limit is 50"},
-		{"NotALanguage", inLanguages("en", "en", "yes"), "variants", "not a language"},
+		{"NotALanguage", inLanguages("en", "en", "Gibberish"), "variants", "not a language"},
 		{"LanguageTwice", inLanguages("en", "en", "EN"), "variants", "twice"},
 		{"NoDefault", inLanguages("", "en", "de"), "default_language", "Choose"},
 		{"DefaultWithoutVariant", inLanguages("fr", "en"), "default_language", "no variant"},

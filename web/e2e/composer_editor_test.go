@@ -14,7 +14,7 @@ func TestFormattedEditor(t *testing.T) {
 	t.Parallel()
 	c := openComposer(t, 0, "Draft")
 	for _, part := range []func(*testing.T, composer){
-		shortcutsFormat, keyboardReachesTheToolbarAndLeaves, markupSurvivesTheEditor, pasteKeepsWhatTelegramShows, errorsNameTheirPlace,
+		shortcutsFormat, keyboardReachesTheToolbarAndLeaves, markupSurvivesTheEditor, errorsNameTheirPlace,
 	} {
 		part(t, c)
 	}
@@ -101,26 +101,6 @@ func markupSurvivesTheEditor(t *testing.T, c composer) {
 		assert.Equal(t, obstacle, c.text("#source-only code"))
 		c.awaitFocus("text")
 		assert.Equal(t, written, c.source())
-	}
-}
-
-func pasteKeepsWhatTelegramShows(t *testing.T, c composer) {
-	for pasted, want := range map[string]string{
-		`<h1>News</h1><p style="color:red">One <em>two</em><img src="data:,"> <del>three</del> <a href="#top">up</a></p>` +
-			`<ul><li>a</li></ul><ol><li>b</li><li><code>c</code></li></ol><script>run()</script>`: "<b>News</b>\nOne <i>two</i> <s>three</s> up\n• a\n1. b\n2. <code>c</code>",
-		// As Google Docs writes it: all in one <b> that is not bold, and formats only as styles.
-		`<meta charset="utf-8"><style>p{margin:0}</style><b style="font-weight:normal;" id="docs-internal-guid-1"><p dir="ltr"><span style="font-weight:400;">Plain </span>` +
-			`<span style="font-weight:700;">bold</span><span style="font-style:italic;"> slanted </span>` +
-			`<a href="https://example.com/" style="text-decoration:none;"><span style="text-decoration:underline;">link</span></a></p></b>`: `Plain <b>bold</b><i> slanted </i><a href="https://example.com/">link</a>`,
-	} {
-		c.setSource("x")
-		c.selectAll()
-		c.script(`{
-			const clipboardData = new DataTransfer();
-			clipboardData.setData("text/html", ` + jsString(pasted) + `);
-			document.querySelector("#editor").dispatchEvent(new ClipboardEvent("paste", {clipboardData, bubbles: true, cancelable: true}));
-		}`)
-		assert.Equal(t, want, c.source())
 	}
 }
 

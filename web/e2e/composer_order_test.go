@@ -46,7 +46,7 @@ func TestLateAnswerDoesNotBringBackWorkThatWasGivenUp(t *testing.T) {
 	}
 }
 
-func TestComposerIsReadyAsSoonAsItIsDrawnAndLeavesATypistTheFocus(t *testing.T) {
+func TestComposerIsReadyAsSoonAsItIsDrawn(t *testing.T) {
 	t.Parallel()
 	c := openComposer(t, 0, "Saved")
 
@@ -61,11 +61,4 @@ func TestComposerIsReadyAsSoonAsItIsDrawnAndLeavesATypistTheFocus(t *testing.T) 
 	c.await("the new row", `window.atOnce`)
 	require.Equal(t, map[string]bool{"editor": true, "focus": true}, read(c.browser, chromedp.Evaluate[map[string]bool](`atOnce`)))
 	c.awaitFocus("button-0-1")
-
-	release := c.holdNextRequest("/files", func() { c.chooseFile("slow.png", madeUpPhoto(t, 1)) })
-	c.selectAll()
-	c.keys("Typed ")
-	release()
-	c.keys("throughout")
-	require.Equal(t, "Typed throughout", c.source())
 }

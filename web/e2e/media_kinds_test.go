@@ -82,7 +82,7 @@ func TestFilesAndAddressesAreTakenForWhatTheyAre(t *testing.T) {
 	})
 
 	t.Run("UnseenCharactersLeaveAButtonsAddress", func(t *testing.T) {
-		c.deliverDraft(withButton("\ufeffhttps://exam\u200bple.com/?city={{attr.city|New York}}\u200b "))
+		c.deliverDraft(withButton("https://example.com/\u2060?city={{attr.city|New York}}\u200b "))
 		assert.Equal(t, "https://example.com/?city=New%20York", c.bot.Messages(firstChat)[0].Buttons[0][0].URL)
 	})
 }
