@@ -640,14 +640,7 @@ func (p ImportProps) stayOutHint() string {
 	if p.Removed > 0 {
 		return ui.Number(p.Removed) + " subscribed until now"
 	}
-	return "Left, blocked, erased or skipped"
-}
-
-func (p ImportProps) alreadyInHint() string {
-	if p.Changed > 0 {
-		return "Or repeated. Details change for " + ui.Number(p.Changed)
-	}
-	return "Or repeated in the file"
+	return "Left, blocked, erased or passed over"
 }
 
 func importCounts(p ImportProps) templ.Component {
@@ -676,7 +669,7 @@ func importCounts(p ImportProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: "Already in it", Value: ui.Number(p.Imported - p.Subscribed - p.OptedOut), Icon: "user-check", Hint: p.alreadyInHint()}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: "Already in it", Value: ui.Number(p.Imported - p.Subscribed - p.OptedOut), Icon: "user-check", Hint: "Or repeated in the file"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -15,7 +15,9 @@ var (
 	// attemptedID is a cell that was meant to name a chat, however badly.
 	attemptedID = regexp.MustCompile(`^(@\w+|\S*t\.me/\S+|[+-]?\d[\d.,]*([Ee]\+?\d+)?)$`)
 	longNumber  = regexp.MustCompile(`^-?\d{5,}$`)
-	phoneWords  = regexp.MustCompile(`(?i)phone|mobile|телефон|電話|电话|手机`)
+	// manyDigits are more than a date has.
+	manyDigits = regexp.MustCompile(`\p{Nd}{9}`)
+	phoneWords = regexp.MustCompile(`(?i)phone|mobile|телефон|電話|电话|手机`)
 	// bareUsernameShape is not spelt as a title is, and listWord is one all the same.
 	bareUsernameShape = regexp.MustCompile(`^([a-z]\w*|[A-Z][a-zA-Z]*[_\d]\w*)$`)
 	listWord          = regexp.MustCompile(`(?i)(^|_)(ids?|subscribers?|users?|chats?|members?|recipients?|telegram|list)$`)
@@ -25,10 +27,11 @@ func isData(row sheet.Row) bool {
 	return slices.ContainsFunc(row.Cells, func(cell string) bool { return isChatID(cell) || attemptedID.MatchString(cell) })
 }
 
-// isBadEntry knows a line of a bare list that stands for a person, and has no id.
+// isBadEntry knows a line of a bare list that stands for a person, and has no good id.
 func isBadEntry(row sheet.Row) bool {
 	cell := row.Cell(0)
-	return len(row.Cells) == 1 && (models.MeansNothing(cell) || noValue(cell) || bareUsernameShape.MatchString(cell) && !listWord.MatchString(cell))
+	username := bareUsernameShape.MatchString(cell) && !listWord.MatchString(cell)
+	return len(row.Cells) == 1 && (username || models.MeansNothing(cell) || noValue(cell) || manyDigits.MatchString(cell))
 }
 
 // findHeader returns the index of the row with the most known headings, or -1.
@@ -130,6 +133,8 @@ func unformatted(shown []sheet.Row) []sheet.Row {
 	}
 	return rows
 }
+
+var exponentShape = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]\+?\d+$`)
 
 func (g *guess) takeSamples(data []sheet.Row) {
 	data = slices.DeleteFunc(slices.Clone(data), func(row sheet.Row) bool { return row.Hidden })

@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,6 +25,13 @@ var (
 	// wrappedNumber is a long number amid punctuation, as in a line of code that was split at its commas.
 	wrappedNumber = regexp.MustCompile(`[(\[{:='"]\s*-?\d{6,}\b|^-?\d{6,}\s*[)\]};'"]`)
 )
+
+func parseChatID(cell string) (int64, error) { return models.ParseChatID("chat_id", cell) }
+
+func isChatID(cell string) bool {
+	_, err := parseChatID(cell)
+	return err == nil
+}
 
 func digitsOf(id int64) int { return len(strconv.FormatInt(max(id, -id), 10)) }
 
@@ -64,13 +72,25 @@ func (g *guess) findChatIDs(headings []string, data []sheet.Row) {
 	case len(numeric) == 0 && (len(headed(headings, detailHeadings[FieldUsername]...)) > 0 || len(data) > 0 && strings.HasPrefix(data[0].Cell(0), "@")):
 		g.ask(AsksColumns, "The file has usernames and no chat ids. %s", models.UsernameRefusal)
 	case len(numeric) == 0:
-		g.ask(AsksColumns, "No column holds chat ids. The file needs a chat_id column, or one numeric id a line.")
+		g.ask(AsksColumns, "No column holds chat ids. The file needs a chat_id column, or one numeric id a line.%s", nearMiss(data))
 	case headings != nil:
 		g.ask(AsksColumns, "No column is headed chat_id. The numbers in %s may be chat ids, or something else.", g.columnName(g.withoutKeys(numeric)[0]))
 	default:
 		g.chooseAmong(numeric)
 		g.questionValues(data)
 	}
+}
+
+// nearMiss says why the first cell that was meant as an id is none. A draft keeps these words, so they quote nobody.
+func nearMiss(data []sheet.Row) string {
+	for _, row := range data {
+		for _, cell := range row.Cells {
+			if _, err := parseChatID(cell); err != nil && attemptedID.MatchString(cell) {
+				return fmt.Sprintf(" About line %d: %s", row.Line, err)
+			}
+		}
+	}
+	return ""
 }
 
 // measure notes the usual length of each column's ids, and returns the columns that mostly hold some.

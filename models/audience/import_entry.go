@@ -59,21 +59,28 @@ func (l Layout) rejectedValue(row sheet.Row) string {
 	return cell
 }
 
-var totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?( \w+)?|sum|count|average|итого?|всего|сумма|[合总總小]计|[合總総小]計)[:：]?$`)
+var (
+	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|итого?|всего|[合总總小]计|[合總総小]計)[:：]?$`)
+	// sumLabel may as well be a name.
+	sumLabel = regexp.MustCompile(`(?i)^((total|итого|всего) .+|sum|count|average|сумма)[:：]?$`)
+)
 
 // isTotal knows a row that sums up the others by its label. The sum of a column of ids may look like one more.
 func (l Layout) isTotal(row sheet.Row) bool {
-	for i, cell := range row.Cells {
-		const longestLabel = 30
-		if cell != "" && len(cell) < longestLabel && cell[0] > '9' && totalLabel.MatchString(cell) {
-			return !l.Export
+	first := true
+	for i, cell := range row.Cells[:min(len(row.Cells), len(l.Columns))] {
+		field := l.Columns[i].Field
+		if (first || field == FieldFirstName) && (totalLabel.MatchString(cell) || sumLabel.MatchString(cell) && !l.usualID(row)) {
+			return true
 		}
-		// The label is the first thing in the list's own columns, or stands before them.
-		if cell != "" && (i >= len(l.Columns) || l.Columns[i].Field != FieldIgnore) {
-			break
-		}
+		first = first && (cell == "" || field == FieldIgnore)
 	}
 	return false
+}
+
+func (l Layout) usualID(row sheet.Row) bool {
+	id, err := parseChatID(l.idCell(row))
+	return err == nil && digitsOf(id) >= leastIDDigits && digitsOf(id) <= usualIDDigits+1
 }
 
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
@@ -81,7 +88,7 @@ func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	switch {
 	case row.Problem != "":
 		return 0, models.Invalid("file", "%s", row.Problem)
-	case l.isTotal(row):
+	case !l.Export && l.isTotal(row):
 		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
 	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
 		return 0, models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", len(row.Cells), len(l.Columns))

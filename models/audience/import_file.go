@@ -97,7 +97,7 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 		return g, models.Invalid("file", `This is not UTF-8 text or an xlsx workbook. Save the list as "CSV UTF-8" or xlsx.`)
 	}
 	if isJSON, byLine := sheet.IsJSON(head); isJSON {
-		g, err = guessJSON(sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine})
+		g, err = guessJSON(sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine}, strings.HasPrefix(strings.TrimSpace(head), "{"))
 	} else {
 		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding})
 	}
@@ -124,7 +124,7 @@ func guessDelimited(file sheet.TextFile) (best guess, err error) {
 	return best, nil
 }
 
-func guessJSON(file sheet.JSONFile) (g guess, err error) {
+func guessJSON(file sheet.JSONFile, beginsWithObject bool) (g guess, err error) {
 	keys, err := file.Keys()
 	if err != nil {
 		return g, err
@@ -138,9 +138,8 @@ func guessJSON(file sheet.JSONFile) (g guess, err error) {
 	} else {
 		g = guessLayout(rows)
 	}
-	// One object is a person only if it is plainly so. Its "id" may be that of the list that it wraps.
-	if len(rows) == 1 && (rows[0].Problem != "" || len(keys) > 0 && (len(chatIDColumns(keys)) == 0 || slices.ContainsFunc(rows[0].Cells, isNested))) {
-		return g, models.Invalid("file", "The JSON holds one item, and not a list of people. %s", sheet.NotAList)
+	if beginsWithObject && len(rows) == 1 && !g.isOnePerson(rows[0]) {
+		return g, models.Invalid("file", "The JSON holds one object, and not a list of people. %s", sheet.NotAList)
 	}
 	if g.Format = FormatJSON; file.ByLine {
 		g.Format = FormatJSONLines
@@ -148,10 +147,15 @@ func guessJSON(file sheet.JSONFile) (g guess, err error) {
 	return g, nil
 }
 
-// isNested knows the cell of an array of objects, or of long numbers.
-func isNested(cell string) bool {
-	first, _, several := strings.Cut(cell, ", ")
-	return strings.HasPrefix(cell, "{") || several && longNumber.MatchString(first)
+// isOnePerson tells a lone record from an object that wraps a list, and whose "id" may be the list's own.
+func (l Layout) isOnePerson(row sheet.Row) bool {
+	if _, err := l.chatIDOf(row); err != nil {
+		return false
+	}
+	return l.Columns[l.idColumn()].headedSurely() || !slices.ContainsFunc(row.Cells, func(cell string) bool {
+		first, _, several := strings.Cut(cell, ", ")
+		return strings.HasPrefix(cell, "{") || several && longNumber.MatchString(first)
+	})
 }
 
 func (f importFile) guessWorkbook(knownSheets []string, sheetName string) (best guess, err error) {

@@ -30,6 +30,7 @@ func TestJSONReadsAsAnyList(t *testing.T) {
 		"Array":    "[" + anna + "," + bo + "]",
 		"Indented": "\ufeff[\r\n  " + anna + ",\r\n  " + bo + "\r\n]\r\n",
 		"Lines":    anna + "\n\n" + bo + "\n",
+		"Python":   "[" + anna + "," + strings.Replace(bo, "null", "NaN", 1) + "]",
 		"FromJq":   strings.NewReplacer("{", "{\n", "}", "\n}\n").Replace(anna + bo),
 		"Nested":   `[{"chat": {"id": 5100000011, "first_name": "Анна"}, "attributes": {"seats": 3}}, {"chat": {"id": -1001234567890, "first_name": "Bo, Jr."}}]`,
 		"MongoDB":  `{"user_id": {"$numberLong": "5100000011"}, "name": "Анна", "seats": 3}` + "\n" + `{"user_id": -1001234567890, "name": "Bo, Jr."}`,
@@ -39,6 +40,11 @@ func TestJSONReadsAsAnyList(t *testing.T) {
 		require.NoError(t, err, name)
 		assert.Equal(t, want, ch.entries, name)
 		assert.Empty(t, ch.remarks, name)
+	}
+	for _, file := range []string{`{"chat_id": 5100000011, "name": "NaN\" NaN", "orders": [{}]}`, `[{"id": 5100000011, "name": "NaN\" NaN", "orders": [{}]}]`} {
+		ch, err := readFile(file, "")
+		require.NoError(t, err, file)
+		assert.Equal(t, `NaN" NaN`, ch.entries[0].firstName)
 	}
 	ch, err := readFile("["+strings.Repeat("5100000011,", 300)+"5100000022]", "")
 	require.NoError(t, err)
@@ -53,22 +59,24 @@ func TestOnlyChatIDsAreTakenAndEveryOtherRowIsListed(t *testing.T) {
 	t.Parallel()
 	const a, b = "5100000011", "410000022"
 	for file, want := range map[string]string{
-		"id,user_id\n2,A\n3,B\n":                               "",
-		"_id,user_id\n6f1c,A\n6f1d,B\n":                        "",
-		"7,A,31\n8,B,45\n":                                     "",
-		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                 "rejected 4",
-		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":       "rejected 4",
-		"name,chat_id\nAnn,A\nBo,B\n,2\n":                      "rejected 4",
-		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":     "rejected 1 rejected 4 rejected 5 rejected 6",
-		"ivan_petrov\nn/a\nA\nB\n":                             "rejected 1 rejected 2",
-		"Spring list\nSubscribers\nA\nB\n":                     "skipped 1 skipped 2",
-		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":      "skipped 1 skipped 3 skipped 6",
-		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":            "skipped 3",
-		"chat_id,name\n5100000033,\"Boris\nA,Cy\nB,Dana\"\n":   "rejected 2",
-		"name,chat_id\n\"Boris,5100000033\nCy,A\nDana\",B\n":   "rejected 2",
-		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n": "",
-		`[A,null,"@ann",{},B]`:                                 "rejected 2 rejected 3 rejected 4",
-		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":              "rejected 2",
+		"id,user_id\n2,A\n3,B\n":                                "",
+		"_id,user_id\n6f1c,A\n6f1d,B\n":                         "",
+		"7,A,31\n8,B,45\n":                                      "",
+		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                  "rejected 4",
+		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":        "rejected 4",
+		"chat_id,name\nA,Sum\nB,Total Wine\n5510000033,Total\n": "rejected 4",
+		"５１００００００３３\nA\nB\n":                                    "rejected 1",
+		"name,chat_id\nAnn,A\nBo,B\n,2\n":                       "rejected 4",
+		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":      "rejected 1 rejected 4 rejected 5 rejected 6",
+		"ivan_petrov\nn/a\nA\nB\n":                              "rejected 1 rejected 2",
+		"Spring list\nSubscribers\nA\nB\n":                      "skipped 1 skipped 2",
+		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":       "skipped 1 skipped 3 skipped 6",
+		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":             "skipped 3",
+		"chat_id,name\n5100000033,\"Boris\nA,Cy\nB,Dana\"\n":    "rejected 2",
+		"name,chat_id\n\"Boris,5100000033\nCy,A\nDana\",B\n":    "rejected 2",
+		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n":  "",
+		`[A,null,"@ann",{},B]`:                                  "rejected 2 rejected 3 rejected 4",
+		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":               "rejected 2",
 	} {
 		ch, err := readFile(strings.NewReplacer("Ann", "Ann", "Bo", "Bo", "A", a, "B", b).Replace(file), "")
 		require.NoError(t, err, file)
@@ -84,6 +92,7 @@ func TestFileThatWouldSubscribeStrangersIsAskedAboutOrRefused(t *testing.T) {
 		"id,account,name\n1000234,5100015849,A\n1000871,5100023768,B\n":        "Either",
 		"chat_id,telegram_id\n1,5100015849\n2,5100023768\n":                    "own keys",
 		"user_id,name\n17,A\n42,B\n":                                           "row numbers",
+		"5.1E+09\n4.1E+08\n":                                                   "rounded",
 		"17,A\n42,B\n":                                                         "row numbers",
 		"ann,1767000000\nbo,1767000400\n":                                      "or something else",
 		"Ann,79160000001\nBo,79160000002\n":                                    "or something else",

@@ -13,7 +13,7 @@ import (
 )
 
 // jsonStart does not take a title such as "[2026-03-04] Export" for an array.
-var jsonStart = regexp.MustCompile(`^(?:\s*(?://|` + "```" + `).*[\r\n])*\s*(?:\{\s*["'}]|\[\s*(?:[\[\]{"']|(?:null|-?\d[\d.eE+]*)\s*[,\]]))`)
+var jsonStart = regexp.MustCompile(`^(?:\s*(?://|` + "```" + `).*[\r\n])*\s*(?:\{\s*["'}]|\[\s*(?:[\[\]{"']|(?:null|NaN|-?Infinity|-?\d[\d.eE+]*)\s*[,\]]))`)
 
 // IsJSON tells by the top of a file whether it is JSON and, if so, whether each line is an item.
 func IsJSON(head string) (isJSON, byLine bool) {
@@ -24,7 +24,7 @@ func IsJSON(head string) (isJSON, byLine bool) {
 	var whole, others int
 	for line := range strings.FieldsFuncSeq(head, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		switch line = strings.TrimSpace(line); {
-		case line == "":
+		case line == "", strings.HasPrefix(line, "//"), strings.HasPrefix(line, "```"):
 		case whole+others == enough:
 			return true, whole >= others
 		case jsontext.Value(line).IsValid(lenient...):
@@ -61,6 +61,7 @@ func (f JSONFile) open() (*jsonReader, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = &withoutNaN{text: text}
 	r := &jsonReader{columns: map[string]int{}, item: jsontext.NewDecoder(strings.NewReader(""))}
 	if f.ByLine {
 		r.source = jsonLines{newLines(text)}

@@ -99,7 +99,7 @@ func tidy(cells []string, exact bool) []string {
 	return cells[:end]
 }
 
-// isPadding includes the invisible marks that come along with pasted text.
+// isPadding includes the invisible marks that come along with pasted text, and the NULs of a fixed-width export.
 func isPadding(r rune) bool {
-	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || unicode.Is(unicode.Bidi_Control, r)
+	return unicode.IsSpace(r) || r == 0 || r == '\ufeff' || r == '\u200b' || unicode.Is(unicode.Bidi_Control, r)
 }
