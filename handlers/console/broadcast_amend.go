@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/labstack/echo/v4"
@@ -20,7 +21,7 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props views.Amendmen
 	if err != nil {
 		return props, err
 	}
-	props.After = page.After
+	props.After, page.Limit = page.After, cmp.Or(page.Limit, rowsPerPage)
 	if props.Unamended, err = h.Broadcasts.Unamended(ctx(c), actor(c), id, page); err != nil || props.Amendment == nil {
 		return props, err
 	}

@@ -134,7 +134,7 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil || (awaitsChoice && !b.expired(now)) {
 		return false, err
 	}
-	if err := b.set(tx, `status = 'completed', finished_at = ?, `+clearStop, now); err != nil {
+	if err := b.set(tx, `status = 'completed', finished_at = ?, `+outbox.ClearStop, now); err != nil {
 		return false, err
 	}
 	return true, b.audit(tx, account.Sluice(), actionCompleted, "%s %s", b.tellEnd())

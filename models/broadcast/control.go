@@ -12,9 +12,6 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// clearStop is the assignments that end a pause or a halt.
-const clearStop = outbox.ClearStop
-
 // Pause stops a broadcast. Once it returns, no new recipient starts. Pausing
 // twice is harmless; a draft or an ended broadcast is CodeConflict.
 func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
@@ -82,7 +79,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		case cause == outbox.StopStarsCap && b.Counts.Waiting() > 0:
 			return models.Conflict("%s", cause.Explain())
 		}
-		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+clearStop); err != nil {
+		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
 			return err
 		}
 		if err := b.audit(tx, actor, actionResumed, "Resumed %s %s", b.tellResume(was)); err != nil {
@@ -170,7 +167,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broa
 }
 
 func (b Broadcast) cancel(tx *gorm.DB) error {
-	if err := b.set(tx, `status = 'cancelled', copy_cursor = NULL, `+clearStop); err != nil {
+	if err := b.set(tx, `status = 'cancelled', copy_cursor = NULL, `+outbox.ClearStop); err != nil {
 		return err
 	}
 	if err := b.dropRequest(tx); err != nil {

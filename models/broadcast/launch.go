@@ -68,7 +68,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		}
 
 		b.SendingVersion = b.Version
-		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?, `+clearStop, estimate.Recipients, actor.Name); err != nil {
+		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?, `+outbox.ClearStop, estimate.Recipients, actor.Name); err != nil {
 			return err
 		}
 		if err := b.dropRequest(tx); err != nil {

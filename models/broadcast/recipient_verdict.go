@@ -45,6 +45,9 @@ func (e evidence) verdict() Verdict {
 	v := Verdict{BroadcastID: e.broadcast.ID, BroadcastName: e.broadcast.Name, LaunchedAt: e.broadcast.LaunchedAt}
 	if e.copy == nil {
 		v.Status, v.Explanation = e.withoutCopy()
+		if e.subscriber == nil && e.broadcast.LaunchedAt != nil {
+			v.Next = "If the person has been erased, Sluice no longer knows whether they got it."
+		}
 		return v
 	}
 	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.Fate, e.copy.Reason.Explain().Next

@@ -123,7 +123,7 @@ func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (
 		if b.Status == Draft || b.Status.Ended() || b.LaunchedAt != nil {
 			return models.Conflict("Only a scheduled broadcast that has not started can become a draft again.")
 		}
-		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, `+clearStop); err != nil {
+		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, `+outbox.ClearStop); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionUnscheduled, "Made %s a draft again")

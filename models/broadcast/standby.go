@@ -46,7 +46,7 @@ func (b Broadcast) pauseForStandby(tx *gorm.DB) error {
 func ResumeAfterStandby(tx *gorm.DB, actor account.Actor, standbySince time.Time) (int64, error) {
 	paused := selectBroadcasts(tx).Where(`status = 'paused' AND stop_cause = ? AND stopped_at >= ?`, outbox.StopRestored, standbySince)
 	return forEach(tx, paused, func(b Broadcast) error {
-		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+clearStop); err != nil {
+		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionResumed, "Resumed %s on version %d", b.SendingVersion)

@@ -73,7 +73,7 @@ func TestATypoIsCorrectedMidRunAndThenRecalled(t *testing.T) {
 		}
 	}
 	edited := len(c.deliveriesOfVersion(id, 1))
-	assert.Equal(t, fmt.Sprintf("%d of %d copies edited", edited-1, edited), b.text("#amendment-count"))
+	assert.Equal(t, fmt.Sprintf("%d of %d copies edited", edited-1, edited+1), b.text("#amendment-count"))
 	b.press("Try again")
 	waitFor(t, "the refused edit to work", func() bool { return c.standing()[uneditable] == mended })
 	c.api.act(id, "resume")
@@ -87,7 +87,7 @@ func TestATypoIsCorrectedMidRunAndThenRecalled(t *testing.T) {
 	b.awaitText("Done, with exceptions")
 	assert.Regexp(t, strconv.FormatInt(undeletable, 10)+`\s+Telegram does not let this message be deleted`, b.text("#unamended"))
 	counts := c.api.awaitBroadcast(id, "the rest to be cancelled", func(b apiBroadcast) bool { return b.Counts["pending"] == 0 }).Counts
-	assert.Equal(t, fmt.Sprintf("%d of %d copies deleted", counts["sent"]-1, counts["sent"]), b.text("#amendment-count"))
+	assert.Equal(t, fmt.Sprintf("%d of %d copies deleted", counts["sent"]-1, counts["sent"]+1), b.text("#amendment-count"))
 	assert.Equal(t, map[int64]string{undeletable: mended, lost: typo}, c.standing())
 	assert.Equal(t, 1000-1-counts["sent"], counts["cancelled"])
 	c.requireTruthful(id, "Sale:")
