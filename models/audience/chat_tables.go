@@ -127,7 +127,7 @@ type person struct {
 }
 
 func findPerson(tx *gorm.DB, botIDs []int64, chatID int64) (p person, err error) {
-	if !PossibleChatID(chatID) {
+	if !models.PossibleChatID(chatID) {
 		return p, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
 	err = tx.Raw(`

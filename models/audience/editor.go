@@ -126,7 +126,7 @@ func (e *Editor) save(was record) error {
 }
 
 func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error) {
-	if !PossibleChatID(chatID) {
+	if !models.PossibleChatID(chatID) {
 		return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
 	err := HoldErasures(tx, botID)

@@ -189,7 +189,7 @@ func FuzzImportFile(f *testing.F) {
 		}
 		storable := func(text string) { require.Equal(t, models.Storable(text, len(text)), text) }
 		for _, e := range ch.entries {
-			require.True(t, PossibleChatID(e.chatID))
+			require.True(t, models.PossibleChatID(e.chatID))
 			storable(e.firstName + e.lastName + e.username + e.language + e.timezone + e.quietHours + fmt.Sprint(e.attributes))
 		}
 		line := int64(0)

@@ -51,7 +51,7 @@ func (s *Store) Recipient(ctx context.Context, actor account.Actor, id, chatID i
 	if err != nil {
 		return Recipient{}, err
 	}
-	if !audience.PossibleChatID(chatID) {
+	if !models.PossibleChatID(chatID) {
 		return Recipient{}, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
 	chat, err := readChat(tx, b.BotID, chatID)

@@ -70,7 +70,7 @@ func parseUpdate(b bot.Bot, payload json.RawMessage) (update, error) {
 
 func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 	u.ChatID, u.speaker = chat.Id, speaker
-	if !audience.PossibleChatID(chat.Id) {
+	if !models.PossibleChatID(chat.Id) {
 		u.unreadable = fmt.Errorf("%d is not a chat id", chat.Id)
 	}
 	// A date far ahead would outrank every later choice, an opt-out included.
@@ -100,7 +100,7 @@ func (u *update) readMessage(b bot.Bot, message *gotgbot.Message) {
 	case message.ForwardOrigin == nil: // A forwarded command is somebody else's words.
 		u.readText(b, message)
 	}
-	if u.movedFrom != 0 && (u.movedFrom > 0 || u.ChatID > 0 || !audience.PossibleChatID(u.movedFrom) || !audience.PossibleChatID(u.ChatID)) {
+	if u.movedFrom != 0 && (u.movedFrom > 0 || u.ChatID > 0 || !models.PossibleChatID(u.movedFrom) || !models.PossibleChatID(u.ChatID)) {
 		u.unreadable = fmt.Errorf("a move from %d to %d is not one between groups", u.movedFrom, u.ChatID)
 	}
 }
