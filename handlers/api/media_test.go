@@ -72,6 +72,7 @@ func TestUploadGoesByContentAndRefusesWhatTelegramWould(t *testing.T) {
 		{"", small + strings.Repeat("x", 10<<20-len(small)), "photo photo.png"},
 		{"", mp4, "video video.mp4"},
 		{"kind=animation", mp4, "animation animation.mp4"},
+		{"kind=animation&name=a.m4v", mp4, "animation a.m4v.mp4"},
 		{"", sample("moving.gif"), "animation animation.gif"},
 		{"kind=document", blankPNG(t, 21, 1), "document document"},
 		{"name=..%2Fa%0D%0A%E2%80%AE.png", "words", "document .._a___.png"},

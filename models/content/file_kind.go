@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"path"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (f *File) identify(data *io.SectionReader) error {
 	}
 	f.ContentType = info.ContentType
 	f.Kind = cmp.Or(f.Kind, f.UsualKind())
-	f.Name = cmp.Or(f.Name, f.defaultName())
+	f.Name = f.nameForTelegram()
 	f.annotate()
 
 	rule := kindRules[slices.IndexFunc(kindRules, func(r kindRule) bool { return r.kind == f.Kind })]
@@ -103,12 +104,14 @@ func (f *File) identify(data *io.SectionReader) error {
 
 var errDamagedFile = models.Invalid("file", "The file is damaged: part of it is missing or broken. Download or export it again.")
 
-// defaultName has an extension where it can, because Telegram goes by it.
-func (f File) defaultName() string {
-	if _, extension, _ := strings.Cut(f.ContentType, "/"); f.Kind != MediaDocument {
-		return string(f.Kind) + "." + extension
+// nameForTelegram is never empty. Telegram takes an animation's format from its extension, so that must be right.
+func (f File) nameForTelegram() string {
+	name := cmp.Or(f.Name, string(f.Kind))
+	_, format, _ := strings.Cut(f.ContentType, "/")
+	if f.Kind == MediaDocument || strings.EqualFold(path.Ext(name), "."+format) || (f.Name != "" && f.Kind != MediaAnimation) {
+		return name
 	}
-	return string(f.Kind)
+	return name + "." + format
 }
 
 func checkPhoto(size mediafile.Info) error {
