@@ -6,13 +6,13 @@
 /** @typedef {{key: string, fields: URLSearchParams}} KeptRecord */
 /**
  * A record is "open" while its page is, then "left". One that is "aside" comes back only when asked for.
- * @typedef {"open" | "left" | "aside" | "sent"} KeptState
+ * @typedef {"open" | "left" | "aside"} KeptState
  */
 
 /* exported keptWork */
 const keptWork = (() => {
   const list = document.getElementById("kept-work");
-  const prefix = list?.dataset.prefix;
+  const prefix = list?.dataset.prefix ?? "";
   const visit = `#${Date.now()}-${Math.random()}`;
   /** The forms of this page, by key, and how each takes a record back. @type {Map<string, (record: KeptRecord) => void>} */
   const forms = new Map();
@@ -101,6 +101,7 @@ const keptWork = (() => {
     const key = formKey + visit;
     forms.set(formKey, bring);
     return {
+      key,
       /** @param {URLSearchParams} fields @param {string} excerpt */
       keep(fields, excerpt) {
         if (givenUp) return;
@@ -185,5 +186,5 @@ const keptWork = (() => {
   });
   addEventListener("storage", draw);
 
-  return { open, ask, own, records, mark, remove, note };
+  return { prefix, open, ask, remove };
 })();

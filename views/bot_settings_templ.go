@@ -101,7 +101,7 @@ func BotSettings(p BotSettingsProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Form(BotURL(p.Bot.ID, "/settings")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(BotURL(p.Bot.ID, "/settings"), templ.Attributes{"data-keeps-work": "the settings of @" + p.Bot.Username}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

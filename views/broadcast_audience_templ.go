@@ -126,7 +126,7 @@ func BroadcastAudience(b broadcast.Broadcast, fields AudienceFieldsProps) templ.
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Form(BroadcastAudiencePage.URL(b.ID)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(BroadcastAudiencePage.URL(b.ID), templ.Attributes{"data-keeps-work": "the audience of “" + b.Name + "”"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

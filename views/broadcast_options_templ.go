@@ -254,7 +254,7 @@ func BroadcastOptions(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormWith(BroadcastOptionsPage.URL(b.ID), templ.Attributes{"class": "stack"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(BroadcastOptionsPage.URL(b.ID), templ.Attributes{"class": "stack", "data-keeps-work": "the timing and safety of “" + b.Name + "”"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

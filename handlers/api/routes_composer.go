@@ -19,5 +19,7 @@ func (h *Handler) composerRoutes() []route.Route {
 		route.Get("/broadcasts/:id/versions/:version", account.Support, onVersion(h.Broadcasts.Version)),
 		route.Post("/broadcasts/:id/versions/:version/restore", account.Operator, onVersion(h.Broadcasts.Restore)),
 		route.Get("/broadcasts/:id/diff", account.Support, h.diffVersions),
+		route.Put("/broadcasts/:id/slips/:slip/accepted", account.Operator, h.acceptSlip(true)),
+		route.Delete("/broadcasts/:id/slips/:slip/accepted", account.Operator, h.acceptSlip(false)),
 	}
 }

@@ -23,7 +23,10 @@ func (s *tour) draftAndLaunch() reply {
 
 	draft := s.call("POST", "/broadcasts", `{"bot_id":%d,"name":"Tour","audience":{"topic":"news"},"content":`+englishText+`}`, s.botID, "Hello")
 	path := draft.under("/broadcasts")
-	s.call("PUT", path+"/content?base=1", `{"default_language":"en","variants":{"en":{"text":"Notes"}},"media":[{"id":%d,"kind":"document"}]}`, file.ID)
+	s.call("PUT", path+"/content?base=1", `{"default_language":"en","variants":{"en":{"text":"**Notes**"}},"media":[{"id":%d,"kind":"document"}]}`, file.ID)
+	slip := path + "/slips/" + s.get(path + "/preflight").Slips[0].ID + "/accepted"
+	s.call("PUT", slip, "")
+	s.call("DELETE", slip, "")
 	assert.Equal(s.t, 3, s.call("POST", path+"/versions/1/restore", "").Version)
 	s.list(path + "/versions")
 	s.get(path + "/versions/2")

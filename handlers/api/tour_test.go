@@ -64,6 +64,7 @@ type reply struct {
 	ID         int64
 	Status     string
 	Previewed  bool
+	Slips      []struct{ ID string }
 	Version    int
 	Recipients int
 	Items      []json.RawMessage

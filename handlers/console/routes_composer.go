@@ -24,6 +24,7 @@ func (h *Handler) composerRoutes() []route.Route {
 		route.Post("/broadcasts/:id/write/files", account.Operator, route.WithID("id", h.attachFiles)).Limit(albumLimit).Within(views.ComposerUploadTime),
 		route.Get("/broadcasts/:id/versions", account.Support, route.WithID("id", h.showVersions)),
 		route.Post("/broadcasts/:id/versions/:version/restore", account.Operator, route.WithID("id", h.restoreVersion)),
+		route.Post("/broadcasts/:id/slips/:slip", account.Operator, h.acceptSlip),
 		route.Get("/media/:id", account.Support, download.Media(h.Contents)).Within(10 * time.Minute),
 	}
 }

@@ -24,6 +24,8 @@ type Preflight struct {
 	// Blockers would each make Launch refuse. Warnings only deserve a thought.
 	Blockers []string `json:"blockers"`
 	Warnings []string `json:"warnings"`
+	// Slips are among the warnings until they are accepted.
+	Slips []content.Slip `json:"slips"`
 	// Gap is among the blockers, unless it has no recipients.
 	Gap Gap `json:"gap"`
 	// NeedsApproval says that the audience is large enough for a second person.
@@ -68,7 +70,15 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 			return Preflight{}, err
 		}
 	}
-	preflight.Warnings, err = b.warnings(tx, sender, estimate, covered)
+	if preflight.Warnings, err = b.warnings(tx, sender, estimate, covered); err != nil {
+		return Preflight{}, err
+	}
+	preflight.Slips, err = b.slips(tx)
+	for _, slip := range preflight.Slips {
+		if !slip.Accepted {
+			preflight.Warnings = append(preflight.Warnings, slip.Message)
+		}
+	}
 	return preflight, err
 }
 

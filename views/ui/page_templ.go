@@ -28,7 +28,7 @@ type PageProps struct {
 const htmxConfig = `{"includeIndicatorStyles":false,"allowEval":false,"historyCacheSize":0,"refreshOnHistoryMiss":true,"timeout":30000,"attributesToSettle":[],"defaultSettleDelay":0,` +
 	`"responseHandling":[{"code":"204","swap":false},{"code":"[23]..|409|422","swap":true},{"code":"...","swap":false,"error":true}]}`
 
-var commonAssets = []string{"lib/tabler.min.css", "theme.css", "layout.css", "parts.css", "lib/htmx.min.js", "app.js", "live.js", "kept-work.js"}
+var commonAssets = []string{"lib/tabler.min.css", "theme.css", "layout.css", "parts.css", "lib/htmx.min.js", "app.js", "live.js", "kept-work.js", "kept-forms.js"}
 
 // Page frames a screen for a signed-in user. An htmx request gets the children alone.
 func Page(p PageProps) templ.Component {

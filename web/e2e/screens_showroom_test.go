@@ -171,7 +171,7 @@ func (s *showroom) addDrafts() {
 	s.showBroadcast("draft", s.hostileDraft(letter, object{}), "write", "preview")
 
 	ready := s.hostileDraft(letter, object{"canary_count": 5, "urgent": true, "audience": object{"topic": topic, "segment_id": 1}})
-	album := english("An album for {{first_name}}")
+	album := english("An **album** for {{first_name}}")
 	photo := func(shade uint8) object { return upload("photo", madeUpPhoto(s.api.t, shade)) }
 	album["media"] = []object{photo(0), photo(100), photo(200)}
 	s.api.saveContent(ready, album)

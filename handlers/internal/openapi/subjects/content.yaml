@@ -67,6 +67,34 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /broadcasts/{id}/slips/{slip}/accepted:
+    parameters:
+      - {$ref: "#/components/parameters/id"}
+      - {name: slip, in: path, required: true, schema: {type: string}, description: The `id` of one of the preflight's `slips`.}
+    put:
+      operationId: acceptSlip
+      tags: [Content]
+      x-role: operator
+      summary: Call a slip intended
+      description: It leaves the preflight's warnings, in later versions too.
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+    delete:
+      operationId: reopenSlip
+      tags: [Content]
+      x-role: operator
+      summary: Be warned of a slip again
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/Broadcast"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /broadcasts/{id}/diff:
     parameters: [{$ref: "#/components/parameters/id"}]
     get:
@@ -136,6 +164,17 @@ paths:
 
 components:
   schemas:
+    Slip:
+      type: object
+      description: Something that Telegram takes, and that its author hardly meant.
+      additionalProperties: false
+      required: [id, kind, language, message, accepted]
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [markdown, html, placeholder, untranslated, missing_button]}
+        language: {type: string}
+        message: {type: string}
+        accepted: {type: boolean}
     MediaKind:
       type: string
       enum: [photo, video, animation, document]

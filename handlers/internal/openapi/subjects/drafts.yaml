@@ -417,6 +417,7 @@ components:
         estimate: {$ref: "#/components/schemas/Estimate"}
         blockers: {type: array, items: {type: string}, description: Each would make a launch fail.}
         warnings: {type: array, items: {type: string}}
+        slips: {type: array, items: {$ref: "#/components/schemas/Slip"}, description: Each is among the warnings until it is fixed or accepted.}
         needs_approval: {type: boolean}
     Approval:
       type: object

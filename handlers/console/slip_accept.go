@@ -1,0 +1,14 @@
+package console
+
+import (
+	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/views"
+)
+
+func (h *Handler) acceptSlip(c echo.Context) error {
+	return h.actOnBroadcast(c, h.confirmPage, views.BroadcastConfirmPage, "", func(id int64) (broadcast.Broadcast, error) {
+		return h.Broadcasts.AcceptSlip(ctx(c), actor(c), id, c.Param("slip"), c.FormValue("accepted") == "true")
+	})
+}
