@@ -98,7 +98,7 @@ func TestRefusedFormKeepsItsInputAndSaysWhy(t *testing.T) {
 
 	damaged := admin.Do("POST", "/settings/users", "application/x-www-form-urlencoded", strings.NewReader("username=%zz"))
 	require.Contains(t, damaged.Refusal(), "arrived damaged")
-	require.Contains(t, admin.Get("/settings/audit?chat_id=someone").Text("#chat_id-notes"), "must be a whole number")
+	require.Contains(t, admin.Get("/settings/audit?chat_id=someone").Text("#chat_id-notes"), "looks like a username")
 }
 
 func TestAdminManagesAUser(t *testing.T) {

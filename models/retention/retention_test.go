@@ -154,6 +154,19 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 	}
 }
 
+func TestRejectedRowsGoOnceTheirImportEndedLongAgo(t *testing.T) {
+	w := sendtest.New(t)
+	w.Exec(`
+		WITH added AS (
+			INSERT INTO imports (bot_id, mode, consent, file_name, status, layout, created_by, finished_at)
+			SELECT 1, 'opt_out', '', '', 'done', '{}', '', now() - make_interval(days => days) FROM unnest('{29,31,NULL}'::int[]) days
+			RETURNING id)
+		INSERT INTO import_rejections (import_id, pass, line, value, reason) SELECT id, 1, line, '', '' FROM added, generate_series(1, 3) line`)
+
+	require.Equal(t, retention.Pruned{ImportRows: 3}, prune(t, w))
+	require.EqualValues(t, 6, count(t, w, "import_rejections"))
+}
+
 func TestOldLettersUpdatesAndFloodWaitsGoUnlessTheyStillMatter(t *testing.T) {
 	w := sendtest.New(t)
 	w.Exec(`

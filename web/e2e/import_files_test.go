@@ -76,7 +76,7 @@ func (r rig) inOwnTopic(t *testing.T, name string, test func(t *testing.T, r rig
 }
 
 // workbookOf has a sheet for each table, named Sheet1 and so on. It hides those rows of the first.
-func workbookOf(t *testing.T, hidden []int, tables ...[][]any) string {
+func workbookOf(t testing.TB, hidden []int, tables ...[][]any) string {
 	t.Helper()
 	book := excelize.NewFile()
 	for i, table := range tables {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/PuerkitoBio/goquery"
@@ -98,6 +99,12 @@ func TestEveryChangingActionCarriesWhatThePersonSaw(t *testing.T) {
 	}
 
 	// These states would spoil the showroom's other screens.
+	room.api.call(http.MethodPatch, room.path(""), object{"approval_required": false}).ok()
+	for _, s := range room.screens {
+		if strings.HasSuffix(s.path, "/correct") || strings.HasSuffix(s.path, "/confirm") {
+			hand.sweep(s.path)
+		}
+	}
 	server.newAdmin("made-up-heir")
 	room.stage.exec(`UPDATE api_tokens SET suspended = true`)
 	hand.sweep("/settings/tokens")
