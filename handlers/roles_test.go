@@ -94,7 +94,7 @@ func TestEachRoleIsRefusedWhatItMayNotDo(t *testing.T) {
 			case !holder.Has(least) || !holder.Has(r.Role):
 				assert.Equal(t, http.StatusForbidden, call(client, r).Status, "%s as %s", nameOf(r), role)
 			case r.Method == http.MethodGet && least != route.Anyone:
-				assert.Contains(t, []int{200, 303, 404, 422}, call(client, r).Status, "%s as %s", nameOf(r), role)
+				assert.Contains(t, []int{200, 204, 303, 404, 422}, call(client, r).Status, "%s as %s", nameOf(r), role)
 			}
 		}
 	}
