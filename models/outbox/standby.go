@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models"
 )
 
 // DoubtCallsInFlight makes unknown the calls whose answers went to another database.
@@ -24,9 +26,12 @@ type Doubted struct {
 // Nothing is claimed on standby, so it takes no lane.
 func DoubtWaiting(tx *gorm.DB, standbySince time.Time) (doubted Doubted, err error) {
 	waiting := func() *gorm.DB { return tx.Where(`status IN ('pending', 'retry')`) }
-	// Someone may have sent these again from Review.
-	if err := tx.Exec(`UPDATE deliveries SET may_have_arrived = true WHERE status = 'held'`).Error; err != nil {
-		return doubted, fmt.Errorf("doubt held deliveries: %w", err)
+	// Someone may have sent these again, from Review or by resuming a halt.
+	err = tx.Exec(`
+		UPDATE deliveries SET may_have_arrived = true
+		WHERE status = 'held' OR status = 'failed' AND kind IN ('copy', 'direct') AND reason = ANY (?)`, models.Array(retriableReasons())).Error
+	if err != nil {
+		return doubted, fmt.Errorf("doubt held and failed deliveries: %w", err)
 	}
 	if doubted.Unknown, err = markRestored(waiting().Where(`kind = 'copy' OR kind = 'direct' AND changed_at < ?`, standbySince), Unknown); err != nil {
 		return doubted, err
@@ -34,6 +39,15 @@ func DoubtWaiting(tx *gorm.DB, standbySince time.Time) (doubted Doubted, err err
 	// An edit could undo a later correction.
 	doubted.Held, err = markRestored(waiting().Where(`copy_id IS NOT NULL OR changed_at < ?`, standbySince), Held)
 	return doubted, err
+}
+
+func retriableReasons() (reasons []string) {
+	for reason, explanation := range explanations {
+		if explanation.RetryHelps {
+			reasons = append(reasons, string(reason))
+		}
+	}
+	return reasons
 }
 
 func markRestored(rows *gorm.DB, status Status) (int64, error) {
