@@ -136,3 +136,63 @@ func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
 	require.Len(t, reach.Unchangeable, 1)
 	require.Contains(t, reach.Unchangeable[0], "attachments")
 }
+
+var cannotEdit = outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonCannotEdit}
+
+// correctTo starts a correction to a new version, and returns its first edit.
+func correctTo(t *testing.T, w *sendtest.World, id int64, text string) outbox.Job {
+	t.Helper()
+	w.Revise(id, sendtest.Text(text))
+	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, w.Get(id).Version))
+	w.Get(id)
+	w.SkipWaits()
+	return w.Next()
+}
+
+func TestLookUpNamesTheVersionThatAFailedAmendmentLeft(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Drain()
+	w.Settle(correctTo(t, w, id, "second"), sendtest.Delivered)
+	w.Settle(correctTo(t, w, id, "third"), cannotEdit)
+	told, err := w.Broadcasts.Recipient(t.Context(), operator, id, 1)
+	require.NoError(t, err)
+	require.Contains(t, told.Explanation.String(), "later corrected to version 2, then left unchanged by the correction to version 3.")
+}
+
+func TestAReplacedEditCannotComeBackToReview(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Drain()
+	w.Settle(correctTo(t, w, id, "second"), outbox.Outcome{Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear})
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Kind: outbox.KindEdit}, Decision: outbox.GiveUp})
+	require.NoError(t, err)
+	w.Must(w.Broadcasts.Recall(t.Context(), operator, id))
+	decided, err := w.Outbox.DecidedGroups(t.Context(), operator)
+	require.NoError(t, err)
+	require.Empty(t, decided)
+}
+
+func TestADecisionThatQueuesNothingLeavesARecallDone(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Next()
+	w.Reap()
+	w.Must(w.Broadcasts.Recall(t.Context(), operator, id))
+	require.True(t, amendment(t, w, id).Done)
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.MarkSent})
+	require.NoError(t, err)
+	progress, err := w.Broadcasts.Progress(t.Context(), operator, id)
+	require.NoError(t, err)
+	require.Equal(t, broadcast.AmendmentWithExceptions, progress.Amendment.State)
+}
+
+func TestACorrectionToAVersionThatDoesNotExistIsRefused(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Drain()
+	for _, version := range []int{-1, 0, 2, 1 << 40} {
+		_, err := w.Broadcasts.Correct(t.Context(), operator, id, version)
+		require.ErrorAs(t, err, new(*models.Error), "version %d", version)
+	}
+}

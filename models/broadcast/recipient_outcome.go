@@ -62,14 +62,23 @@ func withDoubt(s Sentence, d outbox.Delivery) Sentence {
 	return s
 }
 
-// later tells how the last edit or deletion of a sent copy ended, as the end of a sentence.
+// later tells how the last edit or deletion of a sent copy ended, as the end of a
+// sentence. If that left the copy as it was, the last edit that worked comes first.
 func (e evidence) later() string {
+	var told []string
 	for _, amendment := range slices.Backward(e.amendments) {
-		if amendment.Status == outbox.Sent || amendment.Status == outbox.Failed || amendment.Status == outbox.Held {
-			return ", and later " + midSentence(amendmentOutcome(amendment))
+		worked, failed := amendment.Status == outbox.Sent, amendment.Status == outbox.Failed || amendment.Status == outbox.Held
+		if worked || failed && len(told) == 0 {
+			told = slices.Insert(told, 0, midSentence(amendmentOutcome(amendment)))
+		}
+		if worked {
+			break
 		}
 	}
-	return ""
+	if len(told) == 0 {
+		return ""
+	}
+	return ", and later " + strings.Join(told, ", then ")
 }
 
 // addFate says what the correction or the recall in force has yet to do, or cannot do.

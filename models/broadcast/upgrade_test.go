@@ -23,6 +23,10 @@ func TestARecallOfTheFirstReleaseShowsItsExceptions(t *testing.T) {
 		INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News');
 		INSERT INTO broadcasts (bot_id, name, status, topic_id, audience, author, sending_version, launched_at, finished_at, recalled)
 		VALUES (1, 'Made up', 'completed', 1, '{"topic": "news"}', 'admin', 1, now(), now(), true);
+		INSERT INTO broadcasts (bot_id, name, status, topic_id, audience, author, sending_version, launched_at, finished_at, recalled, pruned)
+		VALUES (1, 'Made up, and pruned', 'completed', 1, '{"topic": "news"}', 'admin', 1, now(), now(), true, true);
+		INSERT INTO delivery_counts (broadcast_id, kind, status, version, language, reason, detail, n)
+		VALUES (2, 'copy', 'sent', 1, '', 'marked_sent', '', 1), (2, 'delete', 'failed', 0, '', 'no_message_id', '', 1);
 		INSERT INTO deliveries (bot_id, broadcast_id, kind, version, chat_id, status, reason, may_have_arrived, message_ids) VALUES
 			(1, 1, 'copy', 1, 1, 'sent', '', false, '[7]'),
 			(1, 1, 'copy', 1, 2, 'sent', '', true, '[7]'),
@@ -42,6 +46,9 @@ func TestARecallOfTheFirstReleaseShowsItsExceptions(t *testing.T) {
 	require.Equal(t, outbox.Counts{Total: 6, Sent: 4, Failed: 1, Unknown: 1}, b.Counts)
 	require.Equal(t, outbox.Counts{Total: 7, Sent: 2, Failed: 5}, b.AmendmentProgress().Counts)
 	require.Equal(t, broadcast.AmendmentWithExceptions, b.AmendmentProgress().State)
+	pruned, err := store.Get(t.Context(), operator, 2)
+	require.NoError(t, err)
+	require.Equal(t, outbox.Counts{Total: 1, Failed: 1}, pruned.AmendmentProgress().Counts)
 
 	var chatKey installation.ChatKey
 	_, err = outbox.NewStore(db, chatKey, outbox.Limits{}).Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{DeliveryID: 5}, Decision: outbox.Undo})

@@ -11,6 +11,10 @@ ALTER TABLE deliveries
 -- The correction to this version makes no more calls: Telegram refused its content.
 ALTER TABLE broadcasts ADD halted_correction integer NOT NULL DEFAULT 0;
 
+-- A claim also serves a broadcast that waits after its canary, for the copies that are sent again.
+DROP INDEX broadcasts_running;
+CREATE INDEX broadcasts_running ON broadcasts (bot_id) WHERE status = 'running' OR stop_cause = 'canary';
+
 -- Which version was left in doubt was not kept, so take the oldest that went out.
 UPDATE deliveries d
 SET doubted_version = LEAST(d.version, (SELECT min(version) FROM tallies WHERE broadcast_id = d.broadcast_id AND kind = 'copy' AND version > 0))
@@ -61,6 +65,11 @@ CREATE OR REPLACE VIEW tallies AS
     SELECT broadcast_id, kind, status, version, language, reason, detail, n, NULLIF(unfound_version, -1) AS unfound_version FROM delivery_counts
     UNION ALL
     SELECT broadcast_id, kind, status, version, language, reason, detail, n, NULLIF(unfound_version, -1) FROM count_changes;
+
+-- Where retention has left no copy, only the counts tell.
+UPDATE delivery_counts c SET unfound_version = version
+WHERE kind = 'copy' AND reason IN ('marked_sent', 'given_up')
+    AND NOT EXISTS (SELECT FROM deliveries WHERE kind = 'copy' AND broadcast_id = c.broadcast_id);
 
 INSERT INTO delivery_counts (broadcast_id, kind, status, version, language, reason, detail, unfound_version, n)
 SELECT broadcast_id, kind, status, version, language, reason, detail, moved.unfound_version, sum(moved.n)

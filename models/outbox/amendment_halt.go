@@ -42,11 +42,13 @@ func resumeCorrection(tx *gorm.DB, broadcastID int64) error {
 	return nil
 }
 
-// SupersedeHeldEdits takes out of Review the edits that a new correction or a recall replaces.
+// SupersedeHeldEdits takes out of Review the edits that a new correction or a recall replaces,
+// and those that an undo could put back there.
 func SupersedeHeldEdits(tx *gorm.DB, broadcastID int64) error {
 	err := tx.Exec(`
 		UPDATE deliveries d SET status = 'cancelled', reason = ?, detail = '', changed_at = clock_timestamp()
-		WHERE `+troubled+` AND d.broadcast_id = ? AND d.status = 'held' AND d.kind = 'edit'`, ReasonSuperseded, broadcastID).Error
+		WHERE `+troubled+` AND d.broadcast_id = ? AND d.kind = 'edit' AND (d.status = 'held' OR d.reason = ?)`,
+		ReasonSuperseded, broadcastID, ReasonGivenUp).Error
 	if err != nil {
 		return fmt.Errorf("close the held edits of broadcast %d: %w", broadcastID, err)
 	}

@@ -14,6 +14,8 @@ func (r Reason) ExplainFor(kind Kind) Explanation {
 		e.Did, e.Next = "Sluice held the "+kind.Noun()+", so the copy may still be as it was.", "Try again, or give up."
 	case e.Next == nextReview:
 		e.Did, e.Next = didRetry, "Try those that failed again, once the cause has passed."
+	case r == ReasonChatMoved:
+		e.Did, e.Next = didLeaveAsIs, "Send a follow-up if it matters."
 	case r == ReasonGivenUp, r == ReasonUnrecognised, r == ReasonMissingValue, e.Whose == PartyRecipient && r != ReasonMessageGone:
 		e.Did = didLeaveAsIs
 	}

@@ -11,6 +11,8 @@ import (
 type canary struct {
 	// Size is zero if there is none, or if a person has gone on from it.
 	Size int64 `gorm:"column:canary"`
+	// Paused says that the broadcast waits for a person, and sends only what was queued again meanwhile.
+	Paused bool `gorm:"column:paused_at_canary"`
 	// out counts the copies that are in a chat, or may be.
 	out int64
 	// retrying counts the copies that were tried and wait again. They keep their places.
@@ -35,19 +37,10 @@ func (r *run) countCanary(tx *gorm.DB) error {
 }
 
 // full reports whether no fresh copy may start.
-func (c canary) full() bool { return c.Size > 0 && c.out+c.retrying >= c.Size }
+func (c canary) full() bool { return c.Paused || c.Size > 0 && c.out+c.retrying >= c.Size }
 
 // goneOut reports whether the canary has nothing left to send.
 func (c canary) goneOut() bool { return c.full() && c.retrying == 0 }
-
-// reopenCanary lets a broadcast that waits after its canary send the copies that
-// a person has queued again. The canary is still full, so it then pauses anew.
-func reopenCanary(tx *gorm.DB, broadcastID int64) error {
-	if err := tx.Exec(`UPDATE broadcasts SET status = 'running', `+ClearStop+` WHERE id = ? AND stop_cause = ?`, broadcastID, StopCanary).Error; err != nil {
-		return fmt.Errorf("reopen the canary of broadcast %d: %w", broadcastID, err)
-	}
-	return nil
-}
 
 // EndCanary lets the rest of a broadcast go. The caller holds the lane.
 func EndCanary(tx *gorm.DB, broadcastID int64) error {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/installation"
 )
 
 // course is what a broadcast would do with a delivery that is queued again.
@@ -24,8 +26,13 @@ func courseOf(tx *gorm.DB, broadcastID int64) (c course, err error) {
 }
 
 // obstacle says why the selected deliveries cannot be queued again, if that is so.
-func (c course) obstacle(sel Selection) string {
+func (c course) obstacle(sel Selection, gate Gate) string {
 	switch {
+	case gate.Standby:
+		// Only going live settles what the old installation has sent.
+		return installation.ErrStandby.Error()
+	case gate.State == GateDisconnected:
+		return gate.Reason
 	case sel.Kind == KindEdit && c.Recalled:
 		return "This broadcast has been recalled, so its copies are no longer edited."
 	case sel.Kind == KindEdit && sel.Version != 0 && sel.Version < c.CorrectedVersion:
@@ -58,8 +65,5 @@ func (sel Selection) prospects(tx *gorm.DB) (obstacle, wait string, err error) {
 		return "", "", err
 	}
 	gate, err := GateOf(tx, sel.BotID)
-	if gate.State == GateDisconnected {
-		return gate.Reason, "", err
-	}
-	return c.obstacle(sel), c.wait(sel.Kind, gate), err
+	return c.obstacle(sel, gate), c.wait(sel.Kind, gate), err
 }

@@ -10,7 +10,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/bot"
 )
 
 // Decision is what a person makes of deliveries that a machine cannot settle.
@@ -28,15 +27,13 @@ const (
 const decisionChunk = 5000
 
 type effect struct {
-	// status is the one that the deliveries get; an undo leaves them unknown or held.
-	status Status
-	set    clause.Expr
-	told   string
+	set  clause.Expr
+	told string
 }
 
 // closing keeps what it replaces, for an undo.
 func closing(status Status, reason Reason, told string) effect {
-	return effect{status, gorm.Expr(`
+	return effect{gorm.Expr(`
 		status = ?, reason = ?, detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
 		before_decision = jsonb_build_object('status', status, 'reason', reason, 'detail', detail)`, status, reason), told}
 }
@@ -44,11 +41,11 @@ func closing(status Status, reason Reason, told string) effect {
 var effects = map[Decision]effect{
 	MarkSent: closing(Sent, ReasonMarkedSent, "Marked as sent"),
 	GiveUp:   closing(Failed, ReasonGivenUp, "Gave up on"),
-	SendAgain: {Pending, gorm.Expr(`
+	SendAgain: {gorm.Expr(`
 		status = 'pending', reason = '', detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
 		due_at = clock_timestamp(), ahead = true, earlier_attempts = earlier_attempts + attempts, attempts = 0,
 		floods = 0, refused_version = 0, failing_since = NULL`), "Queued again"},
-	Undo: {Unknown, gorm.Expr(`
+	Undo: {gorm.Expr(`
 		status = before_decision->>'status', reason = before_decision->>'reason', detail = before_decision->>'detail'`), "Put back in Review"},
 }
 
@@ -137,6 +134,9 @@ func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
 	if r.Selection, one, err = r.resolve(tx, actor); err != nil {
 		return r, err
 	}
+	if one != nil && r.Decision == Undo && r.Reason == "" && one.Reason.decided() {
+		r.Status, r.Reason = one.Status, one.Reason
+	}
 	if _, known := effects[r.Decision]; !known {
 		return r, models.Invalid("decision", "The decision must be %s, %s, %s or %s.", MarkSent, GiveUp, SendAgain, Undo)
 	}
@@ -162,22 +162,23 @@ func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
 		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: fmt.Sprintf(
 			"%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", batch.MayHaveArrived)}
 	}
-	if r.Decision == MarkSent {
-		r.Status = Unknown
-	}
 	r.AsOf = batch.AsOf
-	return r, nil
+	if r.Decision == MarkSent && r.Status == "" {
+		r.Status = Unknown
+		if batch, err = r.batch(tx, r.AsOf); err == nil && batch.Count == 0 {
+			err = models.Conflict("%s", MarkSent.misfit(r.Kind, Held, r.Reason))
+		}
+	}
+	return r, err
 }
 
 func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 	effect := effects[r.Decision]
-	if r.Decision == SendAgain {
-		if err := bot.RequireConnected(tx, r.BotID); err != nil {
-			return 0, err
-		}
-	}
 	// The lock keeps the broadcast from finishing, or being pruned, unaware of the decision.
-	if err := r.requireCourse(tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"})); err != nil {
+	if err := tx.Exec(`SELECT FROM broadcasts WHERE id = ? FOR NO KEY UPDATE`, r.BroadcastID).Error; err != nil {
+		return 0, fmt.Errorf("lock broadcast %d: %w", r.BroadcastID, err)
+	}
+	if err := r.requireCourse(tx); err != nil {
 		return 0, err
 	}
 	chunk := r.rows(tx.Table("deliveries d")).Select("d.id").Where("d.changed_at <= ?", r.AsOf).Limit(decisionChunk)
@@ -207,25 +208,24 @@ func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 	return int64(len(chatIDs)), models.Notify(tx, models.LaneHasWork, r.BotID)
 }
 
-// reopen lets the broadcast act on the decision.
+// reopen lets the broadcast send what was queued again.
 func (r Ruling) reopen(tx *gorm.DB) error {
 	switch again := r.Decision == SendAgain; {
-	case r.Kind == KindEdit && again:
+	case again && r.Kind == KindEdit:
 		return resumeCorrection(tx, r.BroadcastID)
-	case r.Kind != KindCopy:
-		return nil
-	case again:
-		if err := reopenCanary(tx, r.BroadcastID); err != nil {
-			return err
-		}
+	case again && r.Kind == KindCopy:
+		return reopen(tx, r.BroadcastID, Pending)
 	}
-	return reopen(tx, r.BroadcastID, effects[r.Decision].status)
+	return nil
 }
 
-// requireCourse refuses to queue what the broadcast would not send.
+// requireCourse refuses to queue what would not be sent.
 func (r Ruling) requireCourse(tx *gorm.DB) error {
-	course, err := courseOf(tx, r.BroadcastID)
-	if obstacle := course.obstacle(r.Selection); err == nil && obstacle != "" && r.Decision == SendAgain {
+	if r.Decision != SendAgain {
+		return nil
+	}
+	obstacle, _, err := r.prospects(tx)
+	if err == nil && obstacle != "" {
 		return models.Conflict("%s", obstacle)
 	}
 	return err

@@ -23,6 +23,8 @@ type ReviewGroup struct {
 	Reason        Reason      `json:"reason"`
 	Count         int64       `json:"count"`
 	Explanation   Explanation `json:"explanation" gorm:"-"`
+	// InDoubt counts those that may have arrived.
+	InDoubt int64 `json:"-"`
 }
 
 // Selection selects the group's deliveries.
@@ -53,13 +55,14 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 	err := tx.Raw(`
 		SELECT g.*, (SELECT username FROM bots WHERE id = g.bot_id) AS bot_username
 		FROM (
-			SELECT b.bot_id, b.id AS broadcast_id, b.name AS broadcast_name, d.kind, d.status, d.reason, sum(d.n)::bigint AS count
+			SELECT b.bot_id, b.id AS broadcast_id, b.name AS broadcast_name, d.kind, d.status, d.reason, sum(d.n)::bigint AS count,
+			       COALESCE(sum(d.n) FILTER (WHERE d.unfound_version IS NOT NULL), 0)::bigint AS in_doubt
 			FROM tallies d JOIN broadcasts b ON b.id = d.broadcast_id
 			WHERE `+tallies+` AND d.kind <> 'preview' AND NOT b.pruned
 			GROUP BY b.id, d.kind, d.status, d.reason
 			HAVING sum(d.n) > 0
 			UNION ALL
-			SELECT bot_id, 0, '', kind, status, reason, count(*)
+			SELECT bot_id, 0, '', kind, status, reason, count(*), count(`+unfoundVersion+`)
 			FROM deliveries d
 			WHERE broadcast_id IS NULL AND `+deliveries+` AND kind = 'direct'
 			GROUP BY bot_id, kind, status, reason
@@ -70,9 +73,16 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 		return nil, fmt.Errorf("read the review queue: %w", err)
 	}
 	for i, group := range groups {
-		groups[i].Explanation = group.Reason.ExplainFor(group.Kind)
+		groups[i].Explanation = explainGroup(group.Kind, group.Status, group.Reason, group.InDoubt)
 	}
 	return groups, nil
+}
+
+func explainGroup(kind Kind, status Status, reason Reason, inDoubt int64) Explanation {
+	if !status.hidesDoubt() {
+		inDoubt = 0
+	}
+	return reason.ExplainFor(kind).InDoubt(inDoubt)
 }
 
 // Case is a delivery that went wrong, with every call that was made for it.
@@ -95,11 +105,7 @@ type Cases struct {
 // Group words the selection, which must have a status and a reason.
 func (c Cases) Group() Group {
 	s := c.Selection
-	group := Group{Status: s.Status, Reason: s.Reason, Detail: s.Detail, Count: c.Count, Explanation: s.Reason.ExplainFor(s.Kind)}
-	if s.Status.hidesDoubt() {
-		group.Explanation = group.Explanation.InDoubt(c.MayHaveArrived)
-	}
-	return group
+	return Group{Status: s.Status, Reason: s.Reason, Detail: s.Detail, Count: c.Count, Explanation: explainGroup(s.Kind, s.Status, s.Reason, c.MayHaveArrived)}
 }
 
 // Cases returns a page of the selected deliveries to an operator.

@@ -89,3 +89,68 @@ func TestARecalledBroadcastSendsNothingAgain(t *testing.T) {
 	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.Equal(t, models.CodeConflict, models.CodeOf(err))
 }
+
+func decideOn(t *testing.T, w *sendtest.World, selection outbox.Selection, decision outbox.Decision) error {
+	t.Helper()
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: selection, Decision: decision, AcceptDuplicates: true})
+	return err
+}
+
+func TestAResumeRightAfterSendingAgainGoesPastTheCanary(t *testing.T) {
+	w := sendtest.New(t, 1, 2, 3, 4)
+	id := w.Launch(broadcast.Options{CanaryCount: 2})
+	w.Settle(w.Next(), unanswered)
+	w.Settle(w.Next(), unanswered)
+	require.Equal(t, outbox.StopCanary, w.Get(id).StopCause)
+
+	require.NoError(t, decideOn(t, w, outbox.Selection{DeliveryID: w.Copy(id, 1).ID}, outbox.SendAgain))
+	w.SkipWaits()
+	require.Equal(t, []int64{1}, sendtest.ChatsOf(w.Drain()))
+
+	require.NoError(t, decideOn(t, w, outbox.Selection{DeliveryID: w.Copy(id, 2).ID}, outbox.SendAgain))
+	w.Must(w.Broadcasts.Resume(t.Context(), sendtest.Operator, id, 0))
+	w.SkipWaits()
+	require.ElementsMatch(t, []int64{2, 3, 4}, sendtest.ChatsOf(w.Drain()))
+}
+
+func TestADecisionByIDOverrulesNoEarlierOne(t *testing.T) {
+	w, id := troubledWorld(t)
+	one := outbox.Selection{DeliveryID: w.Copy(id, 1).ID}
+	require.NoError(t, decideOn(t, w, one, outbox.GiveUp))
+	require.ErrorContains(t, decideOn(t, w, one, outbox.SendAgain), "decided on them already")
+	require.NoError(t, decideOn(t, w, one, outbox.Undo))
+	require.NoError(t, decideOn(t, w, one, outbox.SendAgain))
+}
+
+func TestSendingAgainSkipsWhoeverHasLeft(t *testing.T) {
+	w := sendtest.New(t, 1, 2, 3)
+	id := w.Launch(plain)
+	for range 3 {
+		w.Next()
+	}
+	w.Reap()
+	all := outbox.Selection{BroadcastID: id}
+	require.NoError(t, decideOn(t, w, all, outbox.GiveUp))
+	w.Exec(`UPDATE subscriptions SET active = false WHERE subscriber_id = (SELECT id FROM subscribers WHERE chat_id = 1)`)
+	w.Exec(`UPDATE subscribers SET reach = 'blocked' WHERE chat_id = 2`)
+	require.NoError(t, decideOn(t, w, outbox.Selection{BroadcastID: id, Reason: outbox.ReasonGivenUp}, outbox.Undo))
+	require.NoError(t, decideOn(t, w, all, outbox.SendAgain))
+	w.SkipWaits()
+	require.Equal(t, []int64{3}, sendtest.ChatsOf(w.Drain()))
+	require.True(t, w.Copy(id, 1).HidesDoubt())
+}
+
+func TestReviewTellsOfAnEarlierTryBehindAHeldCopy(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Settle(w.Next(), unanswered)
+	all := outbox.Selection{BroadcastID: id}
+	require.NoError(t, decideOn(t, w, all, outbox.SendAgain))
+	w.SkipWaits()
+	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429})
+
+	groups, err := w.Outbox.ReviewGroups(t.Context(), sendtest.Operator)
+	require.NoError(t, err)
+	require.Contains(t, groups[0].Explanation.Did, "An earlier try may have arrived")
+	require.ErrorContains(t, decideOn(t, w, all, outbox.MarkSent), "A held delivery was refused")
+}

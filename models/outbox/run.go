@@ -47,18 +47,21 @@ type meter struct {
 const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
 	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
-	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds,
+	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds, b.stop_cause = 'canary' AS paused_at_canary,
 	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at,
 	       CASE WHEN b.send_zone = 'subscriber' THEN b.send_at ELSE '' END AS local_time, m.*
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
 
 // runningOn must follow the lane's lock in a statement of its own: an older
-// snapshot could miss a pause that has already returned.
+// snapshot could miss a pause that has already returned. A broadcast that waits after
+// its canary counts while its aheadQueue holds a copy that a person has sent again.
 func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
 	var runs []*run
 	err := tx.Raw(selectRuns+`
-		WHERE b.bot_id = ANY (?) AND b.status = 'running' AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())`,
+		WHERE b.bot_id = ANY (?) AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())
+		  AND (b.status = 'running' OR b.stop_cause = 'canary' AND EXISTS (
+			SELECT FROM deliveries WHERE bot_id = b.bot_id AND queue = b.id * 2 + 1 AND status IN ('pending', 'retry') OFFSET 0))`,
 		models.Array(botIDs)).Find(&runs).Error
 	if err != nil {
 		return nil, fmt.Errorf("read running broadcasts: %w", err)

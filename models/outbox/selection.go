@@ -51,9 +51,6 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 		}
 		one = &found[0]
 		sel.BotID, sel.BroadcastID, sel.Kind, sel.Version = one.BotID, one.BroadcastID, one.Kind, cmp.Or(sel.Version, one.Version)
-		if sel.Status == "" && one.Reason.decided() {
-			sel.Reason = cmp.Or(sel.Reason, one.Reason)
-		}
 	case sel.BroadcastID != 0:
 		r, err := findRun(tx, sel.BroadcastID)
 		if err != nil {

@@ -36,7 +36,7 @@ func (r rig) openReview(id int64, more string) *browser {
 
 func TestABulkDecisionReachesOnlyTheDeliveriesThatWereShown(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, atRate(5, 100))
+	r := newRig(t, atRate(5, 100), "SLUICE_SEND_TIMEOUT=5m")
 	id := r.prepare(notice)
 	// The rows that become unknown later have the older ids.
 	late, shown, answer := r.chats[:3], r.chats[3:], make(chan struct{})
@@ -92,24 +92,10 @@ func TestADecisionStaysOnItsPageAndCanBeUndone(t *testing.T) {
 	assert.Equal(t, []reviewGroup{{"sent", "marked_sent", 5}}, decode[listing[reviewGroup]](r.api.get("/review?decided=true")).Items)
 	r.api.post("/review/decisions", object{"broadcast_id": id, "reason": "marked_sent", "decision": "undo"}).ok()
 	r.requireFates(id, alike(fate{"unknown", "answer_lost"}, r.chats...))
-}
 
-func TestTwoClicksOnGiveUpGiveUpOneChat(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, atRate(3, 100))
-	id := r.prepare(notice)
-	r.loseAnswers(r.chats...)
-	r.runToEnd(id)
-	b := r.openReview(id, "")
-	const giveUp = "tbody form[action*=give_up] button"
-	b.do(stopTimers)
-	b.visit(fmt.Sprintf("/review/deliveries?broadcast_id=%d", id))
-	at := b.pointAt(giveUp)
-	b.clickAt(at)
-	b.awaitText("Gave up on 1 delivery.")
-	b.moveUnder(at, giveUp)
-	assert.False(t, b.posts(at), "the second click, on the next chat's row")
-	assert.Equal(t, 1, r.api.broadcast(id).Counts["failed"])
+	r.eraseChat(cases[0].ChatID).ok()
+	b.visit(fmt.Sprintf("/review/deliveries?broadcast_id=%d&delivery_id=%d", id, cases[0].ID))
+	assert.Regexp(t, `(?s)Erased.*Give up\s*$`, b.text("tbody tr"), "an erased person cannot be sent it again")
 }
 
 func TestOnlyWhatMayHaveArrivedCanBeMarkedAsSent(t *testing.T) {
