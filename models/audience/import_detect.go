@@ -94,7 +94,7 @@ func guessLayout(rows []sheet.Row) guess {
 	header, start := findList(unformatted(rows))
 	var g guess
 	if header >= 0 {
-		g = guessColumns(rows[header].Cells, rows[start:])
+		g = guessColumns(headingsOver(rows[header], rows[start:]), rows[start:])
 		g.HeaderLine = rows[header].Line
 	} else {
 		g = guessColumns(nil, rows[start:])
@@ -103,6 +103,18 @@ func guessLayout(rows []sheet.Row) guess {
 		g.SkipLines = rows[start-1].Line
 	}
 	return g
+}
+
+// headingsOver keeps the empty headings at the end that have cells under them. A
+// value that has shifted makes its row wider than the header, and gets none.
+func headingsOver(header sheet.Row, data []sheet.Row) []string {
+	width := len(header.Cells)
+	for _, row := range data {
+		if row.Width > 0 && row.Width == header.Width && !isRemarksFile(header.Cells) {
+			width = max(width, len(row.Cells))
+		}
+	}
+	return slices.Concat(header.Cells, make([]string, width-len(header.Cells)))
 }
 
 // guessColumns works out what each column holds. headings is nil if the file has none.
@@ -136,19 +148,20 @@ func unformatted(shown []sheet.Row) []sheet.Row {
 
 var exponentShape = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]\+?\d+$`)
 
-func (g *guess) takeSamples(data []sheet.Row) {
-	data = slices.DeleteFunc(slices.Clone(data), func(row sheet.Row) bool { return row.Hidden })
-	for _, row := range data[:min(len(data), samplesShown)] {
-		for i, column := range g.Columns {
+func (l Layout) takeSamples(data []sheet.Row) {
+	data = slices.DeleteFunc(slices.Clone(data), func(row sheet.Row) bool { return row.Hidden || row.Ruled || row.Line <= l.SkipLines })
+	for i, column := range l.Columns {
+		l.Columns[i].Samples = []string{}
+		for _, row := range data[:min(len(data), samplesShown)] {
 			cell := row.Cell(i)
 			// A format may round an id, which is read as it is stored.
 			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || exponentShape.MatchString(cell) {
 				cell = stored
 			}
-			if g.lacksValue(cell) {
+			if l.lacksValue(cell) {
 				cell = ""
 			}
-			g.Columns[i].Samples = append(g.Columns[i].Samples, models.Storable(cell, maxQuoted))
+			l.Columns[i].Samples = append(l.Columns[i].Samples, models.Storable(cell, maxQuoted))
 		}
 	}
 }
@@ -170,7 +183,8 @@ func usualWidth(rows []sheet.Row) int {
 	return widths[len(widths)*9/10]
 }
 
-var sqlStart = regexp.MustCompile(`(?i)^((insert|replace)(\s+(ignore|or\s+\w+))?\s+into\s+\S+\s*(\(|values|set\s|$)|(create|drop|alter|lock)\s+tables?\s|copy\s.*\sfrom\s+stdin|` +
+var sqlStart = regexp.MustCompile(`(?i)^(/\*.*\*/\s*)?((insert|replace)\s(.*\s)?(into\s+\S+\s*(\(|set\s|select\s|$)|values\s*(\(|$))|` +
+	`(create|drop|alter|lock)\s+tables?\s|copy\s.*\sfrom\s+stdin|delete\s+from\s+\S+\s+where\s|` +
 	`update\s+\S+\s+set\s|pragma\s+\w+=|begin(\s+transaction)?;|--\s.*\sdump\b|(values\s*)?\(\s*'?-?\d+'?\s*,.*\)\s*[,;]?$)`)
 
 // refuseSQL looks at the lines above the first that belongs to a list, so a cell may still quote SQL.

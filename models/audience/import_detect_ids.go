@@ -55,7 +55,7 @@ func (c Column) rivals(headed Column) bool {
 	case headed.headedSurely():
 		return headed.holdsKeys() && (c.Digits >= usualIDDigits-1 || c.headedSurely() || c.headedAs(looseHeadings...))
 	case headed.headedAs("id") && strings.HasSuffix(headingKey(c.Heading), "id"):
-		return true
+		return headed.Digits < usualIDDigits || c.Digits >= usualIDDigits-1
 	default:
 		return headed.Digits < min(c.Digits, usualIDDigits)
 	}

@@ -60,9 +60,9 @@ func (l Layout) rejectedValue(row sheet.Row) string {
 }
 
 var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|итого?|всего|[合总總小]计|[合總総小]計)[:：]?$`)
+	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?total[es]?|totaal|gesamt|summe|ergebnis|итого?|всего|всього|разом|[合总總小]计|[合總総小集]計|汇总)[:：]?$`)
 	// sumLabel may as well be a name.
-	sumLabel = regexp.MustCompile(`(?i)^((total|итого|всего) .+|sum|count|average|сумма)[:：]?$`)
+	sumLabel = regexp.MustCompile(`(?i)^((total|итого|всего) .+|sum|suma|count|average|сумма)[:：]?$`)
 )
 
 // isTotal knows a row that sums up the others by its label. The sum of a column of ids may look like one more.
@@ -80,7 +80,7 @@ func (l Layout) isTotal(row sheet.Row) bool {
 
 func (l Layout) usualID(row sheet.Row) bool {
 	id, err := parseChatID(l.idCell(row))
-	return err == nil && digitsOf(id) >= leastIDDigits && digitsOf(id) <= usualIDDigits+1
+	return err == nil && digitsOf(id) >= usualIDDigits-1 && digitsOf(id) <= usualIDDigits+1
 }
 
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {

@@ -70,6 +70,8 @@ func (f importFile) detect(known Layout, mapping Mapping) (Layout, error) {
 	switch {
 	case err != nil:
 		return Layout{}, err
+	case len(best.Columns) == 0 && mapping.Sheet != "" && best.Format == FormatWorkbook:
+		return Layout{}, models.Invalid("sheet", "The sheet %q has no rows.", mapping.Sheet)
 	case len(best.Columns) == 0:
 		return Layout{}, models.Invalid("file", "The file has no rows.")
 	case len(best.Columns) > maxColumns:
@@ -125,7 +127,7 @@ func guessDelimited(file sheet.TextFile) (best guess, err error) {
 }
 
 func guessJSON(file sheet.JSONFile, beginsWithObject bool) (g guess, err error) {
-	keys, err := file.Keys()
+	keys, err := file.Keys(MaxImportRows)
 	if err != nil {
 		return g, err
 	}

@@ -45,7 +45,7 @@ func (s *Store) forgetInImports(ctx context.Context, botID int64, chatIDs []int6
 	err = s.db.With(ctx).Exec(`
 		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = @bot AND file_name ~* @id)
 		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = @bot) AND (
-			value ~* @id OR value ~* NULLIF(@name, '') OR reason ~* NULLIF(@long_id, '')
+			value ~* @id OR value ~* NULLIF(@name, '') OR reason ~* NULLIF(@long_id, '') OR reason ~* NULLIF(@name, '')
 			OR EXISTS (SELECT FROM jsonb_array_elements_text(cells) cell WHERE cell ~* NULLIF(@long_id, '') OR cell ~* NULLIF(@name, '')))`,
 		map[string]any{"bot": botID, "id": person.idPattern, "long_id": person.longIDPattern, "name": person.namePattern}).Error
 	if err != nil {
@@ -112,13 +112,14 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) erro
 	if err != nil {
 		return err
 	}
-	if err = s.db.Tx(ctx, func(tx *gorm.DB) error { return swapFile(tx, imp, stored.ID, person) }); err != nil {
+	if err = s.db.Tx(ctx, func(tx *gorm.DB) error { return s.swapFile(ctx, tx, imp, stored.ID) }); err != nil {
 		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), stored.ID) // Else it is swept in a day.
 	}
 	return err
 }
 
-func swapFile(tx *gorm.DB, was Import, blobID int64, person traces) error {
+// swapFile also takes the samples anew, since they may show the person.
+func (s *Store) swapFile(ctx context.Context, tx *gorm.DB, was Import, blobID int64) error {
 	imp, err := lockImport(tx, was.ID)
 	if err != nil {
 		return err
@@ -126,7 +127,16 @@ func swapFile(tx *gorm.DB, was Import, blobID int64, person traces) error {
 	if imp.BlobID != was.BlobID {
 		return blob.Delete(tx, blobID)
 	}
-	person.removeSamples(imp.Layout)
+	imp.BlobID, imp.Copied = blobID, true
+	book, err := s.openBook(ctx, imp)
+	if err != nil {
+		return err
+	}
+	rows, err := sample(book, imp.Layout.Sheet)
+	if err != nil {
+		return err
+	}
+	imp.Layout.takeSamples(rows)
 	if err := tx.Exec(`UPDATE imports SET blob_id = ?, copied = true, layout = ? WHERE id = ?`, blobID, imp.Layout.encode(), imp.ID).Error; err != nil {
 		return fmt.Errorf("replace the file: %w", err)
 	}
@@ -207,16 +217,4 @@ func (t traces) owns(layout Layout, sheetName string, row sheet.Row) bool {
 		return true
 	}
 	return slices.ContainsFunc(row.Cells, t.mentions) && !slices.ContainsFunc(row.Cells, longNumber.MatchString)
-}
-
-// removeSamples drops each sample row that names the person.
-func (t traces) removeSamples(layout Layout) {
-	for row := samplesShown - 1; row >= 0; row-- {
-		if !slices.ContainsFunc(layout.Columns, func(c Column) bool { return row < len(c.Samples) && t.mentions(c.Samples[row]) }) {
-			continue
-		}
-		for i, column := range layout.Columns {
-			layout.Columns[i].Samples = slices.Delete(column.Samples, row, row+1)
-		}
-	}
 }

@@ -50,6 +50,20 @@ func TestErasureFindsAPersonWhileTheColumnOfIDsIsInDoubt(t *testing.T) {
 	assert.Equal(t, []int64{9100023768}, f.members(everyone, f.now()))
 }
 
+func TestErasureClearsSamplesAndNotesThatTellOfThePerson(t *testing.T) {
+	f := setup(t)
+	f.load("chat_id,username\n9100015849,made_up_zoe\n")
+	f.load("chat_id,timezone\n9100023768,@made_up_zoe\n")
+	imp := f.draft("name,chat_id\nZoe, Jr.,9100015849\nBo,9100023768\n")
+	f.erase(9100015849)
+	assert.Zero(t, f.filesHolding("Zoe"))
+	assert.Zero(t, f.count(`import_rejections WHERE reason LIKE '%made_up_zoe%'`))
+
+	imp, err := f.Import(t.Context(), operator, imp.ID)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"Bo"}, imp.Layout.Columns[0].Samples)
+}
+
 func TestWorkbookKeepsItsSheetsThroughAnErasure(t *testing.T) {
 	f := setup(t)
 	book := excelize.NewFile()

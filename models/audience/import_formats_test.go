@@ -30,7 +30,6 @@ func TestJSONReadsAsAnyList(t *testing.T) {
 		"Array":    "[" + anna + "," + bo + "]",
 		"Indented": "\ufeff[\r\n  " + anna + ",\r\n  " + bo + "\r\n]\r\n",
 		"Lines":    anna + "\n\n" + bo + "\n",
-		"Python":   "[" + anna + "," + strings.Replace(bo, "null", "NaN", 1) + "]",
 		"FromJq":   strings.NewReplacer("{", "{\n", "}", "\n}\n").Replace(anna + bo),
 		"Nested":   `[{"chat": {"id": 5100000011, "first_name": "Анна"}, "attributes": {"seats": 3}}, {"chat": {"id": -1001234567890, "first_name": "Bo, Jr."}}]`,
 		"MongoDB":  `{"user_id": {"$numberLong": "5100000011"}, "name": "Анна", "seats": 3}` + "\n" + `{"user_id": -1001234567890, "name": "Bo, Jr."}`,
@@ -41,10 +40,10 @@ func TestJSONReadsAsAnyList(t *testing.T) {
 		assert.Equal(t, want, ch.entries, name)
 		assert.Empty(t, ch.remarks, name)
 	}
-	for _, file := range []string{`{"chat_id": 5100000011, "name": "NaN\" NaN", "orders": [{}]}`, `[{"id": 5100000011, "name": "NaN\" NaN", "orders": [{}]}]`} {
+	for _, file := range []string{`{"chat_id": 5100000011, "orders": [{}]}`, `[{"id": 5100000011, "orders": [{}]}]`} {
 		ch, err := readFile(file, "")
 		require.NoError(t, err, file)
-		assert.Equal(t, `NaN" NaN`, ch.entries[0].firstName)
+		assert.Equal(t, []int64{5100000011}, chatIDsOf(ch.entries))
 	}
 	ch, err := readFile("["+strings.Repeat("5100000011,", 300)+"5100000022]", "")
 	require.NoError(t, err)
@@ -59,24 +58,33 @@ func TestOnlyChatIDsAreTakenAndEveryOtherRowIsListed(t *testing.T) {
 	t.Parallel()
 	const a, b = "5100000011", "410000022"
 	for file, want := range map[string]string{
-		"id,user_id\n2,A\n3,B\n":                                "",
-		"_id,user_id\n6f1c,A\n6f1d,B\n":                         "",
-		"7,A,31\n8,B,45\n":                                      "",
-		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                  "rejected 4",
-		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":        "rejected 4",
-		"chat_id,name\nA,Sum\nB,Total Wine\n5510000033,Total\n": "rejected 4",
-		"５１００００００３３\nA\nB\n":                                    "rejected 1",
-		"name,chat_id\nAnn,A\nBo,B\n,2\n":                       "rejected 4",
-		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":      "rejected 1 rejected 4 rejected 5 rejected 6",
-		"ivan_petrov\nn/a\nA\nB\n":                              "rejected 1 rejected 2",
-		"Spring list\nSubscribers\nA\nB\n":                      "skipped 1 skipped 2",
-		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":       "skipped 1 skipped 3 skipped 6",
-		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":             "skipped 3",
-		"chat_id,name\n5100000033,\"Boris\nA,Cy\nB,Dana\"\n":    "rejected 2",
-		"name,chat_id\n\"Boris,5100000033\nCy,A\nDana\",B\n":    "rejected 2",
-		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n":  "",
-		`[A,null,"@ann",{},B]`:                                  "rejected 2 rejected 3 rejected 4",
-		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":               "rejected 2",
+		"id,user_id\n2,A\n3,B\n":                                                         "",
+		"_id,user_id\n6f1c,A\n6f1d,B\n":                                                  "",
+		"7,A,31\n8,B,45\n":                                                               "",
+		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                                           "rejected 4",
+		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":                                 "rejected 4",
+		"chat_id,name\nA,Sum\nB,Total Wine\n5510000033,Total\n":                          "rejected 4",
+		"５１００００００３３\nA\nB\n":                                                             "rejected 1",
+		"name,chat_id\nAnn,A\nBo,B\n,2\n":                                                "rejected 4",
+		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":                               "rejected 1 rejected 4 rejected 5 rejected 6",
+		"ivan_petrov\nn/a\nA\nB\n":                                                       "rejected 1 rejected 2",
+		"Spring list\nSubscribers\nA\nB\n":                                               "skipped 1 skipped 2",
+		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":                                "skipped 1 skipped 3 skipped 6",
+		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":                                      "skipped 3",
+		"chat_id,name\n5100000033,\"Boris\nA,Cy\nB,Dana\"\n":                             "rejected 2",
+		"name,chat_id\n\"Boris,5100000033\nCy,A\nDana\",B\n":                             "rejected 2",
+		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n":                           "",
+		"name,chat_id\nAnn,A\nBo,B\nTotal readers,125000\n":                              "rejected 4",
+		"name,chat_id\nAnn,A\nBo,B\nGesamt,5510000033\n":                                 "rejected 4",
+		"id,order_id\nA,100234\nB,100235\n":                                              "",
+		"chat_id,name,\nA,Ann,a note\nB,Bo,\n5100000033,Cy, Jr.,x\n":                     "rejected 4",
+		"chat_id,name\nA,Ann\n5100000033,\"Boris\n@dana,Dana\"\nB,Bo\n":                  "rejected 3 rejected 4",
+		"chat_id,name\n@boris,\"Boris\nA,Dana\"\nB,Bo\n":                                 "rejected 2",
+		"chat_id,name,city\n5100000033,\"Boris\nA,Dana\"\nB,Bo\n":                        "rejected 2",
+		"chat_id,note,plan\nA,\"Call\n79160000001, evenings\nor write\",pro\nB,x,free\n": "",
+		"chat_id,plan,note\nA,pro,\"Order\n51000238,paid\"\nB,free,x\n":                  "",
+		`[A,null,"@ann",{},B]`:                                                           "rejected 2 rejected 3 rejected 4",
+		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":                                        "rejected 2",
 	} {
 		ch, err := readFile(strings.NewReplacer("Ann", "Ann", "Bo", "Bo", "A", a, "B", b).Replace(file), "")
 		require.NoError(t, err, file)
@@ -100,6 +108,11 @@ func TestFileThatWouldSubscribeStrangersIsAskedAboutOrRefused(t *testing.T) {
 		"INSERT INTO u VALUES(5200000211,410000301,'Ann');\n":                  "SQL",
 		"-- a dump\ninsert into `u` (id, chat_id, name) values\n(1,5200000211": "SQL",
 		"(5200000211, 410000301, 'Ann'),\n(5200000212, 410000302, 'Bo');\n":    "SQL",
+		"INSERT INTO u SELECT 5200000211,410000301,'Ann';\n":                   "SQL",
+		"/* u */ insert into [my users] values (5200000211,410000301,'Ann')\n": "SQL",
+		"DELETE FROM u WHERE id IN (\n5200000211,\n410000301\n);":              "SQL",
+		`[{"chat_id": 5100000011}, {"chat_id": 5100000022, "name": NaN}]`:      "Item 2 of the JSON holds NaN",
+		`[-Infinity, 5100000011]`:                                              "Item 1 of the JSON holds NaN",
 		`{"id": 5100000011, "users": [{"id": 5100000022}]}`:                    "jq .users",
 		`[{"chat_id": 5100000011}, {"chat_id": 51000`:                          "cut off after item 1",
 		`[{"chat_id": 5100000011}, {'chat_id': 5100000022}]`:                   "broken at item 2",

@@ -66,9 +66,13 @@ func (l Layout) ignoresOnPurpose(i int) bool {
 	return field == FieldIgnore
 }
 
+func isRemarksFile(headings []string) bool {
+	return len(headings) > len(remarkHeadings) && slices.Equal(headings[:len(remarkHeadings)], remarkHeadings)
+}
+
 // mendedField undoes headingToMend, if the headings are those of a file of rejected rows.
 func mendedField(headings []string, i int) (Field, bool) {
-	if len(headings) <= len(remarkHeadings) || !slices.Equal(headings[:len(remarkHeadings)], remarkHeadings) {
+	if !isRemarksFile(headings) {
 		return "", false
 	}
 	if i < len(remarkHeadings) {

@@ -61,7 +61,6 @@ func (f JSONFile) open() (*jsonReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = &withoutNaN{text: text}
 	r := &jsonReader{columns: map[string]int{}, item: jsontext.NewDecoder(strings.NewReader(""))}
 	if f.ByLine {
 		r.source = jsonLines{newLines(text)}
@@ -73,9 +72,13 @@ func (f JSONFile) open() (*jsonReader, error) {
 }
 
 // Keys reads the whole file, since a key may first appear in its last item.
-func (f JSONFile) Keys() ([]string, error) {
+// It counts the items too: an array on one line passes any limit of lines.
+func (f JSONFile) Keys(maxItems int) ([]string, error) {
 	r, err := f.open()
-	for err == nil {
+	for items := 0; err == nil; items++ {
+		if items > maxItems {
+			return nil, models.Refuse(models.CodeTooLarge, "The JSON has more than %d items. Split the file.", maxItems)
+		}
 		_, err = r.Next()
 	}
 	if !errors.Is(err, io.EOF) {
@@ -133,6 +136,8 @@ func (a *jsonArray) next() (string, int64, error) {
 // NotAList is the advice for JSON that has its list inside an object.
 const NotAList = `Sluice reads an array, or one item a line. If the list is inside an object, take it out first, as with: jq .users`
 
+var notANumber = regexp.MustCompile(`'[NI]' (at start of value|in number)`)
+
 func (a *jsonArray) explain(err error) error {
 	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
@@ -140,6 +145,8 @@ func (a *jsonArray) explain(err error) error {
 		return models.Invalid("file", "Item %d of the JSON is far longer than the limit of 64 KB. %s", a.items+1, NotAList)
 	case errors.Is(err, io.ErrUnexpectedEOF) && broken:
 		return models.Invalid("file", "The JSON is cut off after item %d. Export it again.", a.items)
+	case broken && notANumber.MatchString(syntax.Err.Error()):
+		return models.Invalid("file", "Item %d of the JSON holds NaN, None or Infinity, which JSON forbids. Write null in its place, as pandas does with to_json, or export a CSV.", a.items+1)
 	case broken:
 		return models.Invalid("file", "The JSON is broken at item %d, byte %d: %s.", a.items+1, syntax.ByteOffset+1, models.Storable(syntax.Err.Error(), 200))
 	}

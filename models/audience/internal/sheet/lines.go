@@ -2,8 +2,7 @@ package sheet
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
+	"errors"
 	"io"
 	"strings"
 
@@ -54,54 +53,51 @@ func Decode(file io.ReadSeeker, name string) (io.Reader, error) {
 
 // lines reads text by lines that end in LF, CRLF or CR, and can look ahead.
 type lines struct {
-	scanner *bufio.Scanner
+	text *bufio.Reader
 	// taken counts the lines before those that are ahead.
 	taken int64
 	ahead []string
-	// overlong is set while the rest of a line past the limit is dropped.
-	overlong bool
 }
 
-func newLines(text io.Reader) *lines {
-	l := &lines{scanner: bufio.NewScanner(text)}
-	l.scanner.Buffer(nil, 4*maxRowBytes)
-	l.scanner.Split(l.split)
-	return l
-}
+func newLines(text io.Reader) *lines { return &lines{text: bufio.NewReader(text)} }
 
-func (l *lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := bytes.IndexAny(data, "\r\n")
-	switch {
-	case end < 0 && len(data) > maxRowBytes, end < 0 && atEOF && len(data) > 0:
-		advance = len(data)
-	case end < 0, end == len(data)-1 && data[end] == '\r' && !atEOF:
-		return 0, nil, nil
-	case bytes.HasPrefix(data[end:], []byte("\r\n")):
-		advance = end + 2
-	default:
-		advance = end + 1
-	}
-	if l.overlong {
-		l.overlong = end < 0
-		if rest := data[advance:]; len(rest) > 0 {
-			// A Scanner at the end of its input stops at the first empty-handed call.
-			more, line, err := l.split(rest, atEOF)
-			return advance + more, line, err
+// read returns a line with its end. Of one past the limit it keeps only enough to tell that.
+func (l *lines) read() (string, error) {
+	line := make([]byte, 0, 128)
+	for {
+		b, err := l.text.ReadByte()
+		if errors.Is(err, io.EOF) && len(line) > 0 {
+			return string(line), nil
 		}
-		return advance, nil, nil
+		if err != nil {
+			return "", err
+		}
+		if len(line) <= maxRowBytes || b == '\r' || b == '\n' {
+			line = append(line, b)
+		}
+		if b == '\r' {
+			next, err := l.text.Peek(1)
+			if err != nil && !errors.Is(err, io.EOF) {
+				return "", err
+			}
+			if string(next) == "\n" {
+				continue
+			}
+		}
+		if b == '\r' || b == '\n' {
+			return string(line), nil
+		}
 	}
-	l.overlong = end < 0
-	return advance, data[:advance], nil
 }
 
 // peek returns the nth line that is not taken, from 0.
 func (l *lines) peek(n int) (string, error) {
 	for len(l.ahead) <= n {
-		// After a failed read the Scanner would hand over half a line.
-		if !l.scanner.Scan() || l.scanner.Err() != nil {
-			return "", cmp.Or(l.scanner.Err(), io.EOF)
+		line, err := l.read()
+		if err != nil {
+			return "", err
 		}
-		l.ahead = append(l.ahead, l.scanner.Text())
+		l.ahead = append(l.ahead, line)
 	}
 	return strings.TrimRight(l.ahead[n], "\r\n"), nil
 }

@@ -21,6 +21,8 @@ type Row struct {
 	// Line counts from 1, as an editor or a spreadsheet shows it. In a JSON array it counts the items.
 	Line  int64
 	Cells []string
+	// Width counts the cells of a row of text, with the empty ones at its end.
+	Width int
 	// Numbers is Cells with each formatted number as it is stored, or nil if they are the same.
 	Numbers []string
 	// Problem says why the row could not be split into cells.

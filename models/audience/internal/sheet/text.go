@@ -3,6 +3,7 @@ package sheet
 import (
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 
 	"example.com/sluice/models"
@@ -37,6 +38,8 @@ type textReader struct {
 	lines    *lines
 	splitter *splitter
 	exact    bool
+	// widest is the most cells in a good row so far.
+	widest int
 }
 
 func (t *textReader) Next() (Row, error) {
@@ -48,6 +51,9 @@ func (t *textReader) Next() (Row, error) {
 		row, count, err := t.parse(text)
 		if err != nil {
 			return Row{}, err
+		}
+		if row.Width = len(row.Cells); row.Problem == "" {
+			t.widest = max(t.widest, row.Width)
 		}
 		row.Line, row.Cells = t.lines.take(count), tidy(row.Cells, t.exact)
 		for i, cell := range row.Cells {
@@ -78,57 +84,83 @@ func (t *textReader) parse(first string) (Row, int, error) {
 // encoding/csv drops the CR of a CRLF, so in an exact file a NUL stands in for it. Sluice stores none.
 const standInForCR = "\x00"
 
-// parseLines looks for the end of a quoted cell on the lines below. If it finds
-// none that can be trusted, only the first line is lost.
+// parseLines takes a row whose quoted cell runs on. If the cell does not end,
+// or takes in other rows, only the first line is lost.
 func (t *textReader) parseLines(first string) (Row, int, error) {
-	lost := Row{Cells: t.splitter.plain(first), Problem: "A quotation mark opens a cell and is never closed."}
-	text := first
-	for count := 1; (count < maxRowLines || t.exact) && len(text) <= maxRowBytes; count++ {
+	cells, count, err := t.join(first)
+	own := t.splitter.plain(first)
+	switch {
+	case err != nil:
+		return Row{}, 0, err
+	case count == 0:
+		return Row{Cells: own, Problem: "A quotation mark opens a cell and is never closed."}, 1, nil
+	case !t.exact && t.swallowsRow(own, count, min(len(cells), t.widest)):
+		return Row{Cells: own, Problem: "A quotation mark opens a cell and is never closed on this line, so the cell would swallow the rows below. They were read on their own."}, 1, nil
+	}
+	return Row{Cells: cells}, count, nil
+}
+
+// join adds lines to text until its quoted cell ends, and counts them all. The count is zero if it does not end.
+func (t *textReader) join(text string) (cells []string, count int, err error) {
+	for count = 1; (count < maxRowLines || t.exact) && len(text) <= maxRowBytes; count++ {
 		next, err := t.lines.peek(count)
 		if errors.Is(err, io.EOF) {
 			break
 		}
 		if err != nil {
-			return Row{}, 0, err
+			return nil, 0, err
 		}
 		end := "\n"
 		if t.exact {
 			end = strings.ReplaceAll(t.lines.endOf(count-1), "\r", standInForCR)
-		} else if sameKindOfRow(lost.Cells, t.splitter.plain(next)) {
-			lost.Problem = "A quotation mark opens a cell and is never closed on this line, so the cell would swallow the rows below. They were read on their own."
-			break
 		}
 		if text += end + next; !strings.Contains(next, `"`) {
 			continue
 		}
-		cells, err := t.splitter.split(text)
-		if err == nil {
+		if cells, err = t.splitter.split(text); err == nil {
 			for i := 0; t.exact && i < len(cells); i++ {
 				cells[i] = strings.ReplaceAll(cells[i], standInForCR, "\r")
 			}
-			return Row{Cells: cells}, count + 1, nil
+			return cells, count + 1, nil
 		}
 		if !errors.Is(err, errQuoteOpen) {
 			break
 		}
 	}
-	return lost, 1, nil
+	return nil, 0, nil
 }
 
-// sameKindOfRow reports whether a line is a row like the first, rather than more
-// of its text: both have a number in one place, and it is about as long.
-func sameKindOfRow(first, next []string) bool {
-	if len(next) == 1 && len(first) > 1 {
-		return false
-	}
-	const usualID = 8
-	for i := range min(len(first), len(next)) {
-		a, b := min(digitCount(first[i]), usualID), min(digitCount(next[i]), usualID)
-		if a > 0 && b > 0 && max(a-b, b-a) <= 1 {
-			return true
+// swallowsRow reports whether a later one of the lines is a row like the first, rather
+// than more of its text: it is as wide as a row, and names a chat where the first has a number.
+func (t *textReader) swallowsRow(first []string, lines, width int) bool {
+	for n := 1; n < lines; n++ {
+		text, _ := t.lines.peek(n) // It has been read already.
+		next := t.splitter.plain(text)
+		if len(next) < max(width, min(2, len(first))) {
+			continue
+		}
+		for i := range min(len(first), len(next)) {
+			if sameKindOfID(first[i], next[i]) {
+				return true
+			}
 		}
 	}
 	return false
+}
+
+var usernameShape = regexp.MustCompile(`^\s*@\w+"?$`)
+
+// sameKindOfID does not take a house number or a postcode for the next row's id.
+func sameKindOfID(first, next string) bool {
+	const usualID = 8
+	a, b := digitCount(first), digitCount(next)
+	switch {
+	case a == 0:
+		return b >= usualID && (first == "" || usernameShape.MatchString(first))
+	case b == 0:
+		return a >= usualID && usernameShape.MatchString(next)
+	}
+	return b >= usualID || max(a-b, b-a) <= 1
 }
 
 // digitCount is zero for a cell that is no whole number.

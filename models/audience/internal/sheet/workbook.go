@@ -115,7 +115,7 @@ func (w *Workbook) Read(sheet string) (Reader, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	return &sheetReader{book: w, tokens: newTokens(part)}, nil
+	return &sheetReader{book: w, name: sheet, tokens: newTokens(part)}, nil
 }
 
 // open returns a part of the archive. It holds only memory, and needs no closing.

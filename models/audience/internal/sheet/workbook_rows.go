@@ -160,6 +160,7 @@ func (s *sharedStrings) at(index string) (string, error) {
 
 type sheetReader struct {
 	book   *Workbook
+	name   string
 	tokens *tokens
 	line   int64
 }
@@ -168,7 +169,7 @@ func (r *sheetReader) Next() (Row, error) {
 	for {
 		row, err := r.row()
 		if err != nil && !errors.Is(err, io.EOF) && !notDamage(err) {
-			return row, models.Invalid("file", "The workbook is damaged at row %d: a cell may hold a character that its program failed to escape, such as & or a control character. Mend it, or export the list as CSV.", max(1, r.line))
+			return row, models.Invalid("file", "The sheet %q is damaged at row %d: a cell may hold a character that its program failed to escape, such as & or a control character. Mend it, or export the list as CSV.", r.name, max(1, r.line))
 		}
 		if err != nil || len(row.Cells) > 0 {
 			return row, err
@@ -185,6 +186,7 @@ func (r *sheetReader) row() (row Row, err error) {
 	stated, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
 	r.line = max(r.line+1, stated)
 	var shown, stored []string
+	failed := false
 	for column, depth := 0, len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
 		if err != nil {
@@ -205,6 +207,7 @@ func (r *sheetReader) row() (row Row, err error) {
 			return row, err
 		}
 		if text == "" && number == "" {
+			failed = failed || attribute(cell, "t") == "e"
 			continue
 		}
 		for len(shown) < column {
@@ -216,13 +219,18 @@ func (r *sheetReader) row() (row Row, err error) {
 	if stored = tidy(stored, r.book.exact); !slices.Equal(stored, row.Cells) {
 		row.Numbers = stored
 	}
+	// An error is an empty cell, but a person sees its row.
+	if failed && len(row.Cells) == 0 {
+		row.Cells = []string{"#N/A"}
+	}
 	return row, nil
 }
 
 // isHidden knows a row that a filter or a person hid, or dragged shut.
 func isHidden(row xml.StartElement) bool {
 	hidden := attribute(row, "hidden")
-	return hidden == "1" || hidden == "true" || attribute(row, "ht") == "0"
+	height, err := strconv.ParseFloat(attribute(row, "ht"), 64)
+	return hidden == "1" || hidden == "true" || err == nil && height == 0
 }
 
 // Java programs write 123456789 as 1.23456789E8, with every digit, also into a

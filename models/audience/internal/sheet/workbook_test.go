@@ -146,3 +146,13 @@ func TestBrokenSheetIsNotTakenForItsEnd(t *testing.T) {
 	_, err = reader.Next()
 	require.ErrorContains(t, err, "damaged at row 2")
 }
+
+func TestRowIsSeenAsAPersonSeesIt(t *testing.T) {
+	t.Parallel()
+	reader := oneSheet(t, "", "General", `<row><c t="e"><v>#N/A</v></c></row><row ht="0.0"><c><v>1</v></c></row>`)
+	for _, want := range []Row{{Line: 1, Cells: []string{"#N/A"}}, {Line: 2, Cells: []string{"1"}, Hidden: true}} {
+		row, err := reader.Next()
+		require.NoError(t, err)
+		assert.Equal(t, want, row)
+	}
+}
