@@ -5,7 +5,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
@@ -109,4 +111,58 @@ func TestAScheduleStartsSoonerForSomeoneWhoJoinsFurtherEast(t *testing.T) {
 	w.Exec(`UPDATE subscribers SET timezone = 'Asia/Tokyo' WHERE chat_id = 2`)
 	followClocks(t, w)
 	require.WithinDuration(t, b.StartsAt.Add(-9*time.Hour), *w.Get(b.ID).StartsAt, 0)
+}
+
+func TestAScheduleThatIsMadeAnewForgetsItsLastCount(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Exec(`UPDATE subscribers SET timezone = 'America/Bogota' WHERE chat_id = 2`)
+	id := scheduled(t, w, broadcast.Options{SendAt: "2060-01-05T09:00", SendZone: broadcast.SubscriberZone}).ID
+	w.Exec(`UPDATE broadcasts SET waves_counted_at = now() - interval '30 minutes'`)
+	w.Must(w.Broadcasts.Unschedule(t.Context(), sendtest.Operator, id))
+
+	w.Exec(`UPDATE broadcasts SET send_at = ?`, time.Now().UTC().Add(-10*time.Minute).Format(outbox.WallLayout))
+	told := w.Must(w.Confirm(id)).StartsAt
+	followClocks(t, w)
+	require.WithinDuration(t, *told, *w.Get(id).StartsAt, 0, "the time had passed at UTC when it was confirmed")
+}
+
+func forecastOf(t *testing.T, w *sendtest.World, id int64) outbox.Forecast {
+	t.Helper()
+	forecast, err := w.Broadcasts.Forecast(t.Context(), sendtest.Operator, id)
+	require.NoError(t, err)
+	return forecast
+}
+
+func TestAWaitingCopyFollowsTheClockOfAGroupThatMoved(t *testing.T) {
+	const group, supergroup = -5, -1005
+	for name, chats := range map[string][]int64{"alone": {group}, "merged with its supergroup": {group, supergroup}} {
+		t.Run(name, func(t *testing.T) {
+			w := sendtest.New(t, chats...)
+			w.Exec(`UPDATE bots SET quiet_hours = ?`, aroundNow())
+			id := w.Launch(plain)
+			require.NoError(t, w.DB.Tx(t.Context(), func(tx *gorm.DB) error { return audience.MoveChat(tx, w.BotID, group, supergroup) }))
+			require.EqualValues(t, 1, forecastOf(t, w, id).Reached)
+
+			w.Exec(`UPDATE subscribers SET quiet_hours = 'off'`)
+			followClocks(t, w)
+			require.Equal(t, []int64{supergroup}, sendtest.ChatsOf(w.Drain()))
+			require.Equal(t, broadcast.Completed, w.Get(id).Status)
+		})
+	}
+}
+
+func TestACancelledScheduleIsForecastToReachNobody(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := scheduled(t, w, berlinMorning).ID
+	w.Exec(`UPDATE broadcasts SET status = 'cancelled'`)
+	require.Equal(t, outbox.Forecast{Waves: []outbox.Wave{}}, forecastOf(t, w, id))
+}
+
+func TestAPreviewShowsTheDateOfTheSchedule(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Exec(`UPDATE bots SET timezone = 'Pacific/Auckland'`)
+	id := w.Draft(broadcast.Options{SendAt: "2060-03-09T20:00", SendZone: "UTC"}).ID
+	w.Must(w.Broadcasts.Save(t.Context(), sendtest.Operator, id, sendtest.Text("Of {{notice_date}}"), nil))
+	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id))
+	require.Contains(t, w.Next().Call.Message.Text, "Of 2060-03-10")
 }

@@ -86,6 +86,9 @@ func (b Broadcast) forecast(tx *gorm.DB, sender bot.Bot, counted audience.Estima
 	if b.copied() {
 		return b.forecastQueued(tx, sender)
 	}
+	if b.Status == Cancelled {
+		return outbox.Forecast{Waves: []outbox.Wave{}}, nil
+	}
 	course, err := b.course(tx, sender, counted.At)
 	if err != nil {
 		return outbox.Forecast{}, err

@@ -123,7 +123,7 @@ func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (
 		if b.Status == Draft || b.Status.Ended() || b.LaunchedAt != nil {
 			return models.Conflict("Only a scheduled broadcast that has not started can become a draft again.")
 		}
-		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, `+outbox.ClearStop); err != nil {
+		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, waves_counted_at = NULL, `+outbox.ClearStop); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionUnscheduled, "Made %s a draft again")
@@ -145,11 +145,16 @@ func startScheduled(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if outgrew(estimate.Recipients, b.ConfirmedRecipients) {
+	if b.OutgrownBy(estimate.Recipients) {
 		// No claim takes a scheduled broadcast, so this needs no lane.
 		return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: outbox.StopAudienceGrew})
 	}
 	return true, b.start(tx, account.Sluice(), now, estimate.Recipients)
+}
+
+// OutgrownBy reports whether a schedule would halt at its start, to be confirmed again, with so many recipients.
+func (b Broadcast) OutgrownBy(recipients int64) bool {
+	return b.Status == Scheduled && outgrew(recipients, b.ConfirmedRecipients)
 }
 
 // outgrew reports whether an audience is over a tenth larger than was agreed.

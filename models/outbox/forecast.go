@@ -143,7 +143,8 @@ func (p *playing) step() {
 	p.waiting = slices.DeleteFunc(p.waiting, func(c *waitingCohort) bool { return c.Copies == 0 })
 }
 
-var endOfTime = time.Date(9999, 1, 1, 0, 0, 0, 0, time.UTC)
+// endOfTime is past any schedule that can be typed.
+var endOfTime = time.Date(20_000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // awake puts off a cohort that has met its quiet hours.
 func (p *playing) awake(cohort *waitingCohort) bool {

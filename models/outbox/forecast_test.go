@@ -103,6 +103,13 @@ func TestAForecastOfCohortsIsThatOfTheirCopiesOneByOne(t *testing.T) {
 	}
 }
 
+func TestAForecastEndsInTheLastYearThatCanBeTyped(t *testing.T) {
+	t.Parallel()
+	due := time.Date(9999, 6, 1, 9, 0, 0, 0, time.UTC)
+	course := outbox.Course{From: time.Now(), Pace: 1, MessagesEach: 1, Cohorts: []outbox.Cohort{{Slot: outbox.Slot{DueAt: due}, Copies: 3}}}
+	require.Equal(t, due.Add(2*time.Second), *course.Play().LastAt)
+}
+
 func BenchmarkForecastOfAMillionOnTwoThousandClocks(b *testing.B) {
 	course := outbox.Course{From: time.Now(), Pace: 29.7, MessagesEach: 10}
 	for i := range 2000 {

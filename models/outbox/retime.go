@@ -42,12 +42,16 @@ func Retime(tx *gorm.DB, botID, broadcastID int64, subscriberIDs []int64) error 
 		bot.Clock
 		Slot
 	}
+	// A group's copy stays under its former id until a claim reaches it.
 	err = tx.Raw(`
 		SELECT d.*, s.timezone, s.quiet_hours
 		FROM unnest(?::bigint[]) AS changed(id)
 		CROSS JOIN LATERAL (SELECT * FROM subscribers WHERE id = changed.id LIMIT 1) s
 		CROSS JOIN LATERAL (
-			SELECT id, turn_at, due_at, reason, status FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = s.chat_id LIMIT 1
+			SELECT s.chat_id UNION ALL SELECT old_chat_id FROM chat_moves WHERE s.chat_id < 0 AND bot_id = s.bot_id AND new_chat_id = s.chat_id
+		) known
+		CROSS JOIN LATERAL (
+			SELECT id, turn_at, due_at, reason, status FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = known.chat_id LIMIT 1
 		) d
 		WHERE d.status = 'pending'`, models.Array(subscriberIDs), broadcastID).Scan(&rows).Error
 	if err != nil {
