@@ -31,7 +31,9 @@ func OptionalText(field, value string, limit int) (string, error) {
 // MeansNothing knows how people and programs write that there is no value. Such
 // a word could be a name, but never a language, a zone or a time.
 func MeansNothing(text string) bool {
-	return slices.Contains([]string{"", "null", "none", "nil", "nan", "n/a", "#n/a", "undefined", "-", "–", "—"}, strings.ToLower(strings.TrimSpace(text)))
+	text = strings.TrimSpace(text)
+	// R writes NA. In lower case that is a language's code.
+	return text == "NA" || slices.Contains([]string{"", "null", "none", "nil", "nan", "n/a", "#n/a", "undefined", "-", "–", "—"}, strings.ToLower(text))
 }
 
 // Storable makes text from another system fit a column, for text that cannot

@@ -16,7 +16,7 @@ import (
 )
 
 // AudienceValueSeparators part the values of a rule as they are typed.
-const AudienceValueSeparators = ",;"
+const AudienceValueSeparators = ",;，；、"
 
 // audienceValues writes values as they are typed: by commas, and quoted if they hold a separator.
 func audienceValues(values ...string) string {

@@ -60,7 +60,7 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.visit(bot + "/segments/new")
 		b.click("[data-rules=exclude] [data-add-rule]")
 		b.await("an attribute to be chosen", `((e) => (e.value = e.options?.[1].value ?? "city", e.dispatchEvent(new Event("input", {bubbles: true}))))(document.querySelector('[name="exclude.attribute"]'))`)
-		b.fill("exclude.values", "Москва; Berlin")
+		b.fill("exclude.values", "Москва; Berlin，Oslo")
 		awaitRecipients("2")
 		b.awaitText("3 chats in the topic meet this rule")
 		b.await("the list of values", `document.querySelector("[data-rules=exclude] [data-choices]").innerText.includes("Paris, TX (1)")`)

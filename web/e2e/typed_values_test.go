@@ -72,6 +72,7 @@ func TestTypedValuesAreReadAsMeant(t *testing.T) {
 		for i, test := range [][2]string{
 			{"/timezone Moscow", "Time zone: Europe/Moscow"}, {"/timezone UTC+3", "Saved.\nTime zone: UTC+3"}, {"/timezone Factory", "Time zone: UTC\n"},
 			{"/quiet 22-8", "Quiet hours: 22:00-08:00"}, {"/language rus", "Язык: ru"}, {"/language yes", "Pick one below"},
+			{"/timezone new york", "America/New_York"}, {"/timezone GMT-05:00", "Time zone: UTC-5"}, {"/quiet 11pm – 7:30am", "23:00-07:30"},
 		} {
 			assert.Contains(t, news.tell(int64(7000+i), test[0]), test[1], test[0])
 		}
@@ -84,6 +85,8 @@ func TestTypedValuesAreReadAsMeant(t *testing.T) {
 		stored := news.api.subscriber(news.botID, 7100)
 		assert.Equal(t, []string{"en", "Europe/Berlin"}, []string{stored.Language, stored.Timezone})
 		news.api.put(bot+"/subscribers/7100", object{"language": "yes"}).refused(422)
+		news.change(7100, object{"language": "NA"})
+		assert.Empty(t, news.api.subscriber(news.botID, 7100).Language)
 		news.api.call(http.MethodPatch, bot, object{"timezone": "Factory"}).refused(422)
 	})
 
