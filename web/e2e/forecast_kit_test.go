@@ -89,3 +89,11 @@ func (c channel) scheduleLocally(after time.Duration) (id int64, at time.Time) {
 	c.api.launch(id)
 	return id, at
 }
+
+// bringForward makes a schedule's local time the one that clocks at UTC show now, and returns that.
+func (b backstage) bringForward(id int64) time.Time {
+	b.t.Helper()
+	at := time.Now().UTC().Truncate(time.Second)
+	b.exec(`UPDATE broadcasts SET send_at = ?, starts_at = ? WHERE id = ?`, at.Format(wallLayout), at, id)
+	return at
+}

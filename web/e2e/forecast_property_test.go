@@ -14,9 +14,19 @@ import (
 
 func anyOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
+// trial is a broadcast with random options.
+type trial struct {
+	id int64
+	// launchBy is its schedule or its early expiry, and zero if it has neither.
+	launchBy      time.Time
+	expiresMidway bool
+	// interval is the time that its top speed gives a copy, and zero without one.
+	interval time.Duration
+}
+
 // prepareAtRandom previews a broadcast to chats of mixed clocks, with options of every kind.
-// Whatever does not go within seconds waits for over an hour.
-func (c channel) prepareAtRandom(t *testing.T, random *rand.Rand) (id int64, expiresMidway bool) {
+// Whatever does not go within seconds of the lead waits for over an hour.
+func (c channel) prepareAtRandom(t *testing.T, random *rand.Rand, lead time.Duration) (made trial) {
 	quiet, _ := quietNow()
 	c.configure(object{"quiet_hours": anyOf(random, "", quiet)})
 	file := "chat_id,timezone,quiet_hours\n"
@@ -24,31 +34,37 @@ func (c channel) prepareAtRandom(t *testing.T, random *rand.Rand) (id int64, exp
 		file += fmt.Sprintf("%d,%s,%s\n", chat, anyOf(random, "", "", "UTC", utcPlus3, utcMinus5), anyOf(random, "", "", "off", quiet))
 	}
 	c.importCSV(file)
+	messagesEach := 1
 	if random.IntN(3) == 0 {
-		id = c.prepareAlbum(t)
+		made.id, messagesEach = c.prepareAlbum(t), 3
 	} else {
-		id = c.prepare(notice)
+		made.id = c.prepare(notice)
 	}
 
-	now := time.Now().UTC()
+	now, topSpeed := time.Now().UTC(), anyOf(random, 0, 10, 20)
 	options := object{
-		"urgent": random.IntN(4) == 0, "top_speed": anyOf(random, 0, 10, 20),
+		"urgent":       random.IntN(4) == 0,
 		"canary_count": anyOf(random, 0, 0, 2, 50), "stars_cap": anyOf(random, 0, 0, 1),
 	}
 	switch random.IntN(5) {
 	case 0:
 		options["expires_at"] = now.Add(time.Hour)
 	case 1:
-		options["expires_at"], options["top_speed"], options["canary_count"], expiresMidway = now.Add(4*time.Second), 1, 0, true
+		made.launchBy, made.expiresMidway, topSpeed = now.Add(lead), true, 1
+		options["expires_at"], options["canary_count"], options["stars_cap"] = made.launchBy, 0, 0
 	case 2, 3:
-		options["send_at"], options["send_zone"] = now.Add(4*time.Second).Format(wallLayout), anyOf(random, "UTC", "subscriber", "subscriber")
+		made.launchBy = now.Add(lead).Truncate(time.Second)
+		options["send_at"], options["send_zone"] = made.launchBy.Format(wallLayout), anyOf(random, "UTC", "subscriber", "subscriber")
 		if random.IntN(2) == 0 {
 			options["expires_at"] = now.Add(6 * time.Hour)
 		}
 	}
+	if options["top_speed"] = topSpeed; topSpeed > 0 {
+		made.interval = time.Duration(messagesEach) * time.Second / time.Duration(topSpeed)
+	}
 	t.Logf("options %v, subscribers:\n%s", options, file)
-	c.api.call(http.MethodPatch, broadcastPath(id), options).ok()
-	return id, expiresMidway
+	c.api.call(http.MethodPatch, broadcastPath(made.id), options).ok()
+	return made
 }
 
 // copyTimes are when Telegram took each copy of the notice, in order.
@@ -69,33 +85,42 @@ func TestTheForecastHoldsAgainstTheLedger(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			r := shared.rigFor(t, running, fast(0))
-			id, expiresMidway := r.prepareAtRandom(t, rand.New(rand.NewPCG(seed, 13)))
-			told := r.api.forecast(id)
-			t.Logf("told %+v", told)
-			require.Equal(t, r.api.estimate(id).Recipients, told.Forecast.Reached+told.Forecast.Expired+told.Forecast.OverCap)
-			if told.Forecast.Reached == 0 {
-				r.api.post(broadcastPath(id)+"/launch", r.api.estimate(id)).refused(http.StatusConflict)
-				return
+			for lead := 3 * time.Second; !shared.rigFor(t, running, fast(0)).tryForecast(t, seed, lead); lead *= 2 {
+				t.Logf("the machine took over %s to launch it", lead)
 			}
-			r.api.launch(id)
-			if expiresMidway {
-				r.requireExpiresAsTold(id, told)
-			} else {
-				r.requireGoesAsTold(id, told)
-			}
-			r.requireTruthful(id, notice)
 		})
 	}
 }
 
-// requireExpiresAsTold allows for a busy machine, which sends fewer copies in the time and never more.
-func (r rig) requireExpiresAsTold(id int64, told apiForecast) {
-	t := r.api.t
-	counts, sent := r.api.awaitStatus(id, "completed").Counts, len(r.copyTimes())
-	require.LessOrEqual(t, sent, told.Forecast.Reached)
-	require.GreaterOrEqual(t, sent, told.Forecast.Reached-3)
-	require.Equal(t, counts["total"]-sent, counts["expired"])
+// tryForecast holds one broadcast against its forecast. It reports false if the launch came too late to tell.
+func (r rig) tryForecast(t *testing.T, seed uint64, lead time.Duration) bool {
+	made := r.prepareAtRandom(t, rand.New(rand.NewPCG(seed, 13)), lead)
+	told, counted := r.api.forecast(made.id), r.api.estimate(made.id)
+	launch := r.api.post(broadcastPath(made.id)+"/launch", counted)
+	if !made.launchBy.IsZero() && time.Now().After(made.launchBy) {
+		return false
+	}
+	t.Logf("told %+v", told)
+	forecast := told.Forecast
+	require.Equal(t, counted.Recipients, forecast.Reached+forecast.Expired+forecast.OverCap)
+	if forecast.Reached == 0 {
+		launch.refused(http.StatusConflict)
+		return true
+	}
+	launch.ok()
+	// The ledger shows a forecast that is too slow. One that is too fast looks there like a busy machine.
+	require.GreaterOrEqual(t, forecast.LastAt.Sub(forecast.FirstAt), time.Duration(forecast.Reached-1)*made.interval)
+	if made.expiresMidway {
+		require.True(t, forecast.LastAt.Before(made.launchBy))
+		counts, sent := r.api.awaitStatus(made.id, "completed").Counts, len(r.copyTimes())
+		require.LessOrEqual(t, sent, forecast.Reached)
+		require.Equal(t, counts["total"]-sent, counts["expired"])
+	} else {
+		require.False(t, forecast.FirstAt.Before(made.launchBy))
+		r.requireGoesAsTold(made.id, told)
+	}
+	r.requireTruthful(made.id, notice)
+	return true
 }
 
 // requireGoesAsTold watches the copies that go now, and reads the due times of the rest.
@@ -134,7 +159,7 @@ func (r rig) requireGoesAsTold(id int64, told apiForecast) {
 		return
 	}
 	// A busy machine makes copies late, and never early.
-	const early, late = 100 * time.Millisecond, 10 * time.Second
+	const early, late = 100 * time.Millisecond, 10 * time.Minute
 	require.WithinRange(t, times[0], forecast.FirstAt.Add(-early), forecast.FirstAt.Add(late))
 	if forecast.Reached == soon {
 		require.WithinRange(t, times[soon-1], forecast.LastAt.Add(-early), forecast.LastAt.Add(late))

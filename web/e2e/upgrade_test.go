@@ -89,6 +89,8 @@ func storeRelease(t *testing.T, release string) {
 	described, err := json.MarshalIndent(site.furnish(server), "", "  ")
 	require.NoError(t, err)
 	server.stop()
+	// A running server empties retimings within a second, so its rows are made now.
+	site.backstage().exec(`INSERT INTO retimings (broadcast_id, onward, position) SELECT id, true, 0 FROM broadcasts WHERE status = 'paused'`)
 
 	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
 	require.NoError(t, os.WriteFile(release+".zip", []byte(site.output("backup", "-")), 0o644))
