@@ -46,7 +46,7 @@ func (b Broadcast) WavesOf(forecast outbox.Forecast) []outbox.Wave {
 func (b Broadcast) copied() bool { return b.LaunchedAt != nil && b.CopyCursor == nil }
 
 func (b Broadcast) timetable(sender bot.Bot) outbox.Timetable {
-	return outbox.Timetable{Bot: sender.Clock(), LocalTime: b.localTime(), Urgent: b.Urgent}
+	return outbox.Timetable{Bot: sender.Clock(), LocalTime: b.schedule().LocalTime(), Urgent: b.Urgent}
 }
 
 // pace is the messages a second at which the broadcast goes on a free lane.

@@ -11,7 +11,6 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/outbox"
 )
 
 // sampleWindow is how many subscriber ids, from a variant's first recipient on, are looked at for its sample.
@@ -37,15 +36,13 @@ func (s *Store) ValuesFor(ctx context.Context, actor account.Actor, id int64, re
 }
 
 func (b Broadcast) valuesFor(reader audience.Subscriber, sender bot.Bot) content.Values {
-	start := time.Now()
+	var launchedAt time.Time
 	if b.LaunchedAt != nil {
-		start = *b.LaunchedAt
-	} else if turn := b.turn(sender.Clock(), sender, start); turn.After(start) {
-		start = turn
+		launchedAt = *b.LaunchedAt
 	}
 	return content.Values{
 		FirstName: reader.FirstName, LastName: reader.LastName, Username: reader.Username, Attributes: reader.Attributes,
-		NoticeNumber: b.ID, NoticeDate: outbox.NoticeDate(b.localTime(), start, sender.Timezone), UnsubscribeData: audience.LeaveData(b.TopicID),
+		NoticeNumber: b.ID, NoticeDate: b.schedule().NoticeDate(launchedAt, sender.Timezone), UnsubscribeData: audience.LeaveData(b.TopicID),
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 // SubscriberZone is the SendZone that reads SendAt on each subscriber's own clock.
-const SubscriberZone = "subscriber"
+const SubscriberZone = outbox.SubscriberZone
 
 const (
 	wallClock        = outbox.WallLayout
@@ -60,12 +60,8 @@ func (o Options) withCheckedSchedule(sender bot.Bot) (Options, error) {
 // SendTime is when the clocks of a zone show SendAt.
 func (o Options) SendTime(zone *time.Location) time.Time { return outbox.WallTime(o.SendAt).In(zone) }
 
-// localTime is set if each copy is due by its chat's own clock.
-func (o Options) localTime() outbox.WallTime {
-	if o.SendZone != SubscriberZone {
-		return ""
-	}
-	return outbox.WallTime(o.SendAt)
+func (o Options) schedule() outbox.Schedule {
+	return outbox.Schedule{SendAt: outbox.WallTime(o.SendAt), SendZone: o.SendZone}
 }
 
 // chosenTime is the moment that the schedule names for a chat, and zero without a schedule.
@@ -81,7 +77,8 @@ func (b Broadcast) chosenTime(chat bot.Clock, sender bot.Bot) time.Time {
 
 // turn is chosenTime as of now: a local time that has passed is postponed until the chat's clock next shows it.
 func (b Broadcast) turn(chat bot.Clock, sender bot.Bot, now time.Time) time.Time {
-	if b.localTime() == "" {
+	local := b.schedule().LocalTime()
+	if local == "" {
 		return b.chosenTime(chat, sender)
 	}
 	earliest := now
@@ -91,7 +88,7 @@ func (b Broadcast) turn(chat bot.Clock, sender bot.Bot, now time.Time) time.Time
 			earliest = *b.StartsAt
 		}
 	}
-	return b.localTime().NextTurn(b.timetable(sender).Zone(chat), earliest)
+	return local.NextTurn(b.timetable(sender).Zone(chat), earliest)
 }
 
 // firstSlot is where a chat's copy is queued, if that is done now.

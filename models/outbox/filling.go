@@ -50,7 +50,7 @@ func (c *composer) fill(l *lane, q *queue, row *candidate) (filling, error) {
 	}
 	f.values = content.Values{
 		FirstName: row.FirstName, LastName: row.LastName, Username: row.Username, Attributes: row.Attributes,
-		NoticeNumber: r.ID, NoticeDate: NoticeDate(r.LocalTime, r.NoticeAt, l.Timezone),
+		NoticeNumber: r.ID, NoticeDate: r.Schedule.NoticeDate(r.LaunchedAt, l.Timezone),
 	}
 	// A link outlasts downtime, which a press does not. But it opens the private
 	// chat of whoever taps it, and so cannot unsubscribe a group or a channel.

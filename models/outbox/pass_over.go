@@ -49,7 +49,7 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 
 func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
 	timetable := r.timetable(p.lane, p.now)
-	if r.LocalTime != "" {
+	if timetable.LocalTime != "" {
 		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, p.now
 	}
 	switch {

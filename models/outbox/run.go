@@ -20,18 +20,15 @@ type run struct {
 	HaltedCorrection   int
 	Recalled           bool
 	// Paid is off for a paid broadcast of a bot that may no longer pay: the rest goes for free.
-	Paid, Urgent bool
-	SendFirst    bool
-	TopSpeed     int
-	StarsCap     int64
-	LaunchedAt   time.Time
-	// NoticeAt gives the date that the notice_date placeholder shows.
-	NoticeAt       time.Time
+	Paid, Urgent   bool
+	SendFirst      bool
+	TopSpeed       int
+	StarsCap       int64
+	LaunchedAt     time.Time
+	Schedule       Schedule `gorm:"embedded"`
 	StoppedSeconds float64
-	// LocalTime is set if each copy is due by its subscriber's own clock.
-	LocalTime WallTime
-	Meter     meter  `gorm:"embedded"`
-	Canary    canary `gorm:"embedded"`
+	Meter          meter  `gorm:"embedded"`
+	Canary         canary `gorm:"embedded"`
 }
 
 // meter is a broadcast's row in meters. The lane's lock guards it.
@@ -48,8 +45,7 @@ const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
 	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
 	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds, b.stop_cause = 'canary' AS paused_at_canary,
-	       COALESCE(b.launched_at, b.starts_at, now()) AS notice_at,
-	       CASE WHEN b.send_zone = 'subscriber' THEN b.send_at ELSE '' END AS local_time, m.*
+	       b.send_at, b.send_zone, m.*
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
 
@@ -94,7 +90,7 @@ func (r *run) affords(messages int) bool {
 
 // metered reports whether claiming changes the meter.
 func (r *run) metered() bool {
-	return r.Paid || r.TopSpeed > 0 || r.LocalTime != ""
+	return r.Paid || r.TopSpeed > 0 || r.Schedule.LocalTime() != ""
 }
 
 func saveMeters(tx *gorm.DB, meters []meter) error {

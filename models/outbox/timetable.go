@@ -89,7 +89,7 @@ func (s Slot) turn() *time.Time {
 func (r *run) timetable(l *lane, now time.Time) Timetable {
 	return Timetable{
 		Bot:       bot.Clock{Timezone: l.Timezone, QuietHours: l.QuietHours},
-		LocalTime: r.LocalTime, Urgent: r.Urgent, missedBefore: r.Meter.missedAsOf(now),
+		LocalTime: r.Schedule.LocalTime(), Urgent: r.Urgent, missedBefore: r.Meter.missedAsOf(now),
 	}
 }
 
@@ -110,13 +110,4 @@ func ZoneOf(subscriberZone, botZone string) *time.Location {
 		return time.UTC
 	}
 	return zone
-}
-
-// NoticeDate is the day that the notice_date placeholder shows: that of a
-// local time, and otherwise the one on which the broadcast starts, in the bot's zone.
-func NoticeDate(local WallTime, start time.Time, botZone string) time.Time {
-	if local != "" {
-		return local.In(time.UTC)
-	}
-	return start.In(ZoneOf("", botZone))
 }
