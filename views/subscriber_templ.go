@@ -253,8 +253,8 @@ func subscriberActions(p SubscriberProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if former := p.FormerTopics(); len(former) > 0 {
-				templ_7745c5c3_Err = subscriberReturn(p.Dossier, former, address+"/resubscribe").Render(ctx, templ_7745c5c3_Buffer)
+			if len(p.Undoable) > 0 {
+				templ_7745c5c3_Err = subscriberReturn(p.Dossier, address+"/resubscribe").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -276,7 +276,7 @@ func subscriberActions(p SubscriberProps) templ.Component {
 	})
 }
 
-func subscriberReturn(dossier audience.Dossier, topics []string, action string) templ.Component {
+func subscriberReturn(dossier audience.Dossier, action string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -293,8 +293,8 @@ func subscriberReturn(dossier audience.Dossier, topics []string, action string) 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		options := make([]ui.Option, len(topics))
-		for i, key := range topics {
+		options := make([]ui.Option, len(dossier.Undoable))
+		for i, key := range dossier.Undoable {
 			options[i] = ui.Option{Value: key, Label: key}
 		}
 		templ_7745c5c3_Var10 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -313,23 +313,23 @@ func subscriberReturn(dossier audience.Dossier, topics []string, action string) 
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"mb-3\"><strong>Only if they asked for it, or were unsubscribed by mistake.</strong> It overrides their opt-out, for the broadcasts launched from now on.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<p class=\"mb-3\"><strong>Only if your team unsubscribed this chat by mistake.</strong> It gets the broadcasts launched from now on.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", ID: "resubscribe-topic", Label: "To"}, options).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", ID: "resubscribe-topic", Label: "Topic"}, options).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "consent", Label: "Why", Required: true, Placeholder: "Asked by email on 3 May", Help: "It stays in their history, with your name."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "consent", Label: "Why", Required: true, Placeholder: "I picked the wrong chat", Help: "It stays in their history, with your name."}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
 		templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-			ID: "resubscribe", Title: "Subscribe this chat again?", Action: action,
-			Open: ui.Button{Label: "Subscribe again…", Icon: "bell"}, Submit: ui.Button{Label: "Subscribe again", Class: "btn-primary"},
+			ID: "resubscribe", Title: "Undo the unsubscribe?", Action: action,
+			Open: ui.Button{Label: "Undo the unsubscribe…", Icon: "arrow-back-up"}, Submit: ui.Button{Label: "Subscribe again", Class: "btn-primary"},
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"example.com/sluice/handlers/internal/apptest"
+	"example.com/sluice/models/account"
 	"example.com/sluice/sender/sandbox"
 )
 
@@ -57,9 +58,9 @@ func (s *tour) keepSubscribers() {
 	all := s.bot + "/subscribers"
 	s.call("PUT", all+"/7", `{"topics":["news"],"consent":"made up","attributes":{"seats":3}}`)
 	s.call("PUT", all, `[{"chat_id":8,"first_name":"Ed"},{"chat_id":9,"timezone":"Nowhere"}]`)
-	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/unsubscribe", "").Status)
+	s.app.SignIn(account.Support).Post(all+"/7/unsubscribe", nil)
 	assert.Equal(s.t, "active", s.call("POST", all+"/7/resubscribe", `{"topic":"news","consent":"made up"}`).Status)
-	s.call("POST", all+"/7/unsubscribe", "")
+	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/unsubscribe", "").Status)
 	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/restore", "").Status)
 	s.call("DELETE", all+"/8", "")
 	s.list(all)

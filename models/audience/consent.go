@@ -1,6 +1,10 @@
 package audience
 
-import "time"
+import (
+	"maps"
+	"strings"
+	"time"
+)
 
 // The rule of consent: the person's latest own word wins, by whatever way it
 // came and in whatever order. Their words are a command, a button, a request to
@@ -47,6 +51,7 @@ func (c choices) joinedAfter(at stamp) map[int64]stamp {
 
 // hearLeaving takes the person's word that they left a topic, or everyTopic.
 func (c choices) hearLeaving(topicID int64, at stamp) {
+	c.makeFinal(topicID)
 	at.Left = true
 	s := subjectTopic(topicID)
 	other, spoke := c[s]
@@ -58,6 +63,18 @@ func (c choices) hearLeaving(topicID int64, at stamp) {
 	if topicID == everyTopic && spoke && other != c[s] && !c.newerThan(subjectNoTopicsBefore, other) {
 		c[subjectNoTopicsBefore] = other
 	}
+}
+
+// makeFinal keeps the team from undoing the opt-out of a topic, or of everyTopic.
+func (c choices) makeFinal(topicID int64) {
+	maps.DeleteFunc(c, func(s subject, _ stamp) bool {
+		return s == subjectTopic(topicID).undoable() || topicID == everyTopic && strings.HasPrefix(string(s), undoablePrefix)
+	})
+}
+
+// undoable reports whether support ended a subscription, and no other word to leave has come.
+func (c choices) undoable(topicID int64) bool {
+	return c.has(subjectTopic(topicID).undoable()) && c.optedOut(topicID)
 }
 
 // takeBackLeavingAll forgets that an update left every topic. Another word to that effect still stands.

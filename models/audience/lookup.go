@@ -63,6 +63,8 @@ type Dossier struct {
 	Subscriber Subscriber `json:"subscriber"`
 	Consents   []Consent  `json:"consents"`
 	History    []Event    `json:"history"`
+	// Undoable are the keys of the topics that Resubscribe can give back.
+	Undoable []string `json:"-"`
 }
 
 // Dossier returns a subscriber with its consents and history. A look by support is audited.
@@ -87,7 +89,8 @@ func dossierOf(tx *gorm.DB, subscriber Subscriber) (d Dossier, err error) {
 			}
 		}
 	}
-	return d, nil
+	d.Undoable, err = undoableTopics(tx, subscriber)
+	return d, err
 }
 
 // AuditChat audits what was done about a chat, and names the chat only if it is

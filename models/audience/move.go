@@ -118,6 +118,8 @@ func mergeDetails(group, supergroup record) record {
 			merged.Choices[name] = at
 		}
 	}
+	// Either row may hold a word to leave that the other never heard.
+	merged.Choices.makeFinal(everyTopic)
 	pick := func(name subject, ofGroup, ofSupergroup string) string {
 		if group.Choices.has(name) && merged.Choices[name] == group.Choices[name] {
 			return ofGroup

@@ -4,47 +4,71 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 )
 
-// Return is a request to give a chat back a topic that it had.
+// Return is a request to undo an unsubscribe that support made by mistake.
 type Return struct {
 	Topic string `json:"topic"`
-	// Consent says how the person asked for it, or why the opt-out was a mistake.
+	// Consent says why it was a mistake.
 	Consent string `json:"consent"`
 }
 
-// ConsentFacts are what a Return depends on. Whoever has written to the bot since may have said stop.
+var errNotUndoable = models.Conflict("Only an unsubscribe that was made in the console can be undone, and only until the person asks to leave in any other way. They can subscribe again themselves.")
+
+// ConsentFacts are what a Return depends on.
 func (d Dossier) ConsentFacts() models.Facts {
-	var latest, wrote time.Time
+	var latest time.Time
 	if len(d.History) > 0 {
 		latest = d.History[0].At
 	}
-	if d.Subscriber.WroteAt != nil {
-		wrote = *d.Subscriber.WroteAt
-	}
-	return models.Facts{models.LongFact("the chat's history", fmt.Sprint(latest.UnixMicro(), wrote.UnixMicro()))}
+	return models.Facts{models.LongFact("the chat's history", fmt.Sprint(latest.UnixMicro()))}
 }
 
-// FormerTopics are the keys of the topics that the chat had, and has no more.
-func (d Dossier) FormerTopics() (keys []string) {
-	for _, event := range d.History {
-		if event.Kind == EventSubscribed && !slices.Contains(d.Subscriber.Topics, event.Topic) && !slices.Contains(keys, event.Topic) {
-			keys = append(keys, event.Topic)
+// undoableTopics returns the keys of the topics that Resubscribe can give back.
+func undoableTopics(tx *gorm.DB, subscriber Subscriber) (keys []string, err error) {
+	var row record
+	if err := tx.Raw(`SELECT choices FROM subscribers WHERE id = ?`, subscriber.ID).Scan(&row).Error; err != nil {
+		return nil, fmt.Errorf("read the choices of a chat: %w", err)
+	}
+	topics, err := bot.Topics(tx, subscriber.BotID)
+	for _, topic := range topics {
+		if row.Choices.undoable(topic.ID) {
+			keys = append(keys, topic.Key)
 		}
 	}
-	return keys
+	return keys, err
 }
 
-// Resubscribe gives a chat back a topic that it had, as a consent given now: for
-// an opt-out that was recorded by mistake, or a person who asks to come back.
-// It needs an operator, and undoes no block. Doing it twice is harmless.
+// allowUndo marks those of the topics that support has just ended.
+func (e *Editor) allowUndo(had []int64) {
+	for _, topicID := range had {
+		if !e.Subscribed(topicID) {
+			e.row.Choices[subjectTopic(topicID).undoable()] = e.at
+		}
+	}
+}
+
+// undo dates the return right after the mistake, and not now: a /stop that is still on its way must outrank it.
+func (e *Editor) undo(topicID int64) error {
+	if !e.row.Choices.undoable(topicID) {
+		return errNotUndoable
+	}
+	mistake, _ := e.row.Choices.optOut(topicID)
+	e.at = stampAt(mistake.time().Add(time.Microsecond))
+	e.Join(topicID)
+	return nil
+}
+
+// Resubscribe undoes an unsubscribe that was made in the console. Any other
+// opt-out is the person's own word, and CodeConflict. It needs an operator, and
+// undoes no block. Doing it twice is harmless.
 func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Return) (subscriber Subscriber, err error) {
 	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
 		return subscriber, err
@@ -67,16 +91,12 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 			if err := cmp.Or(actor.Seen.Require(now.ConsentFacts()), unexplained); err != nil || e.Subscribed(topic.ID) {
 				return err
 			}
-			if !slices.Contains(now.FormerTopics(), topic.Key) {
-				return models.Conflict("This chat never had the topic %q, so there is nothing to give back.", topic.Key)
-			}
-			e.Join(topic.ID)
-			return nil
+			return e.undo(topic.ID)
 		})
 		if err != nil {
 			return err
 		}
-		summary := fmt.Sprintf("Subscribed a chat to %q again", topic.Key)
+		summary := fmt.Sprintf("Undid the unsubscribe of a chat from %q", topic.Key)
 		subscriber, err = auditChange(tx, actor, chatID, account.Event{Action: "subscriber.resubscribe", Summary: summary, BotID: botID})
 		return err
 	})

@@ -70,7 +70,10 @@ const (
 	subjectNoTopicsBefore subject = "no_topics_before"
 )
 
-const topicPrefix = "topic "
+const (
+	topicPrefix    = "topic "
+	undoablePrefix = "undoable "
+)
 
 func subjectTopic(id int64) subject {
 	if id == everyTopic {
@@ -91,6 +94,9 @@ func (s subject) isConsent() bool {
 
 // listed is the subject that remembers when a file first spoke of s.
 func (s subject) listed() subject { return "listed " + s }
+
+// undoable is the subject that marks an opt-out of s as support's alone.
+func (s subject) undoable() subject { return undoablePrefix + s }
 
 // choices remembers when each subject was last chosen.
 type choices map[subject]stamp

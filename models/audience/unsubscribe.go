@@ -63,16 +63,20 @@ func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64
 	event := account.Event{Action: "subscriber.unsubscribe", Summary: "Unsubscribed a chat from every topic of " + b.Handle(), BotID: b.ID}
 	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + "."}, func(e *Editor) error {
 		chatID = e.row.ChatID
-		if topicKey == "" {
-			e.LeaveAll()
-			return nil
+		topicID, had := everyTopic, e.joinedTopics()
+		if topicKey != "" {
+			topic, err := chosenTopic(tx, b.ID, "topic", topicKey)
+			if err != nil {
+				return err
+			}
+			topicID, event.Summary = topic.ID, fmt.Sprintf("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
 		}
-		topic, err := chosenTopic(tx, b.ID, "topic", topicKey)
-		if err == nil {
-			e.Leave(topic.ID)
-			event.Summary = fmt.Sprintf("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
+		e.leaveTopicOrAll(topicID)
+		// A program passes on the person's own word. Only someone in the console can pick the wrong chat.
+		if actor.Via == account.ViaConsole {
+			e.allowUndo(had)
 		}
-		return err
+		return nil
 	})
 	if err != nil {
 		return Subscriber{}, err

@@ -241,7 +241,7 @@ func (s *showroom) addBroadcastsUnderWay() {
 func (s *showroom) addWaysOut() {
 	s.api.post(s.path("/topics"), object{"key": "retired", "name": hostile}).ok()
 	s.api.post(s.path("/topics/retired/archive"), nil).ok()
-	s.api.post(s.path("/subscribers/%d/unsubscribe", s.chats[6]), nil).ok()
+	s.server.newAdmin("made-up-helper").submit(s.path("/subscribers/%d/unsubscribe", s.chats[6]), nil)
 	s.showPlain("subscriber-left", s.path("/subscribers/%d", s.chats[6]))
 
 	gone := s.site.openChannel(s.server, channelSpec{})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -62,30 +63,71 @@ func TestTopicIsArchivedAndBroughtBack(t *testing.T) {
 	assert.Equal(t, 2, r.api.awaitStatus(draft, "completed").Counts["sent"], "one left while it was archived")
 }
 
-func TestMistakenOptOutCanBeUndoneUnlessThePersonHasSpokenSince(t *testing.T) {
+func TestOnlySupportsOwnUnsubscribeCanBeUndone(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, polled(channelSpec{subscribers: 1}))
+	r := newRig(t, channelSpec{subscribers: 12})
 	r.api.addTopic(r.botID, "offers")
-	page := r.path("/subscribers/%d", firstChat)
-	r.api.post(page+"/unsubscribe", nil).ok()
 	admin := r.server.newAdmin("made-up")
-	undo := func() func() int {
-		fields := formFields(admin.page(page).Find("#resubscribe form"))
-		fields.Set("consent", "Unsubscribed by mistake")
-		return func() int { return admin.submit(page+"/resubscribe", fields).status }
+	page := func(chat int64) string { return r.path("/subscribers/%d", chat) }
+	undo := func(chat int64, key string) answer {
+		return r.api.post(page(chat)+"/resubscribe", object{"topic": key, "consent": "The wrong chat"})
+	}
+	bySupport := func(chat int64) {
+		require.Equal(t, http.StatusSeeOther, admin.submit(page(chat)+"/unsubscribe", nil).status)
+	}
+	var updates int64
+	says := func(text string, ago time.Duration) func(int64) {
+		return func(chat int64) {
+			updates++
+			r.forwardCommand(updates, chat, text, time.Now().Add(-ago))
+		}
+	}
+	byProgram := func(chat int64) { r.api.post(page(chat)+"/unsubscribe", nil).ok() }
+	byFile := func(chat int64) {
+		r.load("topic=news&consent=made+up", fmt.Sprintf("chat_id,status\n%d,unsubscribed\n", chat))
 	}
 
-	require.Equal(t, http.StatusSeeOther, undo()())
-	require.Equal(t, []string{"active news"}, r.standings(firstChat))
+	chats := r.chats
+	for name, steps := range map[string][]func(int64){
+		"a command":                    {says("/stop", 0)},
+		"a command for the topic":      {says("/unsubscribe news", 0)},
+		"a program that passes it on":  {byProgram},
+		"a file":                       {byFile},
+		"a command, then support":      {says("/stop", 0), bySupport, bySupport},
+		"support, then a command":      {bySupport, says("/stop", 0)},
+		"support, then an earlier one": {bySupport, says("/unsubscribe news", time.Hour)},
+		"support, then a program":      {bySupport, byProgram},
+	} {
+		chat := chats[0]
+		chats = chats[1:]
+		for _, step := range steps {
+			step(chat)
+		}
+		assert.Zero(t, admin.page(page(chat)).Find("#resubscribe").Length(), name)
+		assert.Equal(t, http.StatusConflict, undo(chat, topic).status, name)
+		assert.Equal(t, []string{"unsubscribed"}, r.standings(chat), name)
+	}
 
-	r.api.post(page+"/unsubscribe", nil).ok()
-	stale := undo()
-	r.bot.Write(simulator.Person{ID: firstChat}, "/stop")
-	r.awaitIntake()
-	require.Equal(t, http.StatusConflict, stale())
-	r.api.post(page+"/resubscribe", object{"topic": "offers", "consent": "Made up"}).refused(http.StatusConflict)
-	r.api.post(page+"/resubscribe", object{"topic": topic, "consent": " "}).refused(http.StatusUnprocessableEntity)
-	r.api.post(r.path("/subscribers/5100015849/resubscribe"), object{"topic": topic, "consent": "Made up"}).refused(http.StatusConflict)
-	r.api.get(r.path("/subscribers/5100015849")).refused(http.StatusNotFound)
-	require.Equal(t, []string{"unsubscribed"}, r.standings(firstChat))
+	mistaken := chats[0]
+	bySupport(mistaken)
+	undo(mistaken, "offers").refused(http.StatusConflict)
+	r.api.post(page(mistaken)+"/resubscribe", object{"topic": topic, "consent": " "}).refused(http.StatusUnprocessableEntity)
+	undo(5100015849, topic).refused(http.StatusConflict)
+	r.api.get(page(5100015849)).refused(http.StatusNotFound)
+
+	stopped := time.Now()
+	b := r.server.browser()
+	b.signInAs("operator")
+	b.visit(page(mistaken))
+	b.press("Undo the unsubscribe…")
+	b.fill("consent", "The wrong chat")
+	b.screenshot("subscriber-undo")
+	waitFor(t, "a later second than the /stop's", func() bool { return time.Now().Unix() > stopped.Unix() })
+	b.press("Subscribe again")
+	b.awaitText("The chat has the topic again.")
+	undo(mistaken, topic).ok()
+	require.Equal(t, []string{"active news"}, r.standings(mistaken))
+
+	r.forwardCommand(updates+1, mistaken, "/stop", stopped)
+	require.Equal(t, []string{"unsubscribed"}, r.standings(mistaken), "a /stop that was still on its way")
 }

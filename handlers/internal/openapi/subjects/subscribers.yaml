@@ -212,8 +212,8 @@ paths:
       operationId: resubscribeSubscriber
       tags: [Subscribers]
       x-role: operator
-      summary: Give a chat back a topic that it had
-      description: "For an opt-out that was recorded by mistake, or a person who asks to come back: it counts as a consent given now. It undoes no block, and a topic that the chat never had is a 409."
+      summary: Undo an unsubscribe that support made by mistake
+      description: "Only one that was made in the console, and only until another word to leave comes. Any other opt-out is the person's own, and a 409. It undoes no block."
       requestBody:
         required: true
         content:
@@ -224,7 +224,7 @@ paths:
               required: [topic, consent]
               properties:
                 topic: {type: string, description: A key.}
-                consent: {type: string, description: "How they asked for it, or why the opt-out was a mistake. Up to 500 characters."}
+                consent: {type: string, description: "Why it was a mistake. Up to 500 characters."}
       responses:
         "200":
           description: OK.
