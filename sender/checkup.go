@@ -30,7 +30,7 @@ func (c Config) checkBots(ctx context.Context) error {
 func (c Config) checkBot(ctx context.Context, botID int64) error {
 	// Any call can lengthen a flood wait, and a held bot has nothing to learn.
 	gate, err := c.Outbox.Gate(ctx, account.Sluice(), botID)
-	if err != nil || gate.State != outbox.GateOpen {
+	if err != nil || gate.State != outbox.GateOpen || gate.Standby {
 		return err
 	}
 	credentials, err := c.Bots.Credentials(ctx, botID)
@@ -40,9 +40,10 @@ func (c Config) checkBot(ctx context.Context, botID int64) error {
 	if err != nil {
 		return err
 	}
-	refused, err := c.Bots.Checkup(ctx, credentials)
-	if err != nil || !refused {
-		return err
+	identity, outcome := c.Client.Checkup(ctx, credentials)
+	if _, flooded := outcome.FloodWait(); flooded || outcome.Verdict == outbox.TokenRefused {
+		return c.Outbox.SettleProbe(ctx, botID, credentials.Revision, outcome)
 	}
-	return c.Outbox.SettleProbe(ctx, botID, credentials.Revision, outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused})
+	// Any other failure tells nothing, and the next checkup is soon.
+	return c.Bots.TakeName(ctx, credentials, identity)
 }

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 // Telegram announces neither, and an idle bot makes no other call that would tell.
 const checkEvery = 20 * time.Second
 
-// TakeCheckups returns the bots that are due for a Checkup, each to one process only.
+// TakeCheckups returns the bots that are due for a checkup, each to one process only.
 func (s *Store) TakeCheckups(ctx context.Context) (botIDs []int64, err error) {
 	err = s.db.With(ctx).Raw(`
 		UPDATE bots SET checked_at = now() WHERE id IN (
@@ -29,14 +28,16 @@ func (s *Store) TakeCheckups(ctx context.Context) (botIDs []int64, err error) {
 	return botIDs, nil
 }
 
-// Checkup asks Telegram whose token this is, and stores a new name. It reports
-// whether the token was refused. Any other failure of the call tells nothing.
-func (s *Store) Checkup(ctx context.Context, credentials Credentials) (refused bool, err error) {
-	identity, unanswered := s.config.Telegram.Identify(ctx, credentials)
-	if unanswered != nil {
-		return errors.Is(unanswered, ErrTokenRefused), nil
+// TakeName stores what Telegram calls the bot, if it has told a new name.
+func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity Identity) error {
+	if identity = identity.storable(); identity.Username == "" {
+		return nil
 	}
-	identity = identity.storable()
+	// The name is nearly always the same, and that needs no lock.
+	known, err := Find(s.db.With(ctx), credentials.BotID)
+	if err != nil || known.Username == identity.Username && known.Name == identity.Name {
+		return err
+	}
 	_, err = s.change(ctx, account.Sluice(), credentials.BotID, func(tx *gorm.DB, b Bot) (account.Event, error) {
 		renamed := b
 		renamed.Username, renamed.Name = identity.Username, identity.Name
@@ -49,7 +50,7 @@ func (s *Store) Checkup(ctx context.Context, credentials Credentials) (refused b
 		}
 		return account.Event{Action: "bot.rename", Summary: fmt.Sprintf("%s was renamed in Telegram: %s", b.Handle(), changes)}, nil
 	})
-	return false, err
+	return err
 }
 
 func (b Bot) nameFacts() models.Facts {

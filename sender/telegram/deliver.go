@@ -62,9 +62,20 @@ func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome
 
 // Probe asks whether Telegram answers for this bot. It sends no message.
 func (c *Client) Probe(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
+	_, outcome := c.Checkup(ctx, credentials)
+	return outcome
+}
+
+// Checkup is Probe that also tells what the bot is called. The identity is empty unless Telegram gave one.
+func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.Identity, outbox.Outcome) {
 	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).GetMeWithContext(ctx, nil)
-	return r.outcome(botUser)
+	outcome := r.outcome(botUser)
+	var user gotgbot.User
+	if outcome.Verdict != outbox.Delivered || json.Unmarshal(readAnswer(r.exchange).Result, &user) != nil {
+		return bot.Identity{}, outcome
+	}
+	return bot.Identity{TelegramID: user.Id, Username: user.Username, Name: user.FirstName}, outcome
 }
 
 // Rehearse is Probe for an outage that spares getMe. It sends no text to no

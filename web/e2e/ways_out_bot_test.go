@@ -204,6 +204,34 @@ func TestIdleBotsNoticeARevokedTokenAndANewName(t *testing.T) {
 	})
 }
 
+func TestCheckupIsMadeOnceAndKeepsFloodWaits(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{})
+	r.site.serve()
+	waiting, flooded, proxied := r.site.openChannel(r.server, channelSpec{}), r.site.openChannel(r.server, channelSpec{}), r.site.openChannel(r.server, channelSpec{})
+	waiting.api.post(waiting.path("/gate"), object{"retry_after": dayInSeconds}).ok()
+	r.stage.exec(`UPDATE bots SET checked_at = now() + interval '1 day'`)
+	flooded.bot.Script(simulator.Rule{Method: "getMe", Fault: simulator.Flood(longWait)})
+	proxied.bot.Script(simulator.Rule{Method: "getMe", Fault: simulator.Reject(http.StatusNotFound, "Not Found")})
+	calls := func() []int { return []int{r.bot.Calls()["getMe"], waiting.bot.Calls()["getMe"]} }
+	before := calls()
+
+	// The second round shows that each server has been through the first.
+	r.stage.exec(`UPDATE bots SET checked_at = now() - interval '1 day'`)
+	r.api.awaitGate(flooded.botID, "waiting")
+	r.stage.exec(`UPDATE bots SET checked_at = now() + interval '1 day'`)
+	proxied.bot.ClearFaults()
+	proxied.bot.Rename("made_up_anew_bot", "Made up anew")
+	r.stage.exec(`UPDATE bots SET checked_at = now() - interval '1 day' WHERE id = ?`, proxied.botID)
+	waitFor(t, "a bot that met a proxy's 404 to be checked again", func() bool { return r.api.bot(proxied.botID).Username == "made_up_anew_bot" })
+	require.Equal(t, []int{before[0] + 1, before[1]}, calls())
+
+	drill := r.site.restoredTwin(r.site.backUp())
+	drill.backstage().exec(`UPDATE bots SET checked_at = now() - interval '1 day'`)
+	drill.serve().stop()
+	require.Equal(t, before[0]+1, calls()[0], "a call on standby")
+}
+
 func TestChoiceToGoOnCanBeTakenBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, polled(channelSpec{}))
