@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/views/ui"
 	"fmt"
+	"net/url"
 	"slices"
 )
 
@@ -23,8 +24,14 @@ type TokensProps struct {
 	Tokens models.Page[account.Token]
 	Bots   []bot.Bot
 	Users  []account.User
+	// Query names the page of the list, to which each action returns.
+	Query string
 	// NewSecret is that of a token made by this very request.
 	NewSecret string
+}
+
+func (p TokensProps) action(token account.Token, deed string) string {
+	return new(url.URL{Path: fmt.Sprintf("/settings/tokens/%d/%s", token.ID, deed), RawQuery: p.Query}).RequestURI()
 }
 
 var tokenLifetimes = []ui.Option{
@@ -220,7 +227,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(token.Name)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 63, Col: 23}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 70, Col: 23}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 		if templ_7745c5c3_Err != nil {
@@ -243,7 +250,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(token.Hint)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 67, Col: 63}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 74, Col: 63}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {
@@ -256,7 +263,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 		var templ_7745c5c3_Var10 string
 		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(token.CreatedBy)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 67, Col: 99}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 74, Col: 99}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 		if templ_7745c5c3_Err != nil {
@@ -283,7 +290,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(*token.Owner)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 76, Col: 18}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 83, Col: 18}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 			if templ_7745c5c3_Err != nil {
@@ -303,7 +310,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 			var templ_7745c5c3_Var12 string
 			templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(settingsBotName(p.Bots, *token.BotID))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 83, Col: 43}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/tokens.templ`, Line: 90, Col: 43}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 			if templ_7745c5c3_Err != nil {
@@ -346,7 +353,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = tokenActions(token, heirOptions(token, p.Users, "")).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tokenActions(token, p).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -363,7 +370,7 @@ func tokenRow(token account.Token, p TokensProps) templ.Component {
 	})
 }
 
-func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
+func tokenActions(token account.Token, p TokensProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -380,7 +387,7 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		address := fmt.Sprintf("/settings/tokens/%d", token.ID)
+		heirs := heirOptions(token, p.Users, "")
 		if token.Status == account.TokenSuspended {
 			templ_7745c5c3_Var14 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -405,7 +412,7 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 				return nil
 			})
 			templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-				ID: fmt.Sprintf("renew-%d", token.ID), Title: "Renew “" + token.Name + "”?", Action: address + "/renew",
+				ID: fmt.Sprintf("renew-%d", token.ID), Title: "Renew “" + token.Name + "”?", Action: p.action(token, "renew"),
 				Open: ui.Button{Label: "Renew", Class: "btn-sm btn-primary"},
 			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -439,7 +446,7 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 				return nil
 			})
 			templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-				ID: fmt.Sprintf("hand-over-%d", token.ID), Title: "Hand “" + token.Name + "” over", Action: address + "/owner",
+				ID: fmt.Sprintf("hand-over-%d", token.ID), Title: "Hand “" + token.Name + "” over", Action: p.action(token, "owner"),
 				Open: ui.Button{Label: "Hand over", Class: "btn-sm"},
 			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -465,7 +472,7 @@ func tokenActions(token account.Token, heirs []ui.Option) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-			ID: fmt.Sprintf("revoke-%d", token.ID), Title: "Revoke “" + token.Name + "”?", Action: address + "/revoke",
+			ID: fmt.Sprintf("revoke-%d", token.ID), Title: "Revoke “" + token.Name + "”?", Action: p.action(token, "revoke"),
 			Open:   ui.Button{Label: "Revoke", Class: "btn-sm"},
 			Submit: ui.Button{Label: "Revoke", Class: "btn-danger"},
 		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var16), templ_7745c5c3_Buffer)

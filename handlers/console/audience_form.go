@@ -15,11 +15,11 @@ import (
 	"example.com/sluice/views"
 )
 
-// audienceFields fills views.AudienceFields: with what was typed if that was refused, and else with stored.
+// audienceFields fills views.AudienceFields: with stored, and with what was changed in a refused form.
 func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props views.AudienceFieldsProps, err error) {
 	props.BotID, props.Definition = botID, stored
 	if form := c.Request().PostForm; form.Has("audience.topic") {
-		props.Definition, props.CopiedSegmentID = typedAudience(form), chosenID(form.Get("audience.copied_segment_id"))
+		props.Definition, props.CopiedSegmentID = stored.WithEdits(typedAudience(form), actor(c).Seen), chosenID(form.Get("audience.copied_segment_id"))
 	}
 	if props.Attributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
 		return props, err

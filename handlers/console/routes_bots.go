@@ -9,7 +9,7 @@ func (h *Handler) botRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/bots", account.Operator, h.listBots),
 		route.Get("/bots/new", account.Admin, h.showBotConnect),
-		route.Post("/bots/new", account.Admin, h.connectBot).Blind(blindNew),
+		route.Post("/bots/new", account.Admin, h.connectBot).Blind("the token names the bot, and one that is connected is refused"),
 		route.Get("/bots/:bot", account.Operator, h.showBot),
 		route.Get("/bots/:bot/updates", account.Admin, h.showBotUpdates),
 		route.Post("/bots/:bot/updates", account.Admin, route.WithID("bot", h.setUpdateMode)),

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"net/url"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -36,7 +37,7 @@ func (h *Handler) renderTokens(c echo.Context, newSecret string) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Tokens(views.TokensProps{Tokens: tokens, Bots: bots, Users: users, NewSecret: newSecret}))
+	return h.render(c, views.Tokens(views.TokensProps{Tokens: tokens, Query: c.Request().URL.RawQuery, Bots: bots, Users: users, NewSecret: newSecret}))
 }
 
 // createToken answers with the page itself: a redirect would have to store the secret on the way.
@@ -66,6 +67,11 @@ func readTokenForm(c echo.Context) (account.NewToken, error) {
 	return input, cmp.Or(botErr, daysErr, ownerErr)
 }
 
+// tokensPageActedOn is the page of the list that a token's form was on.
+func tokensPageActedOn(c echo.Context) string {
+	return new(url.URL{Path: tokensAddress, RawQuery: c.Request().URL.RawQuery}).RequestURI()
+}
+
 func (h *Handler) handOverToken(c echo.Context, id int64) error {
 	ownerID, err := route.Int(c, "owner_id")
 	if err != nil {
@@ -75,7 +81,7 @@ func (h *Handler) handOverToken(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.tokensPage)
 	}
-	return h.redirect(c, tokensAddress, "“"+token.Name+"” now belongs to "+*token.Owner+".")
+	return h.redirect(c, tokensPageActedOn(c), "“"+token.Name+"” now belongs to "+*token.Owner+".")
 }
 
 func (h *Handler) renewToken(c echo.Context, id int64) error {
@@ -83,12 +89,12 @@ func (h *Handler) renewToken(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.tokensPage)
 	}
-	return h.redirect(c, tokensAddress, "“"+token.Name+"” works again.")
+	return h.redirect(c, tokensPageActedOn(c), "“"+token.Name+"” works again.")
 }
 
 func (h *Handler) revokeToken(c echo.Context, id int64) error {
 	if err := h.Accounts.RevokeToken(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	return h.redirect(c, tokensAddress, "The token is revoked.")
+	return h.redirect(c, tokensPageActedOn(c), "The token is revoked.")
 }

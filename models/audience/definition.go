@@ -1,7 +1,7 @@
 package audience
 
 import (
-	"fmt"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -31,12 +31,30 @@ type Definition struct {
 
 // Facts are the definition's parts.
 func (d Definition) Facts() models.Facts {
+	rules, _ := json.Marshal(Definition{Include: d.Include, Exclude: d.Exclude}) // Strings and numbers always encode.
 	return models.Facts{
 		{Name: "topic", Value: d.Topic},
 		{Name: "languages", Value: strings.Join(d.Languages, ", ")},
-		models.LongFact("audience rules", fmt.Sprintf("%#v %#v", d.Include, d.Exclude)).
+		models.LongFact("audience rules", string(rules)).
 			Worded(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". ")),
 	}
+}
+
+// WithEdits returns d with those parts of typed that differ from what the person
+// saw. Sending a refused form again must not undo someone else's change to the rest.
+func (d Definition) WithEdits(typed Definition, seen models.Seen) Definition {
+	facts := typed.Facts()
+	edited := func(part models.FactName) bool { return seen == "" || seen.Require(facts.Only(part)) != nil }
+	if edited("topic") {
+		d.Topic = typed.Topic
+	}
+	if edited("languages") {
+		d.Languages = typed.Languages
+	}
+	if edited("audience rules") {
+		d.Include, d.Exclude = typed.Include, typed.Exclude
+	}
+	return d
 }
 
 // Resolve checks and normalises a definition, and refuses a bad one as

@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/url"
 	"testing"
 
+	"github.com/PuerkitoBio/goquery"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,6 +32,45 @@ func TestSavingOneSettingUndoesNobodyElses(t *testing.T) {
 
 	saved := decode[object](news.api.get(news.path("")))
 	assert.Subset(t, saved, object{"quiet_hours": "22:00-08:00", "paid": false, "approval_above": 5.0})
+}
+
+func TestSendingARefusedAudienceAgainUndoesNobodyElsesChange(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{subscribers: 1})
+	r.api.addTopic(r.botID, "offers")
+	admin := r.server.newAdmin("made-up")
+	was := object{"topic": topic, "include": []object{{"kind": "chat_type", "values": []string{"private"}}}}
+	theirs := object{"topic": "offers", "exclude": []object{{"kind": "joined_before", "date": "2020-01-01"}}}
+	segment := r.path("/segments/%d", idOf(r.api.post(r.path("/segments"), object{"name": "Made up", "audience": was})))
+	draft := broadcastPath(r.prepareWith(notice, object{"audience": was}))
+
+	for _, form := range []struct{ page, record, method string }{{segment, segment, http.MethodPut}, {draft + "/audience", draft, http.MethodPatch}} {
+		fieldsOf := func(page *goquery.Document) url.Values {
+			page.Find("template").Remove()
+			return formFields(page.Find(`form[action="` + form.page + `"]`))
+		}
+		mine := fieldsOf(admin.page(form.page))
+		mine.Set("audience.languages", "pt")
+		r.api.call(form.method, form.record, object{"name": "Made up", "audience": theirs}).ok()
+		refused := admin.submit(form.page, mine)
+		require.Equal(t, http.StatusConflict, refused.status)
+		require.Equal(t, http.StatusSeeOther, admin.submit(form.page, fieldsOf(refused.page())).status)
+
+		saved := decode[struct{ Audience json.RawMessage }](r.api.get(form.record)).Audience
+		assert.JSONEq(t, `{"topic": "offers", "languages": ["pt"], "exclude": [{"kind": "joined_before", "date": "2020-01-01"}]}`, string(saved), form.page)
+	}
+}
+
+func TestActingOnATokenKeepsItsPageOfTheList(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	server := site.serve()
+	admin := server.newAdmin("made-up")
+	site.token("operator")
+	site.token("support")
+	second := admin.page("/settings/tokens?limit=1").Find("[rel=next]").AttrOr("href", "")
+	revoke := admin.page(second).Find(`form[action*="/revoke"]`).AttrOr("action", "")
+	require.Equal(t, second, admin.submit(revoke, nil).header.Get("Location"))
 }
 
 func TestScriptActsOnlyOnWhatItRead(t *testing.T) {

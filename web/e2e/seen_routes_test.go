@@ -40,6 +40,13 @@ func (h staleHand) sweep(path string) {
 func (h staleHand) try(page string, form *goquery.Selection) {
 	t, action := h.server.t, form.AttrOr("action", "")
 	pattern, blind := postRoute(t, action)
+	if _, met := h.tried[pattern]; !met {
+		h.tried[pattern] = nil
+		// A refused form leaves its address in the browser, where a sign-in or the history asks for it.
+		behind := h.page(action)
+		assert.NotZero(t, behind.Find("main").Length(), "%s leads to no page", action)
+		assert.Empty(t, behind.Find("[data-refusal]").Text(), "%s leads to an error", action)
+	}
 	if blind {
 		return
 	}
@@ -48,6 +55,9 @@ func (h staleHand) try(page string, form *goquery.Selection) {
 		if form.Find(`[name="`+name+`"]`).Length() > 0 && fields.Get(name) == "" {
 			fields.Set(name, value)
 		}
+	}
+	if fields.Has("count") {
+		fields.Set("count", fields.Get("recipients"))
 	}
 	seen, err := url.ParseQuery(fields.Get("seen"))
 	require.NoError(t, err)
@@ -93,7 +103,7 @@ func TestEveryChangingActionCarriesWhatThePersonSaw(t *testing.T) {
 	hand := staleHand{visitor: server.newAdmin("made-up-admin"), tried: map[string][]string{}}
 	room := showroom{rig: rig{channel: site.openChannel(server, polled(atRate(14, 100))), site: site, server: server, stage: site.backstage()}}
 	room.fill()
-	hand.typed = map[string]string{"token": room.bot.Token(), "count": "14", "ran_on": "yes", "accept_duplicates": "true"}
+	hand.typed = map[string]string{"token": room.bot.Token(), "ran_on": "yes", "accept_duplicates": "true"}
 	for _, s := range room.screens {
 		hand.sweep(s.path)
 	}
