@@ -6,20 +6,23 @@
   // Nobody sees a change and holds back a click in less time than this.
   const reactionMs = 500;
   const doubleClickMs = 800;
-  const slowPageMs = 30_000;
-  const restingHandPx = 4;
-  const lastPostKey = "sluice-last-post";
+  // A page that is asked for later than this was not brought by the click.
+  const leavingMs = 3000;
+  // A second click lands this near the first. A finger is less exact than a mouse.
+  const mouseReachPx = 4;
+  const fingerReachPx = 16;
+  const lastClickKey = "sluice-last-click";
+  const root = document.documentElement;
 
   /** @typedef {{ element: Element, action: string }} Control */
-  /** @typedef {{ x: number, y: number, control: Control | null }} Aim */
-  /** @typedef {{ x: number, y: number, at: number }} Click */
+  /** @typedef {{ x: number, y: number, scrolled: number, control: Control | null }} Aim */
+  /** @typedef {{ x: number, y: number, reach: number, at: number, action: string }} Click */
+  /** @typedef {{ at: number, steps: number, places: { box: DOMRect, control: Control }[] }} Redraw */
 
-  /** @type {Aim | null} Where the pointer last came to, and what was there then. */
+  /** @type {Aim | null} Where the pointer rests, and what the person saw there. */
   let aim = null;
-  /** @type {Click | null} */
-  let lastClick = null;
-  /** @type {{ at: number, places: { box: DOMRect, control: Control }[] }} The page before its last redraw. */
-  let before = { at: -Infinity, places: [] };
+  /** @type {Redraw | null} Where the controls were before the last redraw, and the pointer's steps since. */
+  let redraw = null;
   /** @type {{ region: string, action: string, twin: number } | null} What had the focus in a region that is being redrawn. */
   let focused = null;
 
@@ -43,8 +46,8 @@
    */
   const control = (element) => ({ element, action: actionOf(element) });
 
-  /** @param {Event} event */
-  function controlOf({ target }) {
+  /** @param {EventTarget | null | undefined} target */
+  function controlOf(target) {
     const element = target instanceof Element ? target.closest(controls) : null;
     return element && control(element);
   }
@@ -54,23 +57,41 @@
     element.hasAttribute("hx-post") ||
     (element instanceof HTMLButtonElement && element.type === "submit" && element.form?.getAttribute("method") === "post");
 
-  /** @param {MouseEvent} event */
-  const rests = (event) => aim !== null && Math.hypot(event.pageX - aim.x, event.pageY - aim.y) <= restingHandPx;
+  /**
+   * @param {Control | null} hit
+   * @param {string} meant The action that was aimed at.
+   */
+  const misses = (hit, meant) => hit !== null && changesSomething(hit.element) && hit.action !== meant;
 
   /** @param {MouseEvent} event */
-  function takeAim(event) {
-    aim = { x: event.pageX, y: event.pageY, control: controlOf(event) };
+  const byFinger = (event) => "pointerType" in event && event.pointerType === "touch";
+
+  /** @param {MouseEvent} event */
+  const reachOf = (event) => (byFinger(event) ? fingerReachPx : mouseReachPx);
+
+  /** @param {MouseEvent} event */
+  const rests = (event) => aim?.scrolled === scrollY && Math.hypot(event.clientX - aim.x, event.clientY - aim.y) <= reachOf(event);
+
+  /** @param {{ x: number, y: number }} spot */
+  function takeAim({ x, y }) {
+    aim = { x, y, scrolled: scrollY, control: controlOf(document.elementFromPoint(x, y)) };
+    return aim;
   }
+
+  /** @returns {Redraw | null} The last redraw, while nobody can have seen it yet. */
+  const unseenRedraw = () => (redraw && performance.now() - redraw.at < reactionMs ? redraw : null);
 
   /**
    * aimedAt returns what the person may have meant by a click.
    * @param {MouseEvent} event
    */
   function aimedAt(event) {
-    const { clientX: x, clientY: y } = event;
-    const justRedrawn = performance.now() - before.at < reactionMs;
-    const replaced = justRedrawn && before.places.find(({ box }) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
-    return [rests(event) ? aim?.control : null, replaced ? replaced.control : null];
+    const { x, y } = event;
+    const unseen = unseenRedraw();
+    // A hand sets out before a redraw and arrives after it. A program looks first, and is there in a step or two.
+    const places = unseen && (unseen.steps > 2 || byFinger(event)) ? unseen.places : [];
+    const replaced = places.find(({ box }) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    return [rests(event) ? aim?.control : null, replaced?.control];
   }
 
   function sayIgnored() {
@@ -80,32 +101,56 @@
     setTimeout(() => (notice.hidden = true), 5000);
   }
 
+  // Whoever types, or names a button by a script, knows what is on the page.
+  function forgetAim() {
+    aim = redraw = null;
+    uncover();
+    sessionStorage.removeItem(lastClickKey);
+  }
+
   /** @param {MouseEvent} event */
   function judgeClick(event) {
-    // A key or a script names its target; only a pointer can miss.
-    if (event.detail === 0) return;
-    const hit = controlOf(event);
-    const missed = hit && changesSomething(hit.element) &&
-      aimedAt(event).some((meant) => meant && meant.element !== hit.element && meant.action !== hit.action);
+    if (event.detail === 0) return forgetAim();
+    if (event.target === root && root.classList.contains("just-clicked")) return sayIgnored();
+    const hit = controlOf(event.target);
+    const missed = aimedAt(event).some((meant) => meant && meant.element !== hit?.element && misses(hit, meant.action));
+    forgetAim();
+    // Once the time for a second click is over, the person has seen what this one brought.
+    const taken = takeAim(event);
+    setTimeout(() => aim === taken && takeAim(taken), doubleClickMs);
+    if (missed) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      sayIgnored();
+    } else if (hit) {
+      /** @type {Click} */
+      const click = { x: event.x, y: event.y, reach: reachOf(event), at: Date.now(), action: hit.action };
+      sessionStorage.setItem(lastClickKey, JSON.stringify(click));
+    }
+  }
+
+  /** @param {PointerEvent} event */
+  function followPointer(event) {
+    if (rests(event)) return;
     takeAim(event);
-    lastClick = { x: event.clientX, y: event.clientY, at: Date.now() };
-    if (!missed) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    sayIgnored();
+    if (redraw) redraw.steps++;
   }
 
   addEventListener("click", judgeClick, true);
-  addEventListener("pointermove", (event) => rests(event) || takeAim(event), true);
-  addEventListener("keydown", () => (aim = lastClick = null), true);
-  addEventListener("scroll", () => (before.places = []), true);
+  addEventListener("pointermove", followPointer, true);
+  addEventListener("keydown", forgetAim, true);
+  addEventListener("input", forgetAim, true);
+  addEventListener("scroll", () => {
+    redraw = null;
+    if (aim) takeAim(aim);
+  }, true);
 
   document.addEventListener("htmx:beforeSwap", ({ target: region }) => {
     if (!(region instanceof Element)) return;
     // Of two redraws in quick succession, the person has seen neither.
-    if (performance.now() - before.at >= reactionMs) {
-      const shown = [...(document.querySelector("dialog[open]") ?? document).querySelectorAll(controls)];
-      before = { at: performance.now(), places: shown.map((element) => ({ box: element.getBoundingClientRect(), control: control(element) })) };
+    if (!unseenRedraw()) {
+      const shown = [...(document.querySelector("dialog[open]") ?? document).querySelectorAll(controls)].filter((element) => element.checkVisibility());
+      redraw = { at: performance.now(), steps: 0, places: shown.map((element) => ({ box: element.getBoundingClientRect(), control: control(element) })) };
     }
     const active = document.activeElement;
     focused = null;
@@ -130,18 +175,28 @@
     (same instanceof HTMLElement ? same : region).focus({ preventScroll: true });
   });
 
-  // The next page covers the spot of the click for a moment, so that a second one does nothing.
-  addEventListener("submit", () => lastClick && sessionStorage.setItem(lastPostKey, JSON.stringify(lastClick)), true);
+  function uncover() {
+    root.classList.remove("just-clicked");
+  }
+
+  /**
+   * cover keeps the second click of two off another action on the page that the first has brought.
+   * A cover, unlike an ignored click, makes a program that drives the browser wait.
+   * @param {Click} click
+   */
+  function cover({ x, y, reach, at, action }) {
+    for (const [name, px] of Object.entries({ x, y, reach })) root.style.setProperty(`--clicked-${name}`, `${px}px`);
+    root.classList.add("just-clicked");
+    addEventListener("DOMContentLoaded", () => {
+      const beneath = document.elementsFromPoint(x, y).find((element) => element !== root);
+      if (misses(controlOf(beneath), action)) setTimeout(uncover, Math.max(reactionMs, at + doubleClickMs - Date.now()));
+      else uncover();
+    });
+  }
 
   /** @type {Click | null} */
-  const posted = JSON.parse(sessionStorage.getItem(lastPostKey) ?? "null");
-  sessionStorage.removeItem(lastPostKey);
-  if (posted && Date.now() - posted.at < slowPageMs) {
-    const root = document.documentElement;
-    root.style.setProperty("--clicked-x", `${posted.x}px`);
-    root.style.setProperty("--clicked-y", `${posted.y}px`);
-    root.classList.add("just-clicked");
-    addEventListener("DOMContentLoaded", () =>
-      setTimeout(() => root.classList.remove("just-clicked"), Math.max(reactionMs, posted.at + doubleClickMs - Date.now())));
-  }
+  const lastClick = JSON.parse(sessionStorage.getItem(lastClickKey) ?? "null");
+  sessionStorage.removeItem(lastClickKey);
+  // The time origin is when this page was asked for, however long it then took.
+  if (lastClick && performance.timeOrigin - lastClick.at < leavingMs) cover(lastClick);
 })();

@@ -170,7 +170,6 @@ func (b *browser) awaitVisible(selector string) {
 func (b *browser) click(selector string) {
 	b.t.Helper()
 	b.awaitVisible(selector)
-	b.awaitClickable()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
