@@ -76,7 +76,8 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 		case readErr != nil || b.AwaitsConfirmation():
 			return b, err
 		case b.LaunchedBy == actor(c).Name && b.SendingVersion == seen.Version:
-			// The second half of a double click finds its wish granted.
+			// The second half of a double click finds its wish granted, and so does a second tab.
+			h.setFlash(c, b.LaunchedAlready().Error())
 			return b, nil
 		default:
 			return b, b.LaunchedAlready()

@@ -39,6 +39,11 @@ func NeedsApproval(sender bot.Bot, recipients int64) bool {
 // Outgrown reports whether an audience has grown too much for the approval to cover it.
 func (a Approval) Outgrown(recipients int64) bool { return outgrew(recipients, a.Recipients) }
 
+// Facts say whose request it is, and who has approved it.
+func (a Approval) Facts() models.Facts {
+	return models.Facts{{Name: "person who asked", Value: a.Requester}, {Name: "approver", Value: a.Approver}}
+}
+
 // Approval returns a broadcast's request for approval, and nil if it has none.
 func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*Approval, error) {
 	b, err := s.Get(ctx, actor, id)
@@ -85,7 +90,8 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 
 // awaitsChoiceOf reports whether a launch, a resume or a correction could still put a version into use.
 func (b Broadcast) awaitsChoiceOf(version int) bool {
-	return b.AwaitsConfirmation() || (version > b.SendingVersion && !b.Recalled)
+	correctable := !b.Recalled && b.requireAmendable() == nil
+	return b.AwaitsConfirmation() || (version > b.SendingVersion && (!b.Status.Ended() || correctable))
 }
 
 func (b Broadcast) tellRequest(request Approval) string {
@@ -104,6 +110,9 @@ func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) 
 			return models.Conflict("Nobody is asking for approval of this broadcast. The request may have been withdrawn, declined or voided by a change.")
 		case request.ApprovedAt != nil && !b.awaitsChoiceOf(request.Version):
 			return models.Conflict("Version %d was approved and launched already. Pause or cancel the broadcast to stop it.", request.Version)
+		}
+		if err := actor.Seen.Require(request.Facts()); err != nil {
+			return err
 		}
 		if err := b.voidApproval(tx); err != nil {
 			return err
@@ -180,9 +189,16 @@ func (b Broadcast) requireApproval(tx *gorm.DB, version int, recipients int64) e
 	case err != nil:
 		return err
 	case approval == nil || approval.Version != version || approval.ApprovedAt == nil:
-		return models.Conflict("A second person must approve version %d, because it goes to more than %d recipients.", version, *sender.ApprovalAbove)
+		return models.Conflict("A second person must approve version %d, because %s.", version, whyApproval(*sender.ApprovalAbove))
 	case approval.Outgrown(recipients):
 		return models.Conflict("The audience has grown by more than a tenth since it was approved. Ask for approval again.")
 	}
 	return nil
+}
+
+func whyApproval(above int) string {
+	if above == 0 {
+		return "this bot asks that of every broadcast"
+	}
+	return fmt.Sprintf("it goes to more than %d recipients", above)
 }

@@ -73,10 +73,11 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := outbox.TryNow(tx, b.BotID); err != nil {
 			return err
 		}
+		// From another stop it goes on to the cap's own pause, where the ways past the cap are offered.
 		switch cause, err := b.brake(tx); {
 		case err != nil:
 			return err
-		case cause == outbox.StopStarsCap && b.Counts.Waiting() > 0:
+		case cause == outbox.StopStarsCap && cause == b.StopCause && b.Counts.Waiting() > 0:
 			return models.Conflict("%s", cause.Explain())
 		}
 		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
@@ -123,9 +124,11 @@ func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []Resu
 	return b.audit(tx, actor, actionResumed, "Queued the refused copies of %s again: %d", queued)
 }
 
-// Refused counts the copies that Telegram refused for an unrecognised reason.
+// Refused counts the copies that a resume takes along: Telegram refused them for
+// an unrecognised reason, and no earlier call may have arrived.
 func (b Broadcast) Refused() int64 {
-	return b.Tallies.Of(outbox.KindCopy).Where(func(t outbox.Tally) bool { return t.Reason == outbox.ReasonUnrecognised }).Counts().Failed
+	takenAlong := func(t outbox.Tally) bool { return t.Reason == outbox.ReasonUnrecognised && t.UnfoundVersion == nil }
+	return b.Tallies.Of(outbox.KindCopy).Where(takenAlong).Counts().Failed
 }
 
 // moveTo makes the unsent rest go out as a newer version. The caller holds the lane.

@@ -9,8 +9,8 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// twinWarnings tell of the broadcasts that took the same words and media to the
-// same topic within a day, or are about to.
+// twinWarnings tell of the broadcasts that set out within a day to take the same
+// words and media to the same topic.
 func (b Broadcast) twinWarnings(tx *gorm.DB) ([]string, error) {
 	const mostTold = 3
 	var same []struct {

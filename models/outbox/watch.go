@@ -37,11 +37,12 @@ func (r Result) troublesLane() bool {
 }
 
 // unpaid reports whether a call that was counted as paid has cost nothing.
-// Telegram charges for messages that succeed. A gateway's 502 or 504 says only
-// that Telegram's answer was lost, so that call stays counted.
+// Telegram charges for messages that succeed. A gateway's 5xx, such as a 502 or
+// a 524, says only that Telegram's answer was lost, so that call stays counted.
 func (r Result) unpaid() bool {
 	o := r.Outcome
-	lost := o.Verdict == Unanswered || o.HTTPStatus == http.StatusBadGateway || o.HTTPStatus == http.StatusGatewayTimeout
+	turnedAway := o.HTTPStatus == http.StatusInternalServerError || o.HTTPStatus == http.StatusServiceUnavailable
+	lost := o.Verdict == Unanswered || (o.Verdict == ServerFailed && !turnedAway)
 	return r.Job.Call.Paid && o.Verdict != Delivered && !o.Partial && !lost
 }
 

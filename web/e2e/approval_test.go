@@ -113,6 +113,16 @@ func TestApprovalCoversWhatWasSeenAndCanEnd(t *testing.T) {
 		a.api.post(broadcastPath(id)+"/launch", a.api.estimate(id)).refused(http.StatusConflict)
 	})
 
+	t.Run("NoneForWhatCanNeverGoOut", func(t *testing.T) {
+		a := shared.needingApproval(t, colleague)
+		id := a.prepareWith(notice, object{"send_at": "2099-07-01T09:00"})
+		a.approve(id)
+		a.api.launch(id)
+		a.api.act(id, "cancel")
+		a.api.mend(id, laterNotice)
+		require.Contains(t, a.api.post(broadcastPath(id)+"/approval", nil).refused(http.StatusConflict), "nothing to approve")
+	})
+
 	for _, end := range []string{"cancel", "recall"} {
 		t.Run("GoneAfter_"+end, func(t *testing.T) {
 			a := shared.needingApproval(t, colleague)
@@ -153,6 +163,27 @@ func TestApprovalInTheConsole(t *testing.T) {
 		b.press("Decline")
 		b.awaitText("declined the last request")
 		require.False(t, a.waits(id))
+	})
+
+	t.Run("DeclineAfterAnotherApproved", func(t *testing.T) {
+		a, b := shared.needingApproval(t, colleague), b.in(t)
+		id := a.asked()
+		b.visit(broadcastPath(id) + "/confirm")
+		b.awaitText("asks to send version 1")
+		b.stopFollowing()
+		a.approve(id)
+		b.press("Decline")
+		require.Contains(t, b.text("[data-refusal]"), "approver from none to")
+		a.api.launch(id)
+	})
+
+	t.Run("ConfirmFollowsARequestMadeElsewhere", func(t *testing.T) {
+		a, b := shared.needingApproval(t, colleague), b.in(t)
+		id := a.prepare(notice)
+		b.visit(broadcastPath(id) + "/confirm")
+		b.awaitText("A broadcast of this size needs a second person")
+		a.approve(id)
+		b.awaitVisible("[name=count]")
 	})
 
 	t.Run("ConfirmFollows", func(t *testing.T) {

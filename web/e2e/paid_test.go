@@ -30,8 +30,10 @@ func TestStarsCapCountsWhatMayHaveCost(t *testing.T) {
 	})
 
 	t.Run("LostAnswerMayHaveCost", func(t *testing.T) {
-		r, _, _ := capped(t, 2, simulator.BadGateway().AfterDelivering())
-		require.Len(t, r.bot.Copies(notice), 10+1, "what one Star buys, and the preview")
+		for _, status := range []int{502, 524} {
+			r, _, _ := capped(t, 2, simulator.ProxyPage(status).AfterDelivering())
+			require.Len(t, r.bot.Copies(notice), 10+1, "what one Star buys, and the preview, after a %d", status)
+		}
 	})
 
 	t.Run("ResumeAtTheCapAfterPaidIsTurnedOff", func(t *testing.T) {
@@ -40,6 +42,19 @@ func TestStarsCapCountsWhatMayHaveCost(t *testing.T) {
 		r.api.act(id, "resume")
 		require.Equal(t, 25, r.api.awaitStatus(id, "completed").Counts["sent"])
 		require.Equal(t, 1, r.api.steered(id).StarsSpent)
+	})
+
+	t.Run("PauseDuringTheLastCallLeadsOnToTheCap", func(t *testing.T) {
+		r := shared.another(t, fast(25))
+		id, release := r.prepareWith(notice, object{"stars_cap": 1}), make(chan struct{})
+		r.bot.FailNext(1, simulator.Fault{}.HeldUntil(release))
+		r.api.launch(id)
+		r.api.awaitCount(id, "sent", 9)
+		r.api.act(id, "pause")
+		close(release)
+		r.api.act(id, "resume")
+		require.Equal(t, 10, r.api.awaitRest(id).Counts["sent"])
+		require.Equal(t, "stars_cap", r.api.steered(id).StopCause)
 	})
 
 	t.Run("CapAddedAfterTheLaunch", func(t *testing.T) {

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"net/http"
+	"net/url"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/sender/simulator"
@@ -55,8 +57,10 @@ func TestPageOfALaunchedBroadcast(t *testing.T) {
 		r.api.launch(id)
 		b.visit(broadcastPath(id))
 		pause := b.pointAt("form[action$='/pause'] button")
+		b.do(chromedp.Focus(chromedp.CSS("form[action$='/pause'] button")))
 		close(release)
 		b.awaitText("The canary has gone out")
+		require.Equal(t, "DIV", read(b, chromedp.Evaluate[string](`document.activeElement.tagName`)), "the focus is on no action")
 		require.False(t, b.posts(pause), "another action took the place of Pause")
 
 		b.visit(broadcastPath(id))
@@ -67,6 +71,17 @@ func TestPageOfALaunchedBroadcast(t *testing.T) {
 		r.api.requireAtCanary(id, 2)
 		b.press("Send to 10 more recipients")
 		r.api.awaitStatus(id, "completed")
+	})
+
+	t.Run("CanaryInDoubt", func(t *testing.T) {
+		r, b := shared.another(t, fast(12)), b.in(t)
+		id := r.prepareWith(notice, object{"canary_count": 2})
+		r.bot.FailNext(2, simulator.BadGateway())
+		r.api.launch(id)
+		r.api.requireAtCanary(id, 0)
+		b.visit(broadcastPath(id))
+		require.Contains(t, b.text("main"), "The canary reached 0 chats, and may have reached 2 more")
+		b.screenshot("broadcast-canary-in-doubt")
 	})
 
 	t.Run("ExpiryAtACanary", func(t *testing.T) {
@@ -94,6 +109,15 @@ func TestPageOfALaunchedBroadcast(t *testing.T) {
 		require.Contains(t, b.text("[data-refusal]"), launcher+" launched this broadcast already, to an audience of 3")
 	})
 
+	t.Run("LaunchFromOnesOwnStaleTab", func(t *testing.T) {
+		r := shared.another(t, fast(3))
+		confirm := broadcastPath(r.prepare(notice)) + "/confirm"
+		person := r.server.newAdmin(unique("made-up"))
+		form := url.Values{"version": {"1"}, "recipients": {"3"}, "count": {"3"}}
+		person.submit(confirm, form)
+		require.Contains(t, person.page(person.submit(confirm, form).header.Get("Location")).Text(), "launched this broadcast already")
+	})
+
 	t.Run("PaidShowsItsCapAndItsStars", func(t *testing.T) {
 		r, b := shared.another(t, fast(25)), b.in(t)
 		id := r.prepareWith(notice, object{"paid": false})
@@ -112,8 +136,11 @@ func TestPageOfALaunchedBroadcast(t *testing.T) {
 		b.visit(broadcastPath(id))
 		require.Regexp(t, `Stars spent\s+at most 2`, b.text("main"))
 		b.screenshot("broadcast-at-cap")
-		b.press("Go on for free")
+		b.awaitText("Go on for free")
+		r.api.mend(id, laterNotice)
+		b.press("Resume on version 2, for free")
 		r.api.awaitStatus(id, "completed")
+		require.Len(t, r.bot.Copies(laterNotice), 5+1, "the rest, and the preview")
 		b.visit(broadcastPath(id) + "/report")
 		require.Regexp(t, `Stars spent\s+≤ 2\s+For 20 paid messages`, b.text(".stats"))
 		b.screenshot("report-paid")
