@@ -42,6 +42,7 @@ func TestAFailureThatTheOldInstallationMayHaveRetriedIsInDoubt(t *testing.T) {
 	require.NoError(t, err)
 	w.Exec(`UPDATE bots SET restored_as_of = NULL`)
 
+	require.Zero(t, w.Get(id).Refused(), "Resume offers no retry")
 	w.Must(w.Broadcasts.Resume(ctx, sendtest.Operator, id, 0))
 	w.SkipWaits()
 	require.Empty(t, w.Drain(), "the old installation may have resumed, and taken the refused along")
