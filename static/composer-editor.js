@@ -1,3 +1,10 @@
+// shortcutOf spells a key press as aria-keyshortcuts does. On a layout without Latin letters, the key's position stands in.
+function shortcutOf({ ctrlKey, metaKey, shiftKey, altKey, key, code }) {
+  if (!(ctrlKey || metaKey) || altKey) return null;
+  const name = /^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace("Key", "").replace("Period", ".");
+  return `Control+${shiftKey ? "Shift+" : ""}${name}`;
+}
+
 // The formatted view of the message. The textarea stays the only truth, and is
 // rewritten only when someone edits here, so looking at markup never changes it.
 const mountEditor = (() => {
@@ -136,12 +143,6 @@ const mountEditor = (() => {
     toolbar.addEventListener("mousedown", (event) => event.preventDefault());
   }
 
-  // On a layout without Latin letters, the key's position stands in.
-  function shortcut({ ctrlKey, metaKey, shiftKey, altKey, key, code }) {
-    const name = /^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace("Key", "").replace("Period", ".");
-    return (ctrlKey || metaKey) && !altKey ? `Control+${shiftKey ? "Shift+" : ""}${name}` : null;
-  }
-
   return (section) => {
     const source = byId("text"), note = byId("source-only"), toolbar = section.querySelector("[role=toolbar]");
     const quill = createQuill(source);
@@ -200,8 +201,8 @@ const mountEditor = (() => {
       }
     });
     section.querySelector(".composer-text").addEventListener("keydown", (event) => {
-      const keys = shortcut(event);
-      const tool = [...source.form.querySelectorAll("[aria-keyshortcuts]")].find((button) => button.ariaKeyShortcuts === keys);
+      const keys = shortcutOf(event);
+      const tool = [...toolbar.querySelectorAll("[aria-keyshortcuts]")].find((button) => button.ariaKeyShortcuts === keys);
       if (!tool) return;
       event.preventDefault();
       tool.click();

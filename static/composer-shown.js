@@ -23,7 +23,7 @@ const readShown = (() => {
     sub { vertical-align: sub !important }`;
   const spoilers = "tg-spoiler, .tg-spoiler, .spoiler, .Spoiler, [data-entity-type=MessageEntitySpoiler]";
   /** @type {Record<string, string | undefined>} */
-  const embedded = { img: "a picture", canvas: "a picture", video: "a video", audio: "a sound", iframe: "an embedded page", object: "an embedded file", embed: "an embedded file" };
+  const embedded = { img: "a picture", svg: "a picture", canvas: "a picture", video: "a video", audio: "a sound", iframe: "an embedded page", object: "an embedded file", embed: "an embedded file" };
   const keptAttributes = /^(data-.*|class|id|alt|hidden|open|start|reversed|value|type|checked|controls|role|aria-level|width|height|xmlns:x)$/;
   const emoji = /^(?!\d+$)[\p{Extended_Pictographic}\p{Emoji_Component}]+$/u;
 
@@ -39,7 +39,7 @@ const readShown = (() => {
       return /^<(style|link|base)\b/i.test(tag) ? "" : tag.replace(/(?<=[\s"'])(style|href|on\w+)\s*=/gi, " data-$1=");
     });
     const root = new DOMParser().parseFromString(unstyled, "text/html").documentElement;
-    for (const unread of root.querySelectorAll("head, meta, script, noscript, template, svg, select, textarea")) unread.remove();
+    for (const unread of root.querySelectorAll("head, meta, script, noscript, template, svg *, svg[aria-hidden=true], select, textarea")) unread.remove();
     // Children go first: a field's name can mask a property of its form.
     for (const element of [root, .../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll("*"))].reverse()) {
       for (const name of element.getAttributeNames()) if (!keptAttributes.test(name)) element.removeAttribute(name);

@@ -30,7 +30,7 @@
   document.addEventListener("keydown", (event) => {
     // The text has a history of its own.
     const target = /** @type {HTMLElement} */ (event.target);
-    if (!earlier.length || !composer.isShortcut(event, "z") || !(target === document.body || buttons().contains(target))) return;
+    if (!earlier.length || shortcutOf(event) !== "Control+Z" || !(target === document.body || buttons().contains(target))) return;
     event.preventDefault();
     undo();
   });

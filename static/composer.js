@@ -141,14 +141,9 @@ const composer = (() => {
     event.preventDefault();
     byId(id).click();
   }
-  document.addEventListener("keydown", (event) => pressFor(event, isShortcut(event, "s") && "save"));
+  document.addEventListener("keydown", (event) => pressFor(event, shortcutOf(event) === "Control+S" && "save"));
   // This is the event on which Enter would submit the form.
   document.addEventListener("keypress", (event) => pressFor(event, event.key === "Enter" && /** @type {HTMLElement} */ (event.target).dataset.enter));
-
-  /** On a layout without Latin letters, the key's position stands in. @param {KeyboardEvent} event @param {string} letter */
-  function isShortcut({ ctrlKey, metaKey, shiftKey, altKey, key, code }, letter) {
-    return (ctrlKey || metaKey) && !shiftKey && !altKey && (/^[a-z]$/i.test(key) ? key : code.replace("Key", "")).toLowerCase() === letter;
-  }
 
   // Someone who comes back may have signed in again, or saved in another tab.
   document.addEventListener("visibilitychange", () => document.hidden || check());
@@ -175,5 +170,5 @@ const composer = (() => {
     document.addEventListener("DOMContentLoaded", () => work.takeOver(due, () => recover(due)));
   }
 
-  return { onHtmx, edited, isShortcut, editor: () => editor };
+  return { onHtmx, edited, editor: () => editor };
 })();

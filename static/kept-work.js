@@ -124,14 +124,17 @@ const keptWork = (() => {
         givenUp = true;
         this.forget();
       },
-      /** What this tab last worked on, or else what a closed page left behind. */
+      /** What this tab last worked on, so that nothing older takes the place of what it saved. A new tab gets what a closed page left. */
       due() {
+        const last = sessionStorage.getItem(formKey);
         const waiting = records().filter((record) => formOf(record) === formKey && note(record, "state") !== "aside");
-        return waiting.find((record) => record.key === sessionStorage.getItem(formKey)) ?? waiting.find((record) => note(record, "state") !== "open");
+        return waiting.find((record) => (last ? record.key === last : note(record, "state") !== "open"));
       },
-      /** Makes a record the one that is due. @param {KeptRecord} record */
+      /** Makes a record the one that is due. A tab that still works on it keeps it too. @param {KeptRecord} record */
       choose(record) {
-        mark(record, "left");
+        // This page's work is kept already, and a late answer would make it the one that is due again.
+        givenUp = true;
+        if (note(record, "state") === "aside") mark(record, "left");
         sessionStorage.setItem(formKey, record.key);
       },
       /**

@@ -116,7 +116,7 @@ func (c ComposerChange) attributes(broadcastID int64) templ.Attributes {
 }
 
 // composerFollowers are the parts that follow the typing. None holds a field to type in.
-const composerFollowers = "#composer-base,#composer-state:innerHTML,#composer-length:innerHTML,#composer-findings:innerHTML"
+const composerFollowers = "#composer-launched,#composer-base,#composer-state:innerHTML,#composer-length:innerHTML,#composer-findings:innerHTML"
 
 // composerSave makes an element save the form.
 func composerSave(broadcastID int64) templ.Attributes {

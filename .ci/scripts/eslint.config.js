@@ -20,7 +20,7 @@ export default [
   {
     // The composer's scripts share these names.
     files: ["static/composer*.js"],
-    languageOptions: { globals: { Quill: "readonly", telegramMarkup: "readonly", mountEditor: "readonly", readShown: "readonly", attachFiles: "readonly" } },
+    languageOptions: { globals: { Quill: "readonly", telegramMarkup: "readonly", mountEditor: "readonly", shortcutOf: "readonly", readShown: "readonly", attachFiles: "readonly" } },
     rules: {
       "no-redeclare": ["error", { builtinGlobals: false }],
       "no-unused-vars": ["error", { varsIgnorePattern: "^(telegramMarkup|mountEditor|readShown|attachFiles)$" }],

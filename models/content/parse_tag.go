@@ -161,7 +161,8 @@ func (p *parser) finish(e element) error {
 			p.add(n.Children...)
 			return nil
 		}
-		if flaw := addressFlaw(n.URL); flaw != "" && p.badLink == nil {
+		// Telegram encodes a plain space in a link, and programs rely on that.
+		if flaw := addressFlaw(strings.ReplaceAll(n.URL, " ", "%20")); flaw != "" && p.badLink == nil {
 			p.badLink = p.fail(e.offset, "%.60q %s", written, flaw)
 		}
 		p.linkBytes += len(n.URL)

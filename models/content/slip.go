@@ -45,16 +45,22 @@ type Fix struct {
 // maxSlips bounds those of one language. The rest show as these are mended.
 const maxSlips = 50
 
-// Slips lists the slips of every language, the default's first.
+// Slips lists the slips of every language, the default's first. Unsaved
+// content can be of any size, so what is too large to save is not searched.
 func (c Content) Slips() []Slip {
+	languages := c.Languages()
+	if len(languages) > maxVariants || slices.ContainsFunc(languages, func(tag string) bool { return c.Variants[tag].oversized() }) {
+		return nil
+	}
 	var all []Slip
-	for _, tag := range c.Languages() {
+	for _, tag := range languages {
 		found := slipList{language: tag}
 		if len(c.Variants) > 1 {
 			found.place = "In " + models.LanguageName(tag) + ", "
 		}
-		v, field := c.Variants[tag].normalize(), "variants."+tag
-		found.scan(field+".text", v.Text, textHabits)
+		// A fix counts from the start of its field, so nothing is trimmed here.
+		v, field := c.Variants[tag], "variants."+tag
+		found.scan(field+".text", lineEndings.Replace(v.Text), textHabits)
 		for r, row := range v.Buttons {
 			for i, b := range row {
 				at := buttonField(field+".buttons", r, i)
@@ -62,10 +68,23 @@ func (c Content) Slips() []Slip {
 				found.scan(at+".url", b.URL, placeholderHabits)
 			}
 		}
+		if c.UnsubscribeButton {
+			found.scan(field+".unsubscribe_label", v.UnsubscribeLabel, labelHabits)
+		}
 		found.compare(c)
 		all = append(all, found.slips[:min(len(found.slips), maxSlips)]...)
 	}
 	return all
+}
+
+// oversized tells whether a variant is well past what can be saved.
+func (v Variant) oversized() bool {
+	buttons := slices.Concat(v.Buttons...)
+	size := len(v.Text) + len(v.UnsubscribeLabel)
+	for _, b := range buttons {
+		size += len(b.Text) + len(b.URL)
+	}
+	return len(buttons) > maxButtons || size > 2*maxMarkupBytes
 }
 
 // slipList gathers the slips of one language.

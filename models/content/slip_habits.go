@@ -25,6 +25,7 @@ var placeholderHabits = []habit{
 		`(?i)\$?\{ *(` + personsNames + `|notice_number|notice_date|attr\.[\pL\pN_-]+) *(\|[^{}\n]*)?\}\}?`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\[(` + personsNames + `)()\]`)},
+	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\*\|(fname|lname)()\|\*`)},
 }
 
 const personsNames = `(?:first|last|user)[_ ]?name|name`
@@ -33,7 +34,7 @@ var (
 	textHabits = slices.Concat(placeholderHabits, []habit{
 		{kind: SlipMarkdown, pattern: regexp.MustCompile("(?s)```(?:[\\w+#-]*\n)?(.+?)\n?```"), meant: within("pre")},
 		{kind: SlipMarkdown, pattern: regexp.MustCompile("`([^`\n]+)`"), joins: inWord, meant: within("code")},
-		{kind: SlipMarkdown, pattern: regexp.MustCompile(`\[([^\[\]\n]+)\]\(((?:[^\s()]|\([^\s()]*\))+)\)`), meant: func(g []string) string { return link(g[2], g[1]) }},
+		{kind: SlipMarkdown, pattern: regexp.MustCompile(`\[([^\[\]\n]+)\]\(((?:[^\s()]|\([^\s()]*\))+)(?: +(?:"|&quot;).*?(?:"|&quot;))?\)`), meant: func(g []string) string { return link(g[2], g[1]) }},
 		{kind: SlipMarkdown, pattern: regexp.MustCompile(`(?m)^#{2,6} +(\S.*)$|\A# +(\pL.*)`), meant: func(g []string) string { return "<b>" + g[1] + g[2] + "</b>" }},
 		{kind: SlipMarkdown, pattern: between("***"), joins: unicode.IsDigit, meant: func(g []string) string { return "<b><i>" + g[1] + "</i></b>" }},
 		{kind: SlipMarkdown, pattern: between("**"), joins: unicode.IsDigit, meant: within("b")},
@@ -49,7 +50,11 @@ var (
 		{kind: SlipHTML, pattern: regexp.MustCompile(`&lt;a href=(?:"|&quot;)(\S+?)(?:"|&quot;)&gt;(.+?)&lt;/a&gt;`), meant: func(g []string) string { return link(g[1], g[2]) }},
 	}, typedTags("b", "strong", "i", "em", "u", "s", "code", "tg-spoiler"))
 
-	labelHabits = append([]habit{{kind: SlipHTML, pattern: regexp.MustCompile(`&[a-zA-Z]+;`), meant: func(g []string) string { return character(g[0]) }}}, placeholderHabits...)
+	// A label has no formats, so its marks just go.
+	labelHabits = slices.Concat(placeholderHabits, []habit{
+		{kind: SlipMarkdown, pattern: between("**"), joins: unicode.IsDigit, meant: func(g []string) string { return g[1] }},
+		{kind: SlipHTML, pattern: regexp.MustCompile(`&[a-zA-Z]+;`), meant: func(g []string) string { return character(g[0]) }},
+	})
 )
 
 // between matches words that stand tight between two of a mark.
@@ -73,7 +78,14 @@ func within(tag string) func([]string) string {
 	return func(g []string) string { return "<" + tag + ">" + g[1] + "</" + tag + ">" }
 }
 
+// link spells out an email address or a phone number, which Telegram cannot link to but makes tappable.
 func link(address, words string) string {
+	if scheme, plain, _ := strings.Cut(address, ":"); scheme == "mailto" || scheme == "tel" {
+		if plain, _, _ = strings.Cut(plain, "?"); plain == words {
+			return words
+		}
+		return words + " (" + plain + ")"
+	}
 	if _, ok := linkAddress(address); !ok {
 		return ""
 	}
@@ -85,7 +97,7 @@ func meantPlaceholder(g []string) string {
 	if strings.HasPrefix(name, AttributePrefix) {
 		return "{{" + AttributePrefix + g[1][len(AttributePrefix):] + g[2] + "}}"
 	}
-	for start, meant := range map[string]string{"first": "first_name", "name": "first_name", "last": "last_name", "user": "username"} {
+	for start, meant := range map[string]string{"first": "first_name", "fname": "first_name", "name": "first_name", "last": "last_name", "lname": "last_name", "user": "username"} {
 		if strings.HasPrefix(name, start) {
 			return "{{" + meant + g[2] + "}}"
 		}

@@ -2,6 +2,7 @@ package content_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,11 +18,13 @@ func inEnglish(v content.Variant) content.Content {
 func TestFixesTurnASlipIntoWhatWasMeant(t *testing.T) {
 	t.Parallel()
 	for typed, want := range map[string]string{
-		"**a** and **b c**, 这是**重点**内容":           "<b>a</b> and <b>b c</b>, 这是<b>重点</b>内容",
-		"*a* _b_ __c__ ~~d~~ ||e|| `f` ***g***":   "<i>a</i> <i>b</i> <i>c</i> <s>d</s> <tg-spoiler>e</tg-spoiler> <code>f</code> <b><i>g</i></b>",
-		"## News\n```go\nx **y**\n```":            "<b>News</b>\n<pre>x **y**</pre>",
-		"[a](https://b.example/x_(y)?a&amp;b)":    `<a href="https://b.example/x_(y)?a&amp;b">a</a>`,
-		"**[Hi {name}](t.me/a_b_c)**":             `<b><a href="t.me/a_b_c">Hi {{first_name}}</a></b>`,
+		"**a** and **b c**, 这是**重点**内容":            "<b>a</b> and <b>b c</b>, 这是<b>重点</b>内容",
+		"*a* _b_ __c__ ~~d~~ ||e|| `f` ***g***":    "<i>a</i> <i>b</i> <i>c</i> <s>d</s> <tg-spoiler>e</tg-spoiler> <code>f</code> <b><i>g</i></b>",
+		"## News\n```go\nx **y**\n```":             "<b>News</b>\n<pre>x **y**</pre>",
+		"[a](https://b.example/x_(y)?a&amp;b)":     `<a href="https://b.example/x_(y)?a&amp;b">a</a>`,
+		"**[Hi {name}](t.me/a_b_c)**":              `<b><a href="t.me/a_b_c">Hi {{first_name}}</a></b>`,
+		`[a](https://b.example "title") *|FNAME|*`: `<a href="https://b.example">a</a> {{first_name}}`,
+		"[Write](mailto:a@b.example?x) [1](tel:1)": "Write (a@b.example) 1",
 		"**<i>a</i>**":                            "<b><i>a</i></b>",
 		"a&nbsp;b&amp;mdash;c &amp;amp; &copy;":   "a\u00a0b—c &amp; ©",
 		"&lt;b&gt;a&lt;/b&gt;&lt;br&gt;b":         "<b>a</b>\nb",
@@ -40,6 +43,25 @@ func TestFixesTurnASlipIntoWhatWasMeant(t *testing.T) {
 		assert.Equal(t, want, got)
 		assert.Empty(t, inEnglish(content.Variant{Text: got}).Slips(), got)
 	}
+}
+
+func TestAFixFindsItsPlaceInALabel(t *testing.T) {
+	t.Parallel()
+	written := inEnglish(content.Variant{Buttons: [][]content.LinkButton{{{Text: " **Buy**"}}}, UnsubscribeLabel: "No&nbsp;more"})
+	written.UnsubscribeButton = true
+	var fixes []content.Fix
+	for _, slip := range written.Slips() {
+		fixes = append(fixes, slip.Fixes...)
+	}
+	require.Equal(t, []content.Fix{
+		{Field: "variants.en.buttons[0][0].text", Before: " ", Found: "**Buy**", Meant: "Buy"},
+		{Field: "variants.en.unsubscribe_label", Before: "No", Found: "&nbsp;", Meant: "\u00a0"},
+	}, fixes)
+}
+
+func TestWhatIsTooLargeToSaveIsNotSearched(t *testing.T) {
+	t.Parallel()
+	require.Empty(t, inEnglish(content.Variant{Text: strings.Repeat("**a** ", 20_000)}).Slips())
 }
 
 func TestOrdinaryTextHasNoSlips(t *testing.T) {

@@ -107,6 +107,8 @@ func pasteNamesWhatItLeavesOut(t *testing.T, c composer) {
 	assert.Contains(t, read(c.browser, chromedp.Evaluate[string](`document.body.innerText`)),
 		"the link to mailto:help@example.com?subject=Hi, a picture (“Chart”), the link to /prices, and a video.")
 	c.screenshot("composer-left-out")
+	assert.Equal(t, "ab", c.pasteOverAll(`a<svg width="300"><text>x</text></svg><svg aria-hidden="true"></svg>b`))
+	assert.Contains(t, read(c.browser, chromedp.Evaluate[string](`document.body.innerText`)), "you pasted: a picture.")
 	c.pasteOverAll("plain")
 	assert.NotContains(t, read(c.browser, chromedp.Evaluate[string](`document.body.innerText`)), "Left out")
 }
@@ -171,7 +173,7 @@ func linkDialogSaysWhatTelegramLinksTo(t *testing.T, c composer) {
 		c.fill("address", address+kb.Enter)
 		require.Equal(t, "site", c.source(), address)
 		c.awaitIn("#link-dialog", "Telegram can link only to web pages")
-		c.screenshot("composer-link-refused")
+		c.capture("composer-link-refused")
 		c.keys(kb.Escape)
 	}
 	c.selectIn("site", 0, 4)

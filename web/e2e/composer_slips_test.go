@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -153,7 +154,7 @@ func phoneShowsWhatMatters(t *testing.T, c composer) {
 	for page, selector := range map[string]string{"/subscribers": ".tabs a", broadcastPath(c.id) + "/report": ".tabs a, .report-result td"} {
 		c.visit(page)
 		c.awaitVisible(selector)
-		c.capture(fmt.Sprint("phone-", len(selector)))
+		c.capture("phone-" + path.Base(page))
 		require.Empty(t, read(c.browser, chromedp.Evaluate[[]string](
 			`[...document.querySelectorAll(`+jsString(selector)+`)].filter((e) => e.getBoundingClientRect().right > innerWidth).map((e) => e.innerText)`)), page)
 	}

@@ -17,7 +17,9 @@ func (c composer) secondTab() composer {
 	ctx, closeTab := chromedp.NewContext(c.ctx)
 	c.t.Cleanup(closeTab)
 	c.browser = &browser{t: c.t, server: c.server, ctx: ctx}
-	c.do(chromedp.EmulateViewport(wideWidth, wideHeight))
+	// A tab lives as long as the context of its first step, so that one has no deadline.
+	_, err := chromedp.Run(ctx, chromedp.Steps(stopTrackingStyles, chromedp.EmulateViewport(wideWidth, wideHeight)))
+	require.NoError(c.t, err)
 	c.reopen()
 	return c
 }
@@ -60,6 +62,7 @@ func TestTypedWorkIsKept(t *testing.T) {
 	c.each(t, "Saved", map[string]func(*testing.T, composer){
 		"EachTabKeepsItsOwn":          eachTabKeepsItsOwn,
 		"AFailedRecoveryLosesNothing": failedRecoveryLosesNothing,
+		"ALaunchMeanwhileShows":       launchMeanwhileShows,
 		"DiscardAsksAfterMoreTyping":  discardAsksAfterMoreTyping,
 		"LaterStepsSaySo":             laterStepsTellOfUnsavedChanges,
 		"ARestoredVersionShows":       restoredVersionShows,
@@ -79,6 +82,10 @@ func eachTabKeepsItsOwn(t *testing.T, first composer) {
 	second.awaitSource("Second tab")
 	second.press("Save")
 	second.awaitSaved(2)
+
+	second.press("Bring them back here")
+	second.awaitSource("First tab")
+	second.setSource("First tab, changed in the second")
 
 	first.reopen()
 	first.awaitSource("First tab")
@@ -100,6 +107,23 @@ func failedRecoveryLosesNothing(t *testing.T, c composer) {
 	c.press("Bring them back here")
 	c.awaitSource("An hour's work")
 	c.awaitText("A minute's work")
+
+	t.Log("other work is offered, and does not take the place of what was saved")
+	c.press("Save")
+	c.awaitSaved(2)
+	c.reopen()
+	c.await("the page to settle", `!document.querySelector("[inert]")`)
+	require.Equal(t, "An hour's work", c.source())
+	c.awaitIn("#kept-work", "A minute's work")
+}
+
+func launchMeanwhileShows(_ *testing.T, c composer) {
+	c.api.preview(c.id)
+	c.api.launch(c.id)
+	c.setSource("Too late")
+	c.control("s")
+	c.awaitSaved(2)
+	c.awaitText("Saving here changes nothing that is being sent")
 }
 
 func discardAsksAfterMoreTyping(t *testing.T, c composer) {

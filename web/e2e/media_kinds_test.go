@@ -23,7 +23,8 @@ const heicStart = "\x00\x00\x00\x18ftypheic\x00\x00\x00\x00mif1heic\x00\x00\x00\
 func TestFilesAndAddressesAreTakenForWhatTheyAre(t *testing.T) {
 	t.Parallel()
 	site := newSite(t)
-	c := site.openChannel(site.serve(), fast(1))
+	server := site.serve()
+	c := site.openChannel(server, fast(1))
 	upload := func(query string, data []byte) answer {
 		return c.api.call(http.MethodPost, "/media?"+query, bytes.NewReader(data))
 	}
@@ -70,7 +71,7 @@ func TestFilesAndAddressesAreTakenForWhatTheyAre(t *testing.T) {
 		for address, want := range map[string]string{
 			"help@example.com": advice, "mailto:help@example.com": advice, "ftp://example.com/a": advice, "https://help@example.com": advice,
 			"https://x..com": "host name", "https://.example.com": "host name", "https://example.com,": "host name", "tg://a.b": "tg://",
-			"https://example.com/a b": "holds a space", "https://example.com/a\u00a0b": "holds a space",
+			"https://example.com/a\u00a0b": "holds a space",
 		} {
 			for _, d := range []draft{c.draft(`<a href="` + address + `">Go</a>`), withButton(address)} {
 				refused := c.api.post("/broadcasts", d)
@@ -78,7 +79,14 @@ func TestFilesAndAddressesAreTakenForWhatTheyAre(t *testing.T) {
 				assert.Contains(t, string(refused.body), want, address)
 			}
 		}
+		assert.Contains(t, string(c.api.post("/broadcasts", withButton("https://example.com/a b")).body), "holds a space")
 		assert.Contains(t, string(c.api.post("/broadcasts", c.draft("<a href=\"https://example.com/\u200b\">Go</a>")).body), "U+200B")
+	})
+
+	t.Run("NeitherASlipNorASpaceInALinkStopsALaunch", func(t *testing.T) {
+		c := site.openChannel(server, fast(1))
+		c.deliverDraft(c.draft(`**Red** {first_name} <a href="https://example.com/?q=red shoes">shoes</a>`))
+		assert.Len(t, c.bot.Messages(firstChat), 1)
 	})
 
 	t.Run("UnseenCharactersLeaveAButtonsAddress", func(t *testing.T) {
