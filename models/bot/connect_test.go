@@ -166,3 +166,17 @@ func TestUseCasesCheckTheRoleAndTheBot(t *testing.T) {
 	}
 	assert.Empty(t, must(f.List(ctx, stranger))(t))
 }
+
+func TestBotComesBackOnlyOnceItsOldQueueIsClosed(t *testing.T) {
+	f := setup(t)
+	tx := f.db.With(t.Context())
+	b := must(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t)
+	require.NoError(t, bot.ForgetToken(tx, b.ID))
+	require.NoError(t, tx.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, message) VALUES (?, 7000001, 'direct', '{}')`, b.ID).Error)
+
+	require.ErrorContains(t, errOf(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff))), "still cancelling")
+	require.True(t, must(bot.Find(tx, b.ID))(t).Disconnected())
+
+	require.NoError(t, tx.Exec(`UPDATE deliveries SET status = 'cancelled'`).Error)
+	require.Equal(t, b.ID, must(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t).ID)
+}

@@ -19,6 +19,11 @@ var ErrDisconnected = models.Conflict("This bot is disconnected, so it sends not
 // UnfinishedBroadcast is the condition on broadcasts for those that are scheduled or under way.
 const UnfinishedBroadcast = `status NOT IN ('draft', 'completed', 'cancelled')`
 
+// HasWorkLeft is the condition on bots for those with a broadcast, a message or an amendment still to send.
+const HasWorkLeft = `(
+	EXISTS (SELECT FROM broadcasts WHERE bot_id = bots.id AND ` + UnfinishedBroadcast + `) OR
+	EXISTS (SELECT FROM deliveries WHERE bot_id = bots.id AND queue <= 1 AND status IN ('pending', 'retry')))`
+
 // Disconnected reports whether Sluice has only the bot's history.
 func (b Bot) Disconnected() bool { return b.DisconnectedAt != nil }
 
@@ -144,18 +149,26 @@ func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials, 
 
 // reconnect gives a disconnected bot its token again, and returns its id; zero if there is none such.
 func (s *Store) reconnect(tx *gorm.DB, b Bot, token Token, request Connection) (id int64, err error) {
+	var found struct {
+		ID        int64
+		WindingUp bool
+	}
 	// With the mode stored first, the time away counts as a gap in hearing opt-outs.
 	err = tx.Raw(`
 		UPDATE bots SET disconnected_at = NULL, token_revision = token_revision + 1, checked_at = now(), username = ?, name = ?, updates = ?
-		WHERE telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL RETURNING id`,
-		b.Username, b.Name, b.Updates, b.TelegramID, b.Sandbox).Scan(&id).Error
+		WHERE telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL RETURNING id, `+HasWorkLeft+` AS winding_up`,
+		b.Username, b.Name, b.Updates, b.TelegramID, b.Sandbox).Scan(&found).Error
 	if err != nil {
 		return 0, fmt.Errorf("connect %s again: %w", b.Handle(), err)
 	}
-	if id == 0 {
+	if found.ID == 0 {
 		return 0, nil
 	}
-	back, err := Find(tx, id)
+	// The rest of a long queue would go out, though the disconnection cancelled it.
+	if found.WindingUp {
+		return 0, models.Conflict("Sluice is still cancelling what %s had left to send. Connect it again in a few seconds.", b.Handle())
+	}
+	back, err := Find(tx, found.ID)
 	if err != nil {
 		return 0, err
 	}
@@ -167,5 +180,5 @@ func (s *Store) reconnect(tx *gorm.DB, b Bot, token Token, request Connection) (
 	if err := tx.Select("rate", "paid").Updates(&back).Error; err != nil {
 		return 0, fmt.Errorf("connect %s again: %w", b.Handle(), err)
 	}
-	return id, s.vault.store(tx, back, token)
+	return back.ID, s.vault.store(tx, back, token)
 }

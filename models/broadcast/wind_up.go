@@ -42,10 +42,7 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 // and whatever was under way at that moment. Call it again at once if it worked.
 func (s *Store) WindUpRest(ctx context.Context) (worked bool, err error) {
 	var botIDs []int64
-	err = s.db.With(ctx).Raw(`
-		SELECT id FROM bots WHERE disconnected_at IS NOT NULL AND (
-			EXISTS (SELECT FROM broadcasts WHERE bot_id = bots.id AND ` + bot.UnfinishedBroadcast + `) OR
-			EXISTS (SELECT FROM deliveries WHERE bot_id = bots.id AND queue <= 1 AND status IN ('pending', 'retry')))`).Scan(&botIDs).Error
+	err = s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NOT NULL AND ` + bot.HasWorkLeft).Scan(&botIDs).Error
 	if err != nil {
 		return false, fmt.Errorf("look for the work of disconnected bots: %w", err)
 	}

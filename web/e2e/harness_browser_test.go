@@ -144,13 +144,16 @@ func (b *browser) visit(address string) {
 // await waits until a JavaScript expression is true, across any page loads.
 func (b *browser) await(what, expression string) {
 	b.t.Helper()
+	// A native dialog answers no script, so each needs a deadline. It leaves time to read the page afterwards.
+	ctx, cancel := context.WithTimeout(b.ctx, 2*patience)
+	defer cancel()
 	arrived := comesTrue(patience, func() bool {
 		// An error here is a page that is being replaced.
-		holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+expression+`)`))
+		holds, _ := chromedp.Run(ctx, chromedp.Evaluate[bool](`document.readyState === "complete" && Boolean(`+expression+`)`))
 		return holds
 	})
 	if !arrived {
-		page, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
+		page, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
 		b.t.Logf("the page was: %s", page)
 		b.t.Fatalf("waited %s for %s", patience, what)
 	}

@@ -2,10 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -97,19 +95,4 @@ func TestWizardImportsWhatItsDryRunShowed(t *testing.T) {
 		start(b, "Import 1 row")
 		assert.Equal(t, "Анна", r.person(5100000041).FirstName)
 	})
-}
-
-// addImportsThatAsk shows the choice of a sheet, of hidden rows and of an encoding.
-func (s *showroom) addImportsThatAsk() {
-	draft := func(more, file string) string {
-		return fmt.Sprint("/imports/", idOf(s.api.call(http.MethodPost, s.path("/imports?draft=true&%s", intoTopic+topic+more), strings.NewReader(file))))
-	}
-	list := [][]any{{hostile}, {"chat_id", "timezone"}, {7000003, hostile}, {7000004}}
-	workbook := workbookOf(s.api.t, []int{4}, list, list)
-	checked := draft("&sheet=Sheet1", workbook)
-	s.api.post(checked+"/check", nil).ok()
-	waitFor(s.api.t, "the dry run to end", func() bool { return decode[apiImport](s.api.get(checked)).Status == "checked" })
-	s.show("import-sheets", draft("", workbook))
-	s.show("import-hidden-rows", checked)
-	s.show("import-encoding", draft("&encoding=windows-1251", "chat_id;\xc8\xec\xff\n7000005;\xc0\xed\xed\xe0\n"))
 }

@@ -96,12 +96,13 @@ func (i *inspector) followLinks(role string, screens []screen) {
 	}
 }
 
-// requireEveryRoute fails for a page of the route table that was never loaded. Downloads are not pages.
+// requireEveryRoute fails for a page of the route table that was never loaded.
+// Downloads are not pages, and the watch on an approval answers with a header alone.
 func (i *inspector) requireEveryRoute() {
 	i.t.Helper()
 	for _, route := range new(console.Handler).Routes() {
-		download := strings.HasSuffix(route.Path, ".csv") || strings.HasSuffix(route.Path, "/export")
-		if route.Method == http.MethodGet && !download && !slices.ContainsFunc(i.loaded, addressesOf(route.Path).MatchString) {
+		noPage := strings.HasSuffix(route.Path, ".csv") || strings.HasSuffix(route.Path, "/export") || strings.HasSuffix(route.Path, "/approval")
+		if route.Method == http.MethodGet && !noPage && !slices.ContainsFunc(i.loaded, addressesOf(route.Path).MatchString) {
 			i.t.Errorf("nothing loaded %s: add it to the showroom", route.Path)
 		}
 	}
@@ -129,6 +130,10 @@ func TestEveryScreenIsSafeAccessibleAndFitsAPhone(t *testing.T) {
 	for _, s := range room.screens {
 		i.open(s)
 	}
+	i.visit(broadcastPath(room.hostileDraft(hostileContent("Aimed"), object{})) + "/audience")
+	i.choose(`[name="audience.segment_id"]`, "1")
+	i.await("the segment's rules", `performance.getEntries().some((entry) => entry.name.includes("/audience/fields"))`)
+	i.inspect("audience-from-segment")
 	i.open(screen{name: "not-found", path: "/broadcasts/999", plain: true})
 	i.requireEveryRoute()
 
