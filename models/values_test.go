@@ -11,7 +11,7 @@ import (
 
 func TestParseChatID(t *testing.T) {
 	t.Parallel()
-	for typed, want := range map[string]int64{" 7 ": 7, "1099511627775": 1<<40 - 1, "-1001234567890": -1001234567890, "5100000011.0": 5100000011} {
+	for typed, want := range map[string]int64{"  7  ": 7, "1099511627775": 1<<40 - 1, "-1001234567890": -1001234567890, "5100000011.0": 5100000011} {
 		id, err := models.ParseChatID("chat_id", typed)
 		require.NoError(t, err, typed)
 		assert.Equal(t, want, id)

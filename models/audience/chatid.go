@@ -1,6 +1,6 @@
 package audience
 
-// ErasedChatBase, plus its own id, is the chat id of each delivery to an erased person.
+// ErasedChatBase plus a delivery's own id is its chat id once the person is erased.
 const ErasedChatBase = 1 << 62
 
 // Erased reports whether a delivery's chat id stands for a person who was erased.

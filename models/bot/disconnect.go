@@ -135,11 +135,12 @@ func ForgetToken(tx *gorm.DB, id int64) error {
 
 // giveBack undoes at Telegram what taking the updates did. sealed says why there are no credentials.
 func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials, sealed error) error {
-	if sealed != nil && was.Updates != UpdatesOff {
+	switch {
+	case sealed == nil:
+	case was.Updates == UpdatesOff:
+		return nil // Sluice had set nothing there.
+	default:
 		return sealed
-	}
-	if sealed != nil {
-		return nil
 	}
 	if err := s.removeOwnWebhook(ctx, s.db.With(ctx), credentials); err != nil {
 		return err

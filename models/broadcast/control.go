@@ -77,7 +77,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		switch cause, err := b.brake(tx); {
 		case err != nil:
 			return err
-		case cause == outbox.StopStarsCap && cause == b.StopCause && b.Counts.Waiting() > 0:
+		case cause == outbox.StopStarsCap && b.StopCause == outbox.StopStarsCap && b.Counts.Waiting() > 0:
 			return models.Conflict("%s", cause.Explain())
 		}
 		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {

@@ -89,11 +89,11 @@ func TestALanguageIsHeldAgainstTheDefault(t *testing.T) {
 	} {
 		both := inEnglish(content.Variant{Text: "The shop opens at nine, {{first_name}}", Buttons: row("Visit us")})
 		both.Variants["de"] = german
-		got := ""
+		var got []string
 		for _, slip := range both.Slips() {
-			got += slip.Message
+			got = append(got, slip.Message)
 		}
-		assert.Equal(t, want, got)
+		assert.Equal(t, want, strings.Join(got, "\n"))
 	}
 }
 

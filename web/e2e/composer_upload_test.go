@@ -57,13 +57,13 @@ func TestEveryWayOfAddingAFileWorks(t *testing.T) {
 	// Each part starts from a draft of its own, in the one browser.
 	part := func(name string, run func(*testing.T)) {
 		t.Run(name, func(t *testing.T) {
-			c.browser.t = t
+			c.t = t
 			c.id = c.api.createDraft(c.draft("Draft")).ID
 			c.reopen()
 			c.selectAll()
 			run(t)
 		})
-		c.browser.t = t
+		c.t = t
 	}
 
 	part("TypingGoesOn", func(t *testing.T) {

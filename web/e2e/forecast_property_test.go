@@ -29,11 +29,12 @@ type trial struct {
 func (c channel) prepareAtRandom(t *testing.T, random *rand.Rand, lead time.Duration) (made trial) {
 	quiet, _ := quietNow()
 	c.configure(object{"quiet_hours": anyOf(random, "", quiet)})
-	file := "chat_id,timezone,quiet_hours\n"
+	var file strings.Builder
+	file.WriteString("chat_id,timezone,quiet_hours\n")
 	for _, chat := range chatRange(firstChat, 8+random.IntN(16)) {
-		file += fmt.Sprintf("%d,%s,%s\n", chat, anyOf(random, "", "", "UTC", utcPlus3, utcMinus5), anyOf(random, "", "", "off", quiet))
+		fmt.Fprintf(&file, "%d,%s,%s\n", chat, anyOf(random, "", "", "UTC", utcPlus3, utcMinus5), anyOf(random, "", "", "off", quiet))
 	}
-	c.importCSV(file)
+	c.importCSV(file.String())
 	messagesEach := 1
 	if random.IntN(3) == 0 {
 		made.id, messagesEach = c.prepareAlbum(t), 3

@@ -291,7 +291,7 @@ func (c composer) onEveryPage(script string) (stop func()) {
 	})
 	return func() {
 		read(c.browser, func(ctx context.Context, tab *chromedp.Target) (cdp.Empty, error) {
-			return cdp.Call(ctx, tab, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams{Identifier: added.Identifier})
+			return cdp.Call(ctx, tab, page.RemoveScriptToEvaluateOnNewDocument, page.RemoveScriptToEvaluateOnNewDocumentParams(added))
 		})
 	}
 }
