@@ -63,7 +63,7 @@ func (c channel) prepareAtRandom(t *testing.T, random *rand.Rand, lead time.Dura
 	if options["top_speed"] = topSpeed; topSpeed > 0 {
 		made.interval = time.Duration(messagesEach) * time.Second / time.Duration(topSpeed)
 	}
-	t.Logf("options %v, subscribers:\n%s", options, file)
+	t.Logf("options %v, subscribers:\n%s", options, file.String())
 	c.api.call(http.MethodPatch, broadcastPath(made.id), options).ok()
 	return made
 }
