@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -167,16 +168,35 @@ func TestUseCasesCheckTheRoleAndTheBot(t *testing.T) {
 	assert.Empty(t, must(f.List(ctx, stranger))(t))
 }
 
-func TestBotComesBackOnlyOnceItsOldQueueIsClosed(t *testing.T) {
+// disconnectedWithQueue returns a bot whose messages were queued too late for its disconnection to see them.
+func (f fixture) disconnectedWithQueue(messages int) bot.Bot {
+	tx := f.db.With(f.t.Context())
+	b := f.connect(bot.UpdatesOff)
+	require.NoError(f.t, bot.ForgetToken(tx, b.ID))
+	require.NoError(f.t, tx.Exec(`
+		INSERT INTO deliveries (bot_id, chat_id, kind, message) SELECT ?, 7000000 + n, 'direct', '{}' FROM generate_series(1, ?::int) n`,
+		b.ID, messages).Error)
+	return b
+}
+
+func TestBotComesBackAtOnceWithoutWhatSlippedPastItsDisconnection(t *testing.T) {
+	f := setup(t)
+	b := f.disconnectedWithQueue(2)
+
+	require.Equal(t, b.ID, f.connect(bot.UpdatesOff).ID)
+	var statuses []string
+	require.NoError(t, f.db.With(t.Context()).Raw(`SELECT status FROM deliveries`).Scan(&statuses).Error)
+	require.Equal(t, []string{"cancelled", "cancelled"}, statuses)
+}
+
+func TestBotComesBackOnlyOnceALongQueueIsClosed(t *testing.T) {
 	f := setup(t)
 	tx := f.db.With(t.Context())
-	b := must(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t)
-	require.NoError(t, bot.ForgetToken(tx, b.ID))
-	require.NoError(t, tx.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, message) VALUES (?, 7000001, 'direct', '{}')`, b.ID).Error)
+	b := f.disconnectedWithQueue(2001)
 
 	require.ErrorContains(t, errOf(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff))), "still cancelling")
 	require.True(t, must(bot.Find(tx, b.ID))(t).Disconnected())
 
-	require.NoError(t, tx.Exec(`UPDATE deliveries SET status = 'cancelled'`).Error)
-	require.Equal(t, b.ID, must(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t).ID)
+	require.NoError(t, broadcast.WindUp(tx, admin, b.ID))
+	require.Equal(t, b.ID, f.connect(bot.UpdatesOff).ID)
 }

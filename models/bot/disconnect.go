@@ -108,7 +108,12 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 	if err != nil || was.Disconnected() {
 		return b, "", err
 	}
-	if err := s.giveBack(ctx, was, credentials, sealed); err != nil {
+	// Without a token that opens, only a bot for which Sluice had set nothing at Telegram is left clean.
+	clean := was.Updates == UpdatesOff
+	if sealed == nil {
+		clean = s.giveBack(ctx, was, credentials) == nil
+	}
+	if !clean {
 		leftBehind = "Telegram could not be told, so it may still show Sluice's command menu"
 		if was.Updates == UpdatesWebhook {
 			leftBehind += " and call Sluice's webhook"
@@ -133,15 +138,8 @@ func ForgetToken(tx *gorm.DB, id int64) error {
 	return nil
 }
 
-// giveBack undoes at Telegram what taking the updates did. sealed says why there are no credentials.
-func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials, sealed error) error {
-	switch {
-	case sealed == nil:
-	case was.Updates == UpdatesOff:
-		return nil // Sluice had set nothing there.
-	default:
-		return sealed
-	}
+// giveBack undoes at Telegram what taking the updates did.
+func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials) error {
 	if err := s.removeOwnWebhook(ctx, s.db.With(ctx), credentials); err != nil {
 		return err
 	}
@@ -150,27 +148,22 @@ func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials, 
 
 // reconnect gives a disconnected bot its token again, and returns its id; zero if there is none such.
 func (s *Store) reconnect(tx *gorm.DB, b Bot, token Token, request Connection) (id int64, err error) {
-	var found struct {
-		ID        int64
-		WindingUp bool
-	}
 	// With the mode stored first, the time away counts as a gap in hearing opt-outs.
 	err = tx.Raw(`
 		UPDATE bots SET disconnected_at = NULL, token_revision = token_revision + 1, checked_at = now(), username = ?, name = ?, updates = ?
-		WHERE telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL RETURNING id, `+HasWorkLeft+` AS winding_up`,
-		b.Username, b.Name, b.Updates, b.TelegramID, b.Sandbox).Scan(&found).Error
+		WHERE telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL RETURNING id`,
+		b.Username, b.Name, b.Updates, b.TelegramID, b.Sandbox).Scan(&id).Error
 	if err != nil {
 		return 0, fmt.Errorf("connect %s again: %w", b.Handle(), err)
 	}
-	if found.ID == 0 {
+	if id == 0 {
 		return 0, nil
 	}
-	// The rest of a long queue would go out, though the disconnection cancelled it.
-	if found.WindingUp {
-		return 0, models.Conflict("Sluice is still cancelling what %s had left to send. Connect it again in a few seconds.", b.Handle())
-	}
-	back, err := Find(tx, found.ID)
+	back, err := Find(tx, id)
 	if err != nil {
+		return 0, err
+	}
+	if err := s.finishWindingUp(tx, back); err != nil {
 		return 0, err
 	}
 	overlay(&back.Rate, request.Rate)
@@ -182,4 +175,20 @@ func (s *Store) reconnect(tx *gorm.DB, b Bot, token Token, request Connection) (
 		return 0, fmt.Errorf("connect %s again: %w", b.Handle(), err)
 	}
 	return back.ID, s.vault.store(tx, back, token)
+}
+
+// finishWindingUp ends the work that slipped past a bot's disconnection, which would
+// otherwise go out once the bot is back. A long queue is left to the chore, and refused meanwhile.
+func (s *Store) finishWindingUp(tx *gorm.DB, b Bot) error {
+	if err := s.config.WindUp(tx, account.Sluice(), b.ID); err != nil {
+		return err
+	}
+	var workLeft bool
+	if err := tx.Raw(`SELECT `+HasWorkLeft+` FROM bots WHERE id = ?`, b.ID).Scan(&workLeft).Error; err != nil {
+		return fmt.Errorf("look for the work of %s: %w", b.Handle(), err)
+	}
+	if workLeft {
+		return models.Conflict("Sluice is still cancelling what %s had left to send. Connect it again in a few seconds.", b.Handle())
+	}
+	return nil
 }

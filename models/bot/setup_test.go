@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -41,6 +42,7 @@ func setup(t *testing.T) fixture {
 		PublicURL:    site.URL + "/",
 		Telegram:     telegram.NewClient(telegram.Config{APIURL: server.URL}),
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
+		WindUp:       broadcast.WindUp,
 		Menus:        []bot.Menu{{Commands: []bot.Command{{Name: "help", Description: "Help"}}}},
 	}
 	f.Store = bot.NewStore(f.db, f.config)
