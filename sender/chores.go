@@ -38,7 +38,7 @@ func newChores(config Config) []Chore {
 	}
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
-		{Name: "follow changed clocks", Every: time.Second, Step: config.Broadcasts.FollowClocks},
+		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, bell: newBell()},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, OnStandby: true, bell: newBell()},
 		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Broadcasts.WindUpRest},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},

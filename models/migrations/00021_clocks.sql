@@ -19,12 +19,15 @@ CREATE TABLE retimings (
 );
 
 -- Triggers, so that no way of changing a clock can forget to. They include a broadcast
--- that is still scheduled, since it may start before the change commits.
+-- that is still scheduled, since it may start before the change commits. They wake the chore as models.Notify would.
 -- +goose StatementBegin
 CREATE FUNCTION retime_subscriber() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO retimings (broadcast_id, onward, position)
     SELECT id, false, NEW.id FROM broadcasts WHERE bot_id = NEW.bot_id AND status <> 'draft' AND finished_at IS NULL;
+    IF FOUND THEN
+        PERFORM pg_notify('sluice', 'chore ' || NEW.bot_id);
+    END IF;
     RETURN NULL;
 END $$;
 
@@ -32,6 +35,9 @@ CREATE FUNCTION retime_bot() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO retimings (broadcast_id, onward, position)
     SELECT id, true, 0 FROM broadcasts WHERE bot_id = NEW.id AND status <> 'draft' AND finished_at IS NULL;
+    IF FOUND THEN
+        PERFORM pg_notify('sluice', 'chore ' || NEW.id);
+    END IF;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd
