@@ -56,7 +56,7 @@ func BroadcastAudience(b broadcast.Broadcast, fields AudienceFieldsProps) templ.
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(b.Facts().Only("topic", "languages", "audience rules")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(b.Audience.Facts()).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -29,13 +29,20 @@ type Definition struct {
 	Exclude []Rule `json:"exclude,omitempty"`
 }
 
+// The parts of a definition that are edited separately.
+const (
+	topicFact     models.FactName = "topic"
+	languagesFact models.FactName = "languages"
+	rulesFact     models.FactName = "audience rules"
+)
+
 // Facts are the definition's parts.
 func (d Definition) Facts() models.Facts {
 	rules, _ := json.Marshal(Definition{Include: d.Include, Exclude: d.Exclude}) // Strings and numbers always encode.
 	return models.Facts{
-		{Name: "topic", Value: d.Topic},
-		{Name: "languages", Value: strings.Join(d.Languages, ", ")},
-		models.LongFact("audience rules", string(rules)).
+		{Name: topicFact, Value: d.Topic},
+		{Name: languagesFact, Value: strings.Join(d.Languages, ", ")},
+		models.LongFact(rulesFact, string(rules)).
 			Worded(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". ")),
 	}
 }
@@ -45,13 +52,13 @@ func (d Definition) Facts() models.Facts {
 func (d Definition) WithEdits(typed Definition, seen models.Seen) Definition {
 	facts := typed.Facts()
 	edited := func(part models.FactName) bool { return seen == "" || seen.Require(facts.Only(part)) != nil }
-	if edited("topic") {
+	if edited(topicFact) {
 		d.Topic = typed.Topic
 	}
-	if edited("languages") {
+	if edited(languagesFact) {
 		d.Languages = typed.Languages
 	}
-	if edited("audience rules") {
+	if edited(rulesFact) {
 		d.Include, d.Exclude = typed.Include, typed.Exclude
 	}
 	return d
