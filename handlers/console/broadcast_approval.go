@@ -22,10 +22,6 @@ func (h *Handler) approveBroadcast(c echo.Context) error {
 // watchApproval tells an open Confirm that its request is answered. One that is
 // gone is news only to whoever asked: an approver's page stays as they read it.
 func (h *Handler) watchApproval(c echo.Context, id int64) error {
-	if !fromHTMX(c) {
-		// A refused request for approval leaves this address in the browser.
-		return h.redirect(c, views.BroadcastConfirmPage.URL(id), "")
-	}
 	approval, err := h.Broadcasts.Approval(ctx(c), actor(c), id)
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/cost", account.Operator, h.chooseCost),
 		route.Post("/broadcasts/:id/stars-cap", account.Operator, h.capStars),
 		route.Post("/broadcasts/:id/approval", account.Operator, h.steer(b.RequestApproval, "")),
-		route.Get("/broadcasts/:id/approval", account.Operator, route.WithID("id", h.watchApproval)),
+		route.Get("/broadcasts/:id/approval-watch", account.Operator, route.WithID("id", h.watchApproval)),
 		route.Post("/broadcasts/:id/approval/end", account.Operator, h.steer(b.EndApproval, "The request for approval is closed.")),
 		route.Post("/broadcasts/:id/approve", account.Operator, h.approveBroadcast),
 		route.Get("/broadcasts/:id/confirm", account.Operator, h.confirmPage),
