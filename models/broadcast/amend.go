@@ -47,6 +47,9 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
 			return err
 		}
+		if err := outbox.ForgetEditRefusals(tx, id); err != nil {
+			return err
+		}
 		if err := b.audit(tx, actor, actionCorrected, "Corrected %s from %s to version %d", nameVersions(from), version); err != nil {
 			return err
 		}

@@ -8,7 +8,7 @@ type AmendmentState string
 // The states.
 const (
 	AmendmentUnderWay AmendmentState = "under_way"
-	// AmendmentHalted is a correction whose content Telegram refused.
+	// AmendmentHalted is a correction whose content Telegram refused, or many of its edits in a row.
 	AmendmentHalted AmendmentState = "halted"
 	// AmendmentDone leaves no chat that may still hold what was to be changed.
 	AmendmentDone           AmendmentState = "done"
@@ -46,7 +46,7 @@ func (b Broadcast) AmendmentProgress() *AmendmentProgress {
 	if missed > 0 {
 		tallies = append(tallies, outbox.Tally{Kind: amendment.Kind, Status: outbox.Failed, Reason: outbox.ReasonNoMessageID, N: missed})
 	}
-	erased := tallies.Where(func(t outbox.Tally) bool { return t.Reason == outbox.ReasonErased }).Counts().Total
+	erased := tallies.Where(func(t outbox.Tally) bool { return t.Reason == outbox.ReasonErased }).Counts().Failed
 	p := AmendmentProgress{
 		Kind: amendment.Kind, Version: amendment.Version, State: AmendmentDone,
 		Copies: b.Tallies.Where(amendment.Reaches).Counts().Sent + missed, WithoutMessageID: missed + erased,

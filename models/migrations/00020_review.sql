@@ -8,8 +8,9 @@ ALTER TABLE deliveries
     -- The status, reason and detail that a person's decision replaced.
     ADD before_decision  jsonb;
 
--- The correction to this version makes no more calls: Telegram refused its content.
+-- The correction to this version makes no more calls: Telegram refused its content, or many edits in a row.
 ALTER TABLE broadcasts ADD halted_correction integer NOT NULL DEFAULT 0;
+ALTER TABLE meters ADD edit_refusals integer NOT NULL DEFAULT 0;
 
 -- A claim also serves a broadcast that waits after its canary, for the copies that are sent again.
 DROP INDEX broadcasts_running;

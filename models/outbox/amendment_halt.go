@@ -8,29 +8,42 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// haltCorrections stops each correction whose content Telegram has refused, since
-// every chat would refuse it alike. Claims then close its edits without a call.
-// A refusal of content has locked its lane.
-func haltCorrections(tx *gorm.DB, results []Result) error {
-	for _, result := range results {
-		job := result.Job
-		if job.Call.Kind != KindEdit || result.Outcome.Verdict != ContentRefused {
-			continue
-		}
-		var names []string
-		err := tx.Raw(`
-			UPDATE broadcasts SET halted_correction = corrected_version
-			WHERE id = ? AND corrected_version = ? AND halted_correction <> corrected_version AND NOT recalled
-			RETURNING name`, job.broadcastID, job.version).Scan(&names).Error
-		if err != nil {
-			return fmt.Errorf("halt the correction of broadcast %d: %w", job.broadcastID, err)
-		}
-		for _, name := range names {
-			summary := fmt.Sprintf("The correction of “%s” to version %d was halted. %s", name, job.version, result.Outcome.Reason.Explain().What)
-			if err := account.Audit(tx, account.Sluice(), account.Event{Action: ActionHalted, BotID: job.BotID, BroadcastID: job.broadcastID, Summary: summary}); err != nil {
-				return err
-			}
-		}
+// watchCorrection halts a correction whose content or every edit is refused, since the
+// other chats would refuse it alike. Claims then close its edits without a call.
+func (r *run) watchCorrection(tx *gorm.DB, result Result) error {
+	outcome, version := result.Outcome, result.Job.version
+	if r.Recalled || version != r.CorrectedVersion || version == r.HaltedCorrection {
+		return nil
+	}
+	// A message that is gone, or cannot be edited, says nothing of the next chat's.
+	if outcome.Reason == ReasonUnrecognised {
+		r.Meter.EditRefusals++
+	} else {
+		r.Meter.EditRefusals = 0
+	}
+	switch {
+	case outcome.Verdict == ContentRefused:
+		return r.haltCorrection(tx, outcome.Reason.Explain().What)
+	case r.Meter.EditRefusals >= refusalsToHalt:
+		return r.haltCorrection(tx, fmt.Sprintf("Telegram refused %d edits in a row for a reason that Sluice does not recognise.", refusalsToHalt))
+	}
+	return nil
+}
+
+func (r *run) haltCorrection(tx *gorm.DB, why string) error {
+	r.HaltedCorrection, r.Meter.EditRefusals = r.CorrectedVersion, 0
+	var name string
+	if err := tx.Raw(`UPDATE broadcasts SET halted_correction = ? WHERE id = ? RETURNING name`, r.HaltedCorrection, r.ID).Scan(&name).Error; err != nil {
+		return fmt.Errorf("halt the correction of broadcast %d: %w", r.ID, err)
+	}
+	summary := fmt.Sprintf("The correction of “%s” to version %d was halted. %s", name, r.CorrectedVersion, why)
+	return account.Audit(tx, account.Sluice(), account.Event{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: summary})
+}
+
+// ForgetEditRefusals keeps a new correction from paying for the one before. The caller holds the lane.
+func ForgetEditRefusals(tx *gorm.DB, broadcastID int64) error {
+	if err := tx.Exec(`UPDATE meters SET edit_refusals = 0 WHERE broadcast_id = ?`, broadcastID).Error; err != nil {
+		return fmt.Errorf("forget the refused edits of broadcast %d: %w", broadcastID, err)
 	}
 	return nil
 }

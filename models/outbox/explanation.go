@@ -84,7 +84,7 @@ var explanations = map[Reason]Explanation{
 	ReasonNoMessageID:      {"The chat may hold a copy that Sluice cannot find, since Telegram gave no message id for it.", PartyNobody, didLeaveAsIs, "Send a follow-up if it matters.", false},
 	ReasonValueNotKept:     {"Sluice cannot tell which value this copy was sent with, so an edit could replace it with another.", PartyNobody, didLeaveAsIs, "Correct it to a version without that placeholder, or send a follow-up.", false},
 	ReasonErased:           {"The person was erased, so Sluice no longer knows which chat holds this copy.", PartyNobody, didLeaveAsIs, nextNothing, false},
-	ReasonCorrectionHalted: {"The correction was halted before this copy's turn.", PartyYou, didLeaveAsIs, "Correct to another version. If only some chats refuse this one, try the rest again.", true},
+	ReasonCorrectionHalted: {"The correction was halted before this copy's turn.", PartyYou, didLeaveAsIs, "Correct to another version. If the cause has passed, or only some chats refuse this one, try the rest again.", true},
 	ReasonSuperseded:       {"A later correction or a recall replaced this edit.", PartyNobody, "Sluice skipped it.", nextNothing, false},
 
 	ReasonOptedOut:     {"The person unsubscribed before their turn came.", PartyRecipient, didSendNothing, nextNothing, false},

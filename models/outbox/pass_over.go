@@ -86,6 +86,9 @@ func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool,
 		return rowChange{}, false, err
 	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
 		return row.become(Cancelled, ReasonSuperseded), true, nil
+	case audience.Erased(row.ChatID) && target.Doubled:
+		// Its other copy has made the chat an exception already.
+		return row.become(Cancelled, ReasonErased), true, nil
 	case audience.Erased(row.ChatID):
 		return row.become(Failed, ReasonErased), true, nil
 	case row.Kind == KindEdit && row.Version == r.HaltedCorrection:

@@ -37,6 +37,7 @@ type meter struct {
 	NextSlot     time.Time `json:"next_slot"`
 	PaidMessages int64     `json:"paid_messages"`
 	Refusals     int       `json:"refusals"`
+	EditRefusals int       `json:"edit_refusals"`
 	MovedAt      time.Time `json:"moved_at"`
 	MissedBefore time.Time `json:"missed_before"`
 }
@@ -99,7 +100,7 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 	}
 	err := tx.Exec(`
 		UPDATE meters m
-		SET next_slot = c.next_slot, paid_messages = c.paid_messages, refusals = c.refusals,
+		SET next_slot = c.next_slot, paid_messages = c.paid_messages, refusals = c.refusals, edit_refusals = c.edit_refusals,
 		    moved_at = c.moved_at, missed_before = c.missed_before
 		FROM json_populate_recordset(NULL::meters, ?) c
 		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters)).Error

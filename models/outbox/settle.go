@@ -33,9 +33,6 @@ func (s *Store) Settle(ctx context.Context, results []Result) error {
 		if err != nil {
 			return err
 		}
-		if err := haltCorrections(tx, results); err != nil {
-			return err
-		}
 		if err := settleChats(tx, results); err != nil {
 			return err
 		}

@@ -61,7 +61,7 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	err := tx.Raw(selectLanes+`
 		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (ARRAY(
 			SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
-			FROM meters m WHERE m.broadcast_id = ANY (?) AND m.refusals > 0)))
+			FROM meters m WHERE m.broadcast_id = ANY (?) AND (m.refusals > 0 OR m.edit_refusals > 0))))
 		ORDER BY l.bot_id
 		FOR NO KEY UPDATE OF l`, array(bots), array(troubled), array(broadcasts)).Scan(&lanes).Error
 	if err != nil {
@@ -91,15 +91,18 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	return w, nil
 }
 
-// watchBroadcast halts a broadcast whose content, payment or every copy is refused.
+// watchBroadcast halts a broadcast whose content, payment or every copy is refused, and likewise its correction.
 func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 	job, outcome := result.Job, result.Outcome
-	if job.Call.Kind != KindCopy {
+	if job.Call.Kind != KindCopy && job.Call.Kind != KindEdit {
 		return nil
 	}
 	r, err := remember(w.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
 	if err != nil || outcome.Verdict == GivenBack {
 		return err
+	}
+	if job.Call.Kind == KindEdit {
+		return r.watchCorrection(tx, result)
 	}
 	if outcome.Verdict == Refused {
 		r.Meter.Refusals++
