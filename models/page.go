@@ -47,3 +47,14 @@ func ReadPage[T any](request PageRequest, start int64, key func(T) int64, read f
 	}
 	return Page[T]{Items: items[:size], Next: strconv.FormatInt(key(items[size-1]), 10)}, nil
 }
+
+// PageOf pages a list that is small enough to read whole. Its keys are positions.
+func PageOf[T any](request PageRequest, items []T) (Page[T], error) {
+	var end int64
+	return ReadPage(request, 0, func(T) int64 { return end }, func(after int64, limit int) ([]T, error) {
+		rest := items[min(max(after, 0), int64(len(items))):]
+		// ReadPage asks for one more than it returns.
+		end = int64(len(items) - len(rest) + limit - 1)
+		return rest[:min(limit, len(rest))], nil
+	})
+}

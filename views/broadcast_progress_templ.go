@@ -156,7 +156,7 @@ func BroadcastProgress(p BroadcastProgressProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: b, Page: BroadcastHomePage, Assets: messageAssets, Actions: broadcastControls(b), Refresh: p.refresh()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = broadcastFrame(broadcastFrameProps{Broadcast: b, Page: BroadcastHomePage, Assets: messageAssets, Actions: broadcastControls(p.Progress), Refresh: p.refresh()}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -10,7 +10,7 @@ import (
 )
 
 // answerShortList pages a list that is small enough to read whole, so that a
-// client can walk it like any other. Its keys are positions.
+// client can walk it like any other.
 func answerShortList[T any](c echo.Context, items []T, err error) error {
 	if err != nil {
 		return err
@@ -19,13 +19,7 @@ func answerShortList[T any](c echo.Context, items []T, err error) error {
 	if err != nil {
 		return err
 	}
-	var end int64
-	page, err := models.ReadPage(request, 0, func(T) int64 { return end }, func(after int64, limit int) ([]T, error) {
-		rest := items[min(max(after, 0), int64(len(items))):]
-		// ReadPage asks for one more than it returns.
-		end = int64(len(items) - len(rest) + limit - 1)
-		return rest[:min(limit, len(rest))], nil
-	})
+	page, err := models.PageOf(request, items)
 	if err != nil {
 		return err
 	}

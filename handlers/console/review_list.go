@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views"
 )
@@ -20,7 +21,16 @@ func (h *Handler) reviewPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Review(groups, decided))
+	request, err := route.Page(c)
+	if err != nil {
+		return err
+	}
+	request.Limit = cmp.Or(request.Limit, rowsPerPage)
+	page, err := models.PageOf(request, decided)
+	if err != nil {
+		return err
+	}
+	return h.render(c, views.Review(groups, page))
 }
 
 func (h *Handler) reviewCasesPage(c echo.Context) error {

@@ -16,17 +16,27 @@ import (
 // twice is harmless; a draft or an ended broadcast is CodeConflict.
 func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
 	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		switch {
-		case b.Status.Stopped():
+		switch again, err := b.sentAgain(tx); {
+		case err != nil:
+			return err
+		case b.Status.Stopped() && again == 0:
 			return nil
 		case b.Status == Draft || b.Status.Ended():
 			return b.wrongState("paused")
 		}
-		if err := b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = clock_timestamp()`, outbox.StopOperator); err != nil {
+		if err := b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())`, outbox.StopOperator); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionPaused, "Paused %s")
 	})
+}
+
+// sentAgain counts the copies that go although the broadcast has stopped. Only a canary's pause has any.
+func (b Broadcast) sentAgain(tx *gorm.DB) (int64, error) {
+	if b.StopCause != outbox.StopCanary {
+		return 0, nil
+	}
+	return outbox.SentAgain(tx, b.BotID, b.ID)
 }
 
 // ResumeChoice changes what a resume does.

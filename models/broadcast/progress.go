@@ -29,6 +29,8 @@ type Progress struct {
 	// after quiet hours, or for a retry.
 	IdleUntil *time.Time     `json:"idle_until"`
 	Reasons   []outbox.Group `json:"reasons"`
+	// SentAgain counts the copies that were sent again during a canary's pause, and have yet to go.
+	SentAgain int64 `json:"sent_again"`
 	// Amendment is set once the broadcast has been corrected or recalled.
 	Amendment *AmendmentProgress `json:"amendment"`
 }
@@ -49,7 +51,8 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 	}
 	progress := Progress{Broadcast: b, Gate: gate, Reasons: b.Tallies.Of(outbox.KindCopy).Groups(), Amendment: b.AmendmentProgress()}
 	if !b.Status.Sending() {
-		return progress, nil
+		progress.SentAgain, err = b.sentAgain(tx)
+		return progress, err
 	}
 	now, err := models.Now(tx)
 	if err != nil {

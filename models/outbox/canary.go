@@ -19,6 +19,8 @@ type canary struct {
 	retrying int64
 }
 
+const countAhead = `SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry')`
+
 // countCanary must follow the lane's lock, so that no copy starts meanwhile.
 func (r *run) countCanary(tx *gorm.DB) error {
 	if r.Canary.Size == 0 {
@@ -28,7 +30,7 @@ func (r *run) countCanary(tx *gorm.DB) error {
 	err := tx.Raw(`
 		SELECT (SELECT COALESCE(sum(n), 0)::bigint FROM tallies
 		        WHERE broadcast_id = ? AND kind = 'copy' AND (status IN ('sent', 'sending') OR unfound_version IS NOT NULL AND status NOT IN ('pending', 'retry'))),
-		       (SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))`,
+		       (`+countAhead+`)`,
 		r.ID, r.BotID, aheadQueue(r.ID)).Row().Scan(&r.Canary.out, &r.Canary.retrying)
 	if err != nil {
 		return fmt.Errorf("count the canary of broadcast %d: %w", r.ID, err)
@@ -41,6 +43,14 @@ func (c canary) full() bool { return c.Paused || c.Size > 0 && c.out+c.retrying 
 
 // goneOut reports whether the canary has nothing left to send.
 func (c canary) goneOut() bool { return c.full() && c.retrying == 0 }
+
+// SentAgain counts the copies that a canary's pause lets go: a person queued them again meanwhile.
+func SentAgain(tx *gorm.DB, botID, broadcastID int64) (count int64, err error) {
+	if err := tx.Raw(countAhead, botID, aheadQueue(broadcastID)).Scan(&count).Error; err != nil {
+		return 0, fmt.Errorf("count what broadcast %d sends again: %w", broadcastID, err)
+	}
+	return count, nil
+}
 
 // EndCanary lets the rest of a broadcast go. The caller holds the lane.
 func EndCanary(tx *gorm.DB, broadcastID int64) error {

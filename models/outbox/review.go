@@ -68,7 +68,7 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 			GROUP BY bot_id, kind, status, reason
 		) g
 		WHERE ?::bigint IN (0, g.bot_id)
-		ORDER BY g.broadcast_id DESC, g.count DESC, g.reason`, actor.BotID).Scan(&groups).Error
+		ORDER BY g.broadcast_id DESC, g.count DESC, g.reason, g.kind, g.bot_id`, actor.BotID).Scan(&groups).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the review queue: %w", err)
 	}

@@ -96,6 +96,15 @@ func TestADecisionStaysOnItsPageAndCanBeUndone(t *testing.T) {
 	r.eraseChat(cases[0].ChatID).ok()
 	b.visit(fmt.Sprintf("/review/deliveries?broadcast_id=%d&delivery_id=%d", id, cases[0].ID))
 	assert.Regexp(t, `(?s)Erased.*Give up\s*$`, b.text("tbody tr"), "an erased person cannot be sent it again")
+
+	r.decideOn(id, cases[1].ChatID, "give_up")
+	r.decideOn(id, cases[2].ChatID, "mark_sent")
+	b.visit("/review?limit=1")
+	require.Equal(t, "1 delivery given up", b.texts("tbody td:nth-child(2)"))
+	b.screenshot("review-decided-paged")
+	b.press("Next page")
+	b.awaitText("First page")
+	assert.Equal(t, "1 delivery marked as sent", b.texts("tbody td:nth-child(2)"))
 }
 
 func TestOnlyWhatMayHaveArrivedCanBeMarkedAsSent(t *testing.T) {
@@ -146,4 +155,37 @@ func TestSendAgainGoesDuringACanarysPauseAndOtherwiseSaysWhyNot(t *testing.T) {
 	r.api.act(id, "pause")
 	again := r.api.post("/review/decisions", object{"broadcast_id": id, "decision": "send_again", "accept_duplicates": true})
 	assert.Contains(t, decode[struct{ Waits string }](again).Waits, "until it is resumed")
+}
+
+func TestPauseHoldsWhatIsSentAgainAtACanary(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, atRate(5, 100))
+	id := r.prepareWith(notice, object{"canary_count": 2})
+	r.bot.FailNext(2, simulator.GatewayTimeout())
+	r.api.launch(id)
+	r.api.awaitStatus(id, "paused")
+	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
+	b := r.openReview(id, "")
+	b.press("Send all again")
+	assert.Contains(t, b.text("dialog[open]"), "The canary's pause does not hold this back")
+	b.click("dialog[open] [name=accept_duplicates]")
+	b.press("Send all again")
+	b.awaitText("Queued 2 deliveries again.")
+	assert.EqualValues(t, 2, decode[object](r.api.get(broadcastPath(id) + "/progress"))["sent_again"])
+
+	b.visit(broadcastPath(id))
+	require.Contains(t, b.text("main"), "does not hold back 2 copies")
+	assert.Contains(t, b.texts("#past-canary-1"), "may have reached 2 more")
+	b.screenshot("canary-sent-again")
+	b.press("Pause")
+	b.awaitText("An operator paused it")
+	r.stage.skipWait(r.channel)
+	// A preview takes the same lane, so its arrival shows that the copies had their chance.
+	r.newVersion(id, english(laterNotice))
+	require.Equal(t, 5, r.api.broadcast(id).Counts["pending"])
+
+	r.api.act(id, "resume")
+	r.api.requireAtCanary(id, 2)
+	r.api.act(id, "pause")
+	r.api.requireAtCanary(id, 2)
 }

@@ -420,7 +420,7 @@ components:
     Progress:
       type: object
       additionalProperties: false
-      required: [broadcast, gate, pace, seconds_left, idle_until, reasons, amendment]
+      required: [broadcast, gate, pace, seconds_left, idle_until, reasons, sent_again, amendment]
       properties:
         broadcast: {$ref: "#/components/schemas/Broadcast"}
         gate: {$ref: "#/components/schemas/Gate"}
@@ -428,6 +428,7 @@ components:
         seconds_left: {type: integer, format: int64, description: "An estimate, and 0 unless it is sending."}
         idle_until: {type: [string, "null"], format: date-time, description: Set when every waiting copy is due later.}
         reasons: {type: array, items: {$ref: "#/components/schemas/ReasonGroup"}}
+        sent_again: {type: integer, format: int64, description: "Copies that were sent again during a canary's pause, and have yet to go. Only pausing it holds them."}
         amendment: {anyOf: [{$ref: "#/components/schemas/Amendment"}, {type: "null"}], description: Set after a correction or a recall.}
     Amendment:
       type: object
@@ -436,7 +437,7 @@ components:
       properties:
         kind: {type: string, enum: [edit, delete]}
         version: {type: integer, format: int64}
-        state: {type: string, enum: [under_way, halted, done, done_with_exceptions], description: A correction halts when Telegram refuses its content.}
+        state: {type: string, enum: [under_way, halted, done, done_with_exceptions], description: "A correction halts when Telegram refuses its content, or 50 edits in a row for an unrecognised reason."}
         copies: {type: integer, format: int64, description: "The copies that it applies to, with those that it cannot find."}
         without_message_id: {type: integer, format: int64, description: "Chats that may hold a copy that Sluice cannot find. They count as failed."}
         counts: {$ref: "#/components/schemas/Counts"}
