@@ -27,6 +27,8 @@ type NewDraft struct {
 	Plan  Plan
 	// Content becomes version 1, unless it is nil.
 	Content *content.Content
+	// copied says that Content is a stored version's.
+	copied bool
 }
 
 // Create makes a draft. Bad input, an empty or unknown topic included, is CodeInvalid.
@@ -59,7 +61,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 		if err != nil {
 			return Broadcast{}, err
 		}
-		draft.Content = &written
+		draft.Content, draft.copied = &written, true
 	}
 	return s.createOnce(ctx, actor, key, fmt.Appendf(nil, "duplicate %d", id), draft)
 }
@@ -127,6 +129,9 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	}
 	if err := b.audit(tx, actor, actionCreated, "Created %s, for the topic “%s”", b.Audience.Topic); err != nil || draft.Content == nil {
 		return err
+	}
+	if draft.copied {
+		return b.copyVersion(tx, actor, *draft.Content)
 	}
 	return b.addVersion(tx, actor, *draft.Content)
 }

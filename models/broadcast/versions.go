@@ -58,6 +58,22 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 	if err := content.CheckAccess(tx, actor, next.Media); err != nil {
 		return err
 	}
+	if err := next.Validate(); err != nil {
+		return err
+	}
+	return b.storeVersion(tx, actor, next)
+}
+
+// copyVersion takes content that was stored under any release's rules. What today's
+// refuse can be mended only in a draft, so it is left to block the launch.
+func (b Broadcast) copyVersion(tx *gorm.DB, actor account.Actor, stored content.Content) error {
+	if normal, err := stored.Normalize(); err == nil {
+		stored = normal
+	}
+	return b.storeVersion(tx, actor, stored)
+}
+
+func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.Content) error {
 	number := b.Version + 1
 	if err := content.AddVersion(tx, content.Version{BroadcastID: b.ID, Number: number, Content: next, Author: actor.Name}); err != nil {
 		return err

@@ -21,12 +21,8 @@ type Version struct {
 
 const versionsTable = "content_versions"
 
-// AddVersion stores a version of normalized content. It refuses, as
-// CodeInvalid, content that Telegram would refuse.
+// AddVersion stores content that has passed Validate, or that is copied from a stored version.
 func AddVersion(tx *gorm.DB, version Version) error {
-	if err := version.Content.Validate(); err != nil {
-		return err
-	}
 	if err := holdFiles(tx, version.BroadcastID, version.Content.Media); err != nil {
 		return err
 	}

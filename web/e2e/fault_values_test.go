@@ -168,6 +168,24 @@ func TestABadLinkIsRefusedAtSaving(t *testing.T) {
 	}
 }
 
+func TestADuplicateOfAnOldMessageIsMadeAndSaysWhatToMend(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, fast(1))
+	id := r.api.createDraft(r.draft(notice)).ID
+	r.stage.exec(`INSERT INTO content_versions (broadcast_id, number, body, author) VALUES (?, 2, ?, 'operator')`, id,
+		`{"default_language": "en", "variants": {"en": {"text": "Sale", "buttons": [[{"text": "Shop", "url": "https://example.com/spring sale"}]]}}}`)
+	r.stage.exec(`UPDATE broadcasts SET version = 2 WHERE id = ?`, id)
+	made := decode[apiBroadcast](r.api.post(broadcastPath(id)+"/duplicate", nil)).ID
+	require.Contains(t, string(r.api.get(broadcastPath(made)+"/preflight").body), "Mend the message first")
+
+	b := r.server.browser()
+	b.signInAs("operator")
+	b.visit(broadcastPath(made) + "/write")
+	require.Regexp(t, `(?s)Button 1 of row 1.*holds a space`, b.text("#composer-findings"))
+	require.Equal(t, "Version 1 is saved", b.text("#composer-state"))
+	b.screenshot("duplicate-to-mend")
+}
+
 // A link opens the tapper's own chat, so it would unsubscribe a member and not the group.
 func TestOnlyAPrivateChatsUnsubscribeButtonIsALink(t *testing.T) {
 	t.Parallel()
