@@ -27,6 +27,8 @@ type Estimate struct {
 	Forecast outbox.Forecast `json:"forecast"`
 	// Waves are the forecast's, and empty if there is no schedule and nobody waits for quiet hours.
 	Waves []outbox.Wave `json:"waves"`
+	// Outgrown says that a schedule would halt at its start, to be confirmed again.
+	Outgrown bool `json:"outgrown"`
 	// StartsAt is the schedule's first turn, and zero without one.
 	StartsAt time.Time `json:"-"`
 	botClock bot.Clock
@@ -83,7 +85,7 @@ func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
 		return int64(math.Ceil(float64(messages) / b.pace(sender, paid)))
 	}
 	estimate := Estimate{
-		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted),
+		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted), Outgrown: b.OutgrownBy(counted.Recipients),
 		Free: Cost{Seconds: seconds(false)}, StartsAt: b.firstTurn(counted, sender), botClock: sender.Clock(),
 	}
 	if estimate.Forecast, err = b.forecast(tx, sender, counted); err != nil {

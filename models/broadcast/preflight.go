@@ -130,6 +130,9 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 		return nil, err
 	}
 	warnings = append(warnings, twins...)
+	if estimate.Outgrown {
+		warn("The audience has grown from %d to %d, so the broadcast will halt at its start to be confirmed again.", b.ConfirmedRecipients, estimate.Recipients)
+	}
 	if why := b.WhyPaidIsNoFaster(); b.Paid && b.BotPaid && why != "" {
 		warn("%s", why)
 	}

@@ -101,7 +101,10 @@ func TestTheWavesOfALaunchedBroadcastCountItsCopies(t *testing.T) {
 	b.visit(broadcastPath(id))
 	b.awaitText("The audience has grown from 3 to 4")
 	b.screenshot("waves-outgrown")
+	require.True(t, r.api.forecast(id).Outgrown)
+	require.Contains(t, string(r.api.get(broadcastPath(id)+"/preflight").body), "The audience has grown from 3 to 4")
 	r.api.post(r.path("/subscribers/%d/unsubscribe", firstChat+99), object{}).ok()
+	require.False(t, r.api.forecast(id).Outgrown)
 
 	r.stage.bringForward(id)
 	r.awaitCopy(r.chats[0])

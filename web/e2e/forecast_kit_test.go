@@ -22,6 +22,7 @@ type apiWave struct {
 
 type apiForecast struct {
 	Waves    []apiWave `json:"waves"`
+	Outgrown bool      `json:"outgrown"`
 	Forecast struct {
 		Reached  int        `json:"reached"`
 		Expired  int        `json:"expired"`

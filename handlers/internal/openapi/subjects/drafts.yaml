@@ -336,7 +336,7 @@ components:
     Estimate:
       type: object
       additionalProperties: false
-      required: [version, recipients, by_language, by_zone, left_out, variants, free, paid, forecast, waves]
+      required: [version, recipients, by_language, by_zone, left_out, variants, free, paid, forecast, waves, outgrown]
       properties:
         version: {type: integer, format: int64}
         recipients: {type: integer, format: int64}
@@ -351,6 +351,7 @@ components:
           type: array
           items: {$ref: "#/components/schemas/Wave"}
           description: In order. Empty if there is no schedule and nobody waits for quiet hours. After the launch they count its copies.
+        outgrown: {type: boolean, description: "It is scheduled, and the audience is over a tenth larger than was confirmed, so it will halt at its start."}
     Forecast:
       type: object
       description: When the unsent copies will go, and who will get none, if the broadcast is launched or resumed now and Telegram takes every copy.
