@@ -17,6 +17,7 @@ type rowCursor struct {
 	reader sheet.Reader
 	// read counts the rows returned.
 	read int64
+	sum  idSum
 }
 
 func (f importFile) rows(layout Layout) (*rowCursor, error) {
@@ -36,7 +37,7 @@ func (c *rowCursor) next() (sheet.Row, error) {
 		}
 		if row.Line != c.layout.HeaderLine {
 			c.read++
-			return row, nil
+			return c.sum.mark(c.layout, row), nil
 		}
 	}
 }

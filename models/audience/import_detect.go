@@ -91,6 +91,10 @@ func (g guess) betterThan(other guess) bool {
 // guessLayout works out the titles, the header and the columns from the first rows of a file.
 func guessLayout(rows []sheet.Row) guess {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.Ruled })
+	// The lines of a doubtful quoted cell may outnumber the rows, and say nothing of their columns.
+	if sound := slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.Problem != "" }); slices.ContainsFunc(sound, isData) {
+		rows = sound
+	}
 	header, start := findList(unformatted(rows))
 	var g guess
 	if header >= 0 {

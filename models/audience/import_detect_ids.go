@@ -33,7 +33,10 @@ func isChatID(cell string) bool {
 	return err == nil
 }
 
-func digitsOf(id int64) int { return len(strconv.FormatInt(max(id, -id), 10)) }
+func digitsOf(id int64) int {
+	var room [20]byte
+	return len(strconv.AppendInt(room[:0], max(id, -id), 10))
+}
 
 func (c Column) holdsKeys() bool { return c.Digits > 0 && c.Digits < leastIDDigits }
 

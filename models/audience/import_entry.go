@@ -3,7 +3,6 @@ package audience
 import (
 	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -57,30 +56,6 @@ func (l Layout) rejectedValue(row sheet.Row) string {
 		return row.Cells[i]
 	}
 	return cell
-}
-
-var (
-	totalLabel = regexp.MustCompile(`(?i)^((grand |sub-?)?total[es]?|totaal|gesamt|summe|ergebnis|итого?|всего|всього|разом|[合总總小]计|[合總総小集]計|汇总)[:：]?$`)
-	// sumLabel may as well be a name.
-	sumLabel = regexp.MustCompile(`(?i)^((total|итого|всего) .+|sum|suma|count|average|сумма)[:：]?$`)
-)
-
-// isTotal knows a row that sums up the others by its label. The sum of a column of ids may look like one more.
-func (l Layout) isTotal(row sheet.Row) bool {
-	first := true
-	for i, cell := range row.Cells[:min(len(row.Cells), len(l.Columns))] {
-		field := l.Columns[i].Field
-		if (first || field == FieldFirstName) && (totalLabel.MatchString(cell) || sumLabel.MatchString(cell) && !l.usualID(row)) {
-			return true
-		}
-		first = first && (cell == "" || field == FieldIgnore)
-	}
-	return false
-}
-
-func (l Layout) usualID(row sheet.Row) bool {
-	id, err := parseChatID(l.idCell(row))
-	return err == nil && digitsOf(id) >= usualIDDigits-1 && digitsOf(id) <= usualIDDigits+1
 }
 
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {

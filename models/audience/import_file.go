@@ -101,7 +101,7 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 	if isJSON, byLine := sheet.IsJSON(head); isJSON {
 		g, err = guessJSON(sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine}, strings.HasPrefix(strings.TrimSpace(head), "{"))
 	} else {
-		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding})
+		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding}, head)
 	}
 	if g.Encoding = encoding; encoding == "" && !utf8.ValidString(head) {
 		g.ask(AsksEncoding, `The file is not UTF-8 text, and Sluice does not guess its encoding. Save it as "CSV UTF-8" or xlsx, or say which encoding it has.`)
@@ -109,11 +109,15 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 	return g, err
 }
 
-func guessDelimited(file sheet.TextFile) (best guess, err error) {
-	for i, separator := range []string{",", ";", "\t", "|"} {
+func guessDelimited(file sheet.TextFile, head string) (best guess, err error) {
+	separators := []string{",", ";", "\t", "|"}
+	if i := slices.IndexFunc(separators, func(s string) bool { return sheet.QuotedWith(s, head, sampleRows) }); i >= 0 {
+		separators = separators[i : i+1]
+	}
+	for i, separator := range separators {
 		file.Separator = separator
 		rows, err := sample(file, "")
-		if err == nil && separator == "," {
+		if err == nil && i == 0 {
 			err = refuseSQL(rows)
 		}
 		if err != nil {

@@ -200,3 +200,27 @@ func FuzzImportFile(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkReadMillion is an import without its database.
+func BenchmarkReadMillion(b *testing.B) {
+	var list strings.Builder
+	list.WriteString("chat_id,first_name,language,plan\n")
+	for i := range 1_000_000 {
+		fmt.Fprintf(&list, "%d,%s,en,pro\n", 5100000011+7*i, []string{"Ann", "Анна", "Maximilian", `"Bo, Jr."`}[i%4])
+	}
+	for b.Loop() {
+		file := importFile{SectionReader: io.NewSectionReader(strings.NewReader(list.String()), 0, int64(list.Len()))}
+		imp := Import{Mode: ModeAdd, TopicID: 1, Topic: "news"}
+		var err error
+		imp.Layout, err = file.mapped(imp, Mapping{})
+		require.NoError(b, err)
+		rows, err := file.rows(imp.Layout)
+		require.NoError(b, err)
+		read := 0
+		for ch := (chunk{}); !ch.last; read += len(ch.entries) {
+			ch, err = rows.nextChunk(newParser(imp), chunkRows)
+			require.NoError(b, err)
+		}
+		require.Equal(b, 1_000_000, read)
+	}
+}

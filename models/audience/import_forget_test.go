@@ -50,6 +50,14 @@ func TestErasureFindsAPersonWhileTheColumnOfIDsIsInDoubt(t *testing.T) {
 	assert.Equal(t, []int64{9100023768}, f.members(everyone, f.now()))
 }
 
+func TestSumIsStillNoChatOnceOneOfItsPartsIsErased(t *testing.T) {
+	f := setup(t)
+	imp := f.draft("chat_id\n5100000011\n410000022\n5510000033\n")
+	f.erase(410000022)
+	f.finish(f.StartImport(t.Context(), operator, imp.ID))
+	assert.Equal(t, []int64{5100000011}, f.members(everyone, f.now()))
+}
+
 func TestErasureClearsSamplesAndNotesThatTellOfThePerson(t *testing.T) {
 	f := setup(t)
 	f.load("chat_id,username\n9100015849,made_up_zoe\n")

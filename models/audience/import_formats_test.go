@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 	"pgregory.net/rapid"
 
 	"example.com/sluice/models"
@@ -58,38 +59,69 @@ func TestOnlyChatIDsAreTakenAndEveryOtherRowIsListed(t *testing.T) {
 	t.Parallel()
 	const a, b = "5100000011", "410000022"
 	for file, want := range map[string]string{
-		"id,user_id\n2,A\n3,B\n":                                                         "",
-		"_id,user_id\n6f1c,A\n6f1d,B\n":                                                  "",
-		"7,A,31\n8,B,45\n":                                                               "",
-		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                                           "rejected 4",
-		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":                                 "rejected 4",
-		"chat_id,name\nA,Sum\nB,Total Wine\n5510000033,Total\n":                          "rejected 4",
-		"５１００００００３３\nA\nB\n":                                                             "rejected 1",
-		"name,chat_id\nAnn,A\nBo,B\n,2\n":                                                "rejected 4",
-		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":                               "rejected 1 rejected 4 rejected 5 rejected 6",
-		"ivan_petrov\nn/a\nA\nB\n":                                                       "rejected 1 rejected 2",
-		"Spring list\nSubscribers\nA\nB\n":                                               "skipped 1 skipped 2",
-		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":                                "skipped 1 skipped 3 skipped 6",
-		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":                                      "skipped 3",
-		"chat_id,name\n5100000033,\"Boris\nA,Cy\nB,Dana\"\n":                             "rejected 2",
-		"name,chat_id\n\"Boris,5100000033\nCy,A\nDana\",B\n":                             "rejected 2",
-		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n":                           "",
-		"name,chat_id\nAnn,A\nBo,B\nTotal readers,125000\n":                              "rejected 4",
-		"name,chat_id\nAnn,A\nBo,B\nGesamt,5510000033\n":                                 "rejected 4",
-		"id,order_id\nA,100234\nB,100235\n":                                              "",
-		"chat_id,name,\nA,Ann,a note\nB,Bo,\n5100000033,Cy, Jr.,x\n":                     "rejected 4",
-		"chat_id,name\nA,Ann\n5100000033,\"Boris\n@dana,Dana\"\nB,Bo\n":                  "rejected 3 rejected 4",
-		"chat_id,name\n@boris,\"Boris\nA,Dana\"\nB,Bo\n":                                 "rejected 2",
-		"chat_id,name,city\n5100000033,\"Boris\nA,Dana\"\nB,Bo\n":                        "rejected 2",
-		"chat_id,note,plan\nA,\"Call\n79160000001, evenings\nor write\",pro\nB,x,free\n": "",
-		"chat_id,plan,note\nA,pro,\"Order\n51000238,paid\"\nB,free,x\n":                  "",
-		`[A,null,"@ann",{},B]`:                                                           "rejected 2 rejected 3 rejected 4",
-		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":                                        "rejected 2",
+		"id,user_id\n2,A\n3,B\n":                                                            "",
+		"_id,user_id\n6f1c,A\n6f1d,B\n":                                                     "",
+		"7,A,31\n8,B,45\n":                                                                  "",
+		"name,chat_id\nAnn,A\nBo,B\nTotal,5\n":                                              "rejected 4",
+		"name,chat_id\nAnn,A\nBo,B\nИтого:,5510000033\n":                                    "rejected 4",
+		"chat_id,name\nA,Sum\nB,Total Wine\n5510000033,Total\n":                             "rejected 4",
+		"５１００００００３３\nA\nB\n":                                                                "rejected 1",
+		"name,chat_id\nAnn,A\nBo,B\n,2\n":                                                   "rejected 4",
+		"2026\nA\nB\n1767000000000\n2147483647\nTotal,5\n":                                  "rejected 1 rejected 4 rejected 5 rejected 6",
+		"ivan_petrov\nn/a\nA\nB\n":                                                          "rejected 1 rejected 2",
+		"Spring list\nSubscribers\nA\nB\n":                                                  "skipped 1 skipped 2",
+		"Export\n chat_id\n---------\n A\n B\n(2 rows)\n":                                   "skipped 1 skipped 3 skipped 6",
+		"chat_id,name\nA,Ann\nchat_id,name\nB,Bo\n":                                         "skipped 3",
+		"chat_id,name\nA,Ann\n5100000033,\"Boris\n5100000044,Cy\n5100000055,Dana\"\nB,Bo\n": "rejected 3 rejected 4 rejected 5",
+		"name,chat_id\nAnn,A\n\"Boris,5100000033\nDana\",5100000044\nBo,B\n":                "rejected 3 rejected 4",
+		"chat_id,address\nA,\"Street 1\n123456, Town\"\nB,x\n":                              "",
+		"name,chat_id\nAnn,A\nBo,B\nTotal readers,125000\n":                                 "rejected 4",
+		"name,chat_id\nAnn,A\nBo,B\nGesamt,5510000033\n":                                    "rejected 4",
+		"id,order_id\nA,100234\nB,100235\n":                                                 "",
+		"chat_id,name,\nA,Ann,a note\nB,Bo,\n5100000033,Cy, Jr.,x\n":                        "rejected 4",
+		"chat_id,name\nA,Ann\n5100000033,\"Boris\n@dana,Dana\"\nB,Bo\n":                     "rejected 3 rejected 4",
+		"chat_id,name\nA,Ann\n@boris,\"Boris\n5100000044,Dana\"\nB,Bo\n":                    "rejected 3 rejected 4",
+		"chat_id,name,city\nA,Ann\n5100000033,\"Boris\n5100000044,Dana\"\nB,Bo\n":           "rejected 3 rejected 4",
+		"chat_id,note,plan\nA,\"Call\n79160000001, evenings\nor write\",pro\nB,x,free\n":    "",
+		"chat_id,plan,note\nA,pro,\"Order\n51000238,paid\"\nB,free,x\n":                     "",
+		`[A,null,"@ann",{},B]`:                                                              "rejected 2 rejected 3 rejected 4",
+		"{\"id\":A}\n{\"id\":51000\n{\"id\":B}\n":                                           "rejected 2",
 	} {
 		ch, err := readFile(strings.NewReplacer("Ann", "Ann", "Bo", "Bo", "A", a, "B", b).Replace(file), "")
 		require.NoError(t, err, file)
 		assert.Equal(t, []int64{5100000011, 410000022}, chatIDsOf(ch.entries), file)
 		assert.Equal(t, want, strings.Join(fates(ch), " "), file)
+	}
+}
+
+func TestSumOfTheIDsAboveIsNoChat(t *testing.T) {
+	t.Parallel()
+	for file, want := range map[string]string{
+		"5100000011\n410000022\n5510000033\n":                                     "rejected 3",
+		"2026\n5100000011\n410000022\n5510000033\n":                               "rejected 1 rejected 4",
+		"name,chat_id,seats\nAnn,5100000011,1\nBo,410000022,2\n,5510000033.0,3\n": "rejected 4",
+		"chat_id\n5100000011\n2147483647\n7247483658\n":                           "rejected 3 rejected 4",
+		"chat_id,name\n5100000011,Ann\n410000022,Bo\n5510000033,Cy\n":             "",
+		"5100000011\n410000022\n5510000034\n":                                     "",
+		"5100000011\n5100000011\n":                                                "",
+		"111111111\n222222222\n333333333\n":                                       "",
+		"chat_id\n11\n12\n23\n":                                                   "",
+	} {
+		ch, err := readFile(file, "")
+		require.NoError(t, err, file)
+		assert.Equal(t, want, strings.Join(fates(ch), " "), file)
+	}
+	// With and without the hidden row.
+	for _, sum := range []int64{6110000077, 5510000033} {
+		book, err := excelize.OpenReader(strings.NewReader(workbook(t, [][]any{{"chat_id"}, {5100000011}, {600000044}, {410000022}, {}, {sum}})))
+		require.NoError(t, err)
+		require.NoError(t, book.SetRowVisible("Sheet1", 3, false))
+		file, err := book.WriteToBuffer()
+		require.NoError(t, err)
+		ch, err := readFile(file.String(), "")
+		require.NoError(t, err)
+		require.Len(t, ch.rejected(), 1, sum)
+		assert.Contains(t, ch.rejected()[0].Reason, "sum of the ids above")
 	}
 }
 

@@ -173,7 +173,7 @@ func TestFilesSubscribeOnlyTheChatsThatWereMeant(t *testing.T) {
 	})
 	r.inOwnTopic(t, "SwallowedRows", func(t *testing.T, r rig, into, _ string) {
 		report := r.report(into, "chat_id,name\n5100000051,Ann\n5100000052,\"Boris\n5100000053,Cy\n5100000054,Dana\"\n5100000055,Eve\n")
-		assert.Equal(t, []int{4, 1}, []int{report.Imported, report.Rejected})
+		assert.Equal(t, []int{2, 3}, []int{report.Imported, report.Rejected})
 		assert.Contains(t, report.told(), "swallow")
 	})
 	r.inOwnTopic(t, "SkippedLines", func(t *testing.T, r rig, into, _ string) {

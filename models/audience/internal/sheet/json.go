@@ -92,17 +92,17 @@ type jsonSource interface {
 	next() (item string, place int64, err error)
 }
 
-type jsonLines struct{ *lines }
+type jsonLines struct{ lines *lines }
 
 func (l jsonLines) next() (string, int64, error) {
 	for {
-		text, err := l.peek(0)
+		line, err := l.lines.next()
 		if err != nil {
 			return "", 0, err
 		}
-		if line := l.take(1); strings.TrimFunc(text, isPadding) != "" {
+		if text := strings.TrimFunc(line.text, isPadding); text != "" {
 			// Lines that were cut out of an array keep their commas.
-			return strings.TrimSuffix(strings.TrimFunc(text, isPadding), ","), line, nil
+			return strings.TrimSuffix(text, ","), line.number, nil
 		}
 	}
 }

@@ -2,9 +2,9 @@ package sheet
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"io"
-	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -39,6 +39,13 @@ func encodingNamed(name string) (encoding.Encoding, error) {
 // Decode reads a file from its top as UTF-8. A byte order mark outranks the
 // name. With no name, bytes that are not UTF-8 come through as they are.
 func Decode(file io.ReadSeeker, name string) (io.Reader, error) {
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return decode(file, name)
+}
+
+func decode(file io.Reader, name string) (io.Reader, error) {
 	var decoder transform.Transformer = transform.Nop
 	if name != "" && name != "utf-8" {
 		named, err := encodingNamed(name)
@@ -47,67 +54,56 @@ func Decode(file io.ReadSeeker, name string) (io.Reader, error) {
 		}
 		decoder = named.NewDecoder()
 	}
-	_, err := file.Seek(0, io.SeekStart)
-	return transform.NewReader(file, unicode.BOMOverride(decoder)), err
+	return transform.NewReader(file, unicode.BOMOverride(decoder)), nil
 }
 
-// lines reads text by lines that end in LF, CRLF or CR, and can look ahead.
+// line is a line of text. One past the limit keeps only enough to tell that, and whether its quotes pair up.
+type line struct {
+	number    int64
+	text, end string
+}
+
+func (l line) tooLong() bool { return len(l.text) > maxRowBytes }
+
+// lines reads text by lines that end in LF, CRLF or CR.
 type lines struct {
 	text *bufio.Reader
-	// taken counts the lines before those that are ahead.
-	taken int64
-	ahead []string
+	// count is the number of the last line that was read.
+	count  int64
+	buffer []byte
 }
 
 func newLines(text io.Reader) *lines { return &lines{text: bufio.NewReader(text)} }
 
-// read returns a line with its end. Of one past the limit it keeps only enough to tell that.
-func (l *lines) read() (string, error) {
-	line := make([]byte, 0, 128)
-	for {
-		b, err := l.text.ReadByte()
-		if errors.Is(err, io.EOF) && len(line) > 0 {
-			return string(line), nil
-		}
-		if err != nil {
-			return "", err
-		}
-		if len(line) <= maxRowBytes || b == '\r' || b == '\n' {
-			line = append(line, b)
-		}
-		if b == '\r' {
-			next, err := l.text.Peek(1)
-			if err != nil && !errors.Is(err, io.EOF) {
-				return "", err
-			}
-			if string(next) == "\n" {
-				continue
-			}
-		}
-		if b == '\r' || b == '\n' {
-			return string(line), nil
+func (l *lines) next() (line, error) {
+	l.buffer = l.buffer[:0]
+	b, err := l.text.ReadByte()
+	if err != nil {
+		return line{}, err
+	}
+	for ; err == nil && b != '\r' && b != '\n'; b, err = l.text.ReadByte() {
+		switch {
+		case len(l.buffer) <= maxRowBytes:
+			l.buffer = append(l.buffer, b)
+		case b == '"' && len(l.buffer) > maxRowBytes+1:
+			l.buffer = l.buffer[:maxRowBytes+1]
+		case b == '"':
+			l.buffer = append(l.buffer, b)
 		}
 	}
-}
-
-// peek returns the nth line that is not taken, from 0.
-func (l *lines) peek(n int) (string, error) {
-	for len(l.ahead) <= n {
-		line, err := l.read()
-		if err != nil {
-			return "", err
+	end := "\n"
+	if b == '\r' {
+		var after []byte
+		if after, err = l.text.Peek(1); bytes.Equal(after, []byte("\n")) {
+			end = "\r\n"
+			_, err = l.text.Discard(1)
+		} else {
+			end = "\r"
 		}
-		l.ahead = append(l.ahead, line)
 	}
-	return strings.TrimRight(l.ahead[n], "\r\n"), nil
-}
-
-// endOf returns the line end of a line that was peeked at.
-func (l *lines) endOf(n int) string { return l.ahead[n][len(strings.TrimRight(l.ahead[n], "\r\n")):] }
-
-// take passes over lines, and returns the number of the first.
-func (l *lines) take(count int) int64 {
-	first := l.taken + 1
-	l.taken, l.ahead = l.taken+int64(count), l.ahead[count:]
-	return first
+	if err != nil && !errors.Is(err, io.EOF) {
+		return line{}, err
+	}
+	l.count++
+	return line{number: l.count, text: string(l.buffer), end: end}, nil
 }

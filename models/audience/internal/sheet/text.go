@@ -1,16 +1,14 @@
 package sheet
 
 import (
+	"bufio"
 	"errors"
+	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"example.com/sluice/models"
 )
-
-// A quoted cell may run over this many lines.
-const maxRowLines = 100
 
 // TextFile is delimited text as a Book.
 type TextFile struct {
@@ -29,145 +27,132 @@ func (f TextFile) Read(string) (Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &textReader{lines: newLines(text), splitter: newSplitter(f.Separator), exact: f.Exact}, nil
+	return &textReader{file: f, lines: newLines(text), splitter: newSplitter(f.Separator)}, nil
+}
+
+// scout reads the file a second time. It takes much at once, since a stored file remembers only one place.
+func (f TextFile) scout() (*lines, error) {
+	text, err := decode(bufio.NewReaderSize(io.NewSectionReader(f.File, 0, f.File.Size()), 1<<20), f.Encoding)
+	return newLines(text), err
 }
 
 // textReader decides where each row ends, and leaves its cells to encoding/csv.
 // Given the whole file, that would let one stray quote swallow the rows after it.
 type textReader struct {
-	lines    *lines
-	splitter *splitter
-	exact    bool
+	file TextFile
+	// scout goes ahead of lines, to find where a quoted cell ends.
+	lines, scout *lines
+	splitter     *splitter
 	// widest is the most cells in a good row so far.
 	widest int
+	// doubt is the Problem of every line up to doubtUntil.
+	doubt      string
+	doubtUntil int64
 }
 
 func (t *textReader) Next() (Row, error) {
 	for {
-		text, err := t.lines.peek(0)
+		first, err := t.lines.next()
 		if err != nil {
 			return Row{}, err
 		}
-		row, count, err := t.parse(text)
+		row, err := t.parse(first)
 		if err != nil {
 			return Row{}, err
 		}
 		if row.Width = len(row.Cells); row.Problem == "" {
 			t.widest = max(t.widest, row.Width)
 		}
-		row.Line, row.Cells = t.lines.take(count), tidy(row.Cells, t.exact)
+		row.Line, row.Cells = first.number, tidy(row.Cells, t.file.Exact)
 		for i, cell := range row.Cells {
 			row.Cells[i] = models.RestoreFormula(cell)
 		}
-		row.Ruled = strings.Contains(text, "---") && strings.Trim(text, "-+|:, \t") == ""
+		row.Ruled = strings.Contains(first.text, "---") && strings.Trim(first.text, "-+|:, \t") == ""
 		if len(row.Cells) > 0 {
 			return row, nil
 		}
 	}
 }
 
-// parse returns the row that begins with first, and how many lines it takes.
-func (t *textReader) parse(first string) (Row, int, error) {
-	if len(first) > maxRowBytes {
-		return Row{Cells: t.splitter.plain(first[:maxRowBytes]), Problem: rowTooLong}, 1, nil
+// parse returns the row that begins with first.
+func (t *textReader) parse(first line) (Row, error) {
+	if first.number <= t.doubtUntil {
+		return t.unsplit(first, t.doubt), nil
 	}
-	cells, err := t.splitter.split(first)
-	switch {
+	switch cells, err := t.split(first.text, first.tooLong()); {
 	case errors.Is(err, errQuoteOpen):
 		return t.parseLines(first)
+	case first.tooLong():
+		return t.unsplit(first, rowTooLong), nil
 	case err != nil:
-		cells = t.splitter.plain(first)
+		return t.unsplit(first, ""), nil
+	default:
+		return Row{Cells: cells}, nil
 	}
-	return Row{Cells: cells}, 1, nil
+}
+
+// split gives no cells for a line that was cut short, but still tells whether it leaves a quote open.
+func (t *textReader) split(text string, cut bool) ([]string, error) {
+	switch {
+	case !cut:
+		return t.splitter.split(text)
+	case strings.Count(text, `"`)%2 == 1:
+		return nil, errQuoteOpen
+	}
+	return nil, nil
+}
+
+// unsplit is a line on its own, whose quotes are taken as text.
+func (t *textReader) unsplit(l line, problem string) Row {
+	return Row{Cells: t.splitter.plain(l.text[:min(len(l.text), maxRowBytes)]), Problem: problem}
+}
+
+// parseLines takes a row whose quoted cell runs on. If the cell never ends, only the first line is
+// lost. If it ends, no line of it is a good row of its own: it may be one long note, whatever it looks like.
+func (t *textReader) parseLines(first line) (Row, error) {
+	rest, err := t.spanAfter(first.number)
+	if err != nil {
+		return Row{}, err
+	}
+	if rest.last == 0 {
+		return t.unsplit(first, "A quotation mark opens a cell and is never closed."), nil
+	}
+	cells, ok := t.join(first, rest.lines)
+	switch {
+	case !ok:
+		t.doubt = "Quotation marks make lines %d to %d one row, which is longer than the limit of 64 KB or badly quoted. If they are separate rows, remove the marks."
+	case !t.file.Exact && t.swallowsRow(t.splitter.plain(first.text), rest.lines, min(len(cells), t.widest)):
+		t.doubt = "Quotation marks make lines %d to %d one row, and would swallow what looks like other rows. " +
+			"If they are separate rows, remove the marks. If they are one, take out its line breaks or save the file as xlsx."
+	default:
+		for err == nil && t.lines.count < rest.last {
+			_, err = t.lines.next()
+		}
+		return Row{Cells: cells}, err
+	}
+	t.doubt, t.doubtUntil = fmt.Sprintf(t.doubt, first.number, rest.last), rest.last
+	return t.unsplit(first, t.doubt), nil
 }
 
 // encoding/csv drops the CR of a CRLF, so in an exact file a NUL stands in for it. Sluice stores none.
 const standInForCR = "\x00"
 
-// parseLines takes a row whose quoted cell runs on. If the cell does not end,
-// or takes in other rows, only the first line is lost.
-func (t *textReader) parseLines(first string) (Row, int, error) {
-	cells, count, err := t.join(first)
-	own := t.splitter.plain(first)
-	switch {
-	case err != nil:
-		return Row{}, 0, err
-	case count == 0:
-		return Row{Cells: own, Problem: "A quotation mark opens a cell and is never closed."}, 1, nil
-	case !t.exact && t.swallowsRow(own, count, min(len(cells), t.widest)):
-		return Row{Cells: own, Problem: "A quotation mark opens a cell and is never closed on this line, so the cell would swallow the rows below. They were read on their own."}, 1, nil
-	}
-	return Row{Cells: cells}, count, nil
-}
-
-// join adds lines to text until its quoted cell ends, and counts them all. The count is zero if it does not end.
-func (t *textReader) join(text string) (cells []string, count int, err error) {
-	for count = 1; (count < maxRowLines || t.exact) && len(text) <= maxRowBytes; count++ {
-		next, err := t.lines.peek(count)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, 0, err
-		}
+// join returns the cells of a row of several lines, unless it is too long or no CSV.
+func (t *textReader) join(first line, rest []line) (cells []string, ok bool) {
+	text, size, before := []string{first.text}, len(first.text), first
+	for _, next := range rest {
 		end := "\n"
-		if t.exact {
-			end = strings.ReplaceAll(t.lines.endOf(count-1), "\r", standInForCR)
+		if t.file.Exact {
+			end = strings.ReplaceAll(before.end, "\r", standInForCR)
 		}
-		if text += end + next; !strings.Contains(next, `"`) {
-			continue
-		}
-		if cells, err = t.splitter.split(text); err == nil {
-			for i := 0; t.exact && i < len(cells); i++ {
-				cells[i] = strings.ReplaceAll(cells[i], standInForCR, "\r")
-			}
-			return cells, count + 1, nil
-		}
-		if !errors.Is(err, errQuoteOpen) {
-			break
-		}
+		text, size, before = append(text, end, next.text), size+len(before.end)+len(next.text), next
 	}
-	return nil, 0, nil
-}
-
-// swallowsRow reports whether a later one of the lines is a row like the first, rather
-// than more of its text: it is as wide as a row, and names a chat where the first has a number.
-func (t *textReader) swallowsRow(first []string, lines, width int) bool {
-	for n := 1; n < lines; n++ {
-		text, _ := t.lines.peek(n) // It has been read already.
-		next := t.splitter.plain(text)
-		if len(next) < max(width, min(2, len(first))) {
-			continue
-		}
-		for i := range min(len(first), len(next)) {
-			if sameKindOfID(first[i], next[i]) {
-				return true
-			}
-		}
+	if size > maxRowBytes {
+		return nil, false
 	}
-	return false
-}
-
-var usernameShape = regexp.MustCompile(`^\s*@\w+"?$`)
-
-// sameKindOfID does not take a house number or a postcode for the next row's id.
-func sameKindOfID(first, next string) bool {
-	const usualID = 8
-	a, b := digitCount(first), digitCount(next)
-	switch {
-	case a == 0:
-		return b >= usualID && (first == "" || usernameShape.MatchString(first))
-	case b == 0:
-		return a >= usualID && usernameShape.MatchString(next)
+	cells, err := t.splitter.split(strings.Join(text, ""))
+	for i := 0; t.file.Exact && i < len(cells); i++ {
+		cells[i] = strings.ReplaceAll(cells[i], standInForCR, "\r")
 	}
-	return b >= usualID || max(a-b, b-a) <= 1
-}
-
-// digitCount is zero for a cell that is no whole number.
-func digitCount(cell string) int {
-	digits := strings.TrimSuffix(strings.Trim(cell, `"'- `), ".0")
-	if strings.Trim(digits, "0123456789") != "" {
-		return 0
-	}
-	return len(digits)
+	return cells, err == nil
 }

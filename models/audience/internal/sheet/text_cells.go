@@ -43,8 +43,10 @@ func (s *splitter) split(text string) ([]string, error) {
 		if cells, err = s.read(text, true); err == nil && strings.HasSuffix(cells[len(cells)-1], "\n") {
 			return nil, errQuoteOpen
 		}
-	case err != nil && strings.Count(text, `"`)%2 == 1:
-		return nil, errQuoteOpen
+	case err != nil:
+		if _, closed := s.read(text+`"`, false); closed == nil {
+			return nil, errQuoteOpen
+		}
 	}
 	return cells, err
 }
