@@ -16,7 +16,7 @@ const (
 	// claimSpacing lets permits, and lanes, gather into one transaction.
 	claimSpacing = 10 * time.Millisecond
 	// lookAroundEvery bounds the delay that a lost signal can cause.
-	lookAroundEvery = 3 * time.Second
+	lookAroundEvery = 5 * time.Second
 	// firstRevision is that of the token which a bot is connected with.
 	firstRevision = 1
 )
