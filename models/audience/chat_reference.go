@@ -40,7 +40,8 @@ func ReadChatReference(typed string) ChatReference {
 			return -1
 		}, name)
 	}
-	if id, err := models.ReadChatID("chat", name); err == nil {
+	// The ids that erased people's deliveries keep are not possible ones, so they find nothing.
+	if id, err := models.ReadChatID("chat", name); err == nil && models.PossibleChatID(id) {
 		return ChatReference{ID: id}
 	}
 	username, marked := strings.CutPrefix(name, "@")

@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,7 +20,7 @@ func TestReadChatReference(t *testing.T) {
 	} {
 		assert.Equal(t, ChatReference{ID: id}, ReadChatReference(typed), typed)
 	}
-	for _, typed := range []string{"Ann Lee", "ann_1", "example.com/ann_1", "+49 151 123 456"} {
+	for _, typed := range []string{"Ann Lee", "ann_1", "example.com/ann_1", "+49 151 123 456", strconv.Itoa(ErasedChatBase + 1)} {
 		assert.Equal(t, ChatReference{Username: typed}, ReadChatReference(typed), typed)
 	}
 }
