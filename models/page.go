@@ -53,7 +53,7 @@ func PageOf[T any](request PageRequest, items []T) (Page[T], error) {
 	var end int64
 	return ReadPage(request, 0, func(T) int64 { return end }, func(after int64, limit int) ([]T, error) {
 		rest := items[min(max(after, 0), int64(len(items))):]
-		// ReadPage asks for one more than it returns.
+		// ReadPage asks for one more than it returns, and wants the key of only the last that it returns.
 		end = int64(len(items) - len(rest) + limit - 1)
 		return rest[:min(limit, len(rest))], nil
 	})

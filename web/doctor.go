@@ -117,14 +117,14 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB) {
 		return
 	}
 
-	connected, err := bots.List(ctx, account.Shell())
+	known, err := bots.List(ctx, account.Shell())
 	switch {
 	case err != nil:
 		d.fail("bots", err)
-	case len(connected) == 0:
+	case len(known) == 0:
 		d.skip("bots", "None is connected.")
 	}
-	for _, b := range connected {
+	for _, b := range known {
 		if b.Disconnected() {
 			d.skip(b.Handle(), "It is disconnected.")
 		} else if b.Sandbox {

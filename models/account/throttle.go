@@ -37,7 +37,7 @@ const (
 
 var (
 	// errOthersPending says that the verdicts on other attempts will decide whether this one has a turn.
-	errOthersPending = errBusy
+	errOthersPending = errors.New("other attempts await their verdicts")
 
 	errWrongAndSlowed = models.Refuse(models.CodeThrottled,
 		"The username or the password is wrong. After many wrong passwords for this username, each try takes longer.")
@@ -65,8 +65,11 @@ func (s *Store) awaitTurn(ctx context.Context, username string, from Place) (t t
 			t, err = takeTurn(tx, username, from)
 			return err
 		})
-		if !errors.Is(err, errOthersPending) || time.Since(began) > longestForTurn {
+		if !errors.Is(err, errOthersPending) {
 			break
+		}
+		if time.Since(began) > longestForTurn {
+			return t, errBusy
 		}
 		if err := pause(ctx, askAgainAfter+rand.N(askAgainAfter)); err != nil {
 			return t, err

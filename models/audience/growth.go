@@ -20,9 +20,10 @@ const (
 // Day is how a topic's reachable subscribers changed on one day in the bot's time zone.
 type Day struct {
 	Date string `json:"date"`
-	// Returned are subscribers who unblocked the bot, or were restored.
+
 	Joins    int64 `json:"joins"`
 	Imported int64 `json:"imported"`
+	// Returned are subscribers who unblocked the bot, or were restored.
 	Returned int64 `json:"returned"`
 
 	Leaves          int64 `json:"leaves"`
@@ -31,7 +32,7 @@ type Day struct {
 	Unreachable     int64 `json:"unreachable"`
 	Erased          int64 `json:"erased"`
 
-	// Change is the first three less the other five.
+	// Change is those who came less those who went.
 	Change int64 `json:"change"`
 }
 

@@ -18,9 +18,10 @@ var (
 	// manyDigits are more than a date has.
 	manyDigits = regexp.MustCompile(`\p{Nd}{9}`)
 	phoneWords = regexp.MustCompile(`(?i)phone|mobile|телефон|電話|电话|手机`)
-	// bareUsernameShape is not spelt as a title is, and listWord is one all the same.
+	// bareUsernameShape is a word such as "ann" or "Ann_1". "Ann" could as well be a title.
 	bareUsernameShape = regexp.MustCompile(`^([a-z]\w*|[A-Z][a-zA-Z]*[_\d]\w*)$`)
-	listWord          = regexp.MustCompile(`(?i)(^|_)(ids?|subscribers?|users?|chats?|members?|recipients?|telegram|list)$`)
+	// listWord is a title that has that shape, such as "my_users".
+	listWord = regexp.MustCompile(`(?i)(^|_)(ids?|subscribers?|users?|chats?|members?|recipients?|telegram|list)$`)
 )
 
 func isData(row sheet.Row) bool {

@@ -74,7 +74,7 @@ const (
 // HiddenRows says what becomes of the rows that a workbook does not show.
 type HiddenRows string
 
-// The choices. Empty skips them too, and says that none has been seen.
+// The choices. A layout has neither until a hidden row is seen or a person chooses, and meanwhile skips them.
 const (
 	HiddenSkip    HiddenRows = "skip"
 	HiddenInclude HiddenRows = "include"

@@ -20,6 +20,7 @@ var ErrDisconnected = models.Conflict("This bot is disconnected, so it sends not
 const UnfinishedBroadcast = `status NOT IN ('draft', 'completed', 'cancelled')`
 
 // HasWorkLeft is the condition on bots for those with a broadcast, a message or an amendment still to send.
+// Queues 0 and 1 are the outbox's for everything but copies.
 const HasWorkLeft = `(
 	EXISTS (SELECT FROM broadcasts WHERE bot_id = bots.id AND ` + UnfinishedBroadcast + `) OR
 	EXISTS (SELECT FROM deliveries WHERE bot_id = bots.id AND queue <= 1 AND status IN ('pending', 'retry')))`
@@ -84,7 +85,7 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 	ctx = context.WithoutCancel(ctx)
 	var was Bot
 	var credentials Credentials
-	var sealed error
+	var unopened error
 	b, err = s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
 		if was = b; b.Disconnected() {
 			return account.Event{}, nil
@@ -97,8 +98,8 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 		if err := cmp.Or(err, actor.Seen.Require(stakes.Facts())); err != nil {
 			return account.Event{}, err
 		}
-		if credentials, sealed = s.credentials(tx, id); sealed != nil && models.CodeOf(sealed) == "" {
-			return account.Event{}, sealed
+		if credentials, unopened = s.credentials(tx, id); unopened != nil && models.CodeOf(unopened) == "" {
+			return account.Event{}, unopened
 		}
 		if err := ForgetToken(tx, id); err != nil {
 			return account.Event{}, err
@@ -110,7 +111,7 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 	}
 	// Without a token that opens, only a bot for which Sluice had set nothing at Telegram is left clean.
 	clean := was.Updates == UpdatesOff
-	if sealed == nil {
+	if unopened == nil {
 		clean = s.giveBack(ctx, was, credentials) == nil
 	}
 	if !clean {

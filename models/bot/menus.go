@@ -87,8 +87,8 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	return nil
 }
 
-// restoreMenus puts back what publishMenus replaced, while the mode was another
-// or before. A menu that another program has set since is newer than the saved one, and stays.
+// restoreMenus puts back what publishMenus replaced. If the updates were off already, it calls Telegram only
+// to finish an earlier try. A menu that another program has set since is newer than the saved one, and stays.
 func (s *Store) restoreMenus(ctx context.Context, was UpdateMode, credentials Credentials) error {
 	swaps, err := readSwaps(s.db.With(ctx), credentials.BotID)
 	if err != nil || was == UpdatesOff && len(swaps) == 0 {

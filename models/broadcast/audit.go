@@ -30,6 +30,11 @@ const (
 	actionRecalled          account.Action = "broadcast.recall"
 )
 
+// AmendingActions are those of a correction, of each step towards one, and of a recall.
+func AmendingActions() []account.Action {
+	return []account.Action{actionSaved, actionPreviewed, actionApprovalRequested, actionApproved, actionCorrected, actionRecalled}
+}
+
 // audit records a deed. The first verb of format is the broadcast's name.
 func (b Broadcast) audit(tx *gorm.DB, actor account.Actor, action account.Action, format string, args ...any) error {
 	summary := fmt.Sprintf(format, append([]any{"“" + b.Name + "”"}, args...)...)

@@ -75,7 +75,7 @@ func retimeChunk(tx *gorm.DB, id int64) (bool, error) {
 	if err := b.outwaitOldClocks(tx); err != nil {
 		return false, err
 	}
-	return true, outbox.Retime(tx, b.BotID, id, subscriberIDs)
+	return true, outbox.Retime(tx, id, subscriberIDs)
 }
 
 // retiming is a row of retimings. Position is a subscriber's id.
@@ -139,8 +139,8 @@ func (b Broadcast) outwaitOldClocks(tx *gorm.DB) error {
 	return nil
 }
 
-// recountWaves keeps each schedule at a local time starting with its first wave. That moves
-// with zones, and with whatever moves the audience, so it is counted and not signalled.
+// recountWaves moves the start of each local-time schedule to its first wave. It polls, because
+// any change to a zone or to the audience can move that wave, and no one trigger sees them all.
 func (s *Store) recountWaves(ctx context.Context) error {
 	var due []struct {
 		ID             int64

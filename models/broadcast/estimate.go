@@ -34,7 +34,7 @@ type Estimate struct {
 	botClock bot.Clock
 }
 
-// Facts are the bot's settings that the forecast rests on. Its times move with every second, so they are none.
+// Facts are the bot's settings that the forecast rests on. Its times are left out, since they move with every second.
 func (e Estimate) Facts() models.Facts {
 	return models.Facts{
 		{Name: "bot's time zone", Value: bot.ZoneLabel(e.botClock.Timezone)},

@@ -34,8 +34,7 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 	if err != nil {
 		return err
 	}
-	_, err = outbox.CloseForDisconnection(tx, botID, chunkSize)
-	return err
+	return outbox.CloseForDisconnection(tx, botID, chunkSize)
 }
 
 // WindUpRest winds up what disconnected bots still have: the rest of a long queue,

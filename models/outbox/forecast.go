@@ -42,7 +42,7 @@ type Forecast struct {
 	// FirstAt and LastAt are when the first and the last copy go, and nil if none does.
 	FirstAt *time.Time `json:"first_at"`
 	LastAt  *time.Time `json:"last_at"`
-	// CanaryAt is when the canary pauses the broadcast, if it does. Later times take it to go on at once.
+	// CanaryAt is when the canary will pause the broadcast, and nil once the audience is copied. Later times take it to go on at once.
 	CanaryAt *time.Time `json:"canary_at"`
 	// Waves are in order, and each unsent copy is in one.
 	Waves []Wave `json:"-"`

@@ -27,7 +27,7 @@ func ReadQueued(tx *gorm.DB, broadcastID int64, now time.Time) (Queued, error) {
 		return Queued{}, err
 	}
 	queued := Queued{PaidMessages: r.Meter.PaidMessages}
-	if queued.Timetable, err = TimetableOf(tx, broadcastID, now); err != nil {
+	if queued.Timetable, err = r.readTimetable(tx, now); err != nil {
 		return Queued{}, err
 	}
 	var groups []struct {

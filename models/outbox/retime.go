@@ -10,12 +10,8 @@ import (
 	"example.com/sluice/models/bot"
 )
 
-// TimetableOf returns a launched broadcast's timetable as it stands.
-func TimetableOf(tx *gorm.DB, broadcastID int64, now time.Time) (Timetable, error) {
-	r, err := findRun(tx, broadcastID)
-	if err != nil {
-		return Timetable{}, err
-	}
+// readTimetable is timetable for a caller that has not read the lane.
+func (r *run) readTimetable(tx *gorm.DB, now time.Time) (Timetable, error) {
 	l, err := readLane(tx, r.BotID, "")
 	if err != nil {
 		return Timetable{}, err
@@ -25,12 +21,16 @@ func TimetableOf(tx *gorm.DB, broadcastID int64, now time.Time) (Timetable, erro
 
 // Retime gives these subscribers' waiting copies the slots that their present clocks call for.
 // It takes no lane and waits for no row: a claim that holds one asks the timetable itself.
-func Retime(tx *gorm.DB, botID, broadcastID int64, subscriberIDs []int64) error {
+func Retime(tx *gorm.DB, broadcastID int64, subscriberIDs []int64) error {
 	now, err := models.Now(tx)
 	if err != nil {
 		return err
 	}
-	timetable, err := TimetableOf(tx, broadcastID, now)
+	r, err := findRun(tx, broadcastID)
+	if err != nil {
+		return err
+	}
+	timetable, err := r.readTimetable(tx, now)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func Retime(tx *gorm.DB, botID, broadcastID int64, subscriberIDs []int64) error 
 	if err != nil {
 		return fmt.Errorf("move the waiting copies of broadcast %d: %w", broadcastID, err)
 	}
-	return models.Notify(tx, models.LaneHasWork, botID)
+	return models.Notify(tx, models.LaneHasWork, r.BotID)
 }
 
 // move gives a waiting copy another slot, unless someone has changed it since it was read.

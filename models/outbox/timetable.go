@@ -43,7 +43,7 @@ func (t Timetable) First(chat bot.Clock, turn, now time.Time) Slot {
 	return t.outsideQuietHours(chat, Slot{TurnAt: turn, DueAt: later(turn, now)}, now)
 }
 
-// Revised is the slot of a waiting copy, by the chat's present clock. It is held, if that still stands.
+// Revised is the slot of a waiting copy, by the chat's present clock. held is the one that it has now.
 func (t Timetable) Revised(chat bot.Clock, held Slot, now time.Time) Slot {
 	switch zone := t.Zone(chat); {
 	case t.LocalTime != "" && t.lostTurn(held, zone, now):

@@ -31,8 +31,8 @@ func (a Amendment) Misses(t Tally) bool {
 	return t.Kind == KindCopy && t.UnfoundVersion != nil && a.Covers(*t.UnfoundVersion)
 }
 
-// ErasedCopies counts the copies that an amendment would reach, had their people
-// not been erased. Those of them that it misses anyway are among the first figure only.
+// ErasedCopies counts the copies that an amendment would reach, had their people not been
+// erased. otherwiseFound leaves out those whose chat Misses counts already, for a second copy.
 func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, otherwiseFound int64, err error) {
 	var count struct{ Erased, OtherwiseFound int64 }
 	err = tx.Raw(`

@@ -9,14 +9,10 @@ import (
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
 )
 
 const actionPruned account.Action = "broadcast.prune"
-
-// amendingWork is a correction, each step towards one, and a recall.
-var amendingWork = []account.Action{
-	"broadcast.save", "broadcast.preview", "broadcast.request_approval", "broadcast.approve", "broadcast.correct", "broadcast.recall",
-}
 
 // part is those of a broadcast's deliveries that one index finds.
 type part struct {
@@ -38,7 +34,7 @@ var parts = []part{
 func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 	return tx.Table("broadcasts b").
 		Where(`b.finished_at < ? AND b.amend_cursor IS NULL`, p.cutoff).
-		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND (action IN ? OR action LIKE 'review.%'))`, p.cutoff, amendingWork).
+		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND (action IN ? OR action LIKE 'review.%'))`, p.cutoff, broadcast.AmendingActions()).
 		Where(`(
 			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
 			AND (status IN ('pending', 'retry', 'sending') OR (status IN ('unknown', 'held') AND kind <> 'preview')))`).
@@ -76,7 +72,7 @@ func (p *pass) prunePart(ctx context.Context, id int64, part part) error {
 		if claimed, err := p.claim(tx, id); err != nil || !claimed {
 			return 0, err
 		}
-		// A decision on an edit takes no lock on the broadcast, hence the status.
+		// The status is a last guard: nothing that is still to be sent is removed.
 		gone, err := deleteDeliveries(tx, tx.Table("deliveries").
 			Where(part.rows).Where(`broadcast_id = ? AND `+part.key+` > ? AND status NOT IN ('pending', 'retry', 'sending')`, id, after).
 			Order(part.key).Limit(int(p.batch)))
