@@ -60,15 +60,20 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	}
 	var id int64
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := bot.RequireConnected(tx, botID); err != nil {
+		if err := s.refuseErasedKey(tx, letter); err != nil {
 			return err
 		}
-		if err := s.refuseErasedKey(tx, letter); err != nil {
+		// A repeated request learns what became of the first, even if the bot has been disconnected since.
+		if id, err = storedAs(tx, letter); err != nil || id != 0 {
+			return err
+		}
+		if err := bot.RequireConnected(tx, botID); err != nil {
 			return err
 		}
 		if err := Enqueue(tx, letter); err != nil {
 			return err
 		}
+		// Another request with this key may have come in between.
 		id, err = storedAs(tx, letter)
 		return err
 	})
@@ -95,7 +100,7 @@ func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
 }
 
 // storedAs returns the id of the delivery under a letter's key, provided that
-// it is the same letter.
+// it is the same letter. It is zero if the key is new.
 func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
 	currentChatID, err := audience.CurrentChatID(tx, letter.BotID, letter.ChatID)
 	if err != nil {
@@ -112,7 +117,7 @@ func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
 	}
-	if !stored.Same {
+	if stored.ID != 0 && !stored.Same {
 		return 0, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text, expiry or strict.", stored.ID)
 	}
 	return stored.ID, nil

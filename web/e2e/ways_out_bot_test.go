@@ -95,6 +95,7 @@ func TestBotIsDisconnectedAndConnectedAgain(t *testing.T) {
 	r.api.awaitCount(unsent, "cancelled", 3)
 	assert.Equal(t, "cancelled", status(r.path("/messages/%d", message)))
 	assert.Equal(t, "failed", status(fmt.Sprintf("/imports/%d", unfinished)))
+	assert.Equal(t, message, idOf(r.sendDirect("A receipt")), "a repeated request still learns what became of the first")
 
 	// Whatever would send is refused, and what slips past is closed.
 	for _, refused := range []answer{
