@@ -119,6 +119,9 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally
 		if e.listing.keepsOut() && chats[e.chatID].takeOut(e.listing, imp) {
 			t.removed++
 		}
+		if e.listing.keepsOut() && len(e.notes) > 0 && !chats[e.chatID].erased {
+			t.remarks = append(t.remarks, e.remark(RowNoted, strings.Join(e.notes, " ")))
+		}
 	}
 	for _, e := range entries {
 		chat := chats[e.chatID]

@@ -122,6 +122,8 @@ func (ch *chunk) add(p parser, row sheet.Row) {
 	default:
 		if e, err := p.parse(row); err == nil {
 			ch.entries = append(ch.entries, e)
+		} else if e, left := p.leaver(row); left {
+			ch.entries = append(ch.entries, e)
 		} else {
 			ch.remarks = append(ch.remarks, p.rejection(row, err))
 		}
@@ -138,7 +140,9 @@ func (l Layout) rejection(row sheet.Row, reason error) Remark {
 	}
 	for i, cell := range cells[:min(len(cells), 2*maxColumns)] {
 		if i == l.idColumn() {
-			cell = row.Unformatted().Cell(i)
+			if cell = row.Unformatted().Cell(i); row.Problem != "" && isChatID(cell) {
+				cell = doubtMark + cell
+			}
 		}
 		remark.Cells = append(remark.Cells, models.Storable(cell, len(cell)))
 	}

@@ -210,6 +210,10 @@ func (t traces) remove(layout Layout, sheetName string, row sheet.Row) (sheet.Ro
 			}
 		}
 	}
+	if len(row.Whole) > 0 {
+		whole, inWhole := t.remove(layout, sheetName, sheet.Row{Cells: row.Whole})
+		row.Whole, found = whole.Cells, found || inWhole
+	}
 	return row, found
 }
 

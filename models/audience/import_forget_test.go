@@ -58,6 +58,13 @@ func TestSumIsStillNoChatOnceOneOfItsPartsIsErased(t *testing.T) {
 	assert.Equal(t, []int64{5100000011}, f.members(everyone, f.now()))
 }
 
+func TestErasureFindsAPersonInEachReadingOfADoubtfulQuote(t *testing.T) {
+	f := setup(t)
+	f.draft("chat_id,name,note\n9100023768,Bo,x\n9100015849,Zoe,\"Call\n79160000001,a,b\nor write\"\n")
+	f.erase(9100015849)
+	assert.Zero(t, f.filesHolding("Zoe")+f.filesHolding("9100015849"))
+}
+
 func TestErasureClearsSamplesAndNotesThatTellOfThePerson(t *testing.T) {
 	f := setup(t)
 	f.load("chat_id,username\n9100015849,made_up_zoe\n")

@@ -70,3 +70,40 @@ func TestQuotedCellOverSeveralLines(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoeverLeftIsHeardAmongDoubtfulQuotes(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		file string
+		left int64
+	}{
+		"BeforeTheNote": {"chat_id,status,note\n5100000011,active,x\n5100000022,unsubscribed,\"Call\n79160000001,a,b\"\n", 5100000022},
+		"AfterTheNote":  {"chat_id,note,is_blocked\n5100000011,x,0\n5100000022,\"Call\n79160000001,a,b\",1\n", 5100000022},
+		"IDLast":        {"status,phone,note,chat_id\nactive,,x,5100000011\nunsubscribed,,\"Call\na,79160000001,b,c\nd, e\",5100000022\n", 5100000022},
+		"Swallowed":     {"chat_id,name,status\n5100000011,Al,active\n5100000022,\"Bo,active\n5100000033,Cy,unsubscribed\n5100000044,Di\",active\n", 5100000033},
+		"NeverClosed":   {"chat_id,name,status\n5100000011,Al,active\n5100000022,\"Bo,unsubscribed\n", 5100000022},
+	} {
+		ch, err := readFile(c.file, "")
+		require.NoError(t, err, name)
+		if assert.Equal(t, []int64{5100000011, c.left}, chatIDsOf(ch.entries), name) {
+			assert.True(t, ch.entries[1].listing.keepsOut(), name)
+		}
+	}
+}
+
+func TestAddressOverSeveralLinesIsOneRow(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{
+		"chat_id,name,address\r\n5100000011,Al,\"Flat 4\n12, High Street, London\nN1 1AA\"\r\n",
+		"chat_id;name;address\r\n5100000011;Al;\"ул. Ленина, 5\n101000, Москва\n+79160000001\"\r\n",
+		"no,chat_id,address\r\n1,5100000011,\"Flat 4\n12, High Street, London\"\r\n",
+		"no,address,chat_id\r\n1,\"Flat 4\n12, High Street, London\",5100000011\r\n",
+		"chat_id,age,address\r\n5100000011,34,\"Москва\nул. Ленина, 5, кв. 3\"\r\n",
+	} {
+		ch, err := readFile(file, "")
+		if assert.NoError(t, err, file) {
+			assert.Equal(t, []int64{5100000011}, chatIDsOf(ch.entries), file)
+			assert.Empty(t, ch.remarks, file)
+		}
+	}
+}

@@ -56,12 +56,17 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 		if err != nil {
 			return err
 		}
-		// A row of totals, say, tells nothing of anybody.
-		if _, err := rows.layout.chatIDOf(row); err != nil && rows.layout.idColumn() >= 0 || rows.layout.whySkipped(row) != "" {
+		if rows.layout.whySkipped(row) != "" {
 			continue
 		}
+		// A row of totals, say, tells nothing of anybody.
+		_, err = rows.layout.chatIDOf(row)
 		for _, c := range open {
-			c.count(row.Cell(c.column))
+			if err == nil || rows.layout.idColumn() < 0 {
+				c.count(row.Cell(c.column))
+			} else {
+				c.countDoubtful(rows.layout, row)
+			}
 		}
 		open = slices.DeleteFunc(open, func(c *census) bool { return c.overflow })
 	}

@@ -27,6 +27,11 @@ type Row struct {
 	Numbers []string
 	// Problem says why the row could not be split into cells.
 	Problem string
+	// Misquoted says that the row is one line, whose Problem is that its quotes are in doubt.
+	Misquoted bool
+	// Whole is the row that such a line is part of if the quotes are meant, less its cells of several lines.
+	// A line without a quote lies inside one of those, and has none.
+	Whole []string
 	// Hidden marks a row that a spreadsheet does not show, and Ruled a line of dashes.
 	Hidden, Ruled bool
 	// Erased marks, in a Copy, the place of a row that was taken out. It has no cells.

@@ -45,8 +45,9 @@ type textReader struct {
 	splitter     *splitter
 	// widest is the most cells in a good row so far.
 	widest int
-	// doubt is the Problem of every line up to doubtUntil.
+	// doubt is the Problem of every line up to doubtUntil, and whole their Whole.
 	doubt      string
+	whole      []string
 	doubtUntil int64
 }
 
@@ -77,7 +78,7 @@ func (t *textReader) Next() (Row, error) {
 // parse returns the row that begins with first.
 func (t *textReader) parse(first line) (Row, error) {
 	if first.number <= t.doubtUntil {
-		return t.unsplit(first, t.doubt), nil
+		return t.misquoted(first, t.doubt, t.whole), nil
 	}
 	switch cells, err := t.split(first.text, first.tooLong()); {
 	case errors.Is(err, errQuoteOpen):
@@ -107,6 +108,24 @@ func (t *textReader) unsplit(l line, problem string) Row {
 	return Row{Cells: t.splitter.plain(l.text[:min(len(l.text), maxRowBytes)]), Problem: problem}
 }
 
+func (t *textReader) misquoted(l line, problem string, whole []string) Row {
+	row := t.unsplit(l, problem)
+	if row.Misquoted = true; strings.Contains(l.text, `"`) {
+		row.Whole = whole
+	}
+	return row
+}
+
+// oneLineCells empties the cells that run over several lines.
+func oneLineCells(cells []string) []string {
+	for i, cell := range cells {
+		if strings.Contains(cell, "\n") {
+			cells[i] = ""
+		}
+	}
+	return tidy(cells, false)
+}
+
 // parseLines takes a row whose quoted cell runs on. If the cell never ends, only the first line is
 // lost. If it ends, no line of it is a good row of its own: it may be one long note, whatever it looks like.
 func (t *textReader) parseLines(first line) (Row, error) {
@@ -115,13 +134,13 @@ func (t *textReader) parseLines(first line) (Row, error) {
 		return Row{}, err
 	}
 	if rest.last == 0 {
-		return t.unsplit(first, "A quotation mark opens a cell and is never closed."), nil
+		return t.misquoted(first, "A quotation mark opens a cell and is never closed.", nil), nil
 	}
 	cells, ok := t.join(first, rest.lines)
 	switch {
 	case !ok:
 		t.doubt = "Quotation marks make lines %d to %d one row, which is longer than the limit of 64 KB or badly quoted. If they are separate rows, remove the marks."
-	case !t.file.Exact && t.swallowsRow(t.splitter.plain(first.text), rest.lines, min(len(cells), t.widest)):
+	case !t.file.Exact && t.swallowsRow(t.splitter.plain(first.text), cells, rest.lines):
 		t.doubt = "Quotation marks make lines %d to %d one row, and would swallow what looks like other rows. " +
 			"If they are separate rows, remove the marks. If they are one, take out its line breaks or save the file as xlsx."
 	default:
@@ -130,8 +149,8 @@ func (t *textReader) parseLines(first line) (Row, error) {
 		}
 		return Row{Cells: cells}, err
 	}
-	t.doubt, t.doubtUntil = fmt.Sprintf(t.doubt, first.number, rest.last), rest.last
-	return t.unsplit(first, t.doubt), nil
+	t.doubt, t.doubtUntil, t.whole = fmt.Sprintf(t.doubt, first.number, rest.last), rest.last, oneLineCells(cells)
+	return t.misquoted(first, t.doubt, t.whole), nil
 }
 
 // encoding/csv drops the CR of a CRLF, so in an exact file a NUL stands in for it. Sluice stores none.

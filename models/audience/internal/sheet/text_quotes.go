@@ -69,14 +69,14 @@ func (t *textReader) spanAfter(number int64) (s span, err error) {
 
 // swallowsRow reports whether one of the lines is a row like the first, rather than
 // more of its text: it is as wide as a row, and names a chat where the first has a number.
-func (t *textReader) swallowsRow(first []string, lines []line, width int) bool {
+func (t *textReader) swallowsRow(first, whole []string, lines []line) bool {
 	for _, line := range lines {
 		next := t.splitter.plain(line.text)
-		if len(next) < max(width, min(2, len(first))) {
+		if len(next) < max(min(len(whole), t.widest), min(2, len(first))) {
 			continue
 		}
 		for i := range min(len(first), len(next)) {
-			if sameKindOfID(first[i], next[i]) {
+			if sameKindOfID(first[i], next[i]) && (!isShortNumber(first[i]) || !isShortNumber(next[i]) || !lacksID(whole, next)) {
 				return true
 			}
 		}
@@ -84,11 +84,32 @@ func (t *textReader) swallowsRow(first []string, lines []line, width int) bool {
 	return false
 }
 
+// The digits of a usual chat id, and the most of a row number, an age or a house number.
+const usualID, shortNumber = 8, 5
+
+func isShortNumber(cell string) bool {
+	digits := digitCount(cell)
+	return digits > 0 && digits <= shortNumber
+}
+
+// lacksID reports whether a row has an id, and the next names no chat in its place.
+func lacksID(row, next []string) (lacks bool) {
+	for i, cell := range row {
+		if digitCount(cell) < usualID {
+			continue
+		}
+		if i < len(next) && (digitCount(next[i]) > 0 || usernameShape.MatchString(next[i])) {
+			return false
+		}
+		lacks = true
+	}
+	return lacks
+}
+
 var usernameShape = regexp.MustCompile(`^\s*@\w+"?$`)
 
 // sameKindOfID does not take a house number or a postcode for the next row's id.
 func sameKindOfID(first, next string) bool {
-	const usualID = 8
 	a, b := digitCount(first), digitCount(next)
 	switch {
 	case a == 0:
