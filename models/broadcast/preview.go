@@ -14,11 +14,14 @@ import (
 )
 
 // Preview queues the newest version, in each language, for the bot's test
-// accounts. With no content or no test account it is CodeConflict.
+// accounts. With no content, content to mend or no test account it is CodeConflict.
 func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
 	return s.change(ctx, actor, id, withChats, func(tx *gorm.DB, b Broadcast) error {
 		if b.Version == 0 {
 			return errUnwritten
+		}
+		if err := b.requireSoundLinks(tx); err != nil {
+			return err
 		}
 		newest, err := b.content(tx, b.Version)
 		if err != nil {

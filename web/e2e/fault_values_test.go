@@ -177,6 +177,7 @@ func TestADuplicateOfAnOldMessageIsMadeAndSaysWhatToMend(t *testing.T) {
 	r.stage.exec(`UPDATE broadcasts SET version = 2 WHERE id = ?`, id)
 	made := decode[apiBroadcast](r.api.post(broadcastPath(id)+"/duplicate", nil)).ID
 	require.Contains(t, string(r.api.get(broadcastPath(made)+"/preflight").body), "Mend the message first")
+	require.Contains(t, r.api.post(broadcastPath(made)+"/previews", nil).refused(http.StatusConflict), "Mend the message first")
 
 	b := r.server.browser()
 	b.signInAs("operator")
