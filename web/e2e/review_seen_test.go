@@ -168,6 +168,8 @@ func TestPauseHoldsWhatIsSentAgainAtACanary(t *testing.T) {
 	b := r.openReview(id, "")
 	b.press("Send all again")
 	assert.Contains(t, b.text("dialog[open]"), "The canary's pause does not hold this back")
+	assert.InDelta(t, read(b, chromedp.Evaluate[float64](`innerHeight / 2`)), b.middleOf("dialog[open]").Y, 1, "the dialog is centred")
+	b.screenshot("canary-send-again-dialog")
 	b.click("dialog[open] [name=accept_duplicates]")
 	b.press("Send all again")
 	b.awaitText("Queued 2 deliveries again.")
