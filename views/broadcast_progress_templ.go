@@ -99,7 +99,7 @@ func BroadcastProgress(p BroadcastProgressProps) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if b.SendZone == broadcast.SubscriberZone && !b.Status.Ended() {
+			if b.Status == broadcast.Scheduled || b.SendZone == broadcast.SubscriberZone && !b.Status.Ended() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div id=\"waves\" hx-get=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
