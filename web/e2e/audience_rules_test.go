@@ -97,6 +97,13 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 			b.await("the next step", `!location.pathname.endsWith("/audience")`)
 		}
 
+		// A browser that goes back must not choose the segment again, over what is typed then.
+		b.do(chromedp.Evaluate[chromedp.Void](`history.back()`))
+		awaitRecipients("2")
+		assert.Empty(t, read(b, chromedp.Evaluate[string](`document.querySelector("#segment").value`)))
+		b.fill("audience.languages", "German")
+		awaitRecipients("1")
+
 		// What is copied in can be changed.
 		b.visit(broadcastPath(id) + "/audience")
 		b.choose("#segment", first)
@@ -104,6 +111,16 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.click("[data-remove-rule]")
 		b.fill("audience.languages", "English, German")
 		awaitRecipients("3")
+	})
+
+	t.Run("AttributeNamedLikeAKindOfRule", func(t *testing.T) {
+		b.t = t
+		for _, name := range []string{"joined_via", "gifts_received"} {
+			id := idOf(news.in(t).api.post(bot+"/segments", object{"name": name, "audience": object{"topic": topic, "include": attributeRule(name, "x")}}))
+			b.visit(fmt.Sprintf("%s/segments/%d", bot, id))
+			assert.Equal(t, []string{"include.kind", "include.attribute", "include.values"}, read(b, chromedp.Evaluate[[]string](
+				`[...document.querySelectorAll(".audience-rule > [name]")].filter((e) => e.checkVisibility()).map((e) => e.name)`)), name)
+		}
 	})
 }
 
