@@ -107,7 +107,8 @@ const attachFiles = (() => {
       showProgress();
     }
     const row = button.closest(".composer-file");
-    if (!row) return;
+    // The second click of two would land on the file that has moved into the first one's place.
+    if (!row || event.detail > 1) return;
     if (button.matches("[data-raise]")) row.after(row.previousElementSibling ?? "");
     else row.remove();
     if (!button.checkVisibility()) byId("file").focus();

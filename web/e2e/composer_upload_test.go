@@ -104,11 +104,14 @@ func TestEveryWayOfAddingAFileWorks(t *testing.T) {
 		c.awaitFiles("a.png photo")
 	})
 
-	part("EleventhFileIsNamed", func(*testing.T) {
+	part("EleventhFileIsNamedAndADoubleClickRemovesOne", func(t *testing.T) {
 		c.script(`window.board = new DataTransfer(); for (const name of "abcdefghijk") board.items.add(new File([name], name))`)
 		c.clipboardEvent("paste")
 		c.awaitIn("#composer-media", "k: An album holds at most 10 files.")
 		c.await("the first ten, in order", `[...document.querySelectorAll(".composer-file strong")].map((name) => name.innerText).join("") === "abcdefghij"`)
+
+		c.script(`for (const detail of [1, 2]) document.querySelector(".composer-file [title=Remove]").dispatchEvent(new MouseEvent("click", {bubbles: true, detail}))`)
+		require.Equal(t, 9, read(c.browser, chromedp.Evaluate[int](`document.querySelectorAll(".composer-file").length`)), "a double click removes one file")
 	})
 
 	part("DroppedPDF", func(*testing.T) {
