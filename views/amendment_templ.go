@@ -25,7 +25,7 @@ import (
 type AmendmentProps struct {
 	broadcast.Progress
 	Unamended models.Page[outbox.Delivery]
-	// After is the key of Unamended's page. A refresh would go back to the first.
+	// After is the key of Unamended's page. Only the first page refreshes, since a refresh loads that one.
 	After string
 	// Retries holds the deliveries of each group that can be tried again.
 	Retries map[outbox.Group]outbox.Batch
@@ -501,7 +501,7 @@ func amendmentProgress(p AmendmentProps) templ.Component {
 	})
 }
 
-// amendmentGroup shows the count of retry, if there is one, since its button acts on that.
+// amendmentGroup counts a group that can be tried again by its batch, since the button acts on that batch.
 func amendmentGroup(p AmendmentProps, group outbox.Group, retry outbox.Batch) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -20,8 +20,8 @@ import (
 // ComposerUploadTime is how long browser and server wait for an upload.
 const ComposerUploadTime = 15 * time.Minute
 
-// ComposerMediaProps describe the attachments of the Write step.
-type ComposerMediaProps struct {
+// composerMediaProps describe the attachments of the Write step.
+type composerMediaProps struct {
 	BroadcastID int64
 	Media       []content.Media
 	// Files are those of Media that are still stored.
@@ -29,7 +29,7 @@ type ComposerMediaProps struct {
 }
 
 // file has no name if it is no longer stored.
-func (p ComposerMediaProps) file(item content.Media) content.File {
+func (p composerMediaProps) file(item content.Media) content.File {
 	if at := slices.IndexFunc(p.Files, func(f content.File) bool { return f.ID == item.ID }); at >= 0 {
 		return p.Files[at]
 	}
@@ -37,7 +37,7 @@ func (p ComposerMediaProps) file(item content.Media) content.File {
 }
 
 // chosenKind is what "Send as" must have said for the files to be as they are.
-func (p ComposerMediaProps) chosenKind() string {
+func (p composerMediaProps) chosenKind() string {
 	if at := slices.IndexFunc(p.Files, func(f content.File) bool { return f.Kind != f.UsualKind() }); at >= 0 {
 		return string(p.Files[at].Kind)
 	}
@@ -63,8 +63,8 @@ var (
 	composerKindIcons = map[content.MediaKind]string{content.MediaVideo: "video", content.MediaAnimation: "gif", content.MediaDocument: "file"}
 )
 
-// ComposerMedia lists the attachments. composer-upload.js adds, moves and removes them.
-func ComposerMedia(p ComposerMediaProps) templ.Component {
+// composerMedia lists the attachments. composer-upload.js adds, moves and removes them.
+func composerMedia(p composerMediaProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

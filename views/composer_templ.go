@@ -132,7 +132,7 @@ func Composer(p ComposerProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ComposerMedia(ComposerMediaProps{BroadcastID: p.Broadcast.ID, Media: p.Work.Media, Files: p.Files}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = composerMedia(composerMediaProps{BroadcastID: p.Broadcast.ID, Media: p.Work.Media, Files: p.Files}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

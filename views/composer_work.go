@@ -30,8 +30,8 @@ func (w ComposerWork) Facts() models.Facts {
 // ComposerField names a field of a variant as the API does, so that a refusal finds its place.
 func ComposerField(language, name string) string { return "variants." + language + "." + name }
 
-// ComposerLanguageOf undoes ComposerField. It is empty for a field of no variant.
-func ComposerLanguageOf(field string) string {
+// composerLanguageOf undoes ComposerField. It is empty for a field of no variant.
+func composerLanguageOf(field string) string {
 	if parts := strings.Split(field, "."); len(parts) > 2 && parts[0] == "variants" {
 		return parts[1]
 	}

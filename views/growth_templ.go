@@ -177,7 +177,7 @@ type growthBar struct {
 	top, height float64
 }
 
-// growthChart has the bars of each day. Their tops count down from the base line.
+// growthChart has the bars of each day. The base line is at y = 0, so a gain's top is negative.
 type growthChart struct {
 	bars         [][]growthBar
 	above, below float64

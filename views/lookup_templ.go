@@ -53,8 +53,8 @@ func lookupQuery(chat string, botID, broadcastID int64) string {
 	return "?" + query.Encode()
 }
 
-func lookupURL(chatID, broadcastID int64) string {
-	return string(ui.SectionLookup) + lookupQuery(strconv.FormatInt(chatID, 10), 0, broadcastID)
+func lookupURL(chatID, botID, broadcastID int64) string {
+	return string(ui.SectionLookup) + lookupQuery(strconv.FormatInt(chatID, 10), botID, broadcastID)
 }
 
 var momentTones = map[broadcast.MomentKind]ui.Tone{broadcast.MomentLaunch: ui.Info, broadcast.MomentTrouble: ui.Danger, broadcast.MomentSuccess: ui.Success}
@@ -491,9 +491,9 @@ func lookupAnswer(p LookupProps, l broadcast.Lookup) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var18 string
-						templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(lookupURL(l.ChatID, verdict.BroadcastID)).ResolveURL(ctx)
+						templ_7745c5c3_Var18, templ_7745c5c3_Err = templruntime.NewAttributeExpression(lookupURL(l.ChatID, 0, verdict.BroadcastID)).ResolveURL(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/lookup.templ`, Line: 139, Col: 59}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/lookup.templ`, Line: 139, Col: 62}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var18)
 						if templ_7745c5c3_Err != nil {
@@ -506,7 +506,7 @@ func lookupAnswer(p LookupProps, l broadcast.Lookup) templ.Component {
 						var templ_7745c5c3_Var19 string
 						templ_7745c5c3_Var19, templ_7745c5c3_Err = templ.JoinStringErrs(verdict.BroadcastName)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/lookup.templ`, Line: 139, Col: 85}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/lookup.templ`, Line: 139, Col: 88}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var19))
 						if templ_7745c5c3_Err != nil {

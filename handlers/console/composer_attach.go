@@ -9,8 +9,8 @@ import (
 	"example.com/sluice/views"
 )
 
-// attachFiles answers with the row of one attachment: a new file, or a stored one as another kind.
-func (h *Handler) attachFiles(c echo.Context, _ int64) error {
+// attachFile answers with the row of one attachment: a new file, or a stored one as another kind.
+func (h *Handler) attachFile(c echo.Context, _ int64) error {
 	file, err := h.postedFile(c, content.MediaKind(c.FormValue("kind")))
 	if err != nil {
 		return err

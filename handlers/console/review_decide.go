@@ -52,7 +52,7 @@ func (h *Handler) decide(c echo.Context, selection outbox.Selection, decision ou
 	if shown := c.FormValue("as_of"); shown != "" {
 		asOf, err := time.Parse(time.RFC3339, shown)
 		if err != nil {
-			return h.refuse(c, models.Invalid("", "The form arrived damaged. Try again."), page)
+			return h.refuse(c, errDamagedForm, page)
 		}
 		ruling.AsOf = &asOf
 	}
