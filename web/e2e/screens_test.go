@@ -80,6 +80,20 @@ func (i *inspector) open(s screen) {
 	}
 }
 
+// chooseSegment inspects a draft's audience with the showroom's segment copied in.
+// It then saves, or signing out would ask about the unsaved work.
+func (i *inspector) chooseSegment(draftID int64) {
+	i.t.Helper()
+	i.visit(broadcastPath(draftID) + "/audience")
+	i.choose("#segment", "1")
+	i.await("the count of the segment's rule", `document.querySelector("[data-rules=exclude] output")?.textContent`)
+	i.inspect("audience-from-segment")
+	assert.Equal(i.t, `"`+strings.ReplaceAll(hostile, `"`, `""`)+`"`,
+		read(i.browser, chromedp.Evaluate[string](`document.querySelector('[name="exclude.values"]').value`)))
+	i.press("Save and continue")
+	i.await("the next step", `!location.pathname.endsWith("/audience")`)
+}
+
 // followLinks requires that no screen offers the signed-in role a link that is dead or refused.
 func (i *inspector) followLinks(role string, screens []screen) {
 	i.t.Helper()
@@ -130,10 +144,7 @@ func TestEveryScreenIsSafeAccessibleAndFitsAPhone(t *testing.T) {
 	for _, s := range room.screens {
 		i.open(s)
 	}
-	// Choosing a segment on a form would leave unsaved work, and signing out would then ask.
-	segmentFields := room.path("/audience/fields?audience.segment_id=1")
-	assert.Equal(t, http.StatusOK, i.statusOf(http.MethodGet, segmentFields))
-	i.loaded = append(i.loaded, segmentFields)
+	i.chooseSegment(room.hostileDraft(hostileContent("Segmented"), object{}))
 	i.open(screen{name: "not-found", path: "/broadcasts/999", plain: true})
 	i.requireEveryRoute()
 
