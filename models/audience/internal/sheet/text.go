@@ -85,10 +85,11 @@ func (t *textReader) parse(first line) (Row, error) {
 		return t.parseLines(first)
 	case first.tooLong():
 		return t.unsplit(first, rowTooLong), nil
-	case err != nil:
-		return t.unsplit(first, ""), nil
-	default:
+	case err == nil:
 		return Row{Cells: cells}, nil
+	default:
+		// It is not CSV, so its quotation marks are part of the text.
+		return t.unsplit(first, ""), nil
 	}
 }
 
