@@ -121,7 +121,11 @@ func TestADraftStoredWithABadLinkIsNotLaunched(t *testing.T) {
 	id := w.Draft(plain).ID
 	w.Exec(`INSERT INTO content_versions (broadcast_id, number, body, author) VALUES (?, 2, ?, 'operator')`, id, models.JSON(sendtest.Text(`<a href="htp://x.com">a</a>`)))
 	w.Exec(`UPDATE broadcasts SET version = 2`)
-	w.Preview(id)
-	_, err := w.Confirm(id)
+	_, err := w.Broadcasts.Preview(t.Context(), operator, id)
+	require.ErrorContains(t, err, "htp://x.com")
+
+	// An older release would have previewed it.
+	w.Exec(`INSERT INTO deliveries (bot_id, broadcast_id, kind, version, language, chat_id, status) VALUES (?, ?, 'preview', 2, 'en', 42, 'sent')`, w.BotID, id)
+	_, err = w.Confirm(id)
 	require.ErrorContains(t, err, "htp://x.com")
 }
