@@ -14,9 +14,7 @@ import (
 )
 
 const (
-	beatEvery = 3 * time.Second
-	// followEvery is how soon work starts or stops once a beat has found a change.
-	followEvery   = 100 * time.Millisecond
+	beatEvery     = 3 * time.Second
 	flushPatience = 2 * time.Second
 )
 
@@ -83,25 +81,14 @@ func standbyChores(watch *standby.Watch, writer *journal.Writer, log *slog.Logge
 // whileLive runs work whenever the installation is live, and ends its context when that ends.
 func whileLive(watch *standby.Watch, work func(context.Context)) func(context.Context) {
 	return func(ctx context.Context) {
-		for await(ctx, watch.Live) {
+		for watch.Await(ctx, true) {
 			live, stop := context.WithCancel(ctx)
 			go func() {
-				await(live, func() bool { return !watch.Live() })
+				watch.Await(live, false)
 				stop()
 			}()
 			work(live)
 			stop()
 		}
 	}
-}
-
-// await reports whether the condition came to hold before ctx ended.
-func await(ctx context.Context, condition func() bool) bool {
-	for ctx.Err() == nil && !condition() {
-		select {
-		case <-ctx.Done():
-		case <-time.After(followEvery):
-		}
-	}
-	return ctx.Err() == nil
 }

@@ -31,20 +31,44 @@ type Place struct {
 type Watch struct {
 	db    *models.DB
 	place Place
-	live  atomic.Bool
+	state atomic.Pointer[state]
 
 	mu      sync.Mutex
 	witness witness
 }
 
+// state is what a Beat found.
+type state struct {
+	live bool
+	// ended is closed once a Beat finds otherwise.
+	ended chan struct{}
+}
+
 // NewWatch returns a Watch that is not live before its first Beat.
 func NewWatch(db *models.DB, place Place) *Watch {
-	return &Watch{db: db, place: place, witness: witness{dir: place.JournalDir}}
+	w := &Watch{db: db, place: place, witness: witness{dir: place.JournalDir}}
+	w.state.Store(&state{ended: make(chan struct{})})
+	return w
 }
 
 // Live is what the last Beat found. It may be seconds old, so whatever calls
 // Telegram asks the database itself.
-func (w *Watch) Live() bool { return w.live.Load() }
+func (w *Watch) Live() bool { return w.state.Load().live }
+
+// Await waits until Live equals live. It reports false if ctx ends first.
+func (w *Watch) Await(ctx context.Context, live bool) bool {
+	for ctx.Err() == nil {
+		now := w.state.Load()
+		if now.live == live {
+			return true
+		}
+		select {
+		case <-ctx.Done():
+		case <-now.ended:
+		}
+	}
+	return false
+}
 
 // Look puts the installation on standby if it has cause to.
 func (w *Watch) Look(ctx context.Context) error {
@@ -72,7 +96,10 @@ func (w *Watch) Beat(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.live.Store(pulse.Term != "")
+	if live := pulse.Term != ""; live != w.Live() {
+		was := w.state.Swap(&state{live: live, ended: make(chan struct{})})
+		close(was.ended)
+	}
 	if w.Live() {
 		w.witness.remember(pulse)
 	}
