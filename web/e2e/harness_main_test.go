@@ -3,8 +3,10 @@ package e2e
 import (
 	"flag"
 	"os"
+	"os/signal"
 	"runtime"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -25,6 +27,10 @@ func TestMain(m *testing.M) {
 	// This changes only the default: -parallel is read afterwards, and wins.
 	if err := flag.Set("test.parallel", strconv.Itoa(min(testsPerCore*runtime.GOMAXPROCS(0), mostTestsAtOnce))); err != nil {
 		panic(err)
+	}
+	// Under nohup, every sluice that a test starts would ignore SIGHUP too. Catching it here stops that being passed on.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	}
 	os.Exit(m.Run())
 }
