@@ -49,13 +49,14 @@ func TestFloodAnsweredAs400RestsTheLaneLongerWhileItRepeats(t *testing.T) {
 	r := newRig(t, fast(8))
 	id := r.prepareSlow(notice, 2)
 	r.bot.Script(simulator.Rule{Fault: simulator.FloodAs400()})
-	r.api.launch(id)
 	rest := func() time.Duration {
 		return time.Duration(query[float64](r.stage, `SELECT extract(epoch FROM not_before - unclear_flood_at)::float8 FROM lanes`)) * time.Second
 	}
 	for _, want := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
 		held := r.api.broadcast(id).Counts["held"]
-		if want > 5*time.Second {
+		if held == 0 {
+			r.api.launch(id)
+		} else {
 			r.stage.skipWait(r.channel)
 		}
 		r.api.awaitCount(id, "held", held+1)
