@@ -57,18 +57,11 @@ func (h *Handler) broadcastWaves(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.Status == broadcast.Scheduled {
-		estimate, err := h.Broadcasts.Estimate(ctx(c), actor(c), b.ID)
-		if err != nil {
-			return err
-		}
-		return h.render(c, views.BroadcastWaves(b, estimate.Waves, estimate.Recipients))
-	}
-	forecast, err := h.Broadcasts.Forecast(ctx(c), actor(c), b.ID)
+	outlook, err := h.Broadcasts.Forecast(ctx(c), actor(c), b.ID)
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastWaves(b, b.WavesOf(forecast), 0))
+	return h.render(c, views.BroadcastWaves(b, b.WavesOf(outlook.Forecast), outlook.Audience))
 }
 
 // pathBroadcast reads the broadcast that the address names.

@@ -128,9 +128,9 @@ func TestAScheduleThatIsMadeAnewForgetsItsLastCount(t *testing.T) {
 
 func forecastOf(t *testing.T, w *sendtest.World, id int64) outbox.Forecast {
 	t.Helper()
-	forecast, err := w.Broadcasts.Forecast(t.Context(), sendtest.Operator, id)
+	outlook, err := w.Broadcasts.Forecast(t.Context(), sendtest.Operator, id)
 	require.NoError(t, err)
-	return forecast
+	return outlook.Forecast
 }
 
 func TestAWaitingCopyFollowsTheClockOfAGroupThatMoved(t *testing.T) {

@@ -15,23 +15,31 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
+// Outlook is a forecast, with the size of the audience that it was made for.
+type Outlook struct {
+	outbox.Forecast
+	// Audience is as it stands now. It is zero once the copies are queued, since nobody is counted then.
+	Audience int64
+}
+
 // Forecast says when a broadcast's unsent copies will go, and who will get none. For a
 // draft that is if it is launched now, and for a stopped one if it is resumed now.
-func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (outbox.Forecast, error) {
+func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (Outlook, error) {
 	b, err := s.Get(ctx, actor, id)
 	if err != nil {
-		return outbox.Forecast{}, err
+		return Outlook{}, err
 	}
 	tx := s.db.With(ctx)
 	if !b.copied() {
 		estimate, err := b.estimate(tx)
-		return estimate.Forecast, err
+		return Outlook{Forecast: estimate.Forecast, Audience: estimate.Recipients}, err
 	}
 	sender, err := bot.Find(tx, b.BotID)
 	if err != nil {
-		return outbox.Forecast{}, err
+		return Outlook{}, err
 	}
-	return b.forecastQueued(tx, sender)
+	forecast, err := b.forecastQueued(tx, sender)
+	return Outlook{Forecast: forecast}, err
 }
 
 // WavesOf returns a forecast's waves, unless all go at once with no schedule.
