@@ -106,13 +106,17 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 	return append(checks, b.requireSomeoneReached(estimate, sender))
 }
 
-// requireSoundLinks refuses a version that was saved before links were checked.
 func (b Broadcast) requireSoundLinks(tx *gorm.DB) error {
 	newest, err := b.content(tx, b.Version)
 	if err != nil {
 		return err
 	}
-	if err := newest.Validate(); err != nil {
+	return requireSound(newest)
+}
+
+// requireSound refuses a version that was saved under an older release's rules, and breaks today's.
+func requireSound(stored content.Content) error {
+	if err := stored.Validate(); err != nil {
 		return models.Conflict("Mend the message first. %v", err)
 	}
 	return nil

@@ -20,11 +20,11 @@ func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Bro
 		if b.Version == 0 {
 			return errUnwritten
 		}
-		if err := b.requireSoundLinks(tx); err != nil {
-			return err
-		}
 		newest, err := b.content(tx, b.Version)
 		if err != nil {
+			return err
+		}
+		if err := requireSound(newest); err != nil {
 			return err
 		}
 		testers, err := bot.TestAccounts(tx, b.BotID)
