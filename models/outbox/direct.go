@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -63,17 +64,19 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 		if err := s.refuseErasedKey(tx, letter); err != nil {
 			return err
 		}
-		// A repeated request learns what became of the first, even if the bot has been disconnected since.
-		if id, err = storedAs(tx, letter); err != nil || id != 0 {
-			return err
-		}
-		if err := bot.RequireConnected(tx, botID); err != nil {
-			return err
+		if refusal := bot.RequireConnected(tx, botID); refusal != nil {
+			if !errors.Is(refusal, bot.ErrDisconnected) {
+				return refusal
+			}
+			// A repeated request still learns what became of the first.
+			if id, err = storedAs(tx, letter); err != nil || id != 0 {
+				return err
+			}
+			return refusal
 		}
 		if err := Enqueue(tx, letter); err != nil {
 			return err
 		}
-		// Another request with this key may have come in between.
 		id, err = storedAs(tx, letter)
 		return err
 	})
