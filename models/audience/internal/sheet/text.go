@@ -138,11 +138,12 @@ func (t *textReader) parseLines(first line) (Row, error) {
 		return t.misquoted(first, "A quotation mark opens a cell and is never closed.", nil), nil
 	}
 	cells, ok := t.join(first, rest.lines)
+	var why string
 	switch {
 	case !ok:
-		t.doubt = "Quotation marks make lines %d to %d one row, which is longer than the limit of 64 KB or badly quoted. If they are separate rows, remove the marks."
+		why = "which is longer than the limit of 64 KB or badly quoted. If they are separate rows, remove the marks."
 	case !t.file.Exact && t.swallowsRow(t.splitter.plain(first.text), cells, rest.lines):
-		t.doubt = "Quotation marks make lines %d to %d one row, and would swallow what looks like other rows. " +
+		why = "and would swallow what looks like other rows. " +
 			"If they are separate rows, remove the marks. If they are one, take out its line breaks or save the file as xlsx."
 	default:
 		for err == nil && t.lines.count < rest.last {
@@ -150,7 +151,8 @@ func (t *textReader) parseLines(first line) (Row, error) {
 		}
 		return Row{Cells: cells}, err
 	}
-	t.doubt, t.doubtUntil, t.whole = fmt.Sprintf(t.doubt, first.number, rest.last), rest.last, oneLineCells(cells)
+	t.doubt = fmt.Sprintf("Quotation marks make lines %d to %d one row, %s", first.number, rest.last, why)
+	t.doubtUntil, t.whole = rest.last, oneLineCells(cells)
 	return t.misquoted(first, t.doubt, t.whole), nil
 }
 
