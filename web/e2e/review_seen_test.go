@@ -136,13 +136,19 @@ func TestAnUnknownPreviewCannotBeMarkedAsSent(t *testing.T) {
 	assert.False(t, r.api.broadcast(id).Previewed)
 }
 
-func TestSendAgainGoesDuringACanarysPauseAndOtherwiseSaysWhyNot(t *testing.T) {
-	t.Parallel()
-	r := newRig(t, atRate(10, 100))
-	id := r.prepareWith(notice, object{"canary_count": 3})
+func (r rig) pauseAtCanaryWithTwoInDoubt(canary int) (id int64) {
+	r.site.t.Helper()
+	id = r.prepareWith(notice, object{"canary_count": canary})
 	r.bot.FailNext(2, simulator.GatewayTimeout())
 	r.api.launch(id)
 	r.api.awaitStatus(id, "paused")
+	return id
+}
+
+func TestSendAgainGoesDuringACanarysPauseAndOtherwiseSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, atRate(10, 100))
+	id := r.pauseAtCanaryWithTwoInDoubt(3)
 	b := r.openReview(id, "")
 	b.press("Send again")
 	b.click("dialog[open] [name=accept_duplicates]")
@@ -160,10 +166,7 @@ func TestSendAgainGoesDuringACanarysPauseAndOtherwiseSaysWhyNot(t *testing.T) {
 func TestPauseHoldsWhatIsSentAgainAtACanary(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, atRate(5, 100))
-	id := r.prepareWith(notice, object{"canary_count": 2})
-	r.bot.FailNext(2, simulator.GatewayTimeout())
-	r.api.launch(id)
-	r.api.awaitStatus(id, "paused")
+	id := r.pauseAtCanaryWithTwoInDoubt(2)
 	r.api.post(r.path("/gate"), object{"retry_after": longWait}).ok()
 	b := r.openReview(id, "")
 	b.press("Send all again")
