@@ -25,7 +25,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/static"
 )
@@ -41,7 +41,7 @@ type Config struct {
 	Broadcasts *broadcast.Store
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
-	Inbox      *inbox.Inbox
+	Intake     *intake.Receiver
 	Standby    *standby.Store
 	// FlushJournal returns once the journal has every change so far.
 	FlushJournal func(context.Context)
@@ -77,7 +77,7 @@ func newServer(config Config) *server {
 			PublicURL:  config.PublicURL,
 		},
 		api: &api.Handler{
-			Inbox:      config.Inbox,
+			Intake:     config.Intake,
 			Standby:    config.Standby,
 			Accounts:   config.Accounts,
 			Bots:       config.Bots,

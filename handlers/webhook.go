@@ -31,7 +31,7 @@ func (s *server) webhook(c echo.Context) error {
 	if err != nil {
 		return fmt.Errorf("read an update: %w", err)
 	}
-	if err := s.Inbox.Receive(ctx, b, payload); err != nil {
+	if err := s.Intake.Receive(ctx, b, payload); err != nil {
 		return err
 	}
 	return c.NoContent(http.StatusOK)

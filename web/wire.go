@@ -21,7 +21,7 @@ import (
 	"example.com/sluice/models/scratch"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/sender"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/internal/metrics"
@@ -92,7 +92,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Chores:     chores,
 		OnStandby:  func() bool { return !watch.Live() },
 	})
-	intake := inbox.New(inbox.Config{Bots: bots, Audience: audiences, Client: client, Log: log, Stored: flushJournal})
+	receiver := intake.New(intake.Config{Bots: bots, Audience: audiences, Client: client, Log: log, Stored: flushJournal})
 	handler := handlers.New(handlers.Config{
 		DB:           db,
 		Accounts:     accounts,
@@ -102,7 +102,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Alerts:       alerts,
 		Outbox:       deliveries,
 		Broadcasts:   broadcasts,
-		Inbox:        intake,
+		Intake:       receiver,
 		Standby:      standbys,
 		FlushJournal: flushJournal,
 		Sandbox:      sandbox.New(simulation, bots, audiences),
@@ -117,7 +117,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		accounts: accounts,
 		standbys: standbys,
 		handler:  handler,
-		workers:  []func(context.Context){sending.Run, whileLive(watch, intake.Run)},
+		workers:  []func(context.Context){sending.Run, whileLive(watch, receiver.Run)},
 		close: func() {
 			flushJournal(ctx)
 			simulation.Close()
@@ -139,7 +139,7 @@ func newBots(db *models.DB, config Config, client *telegram.Client) *bot.Store {
 		SecretKey:    config.SecretKey,
 		PublicURL:    config.PublicURL,
 		Telegram:     client,
-		Menus:        inbox.Menus(),
+		Menus:        intake.Menus(),
 		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})

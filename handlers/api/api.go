@@ -18,7 +18,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 )
 
@@ -35,7 +35,7 @@ type Handler struct {
 	Broadcasts *broadcast.Store
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
-	Inbox      *inbox.Inbox
+	Intake     *intake.Receiver
 	Standby    *standby.Store
 }
 

@@ -16,7 +16,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -32,7 +32,7 @@ func startAudience(t *testing.T) audienceAPI {
 	t.Helper()
 	t.Parallel()
 	app := apptest.Start(t, func(c *handlers.Config) {
-		c.Inbox = inbox.New(inbox.Config{Bots: c.Bots, Audience: c.Audience, Log: c.Log})
+		c.Intake = intake.New(intake.Config{Bots: c.Bots, Audience: c.Audience, Log: c.Log})
 	})
 	a := audienceAPI{Client: app.Token(account.Admin, 0), t: t, app: app, telegram: app.Telegram.AddBot(simulator.BotConfig{})}
 	require.Equal(t, http.StatusCreated, a.JSON("POST", "/bots", fmt.Sprintf(`{"token": %q, "updates": "off"}`, a.telegram.Token())).Status)
@@ -90,8 +90,8 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	assert.Equal(t, 1, apptest.Decode[audience.BatchResult](batch, http.StatusOK).Saved)
 
 	stop := string(a.telegram.Write(simulator.Person{ID: 11}, "/stop").JSON)
-	assert.Equal(t, inbox.Tally{Recorded: 1}, apptest.Decode[inbox.Tally](a.JSON("POST", "/bots/1/updates", stop), http.StatusOK))
-	assert.Equal(t, inbox.Tally{Repeated: 1}, apptest.Decode[inbox.Tally](a.JSON("POST", "/bots/1/updates", "["+stop+"]"), http.StatusOK))
+	assert.Equal(t, intake.Tally{Recorded: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", stop), http.StatusOK))
+	assert.Equal(t, intake.Tally{Repeated: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", "["+stop+"]"), http.StatusOK))
 	assert.Equal(t, audience.StatusUnsubscribed, read(11).Status)
 	assert.Equal(t, []string{}, read(11).Topics)
 

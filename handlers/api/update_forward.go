@@ -22,7 +22,7 @@ func (h *Handler) forwardUpdates(c echo.Context) error {
 	if json.Unmarshal(body, &updates) != nil {
 		updates = []json.RawMessage{body}
 	}
-	tally, err := h.Inbox.Forward(ctx(c), actor(c), botID, updates)
+	tally, err := h.Intake.Forward(ctx(c), actor(c), botID, updates)
 	if err != nil {
 		return err
 	}

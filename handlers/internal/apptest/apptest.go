@@ -25,7 +25,7 @@ import (
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/sender"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -77,7 +77,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	config.Inbox = inbox.New(inbox.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
+	config.Intake = intake.New(intake.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
 	for _, change := range adjust {
 		change(&config)
 	}
@@ -93,7 +93,7 @@ func (a *App) StartSender() {
 	})
 	var running sync.WaitGroup
 	running.Go(func() { sending.Run(a.t.Context()) })
-	running.Go(func() { a.Inbox.Run(a.t.Context()) })
+	running.Go(func() { a.Intake.Run(a.t.Context()) })
 	a.t.Cleanup(running.Wait)
 }
 

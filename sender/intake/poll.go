@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"context"
@@ -89,7 +89,7 @@ func (p *poll) store(ctx context.Context, batch []update) (err error) {
 	if len(batch) == 0 {
 		return nil
 	}
-	config, b := p.inbox.config, p.bot.Bot
+	config, b := p.receiver.config, p.bot.Bot
 	// The listener's copy of the bot, with its stop words, is as old as the listener.
 	if slices.ContainsFunc(batch, func(u update) bool { return u.words != "" }) {
 		if b, err = config.Bots.Get(ctx, account.Shell(), b.ID); err != nil {
@@ -99,7 +99,7 @@ func (p *poll) store(ctx context.Context, batch []update) (err error) {
 	if config.Stored != nil {
 		defer config.Stored(ctx)
 	}
-	_, err = p.inbox.take(ctx, b, batch, answering)
+	_, err = p.receiver.take(ctx, b, batch, answering)
 	return err
 }
 
@@ -116,7 +116,7 @@ func (p *poll) fetch(ctx context.Context, wait time.Duration) ([]update, error) 
 	defer cancel()
 	// The empty list undoes a filter that an earlier program may have left.
 	params := map[string]any{"offset": p.offset, "timeout": int64(wait.Seconds()), "allowed_updates": []string{}}
-	result, err := p.inbox.config.Client.API(p.credentials).RequestWithContext(ctx, "getUpdates", params, &gotgbot.RequestOpts{Timeout: timeout})
+	result, err := p.receiver.config.Client.API(p.credentials).RequestWithContext(ctx, "getUpdates", params, &gotgbot.RequestOpts{Timeout: timeout})
 	if err != nil {
 		return nil, err
 	}

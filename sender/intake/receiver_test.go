@@ -1,4 +1,4 @@
-package inbox_test
+package intake_test
 
 import (
 	"encoding/json"
@@ -12,7 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -26,7 +26,7 @@ func TestUpdateDeliveredManyTimesAtOnceIsAnsweredOnce(t *testing.T) {
 	press := f.telegram.Press(ann, 1, "join:1")
 	var deliveries errgroup.Group
 	for range 6 {
-		deliveries.Go(func() error { return f.inbox.Receive(t.Context(), f.bot, press.JSON) })
+		deliveries.Go(func() error { return f.receiver.Receive(t.Context(), f.bot, press.JSON) })
 	}
 	require.NoError(t, deliveries.Wait())
 	assert.Len(t, f.replies(), 1)
@@ -59,12 +59,12 @@ func TestForwardedUpdatesAreRecordedInSilence(t *testing.T) {
 	subscribe := f.telegram.Write(ann, "/subscribe news").JSON
 	batch := []json.RawMessage{subscribe, subscribe, f.telegram.Press(ann, 1, "join:2").JSON, []byte(`{"update_id": 1, "message": 7}`)}
 
-	_, err := f.inbox.Forward(t.Context(), admin, f.bot.ID, append(batch, []byte(`{}`)))
+	_, err := f.receiver.Forward(t.Context(), admin, f.bot.ID, append(batch, []byte(`{}`)))
 	assert.Equal(t, models.CodeInvalid, models.CodeOf(err))
 	batch[3] = []byte(`{"update_id": -1, "message": 7}`)
-	tally, err := f.inbox.Forward(t.Context(), admin, f.bot.ID, batch)
+	tally, err := f.receiver.Forward(t.Context(), admin, f.bot.ID, batch)
 	require.NoError(t, err)
-	assert.Equal(t, inbox.Tally{Recorded: 2, Repeated: 1, Failed: 1}, tally)
+	assert.Equal(t, intake.Tally{Recorded: 2, Repeated: 1, Failed: 1}, tally)
 	assert.Equal(t, []string{"news", "offers"}, f.chat(ann.ID).Topics)
 	assert.Empty(t, f.replies())
 	assert.Zero(t, f.telegram.Calls()["answerCallbackQuery"])
@@ -159,7 +159,7 @@ func FuzzReceive(f *testing.F) {
 		fx := *fx
 		fx.t = t
 		fx.exec(`WITH gone AS (DELETE FROM updates) DELETE FROM deliveries`)
-		if err := fx.inbox.Receive(t.Context(), fx.bot, payload); err != nil {
+		if err := fx.receiver.Receive(t.Context(), fx.bot, payload); err != nil {
 			require.Equal(t, models.CodeInvalid, models.CodeOf(err), "anything else would be offered again for ever: %v", err)
 		}
 		require.LessOrEqual(t, len(fx.replies()), 1)

@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"testing"
@@ -21,7 +21,7 @@ func TestCatchingUpEndsAtItsLimitThoughUpdatesStillWait(t *testing.T) {
 	bots := bot.NewStore(db, bot.Config{})
 	listenings, err := bots.Listenings(t.Context())
 	require.NoError(t, err)
-	l := &listener{inbox: New(Config{Bots: bots}), bot: listenings[0]}
+	l := &listener{receiver: New(Config{Bots: bots}), bot: listenings[0]}
 	waitAfterRound := func() *bot.Hold {
 		require.NoError(t, l.catchUp(t.Context(), false))
 		gate, err := outbox.GateOf(db.With(t.Context()), 1)

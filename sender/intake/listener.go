@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"context"
@@ -19,7 +19,7 @@ const (
 // listener keeps the record of whether one bot's updates arrive, which its
 // copies go by. It polls for them, or watches the webhook or the program that brings them.
 type listener struct {
-	inbox       *Inbox
+	receiver    *Receiver
 	credentials bot.Credentials
 	// stop returns once it has ended.
 	stop func()
@@ -34,10 +34,10 @@ type listener struct {
 	catchUpBegan time.Time
 }
 
-func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials, caughtUp bool) *listener {
+func (r *Receiver) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials, caughtUp bool) *listener {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
-	l := &listener{inbox: in, bot: b, credentials: credentials, caughtUp: caughtUp, due: make(chan struct{}, 1), stop: func() {
+	l := &listener{receiver: r, bot: b, credentials: credentials, caughtUp: caughtUp, due: make(chan struct{}, 1), stop: func() {
 		cancel()
 		<-ended
 	}}
@@ -59,8 +59,8 @@ func (in *Inbox) startListener(ctx context.Context, b bot.Listening, credentials
 
 func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 	if !l.caughtUp {
-		if err := l.inbox.config.Bots.RecordCatchingUp(ctx, l.bot); err != nil && ctx.Err() == nil {
-			l.inbox.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
+		if err := l.receiver.config.Bots.RecordCatchingUp(ctx, l.bot); err != nil && ctx.Err() == nil {
+			l.receiver.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
 		}
 	}
 	var pause backoff
@@ -70,7 +70,7 @@ func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 			pause.reset()
 			continue
 		}
-		l.inbox.config.Log.WarnContext(ctx, "updates are not arriving", "bot", l.bot.ID, "error", err)
+		l.receiver.config.Log.WarnContext(ctx, "updates are not arriving", "bot", l.bot.ID, "error", err)
 		sleep(ctx, max(pause.next(), floodWait(err)))
 	}
 }
@@ -94,7 +94,7 @@ func (l *listener) vouches() bool {
 func (l *listener) fail(ctx context.Context, kind bot.FaultKind, cause error) error {
 	l.vouchUntil.Store(nil)
 	l.caughtUp, l.catchUpBegan = false, time.Time{}
-	return errors.Join(cause, l.inbox.config.Bots.RecordFault(ctx, l.bot, kind, l.credentials.Token.Mask(cause.Error())))
+	return errors.Join(cause, l.receiver.config.Bots.RecordFault(ctx, l.bot, kind, l.credentials.Token.Mask(cause.Error())))
 }
 
 // catchUp lets the copies go once no update waits, or when they have waited long enough.
@@ -105,7 +105,7 @@ func (l *listener) catchUp(ctx context.Context, drained bool) error {
 	if !drained && time.Since(l.catchUpBegan) < bot.CatchUpLimit {
 		return nil
 	}
-	err := l.inbox.config.Bots.RecordHearing(ctx, l.bot)
+	err := l.receiver.config.Bots.RecordHearing(ctx, l.bot)
 	l.caughtUp = err == nil
 	return err
 }

@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"context"
@@ -22,22 +22,22 @@ const (
 
 // Run listens for the bots that no other process listens for, until ctx ends:
 // it polls, or watches the webhook. It outlasts a database that is away.
-func (in *Inbox) Run(ctx context.Context) {
+func (r *Receiver) Run(ctx context.Context) {
 	for {
-		err := in.listenWhileLocked(ctx)
+		err := r.listenWhileLocked(ctx)
 		if ctx.Err() != nil {
 			return
 		}
-		in.config.Log.WarnContext(ctx, "polling stopped until the database answers", "error", err)
+		r.config.Log.WarnContext(ctx, "polling stopped until the database answers", "error", err)
 		sleep(ctx, lookEvery)
 	}
 }
 
 // listeners are those of one process, each of a bot whose lock it holds.
 type listeners struct {
-	inbox   *Inbox
-	locks   *audience.PollLocks
-	running map[int64]*listener
+	receiver *Receiver
+	locks    *audience.PollLocks
+	running  map[int64]*listener
 	// tokens are those that this process has tried to open, by bot.
 	tokens map[int64]openedToken
 }
@@ -49,14 +49,14 @@ type openedToken struct {
 }
 
 // listenWhileLocked lasts as long as the connection that holds the locks.
-func (in *Inbox) listenWhileLocked(ctx context.Context) error {
+func (r *Receiver) listenWhileLocked(ctx context.Context) error {
 	openCtx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	locks, err := in.config.Audience.OpenPollLocks(openCtx)
+	locks, err := r.config.Audience.OpenPollLocks(openCtx)
 	if err != nil {
 		return err
 	}
-	all := listeners{inbox: in, locks: locks, running: map[int64]*listener{}, tokens: map[int64]openedToken{}}
+	all := listeners{receiver: r, locks: locks, running: map[int64]*listener{}, tokens: map[int64]openedToken{}}
 	listenCtx, stopAll := context.WithCancel(ctx)
 	defer func() {
 		stopAll()
@@ -84,11 +84,11 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 		}
 	}
 	if round%looksPerVouch == 0 {
-		if err := all.inbox.config.Bots.KeepHearing(ctx, vouched); err != nil {
+		if err := all.receiver.config.Bots.KeepHearing(ctx, vouched); err != nil {
 			return err
 		}
 	}
-	bots, err := all.inbox.config.Bots.Listenings(ctx)
+	bots, err := all.receiver.config.Bots.Listenings(ctx)
 	if err != nil {
 		return err
 	}
@@ -123,7 +123,7 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 			// A program that has only just begun to forward has met no gap.
 			_, seenBefore := known[b.ID]
 			caughtUp := b.Updates == bot.UpdatesOff && round > 0 && !seenBefore && !b.Unheard
-			all.running[b.ID] = all.inbox.startListener(listenCtx, b, *all.tokens[b.ID].credentials, caughtUp)
+			all.running[b.ID] = all.receiver.startListener(listenCtx, b, *all.tokens[b.ID].credentials, caughtUp)
 		}
 	}
 	return err
@@ -135,7 +135,7 @@ func (all listeners) wanted(ctx context.Context, bots []bot.Listening) ([]int64,
 	var wanted []int64
 	for _, b := range bots {
 		if all.tokens[b.ID].revision != b.TokenRevision {
-			credentials, err := all.inbox.config.Bots.Credentials(ctx, b.ID)
+			credentials, err := all.receiver.config.Bots.Credentials(ctx, b.ID)
 			switch {
 			case err == nil:
 				all.tokens[b.ID] = openedToken{revision: b.TokenRevision, credentials: &credentials}
@@ -143,7 +143,7 @@ func (all listeners) wanted(ctx context.Context, bots []bot.Listening) ([]int64,
 				return nil, err
 			default:
 				all.tokens[b.ID] = openedToken{revision: b.TokenRevision}
-				all.inbox.config.Log.ErrorContext(ctx, "this process cannot read a bot's updates", "bot", b.ID, "error", err)
+				all.receiver.config.Log.ErrorContext(ctx, "this process cannot read a bot's updates", "bot", b.ID, "error", err)
 			}
 		}
 		if all.running[b.ID] == nil && all.tokens[b.ID].credentials != nil {

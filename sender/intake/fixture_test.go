@@ -1,4 +1,4 @@
-package inbox_test
+package intake_test
 
 import (
 	"context"
@@ -17,7 +17,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
-	"example.com/sluice/sender/inbox"
+	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/localdb/dbtest"
@@ -33,8 +33,8 @@ var (
 type fixture struct {
 	t        testing.TB
 	db       *models.DB
-	config   inbox.Config
-	inbox    *inbox.Inbox
+	config   intake.Config
+	receiver *intake.Receiver
 	server   *simulator.Server
 	telegram *simulator.Bot
 	bot      bot.Bot
@@ -51,11 +51,11 @@ func newFixture(t testing.TB) *fixture {
 	f := &fixture{t: t, db: dbtest.New(t), server: simulator.Start(t)}
 	f.telegram = f.server.AddBot(simulator.BotConfig{})
 	client := telegram.NewClient(telegram.Config{APIURL: f.server.URL, SendTimeout: 10 * time.Second})
-	f.config = inbox.Config{
-		Bots:     bot.NewStore(f.db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client, Menus: inbox.Menus()}),
+	f.config = intake.Config{
+		Bots:     bot.NewStore(f.db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client, Menus: intake.Menus()}),
 		Audience: audience.NewStore(f.db, installation.ChatKey{}), Client: client, Log: slog.New(slog.DiscardHandler),
 	}
-	f.inbox = inbox.New(f.config)
+	f.receiver = intake.New(f.config)
 	var request bot.Connection
 	require.NoError(t, json.Unmarshal([]byte(`{"updates": "poll", "token": "`+f.telegram.Token()+`"}`), &request))
 	var err error
@@ -75,7 +75,7 @@ func (f *fixture) exec(statement string, args ...any) {
 func (f *fixture) run() (stop func()) {
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { inbox.New(f.config).Run(ctx) })
+	running.Go(func() { intake.New(f.config).Run(ctx) })
 	stop = func() {
 		cancel()
 		running.Wait()
@@ -106,7 +106,7 @@ func (f *fixture) replies() []content.Message {
 func (f *fixture) receive(update simulator.Update) []content.Message {
 	f.t.Helper()
 	before := len(f.replies())
-	require.NoError(f.t, f.inbox.Receive(f.t.Context(), f.bot, update.JSON))
+	require.NoError(f.t, f.receiver.Receive(f.t.Context(), f.bot, update.JSON))
 	return f.replies()[before:]
 }
 

@@ -1,4 +1,4 @@
-package inbox_test
+package intake_test
 
 import (
 	"encoding/json"
@@ -130,7 +130,7 @@ func TestBlockIsRecordedAndEndsWithAnUnblockOrACommand(t *testing.T) {
 
 	_, err := f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID, audience.EveryBot)
 	require.NoError(t, err)
-	require.NoError(t, f.inbox.Receive(t.Context(), f.bot, f.telegram.Block(ann).JSON))
+	require.NoError(t, f.receiver.Receive(t.Context(), f.bot, f.telegram.Block(ann).JSON))
 	_, err = f.config.Audience.Subscriber(t.Context(), admin, f.bot.ID, ann.ID)
 	assert.Equal(t, models.CodeNotFound, models.CodeOf(err))
 }

@@ -1,4 +1,4 @@
-package inbox_test
+package intake_test
 
 import (
 	"encoding/json"
@@ -166,7 +166,7 @@ func TestStopWordsOfAnotherProgramsBotCountOnlyIfAskedFor(t *testing.T) {
 	f.subscribeToBoth(ann)
 	f.exec(`UPDATE bots SET updates = 'off'`)
 	forward := func() {
-		_, err := f.inbox.Forward(t.Context(), admin, f.bot.ID, []json.RawMessage{f.telegram.Write(ann, "cancel").JSON})
+		_, err := f.receiver.Forward(t.Context(), admin, f.bot.ID, []json.RawMessage{f.telegram.Write(ann, "cancel").JSON})
 		require.NoError(t, err)
 	}
 	forward()

@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"context"
@@ -17,7 +17,7 @@ func (w forwardWatch) once(ctx context.Context) error {
 		return nil
 	}
 	// The updates are not Sluice's, so a refusal is no fault: it only proves nothing.
-	webhook, unknown := w.inbox.config.Client.Webhook(ctx, w.credentials)
+	webhook, unknown := w.receiver.config.Client.Webhook(ctx, w.credentials)
 	if err := w.catchUp(ctx, unknown == nil && webhook.PendingUpdates == 0); err != nil || w.caughtUp {
 		return err
 	}

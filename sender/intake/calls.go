@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"context"
@@ -21,7 +21,7 @@ const (
 )
 
 // checkRights asks Telegram about a member of a group, but only if the update would change something.
-func (in *Inbox) checkRights(ctx context.Context, b bot.Bot, u update) (rights, error) {
+func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, u update) (rights, error) {
 	switch {
 	case u.profile.Type == audience.Private, u.asChat:
 		return rightsGranted, nil
@@ -35,16 +35,16 @@ func (in *Inbox) checkRights(ctx context.Context, b bot.Bot, u update) (rights, 
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	credentials, err := in.config.Bots.Credentials(ctx, b.ID)
+	credentials, err := r.config.Bots.Credentials(ctx, b.ID)
 	if err != nil {
 		return rightsUnknown, err
 	}
-	member, err := in.config.Client.API(credentials).GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
+	member, err := r.config.Client.API(credentials).GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
 	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && (refusal.Code == http.StatusBadRequest || refusal.Code == http.StatusForbidden) {
 		return rightsDenied, nil
 	}
 	if err != nil {
-		in.config.Log.WarnContext(ctx, "could not check a group's administrator", "bot", b.ID, "error", err)
+		r.config.Log.WarnContext(ctx, "could not check a group's administrator", "bot", b.ID, "error", err)
 		return rightsUnknown, err
 	}
 	if member != nil && (member.GetStatus() == "creator" || member.GetStatus() == "administrator") {
@@ -60,15 +60,15 @@ type toast struct {
 }
 
 // answerPress stops the button's spinner. The press is applied either way, so a failure is only logged.
-func (in *Inbox) answerPress(ctx context.Context, b bot.Bot, pressID string, answer toast) {
+func (r *Receiver) answerPress(ctx context.Context, b bot.Bot, pressID string, answer toast) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
 	defer cancel()
-	credentials, err := in.config.Bots.Credentials(ctx, b.ID)
+	credentials, err := r.config.Bots.Credentials(ctx, b.ID)
 	if err == nil {
-		_, err = in.config.Client.API(credentials).AnswerCallbackQueryWithContext(ctx, pressID,
+		_, err = r.config.Client.API(credentials).AnswerCallbackQueryWithContext(ctx, pressID,
 			&gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
 	}
 	if err != nil {
-		in.config.Log.WarnContext(ctx, "could not answer a button press", "bot", b.ID, "error", err)
+		r.config.Log.WarnContext(ctx, "could not answer a button press", "bot", b.ID, "error", err)
 	}
 }

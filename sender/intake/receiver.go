@@ -1,6 +1,6 @@
-// Package inbox takes in a bot's updates, by polling, by webhook or from a
+// Package intake takes in a bot's updates, by polling, by webhook or from a
 // program that forwards them, and answers its commands and buttons.
-package inbox
+package intake
 
 import (
 	"context"
@@ -25,7 +25,7 @@ const (
 	answersAtOnce = 16
 )
 
-// Config is what an Inbox needs.
+// Config is what a Receiver needs.
 type Config struct {
 	Bots     *bot.Store
 	Audience *audience.Store
@@ -36,20 +36,20 @@ type Config struct {
 	Stored func(context.Context)
 }
 
-// Inbox applies updates, each once, however they arrive.
-type Inbox struct{ config Config }
+// Receiver applies updates, each once, however they arrive.
+type Receiver struct{ config Config }
 
-// New returns an Inbox. Run makes it poll.
-func New(config Config) *Inbox { return &Inbox{config: config} }
+// New returns a Receiver. Run makes it poll.
+func New(config Config) *Receiver { return &Receiver{config: config} }
 
 // Receive takes the update of a webhook call. A nil error means that it is
 // stored, and may be acknowledged.
-func (in *Inbox) Receive(ctx context.Context, b bot.Bot, payload json.RawMessage) error {
+func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessage) error {
 	u, err := parseUpdate(b, payload)
 	if err != nil {
 		return err
 	}
-	_, err = in.take(ctx, b, []update{u}, answering)
+	_, err = r.take(ctx, b, []update{u}, answering)
 	return err
 }
 
@@ -64,11 +64,11 @@ type Tally struct {
 
 // Forward records updates that another program received, and answers none.
 // After an error, forwarding the whole batch again is harmless.
-func (in *Inbox) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (Tally, error) {
+func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (Tally, error) {
 	if err := actor.RequireOn(account.Operator, botID); err != nil {
 		return Tally{}, err
 	}
-	b, err := in.config.Bots.Get(ctx, actor, botID)
+	b, err := r.config.Bots.Get(ctx, actor, botID)
 	if err != nil {
 		return Tally{}, err
 	}
@@ -81,10 +81,10 @@ func (in *Inbox) Forward(ctx context.Context, actor account.Actor, botID int64, 
 			return Tally{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
 		}
 	}
-	if err := in.config.Bots.RecordForwarding(ctx, botID); err != nil {
+	if err := r.config.Bots.RecordForwarding(ctx, botID); err != nil {
 		return Tally{}, err
 	}
-	return in.take(ctx, b, updates, silent)
+	return r.take(ctx, b, updates, silent)
 }
 
 // manner says whether the bot's part of the conversation is Sluice's.
@@ -96,20 +96,20 @@ const (
 )
 
 // take applies updates in order, and stops at the first that it cannot store.
-func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (Tally, error) {
+func (r *Receiver) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (Tally, error) {
 	var tally Tally
 	var answers errgroup.Group
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
 	for _, u := range updates {
 		u.hearStopWord(b)
-		c := &conversation{people: in.config.Audience, botID: b.ID, update: u, manner: manner}
+		c := &conversation{people: r.config.Audience, botID: b.ID, update: u, manner: manner}
 		var err error
-		if c.rights, err = in.checkRights(ctx, b, u); err != nil && manner == silent {
+		if c.rights, err = r.checkRights(ctx, b, u); err != nil && manner == silent {
 			// Nobody can be told to try again but the program that forwards.
 			return tally, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
 		}
-		receipt, err := in.config.Audience.RecordUpdate(ctx, u.Update, c.apply)
+		receipt, err := r.config.Audience.RecordUpdate(ctx, u.Update, c.apply)
 		switch {
 		case err != nil:
 			return tally, err
@@ -119,13 +119,13 @@ func (in *Inbox) take(ctx context.Context, b bot.Bot, updates []update, manner m
 		case receipt.Failure != nil:
 			tally.Failed++
 			c.toast = toast{text: voiceFor(u.speaker.LanguageCode).say("failed"), alert: true}
-			in.config.Log.WarnContext(ctx, "an update could not be applied", "bot", b.ID, "update", u.ID, "error", receipt.Failure)
+			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", b.ID, "update", u.ID, "error", receipt.Failure)
 		default:
 			tally.Recorded++
 		}
 		if u.pressID != "" && manner == answering {
 			answers.Go(func() error {
-				in.answerPress(ctx, b, u.pressID, c.toast)
+				r.answerPress(ctx, b, u.pressID, c.toast)
 				return nil
 			})
 		}

@@ -1,4 +1,4 @@
-package inbox
+package intake
 
 import (
 	"cmp"
@@ -20,7 +20,7 @@ type webhookWatch struct {
 }
 
 func (w *webhookWatch) once(ctx context.Context) error {
-	webhook, err := w.inbox.config.Client.Webhook(ctx, w.credentials)
+	webhook, err := w.receiver.config.Client.Webhook(ctx, w.credentials)
 	if errors.Is(err, bot.ErrTokenRefused) {
 		return w.fail(ctx, bot.FaultTokenRefused, err)
 	}
@@ -32,7 +32,7 @@ func (w *webhookWatch) once(ctx context.Context) error {
 	if time.Since(w.began) < bot.CatchUpLimit {
 		errorsSince = w.began
 	}
-	check, err := w.inbox.config.Bots.CheckWebhook(ctx, w.bot, webhook, errorsSince)
+	check, err := w.receiver.config.Bots.CheckWebhook(ctx, w.bot, webhook, errorsSince)
 	if err != nil {
 		return err
 	}
