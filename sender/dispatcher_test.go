@@ -1,0 +1,79 @@
+package sender
+
+import (
+	"log/slog"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models/outbox"
+)
+
+// newOfflineDispatcher has no database, so it cannot run.
+func newOfflineDispatcher() *dispatcher {
+	return newDispatcher(Config{Log: slog.New(slog.DiscardHandler)}, nil)
+}
+
+func TestDispatcherAsksTheDueLanesAndSleepsUntilTheNext(t *testing.T) {
+	d, now := newOfflineDispatcher(), time.Now()
+	latest := now.Add(time.Hour)
+	d.lane(1).wakeBy(now)
+	d.lane(2).wakeBy(now.Add(time.Minute))
+	d.lane(3).wakeBy(now.Add(2 * time.Hour))
+	d.lane(4) // It waits for a signal.
+
+	asks, next := d.due(now, latest)
+	assert.Equal(t, []outbox.Ask{{BotID: 1}}, asks)
+	assert.Equal(t, now.Add(time.Minute), next)
+
+	asks, next = d.due(next, latest)
+	assert.Equal(t, []outbox.Ask{{BotID: 2}}, asks)
+	assert.Equal(t, latest, next)
+}
+
+func TestWakeUpJustBeforeTheDispatcherSleepsIsNotLost(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d, began := newOfflineDispatcher(), time.Now()
+		d.wake(1)
+		d.wake(2)
+
+		sleep(t.Context(), time.Hour, d.bell)
+		assert.Zero(t, time.Since(began))
+		asks, _ := d.due(began, began)
+		assert.ElementsMatch(t, []outbox.Ask{{BotID: 1}, {BotID: 2}}, asks)
+
+		sleep(t.Context(), time.Hour, d.bell)
+		assert.Equal(t, time.Hour, time.Since(began), "one round serves both wake-ups")
+	})
+}
+
+func TestIdleDispatcherListensForWakeUps(t *testing.T) {
+	f := setup(t)
+	start(t, f.dispatcher.run)
+	for range 2 {
+		f.dispatcher.wake(f.botID)
+		f.eventually("the wake-up is taken", func() bool { return len(f.dispatcher.bell) == 0 })
+	}
+}
+
+func TestLaneThatAnotherProcessHasLockedIsAskedAgain(t *testing.T) {
+	f := setup(t)
+	tx := f.config.DB.With(t.Context()).Begin()
+	defer tx.Rollback()
+	require.NoError(t, tx.Exec(`SELECT FROM lanes FOR UPDATE`).Error)
+
+	require.NoError(t, f.dispatcher.claim(t.Context(), []outbox.Ask{{BotID: f.botID}}, time.Now()))
+	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
+}
+
+func TestLaneWhoseClaimFailedIsAskedAgain(t *testing.T) {
+	f := setup(t)
+	f.queue(11)
+	f.refuse("deliveries", "status = 'sending'")
+
+	require.Error(t, f.dispatcher.claim(t.Context(), []outbox.Ask{{BotID: f.botID}}, time.Now()))
+	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
+}

@@ -1,0 +1,132 @@
+package sender
+
+import (
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models/outbox"
+)
+
+// nextAsk wakes the lane, and returns what it asks for.
+func nextAsk(t *testing.T, l *lane) outbox.Ask {
+	t.Helper()
+	l.wakeBy(time.Now())
+	ask, due, _ := l.take(time.Now())
+	require.True(t, due)
+	return ask
+}
+
+// takeIfDue reports whether the lane was due, and uses up its wake-up.
+func takeIfDue(l *lane) bool {
+	_, due, _ := l.take(time.Now())
+	return due
+}
+
+func jobs(n int) []outbox.Job { return make([]outbox.Job, n) }
+
+func TestLaneIsDueOnceAtItsEarliestWakeUp(t *testing.T) {
+	l, now := &lane{}, time.Now()
+	assert.False(t, takeIfDue(l), "nothing has woken it")
+	for _, after := range []time.Duration{time.Hour, time.Minute, 2 * time.Hour} {
+		l.wakeBy(now.Add(after))
+	}
+
+	_, due, at := l.take(now)
+	assert.False(t, due)
+	assert.Equal(t, now.Add(time.Minute), at)
+	_, due, _ = l.take(at)
+	assert.True(t, due)
+	_, due, _ = l.take(at)
+	assert.False(t, due)
+}
+
+func TestWakeUpDuringAClaimOutlastsItsAnswer(t *testing.T) {
+	for name, grant := range map[string]outbox.Grant{"NothingWaits": {}, "NextSlotIsLater": {Next: time.Now().Add(time.Hour)}} {
+		t.Run(name, func(t *testing.T) {
+			l := &lane{}
+			ask := nextAsk(t, l)
+			l.wakeBy(time.Now())
+			l.accept(ask, grant)
+			assert.True(t, takeIfDue(l))
+		})
+	}
+}
+
+func TestFreedWorkerWakesOnlyALaneWhosePoolWasFull(t *testing.T) {
+	for _, full := range []bool{false, true} {
+		l := &lane{bell: newBell()}
+		l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(3), PoolFull: full})
+		require.False(t, takeIfDue(l))
+
+		l.release()
+		assert.Equal(t, full, takeIfDue(l))
+		assert.Equal(t, full, len(l.bell) == 1)
+		assert.Equal(t, 2, nextAsk(t, l).Busy)
+	}
+}
+
+func TestWorkerFreedDuringAClaimThatFindsThePoolFullWakesTheLane(t *testing.T) {
+	l := &lane{}
+	l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(1)})
+
+	ask := nextAsk(t, l)
+	l.release()
+	l.accept(ask, outbox.Grant{PoolFull: true})
+	assert.True(t, takeIfDue(l), "no worker is left to wake it later")
+}
+
+func TestLaneCountsWorkersThatEndTogether(t *testing.T) {
+	const workers, jobsEach = 8, 20_000
+	l := &lane{}
+	var running sync.WaitGroup
+	for range workers {
+		running.Go(func() {
+			for range jobsEach {
+				l.accept(outbox.Ask{}, outbox.Grant{Jobs: jobs(1)})
+				l.release()
+			}
+		})
+	}
+	running.Wait()
+	assert.Zero(t, nextAsk(t, l).Busy)
+}
+
+func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
+	l := &lane{bell: newBell()}
+	firstStored, secondStored := l.seeFlood(), l.seeFlood()
+	l.wakeBy(time.Now())
+	assert.False(t, takeIfDue(l))
+	firstStored()
+	assert.False(t, takeIfDue(l))
+	secondStored()
+	assert.True(t, takeIfDue(l))
+}
+
+func TestStoredFloodWakesTheLane(t *testing.T) {
+	l := &lane{bell: newBell()}
+	stored := l.seeFlood()
+	stored()
+	assert.True(t, takeIfDue(l))
+	assert.Len(t, l.bell, 1)
+}
+
+func TestLaneKnowsWhichClaimsMayHaveMissedAFlood(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, before := &lane{}, time.Now()
+		assert.False(t, l.floodedSince(before))
+
+		time.Sleep(time.Millisecond)
+		stored := l.seeFlood()
+		time.Sleep(time.Millisecond)
+		assert.True(t, l.floodedSince(time.Now()), "the database has not heard of the flood")
+
+		stored()
+		assert.True(t, l.floodedSince(before))
+		assert.False(t, l.floodedSince(time.Now()))
+	})
+}
