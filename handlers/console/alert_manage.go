@@ -7,50 +7,50 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/alert"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 func (h *Handler) listAlertRules(c echo.Context) (err error) {
-	var props views.AlertsProps
+	var props settings.AlertsProps
 	if props.Rules, err = h.Alerts.Rules(ctx(c), actor(c)); err != nil {
 		return err
 	}
 	if props.Bots, err = h.Bots.List(ctx(c), actor(c)); err != nil {
 		return err
 	}
-	return h.render(c, views.Alerts(props))
+	return h.render(c, settings.Alerts(props))
 }
 
 func alertSettingsFromForm(c echo.Context) (alert.Settings, error) {
 	chatID, chatErr := route.ChatID(c, "chat_id")
 	via, viaErr := route.Int(c, "via_bot_id")
 	about, aboutErr := route.Int(c, "about_bot_id")
-	settings := alert.Settings{ChatID: chatID, ViaBotID: via, AboutBotID: about}
+	rule := alert.Settings{ChatID: chatID, ViaBotID: via, AboutBotID: about}
 	for _, event := range c.Request().PostForm["events"] {
-		settings.Events = append(settings.Events, alert.Event(event))
+		rule.Events = append(rule.Events, alert.Event(event))
 	}
-	return settings, cmp.Or(chatErr, viaErr, aboutErr)
+	return rule, cmp.Or(chatErr, viaErr, aboutErr)
 }
 
 func (h *Handler) afterAlertChange(c echo.Context, err error, flash string) error {
 	if err != nil {
 		return h.refuse(c, err, h.listAlertRules)
 	}
-	return h.redirect(c, views.AlertsURL, flash)
+	return h.redirect(c, settings.AlertsURL, flash)
 }
 
 func (h *Handler) addAlertRule(c echo.Context) error {
-	settings, err := alertSettingsFromForm(c)
+	rule, err := alertSettingsFromForm(c)
 	if err == nil {
-		_, err = h.Alerts.Add(ctx(c), actor(c), settings)
+		_, err = h.Alerts.Add(ctx(c), actor(c), rule)
 	}
 	return h.afterAlertChange(c, err, "The chat is added. Send it a test to be sure that the bot can write there.")
 }
 
 func (h *Handler) replaceAlertRule(c echo.Context, id int64) error {
-	settings, err := alertSettingsFromForm(c)
+	rule, err := alertSettingsFromForm(c)
 	if err == nil {
-		_, err = h.Alerts.Replace(ctx(c), actor(c), id, settings)
+		_, err = h.Alerts.Replace(ctx(c), actor(c), id, rule)
 	}
 	return h.afterAlertChange(c, err, "Saved.")
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 )
 
 // listRuleChoices fills the list of one rule, whose fields begin with the side that it is on.
@@ -23,7 +23,7 @@ func (h *Handler) listRuleChoices(c echo.Context) error {
 	if err != nil && models.CodeOf(err) != models.CodeInvalid {
 		return err
 	}
-	return h.render(c, views.AudienceChoices(choices))
+	return h.render(c, parts.AudienceChoices(choices))
 }
 
 // copySegment draws a saved segment's topic, languages and rules, to stand in place of a form's.
@@ -45,5 +45,5 @@ func (h *Handler) copySegment(c echo.Context) error {
 		return err
 	}
 	fields.CopiedSegmentID = id
-	return h.render(c, views.AudienceDefinition(fields))
+	return h.render(c, parts.AudienceDefinition(fields))
 }

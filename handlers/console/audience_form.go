@@ -12,11 +12,11 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 )
 
-// audienceFields fills views.AudienceFields: with stored, and with what was changed in a refused form.
-func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props views.AudienceFieldsProps, err error) {
+// audienceFields fills parts.AudienceFields: with stored, and with what was changed in a refused form.
+func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props parts.AudienceFieldsProps, err error) {
 	props.BotID, props.Definition = botID, stored
 	if form := c.Request().PostForm; form.Has("audience.topic") {
 		props.Definition, props.CopiedSegmentID = stored.WithEdits(typedAudience(form), actor(c).Seen), chosenID(form.Get("audience.copied_segment_id"))
@@ -31,13 +31,13 @@ func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.De
 	return props, err
 }
 
-// savedSegments returns the segments to offer in views.AudienceFields.
+// savedSegments returns the segments to offer in parts.AudienceFields.
 func (h *Handler) savedSegments(c echo.Context, botID int64) ([]audience.Segment, error) {
 	page, err := h.Audience.Segments(ctx(c), actor(c), botID, models.PageRequest{Limit: 1000})
 	return page.Items, err
 }
 
-// audienceFromForm reads views.AudienceFields. It checks nothing: the use case does.
+// audienceFromForm reads parts.AudienceFields. It checks nothing: the use case does.
 func audienceFromForm(c echo.Context) audience.Definition {
 	form := c.Request().PostForm
 	// Until the page has copied a chosen segment in, the fields hold what that replaces.
@@ -82,7 +82,7 @@ func chosenID(text string) int64 {
 	return id
 }
 
-var typedValue = regexp.MustCompile(fmt.Sprintf(`\s*"((?:[^"]|"")*)"\s*(?:[%[1]s]|$)|([^%[1]s]+)`, views.AudienceValueSeparators))
+var typedValue = regexp.MustCompile(fmt.Sprintf(`\s*"((?:[^"]|"")*)"\s*(?:[%[1]s]|$)|([^%[1]s]+)`, parts.AudienceValueSeparators))
 
 // typedValues splits at commas and semicolons, except inside quotes.
 func typedValues(text string) (values []string) {
@@ -101,10 +101,10 @@ func (h *Handler) estimateAudience(c echo.Context) error {
 	}
 	estimate, err := h.Audience.Estimate(ctx(c), actor(c), botID, audienceFromForm(c))
 	if models.CodeOf(err) == models.CodeInvalid {
-		return h.render(c, views.AudienceProblem(err.Error()))
+		return h.render(c, parts.AudienceProblem(err.Error()))
 	}
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.AudienceEstimate(estimate))
+	return h.render(c, parts.AudienceEstimate(estimate))
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/auditlog"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 func (h *Handler) auditPage(c echo.Context) error {
@@ -12,8 +12,8 @@ func (h *Handler) auditPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.AuditProps{Query: c.QueryParams(), Bots: bots}
-	page := func(c echo.Context) error { return h.render(c, views.Audit(props)) }
+	props := settings.AuditProps{Query: c.QueryParams(), Bots: bots}
+	page := func(c echo.Context) error { return h.render(c, settings.Audit(props)) }
 	if props.Entries, err = auditlog.Page(c, h.Accounts); err != nil {
 		return h.refuse(c, err, page)
 	}

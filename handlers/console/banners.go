@@ -9,7 +9,8 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
+	"example.com/sluice/views/settings"
 	"example.com/sluice/views/ui"
 )
 
@@ -24,13 +25,13 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 		return nil, err
 	case standby == nil:
 		return h.botBanners(c)
-	case c.Path() == views.StandbyURL:
+	case c.Path() == settings.StandbyURL:
 		return nil, nil
 	}
 	// What a copy says of its bots is old news, so this one stands alone.
 	banner := ui.Banner{Tone: ui.Danger, Text: "This installation is on standby: it sends and hears nothing until an admin declares it the live one. " + standby.Cause.Explain()}
 	if actor(c).Has(account.Admin) {
-		banner.Link = ui.Link{Label: "Go live", URL: views.StandbyURL}
+		banner.Link = ui.Link{Label: "Go live", URL: settings.StandbyURL}
 	}
 	return []ui.Banner{banner}, nil
 }
@@ -54,14 +55,14 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 	for _, lane := range held {
 		if lane.Reason == outbox.ReasonBotFrozen {
 			add(ui.Danger, "@"+lane.Username+" is held: Telegram has frozen it. "+lane.Reason.Explain().Next,
-				account.Admin, ui.Link{Label: "Save the token again", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
+				account.Admin, ui.Link{Label: "Save the token again", URL: parts.BotURL(lane.BotID, "/settings#replace-token")})
 			continue
 		}
 		add(ui.Danger, "@"+lane.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
-			account.Admin, ui.Link{Label: "Replace the token", URL: views.BotURL(lane.BotID, "/settings#replace-token")})
+			account.Admin, ui.Link{Label: "Replace the token", URL: parts.BotURL(lane.BotID, "/settings#replace-token")})
 	}
 	for _, trouble := range troubles {
-		open := ui.Link{Label: "Open the bot", URL: views.BotURL(trouble.BotID, "")}
+		open := ui.Link{Label: "Open the bot", URL: parts.BotURL(trouble.BotID, "")}
 		refused := trouble.Fault != nil && trouble.Fault.Kind == bot.FaultTokenRefused
 		switch {
 		case refused && slices.ContainsFunc(held, func(l outbox.HeldLane) bool { return l.BotID == trouble.BotID }):

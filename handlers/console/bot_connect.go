@@ -5,11 +5,12 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/views"
+	"example.com/sluice/views/bots"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) showBotConnect(c echo.Context) error {
-	return h.render(c, views.BotConnect(h.modeProps(c, "")))
+	return h.render(c, bots.Connect(h.modeProps(c, "")))
 }
 
 func (h *Handler) connectBot(c echo.Context) error {
@@ -25,7 +26,7 @@ func (h *Handler) connectBot(c echo.Context) error {
 		return err
 	}
 	if len(topics) > 0 {
-		return h.redirect(c, views.BotURL(b.ID, ""), b.Handle()+" is connected again, with its subscribers and settings.")
+		return h.redirect(c, parts.BotURL(b.ID, ""), b.Handle()+" is connected again, with its subscribers and settings.")
 	}
-	return h.redirect(c, views.BotURL(b.ID, ""), b.Handle()+" is connected. Next, add a topic and a test account.")
+	return h.redirect(c, parts.BotURL(b.ID, ""), b.Handle()+" is connected. Next, add a topic and a test account.")
 }

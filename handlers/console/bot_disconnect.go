@@ -5,7 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
@@ -13,5 +13,5 @@ func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, views.BotURL(botID, ""), strings.TrimSpace(b.Handle()+" is disconnected. "+leftBehind))
+	return h.redirect(c, parts.BotURL(botID, ""), strings.TrimSpace(b.Handle()+" is disconnected. "+leftBehind))
 }

@@ -4,7 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/views"
+	"example.com/sluice/views/bots"
 )
 
 func (h *Handler) listBots(c echo.Context) error {
@@ -12,17 +12,17 @@ func (h *Handler) listBots(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	bots, err := h.Bots.Page(ctx(c), actor(c), request)
+	listed, err := h.Bots.Page(ctx(c), actor(c), request)
 	if err != nil {
 		return err
 	}
-	props := views.BotsProps{Next: bots.Next}
-	for _, b := range bots.Items {
+	props := bots.ListProps{Next: listed.Next}
+	for _, b := range listed.Items {
 		gate, err := h.Outbox.Gate(ctx(c), actor(c), b.ID)
 		if err != nil {
 			return err
 		}
-		props.Rows = append(props.Rows, views.BotRow{Bot: b, Gate: gate})
+		props.Rows = append(props.Rows, bots.Row{Bot: b, Gate: gate})
 	}
-	return h.render(c, views.Bots(props))
+	return h.render(c, bots.List(props))
 }

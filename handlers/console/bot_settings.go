@@ -8,7 +8,8 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/views"
+	"example.com/sluice/views/bots"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) showBotSettings(c echo.Context) error {
@@ -16,7 +17,7 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.BotSettingsProps{Bot: b}
+	props := bots.SettingsProps{Bot: b}
 	if props.Stakes, err = h.Bots.Stakes(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
@@ -28,7 +29,7 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 			return err
 		}
 	}
-	return h.render(c, views.BotSettings(props))
+	return h.render(c, bots.Settings(props))
 }
 
 func (h *Handler) configureBot(c echo.Context, botID int64) error {
@@ -39,7 +40,7 @@ func (h *Handler) configureBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, views.BotURL(botID, "/settings"), "The settings are saved.")
+	return h.redirect(c, parts.BotURL(botID, "/settings"), "The settings are saved.")
 }
 
 func botSettings(c echo.Context) (bot.Settings, error) {
@@ -70,5 +71,5 @@ func (h *Handler) replaceBotToken(c echo.Context, botID int64) error {
 	if _, err := h.Bots.ReplaceToken(ctx(c), actor(c), botID, c.FormValue("token")); err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, views.BotURL(botID, ""), "The token is replaced.")
+	return h.redirect(c, parts.BotURL(botID, ""), "The token is replaced.")
 }

@@ -6,7 +6,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/views"
+	"example.com/sluice/views/bots"
 )
 
 // botInPath reads the bot that the path names.
@@ -23,7 +23,7 @@ func (h *Handler) showBot(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.BotProps{Bot: b}
+	props := bots.ShowProps{Bot: b}
 	if props.Gate, err = h.Outbox.Gate(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
@@ -41,5 +41,5 @@ func (h *Handler) showBot(c echo.Context) error {
 			return err
 		}
 	}
-	return h.render(c, views.Bot(props))
+	return h.render(c, bots.Show(props))
 }

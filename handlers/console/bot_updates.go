@@ -5,7 +5,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/views"
+	"example.com/sluice/views/bots"
+	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
 
@@ -20,7 +21,7 @@ func (h *Handler) showBotUpdates(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.BotUpdatesProps{Bot: b, Mode: h.modeProps(c, b.Updates), Failed: failed.Items}
+	props := bots.UpdatesProps{Bot: b, Mode: h.modeProps(c, b.Updates), Failed: failed.Items}
 	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
@@ -29,7 +30,7 @@ func (h *Handler) showBotUpdates(c echo.Context) error {
 			return err
 		}
 	}
-	return h.render(c, views.BotUpdates(props))
+	return h.render(c, bots.Updates(props))
 }
 
 // orTrouble turns a refusal into words for the one part of a page that it spoils.
@@ -40,9 +41,9 @@ func orTrouble[T any](value T, err error) (*T, string, error) {
 	return &value, "", err
 }
 
-func (h *Handler) modeProps(c echo.Context, mode bot.UpdateMode) views.BotModeProps {
+func (h *Handler) modeProps(c echo.Context, mode bot.UpdateMode) bots.ModeProps {
 	refused, _ := c.Get(refusedKey).(*ui.Refused)
-	return views.BotModeProps{
+	return bots.ModeProps{
 		Mode:           mode,
 		CanUseWebhooks: h.Bots.CanUseWebhooks(),
 		AskTakeOver:    refused != nil && refused.Refusal.Field == bot.TakeOverField,
@@ -57,12 +58,12 @@ func (h *Handler) setUpdateMode(c echo.Context, botID int64) error {
 	if _, err := h.Bots.SetUpdates(ctx(c), actor(c), botID, updateChoice(c)); err != nil {
 		return h.refuse(c, err, h.showBotUpdates)
 	}
-	return h.redirect(c, views.BotURL(botID, "/updates"), "The mode is saved.")
+	return h.redirect(c, parts.BotURL(botID, "/updates"), "The mode is saved.")
 }
 
 func (h *Handler) publishMenu(c echo.Context, botID int64) error {
 	if err := h.Bots.PublishMenus(ctx(c), actor(c), botID); err != nil {
 		return h.refuse(c, err, h.showBotUpdates)
 	}
-	return h.redirect(c, views.BotURL(botID, "/updates"), "The command menu is published.")
+	return h.redirect(c, parts.BotURL(botID, "/updates"), "The command menu is published.")
 }

@@ -10,10 +10,11 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
-func (h *Handler) amendmentProps(c echo.Context, id int64) (props views.AmendmentProps, err error) {
+func (h *Handler) amendmentProps(c echo.Context, id int64) (props broadcasts.AmendmentProps, err error) {
 	if props.Progress, err = h.Broadcasts.Progress(ctx(c), actor(c), id); err != nil {
 		return props, err
 	}
@@ -38,7 +39,7 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props views.Amendmen
 }
 
 func (h *Handler) showCorrection(c echo.Context, id int64) (err error) {
-	var props views.CorrectionProps
+	var props broadcasts.CorrectionProps
 	if props.AmendmentProps, err = h.amendmentProps(c, id); err != nil {
 		return err
 	}
@@ -51,7 +52,7 @@ func (h *Handler) showCorrection(c echo.Context, id int64) (err error) {
 			return err
 		}
 	}
-	return h.render(c, views.Correction(props))
+	return h.render(c, broadcasts.Correction(props))
 }
 
 func (h *Handler) correctionChanges(c echo.Context, id int64, from, to int) ([]content.Change, error) {
@@ -74,11 +75,11 @@ func (h *Handler) correctBroadcast(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showCorrection))
 	}
-	return h.redirect(c, views.BroadcastCorrectPage.URL(id), fmt.Sprintf("The correction to version %d has begun.", version))
+	return h.redirect(c, parts.BroadcastCorrectPage.URL(id), fmt.Sprintf("The correction to version %d has begun.", version))
 }
 
 func (h *Handler) showRecall(c echo.Context, id int64) (err error) {
-	var props views.RecallProps
+	var props broadcasts.RecallProps
 	if props.AmendmentProps, err = h.amendmentProps(c, id); err != nil {
 		return err
 	}
@@ -87,21 +88,21 @@ func (h *Handler) showRecall(c echo.Context, id int64) (err error) {
 	} else if err != nil {
 		return err
 	}
-	return h.render(c, views.Recall(props))
+	return h.render(c, broadcasts.Recall(props))
 }
 
 func (h *Handler) recallBroadcast(c echo.Context, id int64) error {
 	if _, err := h.Broadcasts.Recall(ctx(c), actor(c), id); err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showRecall))
 	}
-	return h.redirect(c, views.BroadcastRecallPage.URL(id), "The recall has begun.")
+	return h.redirect(c, parts.BroadcastRecallPage.URL(id), "The recall has begun.")
 }
 
 // amendAgain queues one group of failed or held edits or deletions again.
 func (h *Handler) amendAgain(c echo.Context, id int64) error {
-	page, show, kind := views.BroadcastCorrectPage, h.showCorrection, outbox.KindEdit
+	page, show, kind := parts.BroadcastCorrectPage, h.showCorrection, outbox.KindEdit
 	if outbox.Kind(c.FormValue("kind")) == outbox.KindDelete {
-		page, show, kind = views.BroadcastRecallPage, h.showRecall, outbox.KindDelete
+		page, show, kind = parts.BroadcastRecallPage, h.showRecall, outbox.KindDelete
 	}
 	version, err := route.Int(c, "version")
 	if err != nil {

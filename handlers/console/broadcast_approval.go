@@ -6,7 +6,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) approveBroadcast(c echo.Context) error {
@@ -14,7 +15,7 @@ func (h *Handler) approveBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.broadcastPage, views.BroadcastHomePage, "It is approved.", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, "It is approved.", func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Approve(ctx(c), actor(c), id, seen)
 	})
 }
@@ -27,7 +28,7 @@ func (h *Handler) watchApproval(c echo.Context, id int64) error {
 		return err
 	}
 	if (approval == nil && c.QueryParam("mine") == "true") || (approval != nil && approval.ApprovedAt != nil) {
-		c.Response().Header().Set("HX-Trigger", views.ApprovalAnswered)
+		c.Response().Header().Set("HX-Trigger", broadcasts.ApprovalAnswered)
 	}
 	return c.NoContent(http.StatusNoContent)
 }

@@ -4,7 +4,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) draftAudiencePage(c echo.Context) error {
@@ -22,11 +23,11 @@ func (h *Handler) draftAudiencePage(c echo.Context) error {
 	if fields.Segments, err = h.savedSegments(c, b.BotID); err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastAudience(b, fields))
+	return h.render(c, broadcasts.Audience(b, fields))
 }
 
 func (h *Handler) saveDraftAudience(c echo.Context) error {
-	return h.revise(c, h.draftAudiencePage, views.BroadcastHomePage, func(plan *broadcast.Plan) error {
+	return h.revise(c, h.draftAudiencePage, parts.BroadcastHomePage, func(plan *broadcast.Plan) error {
 		plan.Audience = audienceFromForm(c)
 		return nil
 	})

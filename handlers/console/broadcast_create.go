@@ -14,7 +14,8 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
 
@@ -28,14 +29,14 @@ func (h *Handler) newBroadcastPage(c echo.Context) error {
 		return err
 	}
 	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return sender.Disconnected() || only != 0 && sender.ID != only })
-	choices := make([]views.BotTopics, len(bots))
+	choices := make([]broadcasts.BotTopics, len(bots))
 	for i, sender := range bots {
 		choices[i].Bot = sender
 		if choices[i].Topics, err = h.Bots.Topics(ctx(c), actor(c), sender.ID); err != nil {
 			return err
 		}
 	}
-	return h.render(c, views.BroadcastNew(choices))
+	return h.render(c, broadcasts.New(choices))
 }
 
 func (h *Handler) createBroadcast(c echo.Context) error {
@@ -49,7 +50,7 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.newBroadcastPage)
 	}
-	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), "")
+	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), "")
 }
 
 // formKey is the same for a form that is sent twice. Going back and filling it in otherwise gives another.
@@ -73,7 +74,7 @@ func (h *Handler) duplicateBroadcast(c echo.Context) error {
 	if version := original.CurrentVersion(); version < original.Version {
 		flash = fmt.Sprintf("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
 	}
-	return h.redirect(c, views.BroadcastWritePage.URL(b.ID), flash)
+	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), flash)
 }
 
 func (h *Handler) deleteDraft(c echo.Context) error {

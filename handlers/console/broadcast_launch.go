@@ -13,7 +13,8 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 // A silent Telegram must not hold up the confirm screen.
@@ -27,26 +28,26 @@ func (h *Handler) confirmPage(c echo.Context) error {
 	if !b.AwaitsConfirmation() {
 		return h.leaveDraft(c, b)
 	}
-	p := views.BroadcastConfirmProps{Broadcast: b}
+	p := broadcasts.ConfirmProps{Broadcast: b}
 	if p.Newest, err = h.versionOrNone(c, b.ID, b.Version); err != nil {
 		return err
 	}
 	// Counting a million takes a moment, so the page comes first and then asks for it.
 	if !fromHTMX(c) && !wasRefused(c) {
-		return h.render(c, views.BroadcastConfirm(p))
+		return h.render(c, broadcasts.Confirm(p))
 	}
 	if p.Check, err = h.launchCheck(c, b); err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastConfirm(p))
+	return h.render(c, broadcasts.Confirm(p))
 }
 
-func (h *Handler) launchCheck(c echo.Context, b broadcast.Broadcast) (*views.LaunchCheck, error) {
+func (h *Handler) launchCheck(c echo.Context, b broadcast.Broadcast) (*broadcasts.LaunchCheck, error) {
 	preflight, err := h.Broadcasts.Preflight(ctx(c), actor(c), b.ID)
 	if err != nil {
 		return nil, err
 	}
-	check := views.LaunchCheck{Preflight: preflight}
+	check := broadcasts.LaunchCheck{Preflight: preflight}
 	if preflight.Estimate.Paid != nil {
 		brief, cancel := context.WithTimeout(ctx(c), starBalanceTimeout)
 		defer cancel()
@@ -64,7 +65,7 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.confirmPage, views.BroadcastHomePage, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.confirmPage, parts.BroadcastHomePage, "", func(id int64) (broadcast.Broadcast, error) {
 		if withoutSeparators(c.FormValue("count")) != strconv.FormatInt(seen.Recipients, 10) {
 			return broadcast.Broadcast{}, models.Invalid("count", "That is not the number of recipients shown. Nothing was sent.")
 		}

@@ -7,7 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
 )
 
 const rowsPerPage = 25
@@ -18,7 +18,7 @@ func (h *Handler) broadcastsPage(c echo.Context) error {
 		return err
 	}
 	page.Limit = cmp.Or(page.Limit, rowsPerPage)
-	broadcasts, err := h.Broadcasts.List(ctx(c), actor(c), filter, page)
+	listed, err := h.Broadcasts.List(ctx(c), actor(c), filter, page)
 	if err != nil {
 		return err
 	}
@@ -26,5 +26,5 @@ func (h *Handler) broadcastsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastList(views.BroadcastListProps{Broadcasts: broadcasts, Filter: filter, Bots: bots}))
+	return h.render(c, broadcasts.List(broadcasts.ListProps{Broadcasts: listed, Filter: filter, Bots: bots}))
 }

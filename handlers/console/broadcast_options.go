@@ -11,7 +11,8 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) draftOptionsPage(c echo.Context) error {
@@ -26,18 +27,18 @@ func (h *Handler) draftOptionsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastOptions(b, sender))
+	return h.render(c, broadcasts.Options(b, sender))
 }
 
 // revise edits the plan of the draft in the path, then goes on to next.
-func (h *Handler) revise(c echo.Context, back echo.HandlerFunc, next views.BroadcastPage, edit func(*broadcast.Plan) error) error {
+func (h *Handler) revise(c echo.Context, back echo.HandlerFunc, next parts.BroadcastPage, edit func(*broadcast.Plan) error) error {
 	return h.actOnBroadcast(c, back, next, "", func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Revise(ctx(c), actor(c), id, edit)
 	})
 }
 
 func (h *Handler) saveDraftOptions(c echo.Context) error {
-	return h.revise(c, h.draftOptionsPage, views.BroadcastHomePage, func(plan *broadcast.Plan) error {
+	return h.revise(c, h.draftOptionsPage, parts.BroadcastHomePage, func(plan *broadcast.Plan) error {
 		count, countErr := route.Int(c, "canary_count")
 		percent, percentErr := route.Int(c, "canary_percent")
 		plan.Name, plan.CanaryCount, plan.CanaryPercent = c.FormValue("name"), count, int(percent)
@@ -47,7 +48,7 @@ func (h *Handler) saveDraftOptions(c echo.Context) error {
 }
 
 func (h *Handler) chooseCost(c echo.Context) error {
-	return h.revise(c, h.confirmPage, views.BroadcastConfirmPage, func(plan *broadcast.Plan) error {
+	return h.revise(c, h.confirmPage, parts.BroadcastConfirmPage, func(plan *broadcast.Plan) error {
 		if plan.Paid = c.FormValue("paid") == "true"; !plan.Paid {
 			plan.StarsCap = 0
 		}
@@ -56,7 +57,7 @@ func (h *Handler) chooseCost(c echo.Context) error {
 }
 
 func (h *Handler) capStars(c echo.Context) error {
-	return h.revise(c, h.confirmPage, views.BroadcastConfirmPage, func(plan *broadcast.Plan) (err error) {
+	return h.revise(c, h.confirmPage, parts.BroadcastConfirmPage, func(plan *broadcast.Plan) (err error) {
 		plan.StarsCap, err = route.Int(c, "stars_cap")
 		return err
 	})
@@ -71,14 +72,14 @@ func readTuning(c echo.Context, o *broadcast.Options) error {
 func readTimes(c echo.Context, o *broadcast.Options) error {
 	zoneName := strings.TrimSpace(c.FormValue("send_zone"))
 	o.SendAt, o.SendZone, o.ExpiresAt = c.FormValue("send_at"), zoneName, nil
-	switch timing := views.Timing(c.FormValue("timing")); {
-	case timing == views.TimingNow:
+	switch timing := broadcasts.Timing(c.FormValue("timing")); {
+	case timing == broadcasts.TimingNow:
 		o.SendAt = ""
-	case timing != views.TimingMoment && timing != views.TimingLocal:
+	case timing != broadcasts.TimingMoment && timing != broadcasts.TimingLocal:
 		return models.Invalid("timing", "Choose when to send.")
 	case strings.TrimSpace(o.SendAt) == "":
 		return models.Invalid("send_at", "Give the date and time to send.")
-	case timing == views.TimingLocal:
+	case timing == broadcasts.TimingLocal:
 		o.SendZone = broadcast.SubscriberZone
 	}
 	if c.FormValue("expires_at") == "" {
@@ -88,7 +89,7 @@ func readTimes(c echo.Context, o *broadcast.Options) error {
 	if err != nil {
 		return models.Invalid("send_zone", "The expiry needs a time zone, such as Europe/Berlin.")
 	}
-	expiry, err := time.ParseInLocation(views.DateTimeLayout, c.FormValue("expires_at"), zone)
+	expiry, err := time.ParseInLocation(broadcasts.DateTimeLayout, c.FormValue("expires_at"), zone)
 	if err != nil {
 		return models.Invalid("expires_at", "The expiry must read like 2026-03-30T18:00.")
 	}

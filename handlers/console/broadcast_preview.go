@@ -5,7 +5,8 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) previewStepPage(c echo.Context) error {
@@ -13,7 +14,7 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := views.BroadcastPreviewProps{}
+	p := broadcasts.PreviewProps{}
 	if p.Previews, err = h.Broadcasts.Previews(ctx(c), actor(c), id); err != nil {
 		return err
 	}
@@ -34,11 +35,11 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 	if p.Gate, err = h.Outbox.Gate(ctx(c), actor(c), p.Broadcast.BotID); err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastPreview(p))
+	return h.render(c, broadcasts.Preview(p))
 }
 
 func (h *Handler) sendPreview(c echo.Context) error {
-	return h.actOnBroadcast(c, h.previewStepPage, views.BroadcastPreviewPage, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.previewStepPage, parts.BroadcastPreviewPage, "", func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Preview(ctx(c), actor(c), id)
 	})
 }

@@ -7,7 +7,8 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 // broadcastPage shows a broadcast's progress, or leads an operator to a draft's next step.
@@ -25,9 +26,9 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 		if wasRefused(c) {
 			return h.confirmPage(c)
 		}
-		return h.redirect(c, views.BroadcastNextStep(b).URL(id), "")
+		return h.redirect(c, broadcasts.NextStep(b).URL(id), "")
 	}
-	p := views.BroadcastProgressProps{Progress: progress}
+	p := broadcasts.ProgressProps{Progress: progress}
 	if p.Shown, err = h.versionOrNone(c, id, b.CurrentVersion()); err != nil {
 		return err
 	}
@@ -36,15 +37,15 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 			return err
 		}
 	}
-	return h.render(c, views.BroadcastProgress(p))
+	return h.render(c, broadcasts.Progress(p))
 }
 
-func (h *Handler) newerVersion(c echo.Context, b broadcast.Broadcast) (*views.NewerVersion, error) {
+func (h *Handler) newerVersion(c echo.Context, b broadcast.Broadcast) (*broadcasts.NewerVersion, error) {
 	sender, err := h.Bots.Get(ctx(c), actor(c), b.BotID)
 	if err != nil {
 		return nil, err
 	}
-	newer := views.NewerVersion{NeedsApproval: broadcast.NeedsApproval(sender, b.ConfirmedRecipients)}
+	newer := broadcasts.NewerVersion{NeedsApproval: broadcast.NeedsApproval(sender, b.ConfirmedRecipients)}
 	if newer.ShownVersion, err = h.versionOrNone(c, b.ID, b.Version); err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (h *Handler) broadcastWaves(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.BroadcastWaves(b, b.WavesOf(outlook.Forecast), outlook.Audience))
+	return h.render(c, broadcasts.Waves(b, b.WavesOf(outlook.Forecast), outlook.Audience))
 }
 
 // pathBroadcast reads the broadcast that the address names.
@@ -74,20 +75,20 @@ func (h *Handler) pathBroadcast(c echo.Context) (broadcast.Broadcast, error) {
 }
 
 // versionOrNone reads a version. Number zero, that of an unwritten draft, has no content.
-func (h *Handler) versionOrNone(c echo.Context, id int64, number int) (views.ShownVersion, error) {
+func (h *Handler) versionOrNone(c echo.Context, id int64, number int) (broadcasts.ShownVersion, error) {
 	if number == 0 {
-		return views.ShownVersion{}, nil
+		return broadcasts.ShownVersion{}, nil
 	}
 	version, err := h.Broadcasts.Version(ctx(c), actor(c), id, number)
 	if err != nil {
-		return views.ShownVersion{}, err
+		return broadcasts.ShownVersion{}, err
 	}
 	files, err := h.Contents.Describe(ctx(c), actor(c), version.Content.Media)
 	if err != nil {
-		return views.ShownVersion{}, err
+		return broadcasts.ShownVersion{}, err
 	}
-	madeUp, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), id, views.MadeUpReader)
-	return views.ShownVersion{Version: version.Version, FileNames: content.FileNames(files), MadeUp: madeUp}, err
+	madeUp, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), id, broadcasts.MadeUpReader)
+	return broadcasts.ShownVersion{Version: version.Version, FileNames: content.FileNames(files), MadeUp: madeUp}, err
 }
 
 // leaveDraft answers a request for a draft's page once the broadcast is launched.
@@ -95,7 +96,7 @@ func (h *Handler) leaveDraft(c echo.Context, b broadcast.Broadcast) error {
 	if wasRefused(c) {
 		return h.broadcastPage(c)
 	}
-	return h.redirect(c, views.BroadcastHomePage.URL(b.ID), "")
+	return h.redirect(c, parts.BroadcastHomePage.URL(b.ID), "")
 }
 
 // wasRefused reports whether the page is drawn to show a refusal, which a redirect would lose.

@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/content"
-	"example.com/sluice/views"
+	"example.com/sluice/views/composer"
 )
 
 // attachFile answers with the row of one attachment: a new file, or a stored one as another kind.
@@ -15,7 +15,7 @@ func (h *Handler) attachFile(c echo.Context, _ int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.ComposerFile(file))
+	return h.render(c, composer.File(file))
 }
 
 func (h *Handler) postedFile(c echo.Context, kind content.MediaKind) (content.File, error) {

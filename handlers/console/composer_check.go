@@ -8,7 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/composer"
 )
 
 // readersOffered is how many subscribers the bubble's list holds. A search finds the rest.
@@ -23,18 +23,18 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.ComposerCheck(p))
+	return h.render(c, composer.Check(p))
 }
 
 // fillIn inspects the work as the chosen subscriber would get it.
-func (h *Handler) fillIn(c echo.Context, p *views.ComposerProps) error {
+func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	b := p.Broadcast
 	found, err := h.Audience.Subscribers(ctx(c), actor(c), b.BotID, audience.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
 	if err != nil {
 		return err
 	}
 	p.Readers = found.Items
-	if chosen := c.FormValue("reader"); chosen != views.ComposerNobody && len(p.Readers) > 0 {
+	if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
 		at := slices.IndexFunc(p.Readers, func(s audience.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
 		p.Reader = p.Readers[max(at, 0)]
 	}

@@ -11,12 +11,12 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
-	"example.com/sluice/views"
+	"example.com/sluice/views/composer"
 )
 
 // composerWork is unsaved content. It lives in the form alone, so the server
 // keeps nothing between two saves.
-type composerWork views.ComposerWork
+type composerWork composer.Work
 
 var errDamagedWork = models.Invalid("", "The form arrived damaged. Reload the page and try again.")
 
@@ -37,7 +37,7 @@ func readWork(form url.Values) (composerWork, error) {
 	if json.Unmarshal([]byte(form.Get("other_variants")), &work.Variants) != nil || work.Variants == nil {
 		return work, errDamagedWork
 	}
-	work.Variants[work.Showing] = readVariant(form, views.ComposerField(work.Showing, ""))
+	work.Variants[work.Showing] = readVariant(form, composer.Field(work.Showing, ""))
 	work.Media, err = readMedia(form)
 	return work, err
 }
@@ -89,20 +89,20 @@ func (w *composerWork) made(version content.Version, unanswered string) bool {
 }
 
 // apply makes a change of shape that a button of the form asks for.
-func (w *composerWork) apply(change views.ComposerChange) error {
+func (w *composerWork) apply(change composer.Change) error {
 	switch change.Verb {
-	case views.ComposerShowLanguage:
+	case composer.ShowLanguage:
 		if _, ok := w.Variants[change.Language]; !ok {
 			return errDamagedWork
 		}
 		w.Showing = change.Language
-	case views.ComposerAddLanguage:
+	case composer.AddLanguage:
 		return w.addLanguage(change.Language)
-	case views.ComposerMakeDefault:
+	case composer.MakeDefault:
 		w.DefaultLanguage = w.Showing
-	case views.ComposerRemoveLanguage:
+	case composer.RemoveLanguage:
 		return w.removeLanguage(change.Language)
-	case views.ComposerAddButton, views.ComposerRemoveButton:
+	case composer.AddButton, composer.RemoveButton:
 		return w.changeButtons(change)
 	default:
 		return errDamagedWork
@@ -136,10 +136,10 @@ func (w *composerWork) removeLanguage(heir string) error {
 	return nil
 }
 
-func (w *composerWork) changeButtons(change views.ComposerChange) error {
+func (w *composerWork) changeButtons(change composer.Change) error {
 	variant := w.Variants[w.Showing]
 	rows, r, i := variant.Buttons, change.Row, change.Index
-	switch adding := change.Verb == views.ComposerAddButton; {
+	switch adding := change.Verb == composer.AddButton; {
 	case adding && r == len(rows):
 		rows = append(rows, []content.LinkButton{{}})
 	case r < 0 || r >= len(rows) || i < 0 || i >= len(rows[r]):

@@ -9,7 +9,8 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
-	"example.com/sluice/views"
+	"example.com/sluice/views/composer"
+	"example.com/sluice/views/parts"
 )
 
 // savedVersion is a version to start from. Number 0 is the blank page of a new draft.
@@ -22,7 +23,7 @@ func (h *Handler) savedVersion(c echo.Context, id int64, number int) (broadcast.
 }
 
 // composerProps describes work, or the newest version if that is nil.
-func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p views.ComposerProps, err error) {
+func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p composer.Props, err error) {
 	if p.Broadcast, err = h.Broadcasts.Get(ctx(c), actor(c), id); err != nil {
 		return p, err
 	}
@@ -42,7 +43,7 @@ func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p
 			return p, err
 		}
 	}
-	p.Work, p.Unsaved = views.ComposerWork(*work), !work.equals(base.Content)
+	p.Work, p.Unsaved = composer.Work(*work), !work.equals(base.Content)
 	if p.Slips, err = h.Broadcasts.Slips(ctx(c), actor(c), id, work.Content); err != nil {
 		return p, err
 	}
@@ -57,7 +58,7 @@ func (h *Handler) showComposer(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Composer(p))
+	return h.render(c, composer.Page(p))
 }
 
 func (h *Handler) postComposer(c echo.Context, id int64) error {
@@ -65,14 +66,14 @@ func (h *Handler) postComposer(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	var change views.ComposerChange
+	var change composer.Change
 	if (&echo.DefaultBinder{}).BindBody(c, &change) != nil {
 		return errDamagedWork
 	}
 	if change.Verb == "" {
 		return h.saveWork(c, id, work)
 	}
-	if change.Verb == views.ComposerRecover {
+	if change.Verb == composer.Recover {
 		return h.recoverWork(c, id, work)
 	}
 	refusal := work.apply(change)
@@ -81,14 +82,14 @@ func (h *Handler) postComposer(c echo.Context, id int64) error {
 		return err
 	}
 	if refusal != nil {
-		p.AddingLanguage = change.Verb == views.ComposerAddLanguage
+		p.AddingLanguage = change.Verb == composer.AddLanguage
 		return h.refuseWork(c, refusal, p)
 	}
-	return h.render(c, views.Composer(p))
+	return h.render(c, composer.Page(p))
 }
 
-func (h *Handler) refuseWork(c echo.Context, refusal error, p views.ComposerProps) error {
-	return h.refuse(c, refusal, func(c echo.Context) error { return h.render(c, views.Composer(p)) })
+func (h *Handler) refuseWork(c echo.Context, refusal error, p composer.Props) error {
+	return h.refuse(c, refusal, func(c echo.Context) error { return h.render(c, composer.Page(p)) })
 }
 
 func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
@@ -111,16 +112,16 @@ func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
 	}
 	switch goOn := c.FormValue("then") == "continue"; {
 	case goOn && saved.Status == broadcast.Draft:
-		return h.redirect(c, views.BroadcastAudiencePage.URL(id), outcome)
+		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), outcome)
 	case goOn:
-		return h.redirect(c, views.BroadcastPreviewPage.URL(id), outcome)
+		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), outcome)
 	}
 	work.Base = saved.Version
 	if p, err = h.composerProps(c, id, &work); err != nil {
 		return err
 	}
 	p.Saved = outcome
-	return h.render(c, views.Composer(p))
+	return h.render(c, composer.Page(p))
 }
 
 func (h *Handler) refuseSave(c echo.Context, id int64, work composerWork, refusal error) error {
@@ -150,5 +151,5 @@ func (h *Handler) recoverWork(c echo.Context, id int64, work composerWork) error
 	if p.Recovered = p.Unsaved; !p.Recovered {
 		return h.showComposer(c, id)
 	}
-	return h.render(c, views.Composer(p))
+	return h.render(c, composer.Page(p))
 }

@@ -5,7 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/delivery"
 )
 
 func (h *Handler) showFailures(c echo.Context) error {
@@ -13,12 +13,12 @@ func (h *Handler) showFailures(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.FailuresProps{BotID: filter.BotID}
+	props := delivery.FailuresProps{BotID: filter.BotID}
 	if props.Failures, err = h.Broadcasts.Failures(ctx(c), actor(c), filter); err != nil {
 		return err
 	}
 	if props.Bots, err = h.Bots.List(ctx(c), actor(c)); err != nil {
 		return err
 	}
-	return h.render(c, views.Failures(props))
+	return h.render(c, delivery.Failures(props))
 }

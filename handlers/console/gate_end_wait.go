@@ -3,12 +3,12 @@ package console
 import (
 	"github.com/labstack/echo/v4"
 
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) endFloodWait(c echo.Context, botID int64) error {
 	if _, err := h.Outbox.EndFloodWait(ctx(c), actor(c), botID); err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, views.BotURL(botID, ""), "The flood wait is over.")
+	return h.redirect(c, parts.BotURL(botID, ""), "The flood wait is over.")
 }

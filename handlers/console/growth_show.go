@@ -4,7 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/views"
+	"example.com/sluice/views/subscribers"
 )
 
 func (h *Handler) showGrowth(c echo.Context) error {
@@ -12,7 +12,7 @@ func (h *Handler) showGrowth(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Growth(scope))
+	return h.render(c, subscribers.Growth(scope))
 }
 
 func (h *Handler) showGrowthChart(c echo.Context) error {
@@ -24,5 +24,5 @@ func (h *Handler) showGrowthChart(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.GrowthChart(days))
+	return h.render(c, subscribers.GrowthChart(days))
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/imports"
 )
 
 func (h *Handler) listImports(c echo.Context) error {
@@ -24,7 +24,7 @@ func (h *Handler) listImports(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Imports(scope, page))
+	return h.render(c, imports.List(scope, page))
 }
 
 func (h *Handler) showOptOutsUpload(c echo.Context) error {
@@ -32,7 +32,7 @@ func (h *Handler) showOptOutsUpload(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.ImportOptOuts(scope))
+	return h.render(c, imports.OptOuts(scope))
 }
 
 func (h *Handler) uploadImport(c echo.Context) error {

@@ -9,12 +9,12 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/imports"
 )
 
-func (h *Handler) showImport(c echo.Context) error { return h.renderImport(c, views.ImportProps{}) }
+func (h *Handler) showImport(c echo.Context) error { return h.renderImport(c, imports.WizardProps{}) }
 
-func (h *Handler) renderImport(c echo.Context, props views.ImportProps) error {
+func (h *Handler) renderImport(c echo.Context, props imports.WizardProps) error {
 	id, err := route.ID(c, "id")
 	if err != nil {
 		return err
@@ -22,7 +22,7 @@ func (h *Handler) renderImport(c echo.Context, props views.ImportProps) error {
 	if props.Import, err = h.Audience.ImportWithRemarks(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	return h.render(c, views.Import(props))
+	return h.render(c, imports.Wizard(props))
 }
 
 // importStep takes a step on the import of the path, and shows where that leaves it.
@@ -33,7 +33,7 @@ func (h *Handler) importStep(step func(c echo.Context, id int64) (audience.Impor
 			return err
 		}
 		if _, err := step(c, id); err != nil {
-			props := views.ImportProps{Stale: models.CodeOf(err) == models.CodeConflict}
+			props := imports.WizardProps{Stale: models.CodeOf(err) == models.CodeConflict}
 			return h.refuse(c, err, func(c echo.Context) error { return h.renderImport(c, props) })
 		}
 		return h.redirect(c, fmt.Sprintf("/imports/%d", id), "")
@@ -47,7 +47,7 @@ func (h *Handler) remapImport(c echo.Context, id int64) (audience.Import, error)
 	}
 	mapping := audience.Mapping{Sheet: c.FormValue("sheet"), Encoding: c.FormValue("encoding"), Hidden: audience.HiddenRows(c.FormValue("hidden"))}
 	// The columns in the form are those of the sheet and the encoding that the page showed.
-	keepColumns := !shown.Layout.Rereads(mapping) && c.FormValue(views.ImportRereadField) == ""
+	keepColumns := !shown.Layout.Rereads(mapping) && c.FormValue(imports.RereadField) == ""
 	for i := 0; keepColumns && c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
 		field := audience.Field(c.FormValue(fmt.Sprintf("column.%d", i)))
 		mapping.Columns = append(mapping.Columns, field)
@@ -74,7 +74,7 @@ func chosenMeanings(c echo.Context, column int) (chosen []audience.ValueMeaning)
 func (h *Handler) checkImport(c echo.Context, id int64) (audience.Import, error) {
 	// A column that was just taken as telling who left may raise a question, which the page then asks.
 	imp, err := h.remapImport(c, id)
-	if err != nil || imp.Layout.Doubt != "" || c.FormValue(views.ImportRereadField) != "" {
+	if err != nil || imp.Layout.Doubt != "" || c.FormValue(imports.RereadField) != "" {
 		return imp, err
 	}
 	route.Saw(c, string(imp.ReadingFacts().Seen()))

@@ -10,7 +10,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/delivery"
 )
 
 func (h *Handler) showLookup(c echo.Context) error {
@@ -18,12 +18,12 @@ func (h *Handler) showLookup(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.LookupProps{Question: question}
+	props := delivery.LookupProps{Question: question}
 	if props.Choices, err = h.Broadcasts.LookupChoices(ctx(c), actor(c), question.BroadcastID); err != nil {
 		return err
 	}
 	if question.Chat == "" {
-		return h.render(c, views.Lookup(props))
+		return h.render(c, delivery.Lookup(props))
 	}
 	switch lookup, err := h.Broadcasts.LookUp(ctx(c), actor(c), question); {
 	case err == nil:
@@ -36,11 +36,11 @@ func (h *Handler) showLookup(c echo.Context) error {
 	if props.Whereabouts, err = h.whereaboutsOf(c, props); err != nil {
 		return err
 	}
-	return h.render(c, views.Lookup(props))
+	return h.render(c, delivery.Lookup(props))
 }
 
 // whereaboutsOf is nil if the question was about no chat that a request could be recorded for.
-func (h *Handler) whereaboutsOf(c echo.Context, props views.LookupProps) (*audience.Whereabouts, error) {
+func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*audience.Whereabouts, error) {
 	if answer := props.Answer; answer != nil {
 		w, err := h.Audience.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
 		return &w, err

@@ -5,7 +5,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
-	"example.com/sluice/views"
+	"example.com/sluice/views/overview"
 )
 
 func (h *Handler) overviewPage(c echo.Context) error {
@@ -14,13 +14,13 @@ func (h *Handler) overviewPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var p views.OverviewProps
+	var p overview.Props
 	for _, sender := range bots {
 		gate, err := h.Outbox.Gate(ctx(c), actor(c), sender.ID)
 		if err != nil {
 			return err
 		}
-		p.Bots = append(p.Bots, views.OverviewBot{Bot: sender, Gate: gate})
+		p.Bots = append(p.Bots, overview.Bot{Bot: sender, Gate: gate})
 	}
 	if p.Live, err = h.Broadcasts.Live(ctx(c), actor(c)); err != nil {
 		return err
@@ -37,5 +37,5 @@ func (h *Handler) overviewPage(c echo.Context) error {
 		return err
 	}
 	p.AwaitingApproval, p.Recent = awaiting.Items, recent.Items
-	return h.render(c, views.Overview(p))
+	return h.render(c, overview.Page(p))
 }

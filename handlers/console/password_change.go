@@ -4,10 +4,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
-func (h *Handler) accountPage(c echo.Context) error { return h.render(c, views.Account()) }
+func (h *Handler) accountPage(c echo.Context) error { return h.render(c, settings.Account()) }
 
 func (h *Handler) changeOwnPassword(c echo.Context) error {
 	change := account.PasswordChange{Current: c.FormValue("current_password"), New: c.FormValue("password"), From: place(c)}

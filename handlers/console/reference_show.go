@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/openapi"
-	"example.com/sluice/views"
+	"example.com/sluice/views/apidocs"
 )
 
 func showAPIReference(c echo.Context) error {
@@ -14,5 +14,5 @@ func showAPIReference(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return write(c, http.StatusOK, uiRequest(c), views.APIReference(reference))
+	return write(c, http.StatusOK, uiRequest(c), apidocs.Page(reference))
 }

@@ -14,7 +14,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/views"
+	"example.com/sluice/views/entrance"
 	"example.com/sluice/views/ui"
 )
 
@@ -79,7 +79,7 @@ func (h *Handler) Fail(c echo.Context, problem route.Problem) error {
 		// No route asked who this is. Without an answer the page only lacks its navigation.
 		request.Actor, _ = h.Authenticate(c)
 	}
-	return write(c, problem.Status, request, views.Problem(views.ProblemProps{
+	return write(c, problem.Status, request, entrance.Problem(entrance.ProblemProps{
 		Status: problem.Status, Detail: problem.Detail, RequestID: problem.RequestID,
 	}))
 }

@@ -4,18 +4,20 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
+	"example.com/sluice/views/reports"
 )
 
 func (h *Handler) showReport(c echo.Context, id int64) error {
 	report, err := h.Broadcasts.Report(ctx(c), actor(c), id)
 	if models.CodeOf(err) == models.CodeConflict {
-		return h.redirect(c, views.BroadcastHomePage.URL(id), "")
+		return h.redirect(c, parts.BroadcastHomePage.URL(id), "")
 	}
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Report(report))
+	return h.render(c, reports.Broadcast(report))
 }
 
 func (h *Handler) showAftermath(c echo.Context, id int64) error {
@@ -23,7 +25,7 @@ func (h *Handler) showAftermath(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.ReportAftermath(aftermath))
+	return h.render(c, reports.Aftermath(aftermath))
 }
 
 func (h *Handler) showTimeline(c echo.Context, id int64) error {
@@ -35,5 +37,5 @@ func (h *Handler) showTimeline(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Timeline(b, entries))
+	return h.render(c, broadcasts.Timeline(b, entries))
 }

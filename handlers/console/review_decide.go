@@ -10,7 +10,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
 
@@ -28,7 +28,7 @@ func (h *Handler) decideOnAll(c echo.Context) error {
 	}
 	decision, next := outbox.Decision(c.Param("decision")), string(ui.SectionReview)
 	if selection.Status == outbox.Failed && selection.BroadcastID != 0 && decision == outbox.SendAgain {
-		next = views.BroadcastHomePage.URL(selection.BroadcastID)
+		next = parts.BroadcastHomePage.URL(selection.BroadcastID)
 	}
 	return h.decide(c, selection, decision, next, h.reviewCasesPage)
 }
@@ -38,7 +38,7 @@ func (h *Handler) decideOnOne(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	next := views.ReviewPageAddress(selection, page.After)
+	next := parts.ReviewPageAddress(selection, page.After)
 	// Zero would name no delivery, and so the whole selection.
 	if selection.DeliveryID, err = route.ID(c, "id"); err != nil || selection.DeliveryID == 0 {
 		return models.NotFound("delivery")

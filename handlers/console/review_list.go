@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/views"
+	"example.com/sluice/views/delivery"
 )
 
 func (h *Handler) reviewPage(c echo.Context) error {
@@ -30,7 +30,7 @@ func (h *Handler) reviewPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Review(groups, page))
+	return h.render(c, delivery.Review(groups, page))
 }
 
 func (h *Handler) reviewCasesPage(c echo.Context) error {
@@ -48,7 +48,7 @@ func (h *Handler) reviewCasesPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p, shown := views.ReviewCasesProps{Cases: cases, Asked: selection, After: page.After}, cases.Selection
+	p, shown := delivery.ReviewCasesProps{Cases: cases, Asked: selection, After: page.After}, cases.Selection
 	if shown.BroadcastID != 0 {
 		if p.Broadcast, err = h.Broadcasts.Get(ctx(c), actor(c), shown.BroadcastID); err != nil {
 			return err
@@ -60,5 +60,5 @@ func (h *Handler) reviewCasesPage(c echo.Context) error {
 	p.Decided = slices.DeleteFunc(p.Decided, func(g outbox.ReviewGroup) bool {
 		return g.BotID != shown.BotID || g.BroadcastID != shown.BroadcastID || g.Kind != shown.Kind || g.Reason == shown.Reason
 	})
-	return h.render(c, views.ReviewCases(p))
+	return h.render(c, delivery.ReviewCases(p))
 }

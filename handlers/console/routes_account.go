@@ -5,7 +5,8 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/standby"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
+	"example.com/sluice/views/settings"
 )
 
 // Strangers can post to the routes that need no sign-in, so those read little.
@@ -33,10 +34,10 @@ func (h *Handler) accountRoutes() []route.Route {
 		route.Post("/settings/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
 		route.Post("/settings/tokens/:id/renew", account.Admin, route.WithID("id", h.renewToken)),
 		route.Post("/settings/tokens/:id/revoke", account.Admin, route.WithID("id", h.revokeToken)).Blind("access ends, whatever has changed"),
-		route.Get(views.APIReferenceAddress, route.Anyone, showAPIReference),
+		route.Get(parts.APIReferenceAddress, route.Anyone, showAPIReference),
 
-		route.Get(views.StandbyURL, account.Admin, h.standbyPage),
-		route.Post(views.StandbyURL, account.Admin, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
+		route.Get(settings.StandbyURL, account.Admin, h.standbyPage),
+		route.Post(settings.StandbyURL, account.Admin, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
 
 		route.Get("/settings/audit", account.Admin, h.auditPage),
 		route.Get("/settings/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),

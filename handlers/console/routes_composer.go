@@ -7,7 +7,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
-	"example.com/sluice/views"
+	"example.com/sluice/views/composer"
 )
 
 const (
@@ -21,7 +21,7 @@ func (h *Handler) composerRoutes() []route.Route {
 		route.Get("/broadcasts/:id/write", account.Operator, route.WithID("id", h.showComposer)),
 		route.Post("/broadcasts/:id/write", account.Operator, route.WithID("id", h.postComposer)).Limit(composerFormLimit),
 		route.Post("/broadcasts/:id/write/check", account.Operator, route.WithID("id", h.checkComposer)).Limit(composerFormLimit).Blind(blindReads),
-		route.Post("/broadcasts/:id/write/files", account.Operator, route.WithID("id", h.attachFile)).Limit(attachmentLimit).Within(views.ComposerUploadTime).Blind("it stores a file, which only a save attaches"),
+		route.Post("/broadcasts/:id/write/files", account.Operator, route.WithID("id", h.attachFile)).Limit(attachmentLimit).Within(composer.UploadTime).Blind("it stores a file, which only a save attaches"),
 		route.Get("/broadcasts/:id/versions", account.Support, route.WithID("id", h.showVersions)),
 		route.Post("/broadcasts/:id/versions/:version/restore", account.Operator, route.WithID("id", h.restoreVersion)),
 		route.Post("/broadcasts/:id/slips/:slip", account.Operator, h.acceptSlip),

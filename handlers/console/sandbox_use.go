@@ -8,7 +8,8 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/sender/sandbox"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
+	"example.com/sluice/views/sandboxchat"
 	"example.com/sluice/views/ui"
 )
 
@@ -27,7 +28,7 @@ var sandboxTroubles = []ui.Option{
 func (h *Handler) showSandbox(c echo.Context) error {
 	chat, err := h.Sandbox.Chat(ctx(c), actor(c))
 	if models.CodeOf(err) == models.CodeNotFound {
-		return h.render(c, views.SandboxClosed())
+		return h.render(c, sandboxchat.Closed())
 	}
 	if err != nil {
 		return err
@@ -36,14 +37,14 @@ func (h *Handler) showSandbox(c echo.Context) error {
 	if fromHTMX(c) && c.QueryParam("seen") == chat.Revision {
 		return c.NoContent(http.StatusNoContent)
 	}
-	props := views.SandboxProps{Bot: chat.Bot, Notice: chat.Notice, Revision: chat.Revision, Blocked: chat.Blocked}
+	props := sandboxchat.Props{Bot: chat.Bot, Notice: chat.Notice, Revision: chat.Revision, Blocked: chat.Blocked}
 	props.Trouble, props.Troubles = string(chat.Trouble), sandboxTroubles
 	for _, m := range chat.Messages {
-		props.Messages = append(props.Messages, views.SandboxMessage{ID: m.ID, Bubble: views.BubbleProps{
+		props.Messages = append(props.Messages, sandboxchat.Message{ID: m.ID, Bubble: parts.BubbleProps{
 			Message: m.Content, FileNames: m.FileNames, At: m.At, Outgoing: m.FromTester, Edited: m.Edited, Deleted: m.Deleted,
 		}})
 	}
-	return h.render(c, views.Sandbox(props))
+	return h.render(c, sandboxchat.Page(props))
 }
 
 func (h *Handler) openSandbox(c echo.Context) error {

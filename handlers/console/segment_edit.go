@@ -8,7 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/subscribers"
 )
 
 func (h *Handler) listSegments(c echo.Context) error {
@@ -24,7 +24,7 @@ func (h *Handler) listSegments(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Segments(scope, page))
+	return h.render(c, subscribers.Segments(scope, page))
 }
 
 // pathSegment returns the segment of the path, or a blank one of its bot if it names none.
@@ -49,7 +49,7 @@ func (h *Handler) showSegment(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Segment(segment, fields))
+	return h.render(c, subscribers.Segment(segment, fields))
 }
 
 func (h *Handler) saveSegment(c echo.Context) error {

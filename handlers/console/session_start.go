@@ -8,7 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/views"
+	"example.com/sluice/views/entrance"
 )
 
 func (h *Handler) signInPage(c echo.Context) error {
@@ -19,7 +19,7 @@ func (h *Handler) signInPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.SignIn(views.SignInProps{
+	return h.render(c, entrance.SignIn(entrance.SignInProps{
 		Next: localAddress(c.FormValue("next")), Setup: setup, Ended: cookie(c, sessionCookie) != "",
 	}))
 }

@@ -3,14 +3,14 @@ package console
 import (
 	"github.com/labstack/echo/v4"
 
-	"example.com/sluice/views"
+	"example.com/sluice/views/entrance"
 )
 
 func (h *Handler) setupPage(c echo.Context) error {
 	if err := h.Accounts.CheckSetupToken(ctx(c), c.Param("token")); err != nil {
 		return err
 	}
-	return h.render(c, views.Setup(c.Request().URL.Path))
+	return h.render(c, entrance.Setup(c.Request().URL.Path))
 }
 
 func (h *Handler) completeSetup(c echo.Context) error {

@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/standby"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 func (h *Handler) standbyPage(c echo.Context) error {
@@ -17,7 +17,7 @@ func (h *Handler) standbyPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Standby(status))
+	return h.render(c, settings.Standby(status))
 }
 
 func (h *Handler) goLive(c echo.Context) error {
@@ -28,7 +28,7 @@ func (h *Handler) goLive(c echo.Context) error {
 	report, err := h.Standby.GoLiveUnattended(ctx(c), actor(c), answer)
 	switch {
 	case errors.Is(err, standby.ErrLive):
-		return h.redirect(c, views.StandbyURL, "It was live already. The audit log tells what going live did.")
+		return h.redirect(c, settings.StandbyURL, "It was live already. The audit log tells what going live did.")
 	case err != nil:
 		return h.refuse(c, err, h.standbyPage)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/models/audience"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) eraseSubscriber(c echo.Context) error {
@@ -23,5 +23,5 @@ func (h *Handler) eraseSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", botID), views.ErasedNotice(erasure, left))
+	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", botID), parts.ErasedNotice(erasure, left))
 }

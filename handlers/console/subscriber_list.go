@@ -9,7 +9,8 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
+	"example.com/sluice/views/subscribers"
 )
 
 // openSubscribers leads to the subscribers of the first real bot, or else the sandbox's.
@@ -19,13 +20,13 @@ func (h *Handler) openSubscribers(c echo.Context) error {
 		return err
 	}
 	if len(bots) == 0 {
-		return h.render(c, views.AudienceWithoutBots())
+		return h.render(c, subscribers.WithoutBots())
 	}
 	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox && !b.Disconnected() }))]
 	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", first.ID), "")
 }
 
-func (h *Handler) audienceScope(c echo.Context) (scope views.AudienceScope, err error) {
+func (h *Handler) audienceScope(c echo.Context) (scope parts.AudienceScope, err error) {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return scope, err
@@ -49,8 +50,8 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := views.SubscribersProps{Scope: scope, Filter: audienceio.Filter(c)}
-	page := func(c echo.Context) error { return h.render(c, views.Subscribers(props)) }
+	props := subscribers.ListProps{Scope: scope, Filter: audienceio.Filter(c)}
+	page := func(c echo.Context) error { return h.render(c, subscribers.List(props)) }
 	if props.Filter.MayReadAll() && !fromHTMX(c) {
 		props.LoadFrom = c.Request().URL.RequestURI()
 		return page(c)
@@ -70,7 +71,7 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.SubscriberTotals(&totals))
+	return h.render(c, subscribers.Totals(&totals))
 }
 
 func (h *Handler) exportSubscribers(c echo.Context) error {

@@ -4,7 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/views"
+	"example.com/sluice/views/subscribers"
 )
 
 func (h *Handler) showSubscriber(c echo.Context) error {
@@ -12,7 +12,7 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	var props views.SubscriberProps
+	var props subscribers.ShowProps
 	if props.Bot, err = h.Bots.Get(ctx(c), actor(c), botID); err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if props.Whereabouts, err = h.Audience.Whereabouts(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
-	return h.render(c, views.Subscriber(props))
+	return h.render(c, subscribers.Show(props))
 }
 
 func (h *Handler) exportSubscriber(c echo.Context) error {

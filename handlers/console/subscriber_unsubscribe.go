@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/views"
+	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
 
@@ -54,5 +54,5 @@ func (h *Handler) unsubscribe(c echo.Context, botID, chatID int64) (string, erro
 		otherBotIDs = append(otherBotIDs, id)
 	}
 	result, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, topic, otherBotIDs...)
-	return views.UnsubscribedNotice(result, topic), err
+	return parts.UnsubscribedNotice(result, topic), err
 }

@@ -10,7 +10,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 const (
@@ -37,7 +37,7 @@ func (h *Handler) renderTokens(c echo.Context, newSecret string) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Tokens(views.TokensProps{Tokens: tokens, Query: c.Request().URL.RawQuery, Bots: bots, Users: users, NewSecret: newSecret}))
+	return h.render(c, settings.Tokens(settings.TokensProps{Tokens: tokens, Query: c.Request().URL.RawQuery, Bots: bots, Users: users, NewSecret: newSecret}))
 }
 
 // createToken answers with the page itself: a redirect would have to store the secret on the way.

@@ -12,7 +12,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 func (h *Handler) userPage(c echo.Context, id int64) error {
@@ -28,13 +28,13 @@ func (h *Handler) userPage(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.User(views.UserProps{User: user, Tokens: tokens, Users: users}))
+	return h.render(c, settings.User(settings.UserProps{User: user, Tokens: tokens, Users: users}))
 }
 
 // readHandovers returns the tokens for which the form names a new owner.
 func readHandovers(c echo.Context) (handovers []account.Handover, err error) {
 	for _, field := range slices.Sorted(maps.Keys(c.Request().PostForm)) {
-		token, found := strings.CutPrefix(field, views.HandoverFieldPrefix)
+		token, found := strings.CutPrefix(field, settings.HandoverFieldPrefix)
 		if !found || c.FormValue(field) == "" {
 			continue
 		}

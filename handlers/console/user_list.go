@@ -5,7 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
-	"example.com/sluice/views"
+	"example.com/sluice/views/settings"
 )
 
 const usersAddress = "/settings/users"
@@ -19,7 +19,7 @@ func (h *Handler) usersPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, views.Users(users))
+	return h.render(c, settings.Users(users))
 }
 
 func (h *Handler) createUser(c echo.Context) error {

@@ -7,11 +7,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/views"
+	"example.com/sluice/views/broadcasts"
+	"example.com/sluice/views/parts"
 )
 
 func (h *Handler) showVersions(c echo.Context, id int64) (err error) {
-	var p views.VersionsProps
+	var p broadcasts.VersionsProps
 	if p.Broadcast, err = h.Broadcasts.Get(ctx(c), actor(c), id); err != nil {
 		return err
 	}
@@ -27,11 +28,11 @@ func (h *Handler) showVersions(c echo.Context, id int64) (err error) {
 			return err
 		}
 	}
-	return h.render(c, views.Versions(p))
+	return h.render(c, broadcasts.Versions(p))
 }
 
 // compareVersions defaults to the newest version, and to the one before it.
-func (h *Handler) compareVersions(c echo.Context, p *views.VersionsProps) error {
+func (h *Handler) compareVersions(c echo.Context, p *broadcasts.VersionsProps) error {
 	from, fromErr := route.Int(c, "from")
 	to, err := route.Int(c, "to")
 	if err := cmp.Or(fromErr, err); err != nil {
@@ -58,5 +59,5 @@ func (h *Handler) restoreVersion(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showVersions))
 	}
-	return h.redirect(c, views.BroadcastVersionsPage.URL(id), fmt.Sprintf("Restored version %d as version %d.", number, b.Version))
+	return h.redirect(c, parts.BroadcastVersionsPage.URL(id), fmt.Sprintf("Restored version %d as version %d.", number, b.Version))
 }

@@ -9,11 +9,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"example.com/sluice/views"
+	"example.com/sluice/views/apidocs"
 )
 
 // Reference returns the document as its page shows it.
-func Reference() (page views.APIReferenceProps, err error) {
+func Reference() (page apidocs.Props, err error) {
 	document, err := decode[outline]()
 	if err != nil {
 		return page, err
@@ -24,17 +24,17 @@ func Reference() (page views.APIReferenceProps, err error) {
 	}
 	operations := document.operationsByTag()
 	for _, tag := range document.Tags {
-		page.Subjects = append(page.Subjects, views.APISubject{Name: tag.Name, Description: tag.Description, Operations: operations[tag.Name]})
+		page.Subjects = append(page.Subjects, apidocs.Subject{Name: tag.Name, Description: tag.Description, Operations: operations[tag.Name]})
 	}
 	for _, named := range document.Components.Schemas {
-		page.Schemas = append(page.Schemas, views.APISchema{Name: named.key, Description: named.value.Description, Shape: named.value.shape()})
+		page.Schemas = append(page.Schemas, apidocs.Schema{Name: named.key, Description: named.value.Description, Shape: named.value.shape()})
 	}
-	slices.SortFunc(page.Schemas, func(a, b views.APISchema) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(page.Schemas, func(a, b apidocs.Schema) int { return cmp.Compare(a.Name, b.Name) })
 	return page, nil
 }
 
-func (d outline) operationsByTag() map[string][]views.APIOperation {
-	byTag := map[string][]views.APIOperation{}
+func (d outline) operationsByTag() map[string][]apidocs.Operation {
+	byTag := map[string][]apidocs.Operation{}
 	for _, at := range d.Paths {
 		item := at.value
 		methods := ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"PUT", item.Put}, {"PATCH", item.Patch}, {"DELETE", item.Delete}}
@@ -44,7 +44,7 @@ func (d outline) operationsByTag() map[string][]views.APIOperation {
 				continue
 			}
 			success := op.Responses[0]
-			shown := views.APIOperation{
+			shown := apidocs.Operation{
 				ID: op.ID, Method: method.key, Path: at.key, Role: op.Role, Summary: op.Summary, Description: op.Description,
 				Parameters: d.parameters(slices.Concat(item.Parameters, op.Parameters)),
 				Status:     success.key, Answer: d.shape(success.value),
@@ -58,19 +58,19 @@ func (d outline) operationsByTag() map[string][]views.APIOperation {
 	return byTag
 }
 
-func (d outline) parameters(list []parameter) (fields []views.APIField) {
+func (d outline) parameters(list []parameter) (fields []apidocs.Field) {
 	for _, p := range list {
 		if p.Ref != "" {
 			p = d.Components.Parameters[path.Base(p.Ref)]
 		}
-		kind := append(p.Schema.words(), views.APIWord{Text: ", in the " + p.In})
-		fields = append(fields, views.APIField{Name: p.Name, Type: kind, Optional: !p.Required, Description: p.Description})
+		kind := append(p.Schema.words(), apidocs.Word{Text: ", in the " + p.In})
+		fields = append(fields, apidocs.Field{Name: p.Name, Type: kind, Optional: !p.Required, Description: p.Description})
 	}
 	return fields
 }
 
 // shape spells out a named schema in place, which saves the reader a jump.
-func (d outline) shape(b body) views.APIShape {
+func (d outline) shape(b body) apidocs.Shape {
 	var mediaTypes []string
 	for _, media := range b.Content {
 		s := media.value.Schema
@@ -84,14 +84,14 @@ func (d outline) shape(b body) views.APIShape {
 		return s.shape()
 	}
 	if mediaTypes == nil {
-		return views.APIShape{Type: []views.APIWord{{Text: "No body"}}}
+		return apidocs.Shape{Type: []apidocs.Word{{Text: "No body"}}}
 	}
-	return views.APIShape{Type: []views.APIWord{{Text: "The bytes of a file (" + strings.Join(mediaTypes, " or ") + ")"}}}
+	return apidocs.Shape{Type: []apidocs.Word{{Text: "The bytes of a file (" + strings.Join(mediaTypes, " or ") + ")"}}}
 }
 
-func (s schema) shape() (shape views.APIShape) {
+func (s schema) shape() (shape apidocs.Shape) {
 	for _, property := range s.Properties {
-		shape.Fields = append(shape.Fields, views.APIField{
+		shape.Fields = append(shape.Fields, apidocs.Field{
 			Name: property.key, Type: property.value.words(),
 			Optional: !slices.Contains(s.Required, property.key), Description: property.value.Description,
 		})
@@ -103,18 +103,18 @@ func (s schema) shape() (shape views.APIShape) {
 }
 
 // words name a type, such as "list of Topic".
-func (s schema) words() (words []views.APIWord) {
+func (s schema) words() (words []apidocs.Word) {
 	var values schema
 	switch {
 	case s.Ref != "":
-		return []views.APIWord{{Text: path.Base(s.Ref), IsSchema: true}}
+		return []apidocs.Word{{Text: path.Base(s.Ref), IsSchema: true}}
 	case s.Items != nil:
-		return append([]views.APIWord{{Text: "list of "}}, s.Items.words()...)
+		return append([]apidocs.Word{{Text: "list of "}}, s.Items.words()...)
 	case s.AdditionalProperties.Kind == yaml.MappingNode && s.AdditionalProperties.Decode(&values) == nil:
-		return append([]views.APIWord{{Text: "map of "}}, values.words()...)
+		return append([]apidocs.Word{{Text: "map of "}}, values.words()...)
 	case s.AnyOf != nil:
 		for _, choice := range s.AnyOf {
-			words = append(append(words, views.APIWord{Text: " or "}), choice.words()...)
+			words = append(append(words, apidocs.Word{Text: " or "}), choice.words()...)
 		}
 		return words[1:]
 	case s.Enum != nil:
@@ -122,7 +122,7 @@ func (s schema) words() (words []views.APIWord) {
 		for i, value := range s.Enum {
 			quoted[i] = strconv.Quote(value)
 		}
-		return []views.APIWord{{Text: strings.Join(quoted, ", ")}}
+		return []apidocs.Word{{Text: strings.Join(quoted, ", ")}}
 	}
 	var names []string
 	if s.Type.Decode(&names) != nil {
@@ -131,5 +131,5 @@ func (s schema) words() (words []views.APIWord) {
 	if s.Format == "date-time" {
 		names[0] = "time"
 	}
-	return []views.APIWord{{Text: strings.Join(names, " or ")}}
+	return []apidocs.Word{{Text: strings.Join(names, " or ")}}
 }

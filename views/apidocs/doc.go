@@ -1,0 +1,2 @@
+// Package apidocs draws the API reference.
+package apidocs

@@ -1,0 +1,2 @@
+// Package bots draws the list of bots and the pages that connect and manage one.
+package bots

@@ -1,0 +1,2 @@
+// Package imports draws the upload of a list of subscribers and the steps that import it.
+package imports

@@ -1,0 +1,98 @@
+package parts
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/views/ui"
+)
+
+// BroadcastPage is one of a broadcast's pages, named by the end of its address.
+type BroadcastPage string
+
+// The pages. The home of a draft leads to its next step.
+const (
+	BroadcastHomePage     BroadcastPage = ""
+	BroadcastWritePage    BroadcastPage = "/write"
+	BroadcastVersionsPage BroadcastPage = "/versions"
+	BroadcastAudiencePage BroadcastPage = "/audience"
+	BroadcastPreviewPage  BroadcastPage = "/preview"
+	BroadcastOptionsPage  BroadcastPage = "/options"
+	BroadcastConfirmPage  BroadcastPage = "/confirm"
+	BroadcastReportPage   BroadcastPage = "/report"
+	BroadcastCorrectPage  BroadcastPage = "/correct"
+	BroadcastRecallPage   BroadcastPage = "/recall"
+	BroadcastTimelinePage BroadcastPage = "/timeline"
+)
+
+// URL is the address of this page of a broadcast.
+func (p BroadcastPage) URL(id int64) string { return fmt.Sprintf("/broadcasts/%d%s", id, p) }
+
+// step is the step of a draft that the page belongs to.
+func (p BroadcastPage) step() BroadcastPage {
+	if p == BroadcastVersionsPage {
+		return BroadcastWritePage
+	}
+	if p == BroadcastOptionsPage {
+		return BroadcastConfirmPage
+	}
+	return p
+}
+
+// BroadcastAction is the address that a broadcast's form posts to.
+func BroadcastAction(id int64, verb string) string { return BroadcastHomePage.URL(id) + "/" + verb }
+
+// CanOperate reports whether the person may write and steer broadcasts.
+func CanOperate(ctx context.Context) bool { return ui.Can(ctx, account.Operator) }
+
+// BroadcastCrumbs lead back to the list of broadcasts.
+var BroadcastCrumbs = []ui.Link{{Label: "Broadcasts", URL: string(ui.SectionBroadcasts)}}
+
+type draftStep struct {
+	page         BroadcastPage
+	label, state string
+	done         bool
+}
+
+func draftSteps(b broadcast.Broadcast) []draftStep {
+	write := draftStep{BroadcastWritePage, "Write", "Not written yet", b.Version > 0}
+	if write.done {
+		write.state = fmt.Sprintf("Version %d", b.Version)
+	}
+	who := draftStep{BroadcastAudiencePage, "Audience", b.TopicName, write.done}
+	if len(b.Audience.Describe()) > 0 {
+		who.state = "Part of " + b.TopicName
+	}
+	preview := draftStep{BroadcastPreviewPage, "Preview", "Not tested yet", b.Previewed}
+	confirm := draftStep{BroadcastConfirmPage, "Confirm", "Check and launch", false}
+	if b.Previewed {
+		preview.state = "Reached a test account"
+	}
+	return []draftStep{write, who, preview, confirm}
+}
+
+func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current BroadcastPage) []ui.Tab {
+	var tabs []ui.Tab
+	add := func(shown bool, page BroadcastPage, label, icon string) {
+		if shown {
+			tabs = append(tabs, ui.Tab{Label: label, URL: page.URL(b.ID), Icon: icon})
+		}
+	}
+	editable := CanOperate(ctx) && !b.Recalled
+	add(true, BroadcastHomePage, "Progress", "activity")
+	add(b.LaunchedAt != nil, BroadcastReportPage, "Report", "chart-line")
+	add(editable, BroadcastWritePage, "Write", "pencil")
+	add(editable, BroadcastPreviewPage, "Preview", "device-mobile")
+	add(true, BroadcastVersionsPage, "Versions", "versions")
+	add(true, BroadcastTimelinePage, "Timeline", "history")
+	add(current == BroadcastCorrectPage, BroadcastCorrectPage, "Correct", "edit")
+	add(current == BroadcastRecallPage, BroadcastRecallPage, "Recall", "arrow-back-up")
+	return tabs
+}
+
+// MessageWorkKey has the time too, since ids start again in a new installation at the same address.
+func MessageWorkKey(ctx context.Context, b broadcast.Broadcast) string {
+	return ui.WorkKey(ctx, fmt.Sprintf("%d:%d", b.ID, b.CreatedAt.Unix()))
+}

@@ -1,0 +1,76 @@
+package parts
+
+import (
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/views/ui"
+)
+
+// StatusLook is how a status reads and what colour it has.
+type StatusLook struct {
+	Label string
+	Tone  ui.Tone
+}
+
+var amendmentBadges = map[outbox.Kind]map[broadcast.AmendmentState]StatusLook{
+	outbox.KindEdit: {
+		broadcast.AmendmentUnderWay:       {"Being corrected", ui.Info},
+		broadcast.AmendmentHalted:         {"Correction halted", ui.Danger},
+		broadcast.AmendmentDone:           {"Corrected", ui.Special},
+		broadcast.AmendmentWithExceptions: {"Corrected, with exceptions", ui.Warning},
+	},
+	outbox.KindDelete: {
+		broadcast.AmendmentUnderWay:       {"Being recalled", ui.Info},
+		broadcast.AmendmentDone:           {"Recalled", ui.Special},
+		broadcast.AmendmentWithExceptions: {"Recalled, with exceptions", ui.Warning},
+	},
+}
+
+// BroadcastLooks has the look of each status of a broadcast.
+var BroadcastLooks = map[broadcast.Status]StatusLook{
+	broadcast.Draft:     {"Draft", ui.Neutral},
+	broadcast.Scheduled: {"Scheduled", ui.Special},
+	broadcast.Preparing: {"Preparing", ui.Info},
+	broadcast.Running:   {"Running", ui.Info},
+	broadcast.Paused:    {"Paused", ui.Warning},
+	broadcast.Halted:    {"Halted", ui.Danger},
+	broadcast.Completed: {"Completed", ui.Success},
+	broadcast.Cancelled: {"Cancelled", ui.Neutral},
+}
+
+// DeliveryLooks has the look of each status of a delivery.
+var DeliveryLooks = map[outbox.Status]StatusLook{
+	outbox.Sent:         {"Sent", ui.Success},
+	outbox.Sending:      {"Sending", ui.Info},
+	outbox.Pending:      {"Pending", ui.Neutral},
+	outbox.Retry:        {"To retry", ui.Info},
+	outbox.Failed:       {"Failed", ui.Danger},
+	outbox.Unknown:      {"Unknown", ui.Warning},
+	outbox.Held:         {"Held", ui.Special},
+	outbox.Unsubscribed: {"Unsubscribed", ui.Neutral},
+	outbox.Expired:      {"Expired", ui.Neutral},
+	outbox.Cancelled:    {"Cancelled", ui.Neutral},
+}
+
+var fateLooks = map[outbox.Fate]StatusLook{
+	outbox.CorrectionWaiting: {"Correction waiting", ui.Info},
+	outbox.Corrected:         {"Corrected", ui.Special},
+	outbox.PartlyCorrected:   {"Partly corrected", ui.Warning},
+	outbox.NotCorrected:      {"Not corrected", ui.Warning},
+	outbox.RecallWaiting:     {"Recall waiting", ui.Info},
+	outbox.Recalled:          {"Recalled", ui.Special},
+	outbox.PartlyRecalled:    {"Partly recalled", ui.Warning},
+	outbox.NotRecalled:       {"Not recalled", ui.Warning},
+}
+
+var subscriberStatuses = []struct {
+	status audience.Status
+	label  string
+	tone   ui.Tone
+}{
+	{audience.StatusActive, "Active", ui.Success},
+	{audience.StatusUnsubscribed, "Unsubscribed", ui.Neutral},
+	{audience.StatusBlocked, "Blocked", ui.Danger},
+	{audience.StatusUnreachable, "Unreachable", ui.Warning},
+}

@@ -1,0 +1,2 @@
+// Package reports draws the results of a broadcast.
+package reports

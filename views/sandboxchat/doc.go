@@ -1,0 +1,2 @@
+// Package sandboxchat draws the sandbox's simulated chat.
+package sandboxchat
