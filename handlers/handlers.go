@@ -23,6 +23,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/sender/intake"
@@ -38,6 +39,7 @@ type Config struct {
 	Audience   *audience.Store
 	Contents   *content.Store
 	Outbox     *outbox.Store
+	Lanes      *lane.Store
 	Broadcasts *broadcast.Store
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox
@@ -70,6 +72,7 @@ func newServer(config Config) *server {
 			Audience:   config.Audience,
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
+			Lanes:      config.Lanes,
 			Broadcasts: config.Broadcasts,
 			Alerts:     config.Alerts,
 			Sandbox:    config.Sandbox,
@@ -84,6 +87,7 @@ func newServer(config Config) *server {
 			Audience:   config.Audience,
 			Contents:   config.Contents,
 			Outbox:     config.Outbox,
+			Lanes:      config.Lanes,
 			Broadcasts: config.Broadcasts,
 			Alerts:     config.Alerts,
 			Sandbox:    config.Sandbox,

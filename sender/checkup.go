@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -29,8 +30,8 @@ func (c Config) checkBots(ctx context.Context) error {
 
 func (c Config) checkBot(ctx context.Context, botID int64) error {
 	// Any call can lengthen a flood wait, and a held bot has nothing to learn.
-	gate, err := c.Outbox.Gate(ctx, account.Sluice(), botID)
-	if err != nil || gate.State != outbox.GateOpen || gate.Standby {
+	gate, err := c.Lanes.Gate(ctx, account.Sluice(), botID)
+	if err != nil || gate.State != lane.GateOpen || gate.Standby {
 		return err
 	}
 	credentials, err := c.Bots.Credentials(ctx, botID)

@@ -31,11 +31,11 @@ type dispatcher struct {
 	calls   sync.WaitGroup
 
 	mu    sync.Mutex
-	lanes map[int64]*lane
+	lanes map[int64]*localLane
 }
 
 func newDispatcher(config Config, settler *settler) *dispatcher {
-	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, bell: newBell(), lanes: map[int64]*lane{}}
+	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, bell: newBell(), lanes: map[int64]*localLane{}}
 }
 
 // run returns when ctx has ended and every call has handed in its result.
@@ -83,7 +83,7 @@ func (d *dispatcher) wake(botID int64) {
 func (d *dispatcher) wakeAll(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
 	defer cancel()
-	botIDs, err := d.config.Outbox.Lanes(ctx)
+	botIDs, err := d.config.Lanes.BotIDs(ctx)
 	for _, botID := range botIDs {
 		d.wake(botID)
 	}
@@ -105,11 +105,11 @@ func (d *dispatcher) forgetTokensBut(connected []int64) {
 	}
 }
 
-func (d *dispatcher) lane(botID int64) *lane {
+func (d *dispatcher) lane(botID int64) *localLane {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.lanes[botID] == nil {
-		d.lanes[botID] = &lane{botID: botID, bell: d.bell, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
+		d.lanes[botID] = &localLane{botID: botID, bell: d.bell, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
 	}
 	return d.lanes[botID]
 }
@@ -131,7 +131,7 @@ func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Ti
 
 // hasToken reports whether this process can call as the lane's bot. If not, it
 // leaves the rows to a process that can, and tries again when it looks around.
-func (d *dispatcher) hasToken(ctx context.Context, l *lane) bool {
+func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 	_, err := l.credentialsOf(ctx, d.config.Bots, firstRevision)
 	if ctx.Err() == nil && !errors.Is(err, bot.ErrDisconnected) {
 		l.tokenFaults.note(err)

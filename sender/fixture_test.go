@@ -17,6 +17,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -43,6 +44,7 @@ func setup(t *testing.T) *fixture {
 		Bots:       bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client}),
 		Audience:   audience.NewStore(db, installation.ChatKey{}),
 		Outbox:     outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
+		Lanes:      lane.NewStore(db),
 		Broadcasts: broadcast.NewStore(db),
 		Client:     client,
 		Log:        slog.New(slog.NewTextHandler(log, nil)),
@@ -133,7 +135,7 @@ func (f *fixture) status(id int64) outbox.Status {
 // inFloodWait reports whether the database knows of a flood wait.
 func (f *fixture) inFloodWait() bool {
 	f.t.Helper()
-	gate, err := f.config.Outbox.Gate(f.t.Context(), account.Shell(), f.botID)
+	gate, err := f.config.Lanes.Gate(f.t.Context(), account.Shell(), f.botID)
 	require.NoError(f.t, err)
 	return !gate.FloodUntil.IsZero()
 }

@@ -9,9 +9,9 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// lane is what this process knows of one bot: when to ask for work, how much
+// localLane is what this process knows of one bot: when to ask for work, how much
 // of its pool is busy, and the floods that the database may not have heard of.
-type lane struct {
+type localLane struct {
 	botID int64
 	// bell wakes the dispatcher.
 	bell bell
@@ -32,20 +32,20 @@ type lane struct {
 	credentials   bot.Credentials
 }
 
-func (l *lane) wakeBy(at time.Time) {
+func (l *localLane) wakeBy(at time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.askBy(at)
 }
 
-func (l *lane) askBy(at time.Time) {
+func (l *localLane) askBy(at time.Time) {
 	if l.askAt.IsZero() || at.Before(l.askAt) {
 		l.askAt = at
 	}
 }
 
 // take returns the lane's ask if it is due, and otherwise when it will be.
-func (l *lane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time) {
+func (l *localLane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.unstoredFloods > 0 {
@@ -59,7 +59,7 @@ func (l *lane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time) {
 }
 
 // accept takes up the answer to an ask. A wake-up that came meanwhile stands.
-func (l *lane) accept(ask outbox.Ask, grant outbox.Grant) {
+func (l *localLane) accept(ask outbox.Ask, grant outbox.Grant) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if freedMeanwhile := l.busy < ask.Busy; grant.PoolFull && freedMeanwhile {
@@ -73,7 +73,7 @@ func (l *lane) accept(ask outbox.Ask, grant outbox.Grant) {
 }
 
 // release frees the worker of a job that has been settled.
-func (l *lane) release() {
+func (l *localLane) release() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.busy--
@@ -84,7 +84,7 @@ func (l *lane) release() {
 }
 
 // seeFlood stops this process's claims and unstarted calls until stored is called.
-func (l *lane) seeFlood() (stored func()) {
+func (l *localLane) seeFlood() (stored func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.floodSeenAt = time.Now()
@@ -99,20 +99,20 @@ func (l *lane) seeFlood() (stored func()) {
 }
 
 // floodedSince reports whether a claim that began then may have missed a flood wait.
-func (l *lane) floodedSince(claimBegan time.Time) bool {
+func (l *localLane) floodedSince(claimBegan time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.unstoredFloods > 0 || l.floodSeenAt.After(claimBegan)
 }
 
-func (l *lane) forgetToken() {
+func (l *localLane) forgetToken() {
 	l.credentialsMu.Lock()
 	defer l.credentialsMu.Unlock()
 	l.credentials = bot.Credentials{}
 }
 
 // credentialsOf returns the bot's credentials of at least the given revision.
-func (l *lane) credentialsOf(ctx context.Context, bots *bot.Store, revision int) (bot.Credentials, error) {
+func (l *localLane) credentialsOf(ctx context.Context, bots *bot.Store, revision int) (bot.Credentials, error) {
 	l.credentialsMu.Lock()
 	defer l.credentialsMu.Unlock()
 	if l.credentials.Revision >= revision {

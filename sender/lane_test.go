@@ -13,7 +13,7 @@ import (
 )
 
 // nextAsk wakes the lane, and returns what it asks for.
-func nextAsk(t *testing.T, l *lane) outbox.Ask {
+func nextAsk(t *testing.T, l *localLane) outbox.Ask {
 	t.Helper()
 	l.wakeBy(time.Now())
 	ask, due, _ := l.take(time.Now())
@@ -22,7 +22,7 @@ func nextAsk(t *testing.T, l *lane) outbox.Ask {
 }
 
 // takeIfDue reports whether the lane was due, and uses up its wake-up.
-func takeIfDue(l *lane) bool {
+func takeIfDue(l *localLane) bool {
 	_, due, _ := l.take(time.Now())
 	return due
 }
@@ -30,7 +30,7 @@ func takeIfDue(l *lane) bool {
 func jobs(n int) []outbox.Job { return make([]outbox.Job, n) }
 
 func TestLaneIsDueOnceAtItsEarliestWakeUp(t *testing.T) {
-	l, now := &lane{}, time.Now()
+	l, now := &localLane{}, time.Now()
 	assert.False(t, takeIfDue(l), "nothing has woken it")
 	for _, after := range []time.Duration{time.Hour, time.Minute, 2 * time.Hour} {
 		l.wakeBy(now.Add(after))
@@ -48,7 +48,7 @@ func TestLaneIsDueOnceAtItsEarliestWakeUp(t *testing.T) {
 func TestWakeUpDuringAClaimOutlastsItsAnswer(t *testing.T) {
 	for name, grant := range map[string]outbox.Grant{"NothingWaits": {}, "NextSlotIsLater": {Next: time.Now().Add(time.Hour)}} {
 		t.Run(name, func(t *testing.T) {
-			l := &lane{}
+			l := &localLane{}
 			ask := nextAsk(t, l)
 			l.wakeBy(time.Now())
 			l.accept(ask, grant)
@@ -59,7 +59,7 @@ func TestWakeUpDuringAClaimOutlastsItsAnswer(t *testing.T) {
 
 func TestFreedWorkerWakesOnlyALaneWhosePoolWasFull(t *testing.T) {
 	for _, full := range []bool{false, true} {
-		l := &lane{bell: newBell()}
+		l := &localLane{bell: newBell()}
 		l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(3), PoolFull: full})
 		require.False(t, takeIfDue(l))
 
@@ -71,7 +71,7 @@ func TestFreedWorkerWakesOnlyALaneWhosePoolWasFull(t *testing.T) {
 }
 
 func TestWorkerFreedDuringAClaimThatFindsThePoolFullWakesTheLane(t *testing.T) {
-	l := &lane{}
+	l := &localLane{}
 	l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(1)})
 
 	ask := nextAsk(t, l)
@@ -82,7 +82,7 @@ func TestWorkerFreedDuringAClaimThatFindsThePoolFullWakesTheLane(t *testing.T) {
 
 func TestLaneCountsWorkersThatEndTogether(t *testing.T) {
 	const workers, jobsEach = 8, 20_000
-	l := &lane{}
+	l := &localLane{}
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {
@@ -97,7 +97,7 @@ func TestLaneCountsWorkersThatEndTogether(t *testing.T) {
 }
 
 func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
-	l := &lane{bell: newBell()}
+	l := &localLane{bell: newBell()}
 	firstStored, secondStored := l.seeFlood(), l.seeFlood()
 	l.wakeBy(time.Now())
 	assert.False(t, takeIfDue(l))
@@ -108,7 +108,7 @@ func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
 }
 
 func TestStoredFloodWakesTheLane(t *testing.T) {
-	l := &lane{bell: newBell()}
+	l := &localLane{bell: newBell()}
 	stored := l.seeFlood()
 	stored()
 	assert.True(t, takeIfDue(l))
@@ -117,7 +117,7 @@ func TestStoredFloodWakesTheLane(t *testing.T) {
 
 func TestLaneKnowsWhichClaimsMayHaveMissedAFlood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		l, before := &lane{}, time.Now()
+		l, before := &localLane{}, time.Now()
 		assert.False(t, l.floodedSince(before))
 
 		time.Sleep(time.Millisecond)

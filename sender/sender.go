@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/telegram"
 )
@@ -30,6 +31,7 @@ type Config struct {
 	Bots       *bot.Store
 	Audience   *audience.Store
 	Outbox     *outbox.Store
+	Lanes      *lane.Store
 	Broadcasts *broadcast.Store
 	Client     *telegram.Client
 	Log        *slog.Logger

@@ -4,11 +4,12 @@ import (
 	"context"
 	"time"
 
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
 // work makes one job's call, and hands its result to the settler.
-func (d *dispatcher) work(ctx context.Context, l *lane, job outbox.Job, claimBegan time.Time) {
+func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, claimBegan time.Time) {
 	result := outbox.Result{Job: job, Outcome: outbox.Outcome{Verdict: outbox.GivenBack}}
 	defer func() { d.settler.add(result, l.release) }()
 
@@ -41,7 +42,7 @@ func (d *dispatcher) work(ctx context.Context, l *lane, job outbox.Job, claimBeg
 
 // storeFlood raises the shared gate at once, ahead of any batch. While the
 // database refuses, this process keeps the wait by itself.
-func (d *dispatcher) storeFlood(ctx context.Context, l *lane, job outbox.Job, wait time.Duration) {
+func (d *dispatcher) storeFlood(ctx context.Context, l *localLane, job outbox.Job, wait time.Duration) {
 	stored := l.seeFlood()
 	defer stored()
 	faults := faultLog{log: d.config.Log, what: "store a flood wait"}
@@ -58,16 +59,16 @@ func (d *dispatcher) storeFlood(ctx context.Context, l *lane, job outbox.Job, wa
 
 // probe sees whether Telegram answers again. If its outcome cannot be stored,
 // the lane asks for another probe when this one's time is up.
-func (d *dispatcher) probe(ctx context.Context, l *lane, rehearse bool) {
+func (d *dispatcher) probe(ctx context.Context, l *localLane, rehearse bool) {
 	call := d.config.Client.Probe
 	if rehearse {
 		call = d.config.Client.Rehearse
 	}
-	ctx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout+statementTimeout)
+	ctx, cancel := context.WithTimeout(ctx, lane.ProbeTimeout+statementTimeout)
 	defer cancel()
 	credentials, err := d.config.Bots.Credentials(ctx, l.botID)
 	if err == nil {
-		callCtx, cancel := context.WithTimeout(ctx, outbox.ProbeTimeout-time.Second)
+		callCtx, cancel := context.WithTimeout(ctx, lane.ProbeTimeout-time.Second)
 		defer cancel()
 		err = d.config.Outbox.SettleProbe(ctx, l.botID, credentials.Revision, call(callCtx, credentials))
 	}

@@ -18,7 +18,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 )
 
 const checkTimeout = 10 * time.Second
@@ -144,13 +144,13 @@ func (d *doctor) examine(ctx context.Context, db *models.DB, bots *bot.Store, b 
 	if err != nil {
 		return "", err
 	}
-	gate, err := outbox.GateOf(db.With(ctx), b.ID)
+	gate, err := lane.GateOf(db.With(ctx), b.ID)
 	switch {
 	case err != nil:
 		return "", err
 	case !diagnosis.Healthy:
 		return "", errors.New(diagnosis.Summary)
-	case gate.State == outbox.GateHeld:
+	case gate.State == lane.GateHeld:
 		return "", errors.New(gate.Reason)
 	case b.Updates == bot.UpdatesWebhook && !strings.HasPrefix(diagnosis.Webhook.URL, d.config.PublicURL+"/"):
 		return "", fmt.Errorf("Its webhook is %s, which is not under SLUICE_PUBLIC_URL. Correct the setting, or save the bot's update mode again.", diagnosis.Webhook.URL)

@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/retention"
 	"example.com/sluice/models/scratch"
@@ -63,6 +64,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
 	broadcasts := broadcast.NewStore(db)
+	lanes := lane.NewStore(db)
 	deliveries := outbox.NewStore(db, chatKey, outbox.Limits{
 		SendTimeout: config.SendTimeout,
 		MaxAttempts: config.MaxAttempts,
@@ -85,6 +87,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Bots:       bots,
 		Audience:   audiences,
 		Outbox:     deliveries,
+		Lanes:      lanes,
 		Broadcasts: broadcasts,
 		Client:     client,
 		Log:        log,
@@ -101,6 +104,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Contents:     contents,
 		Alerts:       alerts,
 		Outbox:       deliveries,
+		Lanes:        lanes,
 		Broadcasts:   broadcasts,
 		Intake:       receiver,
 		Standby:      standbys,

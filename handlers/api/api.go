@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/sender/intake"
@@ -32,6 +33,7 @@ type Handler struct {
 	Audience   *audience.Store
 	Contents   *content.Store
 	Outbox     *outbox.Store
+	Lanes      *lane.Store
 	Broadcasts *broadcast.Store
 	Alerts     *alert.Store
 	Sandbox    *sandbox.Sandbox

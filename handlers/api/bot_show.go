@@ -8,13 +8,13 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 )
 
 // gatedBot is a bot as every route returns it.
 type gatedBot struct {
 	bot.Bot
-	Gate outbox.Gate `json:"gate"`
+	Gate lane.Gate `json:"gate"`
 	// Queued counts the messages that Sluice has yet to send.
 	Queued int64 `json:"queued"`
 }
@@ -30,7 +30,7 @@ func (b gatedBot) Facts() models.Facts {
 
 func (h *Handler) withGate(c echo.Context, b bot.Bot) (answer gatedBot, err error) {
 	answer.Bot = b
-	if answer.Gate, err = h.Outbox.Gate(ctx(c), actor(c), b.ID); err != nil {
+	if answer.Gate, err = h.Lanes.Gate(ctx(c), actor(c), b.ID); err != nil {
 		return answer, err
 	}
 	answer.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID)

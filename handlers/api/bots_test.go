@@ -13,7 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -40,10 +40,10 @@ func TestBotIsManagedByScript(t *testing.T) {
 
 	got := apptest.Decode[struct {
 		bot.Bot
-		Gate outbox.Gate
+		Gate lane.Gate
 	}](app.Token(account.Support, 0).JSON("GET", path, ""), http.StatusOK)
 	assert.Equal(t, bot.UpdatesPoll, got.Updates)
-	assert.Equal(t, outbox.GateOpen, got.Gate.State)
+	assert.Equal(t, lane.GateOpen, got.Gate.State)
 	assert.InEpsilon(t, 200, got.Gate.Pace, 0.05)
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 func (h *Handler) endFloodWait(c echo.Context, botID int64) error {
-	gate, err := h.Outbox.EndFloodWait(ctx(c), actor(c), botID)
+	gate, err := h.Lanes.EndFloodWait(ctx(c), actor(c), botID)
 	if err != nil {
 		return err
 	}

@@ -23,7 +23,7 @@ func (h *Handler) reportFlood(c echo.Context) error {
 	if input.RetryAfter == nil {
 		return models.Invalid("retry_after", "retry_after is required.")
 	}
-	gate, err := h.Outbox.ReportFlood(ctx(c), actor(c), botID, *input.RetryAfter)
+	gate, err := h.Lanes.ReportFlood(ctx(c), actor(c), botID, *input.RetryAfter)
 	if err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/settings"
 	"example.com/sluice/views/ui"
@@ -37,7 +37,7 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 }
 
 func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
-	held, err := h.Outbox.HeldLanes(ctx(c), actor(c))
+	held, err := h.Lanes.Holds(ctx(c), actor(c))
 	if err != nil {
 		return nil, err
 	}
@@ -52,20 +52,20 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		}
 		banners = append(banners, ui.Banner{Tone: tone, Text: text, Link: remedy})
 	}
-	for _, lane := range held {
-		if lane.Reason == outbox.ReasonBotFrozen {
-			add(ui.Danger, "@"+lane.Username+" is held: Telegram has frozen it. "+lane.Reason.Explain().Next,
-				account.Admin, ui.Link{Label: "Save the token again", URL: parts.BotURL(lane.BotID, "/settings#replace-token")})
+	for _, hold := range held {
+		if hold.Reason == lane.HoldBotFrozen {
+			add(ui.Danger, "@"+hold.Username+" is held: Telegram has frozen it. "+hold.Reason.Next(),
+				account.Admin, ui.Link{Label: "Save the token again", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 			continue
 		}
-		add(ui.Danger, "@"+lane.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
-			account.Admin, ui.Link{Label: "Replace the token", URL: parts.BotURL(lane.BotID, "/settings#replace-token")})
+		add(ui.Danger, "@"+hold.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
+			account.Admin, ui.Link{Label: "Replace the token", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 	}
 	for _, trouble := range troubles {
 		open := ui.Link{Label: "Open the bot", URL: parts.BotURL(trouble.BotID, "")}
 		refused := trouble.Fault != nil && trouble.Fault.Kind == bot.FaultTokenRefused
 		switch {
-		case refused && slices.ContainsFunc(held, func(l outbox.HeldLane) bool { return l.BotID == trouble.BotID }):
+		case refused && slices.ContainsFunc(held, func(l lane.Hold) bool { return l.BotID == trouble.BotID }):
 			// That is told above.
 		case trouble.Hold == nil:
 			add(ui.Warning, "@"+trouble.Username+" may be missing subscribes and unsubscribes. "+trouble.Fault.Kind.Explain(), account.Operator, open)

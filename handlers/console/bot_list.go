@@ -18,7 +18,7 @@ func (h *Handler) listBots(c echo.Context) error {
 	}
 	props := bots.ListProps{Next: listed.Next}
 	for _, b := range listed.Items {
-		gate, err := h.Outbox.Gate(ctx(c), actor(c), b.ID)
+		gate, err := h.Lanes.Gate(ctx(c), actor(c), b.ID)
 		if err != nil {
 			return err
 		}

@@ -24,7 +24,7 @@ func (h *Handler) showBot(c echo.Context) error {
 		return err
 	}
 	props := bots.ShowProps{Bot: b}
-	if props.Gate, err = h.Outbox.Gate(ctx(c), actor(c), b.ID); err != nil {
+	if props.Gate, err = h.Lanes.Gate(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
 	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {

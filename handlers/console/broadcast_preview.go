@@ -32,7 +32,7 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 	if p.Testers, err = h.Bots.TestAccounts(ctx(c), actor(c), p.Broadcast.BotID); err != nil {
 		return err
 	}
-	if p.Gate, err = h.Outbox.Gate(ctx(c), actor(c), p.Broadcast.BotID); err != nil {
+	if p.Gate, err = h.Lanes.Gate(ctx(c), actor(c), p.Broadcast.BotID); err != nil {
 		return err
 	}
 	return h.render(c, broadcasts.Preview(p))

@@ -7,7 +7,7 @@ import (
 )
 
 func (h *Handler) endFloodWait(c echo.Context, botID int64) error {
-	if _, err := h.Outbox.EndFloodWait(ctx(c), actor(c), botID); err != nil {
+	if _, err := h.Lanes.EndFloodWait(ctx(c), actor(c), botID); err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
 	return h.redirect(c, parts.BotURL(botID, ""), "The flood wait is over.")

@@ -16,7 +16,7 @@ func (h *Handler) overviewPage(c echo.Context) error {
 	}
 	var p overview.Props
 	for _, sender := range bots {
-		gate, err := h.Outbox.Gate(ctx(c), actor(c), sender.ID)
+		gate, err := h.Lanes.Gate(ctx(c), actor(c), sender.ID)
 		if err != nil {
 			return err
 		}

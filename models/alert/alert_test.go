@@ -134,7 +134,7 @@ func TestEachEventIsToldOnce(t *testing.T) {
 
 func (w watch) flood(seconds int64) {
 	w.t.Helper()
-	_, err := w.Outbox.ReportFlood(w.t.Context(), sendtest.Operator, w.BotID, seconds)
+	_, err := w.Lanes.ReportFlood(w.t.Context(), sendtest.Operator, w.BotID, seconds)
 	require.NoError(w.t, err)
 }
 

@@ -20,6 +20,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/web/localdb/dbtest"
@@ -53,7 +54,7 @@ func moveToRestored(t *testing.T, w *sendtest.World) standby.Stopped {
 	db := emptyDB(t)
 	held, err := restore(t, backUp(t, w.DB), db)
 	require.NoError(t, err)
-	w.DB, w.Broadcasts = db, broadcast.NewStore(db)
+	w.DB, w.Lanes, w.Broadcasts = db, lane.NewStore(db), broadcast.NewStore(db)
 	w.Outbox = outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: time.Hour})
 	return held
 }

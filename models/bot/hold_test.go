@@ -9,7 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 )
 
 func (f fixture) exec(statement string, args ...any) {
@@ -25,7 +25,7 @@ func (f fixture) listening() bot.Listening {
 // hold is that of the first bot, and empty if its copies go.
 func (f fixture) hold() bot.Hold {
 	f.t.Helper()
-	if hold := must(outbox.GateOf(f.db.With(f.t.Context()), 1))(f.t).CopiesWait; hold != nil {
+	if hold := must(lane.GateOf(f.db.With(f.t.Context()), 1))(f.t).CopiesWait; hold != nil {
 		return *hold
 	}
 	return bot.Hold{}

@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -29,6 +29,6 @@ func TestUpgradeForgetsWebhookSecretsAndNeedsNoChoice(t *testing.T) {
 	var former string
 	require.NoError(t, db.With(t.Context()).Raw(`SELECT former_webhook FROM bots`).Scan(&former).Error)
 	assert.Equal(t, "old.example:8443", former)
-	hold := must(outbox.GateOf(db.With(t.Context()), 1))(t).CopiesWait
+	hold := must(lane.GateOf(db.With(t.Context()), 1))(t).CopiesWait
 	assert.False(t, hold != nil && hold.Cause.NeedsChoice())
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -237,7 +238,7 @@ func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast,
 	}
 	switch locks {
 	case withLane:
-		err = outbox.LockLane(tx, b.BotID)
+		err = lane.Lock(tx, b.BotID)
 	case withChats:
 		err = audience.HoldErasures(tx, b.BotID)
 	case rowOnly:

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -130,7 +131,7 @@ func (b Broadcast) outwaitOldClocks(tx *gorm.DB) error {
 			return fmt.Errorf("wait for the copying of the audience: %w", err)
 		}
 	}
-	if err := outbox.LockLane(tx, b.BotID); err != nil {
+	if err := lane.Lock(tx, b.BotID); err != nil {
 		return err
 	}
 	if err := tx.RollbackTo(savepoint).Error; err != nil {

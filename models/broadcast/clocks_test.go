@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -54,7 +55,7 @@ func TestAChangeOfClockOutwaitsAClaimThatReadTheOldOne(t *testing.T) {
 	id := w.Launch(plain)
 	claim := w.DB.With(t.Context()).Begin()
 	defer claim.Rollback()
-	require.NoError(t, outbox.LockLane(claim, w.BotID))
+	require.NoError(t, lane.Lock(claim, w.BotID))
 	require.NoError(t, claim.Exec(`UPDATE deliveries SET due_at = now() + interval '6 hours', reason = 'quiet_hours' WHERE kind = 'copy'`).Error)
 
 	w.Exec(`UPDATE subscribers SET quiet_hours = 'off'`)

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -80,7 +81,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := outbox.ResetMeter(tx, id); err != nil {
 			return err
 		}
-		if err := outbox.TryNow(tx, b.BotID); err != nil {
+		if err := lane.TryNow(tx, b.BotID); err != nil {
 			return err
 		}
 		// From another stop it goes on to the cap's own pause, where the ways past the cap are offered.

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -34,7 +35,7 @@ func TestPauseWaitsForTheClaimInProgress(t *testing.T) {
 	id := w.Launch(plain)
 	claim := w.DB.With(t.Context()).Begin()
 	defer claim.Rollback()
-	require.NoError(t, outbox.LockLane(claim, w.BotID))
+	require.NoError(t, lane.Lock(claim, w.BotID))
 
 	paused := make(chan error, 1)
 	go func() {

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -59,7 +60,7 @@ func (b Broadcast) timetable(sender bot.Bot) outbox.Timetable {
 
 // pace is the messages a second at which the broadcast goes on a free lane.
 func (o Options) pace(sender bot.Bot, paid bool) float64 {
-	return o.limited(outbox.FullPace(sender.Rate, sender.ReservedRate, paid))
+	return o.limited(lane.FullPace(sender.Rate, sender.ReservedRate, paid))
 }
 
 // course is a forecast's input, but for the copies and their timetable.
@@ -83,7 +84,7 @@ func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.Co
 		}
 		course.MessagesEach = messagesEach(going)
 	}
-	gate, err := outbox.GateOf(tx, b.BotID)
+	gate, err := lane.GateOf(tx, b.BotID)
 	if gate.NotBefore != nil {
 		course.From = *gate.NotBefore
 	}
@@ -199,11 +200,11 @@ func (b Broadcast) laneWarnings(tx *gorm.DB, estimate Estimate) (warnings []stri
 	if estimate.StartsAt.After(estimate.At) {
 		return nil, nil
 	}
-	gate, err := outbox.GateOf(tx, b.BotID)
+	gate, err := lane.GateOf(tx, b.BotID)
 	switch {
 	case err != nil:
 		return nil, err
-	case gate.State == outbox.GateHeld:
+	case gate.State == lane.GateHeld:
 		warnings = append(warnings, "No copy goes while the bot is held. "+gate.Reason)
 	case gate.CopiesWait != nil:
 		warnings = append(warnings, "No copy goes for now. "+gate.CopiesWait.Reason)

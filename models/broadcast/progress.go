@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -19,8 +20,8 @@ const (
 
 // Progress is a broadcast as someone watching it needs it. It names nobody.
 type Progress struct {
-	Broadcast Broadcast   `json:"broadcast"`
-	Gate      outbox.Gate `json:"gate"`
+	Broadcast Broadcast `json:"broadcast"`
+	Gate      lane.Gate `json:"gate"`
 	// Pace is the copies sent a second, over the last ten.
 	Pace float64 `json:"pace"`
 	// SecondsLeft is an estimate, and zero unless the broadcast is sending.
@@ -45,7 +46,7 @@ func (s *Store) Progress(ctx context.Context, actor account.Actor, id int64) (Pr
 }
 
 func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
-	gate, err := outbox.GateOf(tx, b.BotID)
+	gate, err := lane.GateOf(tx, b.BotID)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -74,7 +75,7 @@ type chatRecord struct {
 	subscriber *audience.Subscriber
 	// history is newest first.
 	history []audience.Event
-	gate    outbox.Gate
+	gate    lane.Gate
 	now     time.Time
 }
 
@@ -96,7 +97,7 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 	if c.history, err = audience.History(tx, botID, chatID); err != nil {
 		return c, err
 	}
-	if c.gate, err = outbox.GateOf(tx, botID); err != nil {
+	if c.gate, err = lane.GateOf(tx, botID); err != nil {
 		return c, err
 	}
 	c.now, err = models.Now(tx)

@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -120,7 +121,7 @@ func (c chatRecord) directVerdicts(tx *gorm.DB) ([]DirectVerdict, error) {
 			d.Status, d.Reason, waits = outbox.Expired, outbox.ReasonExpired, false
 		}
 		explanation := outcome(d)
-		if waits && c.gate.State != outbox.GateOpen {
+		if waits && c.gate.State != lane.GateOpen {
 			explanation = say("Waiting until the bot can send. %s", c.gate.Reason)
 		}
 		verdicts[i] = DirectVerdict{ID: d.ID, Status: d.Status, ChangedAt: d.ChangedAt, Explanation: withDoubt(explanation, d)}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -82,16 +83,16 @@ func (e evidence) waiting() Sentence {
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
 		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
-	case e.gate.Hold == outbox.ReasonBotFrozen:
+	case e.gate.Hold == lane.HoldBotFrozen:
 		return say("Waiting until Telegram lifts its freeze of the bot, and an admin saves the token again.")
-	case e.gate.State == outbox.GateHeld:
+	case e.gate.State == lane.GateHeld:
 		return say("Waiting until an admin replaces the bot's token, which Telegram refused.")
 	case e.gate.CopiesWait != nil:
 		return say("Waiting, like every broadcast of this bot. %s", e.gate.CopiesWait.Reason)
 	case due.After(e.now) && e.copy.Reason == outbox.ReasonQuietHours:
 		zone := outbox.ZoneOf(e.subscriber.Timezone, e.bot.Timezone)
 		return say("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)
-	case e.gate.State == outbox.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
+	case e.gate.State == lane.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
 		cause, _, _ := strings.Cut(e.gate.Reason, ".")
 		return Sentence{"Waiting behind the bot's flood gate until ", e.gate.NotBefore, ": " + midSentence(cause) + "."}
 	case e.copy.Status == outbox.Retry:

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -19,7 +20,7 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 	if err := audience.EndImportsForDisconnection(tx, botID); err != nil {
 		return err
 	}
-	if err := outbox.LockLane(tx, botID); err != nil {
+	if err := lane.Lock(tx, botID); err != nil {
 		return err
 	}
 	_, err := forEach(tx, selectBroadcasts(tx).Where(`bot_id = ? AND `+bot.UnfinishedBroadcast, botID).Order("id"), func(b Broadcast) (err error) {

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/lane"
 )
 
 // stallLimit is how long after its claim a call may still start. Later than
@@ -105,9 +106,9 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 		busy[ask.BotID] = ask.Busy
 	}
 	botIDs := slices.Collect(maps.Keys(busy))
-	var lanes []*lane
+	var lanes []*lane.Lane
 	// A claim reads with Find: Scan also spells out each statement, for a log that is off.
-	err := tx.Raw(selectLanes+`WHERE l.bot_id = ANY (?) FOR NO KEY UPDATE OF l SKIP LOCKED`, models.Array(botIDs)).Find(&lanes).Error
+	err := tx.Raw(lane.Select+`WHERE l.bot_id = ANY (?) FOR NO KEY UPDATE OF l SKIP LOCKED`, models.Array(botIDs)).Find(&lanes).Error
 	if err != nil {
 		return nil, fmt.Errorf("lock lanes: %w", err)
 	}
@@ -185,7 +186,7 @@ type rowChange struct {
 // shows as another chat id.
 func writePlans(tx *gorm.DB, plans []*plan) error {
 	var changes []rowChange
-	var lanes []*lane
+	var lanes []*lane.Lane
 	var meters []meter
 	for _, p := range plans {
 		changes = append(changes, p.changes...)
@@ -193,7 +194,7 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 			lanes, meters = append(lanes, p.lane), append(meters, p.meters()...)
 		}
 	}
-	if err := saveLanes(tx, lanes); err != nil {
+	if err := lane.Save(tx, lanes); err != nil {
 		return err
 	}
 	if err := saveMeters(tx, meters); err != nil {

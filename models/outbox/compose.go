@@ -80,7 +80,7 @@ func (c *composer) compose(p *plan, q *queue, row *candidate, filled filling) (J
 		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: p.paid(q)},
 		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: p.now, clock: p.now, failingSince: row.FailingSince,
 		version: filled.version, refusedVersion: row.RefusedVersion, language: filled.language,
-		attempts: row.Attempts, floods: row.Floods, trial: p.lane.tripped(),
+		attempts: row.Attempts, floods: row.Floods, trial: p.lane.Tripped(),
 	}
 	if row.Message != nil {
 		job.Call.Message = *row.Message

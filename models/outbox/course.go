@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/lane"
 )
 
 // course is what a broadcast would do with a delivery that is queued again.
@@ -26,12 +27,12 @@ func courseOf(tx *gorm.DB, broadcastID int64) (c course, err error) {
 }
 
 // obstacle says why the selected deliveries cannot be queued again, if that is so.
-func (c course) obstacle(sel Selection, gate Gate) string {
+func (c course) obstacle(sel Selection, gate lane.Gate) string {
 	switch {
 	case gate.Standby:
 		// Only going live settles what the old installation has sent.
 		return installation.ErrStandby.Error()
-	case gate.State == GateDisconnected:
+	case gate.State == lane.GateDisconnected:
 		return gate.Reason
 	case sel.Kind == KindEdit && c.Recalled:
 		return "This broadcast has been recalled, so its copies are no longer edited."
@@ -46,13 +47,13 @@ func (c course) obstacle(sel Selection, gate Gate) string {
 }
 
 // wait says why deliveries that are queued again do not go at once, if that is so.
-func (c course) wait(kind Kind, gate Gate) string {
+func (c course) wait(kind Kind, gate lane.Gate) string {
 	switch {
 	case kind == KindCopy && c.StopCause != "" && c.StopCause != StopCanary:
 		return "The broadcast is paused or halted, so nothing goes until it is resumed."
 	case kind == KindCopy && gate.CopiesWait != nil:
 		return gate.CopiesWait.Reason
-	case gate.State != GateOpen:
+	case gate.State != lane.GateOpen:
 		return "The bot cannot send now. " + gate.Reason
 	}
 	return ""
@@ -64,6 +65,6 @@ func (sel Selection) prospects(tx *gorm.DB) (obstacle, wait string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	gate, err := GateOf(tx, sel.BotID)
+	gate, err := lane.GateOf(tx, sel.BotID)
 	return c.obstacle(sel, gate), c.wait(sel.Kind, gate), err
 }

@@ -1,5 +1,5 @@
-// Package outbox holds deliveries, the lane that gates them, and the claim and
-// settle that move them. It knows outcomes, and nothing of Telegram.
+// Package outbox holds deliveries, and the claim and settle that move them.
+// It knows outcomes, and nothing of Telegram.
 package outbox
 
 import (

@@ -1,5 +1,9 @@
 package outbox
 
+import (
+	"example.com/sluice/models/lane"
+)
+
 // Party is whose problem a reason is.
 type Party string
 
@@ -72,8 +76,8 @@ var explanations = map[Reason]Explanation{
 	ReasonBadButton:      {"Telegram refused one of the buttons.", PartyMessage, didHalt, nextFix, false},
 	ReasonBadLink:        {"Telegram refused a link or a mention in the text.", PartyMessage, didHalt, nextFix, false},
 	ReasonBadMedia:       {"Telegram refused the attached file.", PartyMessage, didHalt, nextFix, false},
-	ReasonTokenRefused:   {"Telegram refused the bot's token.", PartyYou, didHoldBot, "An admin must replace the token on the bot's page.", false},
-	ReasonBotFrozen:      {"Telegram has frozen the bot.", PartyYou, didHoldBot, "Its owner must appeal to Telegram. Once the freeze is lifted, an admin saves the token again on the bot's page.", false},
+	ReasonTokenRefused:   {lane.HoldTokenRefused.What(), PartyYou, didHoldBot, lane.HoldTokenRefused.Next(), false},
+	ReasonBotFrozen:      {lane.HoldBotFrozen.What(), PartyYou, didHoldBot, lane.HoldBotFrozen.Next(), false},
 	ReasonPaidNotAllowed: {"Telegram does not allow this bot paid broadcasts.", PartyYou, didHalt, "Go on for free. Or turn paid broadcasts on in BotFather, which takes 10,000 Stars and 10,000 monthly users, and resume.", false},
 	ReasonOutOfStars:     {"The bot has run out of Stars.", PartyYou, didHalt, "Go on for free, or top up the balance and resume.", false},
 	ReasonUnrecognised:   {"Telegram refused it for a reason that Sluice does not recognise.", PartyTelegram, "Sluice gave up on this message and kept the subscription.", "Read Telegram's words, and retry if the cause has passed.", true},

@@ -10,6 +10,8 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/internal/times"
+	"example.com/sluice/models/lane"
 )
 
 // filling is the version, the language and the values that one row goes out with.
@@ -29,7 +31,7 @@ func (f filling) refused(reason Reason, placeholders []string) filling {
 
 // fill chooses what a row goes out with. Whatever may have reached the chat
 // before is kept, so that no edit and no second try shows another promo code.
-func (c *composer) fill(l *lane, q *queue, row *candidate) (filling, error) {
+func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error) {
 	f := filling{version: row.Version, language: row.Language}
 	if row.Message != nil || row.Kind == KindDelete {
 		return f, nil
@@ -130,8 +132,8 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	if err := c.tx.Raw(`SELECT chat_id, claimed_at, changed_at FROM deliveries WHERE id = ?`, copyID).Scan(&sent).Error; err != nil {
 		return nil, nil, fmt.Errorf("read copy %d: %w", copyID, err)
 	}
-	from := later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin))
-	until := sooner(sent.ClaimedAt.Add(claimReadsWithin), sent.ChangedAt)
+	from := times.Later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin))
+	until := times.Sooner(sent.ClaimedAt.Add(claimReadsWithin), sent.ChangedAt)
 	states, err := audience.AttributesBetween(c.tx, r.BotID, sent.ChatID, from, until)
 	if err != nil {
 		return nil, nil, err

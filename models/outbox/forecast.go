@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/internal/times"
 )
 
 // Cohort is the copies that share a clock and a slot. A forecast
@@ -125,7 +126,7 @@ func (p *playing) expired(at time.Time) bool { return !p.ExpiresAt.IsZero() && !
 // step sends the head of the queue until something changes.
 func (p *playing) step() {
 	due := slices.MinFunc(p.waiting, func(a, b *waitingCohort) int { return a.DueAt.Compare(b.DueAt) }).DueAt
-	if p.now = later(p.now, due); p.expired(p.now) {
+	if p.now = times.Later(p.now, due); p.expired(p.now) {
 		return
 	}
 	var head []*waitingCohort
@@ -133,7 +134,7 @@ func (p *playing) step() {
 	until := cmp.Or(p.ExpiresAt, endOfTime)
 	for _, cohort := range p.waiting {
 		if cohort.DueAt.Equal(due) && p.awake(cohort) {
-			head, queued, until = append(head, cohort), queued+cohort.Copies, sooner(until, cohort.awakeUntil)
+			head, queued, until = append(head, cohort), queued+cohort.Copies, times.Sooner(until, cohort.awakeUntil)
 		}
 	}
 	if queued > 0 {
@@ -182,7 +183,7 @@ func (p *playing) closeTheRest() {
 	for _, cohort := range p.waiting {
 		wave := p.wave(cohort, cohort.DueAt)
 		wave.add(p.Zone(cohort.Clock), cohort.Copies)
-		if p.expired(later(p.now, cohort.DueAt)) {
+		if p.expired(times.Later(p.now, cohort.DueAt)) {
 			wave.Expired, p.Expired = wave.Expired+cohort.Copies, p.Expired+cohort.Copies
 		} else {
 			p.OverCap += cohort.Copies

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/internal/times"
 )
 
 // Queued is a launched broadcast's copies, as a forecast needs them.
@@ -63,7 +65,7 @@ func ReadQueued(tx *gorm.DB, broadcastID int64, now time.Time) (Queued, error) {
 		}
 		// The chore may not have caught up with a changed clock yet.
 		group.Slot = queued.Revised(group.Clock, group.Slot, now)
-		group.DueAt = later(group.DueAt, now)
+		group.DueAt = times.Later(group.DueAt, now)
 		queued.Waiting = append(queued.Waiting, group.Cohort)
 	}
 	return queued, nil

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -19,9 +20,9 @@ func flood(wait time.Duration) outbox.Outcome {
 	return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
 }
 
-func gate(t *testing.T, w *sendtest.World) outbox.Gate {
+func gate(t *testing.T, w *sendtest.World) lane.Gate {
 	t.Helper()
-	gate, err := w.Outbox.Gate(t.Context(), sendtest.Operator, w.BotID)
+	gate, err := w.Lanes.Gate(t.Context(), sendtest.Operator, w.BotID)
 	require.NoError(t, err)
 	return gate
 }
@@ -35,7 +36,7 @@ func TestTheLaterDeadlineWins(t *testing.T) {
 			w.Settle(first, flood(waits[0]))
 			w.Settle(second, flood(waits[1]))
 
-			require.Equal(t, outbox.GateWaiting, gate(t, w).State)
+			require.Equal(t, lane.GateWaiting, gate(t, w).State)
 			require.WithinDuration(t, time.Now().Add(time.Hour), *gate(t, w).NotBefore, time.Minute)
 			reply(t, w, 50, "even a reply waits")
 			require.Empty(t, w.Claim().Jobs)
@@ -58,12 +59,12 @@ func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
 func TestAReportedFloodClosesTheGate(t *testing.T) {
 	w := sendtest.New(t, 1)
 	w.Launch(plain)
-	_, err := w.Outbox.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86401)
+	_, err := w.Lanes.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86401)
 	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
 
-	reported, err := w.Outbox.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86400)
+	reported, err := w.Lanes.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86400)
 	require.NoError(t, err)
-	require.Equal(t, outbox.GateWaiting, reported.State)
+	require.Equal(t, lane.GateWaiting, reported.State)
 	require.Empty(t, w.Claim().Jobs)
 }
 
@@ -74,12 +75,12 @@ func TestARefusedTokenHoldsTheLaneUntilItIsReplaced(t *testing.T) {
 	first, second := w.Next(), w.Next()
 	w.Settle(first, refused)
 	w.SkipWaits()
-	require.Equal(t, outbox.GateHeld, gate(t, w).State)
+	require.Equal(t, lane.GateHeld, gate(t, w).State)
 	require.Empty(t, w.Claim().Jobs)
 
 	w.Exec(`UPDATE bots SET token_revision = token_revision + 1`)
 	w.Settle(second, refused)
-	require.Equal(t, outbox.GateOpen, gate(t, w).State, "a late refusal of the old token")
+	require.Equal(t, lane.GateOpen, gate(t, w).State, "a late refusal of the old token")
 	w.Drain()
 	require.EqualValues(t, 2, w.Get(id).Counts.Sent)
 }
@@ -112,7 +113,7 @@ func TestTheBreakerStopsProbesAndReopens(t *testing.T) {
 
 	probe(sendtest.Delivered)
 	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
-	require.Equal(t, outbox.GateOpen, gate(t, w).State)
+	require.Equal(t, lane.GateOpen, gate(t, w).State)
 	require.Len(t, w.Drain(), 9)
 }
 

@@ -49,14 +49,3 @@ func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
 	}
 	return pass.Reaped, nil
 }
-
-// ForgetRests drops the rests that are over.
-func (s *Store) ForgetRests(ctx context.Context) error {
-	err := s.db.With(ctx).Exec(`
-		DELETE FROM chat_rests
-		WHERE ctid = ANY (ARRAY(SELECT ctid FROM chat_rests WHERE until < now() FOR UPDATE SKIP LOCKED))`).Error
-	if err != nil {
-		return fmt.Errorf("forget chat rests: %w", err)
-	}
-	return nil
-}

@@ -6,6 +6,9 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/internal/times"
+	"example.com/sluice/models/lane"
 )
 
 // maxPaceSteps is about what a chart can show, however long the send took.
@@ -18,15 +21,7 @@ type PaceHistory struct {
 	// Sent has the copies sent in each step from From on.
 	Sent []int64 `json:"sent"`
 	// Waits are the bot's, whichever message drew them.
-	Waits []FloodWaits `json:"flood_waits"`
-}
-
-// FloodWaits are the waits that began in one step, cut to the history's span.
-type FloodWaits struct {
-	StartedAt time.Time `json:"started_at"`
-	EndsAt    time.Time `json:"ends_at"`
-	Count     int64     `json:"count"`
-	Seconds   float64   `json:"seconds"`
+	Waits []lane.FloodWaits `json:"flood_waits"`
 }
 
 // Span is the time that the steps cover.
@@ -48,12 +43,12 @@ func PaceOf(tx *gorm.DB, botID, broadcastID int64, launchedAt, atLeast time.Time
 	if err := tx.Raw(`SELECT max(at) FROM `+sentSamples, sql.Named("id", broadcastID)).Scan(&last).Error; err != nil {
 		return PaceHistory{}, fmt.Errorf("find the last copy of broadcast %d: %w", broadcastID, err)
 	}
-	history := PaceHistory{From: launchedAt.Truncate(time.Second), Waits: []FloodWaits{}}
-	seconds := int64(later(launchedAt, later(last.Time, atLeast)).Sub(history.From)/time.Second) + 1
+	history := PaceHistory{From: launchedAt.Truncate(time.Second)}
+	seconds := int64(times.Later(launchedAt, times.Later(last.Time, atLeast)).Sub(history.From)/time.Second) + 1
 	history.StepSeconds = (seconds + maxPaceSteps - 1) / maxPaceSteps
 	history.Sent = make([]int64, (seconds+history.StepSeconds-1)/history.StepSeconds)
 
-	names := map[string]any{"id": broadcastID, "bot": botID, "from": history.From, "until": history.From.Add(history.Span()), "step": history.StepSeconds}
+	names := map[string]any{"id": broadcastID, "from": history.From, "until": history.From.Add(history.Span()), "step": history.StepSeconds}
 	var steps []struct{ Step, Sent int64 }
 	err := tx.Raw(`
 		SELECT floor(date_part('epoch', at - @from) / @step)::bigint AS step, sum(sent)::bigint AS sent
@@ -64,15 +59,8 @@ func PaceOf(tx *gorm.DB, botID, broadcastID int64, launchedAt, atLeast time.Time
 	for _, step := range steps {
 		history.Sent[step.Step] = step.Sent
 	}
-	err = tx.Raw(`
-		SELECT min(started_at) AS started_at, max(ends_at) AS ends_at, count(*) AS count, sum(date_part('epoch', ends_at - started_at)) AS seconds
-		FROM (
-			SELECT GREATEST(started_at, @from) AS started_at, LEAST(ends_at, @until) AS ends_at
-			FROM flood_waits WHERE bot_id = @bot AND started_at < @until AND ends_at > @from
-		) waits
-		GROUP BY floor(date_part('epoch', started_at - @from) / @step) ORDER BY 1`, names).Scan(&history.Waits).Error
-	if err != nil {
-		return PaceHistory{}, fmt.Errorf("read the flood waits of bot %d: %w", botID, err)
+	if history.Waits, err = lane.FloodHistory(tx, botID, history.From, history.From.Add(history.Span()), history.StepSeconds); err != nil {
+		return PaceHistory{}, err
 	}
 	return history, nil
 }

@@ -5,21 +5,9 @@ import (
 	"time"
 
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/internal/times"
+	"example.com/sluice/models/lane"
 )
-
-// Telegram allows a message a second in a chat and twenty a minute in a group.
-// The margin covers calls that bunch up on the way.
-const (
-	privateChatRest = 1050 * time.Millisecond
-	groupRest       = 3050 * time.Millisecond
-)
-
-func restAfterMessage(chatID int64) time.Duration {
-	if chatID < 0 {
-		return groupRest
-	}
-	return privateChatRest
-}
 
 // passOver returns what becomes of a due row that must not be sent now: it is
 // closed, readdressed or put off. None of these spends a permit.
@@ -41,7 +29,7 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 			return change, true, nil
 		}
 	}
-	if until := later(row.RestsUntil, p.rests[row.ChatID]); until.After(p.now) {
+	if until := times.Later(row.RestsUntil, p.rests[row.ChatID]); until.After(p.now) {
 		return row.putOff(until), true, nil
 	}
 	return rowChange{}, false, nil
@@ -95,7 +83,7 @@ func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool,
 		return row.become(Failed, ReasonCorrectionHalted), true, nil
 	case target.BeingEdited:
 		// An older edit that answers slowly could otherwise land last.
-		return row.putOff(p.now.Add(privateChatRest)), true, nil
+		return row.putOff(p.now.Add(lane.PrivateChatRest)), true, nil
 	}
 	return rowChange{}, false, nil
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"example.com/sluice/models/internal/times"
+	"example.com/sluice/models/lane"
 )
 
 // recheckAfter is how long a queue waits on a call in flight, such as an upload.
@@ -12,7 +15,7 @@ const recheckAfter = 250 * time.Millisecond
 // plan is one lane's part in a claim: it shares the permits among the queues.
 type plan struct {
 	*claim
-	lane        *lane
+	lane        *lane.Lane
 	idleWorkers int
 	// queues holds letters, amendments, then each broadcast's two, in turn.
 	queues []*queue
@@ -26,31 +29,31 @@ type plan struct {
 	awaitsHearing bool
 }
 
-func newPlan(shared *claim, l *lane, busy int) *plan {
-	return &plan{claim: shared, lane: l, idleWorkers: l.poolSize() - busy, rests: map[int64]time.Time{}}
+func newPlan(shared *claim, l *lane.Lane, busy int) *plan {
+	return &plan{claim: shared, lane: l, idleWorkers: l.PoolSize() - busy, rests: map[int64]time.Time{}}
 }
 
 // opensAt is the first moment at which the lane allows any call.
 func (p *plan) opensAt() time.Time {
-	at := later(p.lane.NotBefore, p.lane.NextSlot)
-	if p.lane.tripped() {
-		at = later(at, p.lane.ProbeAt)
+	at := times.Later(p.lane.NotBefore, p.lane.NextSlot)
+	if p.lane.Tripped() {
+		at = times.Later(at, p.lane.ProbeAt)
 	}
 	return at
 }
 
-func (p *plan) open() bool { return !p.lane.held() && p.idleWorkers > 0 && !p.opensAt().After(p.now) }
+func (p *plan) open() bool { return !p.lane.Held() && p.idleWorkers > 0 && !p.opensAt().After(p.now) }
 
 func (p *plan) paid(q *queue) bool { return q.run != nil && q.run.Paid }
 
 // buckets are the paces that a row of q must keep to.
-func (p *plan) buckets(q *queue) []bucket {
-	buckets := []bucket{newBucket(&p.lane.NextSlot, p.lane.pace(p.now, p.lane.Paid))}
+func (p *plan) buckets(q *queue) []lane.Bucket {
+	buckets := []lane.Bucket{lane.NewBucket(&p.lane.NextSlot, p.lane.Pace(p.now, p.lane.Paid))}
 	if p.lane.Paid && !p.paid(q) {
-		buckets = append(buckets, newBucket(&p.lane.NextFreeSlot, p.lane.pace(p.now, false)))
+		buckets = append(buckets, lane.NewBucket(&p.lane.NextFreeSlot, p.lane.Pace(p.now, false)))
 	}
 	if q.run != nil && q.run.TopSpeed > 0 {
-		buckets = append(buckets, newBucket(&q.run.Meter.NextSlot, float64(q.run.TopSpeed)))
+		buckets = append(buckets, lane.NewBucket(&q.run.Meter.NextSlot, float64(q.run.TopSpeed)))
 	}
 	return buckets
 }
@@ -58,7 +61,7 @@ func (p *plan) buckets(q *queue) []bucket {
 func (p *plan) permits(q *queue) int {
 	permits := p.idleWorkers
 	for _, b := range p.buckets(q) {
-		permits = min(permits, b.permits(p.now))
+		permits = min(permits, b.Permits(p.now))
 	}
 	return permits
 }
@@ -97,13 +100,13 @@ func (p *plan) hearsOptOuts(r *run) bool {
 // choose spends the permits: letters first, then amendments, then broadcasts
 // that go first, then the others in turn.
 func (p *plan) choose() error {
-	if p.lane.tripped() && !p.lane.ProbePassed {
+	if p.lane.Tripped() && !p.lane.ProbePassed {
 		if at, waiting := p.nextWork(); waiting && !at.After(p.now) {
-			p.probe, p.lane.ProbeAt = true, p.now.Add(ProbeTimeout)
+			p.probe, p.lane.ProbeAt = true, p.now.Add(lane.ProbeTimeout)
 		}
 		return nil
 	}
-	if p.lane.tripped() {
+	if p.lane.Tripped() {
 		if err := p.startFreshTrial(); err != nil {
 			return err
 		}
@@ -202,7 +205,7 @@ func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, er
 	}
 
 	for _, b := range p.buckets(q) {
-		b.spend(p.now, job.messages())
+		b.Spend(p.now, job.messages())
 	}
 	p.idleWorkers--
 	if q.run != nil {
@@ -218,7 +221,7 @@ func (p *plan) start(q *queue, row *candidate, filled filling) (started bool, er
 		p.lane.ProbePassed, p.lane.ProbeAt = false, p.now.Add(p.lease)
 	}
 
-	restsUntil := p.now.Add(time.Duration(job.messages()) * restAfterMessage(row.ChatID))
+	restsUntil := p.now.Add(time.Duration(job.messages()) * lane.RestAfterMessage(row.ChatID))
 	p.rests[row.ChatID] = restsUntil
 	change := row.become(Sending, "")
 	change.Version, change.Language, change.Values, change.RestsUntil = job.version, filled.language, filled.values.Kept, &restsUntil
@@ -241,10 +244,10 @@ func (p *plan) nextWork() (at time.Time, waiting bool) {
 			// A call in flight may yet free its place.
 			ready = p.now.Add(recheckAfter)
 		case row != nil:
-			ready = later(ready, row.DueAt)
+			ready = times.Later(ready, row.DueAt)
 		}
 		for _, b := range p.buckets(q) {
-			ready = later(ready, *b.next)
+			ready = times.Later(ready, *b.Next)
 		}
 		if !waiting || ready.Before(at) {
 			at, waiting = ready, true
@@ -254,11 +257,11 @@ func (p *plan) nextWork() (at time.Time, waiting bool) {
 }
 
 func (p *plan) grant() Grant {
-	grant := Grant{BotID: p.lane.BotID, Jobs: p.jobs, Probe: p.probe, Rehearse: p.probe && p.lane.rehearses(p.now), PoolFull: p.idleWorkers <= 0}
+	grant := Grant{BotID: p.lane.BotID, Jobs: p.jobs, Probe: p.probe, Rehearse: p.probe && p.lane.Rehearses(p.now), PoolFull: p.idleWorkers <= 0}
 	at, waiting := p.nextWork()
 	// A lane that was closed read no queue, so it may have work.
-	if mayHaveWork := waiting || len(p.queues) == 0; mayHaveWork && !p.lane.held() && !grant.PoolFull {
-		grant.Next = p.localNow.Add(max(later(at, p.opensAt()).Sub(p.now), 0))
+	if mayHaveWork := waiting || len(p.queues) == 0; mayHaveWork && !p.lane.Held() && !grant.PoolFull {
+		grant.Next = p.localNow.Add(max(times.Later(at, p.opensAt()).Sub(p.now), 0))
 	}
 	return grant
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+var someMoment = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+
 func TestCursorNeverPassesAWaitingRow(t *testing.T) {
 	now, horizon := someMoment, someMoment.Add(-commitLag)
 	old := []*candidate{{ID: 1, DueAt: now.Add(-time.Hour)}, {ID: 2, DueAt: now.Add(-time.Hour)}}

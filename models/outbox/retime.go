@@ -8,11 +8,12 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/lane"
 )
 
 // readTimetable is timetable for a caller that has not read the lane.
 func (r *run) readTimetable(tx *gorm.DB, now time.Time) (Timetable, error) {
-	l, err := readLane(tx, r.BotID, "")
+	l, err := lane.Read(tx, r.BotID, "")
 	if err != nil {
 		return Timetable{}, err
 	}

@@ -1,6 +1,10 @@
 package outbox
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/models/internal/times"
+)
 
 // SubscriberZone is the SendZone that reads SendAt on each subscriber's own clock.
 const SubscriberZone = "subscriber"
@@ -28,7 +32,7 @@ func (s Schedule) NoticeDate(launchedAt time.Time, botZone string) time.Time {
 	start := launchedAt
 	if start.IsZero() {
 		if start = time.Now(); s.SendAt != "" {
-			start = later(start, s.SendAt.In(ZoneOf(s.SendZone, "")))
+			start = times.Later(start, s.SendAt.In(ZoneOf(s.SendZone, "")))
 		}
 	}
 	return start.In(ZoneOf("", botZone))

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -69,6 +70,6 @@ func TestOneBatchGivesEachRowItsOwnResult(t *testing.T) {
 	for id, status := range map[int64]broadcast.Status{spring: broadcast.Running, summer: broadcast.Halted, autumn: broadcast.Running} {
 		require.Equal(t, status, w.Get(id).Status, "broadcast %d", id)
 	}
-	require.Equal(t, outbox.GateOpen, gate(t, w).State)
-	require.Equal(t, outbox.GateHeld, gate(t, other).State)
+	require.Equal(t, lane.GateOpen, gate(t, w).State)
+	require.Equal(t, lane.GateHeld, gate(t, other).State)
 }

@@ -24,7 +24,7 @@ const leaseMargin = 3 * time.Second
 
 func (l Limits) lease() time.Duration { return l.SendTimeout + leaseMargin }
 
-// Store holds the use cases on deliveries and lanes.
+// Store holds the use cases on deliveries.
 type Store struct {
 	db      *models.DB
 	chatKey installation.ChatKey

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/internal/times"
+	"example.com/sluice/models/lane"
 )
 
 // Timetable is the one definition of when a broadcast's copies may go. The copying of
@@ -40,7 +42,7 @@ func (t Timetable) quietHours(chat bot.Clock) bot.QuietHours {
 
 // First is the slot of a new copy: its turn or now, whichever is later, and outside quiet hours.
 func (t Timetable) First(chat bot.Clock, turn, now time.Time) Slot {
-	return t.outsideQuietHours(chat, Slot{TurnAt: turn, DueAt: later(turn, now)}, now)
+	return t.outsideQuietHours(chat, Slot{TurnAt: turn, DueAt: times.Later(turn, now)}, now)
 }
 
 // Revised is the slot of a waiting copy, by the chat's present clock. held is the one that it has now.
@@ -67,7 +69,7 @@ func (t Timetable) lostTurn(held Slot, zone *time.Location, now time.Time) bool 
 }
 
 func (t Timetable) outsideQuietHours(chat bot.Clock, slot Slot, now time.Time) Slot {
-	if until, quiet := t.quietHours(chat).Until(later(slot.DueAt, now), t.Zone(chat)); quiet {
+	if until, quiet := t.quietHours(chat).Until(times.Later(slot.DueAt, now), t.Zone(chat)); quiet {
 		slot.DueAt, slot.Reason = until, ReasonQuietHours
 	}
 	return slot
@@ -86,7 +88,7 @@ func (s Slot) turn() *time.Time {
 }
 
 // timetable is the run's as of now, on a bot's lane.
-func (r *run) timetable(l *lane, now time.Time) Timetable {
+func (r *run) timetable(l *lane.Lane, now time.Time) Timetable {
 	return Timetable{
 		Bot:       bot.Clock{Timezone: l.Timezone, QuietHours: l.QuietHours},
 		LocalTime: r.Schedule.LocalTime(), Urgent: r.Urgent, missedBefore: r.Meter.missedAsOf(now),

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/internal/times"
 )
 
 const (
@@ -105,7 +106,7 @@ func (t *transition) retry(job Job, risk risk, limits Limits) {
 		}
 		return
 	}
-	t.Status, t.BackoffSeconds = Retry, doubling(job.attempts, maxBackoff).Seconds()
+	t.Status, t.BackoffSeconds = Retry, times.Doubling(job.attempts, maxBackoff).Seconds()
 }
 
 func refusedContentStatus(job Job) Status {

@@ -5,13 +5,15 @@ import (
 	"fmt"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/lane"
 )
 
 // Vitals are how one bot is doing, for monitoring. They name nobody.
 type Vitals struct {
 	BotID    int64
 	Username string
-	Gate     Gate `gorm:"-"`
+	Gate     lane.Gate `gorm:"-"`
 	// WaitSeconds is what is left of a flood wait.
 	WaitSeconds float64
 	// The deliveries that wait: without a broadcast or as previews, as edits or
@@ -35,7 +37,7 @@ func (s *Store) Vitals(ctx context.Context) ([]Vitals, error) {
 		return nil, fmt.Errorf("read vitals: %w", err)
 	}
 	for i := range vitals {
-		if vitals[i].Gate, err = GateOf(tx, vitals[i].BotID); err != nil {
+		if vitals[i].Gate, err = lane.GateOf(tx, vitals[i].BotID); err != nil {
 			return nil, err
 		}
 	}

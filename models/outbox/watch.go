@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/lane"
 )
 
 // refusalsToHalt unexplained refusals in a row are not the recipients' doing.
@@ -19,7 +20,7 @@ const refusalsToHalt = 50
 // watch is what a settle does beyond its rows: it moves breakers, halts
 // broadcasts and wakes the senders.
 type watch struct {
-	lanes map[int64]*lane
+	lanes map[int64]*lane.Lane
 	runs  map[int64]*run
 	wake  map[int64]bool
 	// now is set if any lane is locked.
@@ -57,8 +58,8 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 		}
 	}
 	array := func(set map[int64]bool) pgtype.Array[int64] { return models.Array(slices.Collect(maps.Keys(set))) }
-	var lanes []*lane
-	err := tx.Raw(selectLanes+`
+	var lanes []*lane.Lane
+	err := tx.Raw(lane.Select+`
 		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (ARRAY(
 			SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
 			FROM meters m WHERE m.broadcast_id = ANY (?) AND (m.refusals > 0 OR m.edit_refusals > 0))))
@@ -67,7 +68,7 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("lock lanes to settle: %w", err)
 	}
-	w := &watch{lanes: map[int64]*lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
+	w := &watch{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
 	if len(lanes) == 0 {
 		return w, nil
 	}
@@ -75,12 +76,12 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 		return nil, err
 	}
 	for _, l := range lanes {
-		w.lanes[l.BotID], w.wake[l.BotID] = l, l.tripped()
+		w.lanes[l.BotID], w.wake[l.BotID] = l, l.Tripped()
 	}
 	for _, result := range results {
 		if l := w.lanes[result.Job.BotID]; l != nil {
-			l.hear(result, w.now)
-			if err := l.lengthenRest(tx, result, w.now); err != nil {
+			hear(l, result, w.now)
+			if err := lengthenRest(l, tx, result, w.now); err != nil {
 				return nil, err
 			}
 			if err := w.watchBroadcast(tx, result); err != nil {
@@ -129,8 +130,8 @@ func (w *watch) note(result Result, t transition) {
 	if t.Status.waiting() || job.uploads() {
 		w.wake[job.BotID] = true
 	}
-	if l := w.lanes[job.BotID]; l != nil && l.tripped() && job.trial && t.Status == Unknown {
-		l.loseTrial(w.now)
+	if l := w.lanes[job.BotID]; l != nil && l.Tripped() && job.trial && t.Status == Unknown {
+		l.LoseTrial(w.now)
 	}
 	if r := w.runs[job.broadcastID]; r != nil && result.unpaid() {
 		r.Meter.PaidMessages -= int64(job.messages())
@@ -138,7 +139,7 @@ func (w *watch) note(result Result, t transition) {
 }
 
 func (w *watch) save(tx *gorm.DB) error {
-	if err := saveLanes(tx, slices.Collect(maps.Values(w.lanes))); err != nil {
+	if err := lane.Save(tx, slices.Collect(maps.Values(w.lanes))); err != nil {
 		return err
 	}
 	var meters []meter

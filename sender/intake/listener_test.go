@@ -9,7 +9,7 @@ import (
 
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -24,7 +24,7 @@ func TestCatchingUpEndsAtItsLimitThoughUpdatesStillWait(t *testing.T) {
 	l := &listener{receiver: New(Config{Bots: bots}), bot: listenings[0]}
 	waitAfterRound := func() *bot.Hold {
 		require.NoError(t, l.catchUp(t.Context(), false))
-		gate, err := outbox.GateOf(db.With(t.Context()), 1)
+		gate, err := lane.GateOf(db.With(t.Context()), 1)
 		require.NoError(t, err)
 		return gate.CopiesWait
 	}

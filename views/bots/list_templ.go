@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
@@ -20,7 +20,7 @@ import (
 // Row is a bot in the list.
 type Row struct {
 	Bot  bot.Bot
-	Gate outbox.Gate
+	Gate lane.Gate
 }
 
 // ListProps describe the list of bots.

@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -22,7 +22,7 @@ import (
 // ShowProps describe a bot's overview.
 type ShowProps struct {
 	Bot          bot.Bot
-	Gate         outbox.Gate
+	Gate         lane.Gate
 	Queued       int64
 	Topics       []bot.Topic
 	TestAccounts []bot.Chat
@@ -104,7 +104,7 @@ func Show(p ShowProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if waits && p.Gate.State == outbox.GateOpen {
+					if waits && p.Gate.State == lane.GateOpen {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<span class=\"text-secondary\">Replies, previews, direct messages, corrections and recalls still go out.</span> ")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

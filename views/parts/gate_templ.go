@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/views/ui"
 	"fmt"
 	"math"
@@ -20,7 +20,7 @@ import (
 )
 
 // GateBadge names the state of a gate, with a countdown while it waits.
-func GateBadge(gate outbox.Gate) templ.Component {
+func GateBadge(gate lane.Gate) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -38,7 +38,7 @@ func GateBadge(gate outbox.Gate) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		switch {
-		case gate.State == outbox.GateDisconnected:
+		case gate.State == lane.GateDisconnected:
 			templ_7745c5c3_Err = ui.Badge(ui.Neutral, "Disconnected").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -48,7 +48,7 @@ func GateBadge(gate outbox.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case gate.State == outbox.GateHeld:
+		case gate.State == lane.GateHeld:
 			templ_7745c5c3_Err = ui.Badge(ui.Danger, "Held").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -58,7 +58,7 @@ func GateBadge(gate outbox.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case gate.State == outbox.GateWaiting && gate.NotBefore != nil:
+		case gate.State == lane.GateWaiting && gate.NotBefore != nil:
 			{
 				templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 				templ_7745c5c3_Buffer := templ.GetBuffer()
@@ -123,7 +123,7 @@ func GateBadge(gate outbox.Gate) templ.Component {
 }
 
 // GateStatus is GateBadge with the reason beside it. Put it in a ui.Live to keep it current.
-func GateStatus(botID int64, gate outbox.Gate) templ.Component {
+func GateStatus(botID int64, gate lane.Gate) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -166,7 +166,7 @@ func GateStatus(botID int64, gate outbox.Gate) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		switch {
-		case gate.State == outbox.GateDisconnected:
+		case gate.State == lane.GateDisconnected:
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "Sluice keeps its history, and sends nothing as this bot.")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -176,7 +176,7 @@ func GateStatus(botID int64, gate outbox.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case gate.State == outbox.GateHeld:
+		case gate.State == lane.GateHeld:
 			var templ_7745c5c3_Var6 string
 			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(gate.Reason)
 			if templ_7745c5c3_Err != nil {
@@ -190,7 +190,7 @@ func GateStatus(botID int64, gate outbox.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) && gate.Hold == outbox.ReasonBotFrozen {
+			if ui.Can(ctx, account.Admin) && gate.Hold == lane.HoldBotFrozen {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -265,7 +265,7 @@ func GateStatus(botID int64, gate outbox.Gate) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-		case gate.State == outbox.GateWaiting:
+		case gate.State == lane.GateWaiting:
 			var templ_7745c5c3_Var11 string
 			templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(gate.Reason)
 			if templ_7745c5c3_Err != nil {
@@ -329,7 +329,7 @@ func GateStatus(botID int64, gate outbox.Gate) templ.Component {
 // A shorter flood wait is over before anyone has read the question.
 const waitWorthEnding = 10 * time.Second
 
-func gateEndWait(botID int64, gate outbox.Gate) templ.Component {
+func gateEndWait(botID int64, gate lane.Gate) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -397,13 +397,13 @@ func gateEndWait(botID int64, gate outbox.Gate) templ.Component {
 }
 
 // ApartFromCopies is the gate as every message but a broadcast's copy meets it.
-func ApartFromCopies(gate outbox.Gate) outbox.Gate {
+func ApartFromCopies(gate lane.Gate) lane.Gate {
 	gate.CopiesWait = nil
 	return gate
 }
 
 // gatePace keeps a decimal, which shows the margin below a rate of 30 as it does below 100.
-func gatePace(gate outbox.Gate) string {
+func gatePace(gate lane.Gate) string {
 	return strconv.FormatFloat(math.Round(gate.Pace*10)/10, 'f', -1, 64)
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/ui"
 )
@@ -47,7 +48,7 @@ func (c paceChart) outline() string {
 }
 
 // waitWidth keeps a wait of seconds visible in a send of hours.
-func (c paceChart) waitWidth(waits outbox.FloodWaits) float64 {
+func (c paceChart) waitWidth(waits lane.FloodWaits) float64 {
 	return max(c.x(waits.EndsAt)-c.x(waits.StartedAt), 2)
 }
 

@@ -9,7 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -62,7 +62,7 @@ func (b backstage) endLeases(c channel) (chats []int64) {
 	b.t.Helper()
 	require.NoError(b.t, b.db.Tx(b.t.Context(), func(tx *gorm.DB) error {
 		// A killed server's last claim may still be committing.
-		if err := outbox.LockLane(tx, c.botID); err != nil {
+		if err := lane.Lock(tx, c.botID); err != nil {
 			return err
 		}
 		return tx.Raw(`UPDATE deliveries SET lease_until = clock_timestamp() WHERE bot_id = ? AND status = 'sending' RETURNING chat_id`,

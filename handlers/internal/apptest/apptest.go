@@ -22,6 +22,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/sender"
@@ -70,6 +71,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Audience:     people,
 		Contents:     content.NewStore(db),
 		Outbox:       outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
+		Lanes:        lane.NewStore(db),
 		Broadcasts:   broadcast.NewStore(db),
 		Alerts:       alert.NewStore(db, ""),
 		Sandbox:      sandbox.New(simulation, bots, people),
@@ -89,7 +91,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 // StartSender sends, imports and polls until the test ends.
 func (a *App) StartSender() {
 	sending := sender.New(sender.Config{
-		DB: a.DB, Bots: a.Bots, Audience: a.Audience, Outbox: a.Outbox, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
+		DB: a.DB, Bots: a.Bots, Audience: a.Audience, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
 	var running sync.WaitGroup
 	running.Go(func() { sending.Run(a.t.Context()) })

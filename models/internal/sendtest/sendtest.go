@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
@@ -31,6 +32,7 @@ var Delivered = outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{7}
 type World struct {
 	DB         *models.DB
 	Outbox     *outbox.Store
+	Lanes      *lane.Store
 	Broadcasts *broadcast.Store
 	BotID      int64
 	t          *testing.T
@@ -42,7 +44,7 @@ func New(t *testing.T, chatIDs ...int64) *World {
 	t.Parallel()
 	db := dbtest.New(t)
 	limits := outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: 24 * time.Hour}
-	w := &World{DB: db, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
+	w := &World{DB: db, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Lanes: lane.NewStore(db), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	w.Exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`)
 	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, tester)

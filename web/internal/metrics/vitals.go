@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -64,7 +65,7 @@ func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
 		gauge(queueAge, v.LetterAge, "messages")
 		gauge(queueAge, v.AmendmentAge, "amendments")
 		gauge(queueAge, v.CopyAge, "copies")
-		for _, state := range []outbox.GateState{outbox.GateOpen, outbox.GateWaiting, outbox.GateHeld} {
+		for _, state := range []lane.GateState{lane.GateOpen, lane.GateWaiting, lane.GateHeld} {
 			gauge(gateState, oneIf(v.Gate.State == state), string(state))
 		}
 		gauge(gateWait, v.WaitSeconds)

@@ -1,4 +1,4 @@
-package outbox
+package lane
 
 import (
 	"time"
@@ -31,13 +31,13 @@ func FullPace(rate, reservedRate int, paid bool) float64 {
 	return max(float64(rate-reservedRate)*headroom, 1)
 }
 
-// pace is the messages a second that the lane allows now.
-func (l *lane) pace(now time.Time, paid bool) float64 {
-	return max(FullPace(l.Rate, l.ReservedRate, paid)*l.share(now), 1)
+// Pace is the messages a second that the lane allows now.
+func (l *Lane) Pace(now time.Time, paid bool) float64 {
+	return max(FullPace(l.Rate, l.ReservedRate, paid)*l.Share(now), 1)
 }
 
-// share is the part of the full pace that the lane has won back.
-func (l *lane) share(now time.Time) float64 {
+// Share is the part of the full pace that the lane has won back.
+func (l *Lane) Share(now time.Time) float64 {
 	clean := now.Sub(l.RecoveringSince)
 	switch {
 	case clean >= recoveredAt:
@@ -51,51 +51,39 @@ func (l *lane) share(now time.Time) float64 {
 	}
 }
 
-// bucket spaces permits evenly. It keeps its state in the stored time that
+// Bucket spaces permits evenly. It keeps its state in the stored time that
 // next points at, so every process draws from the same one.
-type bucket struct {
-	next     *time.Time
+type Bucket struct {
+	Next     *time.Time
 	interval time.Duration
 }
 
-func newBucket(next *time.Time, perSecond float64) bucket {
-	return bucket{next: next, interval: time.Duration(float64(time.Second) / perSecond)}
+// NewBucket returns a Bucket that earns perSecond permits.
+func NewBucket(next *time.Time, perSecond float64) Bucket {
+	return Bucket{Next: next, interval: time.Duration(float64(time.Second) / perSecond)}
 }
 
 // earnedFrom is the time from which unspent permits count.
-func (b bucket) earnedFrom(now time.Time) time.Time {
-	switch late := now.Sub(*b.next); {
+func (b Bucket) earnedFrom(now time.Time) time.Time {
+	switch late := now.Sub(*b.Next); {
 	case late > idleAfter:
 		return now
 	case late > savings:
 		return now.Add(-savings)
 	default:
-		return *b.next
+		return *b.Next
 	}
 }
 
-func (b bucket) permits(now time.Time) int {
-	if b.next.After(now) {
+// Permits is how many have been earned.
+func (b Bucket) Permits(now time.Time) int {
+	if b.Next.After(now) {
 		return 0
 	}
 	return int(now.Sub(b.earnedFrom(now))/b.interval) + 1
 }
 
-// spend may take more than there is, as an album does; the next permit is then later.
-func (b bucket) spend(now time.Time, permits int) {
-	*b.next = b.earnedFrom(now).Add(time.Duration(permits) * b.interval)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
-}
-
-func sooner(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
+// Spend may take more than there is, as an album does; the next permit is then later.
+func (b Bucket) Spend(now time.Time, permits int) {
+	*b.Next = b.earnedFrom(now).Add(time.Duration(permits) * b.interval)
 }

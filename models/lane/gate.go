@@ -1,9 +1,8 @@
-package outbox
+package lane
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -35,7 +34,7 @@ type Gate struct {
 	// FloodUntil is set during a flood wait, whatever the state.
 	FloodUntil time.Time `json:"-"`
 	// Hold is set while the gate is held.
-	Hold Reason `json:"-"`
+	Hold HoldReason `json:"-"`
 	// Pace is the messages a second allowed now; FreePace, those without Stars.
 	Pace     float64 `json:"pace"`
 	FreePace float64 `json:"free_pace"`
@@ -61,7 +60,7 @@ func (s *Store) Gate(ctx context.Context, actor account.Actor, botID int64) (Gat
 
 // GateOf returns the state of a bot's gate, or CodeNotFound.
 func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
-	l, err := readLane(tx, botID, "")
+	l, err := Read(tx, botID, "")
 	if err != nil {
 		return Gate{}, err
 	}
@@ -70,15 +69,15 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	if err != nil && !standby {
 		return Gate{}, err
 	}
-	gate := Gate{State: GateOpen, Standby: standby, Pace: l.pace(now, l.Paid), FreePace: l.pace(now, false), Slowed: l.share(now) < 1}
+	gate := Gate{State: GateOpen, Standby: standby, Pace: l.Pace(now, l.Paid), FreePace: l.Pace(now, false), Slowed: l.Share(now) < 1}
 	// Nobody listens on standby, and that is no fault of the bot's.
 	if !standby {
 		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
 		gate.GoingOn = l.Intake.GoingOn && gate.CopiesWait == nil && gate.IntakeFault != nil
 	}
-	if !l.held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
+	if !l.Held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
 		// The listener learns it first, and no copy then goes to learn it for the lane.
-		l.RefusedRevision, l.HoldReason = l.TokenRevision, ReasonTokenRefused
+		l.RefusedRevision, l.HoldReason = l.TokenRevision, HoldTokenRefused
 	}
 	if l.NotBefore.After(now) {
 		gate.FloodUntil = l.NotBefore
@@ -86,33 +85,15 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	switch {
 	case l.Intake.Disconnected:
 		return Gate{State: GateDisconnected, Standby: standby, Reason: bot.ErrDisconnected.Error()}, nil
-	case l.held():
-		why := l.HoldReason.Explain()
-		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, why.What+" "+why.Next
+	case l.Held():
+		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, l.HoldReason.What()+" "+l.HoldReason.Next()
 	case l.NotBefore.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.NotBefore
-	case l.tripped() && l.TrialAt.After(now):
+	case l.Tripped() && l.TrialAt.After(now):
 		gate.State, gate.NotBefore = GateWaiting, &l.TrialAt
 		gate.Reason = "Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."
-	case l.tripped() && l.ProbeAt.After(now):
+	case l.Tripped() && l.ProbeAt.After(now):
 		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.ProbeAt
 	}
 	return gate, nil
-}
-
-// Queued counts the deliveries that a bot has yet to send, paused ones included.
-func (s *Store) Queued(ctx context.Context, actor account.Actor, botID int64) (int64, error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
-		return 0, err
-	}
-	var queued int64
-	err := s.db.With(ctx).Raw(`
-		SELECT (SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))
-		     + (SELECT COALESCE(sum(t.n), 0)::bigint FROM tallies t JOIN broadcasts b ON b.id = t.broadcast_id
-		        WHERE b.bot_id = ? AND t.kind <> 'preview' AND t.status IN ('pending', 'retry'))`,
-		botID, letterQueue, botID).Scan(&queued).Error
-	if err != nil {
-		return 0, fmt.Errorf("count the queue of bot %d: %w", botID, err)
-	}
-	return queued, nil
 }

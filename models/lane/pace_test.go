@@ -1,4 +1,4 @@
-package outbox
+package lane
 
 import (
 	"testing"
@@ -14,14 +14,14 @@ var someMoment = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 func TestBucketNeverOutrunsItsPace(t *testing.T) {
 	property := rapid.Custom(func(t *rapid.T) bool {
 		pace := float64(rapid.IntRange(1, 1000).Draw(t, "pace"))
-		b, now := newBucket(new(time.Unix(0, 0)), pace), someMoment
+		b, now := NewBucket(new(time.Unix(0, 0)), pace), someMoment
 		var times []time.Time
 		var spent []int
 		for _, gap := range rapid.SliceOfN(rapid.IntRange(0, 700_000), 1, 60).Draw(t, "gaps") {
 			now = now.Add(time.Duration(gap) * time.Microsecond / time.Duration(1+gap%20))
-			permits := b.permits(now)
+			permits := b.Permits(now)
 			for range permits {
-				b.spend(now, 1)
+				b.Spend(now, 1)
 			}
 			times, spent = append(times, now), append(spent, permits)
 		}
@@ -41,18 +41,18 @@ func TestBucketNeverOutrunsItsPace(t *testing.T) {
 }
 
 func TestLateClaimsLoseNothingWithinTheSavings(t *testing.T) {
-	b, sent := newBucket(new(someMoment), 1000), 0
+	b, sent := NewBucket(new(someMoment), 1000), 0
 	for elapsed := time.Duration(0); elapsed <= time.Second; elapsed += 20 * time.Millisecond {
-		for now := someMoment.Add(elapsed); b.permits(now) > 0; sent++ {
-			b.spend(now, 1)
+		for now := someMoment.Add(elapsed); b.Permits(now) > 0; sent++ {
+			b.Spend(now, 1)
 		}
 	}
 	require.Equal(t, 1001, sent)
 }
 
 func TestPaceClimbsSlowlyAfterAWait(t *testing.T) {
-	l := lane{Rate: 30, RefusedShare: 0.5, RecoveringSince: someMoment}
-	shareAfter := func(d time.Duration) float64 { return l.share(someMoment.Add(d)) }
+	l := Lane{Rate: 30, RefusedShare: 0.5, RecoveringSince: someMoment}
+	shareAfter := func(d time.Duration) float64 { return l.Share(someMoment.Add(d)) }
 
 	require.InDelta(t, 0.4, shareAfter(-time.Minute), 1e-9, "during the wait")
 	require.InDelta(t, 0.4, shareAfter(steadyFor), 1e-9)
@@ -67,8 +67,8 @@ func TestPaceClimbsSlowlyAfterAWait(t *testing.T) {
 }
 
 func TestPaceNeverFallsBelowOneASecond(t *testing.T) {
-	l := lane{Rate: 30, RefusedShare: 0.001, RecoveringSince: someMoment}
-	require.Equal(t, 1.0, l.pace(someMoment, false))
+	l := Lane{Rate: 30, RefusedShare: 0.001, RecoveringSince: someMoment}
+	require.Equal(t, 1.0, l.Pace(someMoment, false))
 }
 
 func TestFullPace(t *testing.T) {

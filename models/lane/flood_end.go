@@ -1,4 +1,4 @@
-package outbox
+package lane
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/internal/times"
 )
 
 const actionFloodEnded account.Action = "gate.open"
@@ -31,7 +32,7 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 		return Gate{}, err
 	}
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-		return changeLane(tx, botID, func(l *lane, now time.Time) error {
+		return Change(tx, botID, func(l *Lane, now time.Time) error {
 			if !l.NotBefore.After(now) {
 				return nil
 			}
@@ -40,7 +41,7 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 			}
 			summary := fmt.Sprintf("Ended a flood wait of @%s that had %s left", l.Username, l.NotBefore.Sub(now).Round(time.Second))
 			l.NotBefore, l.UnclearFloods = now, 0
-			l.RefusedShare, l.RecoveringSince = 1, sooner(l.RecoveringSince, now.Add(-recoveredAt))
+			l.RefusedShare, l.RecoveringSince = 1, times.Sooner(l.RecoveringSince, now.Add(-recoveredAt))
 			// Reports show the time that was really waited.
 			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, now, botID, now).Error; err != nil {
 				return fmt.Errorf("end the flood wait of bot %d: %w", botID, err)

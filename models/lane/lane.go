@@ -1,4 +1,4 @@
-package outbox
+package lane
 
 import (
 	"context"
@@ -14,26 +14,26 @@ import (
 // minPoolSize keeps a slow bot's replies from queueing behind one slow call.
 const minPoolSize = 8
 
-// lane is a bot's row in lanes, with the settings that govern it. Whoever
+// Lane is a bot's row in lanes, with the settings that govern it. Whoever
 // holds the row's lock decides what the bot sends next.
-type lane struct {
-	BotID           int64     `json:"bot_id"`
-	NotBefore       time.Time `json:"not_before"`
-	NextSlot        time.Time `json:"next_slot"`
-	NextFreeSlot    time.Time `json:"next_free_slot"`
-	RefusedShare    float64   `json:"refused_share"`
-	RecoveringSince time.Time `json:"recovering_since"`
-	Turn            int64     `json:"turn"`
-	Strikes         int       `json:"strikes"`
-	Probes          int       `json:"probes"`
-	ProbeAt         time.Time `json:"probe_at"`
-	ProbePassed     bool      `json:"probe_passed"`
-	RefusedRevision int       `json:"refused_revision"`
-	HoldReason      Reason    `json:"hold_reason"`
-	LostTrials      int       `json:"lost_trials"`
-	TrialAt         time.Time `json:"trial_at"`
-	UnclearFloods   int       `json:"unclear_floods"`
-	UnclearFloodAt  time.Time `json:"unclear_flood_at"`
+type Lane struct {
+	BotID           int64      `json:"bot_id"`
+	NotBefore       time.Time  `json:"not_before"`
+	NextSlot        time.Time  `json:"next_slot"`
+	NextFreeSlot    time.Time  `json:"next_free_slot"`
+	RefusedShare    float64    `json:"refused_share"`
+	RecoveringSince time.Time  `json:"recovering_since"`
+	Turn            int64      `json:"turn"`
+	Strikes         int        `json:"strikes"`
+	Probes          int        `json:"probes"`
+	ProbeAt         time.Time  `json:"probe_at"`
+	ProbePassed     bool       `json:"probe_passed"`
+	RefusedRevision int        `json:"refused_revision"`
+	HoldReason      HoldReason `json:"hold_reason"`
+	LostTrials      int        `json:"lost_trials"`
+	TrialAt         time.Time  `json:"trial_at"`
+	UnclearFloods   int        `json:"unclear_floods"`
+	UnclearFloodAt  time.Time  `json:"unclear_flood_at"`
 
 	TokenRevision int            `json:"-"`
 	Username      string         `json:"-"`
@@ -45,31 +45,34 @@ type lane struct {
 	Intake        bot.Intake     `json:"-" gorm:"embedded"`
 }
 
-const selectLanes = `
+// Select begins a query for lanes, as l.
+const Select = `
 	SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours, ` + bot.IntakeColumns + `
 	FROM lanes l
 	CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
 
-func (l *lane) held() bool { return l.RefusedRevision == l.TokenRevision || l.Intake.Disconnected }
+// Held reports whether the lane sends nothing until an admin has acted.
+func (l *Lane) Held() bool { return l.RefusedRevision == l.TokenRevision || l.Intake.Disconnected }
 
-// poolSize is one second of the bot's rate. It bounds what a crash or a silent
+// PoolSize is one second of the bot's rate. It bounds what a crash or a silent
 // network can leave unknown.
-func (l *lane) poolSize() int { return max(l.Rate, minPoolSize) }
+func (l *Lane) PoolSize() int { return max(l.Rate, minPoolSize) }
 
-// LockLane takes a bot's lane until tx ends. No claim runs meanwhile, and every
+// Lock takes a bot's lane until tx ends. No claim runs meanwhile, and every
 // later one sees what tx wrote.
-func LockLane(tx *gorm.DB, botID int64) error {
+func Lock(tx *gorm.DB, botID int64) error {
 	_, err := lockLane(tx, botID)
 	return err
 }
 
-func lockLane(tx *gorm.DB, botID int64) (*lane, error) {
-	return readLane(tx, botID, "FOR NO KEY UPDATE OF l")
+func lockLane(tx *gorm.DB, botID int64) (*Lane, error) {
+	return Read(tx, botID, "FOR NO KEY UPDATE OF l")
 }
 
-func readLane(tx *gorm.DB, botID int64, lock string) (*lane, error) {
-	var found []*lane
-	if err := tx.Raw(selectLanes+`WHERE l.bot_id = ? `+lock, botID).Scan(&found).Error; err != nil {
+// Read returns a lane, read with the given locking clause.
+func Read(tx *gorm.DB, botID int64, lock string) (*Lane, error) {
+	var found []*Lane
+	if err := tx.Raw(Select+`WHERE l.bot_id = ? `+lock, botID).Scan(&found).Error; err != nil {
 		return nil, fmt.Errorf("read the lane of bot %d: %w", botID, err)
 	}
 	if len(found) == 0 {
@@ -78,8 +81,8 @@ func readLane(tx *gorm.DB, botID int64, lock string) (*lane, error) {
 	return found[0], nil
 }
 
-// changeLane applies change to a locked lane, and wakes the senders.
-func changeLane(tx *gorm.DB, botID int64, change func(l *lane, now time.Time) error) error {
+// Change applies change to a locked lane, and wakes the senders.
+func Change(tx *gorm.DB, botID int64, change func(l *Lane, now time.Time) error) error {
 	l, err := lockLane(tx, botID)
 	if err != nil {
 		return err
@@ -91,14 +94,14 @@ func changeLane(tx *gorm.DB, botID int64, change func(l *lane, now time.Time) er
 	if err := change(l, now); err != nil {
 		return err
 	}
-	if err := saveLanes(tx, []*lane{l}); err != nil {
+	if err := Save(tx, []*Lane{l}); err != nil {
 		return err
 	}
 	return models.Notify(tx, models.LaneHasWork, botID)
 }
 
-// saveLanes writes back lanes that tx has locked.
-func saveLanes(tx *gorm.DB, lanes []*lane) error {
+// Save writes back lanes that tx has locked.
+func Save(tx *gorm.DB, lanes []*Lane) error {
 	if len(lanes) == 0 {
 		return nil
 	}
@@ -117,8 +120,8 @@ func saveLanes(tx *gorm.DB, lanes []*lane) error {
 	return nil
 }
 
-// Lanes returns the id of every connected bot.
-func (s *Store) Lanes(ctx context.Context) ([]int64, error) {
+// BotIDs returns the id of every connected bot.
+func (s *Store) BotIDs(ctx context.Context) ([]int64, error) {
 	var botIDs []int64
 	if err := s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NULL`).Scan(&botIDs).Error; err != nil {
 		return nil, fmt.Errorf("list lanes: %w", err)

@@ -1,0 +1,26 @@
+// Package times has the arithmetic on times that package time lacks.
+package times
+
+import "time"
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+// Sooner returns the sooner of two times.
+func Sooner(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Doubling is one second, doubled the given number of times, up to limit.
+func Doubling(times int, limit time.Duration) time.Duration {
+	const mostThatFit = 30
+	return min(time.Second<<min(times, mostThatFit), limit)
+}

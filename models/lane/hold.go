@@ -1,0 +1,50 @@
+package lane
+
+import (
+	"context"
+	"fmt"
+
+	"example.com/sluice/models/account"
+)
+
+// HoldReason says why a lane sends nothing until an admin has acted. The values are stored.
+type HoldReason string
+
+// The reasons for a hold.
+const (
+	HoldTokenRefused HoldReason = "token_refused"
+	HoldBotFrozen    HoldReason = "bot_frozen"
+)
+
+var holdWords = map[HoldReason]struct{ what, next string }{
+	HoldTokenRefused: {"Telegram refused the bot's token.", "An admin must replace the token on the bot's page."},
+	HoldBotFrozen:    {"Telegram has frozen the bot.", "Its owner must appeal to Telegram. Once the freeze is lifted, an admin saves the token again on the bot's page."},
+}
+
+// What is one sentence that says what happened.
+func (r HoldReason) What() string { return holdWords[r].what }
+
+// Next says what a person should do.
+func (r HoldReason) Next() string { return holdWords[r].next }
+
+// Hold is a bot that sends nothing until an admin saves its token anew.
+type Hold struct {
+	BotID    int64
+	Username string
+	Reason   HoldReason
+}
+
+// Holds lists the held lanes that the actor may see, in one query.
+func (s *Store) Holds(ctx context.Context, actor account.Actor) ([]Hold, error) {
+	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+		return nil, err
+	}
+	var held []Hold
+	err := s.db.With(ctx).Raw(`
+		SELECT l.bot_id, b.username, l.hold_reason AS reason FROM lanes l JOIN bots b ON b.id = l.bot_id
+		WHERE l.refused_revision = b.token_revision AND ?::bigint IN (0, b.id) ORDER BY b.id`, actor.BotID).Scan(&held).Error
+	if err != nil {
+		return nil, fmt.Errorf("list held lanes: %w", err)
+	}
+	return held, nil
+}
