@@ -23,9 +23,11 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/static"
@@ -33,18 +35,20 @@ import (
 
 // Config is what the handlers call.
 type Config struct {
-	DB         *models.DB
-	Accounts   *account.Store
-	Bots       *bot.Store
-	Audience   *audience.Store
-	Contents   *content.Store
-	Outbox     *outbox.Store
-	Lanes      *lane.Store
-	Broadcasts *broadcast.Store
-	Alerts     *alert.Store
-	Sandbox    *sandbox.Sandbox
-	Intake     *intake.Receiver
-	Standby    *standby.Store
+	DB          *models.DB
+	Accounts    *account.Store
+	Bots        *bot.Store
+	Subscribers *subscriber.Store
+	Imports     *importer.Store
+	Audience    *audience.Store
+	Contents    *content.Store
+	Outbox      *outbox.Store
+	Lanes       *lane.Store
+	Broadcasts  *broadcast.Store
+	Alerts      *alert.Store
+	Sandbox     *sandbox.Sandbox
+	Intake      *intake.Receiver
+	Standby     *standby.Store
 	// FlushJournal returns once the journal has every change so far.
 	FlushJournal func(context.Context)
 	// Metrics is served to callers with MetricsToken, and to nobody if that is empty.
@@ -67,30 +71,34 @@ func newServer(config Config) *server {
 	return &server{
 		Config: config,
 		console: &console.Handler{
-			Accounts:   config.Accounts,
-			Bots:       config.Bots,
-			Audience:   config.Audience,
-			Contents:   config.Contents,
-			Outbox:     config.Outbox,
-			Lanes:      config.Lanes,
-			Broadcasts: config.Broadcasts,
-			Alerts:     config.Alerts,
-			Sandbox:    config.Sandbox,
-			Standby:    config.Standby,
-			PublicURL:  config.PublicURL,
+			Accounts:    config.Accounts,
+			Bots:        config.Bots,
+			Subscribers: config.Subscribers,
+			Imports:     config.Imports,
+			Audience:    config.Audience,
+			Contents:    config.Contents,
+			Outbox:      config.Outbox,
+			Lanes:       config.Lanes,
+			Broadcasts:  config.Broadcasts,
+			Alerts:      config.Alerts,
+			Sandbox:     config.Sandbox,
+			Standby:     config.Standby,
+			PublicURL:   config.PublicURL,
 		},
 		api: &api.Handler{
-			Intake:     config.Intake,
-			Standby:    config.Standby,
-			Accounts:   config.Accounts,
-			Bots:       config.Bots,
-			Audience:   config.Audience,
-			Contents:   config.Contents,
-			Outbox:     config.Outbox,
-			Lanes:      config.Lanes,
-			Broadcasts: config.Broadcasts,
-			Alerts:     config.Alerts,
-			Sandbox:    config.Sandbox,
+			Intake:      config.Intake,
+			Standby:     config.Standby,
+			Accounts:    config.Accounts,
+			Bots:        config.Bots,
+			Subscribers: config.Subscribers,
+			Imports:     config.Imports,
+			Audience:    config.Audience,
+			Contents:    config.Contents,
+			Outbox:      config.Outbox,
+			Lanes:       config.Lanes,
+			Broadcasts:  config.Broadcasts,
+			Alerts:      config.Alerts,
+			Sandbox:     config.Sandbox,
 		},
 	}
 }

@@ -39,13 +39,13 @@ func newChores(config Config) []Chore {
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
 		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, bell: newBell()},
-		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Audience.ImportNext, OnStandby: true, bell: newBell()},
+		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, bell: newBell()},
 		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Broadcasts.WindUpRest},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
 		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},
 		{Name: "forget chat rests", Every: 10 * time.Second, Step: Once(config.Lanes.ForgetRests)},
-		{Name: "forget replies to erased people", Every: 10 * time.Second, Step: Once(config.Audience.ForgetReplies)},
+		{Name: "forget replies to erased people", Every: 10 * time.Second, Step: Once(config.Subscribers.ForgetReplies)},
 	}, config.Chores...)
 }
 

@@ -13,12 +13,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/localdb/dbtest"
@@ -40,14 +41,15 @@ func setup(t *testing.T) *fixture {
 	client := telegram.NewClient(telegram.Config{APIURL: server.URL, SendTimeout: time.Minute})
 	f := &fixture{t: t, telegram: server.AddBot(simulator.BotConfig{}), log: log}
 	f.Sender = New(Config{
-		DB:         db,
-		Bots:       bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client}),
-		Audience:   audience.NewStore(db, installation.ChatKey{}),
-		Outbox:     outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
-		Lanes:      lane.NewStore(db),
-		Broadcasts: broadcast.NewStore(db),
-		Client:     client,
-		Log:        slog.New(slog.NewTextHandler(log, nil)),
+		DB:          db,
+		Bots:        bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client}),
+		Subscribers: subscriber.NewStore(db, installation.ChatKey{}, importer.NewStore(db, installation.ChatKey{})),
+		Imports:     importer.NewStore(db, installation.ChatKey{}),
+		Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
+		Lanes:       lane.NewStore(db),
+		Broadcasts:  broadcast.NewStore(db),
+		Client:      client,
+		Log:         slog.New(slog.NewTextHandler(log, nil)),
 	})
 	var request bot.Connection
 	require.NoError(t, json.Unmarshal([]byte(`{"updates": "off", "token": "`+f.telegram.Token()+`"}`), &request))

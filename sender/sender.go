@@ -10,11 +10,12 @@ import (
 	"time"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -27,14 +28,15 @@ const (
 
 // Config is what a Sender works with.
 type Config struct {
-	DB         *models.DB
-	Bots       *bot.Store
-	Audience   *audience.Store
-	Outbox     *outbox.Store
-	Lanes      *lane.Store
-	Broadcasts *broadcast.Store
-	Client     *telegram.Client
-	Log        *slog.Logger
+	DB          *models.DB
+	Bots        *bot.Store
+	Subscribers *subscriber.Store
+	Imports     *importer.Store
+	Outbox      *outbox.Store
+	Lanes       *lane.Store
+	Broadcasts  *broadcast.Store
+	Client      *telegram.Client
+	Log         *slog.Logger
 	// Chores run beside those that sending itself needs.
 	Chores []Chore
 	// OnStandby, if set, says when to rest. The claim itself refuses on standby, whatever this says.

@@ -13,10 +13,11 @@ import (
 	"unicode/utf8"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/scratch"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -76,7 +77,7 @@ func unlock(ctx context.Context, db *models.DB, secretKey string, keyLost bool) 
 	if err != nil {
 		return chatKey, explainKeyRefusal(err)
 	}
-	return chatKey, audience.NewStore(db, chatKey).KeyErasedChats(ctx)
+	return chatKey, subscriber.NewStore(db, chatKey, importer.NewStore(db, chatKey)).KeyErasedChats(ctx)
 }
 
 // explainKeyRefusal adds to the refusal of a wrong key what only the process knows.

@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/lane"
@@ -21,6 +22,7 @@ import (
 	"example.com/sluice/models/retention"
 	"example.com/sluice/models/scratch"
 	"example.com/sluice/models/standby"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
@@ -60,7 +62,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	}
 	client := newClient(db, config, simulation.URL())
 	bots := newBots(db, config, client)
-	audiences := audience.NewStore(db, chatKey)
+	imports := importer.NewStore(db, chatKey)
+	subscribers := subscriber.NewStore(db, chatKey, imports)
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
 	broadcasts := broadcast.NewStore(db)
@@ -83,24 +86,27 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		chores = append(chores, pruning(retention.NewPruner(db, config.RetentionDays), log))
 	}
 	sending := sender.New(sender.Config{
-		DB:         db,
-		Bots:       bots,
-		Audience:   audiences,
-		Outbox:     deliveries,
-		Lanes:      lanes,
-		Broadcasts: broadcasts,
-		Client:     client,
-		Log:        log,
-		Observe:    measures.Observe,
-		Chores:     chores,
-		OnStandby:  func() bool { return !watch.Live() },
+		DB:          db,
+		Bots:        bots,
+		Subscribers: subscribers,
+		Imports:     imports,
+		Outbox:      deliveries,
+		Lanes:       lanes,
+		Broadcasts:  broadcasts,
+		Client:      client,
+		Log:         log,
+		Observe:     measures.Observe,
+		Chores:      chores,
+		OnStandby:   func() bool { return !watch.Live() },
 	})
-	receiver := intake.New(intake.Config{Bots: bots, Audience: audiences, Client: client, Log: log, Stored: flushJournal})
+	receiver := intake.New(intake.Config{Bots: bots, Subscribers: subscribers, Client: client, Log: log, Stored: flushJournal})
 	handler := handlers.New(handlers.Config{
 		DB:           db,
 		Accounts:     accounts,
 		Bots:         bots,
-		Audience:     audiences,
+		Subscribers:  subscribers,
+		Imports:      imports,
+		Audience:     audience.NewStore(db),
 		Contents:     contents,
 		Alerts:       alerts,
 		Outbox:       deliveries,
@@ -109,7 +115,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Intake:       receiver,
 		Standby:      standbys,
 		FlushJournal: flushJournal,
-		Sandbox:      sandbox.New(simulation, bots, audiences),
+		Sandbox:      sandbox.New(simulation, bots, imports),
 		Metrics:      measures,
 		MetricsToken: config.MetricsToken,
 		PublicURL:    config.PublicURL,

@@ -16,9 +16,11 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 )
@@ -28,17 +30,19 @@ const Prefix = "/api/v1"
 
 // Handler holds what the API calls.
 type Handler struct {
-	Accounts   *account.Store
-	Bots       *bot.Store
-	Audience   *audience.Store
-	Contents   *content.Store
-	Outbox     *outbox.Store
-	Lanes      *lane.Store
-	Broadcasts *broadcast.Store
-	Alerts     *alert.Store
-	Sandbox    *sandbox.Sandbox
-	Intake     *intake.Receiver
-	Standby    *standby.Store
+	Accounts    *account.Store
+	Bots        *bot.Store
+	Subscribers *subscriber.Store
+	Imports     *importer.Store
+	Audience    *audience.Store
+	Contents    *content.Store
+	Outbox      *outbox.Store
+	Lanes       *lane.Store
+	Broadcasts  *broadcast.Store
+	Alerts      *alert.Store
+	Sandbox     *sandbox.Sandbox
+	Intake      *intake.Receiver
+	Standby     *standby.Store
 }
 
 // Routes returns the API's part of the route table, with Prefix before each path.

@@ -16,6 +16,8 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/simulator"
 )
@@ -32,7 +34,7 @@ func startAudience(t *testing.T) audienceAPI {
 	t.Helper()
 	t.Parallel()
 	app := apptest.Start(t, func(c *handlers.Config) {
-		c.Intake = intake.New(intake.Config{Bots: c.Bots, Audience: c.Audience, Log: c.Log})
+		c.Intake = intake.New(intake.Config{Bots: c.Bots, Subscribers: c.Subscribers, Log: c.Log})
 	})
 	a := audienceAPI{Client: app.Token(account.Admin, 0), t: t, app: app, telegram: app.Telegram.AddBot(simulator.BotConfig{})}
 	require.Equal(t, http.StatusCreated, a.JSON("POST", "/bots", fmt.Sprintf(`{"token": %q, "updates": "off"}`, a.telegram.Token())).Status)
@@ -41,15 +43,15 @@ func startAudience(t *testing.T) audienceAPI {
 }
 
 // finished does the background work, and reads the import that answer names.
-func (a audienceAPI) finished(answer apptest.Answer, status int) audience.Import {
+func (a audienceAPI) finished(answer apptest.Answer, status int) importer.Import {
 	a.t.Helper()
-	id := apptest.Decode[audience.Import](answer, status).ID
+	id := apptest.Decode[importer.Import](answer, status).ID
 	for worked := true; worked; {
 		var err error
-		worked, err = a.app.Audience.ImportNext(a.t.Context())
+		worked, err = a.app.Imports.ImportNext(a.t.Context())
 		require.NoError(a.t, err)
 	}
-	return apptest.Decode[audience.Import](a.JSON("GET", fmt.Sprintf("/imports/%d", id), ""), http.StatusOK)
+	return apptest.Decode[importer.Import](a.JSON("GET", fmt.Sprintf("/imports/%d", id), ""), http.StatusOK)
 }
 
 func (a audienceAPI) upload(query, file string) apptest.Answer {
@@ -62,7 +64,7 @@ func TestImportAsksNoQuestionsOrNamesTheAmbiguity(t *testing.T) {
 	const query, unclear = "topic=news&consent=Made+up", "id,user_id\n1,77\n2,=cmd\n"
 	for _, file := range []string{"\ufeffchat_id,first_name\r\n11,A\r\n12,B\r\n13,C\r\n", "chat_id;first_name\n21;A\n22;B\n23;C\n"} {
 		imp := a.finished(a.upload(query, file), http.StatusAccepted)
-		assert.Equal(t, audience.ImportDone, imp.Status)
+		assert.Equal(t, importer.StatusDone, imp.Status)
 		assert.Equal(t, []int64{3, 3, 0}, []int64{imp.Imported, imp.Subscribed, imp.Rejected})
 	}
 	for refused, cause := range map[string]string{"topic=news": "consent", "topic=nwes&consent=x": "no topic", query: "Either", query + "&columns=chat_id": "2 columns"} {
@@ -73,7 +75,7 @@ func TestImportAsksNoQuestionsOrNamesTheAmbiguity(t *testing.T) {
 
 	imp := a.finished(a.upload(query+"&columns=ignore,chat_id&draft=true", unclear), http.StatusAccepted)
 	path := fmt.Sprintf("/imports/%d", imp.ID)
-	assert.Equal(t, audience.ImportChecked, a.finished(a.JSON("POST", path+"/check", ""), http.StatusOK).Status)
+	assert.Equal(t, importer.StatusChecked, a.finished(a.JSON("POST", path+"/check", ""), http.StatusOK).Status)
 	assert.EqualValues(t, 1, a.finished(a.JSON("POST", path+"/start", ""), http.StatusOK).Subscribed)
 	assert.Contains(t, a.Get("/api/v1"+path+"/rejections.csv").Body, "\n3,'=cmd,")
 	assert.Equal(t, http.StatusConflict, a.JSON("POST", path+"/cancel", "").Status)
@@ -81,18 +83,18 @@ func TestImportAsksNoQuestionsOrNamesTheAmbiguity(t *testing.T) {
 
 func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	a := startAudience(t)
-	read := func(chatID int64) audience.Subscriber {
-		return apptest.Decode[audience.Subscriber](a.JSON("GET", fmt.Sprintf("/bots/1/subscribers/%d", chatID), ""), http.StatusOK)
+	read := func(chatID int64) subscriber.Subscriber {
+		return apptest.Decode[subscriber.Subscriber](a.JSON("GET", fmt.Sprintf("/bots/1/subscribers/%d", chatID), ""), http.StatusOK)
 	}
 	put := a.JSON("PUT", "/bots/1/subscribers/11", `{"topics": ["news"], "consent": "Form", "attributes": {"seats": 3, "trial": false, "gone": null}}`)
-	assert.Equal(t, audience.Attributes{"seats": "3", "trial": "false"}, apptest.Decode[audience.Subscriber](put, http.StatusOK).Attributes)
+	assert.Equal(t, subscriber.Attributes{"seats": "3", "trial": "false"}, apptest.Decode[subscriber.Subscriber](put, http.StatusOK).Attributes)
 	batch := a.JSON("PUT", "/bots/1/subscribers", `[{"chat_id": -1001234567890, "first_name": "=1+1"}, {"chat_id": 12, "language": "yes"}]`)
-	assert.Equal(t, 1, apptest.Decode[audience.BatchResult](batch, http.StatusOK).Saved)
+	assert.Equal(t, 1, apptest.Decode[subscriber.BatchResult](batch, http.StatusOK).Saved)
 
 	stop := string(a.telegram.Write(simulator.Person{ID: 11}, "/stop").JSON)
 	assert.Equal(t, intake.Tally{Recorded: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", stop), http.StatusOK))
 	assert.Equal(t, intake.Tally{Repeated: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", "["+stop+"]"), http.StatusOK))
-	assert.Equal(t, audience.StatusUnsubscribed, read(11).Status)
+	assert.Equal(t, subscriber.StatusUnsubscribed, read(11).Status)
 	assert.Equal(t, []string{}, read(11).Topics)
 
 	assert.Contains(t, a.Get("/api/v1/bots/1/subscribers/export").Body, "\n-1001234567890,unsubscribed,,'=1+1,")
@@ -105,7 +107,7 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, formula)
 
-	var dossier audience.Dossier
+	var dossier subscriber.Dossier
 	require.NoError(t, json.Unmarshal([]byte(a.Get("/api/v1/bots/1/subscribers/11/export").Body), &dossier))
 	assert.Equal(t, "Form", dossier.History[len(dossier.History)-1].Note)
 	assert.Equal(t, http.StatusNoContent, a.JSON("DELETE", "/bots/1/subscribers/11", "").Status)

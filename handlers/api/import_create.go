@@ -11,7 +11,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 )
 
 func (h *Handler) createImport(c echo.Context) error {
@@ -22,14 +22,14 @@ func (h *Handler) createImport(c echo.Context) error {
 	if strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), "multipart/") {
 		return models.Invalid("file", "Send the file as the raw body, not as a form. With curl that is --data-binary @FILE.")
 	}
-	upload := audience.Upload{
-		Mode: audience.Mode(c.QueryParam("mode")), Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"),
+	upload := importer.Upload{
+		Mode: importer.Mode(c.QueryParam("mode")), Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"),
 		FileName: c.QueryParam("file_name"), File: c.Request().Body,
-		Mapping: audience.Mapping{Sheet: c.QueryParam("sheet"), Encoding: c.QueryParam("encoding"), Hidden: audience.HiddenRows(c.QueryParam("hidden"))},
+		Mapping: importer.Mapping{Sheet: c.QueryParam("sheet"), Encoding: c.QueryParam("encoding"), Hidden: importer.HiddenRows(c.QueryParam("hidden"))},
 	}
 	if columns := c.QueryParam("columns"); columns != "" {
 		for field := range strings.SplitSeq(columns, ",") {
-			upload.Columns = append(upload.Columns, audience.Field(strings.TrimSpace(field)))
+			upload.Columns = append(upload.Columns, importer.Field(strings.TrimSpace(field)))
 		}
 	}
 	if upload.Meanings, err = parseMeanings(c.QueryParams()["meaning"]); err != nil {
@@ -38,7 +38,7 @@ func (h *Handler) createImport(c echo.Context) error {
 	if upload.Draft, err = strconv.ParseBool(cmp.Or(c.QueryParam("draft"), "false")); err != nil {
 		return models.Invalid("draft", `"draft" is true or false.`)
 	}
-	imp, err := h.Audience.CreateImport(ctx(c), actor(c), botID, upload)
+	imp, err := h.Imports.Create(ctx(c), actor(c), botID, upload)
 	if err != nil {
 		return err
 	}
@@ -47,14 +47,14 @@ func (h *Handler) createImport(c echo.Context) error {
 
 var meaningShape = regexp.MustCompile(`(?s)^(\d{1,4}):(.*):(\w+)$`)
 
-func parseMeanings(params []string) (meanings []audience.ValueMeaning, err error) {
+func parseMeanings(params []string) (meanings []importer.ValueMeaning, err error) {
 	for _, param := range params {
 		parts := meaningShape.FindStringSubmatch(param)
 		if parts == nil {
 			return nil, models.Invalid("meaning", "%.80q is not COLUMN:VALUE:MEANING. For \"paused\" in the second column, write 2:paused:left.", param)
 		}
 		column, _ := strconv.Atoi(parts[1]) // The pattern admits only digits.
-		meanings = append(meanings, audience.ValueMeaning{Column: column, Value: parts[2], Meaning: audience.Meaning(parts[3])})
+		meanings = append(meanings, importer.ValueMeaning{Column: column, Value: parts[2], Meaning: importer.Meaning(parts[3])})
 	}
 	return meanings, nil
 }

@@ -8,11 +8,11 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 )
 
 // onImport answers with the import of the path, after a step on it.
-func onImport(step func(context.Context, account.Actor, int64) (audience.Import, error)) echo.HandlerFunc {
+func onImport(step func(context.Context, account.Actor, int64) (importer.Import, error)) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		id, err := route.ID(c, "id")
 		if err != nil {
@@ -27,11 +27,11 @@ func onImport(step func(context.Context, account.Actor, int64) (audience.Import,
 }
 
 func (h *Handler) mapImport(c echo.Context) error {
-	mapping, err := decode[audience.Mapping](c)
+	mapping, err := decode[importer.Mapping](c)
 	if err != nil {
 		return err
 	}
-	return onImport(func(ctx context.Context, actor account.Actor, id int64) (audience.Import, error) {
-		return h.Audience.MapImport(ctx, actor, id, mapping)
+	return onImport(func(ctx context.Context, actor account.Actor, id int64) (importer.Import, error) {
+		return h.Imports.Map(ctx, actor, id, mapping)
 	})(c)
 }

@@ -5,7 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 )
 
 func (h *Handler) audienceRoutes() []route.Route {
@@ -33,12 +33,12 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/updates/failed", account.Admin, h.listFailedUpdates),
 
 		route.Get("/bots/:bot/imports", account.Operator, h.listImports),
-		route.Post("/bots/:bot/imports", account.Operator, h.createImport).Limit(audience.MaxImportBytes).Within(fileTime),
-		route.Get("/imports/:id", account.Operator, onImport(h.Audience.ImportWithRemarks)),
+		route.Post("/bots/:bot/imports", account.Operator, h.createImport).Limit(importer.MaxBytes).Within(fileTime),
+		route.Get("/imports/:id", account.Operator, onImport(h.Imports.GetWithRemarks)),
 		route.Put("/imports/:id/mapping", account.Operator, h.mapImport).Within(fileTime),
-		route.Post("/imports/:id/check", account.Operator, onImport(h.Audience.CheckImport)),
-		route.Post("/imports/:id/start", account.Operator, onImport(h.Audience.StartImport)),
-		route.Post("/imports/:id/cancel", account.Operator, onImport(h.Audience.CancelImport)),
+		route.Post("/imports/:id/check", account.Operator, onImport(h.Imports.Check)),
+		route.Post("/imports/:id/start", account.Operator, onImport(h.Imports.Start)),
+		route.Post("/imports/:id/cancel", account.Operator, onImport(h.Imports.Cancel)),
 		route.Get("/imports/:id/rejections", account.Operator, h.listRejections),
 		route.Get("/imports/:id/rejections.csv", account.Operator, h.exportRejections).Within(fileTime),
 

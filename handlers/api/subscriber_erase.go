@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) eraseSubscriber(c echo.Context) error {
@@ -15,7 +15,7 @@ func (h *Handler) eraseSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	erasure, err := h.Audience.Erase(ctx(c), actor(c), botID, chatID, audience.Scope(c.QueryParam("scope")))
+	erasure, err := h.Subscribers.Erase(ctx(c), actor(c), botID, chatID, subscriber.Scope(c.QueryParam("scope")))
 	if err != nil {
 		return err
 	}

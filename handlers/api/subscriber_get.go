@@ -6,28 +6,28 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 type subscriberAnswer struct {
-	audience.Subscriber
-	Consents []audience.Consent `json:"consents"`
+	subscriber.Subscriber
+	Consents []subscriber.Consent `json:"consents"`
 	// LastResult is the chat's copy of the latest broadcast that it was in.
 	LastResult *outbox.Received `json:"last_result"`
 }
 
 type subscriberHistory struct {
-	Events   []audience.Event  `json:"events"`
-	Received []outbox.Received `json:"received"`
+	Events   []subscriber.Event `json:"events"`
+	Received []outbox.Received  `json:"received"`
 }
 
-func (h *Handler) readSubscriber(c echo.Context) (audience.Dossier, []outbox.Received, error) {
+func (h *Handler) readSubscriber(c echo.Context) (subscriber.Dossier, []outbox.Received, error) {
 	botID, chatID, err := audienceio.Chat(c)
 	if err != nil {
-		return audience.Dossier{}, nil, err
+		return subscriber.Dossier{}, nil, err
 	}
-	dossier, err := h.Audience.Dossier(ctx(c), actor(c), botID, chatID)
+	dossier, err := h.Subscribers.Dossier(ctx(c), actor(c), botID, chatID)
 	if err != nil {
 		return dossier, nil, err
 	}
@@ -56,5 +56,5 @@ func (h *Handler) getSubscriberHistory(c echo.Context) error {
 }
 
 func (h *Handler) exportSubscriber(c echo.Context) error {
-	return audienceio.SendPerson(c, h.Audience, h.Outbox)
+	return audienceio.SendPerson(c, h.Subscribers, h.Outbox)
 }

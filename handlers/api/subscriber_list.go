@@ -10,12 +10,12 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) listSubscribers(c echo.Context) error {
-	return pageOf(c, "bot", func(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[audience.Subscriber], error) {
-		return h.Audience.Subscribers(ctx, actor, botID, audienceio.Filter(c), page)
+	return pageOf(c, "bot", func(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[subscriber.Subscriber], error) {
+		return h.Subscribers.List(ctx, actor, botID, audienceio.Filter(c), page)
 	})
 }
 
@@ -24,7 +24,7 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	totals, err := h.Audience.Totals(ctx(c), actor(c), botID)
+	totals, err := h.Subscribers.Totals(ctx(c), actor(c), botID)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 }
 
 func (h *Handler) exportSubscribers(c echo.Context) error {
-	return audienceio.SendSubscribers(c, h.Audience)
+	return audienceio.SendSubscribers(c, h.Subscribers)
 }
 
 // pageOf answers with a page of a list that belongs to the thing named in the path.

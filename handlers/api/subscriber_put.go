@@ -7,7 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) putSubscriber(c echo.Context) error {
@@ -15,15 +15,15 @@ func (h *Handler) putSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	changes, err := decode[audience.Changes](c)
+	changes, err := decode[subscriber.Changes](c)
 	if err != nil {
 		return err
 	}
-	subscriber, err := h.Audience.Put(ctx(c), actor(c), botID, chatID, changes)
+	person, err := h.Subscribers.Put(ctx(c), actor(c), botID, chatID, changes)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, subscriber)
+	return c.JSON(http.StatusOK, person)
 }
 
 func (h *Handler) putSubscribers(c echo.Context) error {
@@ -31,11 +31,11 @@ func (h *Handler) putSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	items, err := decode[[]audience.BatchItem](c)
+	items, err := decode[[]subscriber.BatchItem](c)
 	if err != nil {
 		return err
 	}
-	result, err := h.Audience.PutBatch(ctx(c), actor(c), botID, items)
+	result, err := h.Subscribers.PutBatch(ctx(c), actor(c), botID, items)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,7 @@ func (h *Handler) restoreSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	subscriber, err := h.Audience.Restore(ctx(c), actor(c), botID, chatID)
+	subscriber, err := h.Subscribers.Restore(ctx(c), actor(c), botID, chatID)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) resubscribeSubscriber(c echo.Context) error {
@@ -14,13 +14,13 @@ func (h *Handler) resubscribeSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	input, err := decode[audience.Return](c)
+	input, err := decode[subscriber.Return](c)
 	if err != nil {
 		return err
 	}
-	subscriber, err := h.Audience.Resubscribe(ctx(c), actor(c), botID, chatID, input)
+	person, err := h.Subscribers.Resubscribe(ctx(c), actor(c), botID, chatID, input)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, subscriber)
+	return c.JSON(http.StatusOK, person)
 }

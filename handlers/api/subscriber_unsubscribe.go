@@ -20,7 +20,7 @@ func (h *Handler) unsubscribeSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	subscriber, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, in.Topic, in.OtherBotIDs...)
+	subscriber, err := h.Subscribers.Unsubscribe(ctx(c), actor(c), botID, chatID, in.Topic, in.OtherBotIDs...)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,6 @@ func (h *Handler) getTopicGrowth(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	growth, err := h.Audience.Growth(ctx(c), actor(c), botID, c.Param("key"), days)
+	growth, err := h.Subscribers.Growth(ctx(c), actor(c), botID, c.Param("key"), days)
 	return answerShortList(c, growth, err)
 }

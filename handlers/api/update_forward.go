@@ -30,5 +30,5 @@ func (h *Handler) forwardUpdates(c echo.Context) error {
 }
 
 func (h *Handler) listFailedUpdates(c echo.Context) error {
-	return pageOf(c, "bot", h.Audience.FailedUpdates)
+	return pageOf(c, "bot", h.Subscribers.FailedUpdates)
 }

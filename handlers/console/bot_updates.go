@@ -17,7 +17,7 @@ func (h *Handler) showBotUpdates(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	failed, err := h.Audience.FailedUpdates(ctx(c), actor(c), b.ID, models.PageRequest{Limit: failedUpdatesShown})
+	failed, err := h.Subscribers.FailedUpdates(ctx(c), actor(c), b.ID, models.PageRequest{Limit: failedUpdatesShown})
 	if err != nil {
 		return err
 	}

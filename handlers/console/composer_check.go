@@ -7,7 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/composer"
 )
 
@@ -29,13 +29,13 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 // fillIn inspects the work as the chosen subscriber would get it.
 func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	b := p.Broadcast
-	found, err := h.Audience.Subscribers(ctx(c), actor(c), b.BotID, audience.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
+	found, err := h.Subscribers.List(ctx(c), actor(c), b.BotID, subscriber.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
 	if err != nil {
 		return err
 	}
 	p.Readers = found.Items
 	if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
-		at := slices.IndexFunc(p.Readers, func(s audience.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
+		at := slices.IndexFunc(p.Readers, func(s subscriber.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
 		p.Reader = p.Readers[max(at, 0)]
 	}
 	values, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), b.ID, p.Reader)

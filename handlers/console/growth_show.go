@@ -20,7 +20,7 @@ func (h *Handler) showGrowthChart(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	days, err := h.Audience.Growth(ctx(c), actor(c), botID, c.Param("key"), 0)
+	days, err := h.Subscribers.Growth(ctx(c), actor(c), botID, c.Param("key"), 0)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/imports"
 )
 
@@ -20,7 +20,7 @@ func (h *Handler) listImports(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	page, err := h.Audience.Imports(ctx(c), actor(c), scope.Bot.ID, request)
+	page, err := h.Imports.List(ctx(c), actor(c), scope.Bot.ID, request)
 	if err != nil {
 		return err
 	}
@@ -36,14 +36,14 @@ func (h *Handler) showOptOutsUpload(c echo.Context) error {
 }
 
 func (h *Handler) uploadImport(c echo.Context) error {
-	return h.draftImport(c, audience.ModeAdd, h.listImports)
+	return h.draftImport(c, importer.ModeAdd, h.listImports)
 }
 
 func (h *Handler) uploadOptOuts(c echo.Context) error {
-	return h.draftImport(c, audience.ModeOptOut, h.showOptOutsUpload)
+	return h.draftImport(c, importer.ModeOptOut, h.showOptOutsUpload)
 }
 
-func (h *Handler) draftImport(c echo.Context, mode audience.Mode, form echo.HandlerFunc) error {
+func (h *Handler) draftImport(c echo.Context, mode importer.Mode, form echo.HandlerFunc) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return err
@@ -52,7 +52,7 @@ func (h *Handler) draftImport(c echo.Context, mode audience.Mode, form echo.Hand
 	if len(files) == 0 {
 		return h.refuse(c, models.Invalid("file", "Choose a file."), form)
 	}
-	imp, err := h.Audience.CreateImport(ctx(c), actor(c), botID, audience.Upload{
+	imp, err := h.Imports.Create(ctx(c), actor(c), botID, importer.Upload{
 		Mode: mode, Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: files[0].name, File: files[0].data, Draft: true,
 	})
 	if err != nil {

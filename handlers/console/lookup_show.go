@@ -7,9 +7,9 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/delivery"
 )
 
@@ -40,12 +40,12 @@ func (h *Handler) showLookup(c echo.Context) error {
 }
 
 // whereaboutsOf is nil if the question was about no chat that a request could be recorded for.
-func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*audience.Whereabouts, error) {
+func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*subscriber.Whereabouts, error) {
 	if answer := props.Answer; answer != nil {
-		w, err := h.Audience.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
+		w, err := h.Subscribers.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
 		return &w, err
 	}
-	chatID := audience.ReadChatReference(props.Question.Chat).ID
+	chatID := subscriber.ReadChatReference(props.Question.Chat).ID
 	if !models.PossibleChatID(chatID) {
 		return nil, nil
 	}
@@ -54,6 +54,6 @@ func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*au
 		return nil, err
 	}
 	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox }))]
-	w, err := h.Audience.Whereabouts(ctx(c), actor(c), first.ID, chatID)
+	w, err := h.Subscribers.Whereabouts(ctx(c), actor(c), first.ID, chatID)
 	return &w, err
 }

@@ -5,7 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 )
 
 func (h *Handler) audienceRoutes() []route.Route {
@@ -28,9 +28,9 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Get("/bots/:bot/topics/:key/growth", account.Operator, h.showGrowthChart),
 
 		route.Get("/bots/:bot/imports", account.Operator, h.listImports),
-		route.Post("/bots/:bot/imports", account.Operator, h.uploadImport).Limit(audience.MaxImportBytes + formBytes).Within(fileTime).Blind(blindNew),
+		route.Post("/bots/:bot/imports", account.Operator, h.uploadImport).Limit(importer.MaxBytes + formBytes).Within(fileTime).Blind(blindNew),
 		route.Get("/bots/:bot/imports/opt-outs", account.Operator, h.showOptOutsUpload),
-		route.Post("/bots/:bot/imports/opt-outs", account.Operator, h.uploadOptOuts).Limit(audience.MaxImportBytes + formBytes).Within(fileTime).Blind(blindNew),
+		route.Post("/bots/:bot/imports/opt-outs", account.Operator, h.uploadOptOuts).Limit(importer.MaxBytes + formBytes).Within(fileTime).Blind(blindNew),
 		route.Get("/imports/:id", account.Operator, h.showImport),
 		route.Post("/imports/:id/mapping", account.Operator, h.importStep(h.remapImport)).Within(fileTime),
 		route.Post("/imports/:id/check", account.Operator, h.importStep(h.checkImport)).Within(fileTime),

@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 )
 
@@ -15,11 +15,11 @@ func (h *Handler) eraseSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	erasure, err := h.Audience.Erase(ctx(c), actor(c), botID, chatID, audience.Scope(c.FormValue("scope")))
+	erasure, err := h.Subscribers.Erase(ctx(c), actor(c), botID, chatID, subscriber.Scope(c.FormValue("scope")))
 	if err != nil {
 		return err
 	}
-	left, err := h.Audience.Whereabouts(ctx(c), actor(c), botID, chatID)
+	left, err := h.Subscribers.Whereabouts(ctx(c), actor(c), botID, chatID)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 		props.LoadFrom = c.Request().URL.RequestURI()
 		return page(c)
 	}
-	if props.Page, err = h.Audience.Subscribers(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
+	if props.Page, err = h.Subscribers.List(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
 		return h.refuse(c, err, page)
 	}
 	return page(c)
@@ -67,7 +67,7 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	totals, err := h.Audience.Totals(ctx(c), actor(c), botID)
+	totals, err := h.Subscribers.Totals(ctx(c), actor(c), botID)
 	if err != nil {
 		return err
 	}
@@ -75,5 +75,5 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 }
 
 func (h *Handler) exportSubscribers(c echo.Context) error {
-	return audienceio.SendSubscribers(c, h.Audience)
+	return audienceio.SendSubscribers(c, h.Subscribers)
 }

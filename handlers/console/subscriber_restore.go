@@ -13,7 +13,7 @@ func (h *Handler) restoreSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := h.Audience.Restore(ctx(c), actor(c), botID, chatID); err != nil {
+	if _, err := h.Subscribers.Restore(ctx(c), actor(c), botID, chatID); err != nil {
 		return h.refuse(c, err, h.showSubscriber)
 	}
 	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), "The chat is restored.")

@@ -6,7 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) resubscribeSubscriber(c echo.Context) error {
@@ -14,8 +14,8 @@ func (h *Handler) resubscribeSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	request := audience.Return{Topic: c.FormValue("topic"), Consent: c.FormValue("consent")}
-	if _, err := h.Audience.Resubscribe(ctx(c), actor(c), botID, chatID, request); err != nil {
+	request := subscriber.Return{Topic: c.FormValue("topic"), Consent: c.FormValue("consent")}
+	if _, err := h.Subscribers.Resubscribe(ctx(c), actor(c), botID, chatID, request); err != nil {
 		return h.refuse(c, err, h.showSubscriber)
 	}
 	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), "The chat has the topic again.")

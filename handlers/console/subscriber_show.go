@@ -16,18 +16,18 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if props.Bot, err = h.Bots.Get(ctx(c), actor(c), botID); err != nil {
 		return err
 	}
-	if props.Dossier, err = h.Audience.Dossier(ctx(c), actor(c), botID, chatID); err != nil {
+	if props.Dossier, err = h.Subscribers.Dossier(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
 	if props.Received, err = h.Outbox.History(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
-	if props.Whereabouts, err = h.Audience.Whereabouts(ctx(c), actor(c), botID, chatID); err != nil {
+	if props.Whereabouts, err = h.Subscribers.Whereabouts(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
 	return h.render(c, subscribers.Show(props))
 }
 
 func (h *Handler) exportSubscriber(c echo.Context) error {
-	return audienceio.SendPerson(c, h.Audience, h.Outbox)
+	return audienceio.SendPerson(c, h.Subscribers, h.Outbox)
 }

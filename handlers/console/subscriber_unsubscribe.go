@@ -53,6 +53,6 @@ func (h *Handler) unsubscribe(c echo.Context, botID, chatID int64) (string, erro
 		}
 		otherBotIDs = append(otherBotIDs, id)
 	}
-	result, err := h.Audience.Unsubscribe(ctx(c), actor(c), botID, chatID, topic, otherBotIDs...)
+	result, err := h.Subscribers.Unsubscribe(ctx(c), actor(c), botID, chatID, topic, otherBotIDs...)
 	return parts.UnsubscribedNotice(result, topic), err
 }

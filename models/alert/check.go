@@ -10,9 +10,9 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // lifetime is how long an alert is worth sending.
@@ -141,7 +141,7 @@ func (s *Store) raise(tx *gorm.DB, c cause, rules []Rule) error {
 	type address struct{ botID, chatID int64 }
 	keys := map[address]string{}
 	for _, rule := range rules {
-		if rule.ChatID, err = audience.CurrentChatID(tx, rule.ViaBotID, rule.ChatID); err != nil {
+		if rule.ChatID, err = subscriber.CurrentChatID(tx, rule.ViaBotID, rule.ChatID); err != nil {
 			return err
 		}
 		to := address{rule.ViaBotID, rule.ChatID}

@@ -8,7 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -78,7 +78,7 @@ func Resolve(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
 			return Definition{}, err
 		}
 	}
-	topic, err := chosenTopic(tx, botID, "audience.topic", d.Topic)
+	topic, err := subscriber.ChosenTopic(tx, botID, "audience.topic", d.Topic)
 	if err != nil {
 		return Definition{}, err
 	}
@@ -113,19 +113,6 @@ func inlineSegment(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
 	saved.Include = append(saved.Include, d.Include...)
 	saved.Exclude = append(saved.Exclude, d.Exclude...)
 	return saved, nil
-}
-
-// chosenTopic finds a topic that a person named in field.
-func chosenTopic(tx *gorm.DB, botID int64, field, key string) (bot.Topic, error) {
-	if key == "" {
-		return bot.Topic{}, models.Invalid(field, "Choose a topic: people consent to topics, so there is no sending to everyone.")
-	}
-	key = models.Storable(key, 2*maxQuoted)
-	topic, err := bot.FindTopic(tx, botID, key)
-	if models.CodeOf(err) != "" {
-		return topic, models.Invalid(field, "This bot has no topic %q.", key)
-	}
-	return topic, err
 }
 
 func parseLanguages(field string, codes []string) ([]string, error) {

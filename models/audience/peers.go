@@ -4,6 +4,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // Peers are the recipients who share a language and a clock.
@@ -16,10 +17,10 @@ type Peers struct {
 }
 
 // RecipientsBetween returns the subscribers with ids in a range whom a resolved definition holds now.
-func RecipientsBetween(tx *gorm.DB, botID int64, d Definition, firstID, lastID int64) ([]Subscriber, error) {
+func RecipientsBetween(tx *gorm.DB, botID int64, d Definition, firstID, lastID int64) ([]subscriber.Subscriber, error) {
 	recipients, err := Recipients(tx, botID, d)
 	if err != nil {
 		return nil, err
 	}
-	return readSubscribers(tx, `SELECT * FROM ? r WHERE r.id BETWEEN ? AND ? ORDER BY r.id`, recipients, firstID, lastID)
+	return subscriber.Read(tx, `SELECT * FROM ? r WHERE r.id BETWEEN ? AND ? ORDER BY r.id`, recipients, firstID, lastID)
 }

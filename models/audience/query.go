@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // sql is part of a statement, with its parameters.
@@ -62,7 +63,7 @@ type query struct {
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
 	q := query{definition: d, botID: botID, asOf: asOf, subscriptions: gorm.Expr(`subscriptions`)}
-	topic, err := chosenTopic(tx, botID, "audience.topic", d.Topic)
+	topic, err := subscriber.ChosenTopic(tx, botID, "audience.topic", d.Topic)
 	if err != nil {
 		return q, err
 	}
@@ -75,7 +76,7 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 			return q, err
 		}
 	}
-	q.zone, err = botZone(tx, botID)
+	q.zone, err = bot.FindZone(tx, botID)
 	return q, err
 }
 
@@ -281,7 +282,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	if err != nil {
 		return Standing{}, err
 	}
-	if chatID, err = CurrentChatID(tx, botID, chatID); err != nil {
+	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
 		return Standing{}, err
 	}
 	q.subscriptions = subscriptionsAt(asOf)
@@ -293,7 +294,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	err = tx.Raw(`
 		SELECT ? AS verdict, s.language, m.since, s.reach_since
 		FROM ? s LEFT JOIN LATERAL ? m ON m.topic_id = ?
-		WHERE s.bot_id = ? AND s.chat_id = ?`, q.verdict(), subscribersAt(asOf), q.subscriptions, q.topicID, botID, chatID).Scan(&rows).Error
+		WHERE s.bot_id = ? AND s.chat_id = ?`, q.verdict(), subscriber.TableAt(asOf), q.subscriptions, q.topicID, botID, chatID).Scan(&rows).Error
 	if err != nil {
 		return Standing{}, fmt.Errorf("explain the audience: %w", err)
 	}
@@ -313,4 +314,11 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	default:
 	}
 	return standing, nil
+}
+
+// subscriptionsAt rebuilds the subscriptions of the subscriber s.
+func subscriptionsAt(moment time.Time) sql {
+	return gorm.Expr(`(
+		SELECT DISTINCT ON (topic_id) topic_id, subscriber_id, kind = 'subscribed' AS active, at AS since
+		FROM subscriber_events WHERE subscriber_id = s.id AND topic_id IS NOT NULL AND at <= ? ORDER BY topic_id, id DESC)`, moment)
 }

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/subscriber"
 )
 
 // RuleKind is what a rule looks at.
@@ -83,7 +84,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, botID, field, r.BroadcastID)
 	default:
 		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, profile, joined_since, joined_before, received or not_received.",
-			models.Storable(string(r.Kind), maxQuoted))
+			models.Storable(string(r.Kind), subscriber.MaxQuoted))
 	}
 	return resolved, err
 }
@@ -97,21 +98,21 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 	}
 	var values []string
 	for _, value := range r.Values {
-		value, err := models.RequiredText("rule value", value, maxAttributeValue)
+		value, err := models.RequiredText("rule value", value, subscriber.MaxAttributeValue)
 		if err != nil {
 			return nil, models.Invalid(field, "%s", err)
 		}
 		if r.Kind != RuleAttribute {
 			value = strings.ToLower(value)
 		}
-		if r.Kind == RuleChatType && !slices.Contains(chatTypes, ChatType(value)) {
+		if r.Kind == RuleChatType && !slices.Contains(subscriber.ChatTypes(), subscriber.ChatType(value)) {
 			return nil, models.Invalid(field, "%q is not a chat type. Use private, group or channel.", value)
 		}
 		if r.Kind == RuleProfile && !slices.Contains(profileParts, value) {
 			return nil, models.Invalid(field, "%q is not a part of a profile. Use first_name, last_name or username.", value)
 		}
 		if r.Kind == RuleTopic {
-			topic, err := chosenTopic(tx, botID, field, value)
+			topic, err := subscriber.ChosenTopic(tx, botID, field, value)
 			if err != nil {
 				return nil, err
 			}
@@ -179,9 +180,9 @@ func (r Rule) phrase(on side) string {
 func (r Rule) test(q query, on side) sql {
 	switch r.Kind {
 	case RuleLanguage:
-		return speaks(r.Values)
+		return subscriber.Speaks(r.Values)
 	case RuleChatType:
-		return gorm.Expr(chatTypeSQL+` = ANY(?::text[])`, models.Array(r.Values))
+		return gorm.Expr(subscriber.ChatTypeSQL+` = ANY(?::text[])`, models.Array(r.Values))
 	case RuleTopic:
 		return gorm.Expr(`EXISTS (
 			SELECT FROM ? other WHERE other.subscriber_id = s.id AND other.active
@@ -219,17 +220,6 @@ func HasAttribute(name string) clause.Expr {
 	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
 }
 
-// speaks matches a language and its regional forms.
-func speaks(languages []string) sql {
-	var codes, patterns []string
-	for _, language := range languages {
-		for _, code := range models.LanguageSpellings(language) {
-			codes, patterns = append(codes, code), append(patterns, code+"-%")
-		}
-	}
-	return gorm.Expr(`(s.language = ANY(?::text[]) OR strpos(s.language, '-') > 0 AND s.language LIKE ANY(?::text[]))`, models.Array(codes), models.Array(patterns))
-}
-
 // received settles doubt by leaving the chat out. Where receiving lets a chat in,
 // it takes surely, so that a follow-up never comes first. Otherwise a copy that
 // may have arrived, or still may, counts too, so that nobody gets two.
@@ -249,4 +239,13 @@ func received(q query, broadcastID int64, surely bool) sql {
 	// So is that of a subscriber whom the copying of the audience has yet to reach.
 	return gorm.Expr(`(? OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`,
 		anyCopy(gorm.Expr(`d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR ?`, endedLater)), broadcastID)
+}
+
+// parseAttributeName reads the name in a rule, which may be written as a heading was: "Promo code".
+func parseAttributeName(field, typed string) (string, error) {
+	name := strings.Join(strings.Fields(typed), "_")
+	if name == "" {
+		return "", models.Invalid(field, "Choose the attribute that the rule is about.")
+	}
+	return name, subscriber.CheckAttributeName(field, name)
 }

@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 )
 
 const maxSegmentName = 100
@@ -59,7 +60,7 @@ func (s *Store) Segment(ctx context.Context, actor account.Actor, botID, id int6
 
 // Segments lists a bot's saved segments, oldest first.
 func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Segment], error) {
-	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
 		return models.Page[Segment]{}, err
 	}
 	return models.ReadPage(page, 0, func(segment Segment) int64 { return segment.ID }, func(after int64, limit int) (found []Segment, err error) {
@@ -71,7 +72,7 @@ func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, 
 // SaveSegment changes a segment, or adds one if id is zero. Broadcasts that
 // were made from it keep the rules that it had then.
 func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id int64, name string, d Definition) (segment Segment, err error) {
-	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
 		return segment, err
 	}
 	if name, err = models.RequiredText("name", name, maxSegmentName); err != nil {
@@ -135,7 +136,7 @@ type Breakdown struct {
 
 // Estimate sizes a definition, and says who is left out and why.
 func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
-	if err := s.admit(ctx, actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
 		return b, err
 	}
 	tx := s.db.With(ctx)

@@ -11,6 +11,8 @@ import (
 	"time"
 	_ "time/tzdata" // A container may have no zone files.
 
+	"gorm.io/gorm"
+
 	"example.com/sluice/models"
 )
 
@@ -120,4 +122,13 @@ func TypedZone(typed string) (*time.Location, error) {
 
 func notAZone(typed string) error {
 	return models.Invalid("timezone", "%q is not a time zone. Use a name such as Europe/Berlin, a city such as Tokyo, or an offset such as UTC+3.", models.Storable(typed, maxZoneLength))
+}
+
+// FindZone returns a bot's time zone.
+func FindZone(tx *gorm.DB, botID int64) (*time.Location, error) {
+	owner, err := Find(tx, botID)
+	if err != nil {
+		return nil, err
+	}
+	return Zone(owner.Timezone)
 }

@@ -6,10 +6,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 func TestAnErasedChatWithTwoCopiesIsOneException(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnErasedChatWithTwoCopiesIsOneException(t *testing.T) {
 	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.NoError(t, err)
 	require.Len(t, drainKinds(w, id)[outbox.KindCopy], 2)
-	w.Exec(`UPDATE deliveries SET chat_id = ? + id WHERE kind = 'copy'`, int64(audience.ErasedChatBase))
+	w.Exec(`UPDATE deliveries SET chat_id = ? + id WHERE kind = 'copy'`, int64(subscriber.ErasedChatBase))
 
 	requireTwoChats := func(reach broadcast.Reach, err error) {
 		t.Helper()

@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // Status is where a broadcast stands.
@@ -240,7 +241,7 @@ func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast,
 	case withLane:
 		err = lane.Lock(tx, b.BotID)
 	case withChats:
-		err = audience.HoldErasures(tx, b.BotID)
+		err = subscriber.HoldErasures(tx, b.BotID)
 	case rowOnly:
 	}
 	if err != nil {

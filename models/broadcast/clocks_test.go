@@ -7,11 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 func followClocks(t *testing.T, w *sendtest.World) {
@@ -141,7 +141,7 @@ func TestAWaitingCopyFollowsTheClockOfAGroupThatMoved(t *testing.T) {
 			w := sendtest.New(t, chats...)
 			w.Exec(`UPDATE bots SET quiet_hours = ?`, aroundNow())
 			id := w.Launch(plain)
-			require.NoError(t, w.DB.Tx(t.Context(), func(tx *gorm.DB) error { return audience.MoveChat(tx, w.BotID, group, supergroup) }))
+			require.NoError(t, w.DB.Tx(t.Context(), func(tx *gorm.DB) error { return subscriber.MoveChat(tx, w.BotID, group, supergroup) }))
 			require.EqualValues(t, 1, forecastOf(t, w, id).Reached)
 
 			w.Exec(`UPDATE subscribers SET quiet_hours = 'off'`)

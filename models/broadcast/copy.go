@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // A smaller copy does not move the planner's statistics enough to matter.
@@ -30,7 +31,7 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 		return false, err
 	}
 	// An erasure between the reading and the writing would miss its chat's copy.
-	if err := audience.HoldErasures(tx, b.BotID); err != nil {
+	if err := subscriber.HoldErasures(tx, b.BotID); err != nil {
 		return false, err
 	}
 	members, next, err := audience.Members(tx, b.BotID, b.Audience, *b.LaunchedAt, *b.CopyCursor, chunkSize)

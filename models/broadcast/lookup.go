@@ -10,8 +10,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -35,10 +35,10 @@ type Question struct {
 
 // Lookup answers a Question.
 type Lookup struct {
-	Bot    audience.BotName `json:"bot"`
-	ChatID int64            `json:"chat_id"`
+	Bot    subscriber.BotName `json:"bot"`
+	ChatID int64              `json:"chat_id"`
 	// Subscriber is nil for a chat that the bot does not know.
-	Subscriber *audience.Subscriber `json:"subscriber"`
+	Subscriber *subscriber.Subscriber `json:"subscriber"`
 	// Recipient is nil if the bot has launched and scheduled nothing.
 	Recipient *Recipient `json:"recipient"`
 	// Recent are the bot's other broadcasts: those that are scheduled, then the newest.
@@ -46,7 +46,7 @@ type Lookup struct {
 	// DirectMessages are the chat's latest, newest first.
 	DirectMessages []DirectVerdict `json:"direct_messages"`
 	// OtherBots know the chat too.
-	OtherBots []audience.BotName `json:"other_bots"`
+	OtherBots []subscriber.BotName `json:"other_bots"`
 }
 
 // LookUp answers any role's question about one chat, and audits it. A username
@@ -75,8 +75,8 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 		return Lookup{}, err
 	}
 	lookup := Lookup{
-		Bot: audience.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: otherBots,
-		ChatID: chat.ids[0], Subscriber: chat.subscriber, Recent: []Verdict{},
+		Bot: subscriber.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: otherBots,
+		ChatID: chat.ids[0], Subscriber: chat.person, Recent: []Verdict{},
 	}
 	if lookup.DirectMessages, err = chat.directVerdicts(tx); err != nil {
 		return Lookup{}, err
@@ -104,7 +104,7 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	return lookup, chat.auditLookup(tx, actor, asked)
 }
 
-func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []audience.BotName, err error) {
+func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []subscriber.BotName, err error) {
 	knowing, err := botsThatKnow(tx, actor, q.Chat)
 	if err != nil {
 		return chat, nil, err
@@ -119,27 +119,27 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 	if err := actor.RequireOn(account.Support, q.BotID); err != nil {
 		return chat, nil, err
 	}
-	chatID, err := audience.FindChat(tx, q.BotID, q.Chat)
+	chatID, err := subscriber.FindChat(tx, q.BotID, q.Chat)
 	if err != nil {
 		return chat, nil, err
 	}
 	chat, err = readChat(tx, q.BotID, chatID)
-	return chat, slices.DeleteFunc(knowing, func(b audience.BotName) bool { return b.ID == q.BotID }), err
+	return chat, slices.DeleteFunc(knowing, func(b subscriber.BotName) bool { return b.ID == q.BotID }), err
 }
 
 // botsThatKnow returns the actor's bots that have the chat, the one that sent last first.
-func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]audience.BotName, error) {
+func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.BotName, error) {
 	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
 		return nil, err
 	}
-	var bots []audience.BotName
+	var bots []subscriber.BotName
 	err := tx.Raw(`
 		SELECT id, username FROM bots WHERE ?::bigint IN (0, id)
 		ORDER BY (SELECT max(launched_at) FROM broadcasts WHERE bot_id = bots.id) DESC NULLS LAST, id`, actor.BotID).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list bots for a lookup: %w", err)
 	}
-	knowing := []audience.BotName{}
+	knowing := []subscriber.BotName{}
 	for _, b := range bots {
 		switch known, err := knows(tx, b.ID, typed); {
 		case err != nil:
@@ -153,13 +153,13 @@ func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]audience.Bo
 
 // knows reports whether a chat is the bot's subscriber, or has a direct message of it.
 func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
-	chatID, err := audience.FindChat(tx, botID, typed)
+	chatID, err := subscriber.FindChat(tx, botID, typed)
 	if models.CodeOf(err) == models.CodeNotFound {
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
-	if subscriber, err := subscriberIfAny(tx, botID, chatID); err != nil || subscriber != nil {
+	if person, err := subscriberIfAny(tx, botID, chatID); err != nil || person != nil {
 		return err == nil, err
 	}
 	direct, err := outbox.DirectTo(tx, botID, []int64{chatID}, 1)

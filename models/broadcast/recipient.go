@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const actionLookedUp account.Action = "subscriber.look_up"
@@ -72,9 +73,9 @@ type chatRecord struct {
 	// ids has the present id first, then those that a group had before.
 	ids []int64
 	// subscriber is nil for a stranger.
-	subscriber *audience.Subscriber
+	person *subscriber.Subscriber
 	// history is newest first.
-	history []audience.Event
+	history []subscriber.Event
 	gate    lane.Gate
 	now     time.Time
 }
@@ -83,7 +84,7 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 	if c.bot, err = bot.Find(tx, botID); err != nil {
 		return c, err
 	}
-	if chatID, err = audience.CurrentChatID(tx, botID, chatID); err != nil {
+	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
 		return c, err
 	}
 	var former []int64
@@ -91,10 +92,10 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 		return c, fmt.Errorf("read the former ids of a chat: %w", err)
 	}
 	c.ids = append([]int64{chatID}, former...)
-	if c.subscriber, err = subscriberIfAny(tx, botID, chatID); err != nil {
+	if c.person, err = subscriberIfAny(tx, botID, chatID); err != nil {
 		return c, err
 	}
-	if c.history, err = audience.History(tx, botID, chatID); err != nil {
+	if c.history, err = subscriber.History(tx, botID, chatID); err != nil {
 		return c, err
 	}
 	if c.gate, err = lane.GateOf(tx, botID); err != nil {
@@ -104,12 +105,12 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 	return c, err
 }
 
-func subscriberIfAny(tx *gorm.DB, botID, chatID int64) (*audience.Subscriber, error) {
-	subscriber, err := audience.FindSubscriber(tx, botID, chatID)
+func subscriberIfAny(tx *gorm.DB, botID, chatID int64) (*subscriber.Subscriber, error) {
+	person, err := subscriber.Find(tx, botID, chatID)
 	if models.CodeOf(err) == models.CodeNotFound {
 		return nil, nil
 	}
-	return &subscriber, err
+	return &person, err
 }
 
 // auditLookup keeps the chat out of the summary, which outlives an erasure.
@@ -118,7 +119,7 @@ func (c chatRecord) auditLookup(tx *gorm.DB, actor account.Actor, b *Broadcast) 
 	if b != nil {
 		event.BroadcastID, event.Summary = b.ID, "Looked up a chat in “"+b.Name+"”"
 	}
-	return audience.AuditChat(tx, actor, event)
+	return subscriber.AuditChat(tx, actor, event)
 }
 
 // evidence is all that a verdict rests on.

@@ -13,9 +13,11 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 var helpdesk = account.Actor{Name: "helpdesk", Role: account.Support, Via: account.ViaConsole}
@@ -30,18 +32,18 @@ func newDesk(t *testing.T, subscribers ...int64) desk {
 	t.Helper()
 	d := desk{sendtest.New(t), t}
 	for _, chatID := range subscribers {
-		d.join(chatID, audience.Changes{})
+		d.join(chatID, subscriber.Changes{})
 	}
 	return d
 }
 
-func (d desk) put(chatID int64, changes audience.Changes) {
+func (d desk) put(chatID int64, changes subscriber.Changes) {
 	d.t.Helper()
-	_, err := audience.NewStore(d.DB, installation.ChatKey{}).Put(d.t.Context(), sendtest.Operator, d.BotID, chatID, changes)
+	_, err := subscriber.NewStore(d.DB, installation.ChatKey{}, importer.NewStore(d.DB, installation.ChatKey{})).Put(d.t.Context(), sendtest.Operator, d.BotID, chatID, changes)
 	require.NoError(d.t, err)
 }
 
-func (d desk) join(chatID int64, changes audience.Changes) {
+func (d desk) join(chatID int64, changes subscriber.Changes) {
 	d.t.Helper()
 	changes.Topics, changes.Consent = &[]string{"news"}, "Made up for a test"
 	d.put(chatID, changes)
@@ -49,13 +51,13 @@ func (d desk) join(chatID int64, changes audience.Changes) {
 
 func (d desk) leave(chatID int64) {
 	d.t.Helper()
-	_, err := audience.NewStore(d.DB, installation.ChatKey{}).Unsubscribe(d.t.Context(), helpdesk, d.BotID, chatID, "")
+	_, err := subscriber.NewStore(d.DB, installation.ChatKey{}, importer.NewStore(d.DB, installation.ChatKey{})).Unsubscribe(d.t.Context(), helpdesk, d.BotID, chatID, "")
 	require.NoError(d.t, err)
 }
 
 func (d desk) block(chatID int64) {
 	d.t.Helper()
-	require.NoError(d.t, audience.MarkUndeliverable(d.DB.With(d.t.Context()), []audience.Undeliverable{{BotID: d.BotID, ChatID: chatID, Reach: audience.Blocked, At: time.Now()}}))
+	require.NoError(d.t, subscriber.MarkUndeliverable(d.DB.With(d.t.Context()), []subscriber.Undeliverable{{BotID: d.BotID, ChatID: chatID, Reach: subscriber.Blocked, At: time.Now()}}))
 }
 
 func (d desk) ask(id, chatID int64) broadcast.Recipient {
@@ -82,13 +84,13 @@ const someMoment = `\d+ \w+ \d{4}, \d\d:\d\d UTC`
 
 func TestWhyAChatWasLeftOutStaysTrueAfterItChanges(t *testing.T) {
 	d := newDesk(t)
-	english, german := audience.Changes{Language: new("en")}, audience.Changes{Language: new("de")}
+	english, german := subscriber.Changes{Language: new("en")}, subscriber.Changes{Language: new("de")}
 	for _, chatID := range []int64{1, 5, 6} {
 		d.join(chatID, english)
 	}
 	d.put(2, english)
 	d.join(3, german)
-	d.join(4, audience.Changes{Language: new("en"), Attributes: audience.Attributes{"plan": "trial"}})
+	d.join(4, subscriber.Changes{Language: new("en"), Attributes: subscriber.Attributes{"plan": "trial"}})
 	d.leave(5)
 	d.block(6)
 	who := audience.Definition{Topic: "news", Languages: []string{"en"}, Exclude: []audience.Rule{{Kind: audience.RuleAttribute, Attribute: "plan", Values: []string{"trial"}}}}
@@ -108,7 +110,7 @@ func TestWhyAChatWasLeftOutStaysTrueAfterItChanges(t *testing.T) {
 	}
 	check()
 	for chatID := int64(2); chatID <= 7; chatID++ {
-		d.join(chatID, audience.Changes{Language: new("en"), Attributes: audience.Attributes{"plan": "paid"}})
+		d.join(chatID, subscriber.Changes{Language: new("en"), Attributes: subscriber.Attributes{"plan": "paid"}})
 	}
 	check()
 	var kinds []broadcast.MomentKind
@@ -139,7 +141,7 @@ func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
 	require.NoError(t, err)
 	now := time.Now().In(tokyo)
 	wakes := now.Add(2 * time.Hour).Format("15:04")
-	d.join(2, audience.Changes{Timezone: new("Asia/Tokyo"), QuietHours: new(now.Add(-time.Hour).Format("15:04-") + wakes)})
+	d.join(2, subscriber.Changes{Timezone: new("Asia/Tokyo"), QuietHours: new(now.Add(-time.Hour).Format("15:04-") + wakes)})
 	id := d.Launch(broadcast.Options{})
 	d.expect(id, 1, outbox.Pending, "its turn")
 
@@ -153,7 +155,7 @@ func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
 	d.Must(d.Broadcasts.Pause(t.Context(), sendtest.Operator, id))
 	d.expect(id, 3, outbox.Pending, "which is paused")
 	d.leave(3)
-	d.join(3, audience.Changes{})
+	d.join(3, subscriber.Changes{})
 	d.expect(id, 3, outbox.Pending, "will be skipped")
 }
 
@@ -193,7 +195,7 @@ func TestAGroupIsFoundUnderEitherId(t *testing.T) {
 	d := newDesk(t, -5)
 	id := d.Launch(broadcast.Options{})
 	d.Drain()
-	require.NoError(t, d.DB.Tx(t.Context(), func(tx *gorm.DB) error { return audience.MoveChat(tx, d.BotID, -5, -1005) }))
+	require.NoError(t, d.DB.Tx(t.Context(), func(tx *gorm.DB) error { return subscriber.MoveChat(tx, d.BotID, -5, -1005) }))
 	d.expect(id, -5, outbox.Sent, "^Sent")
 	d.expect(id, -1005, outbox.Sent, "^Sent")
 }
@@ -214,7 +216,7 @@ func TestLookUpFindsTheBotAndIsAuditedOutsideTheTimeline(t *testing.T) {
 		require.Len(t, lookup.Recent, 1)
 		assert.Equal(t, first, lookup.Recent[0].BroadcastID)
 		assert.Equal(t, outbox.Sent, lookup.Recent[0].Status)
-		assert.Equal(t, []audience.BotName{{ID: 2, Username: "other_bot"}}, lookup.OtherBots)
+		assert.Equal(t, []subscriber.BotName{{ID: 2, Username: "other_bot"}}, lookup.OtherBots)
 	}
 	d.ask(second, 41)
 	entries := d.audited("subscriber.look_up")

@@ -8,8 +8,8 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // historyAroundLaunch is how many of a chat's events a timeline keeps on each side of the launch.
@@ -62,10 +62,10 @@ func (e evidence) chatMoments() []Moment {
 			continue
 		}
 		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary(), Detail: event.Note}
-		if event.Kind == audience.EventBlocked || event.Kind == audience.EventUnreachable {
+		if event.Kind == subscriber.EventBlocked || event.Kind == subscriber.EventUnreachable {
 			moment.Kind = MomentTrouble
 		}
-		if event.Source == audience.SourceDelivery {
+		if event.Source == subscriber.SourceDelivery {
 			moment.Detail = cmp.Or(outbox.Reason(event.Note).Explain().What, event.Note)
 		}
 		if moments = append(moments, moment); e.broadcast.LaunchedAt == nil || event.At.Before(*e.broadcast.LaunchedAt) {

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // Sentence is one sentence that may name a moment. The moment is kept apart,
@@ -46,7 +47,7 @@ func (e evidence) verdict() Verdict {
 	v := Verdict{BroadcastID: e.broadcast.ID, BroadcastName: e.broadcast.Name, LaunchedAt: e.broadcast.LaunchedAt}
 	if e.copy == nil {
 		v.Status, v.Explanation = e.withoutCopy()
-		if e.subscriber == nil && e.broadcast.LaunchedAt != nil {
+		if e.person == nil && e.broadcast.LaunchedAt != nil {
 			v.Next = "If the person has been erased, Sluice no longer knows whether they got it."
 		}
 		return v
@@ -79,7 +80,7 @@ func (e evidence) waiting() Sentence {
 		return say("It will not be sent: the broadcast has expired.")
 	case b.expired(due):
 		return say("It will not be sent: the broadcast expires before it is due for this chat.")
-	case e.subscriber == nil || slices.ContainsFunc(e.history, e.forfeitsCopy):
+	case e.person == nil || slices.ContainsFunc(e.history, e.forfeitsCopy):
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
 		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
@@ -90,7 +91,7 @@ func (e evidence) waiting() Sentence {
 	case e.gate.CopiesWait != nil:
 		return say("Waiting, like every broadcast of this bot. %s", e.gate.CopiesWait.Reason)
 	case due.After(e.now) && e.copy.Reason == outbox.ReasonQuietHours:
-		zone := outbox.ZoneOf(e.subscriber.Timezone, e.bot.Timezone)
+		zone := outbox.ZoneOf(e.person.Timezone, e.bot.Timezone)
 		return say("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)
 	case e.gate.State == lane.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
 		cause, _, _ := strings.Cut(e.gate.Reason, ".")
@@ -104,9 +105,9 @@ func (e evidence) waiting() Sentence {
 }
 
 // forfeitsCopy reports whether an event costs the chat its waiting copy, even if it has come back since.
-func (e evidence) forfeitsCopy(event audience.Event) bool {
-	unsubscribed := event.Kind == audience.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic
-	return event.At.After(*e.broadcast.LaunchedAt) && (unsubscribed || event.Kind == audience.EventBlocked || event.Kind == audience.EventUnreachable)
+func (e evidence) forfeitsCopy(event subscriber.Event) bool {
+	unsubscribed := event.Kind == subscriber.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic
+	return event.At.After(*e.broadcast.LaunchedAt) && (unsubscribed || event.Kind == subscriber.EventBlocked || event.Kind == subscriber.EventUnreachable)
 }
 
 // leftBeforeItsTurn dates the opt-out or the block that closed the copy, if the history has it.
@@ -115,11 +116,11 @@ func (e evidence) leftBeforeItsTurn() Sentence {
 	for _, event := range e.history {
 		switch optedOut := e.copy.Reason == outbox.ReasonOptedOut; {
 		case event.At.After(e.copy.ChangedAt):
-		case optedOut && event.Kind == audience.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic:
+		case optedOut && event.Kind == subscriber.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic:
 			return Sentence{"Not sent: the chat unsubscribed on ", &event.At, rest}
-		case !optedOut && event.Kind == audience.EventBlocked:
+		case !optedOut && event.Kind == subscriber.EventBlocked:
 			return Sentence{"Not sent: the chat blocked the bot on ", &event.At, rest}
-		case !optedOut && event.Kind == audience.EventUnreachable:
+		case !optedOut && event.Kind == subscriber.EventUnreachable:
 			return Sentence{"Not sent: the chat became unreachable on ", &event.At, rest}
 		}
 	}
@@ -154,10 +155,10 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 func (e evidence) yetToStart() Sentence {
 	const included = "The broadcast has not started, and as things stand the chat is in its audience"
 	b := e.broadcast
-	if b.Status != Scheduled || e.subscriber == nil {
+	if b.Status != Scheduled || e.person == nil {
 		return say("%s.", included)
 	}
-	due := b.firstSlot(bot.Clock{Timezone: e.subscriber.Timezone, QuietHours: bot.QuietHours(e.subscriber.QuietHours)}, e.bot, e.now).DueAt
+	due := b.firstSlot(bot.Clock{Timezone: e.person.Timezone, QuietHours: bot.QuietHours(e.person.QuietHours)}, e.bot, e.now).DueAt
 	if b.expired(due) {
 		return say("%s, but it expires before it is due for this chat.", included)
 	}

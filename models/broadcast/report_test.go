@@ -9,10 +9,10 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 func unrecognised(description string) outbox.Outcome {
@@ -22,7 +22,7 @@ func unrecognised(description string) outbox.Outcome {
 func TestReportSplitsResultsByLanguageAndVersion(t *testing.T) {
 	d := newDesk(t)
 	for i, language := range []string{"de", "en", "en", "en"} {
-		d.join(int64(i+1), audience.Changes{Language: &language})
+		d.join(int64(i+1), subscriber.Changes{Language: &language})
 	}
 	id := d.Launch(broadcast.Options{})
 	d.Settle(d.Next(), sendtest.Delivered)
@@ -75,7 +75,7 @@ func TestAftermathCountsOnlyThoseWhoLeftSoonAfterTheirCopy(t *testing.T) {
 	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	d.Drain()
 	d.leave(3)
-	d.join(3, audience.Changes{})
+	d.join(3, subscriber.Changes{})
 	d.leave(3)
 	d.block(4)
 	d.Exec(`UPDATE deliveries SET claimed_at = claimed_at - interval '49 hours' WHERE chat_id = 5`)

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 // sampleWindow is how many subscriber ids, from a variant's first recipient on, are looked at for its sample.
@@ -26,7 +27,7 @@ type Sample struct {
 }
 
 // ValuesFor is what a reader's copy of a broadcast is filled with, if a draft is launched now.
-func (s *Store) ValuesFor(ctx context.Context, actor account.Actor, id int64, reader audience.Subscriber) (content.Values, error) {
+func (s *Store) ValuesFor(ctx context.Context, actor account.Actor, id int64, reader subscriber.Subscriber) (content.Values, error) {
 	b, err := s.Get(ctx, actor, id)
 	if err != nil {
 		return content.Values{}, err
@@ -35,14 +36,14 @@ func (s *Store) ValuesFor(ctx context.Context, actor account.Actor, id int64, re
 	return b.valuesFor(reader, sender), err
 }
 
-func (b Broadcast) valuesFor(reader audience.Subscriber, sender bot.Bot) content.Values {
+func (b Broadcast) valuesFor(reader subscriber.Subscriber, sender bot.Bot) content.Values {
 	var launchedAt time.Time
 	if b.LaunchedAt != nil {
 		launchedAt = *b.LaunchedAt
 	}
 	return content.Values{
 		FirstName: reader.FirstName, LastName: reader.LastName, Username: reader.Username, Attributes: reader.Attributes,
-		NoticeNumber: b.ID, NoticeDate: b.schedule().NoticeDate(launchedAt, sender.Timezone), UnsubscribeData: audience.LeaveData(b.TopicID),
+		NoticeNumber: b.ID, NoticeDate: b.schedule().NoticeDate(launchedAt, sender.Timezone), UnsubscribeData: subscriber.LeaveData(b.TopicID),
 	}
 }
 
@@ -71,17 +72,17 @@ func (b Broadcast) samples(tx *gorm.DB, sender bot.Bot, counted audience.Estimat
 		if err != nil {
 			return nil, err
 		}
-		if readers = slices.DeleteFunc(readers, func(s audience.Subscriber) bool { return variantOf[s.Language] != language }); len(readers) == 0 {
+		if readers = slices.DeleteFunc(readers, func(s subscriber.Subscriber) bool { return variantOf[s.Language] != language }); len(readers) == 0 {
 			continue
 		}
 		// Whoever has the most values shows best what the placeholders do.
-		filled := func(reader audience.Subscriber) (n int) {
+		filled := func(reader subscriber.Subscriber) (n int) {
 			for _, value := range template.Keep(language, b.valuesFor(reader, sender)) {
 				n += min(len(value), 1)
 			}
 			return n
 		}
-		reader := slices.MaxFunc(readers, func(x, y audience.Subscriber) int { return filled(x) - filled(y) })
+		reader := slices.MaxFunc(readers, func(x, y subscriber.Subscriber) int { return filled(x) - filled(y) })
 		message := template.Render(language, b.valuesFor(reader, sender))
 		samples = append(samples, Sample{Language: language, ChatID: reader.ChatID, Text: message.Text, Name: reader.Name(), Message: message})
 	}
@@ -89,7 +90,7 @@ func (b Broadcast) samples(tx *gorm.DB, sender bot.Bot, counted audience.Estimat
 }
 
 // recipientsFrom returns some of the audience from a subscriber's id on, and none for zero.
-func (b Broadcast) recipientsFrom(tx *gorm.DB, firstID int64) ([]audience.Subscriber, error) {
+func (b Broadcast) recipientsFrom(tx *gorm.DB, firstID int64) ([]subscriber.Subscriber, error) {
 	if firstID == 0 {
 		return nil, nil
 	}

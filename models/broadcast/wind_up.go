@@ -7,8 +7,8 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
@@ -17,7 +17,7 @@ import (
 // cancelled, and its imports and messages closed. Drafts stay. It can be repeated.
 func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 	// An import's step holds its row while it takes others, so imports come first.
-	if err := audience.EndImportsForDisconnection(tx, botID); err != nil {
+	if err := importer.EndForDisconnection(tx, botID); err != nil {
 		return err
 	}
 	if err := lane.Lock(tx, botID); err != nil {

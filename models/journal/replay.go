@@ -12,10 +12,10 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/subscriber"
 )
 
 // Lost is the changes that journals hold and the database does not, oldest first.
@@ -116,14 +116,14 @@ func (c change) forgetPassword(tx *gorm.DB) error {
 
 // Replay repeats every change, and takes its entry into the database. Once tx
 // has committed, the erased must be handed to people.ForgetInImports.
-func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installation.ChatKey) (gone []audience.Erasure, err error) {
+func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installation.ChatKey) (gone []subscriber.Erasure, err error) {
 	if err := lost.EndAccess(tx); err != nil {
 		return nil, err
 	}
 	if err := lost.disconnectBots(tx); err != nil {
 		return nil, err
 	}
-	words, ourKey := map[int64][]audience.PastWord{}, keyCheck(chatKey)
+	words, ourKey := map[int64][]subscriber.PastWord{}, keyCheck(chatKey)
 	for _, c := range lost {
 		if c.Kind == broadcastLaunched {
 			if err := broadcast.CancelLostLaunch(tx, c.rowID); err != nil {
@@ -131,7 +131,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *audience.Store, chatKey installatio
 			}
 		}
 		if kind, isWord := wordKinds[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
-			words[c.rowID] = append(words[c.rowID], audience.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
+			words[c.rowID] = append(words[c.rowID], subscriber.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
 		}
 	}
 	for _, botID := range slices.Sorted(maps.Keys(words)) {
@@ -166,7 +166,7 @@ func (lost Lost) disconnectBots(tx *gorm.DB) error {
 	return nil
 }
 
-var wordKinds = map[Kind]audience.WordKind{left: audience.WordLeft, returned: audience.WordReturned, erased: audience.WordErased}
+var wordKinds = map[Kind]subscriber.WordKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {

@@ -10,9 +10,9 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -88,11 +88,11 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 
 // refuseErasedKey keeps a request that is repeated after its recipient's erasure from sending again.
 func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
-	if err := audience.HoldErasures(tx, letter.BotID); err != nil {
+	if err := subscriber.HoldErasures(tx, letter.BotID); err != nil {
 		return err
 	}
 	var id int64
-	err := tx.Raw(`SELECT id FROM deliveries WHERE bot_id = ? AND key = ?`, letter.BotID, audience.ErasedKey(s.chatKey, letter.Key)).Scan(&id).Error
+	err := tx.Raw(`SELECT id FROM deliveries WHERE bot_id = ? AND key = ?`, letter.BotID, subscriber.ErasedKey(s.chatKey, letter.Key)).Scan(&id).Error
 	if err != nil {
 		return fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
 	}
@@ -105,7 +105,7 @@ func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
 // storedAs returns the id of the delivery under a letter's key, provided that
 // it is the same letter. It is zero if the key is new.
 func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
-	currentChatID, err := audience.CurrentChatID(tx, letter.BotID, letter.ChatID)
+	currentChatID, err := subscriber.CurrentChatID(tx, letter.BotID, letter.ChatID)
 	if err != nil {
 		return 0, err
 	}

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/models/subscriber"
 )
 
 // filling is the version, the language and the values that one row goes out with.
@@ -57,9 +57,9 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	// A link outlasts downtime, which a press does not. But it opens the private
 	// chat of whoever taps it, and so cannot unsubscribe a group or a channel.
 	if row.ChatID > 0 {
-		f.values.UnsubscribeURL = audience.LeaveLink(l.Username, r.TopicID)
+		f.values.UnsubscribeURL = subscriber.LeaveLink(l.Username, r.TopicID)
 	} else {
-		f.values.UnsubscribeData = audience.LeaveData(r.TopicID)
+		f.values.UnsubscribeData = subscriber.LeaveData(r.TopicID)
 	}
 
 	var lost []string
@@ -134,7 +134,7 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	}
 	from := times.Later(r.LaunchedAt, sent.ClaimedAt.Add(-changeCommitsWithin))
 	until := times.Sooner(sent.ClaimedAt.Add(claimReadsWithin), sent.ChangedAt)
-	states, err := audience.AttributesBetween(c.tx, r.BotID, sent.ChatID, from, until)
+	states, err := subscriber.AttributesBetween(c.tx, r.BotID, sent.ChatID, from, until)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -143,7 +143,7 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	var lost []string
 	for _, name := range unkept {
 		attribute := strings.TrimPrefix(name, content.AttributePrefix)
-		if len(states) == 0 || slices.ContainsFunc(states, func(a audience.Attributes) bool { return a[attribute] != states[0][attribute] }) {
+		if len(states) == 0 || slices.ContainsFunc(states, func(a subscriber.Attributes) bool { return a[attribute] != states[0][attribute] }) {
 			lost = append(lost, name)
 		} else if found[name] = states[0][attribute]; models.Blank(found[name]) {
 			found[name] = ""

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/models/subscriber"
 )
 
 // passOver returns what becomes of a due row that must not be sent now: it is
@@ -19,7 +19,7 @@ func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool
 		if change, passed, err = p.passOverAmendment(row); passed || err != nil {
 			return change, passed, err
 		}
-	case audience.Erased(row.ChatID):
+	case subscriber.Erased(row.ChatID):
 		return row.become(Unsubscribed, ReasonOptedOut), true, nil
 	case row.MovedTo != 0:
 		change, err = p.followMove(row)
@@ -74,10 +74,10 @@ func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool,
 		return rowChange{}, false, err
 	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
 		return row.become(Cancelled, ReasonSuperseded), true, nil
-	case audience.Erased(row.ChatID) && target.Doubled:
+	case subscriber.Erased(row.ChatID) && target.Doubled:
 		// Its other copy has made the chat an exception already.
 		return row.become(Cancelled, ReasonErased), true, nil
-	case audience.Erased(row.ChatID):
+	case subscriber.Erased(row.ChatID):
 		return row.become(Failed, ReasonErased), true, nil
 	case row.Kind == KindEdit && row.Version == r.HaltedCorrection:
 		return row.become(Failed, ReasonCorrectionHalted), true, nil

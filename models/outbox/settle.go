@@ -8,8 +8,8 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 const maxDescription = 1000
@@ -84,7 +84,7 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 	for i := range results {
 		result := &results[i]
 		job, stored := result.Job, rows[result.Job.id]
-		if audience.Erased(stored.ChatID) {
+		if subscriber.Erased(stored.ChatID) {
 			// The server's words may name the chat.
 			result.Outcome.Description = ""
 		}
@@ -132,27 +132,27 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 
 // settleChats records what the results tell about their chats.
 func settleChats(tx *gorm.DB, results []Result) error {
-	var lost []audience.Undeliverable
+	var lost []subscriber.Undeliverable
 	for _, result := range results {
 		job, outcome := result.Job, result.Outcome
-		chat := audience.Undeliverable{BotID: job.BotID, ChatID: job.Call.ChatID, Cause: string(outcome.Reason), At: job.claimedAt}
+		chat := subscriber.Undeliverable{BotID: job.BotID, ChatID: job.Call.ChatID, Cause: string(outcome.Reason), At: job.claimedAt}
 		switch outcome.Verdict { //nolint:exhaustive // The others tell nothing about the chat.
 		case ChatBlocked:
-			chat.Reach = audience.Blocked
+			chat.Reach = subscriber.Blocked
 			lost = append(lost, chat)
 		case ChatUnreachable:
-			chat.Reach = audience.Unreachable
+			chat.Reach = subscriber.Unreachable
 			lost = append(lost, chat)
 		case ChatRefuses:
 			switch gone, err := keepsRefusing(tx, result); {
 			case err != nil:
 				return err
 			case gone:
-				chat.Reach = audience.Unreachable
+				chat.Reach = subscriber.Unreachable
 				lost = append(lost, chat)
 			}
 		case ChatMoved:
-			if err := audience.MoveChat(tx, job.BotID, job.Call.ChatID, outcome.MovedTo); err != nil {
+			if err := subscriber.MoveChat(tx, job.BotID, job.Call.ChatID, outcome.MovedTo); err != nil {
 				return err
 			}
 		}
@@ -160,7 +160,7 @@ func settleChats(tx *gorm.DB, results []Result) error {
 	if len(lost) == 0 {
 		return nil
 	}
-	return audience.MarkUndeliverable(tx, lost)
+	return subscriber.MarkUndeliverable(tx, lost)
 }
 
 func recordAttempts(tx *gorm.DB, results []Result) error {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 var (
@@ -68,10 +68,10 @@ func TestUndeliverableChatsLeaveTheAudience(t *testing.T) {
 	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatUnreachable, Reason: outbox.ReasonDeactivated})
 	w.Settle(w.Next(), oddRefusal)
 
-	for chatID, want := range map[int64]audience.Status{1: "blocked", 2: "unreachable", 3: "active"} {
-		subscriber, err := audience.FindSubscriber(w.DB.With(t.Context()), w.BotID, chatID)
+	for chatID, want := range map[int64]subscriber.Status{1: "blocked", 2: "unreachable", 3: "active"} {
+		person, err := subscriber.Find(w.DB.With(t.Context()), w.BotID, chatID)
 		require.NoError(t, err)
-		require.Equal(t, want, subscriber.Status)
+		require.Equal(t, want, person.Status)
 	}
 	require.Equal(t, outbox.Counts{Total: 3, Failed: 3}, w.Get(id).Counts)
 }

@@ -6,7 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 // unfoundVersion is the version of a message that d's chat may hold and that
@@ -39,7 +39,7 @@ func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, oth
 		SELECT count(*) AS erased, count(*) FILTER (WHERE COALESCE(`+unfoundVersion+` >= ?, true)) AS otherwise_found
 		FROM deliveries d
 		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id >= ? AND `+findable+` AND d.version < ?`,
-		amendment.coversBelow(), broadcastID, audience.ErasedChatBase, amendment.coversBelow()).Scan(&count).Error
+		amendment.coversBelow(), broadcastID, subscriber.ErasedChatBase, amendment.coversBelow()).Scan(&count).Error
 	if err != nil {
 		return 0, 0, fmt.Errorf("count the erased copies of broadcast %d: %w", broadcastID, err)
 	}

@@ -9,12 +9,12 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const actionWentLive account.Action = "installation.go_live"
@@ -57,7 +57,7 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 		return report, err
 	}
 	journals := append(journal.ReadOwn(s.journalDir), answer.Journals...)
-	var erasures []audience.Erasure
+	var erasures []subscriber.Erasure
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		standby, err := lockStandby(tx, actor.Seen)
 		if err != nil {

@@ -6,22 +6,23 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
+	"example.com/sluice/models/subscriber"
 )
 
 // Store carries the use cases of this package.
 type Store struct {
 	db         *models.DB
 	chatKey    installation.ChatKey
-	people     *audience.Store
+	people     *subscriber.Store
 	journalDir string
 }
 
 // NewStore returns a Store that finds this process's own journals in journalDir.
 func NewStore(db *models.DB, chatKey installation.ChatKey, journalDir string) *Store {
-	return &Store{db: db, chatKey: chatKey, people: audience.NewStore(db, chatKey), journalDir: journalDir}
+	return &Store{db: db, chatKey: chatKey, people: subscriber.NewStore(db, chatKey, importer.NewStore(db, chatKey)), journalDir: journalDir}
 }
 
 // Current returns nil for a live installation. Every role may know.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // rights says whether the speaker may change the chat's subscription.
@@ -23,7 +23,7 @@ const (
 // checkRights asks Telegram about a member of a group, but only if the update would change something.
 func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, u update) (rights, error) {
 	switch {
-	case u.profile.Type == audience.Private, u.asChat:
+	case u.profile.Type == subscriber.Private, u.asChat:
 		return rightsGranted, nil
 	case !u.request.changes(), u.speaker.Id == 0:
 		return rightsDenied, nil

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -28,12 +28,12 @@ func TestStartIsNotConsentButOneTapIs(t *testing.T) {
 	assert.Equal(t, "Subscribe: R&D <news>", offer.Buttons[0][0].Text)
 	assert.Equal(t, "You are subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
 	assert.Equal(t, "You are already subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
-	dossier, err := f.config.Audience.Dossier(t.Context(), admin, f.bot.ID, ann.ID)
+	dossier, err := f.config.Subscribers.Dossier(t.Context(), admin, f.bot.ID, ann.ID)
 	require.NoError(t, err)
 	require.Len(t, dossier.History, 1)
-	assert.Equal(t, audience.SourceButton, dossier.Consents[0].Source)
+	assert.Equal(t, subscriber.SourceButton, dossier.Consents[0].Source)
 
-	f.press(ann, audience.LeaveData(1))
+	f.press(ann, subscriber.LeaveData(1))
 	assert.Empty(t, f.chat(ann.ID).Topics)
 }
 
@@ -121,17 +121,17 @@ func TestBlockIsRecordedAndEndsWithAnUnblockOrACommand(t *testing.T) {
 	f := setup(t)
 	f.ask(ann, "/subscribe news")
 	assert.Empty(t, f.receive(f.telegram.Block(ann)))
-	assert.Equal(t, audience.StatusBlocked, f.chat(ann.ID).Status)
+	assert.Equal(t, subscriber.StatusBlocked, f.chat(ann.ID).Status)
 	assert.Empty(t, f.receive(f.telegram.Unblock(ann)))
-	assert.Equal(t, audience.StatusActive, f.chat(ann.ID).Status)
+	assert.Equal(t, subscriber.StatusActive, f.chat(ann.ID).Status)
 	f.receive(f.telegram.Block(ann))
 	f.ask(ann, "/status")
-	assert.Equal(t, audience.StatusActive, f.chat(ann.ID).Status)
+	assert.Equal(t, subscriber.StatusActive, f.chat(ann.ID).Status)
 
-	_, err := f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID, audience.EveryBot)
+	_, err := f.config.Subscribers.Erase(t.Context(), admin, f.bot.ID, ann.ID, subscriber.EveryBot)
 	require.NoError(t, err)
 	require.NoError(t, f.receiver.Receive(t.Context(), f.bot, f.telegram.Block(ann).JSON))
-	_, err = f.config.Audience.Subscriber(t.Context(), admin, f.bot.ID, ann.ID)
+	_, err = f.config.Subscribers.Get(t.Context(), admin, f.bot.ID, ann.ID)
 	assert.Equal(t, models.CodeNotFound, models.CodeOf(err))
 }
 
@@ -149,7 +149,7 @@ func TestInAGroupOnlyAdministratorsDecide(t *testing.T) {
 	for _, command := range []string{"/stop", "/unsubscribe", "/subscribe offers", "/language ru", "/quiet off", "/timezone UTC"} {
 		assert.Contains(t, f.ask(member, command).Text, "Only an administrator", command)
 	}
-	assert.True(t, f.press(member, audience.LeaveData(1)).Alert)
+	assert.True(t, f.press(member, subscriber.LeaveData(1)).Alert)
 	assert.Contains(t, f.ask(member, "/status").Text, "news")
 
 	f.telegram.Script(simulator.Rule{Method: "getChatMember", Times: 1, Fault: simulator.BadGateway()})

@@ -7,15 +7,15 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // conversation applies one update, and works out what the bot says to it.
 type conversation struct {
-	people *audience.Store
+	people *subscriber.Store
 	botID  int64
 	update update
 	manner manner
@@ -23,7 +23,7 @@ type conversation struct {
 
 	bot    bot.Bot
 	topics []bot.Topic
-	chat   *audience.Editor
+	chat   *subscriber.Editor
 	// toast answers the update if it is a press.
 	toast toast
 }
@@ -39,10 +39,10 @@ func (c *conversation) apply(tx *gorm.DB, key int64) error {
 	case u.edited && !u.request.leaves():
 		return nil
 	case u.movedFrom != 0:
-		return audience.MoveChat(tx, c.botID, u.movedFrom, u.ChatID)
+		return subscriber.MoveChat(tx, c.botID, u.movedFrom, u.ChatID)
 	case u.request.command != "":
 		return c.serve(tx, key)
-	case u.reach != "" || u.profile.Type == audience.Private:
+	case u.reach != "" || u.profile.Type == subscriber.Private:
 		return c.observe(tx)
 	}
 	return nil
@@ -56,10 +56,10 @@ func (c *conversation) observe(tx *gorm.DB) error {
 		return err
 	}
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.
-	if current, err := audience.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
+	if current, err := subscriber.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
 		return err
 	}
-	return c.people.Edit(tx, c.botID, u.ChatID, audience.Origin{Source: audience.SourceTelegram, Update: &u.Update}, func(chat *audience.Editor) error {
+	return c.people.Edit(tx, c.botID, u.ChatID, subscriber.Origin{Source: subscriber.SourceTelegram, Update: &u.Update}, func(chat *subscriber.Editor) error {
 		chat.Observe(u.profile)
 		if u.reach != "" {
 			chat.SetReach(u.reach)
@@ -78,9 +78,9 @@ func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
 	if c.topics, err = bot.Topics(tx, c.botID); err != nil {
 		return err
 	}
-	origin := audience.Origin{Source: audience.SourceCommand, Update: &u.Update}
+	origin := subscriber.Origin{Source: subscriber.SourceCommand, Update: &u.Update}
 	if u.pressID != "" || u.request.topicID != 0 {
-		origin.Source = audience.SourceButton
+		origin.Source = subscriber.SourceButton
 	}
 	if u.stopWord {
 		origin.Note = "Wrote a stop word. "
@@ -90,7 +90,7 @@ func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
 	}
 	origin.Note = strings.TrimSpace(origin.Note)
 	var reply content.Message
-	err = c.people.Edit(tx, c.botID, u.ChatID, origin, func(chat *audience.Editor) error {
+	err = c.people.Edit(tx, c.botID, u.ChatID, origin, func(chat *subscriber.Editor) error {
 		c.chat = chat
 		chat.Observe(u.profile)
 		chat.Wrote()
@@ -111,7 +111,7 @@ func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error
 		case err != nil:
 			return err
 		case erased:
-			prefix = audience.UnkeptPrefix
+			prefix = subscriber.UnkeptPrefix
 		}
 	}
 	reply.DisableLinkPreview = true

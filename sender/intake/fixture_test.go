@@ -13,10 +13,11 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -52,8 +53,8 @@ func newFixture(t testing.TB) *fixture {
 	f.telegram = f.server.AddBot(simulator.BotConfig{})
 	client := telegram.NewClient(telegram.Config{APIURL: f.server.URL, SendTimeout: 10 * time.Second})
 	f.config = intake.Config{
-		Bots:     bot.NewStore(f.db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client, Menus: intake.Menus()}),
-		Audience: audience.NewStore(f.db, installation.ChatKey{}), Client: client, Log: slog.New(slog.DiscardHandler),
+		Bots:        bot.NewStore(f.db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client, Menus: intake.Menus()}),
+		Subscribers: subscriber.NewStore(f.db, installation.ChatKey{}, importer.NewStore(f.db, installation.ChatKey{})), Client: client, Log: slog.New(slog.DiscardHandler),
 	}
 	f.receiver = intake.New(f.config)
 	var request bot.Connection
@@ -128,16 +129,16 @@ func (f *fixture) press(p simulator.Person, data string) simulator.CallbackAnswe
 	return answer
 }
 
-func (f *fixture) chat(chatID int64) audience.Subscriber {
+func (f *fixture) chat(chatID int64) subscriber.Subscriber {
 	f.t.Helper()
-	subscriber, err := f.config.Audience.Subscriber(f.t.Context(), admin, f.bot.ID, chatID)
+	person, err := f.config.Subscribers.Get(f.t.Context(), admin, f.bot.ID, chatID)
 	require.NoError(f.t, err)
-	return subscriber
+	return person
 }
 
-func (f *fixture) failed() []audience.FailedUpdate {
+func (f *fixture) failed() []subscriber.FailedUpdate {
 	f.t.Helper()
-	page, err := f.config.Audience.FailedUpdates(f.t.Context(), admin, f.bot.ID, models.PageRequest{})
+	page, err := f.config.Subscribers.FailedUpdates(f.t.Context(), admin, f.bot.ID, models.PageRequest{})
 	require.NoError(f.t, err)
 	return page.Items
 }

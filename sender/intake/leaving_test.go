@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -86,7 +86,7 @@ func TestUndoGivesBackOnlyWhatItsStopEnded(t *testing.T) {
 func TestUndoOpensOtherTopicsUnlessAnotherStopClosedThem(t *testing.T) {
 	f := setup(t)
 	put := func() string {
-		_, err := f.config.Audience.Put(t.Context(), admin, f.bot.ID, ann.ID, audience.Changes{Topics: &[]string{"news", "offers"}, Consent: "A made-up form"})
+		_, err := f.config.Subscribers.Put(t.Context(), admin, f.bot.ID, ann.ID, subscriber.Changes{Topics: &[]string{"news", "offers"}, Consent: "A made-up form"})
 		require.NoError(t, err)
 		return f.topicsOf(ann.ID)
 	}
@@ -98,7 +98,7 @@ func TestUndoOpensOtherTopicsUnlessAnotherStopClosedThem(t *testing.T) {
 	f.ask(ann, "/stop")
 	f.ask(ann, "/subscribe news")
 	f.press(ann, f.ask(ann, "cancel").Buttons[0][0].Data)
-	result, err := f.config.Audience.Put(t.Context(), admin, f.bot.ID, ann.ID, audience.Changes{Topics: &[]string{"news", "later"}, Consent: "A made-up form"})
+	result, err := f.config.Subscribers.Put(t.Context(), admin, f.bot.ID, ann.ID, subscriber.Changes{Topics: &[]string{"news", "later"}, Consent: "A made-up form"})
 	require.NoError(t, err)
 	assert.Equal(t, []string{"news"}, result.Topics)
 }
@@ -106,11 +106,11 @@ func TestUndoOpensOtherTopicsUnlessAnotherStopClosedThem(t *testing.T) {
 func TestReplyToAnErasedPersonKeepsTheirIDOnlyUntilItHasEnded(t *testing.T) {
 	f := setup(t)
 	named := func() (count int) {
-		require.NoError(t, f.config.Audience.ForgetReplies(t.Context()))
+		require.NoError(t, f.config.Subscribers.ForgetReplies(t.Context()))
 		require.NoError(t, f.db.With(t.Context()).Raw(`SELECT count(*) FROM deliveries WHERE chat_id IN (?, 12)`, ann.ID).Scan(&count).Error)
 		return count
 	}
-	_, err := f.config.Audience.Erase(t.Context(), admin, f.bot.ID, ann.ID, audience.EveryBot)
+	_, err := f.config.Subscribers.Erase(t.Context(), admin, f.bot.ID, ann.ID, subscriber.EveryBot)
 	require.NoError(t, err)
 	f.ask(ann, "/stop")
 	f.ask(simulator.Person{ID: 12}, "/stop")
@@ -181,7 +181,7 @@ func TestUnsubscribeLinkLeavesItsTopicAndAStaleOneIsAnswered(t *testing.T) {
 	f := setup(t)
 	f.subscribeToBoth(ann)
 	for topicID, answer := range map[int64]string{1: "You are unsubscribed from", 999: "no longer works"} {
-		tap, started := f.telegram.Open(ann, audience.LeaveLink(f.bot.Username, topicID))
+		tap, started := f.telegram.Open(ann, subscriber.LeaveLink(f.bot.Username, topicID))
 		require.True(t, started)
 		assert.Contains(t, f.receive(tap)[0].Text, answer)
 	}

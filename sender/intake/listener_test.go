@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -38,7 +38,7 @@ func TestBusyBotHasCaughtUpOnceItReadsUpdatesNewerThanTheGap(t *testing.T) {
 	t.Parallel()
 	p := poll{listener: &listener{catchUpBegan: time.Now()}}
 	dated := func(after time.Duration) []update {
-		return []update{{Update: audience.Update{Date: p.catchUpBegan.Add(after).Unix()}}}
+		return []update{{Update: subscriber.Update{Date: p.catchUpBegan.Add(after).Unix()}}}
 	}
 	assert.False(t, p.drained(dated(-time.Minute)))
 	assert.True(t, p.drained(dated(time.Second)))

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -36,7 +36,7 @@ func (r *Receiver) Run(ctx context.Context) {
 // listeners are those of one process, each of a bot whose lock it holds.
 type listeners struct {
 	receiver *Receiver
-	locks    *audience.PollLocks
+	locks    *subscriber.PollLocks
 	running  map[int64]*listener
 	// tokens are those that this process has tried to open, by bot.
 	tokens map[int64]openedToken
@@ -52,7 +52,7 @@ type openedToken struct {
 func (r *Receiver) listenWhileLocked(ctx context.Context) error {
 	openCtx, cancel := context.WithTimeout(ctx, lookTimeout)
 	defer cancel()
-	locks, err := r.config.Audience.OpenPollLocks(openCtx)
+	locks, err := r.config.Subscribers.OpenPollLocks(openCtx)
 	if err != nil {
 		return err
 	}

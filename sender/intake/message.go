@@ -10,8 +10,8 @@ import (
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // typedCommand is a message cut around one of its commands.
@@ -19,7 +19,7 @@ type typedCommand struct{ before, command, after string }
 
 // readText finds what a message asks for or, failing that, keeps the words that it says to the bot.
 func (u *update) readText(b bot.Bot, message *gotgbot.Message) {
-	text, private := cmp.Or(message.Text, message.Caption), u.profile.Type == audience.Private
+	text, private := cmp.Or(message.Text, message.Caption), u.profile.Type == subscriber.Private
 	for _, typed := range findCommands(text, slices.Concat(message.Entities, message.CaptionEntities)) {
 		before, _ := withoutMention(typed.before, b)
 		r := parseCommand(typed, b.Username, private)
@@ -30,7 +30,7 @@ func (u *update) readText(b bot.Bot, message *gotgbot.Message) {
 	}
 	words, mentioned := withoutMention(text, b)
 	// Members say "stop" to each other, and a channel says it to its readers.
-	if !u.request.isKnown() && (private || u.profile.Type == audience.Group && (mentioned || repliesTo(b, message))) {
+	if !u.request.isKnown() && (private || u.profile.Type == subscriber.Group && (mentioned || repliesTo(b, message))) {
 		u.words = words
 	}
 }

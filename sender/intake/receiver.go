@@ -12,8 +12,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -27,10 +27,10 @@ const (
 
 // Config is what a Receiver needs.
 type Config struct {
-	Bots     *bot.Store
-	Audience *audience.Store
-	Client   *telegram.Client
-	Log      *slog.Logger
+	Bots        *bot.Store
+	Subscribers *subscriber.Store
+	Client      *telegram.Client
+	Log         *slog.Logger
 	// Stored, if set, runs after polled updates are stored, and before Telegram is told
 	// that it may forget them. After Receive and Forward, that moment is the caller's.
 	Stored func(context.Context)
@@ -103,13 +103,13 @@ func (r *Receiver) take(ctx context.Context, b bot.Bot, updates []update, manner
 	defer func() { _ = answers.Wait() }()
 	for _, u := range updates {
 		u.hearStopWord(b)
-		c := &conversation{people: r.config.Audience, botID: b.ID, update: u, manner: manner}
+		c := &conversation{people: r.config.Subscribers, botID: b.ID, update: u, manner: manner}
 		var err error
 		if c.rights, err = r.checkRights(ctx, b, u); err != nil && manner == silent {
 			// Nobody can be told to try again but the program that forwards.
 			return tally, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
 		}
-		receipt, err := r.config.Audience.RecordUpdate(ctx, u.Update, c.apply)
+		receipt, err := r.config.Subscribers.RecordUpdate(ctx, u.Update, c.apply)
 		switch {
 		case err != nil:
 			return tally, err

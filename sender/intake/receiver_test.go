@@ -82,7 +82,7 @@ func TestUpdateThatCannotBeAppliedBlocksNoOther(t *testing.T) {
 	assert.Len(t, f.replies(), 1)
 	require.Len(t, f.failed(), 2)
 	assert.Contains(t, f.failed()[1].Payload, "nonsense")
-	_, err := f.config.Audience.Subscriber(t.Context(), admin, f.bot.ID, 13)
+	_, err := f.config.Subscribers.Get(t.Context(), admin, f.bot.ID, 13)
 	assert.Equal(t, models.CodeNotFound, models.CodeOf(err), "half an update is not applied")
 }
 

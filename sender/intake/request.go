@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 // command is a command's name without the slash.
@@ -71,7 +71,7 @@ func parseCommand(typed typedCommand, username string, private bool) request {
 	name, addressee, addressed := strings.Cut(strings.ToLower(strings.TrimPrefix(typed.command, "/")), "@")
 	rest := strings.TrimLeft(typed.after, sentencePunctuation+"\n")
 	argument := models.Storable(strings.Join(strings.Fields(rest), " "), maxArgument)
-	topicID, isLeaveLink := audience.ParseLeaveStart(argument)
+	topicID, isLeaveLink := subscriber.ParseLeaveStart(argument)
 	switch {
 	case addressed && !strings.EqualFold(addressee, username):
 		return request{}
@@ -97,7 +97,7 @@ func parsePress(data string) request {
 			return request{command: commandUndo, undoes: id}
 		}
 	}
-	for prefix, command := range map[string]command{joinPrefix: commandSubscribe, audience.LeavePrefix: commandUnsubscribe} {
+	for prefix, command := range map[string]command{joinPrefix: commandSubscribe, subscriber.LeavePrefix: commandUnsubscribe} {
 		digits, ok := strings.CutPrefix(data, prefix)
 		if id, err := strconv.ParseInt(digits, 10, 64); ok && err == nil && id > 0 {
 			return request{command: command, topicID: id}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 // Telegram limits the bytes of a keyboard, so the names on its buttons share this many characters.
@@ -139,7 +139,7 @@ func (c *conversation) buttons(topics []bot.Topic) (rows [][]content.Button) {
 	for _, topic := range topics {
 		label, data := "button_join", joinData(topic.ID)
 		if c.chat.Subscribed(topic.ID) {
-			label, data = "button_leave", audience.LeaveData(topic.ID)
+			label, data = "button_leave", subscriber.LeaveData(topic.ID)
 		}
 		rows = append(rows, []content.Button{{Text: v.plain(label, models.Storable(topicName(topic), buttonNameBudget/len(topics))), Data: data}})
 	}

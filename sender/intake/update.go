@@ -9,18 +9,18 @@ import (
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // update is what Sluice needs of a Telegram update. One that concerns it in no
 // way has no chat.
 type update struct {
-	audience.Update
+	subscriber.Update
 	// unreadable is why the payload made no sense.
 	unreadable error
 
-	profile audience.Profile
+	profile subscriber.Profile
 	speaker gotgbot.User
 	// asChat marks a channel's post, or a group's anonymous administrator.
 	asChat  bool
@@ -32,7 +32,7 @@ type update struct {
 	edited  bool
 	pressID string
 	// reach is set if the bot's standing in the chat changed.
-	reach audience.Reach
+	reach subscriber.Reach
 	// movedFrom is set if the chat was a group with that id.
 	movedFrom int64
 }
@@ -45,7 +45,7 @@ func parseUpdate(b bot.Bot, payload json.RawMessage) (update, error) {
 	if err := json.Unmarshal(payload, &head); err != nil || head.ID == nil {
 		return update{}, models.Invalid("update_id", "A Telegram update is a JSON object with a numeric update_id.")
 	}
-	u := update{Update: audience.Update{BotID: b.ID, ID: *head.ID, Payload: payload}}
+	u := update{Update: subscriber.Update{BotID: b.ID, ID: *head.ID, Payload: payload}}
 	var body gotgbot.Update
 	if err := json.Unmarshal(payload, &body); err != nil {
 		u.unreadable = fmt.Errorf("read the update: %w", err)
@@ -77,13 +77,13 @@ func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 	if date > 0 && date < time.Now().Add(24*time.Hour).Unix() {
 		u.Date = date
 	}
-	u.profile = audience.Profile{Type: audience.Group, FirstName: chat.Title, Username: chat.Username}
+	u.profile = subscriber.Profile{Type: subscriber.Group, FirstName: chat.Title, Username: chat.Username}
 	if chat.Type == gotgbot.ChatTypeChannel {
-		u.profile.Type = audience.Channel
+		u.profile.Type = subscriber.Channel
 	}
 	if chat.Id > 0 {
-		u.profile = audience.Profile{
-			Type: audience.Private, Language: speaker.LanguageCode, FirstName: cmp.Or(speaker.FirstName, chat.FirstName),
+		u.profile = subscriber.Profile{
+			Type: subscriber.Private, Language: speaker.LanguageCode, FirstName: cmp.Or(speaker.FirstName, chat.FirstName),
 			LastName: cmp.Or(speaker.LastName, chat.LastName), Username: cmp.Or(speaker.Username, chat.Username),
 		}
 	}
@@ -91,7 +91,7 @@ func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 
 func (u *update) readMessage(b bot.Bot, message *gotgbot.Message) {
 	u.readChat(message.Chat, *cmp.Or(message.From, &gotgbot.User{}), message.Date)
-	u.asChat = u.profile.Type == audience.Channel || message.SenderChat != nil && message.SenderChat.Id == message.Chat.Id
+	u.asChat = u.profile.Type == subscriber.Channel || message.SenderChat != nil && message.SenderChat.Id == message.Chat.Id
 	switch {
 	case message.MigrateToChatId != 0:
 		u.movedFrom, u.ChatID = u.ChatID, message.MigrateToChatId
@@ -113,13 +113,13 @@ func (u *update) readPress(press *gotgbot.CallbackQuery) {
 	}
 }
 
-func reachOf(chat audience.ChatType, member gotgbot.MergedChatMember) audience.Reach {
+func reachOf(chat subscriber.ChatType, member gotgbot.MergedChatMember) subscriber.Reach {
 	switch {
 	case member.Status == "kicked", member.Status == "left", member.Status == "restricted" && !member.IsMember:
-		return audience.Blocked
+		return subscriber.Blocked
 	// A restriction with an end may run out unannounced, so it only fails the copies that meet it.
-	case member.Status == "restricted" && !member.CanSendMessages && member.UntilDate == 0, chat == audience.Channel && !member.CanPostMessages:
-		return audience.Unreachable
+	case member.Status == "restricted" && !member.CanSendMessages && member.UntilDate == 0, chat == subscriber.Channel && !member.CanPostMessages:
+		return subscriber.Unreachable
 	}
-	return audience.Reachable
+	return subscriber.Reachable
 }

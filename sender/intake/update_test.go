@@ -6,13 +6,13 @@ import (
 	"github.com/PaulSonOfLars/gotgbot/v2"
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 )
 
 func TestOnlyARestrictionWithoutAnEndMakesAGroupUnreachable(t *testing.T) {
 	t.Parallel()
 	muted := gotgbot.MergedChatMember{Status: "restricted", IsMember: true}
-	require.Equal(t, audience.Unreachable, reachOf(audience.Group, muted))
+	require.Equal(t, subscriber.Unreachable, reachOf(subscriber.Group, muted))
 	muted.UntilDate = 1_900_000_000
-	require.Equal(t, audience.Reachable, reachOf(audience.Group, muted))
+	require.Equal(t, subscriber.Reachable, reachOf(subscriber.Group, muted))
 }

@@ -11,8 +11,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -20,7 +20,7 @@ import (
 type Sandbox struct {
 	telegram *simulator.Bot
 	bots     *bot.Store
-	audience *audience.Store
+	imports  *importer.Store
 
 	opening sync.Mutex
 
@@ -32,8 +32,8 @@ type Sandbox struct {
 }
 
 // New returns a Sandbox. The stores must reach simulation for a sandbox bot.
-func New(simulation *Simulation, bots *bot.Store, audiences *audience.Store) *Sandbox {
-	return &Sandbox{telegram: simulation.bot, bots: bots, audience: audiences, trouble: NoTrouble}
+func New(simulation *Simulation, bots *bot.Store, imports *importer.Store) *Sandbox {
+	return &Sandbox{telegram: simulation.bot, bots: bots, imports: imports, trouble: NoTrouble}
 }
 
 // Bot returns the sandbox's bot, or CodeNotFound until the sandbox is opened.
@@ -88,7 +88,7 @@ func (s *Sandbox) populate(ctx context.Context, actor account.Actor, botID int64
 		if err != nil && models.CodeOf(err) != models.CodeConflict {
 			return err
 		}
-		_, err = s.audience.CreateImport(ctx, actor, botID, audience.Upload{
+		_, err = s.imports.Create(ctx, actor, botID, importer.Upload{
 			Topic: topic.key, Consent: "Made up for the sandbox", FileName: "made-up-" + topic.key + ".csv", File: crowdCSV(topic.subscribers),
 		})
 		// A topic that someone has archived stays so.

@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/sender/simulator"
@@ -31,11 +32,11 @@ func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
 	t.Cleanup(simulation.Close)
 	db := dbtest.New(t)
 	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL(), SendTimeout: time.Minute})
-	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), audience.NewStore(db, installation.ChatKey{})), client, db
+	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), importer.NewStore(db, installation.ChatKey{})), client, db
 }
 
 func TestOpeningTwiceMakesOneSandbox(t *testing.T) {
-	s, _, _ := setup(t)
+	s, _, db := setup(t)
 	_, err := s.Chat(t.Context(), admin)
 	require.Equal(t, models.CodeNotFound, models.CodeOf(err))
 	first, err := s.Open(t.Context(), admin)
@@ -45,13 +46,13 @@ func TestOpeningTwiceMakesOneSandbox(t *testing.T) {
 	assert.Equal(t, first, second)
 
 	for worked := true; worked; {
-		worked, err = s.audience.ImportNext(t.Context())
+		worked, err = s.imports.ImportNext(t.Context())
 		require.NoError(t, err)
 	}
-	imports, err := s.audience.Imports(t.Context(), admin, first.ID, models.PageRequest{})
+	imports, err := s.imports.List(t.Context(), admin, first.ID, models.PageRequest{})
 	require.NoError(t, err)
 	assert.Len(t, imports.Items, len(topics))
-	estimate, err := s.audience.Estimate(t.Context(), admin, first.ID, audience.Definition{Topic: "news"})
+	estimate, err := audience.NewStore(db).Estimate(t.Context(), admin, first.ID, audience.Definition{Topic: "news"})
 	require.NoError(t, err)
 	assert.EqualValues(t, 2000, estimate.Recipients)
 	assert.Len(t, estimate.ByLanguage, 5)

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
@@ -24,7 +24,7 @@ type UpdatesProps struct {
 	Diagnosis *bot.Diagnosis
 	Trouble   string
 	Queued    int64
-	Failed    []audience.FailedUpdate
+	Failed    []subscriber.FailedUpdate
 }
 
 // Updates shows whether Sluice hears the bot's subscribers, and changes how.
@@ -516,7 +516,7 @@ func diagnosis(d bot.Diagnosis, queued int64) templ.Component {
 	})
 }
 
-func failedUpdates(updates []audience.FailedUpdate) templ.Component {
+func failedUpdates(updates []subscriber.FailedUpdate) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

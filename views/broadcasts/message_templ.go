@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -22,7 +22,7 @@ import (
 )
 
 // MadeUpReader stands in where a page names no recipient.
-var MadeUpReader = audience.Subscriber{FirstName: "Alex", LastName: "Sample", Username: "alex_sample"}
+var MadeUpReader = subscriber.Subscriber{FirstName: "Alex", LastName: "Sample", Username: "alex_sample"}
 
 // ShownVersion is a version with the names of its files. The zero value shows nothing.
 type ShownVersion struct {

@@ -13,9 +13,9 @@ import (
 	"context"
 	"encoding/json"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -39,8 +39,8 @@ type Props struct {
 	Conflict []content.Change
 	// Draft is the language on show as Reader would get it. A zero Reader has no details.
 	Draft   content.Draft
-	Reader  audience.Subscriber
-	Readers []audience.Subscriber
+	Reader  subscriber.Subscriber
+	Readers []subscriber.Subscriber
 }
 
 var assets = []string{

@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -31,7 +31,7 @@ type LookupProps struct {
 	Answer   *broadcast.Lookup
 	NoAnswer string
 	// Whereabouts is set if the chat's id is known, even with no Answer.
-	Whereabouts *audience.Whereabouts
+	Whereabouts *subscriber.Whereabouts
 }
 
 func (p LookupProps) options() []ui.Option {

@@ -11,9 +11,9 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -616,7 +616,7 @@ func reviewCase(p ReviewCasesProps, c outbox.Case) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.offers(outbox.SendAgain, c.Status, c.Reason) && !audience.Erased(c.ChatID) {
+		if p.offers(outbox.SendAgain, c.Status, c.Reason) && !subscriber.Erased(c.ChatID) {
 			templ_7745c5c3_Var22 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)

@@ -11,35 +11,35 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
 	"slices"
 )
 
-var fieldLabels = map[audience.Field]string{
-	audience.FieldChatID: "Chat id", audience.FieldFirstName: "First name", audience.FieldLastName: "Last name",
-	audience.FieldUsername: "Username", audience.FieldLanguage: "Language", audience.FieldTimezone: "Time zone",
-	audience.FieldQuietHours: "Quiet hours", audience.FieldChatType: "Group or channel", audience.FieldStatus: "Who has left",
-	audience.FieldTopics: "Their topics", audience.FieldAttributes: "Several attributes, as JSON", audience.FieldIgnore: "Leave it out",
+var fieldLabels = map[importer.Field]string{
+	importer.FieldChatID: "Chat id", importer.FieldFirstName: "First name", importer.FieldLastName: "Last name",
+	importer.FieldUsername: "Username", importer.FieldLanguage: "Language", importer.FieldTimezone: "Time zone",
+	importer.FieldQuietHours: "Quiet hours", importer.FieldChatType: "Group or channel", importer.FieldStatus: "Who has left",
+	importer.FieldTopics: "Their topics", importer.FieldAttributes: "Several attributes, as JSON", importer.FieldIgnore: "Leave it out",
 }
 
-func fieldLabel(field audience.Field, column audience.Column) string {
+func fieldLabel(field importer.Field, column importer.Column) string {
 	return cmp.Or(fieldLabels[field], "Attribute: "+column.Attribute)
 }
 
 // fieldOf is what becomes of a column. A list of opt-outs stores no details.
-func (p WizardProps) fieldOf(field audience.Field) audience.Field {
-	if p.Mode == audience.ModeOptOut && field != audience.FieldChatID && !field.HasValues() {
-		return audience.FieldIgnore
+func (p WizardProps) fieldOf(field importer.Field) importer.Field {
+	if p.Mode == importer.ModeOptOut && field != importer.FieldChatID && !field.HasValues() {
+		return importer.FieldIgnore
 	}
 	return field
 }
 
-func (p WizardProps) fieldOptions(column audience.Column) (options []ui.Option) {
-	for _, field := range audience.Fields() {
-		if p.fieldOf(field) != field || field == audience.FieldTopics && p.Topic == "" {
+func (p WizardProps) fieldOptions(column importer.Column) (options []ui.Option) {
+	for _, field := range importer.Fields() {
+		if p.fieldOf(field) != field || field == importer.FieldTopics && p.Topic == "" {
 			continue
 		}
 		options = append(options, ui.Option{Value: string(field), Label: fieldLabel(field, column)})
@@ -47,7 +47,7 @@ func (p WizardProps) fieldOptions(column audience.Column) (options []ui.Option) 
 	return options
 }
 
-func sheetOptions(layout audience.Layout) (options []ui.Option) {
+func sheetOptions(layout importer.Layout) (options []ui.Option) {
 	for _, name := range layout.Sheets {
 		options = append(options, ui.Option{Value: name, Label: name})
 	}
@@ -74,11 +74,11 @@ func encodingOptions(chosen string) []ui.Option {
 }
 
 var hiddenOptions = []ui.Option{
-	{Value: string(audience.HiddenSkip), Label: "Leave them out"}, {Value: string(audience.HiddenInclude), Label: "Import them too"},
+	{Value: string(importer.HiddenSkip), Label: "Leave them out"}, {Value: string(importer.HiddenInclude), Label: "Import them too"},
 }
 
 func (p WizardProps) hasEncoding() bool {
-	return p.Layout.Asks == audience.AsksEncoding || p.Layout.Encoding != ""
+	return p.Layout.Asks == importer.AsksEncoding || p.Layout.Encoding != ""
 }
 
 // columnsStep is one form, so the dry run takes the sheet that shows in the list, whether or not it was read first.

@@ -12,29 +12,29 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
 )
 
-func wizardURL(imp audience.Import) string { return fmt.Sprintf("/imports/%d", imp.ID) }
+func wizardURL(imp importer.Import) string { return fmt.Sprintf("/imports/%d", imp.ID) }
 
-func titleOf(imp audience.Import) string {
+func titleOf(imp importer.Import) string {
 	if imp.FileName != "" {
 		return imp.FileName
 	}
 	return fmt.Sprintf("Import %d", imp.ID)
 }
 
-func targetOf(imp audience.Import) string {
-	if imp.Mode == audience.ModeOptOut {
+func targetOf(imp importer.Import) string {
+	if imp.Mode == importer.ModeOptOut {
 		return "Opt-outs of " + cmp.Or(imp.Topic, "every topic")
 	}
 	return imp.Topic
 }
 
-func statusBadge(status audience.ImportStatus) templ.Component {
+func statusBadge(status importer.Status) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -52,22 +52,22 @@ func statusBadge(status audience.ImportStatus) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		switch status {
-		case audience.ImportChecking:
+		case importer.StatusChecking:
 			templ_7745c5c3_Err = ui.LiveBadge(ui.Info, "Dry run").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case audience.ImportRunning:
+		case importer.StatusRunning:
 			templ_7745c5c3_Err = ui.LiveBadge(ui.Info, "Importing").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case audience.ImportDone:
+		case importer.StatusDone:
 			templ_7745c5c3_Err = ui.Badge(ui.Success, "Done").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case audience.ImportFailed:
+		case importer.StatusFailed:
 			templ_7745c5c3_Err = ui.Badge(ui.Danger, "Stopped").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -83,7 +83,7 @@ func statusBadge(status audience.ImportStatus) templ.Component {
 }
 
 // List takes a new file, and lists the earlier ones.
-func List(s parts.AudienceScope, page models.Page[audience.Import]) templ.Component {
+func List(s parts.AudienceScope, page models.Page[importer.Import]) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -209,7 +209,7 @@ func List(s parts.AudienceScope, page models.Page[audience.Import]) templ.Compon
 								if templ_7745c5c3_Err != nil {
 									return templ_7745c5c3_Err
 								}
-								if imp.Status == audience.ImportRunning || imp.Ended() {
+								if imp.Status == importer.StatusRunning || imp.Ended() {
 									var templ_7745c5c3_Var9 string
 									templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(count))
 									if templ_7745c5c3_Err != nil {
@@ -297,8 +297,8 @@ func fileField() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "file", Label: "File", Type: "file", Required: true, Attrs: templ.Attributes{"data-max-bytes": audience.MaxImportBytes},
-			Help: fmt.Sprintf("CSV, TSV, xlsx, JSON, or one chat id a line. Up to %s rows and %d GB.", ui.Number(audience.MaxImportRows), audience.MaxImportBytes>>30)}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "file", Label: "File", Type: "file", Required: true, Attrs: templ.Attributes{"data-max-bytes": importer.MaxBytes},
+			Help: fmt.Sprintf("CSV, TSV, xlsx, JSON, or one chat id a line. Up to %s rows and %d GB.", ui.Number(importer.MaxRows), importer.MaxBytes>>30)}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/ui"
 	"fmt"
 	"slices"
@@ -29,7 +29,7 @@ func (p WizardProps) source() string {
 	switch {
 	case p.Layout.HeaderLine > 0:
 		words = append(words, fmt.Sprintf("%s %d has the headings.", p.place(), p.Layout.HeaderLine))
-	case p.Layout.Format == audience.FormatJSON, p.Layout.Format == audience.FormatJSONLines:
+	case p.Layout.Format == importer.FormatJSON, p.Layout.Format == importer.FormatJSONLines:
 		words = append(words, "Each item of the JSON is a row.")
 	default:
 		words = append(words, "The list has no headings.")
@@ -40,9 +40,9 @@ func (p WizardProps) source() string {
 // place is what the file's rows are numbered as.
 func (p WizardProps) place() string {
 	switch p.Layout.Format {
-	case audience.FormatJSON:
+	case importer.FormatJSON:
 		return "Item"
-	case audience.FormatWorkbook:
+	case importer.FormatWorkbook:
 		return "Row"
 	default:
 		return "Line"
@@ -51,15 +51,15 @@ func (p WizardProps) place() string {
 
 func (p WizardProps) accounts() string {
 	rows := ui.Plural(p.Rows(), "row", "rows")
-	if p.Status == audience.ImportFailed {
+	if p.Status == importer.StatusFailed {
 		rows += " before it stopped"
 	}
 	return fmt.Sprintf("%s: %s read, %s skipped, %s rejected.", rows, ui.Number(p.Imported), ui.Number(p.Skipped), ui.Number(p.Rejected))
 }
 
-func (p WizardProps) columnsTaken() (columns []audience.Column, labels []string) {
+func (p WizardProps) columnsTaken() (columns []importer.Column, labels []string) {
 	for _, column := range p.Layout.Columns {
-		if field := p.fieldOf(column.Field); field != audience.FieldIgnore && len(column.Samples) > 0 {
+		if field := p.fieldOf(column.Field); field != importer.FieldIgnore && len(column.Samples) > 0 {
 			columns, labels = append(columns, column), append(labels, fieldLabel(field, column))
 		}
 	}
@@ -168,7 +168,7 @@ func rowsTable(p WizardProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Status == audience.ImportChecked {
+				if p.Status == importer.StatusChecked {
 					templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -190,7 +190,7 @@ func rowsTable(p WizardProps) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var7 string
-						templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(audience.HiddenInclude)).Resolve(ctx)
+						templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(importer.HiddenInclude)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
 							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 81, Col: 79}
 						}
@@ -224,14 +224,14 @@ func rowsTable(p WizardProps) templ.Component {
 	})
 }
 
-var remarkWords = map[audience.RemarkKind]struct{ title, about, reason string }{
-	audience.RowRejected: {"Rejected rows", "They do not hold back the good rows. The download has them whole, to mend and import.", "Reason"},
-	audience.RowSkipped:  {"Skipped rows", "They are no part of the list.", "Reason"},
-	audience.RowNoted:    {"Cells left out", "The rest of each row goes in.", "Note"},
-	audience.RowChanged:  {"Changed details", "The file's values take the place of those that Sluice had.", "Change"},
+var remarkWords = map[importer.RemarkKind]struct{ title, about, reason string }{
+	importer.RowRejected: {"Rejected rows", "They do not hold back the good rows. The download has them whole, to mend and import.", "Reason"},
+	importer.RowSkipped:  {"Skipped rows", "They are no part of the list.", "Reason"},
+	importer.RowNoted:    {"Cells left out", "The rest of each row goes in.", "Note"},
+	importer.RowChanged:  {"Changed details", "The file's values take the place of those that Sluice had.", "Change"},
 }
 
-func remarkList(p WizardProps, kind audience.RemarkKind) templ.Component {
+func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -248,7 +248,7 @@ func remarkList(p WizardProps, kind audience.RemarkKind) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		remarks := slices.DeleteFunc(slices.Clone(p.Remarks), func(r audience.Remark) bool { return r.Kind != kind })
+		remarks := slices.DeleteFunc(slices.Clone(p.Remarks), func(r importer.Remark) bool { return r.Kind != kind })
 		words := remarkWords[kind]
 		if len(remarks) > 0 {
 			templ_7745c5c3_Var9 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -364,9 +364,9 @@ func remarkList(p WizardProps, kind audience.RemarkKind) templ.Component {
 	})
 }
 
-func (p WizardProps) downloadLabel(kind audience.RemarkKind) string {
-	if kind == audience.RowChanged && p.Changed > audience.ChangesListed {
-		return "Download " + ui.Number(audience.ChangesListed)
+func (p WizardProps) downloadLabel(kind importer.RemarkKind) string {
+	if kind == importer.RowChanged && p.Changed > importer.ChangesListed {
+		return "Download " + ui.Number(importer.ChangesListed)
 	}
 	return "Download all"
 }

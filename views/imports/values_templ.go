@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -19,44 +19,44 @@ import (
 )
 
 func (p WizardProps) hasValues() bool {
-	return slices.ContainsFunc(p.Layout.Columns, func(c audience.Column) bool { return len(c.Values) > 0 })
+	return slices.ContainsFunc(p.Layout.Columns, func(c importer.Column) bool { return len(c.Values) > 0 })
 }
 
-func (p WizardProps) meaningLabel(meaning audience.Meaning) string {
+func (p WizardProps) meaningLabel(meaning importer.Meaning) string {
 	switch meaning {
-	case audience.MeansStays:
-		if p.Mode == audience.ModeOptOut {
+	case importer.MeansStays:
+		if p.Mode == importer.ModeOptOut {
 			return "Has not left"
 		}
 		return "Subscribed"
-	case audience.MeansLeft:
+	case importer.MeansLeft:
 		return "Left every topic"
-	case audience.MeansLeftTopic:
+	case importer.MeansLeftTopic:
 		return "Left only " + p.Topic
-	case audience.MeansBlocked:
+	case importer.MeansBlocked:
 		return "Blocked the bot"
-	case audience.MeansUnreachable:
+	case importer.MeansUnreachable:
 		return "Cannot be reached"
-	case audience.MeansSkip:
+	case importer.MeansSkip:
 		return "Skip these rows"
 	default:
 		return "Choose…"
 	}
 }
 
-func (p WizardProps) meaningOptions(value audience.Value) (options []ui.Option) {
+func (p WizardProps) meaningOptions(value importer.Value) (options []ui.Option) {
 	if value.Meaning == "" {
 		options = append(options, ui.Option{Label: p.meaningLabel("")})
 	}
-	for _, meaning := range audience.Meanings() {
-		if meaning != audience.MeansLeftTopic || p.Topic != "" {
+	for _, meaning := range importer.Meanings() {
+		if meaning != importer.MeansLeftTopic || p.Topic != "" {
 			options = append(options, ui.Option{Value: string(meaning), Label: p.meaningLabel(meaning)})
 		}
 	}
 	return options
 }
 
-func columnHeading(i int, column audience.Column) string {
+func columnHeading(i int, column importer.Column) string {
 	return cmp.Or(column.Heading, fmt.Sprintf("Column %d", i+1))
 }
 
@@ -188,7 +188,7 @@ func values(p WizardProps) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						if p.Status == audience.ImportDraft {
+						if p.Status == importer.StatusDraft {
 							name := fmt.Sprintf("meaning.%d.%d", i, j)
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<input type=\"hidden\" name=\"")
 							if templ_7745c5c3_Err != nil {

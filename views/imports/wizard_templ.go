@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"context"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -20,7 +20,7 @@ import (
 
 // WizardProps describe an import at any step.
 type WizardProps struct {
-	audience.Import
+	importer.Import
 	// Stale says that a step was refused because the import had changed.
 	Stale bool
 }
@@ -29,11 +29,11 @@ var wizardSteps = []string{"Upload", "Columns", "Dry run", "Import"}
 
 func (p WizardProps) step() int {
 	switch p.Status {
-	case audience.ImportDraft:
+	case importer.StatusDraft:
 		return 1
-	case audience.ImportChecking, audience.ImportChecked:
+	case importer.StatusChecking, importer.StatusChecked:
 		return 2
-	case audience.ImportRunning:
+	case importer.StatusRunning:
 		return 3
 	default:
 		return len(wizardSteps)
@@ -41,7 +41,7 @@ func (p WizardProps) step() int {
 }
 
 func (p WizardProps) working() bool {
-	return p.Status == audience.ImportChecking || p.Status == audience.ImportRunning
+	return p.Status == importer.StatusChecking || p.Status == importer.StatusRunning
 }
 
 func (p WizardProps) refresh() time.Duration {
@@ -53,7 +53,7 @@ func (p WizardProps) refresh() time.Duration {
 
 func (p WizardProps) subtitle() string {
 	switch {
-	case p.Mode == audience.ModeAdd:
+	case p.Mode == importer.ModeAdd:
 		return fmt.Sprintf("Into the topic %s. Consent: %s", p.Topic, p.Consent)
 	case p.Topic == "":
 		return "Opt-outs: people who left every topic."
@@ -141,7 +141,7 @@ func Wizard(p WizardProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if p.Status != audience.ImportFailed {
+				if p.Status != importer.StatusFailed {
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<ol class=\"import-steps\" aria-label=\"Steps\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -212,7 +212,7 @@ func Wizard(p WizardProps) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				}
-				if p.Status == audience.ImportDraft {
+				if p.Status == importer.StatusDraft {
 					templ_7745c5c3_Err = columnsStep(p).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -236,13 +236,13 @@ func Wizard(p WizardProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if p.Status == audience.ImportChecked && p.hasValues() {
+					if p.Status == importer.StatusChecked && p.hasValues() {
 						templ_7745c5c3_Err = values(p).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
-					for _, kind := range audience.RemarkKinds() {
+					for _, kind := range importer.RemarkKinds() {
 						templ_7745c5c3_Err = remarkList(p, kind).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -286,7 +286,7 @@ func cancelButton(p WizardProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if p.Status == audience.ImportRunning {
+		if p.Status == importer.StatusRunning {
 			templ_7745c5c3_Var9 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -299,7 +299,7 @@ func cancelButton(p WizardProps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(p.Facts().Only(audience.FactStarted)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(p.Facts().Only(importer.FactStarted)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -326,7 +326,7 @@ func cancelButton(p WizardProps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(p.Facts().Only(audience.FactStarted)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(p.Facts().Only(importer.FactStarted)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -418,7 +418,7 @@ func state(p WizardProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case p.Status == audience.ImportChecked:
+		case p.Status == importer.StatusChecked:
 			templ_7745c5c3_Var15 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -491,7 +491,7 @@ func state(p WizardProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case p.Status == audience.ImportDone:
+		case p.Status == importer.StatusDone:
 			templ_7745c5c3_Var18 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -665,7 +665,7 @@ func counts(p WizardProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Mode == audience.ModeAdd {
+		if p.Mode == importer.ModeAdd {
 			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: "New to the topic", Value: ui.Number(p.Subscribed), Icon: "user-plus", Tone: ui.Success}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strconv"
 
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
 )
 
@@ -59,7 +59,7 @@ func SelectionQuery(s outbox.Selection, after string) string {
 }
 
 // SubscriberURL is the address of a subscriber's page.
-func SubscriberURL(s audience.Subscriber) string { return ChatURL(s.BotID, s.ChatID) }
+func SubscriberURL(s subscriber.Subscriber) string { return ChatURL(s.BotID, s.ChatID) }
 
 // ChatURL is the address of a chat's page among a bot's subscribers.
 func ChatURL(botID, chatID int64) string {

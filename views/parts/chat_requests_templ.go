@@ -10,7 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
 	"strconv"
 	"strings"
@@ -29,9 +29,9 @@ func botHandles[Bot interface{ Handle() string }](bots []Bot) string {
 }
 
 // UnsubscribedNotice says which bots an opt-out covers, and which it does not.
-func UnsubscribedNotice(result audience.Unsubscribed, topic string) string {
+func UnsubscribedNotice(result subscriber.Unsubscribed, topic string) string {
 	var parts []string
-	var whole []audience.BotName
+	var whole []subscriber.BotName
 	for _, b := range result.From {
 		if b.ID == result.BotID && topic != "" {
 			parts = append(parts, "“"+topic+"” of "+b.Handle())
@@ -50,7 +50,7 @@ func UnsubscribedNotice(result audience.Unsubscribed, topic string) string {
 }
 
 // ErasedNotice says which bots erased a person, and which still know them.
-func ErasedNotice(erasure audience.Erasure, left audience.Whereabouts) string {
+func ErasedNotice(erasure subscriber.Erasure, left subscriber.Whereabouts) string {
 	notice := "The person is erased from " + botHandles(erasure.From) + "."
 	if len(erasure.From) == 0 {
 		notice = "The person is erased. They were not a subscriber, and no import or script will add them."
@@ -61,7 +61,7 @@ func ErasedNotice(erasure audience.Erasure, left audience.Whereabouts) string {
 	return notice
 }
 
-func leaveOptions(here audience.Presence) []ui.Option {
+func leaveOptions(here subscriber.Presence) []ui.Option {
 	options := []ui.Option{{Label: "Every topic of " + here.Handle()}}
 	for _, key := range here.Topics {
 		options = append(options, ui.Option{Value: key, Label: key})
@@ -71,7 +71,7 @@ func leaveOptions(here audience.Presence) []ui.Option {
 
 // otherBotsToLeave offers the bots that could write to the chat, now or after an import.
 // Nothing tells which of them a stranger means, so for one they are all ticked.
-func otherBotsToLeave(w audience.Whereabouts) (options []ui.Option, ticked []string) {
+func otherBotsToLeave(w subscriber.Whereabouts) (options []ui.Option, ticked []string) {
 	stranger := !w.Here.Known && len(w.Knowing()) == 0
 	for _, other := range w.Others {
 		if other.Left || !other.Known && !stranger {
@@ -90,7 +90,7 @@ func otherBotsToLeave(w audience.Whereabouts) (options []ui.Option, ticked []str
 }
 
 // UnsubscribeDialog asks which topics and bots a chat leaves, and posts to action.
-func UnsubscribeDialog(w audience.Whereabouts, action string) templ.Component {
+func UnsubscribeDialog(w subscriber.Whereabouts, action string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -147,7 +147,7 @@ func UnsubscribeDialog(w audience.Whereabouts, action string) templ.Component {
 }
 
 // EraseDialog asks before a person is erased.
-func EraseDialog(w audience.Whereabouts) templ.Component {
+func EraseDialog(w subscriber.Whereabouts) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -181,9 +181,9 @@ func EraseDialog(w audience.Whereabouts) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(w.Others) > 0 {
-				templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "scope", Label: "Erase from", Value: string(audience.EveryBot)}, []ui.Option{
-					{Value: string(audience.EveryBot), Label: "Every bot", Help: knownTo(w)},
-					{Value: string(audience.ThisBot), Label: "Only " + w.Here.Handle()},
+				templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "scope", Label: "Erase from", Value: string(subscriber.EveryBot)}, []ui.Option{
+					{Value: string(subscriber.EveryBot), Label: "Every bot", Help: knownTo(w)},
+					{Value: string(subscriber.ThisBot), Label: "Only " + w.Here.Handle()},
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -202,10 +202,10 @@ func EraseDialog(w audience.Whereabouts) templ.Component {
 	})
 }
 
-func knownTo(w audience.Whereabouts) string {
+func knownTo(w subscriber.Whereabouts) string {
 	knowing := w.Knowing()
 	if w.Here.Known {
-		knowing = append([]audience.Presence{w.Here}, knowing...)
+		knowing = append([]subscriber.Presence{w.Here}, knowing...)
 	}
 	if len(knowing) == 0 {
 		return "None has them as a subscriber."

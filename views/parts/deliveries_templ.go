@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
 	"time"
 )
@@ -219,7 +219,7 @@ func ChatLink(d outbox.Delivery) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if audience.Erased(d.ChatID) {
+		if subscriber.Erased(d.ChatID) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "Erased")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -1,9 +1,9 @@
 package parts
 
 import (
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
 )
 
@@ -65,12 +65,12 @@ var fateLooks = map[outbox.Fate]StatusLook{
 }
 
 var subscriberStatuses = []struct {
-	status audience.Status
+	status subscriber.Status
 	label  string
 	tone   ui.Tone
 }{
-	{audience.StatusActive, "Active", ui.Success},
-	{audience.StatusUnsubscribed, "Unsubscribed", ui.Neutral},
-	{audience.StatusBlocked, "Blocked", ui.Danger},
-	{audience.StatusUnreachable, "Unreachable", ui.Warning},
+	{subscriber.StatusActive, "Active", ui.Success},
+	{subscriber.StatusUnsubscribed, "Unsubscribed", ui.Neutral},
+	{subscriber.StatusBlocked, "Blocked", ui.Danger},
+	{subscriber.StatusUnreachable, "Unreachable", ui.Warning},
 }

@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -129,21 +129,21 @@ type growthCause struct {
 	gain         bool
 	// always keeps it in the key when it is zero.
 	always bool
-	count  func(audience.Day) int64
+	count  func(subscriber.Day) int64
 }
 
 var growthCauses = []growthCause{
-	{"joined", "tone-success", true, true, func(d audience.Day) int64 { return d.Joins }},
-	{"imported", "growth-imported", true, true, func(d audience.Day) int64 { return d.Imported }},
-	{"came back", "growth-returned", true, false, func(d audience.Day) int64 { return d.Returned }},
-	{"left", "tone-danger", false, true, func(d audience.Day) int64 { return d.Leaves }},
-	{"blocked the bot", "tone-warning", false, true, func(d audience.Day) int64 { return d.Blocked }},
-	{"became unreachable", "growth-unreachable", false, false, func(d audience.Day) int64 { return d.Unreachable }},
-	{"removed by an import", "growth-removed", false, false, func(d audience.Day) int64 { return d.RemovedByImport }},
-	{"erased", "growth-erased", false, false, func(d audience.Day) int64 { return d.Erased }},
+	{"joined", "tone-success", true, true, func(d subscriber.Day) int64 { return d.Joins }},
+	{"imported", "growth-imported", true, true, func(d subscriber.Day) int64 { return d.Imported }},
+	{"came back", "growth-returned", true, false, func(d subscriber.Day) int64 { return d.Returned }},
+	{"left", "tone-danger", false, true, func(d subscriber.Day) int64 { return d.Leaves }},
+	{"blocked the bot", "tone-warning", false, true, func(d subscriber.Day) int64 { return d.Blocked }},
+	{"became unreachable", "growth-unreachable", false, false, func(d subscriber.Day) int64 { return d.Unreachable }},
+	{"removed by an import", "growth-removed", false, false, func(d subscriber.Day) int64 { return d.RemovedByImport }},
+	{"erased", "growth-erased", false, false, func(d subscriber.Day) int64 { return d.Erased }},
 }
 
-func growthTotal(days []audience.Day, count func(audience.Day) int64) (total int64) {
+func growthTotal(days []subscriber.Day, count func(subscriber.Day) int64) (total int64) {
 	for _, day := range days {
 		total += count(day)
 	}
@@ -160,7 +160,7 @@ func growthChange(change int64) string {
 	return "No change in"
 }
 
-func growthOfDay(day audience.Day) string {
+func growthOfDay(day subscriber.Day) string {
 	var parts []string
 	for _, cause := range growthCauses {
 		if count := cause.count(day); count > 0 {
@@ -184,7 +184,7 @@ type growthChart struct {
 	above, below float64
 }
 
-func growthChartOf(days []audience.Day) growthChart {
+func growthChartOf(days []subscriber.Day) growthChart {
 	var most int64
 	for _, day := range days {
 		for _, cause := range growthCauses {
@@ -213,13 +213,13 @@ func growthChartOf(days []audience.Day) growthChart {
 	return chart
 }
 
-func growthDate(day audience.Day) string {
+func growthDate(day subscriber.Day) string {
 	date, _ := time.Parse(time.DateOnly, day.Date) // The model writes it so.
 	return date.Format("2 Jan")
 }
 
 // GrowthChart draws how a topic's reachable subscribers changed, by day and cause.
-func GrowthChart(days []audience.Day) templ.Component {
+func GrowthChart(days []subscriber.Day) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -242,9 +242,9 @@ func GrowthChart(days []audience.Day) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var6 string
-		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(growthChange(growthTotal(days, func(d audience.Day) int64 { return d.Change })))
+		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(growthChange(growthTotal(days, func(d subscriber.Day) int64 { return d.Change })))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/growth.templ`, Line: 137, Col: 93}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/growth.templ`, Line: 137, Col: 95}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {

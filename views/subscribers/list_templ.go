@@ -12,7 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"net/url"
@@ -22,8 +22,8 @@ import (
 // ListProps describe a page of a bot's subscribers.
 type ListProps struct {
 	Scope  parts.AudienceScope
-	Filter audience.Filter
-	Page   models.Page[audience.Subscriber]
+	Filter subscriber.Filter
+	Page   models.Page[subscriber.Subscriber]
 	// LoadFrom is set in place of Page for a search that may be slow, which then loads after the screen.
 	LoadFrom string
 }
@@ -207,7 +207,7 @@ func list(p ListProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case p.Filter != audience.Filter{}:
+			case p.Filter != subscriber.Filter{}:
 				templ_7745c5c3_Var8 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -307,7 +307,7 @@ func exports(p ListProps) templ.Component {
 	})
 }
 
-func table(subscribers []audience.Subscriber) templ.Component {
+func table(subscribers []subscriber.Subscriber) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -457,7 +457,7 @@ func table(subscribers []audience.Subscriber) templ.Component {
 }
 
 // Totals shows the counts by status; with nil, their place while they load.
-func Totals(totals *audience.Totals) templ.Component {
+func Totals(totals *subscriber.Totals) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

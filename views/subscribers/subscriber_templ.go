@@ -14,9 +14,9 @@ import (
 	"context"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -27,10 +27,10 @@ import (
 // ShowProps describe one subscriber.
 type ShowProps struct {
 	Bot bot.Bot
-	audience.Dossier
+	subscriber.Dossier
 	// Received has the newest first.
 	Received    []outbox.Received
-	Whereabouts audience.Whereabouts
+	Whereabouts subscriber.Whereabouts
 }
 
 func (p ShowProps) header(ctx context.Context) ui.HeaderProps {
@@ -41,19 +41,19 @@ func (p ShowProps) header(ctx context.Context) ui.HeaderProps {
 	return header
 }
 
-var sources = map[audience.Source]string{
-	audience.SourceCommand:  "By a command to the bot",
-	audience.SourceButton:   "By a button in the chat",
-	audience.SourceTelegram: "Reported by Telegram",
-	audience.SourceDelivery: "Found when sending",
-	audience.SourceImport:   "By an import",
-	audience.SourceAPI:      "Through the API",
-	audience.SourceSupport:  "On request",
+var sources = map[subscriber.Source]string{
+	subscriber.SourceCommand:  "By a command to the bot",
+	subscriber.SourceButton:   "By a button in the chat",
+	subscriber.SourceTelegram: "Reported by Telegram",
+	subscriber.SourceDelivery: "Found when sending",
+	subscriber.SourceImport:   "By an import",
+	subscriber.SourceAPI:      "Through the API",
+	subscriber.SourceSupport:  "On request",
 }
 
-var eventTones = map[audience.EventKind]ui.Tone{
-	audience.EventSubscribed: ui.Success, audience.EventRestored: ui.Success,
-	audience.EventBlocked: ui.Danger, audience.EventUnreachable: ui.Warning,
+var eventTones = map[subscriber.EventKind]ui.Tone{
+	subscriber.EventSubscribed: ui.Success, subscriber.EventRestored: ui.Success,
+	subscriber.EventBlocked: ui.Danger, subscriber.EventUnreachable: ui.Warning,
 }
 
 // Show shows a chat's details, its consent and what it was sent.
@@ -226,7 +226,7 @@ func actions(p ShowProps) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if ui.Can(ctx, account.Operator) {
-			if p.Subscriber.Status == audience.StatusUnreachable {
+			if p.Subscriber.Status == subscriber.StatusUnreachable {
 				templ_7745c5c3_Var8 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -277,7 +277,7 @@ func actions(p ShowProps) templ.Component {
 	})
 }
 
-func returnAction(dossier audience.Dossier, action string) templ.Component {
+func returnAction(dossier subscriber.Dossier, action string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -694,7 +694,7 @@ func details(p ShowProps) templ.Component {
 	})
 }
 
-func consentsCard(consents []audience.Consent) templ.Component {
+func consentsCard(consents []subscriber.Consent) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -940,7 +940,7 @@ func receivedCard(received []outbox.Received) templ.Component {
 	})
 }
 
-func history(events []audience.Event) templ.Component {
+func history(events []subscriber.Event) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

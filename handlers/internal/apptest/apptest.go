@@ -21,10 +21,12 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
@@ -63,23 +65,25 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
-	people := audience.NewStore(db, installation.ChatKey{})
+	imports := importer.NewStore(db, installation.ChatKey{})
 	config := handlers.Config{
 		DB:           db,
 		Accounts:     account.NewStore(db),
 		Bots:         bots,
-		Audience:     people,
+		Subscribers:  subscriber.NewStore(db, installation.ChatKey{}, imports),
+		Imports:      imports,
+		Audience:     audience.NewStore(db),
 		Contents:     content.NewStore(db),
 		Outbox:       outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
 		Lanes:        lane.NewStore(db),
 		Broadcasts:   broadcast.NewStore(db),
 		Alerts:       alert.NewStore(db, ""),
-		Sandbox:      sandbox.New(simulation, bots, people),
+		Sandbox:      sandbox.New(simulation, bots, imports),
 		Standby:      standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
-	config.Intake = intake.New(intake.Config{Bots: bots, Audience: config.Audience, Client: client, Log: config.Log})
+	config.Intake = intake.New(intake.Config{Bots: bots, Subscribers: config.Subscribers, Client: client, Log: config.Log})
 	for _, change := range adjust {
 		change(&config)
 	}
@@ -91,7 +95,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 // StartSender sends, imports and polls until the test ends.
 func (a *App) StartSender() {
 	sending := sender.New(sender.Config{
-		DB: a.DB, Bots: a.Bots, Audience: a.Audience, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
+		DB: a.DB, Bots: a.Bots, Subscribers: a.Subscribers, Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
 	var running sync.WaitGroup
 	running.Go(func() { sending.Run(a.t.Context()) })

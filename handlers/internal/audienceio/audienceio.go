@@ -11,13 +11,14 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/handlers/internal/sheet"
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
+	"example.com/sluice/models/importer"
+	"example.com/sluice/models/subscriber"
 )
 
 // Filter reads the list's filter from the query.
-func Filter(c echo.Context) audience.Filter {
-	return audience.Filter{
-		Search: c.QueryParam("search"), Status: audience.Status(c.QueryParam("status")),
+func Filter(c echo.Context) subscriber.Filter {
+	return subscriber.Filter{
+		Search: c.QueryParam("search"), Status: subscriber.Status(c.QueryParam("status")),
 		Topic: c.QueryParam("topic"), Language: c.QueryParam("language"),
 	}
 }
@@ -31,19 +32,19 @@ func Chat(c echo.Context) (botID, chatID int64, err error) {
 }
 
 // SendSubscribers answers with the filtered list, as CSV or with format=xlsx as a workbook.
-func SendSubscribers(c echo.Context, store *audience.Store) error {
+func SendSubscribers(c echo.Context, store *subscriber.Store) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return err
 	}
-	file, err := store.ListFile(c.Request().Context(), route.Actor(c), botID, Filter(c))
+	file, err := importer.NewListFile(c.Request().Context(), store, route.Actor(c), botID, Filter(c))
 	if err != nil {
 		return err
 	}
-	download := sheet.Download[audience.Subscriber]{
+	download := sheet.Download[subscriber.Subscriber]{
 		Filename: fmt.Sprintf("subscribers-of-bot-%d.", botID),
 		Headings: file.Headings(),
-		Read:     store.ExportSubscribers(c.Request().Context(), route.Actor(c), botID, Filter(c)),
+		Read:     store.ExportList(c.Request().Context(), route.Actor(c), botID, Filter(c)),
 		Row:      file.Row,
 	}
 	switch format := c.QueryParam("format"); format {
@@ -59,12 +60,12 @@ func SendSubscribers(c echo.Context, store *audience.Store) error {
 }
 
 // RemarkKind reads from the query which of an import's rows are wanted.
-func RemarkKind(c echo.Context) audience.RemarkKind {
-	return cmp.Or(audience.RemarkKind(c.QueryParam("kind")), audience.RowRejected)
+func RemarkKind(c echo.Context) importer.RemarkKind {
+	return cmp.Or(importer.RemarkKind(c.QueryParam("kind")), importer.RowRejected)
 }
 
 // SendRejections answers with the rejected rows of an import, or those of another kind, as CSV.
-func SendRejections(c echo.Context, store *audience.Store) error {
+func SendRejections(c echo.Context, store *importer.Store) error {
 	id, err := route.ID(c, "id")
 	if err != nil {
 		return err
@@ -74,10 +75,10 @@ func SendRejections(c echo.Context, store *audience.Store) error {
 	if err != nil {
 		return err
 	}
-	return sheet.Download[audience.Remark]{
+	return sheet.Download[importer.Remark]{
 		Filename: fmt.Sprintf("import-%d-%s.csv", id, kind),
 		Headings: file.Headings,
-		Read: func(page models.PageRequest) (models.Page[audience.Remark], error) {
+		Read: func(page models.PageRequest) (models.Page[importer.Remark], error) {
 			return store.Remarks(ctx, actor, id, kind, page)
 		},
 		Row: file.Row,

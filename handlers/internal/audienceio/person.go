@@ -7,29 +7,29 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // holding is all that one bot stores of a person.
 type holding struct {
-	audience.Holding
+	subscriber.Holding
 	Received []outbox.Received `json:"received"`
 }
 
 // SendPerson answers with all that Sluice holds about one chat, as a JSON file.
-func SendPerson(c echo.Context, store *audience.Store, deliveries *outbox.Store) error {
+func SendPerson(c echo.Context, store *subscriber.Store, deliveries *outbox.Store) error {
 	botID, chatID, err := Chat(c)
 	if err != nil {
 		return err
 	}
 	ctx, actor := c.Request().Context(), route.Actor(c)
-	asked, others, err := store.ExportPerson(ctx, actor, botID, chatID, audience.Scope(c.QueryParam("scope")))
+	asked, others, err := store.ExportPerson(ctx, actor, botID, chatID, subscriber.Scope(c.QueryParam("scope")))
 	if err != nil {
 		return err
 	}
 	var holdings []holding
-	for _, held := range append([]audience.Holding{asked}, others...) {
+	for _, held := range append([]subscriber.Holding{asked}, others...) {
 		received, err := deliveries.WholeHistory(ctx, actor, held.Bot.ID, held.ChatIDs)
 		if err != nil {
 			return err

@@ -14,10 +14,10 @@ import (
 	"example.com/sluice/handlers/internal/sheet"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // Route streams the copies, or those whose status the query names.
@@ -36,7 +36,7 @@ func Route(broadcasts *broadcast.Store) route.Route {
 
 func row(d outbox.Delivery) []string {
 	chat := strconv.FormatInt(d.ChatID, 10)
-	if audience.Erased(d.ChatID) {
+	if subscriber.Erased(d.ChatID) {
 		chat = "erased"
 	}
 	var corrected string

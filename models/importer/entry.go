@@ -1,0 +1,231 @@
+package importer
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/importer/internal/sheet"
+	"example.com/sluice/models/subscriber"
+)
+
+// entry is a good row. An empty detail is one that the file does not give.
+type entry struct {
+	line, chatID                                                  int64
+	firstName, lastName, username, language, timezone, quietHours string
+	channel                                                       bool
+	attributes                                                    subscriber.Attributes
+	// listing is nil if the file does not tell who left.
+	listing listing
+	// notes say which cells were left out, and why.
+	notes []string
+}
+
+// noValue knows how databases, programs and spreadsheets write that there is
+// none. Case matters: Nan and Nil are names.
+func noValue(cell string) bool {
+	switch cell {
+	case "", "NULL", "null", `\N`, "None", "nan", "NaN", "NaT", "<NA>", "<nil>", "undefined", sheet.Uncalculated:
+		return true
+	}
+	return sheet.IsError(cell)
+}
+
+func (l Layout) lacksValue(cell string) bool { return cell == "" || !l.Export && noValue(cell) }
+
+// idCell is what stands in the place of a row's chat id.
+func (l Layout) idCell(row sheet.Row) string {
+	i := l.idColumn()
+	switch {
+	case row.Problem != "" && (i < 0 || i >= len(row.Cells)):
+		return row.Cell(0)
+	case i < 0:
+		return ""
+	}
+	return row.Unformatted().Cell(i)
+}
+
+// rejectedValue names a bad row. Where its cells have shifted it takes the id, by which an erasure finds the row.
+func (l Layout) rejectedValue(row sheet.Row) string {
+	cell := l.idCell(row)
+	if i := slices.IndexFunc(row.Cells, longNumber.MatchString); i >= 0 && len(row.Cells) > len(l.Columns) && !longNumber.MatchString(cell) {
+		return row.Cells[i]
+	}
+	return cell
+}
+
+func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
+	cell := l.idCell(row)
+	switch {
+	case row.Problem != "":
+		return 0, models.Invalid("file", "%s", row.Problem)
+	case !l.Export && l.isTotal(row):
+		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
+	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
+		return 0, models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", len(row.Cells), len(l.Columns))
+	case cell == sheet.Uncalculated:
+		return 0, models.Invalid("chat_id", "This formula was saved without its result. Open the workbook in a spreadsheet, and save it again.")
+	case noValue(cell) || len(cell) <= len("n/a") && models.MeansNothing(cell):
+		cell = ""
+	}
+	id, err := parseChatID(cell)
+	if err != nil || l.Export {
+		return id, err
+	}
+	return id, l.Columns[l.idColumn()].doubtID(id)
+}
+
+// doubtID refuses a number that Telegram could have given out, but that far likelier is something else.
+func (c Column) doubtID(id int64) error {
+	switch digits := digitsOf(id); {
+	case id == math.MaxInt32, id == math.MinInt32, id == math.MaxUint32:
+		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
+	case c.Digits >= leastIDDigits && digits < min(leastIDDigits, c.Digits-1):
+		return models.Invalid("chat_id", "This number is far shorter than the list's other ids, so it looks like a year or a count. If it is a chat, import it on its own.")
+	}
+	return nil
+}
+
+// parser turns the rows of one import into entries.
+type parser struct {
+	Layout
+	mode     Mode
+	statuses []statusColumn
+	// parsed spares it from parsing the same few languages and zones in every row.
+	parsed map[fieldCell]string
+}
+
+type fieldCell struct {
+	field Field
+	cell  string
+}
+
+func newParser(imp Import) parser {
+	return parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{}}
+}
+
+// parse reads a row. Its error is the reason for rejecting it; a bad detail costs only its cell.
+func (p parser) parse(row sheet.Row) (e entry, err error) {
+	e.line = row.Line
+	if e.chatID, err = p.chatIDOf(row); err != nil {
+		return e, err
+	}
+	if len(p.statuses) > 0 {
+		e.listing = listing{}
+	} else if p.mode == ModeOptOut {
+		e.listing = listing{MeansLeftTopic: time.Time{}}
+	}
+	var tiers []int
+	for _, status := range p.statuses {
+		value := knownValues[status.read(row.Cell(status.index), e.listing)]
+		if status.topic == "" && (value.kind == valueTier || value.kind == valueUnknown || value.meaning.leaves()) {
+			tiers = append(tiers, status.index)
+		}
+	}
+	// A leaver's details are not stored.
+	if e.listing.keepsOut() || p.mode == ModeOptOut {
+		return e, nil
+	}
+	for i, column := range p.Columns {
+		if slices.Contains(tiers, i) {
+			// A status such as "trial" says more than that the person stays.
+			column.Field = FieldAttribute
+		}
+		if cell := row.Cell(i); !p.lacksValue(cell) {
+			if err := p.take(&e, column, cell); err != nil {
+				e.notes = append(e.notes, "Left out "+p.columnName(i)+": "+err.Error())
+			}
+		}
+	}
+	return e, nil
+}
+
+func (p parser) take(e *entry, column Column, cell string) (err error) {
+	switch column.Field {
+	case FieldChatID, FieldStatus, FieldTopics, FieldIgnore:
+	case FieldFirstName:
+		e.firstName, err = p.name("first name", cell)
+	case FieldLastName:
+		e.lastName, err = p.name("last name", cell)
+	case FieldUsername:
+		e.username, err = p.name("username", strings.TrimPrefix(cell, "@"))
+	case FieldLanguage:
+		e.language, err = p.setting(column.Field, cell, func(cell string) (string, error) { return models.ParseLanguage("language", cell) })
+	case FieldTimezone:
+		e.timezone, err = p.setting(column.Field, cell, bot.ParseZone)
+	case FieldQuietHours:
+		e.quietHours, err = p.setting(column.Field, cell, func(cell string) (string, error) {
+			hours, err := bot.ParseQuietHours(cell)
+			return string(hours), err
+		})
+	case FieldChatType:
+		e.channel = e.chatID < 0 && strings.EqualFold(cell, string(subscriber.Channel))
+	case FieldAttribute:
+		err = e.takeAttribute(column.Attribute, cell)
+	case FieldAttributes:
+		err = e.takeAttributes(cell)
+	}
+	return err
+}
+
+func (p parser) name(what, cell string) (string, error) {
+	if !p.Export && strings.EqualFold(cell, "n/a") {
+		return "", nil
+	}
+	return importedText(what, cell, subscriber.MaxNameLength)
+}
+
+func (p parser) setting(field Field, cell string, parse func(string) (string, error)) (string, error) {
+	value, known := p.parsed[fieldCell{field, cell}]
+	if known || models.MeansNothing(cell) {
+		return value, nil
+	}
+	value, err := parse(cell)
+	if err != nil {
+		return "", err
+	}
+	p.parsed[fieldCell{field, cell}] = value
+	return value, nil
+}
+
+func (e *entry) takeAttribute(name, cell string) error {
+	value, err := importedText("value", cell, subscriber.MaxAttributeValue)
+	if err != nil || value == "" {
+		return err
+	}
+	if e.attributes == nil {
+		e.attributes = subscriber.Attributes{}
+	}
+	e.attributes[name] = value
+	return nil
+}
+
+// takeAttributes reads a JSON object. It keeps the good ones, and tells of one that is not.
+func (e *entry) takeAttributes(cell string) (err error) {
+	var given subscriber.Attributes
+	if json.Unmarshal([]byte(cell), &given) != nil {
+		return models.Invalid("attributes", `It is not an object of plain values, such as {"plan": "pro"}.`)
+	}
+	for name, value := range given {
+		refusal := subscriber.CheckAttributeName("attributes", name)
+		if refusal == nil {
+			refusal = e.takeAttribute(name, value)
+		}
+		if refusal != nil {
+			err = refusal
+		}
+	}
+	return err
+}
+
+func importedText(name, cell string, limit int) (string, error) {
+	if !utf8.ValidString(cell) {
+		return "", models.Invalid(name, "It is not UTF-8 text. Import the file again, and name its encoding.")
+	}
+	return models.OptionalText(name, cell, limit)
+}

@@ -1,0 +1,106 @@
+package importer
+
+import (
+	"example.com/sluice/models"
+	"example.com/sluice/models/importer/internal/sheet"
+)
+
+// Mapping is a person's word on how to read a file. Empty parts are detected, or stay as they are.
+type Mapping struct {
+	Sheet    string         `json:"sheet"`
+	Encoding string         `json:"encoding"`
+	Hidden   HiddenRows     `json:"hidden"`
+	Columns  []Field        `json:"columns"`
+	Meanings []ValueMeaning `json:"meanings"`
+}
+
+func (m Mapping) checked() (_ Mapping, err error) {
+	if m.Hidden != "" && m.Hidden != HiddenSkip && m.Hidden != HiddenInclude {
+		return m, models.Invalid("hidden", "%.40q does not say what to do with hidden rows. Use %s or %s.", m.Hidden, HiddenSkip, HiddenInclude)
+	}
+	if m.Encoding != "" {
+		m.Encoding, err = sheet.EncodingName(m.Encoding)
+	}
+	return m, err
+}
+
+// Rereads reports whether a mapping names another sheet or encoding, whose columns may be others.
+func (l Layout) Rereads(m Mapping) bool {
+	if l.Format == FormatWorkbook {
+		return m.Sheet != "" && m.Sheet != l.Sheet
+	}
+	return m.Encoding != "" && m.Encoding != l.Encoding
+}
+
+// mapped returns the import's layout with a person's word on it. What they do not say is detected, once.
+func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err error) {
+	if mapping, err = mapping.checked(); err != nil {
+		return layout, err
+	}
+	layout = imp.Layout
+	if layout.Doubt == layout.question() {
+		layout.settle()
+	}
+	described := len(mapping.Columns) > 0
+	// The question of the sheet may have stood in front of one about its columns.
+	fresh := layout.Columns == nil || layout.Rereads(mapping) || layout.Asks == AsksSheet && mapping.Sheet != "" && !described
+	if fresh {
+		if layout, err = f.detect(layout, mapping); err != nil {
+			return layout, err
+		}
+	}
+	if err := layout.checkMeanings(mapping.Meanings); err != nil {
+		return layout, err
+	}
+	if described {
+		// Columns settle no encoding, nor a sheet that the person has not been shown.
+		if layout.Asks != AsksEncoding && (layout.Asks != AsksSheet || !fresh) {
+			layout.settle()
+		}
+		if err := layout.assign(mapping.Columns); err != nil {
+			return layout, err
+		}
+	}
+	for _, given := range mapping.Meanings {
+		if column := &layout.Columns[given.Column-1]; !described && column.Field == FieldAttribute {
+			column.Field = FieldStatus
+		}
+	}
+	search := searchNothing
+	if layout.takeHidden(mapping.Hidden) || fresh {
+		search = searchPlain
+	}
+	if fresh && !described {
+		search = searchAll
+	}
+	if err := layout.survey(f, imp, search); err != nil {
+		return layout, err
+	}
+	err = layout.define(mapping.Meanings)
+	if question := layout.question(); layout.Doubt == "" && question != "" {
+		layout.ask(AsksMeaning, "%s", question)
+	}
+	return layout, err
+}
+
+// takeHidden reports whether the list has other rows now.
+func (l *Layout) takeHidden(chosen HiddenRows) bool {
+	if chosen == "" || l.Format != FormatWorkbook {
+		return false
+	}
+	included := l.Hidden == HiddenInclude
+	l.Hidden = chosen
+	return included != (chosen == HiddenInclude)
+}
+
+// unsettled refuses an upload that leaves a question, and says how to answer it.
+func (l Layout) unsettled() error {
+	advice := map[Question]string{
+		AsksEncoding: `Name it with the "encoding" parameter, as in encoding=windows-1251.`,
+		AsksSheet:    `Name one with the "sheet" parameter.`,
+		AsksColumns:  `Correct the file, or give the field of each column with the "columns" parameter, as in columns=ignore,chat_id,first_name.`,
+		AsksMeaning: `Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is stays, left, left_topic, blocked, unreachable or skip. ` +
+			`If the column tells nothing of who left, give it another field with the "columns" parameter.`,
+	}
+	return models.Invalid(string(l.Asks), "%s %s", l.Doubt, advice[l.Asks])
+}

@@ -1,0 +1,155 @@
+package importer
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/subscriber"
+)
+
+// RemarkKind is what became of a row.
+type RemarkKind string
+
+// The kinds. A noted row went in without some of its cells, and a changed one gave a subscriber other details.
+const (
+	RowRejected RemarkKind = "rejected"
+	RowSkipped  RemarkKind = "skipped"
+	RowNoted    RemarkKind = "noted"
+	RowChanged  RemarkKind = "changed"
+)
+
+// RemarkKinds lists every RemarkKind, in the order in which to show them.
+func RemarkKinds() []RemarkKind { return []RemarkKind{RowRejected, RowSkipped, RowNoted, RowChanged} }
+
+const (
+	remarksShown = 10
+	// ChangesListed is how many changed rows get a remark. A file may change everyone, and each history has the rest.
+	ChangesListed = 1000
+)
+
+// Remark tells what became of one row of an import.
+type Remark struct {
+	Kind RemarkKind `json:"kind"`
+	Line int64      `json:"line"`
+	// Value is what stood in the place of the chat id, or the start of a title.
+	Value  string `json:"value"`
+	Reason string `json:"reason"`
+	// Cells is the whole row, if it was rejected.
+	Cells []string `json:"cells,omitempty" gorm:"serializer:json"`
+}
+
+func newRemark(kind RemarkKind, line int64, value, reason string) Remark {
+	return Remark{Kind: kind, Line: line, Value: models.Storable(value, subscriber.MaxQuoted), Reason: models.Storable(reason, len(reason))}
+}
+
+// Count is how many rows have a remark of that kind.
+func (i Import) Count(kind RemarkKind) int64 {
+	return map[RemarkKind]int64{RowRejected: i.Rejected, RowSkipped: i.Skipped, RowNoted: i.Noted, RowChanged: i.Changed}[kind]
+}
+
+// GetWithRemarks returns one import, with the first remarks of each kind.
+func (s *Store) GetWithRemarks(ctx context.Context, actor account.Actor, id int64) (Import, error) {
+	imp, err := s.Get(ctx, actor, id)
+	for _, kind := range RemarkKinds() {
+		if err == nil && imp.Count(kind) > 0 {
+			var first []Remark
+			first, err = readRemarks(s.db.With(ctx), imp, kind, 0, remarksShown)
+			imp.Remarks = append(imp.Remarks, first...)
+		}
+	}
+	return imp, err
+}
+
+// Remarks lists one kind of remarks of an import or its dry run, by line.
+func (s *Store) Remarks(ctx context.Context, actor account.Actor, id int64, kind RemarkKind, page models.PageRequest) (models.Page[Remark], error) {
+	imp, err := s.Get(ctx, actor, id)
+	if err != nil {
+		return models.Page[Remark]{}, err
+	}
+	if !slices.Contains(RemarkKinds(), kind) {
+		return models.Page[Remark]{}, models.Invalid("kind", "%.40q is not a kind of row. Use one of %v.", kind, RemarkKinds())
+	}
+	return models.ReadPage(page, 0, func(r Remark) int64 { return r.Line }, func(after int64, limit int) ([]Remark, error) {
+		return readRemarks(s.db.With(ctx), imp, kind, after, limit)
+	})
+}
+
+func readRemarks(tx *gorm.DB, imp Import, kind RemarkKind, after int64, limit int) (found []Remark, err error) {
+	err = tx.Raw(`
+		SELECT kind, line, value, reason, cells FROM import_rejections
+		WHERE import_id = ? AND pass = ? AND kind = ? AND line > ? ORDER BY line LIMIT ?`, imp.ID, imp.Pass, kind, after, limit).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the %s rows of import %d: %w", kind, imp.ID, err)
+	}
+	return found, nil
+}
+
+func saveRemarks(tx *gorm.DB, imp Import, remarks []Remark) error {
+	room := ChangesListed - imp.Changed
+	remarks = slices.DeleteFunc(slices.Clone(remarks), func(r Remark) bool {
+		if r.Kind == RowChanged {
+			room--
+		}
+		return r.Kind == RowChanged && room < 0
+	})
+	if len(remarks) == 0 {
+		return nil
+	}
+	encoded, _ := json.Marshal(remarks) // Strings and numbers always encode.
+	err := tx.Exec(`
+		INSERT INTO import_rejections (import_id, pass, kind, line, value, reason, cells)
+		SELECT ?, ?, kind, line, value, reason, cells
+		FROM jsonb_to_recordset(?::jsonb) given (kind text, line bigint, value text, reason text, cells jsonb)`,
+		imp.ID, imp.Pass, string(encoded)).Error
+	if err != nil {
+		return fmt.Errorf("record what became of rows: %w", err)
+	}
+	return nil
+}
+
+var wholeNumber = regexp.MustCompile(`-?\d+`)
+
+// chatsNamed returns the number in the place of the chat id, or zero, and then the long numbers of the row.
+func (r Remark) chatsNamed() []int64 {
+	own, _ := strconv.ParseInt(wholeNumber.FindString(r.Value), 10, 64)
+	named := []int64{own}
+	for _, digits := range wholeNumber.FindAllString(r.Value+" "+strings.Join(r.Cells, " "), maxColumns) {
+		if id, err := strconv.ParseInt(digits, 10, 64); err == nil && id != own && len(digits) > shortID {
+			named = append(named, id)
+		}
+	}
+	return named
+}
+
+// withoutErased keeps remarks from storing an erased person again. Their bad row counts as one that stays out.
+func (s *Store) withoutErased(tx *gorm.DB, botID int64, remarks []Remark) (t tally, err error) {
+	if len(remarks) == 0 {
+		return t, nil
+	}
+	named := make([][]int64, len(remarks))
+	for i, remark := range remarks {
+		named[i] = remark.chatsNamed()
+	}
+	erased, err := subscriber.ErasedAmong(tx, s.chatKey, botID, slices.Concat(named...))
+	isErased := func(chatID int64) bool { return slices.Contains(erased, chatID) }
+	for i, remark := range remarks {
+		if remark.Kind == RowRejected && isErased(named[i][0]) {
+			t.imported, t.optedOut = t.imported+1, t.optedOut+1
+			continue
+		}
+		if slices.ContainsFunc(named[i], isErased) {
+			remark.Value, remark.Cells = "", nil
+		}
+		t.remarks = append(t.remarks, remark)
+	}
+	return t, err
+}

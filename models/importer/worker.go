@@ -1,0 +1,201 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// Fewer new rows than this leave the planner's statistics good enough.
+const analyzeAbove = 1000
+
+const chunkTimeout = 30 * time.Second
+
+// worker is this process's place in the file that it works on. It is only a
+// cache: the import's row says where the work stands, so any process can go on.
+type worker struct {
+	sync.Mutex
+	// name marks this process's leases.
+	name     string
+	importID int64
+	pass     int
+	blobID   int64
+	rows     *rowCursor
+	// rehearsal covers the rows that a dry run has read.
+	rehearsal *rehearsal
+}
+
+func (w *worker) close() { w.rows, w.rehearsal = nil, nil }
+
+// ImportNext imports one chunk, and reports whether there was work. The first
+// step on a large workbook takes seconds, since its texts are read then.
+func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
+	s.worker.Lock()
+	defer s.worker.Unlock()
+	imp, err := s.leaseImport(ctx)
+	if err != nil || imp.ID == 0 {
+		s.worker.close()
+		return false, err
+	}
+	err = s.importChunk(ctx, imp)
+	if err != nil {
+		s.worker.close()
+	}
+	switch {
+	case models.CodeOf(err) != "":
+		failure := err.Error()
+		err = s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, failure) })
+	case models.Violates(err, "subscribers_chat_unique"):
+		err = nil // One of the chats wrote to the bot just then. The next step finds it there.
+	}
+	if err != nil {
+		return false, fmt.Errorf("import %d: %w", imp.ID, err)
+	}
+	return true, nil
+}
+
+// leaseImport picks the import to work on. The lease only spares other replicas
+// from reading the file in vain; fenced is what keeps a chunk from being counted twice.
+func (s *Store) leaseImport(ctx context.Context) (imp Import, err error) {
+	// A draft that was abandoned must not keep people's details for good.
+	err = s.db.With(ctx).Raw(`
+		UPDATE imports SET worker = @me, leased_until = clock_timestamp() + interval '3 seconds'
+		WHERE id = (
+			SELECT id FROM imports
+			WHERE status NOT IN ('done', 'failed') AND (status IN ('checking', 'running') OR created_at < now() - interval '7 days')
+				AND (worker = @me OR leased_until < clock_timestamp())
+			ORDER BY id = @current DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED)
+		RETURNING *`, map[string]any{"me": s.worker.name, "current": s.worker.importID}).Scan(&imp).Error
+	if err != nil {
+		return imp, fmt.Errorf("look for imports: %w", err)
+	}
+	return imp, nil
+}
+
+func (s *Store) importChunk(ctx context.Context, imp Import) error {
+	if imp.Status != StatusChecking && imp.Status != StatusRunning {
+		return models.Conflict("It was not started within 7 days, so its file was deleted.")
+	}
+	rows, err := s.cursorFor(ctx, imp)
+	if err != nil {
+		return err
+	}
+	if rows.read < imp.RowsRead {
+		return s.catchUp(ctx, imp, rows)
+	}
+	ch, err := rows.nextChunk(newParser(imp), chunkRows)
+	if err != nil {
+		return err
+	}
+	// Opening a workbook can use up the caller's time. If that failed the
+	// step, the next would open it again, and so on for ever.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
+	defer cancel()
+	if ch.last && rows.read == imp.RowsRead {
+		return s.finishPass(ctx, imp)
+	}
+	applied := false
+	err = s.fenced(ctx, imp, func(tx *gorm.DB) error {
+		t, err := s.applyChunk(ctx, tx, imp, ch)
+		if err != nil {
+			return err
+		}
+		applied = true
+		return tx.Exec(`
+			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, skipped = skipped + ?, rejected = rejected + ?, hidden = hidden + ?,
+				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
+				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
+			WHERE id = ?`,
+			rows.read, min(99, rows.percent(imp.RowsTotal)), t.imported, t.count(RowSkipped), t.count(RowRejected), ch.hidden,
+			t.subscribed, t.optedOut, t.removed, t.count(RowNoted), t.changed, s.worker.name, imp.ID).Error
+	})
+	if !applied && imp.Status == StatusChecking {
+		// Its rehearsal lacks these rows.
+		s.worker.close()
+	}
+	return err
+}
+
+// catchUp passes over some of the rows that another process, or an earlier run,
+// has done. A dry run decides them again, since they left nothing in the database.
+func (s *Store) catchUp(ctx context.Context, imp Import, rows *rowCursor) error {
+	if imp.Status == StatusRunning {
+		for range min(imp.RowsRead-rows.read, 10*chunkRows) {
+			if _, err := rows.next(); err != nil {
+				return fmt.Errorf("find the place in the file: %w", err)
+			}
+		}
+		return nil
+	}
+	ch, err := rows.nextChunk(newParser(imp), min(imp.RowsRead-rows.read, chunkRows))
+	if err == nil && ch.last {
+		err = io.ErrUnexpectedEOF
+	}
+	if err != nil {
+		return fmt.Errorf("find the place in the file: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
+	defer cancel()
+	_, err = s.applyEntries(ctx, s.db.With(ctx), imp, ch.entries)
+	return err
+}
+
+func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
+	w := &s.worker
+	if w.rows != nil && w.importID == imp.ID && w.pass == imp.Pass && w.blobID == imp.BlobID && w.rows.read <= imp.RowsRead {
+		return w.rows, nil
+	}
+	w.close()
+	// The reader outlives this step.
+	file, err := s.openFile(context.WithoutCancel(ctx), imp)
+	if err != nil {
+		return nil, err
+	}
+	w.importID, w.pass, w.blobID, w.rehearsal = imp.ID, imp.Pass, imp.BlobID, &rehearsal{}
+	w.rows, err = file.rows(imp.Layout)
+	return w.rows, err
+}
+
+func (s *Store) finishPass(ctx context.Context, imp Import) error {
+	s.worker.close()
+	if imp.Status == StatusRunning && imp.Imported > analyzeAbove {
+		// Before "done" shows, so that a launch right after it is planned well.
+		if err := s.db.With(ctx).Exec(`ANALYZE subscribers, subscriptions, subscriber_events`).Error; err != nil {
+			return err
+		}
+	}
+	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
+		err := tx.Exec(`UPDATE imports SET percent = 100, status = 'checked' WHERE id = ?`, imp.ID).Error
+		if err != nil || imp.Status == StatusChecking {
+			return err
+		}
+		// A chunk that was done twice found its own chats already there, and did not count them.
+		err = tx.Exec(`
+			UPDATE imports i SET subscribed = GREATEST(subscribed, LEAST(imported - opted_out, (
+				SELECT count(*) FROM subscriber_events e
+				WHERE topic_id = i.topic_id AND at >= i.created_at AND import_id = i.id AND kind = 'subscribed'
+					AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = i.bot_id AND reach <> 'ok' AND id = e.subscriber_id))))
+			WHERE id = ? AND subscribed < imported - opted_out`, imp.ID).Error
+		if err != nil {
+			return err
+		}
+		return endImport(tx, imp, "")
+	})
+}
+
+// fenced runs work unless the import has moved on since imp was read.
+func (s *Store) fenced(ctx context.Context, imp Import, work func(tx *gorm.DB) error) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		now, err := lockImport(tx, imp.ID)
+		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead || now.BlobID != imp.BlobID {
+			return err
+		}
+		return work(tx)
+	})
+}

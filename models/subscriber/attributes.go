@@ -1,0 +1,57 @@
+package subscriber
+
+import (
+	"encoding/json"
+
+	"example.com/sluice/models"
+)
+
+// The limits of a subscriber's attributes.
+const (
+	MaxAttributes     = 50
+	MaxAttributeValue = 256
+)
+
+// Attributes are what a team knows about a subscriber, by name.
+type Attributes map[string]string
+
+// UnmarshalJSON takes numbers and booleans as their text, and null as empty.
+func (a *Attributes) UnmarshalJSON(data []byte) error {
+	var values map[string]json.RawMessage
+	if err := json.Unmarshal(data, &values); err != nil {
+		return models.Invalid("attributes", `Attributes are an object such as {"plan": "pro"}.`)
+	}
+	*a = make(Attributes, len(values))
+	for name, value := range values {
+		if value[0] == '{' || value[0] == '[' {
+			return models.Invalid("attributes", "The attribute %.64q must be text, a number, true or false.", name)
+		}
+		var text string
+		if json.Unmarshal(value, &text) != nil {
+			text = string(value)
+		}
+		(*a)[name] = text
+	}
+	return nil
+}
+
+// CheckAttributeName refuses, as CodeInvalid on field, a name that no attribute can have.
+func CheckAttributeName(field, name string) error {
+	if !models.IsAttributeName(name) {
+		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", models.MaxAttributeName, name)
+	}
+	return nil
+}
+
+// absorb sets the given attributes, and removes those given as empty.
+func (a Attributes) absorb(given Attributes) error {
+	for name, value := range given {
+		if a[name] = value; value == "" {
+			delete(a, name)
+		}
+	}
+	if len(a) > MaxAttributes {
+		return models.Invalid("attributes", "The subscriber would have %d attributes; the limit is %d.", len(a), MaxAttributes)
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package subscriber
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// Subscribed reports whether the chat has the topic, with the changes so far.
+func (e *Editor) Subscribed(topicID int64) bool { return e.topics[topicID] }
+
+func (e *Editor) joinedTopics() []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
+}
+
+// Join is the person's word that they want a topic. Joining twice is one
+// subscription, with the first consent.
+func (e *Editor) Join(topicID int64) {
+	e.row.Choices.hearJoining(topicID, e.at)
+	e.give(topicID)
+}
+
+// Leave is the person's word that they do not want a topic, whether or not they have it.
+func (e *Editor) Leave(topicID int64) {
+	stood := e.row.Choices.optedOut(topicID)
+	e.row.Choices.hearLeaving(topicID, e.at)
+	e.leaving = true
+	switch active, known := e.topics[topicID]; {
+	case !e.row.Choices.optedOut(topicID):
+	case !known && e.origin.Update != nil:
+		// No subscription ends. The team may know of one from before Sluice.
+		e.topics[topicID] = false
+		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
+	case active || !known:
+		e.take(topicID)
+	case !stood:
+		// A script had taken it away. The history must show why none can give it back.
+		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
+	}
+}
+
+// LeaveAll is the person's word that they want no topic, future ones included.
+func (e *Editor) LeaveAll() {
+	first := !e.row.Choices.has(subjectNoTopics)
+	e.row.Choices.hearLeaving(EveryTopic, e.at)
+	e.leaving = true
+	joined := e.joinedTopics()
+	for _, topicID := range joined {
+		e.Leave(topicID)
+	}
+	if first && len(joined) == 0 {
+		// With no subscription to end, the history would not show why imports pass the chat over.
+		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
+	}
+}
+
+// leaveTopicOrAll is Leave or, given EveryTopic, LeaveAll.
+func (e *Editor) leaveTopicOrAll(topicID int64) {
+	if topicID == EveryTopic {
+		e.LeaveAll()
+	} else {
+		e.Leave(topicID)
+	}
+}
+
+// TopicsEndedBy returns the topics that an update left, and that the person has not named since.
+func (e *Editor) TopicsEndedBy(updateID int64) []int64 {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(topicID int64) bool {
+		word := e.row.Choices[subjectTopic(topicID)]
+		return !word.Left || word.UpdateID != updateID
+	})
+}
+
+// UndoLeaveAll gives back the topics that an update ended, and opens the others to imports and scripts again.
+func (e *Editor) UndoLeaveAll(updateID int64) {
+	ended := e.TopicsEndedBy(updateID)
+	for _, topicID := range ended {
+		e.Join(topicID)
+	}
+	if slices.ContainsFunc(ended, e.Subscribed) {
+		e.row.Choices.takeBackLeavingAll(updateID)
+	}
+}
+
+// give subscribes the chat, unless the person has opted out.
+func (e *Editor) give(topicID int64) {
+	if e.topics[topicID] || e.row.Choices.optedOut(topicID) {
+		return
+	}
+	e.topics[topicID] = true
+	e.events = append(e.events, pendingEvent{EventSubscribed, topicID})
+}
+
+// take ends a subscription. By itself that is no opt-out.
+func (e *Editor) take(topicID int64) {
+	e.topics[topicID] = false
+	e.events = append(e.events, pendingEvent{EventUnsubscribed, topicID})
+}
+
+const replayNote = "Replayed after a restore."
+
+// RecordOptOut takes a person's word, given at a past time, that they left a
+// topic or, given zero, every topic. It can be repeated, in any order.
+func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
+	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
+		e.leaveTopicOrAll(topicID)
+		return nil
+	})
+}
+
+// RecordConsent is RecordOptOut for a person's word that they want a topic.
+func (s *Store) RecordConsent(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
+	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
+		e.Join(topicID)
+		return nil
+	})
+}

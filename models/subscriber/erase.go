@@ -1,0 +1,187 @@
+package subscriber
+
+import (
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
+)
+
+// An erasure locks a person's rows across bots, which a claim or a settle may
+// hold in another order. It is repeated if PostgreSQL ends it for that.
+const (
+	erasureTries     = 3
+	deadlockDetected = "40P01"
+)
+
+// Erasure is a person who was erased.
+type Erasure struct {
+	// From are the bots that held something of them.
+	From []BotName
+
+	botIDs []int64
+	person person
+}
+
+// Erase removes all that the bots in scope know of a chat, but for a keyed digest
+// of its id, which keeps imports and scripts from bringing it back. No bot need
+// know the chat yet. It needs an operator.
+func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (erasure Erasure, err error) {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+		return erasure, err
+	}
+	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)
+	if err != nil {
+		return erasure, err
+	}
+	erasure.botIDs = idsOf(bots)
+	if erasure.person, err = findPerson(s.db.With(ctx), erasure.botIDs, chatID); err != nil {
+		return erasure, err
+	}
+	// First, since after a crash nothing would tell the username.
+	if err := s.ForgetInImports(ctx, erasure); err != nil {
+		return erasure, err
+	}
+	for range erasureTries {
+		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			erasure, err = s.eraseFrom(tx, actor, bots, botID, chatID)
+			return err
+		})
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected {
+			break
+		}
+	}
+	if err != nil {
+		return erasure, err
+	}
+	// Again, for what an import wrote meanwhile.
+	return erasure, s.ForgetInImports(ctx, erasure)
+}
+
+func (s *Store) eraseFrom(tx *gorm.DB, actor account.Actor, bots []BotName, askedBotID, chatID int64) (Erasure, error) {
+	erasure, err := beginErasure(tx, idsOf(bots), chatID)
+	if err != nil {
+		return erasure, err
+	}
+	now, err := models.Now(tx)
+	if err != nil {
+		return erasure, err
+	}
+	for _, b := range bots {
+		held, err := s.eraseRows(tx, b.ID, erasure.person, now)
+		if err != nil {
+			return erasure, err
+		}
+		event := account.Event{Action: "subscriber.erase", Summary: "Erased a chat that " + b.Handle() + " did not know", BotID: b.ID}
+		if held {
+			erasure.From, event.Summary = append(erasure.From, b), "Erased a subscriber of "+b.Handle()
+		} else if b.ID != askedBotID {
+			continue
+		}
+		if err := account.Audit(tx, actor, event); err != nil {
+			return erasure, err
+		}
+	}
+	return erasure, nil
+}
+
+// beginErasure waits for whoever holds erasures off. botIDs are in order.
+func beginErasure(tx *gorm.DB, botIDs []int64, chatID int64) (erasure Erasure, err error) {
+	for _, botID := range botIDs {
+		if err := tx.Exec(`SELECT pg_advisory_xact_lock(`+erasureLock+`)`, botID).Error; err != nil {
+			return erasure, fmt.Errorf("wait for the turn to erase: %w", err)
+		}
+	}
+	erasure.botIDs = botIDs
+	erasure.person, err = findPerson(tx, botIDs, chatID)
+	return erasure, err
+}
+
+// eraseRows reports whether the bot held anything.
+func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (held bool, err error) {
+	rows, err := s.rowsOf(tx, botID, p, "FOR UPDATE")
+	if err != nil {
+		return false, err
+	}
+	if err := keepGrowthOfErased(tx, rows); err != nil {
+		return false, err
+	}
+	for _, table := range chatTables {
+		if table.erase == "" {
+			continue
+		}
+		erased := tx.Exec(table.erase+` WHERE `+table.rows, rows.names())
+		if erased.Error != nil {
+			return false, fmt.Errorf("erase a person from %s: %w", table.name, erased.Error)
+		}
+		held = held || erased.RowsAffected > 0
+	}
+	return held, s.markErased(tx, botID, p.chatIDs, at)
+}
+
+// EraseAsOf repeats, for one bot, an erasure of a past time. The topics that the
+// person has joined since then stay. Once tx has committed, call ForgetInImports.
+func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasure, error) {
+	erasure, err := beginErasure(tx, []int64{botID}, chatID)
+	if err != nil {
+		return erasure, err
+	}
+	var row struct {
+		ChatID    int64
+		Choices   choices `gorm:"serializer:json"`
+		CreatedAt time.Time
+	}
+	err = tx.Raw(`SELECT chat_id, choices, created_at FROM subscribers WHERE bot_id = ? AND chat_id = ANY(?::bigint[])`,
+		botID, models.Array(erasure.person.chatIDs)).Scan(&row).Error
+	if err != nil {
+		return erasure, fmt.Errorf("read a chat to erase: %w", err)
+	}
+	joined := row.Choices.joinedAfter(stampAt(at))
+	if len(joined) > 0 && row.CreatedAt.After(at) {
+		// All that is stored came after the erasure.
+		return Erasure{}, s.RecordOptOut(tx, botID, row.ChatID, EveryTopic, at)
+	}
+	if _, err := s.eraseRows(tx, botID, erasure.person, at); err != nil {
+		return erasure, err
+	}
+	for topicID, word := range joined {
+		if err := s.RecordConsent(tx, botID, row.ChatID, topicID, word.time()); err != nil {
+			return erasure, err
+		}
+	}
+	return erasure, nil
+}
+
+// ForgetInImports takes erased people out of imports. It waits for a running
+// import's step, which may itself wait for an erasure, so call it outside any transaction.
+func (s *Store) ForgetInImports(ctx context.Context, erasures ...Erasure) error {
+	for _, erasure := range erasures {
+		usernames := erasure.person.usernames
+		if len(usernames) == 0 {
+			usernames = []string{""}
+		}
+		for _, botID := range erasure.botIDs {
+			for _, username := range usernames {
+				if err := s.imports.Forget(ctx, botID, erasure.person.chatIDs, username); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// ErasedKey is what an erasure leaves of a direct message's key, which may name
+// the person. A request that is repeated must still find its message.
+func ErasedKey(chatKey installation.ChatKey, key string) string {
+	return "erased:" + hex.EncodeToString(chatKey.DigestText(key))
+}

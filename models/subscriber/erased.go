@@ -1,0 +1,139 @@
+package subscriber
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/installation"
+)
+
+// HoldErasures makes a bot's erasures wait until tx ends, and waits for one that
+// is under way. Whatever reads chats and then writes their ids elsewhere calls
+// it first, before it locks any row, or an erasure could fall in between.
+func HoldErasures(tx *gorm.DB, botID int64) error {
+	if err := tx.Exec(`SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`, botID).Error; err != nil {
+		return fmt.Errorf("wait for erasures of bot %d: %w", botID, err)
+	}
+	return nil
+}
+
+const erasureLock = `hashtextextended('erase chats', ?)`
+
+// formerIDs returns the ids that groups had before, with the present id of each.
+// An erasure under a former id holds for the supergroup too.
+func formerIDs(tx *gorm.DB, botID int64, chatIDs []int64) (former, present []int64, err error) {
+	groups := slices.DeleteFunc(slices.Clone(chatIDs), func(id int64) bool { return id > 0 })
+	if len(groups) == 0 {
+		return nil, nil, nil
+	}
+	var moves []struct{ OldChatID, NewChatID int64 }
+	err = tx.Raw(`SELECT old_chat_id, new_chat_id FROM chat_moves WHERE bot_id = ? AND new_chat_id = ANY(?::bigint[])`,
+		botID, models.Array(groups)).Scan(&moves).Error
+	if err != nil {
+		return nil, nil, fmt.Errorf("read the former ids of groups: %w", err)
+	}
+	for _, move := range moves {
+		former, present = append(former, move.OldChatID), append(present, move.NewChatID)
+	}
+	return former, present, nil
+}
+
+// digestsOfChat returns the digests of all the ids that a chat has had.
+func (s *Store) digestsOfChat(tx *gorm.DB, botID, chatID int64) ([][]byte, error) {
+	former, _, err := formerIDs(tx, botID, []int64{chatID})
+	return digestsOf(s.chatKey, append(former, chatID)), err
+}
+
+// erasedAt returns when a chat was erased, or zero. An erasure stands until the
+// person subscribes again, even if they have written to the bot meanwhile.
+func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
+	digests, err := s.digestsOfChat(tx, botID, chatID)
+	if err != nil {
+		return time.Time{}, err
+	}
+	var row struct{ ErasedAt time.Time }
+	err = tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
+		botID, models.Array(digests)).Scan(&row).Error
+	if err != nil {
+		return time.Time{}, fmt.Errorf("look for an erased chat: %w", err)
+	}
+	return row.ErasedAt, nil
+}
+
+// markErased keeps the later date for a chat that is erased twice.
+func (s *Store) markErased(tx *gorm.DB, botID int64, chatIDs []int64, at time.Time) error {
+	return markDigestsErased(tx, botID, digestsOf(s.chatKey, chatIDs), at)
+}
+
+func markDigestsErased(tx *gorm.DB, botID int64, digests [][]byte, at time.Time) error {
+	err := tx.Exec(`
+		INSERT INTO erased_chats (bot_id, digest, erased_at) SELECT ?, unnest(?::bytea[]), ?
+		ON CONFLICT (bot_id, digest) DO UPDATE SET erased_at = GREATEST(erased_chats.erased_at, excluded.erased_at)`,
+		botID, models.Array(digests), at).Error
+	if err != nil {
+		return fmt.Errorf("mark a chat as erased: %w", err)
+	}
+	return nil
+}
+
+func (s *Store) liftErasure(tx *gorm.DB, botID, chatID int64) error {
+	digests, err := s.digestsOfChat(tx, botID, chatID)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`DELETE FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[])`, botID, models.Array(digests)).Error; err != nil {
+		return fmt.Errorf("take an erased chat back: %w", err)
+	}
+	return nil
+}
+
+// ErasedAmong returns those of the chats whose erasure stands.
+func ErasedAmong(tx *gorm.DB, chatKey installation.ChatKey, botID int64, chatIDs []int64) (erased []int64, err error) {
+	// Most bots have erased nobody, and an import then needs no million digests.
+	var anyErased bool
+	if err := tx.Raw(`SELECT EXISTS (SELECT FROM erased_chats WHERE bot_id = ?)`, botID).Scan(&anyErased).Error; err != nil {
+		return nil, fmt.Errorf("look for erased chats: %w", err)
+	}
+	if !anyErased {
+		return nil, nil
+	}
+	former, present, err := formerIDs(tx, botID, chatIDs)
+	if err != nil {
+		return nil, err
+	}
+	err = tx.Raw(`
+		SELECT c.chat FROM unnest(?::bigint[], ?::bytea[]) AS c(chat, digest)
+		WHERE (SELECT true FROM erased_chats WHERE bot_id = ? AND digest = c.digest)`,
+		models.Array(append(present, chatIDs...)), models.Array(digestsOf(chatKey, append(former, chatIDs...))), botID).Scan(&erased).Error
+	if err != nil {
+		return nil, fmt.Errorf("look for erased chats: %w", err)
+	}
+	return erased, nil
+}
+
+// WasErased reports whether a chat was erased, and has not come back by itself since.
+func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
+	if err := HoldErasures(tx, botID); err != nil {
+		return false, err
+	}
+	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {
+		return false, err
+	}
+	at, err := s.erasedAt(tx, botID, chatID)
+	return !at.IsZero(), err
+}
+
+// forgetUpdateOfErased keeps an erased person's block or chatter from writing their id back.
+func (s *Store) forgetUpdateOfErased(tx *gorm.DB, update Update, key int64) error {
+	return tx.Exec(`
+		UPDATE updates u SET `+forgetUpdate+` WHERE id = ?
+			AND EXISTS (SELECT FROM erased_chats WHERE bot_id = u.bot_id AND digest = ANY(?::bytea[]))
+			AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = u.bot_id AND chat_id = u.chat_id)`,
+		key, models.Array(digestsOf(s.chatKey, []int64{update.ChatID}))).Error
+}
+
+const forgetUpdate = `chat_id = 0, payload = NULL, error = NULL`

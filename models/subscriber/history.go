@@ -1,0 +1,115 @@
+package subscriber
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+)
+
+// EventKind is what happened to a subscriber.
+type EventKind string
+
+// The kinds of event.
+const (
+	EventSubscribed   EventKind = "subscribed"
+	EventUnsubscribed EventKind = "unsubscribed"
+	EventOptedOut     EventKind = "opted_out"
+	EventBlocked      EventKind = "blocked"
+	EventUnreachable  EventKind = "unreachable"
+	EventRestored     EventKind = "restored"
+	EventChanged      EventKind = "changed"
+	EventMoved        EventKind = "moved"
+)
+
+// event is the kind of event that leads to this reach.
+func (r Reach) event() EventKind {
+	if r == Reachable {
+		return EventRestored
+	}
+	return EventKind(r)
+}
+
+// Source is where a change came from.
+type Source string
+
+// The sources.
+const (
+	SourceCommand  Source = "command"
+	SourceButton   Source = "button"
+	SourceTelegram Source = "telegram"
+	SourceDelivery Source = "delivery"
+	SourceImport   Source = "import"
+	SourceAPI      Source = "api"
+	SourceSupport  Source = "support"
+)
+
+// Event is one line of a subscriber's history.
+type Event struct {
+	At   time.Time `json:"at"`
+	Kind EventKind `json:"kind"`
+	// Topic is a key, for subscribing and unsubscribing.
+	Topic  string `json:"topic"`
+	Source Source `json:"source"`
+	// Note is the consent note, what changed, or the cause.
+	Note string `json:"note"`
+}
+
+// Summary tells the event in a few words.
+func (e Event) Summary() string {
+	switch e.Kind {
+	case EventSubscribed:
+		return "Subscribed to " + e.Topic
+	case EventUnsubscribed:
+		return "Unsubscribed from " + e.Topic
+	case EventOptedOut:
+		return "Opted out of " + cmp.Or(e.Topic, "every topic")
+	case EventBlocked:
+		return "Blocked or removed the bot"
+	case EventUnreachable:
+		return "Became unreachable"
+	case EventRestored:
+		return "Can be reached again"
+	case EventMoved:
+		return "Became a supergroup"
+	default:
+		return "Details changed"
+	}
+}
+
+// History returns what happened to a chat, newest first; nothing for a stranger.
+func History(tx *gorm.DB, botID, chatID int64) ([]Event, error) {
+	events := []Event{}
+	err := tx.Raw(`
+		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source,
+			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL THEN i.consent ELSE e.note END AS note
+		FROM subscribers s JOIN subscriber_events e ON e.subscriber_id = s.id
+		LEFT JOIN topics t ON t.id = e.topic_id LEFT JOIN imports i ON i.id = e.import_id
+		WHERE s.bot_id = ? AND s.chat_id = ? ORDER BY e.id DESC`, botID, chatID).Scan(&events).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the history of a chat: %w", err)
+	}
+	return events, nil
+}
+
+// TableAt rebuilds, from the history, the columns of subscribers that an audience reads.
+// The details at a moment are those that the first change after it replaced.
+// Names have no history.
+func TableAt(moment time.Time) clause.Expr {
+	return gorm.Expr(`(
+		SELECT now.id, now.bot_id, now.chat_id, now.first_name, now.last_name, now.username, NULL::timestamptz AS restored_at,
+			COALESCE(next.before ->> 'language', now.language) AS language,
+			COALESCE(next.before ->> 'chat_type', now.chat_type) AS chat_type,
+			COALESCE(next.before -> 'attributes', now.attributes) AS attributes,
+			COALESCE(NULLIF(last.kind, 'restored'), 'ok') AS reach, last.at AS reach_since
+		FROM subscribers now
+		LEFT JOIN LATERAL (
+			SELECT before FROM subscriber_events
+			WHERE subscriber_id = now.id AND before IS NOT NULL AND at > ? ORDER BY id LIMIT 1) next ON true
+		LEFT JOIN LATERAL (
+			SELECT kind, at FROM subscriber_events
+			WHERE subscriber_id = now.id AND kind IN ('blocked', 'unreachable', 'restored') AND at <= ? ORDER BY id DESC LIMIT 1) last ON true)`,
+		moment, moment)
+}

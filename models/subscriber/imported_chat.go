@@ -1,0 +1,122 @@
+package subscriber
+
+import (
+	"cmp"
+	"maps"
+	"time"
+)
+
+// ImportedChat is a chat that an import lists. Its Editor has no transaction: it only
+// decides, by the same rules as for any other change, and SaveImported writes.
+type ImportedChat struct {
+	Editor
+	// was is nil for a new chat.
+	was    *record
+	erased bool
+}
+
+// Details are what a row of a file says of a chat. Empty parts say nothing.
+type Details struct {
+	FirstName, LastName, Username  string
+	Language, Timezone, QuietHours string
+	Channel                        bool
+	Attributes                     Attributes
+}
+
+// ChatID is the chat's present id.
+func (c *ImportedChat) ChatID() int64 { return c.row.ChatID }
+
+// Stored reports whether the bot knew the chat before.
+func (c *ImportedChat) Stored() bool { return c.was != nil }
+
+// Erased reports whether the chat's erasure stands.
+func (c *ImportedChat) Erased() bool { return c.erased }
+
+// Reachable reports whether the bot can write to the chat.
+func (c *ImportedChat) Reachable() bool { return c.row.Reach == Reachable }
+
+// OptedOut reports whether the person's latest word on a topic was to leave.
+func (c *ImportedChat) OptedOut(topicID int64) bool { return c.row.Choices.optedOut(topicID) }
+
+// TopicCount counts the chat's subscriptions, among the topics that were read.
+func (c *ImportedChat) TopicCount() int { return len(c.joinedTopics()) }
+
+// Give subscribes the chat, unless the person has opted out.
+func (c *ImportedChat) Give(topicID int64) { c.give(topicID) }
+
+// ListAsStaying takes a file's word that the person has neither left nor blocked.
+func (c *ImportedChat) ListAsStaying(topicID int64) { c.row.Choices.listAsStaying(topicID) }
+
+// ListAsOutOfReach takes a file's word that the chat is Blocked or Unreachable.
+func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time) {
+	// A block stays one, or an operator could undo it by restoring the chat.
+	if c.row.Choices.listAsBlocked(when, uploadedAt) && c.row.Reach != Blocked {
+		c.at = c.row.Choices[subjectReach]
+		c.SetReach(reach)
+	}
+}
+
+// ListAsLeft takes a file's word that the person left a topic, or EveryTopic.
+func (c *ImportedChat) ListAsLeft(topicID int64, when, uploadedAt time.Time) {
+	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
+	c.leaveTopicOrAll(topicID)
+}
+
+// Receives reports whether the chat gets a topic's broadcasts or, given EveryTopic, any.
+func (c *ImportedChat) Receives(topicID int64) bool {
+	return c.row.Reach == Reachable && (c.Subscribed(topicID) || topicID == EveryTopic && len(c.joinedTopics()) > 0)
+}
+
+// Absorb takes a row's details, except those that the chat has given itself. Its error costs only the attributes.
+func (c *ImportedChat) Absorb(d Details) error {
+	next := &c.row
+	if !next.Choices.has(subjectProfile) {
+		next.FirstName, next.LastName, next.Username = cmp.Or(d.FirstName, next.FirstName), cmp.Or(d.LastName, next.LastName), cmp.Or(d.Username, next.Username)
+	}
+	if d.Language != "" && !next.Choices.has(subjectLanguage) {
+		next.Language, next.LanguageInferred = d.Language, false
+	}
+	if !next.Choices.has(subjectTimezone) {
+		next.Timezone = cmp.Or(d.Timezone, next.Timezone)
+	}
+	if !next.Choices.has(subjectQuietHours) {
+		next.QuietHours = cmp.Or(d.QuietHours, next.QuietHours)
+	}
+	if d.Channel {
+		next.ChatType = cmp.Or(next.ChatType, Channel)
+	}
+	if len(d.Attributes) > 0 {
+		merged := Attributes{}
+		maps.Copy(merged, next.Attributes)
+		if err := merged.absorb(d.Attributes); err != nil {
+			return err
+		}
+		next.Attributes = merged
+	}
+	return nil
+}
+
+// DetailsChanged reports whether Absorb has changed a stored chat.
+func (c *ImportedChat) DetailsChanged() bool { return c.was != nil && !c.row.sameDetails(*c.was) }
+
+// DetailChanges words what DetailsChanged has found.
+func (c *ImportedChat) DetailChanges() string { return c.row.detailsChangedFrom(*c.was) }
+
+// historyNote words what the import has changed of a stored chat.
+func (c *ImportedChat) historyNote() string {
+	note := c.row.changesFrom(*c.was)
+	if !c.DetailsChanged() {
+		return note
+	}
+	names := c.row.nameFacts().ChangesSince(c.was.nameFacts())
+	if names != "" && note != "" {
+		return names + ", " + note
+	}
+	return names + note
+}
+
+// changed reports whether a stored chat's row has to be written, even with nothing for its history.
+func (c *ImportedChat) changed() bool {
+	was, is := c.was, c.row
+	return is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
+}

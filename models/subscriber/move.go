@@ -1,0 +1,137 @@
+package subscriber
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// CurrentChatID follows a group to the supergroup that it became.
+func CurrentChatID(tx *gorm.DB, botID, chatID int64) (int64, error) {
+	if chatID > 0 {
+		return chatID, nil
+	}
+	var current int64
+	err := tx.Raw(`SELECT COALESCE((SELECT new_chat_id FROM chat_moves WHERE bot_id = ? AND old_chat_id = ?), ?)`, botID, chatID, chatID).Scan(&current).Error
+	if err != nil {
+		return 0, fmt.Errorf("follow a chat's move: %w", err)
+	}
+	return current, nil
+}
+
+// MoveChat records that a group has a new id, and moves its subscriber there.
+// Doing it again changes nothing. If both ids have a subscriber they are merged
+// into the later row, which a running copy of an audience cannot have missed.
+func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
+	// A chat moves once. An id that has been left behind is never a destination, so moves form no loop.
+	if current, err := CurrentChatID(tx, botID, newChatID); err != nil || current != newChatID || oldChatID == newChatID {
+		return err
+	}
+	var rows []record
+	err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id IN (?, ?) ORDER BY id FOR UPDATE`, botID, oldChatID, newChatID).Scan(&rows).Error
+	if err == nil {
+		err = tx.Exec(`INSERT INTO chat_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, botID, oldChatID, newChatID).Error
+	}
+	if err != nil {
+		return fmt.Errorf("move a chat: %w", err)
+	}
+	if len(rows) == 0 || len(rows) == 1 && rows[0].ChatID == newChatID {
+		return nil
+	}
+	moved := rows[0]
+	if len(rows) == 2 {
+		if moved, err = merge(tx, rows[0], rows[1], newChatID); err != nil {
+			return err
+		}
+	}
+	moved.ChatID = newChatID
+	if err := saveRevisions(tx, SourceTelegram, []revision{{record: moved}}); err != nil {
+		return err
+	}
+	err = tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`,
+		moved.ID, EventMoved, SourceTelegram, fmt.Sprintf("The chat id was %d.", oldChatID)).Error
+	if err != nil {
+		return fmt.Errorf("move a chat: %w", err)
+	}
+	return nil
+}
+
+const mergeNote = "Settled when the group and its supergroup were merged."
+
+// merge deletes the earlier row, and returns the later with what both knew.
+func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) {
+	group, supergroup := earlier, later
+	if earlier.ChatID == newChatID {
+		group, supergroup = later, earlier
+	}
+	merged := mergeDetails(group, supergroup)
+	merged.ID = later.ID
+
+	// The two histories become one, whose last word on reach has to be the one that holds.
+	if group.Reach != supergroup.Reach {
+		err := tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`, later.ID, merged.Reach.event(), SourceTelegram, mergeNote).Error
+		if err != nil {
+			return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
+		}
+	}
+	var topicIDs []int64
+	if err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ?`, later.BotID).Scan(&topicIDs).Error; err != nil {
+		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
+	}
+	// The chat has each topic that either row had, unless its latest word was to leave.
+	err := tx.Exec(`
+		WITH ranked AS (
+			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
+		), kept AS (
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
+			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since
+			FROM ranked ORDER BY topic_id, active = (topic_id = ANY(@open ::bigint[])) DESC, since
+			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since
+			RETURNING topic_id, active
+		), overruled AS (
+			INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source, note)
+			SELECT @later, topic_id, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', @note
+			FROM kept WHERE EXISTS (SELECT FROM ranked WHERE topic_id = kept.topic_id AND active <> kept.active)
+		), dropped AS (
+			DELETE FROM subscriptions WHERE subscriber_id = @earlier AND topic_id IN (SELECT topic_id FROM ranked)
+		), inherited AS (
+			UPDATE subscriber_events SET subscriber_id = @later WHERE subscriber_id = @earlier
+		)
+		DELETE FROM subscribers WHERE id = @earlier`,
+		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID, "note": mergeNote, "open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut))}).Error
+	if err != nil {
+		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
+	}
+	return merged, nil
+}
+
+// mergeDetails starts from the supergroup, whose reach is the one that counts.
+func mergeDetails(group, supergroup record) record {
+	merged := supergroup.clone()
+	for name, at := range group.Choices {
+		if name != subjectReach && !supergroup.Choices.newerThan(name, at) {
+			merged.Choices[name] = at
+		}
+	}
+	// Either row may hold a word to leave that the other never heard.
+	merged.Choices.makeFinal(EveryTopic)
+	pick := func(name subject, ofGroup, ofSupergroup string) string {
+		if group.Choices.has(name) && merged.Choices[name] == group.Choices[name] {
+			return ofGroup
+		}
+		return cmp.Or(ofSupergroup, ofGroup)
+	}
+	merged.Language = pick(subjectLanguage, group.Language, supergroup.Language)
+	merged.Timezone = pick(subjectTimezone, group.Timezone, supergroup.Timezone)
+	merged.QuietHours = pick(subjectQuietHours, group.QuietHours, supergroup.QuietHours)
+	merged.FirstName = cmp.Or(supergroup.FirstName, group.FirstName)
+	merged.WroteAt = cmp.Or(supergroup.WroteAt, group.WroteAt)
+	merged.Attributes = maps.Clone(group.Attributes)
+	maps.Copy(merged.Attributes, supergroup.Attributes)
+	return merged
+}

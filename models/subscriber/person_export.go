@@ -1,0 +1,115 @@
+package subscriber
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+// Holding is what one bot stores of a person, but for its copies of broadcasts.
+type Holding struct {
+	Bot BotName `json:"bot"`
+	Dossier
+	// Records has the rest, by the parts of chatTables. Empty parts are left out.
+	Records map[string]json.RawMessage `json:"records"`
+	// ErasedAt is set if the person was erased, and has not subscribed since.
+	ErasedAt time.Time `json:"erased_at,omitzero"`
+	// ChatIDs are all that the chat has had.
+	ChatIDs []int64 `json:"-"`
+}
+
+// ExportPerson returns what a bot holds of a chat, followed by each other bot in
+// scope that holds something. It is CodeNotFound if none does. It needs an
+// operator, and is audited.
+func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (asked Holding, others []Holding, err error) {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+		return asked, nil, err
+	}
+	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)
+	if err != nil {
+		return asked, nil, err
+	}
+	p, err := findPerson(s.db.With(ctx), idsOf(bots), chatID)
+	if err != nil {
+		return asked, nil, err
+	}
+	for _, b := range bots {
+		switch holding, err := s.exportFrom(ctx, actor, b, chatID, p); {
+		case err != nil:
+			return asked, nil, err
+		case b.ID == botID:
+			asked = holding
+		case len(holding.Records) > 0:
+			others = append(others, holding)
+		}
+	}
+	if len(asked.Records) == 0 && len(others) == 0 {
+		return asked, nil, models.NotFound("subscriber")
+	}
+	return asked, others, nil
+}
+
+func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (h Holding, err error) {
+	waiting, err := s.imports.WaitingRows(ctx, b.ID, p.chatIDs)
+	if err != nil {
+		return h, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if h, err = s.holdingOf(tx, b, chatID, p); err != nil {
+			return err
+		}
+		if waiting != nil {
+			h.Records["waiting_rows"] = waiting
+		}
+		if len(h.Records) == 0 {
+			return nil
+		}
+		return AuditChat(tx, actor, account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: b.ID, ChatID: h.Subscriber.ChatID})
+	})
+	return h, err
+}
+
+func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Holding, err error) {
+	h = Holding{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
+	if err := HoldErasures(tx, b.ID); err != nil {
+		return h, err
+	}
+	if chatID, err = CurrentChatID(tx, b.ID, chatID); err != nil {
+		return h, err
+	}
+	subscriber, err := subscriberOrStranger(tx, b.ID, chatID)
+	if err != nil {
+		return h, err
+	}
+	if h.Dossier, err = dossierOf(tx, subscriber); err != nil {
+		return h, err
+	}
+	if h.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
+		return h, err
+	}
+	rows, err := s.rowsOf(tx, b.ID, p, "")
+	if err != nil {
+		return h, err
+	}
+	for _, table := range chatTables {
+		if table.part == "" {
+			continue
+		}
+		var part struct{ Shown string }
+		err := tx.Raw(`SELECT jsonb_agg(r)::text AS shown FROM (`+table.shown+` WHERE `+table.rows+` ORDER BY 1) r`, rows.names()).Scan(&part).Error
+		if err != nil {
+			return h, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
+		}
+		if part.Shown != "" {
+			h.Records[table.part] = json.RawMessage(part.Shown)
+		}
+	}
+	return h, nil
+}

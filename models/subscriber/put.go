@@ -1,0 +1,174 @@
+package subscriber
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+const (
+	// maxBatch is the most subscribers that one call may put.
+	maxBatch = 1000
+	// clockSkew is how far ahead of the database's clock a consent may be dated.
+	clockSkew = 5 * time.Minute
+)
+
+// Changes is what the team's own program knows of a chat. A nil field stays as it is.
+type Changes struct {
+	// Topics is the whole set: the chat loses the others, which is no opt-out.
+	Topics *[]string `json:"topics"`
+	// Consent says how the chat agreed, and is required to add a topic.
+	Consent string `json:"consent"`
+	// ConsentedAt is when the person agreed to Topics. Only one that is later
+	// than their opt-out or erasure brings them back.
+	ConsentedAt *time.Time `json:"consented_at"`
+	FirstName   *string    `json:"first_name"`
+	LastName    *string    `json:"last_name"`
+	Username    *string    `json:"username"`
+	Language    *string    `json:"language"`
+	Timezone    *string    `json:"timezone"`
+	QuietHours  *string    `json:"quiet_hours"`
+	// Attributes are merged into those it has. An empty value removes one.
+	Attributes Attributes `json:"attributes"`
+}
+
+// Absence is why a person stays out.
+type Absence string
+
+// The absences.
+const (
+	AbsenceOptedOut Absence = "opted_out"
+	AbsenceErased   Absence = "erased"
+)
+
+// StayedOut is the person's own word that stood against a Put.
+type StayedOut struct {
+	Reason Absence `json:"reason"`
+	// Topics were asked for, and not given.
+	Topics []string `json:"topics"`
+	// Since is the time that a new consent has to be later than.
+	Since   time.Time `json:"since"`
+	Message string    `json:"message"`
+}
+
+// PutResult is a subscriber after a Put.
+type PutResult struct {
+	Subscriber
+	StayedOut *StayedOut `json:"stayed_out,omitempty"`
+}
+
+// Put adds or changes a subscriber. It undoes no opt-out, erasure or block.
+func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int64, changes Changes) (result PutResult, err error) {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+		return result, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		if chatID, result.StayedOut, err = s.put(tx, botID, chatID, changes); err != nil {
+			return err
+		}
+		result.Subscriber, err = auditChange(tx, actor, chatID, account.Event{Action: "subscriber.put", Summary: "Added or changed a subscriber", BotID: botID})
+		return err
+	})
+	return result, err
+}
+
+// auditChange returns a chat as a change has left it. One that stays erased has no row.
+func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Event) (Subscriber, error) {
+	subscriber, err := subscriberOrStranger(tx, event.BotID, chatID)
+	if err != nil {
+		return subscriber, err
+	}
+	event.ChatID = chatID
+	return subscriber, AuditChat(tx, actor, event)
+}
+
+// BatchItem is one subscriber of a batch.
+type BatchItem struct {
+	ChatID int64 `json:"chat_id"`
+	Changes
+}
+
+// BatchResult is what became of a batch.
+type BatchResult struct {
+	Saved    int             `json:"saved"`
+	Rejected []BatchRejected `json:"rejected"`
+	// StayedOut are among the saved.
+	StayedOut []BatchStayedOut `json:"stayed_out"`
+}
+
+// BatchStayedOut is an item against which the person's own word stood.
+type BatchStayedOut struct {
+	Index  int   `json:"index"`
+	ChatID int64 `json:"chat_id"`
+	StayedOut
+}
+
+// BatchRejected is an item that was refused. Index counts from 0.
+type BatchRejected struct {
+	Index  int    `json:"index"`
+	ChatID int64  `json:"chat_id"`
+	Field  string `json:"field"`
+	Reason string `json:"reason"`
+}
+
+// PutBatch is Put for each item. Each has its own transaction, so a bad one
+// holds back nobody's opt-out, and a long batch keeps no row from the sender.
+func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items []BatchItem) (BatchResult, error) {
+	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
+	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+		return result, err
+	}
+	if len(items) > maxBatch {
+		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), maxBatch)
+	}
+	// It is audited first, since it may stop halfway.
+	event := account.Event{Action: "subscriber.put_batch", Summary: fmt.Sprintf("Put a batch of %d subscribers", len(items)), BotID: botID}
+	if err := account.Audit(s.db.With(ctx), actor, event); err != nil {
+		return result, err
+	}
+	for i, item := range items {
+		var out *StayedOut
+		err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			_, out, err = s.put(tx, botID, item.ChatID, item.Changes)
+			return err
+		})
+		if refusal, ok := errors.AsType[*models.Error](err); ok {
+			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message})
+			continue
+		}
+		if err != nil {
+			return result, err
+		}
+		result.Saved++
+		if out != nil {
+			result.StayedOut = append(result.StayedOut, BatchStayedOut{Index: i, ChatID: item.ChatID, StayedOut: *out})
+		}
+	}
+	return result, nil
+}
+
+// put returns the chat's id, which differs from the one given if it is a group that has moved.
+func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (_ int64, out *StayedOut, err error) {
+	consent, err := models.OptionalText("consent", changes.Consent, maxConsent)
+	if err != nil {
+		return 0, nil, err
+	}
+	err = s.Edit(tx, botID, chatID, Origin{Source: SourceAPI, Note: consent}, func(e *Editor) error {
+		chatID = e.row.ChatID
+		refused, err := e.setTopics(changes.Topics, changes.ConsentedAt)
+		if err != nil {
+			return err
+		}
+		out = e.stayedOut(refused)
+		return cmp.Or(e.setNames(changes), e.setPreferences(changes), e.setAttributes(changes.Attributes))
+	})
+	return chatID, out, err
+}

@@ -1,0 +1,125 @@
+package subscriber
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// record is a row of the subscribers table, as those who change it see it.
+type record struct {
+	ID               int64      `json:"id"`
+	BotID            int64      `json:"bot_id"`
+	ChatID           int64      `json:"chat_id"`
+	ChatType         ChatType   `json:"chat_type"`
+	FirstName        string     `json:"first_name"`
+	LastName         string     `json:"last_name"`
+	Username         string     `json:"username"`
+	Language         string     `json:"language"`
+	LanguageInferred bool       `json:"language_inferred"`
+	Timezone         string     `json:"timezone"`
+	QuietHours       string     `json:"quiet_hours"`
+	Attributes       Attributes `json:"attributes" gorm:"serializer:json"`
+	Choices          choices    `json:"choices" gorm:"serializer:json"`
+	Reach            Reach      `json:"reach"`
+	RestoredAt       *time.Time `json:"restored_at"`
+	WroteAt          *time.Time `json:"wrote_at"`
+}
+
+func (r record) clone() record {
+	r.Attributes, r.Choices = maps.Clone(r.Attributes), maps.Clone(r.Choices)
+	return r
+}
+
+// changesFrom words what differs from was, among the details that have a history.
+func (r record) changesFrom(was record) string {
+	var changes []string
+	for _, detail := range []struct{ name, was, is string }{
+		{"language", was.Language, r.Language},
+		{"time zone", bot.ZoneLabel(was.Timezone), bot.ZoneLabel(r.Timezone)},
+		{"quiet hours", was.QuietHours, r.QuietHours},
+	} {
+		if detail.is == "" && detail.was != "" {
+			changes = append(changes, detail.name+" cleared")
+		} else if detail.is != detail.was {
+			changes = append(changes, detail.name+" "+detail.is)
+		}
+	}
+	// A chat that is not known to be a channel counts as a group.
+	if r.ChatType == Channel && was.ChatType != Channel {
+		changes = append(changes, "known to be a channel")
+	}
+	if !maps.Equal(r.Attributes, was.Attributes) {
+		changes = append(changes, "attributes")
+	}
+	return strings.Join(changes, ", ")
+}
+
+// revision is a record to write. A note puts the change in the history.
+type revision struct {
+	record
+	Note string `json:"note"`
+}
+
+// saveRevisions writes rows that tx has locked.
+func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
+	if len(revisions) == 0 {
+		return nil
+	}
+	encoded, err := json.Marshal(revisions)
+	if err != nil {
+		return fmt.Errorf("save subscribers: %w", err)
+	}
+	err = tx.Exec(`
+		WITH revised AS (
+			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note
+			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
+		), noted AS (
+			INSERT INTO subscriber_events (subscriber_id, kind, source, note, before)
+			SELECT (r).id, 'changed', ?, note, (
+				SELECT jsonb_build_object('language', language, 'chat_type', chat_type, 'attributes', attributes)
+				FROM subscribers WHERE id = (r).id)
+			FROM revised WHERE note <> ''
+		)
+		UPDATE subscribers s
+		SET (chat_id, chat_type, first_name, last_name, username, language, language_inferred, timezone, quiet_hours,
+			attributes, choices, reach, restored_at, wrote_at) =
+			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
+			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at)
+		FROM revised WHERE s.id = (r).id`, string(encoded), source).Error
+	if err != nil {
+		return fmt.Errorf("save %d subscribers: %w", len(revisions), err)
+	}
+	return nil
+}
+
+func (r record) sameDetails(other record) bool {
+	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
+		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
+}
+
+func (r record) nameFacts() models.Facts {
+	return models.Facts{{Name: "first name", Value: r.FirstName}, {Name: "last name", Value: r.LastName}, {Name: "username", Value: r.Username}}
+}
+
+// detailsChangedFrom words each change with its values. An import removes no attribute.
+func (r record) detailsChangedFrom(was record) string {
+	facts := func(of record) models.Facts {
+		facts := append(of.nameFacts(), models.Facts{
+			{Name: "language", Value: of.Language}, {Name: "time zone", Value: of.Timezone}, {Name: "quiet hours", Value: of.QuietHours},
+		}...)
+		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
+			facts = append(facts, models.Fact{Name: models.FactName("attribute " + name), Value: of.Attributes[name]})
+		}
+		return facts
+	}
+	return facts(r).ChangesSince(facts(was))
+}

@@ -1,0 +1,49 @@
+package subscriber
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// Restore makes an unreachable chat reachable, for the broadcasts launched from
+// now on. It needs an operator, and leaves the subscriptions alone. Doing it
+// twice is harmless; a chat that blocked the bot is CodeConflict.
+func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID int64) (subscriber Subscriber, err error) {
+	if err := actor.RequireOn(account.Operator, botID); err != nil {
+		return subscriber, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		row, err := lockRecord(tx, botID, chatID)
+		switch {
+		case err != nil || row.ID == 0:
+			return cmp.Or(err, models.NotFound("subscriber"))
+		case row.Reach == Blocked:
+			return models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
+		case row.Reach == Unreachable:
+			if err := row.restore(tx, actor); err != nil {
+				return err
+			}
+		}
+		subscriber, err = Find(tx, botID, chatID)
+		return err
+	})
+	return subscriber, err
+}
+
+// restore records no choice, so a block that is dated earlier and read later still counts.
+func (r record) restore(tx *gorm.DB, actor account.Actor) error {
+	err := tx.Exec(`
+		WITH restored AS (UPDATE subscribers SET reach = 'ok', restored_at = clock_timestamp() WHERE id = ? RETURNING id, restored_at)
+		INSERT INTO subscriber_events (subscriber_id, at, kind, source, note) SELECT id, restored_at, ?, ?, ? FROM restored`,
+		r.ID, EventRestored, SourceSupport, "By "+actor.Name+".").Error
+	if err != nil {
+		return fmt.Errorf("restore a subscriber: %w", err)
+	}
+	return account.Audit(tx, actor, account.Event{Action: "subscriber.restore", Summary: "Restored an unreachable chat", BotID: r.BotID, ChatID: r.ChatID})
+}

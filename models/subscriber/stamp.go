@@ -1,0 +1,110 @@
+package subscriber
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Telegram keeps an update for a day, and starts its ids afresh only after an
+// idle week. Between the two, this tells one run of ids from the next.
+const sameRunOfIDs = 48 * time.Hour
+
+// stamp places a choice in time, since updates can arrive in any order.
+type stamp struct {
+	// Date is in Unix seconds, as Telegram counts.
+	Date int64 `json:"date"`
+	// Micro is the microseconds past Date.
+	Micro int64 `json:"micro,omitempty"`
+	// UpdateID is zero for a choice passed on by the team.
+	UpdateID int64 `json:"update,omitempty"`
+	// Undated marks a button press. Its Date is only when it arrived.
+	Undated bool `json:"undated,omitempty"`
+	// Left marks a choice to leave a topic, and not to join it.
+	Left bool `json:"left,omitempty"`
+}
+
+func stampAt(t time.Time) stamp { return stamp{Date: t.Unix(), Micro: int64(t.Nanosecond() / 1000)} }
+
+// stampOf places an update that arrives now. Telegram gives only its second,
+// so within that it counts as late as it can have been sent.
+func stampOf(update Update, now time.Time) stamp {
+	at := stampAt(now)
+	switch {
+	case update.Date == 0:
+		at.Undated = true
+	case update.Date < at.Date:
+		at = stampAt(time.Unix(update.Date+1, 0).Add(-time.Microsecond))
+	case update.Date > at.Date:
+		at = stamp{Date: update.Date}
+	}
+	at.UpdateID = update.ID
+	return at
+}
+
+func (s stamp) time() time.Time { return time.Unix(s.Date, s.Micro*1000) }
+
+func (s stamp) olderThan(other stamp) bool {
+	if s.UpdateID == 0 || other.UpdateID == 0 {
+		return s.time().Before(other.time()) || s.time().Equal(other.time()) && s.UpdateID < other.UpdateID
+	}
+	byID := (s.Undated || other.Undated) && s.Date-other.Date < int64(sameRunOfIDs.Seconds())
+	if byID || s.Date == other.Date {
+		return s.UpdateID < other.UpdateID
+	}
+	return s.Date < other.Date
+}
+
+// subject is something that a subscriber can choose.
+type subject string
+
+const (
+	subjectLanguage   subject = "language"
+	subjectTimezone   subject = "timezone"
+	subjectQuietHours subject = "quiet_hours"
+	subjectReach      subject = "reach"
+	subjectProfile    subject = "profile"
+	// subjectNoTopics is the choice to leave every topic, future ones included.
+	subjectNoTopics subject = "no_topics"
+	// subjectNoTopicsBefore is the last such choice but one, to which an undo goes back.
+	subjectNoTopicsBefore subject = "no_topics_before"
+)
+
+const (
+	topicPrefix    = "topic "
+	undoablePrefix = "undoable "
+)
+
+func subjectTopic(id int64) subject {
+	if id == EveryTopic {
+		return subjectNoTopics
+	}
+	return subject(topicPrefix + strconv.FormatInt(id, 10))
+}
+
+func (s subject) topicID() (int64, bool) {
+	digits, ok := strings.CutPrefix(string(s), topicPrefix)
+	id, err := strconv.ParseInt(digits, 10, 64)
+	return id, ok && err == nil
+}
+
+func (s subject) isConsent() bool {
+	return s == subjectNoTopics || strings.HasPrefix(string(s), topicPrefix)
+}
+
+// listed is the subject that remembers when a file first spoke of s.
+func (s subject) listed() subject { return "listed " + s }
+
+// undoable is the subject that marks an opt-out of s as support's alone.
+func (s subject) undoable() subject { return undoablePrefix + s }
+
+// choices remembers when each subject was last chosen.
+type choices map[subject]stamp
+
+func (c choices) has(s subject) bool {
+	_, chosen := c[s]
+	return chosen
+}
+
+// newerThan reports whether the subject was chosen after at.
+func (c choices) newerThan(s subject, at stamp) bool { return c.has(s) && at.olderThan(c[s]) }

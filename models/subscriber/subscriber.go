@@ -1,0 +1,143 @@
+package subscriber
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// Reach says whether the bot can write to a chat.
+type Reach string
+
+// The states of reach.
+const (
+	Reachable   Reach = "ok"
+	Blocked     Reach = "blocked"
+	Unreachable Reach = "unreachable"
+)
+
+// Status sums up a subscriber: its reach or, if that is fine, whether it has a topic.
+type Status string
+
+// The statuses.
+const (
+	StatusActive       Status = "active"
+	StatusUnsubscribed Status = "unsubscribed"
+	StatusBlocked      Status = "blocked"
+	StatusUnreachable  Status = "unreachable"
+)
+
+// ChatType is the kind of a chat. Supergroups count as groups.
+type ChatType string
+
+// The chat types.
+const (
+	Private ChatType = "private"
+	Group   ChatType = "group"
+	Channel ChatType = "channel"
+)
+
+// ChatTypes returns every type.
+func ChatTypes() []ChatType { return []ChatType{Private, Group, Channel} }
+
+// Subscriber is one chat of one bot.
+type Subscriber struct {
+	ID         int64      `json:"-"`
+	BotID      int64      `json:"bot_id"`
+	ChatID     int64      `json:"chat_id"`
+	ChatType   ChatType   `json:"chat_type"`
+	Status     Status     `json:"status"`
+	Topics     []string   `json:"topics" gorm:"serializer:json"`
+	FirstName  string     `json:"first_name"`
+	LastName   string     `json:"last_name"`
+	Username   string     `json:"username"`
+	Language   string     `json:"language"`
+	Timezone   string     `json:"timezone"`
+	QuietHours string     `json:"quiet_hours"`
+	Attributes Attributes `json:"attributes" gorm:"serializer:json"`
+	WroteAt    *time.Time `json:"wrote_at"`
+	CreatedAt  time.Time  `json:"created_at"`
+}
+
+// subscriberOrStranger gives a chat that the bot does not know as one without topics.
+func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
+	s, err := Find(tx, botID, chatID)
+	if models.CodeOf(err) != models.CodeNotFound {
+		return s, err
+	}
+	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}}
+	if chatID < 0 {
+		s.ChatType = Group
+	}
+	return s, nil
+}
+
+// Name is the best there is to call the chat by.
+func (s Subscriber) Name() string {
+	return models.ChatName(s.FirstName, s.LastName, s.Username, s.ChatID)
+}
+
+const (
+	// ChatTypeSQL is the ChatType of the subscribers row s.
+	ChatTypeSQL = `COALESCE(NULLIF(s.chat_type, ''), CASE WHEN s.chat_id > 0 THEN 'private' ELSE 'group' END)`
+	// Subscriptions are indexed by topic first, so a chat's own are found through its bot's topics.
+	activeTopicsSQL = `
+		FROM topics t WHERE t.bot_id = s.bot_id
+		AND (SELECT active FROM subscriptions WHERE topic_id = t.id AND subscriber_id = s.id)`
+)
+
+// Read returns those of rows, a query on the subscribers table, in its order.
+func Read(tx *gorm.DB, rows string, args ...any) ([]Subscriber, error) {
+	var found []Subscriber
+	err := tx.Raw(`
+		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
+			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, COALESCE(t.keys, '[]') AS topics,
+			CASE WHEN s.reach <> 'ok' THEN s.reach WHEN t.keys IS NULL THEN 'unsubscribed' ELSE 'active' END AS status
+		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("read subscribers: %w", err)
+	}
+	return found, nil
+}
+
+// Find returns one chat of a bot, or CodeNotFound.
+func Find(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
+	found, err := Read(tx, `SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
+	if err != nil {
+		return Subscriber{}, err
+	}
+	if len(found) == 0 {
+		return Subscriber{}, models.NotFound("subscriber")
+	}
+	return found[0], nil
+}
+
+// MaxNameLength is the most characters in a name or a username.
+const MaxNameLength = 255
+
+// MaxQuoted is how much of a bad value a message repeats.
+const MaxQuoted = 64
+
+// LeavePrefix begins LeaveData; the topic's id follows.
+const LeavePrefix = "leave:"
+
+// LeaveData is the callback data of a button that unsubscribes from a topic.
+func LeaveData(topicID int64) string { return LeavePrefix + strconv.FormatInt(topicID, 10) }
+
+// ChosenTopic finds a topic that a person named in field.
+func ChosenTopic(tx *gorm.DB, botID int64, field, key string) (bot.Topic, error) {
+	if key == "" {
+		return bot.Topic{}, models.Invalid(field, "Choose a topic: people consent to topics, so there is no sending to everyone.")
+	}
+	key = models.Storable(key, 2*MaxQuoted)
+	topic, err := bot.FindTopic(tx, botID, key)
+	if models.CodeOf(err) != "" {
+		return topic, models.Invalid(field, "This bot has no topic %q.", key)
+	}
+	return topic, err
+}

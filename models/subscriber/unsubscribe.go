@@ -1,0 +1,86 @@
+package subscriber
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+// Unsubscribed is a chat after its opt-out.
+type Unsubscribed struct {
+	Subscriber
+	// From are the bots that the opt-out covers.
+	From []BotName `json:"unsubscribed_from"`
+	// OtherBots still have the chat in a topic.
+	OtherBots []Presence `json:"other_bots"`
+}
+
+// Unsubscribe takes a chat out of one of a bot's topics at its request or, given
+// none, out of all; and out of every topic of the other bots that are named. No
+// bot need know the chat yet: the opt-out binds a later import.
+func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, topicKey string, otherBotIDs ...int64) (result Unsubscribed, err error) {
+	if err := bot.Admit(s.db.With(ctx), actor, account.Support, botID); err != nil {
+		return result, err
+	}
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		bots, err := botsInScope(tx, actor, botID, EveryBot)
+		if err != nil {
+			return err
+		}
+		known := idsOf(bots)
+		for _, id := range otherBotIDs {
+			if !slices.Contains(known, id) {
+				return models.Invalid("other_bot_ids", "There is no bot %d that this request can cover.", id)
+			}
+		}
+		for _, b := range bots {
+			switch {
+			case b.ID == botID:
+				result.Subscriber, err = s.optOut(tx, actor, b, chatID, topicKey)
+			case slices.Contains(otherBotIDs, b.ID):
+				_, err = s.optOut(tx, actor, b, chatID, "")
+			default:
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			result.From = append(result.From, b)
+		}
+		w, err := whereabouts(tx, actor, botID, chatID)
+		result.OtherBots = w.Subscribed()
+		return err
+	})
+	return result, err
+}
+
+func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
+	event := account.Event{Action: "subscriber.unsubscribe", Summary: "Unsubscribed a chat from every topic of " + b.Handle(), BotID: b.ID}
+	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + "."}, func(e *Editor) error {
+		chatID = e.row.ChatID
+		topicID, had := EveryTopic, e.joinedTopics()
+		if topicKey != "" {
+			topic, err := ChosenTopic(tx, b.ID, "topic", topicKey)
+			if err != nil {
+				return err
+			}
+			topicID, event.Summary = topic.ID, fmt.Sprintf("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
+		}
+		e.leaveTopicOrAll(topicID)
+		// A program passes on the person's own word. Only someone in the console can pick the wrong chat.
+		if actor.Via == account.ViaConsole {
+			e.allowUndo(had)
+		}
+		return nil
+	})
+	if err != nil {
+		return Subscriber{}, err
+	}
+	return auditChange(tx, actor, chatID, event)
+}
