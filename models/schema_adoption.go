@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/database"
 	"github.com/pressly/goose/v3/lock"
 	"gorm.io/gorm"
 )
@@ -54,6 +55,22 @@ func adoptSharedVersions(tx *gorm.DB) error {
 	}
 	if err != nil {
 		return fmt.Errorf("retire %s: %w", sharedVersionTable, err)
+	}
+	return nil
+}
+
+// createVersionTable records the migrations up to a version as run.
+func createVersionTable(tx *gorm.DB, version int64) error {
+	versions, err := database.NewStore(database.DialectPostgres, VersionTable)
+	if err == nil {
+		err = versions.CreateVersionTable(tx.Statement.Context, tx.Statement.ConnPool)
+	}
+	// goose expects a row for version 0 too.
+	for run := int64(0); run <= version && err == nil; run++ {
+		err = versions.Insert(tx.Statement.Context, tx.Statement.ConnPool, database.InsertRequest{Version: run})
+	}
+	if err != nil {
+		return fmt.Errorf("create %s: %w", VersionTable, err)
 	}
 	return nil
 }
