@@ -13,7 +13,6 @@ import (
 	"example.com/sluice/handlers"
 	"example.com/sluice/handlers/api"
 	"example.com/sluice/handlers/internal/apptest"
-	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 )
 
@@ -32,9 +31,9 @@ func TestDocumentHasEachRouteWithItsRole(t *testing.T) {
 	app := apptest.Start(t)
 	inTable := map[string]any{}
 	for _, r := range handlers.Routes(app.Config) {
-		if path, ok := strings.CutPrefix(r.Path, api.Prefix); ok && r.Role != route.Anyone {
+		if path, ok := strings.CutPrefix(r.Path, api.Prefix); ok && !mayCall(t, anyone, r) {
 			path = parameter.ReplaceAllStringFunc(path, func(name string) string { return "{" + name[1:] + "}" })
-			inTable[r.Method+" "+path] = string(r.Role)
+			inTable[r.Method+" "+path] = string(leastRole(t, nameOf(r)))
 		}
 	}
 	for _, name := range []string{"openapi.json", "openapi.yaml"} {

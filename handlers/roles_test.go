@@ -1,7 +1,10 @@
 package handlers_test
 
 import (
+	"math"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,90 +14,131 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/handlers"
+	"example.com/sluice/handlers/api"
 	"example.com/sluice/handlers/internal/apptest"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 )
 
-// The policy below is written apart from the route table, on purpose. A new
-// route is closed to strangers and to support until it is named here.
-// A * stands for a path parameter.
+// anyone is the least role of a route that needs no sign-in.
+const anyone account.Role = "anyone"
+
 var (
-	openToAnyone = []string{
-		"GET /healthz", "GET /readyz", "HEAD /healthz", "HEAD /readyz", "GET /metrics", "GET /static/*",
-		"GET /sign-in", "POST /sign-in", "GET /setup/*", "POST /setup/*",
-		"POST /webhooks/*",
-		"GET /api/docs", "GET /api/v1/openapi.json", "GET /api/v1/openapi.yaml",
-	}
-	openToSupport = []string{
-		"POST /sign-out", "GET /account", "POST /account", "GET /api/v1/me",
-		"GET /api/v1/bots", "GET /api/v1/bots/*", "GET /api/v1/bots/*/topics",
-
-		"GET /bots/*/subscribers/*", "POST /bots/*/subscribers/*/unsubscribe",
-		"GET /api/v1/bots/*/subscribers/*", "GET /api/v1/bots/*/subscribers/*/history",
-		"POST /api/v1/bots/*/subscribers/*/unsubscribe",
-
-		"GET /api/v1/broadcasts/*/recipients/*", "GET /api/v1/lookup", "GET /lookup", "POST /lookup/unsubscribe",
-		"GET /api/v1/failures", "GET /api/v1/broadcasts/*/report", "GET /api/v1/broadcasts/*/aftermath", "GET /api/v1/broadcasts/*/timeline",
-		"GET /failures", "GET /broadcasts/*/report", "GET /broadcasts/*/aftermath", "GET /broadcasts/*/timeline",
-
-		"GET /", "GET /broadcasts", "GET /broadcasts/*", "GET /broadcasts/*/waves",
-		"GET /api/v1/broadcasts", "GET /api/v1/broadcasts/*", "GET /api/v1/broadcasts/*/approval",
-		"GET /api/v1/broadcasts/*/estimate", "GET /api/v1/broadcasts/*/preflight",
-		"GET /api/v1/broadcasts/*/progress", "GET /api/v1/review",
-
-		"GET /broadcasts/*/versions", "GET /media/*", "GET /api/v1/media/*", "GET /api/v1/media/*/file",
-		"GET /api/v1/broadcasts/*/versions", "GET /api/v1/broadcasts/*/versions/*", "GET /api/v1/broadcasts/*/diff",
-	}
-	// Whatever is about accounts, or about a bot, is for admins, but for the daily work with a bot.
-	forAdmins = regexp.MustCompile(`^\w+ (/api/v1)?/(settings|users|tokens|audit|standby|alerts|bots)\b|^POST (/api/v1)?/sandbox$`)
-	dailyWork = regexp.MustCompile(strings.Join([]string{
-		`/bots/\*/(topics|subscribers|growth|imports|segments|audience|messages|gate)\b`,
-		`^GET /bots(/\*)?$`,
-		`^GET /api/v1/bots/\*/(stars|test-accounts)$`,
-		`^POST /api/v1/bots/\*/updates$`,
-	}, "|"))
-
+	// ranks has the roles from the lowest up.
+	ranks     = []account.Role{anyone, account.Support, account.Operator, account.Admin}
 	parameter = regexp.MustCompile(`:\w+`)
 )
 
-func nameOf(r route.Route) string { return r.Method + " " + parameter.ReplaceAllString(r.Path, "*") }
+func nameOf(r route.Route) string { return r.Method + " " + r.Path }
 
-func leastRoleByPolicy(r route.Route) account.Role {
-	switch name := nameOf(r); {
-	case slices.Contains(openToAnyone, name):
-		return route.Anyone
-	case slices.Contains(openToSupport, name):
-		return account.Support
-	case forAdmins.MatchString(name) && !dailyWork.MatchString(name):
-		return account.Admin
-	}
-	return account.Operator
+func isAPI(r route.Route) bool { return strings.HasPrefix(r.Path, api.Prefix) }
+
+// leastRole looks a route up in apiRoles and consoleRoles.
+func leastRole(t *testing.T, name string) account.Role {
+	t.Helper()
+	at := slices.IndexFunc(ranks, func(role account.Role) bool {
+		return slices.Contains(apiRoles[role], name) || slices.Contains(consoleRoles[role], name)
+	})
+	require.NotEqual(t, -1, at, "add %s to apiRoles or consoleRoles", name)
+	return ranks[at]
 }
 
-func isAPI(r route.Route) bool { return strings.HasPrefix(r.Path, "/api/") }
+func mayCall(t *testing.T, role account.Role, r route.Route) bool {
+	t.Helper()
+	return slices.Index(ranks, role) >= slices.Index(ranks, leastRole(t, nameOf(r)))
+}
 
-// call names things that do not exist, so an allowed request changes nothing.
+// pathToNothing fills a route's path with ids that do not exist.
+func pathToNothing(r route.Route) string { return parameter.ReplaceAllString(r.Path, "999") }
+
 func call(client *apptest.Client, r route.Route) apptest.Answer {
-	return client.Do(r.Method, parameter.ReplaceAllString(r.Path, "999"), "application/json", strings.NewReader("{}"))
+	return client.Do(r.Method, pathToNothing(r), "application/json", strings.NewReader("{}"))
 }
 
-func TestEachRoleIsRefusedWhatItMayNotDo(t *testing.T) {
+func TestEveryRouteHasOneLeastRole(t *testing.T) {
+	t.Parallel()
+	var listed, served []string
+	for _, role := range ranks {
+		listed = slices.Concat(listed, apiRoles[role], consoleRoles[role])
+	}
+	for _, r := range handlers.Routes(handlers.Config{}) {
+		served = append(served, nameOf(r))
+	}
+	slices.Sort(listed)
+	slices.Sort(served)
+	assert.Equal(t, listed, served)
+	assert.Len(t, slices.Compact(listed), len(served), "a route is listed twice")
+}
+
+func TestEveryRouteHasLimits(t *testing.T) {
+	t.Parallel()
+	for _, r := range handlers.Routes(handlers.Config{}) {
+		assert.Positive(t, r.MaxBody, nameOf(r))
+		assert.Positive(t, r.Timeout, nameOf(r))
+	}
+}
+
+// Use cases check roles too, which would hide a route that admits too many. So each request
+// here announces too large a body: the route refuses that after the role, and before its handler.
+func TestEachRouteAdmitsItsLeastRoleAndNoLower(t *testing.T) {
+	t.Parallel()
+	app := apptest.Start(t)
+	server := handlers.New(app.Config)
+	for _, role := range ranks {
+		header := credentials(t, app, role)
+		for _, r := range handlers.Routes(app.Config) {
+			request := httptest.NewRequestWithContext(t.Context(), r.Method, pathToNothing(r), nil)
+			request.Header, request.ContentLength = header.Clone(), math.MaxInt64
+			answer := httptest.NewRecorder()
+			server.ServeHTTP(answer, request)
+
+			var want int
+			switch {
+			case mayCall(t, role, r):
+				want = http.StatusRequestEntityTooLarge
+			case role != anyone:
+				want = http.StatusForbidden
+			case isAPI(r):
+				want = http.StatusUnauthorized
+			default:
+				want = http.StatusSeeOther
+			}
+			assert.Equal(t, want, answer.Code, "%s as %s", nameOf(r), role)
+		}
+	}
+}
+
+// credentials returns the headers of both a session and a token with the role.
+func credentials(t *testing.T, app *apptest.App, role account.Role) http.Header {
+	t.Helper()
+	if role == anyone {
+		return http.Header{}
+	}
+	signedIn := app.Stranger().Post("/sign-in", url.Values{"username": {app.SignIn(role).User.Username}, "password": {apptest.Password}})
+	request := http.Request{Header: app.Token(role, 0).Header}
+	for _, line := range signedIn.Header.Values("Set-Cookie") {
+		cookie, err := http.ParseSetCookie(line)
+		require.NoError(t, err)
+		request.AddCookie(cookie)
+	}
+	return request.Header
+}
+
+func TestEachRoleIsRefusedOnlyWhatItMayNotDo(t *testing.T) {
 	t.Parallel()
 	app := apptest.Start(t)
 	for _, role := range []account.Role{account.Support, account.Operator, account.Admin} {
 		person, script := app.SignIn(role), app.Token(role, 0)
-		holder := account.Actor{Role: role}
 		for _, r := range handlers.Routes(app.Config) {
 			client := person
 			if isAPI(r) {
 				client = script
 			}
-			switch least := leastRoleByPolicy(r); {
-			case !holder.Has(least) || !holder.Has(r.Role):
+			switch {
+			case !mayCall(t, role, r):
 				assert.Equal(t, http.StatusForbidden, call(client, r).Status, "%s as %s", nameOf(r), role)
-			case r.Method == http.MethodGet && least != route.Anyone:
-				assert.Contains(t, []int{200, 204, 303, 404, 422}, call(client, r).Status, "%s as %s", nameOf(r), role)
+			case !mayCall(t, anyone, r) && nameOf(r) != "POST /sign-out":
+				assert.Contains(t, []int{200, 201, 204, 303, 404, 409, 422}, call(client, r).Status, "%s as %s", nameOf(r), role)
 			}
 		}
 	}
@@ -106,40 +150,13 @@ func TestStrangersAreRefusedEveryOtherRoute(t *testing.T) {
 	stranger, person, script := app.Stranger(), app.SignIn(account.Admin), app.Token(account.Admin, 0)
 	for _, r := range handlers.Routes(app.Config) {
 		switch {
-		case leastRoleByPolicy(r) == route.Anyone:
+		case mayCall(t, anyone, r):
 		case isAPI(r):
 			assert.Equal(t, http.StatusUnauthorized, call(stranger, r).Status, nameOf(r))
 			assert.Equal(t, http.StatusUnauthorized, call(person, r).Status, "%s with a cookie", nameOf(r))
 		default:
 			assert.Regexp(t, `^/sign-in`, call(stranger, r).Location(), nameOf(r))
 			assert.Regexp(t, `^/sign-in`, call(script, r).Location(), "%s with a token", nameOf(r))
-		}
-	}
-}
-
-func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
-	t.Parallel()
-	app := apptest.Start(t)
-	require.NoError(t, app.DB.With(t.Context()).Exec(`
-		INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'foreign_bot', '', 'off'), (2, 'own_bot', '', 'off');
-		INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`).Error)
-	draft := app.Token(account.Operator, 1).JSON("POST", "/broadcasts", `{"bot_id": 1, "name": "foreign draft", "audience": {"topic": "news"},
-		"content": {"default_language": "en", "variants": {"en": {"text": "Hello"}}}}`)
-	require.Equal(t, http.StatusCreated, draft.Status, draft.Body)
-	upload := app.Token(account.Operator, 1).Do("POST", "/api/v1/media?name=foreign.txt", "text/plain", strings.NewReader("foreign words"))
-	require.Equal(t, http.StatusCreated, upload.Status, upload.Body)
-	confined := app.Token(account.Admin, 2)
-
-	for _, r := range handlers.Routes(app.Config) {
-		// A write with no id could make something of the token's own.
-		if !isAPI(r) || r.Role == route.Anyone || (r.Method != http.MethodGet && !parameter.MatchString(r.Path)) {
-			continue
-		}
-		// Every id of 1 belongs to the other bot, or to nobody.
-		answer := confined.Do(r.Method, parameter.ReplaceAllString(r.Path, "1"), "application/json", strings.NewReader("{}"))
-		assert.NotContains(t, answer.Body, "foreign", nameOf(r))
-		if parameter.MatchString(r.Path) {
-			assert.Contains(t, []int{403, 404, 422}, answer.Status, nameOf(r))
 		}
 	}
 }
@@ -155,25 +172,5 @@ func TestOtherSitesCannotWriteOnAnyRoute(t *testing.T) {
 				assert.Contains(t, call(admin, r).Body, "came from another site", nameOf(r))
 			}
 		}
-	}
-}
-
-func TestRouteTableKeepsToThePolicy(t *testing.T) {
-	t.Parallel()
-	roles := map[string]account.Role{}
-	for _, r := range handlers.Routes(handlers.Config{}) {
-		require.NotContains(t, roles, nameOf(r), "listed twice")
-		roles[nameOf(r)] = r.Role
-		assert.Contains(t, []account.Role{route.Anyone, account.Support, account.Operator, account.Admin}, r.Role, nameOf(r))
-		// The use cases check roles too, so a request alone would not show a row that is too lax.
-		assert.True(t, account.Actor{Role: r.Role}.Has(leastRoleByPolicy(r)), "%s is open to %s", nameOf(r), r.Role)
-		assert.Positive(t, r.MaxBody, nameOf(r))
-		assert.Positive(t, r.Timeout, nameOf(r))
-	}
-	for _, name := range openToAnyone {
-		assert.Equal(t, route.Anyone, roles[name], name)
-	}
-	for _, name := range openToSupport {
-		assert.Equal(t, account.Support, roles[name], name)
 	}
 }

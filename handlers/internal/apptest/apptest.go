@@ -92,15 +92,21 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	return &App{Config: config, URL: server.URL, Telegram: botAPI, t: t, client: client}
 }
 
-// StartSender sends, imports and polls until the test ends.
-func (a *App) StartSender() {
+// StartSender sends, imports and polls until stop is called or the test ends.
+func (a *App) StartSender() (stop func()) {
 	sending := sender.New(sender.Config{
 		DB: a.DB, Bots: a.Bots, Subscribers: a.Subscribers, Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
+	ctx, cancel := context.WithCancel(a.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { sending.Run(a.t.Context()) })
-	running.Go(func() { a.Intake.Run(a.t.Context()) })
-	a.t.Cleanup(running.Wait)
+	running.Go(func() { sending.Run(ctx) })
+	running.Go(func() { a.Intake.Run(ctx) })
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	a.t.Cleanup(stop)
+	return stop
 }
 
 // SignIn makes a user with the role, and returns a client that is signed in as them.
