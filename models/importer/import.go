@@ -106,7 +106,7 @@ type Upload struct {
 	FileName string
 	File     io.Reader
 	Mapping
-	// Draft waits for StartImport. Otherwise the import starts at once, or is
+	// Draft waits for Start. Otherwise the import starts at once, or is
 	// refused if its layout leaves a doubt.
 	Draft bool
 }

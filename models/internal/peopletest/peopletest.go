@@ -15,7 +15,7 @@ import (
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/subscriber"
-	"example.com/sluice/web/localdb/dbtest"
+	"example.com/sluice/web/localdb/dbtest" //nolint:depguard // Only tests import this package.
 )
 
 // Two actors, and the audience of all who have news.
