@@ -2,21 +2,29 @@ package api
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"example.com/sluice/models"
 )
 
 const maxQuotedLength = 100
+
+// decodeOptions accept what encoding/json does, such as a name in any case or
+// given twice, but refuse an unknown name, and give errors that have types.
+var decodeOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.RejectUnknownMembers(true))
 
 // decode reads the body as one JSON value with no fields beyond those of T.
 func decode[T any](c echo.Context) (T, error) { return readJSON[T](c, false) }
@@ -32,17 +40,18 @@ func readJSON[T any](c echo.Context, optional bool) (value T, err error) {
 	if err != nil {
 		return value, fmt.Errorf("read the body: %w", err)
 	}
-	// Editors on Windows save a byte order mark.
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	// The JSON decoder's own check of UTF-8 would also refuse an escape such as \ud83d,
+	// which a script sends when it cuts an emoji in half. Editors on Windows save a byte order mark.
+	body, _, err = transform.Bytes(transform.Chain(encoding.UTF8Validator, unicode.UTF8BOM.NewDecoder()), body)
+	if err != nil {
+		return value, models.Invalid("", "The body is not UTF-8.")
+	}
+	body = bytes.TrimSpace(body)
 	if len(body) == 0 || string(body) == "null" {
 		if optional {
 			return value, nil
 		}
 		return value, models.Invalid("", "This route needs a JSON body.")
-	}
-	// The decoder would swap bad bytes for U+FFFD without a word.
-	if !utf8.Valid(body) {
-		return value, models.Invalid("", "The body is not UTF-8.")
 	}
 	err = decodeInto(body, &value)
 	return value, err
@@ -50,36 +59,69 @@ func readJSON[T any](c echo.Context, optional bool) (value T, err error) {
 
 // decodeInto leaves alone the fields of value that body does not name.
 func decodeInto[T any](body []byte, value *T) error {
-	decoder := json.NewDecoder(bytes.NewReader(body))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(value); err != nil {
-		return explainJSON(err)
+	// The syntax is checked first, so that a broken body is not blamed on one of its fields.
+	first, err := jsontext.NewDecoder(bytes.NewReader(body), decodeOptions).ReadValue()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return models.Invalid("", "The body is not valid JSON: %s.", models.Storable(syntax.Err.Error(), maxQuotedLength))
 	}
-	if decoder.InputOffset() < int64(len(body)) {
+	if err == nil {
+		err = json.Unmarshal(first, value, decodeOptions)
+	}
+	if mismatch, ok := errors.AsType[*json.SemanticError](err); ok {
+		return explainMismatch(reflect.TypeFor[T](), mismatch)
+	}
+	if err != nil {
+		return fmt.Errorf("decode the body: %w", err)
+	}
+	if len(first) < len(body) {
 		return models.Invalid("", "The body goes on after its JSON value.")
 	}
 	return nil
 }
 
-func explainJSON(err error) error {
-	if models.CodeOf(err) != "" {
-		return err
+// explainMismatch says why valid JSON does not fit the type of a route's input.
+func explainMismatch(input reflect.Type, mismatch *json.SemanticError) error {
+	// An UnmarshalJSON method words its own refusal.
+	if models.CodeOf(mismatch.Err) != "" {
+		return mismatch.Err
 	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if mismatch.Field == "" {
-			return models.Invalid("", "The body must be %s.", jsonKind(mismatch.Type))
-		}
-		return models.Invalid(mismatch.Field, "The field %q takes %s.", mismatch.Field, jsonKind(mismatch.Type))
+	if errors.Is(mismatch.Err, json.ErrUnknownName) {
+		name := models.Storable(mismatch.JSONPointer.LastToken(), maxQuotedLength)
+		return models.Invalid(name, "This route has no field %q.", name)
 	}
-	if badTime, ok := errors.AsType[*time.ParseError](err); ok {
+	if badTime, ok := errors.AsType[*time.ParseError](mismatch.Err); ok {
 		return models.Invalid("", "%q is not an RFC 3339 time such as 2030-01-31T09:00:00Z.", models.Storable(badTime.Value, maxQuotedLength))
 	}
-	// encoding/json has no type for this error.
-	if quoted, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		field := models.Storable(strings.Trim(quoted, `"`), maxQuotedLength)
-		return models.Invalid(field, "This route has no field %q.", field)
+	field := fieldPath(input, mismatch.JSONPointer)
+	switch {
+	case mismatch.GoType == reflect.TypeFor[time.Time]():
+		return models.Invalid("", "The field %q takes an RFC 3339 time such as 2030-01-31T09:00:00Z.", field)
+	case field == "":
+		return models.Invalid("", "The body must be %s.", jsonKind(mismatch.GoType))
 	}
-	return models.Invalid("", "The body is not valid JSON: %s.", err)
+	return models.Invalid(field, "The field %q takes %s.", field, jsonKind(mismatch.GoType))
+}
+
+// fieldPath names a place in a value of type t by its declared fields, without
+// array indexes and map keys: /variants/en/TEXT is "variants.text".
+func fieldPath(t reflect.Type, place jsontext.Pointer) string {
+	var path []string
+	for token := range place.Tokens() {
+		if t.Kind() == reflect.Pointer {
+			t = t.Elem()
+		}
+		if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+			t = t.Elem()
+		} else if t.Kind() == reflect.Struct {
+			for _, field := range reflect.VisibleFields(t) {
+				if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); strings.EqualFold(name, token) {
+					path, t = append(path, name), field.Type
+					break
+				}
+			}
+		}
+	}
+	return strings.Join(path, ".")
 }
 
 func jsonKind(t reflect.Type) string {

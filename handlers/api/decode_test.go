@@ -30,6 +30,8 @@ func TestBadJSONIsRefusedByName(t *testing.T) {
 		`{"bot_id": "1"}`:             `"bot_id" takes a whole number`,
 		`{"bot_id": 1.5}`:             `"bot_id" takes a whole number`,
 		`{"expires_at": "next week"}`: `"next week" is not an RFC 3339 time`,
+		`{"expires_at": 1}`:           `"expires_at" takes an RFC 3339 time`,
+		`{"title": 1, `:               "not valid JSON",
 		`{"name": "a\u0000"}`:         "not text",
 	} {
 		problem := apptest.Decode[route.Problem](admin.JSON("POST", "/tokens", body), http.StatusUnprocessableEntity)
