@@ -1,7 +1,7 @@
 package sender
 
 import (
-	"sync"
+	"runtime"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -80,20 +80,33 @@ func TestWorkerFreedDuringAClaimThatFindsThePoolFullWakesTheLane(t *testing.T) {
 	assert.True(t, takeIfDue(l), "no worker is left to wake it later")
 }
 
-func TestLaneCountsWorkersThatEndTogether(t *testing.T) {
-	const workers, jobsEach = 8, 20_000
+// The dispatcher and the workers share a lane, and a race between them is too rare to provoke.
+func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 	l := &localLane{}
-	var running sync.WaitGroup
-	for range workers {
-		running.Go(func() {
-			for range jobsEach {
-				l.accept(outbox.Ask{}, outbox.Grant{Jobs: jobs(1)})
-				l.release()
-			}
-		})
+	for name, use := range map[string]func(){
+		"wakeBy":       func() { l.wakeBy(time.Now()) },
+		"take":         func() { l.take(time.Now()) },
+		"accept":       func() { l.accept(outbox.Ask{}, outbox.Grant{}) },
+		"release":      l.release,
+		"seeFlood":     func() { l.seeFlood() },
+		"stored":       l.seeFlood(),
+		"floodedSince": func() { l.floodedSince(time.Now()) },
+	} {
+		l.mu.Lock()
+		started, done := make(chan struct{}), make(chan struct{})
+		go func() {
+			close(started)
+			use()
+			close(done)
+		}()
+		<-started
+		for range 100 {
+			runtime.Gosched()
+		}
+		assert.False(t, isClosed(done), name)
+		l.mu.Unlock()
+		<-done
 	}
-	running.Wait()
-	assert.Zero(t, nextAsk(t, l).Busy)
 }
 
 func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
