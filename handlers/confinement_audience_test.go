@@ -10,10 +10,13 @@ import (
 )
 
 func (c *confinement) importFile() {
-	file := "chat_id,first_name,language\nnobody,acme typo,en\n"
-	for _, chat := range []int{readerChat, unknownChat, blockedChat, sharedChat} {
-		file += fmt.Sprintf("%d,acme customer,en\n", chat)
-	}
+	file := fmt.Sprintf(`chat_id,first_name,language
+%d,acme Ann,en
+%d,acme Bo,en
+%d,acme Cy,en
+%d,acme Di,en
+nobody,acme Ed,en
+`, readerChat, unknownChat, blockedChat, sharedChat)
 	create := upload(c.bot.path+"/imports?topic=news&consent=acme+form&file_name=acme.csv&draft=true", file)
 	c.owned(post(c.owned(create).under("/imports").path+"/cancel", ""))
 
