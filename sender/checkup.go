@@ -42,8 +42,9 @@ func (c Config) checkBot(ctx context.Context, botID int64) error {
 		return err
 	}
 	identity, outcome := c.Client.Checkup(ctx, credentials)
-	if _, flooded := outcome.FloodWait(); flooded || outcome.Verdict == outbox.TokenRefused {
-		return c.Outbox.SettleProbe(ctx, botID, credentials.Revision, outcome)
+	answer := outcome.Answer(credentials.Revision)
+	if _, flooded := answer.FloodWait(); flooded || outcome.Verdict == outbox.TokenRefused {
+		return c.Lanes.SettleProbe(ctx, botID, answer)
 	}
 	// Any other failure tells nothing, and the next checkup is soon.
 	return c.Bots.TakeName(ctx, credentials, identity)

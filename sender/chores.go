@@ -44,7 +44,7 @@ func newChores(config Config) []Chore {
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
 		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},
-		{Name: "forget chat rests", Every: 10 * time.Second, Step: Once(config.Lanes.ForgetRests)},
+		{Name: "prune chat spacing", Every: 10 * time.Second, Step: Once(config.Lanes.PruneSpacing)},
 		{Name: "forget replies to erased people", Every: 10 * time.Second, Step: Once(config.Subscribers.ForgetReplies)},
 	}, config.Chores...)
 }

@@ -32,7 +32,7 @@ func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, cla
 	result.Outcome = d.config.Client.Deliver(ctx, credentials, job.Call)
 	took := time.Since(began)
 
-	if wait, flooded := result.Outcome.FloodWait(); flooded {
+	if wait, flooded := result.Outcome.Answer(result.TokenRevision).FloodWait(); flooded {
 		d.storeFlood(ctx, l, job, wait)
 	}
 	if d.config.Observe != nil {
@@ -40,15 +40,15 @@ func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, cla
 	}
 }
 
-// storeFlood raises the shared gate at once, ahead of any batch. While the
+// storeFlood stores a flood wait at once, ahead of any batch. While the
 // database refuses, this process keeps the wait by itself.
 func (d *dispatcher) storeFlood(ctx context.Context, l *localLane, job outbox.Job, wait time.Duration) {
 	stored := l.seeFlood()
 	defer stored()
 	faults := faultLog{log: d.config.Log, what: "store a flood wait"}
 	for seenAt, left := time.Now(), wait; left >= 0; left = wait - time.Since(seenAt) {
-		raiseCtx, cancel := context.WithTimeout(ctx, statementTimeout)
-		err := d.config.Outbox.RaiseGate(raiseCtx, job, left)
+		storeCtx, cancel := context.WithTimeout(ctx, statementTimeout)
+		err := d.config.Lanes.StoreFloodWait(storeCtx, job.Permit, left)
 		cancel()
 		if faults.note(err); err == nil {
 			return
@@ -70,7 +70,7 @@ func (d *dispatcher) probe(ctx context.Context, l *localLane, rehearse bool) {
 	if err == nil {
 		callCtx, cancel := context.WithTimeout(ctx, lane.ProbeTimeout-time.Second)
 		defer cancel()
-		err = d.config.Outbox.SettleProbe(ctx, l.botID, credentials.Revision, call(callCtx, credentials))
+		err = d.config.Lanes.SettleProbe(ctx, l.botID, call(callCtx, credentials).Answer(credentials.Revision))
 	}
 	if err != nil {
 		d.config.Log.Error("cannot probe Telegram", "bot", l.botID, "error", err)

@@ -14,10 +14,49 @@ import (
 )
 
 const (
-	maxReportedWait = 24 * time.Hour
+	// firstUnclearWait follows a flood that names no wait. It doubles while such floods repeat.
+	firstUnclearWait    = 5 * time.Second
+	maxUnclearDoublings = 6
+	maxReportedWait     = 24 * time.Hour
 
 	actionFloodReported account.Action = "gate.raise"
 )
+
+// StoreFloodWait stores the wait that a permitted call met, and slows the lane.
+// It has a transaction of its own, so that every process stops at once.
+func (s *Store) StoreFloodWait(ctx context.Context, permit Permit, wait time.Duration) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		return change(tx, permit.botID, func(l *Lane) error {
+			if err := l.extendWait(tx, wait); err != nil {
+				return err
+			}
+			// Calls that were in flight together meet one wait, which slows the lane once.
+			alreadySlowed := permit.givenAt.Before(l.state.RecoveringSince)
+			if !alreadySlowed && !permit.floodedBefore {
+				l.state.RefusedShare, l.state.RecoveringSince = l.share(), l.state.NotBefore
+			}
+			return nil
+		})
+	})
+}
+
+// countUnclearFloods waits for longer after each flood in a row that names no
+// wait. Calls that were in flight together count as one.
+func (l *Lane) countUnclearFloods(tx *gorm.DB, result Result) error {
+	if result.Permit.givenAt.Before(l.state.UnclearFloodAt) {
+		return nil
+	}
+	if result.Answer.Kind == Accepted {
+		l.state.UnclearFloods = 0
+	}
+	if result.Answer.Kind != FloodedUnclearly {
+		return nil
+	}
+	wait := firstUnclearWait << min(l.state.UnclearFloods, maxUnclearDoublings)
+	l.state.UnclearFloods++
+	l.state.UnclearFloodAt = l.now
+	return l.extendWait(tx, wait)
+}
 
 // ReportFlood stores a wait that another program met with the same bot.
 // It needs an operator, and refuses a wait over a day as CodeInvalid.
@@ -29,8 +68,8 @@ func (s *Store) ReportFlood(ctx context.Context, actor account.Actor, botID, sec
 		return Gate{}, models.Invalid("retry_after", "retry_after must be between 0 and %d seconds, which is a day.", limit)
 	}
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-		return Change(tx, botID, func(l *Lane, now time.Time) error {
-			if err := l.Raise(tx, now, time.Duration(seconds)*time.Second); err != nil {
+		return change(tx, botID, func(l *Lane) error {
+			if err := l.extendWait(tx, time.Duration(seconds)*time.Second); err != nil {
 				return err
 			}
 			summary := fmt.Sprintf("Reported a flood wait of %d s", seconds)
@@ -43,10 +82,10 @@ func (s *Store) ReportFlood(ctx context.Context, actor account.Actor, botID, sec
 	return s.Gate(ctx, actor, botID)
 }
 
-// Raise keeps the bot silent for at least wait. Replicas report 429s in any
+// extendWait keeps the bot silent for at least wait. Replicas report 429s in any
 // order, so a short wait must never replace a later deadline.
-func (l *Lane) Raise(tx *gorm.DB, now time.Time, wait time.Duration) error {
-	l.NotBefore = times.Later(l.NotBefore, now.Add(wait))
+func (l *Lane) extendWait(tx *gorm.DB, wait time.Duration) error {
+	l.state.NotBefore = times.Later(l.state.NotBefore, l.now.Add(wait))
 	err := tx.Exec(`
 		WITH extended AS (
 			UPDATE flood_waits SET ends_at = @ends
@@ -57,7 +96,7 @@ func (l *Lane) Raise(tx *gorm.DB, now time.Time, wait time.Duration) error {
 		INSERT INTO flood_waits (bot_id, started_at, ends_at)
 		SELECT @bot, @now, @ends WHERE NOT EXISTS (SELECT FROM extended)
 		ON CONFLICT DO NOTHING`,
-		sql.Named("bot", l.BotID), sql.Named("now", now), sql.Named("ends", l.NotBefore)).Error
+		sql.Named("bot", l.BotID), sql.Named("now", l.now), sql.Named("ends", l.state.NotBefore)).Error
 	if err != nil {
 		return fmt.Errorf("record a flood wait of bot %d: %w", l.BotID, err)
 	}

@@ -14,7 +14,8 @@ import (
 
 const actionFloodEnded account.Action = "gate.open"
 
-// Facts are what ending a flood wait depends on: a later deadline may be a real one.
+// Facts are what an admin saw when ending a flood wait. If the deadline has moved
+// since, Telegram may have asked for a new wait, which must stand.
 func (g Gate) Facts() models.Facts { return waitFacts(g.FloodUntil) }
 
 func waitFacts(until time.Time) models.Facts {
@@ -32,18 +33,18 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 		return Gate{}, err
 	}
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-		return Change(tx, botID, func(l *Lane, now time.Time) error {
-			if !l.NotBefore.After(now) {
+		return change(tx, botID, func(l *Lane) error {
+			if !l.state.NotBefore.After(l.now) {
 				return nil
 			}
-			if err := actor.Seen.Require(waitFacts(l.NotBefore)); err != nil {
+			if err := actor.Seen.Require(waitFacts(l.state.NotBefore)); err != nil {
 				return err
 			}
-			summary := fmt.Sprintf("Ended a flood wait of @%s that had %s left", l.Username, l.NotBefore.Sub(now).Round(time.Second))
-			l.NotBefore, l.UnclearFloods = now, 0
-			l.RefusedShare, l.RecoveringSince = 1, times.Sooner(l.RecoveringSince, now.Add(-recoveredAt))
+			summary := fmt.Sprintf("Ended a flood wait of @%s that had %s left", l.Username, l.state.NotBefore.Sub(l.now).Round(time.Second))
+			l.state.NotBefore, l.state.UnclearFloods = l.now, 0
+			l.state.RefusedShare, l.state.RecoveringSince = 1, times.Sooner(l.state.RecoveringSince, l.now.Add(-recoveredAt))
 			// Reports show the time that was really waited.
-			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, now, botID, now).Error; err != nil {
+			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, l.now, botID, l.now).Error; err != nil {
 				return fmt.Errorf("end the flood wait of bot %d: %w", botID, err)
 			}
 			return account.Audit(tx, actor, account.Event{Action: actionFloodEnded, Summary: summary, BotID: botID})

@@ -31,3 +31,17 @@ func FloodHistory(tx *gorm.DB, botID int64, from, until time.Time, stepSeconds i
 	}
 	return waits, nil
 }
+
+// PruneFloodHistory deletes up to limit flood waits that ended before cutoff, and returns how many.
+func PruneFloodHistory(tx *gorm.DB, cutoff time.Time, limit int64) (int64, error) {
+	// Bot by bot, since the table's index begins with the bot.
+	deleted := tx.Exec(`
+		DELETE FROM flood_waits WHERE ctid = ANY (ARRAY(
+			SELECT old.ctid FROM bots
+			CROSS JOIN LATERAL (SELECT ctid FROM flood_waits WHERE bot_id = bots.id AND ends_at < ? LIMIT ? FOR UPDATE SKIP LOCKED) old
+			LIMIT ?))`, cutoff, limit, limit)
+	if deleted.Error != nil {
+		return 0, fmt.Errorf("delete old flood waits: %w", deleted.Error)
+	}
+	return deleted.RowsAffected, nil
+}

@@ -60,7 +60,7 @@ func (s *Store) Gate(ctx context.Context, actor account.Actor, botID int64) (Gat
 
 // GateOf returns the state of a bot's gate, or CodeNotFound.
 func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
-	l, err := Read(tx, botID, "")
+	l, err := read(tx, botID, "")
 	if err != nil {
 		return Gate{}, err
 	}
@@ -69,31 +69,33 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	if err != nil && !standby {
 		return Gate{}, err
 	}
-	gate := Gate{State: GateOpen, Standby: standby, Pace: l.Pace(now, l.Paid), FreePace: l.Pace(now, false), Slowed: l.Share(now) < 1}
-	// Nobody listens on standby, and that is no fault of the bot's.
+	l.now = now
+	gate := Gate{State: GateOpen, Standby: standby, Pace: l.pace(l.Paid), FreePace: l.pace(false), Slowed: l.share() < 1}
+	// Updates are not taken on standby, so their absence is not a fault.
 	if !standby {
 		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
 		gate.GoingOn = l.Intake.GoingOn && gate.CopiesWait == nil && gate.IntakeFault != nil
 	}
 	if !l.Held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
-		// The listener learns it first, and no copy then goes to learn it for the lane.
-		l.RefusedRevision, l.HoldReason = l.TokenRevision, HoldTokenRefused
+		// A refused token stops the updates, which stops the copies, so no send may
+		// ever meet the refusal. Show the hold all the same.
+		l.state.RefusedRevision, l.state.HoldReason = l.TokenRevision, HoldTokenRefused
 	}
-	if l.NotBefore.After(now) {
-		gate.FloodUntil = l.NotBefore
+	if l.state.NotBefore.After(now) {
+		gate.FloodUntil = l.state.NotBefore
 	}
 	switch {
 	case l.Intake.Disconnected:
 		return Gate{State: GateDisconnected, Standby: standby, Reason: bot.ErrDisconnected.Error()}, nil
 	case l.Held():
-		gate.State, gate.Hold, gate.Reason = GateHeld, l.HoldReason, l.HoldReason.What()+" "+l.HoldReason.Next()
-	case l.NotBefore.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.NotBefore
-	case l.Tripped() && l.TrialAt.After(now):
-		gate.State, gate.NotBefore = GateWaiting, &l.TrialAt
+		gate.State, gate.Hold, gate.Reason = GateHeld, l.state.HoldReason, l.state.HoldReason.What()+" "+l.state.HoldReason.Next()
+	case l.state.NotBefore.After(now):
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.state.NotBefore
+	case l.Tripped() && l.state.TrialAt.After(now):
+		gate.State, gate.NotBefore = GateWaiting, &l.state.TrialAt
 		gate.Reason = "Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."
-	case l.Tripped() && l.ProbeAt.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.ProbeAt
+	case l.Tripped() && l.state.ProbeAt.After(now):
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.state.ProbeAt
 	}
 	return gate, nil
 }

@@ -27,6 +27,19 @@ func (r HoldReason) What() string { return holdWords[r].what }
 // Next says what a person should do.
 func (r HoldReason) Next() string { return holdWords[r].next }
 
+// Held reports whether the lane sends nothing until an admin has acted.
+func (l *Lane) Held() bool {
+	return l.state.RefusedRevision == l.TokenRevision || l.Intake.Disconnected
+}
+
+// holdIfAsked holds the lane for an answer that calls for it. The hold is tied to
+// the token that made the call, so it ends when an admin saves the token again.
+func (l *Lane) holdIfAsked(answer Answer) {
+	if answer.Hold != "" && answer.TokenRevision >= l.state.RefusedRevision {
+		l.state.RefusedRevision, l.state.HoldReason = answer.TokenRevision, answer.Hold
+	}
+}
+
 // Hold is a bot that sends nothing until an admin saves its token anew.
 type Hold struct {
 	BotID    int64

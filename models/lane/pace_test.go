@@ -10,7 +10,7 @@ import (
 
 var someMoment = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
-// However claims are timed, no stretch of time holds more than its share and the savings.
+// However claims are timed, no stretch of time holds more than its share plus maxCatchUp.
 func TestBucketNeverOutrunsItsPace(t *testing.T) {
 	property := rapid.Custom(func(t *rapid.T) bool {
 		pace := float64(rapid.IntRange(1, 1000).Draw(t, "pace"))
@@ -28,7 +28,7 @@ func TestBucketNeverOutrunsItsPace(t *testing.T) {
 		for from := range times {
 			total := 0
 			for to := from; to < len(times); to++ {
-				if total += spent[to]; float64(total) > (times[to].Sub(times[from])+savings).Seconds()*pace+1.001 {
+				if total += spent[to]; float64(total) > (times[to].Sub(times[from])+maxCatchUp).Seconds()*pace+1.001 {
 					return false
 				}
 			}
@@ -40,7 +40,7 @@ func TestBucketNeverOutrunsItsPace(t *testing.T) {
 	}
 }
 
-func TestLateClaimsLoseNothingWithinTheSavings(t *testing.T) {
+func TestLateClaimsLoseNothingWithinTheCatchUp(t *testing.T) {
 	b, sent := NewBucket(new(someMoment), 1000), 0
 	for elapsed := time.Duration(0); elapsed <= time.Second; elapsed += 20 * time.Millisecond {
 		for now := someMoment.Add(elapsed); b.Permits(now) > 0; sent++ {
@@ -51,8 +51,11 @@ func TestLateClaimsLoseNothingWithinTheSavings(t *testing.T) {
 }
 
 func TestPaceClimbsSlowlyAfterAWait(t *testing.T) {
-	l := Lane{Rate: 30, RefusedShare: 0.5, RecoveringSince: someMoment}
-	shareAfter := func(d time.Duration) float64 { return l.Share(someMoment.Add(d)) }
+	l := Lane{Settings: Settings{Rate: 30}, state: state{RefusedShare: 0.5, RecoveringSince: someMoment}, now: someMoment}
+	shareAfter := func(d time.Duration) float64 {
+		l.now = someMoment.Add(d)
+		return l.share()
+	}
 
 	require.InDelta(t, 0.4, shareAfter(-time.Minute), 1e-9, "during the wait")
 	require.InDelta(t, 0.4, shareAfter(steadyFor), 1e-9)
@@ -67,8 +70,8 @@ func TestPaceClimbsSlowlyAfterAWait(t *testing.T) {
 }
 
 func TestPaceNeverFallsBelowOneASecond(t *testing.T) {
-	l := Lane{Rate: 30, RefusedShare: 0.001, RecoveringSince: someMoment}
-	require.Equal(t, 1.0, l.Pace(someMoment, false))
+	l := Lane{Settings: Settings{Rate: 30}, state: state{RefusedShare: 0.001, RecoveringSince: someMoment}, now: someMoment}
+	require.Equal(t, 1.0, l.pace(false))
 }
 
 func TestFullPace(t *testing.T) {

@@ -1,11 +1,23 @@
-// Package lane decides when a bot may call Telegram: its pace, its flood waits,
-// its breaker and its holds. It knows nothing of deliveries.
 package lane
 
-import "example.com/sluice/models"
+import (
+	"context"
+	"fmt"
+
+	"example.com/sluice/models"
+)
 
 // Store holds the use cases on lanes.
 type Store struct{ db *models.DB }
 
 // NewStore returns a Store on db.
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
+
+// BotIDs returns the id of every connected bot.
+func (s *Store) BotIDs(ctx context.Context) ([]int64, error) {
+	var botIDs []int64
+	if err := s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NULL`).Scan(&botIDs).Error; err != nil {
+		return nil, fmt.Errorf("list lanes: %w", err)
+	}
+	return botIDs, nil
+}

@@ -11,13 +11,8 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 )
-
-// stallLimit is how long after its claim a call may still start. Later than
-// that, a pause or a flood wait could have been stored unseen.
-const stallLimit = 250 * time.Millisecond
 
 // Ask is a process's request for work on one lane.
 type Ask struct {
@@ -31,9 +26,9 @@ type Grant struct {
 	BotID int64
 	Jobs  []Job
 	// Probe asks the process to see whether Telegram answers, and to pass the
-	// outcome to SettleProbe.
+	// answer to lane.Store.SettleProbe.
 	Probe bool
-	// Rehearse says that the probe is to take the way of a send, and reach nobody.
+	// Rehearse says that the probe is to be a send that can reach nobody.
 	Rehearse bool
 	// PoolFull says to ask again when a job has been settled.
 	PoolFull bool
@@ -61,43 +56,41 @@ func (s *Store) NewClaimer() *Claimer {
 // Grant, and should be asked for again soon.
 //
 // A failed commit may yet have taken effect, so Claim can return jobs with an
-// error. Such jobs are stale from the start, and are given back.
+// error. Their permits are never confirmed, so they are given back.
 func (c *Claimer) Claim(ctx context.Context, asks []Ask) ([]Grant, error) {
-	var plans []*plan
-	var startBy time.Time
+	var parts []*laneClaim
 	err := c.store.db.Tx(ctx, func(tx *gorm.DB) error {
-		made, err := c.plan(ctx, tx, asks)
+		chosen, err := c.choose(ctx, tx, asks)
 		if err != nil {
 			return err
 		}
-		if err := writePlans(tx, made); err != nil {
+		if err := writeClaim(tx, chosen); err != nil {
 			return err
 		}
-		// Nothing can close the gate before the commit releases the lanes.
-		plans, startBy = made, time.Now().Add(stallLimit)
+		parts = chosen
 		return nil
 	})
 	if err != nil {
 		c.awakeAt = time.Now()
 	}
-	grants := make([]Grant, len(plans))
-	for i, p := range plans {
-		grants[i] = p.grant()
+	grants := make([]Grant, len(parts))
+	for i, part := range parts {
+		grants[i] = part.grant()
 		if err != nil {
 			continue
 		}
 		for j := range grants[i].Jobs {
-			grants[i].Jobs[j].startBy = startBy
+			part.lane.Confirm(&grants[i].Jobs[j].Permit)
 		}
-		if len(p.queues) > 0 {
-			c.cursors[p.lane.BotID] = p.cursors()
+		if len(part.queues) > 0 {
+			c.cursors[part.lane.BotID] = part.cursors()
 		}
 	}
 	return grants, err
 }
 
-// plan locks the lanes and decides what each sends.
-func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, error) {
+// choose locks the lanes and decides what each sends.
+func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*laneClaim, error) {
 	if err := pinPlans(tx); err != nil {
 		return nil, err
 	}
@@ -106,14 +99,7 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 		busy[ask.BotID] = ask.Busy
 	}
 	botIDs := slices.Collect(maps.Keys(busy))
-	var lanes []*lane.Lane
-	// A claim reads with Find: Scan also spells out each statement, for a log that is off.
-	err := tx.Raw(lane.Select+`WHERE l.bot_id = ANY (?) FOR NO KEY UPDATE OF l SKIP LOCKED`, models.Array(botIDs)).Find(&lanes).Error
-	if err != nil {
-		return nil, fmt.Errorf("lock lanes: %w", err)
-	}
-	// After a failover, this refuses the very first claim.
-	now, err := installation.NowIfLive(tx)
+	lanes, now, err := lane.TryLock(tx, botIDs)
 	if err != nil {
 		return nil, err
 	}
@@ -122,36 +108,36 @@ func (c *Claimer) plan(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*plan, e
 		composer: newComposer(ctx, c.store.db, tx, c.templates),
 	}
 
-	plans := make([]*plan, len(lanes))
-	var open []*plan
+	parts := make([]*laneClaim, len(lanes))
+	var open []*laneClaim
 	for i, l := range lanes {
-		plans[i] = newPlan(shared, l, busy[l.BotID])
-		if plans[i].open() {
-			open = append(open, plans[i])
+		parts[i] = newLaneClaim(shared, l, busy[l.BotID])
+		if parts[i].open() {
+			open = append(open, parts[i])
 		}
 	}
 	if len(open) == 0 {
-		return plans, nil
+		return parts, nil
 	}
 	runs, err := runningOn(tx, botIDs)
 	if err != nil {
 		return nil, err
 	}
-	for _, p := range open {
-		p.layOutQueues(runs, c.cursors[p.lane.BotID])
+	for _, part := range open {
+		part.layOutQueues(runs, c.cursors[part.lane.BotID])
 	}
 	if err := readQueues(tx, open); err != nil {
 		return nil, err
 	}
-	for _, p := range open {
-		if err := p.choose(); err != nil {
-			return nil, fmt.Errorf("claim for bot %d: %w", p.lane.BotID, err)
+	for _, part := range open {
+		if err := part.choose(); err != nil {
+			return nil, fmt.Errorf("claim for bot %d: %w", part.lane.BotID, err)
 		}
 	}
-	return plans, nil
+	return parts, nil
 }
 
-// claim is what the plans of one transaction share.
+// claim is what the lanes of one transaction share.
 type claim struct {
 	// now is the database's clock, and localNow this process's at that moment.
 	now, localNow time.Time
@@ -177,33 +163,51 @@ type rowChange struct {
 	Language     string     `json:"language"`
 	// Values are stored only for a row that is sent.
 	Values content.Kept `json:"placeholder_values,omitempty"`
-	// RestsUntil is set for a row that is sent, and for no other.
-	RestsUntil *time.Time `json:"rests_until,omitempty"`
 }
 
-// writePlans stores the plans, and drops each job whose row someone changed
-// after it was read: only the lane is locked, not the waiting rows. An erasure
-// shows as another chat id.
-func writePlans(tx *gorm.DB, plans []*plan) error {
+// writeClaim stores what was chosen: the meters, the rows, and last the lanes.
+func writeClaim(tx *gorm.DB, parts []*laneClaim) error {
 	var changes []rowChange
-	var lanes []*lane.Lane
 	var meters []meter
-	for _, p := range plans {
-		changes = append(changes, p.changes...)
-		if len(p.jobs) > 0 || p.probe {
-			lanes, meters = append(lanes, p.lane), append(meters, p.meters()...)
+	lanes := make([]*lane.Lane, len(parts))
+	for i, part := range parts {
+		lanes[i], changes = part.lane, append(changes, part.changes...)
+		if len(part.jobs) > 0 || part.probe {
+			meters = append(meters, part.meters()...)
 		}
-	}
-	if err := lane.Save(tx, lanes); err != nil {
-		return err
 	}
 	if err := saveMeters(tx, meters); err != nil {
 		return err
 	}
-	if len(changes) == 0 {
-		return nil
+	if len(changes) > 0 {
+		started, err := parts[0].writeRows(tx, changes)
+		if err != nil {
+			return err
+		}
+		for _, part := range parts {
+			part.keepJobs(started)
+		}
 	}
-	now := plans[0].now
+	return lane.Save(tx, lanes)
+}
+
+// keepJobs drops each job whose row is not among the sorted ids.
+func (c *laneClaim) keepJobs(started []int64) {
+	var kept []Job
+	for _, job := range c.jobs {
+		if _, found := slices.BinarySearch(started, job.id); found {
+			kept = append(kept, job)
+		} else {
+			c.lane.Discard(job.Permit)
+		}
+	}
+	c.jobs = kept
+}
+
+// writeRows applies the changes, and returns the sorted ids of the rows that are now
+// sending. Only the lane was locked, not the waiting rows, so it skips a row that
+// someone changed after it was read. An erasure shows as another chat id.
+func (c *claim) writeRows(tx *gorm.DB, changes []rowChange) ([]int64, error) {
 	var started []int64
 	err := tx.Raw(`
 		WITH changed AS (
@@ -217,25 +221,15 @@ func writePlans(tx *gorm.DB, plans []*plan) error {
 			    lease_until = CASE WHEN c.status = 'sending' THEN ?::timestamptz END
 			FROM json_to_recordset(?) AS c(id bigint, was text, was_chat_id bigint, status text, reason text, detail text,
 			     chat_id bigint, due_at timestamptz, turn_at timestamptz, failing_since timestamptz, version integer, language text,
-			     placeholder_values jsonb, rests_until timestamptz)
+			     placeholder_values jsonb)
 			WHERE d.id = c.id AND d.status = c.was AND d.chat_id = c.was_chat_id
-			RETURNING d.id, d.bot_id, d.chat_id, c.rests_until
-		), rested AS (
-			INSERT INTO chat_rests (bot_id, chat_id, until)
-			SELECT bot_id, chat_id, rests_until FROM changed WHERE rests_until IS NOT NULL
-			ON CONFLICT (bot_id, chat_id) DO UPDATE SET until = EXCLUDED.until
+			RETURNING d.id, d.status
 		)
-		SELECT id FROM changed WHERE rests_until IS NOT NULL`,
-		now, now, now.Add(plans[0].lease), models.JSON(changes)).Find(&started).Error
+		SELECT id FROM changed WHERE status = 'sending'`,
+		c.now, c.now, c.now.Add(c.lease), models.JSON(changes)).Find(&started).Error
 	if err != nil {
-		return fmt.Errorf("mark deliveries as sending: %w", err)
+		return nil, fmt.Errorf("mark deliveries as sending: %w", err)
 	}
 	slices.Sort(started)
-	for _, p := range plans {
-		p.jobs = slices.DeleteFunc(p.jobs, func(job Job) bool {
-			_, found := slices.BinarySearch(started, job.id)
-			return !found
-		})
-	}
-	return nil
+	return started, nil
 }

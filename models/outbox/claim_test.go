@@ -52,7 +52,7 @@ func TestAStaleReplyExpires(t *testing.T) {
 	require.Equal(t, []int64{51}, sendtest.ChatsOf(w.Drain()))
 }
 
-func TestAChatRestsBetweenMessagesWhileOthersGoOn(t *testing.T) {
+func TestAChatKeepsItsSpacingWhileOthersGoOn(t *testing.T) {
 	w := sendtest.New(t)
 	reply(t, w, 50, "one")
 	reply(t, w, 50, "two")
@@ -62,11 +62,11 @@ func TestAChatRestsBetweenMessagesWhileOthersGoOn(t *testing.T) {
 	require.Equal(t, "three", w.Next().Call.Message.Text)
 	require.Empty(t, w.Claim().Jobs)
 
-	var rests []float64
+	var spacings []float64
 	require.NoError(t, w.DB.With(t.Context()).Raw(`
 		SELECT extract(epoch FROM r.until - d.claimed_at)::float8 FROM chat_rests r JOIN deliveries d USING (chat_id)
-		WHERE d.claimed_at IS NOT NULL ORDER BY d.id`).Scan(&rests).Error)
-	require.Equal(t, []float64{3601.05, 3.05}, rests)
+		WHERE d.claimed_at IS NOT NULL ORDER BY d.id`).Scan(&spacings).Error)
+	require.Equal(t, []float64{3601.05, 3.05}, spacings)
 }
 
 func TestNoPermitNoClaim(t *testing.T) {
@@ -234,4 +234,27 @@ func TestOnePreviewUploadsAndRepliesDoNotWaitForIt(t *testing.T) {
 	w.Settle(uploading, outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{1}, RemoteFileIDs: []string{"known"}})
 	w.SkipWaits()
 	require.Equal(t, "known", w.Next().Call.Files[0].RemoteID)
+}
+
+func TestOneClaimSendsToAChatOnce(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Exec(`UPDATE bots SET paid = true, rate = 1000`)
+	w.Launch(broadcast.Options{Paid: true})
+	w.Launch(broadcast.Options{Paid: true})
+	chats := chatsOf(claimSaved(t, w, 0))
+	require.NotEmpty(t, chats)
+	require.Contains(t, [][]int64{{1}, {1, 2}}, chats, "a late claim has one permit only")
+}
+
+func TestARowThatChangesDuringItsClaimIsNotSentAndLeavesNoSpacing(t *testing.T) {
+	w := sendtest.New(t)
+	reply(t, w, 50, "hello")
+	// The trigger stands for an erasure between the claim's read and its write.
+	w.Exec(`CREATE FUNCTION skip_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END'`)
+	w.Exec(`CREATE TRIGGER skip_row BEFORE UPDATE ON deliveries FOR EACH ROW EXECUTE FUNCTION skip_row()`)
+	require.Empty(t, claimSaved(t, w, 0).Jobs)
+
+	var spaced int64
+	require.NoError(t, w.DB.With(t.Context()).Table("chat_rests").Count(&spaced).Error)
+	require.Zero(t, spaced)
 }

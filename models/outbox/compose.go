@@ -74,20 +74,20 @@ func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error))
 	return value, err
 }
 
-func (c *composer) compose(p *plan, q *queue, row *candidate, filled filling) (Job, error) {
+func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled filling) (Job, error) {
 	job := Job{
-		BotID: p.lane.BotID, TokenRevision: p.lane.TokenRevision,
-		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: p.paid(q)},
-		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: p.now, clock: p.now, failingSince: row.FailingSince,
+		BotID: part.lane.BotID, TokenRevision: part.lane.TokenRevision,
+		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: q.paid()},
+		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: part.now, clock: part.now, failingSince: row.FailingSince,
 		version: filled.version, refusedVersion: row.RefusedVersion, language: filled.language,
-		attempts: row.Attempts, floods: row.Floods, trial: p.lane.Tripped(),
+		attempts: row.Attempts, floods: row.Floods,
 	}
 	if row.Message != nil {
 		job.Call.Message = *row.Message
 		return job, nil
 	}
 	if r := q.run; r != nil {
-		job.clock = r.clock(p.now)
+		job.clock = r.clock(part.now)
 	}
 	if row.Kind != KindDelete {
 		if err := c.render(&job, filled.values); err != nil {

@@ -16,7 +16,7 @@ func CloseForDisconnection(tx *gorm.DB, botID int64, limit int) error {
 		WHERE id = ANY (ARRAY(
 			SELECT id FROM deliveries WHERE bot_id = ? AND queue BETWEEN ? AND ? AND status IN ('pending', 'retry')
 			ORDER BY queue, due_at, id LIMIT ? FOR NO KEY UPDATE SKIP LOCKED))`,
-		ReasonDisconnected, botID, letterQueue, amendmentQueue, limit).Error
+		ReasonDisconnected, botID, messageQueue, amendmentQueue, limit).Error
 	if err != nil {
 		return fmt.Errorf("close the queue of bot %d: %w", botID, err)
 	}

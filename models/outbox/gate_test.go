@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/lane"
@@ -27,22 +26,13 @@ func gate(t *testing.T, w *sendtest.World) lane.Gate {
 	return gate
 }
 
-func TestTheLaterDeadlineWins(t *testing.T) {
-	for name, waits := range map[string][2]time.Duration{"LongerLast": {time.Minute, time.Hour}, "ShorterLast": {time.Hour, time.Minute}} {
-		t.Run(name, func(t *testing.T) {
-			w := sendtest.New(t, 1, 2, 3)
-			w.Launch(plain)
-			first, second := w.Next(), w.Next()
-			w.Settle(first, flood(waits[0]))
-			w.Settle(second, flood(waits[1]))
-
-			require.Equal(t, lane.GateWaiting, gate(t, w).State)
-			require.WithinDuration(t, time.Now().Add(time.Hour), *gate(t, w).NotBefore, time.Minute)
-			reply(t, w, 50, "even a reply waits")
-			require.Empty(t, w.Claim().Jobs)
-			require.InDelta(t, 29.7*0.8, gate(t, w).Pace, 1e-6, "one wait slows the lane once")
-		})
-	}
+func TestAFloodWaitStopsEvenReplies(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Launch(plain)
+	w.Settle(w.Next(), flood(time.Hour))
+	reply(t, w, 50, "hello")
+	require.Empty(t, w.Claim().Jobs)
+	require.InDelta(t, 29.7*0.8, gate(t, w).Pace, 1e-6)
 }
 
 func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
@@ -54,18 +44,6 @@ func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
 	}
 	require.Equal(t, outbox.Held, w.Copy(id, 1).Status)
 	require.Greater(t, gate(t, w).Pace, 29.7*0.79)
-}
-
-func TestAReportedFloodClosesTheGate(t *testing.T) {
-	w := sendtest.New(t, 1)
-	w.Launch(plain)
-	_, err := w.Lanes.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86401)
-	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
-
-	reported, err := w.Lanes.ReportFlood(t.Context(), sendtest.Operator, w.BotID, 86400)
-	require.NoError(t, err)
-	require.Equal(t, lane.GateWaiting, reported.State)
-	require.Empty(t, w.Claim().Jobs)
 }
 
 func TestARefusedTokenHoldsTheLaneUntilItIsReplaced(t *testing.T) {
@@ -97,7 +75,7 @@ func TestTheBreakerStopsProbesAndReopens(t *testing.T) {
 		require.True(t, grant.Probe)
 		require.Empty(t, grant.Jobs)
 		require.False(t, w.Claim().Probe, "one probe at a time")
-		require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, outcome))
+		require.NoError(t, w.Lanes.SettleProbe(t.Context(), w.BotID, outcome.Answer(1)))
 	}
 	for range 6 {
 		probe(unwritten)
@@ -122,7 +100,7 @@ func trial(t *testing.T, w *sendtest.World) outbox.Job {
 	t.Helper()
 	w.SkipWaits()
 	require.True(t, w.Claim().Probe)
-	require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, sendtest.Delivered))
+	require.NoError(t, w.Lanes.SettleProbe(t.Context(), w.BotID, sendtest.Delivered.Answer(1)))
 	return w.Next()
 }
 
@@ -159,7 +137,7 @@ func TestTrialsAreNeverFarApartWhateverTheProbesShow(t *testing.T) {
 		w.Exec(`UPDATE lanes SET probe_at = now(), next_slot = now(), next_free_slot = now()`)
 		grant := w.Claim()
 		require.True(t, grant.Probe)
-		require.NoError(t, w.Outbox.SettleProbe(t.Context(), w.BotID, 1, outcome))
+		require.NoError(t, w.Lanes.SettleProbe(t.Context(), w.BotID, outcome.Answer(1)))
 		return grant.Rehearse
 	}
 	require.True(t, probe(sendtest.Delivered))

@@ -1,6 +1,10 @@
 package outbox
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/models/lane"
+)
 
 // Job is a claimed delivery. Whoever holds one must settle it.
 type Job struct {
@@ -8,11 +12,11 @@ type Job struct {
 	// TokenRevision is that of the bot's token when the job was claimed.
 	TokenRevision int
 	Call          Call
+	Permit        lane.Permit
 
 	id, broadcastID int64
 	// claimedAt fences the result: no other claim of the row has the same one.
 	claimedAt time.Time
-	startBy   time.Time
 	// clock is claimedAt on the clock that ages retries.
 	clock          time.Time
 	failingSince   *time.Time
@@ -21,19 +25,17 @@ type Job struct {
 	language       string
 	attempts       int
 	floods         int
-	// trial says that the job tests a lane which the breaker has stopped.
-	trial bool
 	// fault is set if the stored content cannot be rendered.
 	fault error
 }
 
-// Forgone returns the outcome of a job whose call must not be made: one that
-// stalled since its claim, or whose message could not be built.
+// Forgone returns the outcome of a job whose call must not be made: one whose
+// permit has expired, or whose message could not be built.
 func (j Job) Forgone() (outcome Outcome, forgone bool) {
 	switch {
 	case j.fault != nil:
 		return Outcome{Verdict: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true
-	case time.Now().After(j.startBy):
+	case j.Permit.Expired():
 		return Outcome{Verdict: GivenBack}, true
 	}
 	return Outcome{}, false

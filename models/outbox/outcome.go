@@ -1,6 +1,10 @@
 package outbox
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/models/lane"
+)
 
 // Verdict is what an answer, or the lack of one, means for a delivery.
 type Verdict string
@@ -66,4 +70,28 @@ type Outcome struct {
 	// They never hold the token.
 	ErrorCode   int
 	Description string
+}
+
+// Answer is what the outcome tells the lane, of a call made with a token of the given revision.
+func (o Outcome) Answer(tokenRevision int) lane.Answer {
+	answer := lane.Answer{TokenRevision: tokenRevision}
+	switch o.Verdict {
+	case GivenBack:
+		answer.Kind = lane.NoCall
+	case NeverWritten, Intercepted, Unanswered, ServerFailed:
+		answer.Kind = lane.NoAnswer
+	case Delivered:
+		answer.Kind = lane.Accepted
+	case Flooded:
+		answer.Kind, answer.Wait = lane.Flooded, o.Wait
+	case FloodedUnclearly:
+		answer.Kind = lane.FloodedUnclearly
+	case TokenRefused:
+		answer.Kind, answer.Hold = lane.Refused, lane.HoldTokenRefused
+	case BotFrozen:
+		answer.Kind, answer.Hold = lane.Refused, lane.HoldBotFrozen
+	case ChatBlocked, ChatUnreachable, ChatRefuses, ChatMoved, ContentRefused, PaymentRefused, Refused:
+		answer.Kind = lane.Refused
+	}
+	return answer
 }

@@ -4,41 +4,42 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/sluice/models/internal/times"
-	"example.com/sluice/models/lane"
 	"example.com/sluice/models/subscriber"
 )
 
+// editRecheck is how long an edit waits for an older one of the same copy: about a chat's spacing.
+const editRecheck = 1050 * time.Millisecond
+
 // passOver returns what becomes of a due row that must not be sent now: it is
 // closed, readdressed or put off. None of these spends a permit.
-func (p *plan) passOver(q *queue, row *candidate) (change rowChange, passed bool, err error) {
+func (c *laneClaim) passOver(q *queue, row *candidate) (change rowChange, passed bool, err error) {
 	switch {
-	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(p.now):
+	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(c.now):
 		return row.become(Expired, ReasonExpired), true, nil
 	case row.Kind.Amends():
-		if change, passed, err = p.passOverAmendment(row); passed || err != nil {
+		if change, passed, err = c.passOverAmendment(row); passed || err != nil {
 			return change, passed, err
 		}
 	case subscriber.Erased(row.ChatID):
 		return row.become(Unsubscribed, ReasonOptedOut), true, nil
 	case row.MovedTo != 0:
-		change, err = p.followMove(row)
+		change, err = c.followMove(row)
 		return change, true, err
 	case row.Kind == KindCopy:
-		if change, passed = p.passOverCopy(q.run, row); passed {
+		if change, passed = c.passOverCopy(q.run, row); passed {
 			return change, true, nil
 		}
 	}
-	if until := times.Later(row.RestsUntil, p.rests[row.ChatID]); until.After(p.now) {
+	if until := c.lane.ChatFreeAt(row.chat()); until.After(c.now) {
 		return row.putOff(until), true, nil
 	}
 	return rowChange{}, false, nil
 }
 
-func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
-	timetable := r.timetable(p.lane, p.now)
+func (c *laneClaim) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
+	timetable := r.timetable(c.lane.Settings, c.now)
 	if timetable.LocalTime != "" {
-		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, p.now
+		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, c.now
 	}
 	switch {
 	case !row.Subscribed:
@@ -46,36 +47,37 @@ func (p *plan) passOverCopy(r *run, row *candidate) (change rowChange, passed bo
 	case !row.Reachable:
 		return row.become(Unsubscribed, ReasonNotReachable), true
 	}
-	slot := timetable.Revised(row.Clock, row.slot(), p.now)
-	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(p.now) {
+	slot := timetable.Revised(row.Clock, row.slot(), c.now)
+	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(c.now) {
 		return rowChange{}, false
 	}
-	return p.waitUntil(row, slot.DueAt, slot.Reason), true
+	return c.waitUntil(row, slot.DueAt, slot.Reason), true
 }
 
-// waitUntil keeps a copy for a better hour. The wait does not age its retries.
-func (p *plan) waitUntil(row *candidate, until time.Time, reason Reason) rowChange {
+// waitUntil puts a copy off until its local time, or the end of quiet hours. That
+// wait does not count towards the age at which a retry fails.
+func (c *laneClaim) waitUntil(row *candidate, until time.Time, reason Reason) rowChange {
 	change := row.become(Pending, reason)
 	change.DueAt = until
 	if row.FailingSince != nil {
-		change.FailingSince = new(row.FailingSince.Add(until.Sub(p.now)))
+		change.FailingSince = new(row.FailingSince.Add(until.Sub(c.now)))
 	}
 	return change
 }
 
-func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool, err error) {
-	r, err := p.composer.run(row.BroadcastID)
+func (c *laneClaim) passOverAmendment(row *candidate) (change rowChange, passed bool, err error) {
+	r, err := c.composer.run(row.BroadcastID)
 	if err != nil {
 		return rowChange{}, false, err
 	}
-	target, err := p.composer.target(row)
+	target, err := c.composer.target(row)
 	switch {
 	case err != nil:
 		return rowChange{}, false, err
 	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
 		return row.become(Cancelled, ReasonSuperseded), true, nil
 	case subscriber.Erased(row.ChatID) && target.Doubled:
-		// Its other copy has made the chat an exception already.
+		// The chat is already reported as one that holds a copy which Sluice cannot find.
 		return row.become(Cancelled, ReasonErased), true, nil
 	case subscriber.Erased(row.ChatID):
 		return row.become(Failed, ReasonErased), true, nil
@@ -83,16 +85,16 @@ func (p *plan) passOverAmendment(row *candidate) (change rowChange, passed bool,
 		return row.become(Failed, ReasonCorrectionHalted), true, nil
 	case target.BeingEdited:
 		// An older edit that answers slowly could otherwise land last.
-		return row.putOff(p.now.Add(lane.PrivateChatRest)), true, nil
+		return row.putOff(c.now.Add(editRecheck)), true, nil
 	}
 	return rowChange{}, false, nil
 }
 
 // followMove readdresses a row to its group's new id, unless that has a copy of its own.
-func (p *plan) followMove(row *candidate) (rowChange, error) {
+func (c *laneClaim) followMove(row *candidate) (rowChange, error) {
 	var twin bool
 	if row.Kind == KindCopy {
-		err := p.composer.tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = ?)`,
+		err := c.composer.tx.Raw(`SELECT EXISTS (SELECT FROM deliveries WHERE kind = 'copy' AND broadcast_id = ? AND chat_id = ?)`,
 			row.BroadcastID, row.MovedTo).Scan(&twin).Error
 		if err != nil {
 			return rowChange{}, fmt.Errorf("look for a copy to chat %d: %w", row.MovedTo, err)
@@ -101,10 +103,10 @@ func (p *plan) followMove(row *candidate) (rowChange, error) {
 	if twin {
 		return row.become(Cancelled, ReasonMerged), nil
 	}
-	change := row.putOff(p.now)
+	change := row.putOff(c.now)
 	// One row to a chat in each claim, or two moves could collide on its key.
-	if _, taken := p.rests[row.MovedTo]; !taken {
-		change.ChatID, p.rests[row.MovedTo] = row.MovedTo, p.now
+	if !c.usedChats[row.MovedTo] {
+		change.ChatID, c.usedChats[row.MovedTo] = row.MovedTo, true
 	}
 	return change, nil
 }

@@ -11,13 +11,15 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/lane"
 )
 
 // queueNumber is the generated column deliveries.queue.
 type queueNumber int64
 
 const (
-	letterQueue    queueNumber = 0
+	// messageQueue has replies, previews, direct messages and alerts; amendmentQueue, edits and deletions.
+	messageQueue   queueNumber = 0
 	amendmentQueue queueNumber = 1
 )
 
@@ -66,6 +68,20 @@ func (q *queue) head() *candidate {
 	return q.rows[q.taken]
 }
 
+// fresh reports whether q has a broadcast's copies that go in their ordinary turn.
+func (q *queue) fresh() bool { return q.run != nil && q.number == copyQueue(q.run.ID) }
+
+func (q *queue) paid() bool            { return q.run != nil && q.run.Paid }
+func (q *queue) stoppedByCanary() bool { return q.fresh() && q.run.Canary.full() }
+
+// topSpeed is the pace that q's broadcast keeps beside the lane's, if it has one.
+func (q *queue) topSpeed() (bucket lane.Bucket, limited bool) {
+	if q.run == nil || q.run.TopSpeed <= 0 {
+		return lane.Bucket{}, false
+	}
+	return lane.NewBucket(&q.run.Meter.NextSlot, float64(q.run.TopSpeed)), true
+}
+
 // mayHaveMore reports whether the read was cut off at its size.
 func (q *queue) mayHaveMore() bool { return len(q.rows) == q.size }
 
@@ -111,7 +127,11 @@ type candidate struct {
 	// Subscribed has held without a break since the launch, and Reachable since the row was last queued.
 	Subscribed, Reachable bool
 	MovedTo               int64
-	RestsUntil            time.Time
+	ChatFreeAt            time.Time
+}
+
+func (row *candidate) chat() lane.Chat {
+	return lane.Chat{ID: row.ChatID, StoredFreeAt: row.ChatFreeAt}
 }
 
 type queueRead struct {
@@ -125,14 +145,14 @@ type queueRead struct {
 	LaunchedAt time.Time   `json:"launched_at"`
 }
 
-// readQueues fills the queues of every plan in one statement. Each lookup is a
+// readQueues fills the queues of every lane in one statement. Each lookup is a
 // subquery, so that it can only be a probe of an index.
-func readQueues(tx *gorm.DB, plans []*plan) error {
+func readQueues(tx *gorm.DB, parts []*laneClaim) error {
 	var queues []*queue
 	var reads []queueRead
-	for _, p := range plans {
-		for _, q := range p.queues {
-			read := queueRead{Slot: len(queues), BotID: p.lane.BotID, Queue: q.number, DueAt: q.cursor.dueAt, ID: q.cursor.id, Size: q.size}
+	for _, part := range parts {
+		for _, q := range part.queues {
+			read := queueRead{Slot: len(queues), BotID: part.lane.BotID, Queue: q.number, DueAt: q.cursor.dueAt, ID: q.cursor.id, Size: q.size}
 			if q.run != nil {
 				read.TopicID, read.LaunchedAt = q.run.TopicID, q.run.LaunchedAt
 			}
@@ -146,7 +166,7 @@ func readQueues(tx *gorm.DB, plans []*plan) error {
 		       s.reach = 'ok' AND COALESCE(s.restored_at <= GREATEST(q.launched_at, d.changed_at), true) AS reachable,
 		       (SELECT active AND since <= q.launched_at FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
 		       (SELECT new_chat_id FROM chat_moves WHERE bot_id = q.bot_id AND old_chat_id = d.chat_id) AS moved_to,
-		       (SELECT until FROM chat_rests WHERE bot_id = q.bot_id AND chat_id = d.chat_id) AS rests_until
+		       `+lane.StoredFreeAtSQL("q.bot_id", "d.chat_id")+` AS chat_free_at
 		FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, due_at timestamptz, id bigint,
 		                               size integer, topic_id bigint, launched_at timestamptz)
 		CROSS JOIN LATERAL (

@@ -13,11 +13,11 @@ import (
 
 // readTimetable is timetable for a caller that has not read the lane.
 func (r *run) readTimetable(tx *gorm.DB, now time.Time) (Timetable, error) {
-	l, err := lane.Read(tx, r.BotID, "")
+	settings, err := lane.SettingsOf(tx, r.BotID)
 	if err != nil {
 		return Timetable{}, err
 	}
-	return r.timetable(l, now), nil
+	return r.timetable(settings, now), nil
 }
 
 // Retime gives these subscribers' waiting copies the slots that their present clocks call for.

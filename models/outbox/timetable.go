@@ -87,10 +87,10 @@ func (s Slot) turn() *time.Time {
 	return &s.TurnAt
 }
 
-// timetable is the run's as of now, on a bot's lane.
-func (r *run) timetable(l *lane.Lane, now time.Time) Timetable {
+// timetable is the run's as of now, under its bot's settings.
+func (r *run) timetable(settings lane.Settings, now time.Time) Timetable {
 	return Timetable{
-		Bot:       bot.Clock{Timezone: l.Timezone, QuietHours: l.QuietHours},
+		Bot:       bot.Clock{Timezone: settings.Timezone, QuietHours: settings.QuietHours},
 		LocalTime: r.Schedule.LocalTime(), Urgent: r.Urgent, missedBefore: r.Meter.missedAsOf(now),
 	}
 }

@@ -68,7 +68,7 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	case NeverWritten, Intercepted:
 		// A trial tests the way to Telegram, at no cost to its recipient. The
 		// author who waits for a preview is better served by a failure.
-		if job.trial && job.Call.Kind != KindPreview {
+		if job.Permit.Trial && job.Call.Kind != KindPreview {
 			t.Attempts = job.attempts
 		}
 		t.retry(job, risk, limits)

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models/lane"
 )
 
 func TestDecide(t *testing.T) {
@@ -34,8 +36,8 @@ func TestDecide(t *testing.T) {
 		{"UnansweredEditRetries", Job{Call: anEdit}, Outcome{Verdict: Unanswered}, Retry, 1, 1, true},
 		{"ServerErrorIsUnknown", Job{Call: aCopy}, Outcome{Verdict: ServerFailed}, Unknown, 1, 0, true},
 		{"InterceptedRetries", Job{Call: aCopy}, Outcome{Verdict: Intercepted}, Retry, 1, 1, false},
-		{"InterceptedTrialIsNoAttempt", Job{Call: aCopy, attempts: 7, trial: true}, Outcome{Verdict: Intercepted}, Retry, 7, 128, false},
-		{"InterceptedPreviewEnds", Job{Call: Call{Kind: KindPreview}, attempts: 7, trial: true}, Outcome{Verdict: Intercepted}, Failed, 8, 0, false},
+		{"InterceptedTrialIsNoAttempt", Job{Call: aCopy, attempts: 7, Permit: lane.Permit{Trial: true}}, Outcome{Verdict: Intercepted}, Retry, 7, 128, false},
+		{"InterceptedPreviewEnds", Job{Call: Call{Kind: KindPreview}, attempts: 7, Permit: lane.Permit{Trial: true}}, Outcome{Verdict: Intercepted}, Failed, 8, 0, false},
 		{"RefusingChatFails", Job{Call: aCopy}, Outcome{Verdict: ChatRefuses}, Failed, 1, 0, false},
 		{"FrozenBotIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: BotFrozen}, Pending, 0, 0, false},
 		{"RefusedPaymentIsNoAttempt", Job{Call: aCopy}, Outcome{Verdict: PaymentRefused}, Pending, 0, 0, false},

@@ -80,6 +80,6 @@ func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
 		            ORDER BY received_at DESC LIMIT 100) latest)::float8 AS intake_lag
 		FROM bots LEFT JOIN counted c ON c.bot_id = bots.id
 		WHERE disconnected_at IS NULL
-		ORDER BY bots.id`, map[string]any{"letters": letterQueue, "amendments": amendmentQueue}).Scan(&vitals).Error
+		ORDER BY bots.id`, map[string]any{"letters": messageQueue, "amendments": amendmentQueue}).Scan(&vitals).Error
 	return vitals, err
 }

@@ -1,11 +1,9 @@
 package outbox
 
 import (
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"gorm.io/gorm"
@@ -14,7 +12,7 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// refusalsToHalt unexplained refusals in a row are not the recipients' doing.
+// refusalsToHalt unexplained refusals in a row halt a broadcast: so many point to the message, not to its recipients.
 const refusalsToHalt = 50
 
 // watch is what a settle does beyond its rows: it moves breakers, halts
@@ -23,18 +21,12 @@ type watch struct {
 	lanes map[int64]*lane.Lane
 	runs  map[int64]*run
 	wake  map[int64]bool
-	// now is set if any lane is locked.
-	now time.Time
 }
 
-// troublesLane reports whether a result can change a lane that is in good order.
-func (r Result) troublesLane() bool {
-	switch verdict := r.Outcome.Verdict; {
-	case verdict.strikes(), verdict.holdsLane(), verdict == FloodedUnclearly, verdict == PaymentRefused, verdict == ContentRefused, verdict == Refused:
-		return true
-	default:
-		return r.unpaid()
-	}
+// changesMeter reports whether a result can change the meter or the status of a broadcast that has met no refusal.
+func (r Result) changesMeter() bool {
+	verdict := r.Outcome.Verdict
+	return verdict == PaymentRefused || verdict == ContentRefused || verdict == Refused || r.unpaid()
 }
 
 // unpaid reports whether a call that was counted as paid has cost nothing.
@@ -47,41 +39,33 @@ func (r Result) unpaid() bool {
 	return r.Job.Call.Paid && o.Verdict != Delivered && !o.Partial && !lost
 }
 
-// watchLanes locks the lanes that the results change, and applies them. A
-// batch of everyday results locks none, and so never delays a claim.
+// watchLanes locks the lanes that the results change, or whose lock guards a meter
+// that they change, and applies them. A batch of everyday results locks none.
 func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
-	bots, troubled, broadcasts := map[int64]bool{}, map[int64]bool{}, map[int64]bool{}
-	for _, result := range results {
-		bots[result.Job.BotID], broadcasts[result.Job.broadcastID] = true, true
-		if result.troublesLane() {
-			troubled[result.Job.BotID] = true
+	forLanes := make([]lane.Result, len(results))
+	meteredBots, broadcasts := map[int64]bool{}, map[int64]bool{}
+	for i, result := range results {
+		forLanes[i] = lane.Result{Permit: result.Job.Permit, Answer: result.Outcome.Answer(result.TokenRevision)}
+		broadcasts[result.Job.broadcastID] = true
+		if result.changesMeter() {
+			meteredBots[result.Job.BotID] = true
 		}
 	}
 	array := func(set map[int64]bool) pgtype.Array[int64] { return models.Array(slices.Collect(maps.Keys(set))) }
-	var lanes []*lane.Lane
-	err := tx.Raw(lane.Select+`
-		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (ARRAY(
-			SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
-			FROM meters m WHERE m.broadcast_id = ANY (?) AND (m.refusals > 0 OR m.edit_refusals > 0))))
-		ORDER BY l.bot_id
-		FOR NO KEY UPDATE OF l`, array(bots), array(troubled), array(broadcasts)).Scan(&lanes).Error
+	// Any result can end a broadcast's refusals in a row.
+	lanes, err := lane.LockForResults(tx, forLanes, gorm.Expr(`?::bigint[] || ARRAY(
+		SELECT (SELECT bot_id FROM broadcasts WHERE id = m.broadcast_id)
+		FROM meters m WHERE m.broadcast_id = ANY (?) AND (m.refusals > 0 OR m.edit_refusals > 0))`, array(meteredBots), array(broadcasts)))
 	if err != nil {
-		return nil, fmt.Errorf("lock lanes to settle: %w", err)
-	}
-	w := &watch{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
-	if len(lanes) == 0 {
-		return w, nil
-	}
-	if w.now, err = models.Now(tx); err != nil {
 		return nil, err
 	}
+	w := &watch{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
 	for _, l := range lanes {
 		w.lanes[l.BotID], w.wake[l.BotID] = l, l.Tripped()
 	}
-	for _, result := range results {
+	for i, result := range results {
 		if l := w.lanes[result.Job.BotID]; l != nil {
-			hear(l, result, w.now)
-			if err := lengthenRest(l, tx, result, w.now); err != nil {
+			if err := l.Record(tx, forLanes[i]); err != nil {
 				return nil, err
 			}
 			if err := w.watchBroadcast(tx, result); err != nil {
@@ -130,8 +114,8 @@ func (w *watch) note(result Result, t transition) {
 	if t.Status.waiting() || job.uploads() {
 		w.wake[job.BotID] = true
 	}
-	if l := w.lanes[job.BotID]; l != nil && l.Tripped() && job.trial && t.Status == Unknown {
-		l.LoseTrial(w.now)
+	if l := w.lanes[job.BotID]; l != nil && t.Status == Unknown {
+		l.RecordDoubt(job.Permit)
 	}
 	if r := w.runs[job.broadcastID]; r != nil && result.unpaid() {
 		r.Meter.PaidMessages -= int64(job.messages())

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/lane"
 )
 
 // MinDays outlasts the two days in which a message can be recalled, and in
@@ -92,11 +93,11 @@ func (p *pass) letters(ctx context.Context) error {
 }
 
 func (p *pass) updates(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.Updates, func(tx *gorm.DB) (int64, error) { return p.deleteByBot(tx, "updates", "received_at") })
+	return p.inBatches(ctx, &p.pruned.Updates, func(tx *gorm.DB) (int64, error) { return p.deleteUpdates(tx) })
 }
 
 func (p *pass) floodWaits(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.FloodWaits, func(tx *gorm.DB) (int64, error) { return p.deleteByBot(tx, "flood_waits", "ends_at") })
+	return p.inBatches(ctx, &p.pruned.FloodWaits, func(tx *gorm.DB) (int64, error) { return lane.PruneFloodHistory(tx, p.cutoff, p.batch) })
 }
 
 // importRows are those that an import rejected or remarked on. They hold people's details.
@@ -111,12 +112,12 @@ func (p *pass) importRows(ctx context.Context) error {
 	})
 }
 
-// deleteByBot asks bot by bot, since the tables' indexes begin with it.
-func (p *pass) deleteByBot(tx *gorm.DB, table, moment string) (int64, error) {
+// deleteUpdates asks bot by bot, since the table's index begins with the bot.
+func (p *pass) deleteUpdates(tx *gorm.DB) (int64, error) {
 	deleted := tx.Exec(`
-		DELETE FROM `+table+` WHERE ctid = ANY (ARRAY(
+		DELETE FROM updates WHERE ctid = ANY (ARRAY(
 			SELECT old.ctid FROM bots
-			CROSS JOIN LATERAL (SELECT ctid FROM `+table+` WHERE bot_id = bots.id AND `+moment+` < ? LIMIT ? FOR UPDATE SKIP LOCKED) old
+			CROSS JOIN LATERAL (SELECT ctid FROM updates WHERE bot_id = bots.id AND received_at < ? LIMIT ? FOR UPDATE SKIP LOCKED) old
 			LIMIT ?))`, p.cutoff, p.batch, p.batch)
 	return deleted.RowsAffected, deleted.Error
 }

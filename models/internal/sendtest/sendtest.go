@@ -186,8 +186,8 @@ func (w *World) Next() outbox.Job {
 // Settle gives a job its outcome, as a worker does.
 func (w *World) Settle(job outbox.Job, outcome outbox.Outcome) {
 	w.t.Helper()
-	if wait, flooded := outcome.FloodWait(); flooded {
-		require.NoError(w.t, w.Outbox.RaiseGate(w.t.Context(), job, wait))
+	if wait, flooded := outcome.Answer(job.TokenRevision).FloodWait(); flooded {
+		require.NoError(w.t, w.Lanes.StoreFloodWait(w.t.Context(), job.Permit, wait))
 	}
 	require.NoError(w.t, w.Outbox.Settle(w.t.Context(), []outbox.Result{{Job: job, Outcome: outcome, TokenRevision: job.TokenRevision}}))
 }
@@ -209,7 +209,7 @@ func (w *World) EndRests() {
 	w.Exec(`DELETE FROM chat_rests`)
 }
 
-// SkipWaits ends every rest, backoff, flood wait and pause of the breaker.
+// SkipWaits ends every chat's spacing, backoff, flood wait and pause of the breaker.
 func (w *World) SkipWaits() {
 	w.t.Helper()
 	w.EndRests()
