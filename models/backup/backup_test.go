@@ -109,7 +109,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	halted := w.Launch(broadcast.Options{})
 	require.NoError(t, outbox.StopBroadcast(w.DB.With(ctx), halted, outbox.Stop{Cause: outbox.StopManyRefusals}))
 	running := w.Launch(broadcast.Options{})
-	w.EndRests()
+	w.EndSpacing()
 	w.Settle(w.Next(), sendtest.Delivered)
 	inFlight := w.Next().Call.ChatID
 	w.Must(w.Broadcasts.Correct(ctx, sendtest.Operator, corrected, 2)) // No chore has queued its edits yet.

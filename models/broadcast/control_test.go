@@ -24,7 +24,7 @@ func TestPauseStopsAndResumeTakesOnlyTheRest(t *testing.T) {
 	for range 2 {
 		w.Must(w.Broadcasts.Resume(t.Context(), operator, id, 0))
 	}
-	w.EndRests()
+	w.EndSpacing()
 	require.Equal(t, []int64{2, 3}, sendtest.ChatsOf(w.Drain()))
 	require.Equal(t, broadcast.Completed, w.Get(id).Status)
 	refused(t, models.CodeConflict)(w.Broadcasts.Pause(t.Context(), operator, id))

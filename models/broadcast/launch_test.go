@@ -48,7 +48,7 @@ func TestLaunchNeedsTheNewestVersionPreviewedInEveryLanguage(t *testing.T) {
 	refused(t, models.CodeConflict)(w.Broadcasts.Launch(t.Context(), operator, id, broadcast.Confirmation{Version: 1, Recipients: 1}))
 
 	w.Must(w.Broadcasts.Preview(t.Context(), operator, id))
-	w.EndRests()
+	w.EndSpacing()
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.SkipWaits()
 	russian := w.Next()

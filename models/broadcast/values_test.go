@@ -28,7 +28,7 @@ func correct(t *testing.T, w *sendtest.World, id int64, text string) map[int64]s
 	w.Revise(id, sendtest.Text(text))
 	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, w.Get(id).Version))
 	w.Get(id)
-	w.EndRests()
+	w.EndSpacing()
 	edits := map[int64]string{}
 	for _, call := range w.Drain() {
 		edits[call.ChatID] = call.Message.Text

@@ -92,7 +92,7 @@ func TestBroadcastsTakeTurnsUnlessOneGoesFirst(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(4)...)
 	first, second := w.Launch(plain), w.Launch(plain)
 	sendOne := func() {
-		w.EndRests()
+		w.EndSpacing()
 		w.Settle(w.Next(), sendtest.Delivered)
 	}
 	for range 4 {
@@ -117,7 +117,7 @@ func TestOnlyPaidCopiesPassTheFreeRate(t *testing.T) {
 
 	w.Must(w.Broadcasts.Pause(t.Context(), sendtest.Operator, free))
 	w.Launch(broadcast.Options{Paid: true})
-	w.EndRests()
+	w.EndSpacing()
 	// A claim that comes over half a second late has no savings, so try again.
 	require.Eventually(t, func() bool { jobs = claimSaved(t, w, 0).Jobs; return len(jobs) == 25 }, time.Minute, time.Millisecond)
 	require.True(t, jobs[0].Call.Paid)
@@ -132,7 +132,7 @@ func TestTopSpeedSlowsOnlyItsBroadcast(t *testing.T) {
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.Exec(`UPDATE meters SET next_slot = next_slot + interval '1 hour' WHERE next_slot > 'epoch'`)
 	other := w.Launch(plain)
-	w.EndRests()
+	w.EndSpacing()
 	w.Drain()
 	require.EqualValues(t, 1, w.Get(slow).Counts.Sent)
 	require.EqualValues(t, 3, w.Get(other).Counts.Sent)

@@ -15,7 +15,7 @@ func TestOneBatchGivesEachRowItsOwnResult(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3)
 	other := secondBot(w, 1, 2, 3)
 	take := func(bot *sendtest.World) []outbox.Job {
-		bot.EndRests()
+		bot.EndSpacing()
 		return []outbox.Job{bot.Next(), bot.Next(), bot.Next()}
 	}
 	spring := w.Launch(plain)

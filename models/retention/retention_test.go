@@ -46,7 +46,7 @@ func finished(t *testing.T, w *sendtest.World, first outbox.Outcome) int64 {
 	w.Settle(w.Next(), first)
 	w.Drain()
 	require.Equal(t, broadcast.Completed, w.Get(id).Status)
-	w.EndRests()
+	w.EndSpacing()
 	return id
 }
 

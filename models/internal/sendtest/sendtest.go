@@ -108,7 +108,7 @@ func (w *World) Draft(options broadcast.Options) broadcast.Broadcast {
 func (w *World) Preview(id int64) {
 	w.t.Helper()
 	for range w.Must(w.Broadcasts.Preview(w.t.Context(), Operator, id)).Languages {
-		w.EndRests()
+		w.EndSpacing()
 		job := w.Next()
 		require.Equal(w.t, outbox.KindPreview, job.Call.Kind)
 		w.Settle(job, Delivered)
@@ -203,8 +203,8 @@ func (w *World) Drain() []outbox.Call {
 	return calls
 }
 
-// EndRests lets every chat be written to again at once.
-func (w *World) EndRests() {
+// EndSpacing lets every chat be written to again at once.
+func (w *World) EndSpacing() {
 	w.t.Helper()
 	w.Exec(`DELETE FROM chat_rests`)
 }
@@ -212,7 +212,7 @@ func (w *World) EndRests() {
 // SkipWaits ends every chat's spacing, backoff, flood wait and pause of the breaker.
 func (w *World) SkipWaits() {
 	w.t.Helper()
-	w.EndRests()
+	w.EndSpacing()
 	w.Exec(`UPDATE lanes SET not_before = 'epoch', probe_at = 'epoch', trial_at = LEAST(trial_at, now())`)
 	w.Exec(`UPDATE deliveries SET due_at = now() WHERE due_at > now()`)
 }
