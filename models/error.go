@@ -2,7 +2,8 @@ package models
 
 import (
 	"errors"
-	"fmt"
+
+	"example.com/sluice/models/i18n"
 )
 
 // Code says why a use case refused. Handlers map it to an HTTP status.
@@ -26,26 +27,26 @@ type Error struct {
 	Code Code
 	// Field names the input at fault, as the API spells it. It may be empty.
 	Field   string
-	Message string
+	Message i18n.Text
 }
 
-func (e *Error) Error() string { return e.Message }
+func (e *Error) Error() string { return e.Message.String() }
 
-// Refuse returns a refusal with a message of whole sentences.
+// Refuse returns a refusal with a message of whole sentences. Its format and arguments are those of i18n.T.
 func Refuse(code Code, format string, args ...any) error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: i18n.T(format, args...)}
 }
 
 // Invalid refuses the value of one field.
 func Invalid(field, format string, args ...any) error {
-	return &Error{Code: CodeInvalid, Field: field, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: CodeInvalid, Field: field, Message: i18n.T(format, args...)}
 }
 
 // Conflict refuses an action that the present state does not allow.
 func Conflict(format string, args ...any) error { return Refuse(CodeConflict, format, args...) }
 
-// NotFound says that there is no such thing, as in NotFound("bot").
-func NotFound(thing string) error { return Refuse(CodeNotFound, "There is no such %s.", thing) }
+// NotFound says that there is no such thing.
+func NotFound(format string, args ...any) error { return Refuse(CodeNotFound, format, args...) }
 
 // CodeOf returns the code of a refusal, and nothing for nil or a fault.
 func CodeOf(err error) Code {

@@ -60,7 +60,7 @@ func (h *Handler) showApproval(c echo.Context) error {
 	return answerByID(c, func(id int64) (*broadcast.Approval, error) {
 		approval, err := h.Broadcasts.Approval(ctx(c), actor(c), id)
 		if err == nil && approval == nil {
-			err = models.NotFound("request for approval")
+			err = models.NotFound("There is no such request for approval.")
 		}
 		return approval, err
 	})

@@ -41,7 +41,7 @@ func (h *Handler) decideOnOne(c echo.Context) error {
 	next := parts.ReviewPageAddress(selection, page.After)
 	// Zero would name no delivery, and so the whole selection.
 	if selection.DeliveryID, err = route.ID(c, "id"); err != nil || selection.DeliveryID == 0 {
-		return models.NotFound("delivery")
+		return models.NotFound("There is no such delivery.")
 	}
 	return h.decide(c, selection, outbox.Decision(c.Param("decision")), next, h.reviewCasesPage)
 }

@@ -40,7 +40,7 @@ func readHandovers(c echo.Context) (handovers []account.Handover, err error) {
 		}
 		var handover account.Handover
 		if handover.TokenID, err = strconv.ParseInt(token, 10, 64); err != nil {
-			return nil, models.NotFound("token")
+			return nil, models.NotFound("There is no such token.")
 		}
 		if handover.OwnerID, err = route.Int(c, field); err != nil {
 			return nil, err

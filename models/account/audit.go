@@ -4,28 +4,39 @@ import (
 	"fmt"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/i18n"
 )
 
 // Action names what was done, as "thing.verb". Each package declares its own.
 type Action string
 
-// Event is one thing done, for the audit log.
-type Event struct {
+// Deed is one thing done, for the audit log.
+type Deed struct {
 	Action Action
 	// Summary tells it to a person, without the actor: `Paused "Spring sale"`.
-	Summary string
+	Summary i18n.Text
 	// The things it was done to; zero where one does not apply.
 	BotID, BroadcastID, ChatID int64
 }
 
-// Audit records an event in the transaction that does the deed.
-func Audit(tx *gorm.DB, actor Actor, event Event) error {
-	err := tx.Exec(`
-		INSERT INTO audit_entries (actor, user_id, via, action, summary, bot_id, broadcast_id, chat_id)
-		VALUES (?, NULLIF(?::bigint, 0), ?, ?, ?, NULLIF(?::bigint, 0), NULLIF(?::bigint, 0), NULLIF(?::bigint, 0))`,
-		actor.Name, actor.UserID, actor.Via, event.Action, event.Summary, event.BotID, event.BroadcastID, event.ChatID).Error
-	if err != nil {
-		return fmt.Errorf("audit %s: %w", event.Action, err)
+// Audit records a deed in the transaction that does it.
+func Audit(tx *gorm.DB, actor Actor, deed Deed) error {
+	entry := AuditEntry{
+		Actor: actor.Name, UserID: idOrNull(actor.UserID), Via: actor.Via, Action: deed.Action,
+		Summary: deed.Summary.String(), Wording: i18n.Stored{Text: deed.Summary},
+		BotID: idOrNull(deed.BotID), BroadcastID: idOrNull(deed.BroadcastID), ChatID: idOrNull(deed.ChatID),
+	}
+	// The time is left to the database's clock.
+	if err := tx.Omit("At").Create(&entry).Error; err != nil {
+		return fmt.Errorf("audit %s: %w", deed.Action, err)
 	}
 	return nil
+}
+
+func idOrNull(id int64) *int64 {
+	if id == 0 {
+		return nil
+	}
+	return &id
 }

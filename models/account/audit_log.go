@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -19,17 +20,29 @@ const (
 
 const actionAuditExported Action = "audit.export"
 
-// AuditEntry is an Event as the log keeps it.
+// AuditEntry is a Deed as the log keeps it.
 type AuditEntry struct {
-	ID          int64     `json:"id"`
-	At          time.Time `json:"at"`
-	Actor       string    `json:"actor"`
-	Via         Via       `json:"via"`
-	Action      Action    `json:"action"`
-	Summary     string    `json:"summary"`
-	BotID       *int64    `json:"bot_id"`
-	BroadcastID *int64    `json:"broadcast_id"`
-	ChatID      *int64    `json:"chat_id"`
+	ID     int64     `json:"id"`
+	At     time.Time `json:"at"`
+	Actor  string    `json:"actor"`
+	Via    Via       `json:"via"`
+	Action Action    `json:"action"`
+	// Summary is in English, for the search, the export and the API.
+	Summary string `json:"summary"`
+	// Wording is the summary before it was put into English. Entries of v0.1 have none.
+	Wording     i18n.Stored `json:"-"`
+	UserID      *int64      `json:"-"`
+	BotID       *int64      `json:"bot_id"`
+	BroadcastID *int64      `json:"broadcast_id"`
+	ChatID      *int64      `json:"chat_id"`
+}
+
+// Text is the summary, for a page.
+func (e AuditEntry) Text() i18n.Text {
+	if e.Wording.IsZero() {
+		return i18n.Verbatim(e.Summary)
+	}
+	return e.Wording.Text
 }
 
 // AuditFilter narrows the log. A zero field lets everything through.
@@ -102,7 +115,7 @@ func (s *Store) AuditLog(ctx context.Context, actor Actor, filter AuditFilter, p
 func (s *Store) ExportAuditLog(ctx context.Context, actor Actor, filter AuditFilter, page models.PageRequest) (models.Page[AuditEntry], error) {
 	entries, err := s.AuditLog(ctx, actor, filter, page)
 	if err == nil && page.After == "" {
-		err = Audit(s.db.With(ctx), actor, Event{Action: actionAuditExported, Summary: "Exported the audit log"})
+		err = Audit(s.db.With(ctx), actor, Deed{Action: actionAuditExported, Summary: i18n.T("Exported the audit log")})
 	}
 	return entries, err
 }

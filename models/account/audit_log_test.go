@@ -8,9 +8,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
-func (f fixture) audit(actor Actor, event Event) {
+func (f fixture) audit(actor Actor, event Deed) {
 	f.t.Helper()
 	require.NoError(f.t, Audit(f.db.With(f.t.Context()), actor, event))
 }
@@ -24,9 +25,9 @@ func entryIDs(entries []AuditEntry) (ids []int64) {
 
 func TestAuditLogFilters(t *testing.T) {
 	f := setup(t)
-	f.audit(Actor{Name: "Editor", Via: ViaConsole}, Event{Action: "broadcast.launch", Summary: "Launched 50% off", BotID: 1, BroadcastID: 7})
-	f.audit(Actor{Name: "script", Via: ViaAPI}, Event{Action: "broadcast.pause", Summary: "Paused 500 chats", BotID: 2, BroadcastID: 8})
-	f.audit(Shell(), Event{Action: "bot.connect", Summary: "Connected", BotID: 2, ChatID: -5})
+	f.audit(Actor{Name: "Editor", Via: ViaConsole}, Deed{Action: "broadcast.launch", Summary: i18n.Verbatim("Launched 50% off"), BotID: 1, BroadcastID: 7})
+	f.audit(Actor{Name: "script", Via: ViaAPI}, Deed{Action: "broadcast.pause", Summary: i18n.Verbatim("Paused 500 chats"), BotID: 2, BroadcastID: 8})
+	f.audit(Shell(), Deed{Action: "bot.connect", Summary: i18n.Verbatim("Connected"), BotID: 2, ChatID: -5})
 	f.exec(`UPDATE audit_entries SET at = '2030-01-01Z'::timestamptz + id * interval '1 hour'`)
 	second := time.Date(2030, 1, 1, 2, 0, 0, 0, time.UTC)
 
@@ -82,7 +83,7 @@ func TestTimelineTellsOfOneBroadcastAndNamesNoChat(t *testing.T) {
 	own, other := f.bot(), f.bot()
 	f.exec(`INSERT INTO topics (bot_id, key, name) VALUES (?, 'news', 'News')`, own)
 	f.exec(`INSERT INTO broadcasts (bot_id, name, status, topic_id, audience, author) VALUES (?, 'Made up', 'draft', 1, '{}', 'one')`, own)
-	for _, event := range []Event{{BroadcastID: 1}, {BroadcastID: 2}, {BroadcastID: 1, ChatID: 5}, {BroadcastID: 1}} {
+	for _, event := range []Deed{{BroadcastID: 1}, {BroadcastID: 2}, {BroadcastID: 1, ChatID: 5}, {BroadcastID: 1}} {
 		f.audit(Shell(), event)
 	}
 

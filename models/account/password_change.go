@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -52,7 +53,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 		if session, err = startSession(tx, user, change.From); err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionPasswordChanged, Summary: "Changed their own password"})
+		return Audit(tx, actor, Deed{Action: actionPasswordChanged, Summary: i18n.T("Changed their own password")})
 	})
 	return session, err
 }
@@ -74,7 +75,7 @@ func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, pa
 		if err := setPassword(tx, &user, hash); err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionPasswordReset, Summary: "Reset the password of " + user.Username})
+		return Audit(tx, actor, Deed{Action: actionPasswordReset, Summary: i18n.T("Reset the password of %s", user.Username)})
 	})
 }
 

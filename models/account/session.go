@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // SessionLifetime is how long a sign-in lasts. Use does not extend it, since
@@ -40,7 +41,7 @@ func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, er
 		if session, err = startSession(tx, user, attempt.From); err != nil {
 			return err
 		}
-		return Audit(tx, user.actor(), Event{Action: actionSignedIn, Summary: "Signed in from " + attempt.From.Address})
+		return Audit(tx, user.actor(), Deed{Action: actionSignedIn, Summary: i18n.T("Signed in from %s", attempt.From.Address)})
 	})
 	return session, err
 }
@@ -107,7 +108,7 @@ func (s *Store) SignOut(ctx context.Context, actor Actor, session string) error 
 		if err := tx.Exec(`DELETE FROM sessions WHERE secret_hash = ?`, digest(session)).Error; err != nil {
 			return fmt.Errorf("end a session: %w", err)
 		}
-		return Audit(tx, actor, Event{Action: actionSignedOut, Summary: "Signed out"})
+		return Audit(tx, actor, Deed{Action: actionSignedOut, Summary: i18n.T("Signed out")})
 	})
 }
 

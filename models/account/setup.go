@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const setupLinkLifetime = 24 * time.Hour
@@ -102,7 +103,7 @@ func (s *Store) CompleteSetup(ctx context.Context, token string, first Attempt) 
 		if session, err = startSession(tx, user, first.From); err != nil {
 			return err
 		}
-		return Audit(tx, user.actor(), Event{Action: actionSetUp, Summary: "Became the first admin through the set-up link"})
+		return Audit(tx, user.actor(), Deed{Action: actionSetUp, Summary: i18n.T("Became the first admin through the set-up link")})
 	})
 	return session, err
 }

@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -118,7 +119,7 @@ func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (I
 		if err != nil {
 			return fmt.Errorf("make a token: %w", err)
 		}
-		return Audit(tx, actor, Event{Action: actionTokenCreated, Summary: fmt.Sprintf("Made the %s token %q", input.Role, name), BotID: input.BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenCreated, Summary: i18n.T("Made the %s token %q", input.Role, name), BotID: input.BotID})
 	})
 	return IssuedToken{Token: token, Secret: secret}, err
 }
@@ -165,7 +166,7 @@ func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
 		if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("revoke token %d: %w", id, err)
 		}
-		return Audit(tx, actor, Event{Action: actionTokenRevoked, Summary: fmt.Sprintf("Revoked the token %q", token.Name), BotID: token.actor().BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenRevoked, Summary: i18n.T("Revoked the token %q", token.Name), BotID: token.actor().BotID})
 	})
 }
 
@@ -175,7 +176,7 @@ func lockToken(tx *gorm.DB, id int64) (Token, error) {
 		return token, fmt.Errorf("read token %d: %w", id, err)
 	}
 	if token.ID == 0 {
-		return token, models.NotFound("token")
+		return token, models.NotFound("There is no such token.")
 	}
 	return token, nil
 }

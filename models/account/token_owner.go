@@ -5,12 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const actionTokenHandedOver Action = "token.hand_over"
@@ -75,9 +74,9 @@ func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
 	if err := tx.Exec(`UPDATE api_tokens SET user_id = ? WHERE id = ?`, ownerID, token.ID).Error; err != nil {
 		return fmt.Errorf("hand over token %d: %w", token.ID, err)
 	}
-	summary := fmt.Sprintf("Handed the token %q over from %s to %s", token.Name, *cmp.Or(token.Owner, new("nobody")), owner.Username)
+	summary := i18n.T("Handed the token %q over from %s to %s", token.Name, *cmp.Or(token.Owner, new("nobody")), owner.Username)
 	token.OwnerID, token.Owner = &owner.ID, &owner.Username
-	return Audit(tx, actor, Event{Action: actionTokenHandedOver, Summary: summary, BotID: token.actor().BotID})
+	return Audit(tx, actor, Deed{Action: actionTokenHandedOver, Summary: summary, BotID: token.actor().BotID})
 }
 
 // lockLiveToken locks the users first, as a removal does.
@@ -125,14 +124,11 @@ func capTokens(tx *gorm.DB, column string, id int64, role Role) (names []string,
 	return names, nil
 }
 
-// andTokens ends the summary of a deed that reached a user's tokens too.
-func andTokens(names []string) string {
+// withTokens completes the summary of a deed that reached a user's tokens too.
+func withTokens(summary i18n.Text, names []string) i18n.Text {
 	if len(names) == 0 {
-		return ""
+		return summary
 	}
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = strconv.Quote(name)
-	}
-	return ", along with their tokens: " + strings.Join(quoted, ", ")
+	quoted := i18n.Each(names, func(name string) i18n.Text { return i18n.T("%q", name) })
+	return i18n.T("%s, along with their tokens: %s", summary, i18n.List(quoted...))
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/i18n"
 )
 
 const actionTokenRenewed Action = "token.renew"
@@ -41,7 +43,7 @@ func (s *Store) RenewToken(ctx context.Context, actor Actor, id int64) (token To
 				return err
 			}
 		}
-		return Audit(tx, actor, Event{Action: actionTokenRenewed, Summary: fmt.Sprintf("Renewed the token %q", token.Name), BotID: token.actor().BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenRenewed, Summary: i18n.T("Renewed the token %q", token.Name), BotID: token.actor().BotID})
 	})
 	return token, err
 }

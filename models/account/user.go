@@ -11,6 +11,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const maxUsernameLength = 100
@@ -55,7 +56,7 @@ func (s *Store) CreateUser(ctx context.Context, actor Actor, input NewUser) (Use
 		if err := insertUser(tx, &user); err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionUserCreated, Summary: fmt.Sprintf("Added the user %s as %s", user.Username, user.Role)})
+		return Audit(tx, actor, Deed{Action: actionUserCreated, Summary: i18n.T("Added the user %s as %s", user.Username, user.Role)})
 	})
 	return user, err
 }
@@ -85,7 +86,7 @@ func insertUser(tx *gorm.DB, user *User) error {
 	err := tx.Raw(`INSERT INTO users (username, password_hash, role) VALUES (?, ?, ?) RETURNING *`,
 		user.Username, user.PasswordHash, user.Role).Scan(user).Error
 	if models.Violates(err, "users_username_unique") {
-		return &models.Error{Code: models.CodeConflict, Field: "username", Message: "There is already a user called " + user.Username + "."}
+		return &models.Error{Code: models.CodeConflict, Field: "username", Message: i18n.T("There is already a user called %s.", user.Username)}
 	}
 	if err != nil {
 		return fmt.Errorf("add a user: %w", err)
@@ -139,7 +140,7 @@ func takeUser(query *gorm.DB) (User, error) {
 		return user, fmt.Errorf("read a user: %w", err)
 	}
 	if user.ID == 0 {
-		return user, models.NotFound("user")
+		return user, models.NotFound("There is no such user.")
 	}
 	return user, nil
 }
@@ -164,13 +165,13 @@ func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role
 		if err := requireAnotherAdmin(tx, user); err != nil {
 			return err
 		}
-		summary := fmt.Sprintf("Changed the role of %s from %s to %s", user.Username, user.Role, role)
+		summary := i18n.T("Changed the role of %s from %s to %s", user.Username, user.Role, role)
 		user.Role = role
 		capped, err := setRole(tx, id, role)
 		if err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionRoleChanged, Summary: summary + andTokens(capped)})
+		return Audit(tx, actor, Deed{Action: actionRoleChanged, Summary: withTokens(summary, capped)})
 	})
 	return user, err
 }
@@ -219,7 +220,7 @@ func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64, first ...
 		if err != nil {
 			return err
 		}
-		return Audit(tx, actor, Event{Action: actionUserRemoved, Summary: "Removed the user " + user.Username + andTokens(revoked)})
+		return Audit(tx, actor, Deed{Action: actionUserRemoved, Summary: withTokens(i18n.T("Removed the user %s", user.Username), revoked)})
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -104,7 +105,7 @@ func findRule(tx *gorm.DB, id int64) (Rule, error) {
 		return Rule{}, err
 	}
 	if len(rules) == 0 || rules[0].ID != id {
-		return Rule{}, models.NotFound("alert rule")
+		return Rule{}, models.NotFound("There is no such alert rule.")
 	}
 	return rules[0], nil
 }
@@ -131,7 +132,7 @@ func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) 
 
 // Add makes a rule. A second one for the same chat and bots is CodeConflict.
 func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, account.Event{Action: "alert.add", Summary: "Added a chat to the alerts"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.add", Summary: i18n.T("Added a chat to the alerts")}, func(tx *gorm.DB, _ *account.Deed) (Rule, error) {
 		settings, err := settings.checked(tx)
 		if err != nil {
 			return Rule{}, err
@@ -153,7 +154,7 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, account.Event{Action: "alert.change", Summary: "Changed the alerts of a chat"}, func(tx *gorm.DB, event *account.Event) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.change", Summary: i18n.T("Changed the alerts of a chat")}, func(tx *gorm.DB, event *account.Deed) (Rule, error) {
 		was, err := lockRule(tx, actor, id)
 		if err != nil {
 			return Rule{}, err
@@ -173,32 +174,32 @@ func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, sett
 		if err != nil {
 			return Rule{}, storeFault(err)
 		}
-		event.Summary += settings.changesSince(was.Settings)
+		event.Summary = settings.withChanges(event.Summary, was.Settings)
 		return findRule(tx, id)
 	})
 }
 
-// changesSince words a change for the audit log, whose words must not name the chat.
-func (s Settings) changesSince(was Settings) (words string) {
+// withChanges adds what changed to a summary for the audit log, whose words must not name the chat.
+func (s Settings) withChanges(summary i18n.Text, was Settings) i18n.Text {
 	if changes := s.Facts().Only("bots", "events").ChangesSince(was.Facts()); changes != "" {
-		words = ": " + changes
+		summary = i18n.T("%s: %s", summary, changes)
 	}
 	if s.ChatID != was.ChatID {
-		words += ". They went to another chat before"
+		summary = i18n.T("%s. They went to another chat before", summary)
 	}
-	return words
+	return summary
 }
 
 func storeFault(err error) error {
 	if models.Violates(err, "alert_rules_once") {
-		return &models.Error{Code: models.CodeConflict, Field: "chat_id", Message: "This chat has a rule for these bots already. Edit that one."}
+		return &models.Error{Code: models.CodeConflict, Field: "chat_id", Message: i18n.T("This chat has a rule for these bots already. Edit that one.")}
 	}
 	return fmt.Errorf("store an alert rule: %w", err)
 }
 
 // Remove deletes a rule, and returns it as it was.
 func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
-	return s.change(ctx, actor, account.Event{Action: "alert.remove", Summary: "Removed a chat from the alerts"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.remove", Summary: i18n.T("Removed a chat from the alerts")}, func(tx *gorm.DB, _ *account.Deed) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
@@ -212,7 +213,7 @@ func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule
 
 // Test queues a message that takes the way of a rule's alerts. The rule's LastStatus follows it.
 func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
-	return s.change(ctx, actor, account.Event{Action: "alert.test", Summary: "Sent a test alert"}, func(tx *gorm.DB, _ *account.Event) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.test", Summary: i18n.T("Sent a test alert")}, func(tx *gorm.DB, _ *account.Deed) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
 		if err != nil {
 			return rule, err
@@ -228,7 +229,7 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 }
 
 // change runs an admin's work on one rule, and audits the event, which work may add to.
-func (s *Store) change(ctx context.Context, actor account.Actor, event account.Event, work func(*gorm.DB, *account.Event) (Rule, error)) (rule Rule, err error) {
+func (s *Store) change(ctx context.Context, actor account.Actor, event account.Deed, work func(*gorm.DB, *account.Deed) (Rule, error)) (rule Rule, err error) {
 	if err := actor.Require(account.Admin); err != nil {
 		return rule, err
 	}

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 const maxSegmentName = 100
@@ -45,7 +46,7 @@ func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
 		return segment, fmt.Errorf("read segment %d: %w", id, err)
 	}
 	if segment.ID == 0 {
-		return segment, models.NotFound("segment")
+		return segment, models.NotFound("There is no such segment.")
 	}
 	return segment, nil
 }
@@ -98,15 +99,15 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 		}
 		switch err := tx.Raw(`? RETURNING *`, write).Scan(&segment).Error; {
 		case models.Violates(err, "segments_name_unique"):
-			return &models.Error{Code: models.CodeConflict, Field: "name", Message: fmt.Sprintf("This bot already has a segment named %q.", name)}
+			return &models.Error{Code: models.CodeConflict, Field: "name", Message: i18n.T("This bot already has a segment named %q.", name)}
 		case err != nil:
 			return fmt.Errorf("save a segment: %w", err)
 		}
-		summary := fmt.Sprintf("Saved the segment %q", name)
+		summary := i18n.T("Saved the segment %q", name)
 		if changes := segment.Facts().ChangesSince(before.Facts()); id != 0 && changes != "" {
-			summary += ": " + changes
+			summary = i18n.T("Saved the segment %q: %s", name, changes)
 		}
-		return account.Audit(tx, actor, account.Event{Action: "segment.save", Summary: summary, BotID: botID})
+		return account.Audit(tx, actor, account.Deed{Action: "segment.save", Summary: summary, BotID: botID})
 	})
 	return segment, err
 }
@@ -124,7 +125,7 @@ func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, i
 		if err := tx.Exec(`DELETE FROM segments WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("delete segment %d: %w", id, err)
 		}
-		return account.Audit(tx, actor, account.Event{Action: "segment.delete", Summary: fmt.Sprintf("Deleted the segment %q", segment.Name), BotID: botID})
+		return account.Audit(tx, actor, account.Deed{Action: "segment.delete", Summary: i18n.T("Deleted the segment %q", segment.Name), BotID: botID})
 	})
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/standby"
 )
@@ -88,8 +89,8 @@ func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Acto
 		if stopped, err = standby.Begin(s.tx, installation.Restored, a.Manifest.TakenAt, journalDir); err != nil {
 			return err
 		}
-		summary := "Restored the backup of " + a.Manifest.TakenAt.UTC().Format(time.DateTime+" MST")
-		return account.Audit(s.tx, actor, account.Event{Action: actionRestored, Summary: summary})
+		summary := i18n.T("Restored the backup of %s", a.Manifest.TakenAt.UTC().Format(time.DateTime+" MST"))
+		return account.Audit(s.tx, actor, account.Deed{Action: actionRestored, Summary: summary})
 	})
 	return stopped, err
 }

@@ -90,7 +90,7 @@ func Find(tx *gorm.DB, id int64) (Bot, error) {
 	var b Bot
 	err := tx.Take(&b, "id = ?", id).Error
 	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return Bot{}, models.NotFound("bot")
+		return Bot{}, models.NotFound("There is no such bot.")
 	}
 	if err != nil {
 		return Bot{}, fmt.Errorf("read bot %d: %w", id, err)
@@ -139,7 +139,7 @@ func (s *Store) listAfter(ctx context.Context, actor account.Actor, after int64,
 // change runs work on a locked bot, audits the event that it returns, tells
 // the other processes, and returns the bot as it then is. An event with no
 // summary says that there was nothing to do.
-func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work func(tx *gorm.DB, b Bot) (account.Event, error)) (Bot, error) {
+func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work func(tx *gorm.DB, b Bot) (account.Deed, error)) (Bot, error) {
 	var b Bot
 	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		if b, err = Lock(tx, id); err != nil {
@@ -149,7 +149,7 @@ func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work 
 			return err
 		}
 		event, err := work(tx, b)
-		if err != nil || event.Summary == "" {
+		if err != nil || event.Summary.IsZero() {
 			return err
 		}
 		b, err = announce(tx, actor, id, event)
@@ -158,7 +158,7 @@ func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work 
 	return b, err
 }
 
-func announce(tx *gorm.DB, actor account.Actor, id int64, event account.Event) (Bot, error) {
+func announce(tx *gorm.DB, actor account.Actor, id int64, event account.Deed) (Bot, error) {
 	event.BotID = id
 	if err := account.Audit(tx, actor, event); err != nil {
 		return Bot{}, err

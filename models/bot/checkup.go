@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // checkEvery bounds how long a revoked token or a new name goes unnoticed.
@@ -38,17 +39,17 @@ func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity 
 	if err != nil || known.Username == identity.Username && known.Name == identity.Name {
 		return err
 	}
-	_, err = s.change(ctx, account.Sluice(), credentials.BotID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	_, err = s.change(ctx, account.Sluice(), credentials.BotID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		renamed := b
 		renamed.Username, renamed.Name = identity.Username, identity.Name
 		changes := renamed.nameFacts().ChangesSince(b.nameFacts())
 		if changes == "" || b.TokenRevision != credentials.Revision {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
 		if err := tx.Select("username", "name").Updates(&renamed).Error; err != nil {
-			return account.Event{}, fmt.Errorf("rename bot %d: %w", b.ID, err)
+			return account.Deed{}, fmt.Errorf("rename bot %d: %w", b.ID, err)
 		}
-		return account.Event{Action: "bot.rename", Summary: fmt.Sprintf("%s was renamed in Telegram: %s", b.Handle(), changes)}, nil
+		return account.Deed{Action: "bot.rename", Summary: i18n.T("%s was renamed in Telegram: %s", b.Handle(), changes)}, nil
 	})
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Connection is a request to connect a bot.
@@ -61,15 +62,15 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 			return err
 		}
 		credentials.BotID = b.ID
-		summary := fmt.Sprintf("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
+		summary := i18n.T("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
 		if b.Updates != UpdatesOff {
 			note, err := s.routeUpdates(ctx, tx, b, credentials, request.UpdateChoice)
 			if err != nil {
 				return err
 			}
-			summary += note
+			summary = i18n.T("%s%s", summary, note)
 		}
-		b, err = announce(tx, actor, b.ID, account.Event{Action: "bot.connect", Summary: summary})
+		b, err = announce(tx, actor, b.ID, account.Deed{Action: "bot.connect", Summary: summary})
 		return err
 	})
 	if err != nil {
@@ -135,25 +136,25 @@ func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64,
 	if err != nil {
 		return Bot{}, err
 	}
-	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		if b.Disconnected() {
-			return account.Event{}, ErrDisconnected
+			return account.Deed{}, ErrDisconnected
 		}
 		identity, err := s.identify(ctx, Credentials{BotID: id, Sandbox: b.Sandbox, Token: token})
 		if err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		if identity.TelegramID != b.TelegramID {
-			return account.Event{}, models.Invalid("token", "This token belongs to @%s, not to %s. Subscribers belong to one bot, so the token must be of the same bot.", identity.Username, b.Handle())
+			return account.Deed{}, models.Invalid("token", "This token belongs to @%s, not to %s. Subscribers belong to one bot, so the token must be of the same bot.", identity.Username, b.Handle())
 		}
 		if err := s.vault.store(tx, b, token); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		err = tx.Exec(`UPDATE bots SET token_revision = token_revision + 1, username = ?, name = ? WHERE id = ?`,
 			identity.Username, identity.Name, id).Error
 		if err != nil {
-			return account.Event{}, fmt.Errorf("replace the token of bot %d: %w", id, err)
+			return account.Deed{}, fmt.Errorf("replace the token of bot %d: %w", id, err)
 		}
-		return account.Event{Action: "bot.replace_token", Summary: "Replaced the token of @" + identity.Username}, restartIntake(tx, id)
+		return account.Deed{Action: "bot.replace_token", Summary: i18n.T("Replaced the token of @%s", identity.Username)}, restartIntake(tx, id)
 	})
 }

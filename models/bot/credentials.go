@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -139,7 +140,7 @@ func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey strin
 		if err := installation.RotateKey(tx, s.vault.secretKey, newKey); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Event{Action: "key.rotate", Summary: fmt.Sprintf("Rotated the secret key; bot tokens encrypted anew: %d", rotated)})
+		return account.Audit(tx, actor, account.Deed{Action: "key.rotate", Summary: i18n.T("Rotated the secret key; bot tokens encrypted anew: %d", rotated)})
 	})
 	if err != nil {
 		return 0, err

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -86,25 +87,25 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 	var was Bot
 	var credentials Credentials
 	var unopened error
-	b, err = s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	b, err = s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		if was = b; b.Disconnected() {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
 		// Which copies are still unsent is only settled by going live.
 		if err := installation.RequireLive(tx); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		stakes, err := readStakes(tx, id)
 		if err := cmp.Or(err, actor.Seen.Require(stakes.Facts())); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		if credentials, unopened = s.credentials(tx, id); unopened != nil && models.CodeOf(unopened) == "" {
-			return account.Event{}, unopened
+			return account.Deed{}, unopened
 		}
 		if err := ForgetToken(tx, id); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
-		return account.Event{Action: "bot.disconnect", Summary: "Disconnected " + b.Handle()}, s.config.WindUp(tx, actor, id)
+		return account.Deed{Action: "bot.disconnect", Summary: i18n.T("Disconnected %s", b.Handle())}, s.config.WindUp(tx, actor, id)
 	})
 	if err != nil || was.Disconnected() {
 		return b, "", err

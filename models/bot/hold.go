@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -84,15 +85,15 @@ func (s *Store) HoldAgain(ctx context.Context, actor account.Actor, id int64) (B
 	if err := actor.RequireOn(account.Admin, id); err != nil {
 		return Bot{}, err
 	}
-	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		undone := tx.Exec(`UPDATE bots SET going_on = false WHERE id = ? AND going_on`, id)
 		if undone.Error != nil {
-			return account.Event{}, fmt.Errorf("hold bot %d again: %w", id, undone.Error)
+			return account.Deed{}, fmt.Errorf("hold bot %d again: %w", id, undone.Error)
 		}
 		if undone.RowsAffected == 0 {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
-		return account.Event{Action: "bot.hold_again", Summary: "Took back the choice to let the broadcasts of " + b.Handle() + " go on"}, nil
+		return account.Deed{Action: "bot.hold_again", Summary: i18n.T("Took back the choice to let the broadcasts of %s go on", b.Handle())}, nil
 	})
 }
 
@@ -106,30 +107,30 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause H
 	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, cause) {
 		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost" or "restored".`)
 	}
-	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		if err := installation.RequireLive(tx); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		row, err := readIntake(tx, id)
 		if err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		hold := row.Hold(row.Now)
 		if hold == nil {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
 		if hold.Cause != cause {
-			return account.Event{}, models.Conflict("Nothing was changed, because the broadcasts now wait for another reason. %s", hold.Reason)
+			return account.Deed{}, models.Conflict("Nothing was changed, because the broadcasts now wait for another reason. %s", hold.Reason)
 		}
 		if err := actor.Seen.Require(hold.Facts()); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		// Accepting a past loss is no reason to pass the updates that can still be read.
 		goingOn := hold.Fault != "" || hold.Cause == HoldCatchingUp
 		err = tx.Exec(`UPDATE bots SET restored_as_of = NULL, lost_since = NULL, went_on_at = clock_timestamp(), going_on = ? WHERE id = ?`, goingOn, id).Error
 		if err != nil {
-			return account.Event{}, fmt.Errorf("go on with bot %d: %w", id, err)
+			return account.Deed{}, fmt.Errorf("go on with bot %d: %w", id, err)
 		}
-		return account.Event{Action: "bot.go_on", Summary: fmt.Sprintf("Let the broadcasts of %s go on, after this warning: %s", b.Handle(), hold.Reason)}, nil
+		return account.Deed{Action: "bot.go_on", Summary: i18n.T("Let the broadcasts of %s go on, after this warning: %s", b.Handle(), hold.Reason)}, nil
 	})
 }

@@ -139,7 +139,7 @@ func readIntake(tx *gorm.DB, botID int64) (intakeRow, error) {
 		return intakeRow{}, err
 	}
 	if len(rows) == 0 {
-		return intakeRow{}, models.NotFound("bot")
+		return intakeRow{}, models.NotFound("There is no such bot.")
 	}
 	return rows[0], nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // menuSwap is one language's command menu: what Sluice published, and what was there before.
@@ -57,7 +58,7 @@ func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64)
 	if err := s.publishMenus(ctx, id, credentials); err != nil {
 		return err
 	}
-	return account.Audit(s.db.With(ctx), actor, account.Event{Action: "bot.publish_menu", Summary: "Published the command menu of " + b.Handle(), BotID: id})
+	return account.Audit(s.db.With(ctx), actor, account.Deed{Action: "bot.publish_menu", Summary: i18n.T("Published the command menu of %s", b.Handle()), BotID: id})
 }
 
 // publishMenus overwrites no menu before all are saved.

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // The bot adds a line for each topic to the welcome, within one message.
@@ -36,21 +37,21 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 	if err := actor.RequireOn(account.Admin, id); err != nil {
 		return Bot{}, err
 	}
-	return s.change(ctx, actor, id, func(tx *gorm.DB, before Bot) (account.Event, error) {
+	return s.change(ctx, actor, id, func(tx *gorm.DB, before Bot) (account.Deed, error) {
 		after, err := s.apply(before, settings)
 		if err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		changes := after.SettingsFacts().ChangesSince(before.SettingsFacts())
 		if changes == "" {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
 		err = tx.Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
 			"stop_words", "hear_forwarded_stop_words").Updates(&after).Error
 		if err != nil {
-			return account.Event{}, fmt.Errorf("configure bot %d: %w", id, err)
+			return account.Deed{}, fmt.Errorf("configure bot %d: %w", id, err)
 		}
-		return account.Event{Action: "bot.configure", Summary: fmt.Sprintf("Changed %s: %s", before.Handle(), changes)}, nil
+		return account.Deed{Action: "bot.configure", Summary: i18n.T("Changed %s: %s", before.Handle(), changes)}, nil
 	})
 }
 

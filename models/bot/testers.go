@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -77,18 +78,18 @@ func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, 
 	if err := models.CheckChatID("chat_id", chatID); err != nil {
 		return err
 	}
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		present, err := TestAccounts(tx, botID)
 		if err != nil || slices.Contains(present, chatID) {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		if len(present) >= maxTestAccounts {
-			return account.Event{}, models.Conflict("A bot can have %d test accounts. Remove one first.", maxTestAccounts)
+			return account.Deed{}, models.Conflict("A bot can have %d test accounts. Remove one first.", maxTestAccounts)
 		}
 		if err := tx.Exec(`INSERT INTO test_accounts (bot_id, chat_id) VALUES (?, ?)`, botID, chatID).Error; err != nil {
-			return account.Event{}, fmt.Errorf("add a test account to bot %d: %w", botID, err)
+			return account.Deed{}, fmt.Errorf("add a test account to bot %d: %w", botID, err)
 		}
-		return account.Event{Action: "test_account.add", Summary: "Added a test account to " + b.Handle(), ChatID: chatID}, nil
+		return account.Deed{Action: "test_account.add", Summary: i18n.T("Added a test account to %s", b.Handle()), ChatID: chatID}, nil
 	})
 	return err
 }
@@ -98,15 +99,15 @@ func (s *Store) RemoveTestAccount(ctx context.Context, actor account.Actor, botI
 	if err := actor.RequireOn(account.Admin, botID); err != nil {
 		return err
 	}
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		result := tx.Exec(`DELETE FROM test_accounts WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
 		if result.Error != nil {
-			return account.Event{}, fmt.Errorf("remove a test account of bot %d: %w", botID, result.Error)
+			return account.Deed{}, fmt.Errorf("remove a test account of bot %d: %w", botID, result.Error)
 		}
 		if result.RowsAffected == 0 {
-			return account.Event{}, nil
+			return account.Deed{}, nil
 		}
-		return account.Event{Action: "test_account.remove", Summary: "Removed a test account of " + b.Handle(), ChatID: chatID}, nil
+		return account.Deed{Action: "test_account.remove", Summary: i18n.T("Removed a test account of %s", b.Handle()), ChatID: chatID}, nil
 	})
 	return err
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -99,25 +100,25 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 	if err := topic.reword(request.TopicText); err != nil {
 		return Topic{}, err
 	}
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Event, error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		topics, err := Topics(tx, botID)
 		if err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		if len(topics) >= maxTopicsEver {
-			return account.Event{}, models.Conflict("A bot can have %d topics, archived ones included. Bring one back and reword it.", maxTopicsEver)
+			return account.Deed{}, models.Conflict("A bot can have %d topics, archived ones included. Bring one back and reword it.", maxTopicsEver)
 		}
 		if err := requireRoomForTopic(tx, b); err != nil {
-			return account.Event{}, err
+			return account.Deed{}, err
 		}
 		err = tx.Create(&topic).Error
 		if models.Violates(err, "topics_key_unique") {
-			return account.Event{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: fmt.Sprintf("%s has a topic with the key %q already. If it is archived, bring it back.", b.Handle(), topic.Key)}
+			return account.Deed{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: i18n.T("%s has a topic with the key %q already. If it is archived, bring it back.", b.Handle(), topic.Key)}
 		}
 		if err != nil {
-			return account.Event{}, fmt.Errorf("add a topic to bot %d: %w", botID, err)
+			return account.Deed{}, fmt.Errorf("add a topic to bot %d: %w", botID, err)
 		}
-		return account.Event{Action: "topic.add", Summary: fmt.Sprintf("Added the topic %q to %s", topic.Key, b.Handle())}, nil
+		return account.Deed{Action: "topic.add", Summary: i18n.T("Added the topic %q to %s", topic.Key, b.Handle())}, nil
 	})
 	return topic, err
 }
@@ -128,7 +129,7 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 		return Topic{}, err
 	}
 	var topic Topic
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
 		if topic, err = FindTopic(tx, botID, key); err != nil {
 			return event, err
 		}
@@ -143,7 +144,7 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 		if err := tx.Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
 			return event, fmt.Errorf("edit topic %d: %w", topic.ID, err)
 		}
-		return account.Event{Action: "topic.edit", Summary: fmt.Sprintf("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil
+		return account.Deed{Action: "topic.edit", Summary: i18n.T("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil
 	})
 	return topic, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // OpenTopics returns those of the topics that are not archived.
@@ -37,7 +38,7 @@ func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int
 		return Topic{}, err
 	}
 	var topic Topic
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
 		if topic, err = FindTopic(tx, botID, key); err != nil {
 			return event, err
 		}
@@ -45,10 +46,10 @@ func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int
 			return event, err
 		}
 		if archived {
-			event = account.Event{Action: "topic.archive", Summary: fmt.Sprintf("Archived the topic %q of %s", topic.Key, b.Handle())}
+			event = account.Deed{Action: "topic.archive", Summary: i18n.T("Archived the topic %q of %s", topic.Key, b.Handle())}
 			err = topic.requireIdle(tx)
 		} else {
-			event = account.Event{Action: "topic.restore", Summary: fmt.Sprintf("Brought back the topic %q of %s", topic.Key, b.Handle())}
+			event = account.Deed{Action: "topic.restore", Summary: i18n.T("Brought back the topic %q of %s", topic.Key, b.Handle())}
 			err = requireRoomForTopic(tx, b)
 		}
 		if err != nil {

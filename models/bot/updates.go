@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -63,12 +64,12 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 	}
 	ctx = context.WithoutCancel(ctx)
 	var was UpdateMode
-	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Event, err error) {
+	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
 		if err := s.checkMode(b, choice.Updates); err != nil {
 			return event, err
 		}
 		was = b.Updates
-		event = account.Event{Action: "bot.set_updates", Summary: fmt.Sprintf("Set the updates of %s from “%s” to “%s”", b.Handle(), was.phrase(), choice.Updates.phrase())}
+		event = account.Deed{Action: "bot.set_updates", Summary: i18n.T("Set the updates of %s from “%s” to “%s”", b.Handle(), was.phrase(), choice.Updates.phrase())}
 		if choice.Updates == UpdatesOff {
 			return event, s.stepAside(ctx, tx, id)
 		}
@@ -77,7 +78,7 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 			return event, err
 		}
 		note, err := s.routeUpdates(ctx, tx, b, credentials, choice)
-		event.Summary += note
+		event.Summary = i18n.T("%s%s", event.Summary, note)
 		return event, err
 	})
 	if err != nil {
@@ -143,7 +144,7 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 	next, note := route{mode: choice.Updates}, ""
 	if intake.Owner == OwnerOther {
 		if !choice.TakeOver {
-			return "", &models.Error{Code: models.CodeConflict, Field: TakeOverField, Message: fmt.Sprintf(
+			return "", &models.Error{Code: models.CodeConflict, Field: TakeOverField, Message: i18n.T(
 				"Another program gets the updates of %s, through a webhook at %s. Telegram gives them to one program only, so if Sluice takes over, that program stops getting every message, command and button press. Leave updates off to work beside it, or confirm the take-over.",
 				b.Handle(), intake.Webhook.URL)}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -137,5 +138,5 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 	if err := b.set(tx, `status = 'completed', finished_at = ?, `+outbox.ClearStop, now); err != nil {
 		return false, err
 	}
-	return true, b.audit(tx, account.Sluice(), actionCompleted, "%s %s", b.tellEnd())
+	return true, b.audit(tx, account.Sluice(), actionCompleted, i18n.T("“%s” %s", b.Name, b.tellEnd()))
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -50,7 +51,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		if err := outbox.ForgetEditRefusals(tx, id); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionCorrected, "Corrected %s from %s to version %d", nameVersions(from), version); err != nil {
+		if err := b.audit(tx, actor, actionCorrected, i18n.T("Corrected “%s” from %s to version %d", b.Name, nameVersions(from), version)); err != nil {
 			return err
 		}
 		return b.wake(tx)
@@ -78,7 +79,7 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionRecalled, "Recalled %s"); err != nil {
+		if err := b.audit(tx, actor, actionRecalled, i18n.T("Recalled “%s”", b.Name)); err != nil {
 			return err
 		}
 		return b.wake(tx)

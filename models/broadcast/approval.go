@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Approval is a request for a second person's consent to the newest version, the
@@ -84,7 +85,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 		if err := b.set(tx, `declined_by = ''`); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionApprovalRequested, "Asked for approval of %s, %s", b.tellRequest(request))
+		return b.audit(tx, actor, actionApprovalRequested, i18n.T("Asked for approval of “%s”, %s", b.Name, b.tellRequest(request)))
 	})
 }
 
@@ -118,12 +119,12 @@ func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) 
 			return err
 		}
 		if request.RequesterID == actor.UserID {
-			return b.audit(tx, actor, actionApprovalWithdrawn, "Withdrew the request for approval of %s, version %d", request.Version)
+			return b.audit(tx, actor, actionApprovalWithdrawn, i18n.T("Withdrew the request for approval of “%s”, version %d", b.Name, request.Version))
 		}
 		if err := b.set(tx, `declined_by = ?`, actor.Name); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionApprovalDeclined, "Declined to approve %s, version %d, for %s", request.Version, request.Requester)
+		return b.audit(tx, actor, actionApprovalDeclined, i18n.T("Declined to approve “%s”, version %d, for %s", b.Name, request.Version, request.Requester))
 	})
 }
 
@@ -148,7 +149,7 @@ func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen
 		if err != nil {
 			return fmt.Errorf("approve broadcast %d: %w", id, err)
 		}
-		return b.audit(tx, actor, actionApproved, "Approved %s, %s", b.tellRequest(*request))
+		return b.audit(tx, actor, actionApproved, i18n.T("Approved “%s”, %s", b.Name, b.tellRequest(*request)))
 	})
 }
 

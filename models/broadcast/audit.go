@@ -1,11 +1,10 @@
 package broadcast
 
 import (
-	"fmt"
-
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -35,8 +34,7 @@ func AmendingActions() []account.Action {
 	return []account.Action{actionSaved, actionPreviewed, actionApprovalRequested, actionApproved, actionCorrected, actionRecalled}
 }
 
-// audit records a deed. The first verb of format is the broadcast's name.
-func (b Broadcast) audit(tx *gorm.DB, actor account.Actor, action account.Action, format string, args ...any) error {
-	summary := fmt.Sprintf(format, append([]any{"“" + b.Name + "”"}, args...)...)
-	return account.Audit(tx, actor, account.Event{Action: action, Summary: summary, BotID: b.BotID, BroadcastID: b.ID})
+// audit records a deed that was done to the broadcast.
+func (b Broadcast) audit(tx *gorm.DB, actor account.Actor, action account.Action, summary i18n.Text) error {
+	return account.Audit(tx, actor, account.Deed{Action: action, Summary: summary, BotID: b.BotID, BroadcastID: b.ID})
 }

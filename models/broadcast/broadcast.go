@@ -189,7 +189,7 @@ func find(tx *gorm.DB, id int64) (Broadcast, error) {
 		return Broadcast{}, err
 	}
 	if len(found) == 0 {
-		return Broadcast{}, models.NotFound("broadcast")
+		return Broadcast{}, models.NotFound("There is no such broadcast.")
 	}
 	return found[0], nil
 }

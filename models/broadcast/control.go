@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
@@ -28,7 +29,7 @@ func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broad
 		if err := b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())`, outbox.StopOperator); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionPaused, "Paused %s")
+		return b.audit(tx, actor, actionPaused, i18n.T("Paused “%s”", b.Name))
 	})
 }
 
@@ -94,7 +95,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionResumed, "Resumed %s %s", b.tellResume(was)); err != nil {
+		if err := b.audit(tx, actor, actionResumed, i18n.T("Resumed “%s” %s", b.Name, b.tellResume(was))); err != nil {
 			return err
 		}
 		return b.wake(tx)
@@ -132,7 +133,7 @@ func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []Resu
 	if err != nil || queued == 0 {
 		return err
 	}
-	return b.audit(tx, actor, actionResumed, "Queued the refused copies of %s again: %d", queued)
+	return b.audit(tx, actor, actionResumed, i18n.T("Queued the refused copies of “%s” again: %d", b.Name, queued))
 }
 
 // Refused counts the copies that a resume takes along: Telegram refused them for
@@ -176,7 +177,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broa
 		if err := b.cancel(tx); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionCancelled, "Cancelled %s")
+		return b.audit(tx, actor, actionCancelled, i18n.T("Cancelled “%s”", b.Name))
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 )
 
 const maxKeyLength = 255
@@ -127,7 +128,7 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	if err := tx.Create(b).Error; err != nil {
 		return fmt.Errorf("create a broadcast: %w", err)
 	}
-	if err := b.audit(tx, actor, actionCreated, "Created %s, for the topic “%s”", b.Audience.Topic); err != nil || draft.Content == nil {
+	if err := b.audit(tx, actor, actionCreated, i18n.T("Created “%s”, for the topic “%s”", b.Name, b.Audience.Topic)); err != nil || draft.Content == nil {
 		return err
 	}
 	if draft.copied {

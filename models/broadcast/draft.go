@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -80,7 +81,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 				return err
 			}
 		}
-		return revised.audit(tx, actor, actionRevised, "Changed %s: %s", changes)
+		return revised.audit(tx, actor, actionRevised, i18n.T("Changed “%s”: %s", revised.Name, changes))
 	})
 }
 
@@ -100,6 +101,6 @@ func (s *Store) Delete(ctx context.Context, actor account.Actor, id int64) error
 		if err := tx.Exec(`DELETE FROM broadcasts WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("delete broadcast %d: %w", id, err)
 		}
-		return b.audit(tx, actor, actionDeleted, "Deleted the draft %s")
+		return b.audit(tx, actor, actionDeleted, i18n.T("Deleted the draft “%s”", b.Name))
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
@@ -80,7 +81,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.StartsAt); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionScheduled, "Scheduled %s, version %d, to an audience of %d, %s", b.Version, estimate.Recipients, b.terms())
+		return b.audit(tx, actor, actionScheduled, i18n.T("Scheduled “%s”, version %d, to an audience of %d, %s", b.Name, b.Version, estimate.Recipients, b.terms()))
 	})
 }
 
@@ -104,7 +105,7 @@ func (b Broadcast) start(tx *gorm.DB, actor account.Actor, now time.Time, recipi
 	if err := outbox.StartMeter(tx, b.ID, b.canary(recipients)); err != nil {
 		return err
 	}
-	if err := b.audit(tx, actor, actionLaunched, "Launched %s, version %d, to an audience of %d, %s", b.SendingVersion, recipients, b.terms()); err != nil {
+	if err := b.audit(tx, actor, actionLaunched, i18n.T("Launched “%s”, version %d, to an audience of %d, %s", b.Name, b.SendingVersion, recipients, b.terms())); err != nil {
 		return err
 	}
 	return b.wake(tx)

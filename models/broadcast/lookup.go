@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
@@ -110,7 +111,7 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 		return chat, nil, err
 	}
 	if q.BotID == 0 && len(knowing) == 0 {
-		return chat, nil, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: fmt.Sprintf(
+		return chat, nil, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: i18n.T(
 			"No bot knows a chat with the id or username %q, so it is subscribed to nothing.", strings.TrimSpace(q.Chat))}
 	}
 	if q.BotID == 0 {

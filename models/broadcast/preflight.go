@@ -60,7 +60,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []string{}, Samples: []Sample{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
 	for _, err := range b.launchChecks(tx, sender, estimate, covered.gap, now) {
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
-			preflight.Blockers = append(preflight.Blockers, refusal.Message)
+			preflight.Blockers = append(preflight.Blockers, refusal.Message.String())
 		} else if err != nil {
 			return Preflight{}, err
 		}

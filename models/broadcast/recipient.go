@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -115,9 +116,9 @@ func subscriberIfAny(tx *gorm.DB, botID, chatID int64) (*subscriber.Subscriber, 
 
 // auditLookup keeps the chat out of the summary, which outlives an erasure.
 func (c chatRecord) auditLookup(tx *gorm.DB, actor account.Actor, b *Broadcast) error {
-	event := account.Event{Action: actionLookedUp, Summary: "Looked up a chat", BotID: c.bot.ID, ChatID: c.ids[0]}
+	event := account.Deed{Action: actionLookedUp, Summary: i18n.T("Looked up a chat"), BotID: c.bot.ID, ChatID: c.ids[0]}
 	if b != nil {
-		event.BroadcastID, event.Summary = b.ID, "Looked up a chat in “"+b.Name+"”"
+		event.BroadcastID, event.Summary = b.ID, i18n.T("Looked up a chat in “%s”", b.Name)
 	}
 	return subscriber.AuditChat(tx, actor, event)
 }

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -143,7 +144,7 @@ func (s *Store) ExportDeliveries(ctx context.Context, actor account.Actor, id in
 	}
 	copies, err := outbox.Copies(tx, id, status, page)
 	if err == nil && page.After == "" {
-		err = b.audit(tx, actor, actionExported, "Exported deliveries of %s: %s", cmp.Or(status, "all"))
+		err = b.audit(tx, actor, actionExported, i18n.T("Exported deliveries of “%s”: %s", b.Name, cmp.Or(status, "all")))
 	}
 	return copies, err
 }

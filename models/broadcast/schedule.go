@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -123,7 +124,7 @@ func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (
 		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, waves_counted_at = NULL, `+outbox.ClearStop); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionUnscheduled, "Made %s a draft again")
+		return b.audit(tx, actor, actionUnscheduled, i18n.T("Made “%s” a draft again", b.Name))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 )
 
 const actionSlipJudged account.Action = "broadcast.judge_slip"
@@ -61,17 +62,17 @@ func (s *Store) AcceptSlip(ctx context.Context, actor account.Actor, id int64, s
 		at := slices.IndexFunc(slips, func(slip content.Slip) bool { return slip.ID == slipID })
 		switch {
 		case at < 0:
-			return models.NotFound("slip")
+			return models.NotFound("There is no such slip.")
 		case slips[at].Accepted == accepted:
 			return nil
 		}
-		change, deed := `accepted_slips = accepted_slips || to_jsonb(?::text)`, "Accepted a warning about %s: %s"
+		change, deed := `accepted_slips = accepted_slips || to_jsonb(?::text)`, i18n.T("Accepted a warning about “%s”: %s", b.Name, slips[at].Message)
 		if !accepted {
-			change, deed = `accepted_slips = accepted_slips - ?::text`, "Brought back a warning about %s: %s"
+			change, deed = `accepted_slips = accepted_slips - ?::text`, i18n.T("Brought back a warning about “%s”: %s", b.Name, slips[at].Message)
 		}
 		if err := b.set(tx, change, slipID); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionSlipJudged, deed, slips[at].Message)
+		return b.audit(tx, actor, actionSlipJudged, deed)
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
@@ -34,7 +35,7 @@ func PauseForStandby(tx *gorm.DB) (int64, error) {
 		if err := b.pauseForStandby(tx); err != nil {
 			return err
 		}
-		return b.audit(tx, account.Sluice(), actionPaused, "Paused %s, because the installation went on standby")
+		return b.audit(tx, account.Sluice(), actionPaused, i18n.T("Paused “%s”, because the installation went on standby", b.Name))
 	})
 }
 
@@ -49,7 +50,7 @@ func ResumeAfterStandby(tx *gorm.DB, actor account.Actor, standbySince time.Time
 		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionResumed, "Resumed %s on version %d", b.SendingVersion)
+		return b.audit(tx, actor, actionResumed, i18n.T("Resumed “%s” on version %d", b.Name, b.SendingVersion))
 	})
 }
 
@@ -109,7 +110,7 @@ func CancelLostLaunch(tx *gorm.DB, id int64) error {
 		if err := b.set(tx, `status = 'cancelled', sending_version = version, stop_cause = ?, stopped_at = NULL`, outbox.StopRestored); err != nil {
 			return err
 		}
-		return b.audit(tx, account.Sluice(), actionCancelled, "Cancelled %s: it was launched after the backup, and who got it is not known")
+		return b.audit(tx, account.Sluice(), actionCancelled, i18n.T("Cancelled “%s”: it was launched after the backup, and who got it is not known", b.Name))
 	})
 	return err
 }

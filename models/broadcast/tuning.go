@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -63,7 +64,7 @@ func (b Broadcast) storeTuned(tx *gorm.DB, actor account.Actor, tuned Options) e
 	if err := b.voidApproval(tx); err != nil {
 		return err
 	}
-	return b.audit(tx, actor, actionTuned, "Changed %s: %s", tuned.Facts().ChangesSince(b.Options.Facts()))
+	return b.audit(tx, actor, actionTuned, i18n.T("Changed “%s”: %s", b.Name, tuned.Facts().ChangesSince(b.Options.Facts())))
 }
 
 func assign[T any](field, value *T) {

@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -84,7 +85,7 @@ func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.C
 	if err := b.voidApproval(tx); err != nil {
 		return err
 	}
-	return b.audit(tx, actor, actionSaved, "Saved %s as version %d", number)
+	return b.audit(tx, actor, actionSaved, i18n.T("Saved “%s” as version %d", b.Name, number))
 }
 
 // Version is a content version with what became of it.

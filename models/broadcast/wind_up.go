@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
@@ -30,7 +31,7 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 		if err := b.cancel(tx); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionCancelled, "Cancelled %s, because its bot was disconnected")
+		return b.audit(tx, actor, actionCancelled, i18n.T("Cancelled “%s”, because its bot was disconnected", b.Name))
 	})
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (s *Store) File(ctx context.Context, actor account.Actor, id int64) (File, 
 		return File{}, err
 	}
 	if len(files) == 0 {
-		return File{}, models.NotFound("file")
+		return File{}, models.NotFound("There is no such file.")
 	}
 	return files[0], nil
 }

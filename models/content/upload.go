@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/blob"
 )
 
@@ -91,6 +92,6 @@ func (s *Store) record(ctx context.Context, actor account.Actor, file *File) err
 		if err := blob.Keep(tx, file.BlobID); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Event{Action: "media.upload", Summary: fmt.Sprintf("Uploaded the %s %q", file.Kind, file.Name), BotID: actor.BotID})
+		return account.Audit(tx, actor, account.Deed{Action: "media.upload", Summary: i18n.T("Uploaded the %s %q", file.Kind, file.Name), BotID: actor.BotID})
 	})
 }

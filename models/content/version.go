@@ -40,7 +40,7 @@ func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
 		return version, fmt.Errorf("read version %d of broadcast %d: %w", number, broadcastID, found.Error)
 	}
 	if found.RowsAffected == 0 {
-		return version, models.NotFound("version")
+		return version, models.NotFound("There is no such version.")
 	}
 	return version, nil
 }

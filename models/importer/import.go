@@ -233,7 +233,7 @@ func findImport(tx *gorm.DB, id int64) (Import, error) {
 		return imp, fmt.Errorf("read import %d: %w", id, err)
 	}
 	if imp.ID == 0 {
-		return imp, models.NotFound("import")
+		return imp, models.NotFound("There is no such import.")
 	}
 	return imp, nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/blob"
 )
 
@@ -61,7 +62,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Impo
 		if err := endImport(tx, imp, fmt.Sprintf("%s cancelled it.", actor.Name)); err != nil {
 			return imp, err
 		}
-		if err := account.Audit(tx, actor, account.Event{Action: "import.cancel", Summary: fmt.Sprintf("Cancelled import %d", id), BotID: imp.BotID}); err != nil {
+		if err := account.Audit(tx, actor, account.Deed{Action: "import.cancel", Summary: i18n.T("Cancelled import %d", id), BotID: imp.BotID}); err != nil {
 			return imp, err
 		}
 		return findImport(tx, id)
@@ -122,11 +123,11 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 		return imp, fmt.Errorf("begin a pass of import %d: %w", imp.ID, err)
 	}
 	if status == StatusRunning {
-		summary := fmt.Sprintf("Started import %d into the topic %q, with the consent note %q", imp.ID, imp.Topic, imp.Consent)
+		summary := i18n.T("Started import %d into the topic %q, with the consent note %q", imp.ID, imp.Topic, imp.Consent)
 		if imp.Mode == ModeOptOut {
-			summary = fmt.Sprintf("Started import %d, of people who left %s", imp.ID, cmp.Or(imp.Topic, "every topic"))
+			summary = i18n.T("Started import %d, of people who left %s", imp.ID, cmp.Or(imp.Topic, "every topic"))
 		}
-		if err := account.Audit(tx, actor, account.Event{Action: "import.start", Summary: summary, BotID: imp.BotID}); err != nil {
+		if err := account.Audit(tx, actor, account.Deed{Action: "import.start", Summary: summary, BotID: imp.BotID}); err != nil {
 			return imp, err
 		}
 	}

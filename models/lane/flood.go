@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/times"
 )
 
@@ -72,8 +73,8 @@ func (s *Store) ReportFlood(ctx context.Context, actor account.Actor, botID, sec
 			if err := l.extendWait(tx, time.Duration(seconds)*time.Second); err != nil {
 				return err
 			}
-			summary := fmt.Sprintf("Reported a flood wait of %d s", seconds)
-			return account.Audit(tx, actor, account.Event{Action: actionFloodReported, Summary: summary, BotID: botID})
+			summary := i18n.T("Reported a flood wait of %d s", seconds)
+			return account.Audit(tx, actor, account.Deed{Action: actionFloodReported, Summary: summary, BotID: botID})
 		})
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/times"
 )
 
@@ -40,14 +41,14 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 			if err := actor.Seen.Require(waitFacts(l.state.NotBefore)); err != nil {
 				return err
 			}
-			summary := fmt.Sprintf("Ended a flood wait of @%s that had %s left", l.Username, l.state.NotBefore.Sub(l.now).Round(time.Second))
+			summary := i18n.T("Ended a flood wait of @%s that had %s left", l.Username, l.state.NotBefore.Sub(l.now).Round(time.Second))
 			l.state.NotBefore, l.state.UnclearFloods = l.now, 0
 			l.state.RefusedShare, l.state.RecoveringSince = 1, times.Sooner(l.state.RecoveringSince, l.now.Add(-recoveredAt))
 			// Reports show the time that was really waited.
 			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, l.now, botID, l.now).Error; err != nil {
 				return fmt.Errorf("end the flood wait of bot %d: %w", botID, err)
 			}
-			return account.Audit(tx, actor, account.Event{Action: actionFloodEnded, Summary: summary, BotID: botID})
+			return account.Audit(tx, actor, account.Deed{Action: actionFloodEnded, Summary: summary, BotID: botID})
 		})
 	})
 	if err != nil {

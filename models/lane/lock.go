@@ -75,7 +75,7 @@ func read(tx *gorm.DB, botID int64, locking string) (*Lane, error) {
 		return nil, fmt.Errorf("read the lane of bot %d: %w", botID, err)
 	}
 	if len(found) == 0 {
-		return nil, models.NotFound("bot")
+		return nil, models.NotFound("There is no such bot.")
 	}
 	return found[0], nil
 }

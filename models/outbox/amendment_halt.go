@@ -6,6 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // watchCorrection halts a correction whose content or every edit is refused, since the
@@ -36,8 +37,8 @@ func (r *run) haltCorrection(tx *gorm.DB, why string) error {
 	if err := tx.Raw(`UPDATE broadcasts SET halted_correction = ? WHERE id = ? RETURNING name`, r.HaltedCorrection, r.ID).Scan(&name).Error; err != nil {
 		return fmt.Errorf("halt the correction of broadcast %d: %w", r.ID, err)
 	}
-	summary := fmt.Sprintf("The correction of “%s” to version %d was halted. %s", name, r.CorrectedVersion, why)
-	return account.Audit(tx, account.Sluice(), account.Event{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: summary})
+	summary := i18n.T("The correction of “%s” to version %d was halted. %s", name, r.CorrectedVersion, why)
+	return account.Audit(tx, account.Sluice(), account.Deed{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: summary})
 }
 
 // ForgetEditRefusals keeps a new correction from paying for the one before. The caller holds the lane.

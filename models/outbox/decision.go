@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Decision is what a person makes of deliveries that a machine cannot settle.
@@ -159,7 +160,7 @@ func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
 		return r, err
 	}
 	if r.Decision == SendAgain && batch.MayHaveArrived > 0 && !r.AcceptDuplicates {
-		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: fmt.Sprintf(
+		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: i18n.T(
 			"%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", batch.MayHaveArrived)}
 	}
 	r.AsOf = batch.AsOf
@@ -195,12 +196,12 @@ func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 		return 0, err
 	}
 	what := r.Reason.Explain().What
-	event := account.Event{
+	event := account.Deed{
 		Action: "review." + account.Action(r.Decision), BotID: r.BotID, BroadcastID: r.BroadcastID,
-		Summary: fmt.Sprintf("%s %d %s. %s", effect.told, len(chatIDs), r.Kind.Nouns(), what),
+		Summary: i18n.T("%s %d %s. %s", effect.told, len(chatIDs), r.Kind.Nouns(), what),
 	}
 	if len(chatIDs) == 1 {
-		event.ChatID, event.Summary = chatIDs[0], fmt.Sprintf("%s one %s. %s", effect.told, r.Kind.Noun(), what)
+		event.ChatID, event.Summary = chatIDs[0], i18n.T("%s one %s. %s", effect.told, r.Kind.Noun(), what)
 	}
 	if err := account.Audit(tx, actor, event); err != nil {
 		return 0, err

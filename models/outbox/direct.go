@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -155,8 +156,8 @@ func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id
 		case cancelled.RowsAffected == 0:
 			return nil
 		}
-		summary := fmt.Sprintf("Cancelled direct message %d", id)
-		return account.Audit(tx, actor, account.Event{Action: actionDirectCancelled, Summary: summary, BotID: botID, ChatID: message.ChatID})
+		summary := i18n.T("Cancelled direct message %d", id)
+		return account.Audit(tx, actor, account.Deed{Action: actionDirectCancelled, Summary: summary, BotID: botID, ChatID: message.ChatID})
 	})
 	return message, err
 }
@@ -175,7 +176,7 @@ func findDirect(tx *gorm.DB, botID, id int64) (DirectDelivery, error) {
 		return found, fmt.Errorf("read message %d: %w", id, err)
 	}
 	if found.ID == 0 {
-		return found, models.NotFound("message")
+		return found, models.NotFound("There is no such message.")
 	}
 	return found, nil
 }

@@ -47,7 +47,7 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 			return sel, nil, err
 		}
 		if len(found) == 0 {
-			return sel, nil, models.NotFound("delivery")
+			return sel, nil, models.NotFound("There is no such delivery.")
 		}
 		one = &found[0]
 		sel.BotID, sel.BroadcastID, sel.Kind, sel.Version = one.BotID, one.BroadcastID, one.Kind, cmp.Or(sel.Version, one.Version)
@@ -57,7 +57,7 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 			return sel, nil, err
 		}
 		if r.ID == 0 {
-			return sel, nil, models.NotFound("broadcast")
+			return sel, nil, models.NotFound("There is no such broadcast.")
 		}
 		if sel.Kind = cmp.Or(sel.Kind, KindCopy); sel.Kind != KindCopy && !sel.Kind.Amends() {
 			return sel, nil, models.Invalid("kind", "The kind must be copy, edit or delete.")

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // StopCause says why a broadcast is paused or halted.
@@ -95,9 +96,9 @@ func StopBroadcast(tx *gorm.DB, broadcastID int64, stop Stop) error {
 	if len(stopped) == 0 {
 		return nil
 	}
-	return account.Audit(tx, account.Sluice(), account.Event{
+	return account.Audit(tx, account.Sluice(), account.Deed{
 		Action: action, BotID: stopped[0].BotID, BroadcastID: broadcastID,
-		Summary: fmt.Sprintf("“%s” was %s. %s", stopped[0].Name, status, stop.Cause.Explain()),
+		Summary: i18n.T("“%s” was %s. %s", stopped[0].Name, status, stop.Cause.Explain()),
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 )
 
 const actionPruned account.Action = "broadcast.prune"
@@ -105,8 +106,8 @@ func (p *pass) claim(tx *gorm.DB, id int64) (bool, error) {
 	if err := tx.Exec(`UPDATE broadcasts SET pruned = true WHERE id = ?`, id).Error; err != nil {
 		return false, err
 	}
-	return true, account.Audit(tx, account.Sluice(), account.Event{
+	return true, account.Audit(tx, account.Sluice(), account.Deed{
 		Action: actionPruned, BotID: locked[0].BotID, BroadcastID: id,
-		Summary: fmt.Sprintf("Removed the deliveries of “%s” after %d days. Its totals and reasons stay.", locked[0].Name, p.days),
+		Summary: i18n.T("Removed the deliveries of “%s” after %d days. Its totals and reasons stay.", locked[0].Name, p.days),
 	})
 }

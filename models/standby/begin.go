@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/outbox"
@@ -44,8 +45,8 @@ func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time, journalDir str
 	if stopped.CallsInFlight, err = outbox.DoubtCallsInFlight(tx); err != nil {
 		return stopped, err
 	}
-	return stopped, account.Audit(tx, account.Sluice(), account.Event{
+	return stopped, account.Audit(tx, account.Sluice(), account.Deed{
 		Action:  actionStoodBy,
-		Summary: fmt.Sprintf("The installation went on standby, with the data of %s. %s", asOf.UTC().Format(time.DateTime+" MST"), cause.Explain()),
+		Summary: i18n.T("The installation went on standby, with the data of %s. %s", asOf.UTC().Format(time.DateTime+" MST"), cause.Explain()),
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/outbox"
@@ -90,7 +91,7 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 		if err := beginTerm(tx); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Event{Action: actionWentLive, Summary: report.summary(answer)})
+		return account.Audit(tx, actor, account.Deed{Action: actionWentLive, Summary: report.summary(answer)})
 	})
 	if err != nil {
 		return Report{}, err
@@ -154,11 +155,11 @@ func beginTerm(tx *gorm.DB) error {
 	return nil
 }
 
-func (r Report) summary(answer Answer) string {
+func (r Report) summary(answer Answer) i18n.Text {
 	if answer.StoppedInTime {
-		return fmt.Sprintf("Took the installation live, saying that the old one had not run on. Broadcasts resumed: %d", r.Resumed)
+		return i18n.T("Took the installation live, saying that the old one had not run on. Broadcasts resumed: %d", r.Resumed)
 	}
-	return fmt.Sprintf("Took the installation live, after an old one that may have run on. Changes replayed: %d; deliveries in doubt: %d; tokens suspended: %d",
+	return i18n.T("Took the installation live, after an old one that may have run on. Changes replayed: %d; deliveries in doubt: %d; tokens suspended: %d",
 		r.Replayed, r.Unknown+r.Held, r.TokensSuspended)
 }
 

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -81,9 +82,9 @@ func (s *Store) eraseFrom(tx *gorm.DB, actor account.Actor, bots []BotName, aske
 		if err != nil {
 			return erasure, err
 		}
-		event := account.Event{Action: "subscriber.erase", Summary: "Erased a chat that " + b.Handle() + " did not know", BotID: b.ID}
+		event := account.Deed{Action: "subscriber.erase", Summary: i18n.T("Erased a chat that %s did not know", b.Handle()), BotID: b.ID}
 		if held {
-			erasure.From, event.Summary = append(erasure.From, b), "Erased a subscriber of "+b.Handle()
+			erasure.From, event.Summary = append(erasure.From, b), i18n.T("Erased a subscriber of %s", b.Handle())
 		} else if b.ID != askedBotID {
 			continue
 		}

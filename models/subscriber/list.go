@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Filter narrows the list of subscribers. Empty parts do not.
@@ -56,7 +57,7 @@ func (s *Store) ExportList(ctx context.Context, actor account.Actor, botID int64
 		if err != nil || request.After != "" {
 			return page, err
 		}
-		return page, account.Audit(s.db.With(ctx), actor, account.Event{Action: "subscriber.export_list", Summary: "Exported a list of subscribers", BotID: botID})
+		return page, account.Audit(s.db.With(ctx), actor, account.Deed{Action: "subscriber.export_list", Summary: i18n.T("Exported a list of subscribers"), BotID: botID})
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Get returns one chat. A look by support is audited.
@@ -21,7 +22,7 @@ func (s *Store) Get(ctx context.Context, actor account.Actor, botID, chatID int6
 	if err != nil || actor.Has(account.Operator) {
 		return subscriber, err
 	}
-	return subscriber, AuditChat(tx, actor, account.Event{Action: "subscriber.look_up", Summary: "Looked up a subscriber", BotID: botID, ChatID: chatID})
+	return subscriber, AuditChat(tx, actor, account.Deed{Action: "subscriber.look_up", Summary: i18n.T("Looked up a subscriber"), BotID: botID, ChatID: chatID})
 }
 
 // FindChat returns the chat id that a person means by a ChatReference.
@@ -45,7 +46,7 @@ func FindChat(tx *gorm.DB, botID int64, typed string) (int64, error) {
 		return 0, fmt.Errorf("find a chat by username: %w", err)
 	}
 	if len(found) == 0 {
-		return 0, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: fmt.Sprintf("This bot knows no chat with the id or username %q.", typed)}
+		return 0, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: i18n.T("This bot knows no chat with the id or username %q.", typed)}
 	}
 	return found[0], nil
 }
@@ -95,7 +96,7 @@ func dossierOf(tx *gorm.DB, subscriber Subscriber) (d Dossier, err error) {
 
 // AuditChat audits what was done about a chat, and names the chat only if it is
 // among the bot's subscribers. Asking after an erased person must not write their id back.
-func AuditChat(tx *gorm.DB, actor account.Actor, event account.Event) error {
+func AuditChat(tx *gorm.DB, actor account.Actor, event account.Deed) error {
 	return tx.Transaction(func(tx *gorm.DB) error {
 		// An erasure waits for this lock, and then finds the entry.
 		var known []bool

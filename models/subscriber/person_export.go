@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Holding is what one bot stores of a person, but for its copies of broadcasts.
@@ -51,7 +52,7 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 		}
 	}
 	if len(asked.Records) == 0 && len(others) == 0 {
-		return asked, nil, models.NotFound("subscriber")
+		return asked, nil, models.NotFound("There is no such subscriber.")
 	}
 	return asked, others, nil
 }
@@ -71,7 +72,7 @@ func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, 
 		if len(h.Records) == 0 {
 			return nil
 		}
-		return AuditChat(tx, actor, account.Event{Action: "subscriber.export", Summary: "Exported a subscriber's data", BotID: b.ID, ChatID: h.Subscriber.ChatID})
+		return AuditChat(tx, actor, account.Deed{Action: "subscriber.export", Summary: i18n.T("Exported a subscriber's data"), BotID: b.ID, ChatID: h.Subscriber.ChatID})
 	})
 	return h, err
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -12,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -74,14 +74,14 @@ func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int6
 		if chatID, result.StayedOut, err = s.put(tx, botID, chatID, changes); err != nil {
 			return err
 		}
-		result.Subscriber, err = auditChange(tx, actor, chatID, account.Event{Action: "subscriber.put", Summary: "Added or changed a subscriber", BotID: botID})
+		result.Subscriber, err = auditChange(tx, actor, chatID, account.Deed{Action: "subscriber.put", Summary: i18n.T("Added or changed a subscriber"), BotID: botID})
 		return err
 	})
 	return result, err
 }
 
 // auditChange returns a chat as a change has left it. One that stays erased has no row.
-func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Event) (Subscriber, error) {
+func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Deed) (Subscriber, error) {
 	subscriber, err := subscriberOrStranger(tx, event.BotID, chatID)
 	if err != nil {
 		return subscriber, err
@@ -130,7 +130,7 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), maxBatch)
 	}
 	// It is audited first, since it may stop halfway.
-	event := account.Event{Action: "subscriber.put_batch", Summary: fmt.Sprintf("Put a batch of %d subscribers", len(items)), BotID: botID}
+	event := account.Deed{Action: "subscriber.put_batch", Summary: i18n.T("Put a batch of %d subscribers", len(items)), BotID: botID}
 	if err := account.Audit(s.db.With(ctx), actor, event); err != nil {
 		return result, err
 	}
@@ -141,7 +141,7 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 			return err
 		})
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
-			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message})
+			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message.String()})
 			continue
 		}
 		if err != nil {

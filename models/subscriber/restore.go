@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Restore makes an unreachable chat reachable, for the broadcasts launched from
@@ -22,7 +23,7 @@ func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID 
 		row, err := lockRecord(tx, botID, chatID)
 		switch {
 		case err != nil || row.ID == 0:
-			return cmp.Or(err, models.NotFound("subscriber"))
+			return cmp.Or(err, models.NotFound("There is no such subscriber."))
 		case row.Reach == Blocked:
 			return models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
 		case row.Reach == Unreachable:
@@ -45,5 +46,5 @@ func (r record) restore(tx *gorm.DB, actor account.Actor) error {
 	if err != nil {
 		return fmt.Errorf("restore a subscriber: %w", err)
 	}
-	return account.Audit(tx, actor, account.Event{Action: "subscriber.restore", Summary: "Restored an unreachable chat", BotID: r.BotID, ChatID: r.ChatID})
+	return account.Audit(tx, actor, account.Deed{Action: "subscriber.restore", Summary: i18n.T("Restored an unreachable chat"), BotID: r.BotID, ChatID: r.ChatID})
 }

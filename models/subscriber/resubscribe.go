@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Return is a request to undo an unsubscribe that support made by mistake.
@@ -96,8 +97,8 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 		if err != nil {
 			return err
 		}
-		summary := fmt.Sprintf("Undid the unsubscribe of a chat from %q", topic.Key)
-		subscriber, err = auditChange(tx, actor, chatID, account.Event{Action: "subscriber.resubscribe", Summary: summary, BotID: botID})
+		summary := i18n.T("Undid the unsubscribe of a chat from %q", topic.Key)
+		subscriber, err = auditChange(tx, actor, chatID, account.Deed{Action: "subscriber.resubscribe", Summary: summary, BotID: botID})
 		return err
 	})
 	return subscriber, err

@@ -112,7 +112,7 @@ func Find(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 		return Subscriber{}, err
 	}
 	if len(found) == 0 {
-		return Subscriber{}, models.NotFound("subscriber")
+		return Subscriber{}, models.NotFound("There is no such subscriber.")
 	}
 	return found[0], nil
 }

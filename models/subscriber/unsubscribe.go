@@ -2,7 +2,6 @@ package subscriber
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -10,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Unsubscribed is a chat after its opt-out.
@@ -61,7 +61,7 @@ func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, cha
 }
 
 func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
-	event := account.Event{Action: "subscriber.unsubscribe", Summary: "Unsubscribed a chat from every topic of " + b.Handle(), BotID: b.ID}
+	event := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
 	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + "."}, func(e *Editor) error {
 		chatID = e.row.ChatID
 		topicID, had := EveryTopic, e.joinedTopics()
@@ -70,7 +70,7 @@ func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64
 			if err != nil {
 				return err
 			}
-			topicID, event.Summary = topic.ID, fmt.Sprintf("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
+			topicID, event.Summary = topic.ID, i18n.T("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
 		}
 		e.leaveTopicOrAll(topicID)
 		// A program passes on the person's own word. Only someone in the console can pick the wrong chat.

@@ -20,18 +20,18 @@ type Refused struct {
 }
 
 // claim returns the message unless another part has shown it.
-func (r *Refused) claim() string {
+func (r *Refused) claim(ctx context.Context) string {
 	if r == nil || r.shown {
 		return ""
 	}
 	r.shown = true
-	return r.Refusal.Message
+	return Show(ctx, r.Refusal.Message)
 }
 
 // fieldError returns the message if it is about the named field.
 func fieldError(ctx context.Context, name string) string {
 	if refused := requestOf(ctx).Refused; refused != nil && refused.Refusal.Field == name {
-		return refused.claim()
+		return refused.claim(ctx)
 	}
 	return ""
 }
@@ -68,6 +68,6 @@ func refusalFirst() templ.Component {
 		if err != nil {
 			return err
 		}
-		return templ.Join(refusal(refused.claim()), templ.Raw(body)).Render(ctx, w)
+		return templ.Join(refusal(refused.claim(ctx)), templ.Raw(body)).Render(ctx, w)
 	})
 }

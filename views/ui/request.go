@@ -6,13 +6,16 @@ import (
 	"net/url"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Request is what the shared parts know of the request that they answer. It
 // travels in the context, so that no screen has to pass it along.
 type Request struct {
 	Actor account.Actor
-	URL   url.URL
+	// Language is what the viewer reads.
+	Language i18n.Language
+	URL      url.URL
 	// Fragment leaves out the frame around a page, for htmx.
 	Fragment bool
 	// Flash confirms what the request before this one did.

@@ -91,7 +91,7 @@ func Segment(c echo.Context) (botID, id int64, err error) {
 		id, err = route.ID(c, "id")
 	}
 	if err == nil && id == 0 {
-		err = models.NotFound("segment") // To SaveSegment, zero would mean a new one.
+		err = models.NotFound("There is no such segment.") // To SaveSegment, zero would mean a new one.
 	}
 	return botID, id, err
 }

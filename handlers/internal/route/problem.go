@@ -47,7 +47,7 @@ func Explain(c echo.Context, err error) Problem {
 
 func classify(err error) (status int, detail string) {
 	if refusal, ok := errors.AsType[*models.Error](err); ok {
-		return statusByCode[refusal.Code], refusal.Message
+		return statusByCode[refusal.Code], refusal.Message.String()
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request's body is larger than the limit of %s.", size(tooLarge.Limit))

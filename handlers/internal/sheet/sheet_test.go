@@ -26,7 +26,7 @@ func TestLargeWorkbookSpillsOnlyWhereASweepReaches(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
 	var spilled []string
-	stop := models.NotFound("list")
+	stop := models.NotFound("There is no such list.")
 
 	err := Download[string]{
 		Headings: []string{"name"},
@@ -47,7 +47,7 @@ func TestLargeWorkbookSpillsOnlyWhereASweepReaches(t *testing.T) {
 
 func TestRefusedDownloadWritesNothing(t *testing.T) {
 	t.Parallel()
-	refusal, response := models.NotFound("list"), httptest.NewRecorder()
+	refusal, response := models.NotFound("There is no such list."), httptest.NewRecorder()
 
 	err := Download[string]{
 		Headings: []string{"name"},

@@ -84,7 +84,7 @@ func Open(ctx context.Context, db *models.DB, id int64) (*io.SectionReader, erro
 		return nil, fmt.Errorf("open file %d: %w", id, err)
 	}
 	if len(sizes) == 0 {
-		return nil, models.NotFound("file")
+		return nil, models.NotFound("There is no such file.")
 	}
 	return io.NewSectionReader(&chunkReader{db: db.With(ctx), id: id, number: -1}, 0, sizes[0]), nil
 }
