@@ -32,8 +32,7 @@ linters:
     - wastedassign
 
   settings:
-    # web -> handlers -> views or sender -> models, and within models
-    # alert, retention or backup -> standby -> journal -> broadcast -> outbox -> audience or content -> bot -> account.
+    # web -> handlers -> views or sender -> models. The order within models is in models/layers_test.go.
     # Tests are exempt: they need dbtest, the simulator and the layers above.
     depguard:
       rules:
@@ -45,7 +44,13 @@ linters:
             - pkg: github.com/jackc/pgx
         views:
           files: ["${base-path}/views/**", "!$test"]
+          list-mode: lax
+          allow:
+            - example.com/sluice/views/parts
+            - example.com/sluice/views/ui
           deny:
+            - pkg: example.com/sluice/views
+              desc: a subject imports only parts and ui
             - pkg: example.com/sluice/web
             - pkg: example.com/sluice/handlers
             - pkg: example.com/sluice/sender
@@ -67,56 +72,6 @@ linters:
             - pkg: example.com/sluice/sender
             - pkg: github.com/labstack/echo
             - pkg: github.com/PaulSonOfLars/gotgbot
-        broadcast:
-          files: ["${base-path}/models/broadcast/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-        upkeep:
-          files: ["${base-path}/models/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/backup
-            - pkg: example.com/sluice/models/retention
-        standby:
-          files: ["${base-path}/models/**", "!${base-path}/models/backup/**", "!${base-path}/models/standby/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/standby
-            - pkg: example.com/sluice/models/journal
-        outbox:
-          files: ["${base-path}/models/outbox/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-            - pkg: example.com/sluice/models/broadcast
-        audience:
-          files: ["${base-path}/models/audience/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-            - pkg: example.com/sluice/models/broadcast
-            - pkg: example.com/sluice/models/outbox
-            - pkg: example.com/sluice/models/content
-        content:
-          files: ["${base-path}/models/content/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-            - pkg: example.com/sluice/models/broadcast
-            - pkg: example.com/sluice/models/outbox
-            - pkg: example.com/sluice/models/audience
-        bot:
-          files: ["${base-path}/models/bot/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-            - pkg: example.com/sluice/models/broadcast
-            - pkg: example.com/sluice/models/outbox
-            - pkg: example.com/sluice/models/audience
-            - pkg: example.com/sluice/models/content
-        account:
-          files: ["${base-path}/models/account/**", "!$test"]
-          deny:
-            - pkg: example.com/sluice/models/alert
-            - pkg: example.com/sluice/models/broadcast
-            - pkg: example.com/sluice/models/outbox
-            - pkg: example.com/sluice/models/audience
-            - pkg: example.com/sluice/models/content
-            - pkg: example.com/sluice/models/bot
     exhaustive:
       default-signifies-exhaustive: true
     gosec:
