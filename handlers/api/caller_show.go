@@ -15,7 +15,7 @@ func showCaller(c echo.Context) error {
 		Role  account.Role `json:"role"`
 		BotID *int64       `json:"bot_id"`
 	}{Name: actor(c).Name, Role: actor(c).Role}
-	if botID := actor(c).BotID; botID != 0 {
+	if botID, ok := actor(c).Bots.Single(); ok {
 		caller.BotID = &botID
 	}
 	return c.JSON(http.StatusOK, caller)

@@ -9,26 +9,26 @@ import (
 
 func (h *Handler) accountRoutes() []route.Route {
 	return []route.Route{
-		route.Get("/me", account.Support, showCaller),
+		route.Get("/me", account.UseOwnAccount, showCaller),
 
-		route.Get("/users", account.Admin, h.listUsers),
-		route.Post("/users", account.Admin, h.createUser),
-		route.Get("/users/:id", account.Admin, route.WithID("id", h.showUser)),
-		route.Put("/users/:id/role", account.Admin, route.WithID("id", h.changeUserRole)),
-		route.Put("/users/:id/password", account.Admin, route.WithID("id", h.resetUserPassword)),
-		route.Get("/users/:id/tokens", account.Admin, route.WithID("id", h.listUserTokens)),
-		route.Delete("/users/:id", account.Admin, route.WithID("id", h.removeUser)),
+		route.Get("/users", account.ManageAccess, h.listUsers),
+		route.Post("/users", account.ManageAccess, h.createUser),
+		route.Get("/users/:id", account.ManageAccess, route.WithID("id", h.showUser)),
+		route.Put("/users/:id/role", account.ManageAccess, route.WithID("id", h.changeUserRole)),
+		route.Put("/users/:id/password", account.ManageAccess, route.WithID("id", h.resetUserPassword)),
+		route.Get("/users/:id/tokens", account.ManageAccess, route.WithID("id", h.listUserTokens)),
+		route.Delete("/users/:id", account.ManageAccess, route.WithID("id", h.removeUser)),
 
-		route.Get("/tokens", account.Admin, h.listTokens),
-		route.Post("/tokens", account.Admin, h.createToken),
-		route.Put("/tokens/:id/owner", account.Admin, route.WithID("id", h.handOverToken)),
-		route.Post("/tokens/:id/renew", account.Admin, byID(h.Accounts.RenewToken)),
-		route.Delete("/tokens/:id", account.Admin, route.WithID("id", h.revokeToken)),
+		route.Get("/tokens", account.ManageAccess, h.listTokens),
+		route.Post("/tokens", account.ManageAccess, h.createToken),
+		route.Put("/tokens/:id/owner", account.ManageAccess, route.WithID("id", h.handOverToken)),
+		route.Post("/tokens/:id/renew", account.ManageAccess, byID(h.Accounts.RenewToken)),
+		route.Delete("/tokens/:id", account.ManageAccess, route.WithID("id", h.revokeToken)),
 
-		route.Get("/standby", account.Admin, h.showStandby),
-		route.Post("/standby/go-live", account.Admin, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
+		route.Get("/standby", account.ManageInstallation, h.showStandby),
+		route.Post("/standby/go-live", account.ManageInstallation, h.goLive).Limit(standby.MaxJournalBytes).Within(standby.GoLiveTimeout),
 
-		route.Get("/audit", account.Admin, h.listAudit),
-		route.Get("/audit.csv", account.Admin, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),
+		route.Get("/audit", account.ReadAuditLog, h.listAudit),
+		route.Get("/audit.csv", account.ReadAuditLog, auditlog.Export(h.Accounts)).Within(auditlog.ExportTimeout),
 	}
 }

@@ -11,15 +11,15 @@ import (
 
 func (h *Handler) composerRoutes() []route.Route {
 	return []route.Route{
-		route.Post("/media", account.Operator, h.uploadMedia).Limit(content.MaxFileBytes).Within(10 * time.Minute),
-		route.Get("/media/:id", account.Support, byID(h.Contents.File)),
-		route.Get("/media/:id/file", account.Support, download.Media(h.Contents)).Within(10 * time.Minute),
+		route.Post("/media", account.DraftBroadcasts, h.uploadMedia).Limit(content.MaxFileBytes).Within(10 * time.Minute),
+		route.Get("/media/:id", account.ReadReports, byID(h.Contents.File)),
+		route.Get("/media/:id/file", account.ReadReports, download.Media(h.Contents)).Within(10 * time.Minute),
 
-		route.Get("/broadcasts/:id/versions", account.Support, h.listVersions),
-		route.Get("/broadcasts/:id/versions/:version", account.Support, onVersion(h.Broadcasts.Version)),
-		route.Post("/broadcasts/:id/versions/:version/restore", account.Operator, onVersion(h.Broadcasts.Restore)),
-		route.Get("/broadcasts/:id/diff", account.Support, h.diffVersions),
-		route.Put("/broadcasts/:id/slips/:slip/accepted", account.Operator, h.acceptSlip(true)),
-		route.Delete("/broadcasts/:id/slips/:slip/accepted", account.Operator, h.acceptSlip(false)),
+		route.Get("/broadcasts/:id/versions", account.ReadReports, h.listVersions),
+		route.Get("/broadcasts/:id/versions/:version", account.ReadReports, onVersion(h.Broadcasts.Version)),
+		route.Post("/broadcasts/:id/versions/:version/restore", account.DraftBroadcasts, onVersion(h.Broadcasts.Restore)),
+		route.Get("/broadcasts/:id/diff", account.ReadReports, h.diffVersions),
+		route.Put("/broadcasts/:id/slips/:slip/accepted", account.DraftBroadcasts, h.acceptSlip(true)),
+		route.Delete("/broadcasts/:id/slips/:slip/accepted", account.DraftBroadcasts, h.acceptSlip(false)),
 	}
 }

@@ -69,7 +69,7 @@ func (s *tour) draftAndLaunch() reply {
 // colleague has the token of a second person. Two tokens from the shell count as one person.
 func (s *tour) colleague() *apptest.Client {
 	client := s.app.SignIn(account.Admin)
-	person := account.Actor{UserID: client.User.ID, Name: client.User.Username, Role: account.Admin, Via: account.ViaConsole}
+	person := account.Actor{UserID: client.User.ID, Name: client.User.Username, Role: account.Admin, Via: account.ViaConsole, Bots: account.AllBots()}
 	token, err := s.app.Accounts.CreateToken(s.t.Context(), person, account.NewToken{Name: "Approvals", Role: account.Operator})
 	require.NoError(s.t, err)
 	client.Header.Set("Authorization", "Bearer "+token.Secret)

@@ -30,7 +30,7 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 	}
 	// What a copy says of its bots is old news, so this one stands alone.
 	banner := ui.Banner{Tone: ui.Danger, Text: "This installation is on standby: it sends and hears nothing until an admin declares it the live one. " + standby.Cause.Explain()}
-	if actor(c).Has(account.Admin) {
+	if actor(c).Can(account.ManageInstallation) {
 		banner.Link = ui.Link{Label: "Go live", URL: settings.StandbyURL}
 	}
 	return []ui.Banner{banner}, nil
@@ -46,8 +46,8 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		return nil, err
 	}
 	var banners []ui.Banner
-	add := func(tone ui.Tone, text string, role account.Role, remedy ui.Link) {
-		if !actor(c).Has(role) {
+	add := func(tone ui.Tone, text string, permission account.Permission, remedy ui.Link) {
+		if !actor(c).Can(permission) {
 			remedy = ui.Link{}
 		}
 		banners = append(banners, ui.Banner{Tone: tone, Text: text, Link: remedy})
@@ -55,11 +55,11 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 	for _, hold := range held {
 		if hold.Reason == lane.HoldBotFrozen {
 			add(ui.Danger, "@"+hold.Username+" is held: Telegram has frozen it. "+hold.Reason.Next(),
-				account.Admin, ui.Link{Label: "Save the token again", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
+				account.ManageBots, ui.Link{Label: "Save the token again", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 			continue
 		}
 		add(ui.Danger, "@"+hold.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
-			account.Admin, ui.Link{Label: "Replace the token", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
+			account.ManageBots, ui.Link{Label: "Replace the token", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 	}
 	for _, trouble := range troubles {
 		open := ui.Link{Label: "Open the bot", URL: parts.BotURL(trouble.BotID, "")}
@@ -68,15 +68,15 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		case refused && slices.ContainsFunc(held, func(l lane.Hold) bool { return l.BotID == trouble.BotID }):
 			// That is told above.
 		case trouble.Hold == nil:
-			add(ui.Warning, "@"+trouble.Username+" may be missing subscribes and unsubscribes. "+trouble.Fault.Kind.Explain(), account.Operator, open)
+			add(ui.Warning, "@"+trouble.Username+" may be missing subscribes and unsubscribes. "+trouble.Fault.Kind.Explain(), account.InspectBots, open)
 		case c.Request().URL.Path != open.URL: // The bot's page has a notice of its own.
-			add(ui.Warning, "@"+trouble.Username+" is holding its broadcasts back. "+trouble.Hold.Reason, account.Operator, open)
+			add(ui.Warning, "@"+trouble.Username+" is holding its broadcasts back. "+trouble.Hold.Reason, account.InspectBots, open)
 		}
 	}
 	if len(banners) > maxBanners {
 		rest := len(banners) - (maxBanners - 1)
 		banners = banners[:maxBanners-1]
-		add(ui.Warning, fmt.Sprintf("There are %d more warnings about bots.", rest), account.Operator, ui.Link{Label: "See the bots", URL: string(ui.SectionBots)})
+		add(ui.Warning, fmt.Sprintf("There are %d more warnings about bots.", rest), account.InspectBots, ui.Link{Label: "See the bots", URL: string(ui.SectionBots)})
 	}
 	return banners, nil
 }

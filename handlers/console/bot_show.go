@@ -36,7 +36,7 @@ func (h *Handler) showBot(c echo.Context) error {
 	if props.TestAccounts, err = h.Bots.TestAccounts(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
-	if actor(c).Has(account.Admin) {
+	if actor(c).Can(account.ManageBots) {
 		if props.Candidates, err = h.Bots.TestCandidates(ctx(c), actor(c), b.ID); err != nil {
 			return err
 		}

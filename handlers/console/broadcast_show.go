@@ -21,8 +21,8 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	b, operator := progress.Broadcast, actor(c).Has(account.Operator)
-	if b.Status == broadcast.Draft && operator {
+	b, canDraft := progress.Broadcast, actor(c).Can(account.DraftBroadcasts)
+	if b.Status == broadcast.Draft && canDraft {
 		if wasRefused(c) {
 			return h.confirmPage(c)
 		}
@@ -32,7 +32,7 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 	if p.Shown, err = h.versionOrNone(c, id, b.CurrentVersion()); err != nil {
 		return err
 	}
-	if operator && b.Version > b.SendingVersion && !b.Recalled && !b.AwaitsConfirmation() {
+	if canDraft && b.Version > b.SendingVersion && !b.Recalled && !b.AwaitsConfirmation() {
 		if p.Newer, err = h.newerVersion(c, b); err != nil {
 			return err
 		}

@@ -31,7 +31,7 @@ func (h *Handler) render(c echo.Context, view templ.Component) error {
 	if !request.Fragment {
 		request.Flash = h.takeFlash(c)
 	}
-	if !request.Fragment && request.Actor.Role != "" {
+	if !request.Fragment && !request.Actor.Anonymous() {
 		var err error
 		if request.Banners, err = h.banners(c); err != nil {
 			return err
@@ -75,7 +75,7 @@ func (h *Handler) Fail(c echo.Context, problem route.Problem) error {
 		return h.redirect(c, pageBehind(c), "")
 	}
 	request := uiRequest(c)
-	if problem.Status == http.StatusNotFound && request.Actor.Role == "" {
+	if problem.Status == http.StatusNotFound && request.Actor.Anonymous() {
 		// No route asked who this is. Without an answer the page only lacks its navigation.
 		request.Actor, _ = h.Authenticate(c)
 	}

@@ -10,25 +10,25 @@ import (
 
 func (h *Handler) supportRoutes() []route.Route {
 	return []route.Route{
-		route.Get("/lookup", account.Support, h.showLookup),
-		route.Post("/lookup/unsubscribe", account.Support, h.unsubscribeFromLookup).Blind(blindOptOut),
+		route.Get("/lookup", account.LookUpChats, h.showLookup),
+		route.Post("/lookup/unsubscribe", account.UnsubscribeChats, h.unsubscribeFromLookup).Blind(blindOptOut),
 
-		route.Get("/failures", account.Support, h.showFailures),
-		route.Get("/broadcasts/:id/report", account.Support, route.WithID("id", h.showReport)),
-		route.Get("/broadcasts/:id/aftermath", account.Support, route.WithID("id", h.showAftermath)),
-		route.Get("/broadcasts/:id/timeline", account.Support, route.WithID("id", h.showTimeline)),
+		route.Get("/failures", account.ReadReports, h.showFailures),
+		route.Get("/broadcasts/:id/report", account.ReadReports, route.WithID("id", h.showReport)),
+		route.Get("/broadcasts/:id/aftermath", account.ReadReports, route.WithID("id", h.showAftermath)),
+		route.Get("/broadcasts/:id/timeline", account.ReadReports, route.WithID("id", h.showTimeline)),
 		deliveryexport.Route(h.Broadcasts),
 
-		route.Get("/broadcasts/:id/correct", account.Operator, route.WithID("id", h.showCorrection)),
-		route.Post("/broadcasts/:id/correct", account.Operator, route.WithID("id", h.correctBroadcast)),
-		route.Get("/broadcasts/:id/recall", account.Operator, route.WithID("id", h.showRecall)),
-		route.Post("/broadcasts/:id/recall", account.Operator, route.WithID("id", h.recallBroadcast)),
-		route.Post("/broadcasts/:id/amend-again", account.Operator, route.WithID("id", h.amendAgain)).Within(5 * time.Minute),
+		route.Get("/broadcasts/:id/correct", account.AmendBroadcasts, route.WithID("id", h.showCorrection)),
+		route.Post("/broadcasts/:id/correct", account.AmendBroadcasts, route.WithID("id", h.correctBroadcast)),
+		route.Get("/broadcasts/:id/recall", account.AmendBroadcasts, route.WithID("id", h.showRecall)),
+		route.Post("/broadcasts/:id/recall", account.AmendBroadcasts, route.WithID("id", h.recallBroadcast)),
+		route.Post("/broadcasts/:id/amend-again", account.ReviewDeliveries, route.WithID("id", h.amendAgain)).Within(5 * time.Minute),
 
-		route.Get("/settings/alerts", account.Admin, h.listAlertRules),
-		route.Post("/settings/alerts", account.Admin, h.addAlertRule).Blind(blindNew),
-		route.Post("/settings/alerts/:id", account.Admin, route.WithID("id", h.replaceAlertRule)),
-		route.Post("/settings/alerts/:id/test", account.Admin, route.WithID("id", h.testAlertRule)),
-		route.Post("/settings/alerts/:id/remove", account.Admin, route.WithID("id", h.removeAlertRule)),
+		route.Get("/settings/alerts", account.ManageAlerts, h.listAlertRules),
+		route.Post("/settings/alerts", account.ManageAlerts, h.addAlertRule).Blind(blindNew),
+		route.Post("/settings/alerts/:id", account.ManageAlerts, route.WithID("id", h.replaceAlertRule)),
+		route.Post("/settings/alerts/:id/test", account.ManageAlerts, route.WithID("id", h.testAlertRule)),
+		route.Post("/settings/alerts/:id/remove", account.ManageAlerts, route.WithID("id", h.removeAlertRule)),
 	}
 }

@@ -60,7 +60,7 @@ func (h *Handler) changeUserRole(c echo.Context, id int64) error {
 		return h.refuse(c, err, route.WithID("id", h.userPage))
 	}
 	next := usersAddress
-	if id == actor(c).UserID && user.Role != account.Admin {
+	if id == actor(c).UserID && !user.Role.Grants(account.ManageAccess) {
 		next = "/"
 	}
 	return h.redirect(c, next, fmt.Sprintf("%s has the %s role.", user.Username, user.Role))

@@ -1,35 +1,7 @@
-// Package account holds users, sign-in, API tokens, roles and the audit log.
+// Package account holds users, sign-in, API tokens, roles, permissions and the audit log.
 package account
 
-import (
-	"slices"
-
-	"example.com/sluice/models"
-)
-
-// Role is what a user or token may do. Each includes the ones below it.
-type Role string
-
-// The roles, from least to most.
-const (
-	Support  Role = "support"
-	Operator Role = "operator"
-	Admin    Role = "admin"
-)
-
-var rolesByRank = []Role{Support, Operator, Admin}
-
-// Includes reports whether r is other or a higher role.
-func (r Role) Includes(other Role) bool {
-	return slices.Index(rolesByRank, r) >= slices.Index(rolesByRank, other)
-}
-
-func (r Role) validate() error {
-	if !slices.Contains(rolesByRank, r) {
-		return models.Invalid("role", "The role must be support, operator or admin.")
-	}
-	return nil
-}
+import "example.com/sluice/models"
 
 // Via is the door that an actor came through.
 type Via string
@@ -50,34 +22,72 @@ type Actor struct {
 	Via  Via
 	// UserID is the user, or the owner of the token; zero if there is none.
 	UserID int64
-	// BotID confines a token to one bot; zero means every bot.
-	BotID int64
+	// Bots is where the role applies.
+	Bots BotSet
 	// Seen is what the actor had before them. A use case requires it of the record that it has locked.
 	Seen models.Seen
 }
 
 // Sluice is the actor of background work.
-func Sluice() Actor { return Actor{Name: "Sluice", Role: Admin, Via: ViaSluice} }
+func Sluice() Actor { return Actor{Name: "Sluice", Role: Admin, Via: ViaSluice, Bots: AllBots()} }
 
 // Shell is the actor of a command. Whoever can run one holds the database anyway.
-func Shell() Actor { return Actor{Name: "Shell", Role: Admin, Via: ViaShell} }
+func Shell() Actor { return Actor{Name: "Shell", Role: Admin, Via: ViaShell, Bots: AllBots()} }
 
-// Has reports whether the actor holds role or a higher one.
-func (a Actor) Has(role Role) bool {
-	return a.Role.Includes(role)
+// Anonymous reports whether nobody has signed in or shown a token.
+func (a Actor) Anonymous() bool { return a.Role == "" }
+
+// Can reports whether the actor has the permission, on whichever bots are theirs.
+func (a Actor) Can(permission Permission) bool { return a.Role.Grants(permission) }
+
+// RequirePermission refuses, as CodeForbidden, an actor without the permission. It checks
+// no bot: it is for refusing early, before the bot is known and RequireOnBot can be asked.
+func (a Actor) RequirePermission(permission Permission) error {
+	if a.Can(permission) {
+		return nil
+	}
+	needed, found := leastRoleWith(permission)
+	if !found {
+		return models.Refuse(models.CodeForbidden, "No role has the permission %q.", permission)
+	}
+	return models.Refuse(models.CodeForbidden, "This needs the %s role, and yours is %s.", needed, a.Role)
 }
 
-// Require refuses, as CodeForbidden, an actor below role or confined to a bot.
-// It guards what belongs to no one bot.
-func (a Actor) Require(role Role) error { return a.RequireOn(role, 0) }
-
-// RequireOn refuses, as CodeForbidden, an actor below role or confined to another bot.
-func (a Actor) RequireOn(role Role, botID int64) error {
-	if !a.Has(role) {
-		return models.Refuse(models.CodeForbidden, "This needs the %s role, and yours is %s.", role, a.Role)
+// RequireOnInstallation guards what belongs to no one bot. It refuses, as
+// CodeForbidden, an actor without the permission or confined to some bots.
+func (a Actor) RequireOnInstallation(permission Permission) error {
+	if err := a.RequirePermission(permission); err != nil {
+		return err
 	}
-	if a.BotID != 0 && a.BotID != botID {
-		return models.Refuse(models.CodeForbidden, "This token works only for bot %d.", a.BotID)
+	if !a.Bots.all {
+		return a.refuseAsConfined()
 	}
 	return nil
+}
+
+// RequireOnBot refuses, as CodeForbidden, an actor without the permission or confined to other bots.
+func (a Actor) RequireOnBot(permission Permission, botID int64) error {
+	if err := a.RequirePermission(permission); err != nil {
+		return err
+	}
+	if !a.Bots.Contains(botID) {
+		return a.refuseAsConfined()
+	}
+	return nil
+}
+
+// PermittedBots guards a list. It refuses, as CodeForbidden, an actor without
+// the permission, and returns the bots that the list must keep to.
+func (a Actor) PermittedBots(permission Permission) (BotSet, error) {
+	if err := a.RequirePermission(permission); err != nil {
+		return BotSet{}, err
+	}
+	return a.Bots, nil
+}
+
+func (a Actor) refuseAsConfined() error {
+	if botID, ok := a.Bots.Single(); ok {
+		return models.Refuse(models.CodeForbidden, "This token works only for bot %d.", botID)
+	}
+	return models.Refuse(models.CodeForbidden, "This reaches beyond the bots that you have access to.")
 }

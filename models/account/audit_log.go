@@ -96,7 +96,7 @@ func (f AuditFilter) apply(query *gorm.DB) (*gorm.DB, error) {
 
 // AuditLog lists the entries that pass the filter, newest first.
 func (s *Store) AuditLog(ctx context.Context, actor Actor, filter AuditFilter, page models.PageRequest) (models.Page[AuditEntry], error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ReadAuditLog); err != nil {
 		return models.Page[AuditEntry]{}, err
 	}
 	query, err := filter.apply(s.db.With(ctx))
@@ -123,7 +123,7 @@ func (s *Store) ExportAuditLog(ctx context.Context, actor Actor, filter AuditFil
 // Timeline returns what was done to a broadcast: its last 500 entries, oldest
 // first. Every role may read it, so it leaves out entries that name a chat.
 func (s *Store) Timeline(ctx context.Context, actor Actor, botID, broadcastID int64) ([]AuditEntry, error) {
-	if err := actor.RequireOn(Support, botID); err != nil {
+	if err := actor.RequireOnBot(ReadReports, botID); err != nil {
 		return nil, err
 	}
 	entries := []AuditEntry{}

@@ -87,11 +87,11 @@ func TestTimelineTellsOfOneBroadcastAndNamesNoChat(t *testing.T) {
 		f.audit(Shell(), event)
 	}
 
-	entries, err := f.Timeline(t.Context(), Actor{Role: Support}, own, 1)
+	entries, err := f.Timeline(t.Context(), Actor{Role: Support, Bots: AllBots()}, own, 1)
 	require.NoError(t, err)
 	require.Equal(t, []int64{1, 4}, entryIDs(entries))
 
-	confined := Actor{Role: Admin, BotID: other}
+	confined := Actor{Role: Admin, Bots: OnlyBots(other)}
 	_, err = f.Timeline(t.Context(), confined, own, 1)
 	require.Equal(t, models.CodeForbidden, outcome(err))
 	entries, err = f.Timeline(t.Context(), confined, other, 1)

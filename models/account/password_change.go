@@ -60,7 +60,7 @@ func (s *Store) ChangePassword(ctx context.Context, actor Actor, change Password
 
 // ResetPassword sets a user's password, ends their sign-ins and lifts every limit that wrong passwords put on them.
 func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, password string) error {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return err
 	}
 	hash, err := s.hasher.hash(ctx, password)

@@ -41,7 +41,7 @@ func TestSetupLinkSurvivesARefusedForm(t *testing.T) {
 	require.NoError(t, err)
 	actor, err := f.SessionActor(t.Context(), session)
 	require.NoError(t, err)
-	require.Equal(t, Actor{Name: "first", Role: Admin, Via: ViaConsole, UserID: 1}, actor)
+	require.Equal(t, Actor{Name: "first", Role: Admin, Via: ViaConsole, UserID: 1, Bots: AllBots()}, actor)
 }
 
 func TestSetupLinkIsRefused(t *testing.T) {

@@ -90,7 +90,7 @@ type IssuedToken struct {
 
 // CreateToken makes an API token.
 func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (IssuedToken, error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return IssuedToken{}, err
 	}
 	name, err := models.RequiredText("name", input.Name, maxTokenNameLength)
@@ -141,7 +141,7 @@ func checkTokenBounds(tx *gorm.DB, input NewToken) error {
 
 // Tokens lists the tokens, newest first, with those that no longer work.
 func (s *Store) Tokens(ctx context.Context, actor Actor, page models.PageRequest) (models.Page[Token], error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return models.Page[Token]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(t Token) int64 { return t.ID }, func(before int64, limit int) (tokens []Token, err error) {
@@ -155,7 +155,7 @@ func (s *Store) Tokens(ctx context.Context, actor Actor, page models.PageRequest
 
 // RevokeToken stops a token at once. Revoking it again changes nothing.
 func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -166,7 +166,7 @@ func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
 		if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ?`, id).Error; err != nil {
 			return fmt.Errorf("revoke token %d: %w", id, err)
 		}
-		return Audit(tx, actor, Deed{Action: actionTokenRevoked, Summary: i18n.T("Revoked the token %q", token.Name), BotID: token.actor().BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenRevoked, Summary: i18n.T("Revoked the token %q", token.Name), BotID: token.auditedBot()})
 	})
 }
 
@@ -207,12 +207,20 @@ func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
 }
 
 func (t Token) actor() Actor {
-	actor := Actor{Name: t.Name, Role: t.Role, Via: ViaAPI}
+	actor := Actor{Name: t.Name, Role: t.Role, Via: ViaAPI, Bots: AllBots()}
 	if t.OwnerID != nil {
 		actor.UserID = *t.OwnerID
 	}
 	if t.BotID != nil {
-		actor.BotID = *t.BotID
+		actor.Bots = OnlyBots(*t.BotID)
 	}
 	return actor
+}
+
+// auditedBot is the bot that entries about the token are filed under, or zero.
+func (t Token) auditedBot() int64 {
+	if t.BotID == nil {
+		return 0
+	}
+	return *t.BotID
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -37,7 +36,7 @@ func liveTokensOf(tx *gorm.DB, userID int64) ([]Token, error) {
 // HandOverToken changes a token's owner. One whose role is below the token's
 // is CodeInvalid, and a token that has ended is CodeConflict.
 func (s *Store) HandOverToken(ctx context.Context, actor Actor, handover Handover) (token Token, err error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return Token{}, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -76,7 +75,7 @@ func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
 	}
 	summary := i18n.T("Handed the token %q over from %s to %s", token.Name, *cmp.Or(token.Owner, new("nobody")), owner.Username)
 	token.OwnerID, token.Owner = &owner.ID, &owner.Username
-	return Audit(tx, actor, Deed{Action: actionTokenHandedOver, Summary: summary, BotID: token.actor().BotID})
+	return Audit(tx, actor, Deed{Action: actionTokenHandedOver, Summary: summary, BotID: token.auditedBot()})
 }
 
 // lockLiveToken locks the users first, as a removal does.
@@ -101,7 +100,7 @@ func lockOwner(tx *gorm.DB, userID int64, role Role) (User, error) {
 	switch {
 	case models.CodeOf(err) == models.CodeNotFound:
 		return owner, models.Invalid("owner_id", "There is no user with the id %d to own the token.", userID)
-	case err == nil && !owner.Role.Includes(role):
+	case err == nil && !owner.CanOwn(role):
 		return owner, models.Invalid("owner_id", "%s has the %s role, and so cannot own a token with the %s role.", owner.Username, owner.Role, role)
 	}
 	return owner, err
@@ -116,8 +115,7 @@ func CapToken(tx *gorm.DB, tokenID int64, role Role) error {
 // capTokens lowers to role the tokens whose column holds id, and returns their
 // names. It is for good: a later promotion does not wake a forgotten token's old powers.
 func capTokens(tx *gorm.DB, column string, id int64, role Role) (names []string, err error) {
-	allowed := rolesByRank[:slices.Index(rolesByRank, role)+1]
-	err = tx.Raw(`UPDATE api_tokens SET role = ? WHERE `+column+` = ? AND role NOT IN ? AND `+liveToken+` RETURNING name`, role, id, allowed).Scan(&names).Error
+	err = tx.Raw(`UPDATE api_tokens SET role = ? WHERE `+column+` = ? AND role NOT IN ? AND `+liveToken+` RETURNING name`, role, id, role.included()).Scan(&names).Error
 	if err != nil {
 		return nil, fmt.Errorf("cap tokens: %w", err)
 	}
@@ -132,3 +130,6 @@ func withTokens(summary i18n.Text, names []string) i18n.Text {
 	quoted := i18n.Each(names, func(name string) i18n.Text { return i18n.T("%q", name) })
 	return i18n.T("%s, along with their tokens: %s", summary, i18n.List(quoted...))
 }
+
+// CanOwn reports whether the user may own a token with the role: it must do nothing that they cannot.
+func (u User) CanOwn(tokenRole Role) bool { return u.Role.includes(tokenRole) }

@@ -25,7 +25,7 @@ func SuspendTokens(tx *gorm.DB, madeBefore time.Time) (int64, error) {
 // RenewToken lets a suspended token work again, with the same secret. If its
 // owner is gone, it passes to whoever renews it. One that has ended is CodeConflict.
 func (s *Store) RenewToken(ctx context.Context, actor Actor, id int64) (token Token, err error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return Token{}, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -43,7 +43,7 @@ func (s *Store) RenewToken(ctx context.Context, actor Actor, id int64) (token To
 				return err
 			}
 		}
-		return Audit(tx, actor, Deed{Action: actionTokenRenewed, Summary: i18n.T("Renewed the token %q", token.Name), BotID: token.actor().BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenRenewed, Summary: i18n.T("Renewed the token %q", token.Name), BotID: token.auditedBot()})
 	})
 	return token, err
 }

@@ -34,7 +34,7 @@ func TestTokenActsWithItsRoleOnItsBotForItsMaker(t *testing.T) {
 	actor, err := f.replica().TokenActor(t.Context(), token.Secret)
 
 	require.NoError(t, err)
-	require.Equal(t, Actor{Name: "shop", Role: Operator, Via: ViaAPI, UserID: maker.ID, BotID: botID}, actor)
+	require.Equal(t, Actor{Name: "shop", Role: Operator, Via: ViaAPI, UserID: maker.ID, Bots: OnlyBots(botID)}, actor)
 }
 
 func TestTokenNotesItsUseOnceAMinute(t *testing.T) {

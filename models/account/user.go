@@ -33,7 +33,7 @@ type User struct {
 }
 
 func (u User) actor() Actor {
-	return Actor{Name: u.Username, Role: u.Role, Via: ViaConsole, UserID: u.ID}
+	return Actor{Name: u.Username, Role: u.Role, Via: ViaConsole, UserID: u.ID, Bots: AllBots()}
 }
 
 // NewUser is what it takes to make a user.
@@ -45,7 +45,7 @@ type NewUser struct {
 
 // CreateUser adds a user. A username that is taken is CodeConflict.
 func (s *Store) CreateUser(ctx context.Context, actor Actor, input NewUser) (User, error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return User{}, err
 	}
 	user, err := s.prepareUser(ctx, input)
@@ -96,7 +96,7 @@ func insertUser(tx *gorm.DB, user *User) error {
 
 // Users lists the users, oldest first.
 func (s *Store) Users(ctx context.Context, actor Actor, page models.PageRequest) (models.Page[User], error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return models.Page[User]{}, err
 	}
 	return models.ReadPage(page, 0, func(u User) int64 { return u.ID }, func(after int64, limit int) (users []User, err error) {
@@ -109,7 +109,7 @@ func (s *Store) Users(ctx context.Context, actor Actor, page models.PageRequest)
 
 // AllUsers lists every user by name, to choose one from.
 func (s *Store) AllUsers(ctx context.Context, actor Actor) (users []User, err error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return nil, err
 	}
 	if err := s.db.With(ctx).Order("username").Find(&users).Error; err != nil {
@@ -120,7 +120,7 @@ func (s *Store) AllUsers(ctx context.Context, actor Actor) (users []User, err er
 
 // User returns the user with an id.
 func (s *Store) User(ctx context.Context, actor Actor, id int64) (User, error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return User{}, err
 	}
 	return takeUser(s.db.With(ctx).Where("id = ?", id))
@@ -128,7 +128,7 @@ func (s *Store) User(ctx context.Context, actor Actor, id int64) (User, error) {
 
 // FindUser returns the user with a username, whatever its case.
 func (s *Store) FindUser(ctx context.Context, actor Actor, username string) (User, error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return User{}, err
 	}
 	return takeUser(s.db.With(ctx).Where("username = ?", foldUsername(username)))
@@ -148,7 +148,7 @@ func takeUser(query *gorm.DB) (User, error) {
 // ChangeRole gives a user another role and ends their sign-ins. Their tokens
 // keep no higher one, but for those handed over. Demoting the last admin is CodeConflict.
 func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role, first ...Handover) (User, error) {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return User{}, err
 	}
 	if err := role.validate(); err != nil {
@@ -182,7 +182,7 @@ func LowerRole(tx *gorm.DB, userID int64, role Role) error {
 	switch {
 	case models.CodeOf(err) == models.CodeNotFound:
 		return nil
-	case err == nil && !role.Includes(user.Role):
+	case err == nil && !role.includes(user.Role):
 		_, err = setRole(tx, userID, role)
 	}
 	return err
@@ -202,7 +202,7 @@ func setRole(tx *gorm.DB, userID int64, role Role) ([]string, error) {
 // RemoveUser deletes a user and their sign-ins, and revokes their tokens but
 // for those handed over. Removing the last admin is CodeConflict.
 func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64, first ...Handover) error {
-	if err := actor.Require(Admin); err != nil {
+	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {

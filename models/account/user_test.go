@@ -61,7 +61,7 @@ func TestOnlyAnAdminOfEveryBotManagesAccounts(t *testing.T) {
 	f := setup(t)
 	ctx, id := t.Context(), f.user("one", Support).ID
 	second := func(_ any, err error) error { return err }
-	for _, actor := range []Actor{{}, {Role: Support}, {Role: Operator}, {Role: Admin, BotID: 1}} {
+	for _, actor := range []Actor{{}, {Role: Support, Bots: AllBots()}, {Role: Operator, Bots: AllBots()}, {Role: Admin, Bots: OnlyBots(1)}} {
 		for name, err := range map[string]error{
 			"CreateUser":     second(f.CreateUser(ctx, actor, NewUser{"new", password, Admin})),
 			"Users":          second(f.Users(ctx, actor, models.PageRequest{})),

@@ -124,7 +124,7 @@ func lockRule(tx *gorm.DB, actor account.Actor, id int64) (Rule, error) {
 
 // Rules lists every rule, oldest first.
 func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageAlerts); err != nil {
 		return nil, err
 	}
 	return readRules(s.db.With(ctx), 0)
@@ -230,7 +230,7 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 
 // change runs an admin's work on one rule, and audits the event, which work may add to.
 func (s *Store) change(ctx context.Context, actor account.Actor, event account.Deed, work func(*gorm.DB, *account.Deed) (Rule, error)) (rule Rule, err error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageAlerts); err != nil {
 		return rule, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {

@@ -5,6 +5,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 )
 
@@ -20,7 +21,7 @@ type unheardBot struct {
 }
 
 func (s *Store) unheardBots(tx *gorm.DB) ([]unheardBot, error) {
-	troubles, err := bot.TroublesOf(tx, 0)
+	troubles, err := bot.TroublesOf(tx, account.AllBots())
 	unheard := []unheardBot{}
 	for _, t := range troubles {
 		if t.Hold != nil && t.Hold.Cause.NeedsChoice() {

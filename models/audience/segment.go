@@ -53,7 +53,7 @@ func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
 
 // Segment returns one saved segment.
 func (s *Store) Segment(ctx context.Context, actor account.Actor, botID, id int64) (Segment, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
 		return Segment{}, err
 	}
 	return findSegment(s.db.With(ctx), botID, id)
@@ -61,7 +61,7 @@ func (s *Store) Segment(ctx context.Context, actor account.Actor, botID, id int6
 
 // Segments lists a bot's saved segments, oldest first.
 func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Segment], error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return models.Page[Segment]{}, err
 	}
 	return models.ReadPage(page, 0, func(segment Segment) int64 { return segment.ID }, func(after int64, limit int) (found []Segment, err error) {
@@ -73,7 +73,7 @@ func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, 
 // SaveSegment changes a segment, or adds one if id is zero. Broadcasts that
 // were made from it keep the rules that it had then.
 func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id int64, name string, d Definition) (segment Segment, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.EditAudiences, botID); err != nil {
 		return segment, err
 	}
 	if name, err = models.RequiredText("name", name, maxSegmentName); err != nil {
@@ -114,7 +114,7 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 
 // DeleteSegment removes a saved segment. Broadcasts made from it keep its rules.
 func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, id int64) error {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -137,7 +137,7 @@ type Breakdown struct {
 
 // Estimate sizes a definition, and says who is left out and why.
 func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return b, err
 	}
 	tx := s.db.With(ctx)
@@ -159,7 +159,7 @@ type EarlierBroadcast struct {
 
 // EarlierBroadcasts returns the latest hundred that a rule can ask about, newest first.
 func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botID int64) (found []EarlierBroadcast, err error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
 	err = s.db.With(ctx).Raw(`SELECT id, name FROM broadcasts WHERE bot_id = ? AND launched_at IS NOT NULL AND NOT pruned ORDER BY id DESC LIMIT 100`, botID).Scan(&found).Error

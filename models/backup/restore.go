@@ -66,7 +66,7 @@ func (a *Archive) Close() error { return a.files.Close() }
 // Restore fills an empty database, migrates it, and puts it on standby. That is
 // one transaction, so a failure leaves nothing and no server ever sees it live.
 func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Actor, journalDir string) (stopped standby.Stopped, err error) {
-	if err := cmp.Or(actor.Require(account.Admin), a.refuseNewer()); err != nil {
+	if err := cmp.Or(actor.RequireOnInstallation(account.ManageInstallation), a.refuseNewer()); err != nil {
 		return stopped, err
 	}
 	err = inSession(ctx, db, sql.TxOptions{}, func(s session) error {

@@ -6,9 +6,9 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// Admit refuses an actor below role, and a bot that is not there.
-func Admit(tx *gorm.DB, actor account.Actor, role account.Role, botID int64) error {
-	if err := actor.RequireOn(role, botID); err != nil {
+// Admit refuses an actor without the permission on the bot, and a bot that is not there.
+func Admit(tx *gorm.DB, actor account.Actor, permission account.Permission, botID int64) error {
+	if err := actor.RequireOnBot(permission, botID); err != nil {
 		return err
 	}
 	_, err := Find(tx, botID)

@@ -106,7 +106,7 @@ func Lock(tx *gorm.DB, id int64) (Bot, error) {
 
 // Get reads a bot.
 func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Bot, error) {
-	if err := actor.RequireOn(account.Support, id); err != nil {
+	if err := actor.RequireOnBot(account.SeeBots, id); err != nil {
 		return Bot{}, err
 	}
 	return Find(s.db.With(ctx), id)
@@ -125,11 +125,12 @@ func (s *Store) Page(ctx context.Context, actor account.Actor, request models.Pa
 }
 
 func (s *Store) listAfter(ctx context.Context, actor account.Actor, after int64, limit int) ([]Bot, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.SeeBots)
+	if err != nil {
 		return nil, err
 	}
 	var bots []Bot
-	err := s.db.With(ctx).Where(&Bot{ID: actor.BotID}).Where("id > ?", after).Order("id").Limit(limit).Find(&bots).Error
+	err = s.db.With(ctx).Where(permitted.Condition("id")).Where("id > ?", after).Order("id").Limit(limit).Find(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list bots: %w", err)
 	}

@@ -28,7 +28,7 @@ type Connection struct {
 // CodeConflict, a bot that is connected already, and one whose updates it is
 // asked to take from another program's webhook without TakeOver.
 func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connection) (Bot, error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageBots); err != nil {
 		return Bot{}, err
 	}
 	token, err := ParseToken(request.Token)
@@ -129,7 +129,7 @@ func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
 // ReplaceToken stores a working token of the same bot, which lifts a hold that
 // a refused token put on its lane. It does not need the old token to open.
 func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64, pasted string) (Bot, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
 	token, err := ParseToken(pasted)

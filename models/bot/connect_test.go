@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -157,11 +158,15 @@ func TestUseCasesCheckTheRoleAndTheBot(t *testing.T) {
 			},
 		}
 	}
-	stranger := account.Actor{Role: account.Admin, BotID: id + 1}
-	for _, actor := range []account.Actor{{Role: account.Support}, {Role: account.Operator}, admin, stranger} {
+	support := account.Actor{Role: account.Support, Bots: account.AllBots()}
+	operator := account.Actor{Role: account.Operator, Bots: account.AllBots()}
+	ranks := []account.Role{account.Support, account.Operator, account.Admin}
+	stranger := account.Actor{Role: account.Admin, Bots: account.OnlyBots(id + 1)}
+	for _, actor := range []account.Actor{support, operator, admin, stranger} {
 		for needs, errs := range attempts(actor) {
 			for i, err := range errs {
-				assert.Equal(t, !actor.Has(needs) || actor == stranger, models.CodeOf(err) == models.CodeForbidden, "%+v, use case %d of %s", actor, i, needs)
+				refused := slices.Index(ranks, actor.Role) < slices.Index(ranks, needs) || !actor.Bots.Contains(id)
+				assert.Equal(t, refused, models.CodeOf(err) == models.CodeForbidden, "%+v, use case %d of %s", actor, i, needs)
 			}
 		}
 	}

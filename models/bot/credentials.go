@@ -115,7 +115,7 @@ func (s *Store) CheckKey(ctx context.Context) error {
 // it changed. Tokens that newKey opens already are left alone, so it can be
 // repeated. The Store keeps its own key: processes restart with the new one.
 func (s *Store) RotateKey(ctx context.Context, actor account.Actor, newKey string) (int, error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageInstallation); err != nil {
 		return 0, err
 	}
 	next, rotated := vault{secretKey: newKey}, 0

@@ -39,7 +39,7 @@ type Diagnosis struct {
 // Diagnose checks that a bot's token opens, that Telegram accepts it, and that
 // its updates go where the mode says. The first two fail as a refusal.
 func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Diagnosis, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Diagnosis{}, err
 	}
 	b, credentials, err := s.findWithCredentials(ctx, id)
@@ -115,7 +115,7 @@ func (w Webhook) failing() bool {
 
 // StarBalance asks Telegram how many Stars the bot has.
 func (s *Store) StarBalance(ctx context.Context, actor account.Actor, botID int64) (int64, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.InspectBots, botID); err != nil {
 		return 0, err
 	}
 	credentials, err := s.Credentials(ctx, botID)

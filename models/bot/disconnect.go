@@ -57,7 +57,7 @@ func (s Stakes) Facts() models.Facts {
 
 // Stakes tells an admin what disconnecting a bot would end.
 func (s *Store) Stakes(ctx context.Context, actor account.Actor, id int64) (Stakes, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Stakes{}, err
 	}
 	return readStakes(s.db.With(ctx), id)
@@ -79,7 +79,7 @@ func readStakes(tx *gorm.DB, botID int64) (stakes Stakes, err error) {
 // subscribers and settings stay. It needs nothing from Telegram, and says in
 // leftBehind what it could not undo there. Doing it twice is harmless.
 func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (b Bot, leftBehind string, err error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, "", err
 	}
 	// A browser that gives up must not leave the token forgotten and the webhook in place.

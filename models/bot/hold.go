@@ -82,7 +82,7 @@ func CatchUpAfterStandby(tx *gorm.DB) error {
 
 // HoldAgain takes back a choice to go on while updates fail. With none it changes nothing.
 func (s *Store) HoldAgain(ctx context.Context, actor account.Actor, id int64) (Bot, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
@@ -101,7 +101,7 @@ func (s *Store) HoldAgain(ctx context.Context, actor account.Actor, id int64) (B
 // updates fail, the choice lasts until they work again, or for 24 hours. It
 // refuses, as CodeConflict, if the copies wait for another reason than was seen.
 func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause HoldCause) (Bot, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
 	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, cause) {

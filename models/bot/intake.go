@@ -122,11 +122,10 @@ type intakeRow struct {
 	Intake
 }
 
-// readIntakes reads one bot's, or every bot's if botID is zero.
-func readIntakes(tx *gorm.DB, botID int64) ([]intakeRow, error) {
+func readIntakes(tx *gorm.DB, bots account.BotSet) ([]intakeRow, error) {
 	var rows []intakeRow
 	err := tx.Raw(`SELECT b.id, b.username, clock_timestamp() AS now, `+IntakeColumns+`
-		FROM bots b WHERE ?::bigint IN (0, b.id) ORDER BY b.id`, botID).Scan(&rows).Error
+		FROM bots b WHERE ? ORDER BY b.id`, bots.Condition("b.id")).Scan(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the state of updates: %w", err)
 	}
@@ -134,7 +133,7 @@ func readIntakes(tx *gorm.DB, botID int64) ([]intakeRow, error) {
 }
 
 func readIntake(tx *gorm.DB, botID int64) (intakeRow, error) {
-	rows, err := readIntakes(tx, botID)
+	rows, err := readIntakes(tx, account.OnlyBots(botID))
 	if err != nil {
 		return intakeRow{}, err
 	}
@@ -156,16 +155,17 @@ type Trouble struct {
 
 // Troubles lists those that the actor may see. It does not call Telegram.
 func (s *Store) Troubles(ctx context.Context, actor account.Actor) ([]Trouble, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.SeeBots)
+	if err != nil {
 		return nil, err
 	}
-	return TroublesOf(s.db.With(ctx), actor.BotID)
+	return TroublesOf(s.db.With(ctx), permitted)
 }
 
-// TroublesOf lists one bot's trouble, or every bot's if botID is zero. It
+// TroublesOf lists the troubles of some bots. It
 // leaves out catching up, which is routine and ends by itself.
-func TroublesOf(tx *gorm.DB, botID int64) ([]Trouble, error) {
-	rows, err := readIntakes(tx, botID)
+func TroublesOf(tx *gorm.DB, bots account.BotSet) ([]Trouble, error) {
+	rows, err := readIntakes(tx, bots)
 	var troubles []Trouble
 	for _, row := range rows {
 		trouble := Trouble{BotID: row.ID, Username: row.Username, Hold: row.Hold(row.Now), Fault: row.Fault(row.Now)}

@@ -45,7 +45,7 @@ func storeSwaps(tx *gorm.DB, botID int64, swaps menuSwaps) error {
 
 // PublishMenus sets the bot's command menu in Telegram to Sluice's commands.
 func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64) error {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return err
 	}
 	b, credentials, err := s.findWithCredentials(ctx, id)

@@ -34,7 +34,7 @@ type Settings struct {
 
 // Configure changes a bot's settings, all or none.
 func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, settings Settings) (Bot, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, before Bot) (account.Deed, error) {

@@ -17,7 +17,7 @@ import (
 	"example.com/sluice/web/localdb/dbtest"
 )
 
-var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaAPI}
+var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaAPI, Bots: account.AllBots()}
 
 type fixture struct {
 	*bot.Store

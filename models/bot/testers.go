@@ -41,7 +41,7 @@ func TestAccounts(tx *gorm.DB, botID int64) ([]int64, error) {
 
 // TestAccounts reads the chats that get a bot's previews, in order of chat id.
 func (s *Store) TestAccounts(ctx context.Context, actor account.Actor, botID int64) ([]Chat, error) {
-	return s.readChats(ctx, actor, account.Operator, botID, `
+	return s.readChats(ctx, actor, account.InspectBots, botID, `
 		SELECT t.chat_id, s.first_name, s.last_name, s.username
 		FROM test_accounts t LEFT JOIN subscribers s USING (bot_id, chat_id)
 		WHERE t.bot_id = ? ORDER BY t.chat_id LIMIT ?`, maxTestAccounts)
@@ -49,15 +49,15 @@ func (s *Store) TestAccounts(ctx context.Context, actor account.Actor, botID int
 
 // TestCandidates reads the chats that wrote to the bot last and are not test accounts.
 func (s *Store) TestCandidates(ctx context.Context, actor account.Actor, botID int64) ([]Chat, error) {
-	return s.readChats(ctx, actor, account.Admin, botID, `
+	return s.readChats(ctx, actor, account.ManageBots, botID, `
 		SELECT chat_id, first_name, last_name, username FROM subscribers s
 		WHERE bot_id = ? AND wrote_at IS NOT NULL
 		  AND NOT EXISTS (SELECT FROM test_accounts t WHERE t.bot_id = s.bot_id AND t.chat_id = s.chat_id)
 		ORDER BY wrote_at DESC LIMIT ?`, candidatesShown)
 }
 
-func (s *Store) readChats(ctx context.Context, actor account.Actor, role account.Role, botID int64, query string, limit int) ([]Chat, error) {
-	if err := actor.RequireOn(role, botID); err != nil {
+func (s *Store) readChats(ctx context.Context, actor account.Actor, permission account.Permission, botID int64, query string, limit int) ([]Chat, error) {
+	if err := actor.RequireOnBot(permission, botID); err != nil {
 		return nil, err
 	}
 	if _, err := Find(s.db.With(ctx), botID); err != nil {
@@ -72,7 +72,7 @@ func (s *Store) readChats(ctx context.Context, actor account.Actor, role account
 
 // AddTestAccount makes a chat get the bot's previews. It subscribes it to nothing.
 func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, chatID int64) error {
-	if err := actor.RequireOn(account.Admin, botID); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, botID); err != nil {
 		return err
 	}
 	if err := models.CheckChatID("chat_id", chatID); err != nil {
@@ -96,7 +96,7 @@ func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, 
 
 // RemoveTestAccount stops a chat from getting previews. It may be repeated.
 func (s *Store) RemoveTestAccount(ctx context.Context, actor account.Actor, botID, chatID int64) error {
-	if err := actor.RequireOn(account.Admin, botID); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, botID); err != nil {
 		return err
 	}
 	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {

@@ -90,7 +90,7 @@ func (s *Store) Topics(ctx context.Context, actor account.Actor, botID int64) ([
 
 // AddTopic adds a topic. It refuses a key that is taken as CodeConflict.
 func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, request NewTopic) (Topic, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
 	topic := Topic{BotID: botID, Key: normalKey(request.Key)}
@@ -125,7 +125,7 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 
 // EditTopic changes a topic's wording.
 func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64, key string, text TopicText) (Topic, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
 	var topic Topic

@@ -34,7 +34,7 @@ func RequireOpen(tx *gorm.DB, botID int64, key string) error {
 // its subscribers, so that both leave every consent and opt-out as it was. A topic
 // that a broadcast or an import is under way for is CodeConflict.
 func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int64, key string, archived bool) (Topic, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
 	var topic Topic

@@ -59,7 +59,7 @@ func (s *Store) checkMode(b Bot, mode UpdateMode) error {
 // SetUpdates changes the mode. Choosing the same mode again repairs it: it sets
 // the webhook anew, or removes one that stops polling. It refuses as Connect does.
 func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, choice UpdateChoice) (Bot, error) {
-	if err := actor.RequireOn(account.Admin, id); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
 	ctx = context.WithoutCancel(ctx)

@@ -102,7 +102,7 @@ func closeChunk(tx *gorm.DB, id int64) (bool, error) {
 // pauseAtBrake pauses a broadcast that its canary or its Stars cap has brought
 // to a stand. The claim has stopped already; this tells the operator why.
 func pauseAtBrake(tx *gorm.DB, id int64) (bool, error) {
-	b, err := lockAs(tx, account.Sluice(), id, withLane)
+	b, err := lockAs(tx, account.Sluice(), account.LaunchBroadcasts, id, withLane)
 	if err != nil || !b.Status.Sending() || b.Counts.Sending > 0 {
 		return false, err
 	}

@@ -16,7 +16,7 @@ import (
 // change no copy, is CodeConflict.
 func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
 	// This may read every copy, which under the lane's lock would stall the bot.
-	unlocked, err := findAs(s.db.With(ctx), actor, account.Operator, id)
+	unlocked, err := findAs(s.db.With(ctx), actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return Broadcast{}, err
 	}
@@ -24,7 +24,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 	if err != nil {
 		return Broadcast{}, err
 	}
-	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, account.AmendBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch err := b.requireAmendable(); {
 		case err != nil:
 			return err
@@ -61,7 +61,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 // Recall cancels the rest of a broadcast and deletes the copies already sent.
 // Recalling twice is harmless.
 func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, account.AmendBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		if err := b.requireAmendable(); err != nil || b.Recalled {
 			return err
 		}
@@ -115,7 +115,7 @@ func wentOut(t outbox.Tally) bool {
 // amendChunk queues the edits or deletions for the next copies. A copy that was
 // in flight lands behind the cursor, so it walks again until the counts agree.
 func amendChunk(tx *gorm.DB, id int64) (bool, error) {
-	b, err := lockAs(tx, account.Sluice(), id, withChats)
+	b, err := lockAs(tx, account.Sluice(), account.AmendBroadcasts, id, withChats)
 	if err != nil || b.AmendCursor == nil {
 		return false, err
 	}

@@ -69,7 +69,7 @@ func (s *Store) RecallReach(ctx context.Context, actor account.Actor, id int64) 
 }
 
 func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, Reach, error) {
-	b, err := findAs(s.db.With(ctx), actor, account.Operator, id)
+	b, err := findAs(s.db.With(ctx), actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return b, Reach{}, err
 	}

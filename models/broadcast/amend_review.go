@@ -35,7 +35,7 @@ type CorrectionPlan struct {
 // PlanCorrection tells an operator beforehand what Correct would say to the newest version.
 func (s *Store) PlanCorrection(ctx context.Context, actor account.Actor, id int64) (CorrectionPlan, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Operator, id)
+	b, err := findAs(tx, actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return CorrectionPlan{}, err
 	}
@@ -78,7 +78,7 @@ func (b Broadcast) nextCorrectionStep(tx *gorm.DB) (CorrectionStep, error) {
 // not work, of the correction or the recall in force.
 func (s *Store) Unamended(ctx context.Context, actor account.Actor, id int64, page models.PageRequest) (models.Page[outbox.Delivery], error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Operator, id)
+	b, err := findAs(tx, actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return models.Page[outbox.Delivery]{}, err
 	}

@@ -57,7 +57,7 @@ func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*A
 // RequestApproval asks for a second person's consent to the newest version,
 // which must have been previewed.
 func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if !b.awaitsChoiceOf(b.Version) {
 			return models.Conflict("There is nothing to approve: no newer version of this broadcast can go out.")
 		}
@@ -102,7 +102,7 @@ func (b Broadcast) tellRequest(request Approval) string {
 // EndApproval removes a request, or an approval that has not been used: the person
 // who asked withdraws it, and anyone else declines it. Without one it is CodeConflict.
 func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.ApproveBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		request, err := b.approval(tx)
 		switch {
 		case err != nil:
@@ -131,7 +131,7 @@ func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) 
 // Approve consents to the request, as the actor saw it. The person who asked,
 // or any token of theirs, is CodeForbidden.
 func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen Confirmation) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.ApproveBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		request, err := b.approval(tx)
 		switch {
 		case err != nil:

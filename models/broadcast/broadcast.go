@@ -137,7 +137,7 @@ func NewStore(db *models.DB) *Store { return &Store{db: db} }
 
 // Get returns a broadcast, or CodeNotFound.
 func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return findAs(s.db.With(ctx), actor, account.Support, id)
+	return findAs(s.db.With(ctx), actor, account.ReadReports, id)
 }
 
 func selectBroadcasts(tx *gorm.DB) *gorm.DB {
@@ -194,16 +194,16 @@ func find(tx *gorm.DB, id int64) (Broadcast, error) {
 	return found[0], nil
 }
 
-// findAs checks the role first, so that a refusal does not tell what exists.
-func findAs(tx *gorm.DB, actor account.Actor, role account.Role, id int64) (Broadcast, error) {
-	if err := actor.RequireOn(role, actor.BotID); err != nil {
+// findAs checks the permission first, so that a refusal does not tell what exists.
+func findAs(tx *gorm.DB, actor account.Actor, permission account.Permission, id int64) (Broadcast, error) {
+	if err := actor.RequirePermission(permission); err != nil {
 		return Broadcast{}, err
 	}
 	b, err := find(tx, id)
 	if err != nil {
 		return Broadcast{}, err
 	}
-	if err := actor.RequireOn(role, b.BotID); err != nil {
+	if err := actor.RequireOnBot(permission, b.BotID); err != nil {
 		return Broadcast{}, err
 	}
 	return b, nil
@@ -231,9 +231,9 @@ const (
 	withChats
 )
 
-// lockAs locks a broadcast for an operator, if it still is as they saw it.
-func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast, error) {
-	b, err := findAs(tx, actor, account.Operator, id)
+// lockAs locks a broadcast for an actor with the permission, if it still is as they saw it.
+func lockAs(tx *gorm.DB, actor account.Actor, permission account.Permission, id int64, locks scope) (Broadcast, error) {
+	b, err := findAs(tx, actor, permission, id)
 	if err != nil {
 		return Broadcast{}, err
 	}
@@ -253,11 +253,11 @@ func lockAs(tx *gorm.DB, actor account.Actor, id int64, locks scope) (Broadcast,
 	return b, actor.Seen.Require(b.Facts())
 }
 
-// change runs an operator's use case on a locked broadcast, and returns the
+// change runs a use case on a locked broadcast, and returns the
 // broadcast as the use case left it.
-func (s *Store) change(ctx context.Context, actor account.Actor, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
+func (s *Store) change(ctx context.Context, actor account.Actor, permission account.Permission, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-		b, err := lockAs(tx, actor, id, locks)
+		b, err := lockAs(tx, actor, permission, id, locks)
 		if err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ import (
 // Pause stops a broadcast. Once it returns, no new recipient starts. Pausing
 // twice is harmless; a draft or an ended broadcast is CodeConflict.
 func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch again, err := b.sentAgain(tx); {
 		case err != nil:
 			return err
@@ -56,7 +56,7 @@ const (
 // and otherwise on the same. Only a resume from the canary's own pause goes past
 // the canary. Resuming what runs is harmless.
 func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
-	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		was, moves := b.SendingVersion, version != 0 && version != b.SendingVersion
 		switch {
 		case b.Status == Draft || b.Status.Ended():
@@ -167,7 +167,7 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 // Cancel ends a broadcast. It only flips the status, so it returns at once; a
 // chore then closes the unsent rows. Cancelling twice is harmless.
 func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.changeIfLive(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch b.Status { //nolint:exhaustive // Every other status can be cancelled.
 		case Cancelled:
 			return nil

@@ -172,7 +172,7 @@ func TestProgressTellsPaceTimeLeftAndWhyItWaits(t *testing.T) {
 	w.Exec(`UPDATE deliveries SET due_at = now() + interval '1 hour' WHERE status = 'pending'`)
 	w.Exec(`UPDATE count_changes SET at = now() + interval '1 minute'`)
 
-	live, err := w.Broadcasts.Live(t.Context(), account.Actor{Role: account.Support})
+	live, err := w.Broadcasts.Live(t.Context(), account.Actor{Role: account.Support, Bots: account.AllBots()})
 	require.NoError(t, err)
 	require.Len(t, live, 1)
 	require.Equal(t, id, live[0].Broadcast.ID)
@@ -199,5 +199,5 @@ func TestListFiltersAndPages(t *testing.T) {
 	require.Equal(t, []int64{newer, older, running}, list(operator, broadcast.Filter{Search: "MADE-up"}))
 	require.Equal(t, []int64{running}, list(operator, broadcast.Filter{Status: broadcast.Running}))
 	require.Empty(t, list(operator, broadcast.Filter{Search: "%"}))
-	require.Empty(t, list(account.Actor{Role: account.Admin, BotID: 2}, broadcast.Filter{}), "a token of another bot")
+	require.Empty(t, list(account.Actor{Role: account.Admin, Bots: account.OnlyBots(2)}, broadcast.Filter{}), "a token of another bot")
 }

@@ -34,7 +34,7 @@ type NewDraft struct {
 
 // Create makes a draft. Bad input, an empty or unknown topic included, is CodeInvalid.
 func (s *Store) Create(ctx context.Context, actor account.Actor, key Key, draft NewDraft) (Broadcast, error) {
-	if err := actor.RequireOn(account.Operator, draft.BotID); err != nil {
+	if err := actor.RequireOnBot(account.DraftBroadcasts, draft.BotID); err != nil {
 		return Broadcast{}, err
 	}
 	request, err := json.Marshal(draft)
@@ -48,7 +48,7 @@ func (s *Store) Create(ctx context.Context, actor account.Actor, key Key, draft 
 // that was confirmed; of a draft, the newest. Its times belong to the original, and are left out.
 func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64) (Broadcast, error) {
 	tx := s.db.With(ctx)
-	original, err := findAs(tx, actor, account.Operator, id)
+	original, err := findAs(tx, actor, account.DraftBroadcasts, id)
 	if err != nil {
 		return Broadcast{}, err
 	}

@@ -50,7 +50,7 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 
 // Revise lets edit change a draft's plan. After a launch it is CodeConflict.
 func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit func(*Plan) error) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if b.Status != Draft {
 			return models.Conflict("Only a draft can change its name, audience or timing, and this broadcast is %s.", b.Status)
 		}
@@ -88,7 +88,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 // Delete removes a draft for good. Anything launched is CodeConflict.
 func (s *Store) Delete(ctx context.Context, actor account.Actor, id int64) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		b, err := lockAs(tx, actor, id, withLane)
+		b, err := lockAs(tx, actor, account.DraftBroadcasts, id, withLane)
 		if err != nil {
 			return err
 		}

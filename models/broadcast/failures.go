@@ -65,12 +65,19 @@ type Occurrence struct {
 	Retriable bool `json:"retriable"`
 }
 
-// Failures returns to any role what went wrong in a period. It reads no delivery.
+// Failures returns what went wrong in a period. It reads no delivery.
 func (s *Store) Failures(ctx context.Context, actor account.Actor, filter FailureFilter) (Failures, error) {
-	botID, days := cmp.Or(filter.BotID, actor.BotID), cmp.Or(filter.Days, defaultFailureDays)
-	if err := actor.RequireOn(account.Support, botID); err != nil {
+	bots, err := actor.PermittedBots(account.ReadReports)
+	if err != nil {
 		return Failures{}, err
 	}
+	if filter.BotID != 0 {
+		if err := actor.RequireOnBot(account.ReadReports, filter.BotID); err != nil {
+			return Failures{}, err
+		}
+		bots = account.OnlyBots(filter.BotID)
+	}
+	days := cmp.Or(filter.Days, defaultFailureDays)
 	if days < 1 || days > maxFailureDays {
 		return Failures{}, models.Invalid("days", "The period must be between 1 and %d days.", maxFailureDays)
 	}
@@ -83,7 +90,7 @@ func (s *Store) Failures(ctx context.Context, actor account.Actor, filter Failur
 	var rows []failureRow
 	// Copies that are in order come as one row a broadcast, with no reason.
 	err = tx.Raw(`
-		WITH chosen AS (SELECT * FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?::bigint IN (0, bot_id))
+		WITH chosen AS (SELECT * FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?)
 		SELECT t.*, b.name AS broadcast_name, b.launched_at,
 			NOT (b.status = 'cancelled' OR b.recalled OR b.pruned OR COALESCE(b.expires_at <= now(), false)) AS can_send
 		FROM (
@@ -94,7 +101,7 @@ func (s *Store) Failures(ctx context.Context, actor account.Actor, filter Failur
 			WHERE kind = 'copy' AND broadcast_id = ANY (ARRAY(SELECT id FROM chosen))
 			GROUP BY 1, 2, 3, 4 HAVING sum(n) > 0
 		) t JOIN chosen b ON b.id = t.broadcast_id
-		ORDER BY b.launched_at DESC, t.status`, failures.From, now, botID, outbox.ReasonUnrecognised).Scan(&rows).Error
+		ORDER BY b.launched_at DESC, t.status`, failures.From, now, bots.Condition("bot_id"), outbox.ReasonUnrecognised).Scan(&rows).Error
 	if err != nil {
 		return Failures{}, fmt.Errorf("read failure reasons: %w", err)
 	}

@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"gorm.io/gorm"
-
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
@@ -32,7 +30,8 @@ type Filter struct {
 
 // List returns a page of broadcasts, newest first.
 func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, page models.PageRequest) (models.Page[Broadcast], error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.ReadReports)
+	if err != nil {
 		return models.Page[Broadcast]{}, err
 	}
 	search, err := models.OptionalText("search", filter.Search, maxNameLength)
@@ -43,7 +42,10 @@ func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, pa
 		return models.Page[Broadcast]{}, models.Invalid("status", "The status must be one of %v.", known)
 	}
 	tx := s.db.With(ctx)
-	query := visibleTo(tx, actor).Where("?::bigint IN (0, bot_id) AND strpos(lower(name), lower(?)) > 0", filter.BotID, search)
+	query := selectBroadcasts(tx).Where(permitted.Condition("bot_id")).Where("strpos(lower(name), lower(?)) > 0", search)
+	if filter.BotID != 0 {
+		query = query.Where("bot_id = ?", filter.BotID)
+	}
 	switch filter.Status {
 	case "":
 	case FilterCorrected:
@@ -64,11 +66,12 @@ func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, pa
 // Live returns the progress of the broadcasts that are launched and have not
 // ended, newest first, up to a hundred.
 func (s *Store) Live(ctx context.Context, actor account.Actor) ([]Progress, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.ReadReports)
+	if err != nil {
 		return nil, err
 	}
 	tx := s.db.With(ctx)
-	broadcasts, err := read(tx, visibleTo(tx, actor).
+	broadcasts, err := read(tx, selectBroadcasts(tx).Where(permitted.Condition("bot_id")).
 		Where("status <> 'draft' AND finished_at IS NULL AND status <> 'cancelled'").Order("id DESC").Limit(maxLive))
 	if err != nil {
 		return nil, err
@@ -80,8 +83,4 @@ func (s *Store) Live(ctx context.Context, actor account.Actor) ([]Progress, erro
 		}
 	}
 	return live, nil
-}
-
-func visibleTo(tx *gorm.DB, actor account.Actor) *gorm.DB {
-	return selectBroadcasts(tx).Where("?::bigint IN (0, bot_id)", actor.BotID)
 }

@@ -57,7 +57,7 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	tx := s.db.With(ctx)
 	var asked *Broadcast
 	if question.BroadcastID != 0 {
-		b, err := findAs(tx, actor, account.Support, question.BroadcastID)
+		b, err := findAs(tx, actor, account.LookUpChats, question.BroadcastID)
 		if err != nil {
 			return Lookup{}, err
 		}
@@ -117,7 +117,7 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 	if q.BotID == 0 {
 		q.BotID = knowing[0].ID
 	}
-	if err := actor.RequireOn(account.Support, q.BotID); err != nil {
+	if err := actor.RequireOnBot(account.LookUpChats, q.BotID); err != nil {
 		return chat, nil, err
 	}
 	chatID, err := subscriber.FindChat(tx, q.BotID, q.Chat)
@@ -130,13 +130,14 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 
 // botsThatKnow returns the actor's bots that have the chat, the one that sent last first.
 func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.BotName, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.LookUpChats)
+	if err != nil {
 		return nil, err
 	}
 	var bots []subscriber.BotName
-	err := tx.Raw(`
-		SELECT id, username FROM bots WHERE ?::bigint IN (0, id)
-		ORDER BY (SELECT max(launched_at) FROM broadcasts WHERE bot_id = bots.id) DESC NULLS LAST, id`, actor.BotID).Scan(&bots).Error
+	err = tx.Raw(`
+		SELECT id, username FROM bots WHERE ?
+		ORDER BY (SELECT max(launched_at) FROM broadcasts WHERE bot_id = bots.id) DESC NULLS LAST, id`, permitted.Condition("id")).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list bots for a lookup: %w", err)
 	}
@@ -176,14 +177,15 @@ type Choice struct {
 // LookupChoices returns the latest scheduled or launched broadcasts that the actor may see,
 // after the one with the given id, if there is such.
 func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64) ([]Choice, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.LookUpChats)
+	if err != nil {
 		return nil, err
 	}
 	var choices []Choice
-	err := s.db.With(ctx).Raw(`
+	err = s.db.With(ctx).Raw(`
 		SELECT b.id, b.name, bots.username AS bot_username FROM broadcasts b JOIN bots ON bots.id = b.bot_id
-		WHERE (b.status <> 'draft' OR b.id = ?) AND ?::bigint IN (0, b.bot_id)
-		ORDER BY b.id = ? DESC, COALESCE(b.launched_at, b.starts_at, b.created_at) DESC LIMIT ?`, id, actor.BotID, id, maxChoices).Scan(&choices).Error
+		WHERE (b.status <> 'draft' OR b.id = ?) AND ?
+		ORDER BY b.id = ? DESC, COALESCE(b.launched_at, b.starts_at, b.created_at) DESC LIMIT ?`, id, permitted.Condition("b.bot_id"), id, maxChoices).Scan(&choices).Error
 	if err != nil {
 		return nil, fmt.Errorf("list broadcasts for a lookup: %w", err)
 	}

@@ -37,7 +37,7 @@ type Preflight struct {
 // Preflight checks a broadcast as Launch would, and changes nothing.
 func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (Preflight, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Support, id)
+	b, err := findAs(tx, actor, account.ReadReports, id)
 	if err != nil {
 		return Preflight{}, err
 	}
@@ -65,7 +65,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 			return Preflight{}, err
 		}
 	}
-	if b.Version > 0 && actor.Has(account.Operator) {
+	if b.Version > 0 && actor.Can(account.ListSubscribers) {
 		if preflight.Samples, err = b.samples(tx, sender, estimate.Estimate); err != nil {
 			return Preflight{}, err
 		}

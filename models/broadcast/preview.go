@@ -17,7 +17,7 @@ import (
 // Preview queues the newest version, in each language, for the bot's test
 // accounts. With no content, content to mend or no test account it is CodeConflict.
 func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, id, withChats, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, withChats, func(tx *gorm.DB, b Broadcast) error {
 		if b.Version == 0 {
 			return errUnwritten
 		}
@@ -48,7 +48,7 @@ var errUnwritten = models.Conflict("Write the message first.")
 // test account.
 func (s *Store) Previews(ctx context.Context, actor account.Actor, id int64) ([]outbox.Delivery, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Operator, id)
+	b, err := findAs(tx, actor, account.DraftBroadcasts, id)
 	if err != nil {
 		return nil, err
 	}

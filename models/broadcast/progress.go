@@ -107,7 +107,7 @@ func (p Progress) timeToSend(now time.Time) time.Duration {
 // status unless that is empty.
 func (s *Store) Deliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {
 	tx := s.db.With(ctx)
-	if _, err := findAs(tx, actor, account.Operator, id); err != nil {
+	if _, err := findAs(tx, actor, account.ListSubscribers, id); err != nil {
 		return models.Page[outbox.Delivery]{}, err
 	}
 	return outbox.Copies(tx, id, status, page)

@@ -50,7 +50,7 @@ type Recipient struct {
 // that the bot does not know is Excluded. Asking is audited.
 func (s *Store) Recipient(ctx context.Context, actor account.Actor, id, chatID int64) (Recipient, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Support, id)
+	b, err := findAs(tx, actor, account.LookUpChats, id)
 	if err != nil {
 		return Recipient{}, err
 	}

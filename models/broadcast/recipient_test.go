@@ -20,7 +20,7 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-var helpdesk = account.Actor{Name: "helpdesk", Role: account.Support, Via: account.ViaConsole}
+var helpdesk = account.Actor{Name: "helpdesk", Role: account.Support, Via: account.ViaConsole, Bots: account.AllBots()}
 
 // desk changes chats through their history, as the product does, and asks about them.
 type desk struct {
@@ -230,7 +230,7 @@ func TestLookUpFindsTheBotAndIsAuditedOutsideTheTimeline(t *testing.T) {
 
 	_, err = d.Broadcasts.LookUp(t.Context(), helpdesk, broadcast.Question{Chat: "@nobody_at_all"})
 	assert.Equal(t, models.CodeNotFound, models.CodeOf(err))
-	confined := account.Actor{Role: account.Support, BotID: 2}
+	confined := account.Actor{Role: account.Support, Bots: account.OnlyBots(2)}
 	lookup, err := d.Broadcasts.LookUp(t.Context(), confined, broadcast.Question{Chat: "41"})
 	require.NoError(t, err)
 	assert.Nil(t, lookup.Recipient)

@@ -48,7 +48,7 @@ func (b Broadcast) requireLaunch() error {
 // Report returns a broadcast's report to any role. Before the launch it is CodeConflict.
 func (s *Store) Report(ctx context.Context, actor account.Actor, id int64) (Report, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Support, id)
+	b, err := findAs(tx, actor, account.ReadReports, id)
 	if err != nil {
 		return Report{}, err
 	}
@@ -100,7 +100,7 @@ type Aftermath struct {
 // Report. Before the launch, and once deliveries are pruned, it is CodeConflict.
 func (s *Store) Aftermath(ctx context.Context, actor account.Actor, id int64) (Aftermath, error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Support, id)
+	b, err := findAs(tx, actor, account.ReadReports, id)
 	if err != nil {
 		return Aftermath{}, err
 	}
@@ -138,7 +138,7 @@ func (s *Store) Aftermath(ctx context.Context, actor account.Actor, id int64) (A
 // ExportDeliveries is Deliveries for a download, whose first page is audited.
 func (s *Store) ExportDeliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {
 	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.Operator, id)
+	b, err := findAs(tx, actor, account.ExportSubscribers, id)
 	if err != nil {
 		return models.Page[outbox.Delivery]{}, err
 	}

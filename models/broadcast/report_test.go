@@ -119,7 +119,7 @@ func TestFailuresGroupAcrossBroadcastsAndDays(t *testing.T) {
 	recent, err := d.Broadcasts.Failures(t.Context(), helpdesk, broadcast.FailureFilter{Days: 3})
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, recent.Count)
-	foreign, err := d.Broadcasts.Failures(t.Context(), account.Actor{Role: account.Support, BotID: 2}, broadcast.FailureFilter{})
+	foreign, err := d.Broadcasts.Failures(t.Context(), account.Actor{Role: account.Support, Bots: account.OnlyBots(2)}, broadcast.FailureFilter{})
 	require.NoError(t, err)
 	assert.Zero(t, foreign.Copies)
 	_, err = d.Broadcasts.Failures(t.Context(), helpdesk, broadcast.FailureFilter{Days: -1})

@@ -117,7 +117,7 @@ func (b Broadcast) timeHasPassed(counted audience.Estimate, sender bot.Bot, now 
 
 // Unschedule makes a broadcast that has not started a draft again.
 func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.changeIfLive(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if b.Status == Draft || b.Status.Ended() || b.LaunchedAt != nil {
 			return models.Conflict("Only a scheduled broadcast that has not started can become a draft again.")
 		}

@@ -54,7 +54,7 @@ func (b Broadcast) slips(tx *gorm.DB) ([]content.Slip, error) {
 // AcceptSlip calls a slip of the newest version intended, for later versions
 // too, or takes that back. Any other id is CodeNotFound.
 func (s *Store) AcceptSlip(ctx context.Context, actor account.Actor, id int64, slipID string, accepted bool) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		slips, err := b.slips(tx)
 		if err != nil {
 			return err

@@ -20,8 +20,8 @@ import (
 
 // changeIfLive is change for a deed that rests on which copies have gone out. Only going
 // live settles that, and a disconnected bot can do nothing more about them.
-func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
-	return s.change(ctx, actor, id, locks, func(tx *gorm.DB, b Broadcast) error {
+func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, permission account.Permission, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
+	return s.change(ctx, actor, permission, id, locks, func(tx *gorm.DB, b Broadcast) error {
 		if err := cmp.Or(installation.RequireLive(tx), bot.RequireConnected(tx, b.BotID)); err != nil {
 			return err
 		}

@@ -23,7 +23,7 @@ type Tuning struct {
 // Tune changes how a launched broadcast is sent, from the next claim on. One
 // that needed approval and has not started is CodeConflict: it would go out otherwise than approved.
 func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning Tuning) (Broadcast, error) {
-	return s.change(ctx, actor, id, withLane, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		if b.Status == Draft || b.Status.Ended() {
 			return b.wrongState("tuned")
 		}

@@ -20,7 +20,7 @@ const maxVersions = 1000
 // An editor passes the version that it started from as base. If someone has
 // saved since, that is CodeConflict; if nothing changed, no version is made.
 func (s *Store) Save(ctx context.Context, actor account.Actor, id int64, next content.Content, base *int) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if base != nil && b.Version > 0 {
 			newest, err := content.FindVersion(tx, id, b.Version)
 			if err != nil {
@@ -39,7 +39,7 @@ func (s *Store) Save(ctx context.Context, actor account.Actor, id int64, next co
 
 // Restore makes an older version the newest again, as a new version.
 func (s *Store) Restore(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
-	return s.change(ctx, actor, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		older, err := b.content(tx, version)
 		if err != nil {
 			return err

@@ -18,17 +18,19 @@ type Store struct{ db *models.DB }
 // NewStore returns a Store on db.
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
 
-// visibleFiles leaves out what a token confined to one bot may not see: files
-// that no token of that bot uploaded and none of its broadcasts carries.
+// visibleFiles leaves out what an actor confined to some bots may not see: files
+// that no token of those bots uploaded and none of their broadcasts carries.
 func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil || len(ids) == 0 {
+	permitted, err := actor.PermittedBots(account.ReadReports)
+	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
 	err = tx.Raw(`
-		SELECT f.* FROM media_files f, (SELECT ?::bigint AS bot_id) token
-		WHERE f.id = ANY (?) AND (token.bot_id IN (0, f.token_bot_id) OR EXISTS (
+		SELECT f.* FROM media_files f
+		WHERE f.id = ANY (?) AND (? OR EXISTS (
 			SELECT FROM broadcast_media m JOIN broadcasts b ON b.id = m.broadcast_id
-			WHERE m.media_id = f.id AND b.bot_id = token.bot_id))`, actor.BotID, models.Array(ids)).Scan(&files).Error
+			WHERE m.media_id = f.id AND ?))`,
+		models.Array(ids), permitted.Condition("f.token_bot_id"), permitted.Condition("b.bot_id")).Scan(&files).Error
 	if err != nil {
 		return nil, fmt.Errorf("read media files: %w", err)
 	}

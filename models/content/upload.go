@@ -30,7 +30,8 @@ type Upload struct {
 // Upload checks a file and stores it, a chunk at a time. One that Telegram would
 // refuse is CodeInvalid or CodeTooLarge.
 func (s *Store) Upload(ctx context.Context, actor account.Actor, upload Upload) (File, error) {
-	if err := actor.RequireOn(account.Operator, actor.BotID); err != nil {
+	botID, err := uploadOwner(actor)
+	if err != nil {
 		return File{}, err
 	}
 	name, err := models.OptionalText("name", strings.Map(safeInName, upload.Name), maxFileNameLength)
@@ -48,11 +49,20 @@ func (s *Store) Upload(ctx context.Context, actor account.Actor, upload Upload) 
 		return File{}, err
 	}
 	file := File{BlobID: stored.ID, Kind: upload.Kind, Name: name, Size: stored.Size}
-	if err := s.record(ctx, actor, &file); err != nil {
+	if err := s.record(ctx, actor, botID, &file); err != nil {
 		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), stored.ID) // A failure leaves it to the blobs' own sweep.
 		return File{}, err
 	}
 	return file, nil
+}
+
+// uploadOwner returns the bot that the actor's uploads belong to, or zero if the actor has every bot.
+// An actor with several is refused: a guess would show the file to the wrong bot's tokens.
+func uploadOwner(actor account.Actor) (botID int64, err error) {
+	if botID, ok := actor.Bots.Single(); ok {
+		return botID, actor.RequireOnBot(account.DraftBroadcasts, botID)
+	}
+	return 0, actor.RequireOnInstallation(account.DraftBroadcasts)
 }
 
 // As returns a stored file as kind, or as its usual kind if that is empty. Telegram's id
@@ -73,7 +83,7 @@ func safeInName(r rune) rune {
 	return r
 }
 
-func (s *Store) record(ctx context.Context, actor account.Actor, file *File) error {
+func (s *Store) record(ctx context.Context, actor account.Actor, botID int64, file *File) error {
 	data, err := blob.Open(ctx, s.db, file.BlobID)
 	if err != nil {
 		return err
@@ -85,13 +95,13 @@ func (s *Store) record(ctx context.Context, actor account.Actor, file *File) err
 		err := tx.Raw(`
 			INSERT INTO media_files (blob_id, token_bot_id, kind, name, content_type, size)
 			VALUES (?, NULLIF(?::bigint, 0), ?, ?, ?, ?) RETURNING id`,
-			file.BlobID, actor.BotID, file.Kind, file.Name, file.ContentType, file.Size).Scan(&file.ID).Error
+			file.BlobID, botID, file.Kind, file.Name, file.ContentType, file.Size).Scan(&file.ID).Error
 		if err != nil {
 			return fmt.Errorf("record a file: %w", err)
 		}
 		if err := blob.Keep(tx, file.BlobID); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Deed{Action: "media.upload", Summary: i18n.T("Uploaded the %s %q", file.Kind, file.Name), BotID: actor.BotID})
+		return account.Audit(tx, actor, account.Deed{Action: "media.upload", Summary: i18n.T("Uploaded the %s %q", file.Kind, file.Name), BotID: botID})
 	})
 }

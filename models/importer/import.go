@@ -123,7 +123,7 @@ func unfinishedImports(tx *gorm.DB, botID int64) (open []Import, err error) {
 
 // Create stores a file for import in the background.
 func (s *Store) Create(ctx context.Context, actor account.Actor, botID int64, upload Upload) (Import, error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return Import{}, err
 	}
 	imp, err := newImport(s.db.With(ctx), botID, upload)
@@ -240,14 +240,14 @@ func findImport(tx *gorm.DB, id int64) (Import, error) {
 
 // Get returns one import.
 func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Import, error) {
-	if err := actor.RequireOn(account.Operator, actor.BotID); err != nil {
+	if err := actor.RequirePermission(account.EditSubscribers); err != nil {
 		return Import{}, err
 	}
 	imp, err := findImport(s.db.With(ctx), id)
 	if err != nil {
 		return Import{}, err
 	}
-	if err := actor.RequireOn(account.Operator, imp.BotID); err != nil {
+	if err := actor.RequireOnBot(account.EditSubscribers, imp.BotID); err != nil {
 		return Import{}, err
 	}
 	return imp, nil
@@ -255,7 +255,7 @@ func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Import,
 
 // List lists a bot's imports, newest first.
 func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Import], error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return models.Page[Import]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(imp Import) int64 { return imp.ID }, func(after int64, limit int) (found []Import, err error) {

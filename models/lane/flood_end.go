@@ -30,7 +30,7 @@ func waitFacts(until time.Time) models.Facts {
 // EndFloodWait lets a bot send again at once, and at its full pace, for an admin who knows
 // that its wait is a mistake. With no wait it changes nothing. A held bot stays held.
 func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int64) (Gate, error) {
-	if err := actor.RequireOn(account.Admin, botID); err != nil {
+	if err := actor.RequireOnBot(account.ManageBots, botID); err != nil {
 		return Gate{}, err
 	}
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {

@@ -52,7 +52,7 @@ type Gate struct {
 
 // Gate returns the state of a bot's gate, to any role.
 func (s *Store) Gate(ctx context.Context, actor account.Actor, botID int64) (Gate, error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
+	if err := actor.RequireOnBot(account.SeeBots, botID); err != nil {
 		return Gate{}, err
 	}
 	return GateOf(s.db.With(ctx), botID)

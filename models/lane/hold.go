@@ -49,13 +49,14 @@ type Hold struct {
 
 // Holds lists the held lanes that the actor may see, in one query.
 func (s *Store) Holds(ctx context.Context, actor account.Actor) ([]Hold, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.SeeBots)
+	if err != nil {
 		return nil, err
 	}
 	var held []Hold
-	err := s.db.With(ctx).Raw(`
+	err = s.db.With(ctx).Raw(`
 		SELECT l.bot_id, b.username, l.hold_reason AS reason FROM lanes l JOIN bots b ON b.id = l.bot_id
-		WHERE l.refused_revision = b.token_revision AND ?::bigint IN (0, b.id) ORDER BY b.id`, actor.BotID).Scan(&held).Error
+		WHERE l.refused_revision = b.token_revision AND ? ORDER BY b.id`, permitted.Condition("b.id")).Scan(&held).Error
 	if err != nil {
 		return nil, fmt.Errorf("list held lanes: %w", err)
 	}

@@ -42,7 +42,7 @@ type DirectDelivery struct {
 // same message; with another body it is CodeConflict. It needs an operator.
 // The delivery is its own record, so no audit entry is written.
 func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, key string, direct Direct) (DirectDelivery, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {
 		return DirectDelivery{}, err
 	}
 	key, err := models.RequiredText("Idempotency-Key", key, maxIdempotencyKey)
@@ -129,7 +129,7 @@ func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
 
 // FindDirect returns a direct message to an operator, or CodeNotFound.
 func (s *Store) FindDirect(ctx context.Context, actor account.Actor, botID, id int64) (DirectDelivery, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {
 		return DirectDelivery{}, err
 	}
 	return findDirect(s.db.With(ctx), botID, id)
@@ -137,7 +137,7 @@ func (s *Store) FindDirect(ctx context.Context, actor account.Actor, botID, id i
 
 // CancelDirect cancels a direct message that still waits. One that has left is CodeConflict.
 func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id int64) (DirectDelivery, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {
 		return DirectDelivery{}, err
 	}
 	var message DirectDelivery

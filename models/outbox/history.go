@@ -21,7 +21,7 @@ type Received struct {
 
 // History returns a chat's latest hundred copies, newest first, to any role.
 func (s *Store) History(ctx context.Context, actor account.Actor, botID, chatID int64) ([]Received, error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
+	if err := actor.RequireOnBot(account.LookUpChats, botID); err != nil {
 		return nil, err
 	}
 	return readHistory(s.db.With(ctx), botID, []int64{chatID}, maxHistory)
@@ -29,7 +29,7 @@ func (s *Store) History(ctx context.Context, actor account.Actor, botID, chatID 
 
 // WholeHistory is History without its limit, under all the ids that a chat has had. It needs an operator.
 func (s *Store) WholeHistory(ctx context.Context, actor account.Actor, botID int64, chatIDs []int64) ([]Received, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.ExportSubscribers, botID); err != nil {
 		return nil, err
 	}
 	return readHistory(s.db.With(ctx), botID, chatIDs, math.MaxInt)

@@ -9,7 +9,7 @@ import (
 
 // Queued counts the deliveries that a bot has yet to send, paused ones included.
 func (s *Store) Queued(ctx context.Context, actor account.Actor, botID int64) (int64, error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
+	if err := actor.RequireOnBot(account.LookUpChats, botID); err != nil {
 		return 0, err
 	}
 	var queued int64

@@ -48,11 +48,12 @@ func (s *Store) DecidedGroups(ctx context.Context, actor account.Actor) ([]Revie
 
 // readGroups takes a condition on tallies, and the same on deliveries in words that find an index.
 func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([]ReviewGroup, error) {
-	if err := actor.RequireOn(account.Support, actor.BotID); err != nil {
+	permitted, err := actor.PermittedBots(account.ReadReports)
+	if err != nil {
 		return nil, err
 	}
 	groups := []ReviewGroup{}
-	err := tx.Raw(`
+	err = tx.Raw(`
 		SELECT g.*, (SELECT username FROM bots WHERE id = g.bot_id) AS bot_username
 		FROM (
 			SELECT b.bot_id, b.id AS broadcast_id, b.name AS broadcast_name, d.kind, d.status, d.reason, sum(d.n)::bigint AS count,
@@ -67,8 +68,8 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 			WHERE broadcast_id IS NULL AND `+deliveries+` AND kind = 'direct'
 			GROUP BY bot_id, kind, status, reason
 		) g
-		WHERE ?::bigint IN (0, g.bot_id)
-		ORDER BY g.broadcast_id DESC, g.count DESC, g.reason, g.kind, g.bot_id`, actor.BotID).Scan(&groups).Error
+		WHERE ?
+		ORDER BY g.broadcast_id DESC, g.count DESC, g.reason, g.kind, g.bot_id`, permitted.Condition("g.bot_id")).Scan(&groups).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the review queue: %w", err)
 	}

@@ -27,7 +27,7 @@ func troubledWorld(t *testing.T) (*sendtest.World, int64) {
 
 func TestReviewListsUnknownAndHeldRowsWithTheirCalls(t *testing.T) {
 	w, id := troubledWorld(t)
-	groups, err := w.Outbox.ReviewGroups(t.Context(), account.Actor{Role: account.Support})
+	groups, err := w.Outbox.ReviewGroups(t.Context(), account.Actor{Role: account.Support, Bots: account.AllBots()})
 	require.NoError(t, err)
 	require.Len(t, groups, 2)
 	require.EqualValues(t, 2, groups[0].Count)
@@ -38,7 +38,7 @@ func TestReviewListsUnknownAndHeldRowsWithTheirCalls(t *testing.T) {
 	require.Len(t, cases.Items, 3)
 	require.Equal(t, 429, cases.Items[2].Calls[0].HTTPStatus)
 
-	_, err = w.Outbox.Cases(t.Context(), account.Actor{Role: account.Support}, outbox.Selection{BroadcastID: id}, models.PageRequest{})
+	_, err = w.Outbox.Cases(t.Context(), account.Actor{Role: account.Support, Bots: account.AllBots()}, outbox.Selection{BroadcastID: id}, models.PageRequest{})
 	require.Equal(t, models.CodeForbidden, models.CodeOf(err))
 }
 

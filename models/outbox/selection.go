@@ -27,10 +27,10 @@ type Selection struct {
 	Version int    `json:"version" query:"version"`
 }
 
-// resolve fills in the selection's bot, broadcast and kind, and checks the role.
+// resolve fills in the selection's bot, broadcast and kind, and checks the permission.
 // It also returns the delivery, if one is named by its id.
 func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one *Delivery, err error) {
-	if err := actor.RequireOn(account.Operator, actor.BotID); err != nil {
+	if err := actor.RequirePermission(account.ReviewDeliveries); err != nil {
 		return sel, nil, err
 	}
 	if sel.Detail, err = models.OptionalText("detail", sel.Detail, maxDetail); err != nil {
@@ -69,7 +69,7 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 		return sel, nil, models.Invalid("broadcast_id", "Name a delivery_id, a broadcast_id, or a bot_id for its direct messages.")
 	}
 	sel.Status = cmp.Or(sel.Status, map[Reason]Status{ReasonMarkedSent: Sent, ReasonGivenUp: Failed}[sel.Reason])
-	return sel, one, actor.RequireOn(account.Operator, sel.BotID)
+	return sel, one, actor.RequireOnBot(account.ReviewDeliveries, sel.BotID)
 }
 
 // rows narrows a query on "deliveries d" to a resolved selection.

@@ -54,7 +54,7 @@ type Report struct {
 // GoLive declares this installation the live one. Unless the other one stopped
 // in time, whatever it may have sent or heard is left to people, or replayed.
 func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) (report Report, err error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageInstallation); err != nil {
 		return report, err
 	}
 	journals := append(journal.ReadOwn(s.journalDir), answer.Journals...)

@@ -50,7 +50,7 @@ func (s Status) Facts() models.Facts {
 
 // Status reads the journals in this process's data directory, beside any given, if the installation is on standby.
 func (s *Store) Status(ctx context.Context, actor account.Actor, given ...journal.Journal) (status Status, err error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageInstallation); err != nil {
 		return status, err
 	}
 	if status.Standby, err = s.Current(ctx); err != nil || status.Standby == nil {

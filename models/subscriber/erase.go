@@ -37,7 +37,7 @@ type Erasure struct {
 // of its id, which keeps imports and scripts from bringing it back. No bot need
 // know the chat yet. It needs an operator.
 func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (erasure Erasure, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Operator, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.EraseSubscribers, botID); err != nil {
 		return erasure, err
 	}
 	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)

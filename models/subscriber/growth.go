@@ -84,7 +84,7 @@ const stepsSQL = `
 
 // Growth returns a topic's last days, oldest first. Zero days means 30.
 func (s *Store) Growth(ctx context.Context, actor account.Actor, botID int64, topicKey string, days int64) ([]Day, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
 	if days == 0 {

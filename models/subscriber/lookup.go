@@ -12,14 +12,14 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// Get returns one chat. A look by support is audited.
+// Get returns one chat. The look is audited unless the actor may list subscribers anyway.
 func (s *Store) Get(ctx context.Context, actor account.Actor, botID, chatID int64) (Subscriber, error) {
-	if err := actor.RequireOn(account.Support, botID); err != nil {
+	if err := actor.RequireOnBot(account.LookUpChats, botID); err != nil {
 		return Subscriber{}, err
 	}
 	tx := s.db.With(ctx)
 	subscriber, err := Find(tx, botID, chatID)
-	if err != nil || actor.Has(account.Operator) {
+	if err != nil || actor.Can(account.ListSubscribers) {
 		return subscriber, err
 	}
 	return subscriber, AuditChat(tx, actor, account.Deed{Action: "subscriber.look_up", Summary: i18n.T("Looked up a subscriber"), BotID: botID, ChatID: chatID})
@@ -68,7 +68,7 @@ type Dossier struct {
 	Undoable []string `json:"-"`
 }
 
-// Dossier returns a subscriber with its consents and history. A look by support is audited.
+// Dossier returns a subscriber with its consents and history. The look is audited unless the actor may list subscribers anyway.
 func (s *Store) Dossier(ctx context.Context, actor account.Actor, botID, chatID int64) (Dossier, error) {
 	subscriber, err := s.Get(ctx, actor, botID, chatID)
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 // now on. It needs an operator, and leaves the subscriptions alone. Doing it
 // twice is harmless; a chat that blocked the bot is CodeConflict.
 func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID int64) (subscriber Subscriber, err error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.EditSubscribers, botID); err != nil {
 		return subscriber, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {

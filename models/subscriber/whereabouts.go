@@ -33,17 +33,17 @@ const (
 // botsInScope returns, by id, the bots that a request made through one covers.
 // The sandbox's people are made up, so a request there spares a real person who has the same id.
 func botsInScope(tx *gorm.DB, actor account.Actor, botID int64, scope Scope) (bots []BotName, err error) {
-	only := actor.BotID
+	covered := actor.Bots
 	switch scope {
 	case EveryBot, "":
 	case ThisBot:
-		only = botID
+		covered = account.OnlyBots(botID)
 	default:
 		return nil, models.Invalid("scope", "%.20q is not a scope. Use every_bot or this_bot.", scope)
 	}
 	err = tx.Raw(`
-		SELECT id, username FROM bots WHERE ?::bigint IN (0, id) AND (sandbox OR NOT (SELECT sandbox FROM bots WHERE id = ?)) ORDER BY id`,
-		only, botID).Scan(&bots).Error
+		SELECT id, username FROM bots WHERE ? AND (sandbox OR NOT (SELECT sandbox FROM bots WHERE id = ?)) ORDER BY id`,
+		covered.Condition("id"), botID).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the bots of a request: %w", err)
 	}
@@ -87,7 +87,7 @@ func (w Whereabouts) Subscribed() []Presence {
 
 // Whereabouts answers any role. No bot need know the chat.
 func (s *Store) Whereabouts(ctx context.Context, actor account.Actor, botID, chatID int64) (Whereabouts, error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.Support, botID); err != nil {
+	if err := bot.Admit(s.db.With(ctx), actor, account.LookUpChats, botID); err != nil {
 		return Whereabouts{}, err
 	}
 	return whereabouts(s.db.With(ctx), actor, botID, chatID)

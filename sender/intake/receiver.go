@@ -65,7 +65,7 @@ type Tally struct {
 // Forward records updates that another program received, and answers none.
 // After an error, forwarding the whole batch again is harmless.
 func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (Tally, error) {
-	if err := actor.RequireOn(account.Operator, botID); err != nil {
+	if err := actor.RequireOnBot(account.ForwardUpdates, botID); err != nil {
 		return Tally{}, err
 	}
 	b, err := r.config.Bots.Get(ctx, actor, botID)

@@ -38,7 +38,7 @@ func New(simulation *Simulation, bots *bot.Store, imports *importer.Store) *Sand
 
 // Bot returns the sandbox's bot, or CodeNotFound until the sandbox is opened.
 func (s *Sandbox) Bot(ctx context.Context, actor account.Actor) (bot.Bot, error) {
-	if err := actor.RequireOn(account.Operator, actor.BotID); err != nil {
+	if err := actor.RequirePermission(account.UseSandbox); err != nil {
 		return bot.Bot{}, err
 	}
 	bots, err := s.bots.List(ctx, actor)
@@ -55,7 +55,7 @@ func (s *Sandbox) Bot(ctx context.Context, actor account.Actor) (bot.Bot, error)
 // Open makes the sandbox's bot, and starts importing its subscribers. Called
 // again, it only finishes what an interrupted call left undone.
 func (s *Sandbox) Open(ctx context.Context, actor account.Actor) (bot.Bot, error) {
-	if err := actor.Require(account.Admin); err != nil {
+	if err := actor.RequireOnInstallation(account.ManageBots); err != nil {
 		return bot.Bot{}, err
 	}
 	ctx = context.WithoutCancel(ctx)

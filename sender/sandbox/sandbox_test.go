@@ -22,7 +22,7 @@ import (
 	"example.com/sluice/web/localdb/dbtest"
 )
 
-var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaConsole}
+var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaConsole, Bots: account.AllBots()}
 
 func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
 	t.Helper()

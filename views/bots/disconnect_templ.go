@@ -236,7 +236,7 @@ func disconnected(b bot.Bot) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if ui.Can(ctx, account.Admin) {
+			} else if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = ui.LinkButton("/bots/new", ui.Button{Label: "Connect it again", Icon: "plug"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

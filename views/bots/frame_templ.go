@@ -124,7 +124,7 @@ func frame(b bot.Bot, tail string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if ui.Can(ctx, account.Admin) {
+			} else if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = ui.Tabs("Bot", parts.BotURL(b.ID, tail), []ui.Tab{
 					{Label: "Overview", URL: parts.BotURL(b.ID, ""), Icon: "robot"},
 					{Label: "Updates", URL: parts.BotURL(b.ID, "/updates"), Icon: "inbox"},

@@ -107,7 +107,7 @@ func holdNotice(b bot.Bot, hold bot.Hold) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if ui.Can(ctx, account.Admin) {
+			if ui.Can(ctx, account.ManageBots) {
 				if hold.Fault != "" {
 					templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(b.ID, "/updates"), ui.Button{Label: "Check the updates", Icon: "inbox"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
@@ -265,7 +265,7 @@ func goingOn(b bot.Bot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) {
+			if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "<div class=\"mt-2\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

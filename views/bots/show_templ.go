@@ -216,7 +216,7 @@ func testAccounts(p ShowProps) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if ui.Can(ctx, account.Admin) {
+					if ui.Can(ctx, account.ManageBots) {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "Add your own Telegram account below.")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -247,7 +247,7 @@ func testAccounts(p ShowProps) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if ui.Can(ctx, account.Admin) {
+					if ui.Can(ctx, account.ManageBots) {
 						templ_7745c5c3_Err = ui.PostButton(parts.BotURL(p.Bot.ID, fmt.Sprintf("/test-accounts/%d/remove", chat.ChatID)), ui.Button{Label: "Remove", Class: "btn-sm btn-ghost-danger"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
@@ -264,7 +264,7 @@ func testAccounts(p ShowProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) {
+			if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<hr class=\"my-3\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -208,7 +208,7 @@ func nothingToBroadcastTo(bots []BotTopics) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				if ui.Can(ctx, account.Admin) {
+				if ui.Can(ctx, account.ManageBots) {
 					templ_7745c5c3_Err = ui.LinkButton("/", ui.Button{Label: "Get started", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

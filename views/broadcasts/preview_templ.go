@@ -276,7 +276,7 @@ func previewNoTesters(sender bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if ui.Can(ctx, account.Admin) {
+			if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(sender.ID, "#test-accounts"), ui.Button{Label: "Add a test account", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -50,7 +50,7 @@ func timelineAuditLink(id int64) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if ui.Can(ctx, account.Admin) {
+		if ui.Can(ctx, account.ReadAuditLog) {
 			templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/settings/audit?broadcast_id=%d", id), ui.Button{Label: "Open in the audit log"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -229,7 +229,7 @@ func lookupRequests(p LookupProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !w.Here.Known && ui.Can(ctx, account.Operator) {
+		if !w.Here.Known && ui.Can(ctx, account.EraseSubscribers) {
 			templ_7745c5c3_Err = parts.EraseDialog(w).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

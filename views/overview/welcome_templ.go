@@ -41,7 +41,7 @@ func welcome() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if ui.Can(ctx, account.Admin) {
+		if ui.Can(ctx, account.ManageBots) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div class=\"welcome-ways\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

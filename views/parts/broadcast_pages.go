@@ -44,9 +44,6 @@ func (p BroadcastPage) step() BroadcastPage {
 // BroadcastAction is the address that a broadcast's form posts to.
 func BroadcastAction(id int64, verb string) string { return BroadcastHomePage.URL(id) + "/" + verb }
 
-// CanOperate reports whether the person may write and steer broadcasts.
-func CanOperate(ctx context.Context) bool { return ui.Can(ctx, account.Operator) }
-
 // BroadcastCrumbs lead back to the list of broadcasts.
 var BroadcastCrumbs = []ui.Link{{Label: "Broadcasts", URL: string(ui.SectionBroadcasts)}}
 
@@ -80,7 +77,7 @@ func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current Broadcast
 			tabs = append(tabs, ui.Tab{Label: label, URL: page.URL(b.ID), Icon: icon})
 		}
 	}
-	editable := CanOperate(ctx) && !b.Recalled
+	editable := ui.Can(ctx, account.DraftBroadcasts) && !b.Recalled
 	add(true, BroadcastHomePage, "Progress", "activity")
 	add(b.LaunchedAt != nil, BroadcastReportPage, "Report", "chart-line")
 	add(editable, BroadcastWritePage, "Write", "pencil")

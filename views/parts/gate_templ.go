@@ -190,7 +190,7 @@ func GateStatus(botID int64, gate lane.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) && gate.Hold == lane.HoldBotFrozen {
+			if ui.Can(ctx, account.ManageBots) && gate.Hold == lane.HoldBotFrozen {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -208,7 +208,7 @@ func GateStatus(botID int64, gate lane.Gate) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if ui.Can(ctx, account.Admin) {
+			} else if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -241,7 +241,7 @@ func GateStatus(botID int64, gate lane.Gate) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if ui.Can(ctx, account.Admin) {
+			if ui.Can(ctx, account.ManageBots) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "<a href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -312,7 +312,7 @@ func GateStatus(botID int64, gate lane.Gate) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if ui.Can(ctx, account.Admin) && time.Until(gate.FloodUntil) > waitWorthEnding {
+		if ui.Can(ctx, account.ManageBots) && time.Until(gate.FloodUntil) > waitWorthEnding {
 			templ_7745c5c3_Err = gateEndWait(botID, gate).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -33,7 +33,7 @@ func roleField(role account.Role) templ.Component {
 // heirOptions are the users who could take a token on.
 func heirOptions(token account.Token, users []account.User, labelPrefix string) (options []ui.Option) {
 	for _, user := range users {
-		if user.Role.Includes(token.Role) && (token.OwnerID == nil || *token.OwnerID != user.ID) {
+		if user.CanOwn(token.Role) && (token.OwnerID == nil || *token.OwnerID != user.ID) {
 			options = append(options, ui.Option{Value: strconv.FormatInt(user.ID, 10), Label: labelPrefix + user.Username})
 		}
 	}

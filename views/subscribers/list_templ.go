@@ -564,7 +564,7 @@ func WithoutBots() templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					if ui.Can(ctx, account.Admin) {
+					if ui.Can(ctx, account.ManageBots) {
 						templ_7745c5c3_Err = ui.LinkButton("/bots/new", ui.Button{Label: "Connect a bot", Icon: "plus", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err

@@ -21,14 +21,14 @@ const (
 var navigation = []struct {
 	section     Section
 	label, icon string
-	role        account.Role
+	permission  account.Permission
 }{
-	{SectionOverview, "Overview", "layout-dashboard", account.Support},
-	{SectionBroadcasts, "Broadcasts", "speakerphone", account.Support},
-	{SectionReview, "Review", "list-check", account.Operator},
-	{SectionFailures, "Failures", "alert-triangle", account.Support},
-	{SectionLookup, "Look up", "user-search", account.Support},
-	{SectionSubscribers, "Subscribers", "users", account.Operator},
-	{SectionBots, "Bots", "robot", account.Operator},
-	{SectionSettings, "Settings", "settings", account.Admin},
+	{SectionOverview, "Overview", "layout-dashboard", account.ReadReports},
+	{SectionBroadcasts, "Broadcasts", "speakerphone", account.ReadReports},
+	{SectionReview, "Review", "list-check", account.ReviewDeliveries},
+	{SectionFailures, "Failures", "alert-triangle", account.ReadReports},
+	{SectionLookup, "Look up", "user-search", account.LookUpChats},
+	{SectionSubscribers, "Subscribers", "users", account.ListSubscribers},
+	{SectionBots, "Bots", "robot", account.InspectBots},
+	{SectionSettings, "Settings", "settings", account.ManageAccess},
 }

@@ -506,7 +506,7 @@ func rail(current Section) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		for _, entry := range navigation {
-			if Can(ctx, entry.role) {
+			if Can(ctx, entry.permission) {
 				{
 					templ_7745c5c3_ElementWriter := templ_7745c5c3_Buffer
 					templ_7745c5c3_Buffer := templ.GetBuffer()

@@ -53,5 +53,7 @@ func requestOf(ctx context.Context) Request {
 // Viewer is who the page is for.
 func Viewer(ctx context.Context) account.Actor { return requestOf(ctx).Actor }
 
-// Can reports whether the viewer holds role, so a page offers only what will work.
-func Can(ctx context.Context, role account.Role) bool { return Viewer(ctx).Has(role) }
+// Can reports whether the viewer has the permission, so a page offers only what will work.
+func Can(ctx context.Context, permission account.Permission) bool {
+	return Viewer(ctx).Can(permission)
+}

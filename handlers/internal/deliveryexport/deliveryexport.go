@@ -22,7 +22,7 @@ import (
 
 // Route streams the copies, or those whose status the query names.
 func Route(broadcasts *broadcast.Store) route.Route {
-	return route.Get("/broadcasts/:id/deliveries.csv", account.Operator, route.WithID("id", func(c echo.Context, id int64) error {
+	return route.Get("/broadcasts/:id/deliveries.csv", account.ExportSubscribers, route.WithID("id", func(c echo.Context, id int64) error {
 		return sheet.Download[outbox.Delivery]{
 			Filename: fmt.Sprintf("broadcast-%d-deliveries.csv", id),
 			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at", "values", "amendment", "corrected_version"},

@@ -13,8 +13,8 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// Anyone is the role of a route that needs no sign-in.
-const Anyone account.Role = "anyone"
+// Anyone stands for the permission of a route that needs no sign-in.
+const Anyone account.Permission = "anyone"
 
 const (
 	defaultMaxBody = 1 << 20
@@ -27,43 +27,43 @@ const (
 // Route is a row of the route table.
 type Route struct {
 	Method, Path string
-	// Role is the least that may call it. The use case checks again, and knows about bots.
-	Role    account.Role
-	Handle  echo.HandlerFunc
-	MaxBody int64
-	Timeout time.Duration
+	// Permission is what a caller needs. The use case checks again, and knows about bots.
+	Permission account.Permission
+	Handle     echo.HandlerFunc
+	MaxBody    int64
+	Timeout    time.Duration
 	// WhyBlind is the reason that a changing route of the console carries nothing of what the person saw.
 	WhyBlind string
 }
 
 // New returns a route with a body limit of 1 MiB and a timeout of 30 s.
-func New(method, path string, role account.Role, handle echo.HandlerFunc) Route {
-	return Route{Method: method, Path: path, Role: role, Handle: handle, MaxBody: defaultMaxBody, Timeout: defaultTimeout}
+func New(method, path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return Route{Method: method, Path: path, Permission: permission, Handle: handle, MaxBody: defaultMaxBody, Timeout: defaultTimeout}
 }
 
 // Get is New for GET.
-func Get(path string, role account.Role, handle echo.HandlerFunc) Route {
-	return New(http.MethodGet, path, role, handle)
+func Get(path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return New(http.MethodGet, path, permission, handle)
 }
 
 // Post is New for POST.
-func Post(path string, role account.Role, handle echo.HandlerFunc) Route {
-	return New(http.MethodPost, path, role, handle)
+func Post(path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return New(http.MethodPost, path, permission, handle)
 }
 
 // Put is New for PUT.
-func Put(path string, role account.Role, handle echo.HandlerFunc) Route {
-	return New(http.MethodPut, path, role, handle)
+func Put(path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return New(http.MethodPut, path, permission, handle)
 }
 
 // Patch is New for PATCH.
-func Patch(path string, role account.Role, handle echo.HandlerFunc) Route {
-	return New(http.MethodPatch, path, role, handle)
+func Patch(path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return New(http.MethodPatch, path, permission, handle)
 }
 
 // Delete is New for DELETE.
-func Delete(path string, role account.Role, handle echo.HandlerFunc) Route {
-	return New(http.MethodDelete, path, role, handle)
+func Delete(path string, permission account.Permission, handle echo.HandlerFunc) Route {
+	return New(http.MethodDelete, path, permission, handle)
 }
 
 // Limit sets the largest body, in bytes.
@@ -87,7 +87,7 @@ func (r Route) Blind(why string) Route {
 // Authenticate returns who makes a request, or CodeUnauthorized.
 type Authenticate func(echo.Context) (account.Actor, error)
 
-// Guarded returns the route's handler behind its timeout, role and body limit.
+// Guarded returns the route's handler behind its timeout, permission and body limit.
 func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		deadline := time.Now().Add(r.Timeout)
@@ -100,13 +100,13 @@ func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 		_ = connection.SetReadDeadline(deadline.Add(answerGrace))
 		_ = connection.SetWriteDeadline(deadline.Add(2 * answerGrace))
 
-		if r.Role != Anyone {
+		if r.Permission != Anyone {
 			actor, err := authenticate(c)
 			if err != nil {
 				return err
 			}
 			c.Set(actorKey, actor)
-			if err := actor.RequireOn(r.Role, actor.BotID); err != nil {
+			if err := actor.RequirePermission(r.Permission); err != nil {
 				return err
 			}
 		}
@@ -126,7 +126,7 @@ func Saw(c echo.Context, seen string) {
 	c.Set(actorKey, actor)
 }
 
-// Actor returns who makes the request. It has no role on a route for Anyone.
+// Actor returns who makes the request. It is anonymous on a route for Anyone.
 func Actor(c echo.Context) account.Actor {
 	actor, _ := c.Get(actorKey).(account.Actor)
 	return actor

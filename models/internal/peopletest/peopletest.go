@@ -20,8 +20,8 @@ import (
 
 // Two actors, and the audience of all who have news.
 var (
-	Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI}
-	Support  = account.Actor{Name: "support", Role: account.Support, Via: account.ViaConsole}
+	Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI, Bots: account.AllBots()}
+	Support  = account.Actor{Name: "support", Role: account.Support, Via: account.ViaConsole, Bots: account.AllBots()}
 	Everyone = audience.Definition{Topic: "news"}
 )
 

@@ -23,7 +23,7 @@ import (
 const tester int64 = 999_999
 
 // Operator is who acts, unless a test says otherwise.
-var Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI, UserID: 1}
+var Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI, UserID: 1, Bots: account.AllBots()}
 
 // Delivered is the outcome of a call that worked.
 var Delivered = outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{7}}
