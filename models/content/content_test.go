@@ -49,7 +49,7 @@ func requireInvalid(t *testing.T, err error, field, words string) {
 	require.ErrorAs(t, err, &refusal)
 	require.Equal(t, models.CodeInvalid, refusal.Code)
 	require.Equal(t, field, refusal.Field, refusal.Message)
-	require.Contains(t, refusal.Message, words)
+	require.Contains(t, refusal.Message.String(), words)
 }
 
 const (
