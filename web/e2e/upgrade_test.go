@@ -57,10 +57,15 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 func newSiteAtRelease(t *testing.T, release string) site {
 	t.Helper()
 	site := newSiteOn(t, dbtest.EmptyURL(t))
-	statements, err := os.ReadFile(filepath.Join(releasesDir, release+".sql"))
-	require.NoError(t, err)
-	site.backstage().exec(string(statements)) // This leaves its connection with no search path.
+	site.loadRelease(release)
 	return site
+}
+
+func (s site) loadRelease(release string) {
+	s.t.Helper()
+	statements, err := os.ReadFile(filepath.Join(releasesDir, release+".sql"))
+	require.NoError(s.t, err)
+	s.backstage().exec(string(statements)) // This leaves its connection with no search path.
 }
 
 func storedSample(t *testing.T, release string) (made sample) {

@@ -1,0 +1,45 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// millionInFirstRelease adds made-up people to the stored database of v0.1, and a copy of its
+// finished broadcast for each. One copy in a hundred is in doubt and one has failed, since migrations rewrite those.
+const millionInFirstRelease = `
+	INSERT INTO subscribers (bot_id, chat_id, first_name, language, attributes)
+	SELECT 1, 5000000000 + n, 'Reader ' || n, 'en', '{"plan": "free"}' FROM generate_series(1, 1000000) n;
+
+	INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, id, true FROM subscribers WHERE chat_id > 5000000000;
+
+	INSERT INTO subscriber_events (subscriber_id, topic_id, import_id, kind, source)
+	SELECT id, 1, 1, 'subscribed', 'import' FROM subscribers WHERE chat_id > 5000000000;
+
+	INSERT INTO deliveries (bot_id, chat_id, broadcast_id, kind, version, language, attempts, claimed_at, status, reason, may_have_arrived, message_ids)
+	SELECT 1, 5000000000 + n, 1, 'copy', 1, 'en', 1, now(),
+		CASE n % 100 WHEN 0 THEN 'unknown' WHEN 1 THEN 'failed' ELSE 'sent' END,
+		CASE n % 100 WHEN 0 THEN 'timeout' WHEN 1 THEN 'blocked' ELSE '' END,
+		n % 100 = 0, CASE WHEN n % 100 > 1 THEN jsonb_build_array(n) END
+	FROM generate_series(1, 1000000) n;
+
+	ANALYZE`
+
+// benchUpgrade times the first command of this release on a large database of the first one.
+func benchUpgrade(b *testing.B, table *scoreboard) {
+	site := newBenchSite(b)
+	site.backstage().exec(`DROP SCHEMA public CASCADE; CREATE SCHEMA public`)
+	site.loadRelease("v0.1")
+	site.backstage().exec(millionInFirstRelease)
+	const copies = `SELECT count(*) FROM deliveries WHERE kind = 'copy'`
+	before := query[int](site.backstage(), copies)
+
+	migration := site.spawn("token", "create", "--name", "after the upgrade", "--role", "support")
+	took := timed(func() { waitUpTo(b, benchPatience, "the migration", func() bool { return !migration.running() }) })
+	require.Zero(b, migration.wait(), migration.log())
+
+	require.Equal(b, before, query[int](site.backstage(), copies))
+	require.Equal(b, before, query[int](site.backstage(), `SELECT sum(n) FROM tallies WHERE kind = 'copy'`))
+	table.note("Migrate a database of v0.1 with 1,000,000 subscribers and 1,000,000 deliveries", "%.1f s", took.Seconds())
+}
