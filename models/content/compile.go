@@ -21,7 +21,7 @@ func Compile(c Content) (*Template, error) {
 	if err := checkMedia(c.Media); err != nil {
 		return nil, err
 	}
-	if c.UnsubscribeButton && len(c.Media) > 1 {
+	if c.UnsubscribeButton && !c.Form().TakesButtons() {
 		return nil, models.Invalid("unsubscribe_button", "Albums take no buttons. Turn the unsubscribe button off, or keep only one file.")
 	}
 	t := &Template{content: c, variants: make(map[string]compiledVariant, len(c.Variants))}
@@ -97,7 +97,7 @@ func compileButtonPart(field, noun, text string, limit int, place placement) (pa
 
 // mayBeBlank tells whether only placeholders with an empty fallback keep a message from being empty.
 func (c Content) mayBeBlank(text pattern) bool {
-	return len(c.Media) == 0 && len(text.placeholders()) > 0 && showsNothing(text.expand(emptiest))
+	return !c.Form().Captioned() && len(text.placeholders()) > 0 && showsNothing(text.expand(emptiest))
 }
 
 func showsNothing(markup string) bool {
@@ -124,7 +124,7 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 		worst, limit         int
 		note                 string
 	}{
-		{".text", "the " + textNoun(most.Media), "characters", doc.Length(), textLimit(most.Media), v.allowances()},
+		{".text", "the " + most.Form().textNoun(), "characters", doc.Length(), most.Form().textLimit(), v.allowances()},
 		{".text", "the text with its markup", "bytes", len(most.Text), maxMarkupBytes, ""},
 		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes, ""},
 		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes, ""},

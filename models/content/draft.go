@@ -25,7 +25,7 @@ type Draft struct {
 // can show it beside the reason.
 func (c Content) Inspect(language string, values Values) Draft {
 	written := c.Variants[language].normalize()
-	draft := Draft{Limit: textLimit(c.Media)}
+	draft := Draft{Limit: c.Form().textLimit()}
 	sketch := c.sketch(language, written)
 	draft.Message = (&Template{content: c}).message(sketch, values.fill, values.unsubscribe())
 	draft.Syntax, _ = errors.AsType[*SyntaxError](draft.measure(written.Text))

@@ -60,21 +60,6 @@ func (m Message) checkAddresses(field string) error {
 	return nil
 }
 
-// textLimit is the most code points that a text may show beside the given media.
-func textLimit(media []Media) int {
-	if len(media) > 0 {
-		return maxCaptionLength
-	}
-	return MaxTextLength
-}
-
-func textNoun(media []Media) string {
-	if len(media) > 0 {
-		return "caption"
-	}
-	return "text"
-}
-
 func checkMedia(media []Media) error {
 	if len(media) > MaxAlbumItems {
 		return models.Invalid("media", "There are %d files; the limit for an album is %d.", len(media), MaxAlbumItems)
@@ -89,7 +74,7 @@ func checkMedia(media []Media) error {
 		switch {
 		case file.ID <= 0:
 			return models.Invalid(field+".id", "Give the id of an uploaded file.")
-		case file.Kind == MediaAnimation && len(media) > 1:
+		case file.Kind == MediaAnimation && FormOf(media) == FormAlbum:
 			return models.Invalid(field+".kind", "An album cannot hold an animation. Send it alone, or as a video.")
 		case (file.Kind == MediaDocument) != (media[0].Kind == MediaDocument):
 			return models.Invalid(field+".kind", "An album holds photos and videos, or documents only. Send the documents in a message of their own.")
@@ -104,13 +89,13 @@ func unknownKind(field string, kind MediaKind) error {
 
 func (m Message) checkText(field string) error {
 	doc, err := Parse(m.Text)
-	switch limit := textLimit(m.Media); {
+	switch limit := m.Form().textLimit(); {
 	case err != nil:
 		return models.Invalid(field, "%v", err)
-	case len(m.Media) == 0 && models.Blank(doc.Text):
+	case !m.Form().Captioned() && models.Blank(doc.Text):
 		return models.Invalid(field, "The text is empty. Write something, or add a photo or a file.")
 	case doc.Length() > limit:
-		return models.Invalid(field, "The %s has %d characters; the limit is %d. Shorten it by %d.", textNoun(m.Media), doc.Length(), limit, doc.Length()-limit)
+		return models.Invalid(field, "The %s has %d characters; the limit is %d. Shorten it by %d.", m.Form().textNoun(), doc.Length(), limit, doc.Length()-limit)
 	case doc.linkBytes > maxLinkBytes:
 		return models.Invalid(field, "The links' addresses take %d bytes together; the limit is %d. Use fewer or shorter links.", doc.linkBytes, maxLinkBytes)
 	}
@@ -118,7 +103,7 @@ func (m Message) checkText(field string) error {
 }
 
 func (m Message) checkButtons(field string) error {
-	if len(m.Media) > 1 && len(m.Buttons) > 0 {
+	if !m.Form().TakesButtons() && len(m.Buttons) > 0 {
 		return models.Invalid(field, "Albums take no buttons. Remove the buttons, or keep only one file.")
 	}
 	if err := checkLayout(field, m.Buttons); err != nil {

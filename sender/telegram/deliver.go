@@ -10,7 +10,6 @@ import (
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 )
 
@@ -51,12 +50,8 @@ func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome
 	case call.Kind == outbox.KindEdit:
 		edit(ctx, api, call)
 		return r.outcome(changed)
-	case len(call.Files) > 1:
-		sendAlbum(ctx, api, call)
-		return r.outcome(album)
 	default:
-		send(ctx, api, call)
-		return r.outcome(oneMessage)
+		return r.outcome(send(ctx, api, call))
 	}
 }
 
@@ -103,7 +98,7 @@ func incomplete(call outbox.Call) string {
 
 // recorder is a gotgbot.BotClient that keeps the exchange for the classifier.
 // gotgbot only builds the call: what it returns has lost the HTTP status, so
-// the functions below discard it.
+// the functions that make calls discard it.
 type recorder struct {
 	line
 	timeout  time.Duration
@@ -121,119 +116,4 @@ func (r *recorder) outcome(want shape) outbox.Outcome {
 		outcome.Description = r.describe(outcome.Description)
 	}
 	return outcome
-}
-
-func send(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
-	m := call.Message
-	var markup gotgbot.ReplyMarkup
-	if len(m.Buttons) > 0 {
-		markup = keyboard(m.Buttons)
-	}
-	if len(call.Files) == 0 {
-		_, _ = api.SendMessageWithContext(ctx, call.ChatID, m.Text, &gotgbot.SendMessageOpts{
-			ParseMode: parseMode, ReplyMarkup: markup, LinkPreviewOptions: linkPreview(m),
-			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-		})
-		return
-	}
-	switch file := inputFile(call.Files[0]); m.Media[0].Kind {
-	case content.MediaPhoto:
-		_, _ = api.SendPhotoWithContext(ctx, call.ChatID, file, &gotgbot.SendPhotoOpts{
-			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup,
-			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-		})
-	case content.MediaVideo:
-		_, _ = api.SendVideoWithContext(ctx, call.ChatID, file, &gotgbot.SendVideoOpts{
-			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup, SupportsStreaming: true,
-			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-		})
-	case content.MediaAnimation:
-		_, _ = api.SendAnimationWithContext(ctx, call.ChatID, file, &gotgbot.SendAnimationOpts{
-			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup,
-			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-		})
-	default:
-		// Detection would turn a document into another kind of media than was previewed.
-		_, _ = api.SendDocumentWithContext(ctx, call.ChatID, file, &gotgbot.SendDocumentOpts{
-			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup, DisableContentTypeDetection: true,
-			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-		})
-	}
-}
-
-// sendAlbum captions only the first item, which Telegram then shows under them all.
-func sendAlbum(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
-	m := call.Message
-	items, caption := make(gotgbot.InputMedias, len(call.Files)), m.Text
-	for i, file := range call.Files {
-		items[i], caption = inputMedia(m.Media[i].Kind, file, caption), ""
-	}
-	_, _ = api.SendMediaGroupWithContext(ctx, call.ChatID, items, &gotgbot.SendMediaGroupOpts{
-		DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
-	})
-}
-
-func edit(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
-	m, messageID, markup := call.Message, call.MessageIDs[0], keyboard(call.Message.Buttons)
-	switch {
-	case len(m.Media) == 0:
-		_, _, _ = api.EditMessageTextWithContext(ctx, &gotgbot.EditMessageTextOpts{
-			ChatId: call.ChatID, MessageId: messageID, ReplyMarkup: markup,
-			Text: m.Text, ParseMode: parseMode, LinkPreviewOptions: linkPreview(m),
-		})
-	case len(call.Files) == 1:
-		_, _, _ = api.EditMessageMediaWithContext(ctx, inputMedia(m.Media[0].Kind, call.Files[0], m.Text), &gotgbot.EditMessageMediaOpts{
-			ChatId: call.ChatID, MessageId: messageID, ReplyMarkup: markup,
-		})
-	default:
-		_, _, _ = api.EditMessageCaptionWithContext(ctx, &gotgbot.EditMessageCaptionOpts{
-			ChatId: call.ChatID, MessageId: messageID, ReplyMarkup: markup,
-			Caption: m.Text, ParseMode: parseMode,
-		})
-	}
-}
-
-func remove(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
-	if len(call.MessageIDs) == 1 {
-		_, _ = api.DeleteMessageWithContext(ctx, call.ChatID, call.MessageIDs[0], nil)
-		return
-	}
-	_, _ = api.DeleteMessagesWithContext(ctx, call.ChatID, call.MessageIDs, nil)
-}
-
-func keyboard(buttons [][]content.Button) gotgbot.InlineKeyboardMarkup {
-	rows := make([][]gotgbot.InlineKeyboardButton, len(buttons))
-	for i, row := range buttons {
-		for _, button := range row {
-			rows[i] = append(rows[i], gotgbot.InlineKeyboardButton{Text: button.Text, Url: button.URL, CallbackData: button.Data})
-		}
-	}
-	return gotgbot.InlineKeyboardMarkup{InlineKeyboard: rows}
-}
-
-func linkPreview(m content.Message) *gotgbot.LinkPreviewOptions {
-	if !m.DisableLinkPreview {
-		return nil
-	}
-	return &gotgbot.LinkPreviewOptions{IsDisabled: true}
-}
-
-func inputFile(file outbox.File) gotgbot.InputFileOrString {
-	if file.RemoteID != "" {
-		return gotgbot.InputFileByID(file.RemoteID)
-	}
-	return gotgbot.InputFileByReader(file.Name, file.Open())
-}
-
-func inputMedia(kind content.MediaKind, file outbox.File, caption string) gotgbot.InputMedia {
-	switch media := inputFile(file); kind {
-	case content.MediaPhoto:
-		return gotgbot.InputMediaPhoto{Media: media, Caption: caption, ParseMode: parseMode}
-	case content.MediaVideo:
-		return gotgbot.InputMediaVideo{Media: media, Caption: caption, ParseMode: parseMode, SupportsStreaming: true}
-	case content.MediaAnimation:
-		return gotgbot.InputMediaAnimation{Media: media, Caption: caption, ParseMode: parseMode}
-	default:
-		return gotgbot.InputMediaDocument{Media: media, Caption: caption, ParseMode: parseMode, DisableContentTypeDetection: true}
-	}
 }
