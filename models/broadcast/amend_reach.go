@@ -120,15 +120,13 @@ func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
 				notes = append(notes, fmt.Sprintf("Copies of version %d %s", number, what))
 			}
 		}
-		edited, album := next, len(sent.Media) > 1
-		edited.Media = sent.Media[:min(len(sent.Media), 1)]
+		edited := sent.EditedTo(next)
 		if _, err := content.Compile(edited); err != nil {
 			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, err)
 		}
-		swaps := len(sent.Media) == 1 && len(next.Media) == 1
-		note(!swaps && !slices.Equal(sent.Media, next.Media), "keep their attachments as they are: only a single file can be swapped for another.")
-		note(album && hasButtons(next), "are albums, which take no buttons.")
-		note(sent.Protected != next.Protected, "keep their protection from forwarding as it is.")
+		note(!slices.Equal(edited.Media, next.Media), "keep their attachments as they are: only a single file can be swapped for another.")
+		note(!sent.Form().TakesButtons() && hasButtons(next), "are albums, which take no buttons.")
+		note(edited.Protected != next.Protected, "keep their protection from forwarding as it is.")
 	}
 	return notes, nil
 }

@@ -53,24 +53,18 @@ func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
 
 // editChanges reports whether an edit to next changes what a chat of one language sees.
 func editChanges(held, next content.Content, language string) bool {
-	editable := func(c content.Content) content.Content {
+	seen := func(c content.Content) content.Content {
 		tag, _ := c.Variant(language)
-		variant, part := c.Variants[tag], content.Content{UnsubscribeButton: c.UnsubscribeButton, DisableLinkPreview: c.DisableLinkPreview}
-		if len(held.Media) == 1 && len(next.Media) == 1 {
-			part.Media = c.Media
-		}
-		if len(held.Media) > 1 {
-			variant.Buttons, part.UnsubscribeButton = nil, false
-		}
+		variant, part := c.Variants[tag], c
 		if !part.UnsubscribeButton {
 			variant.UnsubscribeLabel = ""
 		} else if variant.UnsubscribeLabel == "" {
 			variant.UnsubscribeLabel = content.DefaultUnsubscribeLabel(tag)
 		}
-		part.Variants = map[string]content.Variant{"": variant}
+		part.DefaultLanguage, part.Variants = "", map[string]content.Variant{"": variant}
 		return part
 	}
-	return !editable(held).Equal(editable(next))
+	return !seen(held).Equal(seen(held.EditedTo(next)))
 }
 
 // nameVersions is "version 1", or "versions 1, 2".

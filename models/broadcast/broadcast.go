@@ -289,6 +289,3 @@ func (b Broadcast) content(tx *gorm.DB, version int) (content.Content, error) {
 	found, err := content.FindVersion(tx, b.ID, version)
 	return found.Content, err
 }
-
-// messagesEach is what one copy counts as: an album is a message for each item.
-func messagesEach(c content.Content) int { return max(len(c.Media), 1) }

@@ -80,7 +80,7 @@ func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
 			return Estimate{}, err
 		}
 	}
-	messages := counted.Recipients * int64(messagesEach(newest))
+	messages := counted.Recipients * int64(newest.Cost())
 	seconds := func(paid bool) int64 {
 		return int64(math.Ceil(float64(messages) / b.pace(sender, paid)))
 	}

@@ -82,7 +82,7 @@ func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.Co
 		if err != nil {
 			return course, err
 		}
-		course.MessagesEach = messagesEach(going)
+		course.MessagesEach = going.Cost()
 	}
 	gate, err := lane.GateOf(tx, b.BotID)
 	if gate.NotBefore != nil {

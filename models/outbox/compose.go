@@ -140,12 +140,12 @@ func (c *composer) aim(job *Job, row *candidate) error {
 		return err
 	}
 	message := &job.Call.Message
-	swaps := len(sent.media) == 1 && len(message.Media) == 1
+	form := content.FormOf(sent.media)
 	// An earlier correction may have swapped the file that this one restores.
-	if !swaps || (slices.Equal(sent.media, message.Media) && !target.WasEdited) {
+	if !form.SwapsFileFor(message.Form()) || (slices.Equal(sent.media, message.Media) && !target.WasEdited) {
 		message.Media, job.Call.Files = sent.media, nil
 	}
-	if len(sent.media) > 1 {
+	if !form.TakesButtons() {
 		message.Buttons = nil
 	}
 	return nil

@@ -41,12 +41,12 @@ func (j Job) Forgone() (outcome Outcome, forgone bool) {
 	return Outcome{}, false
 }
 
-// messages is what the job counts as: an album costs a permit for each item.
+// messages is what the job counts as. An edit or a deletion is one, whatever its copy cost.
 func (j Job) messages() int {
 	if j.Call.Kind.repeatable() {
 		return 1
 	}
-	return max(len(j.Call.Message.Media), 1)
+	return j.Call.Message.Cost()
 }
 
 func (j Job) uploads() bool {
