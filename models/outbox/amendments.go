@@ -39,9 +39,6 @@ func (a Amendment) Selection(broadcastID int64, g Group) Selection {
 	return Selection{BroadcastID: broadcastID, Kind: a.Kind, Version: a.Version, Status: g.Status, Reason: g.Reason, Detail: g.Detail}
 }
 
-// Amends reports whether a delivery of the kind changes a copy.
-func (k Kind) Amends() bool { return k == KindEdit || k == KindDelete }
-
 // Covers reports whether the amendment applies to a copy of this version.
 func (a Amendment) Covers(version int) bool { return version < a.coversBelow() }
 

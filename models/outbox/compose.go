@@ -89,12 +89,12 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 	if r := q.run; r != nil {
 		job.clock = r.clock(part.now)
 	}
-	if row.Kind != KindDelete {
+	if row.Kind.traits().rendered {
 		if err := c.render(&job, filled.values); err != nil {
 			return Job{}, err
 		}
 	}
-	if row.Kind.repeatable() {
+	if row.Kind.Amends() {
 		return job, c.aim(&job, row)
 	}
 	return job, nil

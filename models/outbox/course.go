@@ -38,7 +38,7 @@ func (c course) obstacle(sel Selection, gate lane.Gate) string {
 		return "This broadcast has been recalled, so its copies are no longer edited."
 	case sel.Kind == KindEdit && sel.Version != 0 && sel.Version < c.CorrectedVersion:
 		return fmt.Sprintf("The correction to version %d has replaced the one to version %d.", c.CorrectedVersion, sel.Version)
-	case sel.Kind != KindCopy:
+	case sel.Kind.traits().queue != withItsBroadcast:
 		return ""
 	case c.Cancelled, c.Recalled, c.Expired:
 		return "This broadcast was cancelled, recalled or has expired, so it sends nothing more."
@@ -48,10 +48,11 @@ func (c course) obstacle(sel Selection, gate lane.Gate) string {
 
 // wait says why deliveries that are queued again do not go at once, if that is so.
 func (c course) wait(kind Kind, gate lane.Gate) string {
+	withBroadcast := kind.traits().queue == withItsBroadcast
 	switch {
-	case kind == KindCopy && c.StopCause != "" && c.StopCause != StopCanary:
+	case withBroadcast && c.StopCause != "" && c.StopCause != StopCanary:
 		return "The broadcast is paused or halted, so nothing goes until it is resumed."
-	case kind == KindCopy && gate.CopiesWait != nil:
+	case withBroadcast && gate.CopiesWait != nil:
 		return gate.CopiesWait.Reason
 	case gate.State != lane.GateOpen:
 		return "The bot cannot send now. " + gate.Reason

@@ -57,9 +57,9 @@ func (d Decision) Fits(kind Kind, status Status, reason Reason) bool {
 
 // misfit says why the decision cannot be made. An empty status is unknown or held.
 func (d Decision) misfit(kind Kind, status Status, reason Reason) string {
-	undecided := status == "" || status == Unknown || status == Held
+	undecided := status == "" || status.AwaitsReview()
 	switch {
-	case kind != KindCopy && kind != KindDirect && !kind.Amends():
+	case !kind.traits().reviewed:
 		return fmt.Sprintf("A delivery of the kind %q is not reviewed. If it is a preview, send another.", kind)
 	case d == Undo && !reason.decided():
 		return "Only a decision to give up or to mark as sent can be undone."

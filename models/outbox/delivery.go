@@ -11,23 +11,6 @@ import (
 	"example.com/sluice/models/content"
 )
 
-// Kind is the purpose of a delivery.
-type Kind string
-
-// The kinds. Only copies count towards a broadcast's totals.
-const (
-	KindCopy    Kind = "copy"
-	KindPreview Kind = "preview"
-	KindReply   Kind = "reply"
-	KindDirect  Kind = "direct"
-	KindAlert   Kind = "alert"
-	KindEdit    Kind = "edit"
-	KindDelete  Kind = "delete"
-)
-
-// repeatable reports whether doing it twice is harmless.
-func (k Kind) repeatable() bool { return k.Amends() }
-
 // Status is where a delivery stands.
 type Status string
 

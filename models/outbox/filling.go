@@ -33,7 +33,7 @@ func (f filling) refused(reason Reason, placeholders []string) filling {
 // before is kept, so that no edit and no second try shows another promo code.
 func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error) {
 	f := filling{version: row.Version, language: row.Language}
-	if row.Message != nil || row.Kind == KindDelete {
+	if !row.Kind.traits().rendered {
 		return f, nil
 	}
 	if r := q.run; r != nil {
@@ -73,8 +73,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 		}
 	}
 	f.values.Kept = version.template.Keep(f.language, f.values)
-	// A test account need not be a subscriber, so its preview may have gaps.
-	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && row.Kind != KindPreview {
+	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && !row.Kind.traits().allowsGaps {
 		return f.refused(ReasonMissingValue, gaps), nil
 	}
 	return f, nil

@@ -43,7 +43,7 @@ func (j Job) Forgone() (outcome Outcome, forgone bool) {
 
 // messages is what the job counts as. An edit or a deletion is one, whatever its copy cost.
 func (j Job) messages() int {
-	if j.Call.Kind.repeatable() {
+	if j.Call.Kind.Amends() {
 		return 1
 	}
 	return j.Call.Message.Cost()

@@ -27,7 +27,7 @@ func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
 	err = r.store.db.With(ctx).Raw(`
 		WITH ended AS (
 			UPDATE deliveries
-			SET status = CASE WHEN kind NOT IN ('edit', 'delete') THEN 'unknown' WHEN attempts + 1 < ? THEN 'retry' ELSE 'failed' END,
+			SET status = CASE WHEN NOT `+repeatableSQL+` THEN 'unknown' WHEN attempts + 1 < ? THEN 'retry' ELSE 'failed' END,
 			    reason = ?, attempts = attempts + 1, lease_until = NULL, due_at = clock_timestamp(), changed_at = clock_timestamp()
 			WHERE id = ANY (ARRAY(
 				SELECT id FROM deliveries

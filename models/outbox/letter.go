@@ -10,9 +10,6 @@ import (
 	"example.com/sluice/models/content"
 )
 
-// replyLifetime is how long a reply is worth sending.
-const replyLifetime = 10 * time.Minute
-
 // Letter is a delivery that carries its own message, and goes ahead of broadcasts.
 type Letter struct {
 	BotID, ChatID int64
@@ -20,7 +17,7 @@ type Letter struct {
 	// Key is unique for the bot, which makes enqueueing twice harmless.
 	Key     string
 	Message content.Message
-	// ExpiresAt is optional. A reply expires after ten minutes in any case.
+	// ExpiresAt is optional. The kind's lifetime applies in any case.
 	ExpiresAt *time.Time
 	// RisksDuplicate has it tried again after a server error.
 	RisksDuplicate bool
@@ -28,12 +25,13 @@ type Letter struct {
 
 // Enqueue queues a letter unless its key is taken. It never waits for the lane.
 func Enqueue(tx *gorm.DB, letter Letter) error {
+	lifetime := letter.Kind.traits().lifetime
 	err := tx.Exec(`
 		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, strict, expires_at)
 		VALUES (?, ?, ?, ?, ?, ?, LEAST(?::timestamptz, CASE WHEN ? THEN clock_timestamp() + make_interval(secs => ?) END))
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
 		letter.BotID, letter.ChatID, letter.Kind, letter.Key, models.JSON(letter.Message), !letter.RisksDuplicate,
-		letter.ExpiresAt, letter.Kind == KindReply, replyLifetime.Seconds()).Error
+		letter.ExpiresAt, lifetime > 0, lifetime.Seconds()).Error
 	if err != nil {
 		return fmt.Errorf("enqueue a %s for bot %d: %w", letter.Kind, letter.BotID, err)
 	}

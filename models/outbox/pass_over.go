@@ -25,10 +25,9 @@ func (c *laneClaim) passOver(q *queue, row *candidate) (change rowChange, passed
 	case row.MovedTo != 0:
 		change, err = c.followMove(row)
 		return change, true, err
-	case row.Kind == KindCopy:
-		if change, passed = c.passOverCopy(q.run, row); passed {
-			return change, true, nil
-		}
+	}
+	if change, passed = c.passOverForChat(q.run, row); passed {
+		return change, true, nil
 	}
 	if until := c.lane.ChatFreeAt(row.chat()); until.After(c.now) {
 		return row.putOff(until), true, nil
@@ -36,16 +35,23 @@ func (c *laneClaim) passOver(q *queue, row *candidate) (change rowChange, passed
 	return rowChange{}, false, nil
 }
 
-func (c *laneClaim) passOverCopy(r *run, row *candidate) (change rowChange, passed bool) {
-	timetable := r.timetable(c.lane.Settings, c.now)
+// passOverForChat applies consent and the chat's hours, to the kinds that they bind.
+func (c *laneClaim) passOverForChat(r *run, row *candidate) (change rowChange, passed bool) {
+	traits := row.Kind.traits()
+	var timetable Timetable
+	if traits.keepsHours {
+		timetable = r.timetable(c.lane.Settings, c.now)
+	}
 	if timetable.LocalTime != "" {
 		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, c.now
 	}
 	switch {
-	case !row.Subscribed:
+	case traits.needsConsent && !row.Subscribed:
 		return row.become(Unsubscribed, ReasonOptedOut), true
-	case !row.Reachable:
+	case traits.needsConsent && !row.Reachable:
 		return row.become(Unsubscribed, ReasonNotReachable), true
+	case !traits.keepsHours:
+		return rowChange{}, false
 	}
 	slot := timetable.Revised(row.Clock, row.slot(), c.now)
 	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(c.now) {

@@ -14,17 +14,26 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// queueNumber is the generated column deliveries.queue.
+// queueNumber is the generated column deliveries.queue. The table of kinds says what waits in which.
 type queueNumber int64
 
 const (
-	// messageQueue has replies, previews, direct messages and alerts; amendmentQueue, edits and deletions.
 	messageQueue   queueNumber = 0
 	amendmentQueue queueNumber = 1
 )
 
 func copyQueue(broadcastID int64) queueNumber  { return queueNumber(broadcastID * 2) }
 func aheadQueue(broadcastID int64) queueNumber { return copyQueue(broadcastID) + 1 }
+
+// The same two numbers in SQL, for a broadcast b.
+const (
+	copyQueueSQL  = `b.id * 2`
+	aheadQueueSQL = copyQueueSQL + ` + 1`
+)
+
+// WaitingBesideCopiesSQL is the condition on deliveries for those that wait in
+// a queue of the bot's own, and not in one of a broadcast.
+var WaitingBesideCopiesSQL = fmt.Sprintf(`queue <= %d AND status IN ('pending', 'retry')`, amendmentQueue)
 
 const (
 	// commitLag is how long after its due time a row may become visible and

@@ -33,10 +33,9 @@ func (g ReviewGroup) Selection() Selection {
 }
 
 // ReviewGroups returns what waits for review, newest broadcast first. Any role
-// may see it, since it names nobody. Replies, previews and alerts are left out:
-// they are stale before anyone could decide.
+// may see it, since it names nobody.
 func (s *Store) ReviewGroups(ctx context.Context, actor account.Actor) ([]ReviewGroup, error) {
-	const waiting = `d.status IN ('unknown', 'held')`
+	const waiting = `d.` + undecidedSQL
 	return readGroups(s.db.With(ctx), actor, waiting, waiting)
 }
 
@@ -59,13 +58,13 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 			SELECT b.bot_id, b.id AS broadcast_id, b.name AS broadcast_name, d.kind, d.status, d.reason, sum(d.n)::bigint AS count,
 			       COALESCE(sum(d.n) FILTER (WHERE d.unfound_version IS NOT NULL), 0)::bigint AS in_doubt
 			FROM tallies d JOIN broadcasts b ON b.id = d.broadcast_id
-			WHERE `+tallies+` AND d.kind <> 'preview' AND NOT b.pruned
+			WHERE `+tallies+` AND d.`+reviewedSQL+` AND NOT b.pruned
 			GROUP BY b.id, d.kind, d.status, d.reason
 			HAVING sum(d.n) > 0
 			UNION ALL
 			SELECT bot_id, 0, '', kind, status, reason, count(*), count(`+unfoundVersion+`)
 			FROM deliveries d
-			WHERE broadcast_id IS NULL AND `+deliveries+` AND kind = 'direct'
+			WHERE broadcast_id IS NULL AND `+deliveries+` AND `+reviewedLetterSQL+`
 			GROUP BY bot_id, kind, status, reason
 		) g
 		WHERE ?

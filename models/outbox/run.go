@@ -58,7 +58,7 @@ func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
 	err := tx.Raw(selectRuns+`
 		WHERE b.bot_id = ANY (?) AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())
 		  AND (b.status = 'running' OR b.stop_cause = 'canary' AND EXISTS (
-			SELECT FROM deliveries WHERE bot_id = b.bot_id AND queue = b.id * 2 + 1 AND status IN ('pending', 'retry') OFFSET 0))`,
+			SELECT FROM deliveries WHERE bot_id = b.bot_id AND queue = `+aheadQueueSQL+` AND status IN ('pending', 'retry') OFFSET 0))`,
 		models.Array(botIDs)).Find(&runs).Error
 	if err != nil {
 		return nil, fmt.Errorf("read running broadcasts: %w", err)

@@ -39,7 +39,7 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 	switch {
 	case sel.Reason != "" && sel.Reason.Explain().What == "":
 		return sel, nil, models.Invalid("reason", "There is no reason called %q.", sel.Reason)
-	case sel.Status != "" && sel.Status != Unknown && sel.Status != Held && sel.Status != Failed && (sel.Status != Sent || sel.Reason != ReasonMarkedSent):
+	case sel.Status != "" && !sel.Status.AwaitsReview() && sel.Status != Failed && (sel.Status != Sent || sel.Reason != ReasonMarkedSent):
 		return sel, nil, models.Invalid("status", "The status must be unknown, held or failed, or sent with the reason %s.", ReasonMarkedSent)
 	case sel.DeliveryID != 0:
 		found, err := readDeliveries(selectDeliveries(tx).Where("d.id = ?", sel.DeliveryID))
@@ -59,7 +59,7 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 		if r.ID == 0 {
 			return sel, nil, models.NotFound("There is no such broadcast.")
 		}
-		if sel.Kind = cmp.Or(sel.Kind, KindCopy); sel.Kind != KindCopy && !sel.Kind.Amends() {
+		if sel.Kind = cmp.Or(sel.Kind, KindCopy); !sel.Kind.traits().reviewed || sel.Kind.traits().letter {
 			return sel, nil, models.Invalid("kind", "The kind must be copy, edit or delete.")
 		}
 		sel.BotID = r.BotID
@@ -85,7 +85,7 @@ func (sel Selection) rows(query *gorm.DB) *gorm.DB {
 	}
 	switch sel.Status {
 	case "":
-		query = query.Where(troubled).Where("d.status IN ('unknown', 'held')")
+		query = query.Where(troubled).Where("d." + undecidedSQL)
 	case Sent:
 		query = query.Where(unfoundVersion + " IS NOT NULL AND d.status = 'sent'")
 	default:

@@ -70,7 +70,7 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 	var locked []row
 	err := tx.Raw(`
 		SELECT id, chat_id, status, reason, claimed_at, may_have_arrived,
-		       CASE WHEN kind = 'copy' THEN (SELECT strict FROM broadcasts WHERE id = d.broadcast_id) ELSE strict END AS strict
+		       CASE WHEN `+withItsBroadcastSQL+` THEN (SELECT strict FROM broadcasts WHERE id = d.broadcast_id) ELSE strict END AS strict
 		FROM deliveries d WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`, models.Array(ids)).Scan(&locked).Error
 	if err != nil {
 		return nil, fmt.Errorf("lock deliveries to settle: %w", err)

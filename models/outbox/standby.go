@@ -29,11 +29,11 @@ func DoubtWaiting(tx *gorm.DB, standbySince time.Time) (doubted Doubted, err err
 	// Someone may have sent these again, from Review or by resuming a halt.
 	err = tx.Exec(`
 		UPDATE deliveries SET may_have_arrived = true
-		WHERE status = 'held' OR status = 'failed' AND kind IN ('copy', 'direct') AND reason = ANY (?)`, models.Array(retriableReasons())).Error
+		WHERE status = 'held' OR status = 'failed' AND `+duplicableSQL+` AND reason = ANY (?)`, models.Array(retriableReasons())).Error
 	if err != nil {
 		return doubted, fmt.Errorf("doubt held and failed deliveries: %w", err)
 	}
-	if doubted.Unknown, err = markRestored(waiting().Where(`kind = 'copy' OR kind = 'direct' AND changed_at < ?`, standbySince), Unknown); err != nil {
+	if doubted.Unknown, err = markRestored(waiting().Where(withItsBroadcastSQL+` OR `+reviewedLetterSQL+` AND changed_at < ?`, standbySince), Unknown); err != nil {
 		return doubted, err
 	}
 	// An edit could undo a later correction.

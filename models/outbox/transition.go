@@ -66,21 +66,20 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	case FloodedUnclearly:
 		t.Status = Held
 	case NeverWritten, Intercepted:
-		// A trial tests the way to Telegram, at no cost to its recipient. The
-		// author who waits for a preview is better served by a failure.
-		if job.Permit.Trial && job.Call.Kind != KindPreview {
+		// A trial tests the way to Telegram, at no cost to its recipient.
+		if job.Permit.Trial && !job.Call.Kind.traits().failsFast {
 			t.Attempts = job.attempts
 		}
 		t.retry(job, risk, limits)
 	case Unanswered, ServerFailed:
 		t.Status, t.MayHaveArrived = Unknown, true
-		if job.Call.Kind.repeatable() || (outcome.Verdict == ServerFailed && !risk.Strict) {
+		if job.Call.Kind.traits().repeatable || (outcome.Verdict == ServerFailed && !risk.Strict) {
 			t.retry(job, risk, limits)
 		}
 	case ChatMoved:
 		// The claim readdresses it. The cap on attempts ends a chain of moves.
 		t.Status = Pending
-		if job.Call.Kind.repeatable() || t.Attempts > limits.MaxAttempts {
+		if job.Call.Kind.Amends() || t.Attempts > limits.MaxAttempts {
 			t.Status = Failed
 		}
 	case ContentRefused:
@@ -101,7 +100,7 @@ func (t *transition) retry(job Job, risk risk, limits Limits) {
 	}
 	if t.Attempts >= limits.MaxAttempts || job.clock.Sub(*t.FailingSince) >= limits.MaxRetryAge {
 		t.Status = Failed
-		if (t.MayHaveArrived || risk.MayHaveArrived) && !job.Call.Kind.repeatable() {
+		if (t.MayHaveArrived || risk.MayHaveArrived) && !job.Call.Kind.traits().repeatable {
 			t.Status = Unknown
 		}
 		return

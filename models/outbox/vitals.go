@@ -53,12 +53,12 @@ func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
 	err = tx.Raw(`
 		WITH counted AS (
 			SELECT b.bot_id,
-			       sum(n) FILTER (WHERE waits AND kind IN ('edit', 'delete')) AS amendments,
-			       sum(n) FILTER (WHERE waits AND kind = 'copy' AND b.status = 'running') AS copies,
-			       sum(n) FILTER (WHERE waits AND kind = 'copy' AND b.status IN ('paused', 'halted')) AS stopped_copies,
+			       sum(n) FILTER (WHERE waits AND `+withAmendmentsSQL+`) AS amendments,
+			       sum(n) FILTER (WHERE waits AND `+withItsBroadcastSQL+` AND b.status = 'running') AS copies,
+			       sum(n) FILTER (WHERE waits AND `+withItsBroadcastSQL+` AND b.status IN ('paused', 'halted')) AS stopped_copies,
 			       sum(n) FILTER (WHERE NOT waits) AS to_review
 			FROM (SELECT *, status IN ('pending', 'retry') AS waits FROM tallies
-			      WHERE status IN ('pending', 'retry', 'unknown', 'held') AND kind <> 'preview' AND n <> 0) t
+			      WHERE (status IN ('pending', 'retry') OR `+AwaitsReviewSQL+`) AND n <> 0) t
 			JOIN broadcasts b ON b.id = t.broadcast_id
 			GROUP BY 1
 		)
@@ -68,11 +68,11 @@ func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
 		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @letters AND status IN ('pending', 'retry')) AS letters,
 		       COALESCE(c.to_review, 0)::bigint + (
 		           SELECT count(*) FROM deliveries
-		           WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct' AND bot_id + 0 = bots.id) AS to_review,
+		           WHERE `+LetterAwaitsReviewSQL+` AND bot_id + 0 = bots.id) AS to_review,
 		       (SELECT count(*) FROM broadcasts WHERE bot_id = bots.id AND status = 'halted') AS halted,
 		       `+age(`@letters`)+`::float8 AS letter_age,
 		       `+age(`@amendments`)+`::float8 AS amendment_age,
-		       (SELECT max(`+age(`b.id * 2 + ahead_of_turn`)+`) FROM broadcasts b, generate_series(0, 1) AS ahead_of_turn
+		       (SELECT max(`+age(copyQueueSQL+` + ahead_of_turn`)+`) FROM broadcasts b, generate_series(0, 1) AS ahead_of_turn
 		        WHERE b.bot_id = bots.id AND b.status = 'running')::float8 AS copy_age,
 		       (SELECT GREATEST(extract(epoch FROM max(received_at - sent_at)), 0) FROM (
 		            SELECT received_at, sent_at FROM updates

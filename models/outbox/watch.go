@@ -79,14 +79,14 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 // watchBroadcast halts a broadcast whose content, payment or every copy is refused, and likewise its correction.
 func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 	job, outcome := result.Job, result.Outcome
-	if job.Call.Kind != KindCopy && job.Call.Kind != KindEdit {
+	if !job.Call.Kind.traits().halts {
 		return nil
 	}
 	r, err := remember(w.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
 	if err != nil || outcome.Verdict == GivenBack {
 		return err
 	}
-	if job.Call.Kind == KindEdit {
+	if job.Call.Kind.Amends() {
 		return r.watchCorrection(tx, result)
 	}
 	if outcome.Verdict == Refused {
