@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/internal/times"
 )
 
@@ -14,10 +15,6 @@ import (
 // call, the trial. Any answer from Telegram to a real call opens the lane again.
 const (
 	strikesToTrip = 3
-	maxProbePause = 30 * time.Second
-	// maxTrialPause bounds the pause after a lost trial, and so how late the lane can
-	// notice the end of an outage during which probes pass.
-	maxTrialPause = 5 * time.Minute
 	// After lostTrialsToRehearse, getMe is no use as a probe: it passes while sends fail.
 	lostTrialsToRehearse = 3
 	// After maxRehearsing the probe is getMe again, or a proxy that fails every
@@ -25,6 +22,13 @@ const (
 	maxRehearsing = time.Hour
 	// ProbeTimeout is how long a probe may take before another process tries one.
 	ProbeTimeout = 10 * time.Second
+)
+
+var (
+	probeBackoff = models.Backoff{First: time.Second, Longest: 30 * time.Second}
+	// trialBackoff follows a lost trial. Its longest pause is how late the lane can
+	// notice the end of an outage during which probes pass.
+	trialBackoff = models.Backoff{First: time.Second, Longest: 5 * time.Minute}
 )
 
 // Tripped reports whether the breaker has stopped the lane.
@@ -96,13 +100,13 @@ func (l *Lane) moveBreaker(result Result) {
 func (l *Lane) RecordDoubt(permit Permit) {
 	if l.Tripped() && permit.Trial {
 		l.state.LostTrials++
-		l.state.TrialAt = l.now.Add(times.Doubling(l.state.LostTrials, maxTrialPause))
+		l.state.TrialAt = l.now.Add(trialBackoff.After(l.state.LostTrials))
 	}
 }
 
 // pauseProbes puts off the next probe, for longer each time.
 func (l *Lane) pauseProbes() {
-	l.state.ProbeAt = l.now.Add(times.Doubling(l.state.Probes, maxProbePause))
+	l.state.ProbeAt = l.now.Add(probeBackoff.After(l.state.Probes))
 	l.state.ProbePassed = false
 	l.state.Probes++
 }

@@ -14,11 +14,11 @@ import (
 	"example.com/sluice/models/internal/times"
 )
 
+// unclearBackoff follows floods that name no wait.
+var unclearBackoff = models.Backoff{First: 5 * time.Second, Longest: 320 * time.Second}
+
 const (
-	// firstUnclearWait follows a flood that names no wait. It doubles while such floods repeat.
-	firstUnclearWait    = 5 * time.Second
-	maxUnclearDoublings = 6
-	maxReportedWait     = 24 * time.Hour
+	maxReportedWait = 24 * time.Hour
 
 	actionFloodReported account.Action = "gate.raise"
 )
@@ -53,7 +53,7 @@ func (l *Lane) countUnclearFloods(tx *gorm.DB, result Result) error {
 	if result.Answer.Kind != FloodedUnclearly {
 		return nil
 	}
-	wait := firstUnclearWait << min(l.state.UnclearFloods, maxUnclearDoublings)
+	wait := unclearBackoff.After(l.state.UnclearFloods)
 	l.state.UnclearFloods++
 	l.state.UnclearFloodAt = l.now
 	return l.extendWait(tx, wait)

@@ -5,16 +5,16 @@ import (
 	"time"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/internal/times"
 )
 
 const (
 	// A chat that draws this many 429s is held, so that it stops stalling the lane.
-	maxFloods  = 20
-	maxBackoff = 5 * time.Minute
+	maxFloods = 20
 	// maxDetail keeps a detail within what an index entry can hold.
 	maxDetail = 200
 )
+
+var retryBackoff = models.Backoff{First: time.Second, Longest: 5 * time.Minute}
 
 // transition is what a result makes of its delivery.
 type transition struct {
@@ -105,7 +105,7 @@ func (t *transition) retry(job Job, risk risk, limits Limits) {
 		}
 		return
 	}
-	t.Status, t.BackoffSeconds = Retry, times.Doubling(job.attempts, maxBackoff).Seconds()
+	t.Status, t.BackoffSeconds = Retry, retryBackoff.After(job.attempts).Seconds()
 }
 
 func refusedContentStatus(job Job) Status {

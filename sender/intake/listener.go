@@ -8,13 +8,14 @@ import (
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 )
 
-const (
-	firstPause, longestPause = time.Second, 10 * time.Second
-	longestFloodWait         = time.Hour
-)
+const longestFloodWait = time.Hour
+
+// roundBackoff follows a round that failed.
+var roundBackoff = models.Backoff{First: time.Second, Longest: 10 * time.Second}
 
 // listener keeps the record of whether one bot's updates arrive, which its
 // copies go by. It polls for them, or watches the webhook or the program that brings them.
@@ -63,15 +64,16 @@ func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 			l.receiver.config.Log.WarnContext(ctx, "could not note that updates may be waiting", "bot", l.bot.ID, "error", err)
 		}
 	}
-	var pause backoff
+	failures := 0
 	for ctx.Err() == nil {
 		err := round(ctx)
 		if err == nil || ctx.Err() != nil {
-			pause.reset()
+			failures = 0
 			continue
 		}
 		l.receiver.config.Log.WarnContext(ctx, "updates are not arriving", "bot", l.bot.ID, "error", err)
-		sleep(ctx, max(pause.next(), floodWait(err)))
+		sleep(ctx, max(roundBackoff.After(failures), floodWait(err)))
+		failures++
 	}
 }
 
@@ -117,16 +119,6 @@ func floodWait(err error) time.Duration {
 	}
 	return time.Duration(min(refusal.ResponseParams.RetryAfter, int64(longestFloodWait.Seconds()))) * time.Second
 }
-
-// backoff doubles the pause after each failure in a row.
-type backoff struct{ last time.Duration }
-
-func (b *backoff) next() time.Duration {
-	b.last = min(max(2*b.last, firstPause), longestPause)
-	return b.last
-}
-
-func (b *backoff) reset() { b.last = 0 }
 
 func sleep(ctx context.Context, d time.Duration) {
 	select {

@@ -18,9 +18,3 @@ func Sooner(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// Doubling is one second, doubled the given number of times, up to limit.
-func Doubling(times int, limit time.Duration) time.Duration {
-	const mostThatFit = 30
-	return min(time.Second<<min(times, mostThatFit), limit)
-}
