@@ -43,7 +43,7 @@ type Answer struct {
 // FloodWait returns how long the whole lane must wait because of this answer.
 func (a Answer) FloodWait() (wait time.Duration, flooded bool) {
 	if a.Kind == FloodedUnclearly {
-		return firstUnclearWait, true
+		return unclearBackoff.First, true
 	}
 	return a.Wait, a.Kind == Flooded
 }
