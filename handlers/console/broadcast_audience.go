@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -13,7 +14,7 @@ func (h *Handler) draftAudiencePage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.Status != broadcast.Draft {
+	if b.Status != outbox.BroadcastDraft {
 		return h.leaveDraft(c, b)
 	}
 	fields, err := h.audienceFields(c, b.BotID, b.Audience)

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -20,7 +21,7 @@ func (h *Handler) draftOptionsPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.Status != broadcast.Draft {
+	if b.Status != outbox.BroadcastDraft {
 		return h.leaveDraft(c, b)
 	}
 	sender, err := h.Bots.Get(ctx(c), actor(c), b.BotID)

@@ -7,6 +7,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -22,7 +23,7 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 		return err
 	}
 	b, canDraft := progress.Broadcast, actor(c).Can(account.DraftBroadcasts)
-	if b.Status == broadcast.Draft && canDraft {
+	if b.Status == outbox.BroadcastDraft && canDraft {
 		if wasRefused(c) {
 			return h.confirmPage(c)
 		}

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/composer"
 	"example.com/sluice/views/parts"
 )
@@ -111,7 +112,7 @@ func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
 		outcome = fmt.Sprintf("Nothing has changed since version %d.", saved.Version)
 	}
 	switch goOn := c.FormValue("then") == "continue"; {
-	case goOn && saved.Status == broadcast.Draft:
+	case goOn && saved.Status == outbox.BroadcastDraft:
 		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), outcome)
 	case goOn:
 		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), outcome)

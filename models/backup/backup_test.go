@@ -87,7 +87,7 @@ func TestRoundTripKeepsEveryRowAndEndsSignIns(t *testing.T) {
 	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout})
 	require.NoError(t, w.Outbox.FoldCounts(t.Context()))
 	w.Drain()
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 	w.Exec(`UPDATE subscribers SET first_name = ? WHERE chat_id = 1`, "Zoë\t\\N\r\n\\.\n😀")
 	w.Exec(`UPDATE bots SET sealed_token = ?`, []byte{0, '\n', 255})
 	w.Exec(`INSERT INTO users (username, password_hash, role) VALUES ('made-up', '', 'admin')`)
@@ -125,7 +125,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	require.ErrorIs(t, err, installation.ErrStandby)
 	for _, id := range []int64{scheduled, running} {
 		b := w.Get(id)
-		require.Equal(t, broadcast.Paused, b.Status)
+		require.Equal(t, outbox.BroadcastPaused, b.Status)
 		require.Equal(t, outbox.StopRestored, b.StopCause)
 	}
 	report, err := standby.NewStore(w.DB, installation.ChatKey{}, t.TempDir()).GoLive(ctx, account.Shell(), standby.Answer{})

@@ -19,7 +19,7 @@ func TestNothingIsQueuedAgainOnStandby(t *testing.T) {
 	id := w.Launch(broadcast.Options{})
 	w.Next()
 	w.Reap()
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 	moveToRestored(t, w)
 
 	all := outbox.Selection{BroadcastID: id}

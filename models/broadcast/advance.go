@@ -66,9 +66,9 @@ func (b Broadcast) steps() []step {
 		}
 	}
 	waiting := b.Counts.Waiting() > 0
-	need(b.Status == Scheduled, startScheduled)
+	need(b.Status == outbox.BroadcastScheduled, startScheduled)
 	need(b.CopyCursor != nil, copyChunk)
-	need(waiting && (b.Status == Cancelled || b.ExpiresAt != nil), closeChunk)
+	need(waiting && (b.Status == outbox.BroadcastCancelled || b.ExpiresAt != nil), closeChunk)
 	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.InCanary), pauseAtBrake)
 	need(b.AmendCursor != nil, amendChunk)
 	need(b.FinishedAt == nil && b.drained(), finish)
@@ -77,7 +77,7 @@ func (b Broadcast) steps() []step {
 
 // drained reports whether no copy is left to make, to send or to close.
 func (b Broadcast) drained() bool {
-	return b.CopyCursor == nil && b.Counts.Open() == 0 && (b.LaunchedAt != nil || b.Status == Cancelled)
+	return b.CopyCursor == nil && b.Counts.Open() == 0 && (b.LaunchedAt != nil || b.Status == outbox.BroadcastCancelled)
 }
 
 // closeChunk closes some unsent rows of a cancelled or expired broadcast.
@@ -88,7 +88,7 @@ func closeChunk(tx *gorm.DB, id int64) (bool, error) {
 		return false, err
 	}
 	status := outbox.Cancelled
-	if b.Status != Cancelled {
+	if b.Status != outbox.BroadcastCancelled {
 		now, err := models.Now(tx)
 		if err != nil || !b.expired(now) {
 			return false, err
@@ -126,16 +126,16 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil || b.FinishedAt != nil || !b.drained() {
 		return false, err
 	}
-	if b.Status == Cancelled {
-		return true, b.set(tx, `finished_at = clock_timestamp()`)
+	if b.Status == outbox.BroadcastCancelled {
+		return true, b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeFinishCancelled})
 	}
 	now, err := models.Now(tx)
 	// A halt and a restore leave a choice to make. Any other pause has nothing left to hold back.
-	awaitsChoice := b.Status == Halted || b.StopCause == outbox.StopRestored
+	awaitsChoice := b.Status == outbox.BroadcastHalted || b.StopCause == outbox.StopRestored
 	if err != nil || (awaitsChoice && !b.expired(now)) {
 		return false, err
 	}
-	if err := b.set(tx, `status = 'completed', finished_at = ?, `+outbox.ClearStop, now); err != nil {
+	if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeComplete, At: now}); err != nil {
 		return false, err
 	}
 	return true, b.audit(tx, account.Sluice(), actionCompleted, i18n.T("“%s” %s", b.Name, b.tellEnd()))

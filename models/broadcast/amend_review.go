@@ -45,7 +45,7 @@ func (s *Store) PlanCorrection(ctx context.Context, actor account.Actor, id int6
 		step = CorrectionWrite
 		plan.Reach, err = s.CorrectionReach(ctx, actor, id, b.Version)
 	}
-	if b.Status == Cancelled {
+	if b.Status == outbox.BroadcastCancelled {
 		plan.Reach.Unsent = 0 // They are being closed, and will go out as no version.
 	}
 	if models.CodeOf(err) == models.CodeConflict {

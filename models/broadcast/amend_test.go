@@ -68,7 +68,7 @@ func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
 	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
 	require.NoError(t, err)
 	require.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []string{}}, reach)
-	require.Equal(t, broadcast.Cancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
+	require.Equal(t, outbox.BroadcastCancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
 	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {1}}, drainKinds(w, id))
 	require.True(t, amendment(t, w, id).Done)
 	require.Equal(t, outbox.ReasonNoMessageID, amendment(t, w, id).Reasons[0].Reason)

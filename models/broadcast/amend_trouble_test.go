@@ -64,7 +64,7 @@ func TestManyUnrecognisedRefusalsInARowHaltACorrection(t *testing.T) {
 	answer(toHalt-1, odd, broadcast.AmendmentUnderWay)
 	answer(1, odd, broadcast.AmendmentHalted)
 	require.Empty(t, drainKinds(w, id))
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 
 	rest := outbox.Selection{BroadcastID: id, Kind: outbox.KindEdit, Version: 3, Status: outbox.Failed, Reason: outbox.ReasonCorrectionHalted}
 	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: rest, Decision: outbox.SendAgain})

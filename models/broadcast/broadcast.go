@@ -19,46 +19,16 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// Status is where a broadcast stands.
-type Status string
-
-// The statuses.
-const (
-	Draft     Status = "draft"
-	Scheduled Status = "scheduled"
-	// Preparing is Running while the audience is still being copied.
-	Preparing Status = "preparing"
-	Running   Status = "running"
-	Paused    Status = "paused"
-	Halted    Status = "halted"
-	Completed Status = "completed"
-	Cancelled Status = "cancelled"
-)
-
-// Statuses lists every status, in the order of a broadcast's life.
-func Statuses() []Status {
-	return []Status{Draft, Scheduled, Preparing, Running, Paused, Halted, Completed, Cancelled}
-}
-
-// Sending reports whether claims may take the broadcast's copies.
-func (s Status) Sending() bool { return s == Preparing || s == Running }
-
-// Stopped reports whether the broadcast waits for someone to resume it.
-func (s Status) Stopped() bool { return s == Paused || s == Halted }
-
-// Ended reports whether the broadcast has nothing more to send.
-func (s Status) Ended() bool { return s == Completed || s == Cancelled }
-
 // Broadcast is one message to one audience.
 type Broadcast struct {
-	ID        int64               `json:"id"`
-	BotID     int64               `json:"bot_id"`
-	Name      string              `json:"name"`
-	Status    Status              `json:"status"`
-	Audience  audience.Definition `json:"audience" gorm:"serializer:json"`
-	TopicID   int64               `json:"-"`
-	Author    string              `json:"author"`
-	CreatedAt time.Time           `json:"created_at" gorm:"->"`
+	ID        int64                  `json:"id"`
+	BotID     int64                  `json:"bot_id"`
+	Name      string                 `json:"name"`
+	Status    outbox.BroadcastStatus `json:"status"`
+	Audience  audience.Definition    `json:"audience" gorm:"serializer:json"`
+	TopicID   int64                  `json:"-"`
+	Author    string                 `json:"author"`
+	CreatedAt time.Time              `json:"created_at" gorm:"->"`
 	// LaunchedBy confirmed the launch or the schedule.
 	LaunchedBy string `json:"launched_by"`
 	// DeclinedBy declined the last request for approval, until the next is made.
@@ -111,7 +81,7 @@ type Broadcast struct {
 // AwaitsConfirmation reports whether Launch is the way on: for a draft, and for
 // a scheduled broadcast that halted because its audience grew.
 func (b Broadcast) AwaitsConfirmation() bool {
-	return b.Status == Draft || b.StopCause == outbox.StopAudienceGrew
+	return b.Status == outbox.BroadcastDraft || b.StopCause == outbox.StopAudienceGrew
 }
 
 // ExpectedCounts takes recipients who are still to be copied as pending, so
@@ -176,8 +146,8 @@ func read(tx, query *gorm.DB) ([]Broadcast, error) {
 		b.Counts = b.Tallies.Of(outbox.KindCopy).Counts()
 		b.StarsSpent = outbox.StarsFor(b.PaidMessages)
 		b.Previewed = b.Version > 0 && len(b.unpreviewed(b.Version, b.Languages)) == 0
-		if b.Status == Running && b.CopyCursor != nil {
-			b.Status = Preparing
+		if b.Status == outbox.BroadcastRunning && b.CopyCursor != nil {
+			b.Status = outbox.BroadcastPreparing
 		}
 	}
 	return broadcasts, nil
@@ -269,7 +239,16 @@ func (s *Store) change(ctx context.Context, actor account.Actor, permission acco
 	return find(s.db.With(ctx), id)
 }
 
-// set updates a broadcast's row; assignments is SQL such as "name = ?".
+// changeStatus makes a change that the caller has found to be allowed.
+func (b Broadcast) changeStatus(tx *gorm.DB, update outbox.StatusUpdate) error {
+	changed, err := outbox.ChangeStatus(tx, b.ID, update)
+	if err == nil && !changed {
+		return fmt.Errorf("the status of broadcast %d does not allow the change %q", b.ID, update.Change)
+	}
+	return err
+}
+
+// set updates a broadcast's row, apart from its status; assignments is SQL such as "name = ?".
 func (b Broadcast) set(tx *gorm.DB, assignments string, args ...any) error {
 	if err := tx.Exec(`UPDATE broadcasts SET `+assignments+` WHERE id = ?`, append(args, b.ID)...).Error; err != nil {
 		return fmt.Errorf("update broadcast %d: %w", b.ID, err)

@@ -147,7 +147,7 @@ func TestAWaitingCopyFollowsTheClockOfAGroupThatMoved(t *testing.T) {
 			w.Exec(`UPDATE subscribers SET quiet_hours = 'off'`)
 			followClocks(t, w)
 			require.Equal(t, []int64{supergroup}, sendtest.ChatsOf(w.Drain()))
-			require.Equal(t, broadcast.Completed, w.Get(id).Status)
+			require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 		})
 	}
 }

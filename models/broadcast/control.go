@@ -23,10 +23,10 @@ func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broad
 			return err
 		case b.Status.Stopped() && again == 0:
 			return nil
-		case b.Status == Draft || b.Status.Ended():
+		case !outbox.ChangePause.Allows(b.Status):
 			return b.wrongState("paused")
 		}
-		if err := b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())`, outbox.StopOperator); err != nil {
+		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangePause, Stop: outbox.Stop{Cause: outbox.StopOperator}}); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionPaused, i18n.T("Paused “%s”", b.Name))
@@ -59,7 +59,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		was, moves := b.SendingVersion, version != 0 && version != b.SendingVersion
 		switch {
-		case b.Status == Draft || b.Status.Ended():
+		case b.Status == outbox.BroadcastDraft || b.Status.Ended():
 			return b.wrongState("resumed")
 		case b.AwaitsConfirmation():
 			return models.Conflict("%s", b.StopCause.Explain())
@@ -92,7 +92,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		case cause == outbox.StopStarsCap && b.StopCause == outbox.StopStarsCap && b.Counts.Waiting() > 0:
 			return models.Conflict("%s", cause.Explain())
 		}
-		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
+		if err := b.changeStatus(tx, b.resumption()); err != nil {
 			return err
 		}
 		if err := b.audit(tx, actor, actionResumed, i18n.T("Resumed “%s” %s", b.Name, b.tellResume(was))); err != nil {
@@ -100,6 +100,14 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		}
 		return b.wake(tx)
 	})
+}
+
+// resumption takes a stopped broadcast back to sending, or to its schedule if it has not started.
+func (b Broadcast) resumption() outbox.StatusUpdate {
+	if b.LaunchedAt == nil {
+		return outbox.StatusUpdate{Change: outbox.ChangeResumeSchedule}
+	}
+	return outbox.StatusUpdate{Change: outbox.ChangeResume}
 }
 
 // tellResume words a resume of a broadcast that had stopped on the version was.
@@ -168,10 +176,10 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 // chore then closes the unsent rows. Cancelling twice is harmless.
 func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
 	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		switch b.Status { //nolint:exhaustive // Every other status can be cancelled.
-		case Cancelled:
+		switch {
+		case b.Status == outbox.BroadcastCancelled:
 			return nil
-		case Draft, Completed:
+		case !outbox.ChangeCancel.Allows(b.Status):
 			return b.wrongState("cancelled")
 		}
 		if err := b.cancel(tx); err != nil {
@@ -182,7 +190,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broa
 }
 
 func (b Broadcast) cancel(tx *gorm.DB) error {
-	if err := b.set(tx, `status = 'cancelled', copy_cursor = NULL, `+outbox.ClearStop); err != nil {
+	if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeCancel}); err != nil {
 		return err
 	}
 	if err := b.dropRequest(tx); err != nil {

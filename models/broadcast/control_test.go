@@ -26,7 +26,7 @@ func TestPauseStopsAndResumeTakesOnlyTheRest(t *testing.T) {
 	}
 	w.EndSpacing()
 	require.Equal(t, []int64{2, 3}, sendtest.ChatsOf(w.Drain()))
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 	refused(t, models.CodeConflict)(w.Broadcasts.Pause(t.Context(), operator, id))
 }
 
@@ -92,7 +92,7 @@ func TestACanaryPausesAfterItsRecipientsAndTheirRetries(t *testing.T) {
 	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.NeverWritten, Reason: outbox.ReasonNoConnection})
 	w.Exec(`UPDATE deliveries SET due_at = due_at + interval '1 hour' WHERE status = 'retry'`)
 	require.Equal(t, []int64{2, 3}, sendtest.ChatsOf(w.Drain()))
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 
 	w.SkipWaits()
 	require.Equal(t, []int64{1}, sendtest.ChatsOf(w.Drain()))
@@ -125,7 +125,7 @@ func TestAnExpiryEndsWhatIsUnsentEvenWhilePaused(t *testing.T) {
 	w.Must(w.Broadcasts.Pause(t.Context(), operator, id))
 
 	require.Equal(t, outbox.Counts{Total: 3, Sent: 1, Expired: 2}, w.Get(id).Counts)
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 }
 
 func TestALargeSendNeedsASecondPerson(t *testing.T) {
@@ -197,7 +197,7 @@ func TestListFiltersAndPages(t *testing.T) {
 		}
 	}
 	require.Equal(t, []int64{newer, older, running}, list(operator, broadcast.Filter{Search: "MADE-up"}))
-	require.Equal(t, []int64{running}, list(operator, broadcast.Filter{Status: broadcast.Running}))
+	require.Equal(t, []int64{running}, list(operator, broadcast.Filter{Status: outbox.BroadcastRunning}))
 	require.Empty(t, list(operator, broadcast.Filter{Search: "%"}))
 	require.Empty(t, list(account.Actor{Role: account.Admin, Bots: account.OnlyBots(2)}, broadcast.Filter{}), "a token of another bot")
 }

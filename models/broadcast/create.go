@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/outbox"
 )
 
 const maxKeyLength = 255
@@ -77,7 +78,7 @@ func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, re
 		return Broadcast{}, err
 	}
 	digest := fmt.Sprintf("%x", sha256.Sum256(request))
-	b := Broadcast{BotID: draft.BotID, Status: Draft, Author: actor.Name, Revision: 1}
+	b := Broadcast{BotID: draft.BotID, Status: outbox.BroadcastDraft, Author: actor.Name, Revision: 1}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		if b.ID, err = madeUnder(tx, b.BotID, name, digest); err != nil || b.ID != 0 {
 			return err

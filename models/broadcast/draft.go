@@ -51,7 +51,7 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 // Revise lets edit change a draft's plan. After a launch it is CodeConflict.
 func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit func(*Plan) error) (Broadcast, error) {
 	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
-		if b.Status != Draft {
+		if b.Status != outbox.BroadcastDraft {
 			return models.Conflict("Only a draft can change its name, audience or timing, and this broadcast is %s.", b.Status)
 		}
 		// A second reading, since edit may write into the slices of its plan.
@@ -92,7 +92,7 @@ func (s *Store) Delete(ctx context.Context, actor account.Actor, id int64) error
 		if err != nil {
 			return err
 		}
-		if b.Status != Draft {
+		if b.Status != outbox.BroadcastDraft {
 			return models.Conflict("Only a draft can be deleted, and this broadcast is %s.", b.Status)
 		}
 		if err := outbox.DropPreviews(tx, id); err != nil {

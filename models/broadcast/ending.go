@@ -1,9 +1,15 @@
 package broadcast
 
-import "fmt"
+import (
+	"fmt"
+
+	"example.com/sluice/models/outbox"
+)
 
 // CutShort reports whether the expiry ended the broadcast before everyone had their turn.
-func (b Broadcast) CutShort() bool { return b.Status == Completed && b.Counts.Expired > 0 }
+func (b Broadcast) CutShort() bool {
+	return b.Status == outbox.BroadcastCompleted && b.Counts.Expired > 0
+}
 
 // tellEnd words how a broadcast ends, for the audit log and the alert.
 func (b Broadcast) tellEnd() string {

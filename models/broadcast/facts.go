@@ -8,14 +8,15 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/outbox"
 )
 
 // Facts are what an action on the broadcast may depend on.
 func (b Broadcast) Facts() models.Facts {
 	status := b.Status
 	// Nobody's choice depends on whether the audience is still being copied.
-	if status == Preparing {
-		status = Running
+	if status == outbox.BroadcastPreparing {
+		status = outbox.BroadcastRunning
 	}
 	facts := models.Facts{
 		{Name: "status", Value: string(status)},

@@ -95,7 +95,7 @@ func (b Broadcast) forecast(tx *gorm.DB, sender bot.Bot, counted audience.Estima
 	if b.copied() {
 		return b.forecastQueued(tx, sender)
 	}
-	if b.Status == Cancelled {
+	if b.Status == outbox.BroadcastCancelled {
 		return outbox.Forecast{Waves: []outbox.Wave{}}, nil
 	}
 	course, err := b.course(tx, sender, counted.At)
@@ -128,7 +128,7 @@ func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast,
 	if err != nil {
 		return outbox.Forecast{}, err
 	}
-	if course.Timetable, course.PaidMessages = queued.Timetable, queued.PaidMessages; b.Status != Cancelled {
+	if course.Timetable, course.PaidMessages = queued.Timetable, queued.PaidMessages; b.Status != outbox.BroadcastCancelled {
 		course.Cohorts = queued.Waiting
 	}
 	forecast := course.Play()

@@ -160,7 +160,7 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 
 // requireValues refuses, as CodeConflict, to move the unsent copies to a version that some would have a gap in.
 func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
-	if b.Status == Cancelled {
+	if b.Status == outbox.BroadcastCancelled {
 		return nil
 	}
 	people, err := b.unsent(tx)

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"gorm.io/gorm"
 
@@ -69,16 +68,16 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		}
 
 		b.SendingVersion = b.Version
-		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?, `+outbox.ClearStop, estimate.Recipients, actor.Name); err != nil {
+		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?`, estimate.Recipients, actor.Name); err != nil {
 			return err
 		}
 		if err := b.dropRequest(tx); err != nil {
 			return err
 		}
 		if !estimate.StartsAt.After(now) {
-			return b.start(tx, actor, now, estimate.Recipients)
+			return b.start(tx, actor, outbox.StatusUpdate{Change: outbox.ChangeStart, At: now}, estimate.Recipients)
 		}
-		if err := b.set(tx, `status = 'scheduled', starts_at = ?`, estimate.StartsAt); err != nil {
+		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeSchedule, At: estimate.StartsAt}); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionScheduled, i18n.T("Scheduled “%s”, version %d, to an audience of %d, %s", b.Name, b.Version, estimate.Recipients, b.terms()))
@@ -96,10 +95,13 @@ func withinOnePercent(confirmed, actual int64) bool {
 	return smaller >= 0 && larger-smaller <= larger/100
 }
 
-// start takes the audience as of now. A chore copies it, and sending begins
+// start takes the audience as of update.At. A chore copies it, and sending begins
 // with the first chunk.
-func (b Broadcast) start(tx *gorm.DB, actor account.Actor, now time.Time, recipients int64) error {
-	if err := b.set(tx, `status = 'running', launched_at = ?, copy_cursor = 0, confirmed_recipients = ?`, now, recipients); err != nil {
+func (b Broadcast) start(tx *gorm.DB, actor account.Actor, update outbox.StatusUpdate, recipients int64) error {
+	if err := b.changeStatus(tx, update); err != nil {
+		return err
+	}
+	if err := b.set(tx, `confirmed_recipients = ?`, recipients); err != nil {
 		return err
 	}
 	if err := outbox.StartMeter(tx, b.ID, b.canary(recipients)); err != nil {

@@ -56,7 +56,7 @@ func TestLaunchNeedsTheNewestVersionPreviewedInEveryLanguage(t *testing.T) {
 	refused(t, models.CodeConflict)(w.Confirm(id))
 
 	w.Settle(russian, sendtest.Delivered)
-	require.Equal(t, broadcast.Preparing, w.Must(w.Confirm(id)).Status)
+	require.Equal(t, outbox.BroadcastPreparing, w.Must(w.Confirm(id)).Status)
 }
 
 func TestLaunchNeedsTheCountWithinOnePercent(t *testing.T) {
@@ -100,11 +100,11 @@ func TestTheAudienceIsCopiedInChunksAsOfTheLaunch(t *testing.T) {
 	_, err := w.Broadcasts.Advance(t.Context())
 	require.NoError(t, err)
 	partial := w.Must(w.Broadcasts.Get(t.Context(), operator, id))
-	require.Equal(t, broadcast.Preparing, partial.Status)
+	require.Equal(t, outbox.BroadcastPreparing, partial.Status)
 	require.Less(t, partial.Counts.Total, int64(4500))
 	require.Equal(t, outbox.KindCopy, w.Next().Call.Kind, "sending begins with the first chunk")
 
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	require.EqualValues(t, 4500, w.Get(id).Counts.Total)
 }
 

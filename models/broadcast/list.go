@@ -7,14 +7,15 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/outbox"
 )
 
 const maxLive = 100
 
 // These are filtered for as a status is, though a broadcast keeps its own beside them.
 const (
-	FilterCorrected Status = "corrected"
-	FilterRecalled  Status = "recalled"
+	FilterCorrected outbox.BroadcastStatus = "corrected"
+	FilterRecalled  outbox.BroadcastStatus = "recalled"
 )
 
 // Filter narrows the list of broadcasts. Zero fields narrow nothing.
@@ -22,8 +23,8 @@ type Filter struct {
 	// Search is part of a name, in any case.
 	Search string `query:"search"`
 	// Status may also be FilterCorrected or FilterRecalled.
-	Status Status `query:"status"`
-	BotID  int64  `query:"bot_id"`
+	Status outbox.BroadcastStatus `query:"status"`
+	BotID  int64                  `query:"bot_id"`
 	// AwaitingApproval keeps those whose request for approval is open.
 	AwaitingApproval bool `query:"awaiting_approval"`
 }
@@ -38,7 +39,7 @@ func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, pa
 	if err != nil {
 		return models.Page[Broadcast]{}, err
 	}
-	if known := append(Statuses(), FilterCorrected, FilterRecalled); filter.Status != "" && !slices.Contains(known, filter.Status) {
+	if known := append(outbox.BroadcastStatuses(), FilterCorrected, FilterRecalled); filter.Status != "" && !slices.Contains(known, filter.Status) {
 		return models.Page[Broadcast]{}, models.Invalid("status", "The status must be one of %v.", known)
 	}
 	tx := s.db.With(ctx)

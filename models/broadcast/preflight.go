@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 )
 
 // Preflight is everything to look at before a launch.
@@ -102,7 +103,7 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 	}
 	refuseIf(estimate.Recipients == 0, "Nobody is in this audience.")
 	refuseIf(b.Paid && !sender.Paid, "Paid broadcasts are no longer enabled for this bot.")
-	refuseIf(b.Status == Draft && b.timeHasPassed(estimate.Estimate, sender, now), "The time to send has passed. Choose a later one, or send now.")
+	refuseIf(b.Status == outbox.BroadcastDraft && b.timeHasPassed(estimate.Estimate, sender, now), "The time to send has passed. Choose a later one, or send now.")
 	return append(checks, b.requireSomeoneReached(estimate, sender))
 }
 

@@ -93,7 +93,7 @@ func (p Progress) timeToSend(now time.Time) time.Duration {
 		pace = p.Pace
 	}
 	open := b.Counts.Open()
-	if b.Status == Preparing {
+	if b.Status == outbox.BroadcastPreparing {
 		open += max(b.ConfirmedRecipients-b.Counts.Total, 0)
 	}
 	left := time.Duration(float64(open) / pace * float64(time.Second))

@@ -74,7 +74,7 @@ func (e evidence) waiting() Sentence {
 	switch {
 	case e.gate.Standby:
 		return say("It was waiting when this data was taken, and the old installation may have sent it since.")
-	case b.Status == Cancelled:
+	case b.Status == outbox.BroadcastCancelled:
 		return say("It will not be sent: the broadcast was cancelled.")
 	case b.expired(e.now):
 		return say("It will not be sent: the broadcast has expired.")
@@ -130,11 +130,11 @@ func (e evidence) leftBeforeItsTurn() Sentence {
 func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 	b := e.broadcast
 	switch {
-	case b.Status == Draft:
+	case b.Status == outbox.BroadcastDraft:
 		return Excluded, say("The broadcast is still a draft, so nobody has been sent it.")
 	case b.launchWasLost():
 		return outbox.Unknown, say("The broadcast was launched after the backup that this data comes from, and who got it is not known.")
-	case b.LaunchedAt == nil && b.Status == Cancelled:
+	case b.LaunchedAt == nil && b.Status == outbox.BroadcastCancelled:
 		return Excluded, say("The broadcast was cancelled before it started, so nobody was sent it.")
 	case b.LaunchedAt == nil && e.standing.Included:
 		return outbox.Pending, e.yetToStart()
@@ -146,7 +146,7 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 		return outbox.Pending, say("The chat is in the audience, and Sluice is still making the list of recipients.")
 	case b.Pruned:
 		return outbox.Unknown, say("The chat was in the audience, but retention has removed the record of what became of its copy.")
-	case b.Status == Cancelled:
+	case b.Status == outbox.BroadcastCancelled:
 		return outbox.Cancelled, say("Not sent: the broadcast was cancelled before the chat was on its list of recipients.")
 	}
 	return Excluded, say("Left out: the chat was in the audience at the launch, but left it while the list of recipients was being made.")
@@ -155,7 +155,7 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 func (e evidence) yetToStart() Sentence {
 	const included = "The broadcast has not started, and as things stand the chat is in its audience"
 	b := e.broadcast
-	if b.Status != Scheduled || e.person == nil {
+	if b.Status != outbox.BroadcastScheduled || e.person == nil {
 		return say("%s.", included)
 	}
 	due := b.firstSlot(bot.Clock{Timezone: e.person.Timezone, QuietHours: bot.QuietHours(e.person.QuietHours)}, e.bot, e.now).DueAt

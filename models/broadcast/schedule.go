@@ -118,10 +118,10 @@ func (b Broadcast) timeHasPassed(counted audience.Estimate, sender bot.Bot, now 
 // Unschedule makes a broadcast that has not started a draft again.
 func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
 	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
-		if b.Status == Draft || b.Status.Ended() || b.LaunchedAt != nil {
+		if !outbox.ChangeUnschedule.Allows(b.Status) || b.LaunchedAt != nil {
 			return models.Conflict("Only a scheduled broadcast that has not started can become a draft again.")
 		}
-		if err := b.set(tx, `status = 'draft', sending_version = 0, confirmed_recipients = 0, launched_by = '', starts_at = NULL, waves_counted_at = NULL, `+outbox.ClearStop); err != nil {
+		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeUnschedule}); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionUnscheduled, i18n.T("Made “%s” a draft again", b.Name))
@@ -136,7 +136,7 @@ func startScheduled(tx *gorm.DB, id int64) (bool, error) {
 		return false, err
 	}
 	now, err := models.Now(tx)
-	if err != nil || b.Status != Scheduled || b.StartsAt.After(now) {
+	if err != nil || b.Status != outbox.BroadcastScheduled || b.StartsAt.After(now) {
 		return false, err
 	}
 	estimate, err := audience.Count(tx, b.BotID, b.Audience)
@@ -147,12 +147,12 @@ func startScheduled(tx *gorm.DB, id int64) (bool, error) {
 		// No claim takes a scheduled broadcast, so this needs no lane.
 		return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: outbox.StopAudienceGrew})
 	}
-	return true, b.start(tx, account.Sluice(), now, estimate.Recipients)
+	return true, b.start(tx, account.Sluice(), outbox.StatusUpdate{Change: outbox.ChangeStart, At: now}, estimate.Recipients)
 }
 
 // OutgrownBy reports whether a schedule would halt at its start, to be confirmed again, with so many recipients.
 func (b Broadcast) OutgrownBy(recipients int64) bool {
-	return b.Status == Scheduled && outgrew(recipients, b.ConfirmedRecipients)
+	return b.Status == outbox.BroadcastScheduled && outgrew(recipients, b.ConfirmedRecipients)
 }
 
 // outgrew reports whether an audience is over a tenth larger than was agreed.

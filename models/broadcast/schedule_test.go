@@ -34,7 +34,7 @@ func scheduled(t *testing.T, w *sendtest.World, options broadcast.Options) broad
 	id := w.Draft(options).ID
 	w.Preview(id)
 	b := w.Must(w.Confirm(id))
-	require.Equal(t, broadcast.Scheduled, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastScheduled, w.Get(id).Status)
 	return b
 }
 
@@ -53,7 +53,7 @@ func TestAScheduleTakesItsAudienceWhenItStarts(t *testing.T) {
 
 	w.Subscribe(11)
 	comeDue(w)
-	require.Equal(t, broadcast.Running, w.Get(b.ID).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(b.ID).Status)
 	require.Len(t, w.Drain(), 11)
 }
 
@@ -83,7 +83,7 @@ func TestAScheduleCanBecomeADraftAgain(t *testing.T) {
 	id := scheduled(t, w, berlinMorning).ID
 	w.Must(w.Broadcasts.Unschedule(t.Context(), operator, id))
 	comeDue(w)
-	require.Equal(t, broadcast.Draft, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastDraft, w.Get(id).Status)
 	refused(t, models.CodeConflict)(w.Confirm(id))
 }
 

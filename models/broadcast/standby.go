@@ -32,22 +32,20 @@ func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, permissio
 // PauseForStandby pauses what would go out by itself, and counts it.
 func PauseForStandby(tx *gorm.DB) (int64, error) {
 	return forEach(tx, selectBroadcasts(tx).Where(`status IN ('scheduled', 'running')`), func(b Broadcast) error {
-		if err := b.pauseForStandby(tx); err != nil {
+		// The row is not locked, so it may have ended since it was read.
+		paused, err := outbox.ChangeStatus(tx, b.ID, outbox.StatusUpdate{Change: outbox.ChangePause, Stop: outbox.Stop{Cause: outbox.StopRestored}})
+		if err != nil || !paused {
 			return err
 		}
 		return b.audit(tx, account.Sluice(), actionPaused, i18n.T("Paused “%s”, because the installation went on standby", b.Name))
 	})
 }
 
-func (b Broadcast) pauseForStandby(tx *gorm.DB) error {
-	return b.set(tx, `status = 'paused', stop_cause = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())`, outbox.StopRestored)
-}
-
 // ResumeAfterStandby undoes PauseForStandby, and counts what goes on.
 func ResumeAfterStandby(tx *gorm.DB, actor account.Actor, standbySince time.Time) (int64, error) {
 	paused := selectBroadcasts(tx).Where(`status = 'paused' AND stop_cause = ? AND stopped_at >= ?`, outbox.StopRestored, standbySince)
 	return forEach(tx, paused, func(b Broadcast) error {
-		if err := b.set(tx, `status = CASE WHEN launched_at IS NULL THEN 'scheduled' ELSE 'running' END, `+outbox.ClearStop); err != nil {
+		if resumed, err := outbox.ChangeStatus(tx, b.ID, b.resumption()); err != nil || !resumed {
 			return err
 		}
 		return b.audit(tx, actor, actionResumed, i18n.T("Resumed “%s” on version %d", b.Name, b.SendingVersion))
@@ -64,10 +62,8 @@ func QueueAllOwed(tx *gorm.DB) error {
 	}
 	due := selectBroadcasts(tx).Where(`status IN ('scheduled', 'paused', 'halted') AND launched_at IS NULL AND starts_at <= ?`, now)
 	_, err = forEach(tx, due, func(b Broadcast) error {
-		if err := b.start(tx, account.Sluice(), now, b.ConfirmedRecipients); err != nil {
-			return err
-		}
-		return b.pauseForStandby(tx)
+		update := outbox.StatusUpdate{Change: outbox.ChangeStartPaused, At: now, Stop: outbox.Stop{Cause: outbox.StopRestored}}
+		return b.start(tx, account.Sluice(), update, b.ConfirmedRecipients)
 	})
 	if err != nil {
 		return err
@@ -107,7 +103,7 @@ func forEach(tx, query *gorm.DB, change func(Broadcast) error) (int64, error) {
 // installation launched. Who got it is lost, so a second launch would repeat it.
 func CancelLostLaunch(tx *gorm.DB, id int64) error {
 	_, err := forEach(tx, selectBroadcasts(tx).Where(`id = ? AND launched_at IS NULL AND version > 0`, id), func(b Broadcast) error {
-		if err := b.set(tx, `status = 'cancelled', sending_version = version, stop_cause = ?, stopped_at = NULL`, outbox.StopRestored); err != nil {
+		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeCancelLostLaunch, Stop: outbox.Stop{Cause: outbox.StopRestored}}); err != nil {
 			return err
 		}
 		return b.audit(tx, account.Sluice(), actionCancelled, i18n.T("Cancelled “%s”: it was launched after the backup, and who got it is not known", b.Name))
@@ -116,7 +112,7 @@ func CancelLostLaunch(tx *gorm.DB, id int64) error {
 }
 
 func (b Broadcast) launchWasLost() bool {
-	return b.Status == Cancelled && b.StopCause == outbox.StopRestored
+	return b.Status == outbox.BroadcastCancelled && b.StopCause == outbox.StopRestored
 }
 
 // CountPausedByStandby counts the broadcasts that wait for a person since a standby.

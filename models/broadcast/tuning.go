@@ -24,7 +24,7 @@ type Tuning struct {
 // that needed approval and has not started is CodeConflict: it would go out otherwise than approved.
 func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning Tuning) (Broadcast, error) {
 	return s.change(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		if b.Status == Draft || b.Status.Ended() {
+		if b.Status == outbox.BroadcastDraft || b.Status.Ended() {
 			return b.wrongState("tuned")
 		}
 		tuned := b.Options

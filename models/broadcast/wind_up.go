@@ -25,7 +25,7 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 		return err
 	}
 	_, err := forEach(tx, selectBroadcasts(tx).Where(`bot_id = ? AND `+bot.UnfinishedBroadcast, botID).Order("id"), func(b Broadcast) (err error) {
-		if b, err = lock(tx, b.ID); err != nil || b.Status == Draft || b.Status.Ended() {
+		if b, err = lock(tx, b.ID); err != nil || !outbox.ChangeCancel.Allows(b.Status) {
 			return err
 		}
 		if err := b.cancel(tx); err != nil {

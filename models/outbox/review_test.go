@@ -21,7 +21,7 @@ func troubledWorld(t *testing.T) (*sendtest.World, int64) {
 		w.Settle(w.Next(), outcome)
 	}
 	w.SkipWaits()
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 	return w, id
 }
 
@@ -52,7 +52,7 @@ func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
 	decided, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
 	require.NoError(t, err)
 	require.EqualValues(t, 2, decided.Count)
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	require.ElementsMatch(t, []int64{1, 2}, sendtest.ChatsOf(w.Drain()))
 
 	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)

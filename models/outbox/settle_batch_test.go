@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
@@ -67,7 +66,7 @@ func TestOneBatchGivesEachRowItsOwnResult(t *testing.T) {
 	for id, messageID := range map[int64]int64{spring: 11, summer: 21, autumn: 31} {
 		require.Equal(t, messageID, *w.Copy(id, 1).MessageID)
 	}
-	for id, status := range map[int64]broadcast.Status{spring: broadcast.Running, summer: broadcast.Halted, autumn: broadcast.Running} {
+	for id, status := range map[int64]outbox.BroadcastStatus{spring: outbox.BroadcastRunning, summer: outbox.BroadcastHalted, autumn: outbox.BroadcastRunning} {
 		require.Equal(t, status, w.Get(id).Status, "broadcast %d", id)
 	}
 	require.Equal(t, lane.GateOpen, gate(t, w).State)

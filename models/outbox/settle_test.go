@@ -6,7 +6,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -31,7 +30,7 @@ func TestALeaseThatRunsOutIsUnknownAndNeverResent(t *testing.T) {
 	w.SkipWaits()
 	require.Empty(t, w.Claim().Jobs)
 	require.Equal(t, outbox.Counts{Total: 1, Unknown: 1}, w.Get(id).Counts)
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 }
 
 func TestALateResultResolvesAnUnknownRow(t *testing.T) {
@@ -39,12 +38,12 @@ func TestALateResultResolvesAnUnknownRow(t *testing.T) {
 	id := w.Launch(plain)
 	arrived, neverLeft := w.Next(), w.Next()
 	w.Reap()
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 
 	w.Settle(arrived, sendtest.Delivered)
 	require.EqualValues(t, 7, *w.Copy(id, 1).MessageID)
 	w.Settle(neverLeft, unwritten)
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	w.SkipWaits()
 	require.Equal(t, []int64{2}, sendtest.ChatsOf(w.Drain()))
 }
@@ -92,7 +91,7 @@ func TestRefusedContentHaltsAndIsHeldTheSecondTime(t *testing.T) {
 	id := w.Launch(plain)
 	w.Settle(w.Next(), badMarkup)
 	halted := w.Get(id)
-	require.Equal(t, broadcast.Halted, halted.Status)
+	require.Equal(t, outbox.BroadcastHalted, halted.Status)
 	require.Equal(t, badMarkup.Description, halted.StopDetail)
 	require.Equal(t, outbox.Counts{Total: 2, Pending: 2}, halted.Counts)
 	w.SkipWaits()
@@ -111,7 +110,7 @@ func TestALateRefusalOfTheOldVersionDoesNotHaltTheNew(t *testing.T) {
 	w.Revise(id, sendtest.Text("second"))
 	w.Must(w.Broadcasts.Resume(t.Context(), sendtest.Operator, id, 2))
 	w.Settle(slow, badMarkup)
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 }
 
 func TestFiftyRefusalsInARowHalt(t *testing.T) {
@@ -125,7 +124,7 @@ func TestFiftyRefusalsInARowHalt(t *testing.T) {
 	refuse(49)
 	w.Settle(w.Next(), sendtest.Delivered)
 	refuse(49)
-	require.Equal(t, broadcast.Running, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	refuse(1)
 	require.Equal(t, outbox.StopManyRefusals, w.Get(id).StopCause)
 

@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"database/sql"
 	"fmt"
 	"math"
 
@@ -63,10 +62,6 @@ func (c StopCause) Explain() string {
 	return ""
 }
 
-// ClearStop is the assignments that end a broadcast's pause or halt.
-const ClearStop = `stop_cause = '', stop_reason = '', stop_detail = '', stopped_at = NULL,
-	stopped_seconds = stopped_seconds + COALESCE(extract(epoch FROM clock_timestamp() - stopped_at), 0)`
-
 // Stop is why a broadcast stopped. Reason and Detail are the refusal behind a halt.
 type Stop struct {
 	Cause  StopCause `json:"cause"`
@@ -77,28 +72,24 @@ type Stop struct {
 // StopBroadcast is how Sluice pauses or halts a broadcast by itself. It leaves
 // alone one that has ended or is halted already. The caller holds the lane.
 func StopBroadcast(tx *gorm.DB, broadcastID int64, stop Stop) error {
-	status, action := "paused", ActionPausedItself
+	change, action := ChangePause, ActionPausedItself
 	if stop.Cause.halts() {
-		status, action = "halted", ActionHalted
+		change, action = ChangeHalt, ActionHalted
 	}
-	var stopped []struct {
-		BotID int64
-		Name  string
+	if changed, err := ChangeStatus(tx, broadcastID, StatusUpdate{Change: change, Stop: stop}); err != nil || !changed {
+		return err
 	}
-	err := tx.Raw(`
-		UPDATE broadcasts
-		SET status = ?, stop_cause = ?, stop_reason = ?, stop_detail = ?, stopped_at = COALESCE(stopped_at, clock_timestamp())
-		WHERE id = ? AND status IN ('scheduled', 'running', 'paused')
-		RETURNING bot_id, name`, status, stop.Cause, stop.Reason, stop.Detail, broadcastID).Scan(&stopped).Error
-	if err != nil {
-		return fmt.Errorf("stop broadcast %d: %w", broadcastID, err)
+	var stopped struct {
+		BotID  int64
+		Name   string
+		Status BroadcastStatus
 	}
-	if len(stopped) == 0 {
-		return nil
+	if err := tx.Raw(`SELECT bot_id, name, status FROM broadcasts WHERE id = ?`, broadcastID).Scan(&stopped).Error; err != nil {
+		return fmt.Errorf("read broadcast %d: %w", broadcastID, err)
 	}
 	return account.Audit(tx, account.Sluice(), account.Deed{
-		Action: action, BotID: stopped[0].BotID, BroadcastID: broadcastID,
-		Summary: i18n.T("“%s” was %s. %s", stopped[0].Name, status, stop.Cause.Explain()),
+		Action: action, BotID: stopped.BotID, BroadcastID: broadcastID,
+		Summary: i18n.T("“%s” was %s. %s", stopped.Name, stopped.Status, stop.Cause.Explain()),
 	})
 }
 
@@ -107,18 +98,25 @@ const FirstChat int64 = math.MinInt64
 
 // reopen hands a broadcast back to the chores after a row that seemed settled
 // has taken a new status: there may be more to send, to close or to amend.
-// A completed one reopens as strict, since an older release left that off unasked.
 func reopen(tx *gorm.DB, broadcastID int64, status Status) error {
-	err := tx.Exec(`
-		UPDATE broadcasts
-		SET amend_cursor = CASE WHEN recalled OR corrected_version > 0 THEN CAST(@first AS bigint) END,
-		    strict = strict OR (@waiting AND status = 'completed'),
-		    finished_at = CASE WHEN NOT @waiting THEN finished_at END,
-		    status = CASE WHEN NOT @waiting OR status <> 'completed' THEN status WHEN recalled THEN 'cancelled' ELSE 'running' END
-		WHERE id = @id AND launched_at IS NOT NULL`,
-		sql.Named("first", FirstChat), sql.Named("waiting", status.waiting()), sql.Named("id", broadcastID)).Error
+	var b struct {
+		Status   BroadcastStatus
+		Recalled bool
+	}
+	err := tx.Raw(`
+		UPDATE broadcasts SET amend_cursor = CASE WHEN recalled OR corrected_version > 0 THEN ?::bigint END
+		WHERE id = ? AND launched_at IS NOT NULL
+		RETURNING status, recalled`, FirstChat, broadcastID).Scan(&b).Error
 	if err != nil {
 		return fmt.Errorf("reopen broadcast %d: %w", broadcastID, err)
 	}
-	return nil
+	if !status.waiting() || !b.Status.Ended() {
+		return nil
+	}
+	change := ChangeReopen
+	if b.Recalled || b.Status == BroadcastCancelled {
+		change = ChangeReopenToClose
+	}
+	_, err = ChangeStatus(tx, broadcastID, StatusUpdate{Change: change})
+	return err
 }

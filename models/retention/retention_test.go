@@ -45,7 +45,7 @@ func finished(t *testing.T, w *sendtest.World, first outbox.Outcome) int64 {
 	id := w.Launch(broadcast.Options{})
 	w.Settle(w.Next(), first)
 	w.Drain()
-	require.Equal(t, broadcast.Completed, w.Get(id).Status)
+	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 	w.EndSpacing()
 	return id
 }

@@ -396,7 +396,7 @@ func newerVersionNotice(b broadcast.Broadcast, newer NewerVersion) templ.Compone
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if b.Status == broadcast.Scheduled {
+			} else if b.Status == outbox.BroadcastScheduled {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "To send the new one, go back to draft and confirm again.")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

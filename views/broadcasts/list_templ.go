@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"strconv"
@@ -29,7 +30,7 @@ func (p ListProps) filtered() bool { return p.Filter != broadcast.Filter{} }
 
 func statusOptions() []ui.Option {
 	options := []ui.Option{{Label: "Any status"}}
-	for _, status := range broadcast.Statuses() {
+	for _, status := range outbox.BroadcastStatuses() {
 		options = append(options, ui.Option{Value: string(status), Label: parts.BroadcastLooks[status].Label})
 	}
 	return append(options, ui.Option{Value: string(broadcast.FilterCorrected), Label: "Corrected"}, ui.Option{Value: string(broadcast.FilterRecalled), Label: "Recalled"})

@@ -102,7 +102,7 @@ func Progress(p ProgressProps) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if b.Status == broadcast.Scheduled || b.SendZone == broadcast.SubscriberZone && !b.Status.Ended() {
+			if b.Status == outbox.BroadcastScheduled || b.SendZone == broadcast.SubscriberZone && !b.Status.Ended() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<div id=\"waves\" hx-get=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -491,7 +491,7 @@ func progressNotStarted(b broadcast.Broadcast) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if b.Status == broadcast.Draft {
+		if b.Status == outbox.BroadcastDraft {
 			templ_7745c5c3_Var22 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -514,7 +514,7 @@ func progressNotStarted(b broadcast.Broadcast) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if b.Status == broadcast.Cancelled && b.StopCause == outbox.StopRestored {
+		} else if b.Status == outbox.BroadcastCancelled && b.StopCause == outbox.StopRestored {
 			templ_7745c5c3_Var23 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -537,7 +537,7 @@ func progressNotStarted(b broadcast.Broadcast) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if b.Status == broadcast.Cancelled {
+		} else if b.Status == outbox.BroadcastCancelled {
 			templ_7745c5c3_Var24 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -577,7 +577,7 @@ func progressNotStarted(b broadcast.Broadcast) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if b.Status == broadcast.Scheduled {
+				if b.Status == outbox.BroadcastScheduled {
 					templ_7745c5c3_Var26 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 						templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 						templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -751,7 +751,7 @@ func canRetry(b broadcast.Broadcast, group outbox.Group) bool {
 
 // sendsMore reports whether a copy that is queued again would go out.
 func sendsMore(b broadcast.Broadcast) bool {
-	return b.Status != broadcast.Cancelled && !b.Recalled && (b.ExpiresAt == nil || b.ExpiresAt.After(time.Now()))
+	return b.Status != outbox.BroadcastCancelled && !b.Recalled && (b.ExpiresAt == nil || b.ExpiresAt.After(time.Now()))
 }
 
 func progressDetails(b broadcast.Broadcast) templ.Component {

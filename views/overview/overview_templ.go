@@ -49,9 +49,9 @@ func (p Props) tasks(canReview bool) []waitingTask {
 	for _, live := range p.Live {
 		b := live.Broadcast
 		open := ui.Link{Label: "Open", URL: parts.BroadcastHomePage.URL(b.ID)}
-		if b.Status == broadcast.Halted {
+		if b.Status == outbox.BroadcastHalted {
 			tasks = append(tasks, waitingTask{ui.Danger, "hand-stop", "“" + b.Name + "” has halted", b.StopCause.Explain(), open})
-		} else if b.Status == broadcast.Paused && b.StopCause != outbox.StopOperator {
+		} else if b.Status == outbox.BroadcastPaused && b.StopCause != outbox.StopOperator {
 			tasks = append(tasks, waitingTask{ui.Warning, "player-pause", "“" + b.Name + "” paused itself", b.StopCause.Explain(), open})
 		}
 	}

@@ -28,15 +28,15 @@ var amendmentBadges = map[outbox.Kind]map[broadcast.AmendmentState]StatusLook{
 }
 
 // BroadcastLooks has the look of each status of a broadcast.
-var BroadcastLooks = map[broadcast.Status]StatusLook{
-	broadcast.Draft:     {"Draft", ui.Neutral},
-	broadcast.Scheduled: {"Scheduled", ui.Special},
-	broadcast.Preparing: {"Preparing", ui.Info},
-	broadcast.Running:   {"Running", ui.Info},
-	broadcast.Paused:    {"Paused", ui.Warning},
-	broadcast.Halted:    {"Halted", ui.Danger},
-	broadcast.Completed: {"Completed", ui.Success},
-	broadcast.Cancelled: {"Cancelled", ui.Neutral},
+var BroadcastLooks = map[outbox.BroadcastStatus]StatusLook{
+	outbox.BroadcastDraft:     {"Draft", ui.Neutral},
+	outbox.BroadcastScheduled: {"Scheduled", ui.Special},
+	outbox.BroadcastPreparing: {"Preparing", ui.Info},
+	outbox.BroadcastRunning:   {"Running", ui.Info},
+	outbox.BroadcastPaused:    {"Paused", ui.Warning},
+	outbox.BroadcastHalted:    {"Halted", ui.Danger},
+	outbox.BroadcastCompleted: {"Completed", ui.Success},
+	outbox.BroadcastCancelled: {"Cancelled", ui.Neutral},
 }
 
 // DeliveryLooks has the look of each status of a delivery.
