@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/labstack/echo/v4"
@@ -18,11 +17,11 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props broadcasts.Ame
 	if props.Progress, err = h.Broadcasts.Progress(ctx(c), actor(c), id); err != nil {
 		return props, err
 	}
-	page, err := route.Page(c)
+	page, err := tablePage(c)
 	if err != nil {
 		return props, err
 	}
-	props.After, page.Limit = page.After, cmp.Or(page.Limit, rowsPerPage)
+	props.After = page.After
 	if props.Unamended, err = h.Broadcasts.Unamended(ctx(c), actor(c), id, page); err != nil || props.Amendment == nil {
 		return props, err
 	}

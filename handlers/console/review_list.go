@@ -1,12 +1,10 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/labstack/echo/v4"
 
-	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/delivery"
@@ -21,11 +19,10 @@ func (h *Handler) reviewPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	request, err := route.Page(c)
+	request, err := tablePage(c)
 	if err != nil {
 		return err
 	}
-	request.Limit = cmp.Or(request.Limit, rowsPerPage)
 	page, err := models.PageOf(request, decided)
 	if err != nil {
 		return err
@@ -34,11 +31,10 @@ func (h *Handler) reviewPage(c echo.Context) error {
 }
 
 func (h *Handler) reviewCasesPage(c echo.Context) error {
-	selection, page, err := route.Filtered[outbox.Selection](c)
+	selection, page, err := filteredTablePage[outbox.Selection](c)
 	if err != nil {
 		return err
 	}
-	page.Limit = cmp.Or(page.Limit, rowsPerPage)
 	cases, err := h.Outbox.Cases(ctx(c), actor(c), selection, page)
 	if err == nil && len(cases.Items) == 0 && page.After != "" {
 		// The last page has been decided to its end.
