@@ -22,6 +22,9 @@ var (
 // UsernameRefusal says why a username will not do for a chat id.
 const UsernameRefusal = "A bot cannot write to a username, only to the numeric chat id of someone who has started it."
 
+// HasExponent reports whether text is a number as a spreadsheet rounds it for show: "1.23E+09".
+func HasExponent(text string) bool { return exponentShape.MatchString(text) }
+
 // PossibleChatID reports whether an id may stand in an update or a stored row.
 // One that a person brings has to pass CheckChatID.
 func PossibleChatID(id int64) bool { return id != 0 && id > -chatIDBound && id < chatIDBound }
@@ -71,7 +74,7 @@ func ReadChatID(field, typed string) (int64, error) {
 		reason = "The chat id is missing."
 	case usernameShape.MatchString(typed):
 		reason = "This looks like a username. " + UsernameRefusal
-	case exponentShape.MatchString(typed):
+	case HasExponent(typed):
 		reason = "A spreadsheet has rounded this number, so digits may be lost. Format the column as text and export it again."
 	case phoneShape.MatchString(typed):
 		reason = "This looks like a phone number. A bot can write only to a chat id."

@@ -152,8 +152,6 @@ func unformatted(shown []sheet.Row) []sheet.Row {
 	return rows
 }
 
-var exponentShape = regexp.MustCompile(`^-?\d([.,]\d+)?[Ee]\+?\d+$`)
-
 func (l Layout) takeSamples(data []sheet.Row) {
 	data = slices.DeleteFunc(slices.Clone(data), func(row sheet.Row) bool { return row.Hidden || row.Ruled || row.Line <= l.SkipLines })
 	for i, column := range l.Columns {
@@ -161,7 +159,7 @@ func (l Layout) takeSamples(data []sheet.Row) {
 		for _, row := range data[:min(len(data), samplesShown)] {
 			cell := row.Cell(i)
 			// A format may round an id, which is read as it is stored.
-			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || exponentShape.MatchString(cell) {
+			if stored := row.Unformatted().Cell(i); column.Field == FieldChatID || models.HasExponent(cell) {
 				cell = stored
 			}
 			if l.lacksValue(cell) {

@@ -11,13 +11,8 @@ import (
 	"example.com/sluice/models/importer/internal/sheet"
 )
 
-// How many digits a column's numbers usually have tells chat ids from a table's own keys.
-const (
-	// Telegram has given out hardly any shorter id.
-	leastIDDigits = 6
-	// Few tables have keys as long.
-	usualIDDigits = 9
-)
+// leastIDDigits tells chat ids from a table's own keys: Telegram has given out hardly any shorter id.
+const leastIDDigits = 6
 
 var (
 	// otherNumber is a heading under which long numbers are no chat ids.
@@ -56,11 +51,11 @@ func (c Column) rivals(headed Column) bool {
 	case !c.mayHoldChatIDs():
 		return false
 	case headed.headedSurely():
-		return headed.holdsKeys() && (c.Digits >= usualIDDigits-1 || c.headedSurely() || c.headedAs(looseHeadings...))
+		return headed.holdsKeys() && (c.Digits >= sheet.ShortIDDigits || c.headedSurely() || c.headedAs(looseHeadings...))
 	case headed.headedAs("id") && strings.HasSuffix(headingKey(c.Heading), "id"):
-		return headed.Digits < usualIDDigits || c.Digits >= usualIDDigits-1
+		return headed.Digits < sheet.UsualIDDigits || c.Digits >= sheet.ShortIDDigits
 	default:
-		return headed.Digits < min(c.Digits, usualIDDigits)
+		return headed.Digits < min(c.Digits, sheet.UsualIDDigits)
 	}
 }
 

@@ -31,7 +31,7 @@ func (l Layout) isTotal(row sheet.Row) bool {
 	for i, cell := range row.Cells[:min(len(row.Cells), len(l.Columns))] {
 		field := l.Columns[i].Field
 		if first || field == FieldFirstName {
-			if may, sure := totalLabel(cell); sure || may && !l.usualID(row) {
+			if may, sure := totalLabel(cell); sure || may && !l.hasUsualID(row) {
 				return true
 			}
 		}
@@ -40,9 +40,9 @@ func (l Layout) isTotal(row sheet.Row) bool {
 	return false
 }
 
-func (l Layout) usualID(row sheet.Row) bool {
+func (l Layout) hasUsualID(row sheet.Row) bool {
 	id, err := parseChatID(l.idCell(row))
-	return err == nil && digitsOf(id) >= usualIDDigits-1 && digitsOf(id) <= usualIDDigits+1
+	return err == nil && digitsOf(id) >= sheet.ShortIDDigits && digitsOf(id) <= sheet.LongIDDigits
 }
 
 // idSum adds up the column of ids as a spreadsheet would, to know a total that has no label.

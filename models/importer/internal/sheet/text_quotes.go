@@ -84,8 +84,15 @@ func (t *textReader) swallowsRow(first, whole []string, lines []line) bool {
 	return false
 }
 
-// The digits of a usual chat id, and the most of a row number, an age or a house number.
-const usualID, shortNumber = 8, 5
+// The digits of a usual chat id, and of a short and a long one among the usual. Few tables have keys as long.
+const (
+	UsualIDDigits = 9
+	ShortIDDigits = UsualIDDigits - 1
+	LongIDDigits  = UsualIDDigits + 1
+)
+
+// shortNumber is the most digits of a row number, an age or a house number.
+const shortNumber = 5
 
 func isShortNumber(cell string) bool {
 	digits := digitCount(cell)
@@ -95,7 +102,7 @@ func isShortNumber(cell string) bool {
 // lacksID reports whether a row has an id, and the next names no chat in its place.
 func lacksID(row, next []string) (lacks bool) {
 	for i, cell := range row {
-		if digitCount(cell) < usualID {
+		if digitCount(cell) < ShortIDDigits {
 			continue
 		}
 		if i < len(next) && (digitCount(next[i]) > 0 || usernameShape.MatchString(next[i])) {
@@ -113,11 +120,11 @@ func sameKindOfID(first, next string) bool {
 	a, b := digitCount(first), digitCount(next)
 	switch {
 	case a == 0:
-		return b >= usualID && (first == "" || usernameShape.MatchString(first))
+		return b >= ShortIDDigits && (first == "" || usernameShape.MatchString(first))
 	case b == 0:
-		return a >= usualID && usernameShape.MatchString(next)
+		return a >= ShortIDDigits && usernameShape.MatchString(next)
 	}
-	return b >= usualID || max(a-b, b-a) <= 1
+	return b >= ShortIDDigits || max(a-b, b-a) <= 1
 }
 
 // digitCount is zero for a cell that is no whole number.
