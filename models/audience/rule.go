@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/subscriber"
@@ -209,15 +208,10 @@ func (r Rule) test(q query, on side) sql {
 
 func (r Rule) testAttribute(name string) sql {
 	if len(r.Values) == 0 {
-		return HasAttribute(name)
+		return subscriber.HasAttribute(name)
 	}
 	// IN hashes the values, where ANY would walk them for each row.
 	return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) IN (SELECT lower(unnest(?::text[])))`, name, models.Array(r.Values))
-}
-
-// HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.
-func HasAttribute(name string) clause.Expr {
-	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
 }
 
 // received settles doubt by leaving the chat out. Where receiving lets a chat in,
@@ -241,11 +235,11 @@ func received(q query, broadcastID int64, surely bool) sql {
 		anyCopy(gorm.Expr(`d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR ?`, endedLater)), broadcastID)
 }
 
-// parseAttributeName reads the name in a rule, which may be written as a heading was: "Promo code".
+// parseAttributeName reads the name in a rule.
 func parseAttributeName(field, typed string) (string, error) {
-	name := strings.Join(strings.Fields(typed), "_")
+	name := models.TypedAttributeName(typed)
 	if name == "" {
 		return "", models.Invalid(field, "Choose the attribute that the rule is about.")
 	}
-	return name, subscriber.CheckAttributeName(field, name)
+	return name, models.CheckAttributeName(field, name)
 }

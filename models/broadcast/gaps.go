@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // lack is the recipients who are alike in what they lack.
@@ -44,8 +45,8 @@ func countLacks(tx *gorm.DB, people clause.Expr, names []string) ([]lack, error)
 	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
 	for _, name := range names {
 		has := gorm.Expr(`? ~ ?`, clause.Column{Table: "s", Name: name}, models.Visible)
-		if attribute, ok := strings.CutPrefix(name, content.AttributePrefix); ok {
-			has = audience.HasAttribute(attribute)
+		if attribute, ok := strings.CutPrefix(name, models.AttributePrefix); ok {
+			has = subscriber.HasAttribute(attribute)
 		}
 		lacking.Vars = append(lacking.Vars, name, has, name)
 	}
@@ -145,12 +146,12 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 	// A name with a fallback is neither a gap nor worth a warning, so it costs no count.
 	needed := newest.Needs()
 	lacks, err := countLacks(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
-		return !strings.HasPrefix(name, content.AttributePrefix) && !slices.Contains(needed, name)
+		return !strings.HasPrefix(name, models.AttributePrefix) && !slices.Contains(needed, name)
 	}))
 	c := coverage{gap: gapIn(newest, lacks), fallingBack: map[string]int64{}}
 	for _, l := range lacks {
 		for name := range strings.FieldsSeq(l.Names) {
-			if strings.HasPrefix(name, content.AttributePrefix) && slices.Contains(newest.Shows(l.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
+			if strings.HasPrefix(name, models.AttributePrefix) && slices.Contains(newest.Shows(l.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
 				c.fallingBack[name] += l.N
 			}
 		}

@@ -142,7 +142,7 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 		warn("%s", why)
 	}
 	for _, name := range slices.Sorted(maps.Keys(covered.fallingBack)) {
-		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, content.AttributePrefix), covered.fallingBack[name])
+		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, models.AttributePrefix), covered.fallingBack[name])
 	}
 
 	previews, err := b.previews(tx)

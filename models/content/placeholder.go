@@ -51,11 +51,8 @@ var builtInSources = map[string]source{
 	}, len(time.DateOnly)},
 }
 
-// AttributePrefix begins the name of a placeholder that shows a custom attribute.
-const AttributePrefix = "attr."
-
 func sourceNamed(name string) (source, bool) {
-	if attribute, ok := strings.CutPrefix(name, AttributePrefix); ok {
+	if attribute, ok := strings.CutPrefix(name, models.AttributePrefix); ok {
 		value := func(v Values) string { return v.Attributes[attribute] }
 		return source{value, maxAttributeValueLength}, models.IsAttributeName(attribute)
 	}
@@ -99,7 +96,7 @@ func (h *placeholder) text(v Values) string {
 	case value != "":
 		return value
 	case h.required && h.personal():
-		return "[" + strings.TrimPrefix(h.name, AttributePrefix) + "]"
+		return "[" + strings.TrimPrefix(h.name, models.AttributePrefix) + "]"
 	}
 	return h.fallback
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"example.com/sluice/models"
 )
 
 // habit is a way of writing that other programs understand and Telegram does not.
@@ -22,7 +24,7 @@ type habit struct {
 
 var placeholderHabits = []habit{
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(
-		`(?i)\$?\{ *(` + personsNames + `|notice_number|notice_date|attr\.[\pL\pN_-]+) *(\|[^{}\n]*)?\}\}?`)},
+		`(?i)\$?\{ *(` + personsNames + `|notice_number|notice_date|` + regexp.QuoteMeta(models.AttributePrefix) + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\[(` + personsNames + `)()\]`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\*\|(fname|lname)()\|\*`)},
@@ -94,8 +96,8 @@ func link(address, words string) string {
 
 func meantPlaceholder(g []string) string {
 	name := strings.ToLower(g[1])
-	if strings.HasPrefix(name, AttributePrefix) {
-		return "{{" + AttributePrefix + g[1][len(AttributePrefix):] + g[2] + "}}"
+	if strings.HasPrefix(name, models.AttributePrefix) {
+		return "{{" + models.AttributePrefix + g[1][len(models.AttributePrefix):] + g[2] + "}}"
 	}
 	for start, meant := range map[string]string{"first": "first_name", "fname": "first_name", "name": "first_name", "last": "last_name", "lname": "last_name", "user": "username"} {
 		if strings.HasPrefix(name, start) {

@@ -25,11 +25,12 @@ func TestFixesTurnASlipIntoWhatWasMeant(t *testing.T) {
 		"**[Hi {name}](t.me/a_b_c)**":              `<b><a href="t.me/a_b_c">Hi {{first_name}}</a></b>`,
 		`[a](https://b.example "title") *|FNAME|*`: `<a href="https://b.example">a</a> {{first_name}}`,
 		"[Write](mailto:a@b.example?x) [1](tel:1)": "Write (a@b.example) 1",
-		"**<i>a</i>**":                            "<b><i>a</i></b>",
-		"a&nbsp;b&amp;mdash;c &amp;amp; &copy;":   "a\u00a0b—c &amp; ©",
-		"&lt;b&gt;a&lt;/b&gt;&lt;br&gt;b":         "<b>a</b>\nb",
-		"{First Name} ${username} %last_name%":    "{{first_name}} {{username}} {{last_name}}",
-		`<a href="https://a.b/{attr.ID|x}">a</a>`: `<a href="https://a.b/{{attr.ID|x}}">a</a>`,
+		"{attr.नाम}":                               "{{attr.नाम}}",
+		"**<i>a</i>**":                             "<b><i>a</i></b>",
+		"a&nbsp;b&amp;mdash;c &amp;amp; &copy;":    "a\u00a0b—c &amp; ©",
+		"&lt;b&gt;a&lt;/b&gt;&lt;br&gt;b":          "<b>a</b>\nb",
+		"{First Name} ${username} %last_name%":     "{{first_name}} {{username}} {{last_name}}",
+		`<a href="https://a.b/{attr.ID|x}">a</a>`:  `<a href="https://a.b/{{attr.ID|x}}">a</a>`,
 	} {
 		var fixes []content.Fix
 		for _, slip := range inEnglish(content.Variant{Text: typed}).Slips() {

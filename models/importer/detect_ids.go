@@ -36,7 +36,7 @@ func digitsOf(id int64) int {
 func (c Column) holdsKeys() bool { return c.Digits > 0 && c.Digits < leastIDDigits }
 
 func (c Column) mayHoldChatIDs() bool {
-	return c.Digits >= leastIDDigits && !phoneWords.MatchString(c.Heading) && !otherNumber.MatchString(identifier(camelHump.ReplaceAllString(c.Heading, "$1 $2")))
+	return c.Digits >= leastIDDigits && !phoneWords.MatchString(c.Heading) && !otherNumber.MatchString(models.NameFromHeading(camelHump.ReplaceAllString(c.Heading, "$1 $2")))
 }
 
 func (c Column) headedAs(keys ...string) bool { return slices.Contains(keys, headingKey(c.Heading)) }

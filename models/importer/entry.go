@@ -212,7 +212,7 @@ func (e *entry) takeAttributes(cell string) (err error) {
 		return models.Invalid("attributes", `It is not an object of plain values, such as {"plan": "pro"}.`)
 	}
 	for name, value := range given {
-		refusal := subscriber.CheckAttributeName("attributes", name)
+		refusal := models.CheckAttributeName("attributes", name)
 		if refusal == nil {
 			refusal = e.takeAttribute(name, value)
 		}

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"example.com/sluice/models"
 )
@@ -26,19 +25,11 @@ var detailHeadings = map[Field][]string{
 	FieldQuietHours: {"quiethours"},
 }
 
-// identifier spells a heading as a name: " Sign-up Date " is "sign_up_date".
-func identifier(heading string) string {
-	words := strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool {
-		return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark)
-	})
-	return models.Storable(strings.Join(words, "_"), models.MaxAttributeName)
-}
-
 // ownDetail is a key of the person's own object in JSON, as in "user.first_name". Its "id" keeps the path.
 var ownDetail = regexp.MustCompile(`^(?:user|chat|from|profile)\.(\w{3,})$`)
 
 func headingKey(heading string) string {
-	return strings.ReplaceAll(identifier(ownDetail.ReplaceAllString(heading, "$1")), "_", "")
+	return strings.ReplaceAll(models.NameFromHeading(ownDetail.ReplaceAllString(heading, "$1")), "_", "")
 }
 
 // headed returns the columns whose heading is one of keys.
@@ -71,11 +62,9 @@ func knownHeadings(cells []string) int {
 	return known
 }
 
-const attributePrefix = "attr."
-
 // namedAttribute knows a heading that can only be an attribute, as "attr.status" is.
 func namedAttribute(heading string) (name string, ok bool) {
-	for _, prefix := range []string{attributePrefix, "attributes."} {
+	for _, prefix := range []string{models.AttributePrefix, "attributes."} {
 		if name, ok := strings.CutPrefix(heading, prefix); ok && models.IsAttributeName(name) {
 			return name, true
 		}
@@ -111,7 +100,7 @@ func (l *Layout) describeColumns(headings []string, width int) {
 
 func (l *Layout) headedColumn(headings []string, i int) Column {
 	heading := models.Storable(headings[i], 2*models.MaxAttributeName)
-	column := Column{Heading: heading, Field: FieldAttribute, Attribute: identifier(heading), Samples: []string{}}
+	column := Column{Heading: heading, Field: FieldAttribute, Attribute: models.NameFromHeading(heading), Samples: []string{}}
 	name, named := namedAttribute(heading)
 	mended, isMended := mendedField(headings, i)
 	exported, isExported := exportedField(heading)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/subscriber"
 )
@@ -62,7 +63,7 @@ func exportedField(heading string) (Field, bool) {
 // attributeHeading is the attribute's name, unless an import would take that for something else.
 func attributeHeading(name string) string {
 	if _, taken := exportedField(name); taken || senseOf(name).related {
-		return attributePrefix + name
+		return models.AttributePrefix + name
 	}
 	return name
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 )
 
@@ -47,8 +48,8 @@ func (f RemarksFile) Row(r Remark) []string {
 // headingToMend says what a column was taken for, so that the mended file is read as the first one was.
 func (l Layout) headingToMend(c Column) string {
 	switch {
-	case c.Field == FieldAttribute && (l.Export || c.Attribute != identifier(c.Attribute) || knownHeadings([]string{c.Attribute}) > 0):
-		return attributePrefix + c.Attribute
+	case c.Field == FieldAttribute && (l.Export || c.Attribute != models.NameFromHeading(c.Attribute) || knownHeadings([]string{c.Attribute}) > 0):
+		return models.AttributePrefix + c.Attribute
 	case c.Field == FieldAttribute:
 		return attributeHeading(c.Attribute)
 	case l.Export && slices.Contains(exportHeadings(), c.Heading):

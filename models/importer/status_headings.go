@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"example.com/sluice/models"
 )
 
 // sense is what a heading says of its column.
@@ -72,7 +74,7 @@ var (
 
 // senseOf reads a heading in any of the languages that the bot speaks.
 func senseOf(heading string) (s sense) {
-	words := identifier(camelHump.ReplaceAllString(norm.NFKC.String(heading), "$1 $2"))
+	words := models.NameFromHeading(camelHump.ReplaceAllString(norm.NFKC.String(heading), "$1 $2"))
 	rest := " " + strings.NewReplacer("_", " ", "ё", "е").Replace(words) + " "
 	take := func(words *regexp.Regexp) (found bool) {
 		for words.MatchString(rest) {

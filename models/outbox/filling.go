@@ -106,7 +106,7 @@ func (c *composer) kept(r *run, row *candidate) (kept content.Kept, lost []strin
 	}
 	unkept := slices.DeleteFunc(sent.template.Shows(row.Language), func(name string) bool {
 		_, ok := kept[name]
-		return ok || !strings.HasPrefix(name, content.AttributePrefix)
+		return ok || !strings.HasPrefix(name, models.AttributePrefix)
 	})
 	if len(unkept) == 0 {
 		return kept, nil, nil
@@ -141,7 +141,7 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	maps.Copy(found, kept)
 	var lost []string
 	for _, name := range unkept {
-		attribute := strings.TrimPrefix(name, content.AttributePrefix)
+		attribute := strings.TrimPrefix(name, models.AttributePrefix)
 		if len(states) == 0 || slices.ContainsFunc(states, func(a subscriber.Attributes) bool { return a[attribute] != states[0][attribute] }) {
 			lost = append(lost, name)
 		} else if found[name] = states[0][attribute]; models.Blank(found[name]) {

@@ -3,6 +3,9 @@ package subscriber
 import (
 	"encoding/json"
 
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
 	"example.com/sluice/models"
 )
 
@@ -35,12 +38,9 @@ func (a *Attributes) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// CheckAttributeName refuses, as CodeInvalid on field, a name that no attribute can have.
-func CheckAttributeName(field, name string) error {
-	if !models.IsAttributeName(name) {
-		return models.Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", models.MaxAttributeName, name)
-	}
-	return nil
+// HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.
+func HasAttribute(name string) clause.Expr {
+	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
 }
 
 // absorb sets the given attributes, and removes those given as empty.

@@ -149,7 +149,7 @@ func (e *Editor) differs(s subject, stored, given string) bool {
 func (e *Editor) setAttributes(given Attributes) error {
 	checked := make(Attributes, len(given))
 	for name, value := range given {
-		if err := CheckAttributeName("attributes", name); err != nil {
+		if err := models.CheckAttributeName("attributes", name); err != nil {
 			return err
 		}
 		var err error
