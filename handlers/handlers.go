@@ -22,6 +22,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
@@ -38,6 +39,7 @@ type Config struct {
 	DB          *models.DB
 	Accounts    *account.Store
 	Bots        *bot.Store
+	Connections *connection.Store
 	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Audience    *audience.Store
@@ -73,6 +75,7 @@ func newServer(config Config) *server {
 		console: &console.Handler{
 			Accounts:    config.Accounts,
 			Bots:        config.Bots,
+			Connections: config.Connections,
 			Subscribers: config.Subscribers,
 			Imports:     config.Imports,
 			Audience:    config.Audience,
@@ -90,6 +93,7 @@ func newServer(config Config) *server {
 			Standby:     config.Standby,
 			Accounts:    config.Accounts,
 			Bots:        config.Bots,
+			Connections: config.Connections,
 			Subscribers: config.Subscribers,
 			Imports:     config.Imports,
 			Audience:    config.Audience,

@@ -84,11 +84,21 @@ func (db *DB) Close() {
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
 
-// With returns a handle for statements that need no transaction.
-func (db *DB) With(ctx context.Context) *gorm.DB { return db.orm.WithContext(ctx) }
+// With returns a handle for statements that need no transaction. In a context
+// from Within they are part of that transaction.
+func (db *DB) With(ctx context.Context) *gorm.DB {
+	if outer := joined(ctx); outer != nil {
+		return outer.Session(&gorm.Session{NewDB: true, Context: ctx})
+	}
+	return db.orm.WithContext(ctx)
+}
 
-// Tx runs work in one transaction, and commits unless it returns an error.
+// Tx runs work in one transaction, and commits unless it returns an error. In a
+// context from Within it is a savepoint, and the commit is the caller's.
 func (db *DB) Tx(ctx context.Context, work func(tx *gorm.DB) error) error {
+	if outer := joined(ctx); outer != nil {
+		return nest(ctx, outer, work)
+	}
 	return db.With(ctx).Transaction(work)
 }
 

@@ -17,6 +17,7 @@ var layers = [][]string{
 	{"alert", "backup", "retention"},
 	{"standby"},
 	{"journal"},
+	{"connection"},
 	{"broadcast"},
 	{"audience", "importer"},
 	{"outbox"},

@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
@@ -40,9 +41,11 @@ func setup(t *testing.T) *fixture {
 	db, server, log := dbtest.New(t), simulator.Start(t), &logBuffer{}
 	client := telegram.NewClient(telegram.Config{APIURL: server.URL, SendTimeout: time.Minute})
 	f := &fixture{t: t, telegram: server.AddBot(simulator.BotConfig{}), log: log}
+	bots := bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client})
 	f.Sender = New(Config{
 		DB:          db,
-		Bots:        bot.NewStore(db, bot.Config{SecretKey: strings.Repeat("k", 32), Telegram: client}),
+		Bots:        bots,
+		Connections: connection.NewStore(db, bots),
 		Subscribers: subscriber.NewStore(db, installation.ChatKey{}, importer.NewStore(db, installation.ChatKey{})),
 		Imports:     importer.NewStore(db, installation.ChatKey{}),
 		Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
@@ -53,7 +56,7 @@ func setup(t *testing.T) *fixture {
 	})
 	var request bot.Connection
 	require.NoError(t, json.Unmarshal([]byte(`{"updates": "off", "token": "`+f.telegram.Token()+`"}`), &request))
-	connected, err := f.config.Bots.Connect(t.Context(), account.Shell(), request)
+	connected, err := f.config.Connections.Connect(t.Context(), account.Shell(), request)
 	require.NoError(t, err)
 	f.botID = connected.ID
 	return f

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
@@ -30,6 +31,7 @@ const (
 type Config struct {
 	DB          *models.DB
 	Bots        *bot.Store
+	Connections *connection.Store
 	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Outbox      *outbox.Store

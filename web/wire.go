@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
@@ -67,6 +68,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
 	broadcasts := broadcast.NewStore(db)
+	connections := connection.NewStore(db, bots)
 	lanes := lane.NewStore(db)
 	deliveries := outbox.NewStore(db, chatKey, outbox.Limits{
 		SendTimeout: config.SendTimeout,
@@ -88,6 +90,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	sending := sender.New(sender.Config{
 		DB:          db,
 		Bots:        bots,
+		Connections: connections,
 		Subscribers: subscribers,
 		Imports:     imports,
 		Outbox:      deliveries,
@@ -104,6 +107,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		DB:           db,
 		Accounts:     accounts,
 		Bots:         bots,
+		Connections:  connections,
 		Subscribers:  subscribers,
 		Imports:      imports,
 		Audience:     audience.NewStore(db),
@@ -115,7 +119,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Intake:       receiver,
 		Standby:      standbys,
 		FlushJournal: flushJournal,
-		Sandbox:      sandbox.New(simulation, bots, imports),
+		Sandbox:      sandbox.New(simulation, bots, connections, imports),
 		Metrics:      measures,
 		MetricsToken: config.MetricsToken,
 		PublicURL:    config.PublicURL,
@@ -150,7 +154,6 @@ func newBots(db *models.DB, config Config, client *telegram.Client) *bot.Store {
 		PublicURL:    config.PublicURL,
 		Telegram:     client,
 		Menus:        intake.Menus(),
-		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
 }

@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
@@ -32,6 +33,7 @@ const Prefix = "/api/v1"
 type Handler struct {
 	Accounts    *account.Store
 	Bots        *bot.Store
+	Connections *connection.Store
 	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Audience    *audience.Store

@@ -7,7 +7,7 @@ import (
 )
 
 func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
-	b, leftBehind, err := h.Bots.Disconnect(ctx(c), actor(c), botID)
+	b, leftBehind, err := h.Connections.Disconnect(ctx(c), actor(c), botID)
 	if err != nil {
 		return err
 	}

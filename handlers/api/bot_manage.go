@@ -13,7 +13,7 @@ func (h *Handler) connectBot(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	b, err := h.Bots.Connect(ctx(c), actor(c), input)
+	b, err := h.Connections.Connect(ctx(c), actor(c), input)
 	return h.answerBot(c, http.StatusCreated, b, err)
 }
 

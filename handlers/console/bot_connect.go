@@ -14,7 +14,7 @@ func (h *Handler) showBotConnect(c echo.Context) error {
 }
 
 func (h *Handler) connectBot(c echo.Context) error {
-	b, err := h.Bots.Connect(ctx(c), actor(c), bot.Connection{Token: c.FormValue("token"), UpdateChoice: updateChoice(c)})
+	b, err := h.Connections.Connect(ctx(c), actor(c), bot.Connection{Token: c.FormValue("token"), UpdateChoice: updateChoice(c)})
 	if fromHTMX(c) && models.CodeOf(err) == models.CodeUnavailable {
 		return err // htmx draws no form for a 503, but shows its words.
 	}

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
@@ -23,6 +24,7 @@ import (
 type Handler struct {
 	Accounts    *account.Store
 	Bots        *bot.Store
+	Connections *connection.Store
 	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Audience    *audience.Store

@@ -68,8 +68,6 @@ type Config struct {
 	CheckWelcome func(html string) error
 	// Menus are published for a bot whose updates Sluice answers.
 	Menus []Menu
-	// WindUp ends the unfinished work of a bot that tx has disconnected.
-	WindUp func(tx *gorm.DB, actor account.Actor, botID int64) error
 }
 
 // Store holds the use cases on bots.

@@ -23,48 +23,65 @@ type Connection struct {
 	Sandbox bool `json:"-"`
 }
 
-// Connect checks a token with Telegram and stores the bot. One that was
-// disconnected comes back with its id, subscribers and settings. It refuses, as
-// CodeConflict, a bot that is connected already, and one whose updates it is
-// asked to take from another program's webhook without TakeOver.
-func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connection) (Bot, error) {
+// Candidate is a bot that Telegram has vouched for, and that is yet to be stored.
+type Candidate struct {
+	bot     Bot
+	token   Token
+	request Connection
+}
+
+// Handle is the bot's username as people write it.
+func (c Candidate) Handle() string { return c.bot.Handle() }
+
+// Identify checks a request, and its token with Telegram. It is the first step of connection.Store.Connect.
+func (s *Store) Identify(ctx context.Context, actor account.Actor, request Connection) (Candidate, error) {
 	if err := actor.RequireOnInstallation(account.ManageBots); err != nil {
-		return Bot{}, err
+		return Candidate{}, err
 	}
 	token, err := ParseToken(request.Token)
 	if err != nil {
-		return Bot{}, err
+		return Candidate{}, err
 	}
 	b := Bot{Rate: FreeRate, Paid: request.Paid, Updates: request.Updates, Sandbox: request.Sandbox}
 	if request.Rate != nil {
 		b.Rate = *request.Rate
 	}
 	if err := b.checkRates(); err != nil {
-		return Bot{}, err
+		return Candidate{}, err
 	}
 	if err := s.checkMode(b, request.Updates); err != nil {
-		return Bot{}, err
+		return Candidate{}, err
 	}
-	credentials := Credentials{Sandbox: b.Sandbox, Token: token}
-	identity, err := s.identify(ctx, credentials)
+	identity, err := s.identify(ctx, Credentials{Sandbox: b.Sandbox, Token: token})
 	if err != nil {
-		return Bot{}, err
+		return Candidate{}, err
 	}
 	b.TelegramID, b.Username, b.Name = identity.TelegramID, identity.Username, identity.Name
+	return Candidate{bot: b, token: token, request: request}, nil
+}
 
-	// A browser that gives up must not leave a webhook replaced and nothing stored.
-	ctx = context.WithoutCancel(ctx)
-	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if b.ID, err = s.reconnect(tx, b, token, request); err == nil && b.ID == 0 {
-			b.ID, err = s.insert(tx, b, token)
-		}
-		if err != nil {
+// Add stores a new bot, and tells Telegram where its updates go. One that is stored already is CodeConflict.
+func (s *Store) Add(ctx context.Context, actor account.Actor, c Candidate) (Bot, error) {
+	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return s.insert(tx, c.bot, c.token) })
+}
+
+// Reconnect is Add for the bot that LockDisconnected found. The caller has wound up its work in the same transaction.
+func (s *Store) Reconnect(ctx context.Context, actor account.Actor, id int64, c Candidate) (Bot, error) {
+	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return id, s.bringBack(tx, id, c) })
+}
+
+func (s *Store) connect(ctx context.Context, actor account.Actor, c Candidate, store func(tx *gorm.DB) (id int64, err error)) (Bot, error) {
+	if err := actor.RequireOnInstallation(account.ManageBots); err != nil {
+		return Bot{}, err
+	}
+	b := c.bot
+	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		if b.ID, err = store(tx); err != nil {
 			return err
 		}
-		credentials.BotID = b.ID
 		summary := i18n.T("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
 		if b.Updates != UpdatesOff {
-			note, err := s.routeUpdates(ctx, tx, b, credentials, request.UpdateChoice)
+			note, err := s.routeUpdates(ctx, tx, b, Credentials{BotID: b.ID, Sandbox: b.Sandbox, Token: c.token}, c.request.UpdateChoice)
 			if err != nil {
 				return err
 			}
@@ -73,12 +90,12 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request Connec
 		b, err = announce(tx, actor, b.ID, account.Deed{Action: "bot.connect", Summary: summary})
 		return err
 	})
-	if err != nil {
-		return Bot{}, err
-	}
-	s.followWithMenus(ctx, b, UpdatesOff)
-	return b, nil
+	return b, err
 }
+
+// OfferMenus publishes the menus of a bot that has just been connected, if Sluice answers
+// its updates. It calls Telegram, and a failure is left for the bot's diagnosis to show.
+func (s *Store) OfferMenus(ctx context.Context, b Bot) { s.followWithMenus(ctx, b, UpdatesOff) }
 
 // inheritErasures binds a new bot to the erasures that all the others share, or
 // the import of its old list would bring those people back. The sandbox's ids are made up.

@@ -16,7 +16,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -127,7 +127,7 @@ func TestRotateKeyIsAllOrNothingAndRepeatable(t *testing.T) {
 	f := setup(t)
 	first := f.connect(bot.UpdatesOff)
 	f.telegram = f.server.AddBot(simulator.BotConfig{})
-	second := must(f.withKey("a stray key").Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t)
+	second := must(connection.NewStore(f.db, f.withKey("a stray key")).Connect(t.Context(), admin, f.connection(bot.UpdatesOff)))(t)
 
 	require.Error(t, errOf(f.RotateKey(t.Context(), admin, "the new key")))
 	must(f.Credentials(t.Context(), first.ID))(t)
@@ -202,6 +202,6 @@ func TestBotComesBackOnlyOnceALongQueueIsClosed(t *testing.T) {
 	require.ErrorContains(t, errOf(f.Connect(t.Context(), admin, f.connection(bot.UpdatesOff))), "still cancelling")
 	require.True(t, must(bot.Find(tx, b.ID))(t).Disconnected())
 
-	require.NoError(t, broadcast.WindUp(tx, admin, b.ID))
+	require.NoError(t, connection.WindUp(tx, admin, b.ID))
 	require.Equal(t, b.ID, f.connect(bot.UpdatesOff).ID)
 }

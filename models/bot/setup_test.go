@@ -1,6 +1,7 @@
 package bot_test
 
 import (
+	"context"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -10,7 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
-	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
@@ -42,7 +43,6 @@ func setup(t *testing.T) fixture {
 		PublicURL:    site.URL + "/",
 		Telegram:     telegram.NewClient(telegram.Config{APIURL: server.URL}),
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
-		WindUp:       broadcast.WindUp,
 		Menus:        []bot.Menu{{Commands: []bot.Command{{Name: "help", Description: "Help"}}}},
 	}
 	f.Store = bot.NewStore(f.db, f.config)
@@ -53,6 +53,11 @@ func setup(t *testing.T) fixture {
 func (f fixture) withKey(key string) *bot.Store {
 	f.config.SecretKey = key
 	return bot.NewStore(f.db, f.config)
+}
+
+// Connect takes every step of connecting a bot.
+func (f fixture) Connect(ctx context.Context, actor account.Actor, request bot.Connection) (bot.Bot, error) {
+	return connection.NewStore(f.db, f.Store).Connect(ctx, actor, request)
 }
 
 func (f fixture) connection(mode bot.UpdateMode) bot.Connection {

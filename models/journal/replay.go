@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/subscriber"
 )
@@ -159,7 +160,7 @@ func (lost Lost) disconnectBots(tx *gorm.DB) error {
 		if err := bot.ForgetToken(tx, botID); err != nil {
 			return err
 		}
-		if err := broadcast.WindUp(tx, account.Sluice(), botID); err != nil {
+		if err := connection.WindUp(tx, account.Sluice(), botID); err != nil {
 			return err
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
@@ -60,7 +61,7 @@ func newFixture(t testing.TB) *fixture {
 	var request bot.Connection
 	require.NoError(t, json.Unmarshal([]byte(`{"updates": "poll", "token": "`+f.telegram.Token()+`"}`), &request))
 	var err error
-	f.bot, err = f.config.Bots.Connect(t.Context(), admin, request)
+	f.bot, err = connection.NewStore(f.db, f.config.Bots).Connect(t.Context(), admin, request)
 	require.NoError(t, err)
 	f.exec(`INSERT INTO topics (bot_id, key, name, description, frequency)
 		VALUES (1, 'news', 'R&D <news>', 'What we ship', 'Weekly'), (1, 'offers', 'Offers', '', '')`)

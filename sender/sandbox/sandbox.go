@@ -12,15 +12,17 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/sender/simulator"
 )
 
 // Sandbox holds the use cases on the sandbox's bot and its test account's chat.
 type Sandbox struct {
-	telegram *simulator.Bot
-	bots     *bot.Store
-	imports  *importer.Store
+	telegram    *simulator.Bot
+	bots        *bot.Store
+	connections *connection.Store
+	imports     *importer.Store
 
 	opening sync.Mutex
 
@@ -32,8 +34,8 @@ type Sandbox struct {
 }
 
 // New returns a Sandbox. The stores must reach simulation for a sandbox bot.
-func New(simulation *Simulation, bots *bot.Store, imports *importer.Store) *Sandbox {
-	return &Sandbox{telegram: simulation.bot, bots: bots, imports: imports, trouble: NoTrouble}
+func New(simulation *Simulation, bots *bot.Store, connections *connection.Store, imports *importer.Store) *Sandbox {
+	return &Sandbox{telegram: simulation.bot, bots: bots, connections: connections, imports: imports, trouble: NoTrouble}
 }
 
 // Bot returns the sandbox's bot, or CodeNotFound until the sandbox is opened.
@@ -64,7 +66,7 @@ func (s *Sandbox) Open(ctx context.Context, actor account.Actor) (bot.Bot, error
 
 	b, err := s.Bot(ctx, actor)
 	if models.CodeOf(err) == models.CodeNotFound {
-		b, err = s.bots.Connect(ctx, actor, bot.Connection{Token: token, Sandbox: true, UpdateChoice: bot.UpdateChoice{Updates: bot.UpdatesPoll}})
+		b, err = s.connections.Connect(ctx, actor, bot.Connection{Token: token, Sandbox: true, UpdateChoice: bot.UpdateChoice{Updates: bot.UpdatesPoll}})
 	}
 	if err != nil {
 		return bot.Bot{}, err

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
@@ -32,7 +33,8 @@ func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
 	t.Cleanup(simulation.Close)
 	db := dbtest.New(t)
 	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL(), SendTimeout: time.Minute})
-	return New(simulation, bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client}), importer.NewStore(db, installation.ChatKey{})), client, db
+	bots := bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client})
+	return New(simulation, bots, connection.NewStore(db, bots), importer.NewStore(db, installation.ChatKey{})), client, db
 }
 
 func TestOpeningTwiceMakesOneSandbox(t *testing.T) {

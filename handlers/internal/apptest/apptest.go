@@ -20,6 +20,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
@@ -62,14 +63,15 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    strings.Repeat("k", 32),
 		Telegram:     client,
-		WindUp:       broadcast.WindUp,
 		CheckWelcome: func(html string) error { return content.Message{Text: html}.Validate() },
 	})
+	connections := connection.NewStore(db, bots)
 	imports := importer.NewStore(db, installation.ChatKey{})
 	config := handlers.Config{
 		DB:           db,
 		Accounts:     account.NewStore(db),
 		Bots:         bots,
+		Connections:  connections,
 		Subscribers:  subscriber.NewStore(db, installation.ChatKey{}, imports),
 		Imports:      imports,
 		Audience:     audience.NewStore(db),
@@ -78,7 +80,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 		Lanes:        lane.NewStore(db),
 		Broadcasts:   broadcast.NewStore(db),
 		Alerts:       alert.NewStore(db, ""),
-		Sandbox:      sandbox.New(simulation, bots, imports),
+		Sandbox:      sandbox.New(simulation, bots, connections, imports),
 		Standby:      standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
@@ -95,7 +97,8 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 // StartSender sends, imports and polls until stop is called or the test ends.
 func (a *App) StartSender() (stop func()) {
 	sending := sender.New(sender.Config{
-		DB: a.DB, Bots: a.Bots, Subscribers: a.Subscribers, Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
+		DB: a.DB, Bots: a.Bots, Connections: a.Connections, Subscribers: a.Subscribers,
+		Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
 	ctx, cancel := context.WithCancel(a.t.Context())
 	var running sync.WaitGroup

@@ -30,7 +30,8 @@ func Write(ctx context.Context, db *models.DB, file io.Reader, limit int64) (Blo
 	if err != nil {
 		return Blob{}, fmt.Errorf("store a file: %w", err)
 	}
-	go renewLease(ctx, db, stored.ID)
+	// A transaction serves one goroutine, and no sweep sees a blob that it has yet to commit.
+	go renewLease(models.Apart(ctx), db, stored.ID)
 	if stored.Size, err = writeChunks(db.With(ctx), stored.ID, file, limit); err != nil {
 		return Blob{}, errors.Join(err, Delete(db.With(context.WithoutCancel(ctx)), stored.ID))
 	}
