@@ -12,7 +12,6 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/subscriber"
 )
 
 // lack is the recipients who are alike in what they lack.
@@ -44,11 +43,7 @@ func countLacks(tx *gorm.DB, people clause.Expr, names []string) ([]lack, error)
 	}
 	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
 	for _, name := range names {
-		has := gorm.Expr(`? ~ ?`, clause.Column{Table: "s", Name: name}, models.Visible)
-		if attribute, ok := strings.CutPrefix(name, models.AttributePrefix); ok {
-			has = subscriber.HasAttribute(attribute)
-		}
-		lacking.Vars = append(lacking.Vars, name, has, name)
+		lacking.Vars = append(lacking.Vars, name, outbox.HasValue(name), name)
 	}
 	var lacks []lack
 	err := tx.Raw(`SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n FROM ? s GROUP BY 1, 2, 3`,
@@ -72,7 +67,7 @@ func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 	}
 	return gorm.Expr(`(
 		SELECT ?::integer AS version, CASE WHEN d.may_have_arrived THEN d.placeholder_values END AS kept,
-		       s.language, s.first_name, s.last_name, s.username, s.attributes
+		       s.language, `+outbox.RecipientColumns+`
 		FROM deliveries d
 		JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id AND s.reach = 'ok'
 		JOIN subscriptions m ON m.topic_id = ? AND m.subscriber_id = s.id AND m.active
@@ -82,7 +77,7 @@ func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 // holders is the people of countLacks whom a correction to a version would reach.
 func (b Broadcast) holders(version int) clause.Expr {
 	return gorm.Expr(`(
-		SELECT d.version, d.language, s.first_name, s.last_name, s.username, s.attributes, ? AS kept
+		SELECT d.version, d.language, `+outbox.RecipientColumns+`, ? AS kept
 		FROM deliveries d JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id
 		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.status IN ('sent', 'sending') AND d.version < ?)`, gorm.Expr(outbox.KeptValues), b.ID, version)
 }

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -41,10 +42,10 @@ func (b Broadcast) valuesFor(reader subscriber.Subscriber, sender bot.Bot) conte
 	if b.LaunchedAt != nil {
 		launchedAt = *b.LaunchedAt
 	}
-	return content.Values{
-		FirstName: reader.FirstName, LastName: reader.LastName, Username: reader.Username, Attributes: reader.Attributes,
-		NoticeNumber: b.ID, NoticeDate: b.schedule().NoticeDate(launchedAt, sender.Timezone), UnsubscribeData: subscriber.LeaveData(b.TopicID),
-	}
+	values := outbox.RecipientOf(reader).Values(b.ID, b.schedule().NoticeDate(launchedAt, sender.Timezone))
+	// This copy is only shown, so its button is never the link that would unsubscribe whoever follows it.
+	values.UnsubscribeData = subscriber.LeaveData(b.TopicID)
+	return values
 }
 
 // samples has one for each variant that someone gets, in the order of the languages.

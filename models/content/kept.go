@@ -39,7 +39,7 @@ func (t *Template) Gaps(language string, values Values) []string {
 func (v compiledVariant) gaps(values Values) []string {
 	var gaps []*placeholder
 	for _, h := range v.placeholders {
-		if h.required && h.personal() && h.shown(values) == "" {
+		if h.required && h.personal && h.shown(values) == "" {
 			gaps = append(gaps, h)
 		}
 	}
@@ -93,7 +93,7 @@ func (t *Template) Personal() []string {
 func personalNames(placeholders []*placeholder) []string {
 	var names []string
 	for _, h := range placeholders {
-		if h.personal() {
+		if h.personal {
 			names = append(names, h.name)
 		}
 	}

@@ -1,64 +1,11 @@
 package content
 
 import (
-	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"example.com/sluice/models"
 )
-
-// Values are what one recipient's copy is filled in with. All are plain text.
-type Values struct {
-	FirstName, LastName, Username string
-	Attributes                    map[string]string
-	// NoticeNumber is absent when it is zero.
-	NoticeNumber int64
-	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
-	NoticeDate time.Time
-	// Kept outranks all of the above.
-	Kept Kept
-	// UnsubscribeURL is the unsubscribe button's address, or else UnsubscribeData
-	// its callback data, up to 64 bytes. With neither, the button is left out.
-	UnsubscribeURL, UnsubscribeData string
-}
-
-func (v Values) unsubscribe() Button { return Button{URL: v.UnsubscribeURL, Data: v.UnsubscribeData} }
-
-// source is where a placeholder's value comes from.
-type source struct {
-	value func(Values) string
-	// bound is the most code points that the value ever adds to a message.
-	bound int
-}
-
-var builtInSources = map[string]source{
-	"first_name": {func(v Values) string { return v.FirstName }, maxNameLength},
-	"last_name":  {func(v Values) string { return v.LastName }, maxNameLength},
-	"username":   {func(v Values) string { return v.Username }, maxUsernameLength},
-	"notice_number": {func(v Values) string {
-		if v.NoticeNumber == 0 {
-			return ""
-		}
-		return strconv.FormatInt(v.NoticeNumber, 10)
-	}, len("9223372036854775807")},
-	"notice_date": {func(v Values) string {
-		if v.NoticeDate.IsZero() {
-			return ""
-		}
-		return v.NoticeDate.Format(time.DateOnly)
-	}, len(time.DateOnly)},
-}
-
-func sourceNamed(name string) (source, bool) {
-	if attribute, ok := strings.CutPrefix(name, models.AttributePrefix); ok {
-		value := func(v Values) string { return v.Attributes[attribute] }
-		return source{value, maxAttributeValueLength}, models.IsAttributeName(attribute)
-	}
-	s, ok := builtInSources[name]
-	return s, ok
-}
 
 type placeholder struct {
 	source
@@ -66,11 +13,10 @@ type placeholder struct {
 	fallback string
 	// required is true unless a fallback was written, even an empty one.
 	required bool
+	// personal says that the value is the subscriber's, who may have none.
+	personal bool
 	escaping escaping
 }
-
-// personal tells whether the value is the subscriber's, who may have none.
-func (h *placeholder) personal() bool { return !strings.HasPrefix(h.name, "notice_") }
 
 // shown is the value as a copy shows it, and empty if there is none.
 func (h *placeholder) shown(v Values) string {
@@ -95,7 +41,7 @@ func (h *placeholder) text(v Values) string {
 	switch value := h.shown(v); {
 	case value != "":
 		return value
-	case h.required && h.personal():
+	case h.required && h.personal:
 		return "[" + strings.TrimPrefix(h.name, models.AttributePrefix) + "]"
 	}
 	return h.fallback
@@ -128,10 +74,9 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	name, fallback, hasFallback := strings.Cut(inside, "|")
 	h := &placeholder{name: strings.TrimSpace(name), fallback: fallback, required: !hasFallback}
 
-	var known bool
-	if h.source, known = sourceNamed(h.name); !known {
-		return p.failBraces(start, "{{%.80s}} is not a placeholder. Use first_name, last_name, username, notice_number, notice_date, "+
-			"or attr.NAME with up to %d letters, digits, _ and -.", h.name, models.MaxAttributeName)
+	if !h.bind() {
+		return p.failBraces(start, "{{%.80s}} is not a placeholder. Use %s, or attr.NAME with up to %d letters, digits, _ and -.",
+			h.name, strings.Join(builtInNames(), ", "), models.MaxAttributeName)
 	}
 	var refusal string
 	if h.escaping, refusal = place(before); refusal != "" {

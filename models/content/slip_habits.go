@@ -24,7 +24,7 @@ type habit struct {
 
 var placeholderHabits = []habit{
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(
-		`(?i)\$?\{ *(` + personsNames + `|notice_number|notice_date|` + regexp.QuoteMeta(models.AttributePrefix) + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
+		`(?i)\$?\{ *(` + personsNames + `|` + strings.Join(builtInNames(), "|") + `|` + regexp.QuoteMeta(models.AttributePrefix) + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\[(` + personsNames + `)()\]`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\*\|(fname|lname)()\|\*`)},

@@ -50,10 +50,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	if err != nil || version.template == nil {
 		return f, err
 	}
-	f.values = content.Values{
-		FirstName: row.FirstName, LastName: row.LastName, Username: row.Username, Attributes: row.Attributes,
-		NoticeNumber: r.ID, NoticeDate: r.Schedule.NoticeDate(r.LaunchedAt, l.Timezone),
-	}
+	f.values = row.Values(r.ID, r.Schedule.NoticeDate(r.LaunchedAt, l.Timezone))
 	// A link outlasts downtime, which a press does not. But it opens the private
 	// chat of whoever taps it, and so cannot unsubscribe a group or a channel.
 	if row.ChatID > 0 {

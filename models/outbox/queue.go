@@ -129,10 +129,9 @@ type candidate struct {
 	MayHaveArrived                  bool
 	PlaceholderValues               content.Kept `gorm:"serializer:json"`
 
-	FirstName, LastName, Username string
-	SubscriberLanguage            string
+	Recipient
+	SubscriberLanguage string
 	bot.Clock
-	Attributes map[string]string `gorm:"serializer:json"`
 	// Subscribed has held without a break since the launch, and Reachable since the row was last queued.
 	Subscribed, Reachable bool
 	MovedTo               int64
@@ -170,8 +169,8 @@ func readQueues(tx *gorm.DB, parts []*laneClaim) error {
 	}
 	var rows []*candidate
 	err := tx.Raw(`
-		SELECT q.slot, d.*, s.first_name, s.last_name, s.username, s.language AS subscriber_language,
-		       s.timezone, s.quiet_hours, NULLIF(s.attributes, '{}') AS attributes,
+		SELECT q.slot, d.*, `+RecipientColumns+`, s.language AS subscriber_language,
+		       s.timezone, s.quiet_hours,
 		       s.reach = 'ok' AND COALESCE(s.restored_at <= GREATEST(q.launched_at, d.changed_at), true) AS reachable,
 		       (SELECT active AND since <= q.launched_at FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
 		       (SELECT new_chat_id FROM chat_moves WHERE bot_id = q.bot_id AND old_chat_id = d.chat_id) AS moved_to,

@@ -86,7 +86,7 @@ func (c *Client) Rehearse(ctx context.Context, credentials bot.Credentials) outb
 }
 
 func incomplete(call outbox.Call) string {
-	changes := call.Kind == outbox.KindEdit || call.Kind == outbox.KindDelete
+	changes := call.Kind.Amends()
 	switch files, media := len(call.Files), len(call.Message.Media); {
 	case changes && len(call.MessageIDs) == 0:
 		return "the message's id is not known"
