@@ -300,7 +300,7 @@ func findings(p Props) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if len(p.Work.Media) > 0 {
+			if p.Work.Form().Captioned() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "in the caption ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -776,7 +776,7 @@ func previewBubble(p Props) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			if strings.TrimSpace(message.Text) == "" && len(message.Media)+len(message.Buttons) == 0 {
+			if strings.TrimSpace(message.Text) == "" && !message.Form().Captioned() && len(message.Buttons) == 0 {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 52, "<p class=\"composer-blank\">Your message will show here as you type.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

@@ -95,7 +95,7 @@ func Bubble(p BubbleProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			var templ_7745c5c3_Var3 = []any{"bubble", templ.KV("bubble-out", p.Outgoing), templ.KV("bubble-deleted", p.Deleted), templ.KV("bubble-wide", len(p.Message.Media) > 0)}
+			var templ_7745c5c3_Var3 = []any{"bubble", templ.KV("bubble-out", p.Outgoing), templ.KV("bubble-deleted", p.Deleted), templ.KV("bubble-wide", p.Message.Form().Captioned())}
 			templ_7745c5c3_Err = templ.RenderCSSItems(ctx, templ_7745c5c3_ElementWriter, templ_7745c5c3_Var3...)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -127,7 +127,7 @@ func Bubble(p BubbleProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(p.Message.Media) > 0 {
+		if p.Message.Form().Captioned() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div class=\"bubble-media\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
