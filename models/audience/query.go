@@ -89,13 +89,13 @@ func (q query) midnight(date string) time.Time {
 func (q query) checks() []check {
 	d := q.definition
 	checks := []check{
-		{Exclusion{CauseNotSubscribed, "Not subscribed to the topic"}, gorm.Expr(`m.active IS NULL`)},
-		{Exclusion{CauseUnsubscribed, "Unsubscribed from the topic"}, gorm.Expr(`NOT m.active`)},
+		{Exclusion{CauseNotSubscribed, "Not subscribed to the topic"}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
+		{Exclusion{CauseUnsubscribed, "Unsubscribed from the topic"}, gorm.Expr(`NOT ` + subscriber.SubscribedSQL)},
 		{Exclusion{CauseBlocked, "Blocked the bot"}, gorm.Expr(`s.reach = 'blocked'`)},
 		{Exclusion{CauseUnreachable, "Could not be reached"}, gorm.Expr(`s.reach = 'unreachable'`)},
 	}
 	if q.asOf != nil {
-		checks = append(checks, check{Exclusion{CauseLate, "Joined or came back after the launch"}, gorm.Expr(`GREATEST(m.since, s.restored_at) > ?`, *q.asOf)})
+		checks = append(checks, check{Exclusion{CauseLate, "Joined or came back after the launch"}, gorm.Expr(subscriber.CameAfterSQL("?"), *q.asOf)})
 	}
 	if len(d.Languages) > 0 {
 		rule := d.languageRule()

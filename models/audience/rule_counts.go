@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/subscriber"
 )
 
 // RuleCounts has a count for each rule of a definition, in its order.
@@ -39,7 +40,7 @@ func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
 		var chats []int64
 		err := tx.Raw(fmt.Sprintf(`
 			SELECT unnest(ARRAY[?]) FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-			WHERE m.topic_id = %d AND m.active AND s.reach = 'ok'`, q.topicID), columns).Scan(&chats).Error
+			WHERE m.topic_id = %d AND %s AND %s`, q.topicID, subscriber.SubscribedSQL, subscriber.InReachSQL), columns).Scan(&chats).Error
 		if err != nil {
 			return RuleCounts{}, fmt.Errorf("count the audience's rules: %w", err)
 		}

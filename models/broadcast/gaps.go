@@ -68,10 +68,7 @@ func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 	return gorm.Expr(`(
 		SELECT ?::integer AS version, CASE WHEN d.may_have_arrived THEN d.placeholder_values END AS kept,
 		       s.language, `+outbox.RecipientColumns+`
-		FROM deliveries d
-		JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id AND s.reach = 'ok'
-		JOIN subscriptions m ON m.topic_id = ? AND m.subscriber_id = s.id AND m.active
-		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.status IN ('pending', 'retry'))`, b.SendingVersion, b.TopicID, b.ID), nil
+		?)`, b.SendingVersion, outbox.CopiesStillDue(b.ID, b.TopicID, *b.LaunchedAt)), nil
 }
 
 // holders is the people of countLacks whom a correction to a version would reach.

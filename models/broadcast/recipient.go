@@ -131,26 +131,31 @@ type evidence struct {
 	copy       *outbox.Delivery
 	amendments []outbox.Delivery
 	standing   audience.Standing
+	// forfeited says that the copy waits, but will be closed unsent.
+	forfeited bool
 }
 
 // evidenceOn needs b to have been read before the call: a copy is then missing
 // for good unless b says that its audience was still being copied.
 func (c chatRecord) evidenceOn(tx *gorm.DB, b Broadcast) (e evidence, err error) {
 	e = evidence{chatRecord: c, broadcast: b}
+	launchedAt := c.now
+	if b.LaunchedAt != nil {
+		launchedAt = *b.LaunchedAt
+	}
 	for _, chatID := range c.ids {
 		if e.copy, err = outbox.CopyTo(tx, b.ID, chatID); err != nil {
 			return e, err
 		}
 		if e.copy != nil {
+			if e.forfeited, err = outbox.Forfeited(tx, *e.copy, b.TopicID, launchedAt); err != nil {
+				return e, err
+			}
 			e.amendments, err = outbox.AmendmentsOf(tx, e.copy.ID)
 			return e, err
 		}
 	}
-	asOf := c.now
-	if b.LaunchedAt != nil {
-		asOf = *b.LaunchedAt
-	}
-	e.standing, err = audience.Explain(tx, b.BotID, b.Audience, c.ids[0], asOf)
+	e.standing, err = audience.Explain(tx, b.BotID, b.Audience, c.ids[0], launchedAt)
 	return e, err
 }
 

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -80,7 +79,7 @@ func (e evidence) waiting() Sentence {
 		return say("It will not be sent: the broadcast has expired.")
 	case b.expired(due):
 		return say("It will not be sent: the broadcast expires before it is due for this chat.")
-	case e.person == nil || slices.ContainsFunc(e.history, e.forfeitsCopy):
+	case e.person == nil || e.forfeited:
 		return say("It will be skipped when its turn comes: since the launch the chat has unsubscribed or gone out of reach.")
 	case b.Status.Stopped():
 		return say("Waiting until an operator resumes the broadcast, which is %s.", b.Status)
@@ -102,12 +101,6 @@ func (e evidence) waiting() Sentence {
 		return Sentence{"Waiting until ", &due, ", when it is due for this chat."}
 	}
 	return say("Waiting for its turn in the queue.")
-}
-
-// forfeitsCopy reports whether an event costs the chat its waiting copy, even if it has come back since.
-func (e evidence) forfeitsCopy(event subscriber.Event) bool {
-	unsubscribed := event.Kind == subscriber.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic
-	return event.At.After(*e.broadcast.LaunchedAt) && (unsubscribed || event.Kind == subscriber.EventBlocked || event.Kind == subscriber.EventUnreachable)
 }
 
 // leftBeforeItsTurn dates the opt-out or the block that closed the copy, if the history has it.

@@ -43,17 +43,12 @@ func ReadQueued(tx *gorm.DB, broadcastID int64, now time.Time) (Queued, error) {
 		       CASE WHEN NOT w.waits THEN NULL WHEN d.due_at BETWEEN @missed AND @now THEN @now ::timestamptz
 		            WHEN d.due_at < @missed THEN 'epoch' ELSE d.due_at END AS due_at,
 		       CASE WHEN w.waits AND d.reason = @quiet AND d.due_at > @now THEN d.reason ELSE '' END AS reason
-		FROM deliveries d
-		LEFT JOIN chat_moves moved ON moved.bot_id = d.bot_id AND moved.old_chat_id = d.chat_id
-		JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = COALESCE(moved.new_chat_id, d.chat_id)
-		JOIN subscriptions m ON m.topic_id = %d AND m.subscriber_id = s.id
+		FROM %s
 		CROSS JOIN LATERAL (SELECT d.status IN ('pending', 'retry') AS waits) w
 		WHERE d.kind = 'copy' AND d.broadcast_id = %d AND CASE
-			WHEN w.waits THEN m.active AND m.since <= @launched AND s.reach = 'ok' AND COALESCE(s.restored_at <= GREATEST(@launched, d.changed_at), true)
-				AND (moved.new_chat_id IS NULL OR NOT EXISTS (
-					SELECT FROM deliveries WHERE kind = 'copy' AND broadcast_id = d.broadcast_id AND chat_id = moved.new_chat_id OFFSET 0))
+			WHEN w.waits THEN %s
 			ELSE d.turn_at IS NOT NULL AND d.status NOT IN ('unsubscribed', 'expired', 'cancelled') END
-		GROUP BY 1, 2, 3, 4, 6, 7`, r.TopicID, broadcastID),
+		GROUP BY 1, 2, 3, 4, 6, 7`, copiesWithChatsSQL(r.TopicID), broadcastID, stillDueSQL("@launched")),
 		sql.Named("now", now), sql.Named("missed", queued.missedBefore), sql.Named("quiet", ReasonQuietHours), sql.Named("launched", r.LaunchedAt)).Scan(&groups).Error
 	if err != nil {
 		return Queued{}, fmt.Errorf("group the copies of broadcast %d: %w", broadcastID, err)

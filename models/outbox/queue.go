@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/models/subscriber"
 )
 
 // queueNumber is the generated column deliveries.queue. The table of kinds says what waits in which.
@@ -171,8 +172,8 @@ func readQueues(tx *gorm.DB, parts []*laneClaim) error {
 	err := tx.Raw(`
 		SELECT q.slot, d.*, `+RecipientColumns+`, s.language AS subscriber_language,
 		       s.timezone, s.quiet_hours,
-		       s.reach = 'ok' AND COALESCE(s.restored_at <= GREATEST(q.launched_at, d.changed_at), true) AS reachable,
-		       (SELECT active AND since <= q.launched_at FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
+		       `+reachableSQL("q.launched_at")+` AS reachable,
+		       (SELECT `+subscriber.SubscribedSinceSQL("q.launched_at")+` FROM subscriptions m WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
 		       (SELECT new_chat_id FROM chat_moves WHERE bot_id = q.bot_id AND old_chat_id = d.chat_id) AS moved_to,
 		       `+lane.StoredFreeAtSQL("q.bot_id", "d.chat_id")+` AS chat_free_at
 		FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, due_at timestamptz, id bigint,
