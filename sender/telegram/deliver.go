@@ -43,11 +43,11 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 
 func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome {
 	api := &gotgbot.Bot{BotClient: r}
-	switch {
-	case call.Kind == outbox.KindDelete:
+	switch call.Kind {
+	case outbox.KindDelete:
 		remove(ctx, api, call)
 		return r.outcome(changed)
-	case call.Kind == outbox.KindEdit:
+	case outbox.KindEdit:
 		edit(ctx, api, call)
 		return r.outcome(changed)
 	default:
