@@ -45,7 +45,7 @@ func newChores(config Config) []Chore {
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
 		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},
 		{Name: "prune chat spacing", Every: 10 * time.Second, Step: Once(config.Lanes.PruneSpacing)},
-		{Name: "forget replies to erased people", Every: 10 * time.Second, Step: Once(config.Subscribers.ForgetReplies)},
+		{Name: "forget replies to erased people", Every: 10 * time.Second, Step: Once(config.Outbox.ForgetReplies)},
 	}, config.Chores...)
 }
 

@@ -28,7 +28,7 @@ func Audit(tx *gorm.DB, actor Actor, deed Deed) error {
 		BotID: idOrNull(deed.BotID), BroadcastID: idOrNull(deed.BroadcastID), ChatID: idOrNull(deed.ChatID),
 	}
 	// The time is left to the database's clock.
-	if err := tx.Omit("At").Create(&entry).Error; err != nil {
+	if err := tx.Table("audit_entries").Omit("At").Create(&entry).Error; err != nil {
 		return fmt.Errorf("audit %s: %w", deed.Action, err)
 	}
 	return nil

@@ -32,6 +32,7 @@ type Attempt struct {
 
 // SignIn returns the secret of a new session. It refuses a wrong username or
 // password as CodeInvalid, and too many of those as CodeThrottled.
+// Call it outside any transaction, since a rollback would uncount a wrong guess.
 func (s *Store) SignIn(ctx context.Context, attempt Attempt) (session string, err error) {
 	user, err := s.verify(ctx, attempt)
 	if err != nil {

@@ -45,6 +45,7 @@ type session struct {
 	conn *sql.Conn
 }
 
+// It takes a connection of its own, so it is never part of a caller's transaction.
 func inSession(ctx context.Context, db *models.DB, options sql.TxOptions, work func(session) error) error {
 	return db.With(ctx).Connection(func(pinned *gorm.DB) error {
 		conn := pinned.Statement.ConnPool.(*sql.Conn)

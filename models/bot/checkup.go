@@ -46,7 +46,7 @@ func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity 
 		if changes == "" || b.TokenRevision != credentials.Revision {
 			return account.Deed{}, nil
 		}
-		if err := tx.Select("username", "name").Updates(&renamed).Error; err != nil {
+		if err := tx.Table("bots").Select("username", "name").Updates(&renamed).Error; err != nil {
 			return account.Deed{}, fmt.Errorf("rename bot %d: %w", b.ID, err)
 		}
 		return account.Deed{Action: "bot.rename", Summary: i18n.T("%s was renamed in Telegram: %s", b.Handle(), changes)}, nil

@@ -60,12 +60,14 @@ func (s *Store) Identify(ctx context.Context, actor account.Actor, request Conne
 	return Candidate{bot: b, token: token, request: request}, nil
 }
 
-// Add stores a new bot, and tells Telegram where its updates go. One that is stored already is CodeConflict.
+// Add stores a new bot, and tells Telegram where its updates go. One that is stored already
+// is CodeConflict. The caller passes the erasures on to it in the same transaction.
 func (s *Store) Add(ctx context.Context, actor account.Actor, c Candidate) (Bot, error) {
 	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return s.insert(tx, c.bot, c.token) })
 }
 
-// Reconnect is Add for the bot that LockDisconnected found. The caller has wound up its work in the same transaction.
+// Reconnect gives the bot that LockDisconnected found its token again, and tells Telegram
+// where its updates go. The caller has wound up its work in the same transaction.
 func (s *Store) Reconnect(ctx context.Context, actor account.Actor, id int64, c Candidate) (Bot, error) {
 	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return id, s.bringBack(tx, id, c) })
 }
@@ -97,23 +99,6 @@ func (s *Store) connect(ctx context.Context, actor account.Actor, c Candidate, s
 // its updates. It calls Telegram, and a failure is left for the bot's diagnosis to show.
 func (s *Store) OfferMenus(ctx context.Context, b Bot) { s.followWithMenus(ctx, b, UpdatesOff) }
 
-// inheritErasures binds a new bot to the erasures that all the others share, or
-// the import of its old list would bring those people back. The sandbox's ids are made up.
-func inheritErasures(tx *gorm.DB, b Bot) error {
-	if b.Sandbox {
-		return nil
-	}
-	err := tx.Exec(`
-		WITH others AS (SELECT id FROM bots WHERE NOT sandbox AND id <> ?)
-		INSERT INTO erased_chats (bot_id, digest, erased_at, keyed)
-		SELECT ?, digest, min(erased_at), keyed FROM erased_chats WHERE bot_id IN (SELECT id FROM others)
-		GROUP BY digest, keyed HAVING count(*) = (SELECT count(*) FROM others)`, b.ID, b.ID).Error
-	if err != nil {
-		return fmt.Errorf("pass erasures on to bot %s: %w", b.Handle(), err)
-	}
-	return nil
-}
-
 func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity, error) {
 	identity, err := s.config.Telegram.Identify(ctx, credentials)
 	if errors.Is(err, ErrTokenRefused) {
@@ -140,7 +125,7 @@ func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
 	if err != nil {
 		return 0, fmt.Errorf("store bot %s: %w", b.Handle(), err)
 	}
-	return b.ID, inheritErasures(tx, b)
+	return b.ID, nil
 }
 
 // ReplaceToken stores a working token of the same bot, which lifts a hold that

@@ -123,7 +123,7 @@ func (s *Store) bringBack(tx *gorm.DB, id int64, c Candidate) error {
 	if err := back.checkRates(); err != nil {
 		return err
 	}
-	if err := tx.Select("rate", "paid").Updates(&back).Error; err != nil {
+	if err := tx.Table("bots").Select("rate", "paid").Updates(&back).Error; err != nil {
 		return fmt.Errorf("connect %s again: %w", c.Handle(), err)
 	}
 	return s.vault.store(tx, back, c.token)

@@ -46,7 +46,7 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 		if changes == "" {
 			return account.Deed{}, nil
 		}
-		err = tx.Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
+		err = tx.Table("bots").Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
 			"stop_words", "hear_forwarded_stop_words").Updates(&after).Error
 		if err != nil {
 			return account.Deed{}, fmt.Errorf("configure bot %d: %w", id, err)

@@ -111,7 +111,7 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 		if err := requireRoomForTopic(tx, b); err != nil {
 			return account.Deed{}, err
 		}
-		err = tx.Create(&topic).Error
+		err = tx.Table("topics").Create(&topic).Error
 		if models.Violates(err, "topics_key_unique") {
 			return account.Deed{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: i18n.T("%s has a topic with the key %q already. If it is archived, bring it back.", b.Handle(), topic.Key)}
 		}
@@ -141,7 +141,7 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 		if changes == "" {
 			return event, nil
 		}
-		if err := tx.Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
+		if err := tx.Table("topics").Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
 			return event, fmt.Errorf("edit topic %d: %w", topic.ID, err)
 		}
 		return account.Deed{Action: "topic.edit", Summary: i18n.T("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil

@@ -56,7 +56,7 @@ func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int
 			return event, err
 		}
 		topic.Archived = archived
-		if err := tx.Select("archived").Updates(&topic).Error; err != nil {
+		if err := tx.Table("topics").Select("archived").Updates(&topic).Error; err != nil {
 			return event, fmt.Errorf("archive topic %d: %w", topic.ID, err)
 		}
 		return event, nil

@@ -58,6 +58,7 @@ func (s *Store) checkMode(b Bot, mode UpdateMode) error {
 
 // SetUpdates changes the mode. Choosing the same mode again repairs it: it sets
 // the webhook anew, or removes one that stops polling. It refuses as Connect does.
+// No rollback undoes what it tells Telegram, so call it outside any transaction.
 func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, choice UpdateChoice) (Bot, error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err

@@ -79,7 +79,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 		if request.RequestedAt, err = models.Now(tx); err != nil {
 			return err
 		}
-		if err := tx.Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error; err != nil {
+		if err := tx.Table("approvals").Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error; err != nil {
 			return fmt.Errorf("request approval of broadcast %d: %w", id, err)
 		}
 		if err := b.set(tx, `declined_by = ''`); err != nil {

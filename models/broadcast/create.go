@@ -126,7 +126,7 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	if err := bot.RequireOpen(tx, b.BotID, b.Audience.Topic); err != nil {
 		return err
 	}
-	if err := tx.Create(b).Error; err != nil {
+	if err := tx.Table("broadcasts").Create(b).Error; err != nil {
 		return fmt.Errorf("create a broadcast: %w", err)
 	}
 	if err := b.audit(tx, actor, actionCreated, i18n.T("Created “%s”, for the topic “%s”", b.Name, b.Audience.Topic)); err != nil || draft.Content == nil {

@@ -71,7 +71,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 			return nil
 		}
 		revised.Revision++
-		if err := tx.Select("*").Updates(&revised).Error; err != nil {
+		if err := tx.Table("broadcasts").Select("*").Updates(&revised).Error; err != nil {
 			return fmt.Errorf("revise broadcast %d: %w", id, err)
 		}
 		// An approval covers all of the plan but its name, which no subscriber sees.

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/subscriber"
 )
 
 // Store holds the use cases on a bot's connection.
@@ -40,8 +41,10 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request bot.Co
 			return err
 		}
 		if id == 0 {
-			b, err = s.bots.Add(models.Within(tx), actor, candidate)
-			return err
+			if b, err = s.bots.Add(models.Within(tx), actor, candidate); err != nil {
+				return err
+			}
+			return subscriber.InheritErasures(tx, b)
 		}
 		if err := finishWindingUp(tx, id, candidate.Handle()); err != nil {
 			return err

@@ -19,14 +19,12 @@ type Version struct {
 	CreatedAt   time.Time `json:"created_at" gorm:"<-:false"`
 }
 
-const versionsTable = "content_versions"
-
 // AddVersion stores content that has passed Validate, or that is copied from a stored version.
 func AddVersion(tx *gorm.DB, version Version) error {
 	if err := holdFiles(tx, version.BroadcastID, version.Content.Media); err != nil {
 		return err
 	}
-	if err := tx.Table(versionsTable).Create(&version).Error; err != nil {
+	if err := tx.Table("content_versions").Create(&version).Error; err != nil {
 		return fmt.Errorf("store version %d of broadcast %d: %w", version.Number, version.BroadcastID, err)
 	}
 	return nil
@@ -35,7 +33,7 @@ func AddVersion(tx *gorm.DB, version Version) error {
 // FindVersion returns one version of a broadcast, or CodeNotFound.
 func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
 	var version Version
-	found := tx.Table(versionsTable).Where("broadcast_id = ? AND number = ?::bigint", broadcastID, number).Find(&version)
+	found := tx.Table("content_versions").Where("broadcast_id = ? AND number = ?::bigint", broadcastID, number).Find(&version)
 	if found.Error != nil {
 		return version, fmt.Errorf("read version %d of broadcast %d: %w", number, broadcastID, found.Error)
 	}
@@ -48,7 +46,7 @@ func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
 // Versions returns up to limit versions below a number, newest first.
 func Versions(tx *gorm.DB, broadcastID, below int64, limit int) ([]Version, error) {
 	var versions []Version
-	err := tx.Table(versionsTable).Where("broadcast_id = ? AND number < ?::bigint", broadcastID, below).
+	err := tx.Table("content_versions").Where("broadcast_id = ? AND number < ?::bigint", broadcastID, below).
 		Order("number DESC").Limit(limit).Find(&versions).Error
 	if err != nil {
 		return nil, fmt.Errorf("read versions of broadcast %d: %w", broadcastID, err)

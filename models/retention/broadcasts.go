@@ -3,7 +3,6 @@ package retention
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -11,24 +10,10 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/outbox"
 )
 
 const actionPruned account.Action = "broadcast.prune"
-
-// part is those of a broadcast's deliveries that one index finds.
-type part struct {
-	rows string
-	// The walk resumes past the last key, not among the entries that it has just left dead.
-	key  string
-	last func(deletion) int64
-}
-
-// Edits and deletions go before the copies that they point to.
-var parts = []part{
-	{`copy_id IS NOT NULL`, "id", func(d deletion) int64 { return d.ID }},
-	{`kind = 'preview'`, "id", func(d deletion) int64 { return d.ID }},
-	{`kind = 'copy'`, "chat_id", func(d deletion) int64 { return d.ChatID }},
-}
 
 // expendable selects the broadcasts whose deliveries nobody is waiting on.
 // The audit log dates the work that starts the wait anew; reading is none.
@@ -38,7 +23,7 @@ func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND (action IN ? OR action LIKE 'review.%'))`, p.cutoff, broadcast.AmendingActions()).
 		Where(`(
 			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
-			AND (status IN ('pending', 'retry', 'sending') OR (status IN ('unknown', 'held') AND kind <> 'preview')))`).
+			AND (status IN ('pending', 'retry', 'sending') OR (` + outbox.AwaitsReviewSQL + `)))`).
 		// A confirmed audience that is yet to be copied may ask who received this one.
 		Where(`NOT EXISTS (
 			SELECT FROM broadcasts later, jsonb_build_array(jsonb_build_object('broadcast_id', b.id)) AS rule
@@ -58,8 +43,8 @@ func (p *pass) broadcasts(ctx context.Context) error {
 		return fmt.Errorf("find old broadcasts: %w", err)
 	}
 	for _, id := range ids {
-		for _, part := range parts {
-			if err := p.prunePart(ctx, id, part); err != nil {
+		for _, walk := range outbox.PruneWalks(id) {
+			if err := p.prunePart(ctx, id, walk); err != nil {
 				return fmt.Errorf("broadcast %d: %w", id, err)
 			}
 		}
@@ -67,18 +52,12 @@ func (p *pass) broadcasts(ctx context.Context) error {
 	return nil
 }
 
-func (p *pass) prunePart(ctx context.Context, id int64, part part) error {
-	after := int64(math.MinInt64)
+func (p *pass) prunePart(ctx context.Context, id int64, walk *outbox.PruneWalk) error {
 	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) {
 		if claimed, err := p.claim(tx, id); err != nil || !claimed {
 			return 0, err
 		}
-		// The status is a last guard: nothing that is still to be sent is removed.
-		gone, err := deleteDeliveries(tx, tx.Table("deliveries").
-			Where(part.rows).Where(`broadcast_id = ? AND `+part.key+` > ? AND status NOT IN ('pending', 'retry', 'sending')`, id, after).
-			Order(part.key).Limit(int(p.batch)))
-		after = part.last(gone)
-		return gone.Count, err
+		return walk.Next(tx, p.batch)
 	})
 }
 
@@ -103,7 +82,7 @@ func (p *pass) claim(tx *gorm.DB, id int64) (bool, error) {
 	if locked[0].Pruned {
 		return true, nil
 	}
-	if err := tx.Exec(`UPDATE broadcasts SET pruned = true WHERE id = ?`, id).Error; err != nil {
+	if err := broadcast.MarkPruned(tx, id); err != nil {
 		return false, err
 	}
 	return true, account.Audit(tx, account.Sluice(), account.Deed{

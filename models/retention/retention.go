@@ -10,7 +10,10 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 // MinDays outlasts the two days in which a message can be recalled, and in
@@ -80,61 +83,18 @@ func (p *pass) inBatches(ctx context.Context, total *int64, remove func(tx *gorm
 	}
 }
 
-// letters are replies, direct messages and alerts. Of those, only direct
-// messages are reviewed.
 func (p *pass) letters(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) {
-		gone, err := deleteDeliveries(tx, tx.Table("deliveries").
-			Where(`message IS NOT NULL AND changed_at < ?`, p.cutoff).
-			Where(`status NOT IN ('pending', 'retry', 'sending') AND (kind <> 'direct' OR status NOT IN ('unknown', 'held'))`).
-			Order("changed_at").Limit(int(p.batch)))
-		return gone.Count, err
-	})
+	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) { return outbox.PruneLetters(tx, p.cutoff, p.batch) })
 }
 
 func (p *pass) updates(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.Updates, func(tx *gorm.DB) (int64, error) { return p.deleteUpdates(tx) })
+	return p.inBatches(ctx, &p.pruned.Updates, func(tx *gorm.DB) (int64, error) { return subscriber.PruneUpdates(tx, p.cutoff, p.batch) })
 }
 
 func (p *pass) floodWaits(ctx context.Context) error {
 	return p.inBatches(ctx, &p.pruned.FloodWaits, func(tx *gorm.DB) (int64, error) { return lane.PruneFloodHistory(tx, p.cutoff, p.batch) })
 }
 
-// importRows are those that an import rejected or remarked on. They hold people's details.
 func (p *pass) importRows(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.ImportRows, func(tx *gorm.DB) (int64, error) {
-		deleted := tx.Exec(`
-			DELETE FROM import_rejections WHERE ctid = ANY (ARRAY(
-				SELECT old.ctid FROM imports
-				CROSS JOIN LATERAL (SELECT ctid FROM import_rejections WHERE import_id = imports.id LIMIT ? FOR UPDATE SKIP LOCKED) old
-				WHERE finished_at < ? LIMIT ?))`, p.batch, p.cutoff, p.batch)
-		return deleted.RowsAffected, deleted.Error
-	})
-}
-
-// deleteUpdates asks bot by bot, since the table's index begins with the bot.
-func (p *pass) deleteUpdates(tx *gorm.DB) (int64, error) {
-	deleted := tx.Exec(`
-		DELETE FROM updates WHERE ctid = ANY (ARRAY(
-			SELECT old.ctid FROM bots
-			CROSS JOIN LATERAL (SELECT ctid FROM updates WHERE bot_id = bots.id AND received_at < ? LIMIT ? FOR UPDATE SKIP LOCKED) old
-			LIMIT ?))`, p.cutoff, p.batch, p.batch)
-	return deleted.RowsAffected, deleted.Error
-}
-
-// deletion is the size of a batch, and its greatest keys.
-type deletion struct{ Count, ID, ChatID int64 }
-
-// deleteDeliveries removes a selection with its attempts. It passes over
-// locked rows, so it can join no deadlock.
-func deleteDeliveries(tx, selection *gorm.DB) (deletion, error) {
-	var gone deletion
-	err := tx.Raw(`
-		WITH gone AS (
-			DELETE FROM deliveries WHERE id = ANY (ARRAY(? FOR UPDATE SKIP LOCKED)) RETURNING id, chat_id
-		), untried AS (
-			DELETE FROM attempts WHERE delivery_id = ANY (ARRAY(SELECT id FROM gone))
-		)
-		SELECT count(*), max(id) AS id, max(chat_id) AS chat_id FROM gone`, selection.Select("id")).Scan(&gone).Error
-	return gone, err
+	return p.inBatches(ctx, &p.pruned.ImportRows, func(tx *gorm.DB) (int64, error) { return importer.PruneRemarks(tx, p.cutoff, p.batch) })
 }

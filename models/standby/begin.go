@@ -1,7 +1,6 @@
 package standby
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -22,12 +21,8 @@ type Stopped struct{ Broadcasts, CallsInFlight int64 }
 // Begin puts the installation on standby, with data that ends at asOf. Access
 // that a journal in journalDir shows to have ended does not wait for going live.
 func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time, journalDir string) (stopped Stopped, err error) {
-	// A backup that was taken on standby knows no more than its source did.
-	err = tx.Exec(`
-		UPDATE installation
-		SET data_as_of = COALESCE(data_as_of, ?), standby_since = clock_timestamp(), standby_cause = ?`, asOf, cause).Error
-	if err != nil {
-		return stopped, fmt.Errorf("begin standby: %w", err)
+	if err := installation.StandBy(tx, cause, asOf); err != nil {
+		return stopped, err
 	}
 	lost, err := journal.FindLost(tx, journal.ReadOwn(journalDir))
 	if err != nil {

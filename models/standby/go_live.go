@@ -88,7 +88,7 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 		if err := bot.CatchUpAfterStandby(tx); err != nil {
 			return err
 		}
-		if err := beginTerm(tx); err != nil {
+		if err := installation.BeginTerm(tx); err != nil {
 			return err
 		}
 		return account.Audit(tx, actor, account.Deed{Action: actionWentLive, Summary: report.summary(answer)})
@@ -142,17 +142,6 @@ func (s *Store) holdBack(tx *gorm.DB, standby installation.Standby, journals []j
 		return err
 	}
 	return bot.HoldAfterRestore(tx, standby.DataAsOf)
-}
-
-// beginTerm draws a new term, so that no earlier pulse or journal is taken for this installation's.
-func beginTerm(tx *gorm.DB) error {
-	err := tx.Exec(`
-		UPDATE installation
-		SET standby_since = NULL, standby_cause = '', data_as_of = NULL, term = gen_random_uuid(), pulsed_at = clock_timestamp()`).Error
-	if err != nil {
-		return fmt.Errorf("go live: %w", err)
-	}
-	return nil
 }
 
 func (r Report) summary(answer Answer) i18n.Text {

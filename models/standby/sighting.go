@@ -21,7 +21,7 @@ type sighting struct {
 	Synchronous             bool
 	// Streamed says that this server was a streaming replica, and not recovered from an archive.
 	Streamed     bool
-	Last         pulse `gorm:"embedded"`
+	Last         installation.Pulse `gorm:"embedded"`
 	PulsedAt     time.Time
 	StandbyCause installation.Cause
 	// Witnessed is the highest pulse of this term that the process knows of, or zero.

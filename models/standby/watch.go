@@ -4,7 +4,6 @@ package standby
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -92,7 +91,7 @@ func (w *Watch) Beat(ctx context.Context) error {
 	defer w.mu.Unlock()
 	brief, cancel := context.WithTimeout(ctx, answerLimit)
 	defer cancel()
-	pulse, err := beat(w.db.With(brief))
+	pulse, err := installation.Beat(w.db.With(brief))
 	if err != nil {
 		return err
 	}
@@ -128,29 +127,5 @@ func (w *Watch) judge(tx *gorm.DB) error {
 			return err
 		}
 	}
-	err = tx.Exec(`
-		UPDATE installation
-		SET identity = database_identity(), timeline = database_timeline(), directory = ?, term = COALESCE(term, gen_random_uuid())`,
-		seen.DirectoryNow).Error
-	if err != nil {
-		return fmt.Errorf("record the database's identity: %w", err)
-	}
-	return nil
-}
-
-// beat counts the pulse up. On standby it does nothing, and returns no term.
-func beat(tx *gorm.DB) (next pulse, err error) {
-	// An unprivileged role cannot see which replica is the synchronous one, but an only one must be.
-	err = tx.Raw(`
-		UPDATE installation
-		SET pulse = pulse + 1, pulsed_at = clock_timestamp(),
-		    synchronous = current_setting('synchronous_standby_names') <> ''
-		        AND current_setting('synchronous_commit') NOT IN ('off', 'local')
-		        AND (SELECT count(*) = 1 OR bool_and(sync_state = 'sync') FROM pg_stat_replication) IS TRUE
-		WHERE installation_is_live()
-		RETURNING term, pulse`).Scan(&next).Error
-	if err != nil {
-		return next, fmt.Errorf("record that the installation is live: %w", err)
-	}
-	return next, nil
+	return installation.RecordPlace(tx, seen.DirectoryNow)
 }

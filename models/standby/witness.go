@@ -6,25 +6,21 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"example.com/sluice/models/installation"
 )
 
 const pulseSuffix = ".pulse"
-
-// pulse is how far the database had come in one term.
-type pulse struct {
-	Term  string
-	Pulse int64
-}
 
 // witness remembers the last pulse outside the database, in memory and in a
 // file. It can only add doubt, and the file is lost with its disk anyway, so
 // Sluice runs on without one that it cannot read or write.
 type witness struct {
 	dir  string
-	last pulse
+	last installation.Pulse
 }
 
-func (w *witness) remember(last pulse) {
+func (w *witness) remember(last installation.Pulse) {
 	w.last = last
 	if os.MkdirAll(w.dir, 0o700) != nil {
 		return

@@ -11,6 +11,9 @@ import (
 	"example.com/sluice/models/installation"
 )
 
+// UnkeptPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
+const UnkeptPrefix = "unkept"
+
 // HoldErasures makes a bot's erasures wait until tx ends, and waits for one that
 // is under way. Whatever reads chats and then writes their ids elsewhere calls
 // it first, before it locks any row, or an erasure could fall in between.

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/installation"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/simulator"
 )
@@ -106,7 +108,7 @@ func TestUndoOpensOtherTopicsUnlessAnotherStopClosedThem(t *testing.T) {
 func TestReplyToAnErasedPersonKeepsTheirIDOnlyUntilItHasEnded(t *testing.T) {
 	f := setup(t)
 	named := func() (count int) {
-		require.NoError(t, f.config.Subscribers.ForgetReplies(t.Context()))
+		require.NoError(t, outbox.NewStore(f.db, installation.ChatKey{}, outbox.Limits{}).ForgetReplies(t.Context()))
 		require.NoError(t, f.db.With(t.Context()).Raw(`SELECT count(*) FROM deliveries WHERE chat_id IN (?, 12)`, ann.ID).Scan(&count).Error)
 		return count
 	}

@@ -1,15 +1,14 @@
-package subscriber
+package outbox
 
 import (
 	"context"
 	"fmt"
+
+	"example.com/sluice/models/subscriber"
 )
 
-// UnkeptPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
-const UnkeptPrefix = "unkept"
-
-// ForgetReplies takes the id out of those replies. Their keys are found as a
-// range, which the index serves in any collation.
+// ForgetReplies takes the id out of ended replies to erased people. Their keys are
+// found as a range, which the index serves in any collation.
 func (s *Store) ForgetReplies(ctx context.Context) error {
 	err := s.db.With(ctx).Exec(`
 		WITH forgotten AS (
@@ -22,7 +21,7 @@ func (s *Store) ForgetReplies(ctx context.Context) error {
 			RETURNING id
 		)
 		UPDATE attempts SET description = '' WHERE delivery_id = ANY(ARRAY(SELECT id FROM forgotten))`,
-		int64(ErasedChatBase), UnkeptPrefix, UnkeptPrefix+"z").Error
+		int64(subscriber.ErasedChatBase), subscriber.UnkeptPrefix, subscriber.UnkeptPrefix+"z").Error
 	if err != nil {
 		return fmt.Errorf("forget replies to erased people: %w", err)
 	}
