@@ -28,8 +28,8 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props broadcasts.Ame
 	amendment := outbox.Amendment{Kind: props.Amendment.Kind, Version: props.Amendment.Version}
 	props.Retries = map[outbox.Group]outbox.Batch{}
 	for _, group := range props.Amendment.Reasons {
-		if outbox.SendAgain.Fits(amendment.Kind, group.Status, group.Reason) {
-			if props.Retries[group], err = h.Outbox.Batch(ctx(c), actor(c), amendment.Selection(id, group)); err != nil {
+		if selection := amendment.Selection(id, group); props.Broadcast.Allows(outbox.SendAgain, selection) {
+			if props.Retries[group], err = h.Outbox.Batch(ctx(c), actor(c), selection); err != nil {
 				return props, err
 			}
 		}

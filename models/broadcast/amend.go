@@ -25,11 +25,9 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		return Broadcast{}, err
 	}
 	return s.changeIfLive(ctx, actor, account.AmendBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
-		switch err := b.requireAmendable(); {
+		switch err := b.requireCorrectable(); {
 		case err != nil:
 			return err
-		case b.Recalled:
-			return models.Conflict("This broadcast was recalled, so there is nothing to correct.")
 		case version > 0 && version == b.CorrectedVersion:
 			return nil
 		case version != b.SendingVersion:
@@ -86,6 +84,17 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 	})
 }
 
+// Correctable reports whether the copies that went out can still be corrected, and so also recalled.
+func (b Broadcast) Correctable() bool { return b.requireCorrectable() == nil }
+
+func (b Broadcast) requireCorrectable() error {
+	if err := b.requireAmendable(); err != nil || !b.Recalled {
+		return err
+	}
+	return models.Conflict("This broadcast was recalled, so there is nothing to correct.")
+}
+
+// requireAmendable refuses a broadcast that has no copies which Sluice could find.
 func (b Broadcast) requireAmendable() error {
 	switch {
 	case b.launchWasLost():

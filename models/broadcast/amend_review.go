@@ -56,13 +56,11 @@ func (s *Store) PlanCorrection(ctx context.Context, actor account.Actor, id int6
 
 // nextCorrectionStep returns the first step that is not done, with its refusal.
 func (b Broadcast) nextCorrectionStep(tx *gorm.DB) (CorrectionStep, error) {
-	if err := b.requireAmendable(); err != nil {
+	if err := b.requireCorrectable(); err != nil {
 		return CorrectionImpossible, err
 	}
 	older := b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: b.Version}).Where(wentOut).Counts().Total
 	switch confirmed := b.Version == b.SendingVersion; {
-	case b.Recalled:
-		return CorrectionImpossible, models.Conflict("This broadcast was recalled, so there is nothing to correct.")
 	case b.Version == b.CorrectedVersion, confirmed && older == 0:
 		return CorrectionWrite, models.Conflict("There is nothing newer than version %d to correct to.", b.Version)
 	case confirmed:

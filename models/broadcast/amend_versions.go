@@ -16,7 +16,7 @@ import (
 // versionsToCorrect returns the older versions that chats hold, or else the one
 // that is going out. It refuses a version that would leave every copy as it is.
 func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
-	if b.Recalled || b.Pruned {
+	if !b.Correctable() {
 		return nil, nil
 	}
 	holdings, err := outbox.Holdings(tx, b.ID, b.Tallies)

@@ -9,31 +9,48 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// course is what a broadcast would do with a delivery that is queued again.
+// BroadcastState decides what a broadcast would do with a delivery that is queued again.
 // That of direct messages is zero.
-type course struct {
-	Cancelled, Recalled, Expired bool
-	StopCause                    StopCause
-	CorrectedVersion             int
+type BroadcastState struct {
+	Cancelled, Recalled, Expired, Pruned bool
+	StopCause                            StopCause
+	CorrectedVersion                     int
 }
 
-func courseOf(tx *gorm.DB, broadcastID int64) (c course, err error) {
+func stateOf(tx *gorm.DB, broadcastID int64) (c BroadcastState, err error) {
 	err = tx.Table("broadcasts").Where("id = ?", broadcastID).
-		Select(`status = 'cancelled' AS cancelled, recalled, expires_at <= clock_timestamp() AS expired, stop_cause, corrected_version`).Scan(&c).Error
+		Select(`status = 'cancelled' AS cancelled, recalled, expires_at <= clock_timestamp() AS expired, pruned, stop_cause, corrected_version`).Scan(&c).Error
 	if err != nil {
-		return c, fmt.Errorf("read the course of broadcast %d: %w", broadcastID, err)
+		return c, fmt.Errorf("read the state of broadcast %d: %w", broadcastID, err)
 	}
 	return c, nil
 }
 
 // obstacle says why the selected deliveries cannot be queued again, if that is so.
-func (c course) obstacle(sel Selection, gate lane.Gate) string {
+func (c BroadcastState) obstacle(sel Selection, gate lane.Gate) string {
 	switch {
 	case gate.Standby:
 		// Only going live settles what the old installation has sent.
 		return installation.ErrStandby.Error()
 	case gate.State == lane.GateDisconnected:
 		return gate.Reason
+	}
+	return c.forbids(SendAgain, sel)
+}
+
+// Allows reports whether the decision fits the selected deliveries, and the broadcast permits it.
+func (c BroadcastState) Allows(d Decision, sel Selection) bool {
+	return d.Fits(sel.Kind, sel.Status, sel.Reason) && c.forbids(d, sel) == ""
+}
+
+// forbids says why the broadcast does not permit the decision, if that is so.
+func (c BroadcastState) forbids(d Decision, sel Selection) string {
+	switch {
+	case c.Pruned && (d == SendAgain || d == Undo):
+		// Retention removes rows in batches. One that it has yet to reach could be neither recalled nor reviewed.
+		return "The deliveries of this broadcast were removed by retention, so its messages can no longer be found."
+	case d != SendAgain:
+		return ""
 	case sel.Kind == KindEdit && c.Recalled:
 		return "This broadcast has been recalled, so its copies are no longer edited."
 	case sel.Kind == KindEdit && sel.Version != 0 && sel.Version < c.CorrectedVersion:
@@ -47,7 +64,7 @@ func (c course) obstacle(sel Selection, gate lane.Gate) string {
 }
 
 // wait says why deliveries that are queued again do not go at once, if that is so.
-func (c course) wait(kind Kind, gate lane.Gate) string {
+func (c BroadcastState) wait(kind Kind, gate lane.Gate) string {
 	withBroadcast := kind.traits().queue == withItsBroadcast
 	switch {
 	case withBroadcast && c.StopCause != "" && c.StopCause != StopCanary:
@@ -62,7 +79,7 @@ func (c course) wait(kind Kind, gate lane.Gate) string {
 
 // prospects returns the obstacle and the wait of a resolved selection.
 func (sel Selection) prospects(tx *gorm.DB) (obstacle, wait string, err error) {
-	c, err := courseOf(tx, sel.BroadcastID)
+	c, err := stateOf(tx, sel.BroadcastID)
 	if err != nil {
 		return "", "", err
 	}

@@ -220,12 +220,17 @@ func (r Ruling) reopen(tx *gorm.DB) error {
 	return nil
 }
 
-// requireCourse refuses to queue what would not be sent.
+// requireCourse refuses to queue what would not be sent, or to put back what Review would not show.
 func (r Ruling) requireCourse(tx *gorm.DB) error {
-	if r.Decision != SendAgain {
-		return nil
+	var obstacle string
+	var err error
+	if r.Decision == SendAgain {
+		obstacle, _, err = r.prospects(tx)
+	} else {
+		var state BroadcastState
+		state, err = stateOf(tx, r.BroadcastID)
+		obstacle = state.forbids(r.Decision, r.Selection)
 	}
-	obstacle, _, err := r.prospects(tx)
 	if err == nil && obstacle != "" {
 		return models.Conflict("%s", obstacle)
 	}

@@ -427,7 +427,7 @@ func newerVersionNotice(b broadcast.Broadcast, newer NewerVersion) templ.Compone
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if b.Counts.Sent > 0 {
+				if b.Counts.Sent > 0 && b.Correctable() {
 					templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastCorrectPage.URL(b.ID), ui.Button{Label: "Correct sent copies"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -332,7 +332,7 @@ func broadcastMenu(b broadcast.Broadcast) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if b.LaunchedAt != nil && !b.Recalled {
+		if b.Correctable() {
 			templ_7745c5c3_Err = ui.LinkButton(BroadcastCorrectPage.URL(b.ID), ui.Button{Label: "Correct sent copies", Icon: "edit"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
