@@ -27,7 +27,7 @@ func alertSettingsFromForm(c echo.Context) (alert.Settings, error) {
 	about, aboutErr := route.Int(c, "about_bot_id")
 	rule := alert.Settings{ChatID: chatID, ViaBotID: via, AboutBotID: about}
 	for _, event := range c.Request().PostForm["events"] {
-		rule.Events = append(rule.Events, alert.Event(event))
+		rule.Triggers = append(rule.Triggers, alert.Trigger(event))
 	}
 	return rule, cmp.Or(chatErr, viaErr, aboutErr)
 }

@@ -37,7 +37,7 @@ func newWatch(t *testing.T) watch {
 	world := sendtest.New(t, reader, reader+1)
 	world.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (2, 'watch_bot', '', 'off')`)
 	w := watch{world, alert.NewStore(world.DB, "https://sluice.example/"), t}
-	w.add(alert.Settings{ChatID: team, ViaBotID: watchBot, Events: alert.Events()})
+	w.add(alert.Settings{ChatID: team, ViaBotID: watchBot, Triggers: alert.Triggers()})
 	return w
 }
 
@@ -49,8 +49,10 @@ func (w watch) add(settings alert.Settings) {
 
 // told checks as four replicas would, and takes a chat's alerts out of the
 // queue, so that their keys cannot be what keeps them from being repeated.
+// It empties the audit log first, to show that no alert comes from there.
 func (w watch) told(chatID int64) (texts []string) {
 	w.t.Helper()
+	w.Exec(`DELETE FROM audit_entries`)
 	var replicas errgroup.Group
 	for range 4 {
 		replicas.Go(func() error { return alert.NewStore(w.DB, "https://sluice.example/").Check(w.t.Context()) })
@@ -98,7 +100,7 @@ func TestEachEventIsToldOnce(t *testing.T) {
 			id := w.Draft(broadcast.Options{}).ID
 			w.Preview(id)
 			w.Must(w.Broadcasts.RequestApproval(w.t.Context(), sendtest.Operator, id))
-		}, `Approval needed.*audience of 2`},
+		}, `Approval needed.*\nAsked for approval of “A made-up notice”, version 1, to an audience of 2 in “\w+”, for free; strict off\.\n`},
 		{"NeedsReview", func(w watch) {
 			w.Launch(broadcast.Options{})
 			w.Next()
@@ -157,12 +159,12 @@ func TestReviewIsToldAgainOnlyAfterTheQueueWasEmptied(t *testing.T) {
 
 func TestARuleHearsOnlyItsBotItsEventsAndTheFuture(t *testing.T) {
 	w := newWatch(t)
-	w.add(alert.Settings{ChatID: team, ViaBotID: watchBot, AboutBotID: w.BotID, Events: alert.Events()})
-	w.add(alert.Settings{ChatID: 11, ViaBotID: watchBot, AboutBotID: watchBot, Events: alert.Events()})
-	w.add(alert.Settings{ChatID: 12, ViaBotID: watchBot, Events: []alert.Event{alert.Finished}})
+	w.add(alert.Settings{ChatID: team, ViaBotID: watchBot, AboutBotID: w.BotID, Triggers: alert.Triggers()})
+	w.add(alert.Settings{ChatID: 11, ViaBotID: watchBot, AboutBotID: watchBot, Triggers: alert.Triggers()})
+	w.add(alert.Settings{ChatID: 12, ViaBotID: watchBot, Triggers: []alert.Trigger{alert.Finished}})
 	w.flood(int64(time.Hour.Seconds()))
 	w.expectOnce("Long wait")
-	w.add(alert.Settings{ChatID: 13, ViaBotID: watchBot, Events: alert.Events()})
+	w.add(alert.Settings{ChatID: 13, ViaBotID: watchBot, Triggers: alert.Triggers()})
 	w.flood(int64(2 * time.Hour.Seconds()))
 	for _, chatID := range []int64{team, 11, 12, 13} {
 		assert.Empty(t, w.told(chatID), "chat %d", chatID)
@@ -171,17 +173,17 @@ func TestARuleHearsOnlyItsBotItsEventsAndTheFuture(t *testing.T) {
 
 func TestBadRulesAreRefusedByField(t *testing.T) {
 	w := newWatch(t)
-	all := alert.Events()
+	all := alert.Triggers()
 	for _, test := range []struct {
 		field    string
 		settings alert.Settings
 	}{
-		{"chat_id", alert.Settings{ViaBotID: 1, Events: all}},
-		{"chat_id", alert.Settings{ChatID: team, ViaBotID: watchBot, Events: all}},
-		{"via_bot_id", alert.Settings{ChatID: 5, ViaBotID: 9, Events: all}},
-		{"about_bot_id", alert.Settings{ChatID: 5, ViaBotID: 1, AboutBotID: 9, Events: all}},
+		{"chat_id", alert.Settings{ViaBotID: 1, Triggers: all}},
+		{"chat_id", alert.Settings{ChatID: team, ViaBotID: watchBot, Triggers: all}},
+		{"via_bot_id", alert.Settings{ChatID: 5, ViaBotID: 9, Triggers: all}},
+		{"about_bot_id", alert.Settings{ChatID: 5, ViaBotID: 1, AboutBotID: 9, Triggers: all}},
 		{"events", alert.Settings{ChatID: 5, ViaBotID: 1}},
-		{"events", alert.Settings{ChatID: 5, ViaBotID: 1, Events: []alert.Event{"sunrise"}}},
+		{"events", alert.Settings{ChatID: 5, ViaBotID: 1, Triggers: []alert.Trigger{"sunrise"}}},
 	} {
 		_, err := w.alerts.Add(t.Context(), admin, test.settings)
 		var refusal *models.Error

@@ -5,12 +5,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/event"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
@@ -18,119 +20,91 @@ import (
 // lifetime is how long an alert is worth sending.
 const lifetime = 24 * time.Hour
 
-// cause is something that is so now, and that an alert tells.
-type cause struct {
-	// Cause is its name in alerts_raised.
-	Cause string
-	// Over says that it was raised and holds no more. The fields below are then empty.
-	Over               bool
-	Event              Event
-	BotID, BroadcastID int64
-	// Summary is the audit log's sentence, for what comes from there; or why a lane is held, or opt-outs go unheard.
-	Summary string
-	// Amount is of deliveries to review, or of seconds to wait.
-	Amount int64
-}
-
-// changedCauses returns the causes that are new and those that are over.
-//
-// An audit entry counts as a cause for a day. A cursor on its id would skip
-// entries, which do not commit in that order.
-func (s *Store) changedCauses(tx *gorm.DB) ([]cause, error) {
-	unheard, err := s.unheardBots(tx)
-	if err != nil {
-		return nil, err
-	}
-	var causes []cause
-	err = tx.Raw(`
-		WITH present (cause, event, bot_id, broadcast_id, summary, amount) AS (
-			SELECT 'audit:' || id, CASE action
-					WHEN 'broadcast.complete' THEN 'finished' WHEN 'broadcast.halt' THEN 'halted'
-					WHEN 'broadcast.auto_pause' THEN 'paused_itself' ELSE 'awaits_approval' END,
-				bot_id, broadcast_id, summary, 0::bigint
-			FROM audit_entries
-			WHERE action IN ('broadcast.complete', 'broadcast.halt', 'broadcast.auto_pause', 'broadcast.request_approval')
-			  AND at > now() - interval '1 day'
-			UNION ALL
-			SELECT 'review:' || broadcast_id, 'needs_review', (SELECT bot_id FROM broadcasts WHERE id = broadcast_id), broadcast_id, '', sum(n)::bigint
-			FROM tallies WHERE status IN ('unknown', 'held') AND kind <> 'preview'
-			GROUP BY broadcast_id HAVING sum(n) > 0
-			UNION ALL
-			SELECT 'review-direct:' || bot_id, 'needs_review', bot_id, 0, '', count(*)
-			FROM deliveries WHERE broadcast_id IS NULL AND status IN ('unknown', 'held') AND kind = 'direct'
-			GROUP BY bot_id
-			UNION ALL
-			SELECT format('intake_failing:%s:%s', bot_id, episode), 'intake_failing', bot_id, 0, summary, 0
-			FROM json_to_recordset(?) AS u (bot_id bigint, episode text, summary text)
-			UNION ALL
-			SELECT format('%s:%s:%s', c.event, b.id, c.episode), c.event, b.id, 0,
-				CASE WHEN l.refused_revision = b.token_revision THEN l.hold_reason ELSE 'token_refused' END, c.amount
-			FROM bots b JOIN lanes l ON l.bot_id = b.id
-			LEFT JOIN LATERAL (
-				SELECT started_at FROM flood_waits WHERE bot_id = b.id AND l.not_before > now() ORDER BY started_at DESC LIMIT 1) w ON true
-			CROSS JOIN LATERAL (VALUES
-				('lane_held', l.refused_revision = b.token_revision OR b.intake_fault = 'token_refused', b.token_revision::text, 0::bigint),
-				('long_wait', l.not_before - w.started_at >= interval '1 minute', extract(epoch FROM w.started_at)::text,
-					ceil(extract(epoch FROM l.not_before - w.started_at))::bigint),
-				-- The breaker's pauses double from a second, so six probes are about a minute.
-				('long_wait', l.probes >= 6, 'breaker', 0)
-			) c (event, holds, episode, amount)
-			WHERE c.holds AND b.disconnected_at IS NULL
-		)
-		SELECT cause, p.event IS NULL AS over, p.event, p.bot_id, p.broadcast_id, p.summary, p.amount
-		FROM present p FULL JOIN alerts_raised r USING (cause)
-		WHERE r.id IS NULL OR p.event IS NULL
-		ORDER BY length(cause), cause`, models.JSON(unheard)).Scan(&causes).Error
-	if err != nil {
-		return nil, fmt.Errorf("look for causes of alerts: %w", err)
-	}
-	return causes, nil
+// notice is an alert before it is addressed.
+type notice struct {
+	trigger            Trigger
+	botID, broadcastID int64
+	body               string
 }
 
 // Check queues the alerts that are due. Call it every few seconds, from any
 // number of processes: with nothing to tell it is two queries, and writes nothing.
 func (s *Store) Check(ctx context.Context) error {
-	if causes, err := s.changedCauses(s.db.With(ctx)); err != nil || len(causes) == 0 {
+	if found, err := s.findNews(s.db.With(ctx)); err != nil || found.none() {
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
 		if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtext('raise alerts'), 0)`).Error; err != nil {
 			return fmt.Errorf("lock the alerts: %w", err)
 		}
-		// Another process may have held the lock, and told them.
-		causes, err := s.changedCauses(tx)
-		if err != nil {
-			return err
-		}
 		rules, err := readRules(tx, 0)
 		if err != nil {
 			return err
 		}
-		for _, c := range causes {
-			if c.Over {
-				err = tx.Exec(`DELETE FROM alerts_raised WHERE cause = ?`, c.Cause).Error
-			} else {
-				err = s.raise(tx, c, rules)
-			}
-			if err != nil {
-				return fmt.Errorf("alert of %s: %w", c.Cause, err)
-			}
+		if err := s.tellEvents(tx, rules); err != nil {
+			return err
 		}
-		return nil
+		return s.tellCauses(tx, rules)
 	})
 }
 
-// raise records a cause even if no rule wants it, so that a new rule is not told of the past.
-func (s *Store) raise(tx *gorm.DB, c cause, rules []Rule) error {
-	var id int64
-	if err := tx.Raw(`INSERT INTO alerts_raised (cause) VALUES (?) RETURNING id`, c.Cause).Scan(&id).Error; err != nil {
+// tellEvents takes an event even if no rule wants it, so that a new rule is not told of the past.
+func (s *Store) tellEvents(tx *gorm.DB, rules []Rule) error {
+	events, err := event.Alerts.Take(tx)
+	if err != nil {
 		return err
 	}
-	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return !r.Covers(c.BotID) || !slices.Contains(r.Events, c.Event) })
+	now, err := models.Now(tx)
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		if now.Sub(e.At) >= lifetime {
+			continue
+		}
+		n, err := noticeOf(e)
+		if err != nil {
+			return err
+		}
+		if err := s.tell(tx, fmt.Sprint("event ", e.ID), n, rules); err != nil {
+			return fmt.Errorf("alert of event %d: %w", e.ID, err)
+		}
+	}
+	return nil
+}
+
+// tellCauses records a cause even if no rule wants it, for the same reason. It
+// forgets those that are over, so that one which comes back is told again.
+func (s *Store) tellCauses(tx *gorm.DB, rules []Rule) error {
+	// Another process may have held the lock, and told them.
+	found, err := s.findNews(tx)
+	if err != nil {
+		return err
+	}
+	for _, name := range found.over {
+		if err := tx.Exec(`DELETE FROM alerts_raised WHERE cause = ?`, name).Error; err != nil {
+			return fmt.Errorf("forget the alert of %s: %w", name, err)
+		}
+	}
+	for _, c := range found.begun {
+		var id int64
+		if err := tx.Raw(`INSERT INTO alerts_raised (cause) VALUES (?) RETURNING id`, c.name).Scan(&id).Error; err != nil {
+			return fmt.Errorf("record the alert of %s: %w", c.name, err)
+		}
+		if err := s.tell(tx, strconv.FormatInt(id, 10), c.notice, rules); err != nil {
+			return fmt.Errorf("alert of %s: %w", c.name, err)
+		}
+	}
+	return nil
+}
+
+// tell queues a notice for the rules that want it. No two notices may share a key.
+func (s *Store) tell(tx *gorm.DB, key string, n notice, rules []Rule) error {
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool { return !r.Covers(n.botID) || !slices.Contains(r.Triggers, n.trigger) })
 	if len(rules) == 0 {
 		return nil
 	}
-	text, err := s.compose(tx, c)
+	text, err := s.compose(tx, n)
 	if models.CodeOf(err) == models.CodeNotFound {
 		return nil // Its bot has been removed since.
 	}
@@ -145,7 +119,7 @@ func (s *Store) raise(tx *gorm.DB, c cause, rules []Rule) error {
 			return err
 		}
 		to := address{rule.ViaBotID, rule.ChatID}
-		keys[to] = cmp.Or(keys[to], fmt.Sprintf("%d:rule %d", id, rule.ID))
+		keys[to] = cmp.Or(keys[to], fmt.Sprintf("%s:rule %d", key, rule.ID))
 		if err := rule.send(tx, keys[to], text); err != nil {
 			return err
 		}

@@ -24,9 +24,9 @@ const maxRules = 100
 type Settings struct {
 	ChatID int64 `json:"chat_id"`
 	// ViaBotID sends the alerts. AboutBotID is whom they concern; zero means every bot.
-	ViaBotID   int64   `json:"via_bot_id"`
-	AboutBotID int64   `json:"about_bot_id"`
-	Events     []Event `json:"events" gorm:"serializer:json"`
+	ViaBotID   int64     `json:"via_bot_id"`
+	AboutBotID int64     `json:"about_bot_id"`
+	Triggers   []Trigger `json:"events" gorm:"column:events;serializer:json"`
 }
 
 // Rule is stored Settings.
@@ -51,11 +51,11 @@ func (s Settings) Facts() models.Facts {
 	return models.Facts{
 		models.LongFact("chat", fmt.Sprint(s.ChatID)),
 		models.LongFact("bots", fmt.Sprint(s.ViaBotID, s.AboutBotID)).Worded(fmt.Sprintf("through bot %d, about %s", s.ViaBotID, about)),
-		{Name: "events", Value: strings.Trim(fmt.Sprint(s.Events), "[]")},
+		{Name: "events", Value: strings.Trim(fmt.Sprint(s.Triggers), "[]")},
 	}
 }
 
-// checked returns the settings with each event once, in the usual order.
+// checked returns the settings with each trigger once, in the usual order.
 func (s Settings) checked(tx *gorm.DB) (Settings, error) {
 	if err := models.CheckChatID("chat_id", s.ChatID); err != nil {
 		return s, err
@@ -68,13 +68,13 @@ func (s Settings) checked(tx *gorm.DB) (Settings, error) {
 			return s, asChoice("about_bot_id", err)
 		}
 	}
-	if len(s.Events) == 0 {
+	if len(s.Triggers) == 0 {
 		return s, models.Invalid("events", "Choose at least one event.")
 	}
-	if slices.ContainsFunc(s.Events, func(e Event) bool { return !slices.Contains(Events(), e) }) {
-		return s, models.Invalid("events", "Each event must be one of %v.", Events())
+	if slices.ContainsFunc(s.Triggers, func(t Trigger) bool { return !slices.Contains(Triggers(), t) }) {
+		return s, models.Invalid("events", "Each event must be one of %v.", Triggers())
 	}
-	s.Events = slices.DeleteFunc(Events(), func(e Event) bool { return !slices.Contains(s.Events, e) })
+	s.Triggers = slices.DeleteFunc(Triggers(), func(t Trigger) bool { return !slices.Contains(s.Triggers, t) })
 	return s, nil
 }
 
@@ -141,7 +141,7 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 		err = tx.Raw(`
 			INSERT INTO alert_rules (chat_id, via_bot_id, about_bot_id, events)
 			SELECT ?, ?, NULLIF(?::bigint, 0), ? WHERE (SELECT count(*) FROM alert_rules) < ? RETURNING id`,
-			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Events), maxRules).Scan(&id).Error
+			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Triggers), maxRules).Scan(&id).Error
 		if err != nil {
 			return Rule{}, storeFault(err)
 		}
@@ -154,7 +154,7 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, account.Deed{Action: "alert.change", Summary: i18n.T("Changed the alerts of a chat")}, func(tx *gorm.DB, event *account.Deed) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.change", Summary: i18n.T("Changed the alerts of a chat")}, func(tx *gorm.DB, deed *account.Deed) (Rule, error) {
 		was, err := lockRule(tx, actor, id)
 		if err != nil {
 			return Rule{}, err
@@ -170,11 +170,11 @@ func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, sett
 			return Rule{}, err
 		}
 		err = tx.Exec(`UPDATE alert_rules SET chat_id = ?, via_bot_id = ?, about_bot_id = NULLIF(?::bigint, 0), events = ? WHERE id = ?`,
-			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Events), id).Error
+			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Triggers), id).Error
 		if err != nil {
 			return Rule{}, storeFault(err)
 		}
-		event.Summary = settings.withChanges(event.Summary, was.Settings)
+		deed.Summary = settings.withChanges(deed.Summary, was.Settings)
 		return findRule(tx, id)
 	})
 }
@@ -228,17 +228,17 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 	})
 }
 
-// change runs an admin's work on one rule, and audits the event, which work may add to.
-func (s *Store) change(ctx context.Context, actor account.Actor, event account.Deed, work func(*gorm.DB, *account.Deed) (Rule, error)) (rule Rule, err error) {
+// change runs an admin's work on one rule, and audits the deed, which work may add to.
+func (s *Store) change(ctx context.Context, actor account.Actor, deed account.Deed, work func(*gorm.DB, *account.Deed) (Rule, error)) (rule Rule, err error) {
 	if err := actor.RequireOnInstallation(account.ManageAlerts); err != nil {
 		return rule, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if rule, err = work(tx, &event); err != nil {
+		if rule, err = work(tx, &deed); err != nil {
 			return err
 		}
-		event.BotID, event.ChatID = rule.ViaBotID, rule.ChatID
-		return account.Audit(tx, actor, event)
+		deed.BotID, deed.ChatID = rule.ViaBotID, rule.ChatID
+		return account.Audit(tx, actor, deed)
 	})
 	return rule, err
 }

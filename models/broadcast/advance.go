@@ -9,7 +9,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -138,5 +137,9 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 	if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeComplete, At: now}); err != nil {
 		return false, err
 	}
-	return true, b.audit(tx, account.Sluice(), actionCompleted, i18n.T("“%s” %s", b.Name, b.tellEnd()))
+	finished := Finished{Name: b.Name, Counts: b.Counts}
+	if err := b.record(tx, finished); err != nil {
+		return false, err
+	}
+	return true, b.audit(tx, account.Sluice(), actionCompleted, finished.Summary())
 }

@@ -49,7 +49,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		if err := outbox.ForgetEditRefusals(tx, id); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionCorrected, i18n.T("Corrected “%s” from %s to version %d", b.Name, nameVersions(from), version)); err != nil {
+		if err := b.auditWork(tx, actor, actionCorrected, i18n.T("Corrected “%s” from %s to version %d", b.Name, nameVersions(from), version)); err != nil {
 			return err
 		}
 		return b.wake(tx)
@@ -77,7 +77,7 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionRecalled, i18n.T("Recalled “%s”", b.Name)); err != nil {
+		if err := b.auditWork(tx, actor, actionRecalled, i18n.T("Recalled “%s”", b.Name)); err != nil {
 			return err
 		}
 		return b.wake(tx)

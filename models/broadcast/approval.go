@@ -85,7 +85,11 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 		if err := b.set(tx, `declined_by = ''`); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionApprovalRequested, i18n.T("Asked for approval of “%s”, %s", b.Name, b.tellRequest(request)))
+		requested := ApprovalRequested{Name: b.Name, Version: request.Version, Recipients: request.Recipients, TopicName: b.TopicName, Options: b.Options}
+		if err := b.record(tx, requested); err != nil {
+			return err
+		}
+		return b.auditWork(tx, actor, actionApprovalRequested, requested.Summary())
 	})
 }
 
@@ -93,10 +97,6 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 func (b Broadcast) awaitsChoiceOf(version int) bool {
 	correctable := !b.Recalled && b.requireAmendable() == nil
 	return b.AwaitsConfirmation() || (version > b.SendingVersion && (!b.Status.Ended() || correctable))
-}
-
-func (b Broadcast) tellRequest(request Approval) string {
-	return fmt.Sprintf("version %d, to an audience of %d in “%s”, %s", request.Version, request.Recipients, b.TopicName, b.terms())
 }
 
 // EndApproval removes a request, or an approval that has not been used: the person
@@ -149,7 +149,8 @@ func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen
 		if err != nil {
 			return fmt.Errorf("approve broadcast %d: %w", id, err)
 		}
-		return b.audit(tx, actor, actionApproved, i18n.T("Approved “%s”, %s", b.Name, b.tellRequest(*request)))
+		return b.auditWork(tx, actor, actionApproved, i18n.T("Approved “%s”, version %d, to an audience of %d in “%s”, %s",
+			b.Name, request.Version, request.Recipients, b.TopicName, b.terms()))
 	})
 }
 

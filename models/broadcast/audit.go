@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/outbox"
 )
 
 const (
@@ -29,12 +30,15 @@ const (
 	actionRecalled          account.Action = "broadcast.recall"
 )
 
-// AmendingActions are those of a correction, of each step towards one, and of a recall.
-func AmendingActions() []account.Action {
-	return []account.Action{actionSaved, actionPreviewed, actionApprovalRequested, actionApproved, actionCorrected, actionRecalled}
-}
-
 // audit records a deed that was done to the broadcast.
 func (b Broadcast) audit(tx *gorm.DB, actor account.Actor, action account.Action, summary i18n.Text) error {
 	return account.Audit(tx, actor, account.Deed{Action: action, Summary: summary, BotID: b.BotID, BroadcastID: b.ID})
+}
+
+// auditWork is audit for a correction, a step towards one, or a recall, after which retention waits anew.
+func (b Broadcast) auditWork(tx *gorm.DB, actor account.Actor, action account.Action, summary i18n.Text) error {
+	if err := outbox.NoteWork(tx, b.ID); err != nil {
+		return err
+	}
+	return b.audit(tx, actor, action, summary)
 }

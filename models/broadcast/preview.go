@@ -38,7 +38,7 @@ func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Bro
 		if err := outbox.EnqueuePreviews(tx, b.BotID, id, b.Version, newest.Languages(), testers); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionPreviewed, i18n.T("Sent a preview of “%s”, version %d", b.Name, b.Version))
+		return b.auditWork(tx, actor, actionPreviewed, i18n.T("Sent a preview of “%s”, version %d", b.Name, b.Version))
 	})
 }
 

@@ -85,7 +85,7 @@ func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.C
 	if err := b.voidApproval(tx); err != nil {
 		return err
 	}
-	return b.audit(tx, actor, actionSaved, i18n.T("Saved “%s” as version %d", b.Name, number))
+	return b.auditWork(tx, actor, actionSaved, i18n.T("Saved “%s” as version %d", b.Name, number))
 }
 
 // Version is a content version with what became of it.

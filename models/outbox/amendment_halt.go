@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/event"
 )
 
 // watchCorrection halts a correction whose content or every edit is refused, since the
@@ -24,21 +24,24 @@ func (r *run) watchCorrection(tx *gorm.DB, result Result) error {
 	}
 	switch {
 	case outcome.Verdict == ContentRefused:
-		return r.haltCorrection(tx, outcome.Reason.Explain().What)
+		return r.haltCorrection(tx, StopContentRefused, outcome.Reason)
 	case r.Meter.EditRefusals >= refusalsToHalt:
-		return r.haltCorrection(tx, fmt.Sprintf("Telegram refused %d edits in a row for a reason that Sluice does not recognise.", refusalsToHalt))
+		return r.haltCorrection(tx, StopManyRefusals, outcome.Reason)
 	}
 	return nil
 }
 
-func (r *run) haltCorrection(tx *gorm.DB, why string) error {
+func (r *run) haltCorrection(tx *gorm.DB, cause StopCause, reason Reason) error {
 	r.HaltedCorrection, r.Meter.EditRefusals = r.CorrectedVersion, 0
 	var name string
 	if err := tx.Raw(`UPDATE broadcasts SET halted_correction = ? WHERE id = ? RETURNING name`, r.HaltedCorrection, r.ID).Scan(&name).Error; err != nil {
 		return fmt.Errorf("halt the correction of broadcast %d: %w", r.ID, err)
 	}
-	summary := i18n.T("The correction of “%s” to version %d was halted. %s", name, r.CorrectedVersion, why)
-	return account.Audit(tx, account.Sluice(), account.Deed{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: summary})
+	halted := CorrectionHalted{Name: name, Version: r.CorrectedVersion, Cause: cause, Reason: reason}
+	if err := event.Record(tx, event.Subject{BotID: r.BotID, BroadcastID: r.ID}, halted); err != nil {
+		return err
+	}
+	return account.Audit(tx, account.Sluice(), account.Deed{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: halted.Summary()})
 }
 
 // ForgetEditRefusals keeps a new correction from paying for the one before. The caller holds the lane.

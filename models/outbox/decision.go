@@ -195,15 +195,18 @@ func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 	if err := r.reopen(tx); err != nil {
 		return 0, err
 	}
+	if err := NoteWork(tx, r.BroadcastID); err != nil {
+		return 0, err
+	}
 	what := r.Reason.Explain().What
-	event := account.Deed{
+	deed := account.Deed{
 		Action: "review." + account.Action(r.Decision), BotID: r.BotID, BroadcastID: r.BroadcastID,
 		Summary: i18n.T("%s %d %s. %s", effect.told, len(chatIDs), r.Kind.Nouns(), what),
 	}
 	if len(chatIDs) == 1 {
-		event.ChatID, event.Summary = chatIDs[0], i18n.T("%s one %s. %s", effect.told, r.Kind.Noun(), what)
+		deed.ChatID, deed.Summary = chatIDs[0], i18n.T("%s one %s. %s", effect.told, r.Kind.Noun(), what)
 	}
-	if err := account.Audit(tx, actor, event); err != nil {
+	if err := account.Audit(tx, actor, deed); err != nil {
 		return 0, err
 	}
 	return int64(len(chatIDs)), models.Notify(tx, models.LaneHasWork, r.BotID)

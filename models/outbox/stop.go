@@ -7,7 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/event"
 )
 
 // StopCause says why a broadcast is paused or halted.
@@ -79,18 +79,18 @@ func StopBroadcast(tx *gorm.DB, broadcastID int64, stop Stop) error {
 	if changed, err := ChangeStatus(tx, broadcastID, StatusUpdate{Change: change, Stop: stop}); err != nil || !changed {
 		return err
 	}
-	var stopped struct {
-		BotID  int64
-		Name   string
-		Status BroadcastStatus
+	var b struct {
+		BotID int64
+		Name  string
 	}
-	if err := tx.Raw(`SELECT bot_id, name, status FROM broadcasts WHERE id = ?`, broadcastID).Scan(&stopped).Error; err != nil {
+	if err := tx.Raw(`SELECT bot_id, name FROM broadcasts WHERE id = ?`, broadcastID).Scan(&b).Error; err != nil {
 		return fmt.Errorf("read broadcast %d: %w", broadcastID, err)
 	}
-	return account.Audit(tx, account.Sluice(), account.Deed{
-		Action: action, BotID: stopped.BotID, BroadcastID: broadcastID,
-		Summary: i18n.T("“%s” was %s. %s", stopped.Name, stopped.Status, stop.Cause.Explain()),
-	})
+	stopped := Stopped{Name: b.Name, Cause: stop.Cause}
+	if err := event.Record(tx, event.Subject{BotID: b.BotID, BroadcastID: broadcastID}, stopped); err != nil {
+		return err
+	}
+	return account.Audit(tx, account.Sluice(), account.Deed{Action: action, BotID: b.BotID, BroadcastID: broadcastID, Summary: stopped.Summary()})
 }
 
 // FirstChat is below every chat id: the start of a walk in order of chat.

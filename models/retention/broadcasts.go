@@ -16,11 +16,11 @@ import (
 const actionPruned account.Action = "broadcast.prune"
 
 // expendable selects the broadcasts whose deliveries nobody is waiting on.
-// The audit log dates the work that starts the wait anew; reading is none.
+// Work on a broadcast starts the wait anew; reading is none.
 func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 	return tx.Table("broadcasts b").
 		Where(`b.finished_at < ? AND b.amend_cursor IS NULL`, p.cutoff).
-		Where(`NOT EXISTS (SELECT FROM audit_entries WHERE broadcast_id = b.id AND at >= ? AND (action IN ? OR action LIKE 'review.%'))`, p.cutoff, broadcast.AmendingActions()).
+		Where(`b.worked_on_at IS NULL OR b.worked_on_at < ?`, p.cutoff).
 		Where(`(
 			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
 			AND (status IN ('pending', 'retry', 'sending') OR (` + outbox.AwaitsReviewSQL + `)))`).

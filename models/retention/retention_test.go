@@ -20,8 +20,10 @@ var (
 
 func pruner(w *sendtest.World) *retention.Pruner { return retention.NewPruner(w.DB, 30).InBatchesOf(2) }
 
+// prune empties the audit log first, to show that retention decides nothing from it.
 func prune(t *testing.T, w *sendtest.World) retention.Pruned {
 	t.Helper()
+	w.Exec(`DELETE FROM audit_entries WHERE action <> 'broadcast.prune'`)
 	pruned, err := pruner(w).Prune(t.Context())
 	require.NoError(t, err)
 	return pruned
@@ -29,7 +31,7 @@ func prune(t *testing.T, w *sendtest.World) retention.Pruned {
 
 func passDays(w *sendtest.World, days int) {
 	w.Exec(`UPDATE broadcasts SET finished_at = finished_at - make_interval(days => ?)`, days)
-	w.Exec(`UPDATE audit_entries SET at = at - make_interval(days => ?)`, days)
+	w.Exec(`UPDATE broadcasts SET worked_on_at = worked_on_at - make_interval(days => ?)`, days)
 	w.Exec(`UPDATE deliveries SET changed_at = changed_at - make_interval(days => ?)`, days)
 }
 

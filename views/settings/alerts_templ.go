@@ -31,7 +31,7 @@ type AlertsProps struct {
 	Bots  []bot.Bot
 }
 
-var alertEventLabels = map[alert.Event]string{
+var alertTriggerLabels = map[alert.Trigger]string{
 	alert.Finished:       "A broadcast finishes",
 	alert.Halted:         "A broadcast halts",
 	alert.PausedItself:   "A broadcast pauses itself",
@@ -42,14 +42,14 @@ var alertEventLabels = map[alert.Event]string{
 	alert.IntakeFailing:  "A bot's updates fail",
 }
 
-func alertEventOptions() (options []ui.Option) {
-	for _, event := range alert.Events() {
-		options = append(options, ui.Option{Value: string(event), Label: alertEventLabels[event]})
+func alertTriggerOptions() (options []ui.Option) {
+	for _, event := range alert.Triggers() {
+		options = append(options, ui.Option{Value: string(event), Label: alertTriggerLabels[event]})
 	}
 	return options
 }
 
-func alertEventValues(events []alert.Event) (values []string) {
+func alertTriggerValues(events []alert.Trigger) (values []string) {
 	for _, event := range events {
 		values = append(values, string(event))
 	}
@@ -71,7 +71,7 @@ func (p AlertsProps) selfReporting() (handles []string) {
 	for _, b := range p.Bots {
 		var itself, another bool
 		for _, rule := range p.Rules {
-			if rule.Covers(b.ID) && slices.Contains(rule.Events, alert.LaneHeld) {
+			if rule.Covers(b.ID) && slices.Contains(rule.Triggers, alert.LaneHeld) {
 				itself, another = itself || rule.ViaBotID == b.ID, another || rule.ViaBotID != b.ID
 			}
 		}
@@ -284,7 +284,7 @@ func alertAdd(bots []bot.Bot) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = alertFields(alert.Rule{Settings: alert.Settings{Events: alert.Events()}}, bots).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = alertFields(alert.Rule{Settings: alert.Settings{Triggers: alert.Triggers()}}, bots).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -335,7 +335,7 @@ func alertFields(rule alert.Rule, bots []bot.Bot) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Checkboxes(ui.Field{Name: "events", ID: fmt.Sprintf("events-%d", rule.ID), Label: "When"}, alertEventOptions(), alertEventValues(rule.Events)).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Checkboxes(ui.Field{Name: "events", ID: fmt.Sprintf("events-%d", rule.ID), Label: "When"}, alertTriggerOptions(), alertTriggerValues(rule.Triggers)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -401,21 +401,21 @@ func alertRow(rule alert.Rule, bots []bot.Bot) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if len(rule.Events) == len(alert.Events()) {
+		if len(rule.Triggers) == len(alert.Triggers()) {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "Everything")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			for _, event := range rule.Events {
+			for _, event := range rule.Triggers {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var15 string
-				templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(alertEventLabels[event])
+				templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(alertTriggerLabels[event])
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/alerts.templ`, Line: 144, Col: 35}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/alerts.templ`, Line: 144, Col: 37}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 				if templ_7745c5c3_Err != nil {

@@ -71,7 +71,7 @@ func TestReadingMovesNoRetentionClock(t *testing.T) {
 	r := newRig(t, atRate(2, 100))
 	id := r.prepare(notice)
 	r.runToEnd(id)
-	r.stage.exec(`UPDATE broadcasts SET finished_at = now() - interval '31 days'; UPDATE audit_entries SET at = now() - interval '31 days'`)
+	r.stage.exec(`UPDATE broadcasts SET finished_at = now() - interval '31 days', worked_on_at = now() - interval '31 days'`)
 	r.api.get(fmt.Sprintf("/lookup?broadcast_id=%d&chat=%d", id, r.chats[0])).ok()
 	r.api.get(broadcastPath(id) + "/deliveries.csv").ok()
 

@@ -15,7 +15,7 @@ func TestRetentionIsOffUntilItIsSet(t *testing.T) {
 	id := news.prepare("Old news")
 	news.api.launch(id)
 	before := news.api.awaitStatus(id, "completed")
-	site.backstage().exec(`UPDATE broadcasts SET finished_at = now() - interval '11 years'; UPDATE audit_entries SET at = now() - interval '11 years'`)
+	site.backstage().exec(`UPDATE broadcasts SET finished_at = now() - interval '11 years', worked_on_at = now() - interval '11 years'`)
 
 	server.restart()
 	news.prepare("A preview, which shows that the sender has started")

@@ -94,8 +94,11 @@ func storeRelease(t *testing.T, release string) {
 	described, err := json.MarshalIndent(site.furnish(server), "", "  ")
 	require.NoError(t, err)
 	server.stop()
-	// A running server empties retimings within a second, so its rows are made now.
+	// A running server soon empties retimings and pending_events, so their rows are made now.
 	site.backstage().exec(`INSERT INTO retimings (broadcast_id, onward, position) SELECT id, true, 0 FROM broadcasts WHERE status = 'paused'`)
+	site.backstage().exec(`
+		INSERT INTO pending_events (reader, kind, bot_id, broadcast_id, facts)
+		SELECT 'alerts', 'broadcast.finished', bot_id, id, jsonb_build_object('name', name) FROM broadcasts WHERE status = 'completed'`)
 
 	require.NoError(t, os.MkdirAll(releasesDir, 0o755))
 	require.NoError(t, os.WriteFile(release+".zip", []byte(site.output("backup", "-")), 0o644))

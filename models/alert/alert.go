@@ -9,24 +9,24 @@ import (
 	"example.com/sluice/models"
 )
 
-// Event is a kind of thing worth an alert. The values are stored, and appear in the API.
-type Event string
+// Trigger is a kind of thing worth an alert. The values are stored, and the API calls them events.
+type Trigger string
 
-// The events.
+// The triggers.
 const (
-	Finished       Event = "finished"
-	Halted         Event = "halted"
-	PausedItself   Event = "paused_itself"
-	AwaitsApproval Event = "awaits_approval"
-	NeedsReview    Event = "needs_review"
-	LaneHeld       Event = "lane_held"
-	LongWait       Event = "long_wait"
-	IntakeFailing  Event = "intake_failing"
+	Finished       Trigger = "finished"
+	Halted         Trigger = "halted"
+	PausedItself   Trigger = "paused_itself"
+	AwaitsApproval Trigger = "awaits_approval"
+	NeedsReview    Trigger = "needs_review"
+	LaneHeld       Trigger = "lane_held"
+	LongWait       Trigger = "long_wait"
+	IntakeFailing  Trigger = "intake_failing"
 )
 
-// Events lists every event.
-func Events() []Event {
-	return []Event{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing}
+// Triggers lists every trigger.
+func Triggers() []Trigger {
+	return []Trigger{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing}
 }
 
 // Store holds the use cases on alerts. All but Check need an admin.
