@@ -1,27 +1,42 @@
 package subscriber
 
 import (
-	"fmt"
 	"math"
 	"strconv"
-	"strings"
-
-	"gorm.io/gorm"
-
-	"example.com/sluice/models"
 )
 
-// chatTable says where a table holds a chat, and what an erasure and the
-// person's export do with those rows.
+// chatTable says where a table holds a chat, and what becomes of those rows. An erasure and
+// the person's export go by it. Tests hold a group's move and retention to what it says.
 type chatTable struct {
 	name string
 	// rows is a condition on the table, in the names of a chatRows.
 	rows string
-	// erase is a statement up to its WHERE.
-	erase string
+	// erase is a statement up to its WHERE. Without one, whyNotErased gives the reason.
+	erase, whyNotErased string
 	// part names the rows in the export, and shown selects them, up to its WHERE.
-	part, shown string
+	// Without them, whyNotExported gives the reason.
+	part, shown, whyNotExported string
+	move                        onMove
+	retention                   onRetention
 }
+
+// onMove is what happens in a table when a group becomes a supergroup.
+type onMove string
+
+const (
+	// staysBehind leaves the rows under the former id, from which chat_moves leads to the new one.
+	staysBehind onMove = "stays behind"
+	// followsChat has MoveChat write the table.
+	followsChat onMove = "follows the chat"
+)
+
+// onRetention is what retention does with a table's old rows.
+type onRetention string
+
+const (
+	kept   onRetention = "kept"
+	pruned onRetention = "pruned"
+)
 
 // A space follows each name, since GORM would take "::" as part of it.
 const (
@@ -35,24 +50,28 @@ const (
 // @chats has every id that the chat has had.
 var chatTables = []chatTable{
 	{
-		name: "subscribers", rows: `id = ANY(@subscribers ::bigint[])`,
+		name: "subscribers", move: followsChat, retention: kept,
+		rows:  `id = ANY(@subscribers ::bigint[])`,
 		erase: `DELETE FROM subscribers`,
 		part:  "profile", shown: `SELECT * FROM subscribers`,
 	},
 	{
-		name: "subscriptions", rows: ofSubscriber + ` AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))`,
+		name: "subscriptions", move: followsChat, retention: kept,
+		rows:  ofSubscriber + ` AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))`,
 		erase: `DELETE FROM subscriptions`,
 		part:  "subscriptions", shown: `SELECT (SELECT key FROM topics WHERE id = topic_id) AS topic, active, since FROM subscriptions`,
 	},
 	{
-		name: "subscriber_events", rows: ofSubscriber,
+		name: "subscriber_events", move: followsChat, retention: kept,
+		rows:  ofSubscriber,
 		erase: `DELETE FROM subscriber_events`,
 		// The rest of them is the export's history.
 		part: "earlier_details", shown: `SELECT at AS until, before AS details FROM (SELECT * FROM subscriber_events WHERE before IS NOT NULL) e`,
 	},
 	{
 		// They stay, under ids that name nobody, so that the counts of past broadcasts hold.
-		name: "deliveries", rows: ofDeliveries,
+		name: "deliveries", move: staysBehind, retention: pruned,
+		rows: ofDeliveries,
 		erase: `
 			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL,
 				message = CASE WHEN message IS NOT NULL THEN '{}'::jsonb END,
@@ -64,131 +83,84 @@ var chatTables = []chatTable{
 			FROM (SELECT * FROM deliveries WHERE kind <> 'copy') d`,
 	},
 	{
-		name: "attempts", rows: `delivery_` + ofDeliveries,
+		name: "attempts", move: staysBehind, retention: pruned,
+		rows:  `delivery_` + ofDeliveries,
 		erase: `UPDATE attempts SET description = ''`,
 		part:  "attempts", shown: `SELECT * FROM attempts`,
 	},
 	{
-		// A row lasts for seconds, and is not worth an export.
-		name: "chat_rests", rows: ofChat,
-		erase: `DELETE FROM chat_rests`,
+		name: "chat_rests", move: staysBehind, retention: kept,
+		rows:           ofChat,
+		erase:          `DELETE FROM chat_rests`,
+		whyNotExported: "A row lasts for seconds.",
 	},
 	{
 		// A correction or a recall is queued in order of chat. To walk again from the start repeats nothing.
-		name: "broadcasts", rows: `bot_id = @bot AND amend_cursor = ANY(@chats ::bigint[])`,
-		erase: `UPDATE broadcasts SET amend_cursor = ` + strconv.FormatInt(math.MinInt64, 10),
+		name: "broadcasts", move: staysBehind, retention: kept,
+		rows:           `bot_id = @bot AND amend_cursor = ANY(@chats ::bigint[])`,
+		erase:          `UPDATE broadcasts SET amend_cursor = ` + strconv.FormatInt(math.MinInt64, 10),
+		whyNotExported: "It is a place in a walk through the chats, and says nothing of the person.",
 	},
 	{
-		name: "chat_moves", rows: `bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[])`,
+		name: "chat_moves", move: followsChat, retention: kept,
+		rows:  `bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[])`,
 		erase: `DELETE FROM chat_moves`,
 		part:  "moves", shown: `SELECT old_chat_id, new_chat_id FROM chat_moves`,
 	},
 	{
 		// They stay, so that a repeated update is still recognised.
-		name: "updates", rows: ofChat,
+		name: "updates", move: staysBehind, retention: pruned,
+		rows:  ofChat,
 		erase: `UPDATE updates SET ` + forgetUpdate,
 		part:  "updates", shown: `SELECT update_id, sent_at, received_at, error, payload FROM updates`,
 	},
 	{
-		// What the person wrote in a group. It names others too, and is exported with the group.
-		name: "updates", rows: `bot_id = @bot AND error IS NOT NULL AND payload ~ @mention`,
-		erase: `UPDATE updates SET payload = NULL`,
+		// What the person wrote in a group.
+		name: "updates", move: staysBehind, retention: pruned,
+		rows:           `bot_id = @bot AND error IS NOT NULL AND payload ~ @mention`,
+		erase:          `UPDATE updates SET payload = NULL`,
+		whyNotExported: "It names others too, and is exported with the group.",
 	},
 	{
-		name: "test_accounts", rows: ofChat,
+		name: "test_accounts", move: staysBehind, retention: kept,
+		rows:  ofChat,
 		erase: `DELETE FROM test_accounts`,
 		part:  "test_accounts", shown: `SELECT chat_id FROM test_accounts`,
 	},
 	{
-		name: "alert_rules", rows: `via_` + ofChat,
+		name: "alert_rules", move: staysBehind, retention: kept,
+		rows:  `via_` + ofChat,
 		erase: `DELETE FROM alert_rules`,
 		part:  "alert_rules", shown: `SELECT chat_id, events FROM alert_rules`,
 	},
 	{
-		name: "audit_entries", rows: ofChat,
+		name: "audit_entries", move: staysBehind, retention: kept,
+		rows:  ofChat,
 		erase: `UPDATE audit_entries SET chat_id = NULL`,
 		part:  "audit_log", shown: `SELECT at, action, summary FROM audit_entries`,
 	},
 	{
-		// Imports.Forget erases these, along with the files.
-		name: "import_rejections",
+		name: "import_rejections", move: staysBehind, retention: pruned,
 		rows: `import_id IN (SELECT id FROM imports WHERE bot_id = @bot)
 			AND (value = ANY(@chats ::bigint[]::text[]) OR lower(ltrim(value, '@')) = ANY(@usernames ::text[]))`,
-		part: "rejected_rows", shown: `SELECT * FROM import_rejections`,
+		whyNotErased: "Imports.Forget erases these, along with the files.",
+		part:         "rejected_rows", shown: `SELECT * FROM import_rejections`,
 	},
-}
-
-// person is a chat as some bots know it.
-type person struct {
-	// chatIDs has the id that was asked for, and those that the group had before or since.
-	chatIDs []int64
-	// usernames are in lower case.
-	usernames []string
-}
-
-func findPerson(tx *gorm.DB, botIDs []int64, chatID int64) (p person, err error) {
-	if !models.PossibleChatID(chatID) {
-		return p, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
-	}
-	err = tx.Raw(`
-		WITH RECURSIVE ids (id) AS (
-			SELECT ?::bigint
-			UNION
-			SELECT unnest(ARRAY[old_chat_id, new_chat_id]) FROM ids
-			JOIN chat_moves ON bot_id = ANY(?::bigint[]) AND id IN (old_chat_id, new_chat_id)
-		)
-		SELECT id FROM ids`, chatID, models.Array(botIDs)).Scan(&p.chatIDs).Error
-	if err == nil {
-		err = tx.Raw(`SELECT DISTINCT lower(username) FROM subscribers WHERE bot_id = ANY(?::bigint[]) AND chat_id = ANY(?::bigint[]) AND username <> ''`,
-			models.Array(botIDs), models.Array(p.chatIDs)).Scan(&p.usernames).Error
-	}
-	if err != nil {
-		return p, fmt.Errorf("find a person: %w", err)
-	}
-	return p, nil
-}
-
-// chatRows gives a value to each name in the SQL of chatTables.
-type chatRows map[string]any
-
-// rowsOf finds what one bot holds of a person. lock is empty, or a locking clause.
-func (s *Store) rowsOf(tx *gorm.DB, botID int64, p person, lock string) (chatRows, error) {
-	rows := chatRows{"bot": botID, "chats": models.Array(p.chatIDs), "usernames": models.Array(p.usernames), "mention": p.mention()}
-	var subscriberIDs []int64
-	if err := tx.Raw(`SELECT id FROM subscribers WHERE `+ofChat+` ORDER BY id `+lock, rows.names()).Scan(&subscriberIDs).Error; err != nil {
-		return nil, fmt.Errorf("find a person's subscriber: %w", err)
-	}
-	var deliveries []struct {
-		ID  int64
-		Key string
-	}
-	// Copies and other deliveries have an index each. They are locked together, by id, as a settle does.
-	err := tx.Raw(`
-		SELECT id, key FROM deliveries WHERE id = ANY(ARRAY(
-			SELECT id FROM deliveries WHERE kind = 'copy' AND chat_id = ANY(@chats ::bigint[])
-				AND broadcast_id = ANY(ARRAY(SELECT id FROM broadcasts WHERE bot_id = @bot))
-			UNION ALL
-			SELECT id FROM deliveries WHERE kind <> 'copy' AND `+ofChat+`
-		)) ORDER BY id `+lock, rows.names()).Scan(&deliveries).Error
-	if err != nil {
-		return nil, fmt.Errorf("find a person's deliveries: %w", err)
-	}
-	ids, keys := make([]int64, len(deliveries)), make([]string, len(deliveries))
-	for i, delivery := range deliveries {
-		ids[i], keys[i] = delivery.ID, ErasedKey(s.chatKey, delivery.Key)
-	}
-	rows["subscribers"], rows["deliveries"], rows["erased_keys"] = models.Array(subscriberIDs), models.Array(ids), models.Array(keys)
-	return rows, nil
-}
-
-// names has the very type that GORM takes for named values.
-func (r chatRows) names() map[string]any { return r }
-
-// mention is a pattern for the person's id in Telegram's JSON.
-func (p person) mention() string {
-	ids := make([]string, len(p.chatIDs))
-	for i, id := range p.chatIDs {
-		ids[i] = strconv.FormatInt(id, 10)
-	}
-	return `"(\w+_)?id"\s*:\s*(` + strings.Join(ids, "|") + `)\M`
+	{
+		name: "erased_chats", move: staysBehind, retention: kept,
+		whyNotErased:   "It is what an erasure leaves: a keyed digest, which keeps the chat from being imported again.",
+		whyNotExported: "The export has its one fact as erased_at.",
+	},
+	{
+		name: "retimings", move: staysBehind, retention: kept,
+		whyNotErased:   "A row has only a subscriber's number, which names nobody after an erasure, and a chore soon takes it.",
+		whyNotExported: "It is work to do on a change that the profile shows.",
+	},
+	{
+		// A restore takes an entry of a journal that this table lacks for a lost change, and replays it. So none is pruned.
+		// A merge that settles an opt-out adds an entry, and the older ones keep the digest of the group's first id.
+		name: "journal_entries", move: followsChat, retention: kept,
+		whyNotErased:   "An entry has only a keyed digest, and must outlast the person so that a restore repeats their opt-out or erasure.",
+		whyNotExported: "An entry repeats an opt-out, a return or an erasure, which the export has in the history and as erased_at.",
+	},
 }

@@ -1,9 +1,20 @@
 package subscriber
 
-// ChatTables are the names in the list of tables that hold a chat.
-func ChatTables() (names []string) {
-	for _, table := range chatTables {
-		names = append(names, table.name)
+// ChatTable is what an entry in the list of tables that hold a chat says.
+type ChatTable struct {
+	Name, Part string
+	// Complete says that each question has one answer.
+	Complete                    bool
+	Erased, FollowsChat, Pruned bool
+}
+
+// ChatTables returns that list.
+func ChatTables() (tables []ChatTable) {
+	for _, t := range chatTables {
+		tables = append(tables, ChatTable{
+			Name: t.name, Part: t.part, Erased: t.erase != "", FollowsChat: t.move == followsChat, Pruned: t.retention == pruned,
+			Complete: (t.erase == "") != (t.whyNotErased == "") && (t.part == "") != (t.whyNotExported == "") && t.move != "" && t.retention != "",
+		})
 	}
-	return names
+	return tables
 }

@@ -18,6 +18,7 @@ func TestBackupOfARunningServerMovesToTheManagedDatabase(t *testing.T) {
 	t.Parallel()
 	site := newSite(t, "TZ=UTC")
 	made := site.furnish(site.serve())
+	site.requireFurnished()
 	file := filepath.Join(t.TempDir(), "sluice.zip")
 	site.output("backup", file)
 	require.Contains(t, site.run("backup", file).stderr, "replaces nothing")

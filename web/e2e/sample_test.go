@@ -3,14 +3,17 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"example.com/sluice/models"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -51,6 +54,8 @@ func (s site) furnish(server *server) sample {
 	api.put(bot+"/subscribers/2000", object{"attributes": object{"plan": "made-up"}}).ok()
 	news.bot.Write(simulator.Person{ID: firstChat, FirstName: "Made-up"}, "/stop")
 	waitFor(s.t, "the answer to /stop", func() bool { return len(news.bot.AllMessages()) > 0 })
+	news.bot.UpgradeGroup(simulator.Person{ID: 7, GroupID: -2002}, -1002002)
+	news.awaitIntake()
 	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
 	api.post(bot+"/gate", object{"retry_after": 0}).ok()
 	api.post("/alerts", object{"chat_id": 43, "via_bot_id": news.botID, "events": []string{"halted"}}).ok()
@@ -87,6 +92,28 @@ func (s site) furnish(server *server) sample {
 		made.Answers[path] = decode[json.RawMessage](api.get(path))
 	}
 	return made
+}
+
+// mayStayEmpty are the tables that furnish need not fill.
+var mayStayEmpty = []string{
+	// A site at rest has no lasting rows in these.
+	"chat_rests", "count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
+	// Chores fill these, at their own pace.
+	"alerts_raised", "delivery_counts",
+	// An approval would hold up the sample's launches.
+	"approvals",
+}
+
+// requireFurnished keeps a new table from being left out of the next stored release.
+func (s site) requireFurnished() {
+	s.t.Helper()
+	tables, err := models.Tables(math.MaxInt64)
+	require.NoError(s.t, err)
+	stage := s.backstage()
+	empty := slices.DeleteFunc(tables, func(table string) bool {
+		return slices.Contains(mayStayEmpty, table) || query[bool](stage, `SELECT EXISTS (SELECT FROM `+table+`)`)
+	})
+	require.Empty(s.t, empty, "give these tables rows in furnish")
 }
 
 // requireWholeAndSending starts a server with TZ=UTC on a copy of the sample's
