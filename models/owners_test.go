@@ -32,6 +32,7 @@ var tableOwners = map[string][]string{
 	"bot":           {"bots", "test_accounts", "topics"},
 	"broadcast":     {"approvals", "broadcasts", "retimings"},
 	"content":       {"broadcast_media", "content_versions", "media_files", "media_uploads"},
+	"event":         {"pending_events"},
 	"importer":      {"import_rejections", "imports"},
 	"installation":  {"installation"},
 	"internal/blob": {"blob_chunks", "blobs"},
@@ -56,6 +57,7 @@ var guestWriters = map[string][]string{
 	"outbox/broadcast_change.go": {"broadcasts"}, // Its status.
 	"outbox/amendment_halt.go":   {"broadcasts"}, // halted_correction.
 	"outbox/stop.go":             {"broadcasts"}, // amend_cursor.
+	"outbox/worked_on.go":        {"broadcasts"}, // worked_on_at.
 }
 
 func TestEveryTableHasOneOwner(t *testing.T) {

@@ -98,8 +98,8 @@ func (s site) furnish(server *server) sample {
 var mayStayEmpty = []string{
 	// A site at rest has no lasting rows in these.
 	"chat_rests", "count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
-	// Chores fill these, at their own pace.
-	"alerts_raised", "delivery_counts",
+	// Chores fill or empty these, at their own pace.
+	"alerts_raised", "delivery_counts", "pending_events",
 	// An approval would hold up the sample's launches.
 	"approvals",
 }
