@@ -15,7 +15,6 @@ import (
 
 	"example.com/sluice/handlers"
 	"example.com/sluice/handlers/internal/apptest"
-	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 )
 
@@ -92,7 +91,7 @@ func TestUnknownAddressIsAnsweredInKind(t *testing.T) {
 
 	answer := app.Stranger().JSON("GET", "/nowhere", "")
 	require.Equal(t, "application/problem+json", answer.Header.Get("Content-Type"))
-	require.Equal(t, "Not Found", apptest.Decode[route.Problem](answer, http.StatusNotFound).Title)
+	require.Equal(t, "Not Found", apptest.Decode[struct{ Title string }](answer, http.StatusNotFound).Title)
 	require.Equal(t, http.StatusMethodNotAllowed, app.Stranger().JSON("DELETE", "/me", "").Status)
 }
 

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -20,7 +22,7 @@ var (
 )
 
 // UsernameRefusal says why a username will not do for a chat id.
-const UsernameRefusal = "A bot cannot write to a username, only to the numeric chat id of someone who has started it."
+var UsernameRefusal = i18n.T("A bot cannot write to a username, only to the numeric chat id of someone who has started it.")
 
 // HasExponent reports whether text is a number as a spreadsheet rounds it for show: "1.23E+09".
 func HasExponent(text string) bool { return exponentShape.MatchString(text) }
@@ -66,18 +68,18 @@ func ReadChatID(field, typed string) (int64, error) {
 		digits = whole
 	}
 	id, err := strconv.ParseInt(digits, 10, 64)
-	reason := "A chat id is a whole number, with no spaces, separators or leading zeros."
+	reason := i18n.T("A chat id is a whole number, with no spaces, separators or leading zeros.")
 	switch {
 	case err == nil && strconv.FormatInt(id, 10) == digits:
 		return id, nil
 	case typed == "":
-		reason = "The chat id is missing."
+		reason = i18n.T("The chat id is missing.")
 	case usernameShape.MatchString(typed):
-		reason = "This looks like a username. " + UsernameRefusal
+		reason = i18n.Sentences(i18n.T("This looks like a username."), UsernameRefusal)
 	case HasExponent(typed):
-		reason = "A spreadsheet has rounded this number, so digits may be lost. Format the column as text and export it again."
+		reason = i18n.T("A spreadsheet has rounded this number, so digits may be lost. Format the column as text and export it again.")
 	case phoneShape.MatchString(typed):
-		reason = "This looks like a phone number. A bot can write only to a chat id."
+		reason = i18n.T("This looks like a phone number. A bot can write only to a chat id.")
 	}
 	return 0, Invalid(field, "%s", reason)
 }

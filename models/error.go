@@ -55,3 +55,11 @@ func CodeOf(err error) Code {
 	}
 	return ""
 }
+
+// MessageOf returns the message of a refusal, and nothing for nil or a fault.
+func MessageOf(err error) i18n.Text {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Message
+	}
+	return i18n.Text{}
+}

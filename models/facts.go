@@ -4,105 +4,148 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"slices"
-	"strings"
+
+	"example.com/sluice/models/i18n"
 )
 
-// FactName names a fact as people would, such as "time zone".
-type FactName string
-
-// Fact is one thing that is so about a record, in plain words.
+// Fact is one thing that is so about a record.
 type Fact struct {
-	Name  FactName
+	// Name is what people call it, such as "time zone". A form carries its English, whatever the viewer reads.
+	Name i18n.Text
+	// Value is what is compared and carried. People read it as it is, unless the fact has other words for it.
 	Value string
 	// digest says that Value stands for a text that is too long to quote.
 	digest bool
-	// words are that text, which the audit log quotes and no form carries.
-	words string
+	// words are shown in place of Value. No form carries them.
+	words i18n.Text
+	// label words any value of a choice, also one that came back with a form.
+	label func(value string) i18n.Text
 }
 
 // LongFact is a fact that is too long for a form to carry. A refusal names it, and does not spell it out.
-func LongFact(name FactName, text string) Fact {
+func LongFact(name i18n.Text, text string) Fact {
 	sum := sha256.Sum256([]byte(text))
-	return Fact{Name: name, Value: fmt.Sprintf("%x", sum[:12]), digest: true, words: text}
+	return Fact{Name: name, Value: fmt.Sprintf("%x", sum[:12]), digest: true, words: i18n.Verbatim(text)}
 }
 
-// Worded gives a LongFact whose text is not fit to read other words for the audit log.
-func (f Fact) Worded(words string) Fact {
+// ChoiceFact is a fact that has one of a few values, each with a label.
+func ChoiceFact[V ~string](name i18n.Text, value V, label func(V) i18n.Text) Fact {
+	return Fact{Name: name, Value: string(value), label: func(value string) i18n.Text { return label(V(value)) }}
+}
+
+// SwitchFact is a fact that is on or off.
+func SwitchFact(name i18n.Text, on bool) Fact {
+	if on {
+		return ChoiceFact(name, "on", switchLabel)
+	}
+	return ChoiceFact(name, "off", switchLabel)
+}
+
+func switchLabel(value string) i18n.Text {
+	switch value {
+	case "on":
+		return i18n.T("on")
+	case "off":
+		return i18n.T("off")
+	}
+	return i18n.Verbatim(value)
+}
+
+// NumberFact is a fact that is a whole number.
+func NumberFact[N int | int64](name i18n.Text, number N) Fact {
+	return Fact{Name: name, Value: fmt.Sprint(number)}
+}
+
+// Worded gives the fact other words than its value.
+func (f Fact) Worded(words i18n.Text) Fact {
 	f.words = words
 	return f
 }
 
-// SwitchFact is a fact that is on or off.
-func SwitchFact(name FactName, on bool) Fact {
-	if on {
-		return Fact{Name: name, Value: "on"}
+// Words are the value as people read it.
+func (f Fact) Words() i18n.Text {
+	switch {
+	case f.digest || !f.words.IsZero():
+		return f.words
+	case f.label != nil:
+		return f.label(f.Value)
 	}
-	return Fact{Name: name, Value: "off"}
+	return i18n.Verbatim(f.Value)
 }
 
-// NumberFact is a fact that is a whole number.
-func NumberFact[N int | int64](name FactName, number N) Fact {
-	return Fact{Name: name, Value: fmt.Sprint(number)}
-}
+// key identifies the fact, here and in what a form carries.
+func (f Fact) key() string { return f.Name.String() }
 
 // Facts describe a record. A form carries them, so that its action is refused
 // if they have changed, and the audit log words a change from them.
 type Facts []Fact
 
+func (f Facts) find(name i18n.Text) (Fact, bool) {
+	wanted := Fact{Name: name}.key()
+	for _, fact := range f {
+		if fact.key() == wanted {
+			return fact, true
+		}
+	}
+	return Fact{}, false
+}
+
 // Only returns the facts of these names. It panics at an unknown name, since
 // that would leave an action unguarded.
-func (f Facts) Only(names ...FactName) Facts {
+func (f Facts) Only(names ...i18n.Text) Facts {
 	chosen := make(Facts, len(names))
 	for i, name := range names {
-		at := slices.IndexFunc(f, func(fact Fact) bool { return fact.Name == name })
-		if at < 0 {
+		var found bool
+		if chosen[i], found = f.find(name); !found {
 			panic(fmt.Sprintf("there is no fact named %q", name))
 		}
-		chosen[i] = f[at]
 	}
 	return chosen
 }
 
-// ChangesSince words what differs from before, such as `rate from 30 to 20`. It is empty if nothing does.
-// It passes over the facts that before does not hold.
-func (f Facts) ChangesSince(before Facts) string {
-	var changes []string
+// Changed returns the facts whose values differ from before. It passes over those that before does not hold.
+func (f Facts) Changed(before Facts) Facts {
+	var changed Facts
 	for _, fact := range f {
-		at := slices.IndexFunc(before, func(was Fact) bool { return was.Name == fact.Name })
-		if at >= 0 && before[at].Value != fact.Value {
-			changes = append(changes, fact.changeFrom(before[at]))
+		if was, found := before.find(fact.Name); found && was.Value != fact.Value {
+			changed = append(changed, fact)
 		}
 	}
-	return strings.Join(changes, "; ")
+	return changed
 }
 
-func (f Fact) changeFrom(was Fact) string {
-	switch {
-	case !f.digest:
-		return fmt.Sprintf("%s from %s to %s", f.Name, quoted(was.Value), quoted(f.Value))
-	case was.digest:
-		return fmt.Sprintf("%s from %s to %s", f.Name, quoted(was.words), quoted(f.words))
+// ChangesSince words the Changed facts, such as `rate from 30 to 20`. It is zero if there are none.
+func (f Facts) ChangesSince(before Facts) i18n.Text {
+	return i18n.Clauses(i18n.Each(f.Changed(before), func(fact Fact) i18n.Text {
+		was, _ := before.find(fact.Name)
+		return fact.changeFrom(was)
+	})...)
+}
+
+func (f Fact) changeFrom(was Fact) i18n.Text {
+	if f.digest && !was.digest {
+		// Only the digest came back with the form.
+		return f.Name
 	}
-	// Only the digest came back with the form.
-	return string(f.Name)
+	was.label = f.label
+	return i18n.T("%s from %s to %s", f.Name, quoted(was.Words()), quoted(f.Words()))
 }
 
-func quoted(value string) string {
+func quoted(words i18n.Text) i18n.Text {
 	const longest = 200
-	if value == "" {
-		return "none"
+	if words.IsZero() {
+		return i18n.T("none")
 	}
-	if short := Storable(value, longest); len(short) < len(value) {
-		value = short + "…"
+	if short := Storable(words.String(), longest); len(short) < len(words.String()) {
+		return i18n.T("“%s…”", short)
 	}
-	return "“" + value + "”"
+	return i18n.T("“%s”", words)
 }
 
 func (f Facts) values() url.Values {
 	values := url.Values{}
 	for _, fact := range f {
-		values.Set(string(fact.Name), fact.Value)
+		values.Set(fact.key(), fact.Value)
 	}
 	return values
 }
@@ -123,9 +166,9 @@ func (s Seen) Require(now Facts) error {
 	}
 	var before Facts
 	for name := range seen {
-		before = append(before, Fact{Name: FactName(name), Value: seen.Get(name)})
+		before = append(before, Fact{Name: i18n.Verbatim(name), Value: seen.Get(name)})
 	}
-	if changes := now.ChangesSince(before); changes != "" {
+	if changes := now.ChangesSince(before); !changes.IsZero() {
 		return Conflict("Nothing was done, because this has changed since you looked: %s. Check it, then try again.", changes)
 	}
 	return nil

@@ -8,6 +8,8 @@ import (
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/language/display"
+
+	"example.com/sluice/models/i18n"
 )
 
 const maxLanguageLength = 35
@@ -53,13 +55,13 @@ func BaseLanguage(tag language.Tag) language.Base {
 	return base
 }
 
-// LanguageName is a code's name in English, or the code if it has none.
-func LanguageName(code string) string {
+// LanguageName is a code's name, or the code if it has none.
+func LanguageName(code string) i18n.Text {
 	tag, ok := readTag(language.Default, code)
-	if !ok {
-		return code
+	if name := i18n.LanguageName(tag); ok && !name.IsZero() {
+		return name
 	}
-	return cmp.Or(display.English.Tags().Name(tag), code)
+	return i18n.Verbatim(code)
 }
 
 // Languages lists the codes that a person can pick from, in the order of their names.
@@ -69,7 +71,7 @@ var listedLanguages = sync.OnceValue(func() []string {
 	names := map[string]string{}
 	for _, code := range slices.Concat(baseCodes(), regionalLanguages) {
 		tag, _ := readTag(language.Default, code)
-		if name := LanguageName(code); strings.EqualFold(tag.String(), code) && inUse(BaseLanguage(tag)) && name != code {
+		if name := LanguageName(code).String(); strings.EqualFold(tag.String(), code) && inUse(BaseLanguage(tag)) && name != code {
 			names[code] = name
 		}
 	}

@@ -2,9 +2,10 @@ package models
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"example.com/sluice/models/i18n"
 )
 
 // Shown is a name or a value as it can stand among other words, and empty if it is
@@ -24,9 +25,12 @@ func Shown(value string) string {
 }
 
 // ChatName is the best there is to call a chat by.
-func ChatName(firstName, lastName, username string, chatID int64) string {
+func ChatName(firstName, lastName, username string, chatID int64) i18n.Text {
 	if username = Shown(username); username != "" {
 		username = "@" + username
 	}
-	return cmp.Or(strings.TrimSpace(Shown(firstName)+" "+Shown(lastName)), username, "Chat "+strconv.FormatInt(chatID, 10))
+	if name := cmp.Or(strings.TrimSpace(Shown(firstName)+" "+Shown(lastName)), username); name != "" {
+		return i18n.Verbatim(name)
+	}
+	return i18n.T("Chat %d", chatID)
 }

@@ -4,26 +4,29 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/sluice/models/i18n"
 )
 
 // RequiredText trims what a person typed, and refuses it if it is empty,
 // longer than limit code points, or not text that PostgreSQL can store.
-func RequiredText(field, value string, limit int) (string, error) {
-	value, err := OptionalText(field, value, limit)
+// The noun is what a refusal calls the field, such as "first name".
+func RequiredText(field string, noun i18n.Text, value string, limit int) (string, error) {
+	value, err := OptionalText(field, noun, value, limit)
 	if err == nil && value == "" {
-		return "", Invalid(field, "The %s is required.", spoken(field))
+		return "", Invalid(field, "The %s is required.", noun)
 	}
 	return value, err
 }
 
 // OptionalText is RequiredText for a value that may be empty.
-func OptionalText(field, value string, limit int) (string, error) {
+func OptionalText(field string, noun i18n.Text, value string, limit int) (string, error) {
 	value = strings.TrimSpace(value)
 	if !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
-		return "", Invalid(field, "The %s holds bytes that are not text.", spoken(field))
+		return "", Invalid(field, "The %s holds bytes that are not text.", noun)
 	}
 	if length := utf8.RuneCountInString(value); length > limit {
-		return "", Invalid(field, "The %s has %d characters; the limit is %d.", spoken(field), length, limit)
+		return "", Invalid(field, "The %s has %d characters; the limit is %d.", noun, length, limit)
 	}
 	return value, nil
 }
@@ -42,7 +45,3 @@ func Storable(value string, limit int) string {
 	runes := []rune(strings.ReplaceAll(value, "\x00", ""))
 	return string(runes[:min(len(runes), limit)])
 }
-
-var fieldSeparators = strings.NewReplacer("_", " ", ".", " ")
-
-func spoken(field string) string { return fieldSeparators.Replace(field) }

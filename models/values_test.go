@@ -48,10 +48,10 @@ func TestEveryListedLanguageIsReadByCodeAndName(t *testing.T) {
 	t.Parallel()
 	require.Subset(t, models.Languages(), []string{"en", "ru", "pt-br", "zh-hant", "fil"})
 	for _, code := range models.Languages() {
-		for _, typed := range []string{code, models.LanguageName(code)} {
+		for _, typed := range []string{code, models.LanguageName(code).String()} {
 			parsed, err := models.ParseLanguage("language", typed)
 			assert.NoError(t, err)
-			assert.Equal(t, models.LanguageName(code), models.LanguageName(parsed), typed)
+			assert.Equal(t, models.LanguageName(code).String(), models.LanguageName(parsed).String(), typed)
 		}
 	}
 }

@@ -1,5 +1,6 @@
 // The behaviour of the parts in views/ui. Markup asks for it with data attributes.
 (() => {
+  const word = scriptWords();
   const on = (type, listener) => document.addEventListener(type, listener);
   const all = (root, selector) => [...root.querySelectorAll(selector)];
 
@@ -58,10 +59,10 @@
     button.dataset.label ??= label.textContent;
     try {
       await navigator.clipboard.writeText(button.dataset.copy);
-      label.textContent = "Copied";
+      label.textContent = word("copied");
     } catch {
       // Browsers offer the clipboard only over HTTPS and on localhost.
-      label.textContent = "Copy it by hand";
+      label.textContent = word("copyByHand");
     }
     setTimeout(() => (label.textContent = button.dataset.label), 2000);
   }

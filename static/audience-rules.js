@@ -1,5 +1,6 @@
 // Adds and removes the rules of an audience, fills their values from lists, and shows each rule's count.
 (() => {
+  const word = scriptWords();
   /**
    * @param {string} type
    * @param {(target: Element, event: Event) => void} listener
@@ -15,7 +16,7 @@
   function hintValues() {
     for (const rule of document.querySelectorAll(".audience-rule")) {
       const optional = rule.querySelector("select")?.value === "attribute";
-      rule.querySelector('[name$=".values"]')?.setAttribute("placeholder", optional ? "Any value" : "Values");
+      rule.querySelector('[name$=".values"]')?.setAttribute("placeholder", optional ? word("anyValue") : word("values"));
     }
   }
   document.addEventListener("DOMContentLoaded", hintValues);

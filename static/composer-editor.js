@@ -1,3 +1,5 @@
+const editorWord = scriptWords();
+
 // shortcutOf spells a key press as aria-keyshortcuts does. On a layout without Latin letters, the key's position stands in.
 function shortcutOf({ ctrlKey, metaKey, shiftKey, altKey, key, code }) {
   if (!(ctrlKey || metaKey) || altKey) return null;
@@ -105,7 +107,7 @@ const mountEditor = (() => {
     source.before(holder);
     const quill = new Quill(holder, {
       formats: telegramMarkup.formats,
-      placeholder: "Write your message",
+      placeholder: editorWord("placeholder"),
       modules: {
         toolbar: false,
         keyboard: { bindings: Object.fromEntries(unbound.map((name) => [name, null])) },

@@ -1,5 +1,6 @@
 // The editor's clipboard: what a document showed goes in, and what cannot is named.
 (() => {
+  const word = scriptWords();
   const Delta = Quill.import("delta");
   const { blockOf, linkable } = telegramMarkup;
   const blockFormats = (block) => ({ blockquote: block === "blockquote" || null, "code-block": block === "code-block" || null });
@@ -8,11 +9,11 @@
     const note = document.getElementById("left-out"), names = [...new Set(things)];
     const counted = names.slice(0, 8).map((name) => {
       const times = things.filter((thing) => thing === name).length;
-      return times > 1 ? `${name} (${times} times)` : name;
+      return times > 1 ? word("times", name, times) : name;
     });
-    if (names.length > counted.length) counted.push(`${names.length - counted.length} more`);
+    if (names.length > counted.length) counted.push(word("more", names.length - counted.length));
     note.hidden = !things.length;
-    note.querySelector("[data-things]").textContent = new Intl.ListFormat("en").format(counted);
+    note.querySelector("[data-things]").textContent = new Intl.ListFormat(document.documentElement.lang).format(counted);
     note.scrollIntoView({ block: "nearest" });
   }
 

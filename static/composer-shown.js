@@ -9,6 +9,7 @@
  * leftOut names what was shown and has no form in a message.
  */
 const readShown = (() => {
+  const word = scriptWords();
   /** @typedef {{formats: ShownFormats, block?: ShownLine["block"], script?: "super" | "sub", depth: number}} Context */
 
   // What programs mean by their own markup, where their styles do not say it.
@@ -23,7 +24,7 @@ const readShown = (() => {
     sub { vertical-align: sub !important }`;
   const spoilers = "tg-spoiler, .tg-spoiler, .spoiler, .Spoiler, [data-entity-type=MessageEntitySpoiler]";
   /** @type {Record<string, string | undefined>} */
-  const embedded = { img: "a picture", svg: "a picture", canvas: "a picture", video: "a video", audio: "a sound", iframe: "an embedded page", object: "an embedded file", embed: "an embedded file" };
+  const embedded = { img: word("picture"), svg: word("picture"), canvas: word("picture"), video: word("video"), audio: word("sound"), iframe: word("page"), object: word("file"), embed: word("file") };
   const keptAttributes = /^(data-.*|class|id|alt|hidden|open|start|reversed|value|type|checked|controls|role|aria-level|width|height|xmlns:x)$/;
   const emoji = /^(?!\d+$)[\p{Extended_Pictographic}\p{Emoji_Component}]+$/u;
 
@@ -214,7 +215,7 @@ const readShown = (() => {
         this.endLine();
       } else if (embedded[localName]) {
         const seen = style.visibility === "visible" && !/^[01]px$/.test(style.width);
-        if (seen) this.leftOut.push(embedded[localName] + (alt ? ` (“${alt.slice(0, 60)}”)` : ""));
+        if (seen) this.leftOut.push(alt ? word("described", embedded[localName], alt.slice(0, 60)) : embedded[localName]);
       } else if (element instanceof HTMLInputElement) {
         if (element.type === "checkbox") this.write(element.checked ? "☑" : "☐", context);
       } else return this.readFiller(element, style, context);
@@ -262,7 +263,7 @@ const readShown = (() => {
       this.readChildren(link, style, context);
       // Many links lead only to a place in the document.
       if (context.formats.link || /^(#|javascript:|$)/i.test(address)) return;
-      this.leftOut.push(`the link to ${address.slice(0, 80)}`);
+      this.leftOut.push(word("link", address.slice(0, 80)));
       // An address that a reader can use by hand stays, as text.
       const usable = /^(?:mailto|tel|sms):([^?]+)|^(s?ftps?:.+)/i.exec(address)?.slice(1).join("");
       const bare = (/** @type {string} */ text) => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");

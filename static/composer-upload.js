@@ -3,6 +3,7 @@
 
 /** @type {(files: Iterable<File>) => void} */
 const attachFiles = (() => {
+  const word = scriptWords();
   /** Looked up each time, since a save may draw the form anew. @param {string} id */
   const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const kind = () => /** @type {HTMLSelectElement} */ (byId("kind"));
@@ -15,7 +16,8 @@ const attachFiles = (() => {
 
   function showProgress() {
     byId("composer-media").ariaBusy = waiting ? "true" : null;
-    byId("upload-state").textContent = !waiting ? "" : `Uploading${waiting > 1 ? `, ${waiting} to go` : ""}…${saveAfter ? " Saving follows." : ""}`;
+    const progress = waiting > 1 ? word("uploadingMany", waiting) : word("uploading");
+    byId("upload-state").textContent = !waiting ? "" : saveAfter ? word("savingFollows", progress) : progress;
   }
 
   /** @param {() => Promise<void>} job */
@@ -59,15 +61,15 @@ const attachFiles = (() => {
     });
     const row = request.status === 200 && new DOMParser().parseFromString(request.responseText, "text/html").querySelector(".composer-file");
     if (row) return row;
-    refuse(name, request.getResponseHeader("HX-Reswap") ? request.responseText : "It did not reach Sluice. Check your connection, and add it again.");
+    refuse(name, request.getResponseHeader("HX-Reswap") ? request.responseText : word("unreached"));
     return undefined;
   }
 
   /** @param {File} file */
   async function upload(file) {
     const { maxFiles, maxBytes } = byId("composer-media").dataset;
-    if (attached().length >= Number(maxFiles)) return refuse(file.name, `An album holds at most ${maxFiles} files.`);
-    if (file.size > Number(maxBytes)) return refuse(file.name, `The file is over Telegram's limit of ${Number(maxBytes) >> 20} MB. Make it smaller, or link to it.`);
+    if (attached().length >= Number(maxFiles)) return refuse(file.name, word("albumFull", Number(maxFiles)));
+    if (file.size > Number(maxBytes)) return refuse(file.name, word("tooLarge", Number(maxBytes) >> 20));
     const row = await fetchRow(file.name, { kind: kind().value, file });
     if (!row) return;
     byId("composer-files").append(row);

@@ -6,6 +6,7 @@
 /* global keptWork */
 /* exported composer */
 const composer = (() => {
+  const word = scriptWords();
   /** @param {string} id */
   const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
   /** @param {string} id */
@@ -46,7 +47,7 @@ const composer = (() => {
   function edited() {
     edits++;
     byId("composer-outcome").replaceChildren();
-    if (!isEdited()) say("Unsaved changes");
+    if (!isEdited()) say(word("unsaved"));
     keep();
     check();
   }
@@ -102,13 +103,13 @@ const composer = (() => {
     const request = sent.get(xhr);
     if (!request || !sent.delete(xhr) || xhr.getResponseHeader("HX-Redirect")) return;
     if (![200, 409, 422].includes(xhr.status) || xhr.getResponseHeader("HX-Reswap")) {
-      if (isEdited()) say(xhr.status === 401 ? "Unsaved changes: sign in again to save" : request.saves ? "Not saved. Try again" : "Unsaved changes");
+      if (isEdited()) say(xhr.status === 401 ? word("signIn") : request.saves ? word("notSaved") : word("unsaved"));
       return;
     }
     if (request.overlapped) return;
     mount();
     const typedSince = request.edits !== edits;
-    if (typedSince && !isEdited()) say("Unsaved changes");
+    if (typedSince && !isEdited()) say(word("unsaved"));
     if (isEdited()) keep();
     else work.forget();
     if (request.isCheck) return;
@@ -132,7 +133,7 @@ const composer = (() => {
     else if (target.dataset.show) focus(target.dataset.show);
     if (!target.matches("[data-discard]")) return;
     if (edits === editsWhenOffered) discard();
-    else keptWork.ask("You have typed more since. That would be discarded too.", "Discard all", discard);
+    else keptWork.ask(word("typedMore"), word("discardAll"), discard);
   });
 
   /** @param {KeyboardEvent} event @param {string | false | undefined} id */

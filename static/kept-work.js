@@ -11,6 +11,7 @@
 
 /* exported keptWork */
 const keptWork = (() => {
+  const word = scriptWords();
   const list = document.getElementById("kept-work");
   const prefix = list?.dataset.prefix ?? "";
   const visit = `#${Date.now()}-${Math.random()}`;
@@ -59,7 +60,7 @@ const keptWork = (() => {
     part(dialog, "p").textContent = words;
     part(dialog, "ul").replaceChildren(...about.map((record) => {
       const item = document.createElement("li");
-      item.append(Object.assign(document.createElement("a"), { href: note(record, "page"), textContent: note(record, "title") || "A message" }));
+      item.append(Object.assign(document.createElement("a"), { href: note(record, "page"), textContent: note(record, "title") || word("untitled") }));
       return item;
     }));
     part(dialog, "[data-agree]").textContent = label;
@@ -74,15 +75,15 @@ const keptWork = (() => {
   function notice(record) {
     const drawn = /** @type {DocumentFragment} */ (/** @type {HTMLTemplateElement} */ (part(document, "#kept-work-notice")).content.cloneNode(true));
     const bring = forms.get(formOf(record));
-    const when = note(record, "at") && ` from ${new Date(Number(note(record, "at"))).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })}`;
-    const holder = note(record, "state") === "open" ? "Another tab" : "This browser";
+    const when = note(record, "at") && new Date(Number(note(record, "at"))).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+    const holder = note(record, "state") === "open" ? "tab" : "browser";
     part(drawn, "[data-words]").textContent = bring
-      ? `${holder} holds other unsaved changes${when}.`
-      : `${holder} holds unsaved changes to ${note(record, "title")}. Nothing uses them until they are saved.`;
+      ? word(when ? `${holder}HoldsOthersFrom` : `${holder}HoldsOthers`, when)
+      : word(`${holder}Holds`, note(record, "title"));
     part(drawn, "[data-excerpt]").textContent = note(record, "excerpt");
     part(drawn, "[data-open]").setAttribute("href", note(record, "page"));
     part(drawn, "[data-bring]").onclick = () => bring?.(record);
-    part(drawn, "[data-drop]").onclick = () => ask("Discard them for good?", "Discard", () => remove(record), [record]);
+    part(drawn, "[data-drop]").onclick = () => ask(word("discardQuestion"), word("discard"), () => remove(record), [record]);
     part(drawn, bring ? "[data-open]" : "[data-bring]").remove();
     return drawn;
   }
@@ -162,8 +163,8 @@ const keptWork = (() => {
       event.preventDefault();
       event.stopPropagation();
       const [words, label] = signsOut
-        ? ["Signing out discards them, so that nobody else finds them on this computer.", "Discard and sign out"]
-        : ["This uses what was last saved, and leaves these changes out.", "Go on without them"];
+        ? [word("signOutQuestion"), word("signOut")]
+        : [word("goOnQuestion"), word("goOn")];
       return ask(words, label, () => {
         agreedTo = form;
         // A live page may have drawn the form anew meanwhile. This one still carries what was seen.

@@ -1,5 +1,6 @@
 // Keeps htmx's background requests from failing in silence, and from getting in the user's way.
 (() => {
+  const word = scriptWords();
   const on = (type, listener) => document.addEventListener(type, listener);
   const trouble = document.getElementById("trouble");
   let failedPath;
@@ -15,7 +16,7 @@
 
   for (const type of ["htmx:sendError", "htmx:timeout"]) {
     on(type, ({ detail }) =>
-      report(detail.pathInfo.requestPath, "Sluice cannot be reached, so this page may be out of date. Check your connection."));
+      report(detail.pathInfo.requestPath, word("unreachable")));
   }
 
   on("htmx:beforeOnLoad", ({ detail: { xhr, pathInfo } }) => {
@@ -23,7 +24,7 @@
     if (xhr.status >= 400 && xhr.getResponseHeader("HX-Reswap") === "none") {
       report(pathInfo.requestPath, xhr.responseText, xhr.status === 401);
     } else if (xhr.status >= 400 && !([409, 422].includes(xhr.status) && type.startsWith("text/html"))) {
-      report(pathInfo.requestPath, `Sluice did not answer properly (HTTP ${xhr.status}), so this page may be out of date.`);
+      report(pathInfo.requestPath, word("badAnswer", xhr.status));
     } else if (pathInfo.requestPath === failedPath) {
       trouble.hidden = true;
     }

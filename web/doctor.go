@@ -112,7 +112,7 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB) {
 	}
 
 	if cause, err := config.Storage.newWatch(db).Inspect(ctx); err != nil || cause != "" {
-		d.fail("standby", cmp.Or(err, errors.New(cause.Explain()+" It calls Telegram for nothing until `sluice go-live`.")))
+		d.fail("standby", cmp.Or(err, errors.New(cause.Explain().String()+" It calls Telegram for nothing until `sluice go-live`.")))
 		d.skip("bots", "They can be checked once it is live.")
 		return
 	}
@@ -151,11 +151,11 @@ func (d *doctor) examine(ctx context.Context, db *models.DB, bots *bot.Store, b 
 	case !diagnosis.Healthy:
 		return "", errors.New(diagnosis.Summary)
 	case gate.State == lane.GateHeld:
-		return "", errors.New(gate.Reason)
+		return "", errors.New(gate.Reason.String())
 	case b.Updates == bot.UpdatesWebhook && !strings.HasPrefix(diagnosis.Webhook.URL, d.config.PublicURL+"/"):
 		return "", fmt.Errorf("Its webhook is %s, which is not under SLUICE_PUBLIC_URL. Correct the setting, or save the bot's update mode again.", diagnosis.Webhook.URL)
 	}
-	return "Telegram accepts the token. " + diagnosis.Summary + " " + gate.Reason, nil
+	return "Telegram accepts the token. " + diagnosis.Summary + " " + gate.Reason.String(), nil
 }
 
 func (d *doctor) checkPublicURL(ctx context.Context) {

@@ -83,7 +83,7 @@ func greet(ctx context.Context, out io.Writer, app app, listener net.Listener, p
 		greeting += "\nNobody can sign in to the console yet. To make an admin, run:\n\n    sluice user create --username NAME --role admin\n\n"
 	}
 	if standby != nil {
-		greeting += "\nThis installation is on standby, and calls Telegram for nothing. " + standby.Cause.Explain() +
+		greeting += "\nThis installation is on standby, and calls Telegram for nothing. " + standby.Cause.Explain().String() +
 			"\nTo make it the live one, follow the console's banner, or run:\n\n    sluice go-live\n\n"
 	}
 	_, err = io.WriteString(out, greeting)

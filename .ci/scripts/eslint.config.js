@@ -17,6 +17,7 @@ export default [
       "no-new-func": "error",
     },
   },
+  { files: ["static/*.js"], ignores: ["static/words.js"], languageOptions: { globals: { scriptWords: "readonly" } } },
   {
     // The composer's scripts share these names.
     files: ["static/composer*.js"],

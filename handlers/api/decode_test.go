@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/handlers/internal/apptest"
-	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 )
 
@@ -34,7 +33,7 @@ func TestBadJSONIsRefusedByName(t *testing.T) {
 		`{"title": 1, `:               "not valid JSON",
 		`{"name": "a\u0000"}`:         "not text",
 	} {
-		problem := apptest.Decode[route.Problem](admin.JSON("POST", "/tokens", body), http.StatusUnprocessableEntity)
+		problem := apptest.Decode[struct{ Detail, Field string }](admin.JSON("POST", "/tokens", body), http.StatusUnprocessableEntity)
 		assert.Contains(t, problem.Detail, want, body)
 	}
 	require.Equal(t, http.StatusCreated, admin.JSON("POST", "/tokens", "\uFEFF{\"name\": \"x\", \"role\": \"support\"}\r\n").Status)
@@ -47,6 +46,6 @@ func TestOversizedBodyIsRefusedWithItsLimit(t *testing.T) {
 	announced, chunked := strings.NewReader(body), io.MultiReader(strings.NewReader(body))
 	for _, reader := range []io.Reader{announced, chunked} {
 		answer := admin.Do("POST", "/api/v1/tokens", "application/json", reader)
-		require.Contains(t, apptest.Decode[route.Problem](answer, http.StatusRequestEntityTooLarge).Detail, "limit of 1 MiB")
+		require.Contains(t, apptest.Decode[struct{ Detail, Field string }](answer, http.StatusRequestEntityTooLarge).Detail, "limit of 1 MiB")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/alert"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/settings"
 )
 
@@ -36,7 +37,7 @@ func (h *Handler) afterAlertChange(c echo.Context, err error, flash string) erro
 	if err != nil {
 		return h.refuse(c, err, h.listAlertRules)
 	}
-	return h.redirect(c, settings.AlertsURL, flash)
+	return h.redirect(c, settings.AlertsURL, i18n.Verbatim(flash))
 }
 
 func (h *Handler) addAlertRule(c echo.Context) error {

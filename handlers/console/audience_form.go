@@ -101,7 +101,7 @@ func (h *Handler) estimateAudience(c echo.Context) error {
 	}
 	estimate, err := h.Audience.Estimate(ctx(c), actor(c), botID, audienceFromForm(c))
 	if models.CodeOf(err) == models.CodeInvalid {
-		return h.render(c, parts.AudienceProblem(err.Error()))
+		return h.render(c, parts.AudienceProblem(models.MessageOf(err)))
 	}
 	if err != nil {
 		return err

@@ -1,13 +1,13 @@
 package console
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/settings"
@@ -29,9 +29,9 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 		return nil, nil
 	}
 	// What a copy says of its bots is old news, so this one stands alone.
-	banner := ui.Banner{Tone: ui.Danger, Text: "This installation is on standby: it sends and hears nothing until an admin declares it the live one. " + standby.Cause.Explain()}
+	banner := ui.Banner{Tone: ui.Danger, Text: i18n.T("This installation is on standby: it sends and hears nothing until an admin declares it the live one. %s", standby.Cause.Explain())}
 	if actor(c).Can(account.ManageInstallation) {
-		banner.Link = ui.Link{Label: "Go live", URL: settings.StandbyURL}
+		banner.Remedy = ui.Remedy{Label: i18n.T("Go live"), URL: settings.StandbyURL}
 	}
 	return []ui.Banner{banner}, nil
 }
@@ -46,37 +46,37 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		return nil, err
 	}
 	var banners []ui.Banner
-	add := func(tone ui.Tone, text string, permission account.Permission, remedy ui.Link) {
+	add := func(tone ui.Tone, text i18n.Text, permission account.Permission, remedy ui.Remedy) {
 		if !actor(c).Can(permission) {
-			remedy = ui.Link{}
+			remedy = ui.Remedy{}
 		}
-		banners = append(banners, ui.Banner{Tone: tone, Text: text, Link: remedy})
+		banners = append(banners, ui.Banner{Tone: tone, Text: text, Remedy: remedy})
 	}
 	for _, hold := range held {
 		if hold.Reason == lane.HoldBotFrozen {
-			add(ui.Danger, "@"+hold.Username+" is held: Telegram has frozen it. "+hold.Reason.Next(),
-				account.ManageBots, ui.Link{Label: "Save the token again", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
+			add(ui.Danger, i18n.T("@%s is held: Telegram has frozen it. %s", hold.Username, hold.Reason.Next()),
+				account.ManageBots, ui.Remedy{Label: i18n.T("Save the token again"), URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 			continue
 		}
-		add(ui.Danger, "@"+hold.Username+" is held: Telegram refused its token, and nothing goes out until an admin replaces it.",
-			account.ManageBots, ui.Link{Label: "Replace the token", URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
+		add(ui.Danger, i18n.T("@%s is held: Telegram refused its token, and nothing goes out until an admin replaces it.", hold.Username),
+			account.ManageBots, ui.Remedy{Label: i18n.T("Replace the token"), URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
 	}
 	for _, trouble := range troubles {
-		open := ui.Link{Label: "Open the bot", URL: parts.BotURL(trouble.BotID, "")}
+		open := ui.Remedy{Label: i18n.T("Open the bot"), URL: parts.BotURL(trouble.BotID, "")}
 		refused := trouble.Fault != nil && trouble.Fault.Kind == bot.FaultTokenRefused
 		switch {
 		case refused && slices.ContainsFunc(held, func(l lane.Hold) bool { return l.BotID == trouble.BotID }):
 			// That is told above.
 		case trouble.Hold == nil:
-			add(ui.Warning, "@"+trouble.Username+" may be missing subscribes and unsubscribes. "+trouble.Fault.Kind.Explain(), account.InspectBots, open)
+			add(ui.Warning, i18n.T("@%s may be missing subscribes and unsubscribes. %s", trouble.Username, trouble.Fault.Kind.Explain()), account.InspectBots, open)
 		case c.Request().URL.Path != open.URL: // The bot's page has a notice of its own.
-			add(ui.Warning, "@"+trouble.Username+" is holding its broadcasts back. "+trouble.Hold.Reason, account.InspectBots, open)
+			add(ui.Warning, i18n.T("@%s is holding its broadcasts back. %s", trouble.Username, trouble.Hold.Reason), account.InspectBots, open)
 		}
 	}
 	if len(banners) > maxBanners {
 		rest := len(banners) - (maxBanners - 1)
 		banners = banners[:maxBanners-1]
-		add(ui.Warning, fmt.Sprintf("There are %d more warnings about bots.", rest), account.InspectBots, ui.Link{Label: "See the bots", URL: string(ui.SectionBots)})
+		add(ui.Warning, i18n.N(rest, "There is %d more warning about bots.", "There are %d more warnings about bots."), account.InspectBots, ui.Remedy{Label: i18n.T("See the bots"), URL: string(ui.SectionBots)})
 	}
 	return banners, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/bots"
 	"example.com/sluice/views/parts"
 )
@@ -26,7 +27,7 @@ func (h *Handler) connectBot(c echo.Context) error {
 		return err
 	}
 	if len(topics) > 0 {
-		return h.redirect(c, parts.BotURL(b.ID, ""), b.Handle()+" is connected again, with its subscribers and settings.")
+		return h.redirect(c, parts.BotURL(b.ID, ""), i18n.T("%s is connected again, with its subscribers and settings.", b.Handle()))
 	}
-	return h.redirect(c, parts.BotURL(b.ID, ""), b.Handle()+" is connected. Next, add a topic and a test account.")
+	return h.redirect(c, parts.BotURL(b.ID, ""), i18n.T("%s is connected. Next, add a topic and a test account.", b.Handle()))
 }

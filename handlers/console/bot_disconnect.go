@@ -1,10 +1,9 @@
 package console
 
 import (
-	"strings"
-
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 )
 
@@ -13,5 +12,5 @@ func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), strings.TrimSpace(b.Handle()+" is disconnected. "+leftBehind))
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.Sentences(i18n.T("%s is disconnected.", b.Handle()), i18n.Verbatim(leftBehind)))
 }

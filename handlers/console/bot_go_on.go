@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 )
 
@@ -12,7 +13,7 @@ func (h *Handler) holdBotAgain(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The broadcasts of "+b.Handle()+" wait whenever its updates fail.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The broadcasts of %s wait whenever its updates fail.", b.Handle()))
 }
 
 func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
@@ -20,5 +21,5 @@ func (h *Handler) goOnWithBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "You chose to go on with "+b.Handle()+".")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("You chose to go on with %s.", b.Handle()))
 }

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/bots"
 	"example.com/sluice/views/parts"
 )
@@ -40,7 +41,7 @@ func (h *Handler) configureBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, parts.BotURL(botID, "/settings"), "The settings are saved.")
+	return h.redirect(c, parts.BotURL(botID, "/settings"), i18n.T("The settings are saved."))
 }
 
 func botSettings(c echo.Context) (bot.Settings, error) {
@@ -71,5 +72,5 @@ func (h *Handler) replaceBotToken(c echo.Context, botID int64) error {
 	if _, err := h.Bots.ReplaceToken(ctx(c), actor(c), botID, c.FormValue("token")); err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The token is replaced.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The token is replaced."))
 }

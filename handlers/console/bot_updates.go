@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/bots"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -58,12 +59,12 @@ func (h *Handler) setUpdateMode(c echo.Context, botID int64) error {
 	if _, err := h.Bots.SetUpdates(ctx(c), actor(c), botID, updateChoice(c)); err != nil {
 		return h.refuse(c, err, h.showBotUpdates)
 	}
-	return h.redirect(c, parts.BotURL(botID, "/updates"), "The mode is saved.")
+	return h.redirect(c, parts.BotURL(botID, "/updates"), i18n.T("The mode is saved."))
 }
 
 func (h *Handler) publishMenu(c echo.Context, botID int64) error {
 	if err := h.Bots.PublishMenus(ctx(c), actor(c), botID); err != nil {
 		return h.refuse(c, err, h.showBotUpdates)
 	}
-	return h.redirect(c, parts.BotURL(botID, "/updates"), "The command menu is published.")
+	return h.redirect(c, parts.BotURL(botID, "/updates"), i18n.T("The command menu is published."))
 }

@@ -1,13 +1,12 @@
 package console
 
 import (
-	"fmt"
-
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
@@ -26,10 +25,10 @@ func (h *Handler) amendmentProps(c echo.Context, id int64) (props broadcasts.Ame
 		return props, err
 	}
 	amendment := outbox.Amendment{Kind: props.Amendment.Kind, Version: props.Amendment.Version}
-	props.Retries = map[outbox.Group]outbox.Batch{}
+	props.Retries = map[outbox.GroupKey]outbox.Batch{}
 	for _, group := range props.Amendment.Reasons {
 		if selection := amendment.Selection(id, group); props.Broadcast.Allows(outbox.SendAgain, selection) {
-			if props.Retries[group], err = h.Outbox.Batch(ctx(c), actor(c), selection); err != nil {
+			if props.Retries[group.Key()], err = h.Outbox.Batch(ctx(c), actor(c), selection); err != nil {
 				return props, err
 			}
 		}
@@ -74,7 +73,7 @@ func (h *Handler) correctBroadcast(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showCorrection))
 	}
-	return h.redirect(c, parts.BroadcastCorrectPage.URL(id), fmt.Sprintf("The correction to version %d has begun.", version))
+	return h.redirect(c, parts.BroadcastCorrectPage.URL(id), i18n.T("The correction to version %d has begun.", version))
 }
 
 func (h *Handler) showRecall(c echo.Context, id int64) (err error) {
@@ -94,7 +93,7 @@ func (h *Handler) recallBroadcast(c echo.Context, id int64) error {
 	if _, err := h.Broadcasts.Recall(ctx(c), actor(c), id); err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showRecall))
 	}
-	return h.redirect(c, parts.BroadcastRecallPage.URL(id), "The recall has begun.")
+	return h.redirect(c, parts.BroadcastRecallPage.URL(id), i18n.T("The recall has begun."))
 }
 
 // amendAgain queues one group of failed or held edits or deletions again.

@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -50,7 +51,7 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.newBroadcastPage)
 	}
-	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), "")
+	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), i18n.Text{})
 }
 
 // formKey is the same for a form that is sent twice. Going back and filling it in otherwise gives another.
@@ -74,7 +75,7 @@ func (h *Handler) duplicateBroadcast(c echo.Context) error {
 	if version := original.CurrentVersion(); version < original.Version {
 		flash = fmt.Sprintf("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
 	}
-	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), flash)
+	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), i18n.Verbatim(flash))
 }
 
 func (h *Handler) deleteDraft(c echo.Context) error {
@@ -85,5 +86,5 @@ func (h *Handler) deleteDraft(c echo.Context) error {
 	if err := h.Broadcasts.Delete(ctx(c), actor(c), id); err != nil {
 		return h.refuse(c, err, h.broadcastPage)
 	}
-	return h.redirect(c, "/broadcasts", "The draft is deleted.")
+	return h.redirect(c, "/broadcasts", i18n.T("The draft is deleted."))
 }

@@ -7,6 +7,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
@@ -27,7 +28,7 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 		if wasRefused(c) {
 			return h.confirmPage(c)
 		}
-		return h.redirect(c, broadcasts.NextStep(b).URL(id), "")
+		return h.redirect(c, broadcasts.NextStep(b).URL(id), i18n.Text{})
 	}
 	p := broadcasts.ProgressProps{Progress: progress}
 	if p.Shown, err = h.versionOrNone(c, id, b.CurrentVersion()); err != nil {
@@ -97,7 +98,7 @@ func (h *Handler) leaveDraft(c echo.Context, b broadcast.Broadcast) error {
 	if wasRefused(c) {
 		return h.broadcastPage(c)
 	}
-	return h.redirect(c, parts.BroadcastHomePage.URL(b.ID), "")
+	return h.redirect(c, parts.BroadcastHomePage.URL(b.ID), i18n.Text{})
 }
 
 // wasRefused reports whether the page is drawn to show a refusal, which a redirect would lose.

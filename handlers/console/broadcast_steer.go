@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 )
 
@@ -29,7 +30,7 @@ func (h *Handler) actOnBroadcast(c echo.Context, back echo.HandlerFunc, next par
 	if _, err := act(id); err != nil {
 		return h.refuse(c, err, back)
 	}
-	return h.redirect(c, next.URL(id), flash)
+	return h.redirect(c, next.URL(id), i18n.Verbatim(flash))
 }
 
 func (h *Handler) resumeBroadcast(c echo.Context) error {

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/composer"
 	"example.com/sluice/views/parts"
@@ -113,9 +114,9 @@ func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
 	}
 	switch goOn := c.FormValue("then") == "continue"; {
 	case goOn && saved.Status == outbox.BroadcastDraft:
-		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), outcome)
+		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), i18n.Verbatim(outcome))
 	case goOn:
-		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), outcome)
+		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), i18n.Verbatim(outcome))
 	}
 	work.Base = saved.Version
 	if p, err = h.composerProps(c, id, &work); err != nil {

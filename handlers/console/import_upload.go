@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/imports"
 )
@@ -58,5 +59,5 @@ func (h *Handler) draftImport(c echo.Context, mode importer.Mode, form echo.Hand
 	if err != nil {
 		return h.refuse(c, err, form)
 	}
-	return h.redirect(c, fmt.Sprintf("/imports/%d", imp.ID), "")
+	return h.redirect(c, fmt.Sprintf("/imports/%d", imp.ID), i18n.Text{})
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/imports"
 )
@@ -36,7 +37,7 @@ func (h *Handler) importStep(step func(c echo.Context, id int64) (importer.Impor
 			props := imports.WizardProps{Stale: models.CodeOf(err) == models.CodeConflict}
 			return h.refuse(c, err, func(c echo.Context) error { return h.renderImport(c, props) })
 		}
-		return h.redirect(c, fmt.Sprintf("/imports/%d", id), "")
+		return h.redirect(c, fmt.Sprintf("/imports/%d", id), i18n.Text{})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/settings"
 )
 
@@ -16,5 +17,5 @@ func (h *Handler) changeOwnPassword(c echo.Context) error {
 		return h.refuse(c, err, h.accountPage)
 	}
 	h.keepSession(c, session, change.From)
-	return h.redirect(c, "/account", "Your password is changed, and you are signed out everywhere else.")
+	return h.redirect(c, "/account", i18n.T("Your password is changed, and you are signed out everywhere else."))
 }

@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/entrance"
 	"example.com/sluice/views/ui"
 )
@@ -52,9 +53,9 @@ func (h *Handler) refuse(c echo.Context, err error, page echo.HandlerFunc) error
 }
 
 // redirect sends the browser on, with a message for the next page if flash is not empty.
-func (h *Handler) redirect(c echo.Context, address, flash string) error {
-	if flash != "" {
-		h.setFlash(c, flash)
+func (h *Handler) redirect(c echo.Context, address string, flash i18n.Text) error {
+	if !flash.IsZero() {
+		h.setFlash(c, show(c, flash))
 	}
 	if fromHTMX(c) {
 		c.Response().Header().Set("HX-Redirect", address)
@@ -68,11 +69,11 @@ func (h *Handler) Fail(c echo.Context, problem route.Problem) error {
 	switch {
 	case fromHTMX(c):
 		c.Response().Header().Set("HX-Reswap", "none")
-		return c.String(problem.Status, problem.Detail)
+		return c.String(problem.Status, show(c, problem.Detail))
 	case problem.Status == http.StatusUnauthorized:
-		return h.redirect(c, signInAddress(c), "")
+		return h.redirect(c, signInAddress(c), i18n.Text{})
 	case problem.Status == http.StatusMethodNotAllowed && c.Request().Method == http.MethodGet:
-		return h.redirect(c, pageBehind(c), "")
+		return h.redirect(c, pageBehind(c), i18n.Text{})
 	}
 	request := uiRequest(c)
 	if problem.Status == http.StatusNotFound && request.Actor.Anonymous() {
@@ -100,6 +101,9 @@ func signInAddress(c echo.Context) string {
 func uiRequest(c echo.Context) ui.Request {
 	return ui.Request{Actor: actor(c), URL: *c.Request().URL, Fragment: fromHTMX(c)}
 }
+
+// show gives a text in the viewer's language, for words that no view draws.
+func show(c echo.Context, text i18n.Text) string { return text.In(uiRequest(c).Language) }
 
 // write renders into memory first, so a view that fails sends no half page.
 func write(c echo.Context, status int, request ui.Request, view templ.Component) error {

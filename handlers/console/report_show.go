@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/reports"
@@ -12,7 +13,7 @@ import (
 func (h *Handler) showReport(c echo.Context, id int64) error {
 	report, err := h.Broadcasts.Report(ctx(c), actor(c), id)
 	if models.CodeOf(err) == models.CodeConflict {
-		return h.redirect(c, parts.BroadcastHomePage.URL(id), "")
+		return h.redirect(c, parts.BroadcastHomePage.URL(id), i18n.Text{})
 	}
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/sandboxchat"
@@ -51,7 +52,7 @@ func (h *Handler) openSandbox(c echo.Context) error {
 	if _, err := h.Sandbox.Open(ctx(c), actor(c)); err != nil {
 		return err
 	}
-	return h.redirect(c, "/sandbox", "")
+	return h.redirect(c, "/sandbox", i18n.Text{})
 }
 
 func (h *Handler) writeSandboxChat(c echo.Context) error {
@@ -61,7 +62,7 @@ func (h *Handler) writeSandboxChat(c echo.Context) error {
 	if fromHTMX(c) {
 		return h.showSandbox(c)
 	}
-	return h.redirect(c, "/sandbox", "")
+	return h.redirect(c, "/sandbox", i18n.Text{})
 }
 
 func (h *Handler) pressSandboxButton(c echo.Context) error {
@@ -79,7 +80,7 @@ func (h *Handler) troubleSandbox(c echo.Context) error {
 	if err := h.Sandbox.SetTrouble(ctx(c), actor(c), sandbox.Trouble(c.FormValue("trouble"))); err != nil {
 		return h.refuse(c, err, h.showSandbox)
 	}
-	return h.redirect(c, "/sandbox", "Applied. Send a broadcast to see what Sluice does.")
+	return h.redirect(c, "/sandbox", i18n.T("Applied. Send a broadcast to see what Sluice does."))
 }
 
 func (h *Handler) blockSandboxBot(blocked bool) echo.HandlerFunc {
@@ -87,6 +88,6 @@ func (h *Handler) blockSandboxBot(blocked bool) echo.HandlerFunc {
 		if err := h.Sandbox.SetBlocked(ctx(c), actor(c), blocked); err != nil {
 			return err
 		}
-		return h.redirect(c, "/sandbox", "")
+		return h.redirect(c, "/sandbox", i18n.Text{})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/subscribers"
 )
 
@@ -60,7 +61,7 @@ func (h *Handler) saveSegment(c echo.Context) error {
 	if _, err := h.Audience.SaveSegment(ctx(c), actor(c), segment.BotID, segment.ID, c.FormValue("name"), audienceFromForm(c)); err != nil {
 		return h.refuse(c, err, h.showSegment)
 	}
-	return h.redirect(c, fmt.Sprintf("/bots/%d/segments", segment.BotID), "The segment is saved.")
+	return h.redirect(c, fmt.Sprintf("/bots/%d/segments", segment.BotID), i18n.T("The segment is saved."))
 }
 
 func (h *Handler) deleteSegment(c echo.Context) error {
@@ -71,5 +72,5 @@ func (h *Handler) deleteSegment(c echo.Context) error {
 	if err := h.Audience.DeleteSegment(ctx(c), actor(c), botID, id); err != nil {
 		return h.refuse(c, err, h.showSegment)
 	}
-	return h.redirect(c, fmt.Sprintf("/bots/%d/segments", botID), "The segment is deleted.")
+	return h.redirect(c, fmt.Sprintf("/bots/%d/segments", botID), i18n.T("The segment is deleted."))
 }

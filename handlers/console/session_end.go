@@ -2,6 +2,8 @@ package console
 
 import (
 	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/i18n"
 )
 
 func (h *Handler) signOut(c echo.Context) error {
@@ -9,5 +11,5 @@ func (h *Handler) signOut(c echo.Context) error {
 		return err
 	}
 	h.setCookie(c, sessionCookie, "", expireNow)
-	return h.redirect(c, "/sign-in", "You are signed out.")
+	return h.redirect(c, "/sign-in", i18n.T("You are signed out."))
 }

@@ -8,12 +8,13 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/entrance"
 )
 
 func (h *Handler) signInPage(c echo.Context) error {
 	if _, err := h.Authenticate(c); err == nil && c.Request().Method == http.MethodGet {
-		return h.redirect(c, localAddress(c.FormValue("next")), "")
+		return h.redirect(c, localAddress(c.FormValue("next")), i18n.Text{})
 	}
 	setup, err := h.Accounts.Setup(ctx(c))
 	if err != nil {
@@ -35,7 +36,7 @@ func (h *Handler) signIn(c echo.Context) error {
 		return h.refuse(c, err, h.signInPage)
 	}
 	h.keepSession(c, session, attempt.From)
-	return h.redirect(c, localAddress(c.FormValue("next")), "")
+	return h.redirect(c, localAddress(c.FormValue("next")), i18n.Text{})
 }
 
 // localAddress keeps a sign-in link from leading to another site. Browsers

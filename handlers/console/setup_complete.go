@@ -3,6 +3,7 @@ package console
 import (
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/entrance"
 )
 
@@ -20,5 +21,5 @@ func (h *Handler) completeSetup(c echo.Context) error {
 		return h.refuse(c, err, h.setupPage)
 	}
 	h.keepSession(c, session, first.From)
-	return h.redirect(c, "/", "Your admin account is ready.")
+	return h.redirect(c, "/", i18n.T("Your admin account is ready."))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/views/settings"
@@ -28,11 +29,11 @@ func (h *Handler) goLive(c echo.Context) error {
 	report, err := h.Standby.GoLiveUnattended(ctx(c), actor(c), answer)
 	switch {
 	case errors.Is(err, standby.ErrLive):
-		return h.redirect(c, settings.StandbyURL, "It was live already. The audit log tells what going live did.")
+		return h.redirect(c, settings.StandbyURL, i18n.T("It was live already. The audit log tells what going live did."))
 	case err != nil:
 		return h.refuse(c, err, h.standbyPage)
 	}
-	return h.redirect(c, "/", strings.Join(report.Explain(), " "))
+	return h.redirect(c, "/", i18n.Verbatim(strings.Join(report.Explain(), " ")))
 }
 
 func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/subscribers"
 )
@@ -23,7 +24,7 @@ func (h *Handler) openSubscribers(c echo.Context) error {
 		return h.render(c, subscribers.WithoutBots())
 	}
 	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox && !b.Disconnected() }))]
-	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", first.ID), "")
+	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers", first.ID), i18n.Text{})
 }
 
 func (h *Handler) audienceScope(c echo.Context) (scope parts.AudienceScope, err error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -18,5 +19,5 @@ func (h *Handler) resubscribeSubscriber(c echo.Context) error {
 	if _, err := h.Subscribers.Resubscribe(ctx(c), actor(c), botID, chatID, request); err != nil {
 		return h.refuse(c, err, h.showSubscriber)
 	}
-	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), "The chat has the topic again.")
+	return h.redirect(c, fmt.Sprintf("/bots/%d/subscribers/%d", botID, chatID), i18n.T("The chat has the topic again."))
 }

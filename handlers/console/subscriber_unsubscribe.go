@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
@@ -43,13 +44,13 @@ func (h *Handler) unsubscribeFromLookup(c echo.Context) error {
 }
 
 // unsubscribe carries out the form, and says what was done.
-func (h *Handler) unsubscribe(c echo.Context, botID, chatID int64) (string, error) {
+func (h *Handler) unsubscribe(c echo.Context, botID, chatID int64) (i18n.Text, error) {
 	topic := c.FormValue("topic")
 	var otherBotIDs []int64
 	for _, value := range c.Request().Form["other_bot_ids"] {
 		id, err := strconv.ParseInt(value, 10, 64)
 		if err != nil {
-			return "", models.Invalid("other_bot_ids", "Choose among the bots that are listed.")
+			return i18n.Text{}, models.Invalid("other_bot_ids", "Choose among the bots that are listed.")
 		}
 		otherBotIDs = append(otherBotIDs, id)
 	}

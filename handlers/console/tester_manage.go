@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 )
 
@@ -15,7 +16,7 @@ func (h *Handler) addTestAccount(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The test account is added.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The test account is added."))
 }
 
 func (h *Handler) removeTestAccount(c echo.Context, botID int64) error {
@@ -26,5 +27,5 @@ func (h *Handler) removeTestAccount(c echo.Context, botID int64) error {
 	if err := h.Bots.RemoveTestAccount(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The test account is removed.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The test account is removed."))
 }

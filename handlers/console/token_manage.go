@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/settings"
 )
 
@@ -81,7 +82,7 @@ func (h *Handler) handOverToken(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.tokensPage)
 	}
-	return h.redirect(c, tokensPageActedOn(c), "“"+token.Name+"” now belongs to "+*token.Owner+".")
+	return h.redirect(c, tokensPageActedOn(c), i18n.T("“%s” now belongs to %s.", token.Name, *token.Owner))
 }
 
 func (h *Handler) renewToken(c echo.Context, id int64) error {
@@ -89,12 +90,12 @@ func (h *Handler) renewToken(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.tokensPage)
 	}
-	return h.redirect(c, tokensPageActedOn(c), "“"+token.Name+"” works again.")
+	return h.redirect(c, tokensPageActedOn(c), i18n.T("“%s” works again.", token.Name))
 }
 
 func (h *Handler) revokeToken(c echo.Context, id int64) error {
 	if err := h.Accounts.RevokeToken(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	return h.redirect(c, tokensPageActedOn(c), "The token is revoked.")
+	return h.redirect(c, tokensPageActedOn(c), i18n.T("The token is revoked."))
 }

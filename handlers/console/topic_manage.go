@@ -4,6 +4,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 )
 
@@ -15,7 +16,7 @@ func (h *Handler) addTopic(c echo.Context, botID int64) error {
 	if _, err := h.Bots.AddTopic(ctx(c), actor(c), botID, bot.NewTopic{Key: c.FormValue("key"), TopicText: topicText(c)}); err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The topic is added.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is added."))
 }
 
 func (h *Handler) archiveTopic(archived bool, flash string) func(echo.Context, int64) error {
@@ -23,7 +24,7 @@ func (h *Handler) archiveTopic(archived bool, flash string) func(echo.Context, i
 		if _, err := h.Bots.ArchiveTopic(ctx(c), actor(c), botID, c.Param("key"), archived); err != nil {
 			return h.refuse(c, err, h.showBot)
 		}
-		return h.redirect(c, parts.BotURL(botID, ""), flash)
+		return h.redirect(c, parts.BotURL(botID, ""), i18n.Verbatim(flash))
 	}
 }
 
@@ -31,5 +32,5 @@ func (h *Handler) editTopic(c echo.Context, botID int64) error {
 	if _, err := h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), topicText(c)); err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), "The topic is saved.")
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is saved."))
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/settings"
 )
 
@@ -63,14 +63,14 @@ func (h *Handler) changeUserRole(c echo.Context, id int64) error {
 	if id == actor(c).UserID && !user.Role.Grants(account.ManageAccess) {
 		next = "/"
 	}
-	return h.redirect(c, next, fmt.Sprintf("%s has the %s role.", user.Username, user.Role))
+	return h.redirect(c, next, i18n.T("%s has the %s role.", user.Username, user.Role.Label()))
 }
 
 func (h *Handler) resetUserPassword(c echo.Context, id int64) error {
 	if err := h.Accounts.ResetPassword(ctx(c), actor(c), id, c.FormValue("password")); err != nil {
 		return h.refuse(c, err, route.WithID("id", h.userPage))
 	}
-	return h.redirect(c, usersAddress, "The password is reset, and that user is signed out.")
+	return h.redirect(c, usersAddress, i18n.T("The password is reset, and that user is signed out."))
 }
 
 func (h *Handler) removeUser(c echo.Context, id int64) error {
@@ -81,5 +81,5 @@ func (h *Handler) removeUser(c echo.Context, id int64) error {
 	if err := h.Accounts.RemoveUser(ctx(c), actor(c), id, handovers...); err != nil {
 		return h.refuse(c, err, route.WithID("id", h.userPage))
 	}
-	return h.redirect(c, usersAddress, "The user is removed.")
+	return h.redirect(c, usersAddress, i18n.T("The user is removed."))
 }

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/settings"
 )
 
@@ -29,5 +30,5 @@ func (h *Handler) createUser(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.usersPage)
 	}
-	return h.redirect(c, usersAddress, user.Username+" can now sign in.")
+	return h.redirect(c, usersAddress, i18n.T("%s can now sign in.", user.Username))
 }

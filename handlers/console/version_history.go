@@ -2,11 +2,11 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -59,5 +59,5 @@ func (h *Handler) restoreVersion(c echo.Context, id int64) error {
 	if err != nil {
 		return h.refuse(c, err, route.WithID("id", h.showVersions))
 	}
-	return h.redirect(c, parts.BroadcastVersionsPage.URL(id), fmt.Sprintf("Restored version %d as version %d.", number, b.Version))
+	return h.redirect(c, parts.BroadcastVersionsPage.URL(id), i18n.T("Restored version %d as version %d.", number, b.Version))
 }

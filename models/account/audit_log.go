@@ -61,12 +61,16 @@ func (f AuditFilter) apply(query *gorm.DB) (*gorm.DB, error) {
 	if !slices.Contains([]Via{"", ViaConsole, ViaAPI, ViaShell, ViaSluice}, f.Via) {
 		return nil, models.Invalid("via", `"via" must be console, api, shell or sluice.`)
 	}
-	for _, text := range []struct{ field, value, condition string }{
-		{"actor", f.Actor, "strpos(lower(actor), lower(?)) > 0"},
-		{"search", f.Search, "strpos(lower(summary), lower(?)) > 0"},
-		{"action", f.Action, "starts_with(action || '.', ? || '.')"},
+	for _, text := range []struct {
+		field            string
+		noun             i18n.Text
+		value, condition string
+	}{
+		{"actor", i18n.T("actor"), f.Actor, "strpos(lower(actor), lower(?)) > 0"},
+		{"search", i18n.T("search"), f.Search, "strpos(lower(summary), lower(?)) > 0"},
+		{"action", i18n.T("action"), f.Action, "starts_with(action || '.', ? || '.')"},
 	} {
-		value, err := models.OptionalText(text.field, text.value, maxAuditFilterLength)
+		value, err := models.OptionalText(text.field, text.noun, text.value, maxAuditFilterLength)
 		if err != nil {
 			return nil, err
 		}

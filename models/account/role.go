@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Role is a named set of permissions, which a user or a token has.
@@ -90,4 +91,17 @@ func leastRoleWith(permission Permission) (role Role, found bool) {
 		}
 	}
 	return "", false
+}
+
+// Label is the role's name as people read it.
+func (r Role) Label() i18n.Text {
+	switch r {
+	case Support:
+		return i18n.T("support")
+	case Operator:
+		return i18n.T("operator")
+	case Admin:
+		return i18n.T("admin")
+	}
+	return i18n.Verbatim(string(r))
 }

@@ -93,7 +93,7 @@ func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (I
 	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
 		return IssuedToken{}, err
 	}
-	name, err := models.RequiredText("name", input.Name, maxTokenNameLength)
+	name, err := models.RequiredText("name", i18n.T("name"), input.Name, maxTokenNameLength)
 	if err != nil {
 		return IssuedToken{}, err
 	}

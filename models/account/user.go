@@ -63,7 +63,7 @@ func (s *Store) CreateUser(ctx context.Context, actor Actor, input NewUser) (Use
 
 // prepareUser does the slow hashing, which no transaction should wait for.
 func (s *Store) prepareUser(ctx context.Context, input NewUser) (User, error) {
-	username, err := models.RequiredText("username", input.Username, maxUsernameLength)
+	username, err := models.RequiredText("username", i18n.T("username"), input.Username, maxUsernameLength)
 	if err != nil {
 		return User{}, err
 	}

@@ -44,7 +44,7 @@ func heldLaneCauses(lanes []lane.Trouble) (causes []cause) {
 	for _, l := range lanes {
 		if l.Hold != "" {
 			why := outbox.Reason(l.Hold).Explain()
-			causes = append(causes, botCause(LaneHeld, l.BotID, strconv.Itoa(l.TokenRevision), fmt.Sprintf("%s Nothing goes out. %s", why.What, why.Next)))
+			causes = append(causes, botCause(LaneHeld, l.BotID, strconv.Itoa(l.TokenRevision), fmt.Sprintf("%s Nothing goes out. %s", why.What.String(), why.Next.String())))
 		}
 	}
 	return causes
@@ -72,12 +72,12 @@ func (s *Store) intakeCauses(troubles []bot.Trouble) (causes []cause) {
 	for _, t := range troubles {
 		if t.Hold != nil && t.Hold.Cause.NeedsChoice() {
 			causes = append(causes, botCause(IntakeFailing, t.BotID, string(t.Hold.Cause),
-				fmt.Sprintf("%s Broadcasts wait until an admin chooses to go on.", t.Hold.Reason)))
+				fmt.Sprintf("%s Broadcasts wait until an admin chooses to go on.", t.Hold.Reason.String())))
 		}
 		if !s.worthTelling(t) {
 			continue
 		}
-		body := t.Fault.Kind.Explain()
+		body := t.Fault.Kind.Explain().String()
 		if t.Hold != nil && !t.Hold.Cause.NeedsChoice() {
 			body += " Broadcasts wait until that is mended, or an admin chooses to go on."
 		}

@@ -42,16 +42,22 @@ type Rule struct {
 // Covers reports whether the rule is about a bot.
 func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.AboutBotID == botID }
 
+// The facts that are picked out by name.
+var (
+	factBots   = i18n.T("bots")
+	factEvents = i18n.T("events")
+)
+
 // Facts are the settings. They hold a chat's id, so they must stay out of the audit log's words.
 func (s Settings) Facts() models.Facts {
-	about := "all bots"
+	about := i18n.T("all bots")
 	if s.AboutBotID != 0 {
-		about = fmt.Sprint("bot ", s.AboutBotID)
+		about = i18n.T("bot %d", s.AboutBotID)
 	}
 	return models.Facts{
-		models.LongFact("chat", fmt.Sprint(s.ChatID)),
-		models.LongFact("bots", fmt.Sprint(s.ViaBotID, s.AboutBotID)).Worded(fmt.Sprintf("through bot %d, about %s", s.ViaBotID, about)),
-		{Name: "events", Value: strings.Trim(fmt.Sprint(s.Triggers), "[]")},
+		models.LongFact(i18n.T("chat"), fmt.Sprint(s.ChatID)),
+		models.LongFact(factBots, fmt.Sprint(s.ViaBotID, s.AboutBotID)).Worded(i18n.T("through bot %d, about %s", s.ViaBotID, about)),
+		{Name: factEvents, Value: strings.Trim(fmt.Sprint(s.Triggers), "[]")},
 	}
 }
 
@@ -181,7 +187,7 @@ func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, sett
 
 // withChanges adds what changed to a summary for the audit log, whose words must not name the chat.
 func (s Settings) withChanges(summary i18n.Text, was Settings) i18n.Text {
-	if changes := s.Facts().Only("bots", "events").ChangesSince(was.Facts()); changes != "" {
+	if changes := s.Facts().Only(factBots, factEvents).ChangesSince(was.Facts()); !changes.IsZero() {
 		summary = i18n.T("%s: %s", summary, changes)
 	}
 	if s.ChatID != was.ChatID {

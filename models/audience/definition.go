@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -30,10 +31,10 @@ type Definition struct {
 }
 
 // The parts of a definition that are edited separately.
-const (
-	topicFact     models.FactName = "topic"
-	languagesFact models.FactName = "languages"
-	rulesFact     models.FactName = "audience rules"
+var (
+	topicFact     = i18n.T("topic")
+	languagesFact = i18n.T("languages")
+	rulesFact     = i18n.T("audience rules")
 )
 
 // Facts are the definition's parts.
@@ -43,7 +44,7 @@ func (d Definition) Facts() models.Facts {
 		{Name: topicFact, Value: d.Topic},
 		{Name: languagesFact, Value: strings.Join(d.Languages, ", ")},
 		models.LongFact(rulesFact, string(rules)).
-			Worded(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". ")),
+			Worded(i18n.Verbatim(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". "))),
 	}
 }
 
@@ -51,7 +52,7 @@ func (d Definition) Facts() models.Facts {
 // saw. Sending a refused form again must not undo someone else's change to the rest.
 func (d Definition) WithEdits(typed Definition, seen models.Seen) Definition {
 	facts := typed.Facts()
-	edited := func(part models.FactName) bool { return seen == "" || seen.Require(facts.Only(part)) != nil }
+	edited := func(part i18n.Text) bool { return seen == "" || seen.Require(facts.Only(part)) != nil }
 	if edited(topicFact) {
 		d.Topic = typed.Topic
 	}

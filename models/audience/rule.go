@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -97,7 +98,7 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 	}
 	var values []string
 	for _, value := range r.Values {
-		value, err := models.RequiredText("rule value", value, subscriber.MaxAttributeValue)
+		value, err := models.RequiredText("rule value", i18n.T("rule value"), value, subscriber.MaxAttributeValue)
 		if err != nil {
 			return nil, models.Invalid(field, "%s", err)
 		}

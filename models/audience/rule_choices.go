@@ -134,7 +134,7 @@ func languageChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
 		}
 	}
 	for _, code := range largestFirst(counts) {
-		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code), Chats: counts[code]})
+		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code).String(), Chats: counts[code]})
 	}
 	return choices[:min(len(choices), maxValuesListed)], nil
 }

@@ -28,7 +28,7 @@ type Segment struct {
 
 // Facts are the segment's name and definition.
 func (s Segment) Facts() models.Facts {
-	return append(models.Facts{{Name: "name", Value: s.Name}}, s.Definition.Facts()...)
+	return append(models.Facts{{Name: i18n.T("name"), Value: s.Name}}, s.Definition.Facts()...)
 }
 
 // lockSegment refuses a segment that is no longer as the actor saw it.
@@ -76,7 +76,7 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 	if err := bot.Admit(s.db.With(ctx), actor, account.EditAudiences, botID); err != nil {
 		return segment, err
 	}
-	if name, err = models.RequiredText("name", name, maxSegmentName); err != nil {
+	if name, err = models.RequiredText("name", i18n.T("name"), name, maxSegmentName); err != nil {
 		return segment, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -104,7 +104,7 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 			return fmt.Errorf("save a segment: %w", err)
 		}
 		summary := i18n.T("Saved the segment %q", name)
-		if changes := segment.Facts().ChangesSince(before.Facts()); id != 0 && changes != "" {
+		if changes := segment.Facts().ChangesSince(before.Facts()); id != 0 && !changes.IsZero() {
 			summary = i18n.T("Saved the segment %q: %s", name, changes)
 		}
 		return account.Audit(tx, actor, account.Deed{Action: "segment.save", Summary: summary, BotID: botID})

@@ -43,7 +43,7 @@ func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity 
 		renamed := b
 		renamed.Username, renamed.Name = identity.Username, identity.Name
 		changes := renamed.nameFacts().ChangesSince(b.nameFacts())
-		if changes == "" || b.TokenRevision != credentials.Revision {
+		if changes.IsZero() || b.TokenRevision != credentials.Revision {
 			return account.Deed{}, nil
 		}
 		if err := tx.Table("bots").Select("username", "name").Updates(&renamed).Error; err != nil {
@@ -55,5 +55,5 @@ func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity 
 }
 
 func (b Bot) nameFacts() models.Facts {
-	return models.Facts{{Name: "username", Value: b.Username}, {Name: "name", Value: b.Name}}
+	return models.Facts{{Name: i18n.T("username"), Value: b.Username}, {Name: i18n.T("name"), Value: b.Name}}
 }

@@ -95,15 +95,15 @@ func (d Diagnosis) judge(mode UpdateMode) (summary string, healthy bool) {
 	case mode == UpdatesOff:
 		return "The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends.", true
 	case d.Owner == OwnerOther:
-		return FaultWebhookReplaced.Explain(), false
+		return FaultWebhookReplaced.Explain().String(), false
 	case d.Fault != nil:
-		return d.Fault.Kind.Explain(), false
+		return d.Fault.Kind.Explain().String(), false
 	case mode == UpdatesPoll:
 		return "Sluice polls Telegram for the updates, and no webhook is in the way.", true
 	case d.Owner == OwnerNobody:
-		return FaultWebhookRemoved.Explain(), false
+		return FaultWebhookRemoved.Explain().String(), false
 	case d.Webhook.failing():
-		return FaultWebhookFailing.Explain(), false
+		return FaultWebhookFailing.Explain().String(), false
 	default:
 		return "Telegram delivers the updates to Sluice's webhook.", true
 	}

@@ -6,28 +6,36 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
+)
+
+// The facts that are picked out by name.
+var (
+	FactToken     = i18n.T("token")
+	FactUpdates   = i18n.T("way of taking updates")
+	FactTopicName = i18n.T("topic's name")
 )
 
 // Facts are what an action on the bot may depend on.
 func (b Bot) Facts() models.Facts {
 	return slices.Concat(b.SettingsFacts(), models.Facts{
-		{Name: "way of taking updates", Value: string(b.Updates)},
-		models.LongFact("token", fmt.Sprint(b.TokenRevision)),
+		{Name: FactUpdates, Value: string(b.Updates)},
+		models.LongFact(FactToken, fmt.Sprint(b.TokenRevision)),
 	})
 }
 
 // Facts are the topic's wording.
 func (t Topic) Facts() models.Facts {
 	return models.Facts{
-		{Name: "topic's name", Value: t.Name},
-		models.LongFact("what it sends", t.Description),
-		{Name: "how often", Value: t.Frequency},
+		{Name: FactTopicName, Value: t.Name},
+		models.LongFact(i18n.T("what it sends"), t.Description),
+		{Name: i18n.T("how often"), Value: t.Frequency},
 	}
 }
 
 // Facts tell the hold from a later one.
 func (h Hold) Facts() models.Facts {
-	return models.Facts{models.LongFact("why the broadcasts wait", fmt.Sprint(h.Cause, h.Since.UnixMicro()))}
+	return models.Facts{models.LongFact(i18n.T("why the broadcasts wait"), fmt.Sprint(h.Cause, h.Since.UnixMicro()))}
 }
 
 // SettingsFacts are what Configure can change.
@@ -37,14 +45,14 @@ func (b Bot) SettingsFacts() models.Facts {
 		approval = fmt.Sprintf("above %d recipients", *b.ApprovalAbove)
 	}
 	return models.Facts{
-		models.NumberFact("rate", b.Rate),
-		models.SwitchFact("paid broadcasts", b.Paid),
-		models.NumberFact("rate left to another program", b.ReservedRate),
-		{Name: "time zone", Value: ZoneLabel(b.Timezone)},
-		{Name: "quiet hours", Value: string(b.QuietHours)},
-		{Name: "approval", Value: approval},
-		models.SwitchFact("stop words in forwarded updates", b.HearForwardedStopWords),
-		models.LongFact("welcome text", b.WelcomeText),
-		models.LongFact("stop words", strings.Join(b.StopWords, "\n")),
+		models.NumberFact(i18n.T("rate"), b.Rate),
+		models.SwitchFact(i18n.T("paid broadcasts"), b.Paid),
+		models.NumberFact(i18n.T("rate left to another program"), b.ReservedRate),
+		{Name: i18n.T("time zone"), Value: ZoneLabel(b.Timezone)},
+		{Name: i18n.T("quiet hours"), Value: string(b.QuietHours)},
+		{Name: i18n.T("approval"), Value: approval},
+		models.SwitchFact(i18n.T("stop words in forwarded updates"), b.HearForwardedStopWords),
+		models.LongFact(i18n.T("welcome text"), b.WelcomeText),
+		models.LongFact(i18n.T("stop words"), strings.Join(b.StopWords, "\n")),
 	}
 }

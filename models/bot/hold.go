@@ -35,7 +35,7 @@ type Hold struct {
 	// Since is when the trouble began; after a restore, the date of the backup.
 	Since time.Time `json:"since"`
 	// Reason is in plain sentences.
-	Reason string `json:"reason"`
+	Reason i18n.Text `json:"reason"`
 	// Fault is set while updates fail.
 	Fault FaultKind `json:"-"`
 }
@@ -45,17 +45,17 @@ func newHold(cause HoldCause, since time.Time, fault *IntakeFault) *Hold {
 	date := since.UTC().Format("2 January 2006, 15:04 MST")
 	switch cause {
 	case HoldCatchingUp:
-		hold.Reason = "Sluice is first reading the updates that came while it was not listening, since some may be opt-outs. That takes two minutes at most."
+		hold.Reason = i18n.T("Sluice is first reading the updates that came while it was not listening, since some may be opt-outs. That takes two minutes at most.")
 	case HoldFailing:
-		hold.Reason = "Updates are not arriving, so Sluice may not hear who unsubscribes."
+		hold.Reason = i18n.T("Updates are not arriving, so Sluice may not hear who unsubscribes.")
 	case HoldUpdatesLost:
-		hold.Reason = "Sluice got no updates for over 24 hours from " + date + ". Telegram keeps them no longer, so opt-outs from that time may be lost."
+		hold.Reason = i18n.T("Sluice got no updates for over 24 hours from %s. Telegram keeps them no longer, so opt-outs from that time may be lost.", date)
 	case HoldRestored:
-		hold.Reason = "This database was restored or copied. Its data is of " + date + ", and lacks the opt-outs made since."
+		hold.Reason = i18n.T("This database was restored or copied. Its data is of %s, and lacks the opt-outs made since.", date)
 	}
 	if fault != nil {
 		hold.Fault = fault.Kind
-		hold.Reason += " " + fault.Kind.Explain()
+		hold.Reason = i18n.Sentences(hold.Reason, fault.Kind.Explain())
 	}
 	return hold
 }

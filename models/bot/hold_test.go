@@ -105,7 +105,7 @@ func TestRestoredBotWaitsForItsOwnReleaseInEveryMode(t *testing.T) {
 			f.exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates, sandbox) VALUES (2, 'other_bot', '', 'off', false), (3, 'sandbox_bot', '', 'off', true)`)
 			f.exec(`UPDATE bots SET heard_at = now() - interval '3 days'`)
 			require.NoError(t, bot.HoldAfterRestore(f.db.With(t.Context()), time.Date(2026, 3, 4, 5, 6, 0, 0, time.UTC)))
-			assert.Contains(t, f.hold().Reason, "4 March 2026, 05:06 UTC")
+			assert.Contains(t, f.hold().Reason.String(), "4 March 2026, 05:06 UTC")
 
 			f.goOn(bot.HoldRestored)
 			assert.Equal(t, next, f.hold().Cause, "what waits at Telegram is still read first")

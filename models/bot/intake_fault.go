@@ -1,6 +1,10 @@
 package bot
 
-import "time"
+import (
+	"time"
+
+	"example.com/sluice/models/i18n"
+)
 
 // FaultKind is why a bot's updates do not arrive.
 type FaultKind string
@@ -21,24 +25,24 @@ const (
 )
 
 // Explain says what is wrong, and the way out.
-func (k FaultKind) Explain() string {
+func (k FaultKind) Explain() i18n.Text {
 	switch k {
 	case FaultOtherPoller:
-		return "Another program is polling this bot too, and each gets only some of the updates. Stop that program, or turn Sluice's updates off and have the program forward them."
+		return i18n.T("Another program is polling this bot too, and each gets only some of the updates. Stop that program, or turn Sluice's updates off and have the program forward them.")
 	case FaultWebhookSet:
-		return "Another program has set a webhook, so Telegram refuses Sluice's polling. Turn Sluice's updates off and have that program forward them, or choose polling again and take over."
+		return i18n.T("Another program has set a webhook, so Telegram refuses Sluice's polling. Turn Sluice's updates off and have that program forward them, or choose polling again and take over.")
 	case FaultTokenRefused:
-		return "Telegram no longer accepts the token. Get a new one from @BotFather and replace it on the bot's page."
+		return i18n.T("Telegram no longer accepts the token. Get a new one from @BotFather and replace it on the bot's page.")
 	case FaultWebhookReplaced:
-		return "Another program has set a webhook, so Sluice hears no commands and no opt-outs. Turn Sluice's updates off and have that program forward them, or save the mode again and take over."
+		return i18n.T("Another program has set a webhook, so Sluice hears no commands and no opt-outs. Turn Sluice's updates off and have that program forward them, or save the mode again and take over.")
 	case FaultWebhookRemoved:
-		return "The webhook has been removed, so Sluice hears no commands and no opt-outs. Save the mode again to restore it."
+		return i18n.T("The webhook has been removed, so Sluice hears no commands and no opt-outs. Save the mode again to restore it.")
 	case FaultWebhookFailing:
-		return "Telegram cannot deliver to Sluice's webhook and keeps trying. Check that its address is reachable over HTTPS with a valid certificate, or switch to polling."
+		return i18n.T("Telegram cannot deliver to Sluice's webhook and keeps trying. Check that its address is reachable over HTTPS with a valid certificate, or switch to polling.")
 	case FaultNoListener:
-		return "No Sluice server is reading the bot's updates. Telegram holds them for 24 hours. The servers' logs say why."
+		return i18n.T("No Sluice server is reading the bot's updates. Telegram holds them for 24 hours. The servers' logs say why.")
 	default:
-		return "Sluice cannot fetch the bot's updates and keeps trying. Telegram holds them for 24 hours. Check that this server can reach Telegram."
+		return i18n.T("Sluice cannot fetch the bot's updates and keeps trying. Telegram holds them for 24 hours. Check that this server can reach Telegram.")
 	}
 }
 

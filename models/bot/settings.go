@@ -43,7 +43,7 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 			return account.Deed{}, err
 		}
 		changes := after.SettingsFacts().ChangesSince(before.SettingsFacts())
-		if changes == "" {
+		if changes.IsZero() {
 			return account.Deed{}, nil
 		}
 		err = tx.Table("bots").Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
@@ -126,7 +126,7 @@ func (settings Settings) approval(current *int) (*int, error) {
 
 func (s *Store) checkWelcome(text string) (string, error) {
 	// Browsers send a text area's line ends as CRLF.
-	text, err := models.OptionalText("welcome_text", strings.ReplaceAll(text, "\r\n", "\n"), maxWelcomeLength)
+	text, err := models.OptionalText("welcome_text", i18n.T("welcome text"), strings.ReplaceAll(text, "\r\n", "\n"), maxWelcomeLength)
 	if err != nil || text == "" {
 		return "", err
 	}

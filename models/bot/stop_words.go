@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -57,7 +58,7 @@ func FoldWord(text string) string {
 func checkStopWords(typed []string) ([]string, error) {
 	words := []string{}
 	for _, word := range typed {
-		word, err := models.OptionalText("stop_words", word, maxStopWordLength)
+		word, err := models.OptionalText("stop_words", i18n.T("stop words"), word, maxStopWordLength)
 		switch {
 		case err != nil:
 			return nil, models.Invalid("stop_words", "A stop word is text of up to %d characters. Put each on its own.", maxStopWordLength)

@@ -28,7 +28,9 @@ type Chat struct {
 }
 
 // Label is the best there is to call the chat by.
-func (c Chat) Label() string { return models.ChatName(c.FirstName, c.LastName, c.Username, c.ChatID) }
+func (c Chat) Label() i18n.Text {
+	return models.ChatName(c.FirstName, c.LastName, c.Username, c.ChatID)
+}
 
 // TestAccounts reads the ids of the chats that get a bot's previews.
 func TestAccounts(tx *gorm.DB, botID int64) ([]int64, error) {

@@ -138,7 +138,7 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 			return event, err
 		}
 		changes := topic.Facts().ChangesSince(before)
-		if changes == "" {
+		if changes.IsZero() {
 			return event, nil
 		}
 		if err := tx.Table("topics").Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
@@ -153,12 +153,12 @@ func (t *Topic) reword(text TopicText) (err error) {
 	overlay(&t.Name, text.Name)
 	overlay(&t.Description, text.Description)
 	overlay(&t.Frequency, text.Frequency)
-	if t.Name, err = models.RequiredText("name", t.Name, 100); err != nil {
+	if t.Name, err = models.RequiredText("name", i18n.T("name"), t.Name, 100); err != nil {
 		return err
 	}
-	if t.Description, err = models.OptionalText("description", t.Description, 500); err != nil {
+	if t.Description, err = models.OptionalText("description", i18n.T("description"), t.Description, 500); err != nil {
 		return err
 	}
-	t.Frequency, err = models.OptionalText("frequency", t.Frequency, 100)
+	t.Frequency, err = models.OptionalText("frequency", i18n.T("frequency"), t.Frequency, 100)
 	return err
 }

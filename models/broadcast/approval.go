@@ -42,7 +42,7 @@ func (a Approval) Outgrown(recipients int64) bool { return outgrew(recipients, a
 
 // Facts say whose request it is, and who has approved it.
 func (a Approval) Facts() models.Facts {
-	return models.Facts{{Name: "person who asked", Value: a.Requester}, {Name: "approver", Value: a.Approver}}
+	return models.Facts{{Name: i18n.T("person who asked"), Value: a.Requester}, {Name: i18n.T("approver"), Value: a.Approver}}
 }
 
 // Approval returns a broadcast's request for approval, and nil if it has none.

@@ -73,7 +73,7 @@ func (b Broadcast) CurrentVersion() int { return cmp.Or(b.SendingVersion, b.Vers
 
 // createOnce stores a draft, unless the same request has made one under the key.
 func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, request []byte, draft NewDraft) (Broadcast, error) {
-	name, err := models.OptionalText("Idempotency-Key", string(key), maxKeyLength)
+	name, err := models.OptionalText("Idempotency-Key", i18n.T("Idempotency-Key"), string(key), maxKeyLength)
 	if err != nil {
 		return Broadcast{}, err
 	}

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"gorm.io/gorm"
 
@@ -33,7 +32,7 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 	if err != nil {
 		return err
 	}
-	if b.Name, err = models.RequiredText("name", plan.Name, maxNameLength); err != nil {
+	if b.Name, err = models.RequiredText("name", i18n.T("name"), plan.Name, maxNameLength); err != nil {
 		return err
 	}
 	if b.Audience, err = audience.Resolve(tx, b.BotID, plan.Audience); err != nil {
@@ -67,7 +66,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 			return err
 		}
 		changes := revised.Plan().Facts().ChangesSince(b.Plan().Facts())
-		if changes == "" {
+		if changes.IsZero() {
 			return nil
 		}
 		revised.Revision++
@@ -76,7 +75,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 		}
 		// An approval covers all of the plan but its name, which no subscriber sees.
 		b.Name = revised.Name
-		if !slices.Equal(revised.Plan().Facts(), b.Plan().Facts()) {
+		if len(revised.Plan().Facts().Changed(b.Plan().Facts())) > 0 {
 			if err := b.voidApproval(tx); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -37,8 +38,8 @@ type Estimate struct {
 // Facts are the bot's settings that the forecast rests on. Its times are left out, since they move with every second.
 func (e Estimate) Facts() models.Facts {
 	return models.Facts{
-		{Name: "bot's time zone", Value: bot.ZoneLabel(e.botClock.Timezone)},
-		{Name: "bot's quiet hours", Value: string(e.botClock.QuietHours)},
+		{Name: i18n.T("bot's time zone"), Value: bot.ZoneLabel(e.botClock.Timezone)},
+		{Name: i18n.T("bot's quiet hours"), Value: string(e.botClock.QuietHours)},
 	}
 }
 

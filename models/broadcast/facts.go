@@ -8,7 +8,27 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
+)
+
+// The facts that are picked out by name.
+var (
+	FactName           = i18n.T("name")
+	FactStatus         = i18n.T("status")
+	FactStopCause      = i18n.T("reason for the stop")
+	FactNewestVersion  = i18n.T("newest version")
+	FactSendingVersion = i18n.T("version going out")
+	FactPaid           = i18n.T("paid")
+	FactStarsCap       = i18n.T("Stars cap")
+	FactStrict         = i18n.T("strict")
+	FactUrgent         = i18n.T("urgent")
+	FactTopSpeed       = i18n.T("top speed")
+	FactSendFirst      = i18n.T("send first")
+	FactCanary         = i18n.T("canary")
+	FactSendTime       = i18n.T("send time")
+	FactTimeZone       = i18n.T("time zone")
+	FactExpiry         = i18n.T("expiry")
 )
 
 // Facts are what an action on the broadcast may depend on.
@@ -19,17 +39,17 @@ func (b Broadcast) Facts() models.Facts {
 		status = outbox.BroadcastRunning
 	}
 	facts := models.Facts{
-		{Name: "status", Value: string(status)},
-		{Name: "reason for the stop", Value: strings.ReplaceAll(string(b.StopCause), "_", " ")},
-		models.NumberFact("newest version", b.Version),
-		models.NumberFact("version going out", b.SendingVersion),
+		models.ChoiceFact(FactStatus, status, outbox.BroadcastStatus.Label),
+		{Name: FactStopCause, Value: strings.ReplaceAll(string(b.StopCause), "_", " ")},
+		models.NumberFact(FactNewestVersion, b.Version),
+		models.NumberFact(FactSendingVersion, b.SendingVersion),
 	}
 	return append(facts, b.Plan().Facts()...)
 }
 
 // Facts are the plan's name, audience and options.
 func (p Plan) Facts() models.Facts {
-	return slices.Concat(models.Facts{{Name: "name", Value: p.Name}}, p.Audience.Facts(), p.Options.Facts())
+	return slices.Concat(models.Facts{{Name: FactName, Value: p.Name}}, p.Audience.Facts(), p.Options.Facts())
 }
 
 // Facts are the options, one by one.
@@ -42,16 +62,16 @@ func (o Options) Facts() models.Facts {
 		expiry = o.ExpiresAt.UTC().Format(time.DateTime) + " UTC"
 	}
 	return models.Facts{
-		models.SwitchFact("paid", o.Paid),
-		{Name: "Stars cap", Value: orNone(o.StarsCap)},
-		models.SwitchFact("strict", o.Strict),
-		models.SwitchFact("urgent", o.Urgent),
-		{Name: "top speed", Value: orNone(int64(o.TopSpeed))},
-		models.SwitchFact("send first", o.SendFirst),
-		{Name: "canary", Value: canary},
-		{Name: "send time", Value: strings.Replace(o.SendAt, "T", " ", 1)},
-		{Name: "time zone", Value: o.SendZone},
-		{Name: "expiry", Value: expiry},
+		models.SwitchFact(FactPaid, o.Paid),
+		{Name: FactStarsCap, Value: orNone(o.StarsCap)},
+		models.SwitchFact(FactStrict, o.Strict),
+		models.SwitchFact(FactUrgent, o.Urgent),
+		{Name: FactTopSpeed, Value: orNone(int64(o.TopSpeed))},
+		models.SwitchFact(FactSendFirst, o.SendFirst),
+		{Name: FactCanary, Value: canary},
+		{Name: FactSendTime, Value: strings.Replace(o.SendAt, "T", " ", 1)},
+		{Name: FactTimeZone, Value: o.SendZone},
+		{Name: FactExpiry, Value: expiry},
 	}
 }
 

@@ -205,9 +205,9 @@ func (b Broadcast) laneWarnings(tx *gorm.DB, estimate Estimate) (warnings []stri
 	case err != nil:
 		return nil, err
 	case gate.State == lane.GateHeld:
-		warnings = append(warnings, "No copy goes while the bot is held. "+gate.Reason)
+		warnings = append(warnings, "No copy goes while the bot is held. "+gate.Reason.String())
 	case gate.CopiesWait != nil:
-		warnings = append(warnings, "No copy goes for now. "+gate.CopiesWait.Reason)
+		warnings = append(warnings, "No copy goes for now. "+gate.CopiesWait.Reason.String())
 	}
 	var others []string
 	err = tx.Raw(`SELECT name FROM broadcasts WHERE bot_id = ? AND status = 'running' AND id <> ? AND (send_first OR NOT ?) ORDER BY id LIMIT 3`,

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -35,7 +36,7 @@ func (s *Store) List(ctx context.Context, actor account.Actor, filter Filter, pa
 	if err != nil {
 		return models.Page[Broadcast]{}, err
 	}
-	search, err := models.OptionalText("search", filter.Search, maxNameLength)
+	search, err := models.OptionalText("search", i18n.T("search"), filter.Search, maxNameLength)
 	if err != nil {
 		return models.Page[Broadcast]{}, err
 	}

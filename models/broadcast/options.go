@@ -2,7 +2,6 @@ package broadcast
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -88,10 +87,8 @@ func (o Options) terms() string {
 	}
 	defaults := DefaultOptions()
 	defaults.Paid, defaults.StarsCap = o.Paid, o.StarsCap
-	for _, fact := range o.Facts() {
-		if !slices.Contains(defaults.Facts(), fact) {
-			terms = append(terms, string(fact.Name)+" "+fact.Value)
-		}
+	for _, fact := range o.Facts().Changed(defaults.Facts()) {
+		terms = append(terms, fact.Name.String()+" "+fact.Value)
 	}
 	return strings.Join(terms, "; ")
 }

@@ -16,7 +16,7 @@ const notSent = "Not sent:"
 
 // outcome tells what a copy or a direct message has come to, as far as its row shows.
 func outcome(d outbox.Delivery) Sentence {
-	why := midSentence(d.Reason.Explain().What)
+	why := midSentence(d.Reason.Explain().What.String())
 	switch d.Status {
 	case outbox.Sent:
 		return sent(d)
@@ -94,11 +94,11 @@ func (e evidence) addFate(v *Verdict) {
 	}
 	if unfound := e.copy.UnfoundVersion; unfound != nil && amendment.Covers(*unfound) {
 		v.Explanation.After += fmt.Sprintf(" Sluice has no message id for that copy, so %s cannot %s it.", work, deed)
-		v.Next = outbox.ReasonNoMessageID.Explain().Next
+		v.Next = outbox.ReasonNoMessageID.Explain().Next.String()
 	}
 	for _, row := range e.amendments {
 		if row.Version == amendment.Version && (row.Status == outbox.Failed || row.Status == outbox.Held) {
-			v.Next = row.Explain().What + " " + row.Explain().Next
+			v.Next = row.Explain().What.String() + " " + row.Explain().Next.String()
 		}
 	}
 }

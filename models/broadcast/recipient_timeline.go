@@ -66,7 +66,7 @@ func (e evidence) chatMoments() []Moment {
 			moment.Kind = MomentTrouble
 		}
 		if event.Source == subscriber.SourceDelivery {
-			moment.Detail = cmp.Or(outbox.Reason(event.Note).Explain().What, event.Note)
+			moment.Detail = cmp.Or(outbox.Reason(event.Note).Explain().What.String(), event.Note)
 		}
 		if moments = append(moments, moment); e.broadcast.LaunchedAt == nil || event.At.Before(*e.broadcast.LaunchedAt) {
 			beforeLaunch++
@@ -82,14 +82,14 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	for _, attempt := range attempts {
 		moments = append(moments, Moment{
 			At: attempt.ClaimedAt, Kind: MomentTrouble, Detail: attempt.Description,
-			What: fmt.Sprintf("Tried to %s it: %s", deeds[delivery.Kind], midSentence(attempt.Reason.Explain().What)),
+			What: fmt.Sprintf("Tried to %s it: %s", deeds[delivery.Kind], midSentence(attempt.Reason.Explain().What.String())),
 		})
 	}
 	explanation := delivery.Reason.ExplainFor(delivery.Kind)
 	if delivery.HidesDoubt() {
 		explanation = explanation.InDoubt(1)
 	}
-	end := Moment{At: delivery.ChangedAt, Kind: MomentTrouble, Detail: explanation.Did}
+	end := Moment{At: delivery.ChangedAt, Kind: MomentTrouble, Detail: explanation.Did.String()}
 	if delivery.Status == outbox.Sent {
 		end.Kind = MomentSuccess
 	}
@@ -97,7 +97,7 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case status == outbox.Pending, status == outbox.Retry, status == outbox.Sending, delivery.Reason == outbox.ReasonSuperseded:
 		return moments
 	case delivery.Kind != outbox.KindCopy:
-		end.What, end.Detail = amendmentOutcome(delivery), explanation.What
+		end.What, end.Detail = amendmentOutcome(delivery), explanation.What.String()
 	case status == outbox.Sent && delivery.Reason == "":
 		end.What = fmt.Sprintf("Sent version %d", delivery.Version)
 		if delivery.MessageID != nil {
@@ -106,7 +106,7 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case len(attempts) > 0 && attempts[len(attempts)-1].Reason == delivery.Reason:
 		end.What = fmt.Sprintf("Recorded as %s", status)
 	default:
-		end.What = fmt.Sprintf("Recorded as %s: %s", status, midSentence(explanation.What))
+		end.What = fmt.Sprintf("Recorded as %s: %s", status, midSentence(explanation.What.String()))
 	}
 	return append(moments, end)
 }

@@ -51,7 +51,7 @@ func (e evidence) verdict() Verdict {
 		}
 		return v
 	}
-	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.Fate, e.copy.Reason.Explain().Next
+	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.Fate, e.copy.Reason.Explain().Next.String()
 	v.Explanation = outcome(*e.copy)
 	switch v.Status { //nolint:exhaustive // The others need no more than the delivery tells.
 	case outbox.Pending, outbox.Retry:
@@ -93,10 +93,10 @@ func (e evidence) waiting() Sentence {
 		zone := outbox.ZoneOf(e.person.Timezone, e.bot.Timezone)
 		return say("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)
 	case e.gate.State == lane.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
-		cause, _, _ := strings.Cut(e.gate.Reason, ".")
+		cause, _, _ := strings.Cut(e.gate.Reason.String(), ".")
 		return Sentence{"Waiting behind the bot's flood gate until ", e.gate.NotBefore, ": " + midSentence(cause) + "."}
 	case e.copy.Status == outbox.Retry:
-		return Sentence{"Waiting to be tried again from ", &due, ": " + midSentence(e.copy.Reason.Explain().What) + "."}
+		return Sentence{"Waiting to be tried again from ", &due, ": " + midSentence(e.copy.Reason.Explain().What.String()) + "."}
 	case later:
 		return Sentence{"Waiting until ", &due, ", when it is due for this chat."}
 	}

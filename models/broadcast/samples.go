@@ -85,7 +85,7 @@ func (b Broadcast) samples(tx *gorm.DB, sender bot.Bot, counted audience.Estimat
 		}
 		reader := slices.MaxFunc(readers, func(x, y subscriber.Subscriber) int { return filled(x) - filled(y) })
 		message := template.Render(language, b.valuesFor(reader, sender))
-		samples = append(samples, Sample{Language: language, ChatID: reader.ChatID, Text: message.Text, Name: reader.Name(), Message: message})
+		samples = append(samples, Sample{Language: language, ChatID: reader.ChatID, Text: message.Text, Name: reader.Name().String(), Message: message})
 	}
 	return samples, nil
 }

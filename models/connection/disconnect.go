@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -25,8 +26,8 @@ type Stakes struct {
 // Facts are what a disconnection depends on.
 func (s Stakes) Facts() models.Facts {
 	return models.Facts{
-		models.LongFact("its unfinished broadcasts", strings.Join(s.Broadcasts, "\n")),
-		models.NumberFact("its unfinished imports", s.Imports),
+		models.LongFact(i18n.T("its unfinished broadcasts"), strings.Join(s.Broadcasts, "\n")),
+		models.NumberFact(i18n.T("its unfinished imports"), s.Imports),
 	}
 }
 

@@ -56,7 +56,7 @@ func (c Content) Slips() []Slip {
 	for _, tag := range languages {
 		found := slipList{language: tag}
 		if len(c.Variants) > 1 {
-			found.place = "In " + models.LanguageName(tag) + ", "
+			found.place = "In " + models.LanguageName(tag).String() + ", "
 		}
 		// A fix counts from the start of its field, so nothing is trimmed here.
 		v, field := c.Variants[tag], "variants."+tag
@@ -122,7 +122,7 @@ func (l *slipList) scan(field, written string, habits []habit) {
 // compare holds the language against the others.
 func (l *slipList) compare(c Content) {
 	mine, original := c.Variants[l.language], c.Variants[c.DefaultLanguage]
-	name, defaultName := models.LanguageName(l.language), models.LanguageName(c.DefaultLanguage)
+	name, defaultName := models.LanguageName(l.language).String(), models.LanguageName(c.DefaultLanguage).String()
 	labels := mine.labels()
 	if l.language != c.DefaultLanguage {
 		// Two forms of one language rightly share most of their words.
@@ -144,7 +144,7 @@ func (l *slipList) compare(c Content) {
 	fullest := slices.MaxFunc(c.Languages(), func(a, b string) int { return len(c.Variants[a].labels()) - len(c.Variants[b].labels()) })
 	if most := len(c.Variants[fullest].labels()); len(labels) < most {
 		l.add(SlipMissingButton, fmt.Sprint(len(labels), most),
-			fmt.Sprintf("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest), most))
+			fmt.Sprintf("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest).String(), most))
 	}
 }
 

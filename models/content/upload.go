@@ -34,7 +34,7 @@ func (s *Store) Upload(ctx context.Context, actor account.Actor, upload Upload) 
 	if err != nil {
 		return File{}, err
 	}
-	name, err := models.OptionalText("name", strings.Map(safeInName, upload.Name), maxFileNameLength)
+	name, err := models.OptionalText("name", i18n.T("name"), strings.Map(safeInName, upload.Name), maxFileNameLength)
 	if err != nil {
 		return File{}, err
 	}

@@ -10,14 +10,25 @@ import (
 
 // Language is what a reader reads. It knows the translations, the plural rules and
 // how numbers are written. The zero Language is English.
-type Language struct{ printer *message.Printer }
+type Language struct {
+	tag     language.Tag
+	printer *message.Printer
+}
 
 // english is the language of the formats, so it has no translations.
 var english = NewLanguage(language.English, catalog.NewBuilder())
 
 // NewLanguage returns a language with translations, keyed by the English format. A missing one shows in English.
 func NewLanguage(tag language.Tag, translations catalog.Catalog) Language {
-	return Language{message.NewPrinter(tag, message.Catalog(translations))}
+	return Language{tag, message.NewPrinter(tag, message.Catalog(translations))}
+}
+
+// Tag identifies the language.
+func (l Language) Tag() language.Tag {
+	if l.printer == nil {
+		return language.English
+	}
+	return l.tag
 }
 
 // In returns the text as a reader of the language sees it.
@@ -38,6 +49,8 @@ func (t Text) translate(reader Language) string {
 			args[i] = asWritten{arg.In(reader)}
 		case Stored:
 			args[i] = asWritten{arg.In(reader)}
+		case languageName:
+			args[i] = arg.in(reader.tag)
 		default:
 			args[i] = asWritten{arg}
 		}

@@ -45,6 +45,9 @@ func Verbatim(words string) Text {
 // IsZero reports whether the text says nothing.
 func (t Text) IsZero() bool { return t.english == "" }
 
+// Is reports whether two texts have one key, whatever their arguments. It tells a named text from others.
+func (t Text) Is(other Text) bool { return t.format == other.format }
+
 // String returns the text in English, as the API, logs and commands give it.
 func (t Text) String() string { return t.english }
 

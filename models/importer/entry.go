@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 	"example.com/sluice/models/subscriber"
 )
@@ -149,11 +150,11 @@ func (p parser) take(e *entry, column Column, cell string) (err error) {
 	switch column.Field {
 	case FieldChatID, FieldStatus, FieldTopics, FieldIgnore:
 	case FieldFirstName:
-		e.firstName, err = p.name("first name", cell)
+		e.firstName, err = p.name("first name", i18n.T("first name"), cell)
 	case FieldLastName:
-		e.lastName, err = p.name("last name", cell)
+		e.lastName, err = p.name("last name", i18n.T("last name"), cell)
 	case FieldUsername:
-		e.username, err = p.name("username", strings.TrimPrefix(cell, "@"))
+		e.username, err = p.name("username", i18n.T("username"), strings.TrimPrefix(cell, "@"))
 	case FieldLanguage:
 		e.language, err = p.setting(column.Field, cell, func(cell string) (string, error) { return models.ParseLanguage("language", cell) })
 	case FieldTimezone:
@@ -173,11 +174,11 @@ func (p parser) take(e *entry, column Column, cell string) (err error) {
 	return err
 }
 
-func (p parser) name(what, cell string) (string, error) {
+func (p parser) name(field string, noun i18n.Text, cell string) (string, error) {
 	if !p.Export && strings.EqualFold(cell, "n/a") {
 		return "", nil
 	}
-	return importedText(what, cell, subscriber.MaxNameLength)
+	return importedText(field, noun, cell, subscriber.MaxNameLength)
 }
 
 func (p parser) setting(field Field, cell string, parse func(string) (string, error)) (string, error) {
@@ -194,7 +195,7 @@ func (p parser) setting(field Field, cell string, parse func(string) (string, er
 }
 
 func (e *entry) takeAttribute(name, cell string) error {
-	value, err := importedText("value", cell, subscriber.MaxAttributeValue)
+	value, err := importedText("value", i18n.T("value"), cell, subscriber.MaxAttributeValue)
 	if err != nil || value == "" {
 		return err
 	}
@@ -223,9 +224,9 @@ func (e *entry) takeAttributes(cell string) (err error) {
 	return err
 }
 
-func importedText(name, cell string, limit int) (string, error) {
+func importedText(name string, noun i18n.Text, cell string, limit int) (string, error) {
 	if !utf8.ValidString(cell) {
 		return "", models.Invalid(name, "It is not UTF-8 text. Import the file again, and name its encoding.")
 	}
-	return models.OptionalText(name, cell, limit)
+	return models.OptionalText(name, noun, cell, limit)
 }

@@ -6,10 +6,11 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // FactStarted is the one fact that stopping or discarding an import depends on.
-const FactStarted models.FactName = "the import"
+var FactStarted = i18n.T("the import")
 
 // ReadingFacts say how the file is read, and so what an import of it would do.
 func (i Import) ReadingFacts() models.Facts {
@@ -21,23 +22,23 @@ func (i Import) ReadingFacts() models.Facts {
 		}
 	}
 	facts := models.Facts{
-		{Name: "sheet", Value: i.Layout.Sheet},
-		{Name: "encoding", Value: i.Layout.Encoding},
-		{Name: "hidden rows", Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))},
-		{Name: "columns", Value: strings.Join(fields, ", ")},
+		{Name: i18n.T("sheet"), Value: i.Layout.Sheet},
+		{Name: i18n.T("encoding"), Value: i.Layout.Encoding},
+		{Name: i18n.T("hidden rows"), Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))},
+		{Name: i18n.T("columns"), Value: strings.Join(fields, ", ")},
 	}
 	// The values go with the file.
 	if !i.Ended() {
-		facts = append(facts, models.LongFact("what the values mean", strings.Join(meanings, "\n")))
+		facts = append(facts, models.LongFact(i18n.T("what the values mean"), strings.Join(meanings, "\n")))
 	}
 	return facts
 }
 
 // Facts are what a step on the import can depend on.
 func (i Import) Facts() models.Facts {
-	started := models.Fact{Name: FactStarted, Value: "not started"}
+	started := models.Fact{Name: FactStarted, Value: "not started"}.Worded(i18n.T("not started"))
 	if i.Status == StatusRunning || i.Status == StatusDone {
-		started.Value = "started"
+		started = models.Fact{Name: FactStarted, Value: "started"}.Worded(i18n.T("started"))
 	}
 	return append(i.ReadingFacts(), started)
 }

@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Cause says why an installation cannot be sure that it is the live one.
@@ -21,18 +22,18 @@ const (
 )
 
 // Explain tells the cause in plain words.
-func (c Cause) Explain() string {
+func (c Cause) Explain() i18n.Text {
 	switch c {
 	case Restored:
-		return "It was restored from a backup."
+		return i18n.T("It was restored from a backup.")
 	case Copied:
-		return "Its database is a copy, or was moved."
+		return i18n.T("Its database is a copy, or was moved.")
 	case FailedOver:
-		return "Its database was recovered, or failed over to a replica that may have been behind."
+		return i18n.T("Its database was recovered, or failed over to a replica that may have been behind.")
 	case Rewound:
-		return "Its database has gone back to an earlier state."
+		return i18n.T("Its database has gone back to an earlier state.")
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // Standby describes an installation that calls Telegram for nothing.
@@ -45,7 +46,7 @@ type Standby struct {
 
 // Facts tell the standby from a later one.
 func (s Standby) Facts() models.Facts {
-	return models.Facts{models.LongFact("why the installation stands by", fmt.Sprint(s.Since.UnixMicro()))}
+	return models.Facts{models.LongFact(i18n.T("why the installation stands by"), fmt.Sprint(s.Since.UnixMicro()))}
 }
 
 // ReadStandby returns nil for a live installation.

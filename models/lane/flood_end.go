@@ -20,7 +20,7 @@ const actionFloodEnded account.Action = "gate.open"
 func (g Gate) Facts() models.Facts { return waitFacts(g.FloodUntil) }
 
 func waitFacts(until time.Time) models.Facts {
-	fact := models.Fact{Name: "end of the flood wait"}
+	fact := models.Fact{Name: i18n.T("end of the flood wait")}
 	if !until.IsZero() {
 		fact.Value = until.UTC().Format("2 January 2006, 15:04:05 MST")
 	}

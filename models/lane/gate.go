@@ -7,8 +7,10 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -30,7 +32,7 @@ type Gate struct {
 	// NotBefore is set while the gate is waiting.
 	NotBefore *time.Time `json:"not_before"`
 	// Reason is a plain sentence, and empty while the gate is open.
-	Reason string `json:"reason"`
+	Reason i18n.Text `json:"reason"`
 	// FloodUntil is set during a flood wait, whatever the state.
 	FloodUntil time.Time `json:"-"`
 	// Hold is set while the gate is held.
@@ -86,16 +88,16 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	}
 	switch {
 	case l.Intake.Disconnected:
-		return Gate{State: GateDisconnected, Standby: standby, Reason: bot.ErrDisconnected.Error()}, nil
+		return Gate{State: GateDisconnected, Standby: standby, Reason: models.MessageOf(bot.ErrDisconnected)}, nil
 	case l.Held():
-		gate.State, gate.Hold, gate.Reason = GateHeld, l.state.HoldReason, l.state.HoldReason.What()+" "+l.state.HoldReason.Next()
+		gate.State, gate.Hold, gate.Reason = GateHeld, l.state.HoldReason, i18n.Sentences(l.state.HoldReason.What(), l.state.HoldReason.Next())
 	case l.state.NotBefore.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram asked the bot to slow down.", &l.state.NotBefore
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, i18n.T("Telegram asked the bot to slow down."), &l.state.NotBefore
 	case l.Tripped() && l.state.TrialAt.After(now):
 		gate.State, gate.NotBefore = GateWaiting, &l.state.TrialAt
-		gate.Reason = "Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."
+		gate.Reason = i18n.T("Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once.")
 	case l.Tripped() && l.state.ProbeAt.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, "Telegram is not answering. Sluice keeps checking.", &l.state.ProbeAt
+		gate.State, gate.Reason, gate.NotBefore = GateWaiting, i18n.T("Telegram is not answering. Sluice keeps checking."), &l.state.ProbeAt
 	}
 	return gate, nil
 }

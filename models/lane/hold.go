@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // HoldReason says why a lane sends nothing until an admin has acted. The values are stored.
@@ -16,16 +17,16 @@ const (
 	HoldBotFrozen    HoldReason = "bot_frozen"
 )
 
-var holdWords = map[HoldReason]struct{ what, next string }{
-	HoldTokenRefused: {"Telegram refused the bot's token.", "An admin must replace the token on the bot's page."},
-	HoldBotFrozen:    {"Telegram has frozen the bot.", "Its owner must appeal to Telegram. Once the freeze is lifted, an admin saves the token again on the bot's page."},
+var holdWords = map[HoldReason]struct{ what, next i18n.Text }{
+	HoldTokenRefused: {i18n.T("Telegram refused the bot's token."), i18n.T("An admin must replace the token on the bot's page.")},
+	HoldBotFrozen:    {i18n.T("Telegram has frozen the bot."), i18n.T("Its owner must appeal to Telegram. Once the freeze is lifted, an admin saves the token again on the bot's page.")},
 }
 
 // What is one sentence that says what happened.
-func (r HoldReason) What() string { return holdWords[r].what }
+func (r HoldReason) What() i18n.Text { return holdWords[r].what }
 
 // Next says what a person should do.
-func (r HoldReason) Next() string { return holdWords[r].next }
+func (r HoldReason) Next() i18n.Text { return holdWords[r].next }
 
 // Held reports whether the lane sends nothing until an admin has acted.
 func (l *Lane) Held() bool {

@@ -1,5 +1,9 @@
 package outbox
 
+import (
+	"example.com/sluice/models/i18n"
+)
+
 // ExplainFor is Explain for deliveries of one kind. An edit or a deletion makes
 // no duplicate and waits for no resume, so what Sluice did and the way on differ.
 func (r Reason) ExplainFor(kind Kind) Explanation {
@@ -9,13 +13,16 @@ func (r Reason) ExplainFor(kind Kind) Explanation {
 	}
 	switch {
 	case e.Whose == PartyMessage:
-		e.Did, e.Next = "Sluice halted the correction, and left the copy as it is.", "Write and preview another version, and correct to that."
+		e.Did, e.Next = i18n.T("Sluice halted the correction, and left the copy as it is."), i18n.T("Write and preview another version, and correct to that.")
 	case r == ReasonFloodUnclear, r == ReasonTooManyFloods, r == ReasonRestored:
-		e.Did, e.Next = "Sluice held the "+kind.Noun()+", so the copy may still be as it was.", "Try again, or give up."
-	case e.Next == nextReview:
-		e.Did, e.Next = didRetry, "Try those that failed again, once the cause has passed."
+		e.Did, e.Next = i18n.T("Sluice held the edit, so the copy may still be as it was."), i18n.T("Try again, or give up.")
+		if kind == KindDelete {
+			e.Did = i18n.T("Sluice held the deletion, so the copy may still be as it was.")
+		}
+	case e.Next.Is(nextReview):
+		e.Did, e.Next = didRetry, i18n.T("Try those that failed again, once the cause has passed.")
 	case r == ReasonChatMoved:
-		e.Did, e.Next = didLeaveAsIs, "Send a follow-up if it matters."
+		e.Did, e.Next = didLeaveAsIs, i18n.T("Send a follow-up if it matters.")
 	case r == ReasonGivenUp, r == ReasonUnrecognised, r == ReasonMissingValue, e.Whose == PartyRecipient && r != ReasonMessageGone:
 		e.Did = didLeaveAsIs
 	}
@@ -40,4 +47,16 @@ func (k Kind) Nouns() string {
 		return k.Noun() + "s"
 	}
 	return "deliveries"
+}
+
+// Counted words an amount of the kind, such as "3 edits".
+func (k Kind) Counted(count int64) i18n.Text {
+	switch k {
+	case KindEdit:
+		return i18n.N(count, "%d edit", "%d edits")
+	case KindDelete:
+		return i18n.N(count, "%d deletion", "%d deletions")
+	default:
+		return i18n.N(count, "%d delivery", "%d deliveries")
+	}
 }

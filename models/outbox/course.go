@@ -33,7 +33,7 @@ func (c BroadcastState) obstacle(sel Selection, gate lane.Gate) string {
 		// Only going live settles what the old installation has sent.
 		return installation.ErrStandby.Error()
 	case gate.State == lane.GateDisconnected:
-		return gate.Reason
+		return gate.Reason.String()
 	}
 	return c.forbids(SendAgain, sel)
 }
@@ -70,9 +70,9 @@ func (c BroadcastState) wait(kind Kind, gate lane.Gate) string {
 	case withBroadcast && c.StopCause != "" && c.StopCause != StopCanary:
 		return "The broadcast is paused or halted, so nothing goes until it is resumed."
 	case withBroadcast && gate.CopiesWait != nil:
-		return gate.CopiesWait.Reason
+		return gate.CopiesWait.Reason.String()
 	case gate.State != lane.GateOpen:
-		return "The bot cannot send now. " + gate.Reason
+		return "The bot cannot send now. " + gate.Reason.String()
 	}
 	return ""
 }

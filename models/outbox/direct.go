@@ -45,7 +45,7 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {
 		return DirectDelivery{}, err
 	}
-	key, err := models.RequiredText("Idempotency-Key", key, maxIdempotencyKey)
+	key, err := models.RequiredText("Idempotency-Key", i18n.T("Idempotency-Key"), key, maxIdempotencyKey)
 	if err != nil {
 		return DirectDelivery{}, err
 	}

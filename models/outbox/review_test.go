@@ -151,6 +151,6 @@ func TestReviewTellsOfAnEarlierTryBehindAHeldCopy(t *testing.T) {
 
 	groups, err := w.Outbox.ReviewGroups(t.Context(), sendtest.Operator)
 	require.NoError(t, err)
-	require.Contains(t, groups[0].Explanation.Did, "An earlier try may have arrived")
+	require.Contains(t, groups[0].Explanation.Did.String(), "An earlier try may have arrived")
 	require.ErrorContains(t, decideOn(t, w, all, outbox.MarkSent), "A held delivery was refused")
 }

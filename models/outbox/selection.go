@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Selection names deliveries that went wrong: one by its id, or those of a
@@ -33,11 +34,11 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 	if err := actor.RequirePermission(account.ReviewDeliveries); err != nil {
 		return sel, nil, err
 	}
-	if sel.Detail, err = models.OptionalText("detail", sel.Detail, maxDetail); err != nil {
+	if sel.Detail, err = models.OptionalText("detail", i18n.T("detail"), sel.Detail, maxDetail); err != nil {
 		return sel, nil, err
 	}
 	switch {
-	case sel.Reason != "" && sel.Reason.Explain().What == "":
+	case sel.Reason != "" && sel.Reason.Explain().What.IsZero():
 		return sel, nil, models.Invalid("reason", "There is no reason called %q.", sel.Reason)
 	case sel.Status != "" && !sel.Status.AwaitsReview() && sel.Status != Failed && (sel.Status != Sent || sel.Reason != ReasonMarkedSent):
 		return sel, nil, models.Invalid("status", "The status must be unknown, held or failed, or sent with the reason %s.", ReasonMarkedSent)
@@ -117,7 +118,7 @@ type Batch struct {
 // Facts tell the batch from any other. They notice a delivery that has left it,
 // and one that was dated before AsOf but committed after the look.
 func (b Batch) Facts() models.Facts {
-	return models.Facts{models.NumberFact("how many there are", b.Count), models.LongFact("which they are", b.IDSum)}
+	return models.Facts{models.NumberFact(i18n.T("how many there are"), b.Count), models.LongFact(i18n.T("which they are"), b.IDSum)}
 }
 
 // Batch is the batch of this delivery alone.

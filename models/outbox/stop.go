@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/event"
+	"example.com/sluice/models/i18n"
 )
 
 // StopCause says why a broadcast is paused or halted.
@@ -40,26 +41,26 @@ func (c StopCause) halts() bool {
 }
 
 // Explain tells the cause, and the way on, in plain words.
-func (c StopCause) Explain() string {
+func (c StopCause) Explain() i18n.Text {
 	switch c {
 	case StopOperator:
-		return "An operator paused it. Resuming sends only to those who have no copy yet."
+		return i18n.T("An operator paused it. Resuming sends only to those who have no copy yet.")
 	case StopCanary:
-		return "The canary has gone out. Look at the results, then resume to send the rest."
+		return i18n.T("The canary has gone out. Look at the results, then resume to send the rest.")
 	case StopStarsCap:
-		return "The next message would pass the Stars cap. Raise or remove the cap and resume, or go on for free."
+		return i18n.T("The next message would pass the Stars cap. Raise or remove the cap and resume, or go on for free.")
 	case StopRestored:
-		return "The database was restored or copied, so Sluice does not know what was sent since. Once the installation is live, copies that may have gone out wait under Review, and resuming repeats none of them."
+		return i18n.T("The database was restored or copied, so Sluice does not know what was sent since. Once the installation is live, copies that may have gone out wait under Review, and resuming repeats none of them.")
 	case StopContentRefused:
-		return "Telegram refused the message itself. Fix it, preview the new version, and resume on that."
+		return i18n.T("Telegram refused the message itself. Fix it, preview the new version, and resume on that.")
 	case StopPaymentRefused:
-		return "Telegram refused to send it for Stars. Nobody has been skipped, and the rest can go on for free."
+		return i18n.T("Telegram refused to send it for Stars. Nobody has been skipped, and the rest can go on for free.")
 	case StopManyRefusals:
-		return fmt.Sprintf("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume. Resuming can take those recipients along.", refusalsToHalt)
+		return i18n.T("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume. Resuming can take those recipients along.", refusalsToHalt)
 	case StopAudienceGrew:
-		return "The audience has grown by more than a tenth since it was confirmed. Confirm the new count to send."
+		return i18n.T("The audience has grown by more than a tenth since it was confirmed. Confirm the new count to send.")
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // Stop is why a broadcast stopped. Reason and Detail are the refusal behind a halt.

@@ -83,20 +83,37 @@ type Group struct {
 	Explanation Explanation `json:"explanation"`
 }
 
+// GroupKey identifies a Group among those of one kind of delivery.
+type GroupKey struct {
+	status Status
+	reason Reason
+	detail string
+}
+
+// Key returns what identifies the group.
+func (g Group) Key() GroupKey { return GroupKey{g.Status, g.Reason, g.Detail} }
+
+// readsLike tells apart the kinds of delivery only where their explanations differ.
+func (g Group) readsLike(other Group) bool {
+	return g.Key() == other.Key() && g.Explanation.Did.Is(other.Explanation.Did) && g.Explanation.Next.Is(other.Explanation.Next)
+}
+
 // Groups returns the reasons that deliveries have, the commonest first.
 func (ts Tallies) Groups() []Group {
-	counts, inDoubt := map[Group]int64{}, map[Group]int64{}
+	groups := []Group{}
+	var inDoubt []int64
 	for _, t := range ts.Where(func(t Tally) bool { return t.Reason != "" }) {
 		group := Group{Status: t.Status, Reason: t.Reason, Detail: t.Detail, Explanation: t.Reason.ExplainFor(t.Kind)}
-		if counts[group] += t.N; t.UnfoundVersion != nil && t.Status.hidesDoubt() {
-			inDoubt[group] += t.N
+		at := slices.IndexFunc(groups, group.readsLike)
+		if at < 0 {
+			at, groups, inDoubt = len(groups), append(groups, group), append(inDoubt, 0)
+		}
+		if groups[at].Count += t.N; t.UnfoundVersion != nil && t.Status.hidesDoubt() {
+			inDoubt[at] += t.N
 		}
 	}
-	groups := make([]Group, 0, len(counts))
-	for group, count := range counts {
-		group.Explanation = group.Explanation.InDoubt(inDoubt[group])
-		group.Count = count
-		groups = append(groups, group)
+	for i := range groups {
+		groups[i].Explanation = groups[i].Explanation.InDoubt(inDoubt[i])
 	}
 	slices.SortFunc(groups, func(a, b Group) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Status, b.Status), cmp.Compare(a.Detail, b.Detail))

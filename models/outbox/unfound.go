@@ -2,10 +2,10 @@ package outbox
 
 import (
 	"fmt"
-	"strings"
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -54,14 +54,10 @@ func (e Explanation) InDoubt(count int64) Explanation {
 	if count == 0 {
 		return e
 	}
-	if strings.HasPrefix(e.Did, strings.TrimSuffix(didSendNothing, ".")) {
-		e.Did = "Sluice did not try again."
+	if e.Did.Is(didSendNothing) || e.Did.Is(didLeaveNoGap) {
+		e.Did = i18n.T("Sluice did not try again.")
 	}
-	if count == 1 {
-		e.Did += " An earlier try may have arrived in one chat."
-	} else {
-		e.Did += fmt.Sprintf(" An earlier try may have arrived in %d chats.", count)
-	}
+	e.Did = i18n.Sentences(e.Did, i18n.N(count, "An earlier try may have arrived in one chat.", "An earlier try may have arrived in %d chats."))
 	return e
 }
 
@@ -72,7 +68,7 @@ func (d Delivery) HidesDoubt() bool { return d.UnfoundVersion != nil && d.Status
 func (d Delivery) Explain() Explanation {
 	explanation := d.Reason.ExplainFor(d.Kind)
 	if d.HidesDoubt() {
-		explanation.What = strings.TrimSpace(explanation.What + " An earlier try may have arrived.")
+		explanation.What = i18n.Sentences(explanation.What, i18n.T("An earlier try may have arrived."))
 	}
 	return explanation
 }

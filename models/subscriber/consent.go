@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // The rule of consent: the person's latest own word wins, by whatever way it
@@ -148,7 +149,7 @@ const maxConsent = 500
 
 // RequiredConsent checks the note that says how someone agreed to a topic.
 func RequiredConsent(note string) (string, error) {
-	note, err := models.OptionalText("consent", note, maxConsent)
+	note, err := models.OptionalText("consent", i18n.T("consent"), note, maxConsent)
 	if err == nil && note == "" {
 		return "", models.Invalid("consent", "A consent note is required: say how they agreed to the topic.")
 	}

@@ -108,7 +108,7 @@ func (c *ImportedChat) historyNote() string {
 	if !c.DetailsChanged() {
 		return note
 	}
-	names := c.row.nameFacts().ChangesSince(c.was.nameFacts())
+	names := c.row.nameFacts().ChangesSince(c.was.nameFacts()).String()
 	if names != "" && note != "" {
 		return names + ", " + note
 	}

@@ -88,7 +88,7 @@ func (f Filter) test(tx *gorm.DB, botID int64) (clause.Expr, error) {
 	where := gorm.Expr(`s.bot_id = ?`, botID)
 	and := func(test clause.Expr) { where = gorm.Expr(`? AND (?)`, where, test) }
 
-	search, err := models.OptionalText("search", f.Search, MaxNameLength)
+	search, err := models.OptionalText("search", i18n.T("search"), f.Search, MaxNameLength)
 	if err != nil {
 		return where, err
 	}

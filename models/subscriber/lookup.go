@@ -29,7 +29,7 @@ func (s *Store) Get(ctx context.Context, actor account.Actor, botID, chatID int6
 // An id need not be a subscriber's. A username is only the one that
 // Sluice saw last, and is CodeNotFound if it saw none.
 func FindChat(tx *gorm.DB, botID int64, typed string) (int64, error) {
-	typed, err := models.RequiredText("chat", typed, MaxNameLength)
+	typed, err := models.RequiredText("chat", i18n.T("chat"), typed, MaxNameLength)
 	if err != nil {
 		return 0, err
 	}

@@ -157,7 +157,7 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 
 // put returns the chat's id, which differs from the one given if it is a group that has moved.
 func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (_ int64, out *StayedOut, err error) {
-	consent, err := models.OptionalText("consent", changes.Consent, maxConsent)
+	consent, err := models.OptionalText("consent", i18n.T("consent"), changes.Consent, maxConsent)
 	if err != nil {
 		return 0, nil, err
 	}

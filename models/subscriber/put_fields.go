@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // maxTopics is the most that one change may name.
@@ -86,16 +87,17 @@ func (e *Editor) stayedOut(refused []bot.Topic) *StayedOut {
 func (e *Editor) setNames(changes Changes) (err error) {
 	for _, name := range []struct {
 		field         string
+		noun          i18n.Text
 		given, stored *string
 	}{
-		{"first_name", changes.FirstName, &e.row.FirstName},
-		{"last_name", changes.LastName, &e.row.LastName},
-		{"username", changes.Username, &e.row.Username},
+		{"first_name", i18n.T("first name"), changes.FirstName, &e.row.FirstName},
+		{"last_name", i18n.T("last name"), changes.LastName, &e.row.LastName},
+		{"username", i18n.T("username"), changes.Username, &e.row.Username},
 	} {
 		if name.given == nil {
 			continue
 		}
-		if *name.stored, err = models.OptionalText(name.field, *name.given, MaxNameLength); err != nil {
+		if *name.stored, err = models.OptionalText(name.field, name.noun, *name.given, MaxNameLength); err != nil {
 			return err
 		}
 	}
@@ -153,7 +155,7 @@ func (e *Editor) setAttributes(given Attributes) error {
 			return err
 		}
 		var err error
-		if checked[name], err = models.OptionalText("attribute "+name, value, MaxAttributeValue); err != nil {
+		if checked[name], err = models.OptionalText("attribute "+name, i18n.T("attribute %s", name), value, MaxAttributeValue); err != nil {
 			return models.Invalid("attributes", "%s", err)
 		}
 	}

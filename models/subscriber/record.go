@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // record is a row of the subscribers table, as those who change it see it.
@@ -107,19 +108,19 @@ func (r record) sameDetails(other record) bool {
 }
 
 func (r record) nameFacts() models.Facts {
-	return models.Facts{{Name: "first name", Value: r.FirstName}, {Name: "last name", Value: r.LastName}, {Name: "username", Value: r.Username}}
+	return models.Facts{{Name: i18n.T("first name"), Value: r.FirstName}, {Name: i18n.T("last name"), Value: r.LastName}, {Name: i18n.T("username"), Value: r.Username}}
 }
 
 // detailsChangedFrom words each change with its values. An import removes no attribute.
 func (r record) detailsChangedFrom(was record) string {
 	facts := func(of record) models.Facts {
 		facts := append(of.nameFacts(), models.Facts{
-			{Name: "language", Value: of.Language}, {Name: "time zone", Value: of.Timezone}, {Name: "quiet hours", Value: of.QuietHours},
+			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
 		}...)
 		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
-			facts = append(facts, models.Fact{Name: models.FactName("attribute " + name), Value: of.Attributes[name]})
+			facts = append(facts, models.Fact{Name: i18n.T("attribute %s", name), Value: of.Attributes[name]})
 		}
 		return facts
 	}
-	return facts(r).ChangesSince(facts(was))
+	return facts(r).ChangesSince(facts(was)).String()
 }

@@ -29,7 +29,7 @@ func (d Dossier) ConsentFacts() models.Facts {
 	if len(d.History) > 0 {
 		latest = d.History[0].At
 	}
-	return models.Facts{models.LongFact("the chat's history", fmt.Sprint(latest.UnixMicro()))}
+	return models.Facts{models.LongFact(i18n.T("the chat's history"), fmt.Sprint(latest.UnixMicro()))}
 }
 
 // undoableTopics returns the keys of the topics that Resubscribe can give back.

@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 // Reach says whether the bot can write to a chat.
@@ -78,7 +79,7 @@ func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) 
 }
 
 // Name is the best there is to call the chat by.
-func (s Subscriber) Name() string {
+func (s Subscriber) Name() i18n.Text {
 	return models.ChatName(s.FirstName, s.LastName, s.Username, s.ChatID)
 }
 

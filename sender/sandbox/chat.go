@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -120,7 +121,7 @@ func begin(m simulator.Message) Message {
 // Write sends text or a command from the test account to the bot.
 func (s *Sandbox) Write(ctx context.Context, actor account.Actor, text string) error {
 	return s.usePhone(ctx, actor, func() error {
-		text, err := models.RequiredText("text", text, content.MaxTextLength)
+		text, err := models.RequiredText("text", i18n.T("text"), text, content.MaxTextLength)
 		if err != nil {
 			return err
 		}

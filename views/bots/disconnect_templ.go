@@ -63,7 +63,7 @@ func disconnect(b bot.Bot, stakes connection.Stakes, queued int64) templ.Compone
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(append(b.Facts().Only("token"), stakes.Facts()...)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(append(b.Facts().Only(bot.FactToken), stakes.Facts()...)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

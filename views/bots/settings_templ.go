@@ -196,7 +196,7 @@ func Settings(p SettingsProps) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = ui.Seen(p.Bot.Facts().Only("token")).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Seen(p.Bot.Facts().Only(bot.FactToken)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -167,7 +167,7 @@ func Updates(p UpdatesProps) templ.Component {
 							}()
 						}
 						ctx = templ.InitializeContext(ctx)
-						templ_7745c5c3_Err = ui.Seen(p.Bot.Facts().Only("way of taking updates")).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Seen(p.Bot.Facts().Only(bot.FactUpdates)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -97,7 +97,7 @@ func controls(p broadcast.Progress) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(b.Facts().Only("version going out")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(b.Facts().Only(broadcast.FactSendingVersion)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -150,7 +150,7 @@ func tuneDialog(b broadcast.Broadcast) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(b.Facts().Only("paid", "Stars cap", "top speed", "send first", "strict")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(b.Facts().Only(broadcast.FactPaid, broadcast.FactStarsCap, broadcast.FactTopSpeed, broadcast.FactSendFirst, broadcast.FactStrict)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

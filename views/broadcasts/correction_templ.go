@@ -216,7 +216,7 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(p.Broadcast.Facts().Only("newest version", "version going out")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(p.Broadcast.Facts().Only(broadcast.FactNewestVersion, broadcast.FactSendingVersion)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

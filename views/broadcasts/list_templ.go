@@ -31,7 +31,7 @@ func (p ListProps) filtered() bool { return p.Filter != broadcast.Filter{} }
 func statusOptions() []ui.Option {
 	options := []ui.Option{{Label: "Any status"}}
 	for _, status := range outbox.BroadcastStatuses() {
-		options = append(options, ui.Option{Value: string(status), Label: parts.BroadcastLooks[status].Label})
+		options = append(options, ui.Option{Value: string(status), Label: parts.BroadcastLooks[status].Label.String()})
 	}
 	return append(options, ui.Option{Value: string(broadcast.FilterCorrected), Label: "Corrected"}, ui.Option{Value: string(broadcast.FilterRecalled), Label: "Recalled"})
 }
@@ -178,7 +178,7 @@ func filters(p ListProps) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if len(p.Bots) > 1 {
-			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "bot_id", Label: "Bot", Value: strconv.FormatInt(p.Filter.BotID, 10)}, parts.BotOptions(p.Bots)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "bot_id", Label: "Bot", Value: strconv.FormatInt(p.Filter.BotID, 10)}, parts.BotOptions(ctx, p.Bots)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -78,7 +78,7 @@ func New(bots []BotTopics) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "New broadcast", Subtitle: "It starts as a draft. Nothing goes to subscribers until you confirm.", Crumbs: parts.BroadcastCrumbs}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "New broadcast", Subtitle: "It starts as a draft. Nothing goes to subscribers until you confirm.", Crumbs: parts.BroadcastCrumbs(ctx)}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -110,7 +110,7 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Seen(b.Facts().Only("name", "send time", "time zone", "expiry", "urgent", "canary", "top speed", "send first", "strict")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Seen(b.Facts().Only(broadcast.FactName, broadcast.FactSendTime, broadcast.FactTimeZone, broadcast.FactExpiry, broadcast.FactUrgent, broadcast.FactCanary, broadcast.FactTopSpeed, broadcast.FactSendFirst, broadcast.FactStrict)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

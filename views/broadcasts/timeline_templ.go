@@ -28,9 +28,9 @@ var timelineTones = map[account.Action]ui.Tone{
 
 func timelineActor(entry account.AuditEntry) string {
 	if entry.Via == account.ViaSluice {
-		return parts.AuditDoor(entry.Via)
+		return parts.AuditDoor(entry.Via).String()
 	}
-	return entry.Actor + " · " + parts.AuditDoor(entry.Via)
+	return entry.Actor + " · " + parts.AuditDoor(entry.Via).String()
 }
 
 func timelineAuditLink(id int64) templ.Component {

@@ -387,7 +387,7 @@ func versionsTable(p VersionsProps) templ.Component {
 								}()
 							}
 							ctx = templ.InitializeContext(ctx)
-							templ_7745c5c3_Err = ui.Seen(b.Facts().Only("newest version")).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = ui.Seen(b.Facts().Only(broadcast.FactNewestVersion)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -413,7 +413,7 @@ func versionsTable(p VersionsProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Table("Versions", "Version", "Saved", "Previewed", ">Received", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Table("Versions", "Version", "Saved", "Previewed", ui.Right(ui.T(ctx, "Received")), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -78,7 +78,7 @@ func (p Props) problem() *models.Error {
 func (p Props) placeOf(field string) string {
 	var places []string
 	if tag := languageOf(field); tag != "" && tag != p.Work.Showing {
-		places = append(places, "In "+parts.LanguageName(tag))
+		places = append(places, "In "+parts.LanguageName(tag).String())
 	}
 	if row, index, ok := buttonOf(field); ok {
 		places = append(places, fmt.Sprintf("Button %d of row %d", index+1, row+1))
@@ -723,7 +723,7 @@ func previewPane(p Props) templ.Component {
 
 func (p Props) readerOptions() (options []ui.Option) {
 	for _, s := range p.Readers {
-		options = append(options, ui.Option{Value: strconv.FormatInt(s.ChatID, 10), Label: s.Name()})
+		options = append(options, ui.Option{Value: strconv.FormatInt(s.ChatID, 10), Label: s.Name().String()})
 	}
 	return append(options, ui.Option{Value: Nobody, Label: "Nobody: show the fallbacks"})
 }

@@ -179,7 +179,7 @@ func variantEditor(p Props) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = ui.Textarea(ui.Field{
-			ID: "text", Name: w.field("text"), Label: "Message in " + parts.LanguageName(w.Showing), Value: w.variant().Text,
+			ID: "text", Name: w.field("text"), Label: "Message in " + parts.LanguageName(w.Showing).String(), Value: w.variant().Text,
 			Attrs: templ.Attributes{"lang": w.Showing, "dir": "auto"},
 		}, 9).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
@@ -441,7 +441,7 @@ func buttonsEditor(p Props) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		templ_7745c5c3_Err = ui.Input(ui.Field{
-			ID: "unsubscribe_label", Name: w.field("unsubscribe_label"), Label: "Its label in " + parts.LanguageName(w.Showing),
+			ID: "unsubscribe_label", Name: w.field("unsubscribe_label"), Label: "Its label in " + parts.LanguageName(w.Showing).String(),
 			Value: w.variant().UnsubscribeLabel, Placeholder: content.DefaultUnsubscribeLabel(w.Showing),
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {

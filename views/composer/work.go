@@ -25,7 +25,7 @@ type Work struct {
 
 // Facts are what a save of the work depends on: that its base is still the newest version.
 func (w Work) Facts() models.Facts {
-	return broadcast.Broadcast{Version: w.Base}.Facts().Only("newest version")
+	return broadcast.Broadcast{Version: w.Base}.Facts().Only(broadcast.FactNewestVersion)
 }
 
 // Field names a field of a variant as the API does, so that a refusal finds its place.

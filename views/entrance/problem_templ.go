@@ -10,23 +10,31 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"cmp"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/ui"
 	"net/http"
 )
 
 // ProblemProps say why a request could not be served.
 type ProblemProps struct {
-	Status            int
-	Detail, RequestID string
+	Status    int
+	Detail    i18n.Text
+	RequestID string
 }
 
-var problemTitles = map[int]string{
-	http.StatusForbidden:             "Not allowed",
-	http.StatusNotFound:              "Not found",
-	http.StatusConflict:              "That cannot be done now",
-	http.StatusRequestEntityTooLarge: "Too large",
-	http.StatusUnprocessableEntity:   "That was not accepted",
+var problemTitles = map[int]i18n.Text{
+	http.StatusForbidden:             i18n.T("Not allowed"),
+	http.StatusNotFound:              i18n.T("Not found"),
+	http.StatusConflict:              i18n.T("That cannot be done now"),
+	http.StatusRequestEntityTooLarge: i18n.T("Too large"),
+	http.StatusUnprocessableEntity:   i18n.T("That was not accepted"),
+}
+
+func problemTitle(status int) i18n.Text {
+	if title, ok := problemTitles[status]; ok {
+		return title
+	}
+	return i18n.T("That did not work")
 }
 
 // Problem is the page of every error that no form shows.
@@ -47,7 +55,7 @@ func Problem(p ProblemProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		title := cmp.Or(problemTitles[p.Status], "That did not work")
+		title := ui.Show(ctx, problemTitle(p.Status))
 		if ui.Viewer(ctx).Anonymous() {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -141,9 +149,9 @@ func problemDetail(p ProblemProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var6 string
-			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(p.Detail)
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.Detail))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/entrance/problem.templ`, Line: 41, Col: 16}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/entrance/problem.templ`, Line: 49, Col: 30}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 			if templ_7745c5c3_Err != nil {
@@ -154,20 +162,15 @@ func problemDetail(p ProblemProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Status >= http.StatusInternalServerError {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p>Request id: <code>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				var templ_7745c5c3_Var7 string
-				templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(p.RequestID)
-				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/entrance/problem.templ`, Line: 43, Col: 38}
-				}
-				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
+				templ_7745c5c3_Err = ui.HTML("Request id: <code>%s</code>", p.RequestID).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</code></p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -178,7 +181,7 @@ func problemDetail(p ProblemProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.LinkButton("/", ui.Button{Label: "Go to the overview", Icon: "arrow-left"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.LinkButton("/", ui.Button{Label: ui.T(ctx, "Go to the overview"), Icon: "arrow-left"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

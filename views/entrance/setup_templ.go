@@ -56,15 +56,15 @@ func Setup(action string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Input(parts.UsernameField("A name or an email address. It appears in the audit log.", "username")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Input(parts.UsernameField(ctx, ui.T(ctx, "A name or an email address. It appears in the audit log."), "username")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Input(parts.NewPasswordField("Password")).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Input(parts.NewPasswordField(ctx, ui.T(ctx, "Password"))).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Create the account", Class: "btn-primary w-100"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Create the account"), Class: "btn-primary w-100"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -76,7 +76,7 @@ func Setup(action string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Door("Welcome to Sluice", "Create the first admin. This link works once.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Door(ui.T(ctx, "Welcome to Sluice"), ui.T(ctx, "Create the first admin. This link works once.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

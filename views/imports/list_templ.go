@@ -253,7 +253,7 @@ func List(s parts.AudienceScope, page models.Page[importer.Import]) templ.Compon
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = ui.Table("Imports", "File", "Topic", "Status", ">Imported", ">Rejected", "By", "When").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Table("Imports", "File", "Topic", "Status", ui.Right(ui.T(ctx, "Imported")), ui.Right(ui.T(ctx, "Rejected")), "By", "When").Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -397,7 +397,7 @@ func OptOuts(s parts.AudienceScope) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: "They left"}, parts.TopicOptions(s.Topics, "Every topic")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: "They left"}, parts.TopicOptions(ctx, s.Topics, "Every topic")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -480,7 +480,7 @@ func uploadForm(s parts.AudienceScope) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: "Subscribe them to", Required: true}, parts.AudienceFieldsProps{Topics: s.Topics}.TopicOptions()).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: "Subscribe them to", Required: true}, parts.AudienceFieldsProps{Topics: s.Topics}.TopicOptions(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

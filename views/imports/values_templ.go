@@ -244,7 +244,7 @@ func values(p WizardProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Table("Values and their meanings", "Column", "Value", ">Rows", "Means").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Table("Values and their meanings", "Column", "Value", ui.Right(ui.T(ctx, "Rows")), "Means").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,7 +1,7 @@
 package parts
 
 import (
-	"fmt"
+	"context"
 
 	"github.com/a-h/templ"
 
@@ -10,18 +10,18 @@ import (
 )
 
 // UsernameField asks for a username, and takes the focus.
-func UsernameField(help, autocomplete string) ui.Field {
+func UsernameField(ctx context.Context, help, autocomplete string) ui.Field {
 	return ui.Field{
-		Name: "username", Label: "Username", Help: help, Required: true,
+		Name: "username", Label: ui.T(ctx, "Username"), Help: help, Required: true,
 		Attrs: templ.Attributes{"autocomplete": autocomplete, "autocapitalize": "none", "spellcheck": "false", "autofocus": true},
 	}
 }
 
 // NewPasswordField asks for a password that is being chosen.
-func NewPasswordField(label string) ui.Field {
+func NewPasswordField(ctx context.Context, label string) ui.Field {
 	return ui.Field{
 		Name: "password", Label: label, Type: "password", Required: true,
-		Help:  fmt.Sprintf("At least %d characters. A few unrelated words make a good one.", account.MinPasswordLength),
+		Help:  ui.N(ctx, account.MinPasswordLength, "At least %d character. A few unrelated words make a good one.", "At least %d characters. A few unrelated words make a good one."),
 		Attrs: templ.Attributes{"autocomplete": "new-password", "minlength": account.MinPasswordLength},
 	}
 }

@@ -35,7 +35,7 @@ func amendmentBadge(b broadcast.Broadcast) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if a := b.AmendmentProgress(); a != nil {
-			templ_7745c5c3_Err = ui.Badge(amendmentBadges[a.Kind][a.State].Tone, amendmentBadges[a.Kind][a.State].Label).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(amendmentBadges[a.Kind][a.State].Tone, ui.Show(ctx, amendmentBadges[a.Kind][a.State].Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -83,17 +83,17 @@ func BroadcastBadge(b broadcast.Broadcast) templ.Component {
 		switch {
 		case b.Recalled:
 		case b.CutShort():
-			templ_7745c5c3_Err = ui.Badge(ui.Warning, "Expired").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Warning, ui.T(ctx, "Expired")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		case b.Status.Sending():
-			templ_7745c5c3_Err = ui.LiveBadge(look.Tone, look.Label).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LiveBadge(look.Tone, ui.Show(ctx, look.Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		default:
-			templ_7745c5c3_Err = ui.Badge(look.Tone, look.Label).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(look.Tone, ui.Show(ctx, look.Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -128,7 +128,7 @@ func DeliveryBadge(status outbox.Status) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Badge(DeliveryLooks[status].Tone, DeliveryLooks[status].Label).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Badge(DeliveryLooks[status].Tone, ui.Show(ctx, DeliveryLooks[status].Label)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -155,7 +155,7 @@ func FateBadge(fate outbox.Fate) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if fate != "" {
-			templ_7745c5c3_Err = ui.Badge(fateLooks[fate].Tone, fateLooks[fate].Label).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(fateLooks[fate].Tone, ui.Show(ctx, fateLooks[fate].Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -184,7 +184,7 @@ func SubscriberBadge(status subscriber.Status) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		for _, s := range subscriberStatuses {
 			if s.status == status {
-				templ_7745c5c3_Err = ui.Badge(s.tone, s.label).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Badge(s.tone, ui.Show(ctx, s.label)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

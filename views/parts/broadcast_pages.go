@@ -6,6 +6,7 @@ import (
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/ui"
 )
 
@@ -45,47 +46,49 @@ func (p BroadcastPage) step() BroadcastPage {
 func BroadcastAction(id int64, verb string) string { return BroadcastHomePage.URL(id) + "/" + verb }
 
 // BroadcastCrumbs lead back to the list of broadcasts.
-var BroadcastCrumbs = []ui.Link{{Label: "Broadcasts", URL: string(ui.SectionBroadcasts)}}
+func BroadcastCrumbs(ctx context.Context) []ui.Link {
+	return []ui.Link{{Label: ui.T(ctx, "Broadcasts"), URL: string(ui.SectionBroadcasts)}}
+}
 
 type draftStep struct {
 	page         BroadcastPage
-	label, state string
+	label, state i18n.Text
 	done         bool
 }
 
 func draftSteps(b broadcast.Broadcast) []draftStep {
-	write := draftStep{BroadcastWritePage, "Write", "Not written yet", b.Version > 0}
+	write := draftStep{BroadcastWritePage, i18n.T("Write"), i18n.T("Not written yet"), b.Version > 0}
 	if write.done {
-		write.state = fmt.Sprintf("Version %d", b.Version)
+		write.state = i18n.T("Version %d", b.Version)
 	}
-	who := draftStep{BroadcastAudiencePage, "Audience", b.TopicName, write.done}
+	who := draftStep{BroadcastAudiencePage, i18n.T("Audience"), i18n.Verbatim(b.TopicName), write.done}
 	if len(b.Audience.Describe()) > 0 {
-		who.state = "Part of " + b.TopicName
+		who.state = i18n.T("Part of %s", b.TopicName)
 	}
-	preview := draftStep{BroadcastPreviewPage, "Preview", "Not tested yet", b.Previewed}
-	confirm := draftStep{BroadcastConfirmPage, "Confirm", "Check and launch", false}
+	preview := draftStep{BroadcastPreviewPage, i18n.T("Preview"), i18n.T("Not tested yet"), b.Previewed}
+	confirm := draftStep{BroadcastConfirmPage, i18n.T("Confirm"), i18n.T("Check and launch"), false}
 	if b.Previewed {
-		preview.state = "Reached a test account"
+		preview.state = i18n.T("Reached a test account")
 	}
 	return []draftStep{write, who, preview, confirm}
 }
 
 func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current BroadcastPage) []ui.Tab {
 	var tabs []ui.Tab
-	add := func(shown bool, page BroadcastPage, label, icon string) {
+	add := func(shown bool, page BroadcastPage, label i18n.Text, icon string) {
 		if shown {
-			tabs = append(tabs, ui.Tab{Label: label, URL: page.URL(b.ID), Icon: icon})
+			tabs = append(tabs, ui.Tab{Label: ui.Show(ctx, label), URL: page.URL(b.ID), Icon: icon})
 		}
 	}
 	editable := ui.Can(ctx, account.DraftBroadcasts) && !b.Recalled
-	add(true, BroadcastHomePage, "Progress", "activity")
-	add(b.LaunchedAt != nil, BroadcastReportPage, "Report", "chart-line")
-	add(editable, BroadcastWritePage, "Write", "pencil")
-	add(editable, BroadcastPreviewPage, "Preview", "device-mobile")
-	add(true, BroadcastVersionsPage, "Versions", "versions")
-	add(true, BroadcastTimelinePage, "Timeline", "history")
-	add(current == BroadcastCorrectPage, BroadcastCorrectPage, "Correct", "edit")
-	add(current == BroadcastRecallPage, BroadcastRecallPage, "Recall", "arrow-back-up")
+	add(true, BroadcastHomePage, i18n.T("Progress"), "activity")
+	add(b.LaunchedAt != nil, BroadcastReportPage, i18n.T("Report"), "chart-line")
+	add(editable, BroadcastWritePage, i18n.T("Write"), "pencil")
+	add(editable, BroadcastPreviewPage, i18n.T("Preview"), "device-mobile")
+	add(true, BroadcastVersionsPage, i18n.T("Versions"), "versions")
+	add(true, BroadcastTimelinePage, i18n.T("Timeline"), "history")
+	add(current == BroadcastCorrectPage, BroadcastCorrectPage, i18n.T("Correct"), "edit")
+	add(current == BroadcastRecallPage, BroadcastRecallPage, i18n.T("Recall"), "arrow-back-up")
 	return tabs
 }
 

@@ -10,59 +10,58 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
 	"strconv"
-	"strings"
 )
 
 // botHandles names bots in a sentence.
-func botHandles[Bot interface{ Handle() string }](bots []Bot) string {
-	handles := make([]string, len(bots))
-	for i, b := range bots {
-		handles[i] = b.Handle()
-	}
-	if last := len(handles) - 1; last > 0 {
-		return strings.Join(handles[:last], ", ") + " and " + handles[last]
-	}
-	return strings.Join(handles, "")
+func botHandles[Bot interface{ Handle() string }](bots []Bot) i18n.Text {
+	return i18n.And(i18n.Each(bots, func(b Bot) i18n.Text { return i18n.Verbatim(b.Handle()) })...)
 }
 
 // UnsubscribedNotice says which bots an opt-out covers, and which it does not.
-func UnsubscribedNotice(result subscriber.Unsubscribed, topic string) string {
-	var parts []string
+func UnsubscribedNotice(result subscriber.Unsubscribed, topic string) i18n.Text {
+	var leftTopicOf string
 	var whole []subscriber.BotName
 	for _, b := range result.From {
 		if b.ID == result.BotID && topic != "" {
-			parts = append(parts, "“"+topic+"” of "+b.Handle())
+			leftTopicOf = b.Handle()
 		} else {
 			whole = append(whole, b)
 		}
 	}
-	if len(whole) > 0 {
-		parts = append(parts, "every topic of "+botHandles(whole))
+	var notice i18n.Text
+	switch {
+	case leftTopicOf == "":
+		notice = i18n.T("The chat is unsubscribed from every topic of %s.", botHandles(whole))
+	case len(whole) == 0:
+		notice = i18n.T("The chat is unsubscribed from “%s” of %s.", topic, leftTopicOf)
+	default:
+		notice = i18n.T("The chat is unsubscribed from “%s” of %s, and from every topic of %s.", topic, leftTopicOf, botHandles(whole))
 	}
-	notice := "The chat is unsubscribed from " + strings.Join(parts, ", and from ") + "."
 	if len(result.OtherBots) > 0 {
-		notice += " It is still subscribed to " + botHandles(result.OtherBots) + "."
+		notice = i18n.Sentences(notice, i18n.T("It is still subscribed to %s.", botHandles(result.OtherBots)))
 	}
 	return notice
 }
 
 // ErasedNotice says which bots erased a person, and which still know them.
-func ErasedNotice(erasure subscriber.Erasure, left subscriber.Whereabouts) string {
-	notice := "The person is erased from " + botHandles(erasure.From) + "."
+func ErasedNotice(erasure subscriber.Erasure, left subscriber.Whereabouts) i18n.Text {
+	notice := i18n.T("The person is erased from %s.", botHandles(erasure.From))
 	if len(erasure.From) == 0 {
-		notice = "The person is erased. They were not a subscriber, and no import or script will add them."
+		notice = i18n.T("The person is erased. They were not a subscriber, and no import or script will add them.")
 	}
 	if knowing := left.Knowing(); len(knowing) > 0 {
-		notice += " They are still known to " + botHandles(knowing) + "."
+		notice = i18n.Sentences(notice, i18n.T("They are still known to %s.", botHandles(knowing)))
 	}
 	return notice
 }
 
-func leaveOptions(here subscriber.Presence) []ui.Option {
-	options := []ui.Option{{Label: "Every topic of " + here.Handle()}}
+func leaveOptions(ctx context.Context, here subscriber.Presence) []ui.Option {
+	options := []ui.Option{{Label: ui.T(ctx, "Every topic of %s", here.Handle())}}
 	for _, key := range here.Topics {
 		options = append(options, ui.Option{Value: key, Label: key})
 	}
@@ -71,7 +70,7 @@ func leaveOptions(here subscriber.Presence) []ui.Option {
 
 // otherBotsToLeave offers the bots that could write to the chat, now or after an import.
 // Nothing tells which of them a stranger means, so for one they are all ticked.
-func otherBotsToLeave(w subscriber.Whereabouts) (options []ui.Option, ticked []string) {
+func otherBotsToLeave(ctx context.Context, w subscriber.Whereabouts) (options []ui.Option, ticked []string) {
 	stranger := !w.Here.Known && len(w.Knowing()) == 0
 	for _, other := range w.Others {
 		if other.Left || !other.Known && !stranger {
@@ -79,7 +78,7 @@ func otherBotsToLeave(w subscriber.Whereabouts) (options []ui.Option, ticked []s
 		}
 		option := ui.Option{Value: strconv.FormatInt(other.ID, 10), Label: other.Handle()}
 		if len(other.Topics) > 0 {
-			option.Help = "Subscribed to " + strings.Join(other.Topics, ", ")
+			option.Help = ui.T(ctx, "Subscribed to %s", i18n.List(i18n.Each(other.Topics, i18n.Verbatim)...))
 		}
 		options = append(options, option)
 		if stranger {
@@ -107,7 +106,7 @@ func UnsubscribeDialog(w subscriber.Whereabouts, action string) templ.Component 
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		others, ticked := otherBotsToLeave(w)
+		others, ticked := otherBotsToLeave(ctx, w)
 		if !w.Here.Left || len(others) > 0 {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -121,23 +120,36 @@ func UnsubscribeDialog(w subscriber.Whereabouts, action string) templ.Component 
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"mb-3\">Do this only at their request. It takes effect at once, also in a broadcast that is running. No import or script will undo it.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<p class=\"mb-3\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: "From"}, leaveOptions(w.Here)).Render(ctx, templ_7745c5c3_Buffer)
+				var templ_7745c5c3_Var3 string
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Do this only at their request. It takes effect at once, also in a broadcast that is running. No import or script will undo it."))
+				if templ_7745c5c3_Err != nil {
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/chat_requests.templ`, Line: 87, Col: 160}
+				}
+				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "</p>")
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: ui.T(ctx, "From")}, leaveOptions(ctx, w.Here)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				if len(others) > 0 {
-					templ_7745c5c3_Err = ui.Checkboxes(ui.Field{Name: "other_bot_ids", Label: "Also from every topic of"}, others, ticked).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Checkboxes(ui.Field{Name: "other_bot_ids", Label: ui.T(ctx, "Also from every topic of")}, others, ticked).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{ID: "unsubscribe", Title: "Unsubscribe this chat?", Action: action, Open: ui.Button{Label: "Unsubscribe", Icon: "bell-off"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{ID: "unsubscribe", Title: ui.T(ctx, "Unsubscribe this chat?"), Action: action, Open: ui.Button{Label: ui.T(ctx, "Unsubscribe"), Icon: "bell-off"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -164,7 +176,7 @@ func EraseDialog(w subscriber.Whereabouts) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Var4 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+		templ_7745c5c3_Var5 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 			if !templ_7745c5c3_IsBuffer {
@@ -176,14 +188,40 @@ func EraseDialog(w subscriber.Whereabouts) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<p class=\"mb-3\">Their details, consent, history and messages are deleted, with any alert rule or test account of theirs. This cannot be undone.</p><p class=\"mb-3\">Past broadcasts keep their counts, but can no longer correct or recall this person's copy. No import or script will bring them back; they can still subscribe again themselves.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<p class=\"mb-3\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			var templ_7745c5c3_Var6 string
+			templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Their details, consent, history and messages are deleted, with any alert rule or test account of theirs. This cannot be undone."))
+			if templ_7745c5c3_Err != nil {
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/chat_requests.templ`, Line: 102, Col: 160}
+			}
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</p><p class=\"mb-3\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			var templ_7745c5c3_Var7 string
+			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Past broadcasts keep their counts, but can no longer correct or recall this person's copy. No import or script will bring them back; they can still subscribe again themselves."))
+			if templ_7745c5c3_Err != nil {
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/parts/chat_requests.templ`, Line: 103, Col: 208}
+			}
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if len(w.Others) > 0 {
-				templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "scope", Label: "Erase from", Value: string(subscriber.EveryBot)}, []ui.Option{
-					{Value: string(subscriber.EveryBot), Label: "Every bot", Help: knownTo(w)},
-					{Value: string(subscriber.ThisBot), Label: "Only " + w.Here.Handle()},
+				templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "scope", Label: ui.T(ctx, "Erase from"), Value: string(subscriber.EveryBot)}, []ui.Option{
+					{Value: string(subscriber.EveryBot), Label: ui.T(ctx, "Every bot"), Help: ui.Show(ctx, knownTo(w))},
+					{Value: string(subscriber.ThisBot), Label: ui.T(ctx, "Only %s", w.Here.Handle())},
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -192,9 +230,9 @@ func EraseDialog(w subscriber.Whereabouts) templ.Component {
 			return nil
 		})
 		templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-			ID: "erase", Title: "Erase this person?", Action: ChatURL(w.Here.ID, w.ChatID) + "/erase",
-			Open: ui.Button{Label: "Erase", Icon: "eraser"}, Submit: ui.Button{Label: "Erase for good", Class: "btn-danger"},
-		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			ID: "erase", Title: ui.T(ctx, "Erase this person?"), Action: ChatURL(w.Here.ID, w.ChatID) + "/erase",
+			Open: ui.Button{Label: ui.T(ctx, "Erase"), Icon: "eraser"}, Submit: ui.Button{Label: ui.T(ctx, "Erase for good"), Class: "btn-danger"},
+		}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -202,15 +240,15 @@ func EraseDialog(w subscriber.Whereabouts) templ.Component {
 	})
 }
 
-func knownTo(w subscriber.Whereabouts) string {
+func knownTo(w subscriber.Whereabouts) i18n.Text {
 	knowing := w.Knowing()
 	if w.Here.Known {
 		knowing = append([]subscriber.Presence{w.Here}, knowing...)
 	}
 	if len(knowing) == 0 {
-		return "None has them as a subscriber."
+		return i18n.T("None has them as a subscriber.")
 	}
-	return "They are known to " + botHandles(knowing) + "."
+	return i18n.T("They are known to %s.", botHandles(knowing))
 }
 
 var _ = templruntime.GeneratedTemplate

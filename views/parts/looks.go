@@ -2,6 +2,7 @@ package parts
 
 import (
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/ui"
@@ -9,68 +10,68 @@ import (
 
 // StatusLook is how a status reads and what colour it has.
 type StatusLook struct {
-	Label string
+	Label i18n.Text
 	Tone  ui.Tone
 }
 
 var amendmentBadges = map[outbox.Kind]map[broadcast.AmendmentState]StatusLook{
 	outbox.KindEdit: {
-		broadcast.AmendmentUnderWay:       {"Being corrected", ui.Info},
-		broadcast.AmendmentHalted:         {"Correction halted", ui.Danger},
-		broadcast.AmendmentDone:           {"Corrected", ui.Special},
-		broadcast.AmendmentWithExceptions: {"Corrected, with exceptions", ui.Warning},
+		broadcast.AmendmentUnderWay:       {i18n.T("Being corrected"), ui.Info},
+		broadcast.AmendmentHalted:         {i18n.T("Correction halted"), ui.Danger},
+		broadcast.AmendmentDone:           {i18n.T("Corrected"), ui.Special},
+		broadcast.AmendmentWithExceptions: {i18n.T("Corrected, with exceptions"), ui.Warning},
 	},
 	outbox.KindDelete: {
-		broadcast.AmendmentUnderWay:       {"Being recalled", ui.Info},
-		broadcast.AmendmentDone:           {"Recalled", ui.Special},
-		broadcast.AmendmentWithExceptions: {"Recalled, with exceptions", ui.Warning},
+		broadcast.AmendmentUnderWay:       {i18n.T("Being recalled"), ui.Info},
+		broadcast.AmendmentDone:           {i18n.T("Recalled"), ui.Special},
+		broadcast.AmendmentWithExceptions: {i18n.T("Recalled, with exceptions"), ui.Warning},
 	},
 }
 
 // BroadcastLooks has the look of each status of a broadcast.
 var BroadcastLooks = map[outbox.BroadcastStatus]StatusLook{
-	outbox.BroadcastDraft:     {"Draft", ui.Neutral},
-	outbox.BroadcastScheduled: {"Scheduled", ui.Special},
-	outbox.BroadcastPreparing: {"Preparing", ui.Info},
-	outbox.BroadcastRunning:   {"Running", ui.Info},
-	outbox.BroadcastPaused:    {"Paused", ui.Warning},
-	outbox.BroadcastHalted:    {"Halted", ui.Danger},
-	outbox.BroadcastCompleted: {"Completed", ui.Success},
-	outbox.BroadcastCancelled: {"Cancelled", ui.Neutral},
+	outbox.BroadcastDraft:     {i18n.T("Draft"), ui.Neutral},
+	outbox.BroadcastScheduled: {i18n.T("Scheduled"), ui.Special},
+	outbox.BroadcastPreparing: {i18n.T("Preparing"), ui.Info},
+	outbox.BroadcastRunning:   {i18n.T("Running"), ui.Info},
+	outbox.BroadcastPaused:    {i18n.T("Paused"), ui.Warning},
+	outbox.BroadcastHalted:    {i18n.T("Halted"), ui.Danger},
+	outbox.BroadcastCompleted: {i18n.T("Completed"), ui.Success},
+	outbox.BroadcastCancelled: {i18n.T("Cancelled"), ui.Neutral},
 }
 
 // DeliveryLooks has the look of each status of a delivery.
 var DeliveryLooks = map[outbox.Status]StatusLook{
-	outbox.Sent:         {"Sent", ui.Success},
-	outbox.Sending:      {"Sending", ui.Info},
-	outbox.Pending:      {"Pending", ui.Neutral},
-	outbox.Retry:        {"To retry", ui.Info},
-	outbox.Failed:       {"Failed", ui.Danger},
-	outbox.Unknown:      {"Unknown", ui.Warning},
-	outbox.Held:         {"Held", ui.Special},
-	outbox.Unsubscribed: {"Unsubscribed", ui.Neutral},
-	outbox.Expired:      {"Expired", ui.Neutral},
-	outbox.Cancelled:    {"Cancelled", ui.Neutral},
+	outbox.Sent:         {i18n.T("Sent"), ui.Success},
+	outbox.Sending:      {i18n.T("Sending"), ui.Info},
+	outbox.Pending:      {i18n.T("Pending"), ui.Neutral},
+	outbox.Retry:        {i18n.T("To retry"), ui.Info},
+	outbox.Failed:       {i18n.T("Failed"), ui.Danger},
+	outbox.Unknown:      {i18n.T("Unknown"), ui.Warning},
+	outbox.Held:         {i18n.T("Held"), ui.Special},
+	outbox.Unsubscribed: {i18n.T("Unsubscribed"), ui.Neutral},
+	outbox.Expired:      {i18n.T("Expired"), ui.Neutral},
+	outbox.Cancelled:    {i18n.T("Cancelled"), ui.Neutral},
 }
 
 var fateLooks = map[outbox.Fate]StatusLook{
-	outbox.CorrectionWaiting: {"Correction waiting", ui.Info},
-	outbox.Corrected:         {"Corrected", ui.Special},
-	outbox.PartlyCorrected:   {"Partly corrected", ui.Warning},
-	outbox.NotCorrected:      {"Not corrected", ui.Warning},
-	outbox.RecallWaiting:     {"Recall waiting", ui.Info},
-	outbox.Recalled:          {"Recalled", ui.Special},
-	outbox.PartlyRecalled:    {"Partly recalled", ui.Warning},
-	outbox.NotRecalled:       {"Not recalled", ui.Warning},
+	outbox.CorrectionWaiting: {i18n.T("Correction waiting"), ui.Info},
+	outbox.Corrected:         {i18n.T("Corrected"), ui.Special},
+	outbox.PartlyCorrected:   {i18n.T("Partly corrected"), ui.Warning},
+	outbox.NotCorrected:      {i18n.T("Not corrected"), ui.Warning},
+	outbox.RecallWaiting:     {i18n.T("Recall waiting"), ui.Info},
+	outbox.Recalled:          {i18n.T("Recalled"), ui.Special},
+	outbox.PartlyRecalled:    {i18n.T("Partly recalled"), ui.Warning},
+	outbox.NotRecalled:       {i18n.T("Not recalled"), ui.Warning},
 }
 
 var subscriberStatuses = []struct {
 	status subscriber.Status
-	label  string
+	label  i18n.Text
 	tone   ui.Tone
 }{
-	{subscriber.StatusActive, "Active", ui.Success},
-	{subscriber.StatusUnsubscribed, "Unsubscribed", ui.Neutral},
-	{subscriber.StatusBlocked, "Blocked", ui.Danger},
-	{subscriber.StatusUnreachable, "Unreachable", ui.Warning},
+	{subscriber.StatusActive, i18n.T("Active"), ui.Success},
+	{subscriber.StatusUnsubscribed, i18n.T("Unsubscribed"), ui.Neutral},
+	{subscriber.StatusBlocked, i18n.T("Blocked"), ui.Danger},
+	{subscriber.StatusUnreachable, i18n.T("Unreachable"), ui.Warning},
 }

@@ -33,7 +33,7 @@ func SandboxOpenButton(class string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if ui.Can(ctx, account.ManageBots) {
-			templ_7745c5c3_Err = ui.PostButton("/sandbox", ui.Button{Label: "Open the sandbox", Icon: "flask", Class: class}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PostButton("/sandbox", ui.Button{Label: ui.T(ctx, "Open the sandbox"), Icon: "flask", Class: class}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

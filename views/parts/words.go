@@ -1,6 +1,7 @@
 package parts
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"strconv"
@@ -9,26 +10,32 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/ui"
 )
 
-// AuditDoors are the ways by which an action can come in.
-var AuditDoors = []ui.Option{
-	{Label: "Anywhere"},
-	{Value: string(account.ViaConsole), Label: "Console"},
-	{Value: string(account.ViaAPI), Label: "API"},
-	{Value: string(account.ViaShell), Label: "Shell"},
-	{Value: string(account.ViaSluice), Label: "Sluice itself"},
+var auditDoors = map[account.Via]i18n.Text{
+	account.ViaConsole: i18n.T("Console"),
+	account.ViaAPI:     i18n.T("API"),
+	account.ViaShell:   i18n.T("Shell"),
+	account.ViaSluice:  i18n.T("Sluice itself"),
+}
+
+// AuditDoorOptions offers the ways by which an action can come in, after an option for any.
+func AuditDoorOptions(ctx context.Context) []ui.Option {
+	options := []ui.Option{{Label: ui.T(ctx, "Anywhere")}}
+	for _, via := range []account.Via{account.ViaConsole, account.ViaAPI, account.ViaShell, account.ViaSluice} {
+		options = append(options, ui.Option{Value: string(via), Label: ui.Show(ctx, AuditDoor(via))})
+	}
+	return options
 }
 
 // AuditDoor names the way by which an action came in.
-func AuditDoor(via account.Via) string {
-	for _, door := range AuditDoors {
-		if door.Value == string(via) {
-			return door.Label
-		}
+func AuditDoor(via account.Via) i18n.Text {
+	if label, ok := auditDoors[via]; ok {
+		return label
 	}
-	return string(via)
+	return i18n.Verbatim(string(via))
 }
 
 // broadcastChannel names a broadcast's bot and topic.
@@ -37,8 +44,8 @@ func broadcastChannel(b broadcast.Broadcast) string {
 }
 
 // SecondsText words a duration, as one second at the least.
-func SecondsText(seconds int64) string {
-	return ui.Duration(time.Duration(max(seconds, 1)) * time.Second)
+func SecondsText(seconds int64) i18n.Text {
+	return i18n.Duration(time.Duration(max(seconds, 1)) * time.Second)
 }
 
 // PaceText words messages a second, with a decimal when they are few.
@@ -57,10 +64,10 @@ func BlankIfZero[N int | int64](n N) string {
 	return strconv.FormatInt(int64(n), 10)
 }
 
-// LanguageName is a language's English name, or else its tag.
-func LanguageName(tag string) string {
+// LanguageName is a language's name, or else its tag.
+func LanguageName(tag string) i18n.Text {
 	if tag == "" {
-		return "Not known"
+		return i18n.T("Not known")
 	}
 	return models.LanguageName(tag)
 }

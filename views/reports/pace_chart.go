@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/ui"
@@ -62,7 +63,7 @@ func (c paceChart) waited() (count int64, total time.Duration) {
 
 func (c paceChart) stepTitle(step int) string {
 	since := time.Duration(int64(step)*c.StepSeconds) * time.Second
-	return fmt.Sprintf("%s after the launch: %s a second", ui.Duration(since), paceFigure(c.perSecond(c.Sent[step])))
+	return fmt.Sprintf("%s after the launch: %s a second", i18n.Duration(since), paceFigure(c.perSecond(c.Sent[step])))
 }
 
 func paceFigure(pace float64) string {

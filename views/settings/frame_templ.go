@@ -120,7 +120,7 @@ func timeOrNever(t *time.Time) templ.Component {
 func botName(bots []bot.Bot, id int64) string {
 	for _, b := range bots {
 		if b.ID == id {
-			return parts.BotLabel(b)
+			return parts.BotLabel(b).String()
 		}
 	}
 	return fmt.Sprintf("removed bot %d", id)

@@ -34,7 +34,7 @@ type ShowProps struct {
 }
 
 func (p ShowProps) header(ctx context.Context) ui.HeaderProps {
-	header := ui.HeaderProps{Title: p.Subscriber.Name(), Subtitle: "A chat of " + p.Bot.Handle(), Badge: parts.SubscriberBadge(p.Subscriber.Status)}
+	header := ui.HeaderProps{Title: p.Subscriber.Name().String(), Subtitle: "A chat of " + p.Bot.Handle(), Badge: parts.SubscriberBadge(p.Subscriber.Status)}
 	if ui.Can(ctx, account.ListSubscribers) {
 		header.Crumbs = []ui.Link{{Label: "Subscribers", URL: parts.AudienceURL(p.Bot.ID, "subscribers")}}
 	}
@@ -195,7 +195,7 @@ func Show(p ShowProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: p.Subscriber.Name(), Section: ui.SectionSubscribers, Assets: []string{"audience.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: p.Subscriber.Name().String(), Section: ui.SectionSubscribers, Assets: []string{"audience.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -485,9 +485,9 @@ func details(p ShowProps) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				var templ_7745c5c3_Var20 string
-				templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(parts.LanguageName(s.Language))
+				templ_7745c5c3_Var20, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, parts.LanguageName(s.Language)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/subscriber.templ`, Line: 135, Col: 36}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/subscriber.templ`, Line: 135, Col: 50}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var20))
 				if templ_7745c5c3_Err != nil {
@@ -902,9 +902,9 @@ func receivedCard(received []outbox.Received) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var42 string
-						templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(r.Explain().What)
+						templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, r.Explain().What))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/subscriber.templ`, Line: 204, Col: 53}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/subscribers/subscriber.templ`, Line: 204, Col: 67}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var42))
 						if templ_7745c5c3_Err != nil {

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"time"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -30,26 +29,4 @@ func Percent(part, whole int64) string {
 		return "<0.1%"
 	}
 	return fmt.Sprintf("%g%%", float64(part*1000/whole)/10)
-}
-
-// Duration gives the two largest units, rounded up to a second: "2 h 5 min".
-func Duration(d time.Duration) string {
-	const minute, hour, day = 60, 60 * 60, 24 * 60 * 60
-	seconds := int64((max(d, 0) + time.Second - 1) / time.Second)
-	switch {
-	case seconds >= day:
-		return twoUnits(seconds/day, "d", seconds%day/hour, "h")
-	case seconds >= hour:
-		return twoUnits(seconds/hour, "h", seconds%hour/minute, "min")
-	case seconds >= minute:
-		return twoUnits(seconds/minute, "min", seconds%minute, "s")
-	}
-	return fmt.Sprintf("%d s", seconds)
-}
-
-func twoUnits(large int64, largeUnit string, small int64, smallUnit string) string {
-	if small == 0 {
-		return fmt.Sprintf("%d %s", large, largeUnit)
-	}
-	return fmt.Sprintf("%d %s %d %s", large, largeUnit, small, smallUnit)
 }

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 )
@@ -17,11 +16,6 @@ func TestFormats(t *testing.T) {
 		{"<0.1%", Percent(1, 1e6)},
 		{"99.9%", Percent(999999, 1e6)},
 		{"100%", Percent(7, 7)},
-		{"0 s", Duration(-time.Minute)},
-		{"1 s", Duration(time.Millisecond)},
-		{"1 min", Duration(59500 * time.Millisecond)},
-		{"2 h 5 min", Duration(125 * time.Minute)},
-		{"1 d 1 h", Duration(25 * time.Hour)},
 	} {
 		assert.Equal(t, test[0], test[1])
 	}

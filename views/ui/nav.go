@@ -1,6 +1,9 @@
 package ui
 
-import "example.com/sluice/models/account"
+import (
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
+)
 
 // Section is an entry of the main navigation, named by its address.
 type Section string
@@ -19,16 +22,17 @@ const (
 )
 
 var navigation = []struct {
-	section     Section
-	label, icon string
-	permission  account.Permission
+	section    Section
+	label      i18n.Text
+	icon       string
+	permission account.Permission
 }{
-	{SectionOverview, "Overview", "layout-dashboard", account.ReadReports},
-	{SectionBroadcasts, "Broadcasts", "speakerphone", account.ReadReports},
-	{SectionReview, "Review", "list-check", account.ReviewDeliveries},
-	{SectionFailures, "Failures", "alert-triangle", account.ReadReports},
-	{SectionLookup, "Look up", "user-search", account.LookUpChats},
-	{SectionSubscribers, "Subscribers", "users", account.ListSubscribers},
-	{SectionBots, "Bots", "robot", account.InspectBots},
-	{SectionSettings, "Settings", "settings", account.ManageAccess},
+	{SectionOverview, i18n.T("Overview"), "layout-dashboard", account.ReadReports},
+	{SectionBroadcasts, i18n.T("Broadcasts"), "speakerphone", account.ReadReports},
+	{SectionReview, i18n.T("Review"), "list-check", account.ReviewDeliveries},
+	{SectionFailures, i18n.T("Failures"), "alert-triangle", account.ReadReports},
+	{SectionLookup, i18n.T("Look up"), "user-search", account.LookUpChats},
+	{SectionSubscribers, i18n.T("Subscribers"), "users", account.ListSubscribers},
+	{SectionBots, i18n.T("Bots"), "robot", account.InspectBots},
+	{SectionSettings, i18n.T("Settings"), "settings", account.ManageAccess},
 }

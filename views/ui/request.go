@@ -18,7 +18,7 @@ type Request struct {
 	URL      url.URL
 	// Fragment leaves out the frame around a page, for htmx.
 	Fragment bool
-	// Flash confirms what the request before this one did.
+	// Flash confirms what the request before this one did, which put it in the viewer's language.
 	Flash   string
 	Banners []Banner
 	// Refused is the form to show again, if any.
@@ -30,9 +30,15 @@ type Request struct {
 // Banner is a warning shown on every page until its cause is mended.
 type Banner struct {
 	Tone Tone
-	Text string
-	// Link leads to the remedy. It may be empty.
-	Link Link
+	Text i18n.Text
+	// Remedy may be empty.
+	Remedy Remedy
+}
+
+// Remedy leads to where the cause of a Banner is mended.
+type Remedy struct {
+	Label i18n.Text
+	URL   string
 }
 
 // Link is a label and where it leads.

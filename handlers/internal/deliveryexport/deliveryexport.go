@@ -44,7 +44,7 @@ func row(d outbox.Delivery) []string {
 		corrected = strconv.Itoa(d.CorrectedVersion)
 	}
 	return []string{
-		chat, string(d.Status), string(d.Reason), d.Explain().What, d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
+		chat, string(d.Status), string(d.Reason), d.Explain().What.String(), d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
 		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt), valuesCell(d.Values),
 		string(d.Fate), corrected,
 	}

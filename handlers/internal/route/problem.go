@@ -3,21 +3,21 @@ package route
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Problem is an error as a client may see it: an RFC 9457 document.
 type Problem struct {
-	Type   string `json:"type"`
-	Title  string `json:"title"`
-	Status int    `json:"status"`
-	Detail string `json:"detail"`
+	Type   string    `json:"type"`
+	Title  string    `json:"title"`
+	Status int       `json:"status"`
+	Detail i18n.Text `json:"detail"`
 	// Field names the input at fault, if one is.
 	Field     string `json:"field,omitempty"`
 	RequestID string `json:"request_id"`
@@ -45,27 +45,27 @@ func Explain(c echo.Context, err error) Problem {
 	return problem
 }
 
-func classify(err error) (status int, detail string) {
+func classify(err error) (status int, detail i18n.Text) {
 	if refusal, ok := errors.AsType[*models.Error](err); ok {
-		return statusByCode[refusal.Code], refusal.Message.String()
+		return statusByCode[refusal.Code], refusal.Message
 	}
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("The request's body is larger than the limit of %s.", size(tooLarge.Limit))
+		return http.StatusRequestEntityTooLarge, i18n.T("The request's body is larger than the limit of %s.", size(tooLarge.Limit))
 	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
-		return http.StatusNotFound, "There is nothing at this address."
+		return http.StatusNotFound, i18n.T("There is nothing at this address.")
 	case errors.Is(err, echo.ErrMethodNotAllowed):
-		return http.StatusMethodNotAllowed, "This address does not take that method."
+		return http.StatusMethodNotAllowed, i18n.T("This address does not take that method.")
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
-		return http.StatusServiceUnavailable, "This took too long and was stopped. Check whether it took effect before you try again."
+		return http.StatusServiceUnavailable, i18n.T("This took too long and was stopped. Check whether it took effect before you try again.")
 	}
-	return http.StatusInternalServerError, "Something went wrong in Sluice. Its log has the cause, under this request's id."
+	return http.StatusInternalServerError, i18n.T("Something went wrong in Sluice. Its log has the cause, under this request's id.")
 }
 
-func size(bytes int64) string {
+func size(bytes int64) i18n.Text {
 	if bytes >= 1<<20 {
-		return fmt.Sprintf("%.4g MiB", float64(bytes)/(1<<20))
+		return i18n.T("%.4g MiB", float64(bytes)/(1<<20))
 	}
-	return fmt.Sprintf("%.4g KiB", float64(bytes)/(1<<10))
+	return i18n.T("%.4g KiB", float64(bytes)/(1<<10))
 }
