@@ -95,8 +95,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 
 // awaitsChoiceOf reports whether a launch, a resume or a correction could still put a version into use.
 func (b Broadcast) awaitsChoiceOf(version int) bool {
-	correctable := !b.Recalled && b.requireAmendable() == nil
-	return b.AwaitsConfirmation() || (version > b.SendingVersion && (!b.Status.Ended() || correctable))
+	return b.AwaitsConfirmation() || (version > b.SendingVersion && (!b.Status.Ended() || b.Correctable()))
 }
 
 // EndApproval removes a request, or an approval that has not been used: the person

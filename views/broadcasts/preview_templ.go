@@ -558,7 +558,7 @@ func previewActions(p PreviewProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case b.Version > b.SendingVersion && b.Status.Ended() && b.LaunchedAt != nil:
+			case b.Version > b.SendingVersion && b.Status.Ended() && b.Correctable():
 				templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastCorrectPage.URL(b.ID), ui.Button{Label: "Correct sent copies", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
