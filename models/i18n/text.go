@@ -54,6 +54,12 @@ func (t Text) String() string { return t.english }
 // MarshalText makes the text its English in JSON. To keep the arguments, see Stored.
 func (t Text) MarshalText() ([]byte, error) { return []byte(t.english), nil }
 
+// UnmarshalText reads what MarshalText wrote. Only the English is left, so it is Verbatim.
+func (t *Text) UnmarshalText(words []byte) error {
+	*t = Verbatim(string(words))
+	return nil
+}
+
 // englishFormat is the format to use where there is no translation.
 func (t Text) englishFormat() string {
 	if t.singular != "" && len(t.args) > 0 && t.args[0] == Count(1) {
