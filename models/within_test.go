@@ -24,7 +24,7 @@ func launchAndWrite(ctx context.Context, t *testing.T, w *sendtest.World) {
 	id := w.Must(w.Broadcasts.Create(ctx, sendtest.Operator, "once", seriesDraft)).ID
 	w.Must(w.Broadcasts.Save(ctx, sendtest.Operator, id, sendtest.Text("Hello"), nil))
 	w.Must(w.Broadcasts.Preview(ctx, sendtest.Operator, id))
-	grants, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.Ask{{BotID: w.BotID}})
+	grants, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.WorkRequest{{BotID: w.BotID}})
 	require.NoError(t, err)
 	require.Len(t, grants, 1)
 	require.Len(t, grants[0].Jobs, 1)

@@ -43,7 +43,7 @@ func (c Config) checkBot(ctx context.Context, botID int64) error {
 	}
 	identity, outcome := c.Client.Checkup(ctx, credentials)
 	answer := outcome.Answer(credentials.Revision)
-	if _, flooded := answer.FloodWait(); flooded || outcome.Verdict == outbox.TokenRefused {
+	if _, flooded := answer.FloodWait(); flooded || outcome.Kind == outbox.TokenRefused {
 		return c.Lanes.SettleProbe(ctx, botID, answer)
 	}
 	// Any other failure tells nothing, and the next checkup is soon.

@@ -56,7 +56,7 @@ func (d *dispatcher) run(ctx context.Context) {
 			lookAroundAt, err = began.Add(lookAroundEvery), d.wakeAll(ctx)
 		}
 		asks, next := d.due(began, lookAroundAt)
-		asks = slices.DeleteFunc(asks, func(ask outbox.Ask) bool { return !d.hasToken(ctx, d.lane(ask.BotID)) })
+		asks = slices.DeleteFunc(asks, func(ask outbox.WorkRequest) bool { return !d.hasToken(ctx, d.lane(ask.BotID)) })
 		if len(asks) > 0 {
 			err = d.claim(work, asks, began)
 		}
@@ -115,7 +115,7 @@ func (d *dispatcher) lane(botID int64) *localLane {
 }
 
 // due returns the lanes to ask now, and when the next of the others is due.
-func (d *dispatcher) due(now, latest time.Time) (asks []outbox.Ask, next time.Time) {
+func (d *dispatcher) due(now, latest time.Time) (asks []outbox.WorkRequest, next time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	next = latest
@@ -141,7 +141,7 @@ func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 
 // claim starts a worker for each job granted. began must precede the making of
 // the asks, so that a flood seen in between counts as seen since.
-func (d *dispatcher) claim(ctx context.Context, asks []outbox.Ask, began time.Time) error {
+func (d *dispatcher) claim(ctx context.Context, asks []outbox.WorkRequest, began time.Time) error {
 	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
 	grants, err := d.claimer.Claim(claimCtx, asks)
 	cancel()

@@ -26,11 +26,11 @@ func TestDispatcherAsksTheDueLanesAndSleepsUntilTheNext(t *testing.T) {
 	d.lane(4) // It waits for a signal.
 
 	asks, next := d.due(now, latest)
-	assert.Equal(t, []outbox.Ask{{BotID: 1}}, asks)
+	assert.Equal(t, []outbox.WorkRequest{{BotID: 1}}, asks)
 	assert.Equal(t, now.Add(time.Minute), next)
 
 	asks, next = d.due(next, latest)
-	assert.Equal(t, []outbox.Ask{{BotID: 2}}, asks)
+	assert.Equal(t, []outbox.WorkRequest{{BotID: 2}}, asks)
 	assert.Equal(t, latest, next)
 }
 
@@ -43,7 +43,7 @@ func TestWakeUpJustBeforeTheDispatcherSleepsIsNotLost(t *testing.T) {
 		sleep(t.Context(), time.Hour, d.bell)
 		assert.Zero(t, time.Since(began))
 		asks, _ := d.due(began, began)
-		assert.ElementsMatch(t, []outbox.Ask{{BotID: 1}, {BotID: 2}}, asks)
+		assert.ElementsMatch(t, []outbox.WorkRequest{{BotID: 1}, {BotID: 2}}, asks)
 
 		sleep(t.Context(), time.Hour, d.bell)
 		assert.Equal(t, time.Hour, time.Since(began), "one round serves both wake-ups")
@@ -65,7 +65,7 @@ func TestLaneThatAnotherProcessHasLockedIsAskedAgain(t *testing.T) {
 	defer tx.Rollback()
 	require.NoError(t, tx.Exec(`SELECT FROM lanes FOR UPDATE`).Error)
 
-	require.NoError(t, f.dispatcher.claim(t.Context(), []outbox.Ask{{BotID: f.botID}}, time.Now()))
+	require.NoError(t, f.dispatcher.claim(t.Context(), []outbox.WorkRequest{{BotID: f.botID}}, time.Now()))
 	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
 }
 
@@ -74,6 +74,6 @@ func TestLaneWhoseClaimFailedIsAskedAgain(t *testing.T) {
 	f.queue(11)
 	f.refuse("deliveries", "status = 'sending'")
 
-	require.Error(t, f.dispatcher.claim(t.Context(), []outbox.Ask{{BotID: f.botID}}, time.Now()))
+	require.Error(t, f.dispatcher.claim(t.Context(), []outbox.WorkRequest{{BotID: f.botID}}, time.Now()))
 	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
 }

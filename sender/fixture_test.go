@@ -120,7 +120,7 @@ func (f *fixture) claim(chatID int64) (id int64, job outbox.Job) {
 	f.t.Helper()
 	id = f.queue(chatID)
 	f.eventually("the message is claimed", func() bool {
-		grants, err := f.config.Outbox.NewClaimer().Claim(f.t.Context(), []outbox.Ask{{BotID: f.botID}})
+		grants, err := f.config.Outbox.NewClaimer().Claim(f.t.Context(), []outbox.WorkRequest{{BotID: f.botID}})
 		if err != nil || len(grants) == 0 || len(grants[0].Jobs) == 0 {
 			return false
 		}

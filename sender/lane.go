@@ -45,7 +45,7 @@ func (l *localLane) askBy(at time.Time) {
 }
 
 // take returns the lane's ask if it is due, and otherwise when it will be.
-func (l *localLane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time) {
+func (l *localLane) take(now time.Time) (ask outbox.WorkRequest, due bool, at time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.unstoredFloods > 0 {
@@ -55,11 +55,11 @@ func (l *localLane) take(now time.Time) (ask outbox.Ask, due bool, at time.Time)
 		return ask, false, l.askAt
 	}
 	l.askAt = time.Time{}
-	return outbox.Ask{BotID: l.botID, Busy: l.busy}, true, now
+	return outbox.WorkRequest{BotID: l.botID, Busy: l.busy}, true, now
 }
 
 // accept takes up the answer to an ask. A wake-up that came meanwhile stands.
-func (l *localLane) accept(ask outbox.Ask, grant outbox.Grant) {
+func (l *localLane) accept(ask outbox.WorkRequest, grant outbox.Grant) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if freedMeanwhile := l.busy < ask.Busy; grant.PoolFull && freedMeanwhile {

@@ -13,7 +13,7 @@ import (
 )
 
 // nextAsk wakes the lane, and returns what it asks for.
-func nextAsk(t *testing.T, l *localLane) outbox.Ask {
+func nextAsk(t *testing.T, l *localLane) outbox.WorkRequest {
 	t.Helper()
 	l.wakeBy(time.Now())
 	ask, due, _ := l.take(time.Now())
@@ -86,7 +86,7 @@ func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 	for name, use := range map[string]func(){
 		"wakeBy":       func() { l.wakeBy(time.Now()) },
 		"take":         func() { l.take(time.Now()) },
-		"accept":       func() { l.accept(outbox.Ask{}, outbox.Grant{}) },
+		"accept":       func() { l.accept(outbox.WorkRequest{}, outbox.Grant{}) },
 		"release":      l.release,
 		"seeFlood":     func() { l.seeFlood() },
 		"stored":       l.seeFlood(),

@@ -16,7 +16,7 @@ func (f *fixture) deliver(chatID int64) (id int64, released *atomic.Bool) {
 	f.t.Helper()
 	id, job := f.claim(chatID)
 	released = &atomic.Bool{}
-	outcome := outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{1}}
+	outcome := outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{1}}
 	f.settler.add(outbox.Result{Job: job, Outcome: outcome, TokenRevision: job.TokenRevision}, func() { released.Store(true) })
 	return id, released
 }

@@ -10,7 +10,7 @@ import (
 
 // work makes one job's call, and hands its result to the settler.
 func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, claimBegan time.Time) {
-	result := outbox.Result{Job: job, Outcome: outbox.Outcome{Verdict: outbox.GivenBack}}
+	result := outbox.Result{Job: job, Outcome: outbox.Outcome{Kind: outbox.GivenBack}}
 	defer func() { d.settler.add(result, l.release) }()
 
 	credentials, err := l.credentialsOf(ctx, d.config.Bots, job.TokenRevision)
@@ -24,7 +24,7 @@ func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, cla
 	if l.floodedSince(claimBegan) {
 		return
 	}
-	if outcome, forgone := job.Forgone(); forgone {
+	if outcome, forgone := job.Skipped(); forgone {
 		result.Outcome = outcome
 		return
 	}

@@ -21,7 +21,7 @@ func TestJobClaimedBeforeAFloodIsGivenBackWithoutACall(t *testing.T) {
 	f.dispatcher.work(t.Context(), l, job, claimBegan)
 	held := f.settler.take(maxBatch)
 	require.Len(t, held, 1)
-	assert.Equal(t, outbox.GivenBack, held[0].result.Outcome.Verdict)
+	assert.Equal(t, outbox.GivenBack, held[0].result.Outcome.Kind)
 	assert.Empty(t, f.telegram.AllMessages())
 }
 

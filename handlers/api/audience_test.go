@@ -92,8 +92,8 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	assert.Equal(t, 1, apptest.Decode[subscriber.BatchResult](batch, http.StatusOK).Saved)
 
 	stop := string(a.telegram.Write(simulator.Person{ID: 11}, "/stop").JSON)
-	assert.Equal(t, intake.Tally{Recorded: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", stop), http.StatusOK))
-	assert.Equal(t, intake.Tally{Repeated: 1}, apptest.Decode[intake.Tally](a.JSON("POST", "/bots/1/updates", "["+stop+"]"), http.StatusOK))
+	assert.Equal(t, intake.BatchResult{Recorded: 1}, apptest.Decode[intake.BatchResult](a.JSON("POST", "/bots/1/updates", stop), http.StatusOK))
+	assert.Equal(t, intake.BatchResult{Repeated: 1}, apptest.Decode[intake.BatchResult](a.JSON("POST", "/bots/1/updates", "["+stop+"]"), http.StatusOK))
 	assert.Equal(t, subscriber.StatusUnsubscribed, read(11).Status)
 	assert.Equal(t, []string{}, read(11).Topics)
 
@@ -107,7 +107,7 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, formula)
 
-	var dossier subscriber.Dossier
+	var dossier subscriber.Record
 	require.NoError(t, json.Unmarshal([]byte(a.Get("/api/v1/bots/1/subscribers/11/export").Body), &dossier))
 	assert.Equal(t, "Form", dossier.History[len(dossier.History)-1].Note)
 	assert.Equal(t, http.StatusNoContent, a.JSON("DELETE", "/bots/1/subscribers/11", "").Status)

@@ -51,8 +51,8 @@ func (h *Handler) showCorrectionReach(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return answerByID(c, func(id int64) (broadcast.Reach, error) {
-		return h.Broadcasts.CorrectionReach(ctx(c), actor(c), id, int(version))
+	return answerByID(c, func(id int64) (broadcast.AmendmentEstimate, error) {
+		return h.Broadcasts.EstimateCorrection(ctx(c), actor(c), id, int(version))
 	})
 }
 

@@ -37,7 +37,7 @@ func (h *Handler) listCases(c echo.Context) error {
 }
 
 func (h *Handler) decide(c echo.Context) error {
-	ruling, err := decode[outbox.Ruling](c)
+	ruling, err := decode[outbox.DecisionRequest](c)
 	if err != nil {
 		return err
 	}

@@ -38,7 +38,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/broadcasts/:id/deliveries", account.ListSubscribers, h.listDeliveries),
 		route.Get("/broadcasts/:id/correct", account.AmendBroadcasts, h.showCorrectionReach),
 		route.Post("/broadcasts/:id/correct", account.AmendBroadcasts, h.correctBroadcast),
-		route.Get("/broadcasts/:id/recall", account.AmendBroadcasts, byID(b.RecallReach)),
+		route.Get("/broadcasts/:id/recall", account.AmendBroadcasts, byID(b.EstimateRecall)),
 		route.Post("/broadcasts/:id/recall", account.AmendBroadcasts, byID(b.Recall)),
 
 		route.Get("/review", account.ReadReports, h.listReviewGroups),

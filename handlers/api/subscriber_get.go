@@ -18,16 +18,16 @@ type subscriberAnswer struct {
 }
 
 type subscriberHistory struct {
-	Events   []subscriber.Event `json:"events"`
-	Received []outbox.Received  `json:"received"`
+	Events   []subscriber.HistoryEntry `json:"events"`
+	Received []outbox.Received         `json:"received"`
 }
 
-func (h *Handler) readSubscriber(c echo.Context) (subscriber.Dossier, []outbox.Received, error) {
+func (h *Handler) readSubscriber(c echo.Context) (subscriber.Record, []outbox.Received, error) {
 	botID, chatID, err := audienceio.Chat(c)
 	if err != nil {
-		return subscriber.Dossier{}, nil, err
+		return subscriber.Record{}, nil, err
 	}
-	dossier, err := h.Subscribers.Dossier(ctx(c), actor(c), botID, chatID)
+	dossier, err := h.Subscribers.Record(ctx(c), actor(c), botID, chatID)
 	if err != nil {
 		return dossier, nil, err
 	}

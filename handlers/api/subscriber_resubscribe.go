@@ -14,7 +14,7 @@ func (h *Handler) resubscribeSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	input, err := decode[subscriber.Return](c)
+	input, err := decode[subscriber.Resubscription](c)
 	if err != nil {
 		return err
 	}

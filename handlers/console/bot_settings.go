@@ -19,7 +19,7 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 		return err
 	}
 	props := bots.SettingsProps{Bot: b}
-	if props.Stakes, err = h.Connections.Stakes(ctx(c), actor(c), b.ID); err != nil {
+	if props.Stakes, err = h.Connections.Unfinished(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
 	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {

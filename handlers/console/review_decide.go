@@ -49,7 +49,7 @@ func (h *Handler) decideOnOne(c echo.Context) error {
 
 // decide carries out a form's decision and goes on to next, or shows on page why it was refused.
 func (h *Handler) decide(c echo.Context, selection outbox.Selection, decision outbox.Decision, next string, page echo.HandlerFunc) error {
-	ruling := outbox.Ruling{Selection: selection, Decision: decision, AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
+	ruling := outbox.DecisionRequest{Selection: selection, Decision: decision, AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
 	if shown := c.FormValue("as_of"); shown != "" {
 		asOf, err := time.Parse(time.RFC3339, shown)
 		if err != nil {

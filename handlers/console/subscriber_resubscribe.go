@@ -15,7 +15,7 @@ func (h *Handler) resubscribeSubscriber(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	request := subscriber.Return{Topic: c.FormValue("topic"), Consent: c.FormValue("consent")}
+	request := subscriber.Resubscription{Topic: c.FormValue("topic"), Consent: c.FormValue("consent")}
 	if _, err := h.Subscribers.Resubscribe(ctx(c), actor(c), botID, chatID, request); err != nil {
 		return h.refuse(c, err, h.showSubscriber)
 	}

@@ -16,7 +16,7 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if props.Bot, err = h.Bots.Get(ctx(c), actor(c), botID); err != nil {
 		return err
 	}
-	if props.Dossier, err = h.Subscribers.Dossier(ctx(c), actor(c), botID, chatID); err != nil {
+	if props.Record, err = h.Subscribers.Record(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
 	if props.Received, err = h.Outbox.History(ctx(c), actor(c), botID, chatID); err != nil {

@@ -82,13 +82,13 @@ func TestEachEventIsToldOnce(t *testing.T) {
 		{"Finished", func(w watch) {
 			id := w.Launch(broadcast.Options{})
 			w.Exec(`UPDATE broadcasts SET name = 'R&D <b>'`)
-			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+			w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 			w.Drain()
 			w.Get(id)
 		}, `finished</b> · @made_up_bot.*R&amp;D &lt;b&gt;.*1 of 2 sent, 1 failed\.\nhttps://sluice.example/broadcasts/1$`},
 		{"Halted", func(w watch) {
 			w.Launch(broadcast.Options{})
-			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup})
+			w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup})
 		}, `halted</b>.*refused the message`},
 		{"PausedItself", func(w watch) {
 			id := w.Launch(broadcast.Options{CanaryCount: 1})
@@ -108,11 +108,11 @@ func TestEachEventIsToldOnce(t *testing.T) {
 		}, `Review needed.*A made-up notice.*1 so far.*/review$`},
 		{"LaneHeld", func(w watch) {
 			w.Launch(broadcast.Options{})
-			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused})
+			w.Settle(w.Next(), outbox.Outcome{Kind: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused})
 		}, `held</b> · @made_up_bot.*/bots/1$`},
 		{"BotFrozen", func(w watch) {
 			w.Launch(broadcast.Options{})
-			w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.BotFrozen, Reason: outbox.ReasonBotFrozen})
+			w.Settle(w.Next(), outbox.Outcome{Kind: outbox.BotFrozen, Reason: outbox.ReasonBotFrozen})
 		}, `has frozen the bot`},
 		{"LongFloodWait", func(w watch) {
 			w.flood(30)
@@ -150,7 +150,7 @@ func TestReviewIsToldAgainOnlyAfterTheQueueWasEmptied(t *testing.T) {
 	lose()
 	require.Empty(t, w.told(team))
 
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.GiveUp})
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.GiveUp})
 	require.NoError(t, err)
 	require.Empty(t, w.told(team))
 	lose()

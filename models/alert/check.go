@@ -133,7 +133,7 @@ func (r Rule) send(tx *gorm.DB, key, html string) error {
 	if err != nil {
 		return err
 	}
-	letter := outbox.Letter{
+	letter := outbox.SingleMessage{
 		BotID: r.ViaBotID, ChatID: r.ChatID, Kind: outbox.KindAlert, Key: "alert:" + key,
 		Message: content.Message{Text: html, DisableLinkPreview: true}, ExpiresAt: new(now.Add(lifetime)),
 	}

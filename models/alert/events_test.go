@@ -65,6 +65,6 @@ func TestAHaltedCorrectionIsTold(t *testing.T) {
 	w.Must(w.Broadcasts.Correct(t.Context(), sendtest.Operator, id, 2))
 	w.Get(id)
 	w.EndSpacing()
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup})
 	w.expectOnce(`halted</b>.*The correction of “A made-up notice” to version 2 was halted\. \w[^\n]*\w\.\n`)
 }

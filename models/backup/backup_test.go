@@ -84,7 +84,7 @@ func contents(t *testing.T, db *models.DB) map[string][]string {
 func TestRoundTripKeepsEveryRowAndEndsSignIns(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3)
 	id := w.Launch(broadcast.Options{})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout})
 	require.NoError(t, w.Outbox.FoldCounts(t.Context()))
 	w.Drain()
 	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
@@ -113,7 +113,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	w.Settle(w.Next(), sendtest.Delivered)
 	inFlight := w.Next().Call.ChatID
 	w.Must(w.Broadcasts.Correct(ctx, sendtest.Operator, corrected, 2)) // No chore has queued its edits yet.
-	letter := outbox.Letter{BotID: w.BotID, ChatID: 3, Kind: outbox.KindDirect, Key: "k", Message: content.Message{Text: "Hello"}}
+	letter := outbox.SingleMessage{BotID: w.BotID, ChatID: 3, Kind: outbox.KindDirect, Key: "k", Message: content.Message{Text: "Hello"}}
 	require.NoError(t, outbox.Enqueue(w.DB.With(ctx), letter))
 	w.Exec(`UPDATE broadcasts SET starts_at = now() WHERE id = ?`, scheduled)
 
@@ -121,7 +121,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	writers := texts(t, w.DB, `SELECT xmin::text FROM installation UNION SELECT xmin::text FROM broadcasts UNION SELECT xmin::text FROM deliveries UNION SELECT xmin::text FROM sluice_db_version`)
 	require.Len(t, writers, 1, "a server could have seen the rows before they were held back")
 
-	_, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.Ask{{BotID: w.BotID}})
+	_, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.WorkRequest{{BotID: w.BotID}})
 	require.ErrorIs(t, err, installation.ErrStandby)
 	for _, id := range []int64{scheduled, running} {
 		b := w.Get(id)
@@ -137,7 +137,7 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	require.Equal(t, outbox.Counts{Total: 3, Sent: 1, Unknown: 2}, w.Get(running).Counts)
 	require.Equal(t, outbox.ReasonRestored, w.Copy(running, inFlight).Reason)
 
-	again := outbox.Ruling{Selection: outbox.Selection{BotID: w.BotID}, Decision: outbox.SendAgain}
+	again := outbox.DecisionRequest{Selection: outbox.Selection{BotID: w.BotID}, Decision: outbox.SendAgain}
 	_, err = w.Outbox.Decide(ctx, sendtest.Operator, again)
 	require.ErrorContains(t, err, "may have arrived")
 

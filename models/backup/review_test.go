@@ -23,7 +23,7 @@ func TestNothingIsQueuedAgainOnStandby(t *testing.T) {
 	moveToRestored(t, w)
 
 	all := outbox.Selection{BroadcastID: id}
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: all, Decision: outbox.SendAgain, AcceptDuplicates: true})
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: all, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.ErrorContains(t, err, "standby")
 	cases, err := w.Outbox.Cases(t.Context(), sendtest.Operator, all, models.PageRequest{})
 	require.NoError(t, err)
@@ -34,8 +34,8 @@ func TestAFailureThatTheOldInstallationMayHaveRetriedIsInDoubt(t *testing.T) {
 	ctx := t.Context()
 	w := sendtest.New(t, 1, 2)
 	id := w.Launch(broadcast.Options{})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	require.NoError(t, outbox.StopBroadcast(w.DB.With(ctx), id, outbox.Stop{Cause: outbox.StopManyRefusals}))
 	moveToRestored(t, w)
 	_, err := standby.NewStore(w.DB, installation.ChatKey{}, t.TempDir()).GoLive(ctx, account.Shell(), standby.Answer{})
@@ -47,9 +47,9 @@ func TestAFailureThatTheOldInstallationMayHaveRetriedIsInDoubt(t *testing.T) {
 	w.SkipWaits()
 	require.Empty(t, w.Drain(), "the old installation may have resumed, and taken the refused along")
 	retry := outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonUnrecognised}
-	_, err = w.Outbox.Decide(ctx, sendtest.Operator, outbox.Ruling{Selection: retry, Decision: outbox.SendAgain})
+	_, err = w.Outbox.Decide(ctx, sendtest.Operator, outbox.DecisionRequest{Selection: retry, Decision: outbox.SendAgain})
 	require.ErrorContains(t, err, "may have arrived")
-	reach, err := w.Broadcasts.RecallReach(ctx, sendtest.Operator, id)
+	reach, err := w.Broadcasts.EstimateRecall(ctx, sendtest.Operator, id)
 	require.NoError(t, err)
 	require.EqualValues(t, 1, reach.WithoutMessageID)
 }

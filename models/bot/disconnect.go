@@ -30,8 +30,8 @@ func RequireConnected(tx *gorm.DB, id int64) error {
 	return err
 }
 
-// Departure is what a disconnection has yet to undo at Telegram.
-type Departure struct {
+// TelegramCleanup is what a disconnection has yet to undo at Telegram.
+type TelegramCleanup struct {
 	was Bot
 	// credentials are nil if the token did not open.
 	credentials *Credentials
@@ -39,7 +39,7 @@ type Departure struct {
 
 // Forget forgets the token of a connected bot, and audits its disconnection. The
 // caller winds up its work in the same transaction, and calls Depart after the commit.
-func (s *Store) Forget(ctx context.Context, actor account.Actor, id int64) (b Bot, departure Departure, err error) {
+func (s *Store) Forget(ctx context.Context, actor account.Actor, id int64) (b Bot, departure TelegramCleanup, err error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, departure, err
 	}
@@ -56,7 +56,7 @@ func (s *Store) Forget(ctx context.Context, actor account.Actor, id int64) (b Bo
 }
 
 // Depart removes Sluice's webhook and menus at Telegram, and says what it could not undo there.
-func (s *Store) Depart(ctx context.Context, d Departure) (leftBehind string) {
+func (s *Store) Depart(ctx context.Context, d TelegramCleanup) (leftBehind string) {
 	// Without a token that opens, only a bot for which Sluice had set nothing at Telegram is left clean.
 	clean := d.was.Updates == UpdatesOff
 	if d.credentials != nil {

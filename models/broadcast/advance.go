@@ -117,7 +117,7 @@ func (b Broadcast) brake(tx *gorm.DB) (outbox.StopCause, error) {
 	if err != nil {
 		return "", err
 	}
-	return outbox.Brake(tx, b.ID, sending.Cost())
+	return outbox.LimitReached(tx, b.ID, sending.Cost())
 }
 
 func finish(tx *gorm.DB, id int64) (bool, error) {

@@ -130,7 +130,7 @@ func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 	}
 	cursor := *b.AmendCursor
 	if cursor == outbox.LastChat {
-		switch reached := b.Tallies.Where(b.amendment().Reaches).Counts(); {
+		switch reached := b.Tallies.Where(b.amendment().CanChange).Counts(); {
 		case b.amendments().Counts().Total < reached.Sent && !b.Pruned:
 			cursor = outbox.FirstChat
 		case reached.Sending > 0:

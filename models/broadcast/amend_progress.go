@@ -42,14 +42,14 @@ func (b Broadcast) AmendmentProgress() *AmendmentProgress {
 		return nil
 	}
 	amendment, tallies := b.amendment(), b.amendments()
-	missed := b.Tallies.Where(amendment.Misses).Counts().Total
+	missed := b.Tallies.Where(amendment.CannotChange).Counts().Total
 	if missed > 0 {
 		tallies = append(tallies, outbox.Tally{Kind: amendment.Kind, Status: outbox.Failed, Reason: outbox.ReasonNoMessageID, N: missed})
 	}
 	erased := tallies.Where(func(t outbox.Tally) bool { return t.Reason == outbox.ReasonErased }).Counts().Failed
 	p := AmendmentProgress{
 		Kind: amendment.Kind, Version: amendment.Version, State: AmendmentDone,
-		Copies: b.Tallies.Where(amendment.Reaches).Counts().Sent + missed, WithoutMessageID: missed + erased,
+		Copies: b.Tallies.Where(amendment.CanChange).Counts().Sent + missed, WithoutMessageID: missed + erased,
 		Counts: tallies.Counts(), Reasons: tallies.Groups(), Done: b.AmendCursor == nil && tallies.Counts().Open() == 0,
 	}
 	switch {

@@ -20,8 +20,8 @@ import (
 // deletableFor is how long Telegram lets a bot delete its message.
 const deletableFor = 48 * time.Hour
 
-// Reach says, before a correction or a recall, what it can and cannot do.
-type Reach struct {
+// Estimate says, before a correction or a recall, what it can and cannot do.
+type AmendmentEstimate struct {
 	// Copies are sent or in flight, and can be found; Unsent are yet to go.
 	Copies int64 `json:"copies"`
 	Unsent int64 `json:"unsent"`
@@ -35,12 +35,12 @@ type Reach struct {
 	FromVersions []int `json:"from_versions"`
 }
 
-// CorrectionReach tells what correcting to a version would do. A version that
+// EstimateCorrection tells what correcting to a version would do. A version that
 // no edit can reach, or that would change no copy, is CodeConflict.
-func (s *Store) CorrectionReach(ctx context.Context, actor account.Actor, id int64, version int) (Reach, error) {
+func (s *Store) EstimateCorrection(ctx context.Context, actor account.Actor, id int64, version int) (AmendmentEstimate, error) {
 	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
 	if err != nil {
-		return Reach{}, err
+		return AmendmentEstimate{}, err
 	}
 	tx := s.db.With(ctx)
 	if reach.FromVersions, err = b.versionsToCorrect(tx, version); err != nil {
@@ -52,11 +52,11 @@ func (s *Store) CorrectionReach(ctx context.Context, actor account.Actor, id int
 	return reach, b.requireValues(tx, version)
 }
 
-// RecallReach tells what a recall would do.
-func (s *Store) RecallReach(ctx context.Context, actor account.Actor, id int64) (Reach, error) {
+// EstimateRecall tells what a recall would do.
+func (s *Store) EstimateRecall(ctx context.Context, actor account.Actor, id int64) (AmendmentEstimate, error) {
 	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindDelete})
 	if err != nil {
-		return Reach{}, err
+		return AmendmentEstimate{}, err
 	}
 	tx := s.db.With(ctx)
 	now, err := models.Now(tx)
@@ -68,18 +68,18 @@ func (s *Store) RecallReach(ctx context.Context, actor account.Actor, id int64) 
 	return reach, err
 }
 
-func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, Reach, error) {
+func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, AmendmentEstimate, error) {
 	b, err := findAs(s.db.With(ctx), actor, account.AmendBroadcasts, id)
 	if err != nil {
-		return b, Reach{}, err
+		return b, AmendmentEstimate{}, err
 	}
 	erased, otherwiseFound, err := outbox.ErasedCopies(s.db.With(ctx), id, amendment)
 	if err != nil {
-		return b, Reach{}, err
+		return b, AmendmentEstimate{}, err
 	}
-	missed := b.Tallies.Where(amendment.Misses).Counts()
-	reach := Reach{
-		Copies: b.Tallies.Where(amendment.Reaches).Counts().Total - erased, Unsent: b.Counts.Waiting(),
+	missed := b.Tallies.Where(amendment.CannotChange).Counts()
+	reach := AmendmentEstimate{
+		Copies: b.Tallies.Where(amendment.CanChange).Counts().Total - erased, Unsent: b.Counts.Waiting(),
 		WithoutMessageID: missed.Total + otherwiseFound, Unchangeable: []string{},
 	}
 	standby, err := installation.ReadStandby(s.db.With(ctx))

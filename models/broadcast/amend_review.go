@@ -23,33 +23,33 @@ const (
 	CorrectionConfirm    CorrectionStep = "confirm"
 )
 
-// CorrectionPlan says how near a broadcast is to being corrected to its newest version.
-type CorrectionPlan struct {
+// CorrectionReadiness says how near a broadcast is to being corrected to its newest version.
+type CorrectionReadiness struct {
 	Step    CorrectionStep
 	Version int
-	// Obstacle says why the step is not yet CorrectionConfirm. Once it is, Reach is set.
+	// Obstacle says why the step is not yet CorrectionConfirm. Once it is, Estimate is set.
 	Obstacle string
-	Reach    Reach
+	Estimate AmendmentEstimate
 }
 
-// PlanCorrection tells an operator beforehand what Correct would say to the newest version.
-func (s *Store) PlanCorrection(ctx context.Context, actor account.Actor, id int64) (CorrectionPlan, error) {
+// CorrectionReadiness tells an operator beforehand what Correct would say to the newest version.
+func (s *Store) CorrectionReadiness(ctx context.Context, actor account.Actor, id int64) (CorrectionReadiness, error) {
 	tx := s.db.With(ctx)
 	b, err := findAs(tx, actor, account.AmendBroadcasts, id)
 	if err != nil {
-		return CorrectionPlan{}, err
+		return CorrectionReadiness{}, err
 	}
-	plan := CorrectionPlan{Step: CorrectionConfirm, Version: b.Version}
+	plan := CorrectionReadiness{Step: CorrectionConfirm, Version: b.Version}
 	step, err := b.nextCorrectionStep(tx)
 	if err == nil {
 		step = CorrectionWrite
-		plan.Reach, err = s.CorrectionReach(ctx, actor, id, b.Version)
+		plan.Estimate, err = s.EstimateCorrection(ctx, actor, id, b.Version)
 	}
 	if b.Status == outbox.BroadcastCancelled {
-		plan.Reach.Unsent = 0 // They are being closed, and will go out as no version.
+		plan.Estimate.Unsent = 0 // They are being closed, and will go out as no version.
 	}
 	if models.CodeOf(err) == models.CodeConflict {
-		return CorrectionPlan{Step: step, Version: b.Version, Obstacle: err.Error()}, nil
+		return CorrectionReadiness{Step: step, Version: b.Version, Obstacle: err.Error()}, nil
 	}
 	return plan, err
 }

@@ -58,16 +58,16 @@ func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3, 4)
 	id := w.Launch(plain)
 	w.Settle(w.Next(), sendtest.Delivered)
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{0}})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{0}})
 	lost := w.Next()
 	w.Reap()
 	w.Revise(id, sendtest.Text("second"))
 	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
 	w.Get(id)
 
-	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+	reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 	require.NoError(t, err)
-	require.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []string{}}, reach)
+	require.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []string{}}, reach)
 	require.Equal(t, outbox.BroadcastCancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
 	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {1}}, drainKinds(w, id))
 	require.True(t, amendment(t, w, id).Done)
@@ -81,11 +81,11 @@ func TestALateAnswerEndsTheDoubtAboutItsOwnCallOnly(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)
 	decide := func(decision outbox.Decision) {
-		_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: decision, AcceptDuplicates: true})
+		_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: decision, AcceptDuplicates: true})
 		require.NoError(t, err)
 	}
 	unfound := func() int64 {
-		reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+		reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 		require.NoError(t, err)
 		return reach.WithoutMessageID
 	}
@@ -114,7 +114,7 @@ func TestRecallSaysWhatIsTooOld(t *testing.T) {
 	w.Exec(`UPDATE count_changes SET at = at - interval '3 days'`)
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.Exec(`UPDATE broadcasts SET launched_at = launched_at - interval '3 days'`)
-	reach, err := w.Broadcasts.RecallReach(t.Context(), operator, id)
+	reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 	require.NoError(t, err)
 	require.EqualValues(t, 1, reach.TooOld)
 }
@@ -131,13 +131,13 @@ func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
 	require.Equal(t, 2, w.Get(id).SendingVersion)
 
 	w.Revise(id, sendtest.Text("no photo"))
-	reach, err := w.Broadcasts.CorrectionReach(t.Context(), operator, id, 4)
+	reach, err := w.Broadcasts.EstimateCorrection(t.Context(), operator, id, 4)
 	require.NoError(t, err)
 	require.Len(t, reach.Unchangeable, 1)
 	require.Contains(t, reach.Unchangeable[0], "attachments")
 }
 
-var cannotEdit = outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonCannotEdit}
+var cannotEdit = outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonCannotEdit}
 
 // correctTo starts a correction to a new version, and returns its first edit.
 func correctTo(t *testing.T, w *sendtest.World, id int64, text string) outbox.Job {
@@ -164,8 +164,8 @@ func TestAReplacedEditCannotComeBackToReview(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)
 	w.Drain()
-	w.Settle(correctTo(t, w, id, "second"), outbox.Outcome{Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear})
-	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Kind: outbox.KindEdit}, Decision: outbox.GiveUp})
+	w.Settle(correctTo(t, w, id, "second"), outbox.Outcome{Kind: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear})
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Kind: outbox.KindEdit}, Decision: outbox.GiveUp})
 	require.NoError(t, err)
 	w.Must(w.Broadcasts.Recall(t.Context(), operator, id))
 	decided, err := w.Outbox.DecidedGroups(t.Context(), operator)
@@ -180,7 +180,7 @@ func TestADecisionThatQueuesNothingLeavesARecallDone(t *testing.T) {
 	w.Reap()
 	w.Must(w.Broadcasts.Recall(t.Context(), operator, id))
 	require.True(t, amendment(t, w, id).Done)
-	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.MarkSent})
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.MarkSent})
 	require.NoError(t, err)
 	progress, err := w.Broadcasts.Progress(t.Context(), operator, id)
 	require.NoError(t, err)

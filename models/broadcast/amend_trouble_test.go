@@ -17,12 +17,12 @@ func TestAnErasedChatWithTwoCopiesIsOneException(t *testing.T) {
 	id := w.Launch(plain)
 	w.Next()
 	w.Reap()
-	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.NoError(t, err)
 	require.Len(t, drainKinds(w, id)[outbox.KindCopy], 2)
 	w.Exec(`UPDATE deliveries SET chat_id = ? + id WHERE kind = 'copy'`, int64(subscriber.ErasedChatBase))
 
-	requireTwoChats := func(reach broadcast.Reach, err error) {
+	requireTwoChats := func(reach broadcast.AmendmentEstimate, err error) {
 		t.Helper()
 		require.NoError(t, err)
 		require.EqualValues(t, 2, reach.WithoutMessageID)
@@ -36,14 +36,14 @@ func TestAnErasedChatWithTwoCopiesIsOneException(t *testing.T) {
 	}
 	w.Revise(id, sendtest.Text("second"))
 	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
-	requireTwoChats(w.Broadcasts.CorrectionReach(t.Context(), operator, id, 2))
+	requireTwoChats(w.Broadcasts.EstimateCorrection(t.Context(), operator, id, 2))
 	w.Must(w.Broadcasts.Recall(t.Context(), operator, id))
-	requireTwoChats(w.Broadcasts.RecallReach(t.Context(), operator, id))
+	requireTwoChats(w.Broadcasts.EstimateRecall(t.Context(), operator, id))
 }
 
 func TestManyUnrecognisedRefusalsInARowHaltACorrection(t *testing.T) {
 	const toHalt, chats = 50, 105
-	odd := outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Bad Request: made up"}
+	odd := outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Bad Request: made up"}
 	w := sendtest.New(t, sendtest.Chats(chats)...)
 	id := w.Launch(plain)
 	require.Len(t, w.Drain(), chats)
@@ -67,7 +67,7 @@ func TestManyUnrecognisedRefusalsInARowHaltACorrection(t *testing.T) {
 	require.Equal(t, outbox.BroadcastCompleted, w.Get(id).Status)
 
 	rest := outbox.Selection{BroadcastID: id, Kind: outbox.KindEdit, Version: 3, Status: outbox.Failed, Reason: outbox.ReasonCorrectionHalted}
-	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: rest, Decision: outbox.SendAgain})
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: rest, Decision: outbox.SendAgain})
 	require.NoError(t, err)
 	answer(1, odd, broadcast.AmendmentUnderWay)
 	require.Len(t, w.Drain(), chats-toHalt-3)

@@ -19,11 +19,11 @@ func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
 	if !b.Correctable() {
 		return nil, nil
 	}
-	holdings, err := outbox.Holdings(tx, b.ID, b.Tallies)
+	holdings, err := outbox.ShownVersions(tx, b.ID, b.Tallies)
 	if err != nil {
 		return nil, err
 	}
-	holdings = slices.DeleteFunc(holdings, func(h outbox.Holding) bool { return h.Version >= version })
+	holdings = slices.DeleteFunc(holdings, func(h outbox.ShownVersion) bool { return h.Version >= version })
 	if len(holdings) == 0 {
 		if b.SendingVersion < version {
 			return []int{b.SendingVersion}, nil

@@ -211,7 +211,7 @@ func lockAs(tx *gorm.DB, actor account.Actor, permission account.Permission, id 
 	case withLane:
 		err = lane.Lock(tx, b.BotID)
 	case withChats:
-		err = subscriber.HoldErasures(tx, b.BotID)
+		err = subscriber.BlockErasures(tx, b.BotID)
 	case rowOnly:
 	}
 	if err != nil {

@@ -79,7 +79,7 @@ func TestCancelStopsTheCopyAndClosesWhatComesBack(t *testing.T) {
 	require.Empty(t, w.Claim().Jobs)
 	require.Nil(t, w.Get(id).FinishedAt, "two calls are in flight")
 	w.Settle(arrives, sendtest.Delivered)
-	w.Settle(bounces, outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: time.Hour})
+	w.Settle(bounces, outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: time.Hour})
 
 	require.Equal(t, outbox.Counts{Total: copied, Sent: 1, Cancelled: copied - 1}, w.Get(id).Counts)
 	require.NotNil(t, w.Get(id).FinishedAt)
@@ -89,7 +89,7 @@ func TestCancelStopsTheCopyAndClosesWhatComesBack(t *testing.T) {
 func TestACanaryPausesAfterItsRecipientsAndTheirRetries(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(10)...)
 	id := w.Launch(broadcast.Options{CanaryPercent: 25})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.NeverWritten, Reason: outbox.ReasonNoConnection})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.NeverWritten, Reason: outbox.ReasonNoConnection})
 	w.Exec(`UPDATE deliveries SET due_at = due_at + interval '1 hour' WHERE status = 'retry'`)
 	require.Equal(t, []int64{2, 3}, sendtest.ChatsOf(w.Drain()))
 	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
@@ -105,8 +105,8 @@ func TestAStarsCapPausesBeforeItIsPassed(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(25)...)
 	w.Exec(`UPDATE bots SET paid = true`)
 	id := w.Launch(broadcast.Options{Paid: true, StarsCap: 1})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout})
 	require.Len(t, w.Drain(), 9, "a refusal costs nothing, and an unknown may have cost")
 	require.Equal(t, outbox.StopStarsCap, w.Get(id).StopCause)
 	refused(t, models.CodeConflict)(w.Broadcasts.Resume(t.Context(), operator, id, 0))

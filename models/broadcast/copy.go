@@ -31,7 +31,7 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 		return false, err
 	}
 	// An erasure between the reading and the writing would miss its chat's copy.
-	if err := subscriber.HoldErasures(tx, b.BotID); err != nil {
+	if err := subscriber.BlockErasures(tx, b.BotID); err != nil {
 		return false, err
 	}
 	members, next, err := audience.Members(tx, b.BotID, b.Audience, *b.LaunchedAt, *b.CopyCursor, chunkSize)

@@ -16,8 +16,8 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// Outlook is a forecast, with the size of the audience that it was made for.
-type Outlook struct {
+// AudienceForecast is a forecast, with the size of the audience that it was made for.
+type AudienceForecast struct {
 	outbox.Forecast
 	// Audience is as it stands now. It is zero once the copies are queued, since nobody is counted then.
 	Audience int64
@@ -25,22 +25,22 @@ type Outlook struct {
 
 // Forecast says when a broadcast's unsent copies will go, and who will get none. For a
 // draft that is if it is launched now, and for a stopped one if it is resumed now.
-func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (Outlook, error) {
+func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (AudienceForecast, error) {
 	b, err := s.Get(ctx, actor, id)
 	if err != nil {
-		return Outlook{}, err
+		return AudienceForecast{}, err
 	}
 	tx := s.db.With(ctx)
 	if !b.copied() {
 		estimate, err := b.estimate(tx)
-		return Outlook{Forecast: estimate.Forecast, Audience: estimate.Recipients}, err
+		return AudienceForecast{Forecast: estimate.Forecast, Audience: estimate.Recipients}, err
 	}
 	sender, err := bot.Find(tx, b.BotID)
 	if err != nil {
-		return Outlook{}, err
+		return AudienceForecast{}, err
 	}
 	forecast, err := b.forecastQueued(tx, sender)
-	return Outlook{Forecast: forecast}, err
+	return AudienceForecast{Forecast: forecast}, err
 }
 
 // WavesOf returns a forecast's waves, unless all go at once with no schedule.
@@ -64,9 +64,9 @@ func (o Options) pace(sender bot.Bot, paid bool) float64 {
 }
 
 // course is a forecast's input, but for the copies and their timetable.
-func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.Course, error) {
+func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.ForecastInput, error) {
 	paid := b.Paid && sender.Paid
-	course := outbox.Course{From: now, Pace: b.pace(sender, paid), MessagesEach: 1}
+	course := outbox.ForecastInput{From: now, Pace: b.pace(sender, paid), MessagesEach: 1}
 	if paid {
 		course.StarsCap = b.StarsCap
 	}
@@ -112,7 +112,7 @@ func (b Broadcast) forecast(tx *gorm.DB, sender bot.Bot, counted audience.Estima
 		}
 		course.Cohorts[byClock[clock]].Copies += group.Recipients
 	}
-	return course.Play(), nil
+	return course.Forecast(), nil
 }
 
 func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast, error) {
@@ -131,7 +131,7 @@ func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast,
 	if course.Timetable, course.PaidMessages = queued.Timetable, queued.PaidMessages; b.Status != outbox.BroadcastCancelled {
 		course.Cohorts = queued.Waiting
 	}
-	forecast := course.Play()
+	forecast := course.Forecast()
 	forecast.Waves = slices.Insert(forecast.Waves, 0, queued.Gone...)
 	return forecast, nil
 }

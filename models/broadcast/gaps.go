@@ -26,7 +26,7 @@ type lack struct {
 
 // values has something for each placeholder of t but those that are lacking.
 func (l lack) values(t *content.Template) content.Values {
-	kept, lacking := content.Kept{}, strings.Fields(l.Names)
+	kept, lacking := content.StoredValues{}, strings.Fields(l.Names)
 	for _, name := range t.Shows(l.Language) {
 		if !slices.Contains(lacking, name) {
 			kept[name] = name

@@ -56,10 +56,10 @@ func TestEveryPartAgreesOnWhoStillGetsACopy(t *testing.T) {
 func TestACopySentAgainToAChatThatCameBackIsNotCalledSkipped(t *testing.T) {
 	d := newDesk(t, 1)
 	id := d.Launch(plain)
-	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout})
+	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout})
 	d.block(1)
 	d.unblock(1)
-	_, err := d.Outbox.Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
+	_, err := d.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.NoError(t, err)
 	d.SkipWaits()
 

@@ -30,8 +30,8 @@ type Verdict struct {
 	// Status is that of the chat's copy, or Excluded.
 	Status outbox.Status `json:"status"`
 	// Fate is what a correction or a recall has made of the copy.
-	Fate        outbox.Fate `json:"amendment,omitempty"`
-	Explanation Sentence    `json:"explanation"`
+	Fate        outbox.AmendmentResult `json:"amendment,omitempty"`
+	Explanation Sentence               `json:"explanation"`
 	// Next is what a person can do about it. It may be empty.
 	Next string `json:"next"`
 }
@@ -76,7 +76,7 @@ type chatRecord struct {
 	// subscriber is nil for a stranger.
 	person *subscriber.Subscriber
 	// history is newest first.
-	history []subscriber.Event
+	history []subscriber.HistoryEntry
 	gate    lane.Gate
 	now     time.Time
 }

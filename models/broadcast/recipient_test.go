@@ -145,7 +145,7 @@ func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
 	id := d.Launch(broadcast.Options{})
 	d.expect(id, 1, outbox.Pending, "its turn")
 
-	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: time.Hour})
+	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: time.Hour})
 	d.expect(id, 1, outbox.Retry, "flood gate until "+someMoment)
 	d.expect(id, 3, outbox.Pending, "flood gate until "+someMoment)
 	d.expect(id, 2, outbox.Pending, "quiet hours to end at "+wakes+` their time \(Asia/Tokyo\)`)
@@ -165,7 +165,7 @@ func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
 	d.leave(4)
 	d.block(5)
 	d.Settle(d.Next(), sendtest.Delivered)
-	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked, Description: "Forbidden: bot was blocked by the user"})
+	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked, Description: "Forbidden: bot was blocked by the user"})
 	d.Next()
 	d.expect(id, 3, outbox.Sending, "on its way")
 	d.Reap()

@@ -62,7 +62,7 @@ func (e evidence) chatMoments() []Moment {
 			continue
 		}
 		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary(), Detail: event.Note}
-		if event.Kind == subscriber.EventBlocked || event.Kind == subscriber.EventUnreachable {
+		if event.Kind == subscriber.HistoryBlocked || event.Kind == subscriber.HistoryUnreachable {
 			moment.Kind = MomentTrouble
 		}
 		if event.Source == subscriber.SourceDelivery {

@@ -51,7 +51,7 @@ func (e evidence) verdict() Verdict {
 		}
 		return v
 	}
-	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.Fate, e.copy.Reason.Explain().Next.String()
+	v.Status, v.Fate, v.Next = e.copy.Status, e.copy.AmendmentResult, e.copy.Reason.Explain().Next.String()
 	v.Explanation = outcome(*e.copy)
 	switch v.Status { //nolint:exhaustive // The others need no more than the delivery tells.
 	case outbox.Pending, outbox.Retry:
@@ -109,11 +109,11 @@ func (e evidence) leftBeforeItsTurn() Sentence {
 	for _, event := range e.history {
 		switch optedOut := e.copy.Reason == outbox.ReasonOptedOut; {
 		case event.At.After(e.copy.ChangedAt):
-		case optedOut && event.Kind == subscriber.EventUnsubscribed && event.Topic == e.broadcast.Audience.Topic:
+		case optedOut && event.Kind == subscriber.HistoryUnsubscribed && event.Topic == e.broadcast.Audience.Topic:
 			return Sentence{"Not sent: the chat unsubscribed on ", &event.At, rest}
-		case !optedOut && event.Kind == subscriber.EventBlocked:
+		case !optedOut && event.Kind == subscriber.HistoryBlocked:
 			return Sentence{"Not sent: the chat blocked the bot on ", &event.At, rest}
-		case !optedOut && event.Kind == subscriber.EventUnreachable:
+		case !optedOut && event.Kind == subscriber.HistoryUnreachable:
 			return Sentence{"Not sent: the chat became unreachable on ", &event.At, rest}
 		}
 	}

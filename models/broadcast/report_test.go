@@ -16,7 +16,7 @@ import (
 )
 
 func unrecognised(description string) outbox.Outcome {
-	return outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: description}
+	return outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: description}
 }
 
 func TestReportSplitsResultsByLanguageAndVersion(t *testing.T) {
@@ -72,7 +72,7 @@ func TestAftermathCountsOnlyThoseWhoLeftSoonAfterTheirCopy(t *testing.T) {
 	d := newDesk(t, 1, 2, 3, 4, 5, 6, 7)
 	id := d.Launch(broadcast.Options{})
 	d.leave(7) // Never sent.
-	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	d.Drain()
 	d.leave(3)
 	d.join(3, subscriber.Changes{})
@@ -98,7 +98,7 @@ func TestFailuresGroupAcrossBroadcastsAndDays(t *testing.T) {
 	d.Exec(`UPDATE broadcasts SET launched_at = launched_at - interval '120 hours'`)
 	newer := d.Launch(broadcast.Options{})
 	d.Settle(d.Next(), unrecognised("Bad Request: peer 789 is frozen"))
-	d.Settle(d.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	d.Drain()
 
 	failures, err := d.Broadcasts.Failures(t.Context(), helpdesk, broadcast.FailureFilter{})
@@ -143,9 +143,9 @@ func TestCorrectionPlanFollowsTheSteps(t *testing.T) {
 	d := newDesk(t, 1, 2)
 	id := d.Launch(broadcast.Options{})
 	d.Settle(d.Next(), sendtest.Delivered)
-	expect := func(step broadcast.CorrectionStep) broadcast.CorrectionPlan {
+	expect := func(step broadcast.CorrectionStep) broadcast.CorrectionReadiness {
 		t.Helper()
-		plan, err := d.Broadcasts.PlanCorrection(t.Context(), sendtest.Operator, id)
+		plan, err := d.Broadcasts.CorrectionReadiness(t.Context(), sendtest.Operator, id)
 		require.NoError(t, err)
 		require.Equal(t, step, plan.Step, plan.Obstacle)
 		return plan
@@ -157,7 +157,7 @@ func TestCorrectionPlanFollowsTheSteps(t *testing.T) {
 	d.Exec(`UPDATE bots SET approval_above = 0`)
 	expect(broadcast.CorrectionApprove)
 	d.Exec(`UPDATE bots SET approval_above = NULL`)
-	assert.Equal(t, broadcast.Reach{Copies: 1, Unsent: 1, Unchangeable: []string{}, FromVersions: []int{1}}, expect(broadcast.CorrectionConfirm).Reach)
+	assert.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, Unchangeable: []string{}, FromVersions: []int{1}}, expect(broadcast.CorrectionConfirm).Estimate)
 	d.Must(d.Broadcasts.Correct(t.Context(), sendtest.Operator, id, 2))
 	expect(broadcast.CorrectionWrite)
 	d.Must(d.Broadcasts.Recall(t.Context(), sendtest.Operator, id))

@@ -51,7 +51,7 @@ func TestARecallOfTheFirstReleaseShowsItsExceptions(t *testing.T) {
 	require.Equal(t, outbox.Counts{Total: 1, Failed: 1}, pruned.AmendmentProgress().Counts)
 
 	var chatKey installation.ChatKey
-	_, err = outbox.NewStore(db, chatKey, outbox.Limits{}).Decide(t.Context(), operator, outbox.Ruling{Selection: outbox.Selection{DeliveryID: 5}, Decision: outbox.Undo})
+	_, err = outbox.NewStore(db, chatKey, outbox.Limits{}).Decide(t.Context(), operator, outbox.DecisionRequest{Selection: outbox.Selection{DeliveryID: 5}, Decision: outbox.Undo})
 	require.NoError(t, err)
 	undone, err := outbox.CopyTo(db.With(t.Context()), 1, 5)
 	require.NoError(t, err)

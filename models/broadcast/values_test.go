@@ -53,7 +53,7 @@ func TestACopyThatMayHaveArrivedIsSentAgainWithTheSameValues(t *testing.T) {
 	w.Next()
 	w.Reap()
 	w.Exec(`UPDATE subscribers SET attributes = '{"code": "B"}'`)
-	_, err := w.Outbox.Decide(t.Context(), operator, outbox.Ruling{
+	_, err := w.Outbox.Decide(t.Context(), operator, outbox.DecisionRequest{
 		Selection: outbox.Selection{DeliveryID: w.Copy(id, 1).ID}, Decision: outbox.SendAgain, AcceptDuplicates: true,
 	})
 	require.NoError(t, err)

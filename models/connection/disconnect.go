@@ -15,8 +15,8 @@ import (
 	"example.com/sluice/models/installation"
 )
 
-// Stakes are what disconnecting a bot would end.
-type Stakes struct {
+// Unfinished are what disconnecting a bot would end.
+type Unfinished struct {
 	// Broadcasts are the names of those that are scheduled or under way.
 	Broadcasts []string `gorm:"serializer:json"`
 	// Imports counts the unfinished ones of subscribers, and AlertRules those that go through the bot.
@@ -24,22 +24,22 @@ type Stakes struct {
 }
 
 // Facts are what a disconnection depends on.
-func (s Stakes) Facts() models.Facts {
+func (s Unfinished) Facts() models.Facts {
 	return models.Facts{
 		models.LongFact(i18n.T("its unfinished broadcasts"), strings.Join(s.Broadcasts, "\n")),
 		models.NumberFact(i18n.T("its unfinished imports"), s.Imports),
 	}
 }
 
-// Stakes tells an admin what disconnecting a bot would end.
-func (s *Store) Stakes(ctx context.Context, actor account.Actor, id int64) (Stakes, error) {
+// Unfinished tells an admin what disconnecting a bot would end.
+func (s *Store) Unfinished(ctx context.Context, actor account.Actor, id int64) (Unfinished, error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
-		return Stakes{}, err
+		return Unfinished{}, err
 	}
 	return readStakes(s.db.With(ctx), id)
 }
 
-func readStakes(tx *gorm.DB, botID int64) (stakes Stakes, err error) {
+func readStakes(tx *gorm.DB, botID int64) (stakes Unfinished, err error) {
 	err = tx.Raw(`
 		SELECT (SELECT COALESCE(jsonb_agg(name ORDER BY id), '[]') FROM broadcasts WHERE bot_id = b.id AND `+bot.UnfinishedBroadcast+`) AS broadcasts,
 		       (SELECT count(*) FROM imports WHERE bot_id = b.id AND mode <> 'opt_out' AND finished_at IS NULL) AS imports,
@@ -62,7 +62,7 @@ func (s *Store) Disconnect(ctx context.Context, actor account.Actor, id int64) (
 	// A browser that gives up must not leave the token forgotten and the webhook in place.
 	ctx = context.WithoutCancel(ctx)
 	var was bot.Bot
-	var departure bot.Departure
+	var departure bot.TelegramCleanup
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		if was, err = bot.Lock(tx, id); err != nil {
 			return err

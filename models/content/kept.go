@@ -8,18 +8,18 @@ import (
 	"example.com/sluice/models"
 )
 
-// Kept is what a copy's placeholders were filled with, by name, such as
+// StoredValues is what a copy's placeholders were filled with, by name, such as
 // "attr.code". An empty value says that there was none, so the fallback showed.
-type Kept map[string]string
+type StoredValues map[string]string
 
-// Keep returns values.Kept with the present value of each placeholder that it
+// Keep returns values.StoredValues with the present value of each placeholder that it
 // does not have yet. It is nil if no message of the copy's had a placeholder.
-func (t *Template) Keep(language string, values Values) Kept {
+func (t *Template) Keep(language string, values Values) StoredValues {
 	placeholders := t.variant(language).placeholders
 	if len(placeholders) == 0 {
 		return values.Kept
 	}
-	kept := make(Kept, len(placeholders))
+	kept := make(StoredValues, len(placeholders))
 	maps.Copy(kept, values.Kept)
 	for _, h := range placeholders {
 		// Where a fallback showed and now there is none, no delivered value is at stake.

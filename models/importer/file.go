@@ -41,9 +41,9 @@ func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
 func (f importFile) book(layout Layout) (sheet.Book, error) {
 	switch {
 	case f.copied && layout.Format == FormatWorkbook:
-		return sheet.Copy{File: f.SectionReader, Names: layout.Sheets}, nil
+		return sheet.RowStore{File: f.SectionReader, Names: layout.Sheets}, nil
 	case f.copied:
-		return sheet.Copy{File: f.SectionReader, Names: []string{""}}, nil
+		return sheet.RowStore{File: f.SectionReader, Names: []string{""}}, nil
 	case layout.Format == FormatText:
 		return sheet.TextFile{File: f.SectionReader, Separator: layout.Separator, Encoding: layout.Encoding, Exact: layout.Export}, nil
 	case layout.Format == FormatWorkbook:

@@ -104,7 +104,7 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person traces) erro
 	defer func() { _ = copied.Close() }() // It ends the writer.
 	go func() {
 		var sum idSum
-		writer.CloseWithError(sheet.WriteCopy(writer, book, func(name string, row sheet.Row) sheet.Row {
+		writer.CloseWithError(sheet.StoreRows(writer, book, func(name string, row sheet.Row) sheet.Row {
 			if name == imp.Layout.Sheet {
 				// Without the person, the ids no longer add up to their total.
 				row = sum.mark(imp.Layout, row)

@@ -43,7 +43,7 @@ func TestImportKeepsGoodRowsAndListsTheRest(t *testing.T) {
 	assert.Equal(t, []int64{3, 6}, []int64{rejections.Items[0].Line, rejections.Items[1].Line})
 	assert.Contains(t, rejections.Items[0].Reason, "username")
 
-	dossier, err := f.Subscribers.Dossier(t.Context(), peopletest.Operator, peopletest.BotID, 11)
+	dossier, err := f.Subscribers.Record(t.Context(), peopletest.Operator, peopletest.BotID, 11)
 	require.NoError(t, err)
 	assert.Equal(t, "Ann", dossier.Subscriber.FirstName)
 	assert.Equal(t, subscriber.Attributes{"plan": "pro"}, dossier.Subscriber.Attributes)

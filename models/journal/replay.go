@@ -124,7 +124,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installat
 	if err := lost.disconnectBots(tx); err != nil {
 		return nil, err
 	}
-	words, ourKey := map[int64][]subscriber.PastWord{}, keyCheck(chatKey)
+	words, ourKey := map[int64][]subscriber.PastChoice{}, keyCheck(chatKey)
 	for _, c := range lost {
 		if c.Kind == broadcastLaunched {
 			if err := broadcast.CancelLostLaunch(tx, c.rowID); err != nil {
@@ -132,7 +132,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installat
 			}
 		}
 		if kind, isWord := wordKinds[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
-			words[c.rowID] = append(words[c.rowID], subscriber.PastWord{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
+			words[c.rowID] = append(words[c.rowID], subscriber.PastChoice{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
 		}
 	}
 	for _, botID := range slices.Sorted(maps.Keys(words)) {
@@ -167,7 +167,7 @@ func (lost Lost) disconnectBots(tx *gorm.DB) error {
 	return nil
 }
 
-var wordKinds = map[Kind]subscriber.WordKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
+var wordKinds = map[Kind]subscriber.ChoiceKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {

@@ -23,7 +23,7 @@ func (r *run) watchCorrection(tx *gorm.DB, result Result) error {
 		r.Meter.EditRefusals = 0
 	}
 	switch {
-	case outcome.Verdict == ContentRefused:
+	case outcome.Kind == ContentRefused:
 		return r.haltCorrection(tx, StopContentRefused, outcome.Reason)
 	case r.Meter.EditRefusals >= refusalsToHalt:
 		return r.haltCorrection(tx, StopManyRefusals, outcome.Reason)

@@ -14,14 +14,14 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Ask is a process's request for work on one lane.
-type Ask struct {
+// WorkRequest is a process's request for work on one lane.
+type WorkRequest struct {
 	BotID int64
 	// Busy counts the lane's jobs that this process has not settled yet.
 	Busy int
 }
 
-// Grant answers an Ask.
+// Grant answers an WorkRequest.
 type Grant struct {
 	BotID int64
 	Jobs  []Job
@@ -57,7 +57,7 @@ func (s *Store) NewClaimer() *Claimer {
 //
 // A failed commit may yet have taken effect, so Claim can return jobs with an
 // error. Their permits are never confirmed, so they are given back.
-func (c *Claimer) Claim(ctx context.Context, asks []Ask) ([]Grant, error) {
+func (c *Claimer) Claim(ctx context.Context, asks []WorkRequest) ([]Grant, error) {
 	var parts []*laneClaim
 	err := c.store.db.Tx(ctx, func(tx *gorm.DB) error {
 		chosen, err := c.choose(ctx, tx, asks)
@@ -90,7 +90,7 @@ func (c *Claimer) Claim(ctx context.Context, asks []Ask) ([]Grant, error) {
 }
 
 // choose locks the lanes and decides what each sends.
-func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, asks []Ask) ([]*laneClaim, error) {
+func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, asks []WorkRequest) ([]*laneClaim, error) {
 	if err := pinPlans(tx); err != nil {
 		return nil, err
 	}
@@ -162,7 +162,7 @@ type rowChange struct {
 	Version      int        `json:"version"`
 	Language     string     `json:"language"`
 	// Values are stored only for a row that is sent.
-	Values content.Kept `json:"placeholder_values,omitempty"`
+	Values content.StoredValues `json:"placeholder_values,omitempty"`
 }
 
 // writeClaim stores what was chosen: the meters, the rows, and last the lanes.

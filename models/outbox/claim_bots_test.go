@@ -29,7 +29,7 @@ func secondBot(w *sendtest.World, chatIDs ...int64) *sendtest.World {
 func claimBoth(t *testing.T, w *sendtest.World, firstBusy, secondBusy int) (first, second outbox.Grant) {
 	t.Helper()
 	w.Exec(`UPDATE lanes SET next_slot = clock_timestamp() - interval '25 ms', next_free_slot = 'epoch'`)
-	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.Ask{{BotID: 1, Busy: firstBusy}, {BotID: 2, Busy: secondBusy}})
+	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.WorkRequest{{BotID: 1, Busy: firstBusy}, {BotID: 2, Busy: secondBusy}})
 	require.NoError(t, err)
 	require.Len(t, grants, 2)
 	byBot := map[int64]outbox.Grant{}

@@ -17,7 +17,7 @@ var plain = broadcast.Options{}
 
 func reply(t *testing.T, w *sendtest.World, chatID int64, text string) {
 	t.Helper()
-	letter := outbox.Letter{BotID: w.BotID, ChatID: chatID, Kind: outbox.KindReply, Key: text, Message: content.Message{Text: text}}
+	letter := outbox.SingleMessage{BotID: w.BotID, ChatID: chatID, Kind: outbox.KindReply, Key: text, Message: content.Message{Text: text}}
 	require.NoError(t, outbox.Enqueue(w.DB.With(t.Context()), letter))
 }
 
@@ -25,7 +25,7 @@ func reply(t *testing.T, w *sendtest.World, chatID int64, text string) {
 func claimSaved(t *testing.T, w *sendtest.World, busy int) outbox.Grant {
 	t.Helper()
 	w.Exec(`UPDATE lanes SET next_slot = clock_timestamp() - interval '25 ms', next_free_slot = 'epoch'`)
-	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.Ask{{BotID: w.BotID, Busy: busy}})
+	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.WorkRequest{{BotID: w.BotID, Busy: busy}})
 	require.NoError(t, err)
 	return grants[0]
 }
@@ -73,7 +73,7 @@ func TestNoPermitNoClaim(t *testing.T) {
 	w := sendtest.New(t, 1)
 	w.Launch(plain)
 	w.Exec(`UPDATE lanes SET next_slot = now() + interval '1 hour'`)
-	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.Ask{{BotID: w.BotID}})
+	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.WorkRequest{{BotID: w.BotID}})
 	require.NoError(t, err)
 	require.Empty(t, grants[0].Jobs)
 	require.WithinDuration(t, time.Now().Add(time.Hour), grants[0].Next, time.Minute)
@@ -188,7 +188,7 @@ func TestProcessesClaimingAtOnceShareNoRow(t *testing.T) {
 		processes.Go(func() {
 			claimer := w.Outbox.NewClaimer()
 			for done := false; !done; {
-				grants, err := claimer.Claim(t.Context(), []outbox.Ask{{BotID: w.BotID}})
+				grants, err := claimer.Claim(t.Context(), []outbox.WorkRequest{{BotID: w.BotID}})
 				if err != nil {
 					t.Error(err)
 					return
@@ -212,8 +212,8 @@ func TestAJobThatStallsIsGivenBack(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)
 	job := w.Next()
-	require.Eventually(t, func() bool { _, forgone := job.Forgone(); return forgone }, time.Minute, 10*time.Millisecond)
-	outcome, _ := job.Forgone()
+	require.Eventually(t, func() bool { _, forgone := job.Skipped(); return forgone }, time.Minute, 10*time.Millisecond)
+	outcome, _ := job.Skipped()
 	w.Settle(job, outcome)
 	require.Equal(t, outbox.Pending, w.Copy(id, 1).Status)
 	require.Zero(t, w.Copy(id, 1).Attempts)
@@ -231,7 +231,7 @@ func TestOnePreviewUploadsAndRepliesDoNotWaitForIt(t *testing.T) {
 	require.Empty(t, uploading.Call.Files[0].RemoteID)
 	require.Equal(t, outbox.KindReply, w.Next().Call.Kind)
 
-	w.Settle(uploading, outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{1}, RemoteFileIDs: []string{"known"}})
+	w.Settle(uploading, outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{1}, RemoteFileIDs: []string{"known"}})
 	w.SkipWaits()
 	require.Equal(t, "known", w.Next().Call.Files[0].RemoteID)
 }

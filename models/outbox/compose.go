@@ -174,7 +174,7 @@ type target struct {
 	Version                int
 	MessageIDs             []int64 `gorm:"serializer:json"`
 	WasEdited, BeingEdited bool
-	Kept                   content.Kept `gorm:"serializer:json"`
+	Kept                   content.StoredValues `gorm:"serializer:json"`
 	// Doubled says that the chat may hold a second copy, which Sluice cannot find.
 	Doubled bool
 }

@@ -80,8 +80,8 @@ func (d Decision) misfit(kind Kind, status Status, reason Reason) string {
 // decided reports whether the reason is a person's decision.
 func (r Reason) decided() bool { return r == ReasonMarkedSent || r == ReasonGivenUp }
 
-// Ruling is a decision on a selection.
-type Ruling struct {
+// DecisionRequest is a decision on a selection.
+type DecisionRequest struct {
 	Selection
 	Decision Decision `json:"decision"`
 	// AcceptDuplicates is needed to send again what may have arrived.
@@ -90,8 +90,8 @@ type Ruling struct {
 	AsOf *time.Time `json:"as_of"`
 }
 
-// Decided is the result of a ruling.
-type Decided struct {
+// DecisionResult is the result of a ruling.
+type DecisionResult struct {
 	Count int64 `json:"decided"`
 	// Waits says why what was queued again does not go at once, if that is so.
 	Waits string `json:"waits"`
@@ -100,7 +100,7 @@ type Decided struct {
 // Decide applies a ruling for an operator. It is CodeConflict if nothing matches,
 // if the deliveries are not those that the actor saw, if the duplicate warning
 // was not accepted, or if the broadcast can send no more.
-func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling Ruling) (decided Decided, err error) {
+func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling DecisionRequest) (decided DecisionResult, err error) {
 	tx := s.db.With(ctx)
 	if ruling, err = ruling.admit(tx, actor); err != nil {
 		return decided, err
@@ -129,7 +129,7 @@ func errDecidedAlready() error {
 
 // admit checks a ruling, and fixes the deliveries that it is for. From then on
 // the set can only shrink, since a row that changes gets a later time than AsOf.
-func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
+func (r DecisionRequest) admit(tx *gorm.DB, actor account.Actor) (DecisionRequest, error) {
 	var one *Delivery
 	var err error
 	if r.Selection, one, err = r.resolve(tx, actor); err != nil {
@@ -173,7 +173,7 @@ func (r Ruling) admit(tx *gorm.DB, actor account.Actor) (Ruling, error) {
 	return r, err
 }
 
-func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
+func (r DecisionRequest) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 	effect := effects[r.Decision]
 	// The lock keeps the broadcast from finishing, or being pruned, unaware of the decision.
 	if err := tx.Exec(`SELECT FROM broadcasts WHERE id = ? FOR NO KEY UPDATE`, r.BroadcastID).Error; err != nil {
@@ -213,7 +213,7 @@ func (r Ruling) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
 }
 
 // reopen lets the broadcast send what was queued again.
-func (r Ruling) reopen(tx *gorm.DB) error {
+func (r DecisionRequest) reopen(tx *gorm.DB) error {
 	switch again := r.Decision == SendAgain; {
 	case again && r.Kind == KindEdit:
 		return resumeCorrection(tx, r.BroadcastID)
@@ -224,7 +224,7 @@ func (r Ruling) reopen(tx *gorm.DB) error {
 }
 
 // requireCourse refuses to queue what would not be sent, or to put back what Review would not show.
-func (r Ruling) requireCourse(tx *gorm.DB) error {
+func (r DecisionRequest) requireCourse(tx *gorm.DB) error {
 	var obstacle string
 	var err error
 	if r.Decision == SendAgain {

@@ -52,7 +52,7 @@ type Delivery struct {
 	Version  int    `json:"version"`
 	Language string `json:"language"`
 	// Values are what the placeholders were filled with.
-	Values content.Kept `json:"values,omitempty" gorm:"column:placeholder_values;serializer:json"`
+	Values content.StoredValues `json:"values,omitempty" gorm:"column:placeholder_values;serializer:json"`
 	// MessageID is that of the first message, and nil unless Telegram named one.
 	MessageID      *int64     `json:"message_id"`
 	MayHaveArrived bool       `json:"may_have_arrived"`
@@ -61,9 +61,9 @@ type Delivery struct {
 	ChangedAt      time.Time  `json:"changed_at"`
 	// UnfoundVersion is set if the chat may hold a message that Sluice cannot find.
 	UnfoundVersion *int `json:"-"`
-	// Fate, and the version that the last correction to reach it left, are read only for lists of copies.
-	Fate             Fate `json:"amendment,omitempty" gorm:"-"`
-	CorrectedVersion int  `json:"corrected_version,omitempty" gorm:"-"`
+	// AmendmentResult, and the version that the last correction to reach it left, are read only for lists of copies.
+	AmendmentResult  AmendmentResult `json:"amendment,omitempty" gorm:"-"`
+	CorrectedVersion int             `json:"corrected_version,omitempty" gorm:"-"`
 }
 
 // deliveryColumns selects a Delivery from "deliveries d".

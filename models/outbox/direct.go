@@ -52,7 +52,7 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	if err := models.CheckChatID("chat_id", direct.ChatID); err != nil {
 		return DirectDelivery{}, err
 	}
-	letter := Letter{
+	letter := SingleMessage{
 		BotID: botID, ChatID: direct.ChatID, Kind: KindDirect, Key: "direct:" + key,
 		Message: content.Message{Text: direct.Text}, ExpiresAt: direct.ExpiresAt,
 		RisksDuplicate: direct.Strict != nil && !*direct.Strict,
@@ -88,8 +88,8 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 }
 
 // refuseErasedKey keeps a request that is repeated after its recipient's erasure from sending again.
-func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
-	if err := subscriber.HoldErasures(tx, letter.BotID); err != nil {
+func (s *Store) refuseErasedKey(tx *gorm.DB, letter SingleMessage) error {
+	if err := subscriber.BlockErasures(tx, letter.BotID); err != nil {
 		return err
 	}
 	var id int64
@@ -105,7 +105,7 @@ func (s *Store) refuseErasedKey(tx *gorm.DB, letter Letter) error {
 
 // storedAs returns the id of the delivery under a letter's key, provided that
 // it is the same letter. It is zero if the key is new.
-func storedAs(tx *gorm.DB, letter Letter) (int64, error) {
+func storedAs(tx *gorm.DB, letter SingleMessage) (int64, error) {
 	currentChatID, err := subscriber.CurrentChatID(tx, letter.BotID, letter.ChatID)
 	if err != nil {
 		return 0, err

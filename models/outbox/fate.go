@@ -8,30 +8,30 @@ import (
 	"example.com/sluice/models"
 )
 
-// Fate is what the correction or the recall in force has made of a chat's copy.
+// AmendmentResult is what the correction or the recall in force has made of a chat's copy.
 // It is empty where neither applies.
-type Fate string
+type AmendmentResult string
 
 // The fates. "Partly" is for a chat that may hold a second copy, which Sluice cannot find.
 const (
-	CorrectionWaiting Fate = "correction_waiting"
-	Corrected         Fate = "corrected"
-	PartlyCorrected   Fate = "partly_corrected"
-	NotCorrected      Fate = "not_corrected"
-	RecallWaiting     Fate = "recall_waiting"
-	Recalled          Fate = "recalled"
-	PartlyRecalled    Fate = "partly_recalled"
-	NotRecalled       Fate = "not_recalled"
+	CorrectionWaiting AmendmentResult = "correction_waiting"
+	Corrected         AmendmentResult = "corrected"
+	PartlyCorrected   AmendmentResult = "partly_corrected"
+	NotCorrected      AmendmentResult = "not_corrected"
+	RecallWaiting     AmendmentResult = "recall_waiting"
+	Recalled          AmendmentResult = "recalled"
+	PartlyRecalled    AmendmentResult = "partly_recalled"
+	NotRecalled       AmendmentResult = "not_recalled"
 )
 
 // fateOf takes the status of the copy's edit or deletion, which is empty until that is queued.
-func (a Amendment) fateOf(d Delivery, status Status) Fate {
+func (a Amendment) fateOf(d Delivery, status Status) AmendmentResult {
 	waiting, done, partly, missed := CorrectionWaiting, Corrected, PartlyCorrected, NotCorrected
 	if a.Kind == KindDelete {
 		waiting, done, partly, missed = RecallWaiting, Recalled, PartlyRecalled, NotRecalled
 	}
 	alike := Tally{Kind: d.Kind, Status: d.Status, Reason: d.Reason, Version: d.Version, UnfoundVersion: d.UnfoundVersion}
-	switch reaches, misses := a.Reaches(alike), a.Misses(alike); {
+	switch reaches, misses := a.CanChange(alike), a.CannotChange(alike); {
 	case !reaches && !misses:
 		return ""
 	case reaches && (status == "" || status == Sending || status.waiting()):
@@ -67,7 +67,7 @@ func addFates(tx *gorm.DB, copies []*Delivery) error {
 	}
 	for _, row := range rows {
 		d := byID[row.ID]
-		d.Fate, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).fateOf(*d, row.Status), row.Reached
+		d.AmendmentResult, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).fateOf(*d, row.Status), row.Reached
 	}
 	return nil
 }
@@ -88,18 +88,18 @@ func readCopies(tx, query *gorm.DB) ([]Delivery, error) {
 // editedTo selects the last version that a copy, d, was edited to, or NULL.
 const editedTo = `(SELECT max(version) FROM deliveries WHERE copy_id = d.id AND kind = 'edit' AND status = 'sent')`
 
-// Holding is a version that chats of one language show.
-type Holding struct {
+// ShownVersion is a version that chats of one language show.
+type ShownVersion struct {
 	Version  int
 	Language string
 }
 
-// Holdings lists what the copies within an edit's reach show today, given their
+// ShownVersions lists what the copies within an edit's reach show today, given their
 // broadcast's tallies. Until an edit has worked, it reads no delivery.
-func Holdings(tx *gorm.DB, broadcastID int64, tallies Tallies) (holdings []Holding, err error) {
+func ShownVersions(tx *gorm.DB, broadcastID int64, tallies Tallies) (holdings []ShownVersion, err error) {
 	if tallies.Of(KindEdit).Counts().Sent == 0 {
-		for _, t := range tallies.Where(Amendment{Kind: KindDelete}.Reaches) {
-			holdings = append(holdings, Holding{t.Version, t.Language})
+		for _, t := range tallies.Where(Amendment{Kind: KindDelete}.CanChange) {
+			holdings = append(holdings, ShownVersion{t.Version, t.Language})
 		}
 		return holdings, nil
 	}

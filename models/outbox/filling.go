@@ -83,7 +83,7 @@ func (row *candidate) sentBefore() bool {
 
 // kept returns the values that the row's chat may have been shown, and names
 // those that it was shown but that are not known.
-func (c *composer) kept(r *run, row *candidate) (kept content.Kept, lost []string, err error) {
+func (c *composer) kept(r *run, row *candidate) (kept content.StoredValues, lost []string, err error) {
 	copyID, version := row.ID, row.Version
 	switch {
 	case row.sentBefore():
@@ -120,7 +120,7 @@ const (
 
 // fromHistory serves the copies of Sluice 0.1, which kept no values. It adds to
 // kept the attributes that the subscriber had when the copy was claimed.
-func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept []string) (content.Kept, []string, error) {
+func (c *composer) fromHistory(r *run, copyID int64, kept content.StoredValues, unkept []string) (content.StoredValues, []string, error) {
 	var sent struct {
 		ChatID               int64
 		ClaimedAt, ChangedAt time.Time
@@ -134,7 +134,7 @@ func (c *composer) fromHistory(r *run, copyID int64, kept content.Kept, unkept [
 	if err != nil {
 		return nil, nil, err
 	}
-	found := content.Kept{}
+	found := content.StoredValues{}
 	maps.Copy(found, kept)
 	var lost []string
 	for _, name := range unkept {

@@ -18,8 +18,8 @@ type Cohort struct {
 	Copies int64
 }
 
-// Course is all that decides how a broadcast's sending goes, if Telegram takes every copy.
-type Course struct {
+// ForecastInput is all that decides how a broadcast's sending goes, if Telegram takes every copy.
+type ForecastInput struct {
 	Timetable
 	Cohorts []Cohort
 	// From is the first moment at which the lane may send.
@@ -72,10 +72,10 @@ func (w *Wave) add(zone *time.Location, recipients int64) {
 	}
 }
 
-// Play goes through the course as the claim would: the copies that fell
+// Forecast goes through the course as the claim would: the copies that fell
 // due first go first, and one that meets quiet hours waits for their end.
-func (c Course) Play() Forecast {
-	p := playing{Course: c, now: c.From, waves: map[waveKey]*Wave{}, affordable: math.MaxInt64}
+func (c ForecastInput) Forecast() Forecast {
+	p := playing{ForecastInput: c, now: c.From, waves: map[waveKey]*Wave{}, affordable: math.MaxInt64}
 	p.interval = time.Duration(float64(time.Second) * float64(c.MessagesEach) / c.Pace)
 	if c.StarsCap > 0 {
 		p.affordable = max(c.StarsCap*messagesPerStar-c.PaidMessages, 0) / int64(c.MessagesEach)
@@ -100,7 +100,7 @@ func (c Course) Play() Forecast {
 
 // playing is a course part of the way through.
 type playing struct {
-	Course
+	ForecastInput
 	Forecast
 	// now is when the next copy may go.
 	now        time.Time

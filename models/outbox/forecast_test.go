@@ -16,7 +16,7 @@ import (
 func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
 
 // randomCourse runs for hours or days, on the eve of a change of the clocks in Europe.
-func randomCourse(random *rand.Rand) outbox.Course {
+func randomCourse(random *rand.Rand) outbox.ForecastInput {
 	clock := func() bot.Clock {
 		return bot.Clock{
 			Timezone:   oneOf(random, "", "Europe/Berlin", "Asia/Kolkata", "America/New_York"),
@@ -24,7 +24,7 @@ func randomCourse(random *rand.Rand) outbox.Course {
 		}
 	}
 	from := time.Date(2030, 3, 30, random.IntN(24), random.IntN(60), 7, 0, time.UTC)
-	course := outbox.Course{
+	course := outbox.ForecastInput{
 		Timetable: outbox.Timetable{Bot: clock().Or(bot.Clock{Timezone: "UTC"}), Urgent: random.IntN(5) == 0},
 		From:      from, Pace: oneOf(random, 0.01, 0.05), MessagesEach: oneOf(random, 1, 4),
 		ExpiresAt: oneOf(random, time.Time{}, from.Add(time.Duration(random.IntN(30*60))*time.Minute)),
@@ -43,7 +43,7 @@ func randomCourse(random *rand.Rand) outbox.Course {
 }
 
 // sendOneByOne takes each copy from the head of the queue, and asks the timetable what the claim asks it.
-func sendOneByOne(course outbox.Course) (sent []time.Time) {
+func sendOneByOne(course outbox.ForecastInput) (sent []time.Time) {
 	type row struct {
 		outbox.Cohort
 		// place mixes the cohorts evenly, as subscribers' ids do.
@@ -77,7 +77,7 @@ func TestAForecastOfCohortsIsThatOfTheirCopiesOneByOne(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(200) {
 		course := randomCourse(rand.New(rand.NewPCG(seed, 0)))
-		forecast, sent := course.Play(), sendOneByOne(course)
+		forecast, sent := course.Forecast(), sendOneByOne(course)
 		story := fmt.Sprintf("seed %d: %+v", seed, course)
 
 		var copies, inWaves int64
@@ -106,12 +106,12 @@ func TestAForecastOfCohortsIsThatOfTheirCopiesOneByOne(t *testing.T) {
 func TestAForecastEndsInTheLastYearThatCanBeTyped(t *testing.T) {
 	t.Parallel()
 	due := time.Date(9999, 6, 1, 9, 0, 0, 0, time.UTC)
-	course := outbox.Course{From: time.Now(), Pace: 1, MessagesEach: 1, Cohorts: []outbox.Cohort{{Slot: outbox.Slot{DueAt: due}, Copies: 3}}}
-	require.Equal(t, due.Add(2*time.Second), *course.Play().LastAt)
+	course := outbox.ForecastInput{From: time.Now(), Pace: 1, MessagesEach: 1, Cohorts: []outbox.Cohort{{Slot: outbox.Slot{DueAt: due}, Copies: 3}}}
+	require.Equal(t, due.Add(2*time.Second), *course.Forecast().LastAt)
 }
 
 func BenchmarkForecastOfAMillionOnTwoThousandClocks(b *testing.B) {
-	course := outbox.Course{From: time.Now(), Pace: 29.7, MessagesEach: 10}
+	course := outbox.ForecastInput{From: time.Now(), Pace: 29.7, MessagesEach: 10}
 	for i := range 2000 {
 		clock := bot.Clock{
 			Timezone:   fmt.Sprintf("Etc/GMT+%d", 1+i%10),
@@ -120,6 +120,6 @@ func BenchmarkForecastOfAMillionOnTwoThousandClocks(b *testing.B) {
 		course.Cohorts = append(course.Cohorts, outbox.Cohort{Clock: clock, Slot: course.First(clock, time.Time{}, course.From), Copies: 500})
 	}
 	for b.Loop() {
-		require.EqualValues(b, 1_000_000, course.Play().Reached)
+		require.EqualValues(b, 1_000_000, course.Forecast().Reached)
 	}
 }

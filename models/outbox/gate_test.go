@@ -13,10 +13,10 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-var unwritten = outbox.Outcome{Verdict: outbox.NeverWritten, Reason: outbox.ReasonNoConnection}
+var unwritten = outbox.Outcome{Kind: outbox.NeverWritten, Reason: outbox.ReasonNoConnection}
 
 func flood(wait time.Duration) outbox.Outcome {
-	return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
+	return outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
 }
 
 func gate(t *testing.T, w *sendtest.World) lane.Gate {
@@ -49,7 +49,7 @@ func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
 func TestARefusedTokenHoldsTheLaneUntilItIsReplaced(t *testing.T) {
 	w := sendtest.New(t, 1, 2)
 	id := w.Launch(plain)
-	refused := outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused}
+	refused := outbox.Outcome{Kind: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused}
 	first, second := w.Next(), w.Next()
 	w.Settle(first, refused)
 	w.SkipWaits()
@@ -90,7 +90,7 @@ func TestTheBreakerStopsProbesAndReopens(t *testing.T) {
 	require.Empty(t, w.Claim().Jobs)
 
 	probe(sendtest.Delivered)
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
 	require.Equal(t, lane.GateOpen, gate(t, w).State)
 	require.Len(t, w.Drain(), 9)
 }
@@ -105,7 +105,7 @@ func trial(t *testing.T, w *sendtest.World) outbox.Job {
 }
 
 func TestOnlyTrialsThatEndUnknownGrowRare(t *testing.T) {
-	serverFailed := outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError}
+	serverFailed := outbox.Outcome{Kind: outbox.ServerFailed, Reason: outbox.ReasonServerError}
 	for strict, want := range map[bool]time.Duration{true: 256 * time.Second, false: 30 * time.Second} {
 		t.Run(fmt.Sprint("Strict=", strict), func(t *testing.T) {
 			w := sendtest.New(t, sendtest.Chats(12)...)
@@ -122,7 +122,7 @@ func TestOnlyTrialsThatEndUnknownGrowRare(t *testing.T) {
 }
 
 func TestTrialsAreNeverFarApartWhateverTheProbesShow(t *testing.T) {
-	serverFailed := outbox.Outcome{Verdict: outbox.ServerFailed, Reason: outbox.ReasonServerError}
+	serverFailed := outbox.Outcome{Kind: outbox.ServerFailed, Reason: outbox.ReasonServerError}
 	w := sendtest.New(t, sendtest.Chats(20)...)
 	w.Launch(broadcast.Options{Strict: true})
 	for _, job := range []outbox.Job{w.Next(), w.Next(), w.Next()} {
@@ -158,7 +158,7 @@ func TestOneMessageThatAProxyRefusesDoesNotKeepTheBotStopped(t *testing.T) {
 	reply(t, w, 50, "a firewall dislikes these words")
 	for range 3 {
 		w.SkipWaits()
-		w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.Intercepted, Reason: outbox.ReasonIntercepted})
+		w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Intercepted, Reason: outbox.ReasonIntercepted})
 	}
 	require.Equal(t, outbox.KindCopy, trial(t, w).Call.Kind)
 }

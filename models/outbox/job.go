@@ -29,14 +29,14 @@ type Job struct {
 	fault error
 }
 
-// Forgone returns the outcome of a job whose call must not be made: one whose
+// Skipped returns the outcome of a job whose call must not be made: one whose
 // permit has expired, or whose message could not be built.
-func (j Job) Forgone() (outcome Outcome, forgone bool) {
+func (j Job) Skipped() (outcome Outcome, forgone bool) {
 	switch {
 	case j.fault != nil:
-		return Outcome{Verdict: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true
+		return Outcome{Kind: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true
 	case j.Permit.Expired():
-		return Outcome{Verdict: GivenBack}, true
+		return Outcome{Kind: GivenBack}, true
 	}
 	return Outcome{}, false
 }

@@ -10,8 +10,8 @@ import (
 	"example.com/sluice/models/content"
 )
 
-// Letter is a delivery that carries its own message, and goes ahead of broadcasts.
-type Letter struct {
+// SingleMessage is a delivery that carries its own message, and goes ahead of broadcasts.
+type SingleMessage struct {
 	BotID, ChatID int64
 	Kind          Kind
 	// Key is unique for the bot, which makes enqueueing twice harmless.
@@ -24,7 +24,7 @@ type Letter struct {
 }
 
 // Enqueue queues a letter unless its key is taken. It never waits for the lane.
-func Enqueue(tx *gorm.DB, letter Letter) error {
+func Enqueue(tx *gorm.DB, letter SingleMessage) error {
 	lifetime := letter.Kind.traits().lifetime
 	err := tx.Exec(`
 		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, strict, expires_at)

@@ -6,51 +6,51 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Verdict is what an answer, or the lack of one, means for a delivery.
-type Verdict string
+// Kind is what an answer, or the lack of one, means for a delivery.
+type OutcomeKind string
 
 // The verdicts. A channel's classifier maps every result of a call to one.
 const (
 	// Delivered: the call did its work. That includes an edit that changed
 	// nothing and the deletion of a message that was already gone.
-	Delivered Verdict = "delivered"
+	Delivered OutcomeKind = "delivered"
 	// Flooded: refused, with a wait to keep.
-	Flooded Verdict = "flooded"
+	Flooded OutcomeKind = "flooded"
 	// FloodedUnclearly: refused for flooding, with no usable wait.
-	FloodedUnclearly Verdict = "flooded_unclearly"
+	FloodedUnclearly OutcomeKind = "flooded_unclearly"
 	// NeverWritten: the request did not leave this process.
-	NeverWritten Verdict = "never_written"
+	NeverWritten OutcomeKind = "never_written"
 	// Intercepted: turned away on the way, as by a proxy, so nothing was sent.
-	Intercepted Verdict = "intercepted"
+	Intercepted OutcomeKind = "intercepted"
 	// Unanswered: the request left, and nothing shows whether it arrived.
-	Unanswered Verdict = "unanswered"
+	Unanswered OutcomeKind = "unanswered"
 	// ServerFailed: the server answered that it failed; it may still have sent.
-	ServerFailed Verdict = "server_failed"
+	ServerFailed OutcomeKind = "server_failed"
 	// ChatBlocked: the chat blocked or removed the bot.
-	ChatBlocked Verdict = "chat_blocked"
+	ChatBlocked OutcomeKind = "chat_blocked"
 	// ChatUnreachable: the chat is gone, or never met the bot.
-	ChatUnreachable Verdict = "chat_unreachable"
+	ChatUnreachable OutcomeKind = "chat_unreachable"
 	// ChatRefuses: the chat does not take this message, and may take the next.
-	ChatRefuses Verdict = "chat_refuses"
+	ChatRefuses OutcomeKind = "chat_refuses"
 	// ChatMoved: the chat has a new id.
-	ChatMoved Verdict = "chat_moved"
+	ChatMoved OutcomeKind = "chat_moved"
 	// ContentRefused: the message is at fault, so every recipient would fail alike.
-	ContentRefused Verdict = "content_refused"
+	ContentRefused OutcomeKind = "content_refused"
 	// TokenRefused: the bot's credentials are at fault.
-	TokenRefused Verdict = "token_refused"
+	TokenRefused OutcomeKind = "token_refused"
 	// BotFrozen: the bot may send nothing, though its credentials are good.
-	BotFrozen Verdict = "bot_frozen"
+	BotFrozen OutcomeKind = "bot_frozen"
 	// PaymentRefused: the call asked to spend Stars, and may not.
-	PaymentRefused Verdict = "payment_refused"
+	PaymentRefused OutcomeKind = "payment_refused"
 	// Refused: refused for any other cause.
-	Refused Verdict = "refused"
+	Refused OutcomeKind = "refused"
 	// GivenBack: the worker made no call. No classifier returns it.
-	GivenBack Verdict = "given_back"
+	GivenBack OutcomeKind = "given_back"
 )
 
 // Outcome is a classified result of one call.
 type Outcome struct {
-	Verdict Verdict
+	Kind OutcomeKind
 	// Reason is empty for Delivered and GivenBack.
 	Reason Reason
 	// MessageIDs has one id for each message sent; an id may be zero.
@@ -75,7 +75,7 @@ type Outcome struct {
 // Answer is what the outcome tells the lane, of a call made with a token of the given revision.
 func (o Outcome) Answer(tokenRevision int) lane.Answer {
 	answer := lane.Answer{TokenRevision: tokenRevision}
-	switch o.Verdict {
+	switch o.Kind {
 	case GivenBack:
 		answer.Kind = lane.NoCall
 	case NeverWritten, Intercepted, Unanswered, ServerFailed:

@@ -8,9 +8,9 @@ import (
 	"gorm.io/gorm"
 )
 
-// PruneLetters removes up to limit replies, direct messages and alerts that have not changed
+// PruneSingleMessages removes up to limit replies, direct messages and alerts that have not changed
 // since cutoff, and that wait neither to be sent nor to be reviewed.
-func PruneLetters(tx *gorm.DB, cutoff time.Time, limit int64) (int64, error) {
+func PruneSingleMessages(tx *gorm.DB, cutoff time.Time, limit int64) (int64, error) {
 	gone, err := deleteDeliveries(tx, tx.Table("deliveries").
 		Where(`message IS NOT NULL AND changed_at < ?`, cutoff).
 		Where(`status NOT IN ('pending', 'retry', 'sending') AND NOT (`+AwaitsReviewSQL+`)`).

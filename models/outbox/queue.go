@@ -128,7 +128,7 @@ type candidate struct {
 	Language                        string
 	Message                         *content.Message `gorm:"serializer:json"`
 	MayHaveArrived                  bool
-	PlaceholderValues               content.Kept `gorm:"serializer:json"`
+	PlaceholderValues               content.StoredValues `gorm:"serializer:json"`
 
 	Recipient
 	SubscriberLanguage string

@@ -17,7 +17,7 @@ func troubledWorld(t *testing.T) (*sendtest.World, int64) {
 	t.Helper()
 	w := sendtest.New(t, 1, 2, 3, 4)
 	id := w.Launch(plain)
-	for _, outcome := range []outbox.Outcome{unanswered, unanswered, oddRefusal, {Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429}} {
+	for _, outcome := range []outbox.Outcome{unanswered, unanswered, oddRefusal, {Kind: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429}} {
 		w.Settle(w.Next(), outcome)
 	}
 	w.SkipWaits()
@@ -44,7 +44,7 @@ func TestReviewListsUnknownAndHeldRowsWithTheirCalls(t *testing.T) {
 
 func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
 	w, id := troubledWorld(t)
-	ruling := outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Reason: outbox.ReasonTimeout}, Decision: outbox.SendAgain}
+	ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Reason: outbox.ReasonTimeout}, Decision: outbox.SendAgain}
 	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
 	require.Equal(t, models.CodeConflict, models.CodeOf(err))
 
@@ -62,7 +62,7 @@ func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
 func TestEachDecisionIsAudited(t *testing.T) {
 	w, id := troubledWorld(t)
 	for chatID, decision := range map[int64]outbox.Decision{1: outbox.MarkSent, 2: outbox.GiveUp} {
-		_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{DeliveryID: w.Copy(id, chatID).ID}, Decision: decision})
+		_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: outbox.Selection{DeliveryID: w.Copy(id, chatID).ID}, Decision: decision})
 		require.NoError(t, err)
 	}
 	require.Equal(t, outbox.Counts{Total: 4, Sent: 1, Failed: 2, Held: 1}, w.Get(id).Counts)
@@ -73,7 +73,7 @@ func TestEachDecisionIsAudited(t *testing.T) {
 
 func TestAFailureIsRetriedOnlyWhereThatCanHelp(t *testing.T) {
 	w, id := troubledWorld(t)
-	ruling := outbox.Ruling{Selection: outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonBlocked}, Decision: outbox.SendAgain}
+	ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonBlocked}, Decision: outbox.SendAgain}
 	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
 	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
 
@@ -86,13 +86,13 @@ func TestAFailureIsRetriedOnlyWhereThatCanHelp(t *testing.T) {
 func TestARecalledBroadcastSendsNothingAgain(t *testing.T) {
 	w, id := troubledWorld(t)
 	w.Must(w.Broadcasts.Recall(t.Context(), sendtest.Operator, id))
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.SendAgain, AcceptDuplicates: true})
 	require.Equal(t, models.CodeConflict, models.CodeOf(err))
 }
 
 func decideOn(t *testing.T, w *sendtest.World, selection outbox.Selection, decision outbox.Decision) error {
 	t.Helper()
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: selection, Decision: decision, AcceptDuplicates: true})
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: selection, Decision: decision, AcceptDuplicates: true})
 	return err
 }
 
@@ -147,7 +147,7 @@ func TestReviewTellsOfAnEarlierTryBehindAHeldCopy(t *testing.T) {
 	all := outbox.Selection{BroadcastID: id}
 	require.NoError(t, decideOn(t, w, all, outbox.SendAgain))
 	w.SkipWaits()
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.FloodedUnclearly, Reason: outbox.ReasonFloodUnclear, HTTPStatus: 429})
 
 	groups, err := w.Outbox.ReviewGroups(t.Context(), sendtest.Operator)
 	require.NoError(t, err)

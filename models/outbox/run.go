@@ -132,9 +132,9 @@ func ResetMeter(tx *gorm.DB, broadcastID int64) error {
 	return nil
 }
 
-// Brake returns the cause if a broadcast's canary or Stars cap lets no further
+// LimitReached returns the cause if a broadcast's canary or Stars cap lets no further
 // copy start, and nothing otherwise. A copy is messagesEach messages.
-func Brake(tx *gorm.DB, broadcastID int64, messagesEach int) (StopCause, error) {
+func LimitReached(tx *gorm.DB, broadcastID int64, messagesEach int) (StopCause, error) {
 	r, err := findRun(tx, broadcastID)
 	switch {
 	case err != nil:

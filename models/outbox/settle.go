@@ -136,7 +136,7 @@ func settleChats(tx *gorm.DB, results []Result) error {
 	for _, result := range results {
 		job, outcome := result.Job, result.Outcome
 		chat := subscriber.Undeliverable{BotID: job.BotID, ChatID: job.Call.ChatID, Cause: string(outcome.Reason), At: job.claimedAt}
-		switch outcome.Verdict { //nolint:exhaustive // The others tell nothing about the chat.
+		switch outcome.Kind { //nolint:exhaustive // The others tell nothing about the chat.
 		case ChatBlocked:
 			chat.Reach = subscriber.Blocked
 			lost = append(lost, chat)
@@ -166,7 +166,7 @@ func settleChats(tx *gorm.DB, results []Result) error {
 func recordAttempts(tx *gorm.DB, results []Result) error {
 	var attempts []Attempt
 	for _, result := range results {
-		if outcome := result.Outcome; outcome.Verdict != Delivered && outcome.Verdict != GivenBack {
+		if outcome := result.Outcome; outcome.Kind != Delivered && outcome.Kind != GivenBack {
 			attempts = append(attempts, Attempt{
 				DeliveryID: result.Job.id, ClaimedAt: result.Job.claimedAt, Reason: outcome.Reason,
 				HTTPStatus: outcome.HTTPStatus, ErrorCode: int64(outcome.ErrorCode),
@@ -195,7 +195,7 @@ func settleUploads(tx *gorm.DB, results []Result) error {
 		job, outcome := result.Job, result.Outcome
 		var err error
 		switch {
-		case outcome.Verdict == Delivered && job.uploads():
+		case outcome.Kind == Delivered && job.uploads():
 			err = content.RememberUploads(tx, job.BotID, job.Call.Message.Media, outcome.RemoteFileIDs)
 		case outcome.Reason == ReasonBadMedia:
 			err = content.ForgetUploads(tx, job.BotID, job.Call.Message.Media)

@@ -33,7 +33,7 @@ func TestOneBatchGivesEachRowItsOwnResult(t *testing.T) {
 		return outbox.Result{Job: job, Outcome: outcome, TokenRevision: job.TokenRevision}
 	}
 	delivered := func(messageID int64) outbox.Outcome {
-		return outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{messageID}}
+		return outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{messageID}}
 	}
 	batch := []outbox.Result{
 		result(autumnJobs[0], delivered(31)),
@@ -43,8 +43,8 @@ func TestOneBatchGivesEachRowItsOwnResult(t *testing.T) {
 		result(autumnJobs[1], unwritten),
 		result(summerJobs[0], delivered(21)),
 		result(springJobs[1], unanswered),
-		result(summerJobs[2], outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked}),
-		result(autumnJobs[2], outbox.Outcome{Verdict: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused}),
+		result(summerJobs[2], outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked}),
+		result(autumnJobs[2], outbox.Outcome{Kind: outbox.TokenRefused, Reason: outbox.ReasonTokenRefused}),
 	}
 	wantRows := map[int64][]outbox.Status{
 		spring: {outbox.Sent, outbox.Unknown, outbox.Sending},

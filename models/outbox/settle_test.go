@@ -12,10 +12,10 @@ import (
 )
 
 var (
-	unanswered = outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout}
-	badMarkup  = outbox.Outcome{Verdict: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup, HTTPStatus: 400, Description: "Bad Request: can't parse entities"}
-	oddRefusal = outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised, HTTPStatus: 400, Description: "ODD_12"}
-	givenBack  = outbox.Outcome{Verdict: outbox.GivenBack}
+	unanswered = outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout}
+	badMarkup  = outbox.Outcome{Kind: outbox.ContentRefused, Reason: outbox.ReasonBadMarkup, HTTPStatus: 400, Description: "Bad Request: can't parse entities"}
+	oddRefusal = outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, HTTPStatus: 400, Description: "ODD_12"}
+	givenBack  = outbox.Outcome{Kind: outbox.GivenBack}
 )
 
 func TestALeaseThatRunsOutIsUnknownAndNeverResent(t *testing.T) {
@@ -63,8 +63,8 @@ func TestAResultCountsOnlyForItsOwnClaim(t *testing.T) {
 func TestUndeliverableChatsLeaveTheAudience(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3)
 	id := w.Launch(plain)
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
-	w.Settle(w.Next(), outbox.Outcome{Verdict: outbox.ChatUnreachable, Reason: outbox.ReasonDeactivated})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.ChatUnreachable, Reason: outbox.ReasonDeactivated})
 	w.Settle(w.Next(), oddRefusal)
 
 	for chatID, want := range map[int64]subscriber.Status{1: "blocked", 2: "unreachable", 3: "active"} {
@@ -79,8 +79,8 @@ func TestACopyFollowsItsGroupUnlessThatHasOne(t *testing.T) {
 	w := sendtest.New(t, -1, -2, -200)
 	id := w.Launch(plain)
 	first, second := w.Next(), w.Next()
-	w.Settle(first, outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -100})
-	w.Settle(second, outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -200})
+	w.Settle(first, outbox.Outcome{Kind: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -100})
+	w.Settle(second, outbox.Outcome{Kind: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -200})
 
 	require.ElementsMatch(t, []int64{-100, -200}, sendtest.ChatsOf(w.Drain()))
 	require.Equal(t, outbox.Counts{Total: 3, Sent: 2, Cancelled: 1}, w.Get(id).Counts)

@@ -49,7 +49,7 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 		Attempts: job.attempts + 1, Floods: job.floods, RefusedVersion: job.refusedVersion,
 		FailingSince: job.failingSince, Ahead: true,
 	}
-	switch outcome.Verdict {
+	switch outcome.Kind {
 	case Delivered:
 		t.Status, t.Reason, t.Detail, t.MessageIDs = Sent, "", "", outcome.MessageIDs
 		if job.Call.Kind == KindCopy && len(t.MessageIDs) > 0 && t.MessageIDs[0] == 0 {
@@ -73,7 +73,7 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 		t.retry(job, risk, limits)
 	case Unanswered, ServerFailed:
 		t.Status, t.MayHaveArrived = Unknown, true
-		if job.Call.Kind.traits().repeatable || (outcome.Verdict == ServerFailed && !risk.Strict) {
+		if job.Call.Kind.traits().repeatable || (outcome.Kind == ServerFailed && !risk.Strict) {
 			t.retry(job, risk, limits)
 		}
 	case ChatMoved:

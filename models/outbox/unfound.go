@@ -20,19 +20,19 @@ const findable = `d.status = 'sent' AND d.reason = ''`
 // Findable reports whether the copies have message ids.
 func (t Tally) Findable() bool { return t.Status == Sent && t.Reason == "" }
 
-// Reaches reports whether the amendment applies to copies that have a message id, or are about to get one.
-func (a Amendment) Reaches(t Tally) bool {
+// CanChange reports whether the amendment applies to copies that have a message id, or are about to get one.
+func (a Amendment) CanChange(t Tally) bool {
 	return t.Kind == KindCopy && (t.Findable() || t.Status == Sending) && a.Covers(t.Version)
 }
 
-// Misses reports whether the chats may hold copies that the amendment applies
+// CannotChange reports whether the chats may hold copies that the amendment applies
 // to and cannot find. A chat that was sent two can be both reached and missed.
-func (a Amendment) Misses(t Tally) bool {
+func (a Amendment) CannotChange(t Tally) bool {
 	return t.Kind == KindCopy && t.UnfoundVersion != nil && a.Covers(*t.UnfoundVersion)
 }
 
 // ErasedCopies counts the copies that an amendment would reach, had their people not been
-// erased. otherwiseFound leaves out those whose chat Misses counts already, for a second copy.
+// erased. otherwiseFound leaves out those whose chat CannotChange counts already, for a second copy.
 func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, otherwiseFound int64, err error) {
 	var count struct{ Erased, OtherwiseFound int64 }
 	err = tx.Raw(`

@@ -9,8 +9,8 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Vitals are how one bot is doing, for monitoring. They name nobody.
-type Vitals struct {
+// Health are how one bot is doing, for monitoring. They name nobody.
+type Health struct {
 	BotID    int64
 	Username string
 	Gate     lane.Gate `gorm:"-"`
@@ -28,9 +28,9 @@ type Vitals struct {
 	IntakeLag float64
 }
 
-// Vitals reads every connected bot's. Broadcasts are counted from their tallies, and ages
+// Health reads every connected bot's. Broadcasts are counted from their tallies, and ages
 // from the heads of indexes, so a million copies cost no more than ten.
-func (s *Store) Vitals(ctx context.Context) ([]Vitals, error) {
+func (s *Store) Health(ctx context.Context) ([]Health, error) {
 	tx := s.db.With(ctx)
 	vitals, err := readVitals(tx)
 	if err != nil {
@@ -44,7 +44,7 @@ func (s *Store) Vitals(ctx context.Context) ([]Vitals, error) {
 	return vitals, nil
 }
 
-func readVitals(tx *gorm.DB) (vitals []Vitals, err error) {
+func readVitals(tx *gorm.DB) (vitals []Health, err error) {
 	age := func(queue string) string {
 		return `(SELECT extract(epoch FROM now() - due_at) FROM deliveries
 			WHERE bot_id = bots.id AND queue = ` + queue + ` AND status IN ('pending', 'retry') AND due_at < now()

@@ -25,7 +25,7 @@ type watch struct {
 
 // changesMeter reports whether a result can change the meter or the status of a broadcast that has met no refusal.
 func (r Result) changesMeter() bool {
-	verdict := r.Outcome.Verdict
+	verdict := r.Outcome.Kind
 	return verdict == PaymentRefused || verdict == ContentRefused || verdict == Refused || r.unpaid()
 }
 
@@ -35,8 +35,8 @@ func (r Result) changesMeter() bool {
 func (r Result) unpaid() bool {
 	o := r.Outcome
 	turnedAway := o.HTTPStatus == http.StatusInternalServerError || o.HTTPStatus == http.StatusServiceUnavailable
-	lost := o.Verdict == Unanswered || (o.Verdict == ServerFailed && !turnedAway)
-	return r.Job.Call.Paid && o.Verdict != Delivered && !o.Partial && !lost
+	lost := o.Kind == Unanswered || (o.Kind == ServerFailed && !turnedAway)
+	return r.Job.Call.Paid && o.Kind != Delivered && !o.Partial && !lost
 }
 
 // watchLanes locks the lanes that the results change, or whose lock guards a meter
@@ -83,22 +83,22 @@ func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 		return nil
 	}
 	r, err := remember(w.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
-	if err != nil || outcome.Verdict == GivenBack {
+	if err != nil || outcome.Kind == GivenBack {
 		return err
 	}
 	if job.Call.Kind.Amends() {
 		return r.watchCorrection(tx, result)
 	}
-	if outcome.Verdict == Refused {
+	if outcome.Kind == Refused {
 		r.Meter.Refusals++
 	} else {
 		r.Meter.Refusals = 0
 	}
 	stop := Stop{Reason: outcome.Reason, Detail: models.Storable(outcome.Description, maxDescription)}
 	switch {
-	case outcome.Verdict == ContentRefused && job.version == r.SendingVersion:
+	case outcome.Kind == ContentRefused && job.version == r.SendingVersion:
 		stop.Cause = StopContentRefused
-	case outcome.Verdict == PaymentRefused && r.Paid:
+	case outcome.Kind == PaymentRefused && r.Paid:
 		stop.Cause = StopPaymentRefused
 	case r.Meter.Refusals >= refusalsToHalt:
 		stop.Cause = StopManyRefusals

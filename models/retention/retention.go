@@ -84,7 +84,7 @@ func (p *pass) inBatches(ctx context.Context, total *int64, remove func(tx *gorm
 }
 
 func (p *pass) letters(ctx context.Context) error {
-	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) { return outbox.PruneLetters(tx, p.cutoff, p.batch) })
+	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) { return outbox.PruneSingleMessages(tx, p.cutoff, p.batch) })
 }
 
 func (p *pass) updates(ctx context.Context) error {

@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	blocked    = outbox.Outcome{Verdict: outbox.ChatBlocked, Reason: outbox.ReasonBlocked, HTTPStatus: 403}
-	unanswered = outbox.Outcome{Verdict: outbox.Unanswered, Reason: outbox.ReasonTimeout}
+	blocked    = outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked, HTTPStatus: 403}
+	unanswered = outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout}
 )
 
 func pruner(w *sendtest.World) *retention.Pruner { return retention.NewPruner(w.DB, 30).InBatchesOf(2) }
@@ -131,7 +131,7 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 			require.Nil(t, w.Get(id).AmendCursor)
 		},
 		"ReviewedLately": func(t *testing.T, w *sendtest.World) {
-			ruling := outbox.Ruling{Selection: outbox.Selection{BroadcastID: finished(t, w, unanswered)}, Decision: outbox.GiveUp}
+			ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: finished(t, w, unanswered)}, Decision: outbox.GiveUp}
 			passDays(w, 31)
 			_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
 			require.NoError(t, err)
@@ -139,7 +139,7 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 			w.Exec(`UPDATE broadcasts SET finished_at = now() - interval '1 year'`)
 		},
 		"NamedByAScheduledAudience": func(t *testing.T, w *sendtest.World) {
-			plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(finished(t, w, outbox.Outcome{Verdict: outbox.Refused}))}
+			plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(finished(t, w, outbox.Outcome{Kind: outbox.Refused}))}
 			plan.SendAt = time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")
 			id := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))})).ID
 			w.Preview(id)

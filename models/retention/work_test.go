@@ -23,7 +23,7 @@ func TestWorkOnAnOldBroadcastStartsItsWaitAnew(t *testing.T) {
 		"a decision": func(t *testing.T, w *sendtest.World, id int64) {
 			t.Helper()
 			w.Exec(`UPDATE deliveries SET status = 'held', reason = 'unrecognised' WHERE status = 'failed'`)
-			_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.Ruling{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.GiveUp})
+			_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id}, Decision: outbox.GiveUp})
 			require.NoError(t, err)
 		},
 	} {

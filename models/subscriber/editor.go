@@ -29,7 +29,7 @@ type Editor struct {
 	origin Origin
 	now    time.Time
 	at     stamp
-	row    record
+	row    row
 	fresh  bool
 	// erasedAt is set if the chat was erased, and had not subscribed again.
 	erasedAt time.Time
@@ -43,11 +43,11 @@ type Editor struct {
 const maxEditRounds = 10
 
 type pendingEvent struct {
-	kind    EventKind
+	kind    HistoryKind
 	topicID int64
 }
 
-func lockRecord(tx *gorm.DB, botID, chatID int64) (row record, err error) {
+func lockRecord(tx *gorm.DB, botID, chatID int64) (row row, err error) {
 	if err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID).Scan(&row).Error; err != nil {
 		return row, fmt.Errorf("lock a subscriber: %w", err)
 	}
@@ -77,7 +77,7 @@ func (s *Store) Edit(tx *gorm.DB, botID, chatID int64, origin Origin, change fun
 
 // editErased stores nothing that the team says of an erased person, until they
 // subscribe again. They may talk to the bot, but need no row to stay out.
-func (s *Store) editErased(e *Editor, was record, change func(*Editor) error) error {
+func (s *Store) editErased(e *Editor, was row, change func(*Editor) error) error {
 	if !stampAt(e.erasedAt).olderThan(e.at) {
 		return e.discard()
 	}
@@ -113,8 +113,8 @@ func (e *Editor) discard() error {
 	return nil
 }
 
-func (e *Editor) save(was record) error {
-	changed := revision{record: e.row}
+func (e *Editor) save(was row) error {
+	changed := revision{row: e.row}
 	// What a chat is like when it is first met is no change.
 	if !e.fresh {
 		changed.Note = e.row.changesFrom(was)
@@ -129,7 +129,7 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 	if !models.PossibleChatID(chatID) {
 		return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
 	}
-	err := HoldErasures(tx, botID)
+	err := BlockErasures(tx, botID)
 	if err != nil {
 		return nil, err
 	}

@@ -32,12 +32,12 @@ func (e *Editor) Leave(topicID int64) {
 	case !known && e.origin.Update != nil:
 		// No subscription ends. The team may know of one from before Sluice.
 		e.topics[topicID] = false
-		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
+		e.events = append(e.events, pendingEvent{HistoryOptedOut, topicID})
 	case active || !known:
 		e.take(topicID)
 	case !stood:
 		// A script had taken it away. The history must show why none can give it back.
-		e.events = append(e.events, pendingEvent{EventOptedOut, topicID})
+		e.events = append(e.events, pendingEvent{HistoryOptedOut, topicID})
 	}
 }
 
@@ -52,7 +52,7 @@ func (e *Editor) LeaveAll() {
 	}
 	if first && len(joined) == 0 {
 		// With no subscription to end, the history would not show why imports pass the chat over.
-		e.events = append(e.events, pendingEvent{kind: EventOptedOut})
+		e.events = append(e.events, pendingEvent{kind: HistoryOptedOut})
 	}
 }
 
@@ -90,13 +90,13 @@ func (e *Editor) give(topicID int64) {
 		return
 	}
 	e.topics[topicID] = true
-	e.events = append(e.events, pendingEvent{EventSubscribed, topicID})
+	e.events = append(e.events, pendingEvent{HistorySubscribed, topicID})
 }
 
 // take ends a subscription. By itself that is no opt-out.
 func (e *Editor) take(topicID int64) {
 	e.topics[topicID] = false
-	e.events = append(e.events, pendingEvent{EventUnsubscribed, topicID})
+	e.events = append(e.events, pendingEvent{HistoryUnsubscribed, topicID})
 }
 
 const replayNote = "Replayed after a restore."

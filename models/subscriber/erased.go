@@ -14,10 +14,10 @@ import (
 // UnkeptPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
 const UnkeptPrefix = "unkept"
 
-// HoldErasures makes a bot's erasures wait until tx ends, and waits for one that
+// BlockErasures makes a bot's erasures wait until tx ends, and waits for one that
 // is under way. Whatever reads chats and then writes their ids elsewhere calls
 // it first, before it locks any row, or an erasure could fall in between.
-func HoldErasures(tx *gorm.DB, botID int64) error {
+func BlockErasures(tx *gorm.DB, botID int64) error {
 	if err := tx.Exec(`SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`, botID).Error; err != nil {
 		return fmt.Errorf("wait for erasures of bot %d: %w", botID, err)
 	}
@@ -120,7 +120,7 @@ func ErasedAmong(tx *gorm.DB, chatKey installation.ChatKey, botID int64, chatIDs
 
 // WasErased reports whether a chat was erased, and has not come back by itself since.
 func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
-	if err := HoldErasures(tx, botID); err != nil {
+	if err := BlockErasures(tx, botID); err != nil {
 		return false, err
 	}
 	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {

@@ -40,7 +40,7 @@ type Day struct {
 type growthStep struct {
 	// Day counts from 1.
 	Day      int
-	Kind     EventKind
+	Kind     HistoryKind
 	ByImport bool
 	Change   int64
 }
@@ -52,15 +52,15 @@ func (d *Day) add(step growthStep) {
 		d.Imported += step.Change
 	case step.ByImport:
 		d.RemovedByImport -= step.Change
-	case step.Kind == EventSubscribed:
+	case step.Kind == HistorySubscribed:
 		d.Joins += step.Change
-	case step.Kind == EventRestored:
+	case step.Kind == HistoryRestored:
 		d.Returned += step.Change
-	case step.Kind == EventUnsubscribed:
+	case step.Kind == HistoryUnsubscribed:
 		d.Leaves -= step.Change
-	case step.Kind == EventBlocked:
+	case step.Kind == HistoryBlocked:
 		d.Blocked -= step.Change
-	case step.Kind == EventUnreachable:
+	case step.Kind == HistoryUnreachable:
 		d.Unreachable -= step.Change
 	default:
 		d.Erased -= step.Change

@@ -9,27 +9,27 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-// EventKind is what happened to a subscriber.
-type EventKind string
+// HistoryKind is what happened to a subscriber.
+type HistoryKind string
 
 // The kinds of event.
 const (
-	EventSubscribed   EventKind = "subscribed"
-	EventUnsubscribed EventKind = "unsubscribed"
-	EventOptedOut     EventKind = "opted_out"
-	EventBlocked      EventKind = "blocked"
-	EventUnreachable  EventKind = "unreachable"
-	EventRestored     EventKind = "restored"
-	EventChanged      EventKind = "changed"
-	EventMoved        EventKind = "moved"
+	HistorySubscribed   HistoryKind = "subscribed"
+	HistoryUnsubscribed HistoryKind = "unsubscribed"
+	HistoryOptedOut     HistoryKind = "opted_out"
+	HistoryBlocked      HistoryKind = "blocked"
+	HistoryUnreachable  HistoryKind = "unreachable"
+	HistoryRestored     HistoryKind = "restored"
+	HistoryChanged      HistoryKind = "changed"
+	HistoryMoved        HistoryKind = "moved"
 )
 
 // event is the kind of event that leads to this reach.
-func (r Reach) event() EventKind {
+func (r Reach) event() HistoryKind {
 	if r == Reachable {
-		return EventRestored
+		return HistoryRestored
 	}
-	return EventKind(r)
+	return HistoryKind(r)
 }
 
 // Source is where a change came from.
@@ -46,10 +46,10 @@ const (
 	SourceSupport  Source = "support"
 )
 
-// Event is one line of a subscriber's history.
-type Event struct {
-	At   time.Time `json:"at"`
-	Kind EventKind `json:"kind"`
+// HistoryEntry is one line of a subscriber's history.
+type HistoryEntry struct {
+	At   time.Time   `json:"at"`
+	Kind HistoryKind `json:"kind"`
 	// Topic is a key, for subscribing and unsubscribing.
 	Topic  string `json:"topic"`
 	Source Source `json:"source"`
@@ -58,21 +58,21 @@ type Event struct {
 }
 
 // Summary tells the event in a few words.
-func (e Event) Summary() string {
+func (e HistoryEntry) Summary() string {
 	switch e.Kind {
-	case EventSubscribed:
+	case HistorySubscribed:
 		return "Subscribed to " + e.Topic
-	case EventUnsubscribed:
+	case HistoryUnsubscribed:
 		return "Unsubscribed from " + e.Topic
-	case EventOptedOut:
+	case HistoryOptedOut:
 		return "Opted out of " + cmp.Or(e.Topic, "every topic")
-	case EventBlocked:
+	case HistoryBlocked:
 		return "Blocked or removed the bot"
-	case EventUnreachable:
+	case HistoryUnreachable:
 		return "Became unreachable"
-	case EventRestored:
+	case HistoryRestored:
 		return "Can be reached again"
-	case EventMoved:
+	case HistoryMoved:
 		return "Became a supergroup"
 	default:
 		return "Details changed"
@@ -80,8 +80,8 @@ func (e Event) Summary() string {
 }
 
 // History returns what happened to a chat, newest first; nothing for a stranger.
-func History(tx *gorm.DB, botID, chatID int64) ([]Event, error) {
-	events := []Event{}
+func History(tx *gorm.DB, botID, chatID int64) ([]HistoryEntry, error) {
+	events := []HistoryEntry{}
 	err := tx.Raw(`
 		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source,
 			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL THEN i.consent ELSE e.note END AS note

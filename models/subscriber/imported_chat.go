@@ -11,7 +11,7 @@ import (
 type ImportedChat struct {
 	Editor
 	// was is nil for a new chat.
-	was    *record
+	was    *row
 	erased bool
 }
 

@@ -23,13 +23,13 @@ type Import struct {
 // ReadImported returns each of the listed chats once, in their order, and holds
 // erasures off. It reads only the import's topic, unless allTopics is set.
 func ReadImported(tx *gorm.DB, chatKey installation.ChatKey, imp Import, listed []int64, allTopics bool) (inOrder []*ImportedChat, err error) {
-	if err := cmp.Or(HoldErasures(tx, imp.BotID), planByIndex(tx)); err != nil {
+	if err := cmp.Or(BlockErasures(tx, imp.BotID), planByIndex(tx)); err != nil {
 		return nil, err
 	}
 	chats := make(map[int64]*ImportedChat, len(listed))
 	for _, chatID := range listed {
 		if chats[chatID] == nil {
-			row := record{BotID: imp.BotID, ChatID: chatID, Reach: Reachable, Choices: choices{}}
+			row := row{BotID: imp.BotID, ChatID: chatID, Reach: Reachable, Choices: choices{}}
 			chats[chatID] = &ImportedChat{Editor: Editor{row: row, topics: map[int64]bool{}}}
 			inOrder = append(inOrder, chats[chatID])
 		}
@@ -40,7 +40,7 @@ func ReadImported(tx *gorm.DB, chatKey installation.ChatKey, imp Import, listed 
 	if !imp.DryRun {
 		lock = "FOR UPDATE"
 	}
-	var stored []record
+	var stored []row
 	err = tx.Raw(`
 		SELECT * FROM subscribers WHERE id = ANY(ARRAY(
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = wanted) FROM unnest(?::bigint[]) wanted))

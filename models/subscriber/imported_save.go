@@ -48,7 +48,7 @@ type newChats struct {
 	leavers []int64
 }
 
-func (n *newChats) add(r record, joins bool) {
+func (n *newChats) add(r row, joins bool) {
 	n.chatIDs, n.attributes = append(n.chatIDs, r.ChatID), append(n.attributes, jsonObject(r.Attributes))
 	n.firstNames, n.lastNames, n.usernames = append(n.firstNames, r.FirstName), append(n.lastNames, r.LastName), append(n.usernames, r.Username)
 	n.languages, n.timezones, n.quietHours = append(n.languages, r.Language), append(n.timezones, r.Timezone), append(n.quietHours, r.QuietHours)

@@ -59,32 +59,32 @@ type Consent struct {
 	Note   string    `json:"note"`
 }
 
-// Dossier is a chat with its consents and its history.
-type Dossier struct {
-	Subscriber Subscriber `json:"subscriber"`
-	Consents   []Consent  `json:"consents"`
-	History    []Event    `json:"history"`
+// Record is a chat with its consents and its history.
+type Record struct {
+	Subscriber Subscriber     `json:"subscriber"`
+	Consents   []Consent      `json:"consents"`
+	History    []HistoryEntry `json:"history"`
 	// Undoable are the keys of the topics that Resubscribe can give back.
 	Undoable []string `json:"-"`
 }
 
-// Dossier returns a subscriber with its consents and history. The look is audited unless the actor may list subscribers anyway.
-func (s *Store) Dossier(ctx context.Context, actor account.Actor, botID, chatID int64) (Dossier, error) {
+// Record returns a subscriber with its consents and history. The look is audited unless the actor may list subscribers anyway.
+func (s *Store) Record(ctx context.Context, actor account.Actor, botID, chatID int64) (Record, error) {
 	subscriber, err := s.Get(ctx, actor, botID, chatID)
 	if err != nil {
-		return Dossier{}, err
+		return Record{}, err
 	}
 	return dossierOf(s.db.With(ctx), subscriber)
 }
 
-func dossierOf(tx *gorm.DB, subscriber Subscriber) (d Dossier, err error) {
-	d = Dossier{Subscriber: subscriber, Consents: []Consent{}}
+func dossierOf(tx *gorm.DB, subscriber Subscriber) (d Record, err error) {
+	d = Record{Subscriber: subscriber, Consents: []Consent{}}
 	if d.History, err = History(tx, subscriber.BotID, subscriber.ChatID); err != nil {
 		return d, err
 	}
 	for _, topic := range subscriber.Topics {
 		for _, event := range d.History {
-			if event.Kind == EventSubscribed && event.Topic == topic {
+			if event.Kind == HistorySubscribed && event.Topic == topic {
 				d.Consents = append(d.Consents, Consent{Topic: topic, At: event.At, Source: event.Source, Note: event.Note})
 				break
 			}

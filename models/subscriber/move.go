@@ -32,7 +32,7 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	if current, err := CurrentChatID(tx, botID, newChatID); err != nil || current != newChatID || oldChatID == newChatID {
 		return err
 	}
-	var rows []record
+	var rows []row
 	err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id IN (?, ?) ORDER BY id FOR UPDATE`, botID, oldChatID, newChatID).Scan(&rows).Error
 	if err == nil {
 		err = tx.Exec(`INSERT INTO chat_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, botID, oldChatID, newChatID).Error
@@ -50,11 +50,11 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 		}
 	}
 	moved.ChatID = newChatID
-	if err := saveRevisions(tx, SourceTelegram, []revision{{record: moved}}); err != nil {
+	if err := saveRevisions(tx, SourceTelegram, []revision{{row: moved}}); err != nil {
 		return err
 	}
 	err = tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`,
-		moved.ID, EventMoved, SourceTelegram, fmt.Sprintf("The chat id was %d.", oldChatID)).Error
+		moved.ID, HistoryMoved, SourceTelegram, fmt.Sprintf("The chat id was %d.", oldChatID)).Error
 	if err != nil {
 		return fmt.Errorf("move a chat: %w", err)
 	}
@@ -64,7 +64,7 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 const mergeNote = "Settled when the group and its supergroup were merged."
 
 // merge deletes the earlier row, and returns the later with what both knew.
-func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) {
+func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 	group, supergroup := earlier, later
 	if earlier.ChatID == newChatID {
 		group, supergroup = later, earlier
@@ -111,7 +111,7 @@ func merge(tx *gorm.DB, earlier, later record, newChatID int64) (record, error) 
 }
 
 // mergeDetails starts from the supergroup, whose reach is the one that counts.
-func mergeDetails(group, supergroup record) record {
+func mergeDetails(group, supergroup row) row {
 	merged := supergroup.clone()
 	for name, at := range group.Choices {
 		if name != subjectReach && !supergroup.Choices.newerThan(name, at) {

@@ -14,10 +14,10 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// Holding is what one bot stores of a person, but for its copies of broadcasts.
-type Holding struct {
+// PersonalData is what one bot stores of a person, but for its copies of broadcasts.
+type PersonalData struct {
 	Bot BotName `json:"bot"`
-	Dossier
+	Record
 	// Records has the rest, by the parts of chatTables. Empty parts are left out.
 	Records map[string]json.RawMessage `json:"records"`
 	// ErasedAt is set if the person was erased, and has not subscribed since.
@@ -29,7 +29,7 @@ type Holding struct {
 // ExportPerson returns what a bot holds of a chat, followed by each other bot in
 // scope that holds something. It is CodeNotFound if none does. It needs an
 // operator, and is audited.
-func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (asked Holding, others []Holding, err error) {
+func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (asked PersonalData, others []PersonalData, err error) {
 	if err := bot.Admit(s.db.With(ctx), actor, account.ExportSubscribers, botID); err != nil {
 		return asked, nil, err
 	}
@@ -57,7 +57,7 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 	return asked, others, nil
 }
 
-func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (h Holding, err error) {
+func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (h PersonalData, err error) {
 	waiting, err := s.imports.WaitingRows(ctx, b.ID, p.chatIDs)
 	if err != nil {
 		return h, err
@@ -77,9 +77,9 @@ func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, 
 	return h, err
 }
 
-func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Holding, err error) {
-	h = Holding{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
-	if err := HoldErasures(tx, b.ID); err != nil {
+func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h PersonalData, err error) {
+	h = PersonalData{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
+	if err := BlockErasures(tx, b.ID); err != nil {
 		return h, err
 	}
 	if chatID, err = CurrentChatID(tx, b.ID, chatID); err != nil {
@@ -89,7 +89,7 @@ func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Hol
 	if err != nil {
 		return h, err
 	}
-	if h.Dossier, err = dossierOf(tx, subscriber); err != nil {
+	if h.Record, err = dossierOf(tx, subscriber); err != nil {
 		return h, err
 	}
 	if h.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {

@@ -15,8 +15,8 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// record is a row of the subscribers table, as those who change it see it.
-type record struct {
+// row is a row of the subscribers table, as those who change it see it.
+type row struct {
 	ID               int64      `json:"id"`
 	BotID            int64      `json:"bot_id"`
 	ChatID           int64      `json:"chat_id"`
@@ -35,13 +35,13 @@ type record struct {
 	WroteAt          *time.Time `json:"wrote_at"`
 }
 
-func (r record) clone() record {
+func (r row) clone() row {
 	r.Attributes, r.Choices = maps.Clone(r.Attributes), maps.Clone(r.Choices)
 	return r
 }
 
 // changesFrom words what differs from was, among the details that have a history.
-func (r record) changesFrom(was record) string {
+func (r row) changesFrom(was row) string {
 	var changes []string
 	for _, detail := range []struct{ name, was, is string }{
 		{"language", was.Language, r.Language},
@@ -66,7 +66,7 @@ func (r record) changesFrom(was record) string {
 
 // revision is a record to write. A note puts the change in the history.
 type revision struct {
-	record
+	row
 	Note string `json:"note"`
 }
 
@@ -102,18 +102,18 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 	return nil
 }
 
-func (r record) sameDetails(other record) bool {
+func (r row) sameDetails(other row) bool {
 	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
 		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
 }
 
-func (r record) nameFacts() models.Facts {
+func (r row) nameFacts() models.Facts {
 	return models.Facts{{Name: i18n.T("first name"), Value: r.FirstName}, {Name: i18n.T("last name"), Value: r.LastName}, {Name: i18n.T("username"), Value: r.Username}}
 }
 
 // detailsChangedFrom words each change with its values. An import removes no attribute.
-func (r record) detailsChangedFrom(was record) string {
-	facts := func(of record) models.Facts {
+func (r row) detailsChangedFrom(was row) string {
+	facts := func(of row) models.Facts {
 		facts := append(of.nameFacts(), models.Facts{
 			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
 		}...)

@@ -8,19 +8,19 @@ import (
 	"gorm.io/gorm"
 )
 
-// WordKind is what a PastWord said.
-type WordKind int
+// ChoiceKind is what a PastChoice said.
+type ChoiceKind int
 
 // The kinds.
 const (
-	WordLeft WordKind = iota + 1
+	WordLeft ChoiceKind = iota + 1
 	WordReturned
 	WordErased
 )
 
-// PastWord is what a person said or asked for, and a restore lost.
-type PastWord struct {
-	Kind WordKind
+// PastChoice is what a person said or asked for, and a restore lost.
+type PastChoice struct {
+	Kind ChoiceKind
 	// Digest is that of their chat.
 	Digest []byte
 	// TopicKey is empty for every topic.
@@ -32,7 +32,7 @@ type PastWord struct {
 
 // Replay takes words, oldest first, as it would have when they were spoken.
 // Once tx has committed, the erased must be handed to ForgetInImports.
-func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erasure, err error) {
+func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastChoice) (gone []Erasure, err error) {
 	chatIDs, err := s.chatsBehind(tx, botID, words)
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastWord) (gone []Erasu
 	return gone, nil
 }
 
-func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) error {
+func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastChoice) error {
 	topicID := EveryTopic
 	if word.TopicKey != "" {
 		// A topic that was made after the backup is gone, with all its subscriptions.
@@ -82,7 +82,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastWord) e
 
 // keepStrangerOut deals with a chat that came and left after the backup. Only
 // its digest is known, so it is kept out of later imports as an erased one is.
-func keepStrangerOut(tx *gorm.DB, botID int64, word PastWord) error {
+func keepStrangerOut(tx *gorm.DB, botID int64, word PastChoice) error {
 	if word.Kind == WordReturned {
 		return nil
 	}
@@ -90,7 +90,7 @@ func keepStrangerOut(tx *gorm.DB, botID int64, word PastWord) error {
 }
 
 // chatsBehind finds the chats whose digests the words hold, by trying every chat that the bot knows.
-func (s *Store) chatsBehind(tx *gorm.DB, botID int64, words []PastWord) (map[string]int64, error) {
+func (s *Store) chatsBehind(tx *gorm.DB, botID int64, words []PastChoice) (map[string]int64, error) {
 	chatIDs := make(map[string]int64, len(words))
 	for _, word := range words {
 		chatIDs[string(word.Digest)] = 0

@@ -38,11 +38,11 @@ func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID 
 }
 
 // restore records no choice, so a block that is dated earlier and read later still counts.
-func (r record) restore(tx *gorm.DB, actor account.Actor) error {
+func (r row) restore(tx *gorm.DB, actor account.Actor) error {
 	err := tx.Exec(`
 		WITH restored AS (UPDATE subscribers SET reach = 'ok', restored_at = clock_timestamp() WHERE id = ? RETURNING id, restored_at)
 		INSERT INTO subscriber_events (subscriber_id, at, kind, source, note) SELECT id, restored_at, ?, ?, ? FROM restored`,
-		r.ID, EventRestored, SourceSupport, "By "+actor.Name+".").Error
+		r.ID, HistoryRestored, SourceSupport, "By "+actor.Name+".").Error
 	if err != nil {
 		return fmt.Errorf("restore a subscriber: %w", err)
 	}

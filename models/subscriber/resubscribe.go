@@ -14,8 +14,8 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// Return is a request to undo an unsubscribe that support made by mistake.
-type Return struct {
+// Resubscription is a request to undo an unsubscribe that support made by mistake.
+type Resubscription struct {
 	Topic string `json:"topic"`
 	// Consent says why it was a mistake.
 	Consent string `json:"consent"`
@@ -23,8 +23,8 @@ type Return struct {
 
 var errNotUndoable = models.Conflict("Only an unsubscribe that was made in the console can be undone, and only until the person asks to leave in any other way. They can subscribe again themselves.")
 
-// ConsentFacts are what a Return depends on.
-func (d Dossier) ConsentFacts() models.Facts {
+// ConsentFacts are what a Resubscription depends on.
+func (d Record) ConsentFacts() models.Facts {
 	var latest time.Time
 	if len(d.History) > 0 {
 		latest = d.History[0].At
@@ -34,7 +34,7 @@ func (d Dossier) ConsentFacts() models.Facts {
 
 // undoableTopics returns the keys of the topics that Resubscribe can give back.
 func undoableTopics(tx *gorm.DB, subscriber Subscriber) (keys []string, err error) {
-	var row record
+	var row row
 	if err := tx.Raw(`SELECT choices FROM subscribers WHERE id = ?`, subscriber.ID).Scan(&row).Error; err != nil {
 		return nil, fmt.Errorf("read the choices of a chat: %w", err)
 	}
@@ -70,7 +70,7 @@ func (e *Editor) undo(topicID int64) error {
 // Resubscribe undoes an unsubscribe that was made in the console. Any other
 // opt-out is the person's own word, and CodeConflict. It needs an operator, and
 // undoes no block. Doing it twice is harmless.
-func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Return) (subscriber Subscriber, err error) {
+func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Resubscription) (subscriber Subscriber, err error) {
 	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return subscriber, err
 	}

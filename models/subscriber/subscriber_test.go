@@ -130,7 +130,7 @@ func TestErasureKeepsCountsAndOutlastsImports(t *testing.T) {
 	f.Load(file)
 	f.Broadcast(map[int64]string{11: "sent", 12: "sent"})
 	f.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, message) VALUES (1, 11, 'direct', '{"text": "Hello Gone"}')`)
-	_, err := f.Subscribers.Dossier(t.Context(), peopletest.Support, peopletest.BotID, 11)
+	_, err := f.Subscribers.Record(t.Context(), peopletest.Support, peopletest.BotID, 11)
 	require.NoError(t, err)
 	require.EqualValues(t, 1, f.Count(`audit_entries WHERE chat_id = 11`))
 

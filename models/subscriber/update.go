@@ -43,7 +43,7 @@ type Receipt struct {
 // confirmed; after any other it must be offered again.
 func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *gorm.DB, key int64) error) (receipt Receipt, err error) {
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := HoldErasures(tx, update.BotID); err != nil {
+		if err := BlockErasures(tx, update.BotID); err != nil {
 			return err
 		}
 		// After an idle week Telegram starts its ids afresh. An id that comes

@@ -28,7 +28,7 @@ func TestStartIsNotConsentButOneTapIs(t *testing.T) {
 	assert.Equal(t, "Subscribe: R&D <news>", offer.Buttons[0][0].Text)
 	assert.Equal(t, "You are subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
 	assert.Equal(t, "You are already subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
-	dossier, err := f.config.Subscribers.Dossier(t.Context(), admin, f.bot.ID, ann.ID)
+	dossier, err := f.config.Subscribers.Record(t.Context(), admin, f.bot.ID, ann.ID)
 	require.NoError(t, err)
 	require.Len(t, dossier.History, 1)
 	assert.Equal(t, subscriber.SourceButton, dossier.Consents[0].Source)

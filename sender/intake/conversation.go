@@ -115,7 +115,7 @@ func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error
 		}
 	}
 	reply.DisableLinkPreview = true
-	return outbox.Enqueue(tx, outbox.Letter{BotID: c.botID, ChatID: chatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(key, 10), Message: reply})
+	return outbox.Enqueue(tx, outbox.SingleMessage{BotID: c.botID, ChatID: chatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(key, 10), Message: reply})
 }
 
 // voice speaks the chat's language or, in a group that has none, the speaker's.

@@ -53,8 +53,8 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 	return err
 }
 
-// Tally is what became of a batch of updates.
-type Tally struct {
+// BatchResult is what became of a batch of updates.
+type BatchResult struct {
 	Recorded int `json:"recorded"`
 	// Repeated ones had been recorded before.
 	Repeated int `json:"repeated"`
@@ -64,25 +64,25 @@ type Tally struct {
 
 // Forward records updates that another program received, and answers none.
 // After an error, forwarding the whole batch again is harmless.
-func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (Tally, error) {
+func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64, payloads []json.RawMessage) (BatchResult, error) {
 	if err := actor.RequireOnBot(account.ForwardUpdates, botID); err != nil {
-		return Tally{}, err
+		return BatchResult{}, err
 	}
 	b, err := r.config.Bots.Get(ctx, actor, botID)
 	if err != nil {
-		return Tally{}, err
+		return BatchResult{}, err
 	}
 	if len(payloads) > maxForwarded {
-		return Tally{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), maxForwarded)
+		return BatchResult{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), maxForwarded)
 	}
 	updates := make([]update, len(payloads))
 	for i, payload := range payloads {
 		if updates[i], err = parseUpdate(b, payload); err != nil {
-			return Tally{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
+			return BatchResult{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
 		}
 	}
 	if err := r.config.Bots.RecordForwarding(ctx, botID); err != nil {
-		return Tally{}, err
+		return BatchResult{}, err
 	}
 	return r.take(ctx, b, updates, silent)
 }
@@ -96,8 +96,8 @@ const (
 )
 
 // take applies updates in order, and stops at the first that it cannot store.
-func (r *Receiver) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (Tally, error) {
-	var tally Tally
+func (r *Receiver) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (BatchResult, error) {
+	var tally BatchResult
 	var answers errgroup.Group
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()

@@ -64,7 +64,7 @@ func TestForwardedUpdatesAreRecordedInSilence(t *testing.T) {
 	batch[3] = []byte(`{"update_id": -1, "message": 7}`)
 	tally, err := f.receiver.Forward(t.Context(), admin, f.bot.ID, batch)
 	require.NoError(t, err)
-	assert.Equal(t, intake.Tally{Recorded: 2, Repeated: 1, Failed: 1}, tally)
+	assert.Equal(t, intake.BatchResult{Recorded: 2, Repeated: 1, Failed: 1}, tally)
 	assert.Equal(t, []string{"news", "offers"}, f.chat(ann.ID).Topics)
 	assert.Empty(t, f.replies())
 	assert.Zero(t, f.telegram.Calls()["answerCallbackQuery"])

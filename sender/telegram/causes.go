@@ -13,7 +13,7 @@ import (
 // first that fits decides. Names with underscores are errors that the server
 // did not translate, as in albums.
 var knownCauses = []struct {
-	verdict    outbox.Verdict
+	verdict    outbox.OutcomeKind
 	reason     outbox.Reason
 	beginnings []string
 }{

@@ -28,14 +28,14 @@ func classify(x exchange, want shape) outbox.Outcome {
 	a := readAnswer(x)
 	outcome := judge(x, a, want)
 	outcome.HTTPStatus, outcome.ErrorCode = x.status, int(a.ErrorCode)
-	if outcome.Verdict != outbox.Delivered {
+	if outcome.Kind != outbox.Delivered {
 		outcome.Description = cmp.Or(x.failure, a.words())
 	}
 	return outcome
 }
 
-func verdict(verdict outbox.Verdict, reason outbox.Reason) outbox.Outcome {
-	return outbox.Outcome{Verdict: verdict, Reason: reason}
+func verdict(verdict outbox.OutcomeKind, reason outbox.Reason) outbox.Outcome {
+	return outbox.Outcome{Kind: verdict, Reason: reason}
 }
 
 func judge(x exchange, a answer, want shape) outbox.Outcome {
@@ -67,21 +67,21 @@ func judge(x exchange, a answer, want shape) outbox.Outcome {
 
 func flooded(a answer) outbox.Outcome {
 	if wait, ok := a.retryAfter(); ok {
-		return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
+		return outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
 	}
 	return verdict(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
 }
 
 func refused(a answer, want shape) outbox.Outcome {
 	if chatID, ok := a.movedTo(); ok {
-		return outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
+		return outbox.Outcome{Kind: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
 	}
 	if refusesToken(a.code(), a.Description) {
 		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	}
 	cause := bareCause(a.Description)
 	if want == changed && hasAnyPrefix(cause, alreadyDone) {
-		return outbox.Outcome{Verdict: outbox.Delivered}
+		return outbox.Outcome{Kind: outbox.Delivered}
 	}
 	item := albumItemError.FindStringSubmatch(cause)
 	if item != nil {
@@ -123,7 +123,7 @@ func (m sentMessage) fileID() string {
 
 // delivered reports whether the answer holds the result that the call should have.
 func delivered(a answer, want shape) (outbox.Outcome, bool) {
-	outcome := outbox.Outcome{Verdict: outbox.Delivered}
+	outcome := outbox.Outcome{Kind: outbox.Delivered}
 	if !a.succeeded() {
 		return outcome, false
 	}

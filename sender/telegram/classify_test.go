@@ -38,15 +38,15 @@ var (
 	tokenRefused = verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	unrecognised = verdict(outbox.Refused, outbox.ReasonUnrecognised)
 	intercepted  = verdict(outbox.Intercepted, outbox.ReasonIntercepted)
-	done         = outbox.Outcome{Verdict: outbox.Delivered}
+	done         = outbox.Outcome{Kind: outbox.Delivered}
 )
 
 func sent(ids ...int64) outbox.Outcome {
-	return outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: ids}
+	return outbox.Outcome{Kind: outbox.Delivered, MessageIDs: ids}
 }
 
 func wait(d time.Duration) outbox.Outcome {
-	return outbox.Outcome{Verdict: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: d}
+	return outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: d}
 }
 
 func partial(outcome outbox.Outcome) outbox.Outcome {
@@ -68,7 +68,7 @@ var outcomeCases = []struct {
 	{"DeferredMessageIsSent", oneMessage, answered(200, `{"ok":true,"result":{"message_id":0}}`), sent(0)},
 	{"AlbumKeepsEveryID", album, answered(200, `{"ok":true,"result":[{"message_id":7},{"message_id":8}]}`), sent(7, 8)},
 	{"PhotoIsKnownByItsLargestSize", oneMessage, answered(200, `{"ok":true,"result":{"message_id":7,"photo":[{"file_id":"small"},{"file_id":"large"}]}}`),
-		outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{7}, RemoteFileIDs: []string{"large"}}},
+		outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{7}, RemoteFileIDs: []string{"large"}}},
 	{"AlbumWithAFileIDMissingKeepsNone", album, answered(200, `{"ok":true,"result":[{"message_id":7},{"message_id":8,"video":{"file_id":"v"}}]}`), sent(7, 8)},
 	{"DeletionIsDone", changed, answered(200, `{"ok":true,"result":true}`), done},
 	{"ProbeIsAnswered", botUser, answered(200, `{"ok":true,"result":{"id":5}}`), done},
@@ -104,7 +104,7 @@ var outcomeCases = []struct {
 	{"BadGatewayAsHTML", oneMessage, answered(502, "<html>"), serverFailed},
 
 	{"GroupMoved", oneMessage, answered(400, `{"ok":false,"error_code":400,"description":"Bad Request: group chat was upgraded to a supergroup chat","parameters":{"migrate_to_chat_id":-1001234567890}}`),
-		outbox.Outcome{Verdict: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -1001234567890}},
+		outbox.Outcome{Kind: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: -1001234567890}},
 	{"GroupMovedNobodySaysWhere", oneMessage, rejected(400, "Bad Request: group chat was upgraded to a supergroup chat"), unrecognised},
 
 	{"TokenRevoked", oneMessage, rejected(401, "Unauthorized"), tokenRefused},
@@ -158,7 +158,7 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
 		code         int
-		verdict      outbox.Verdict
+		verdict      outbox.OutcomeKind
 		reason       outbox.Reason
 		descriptions []string
 	}{
@@ -210,7 +210,7 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 	for _, test := range tests {
 		for _, description := range test.descriptions {
 			description = prefixes[test.code] + description
-			want := outbox.Outcome{Verdict: test.verdict, Reason: test.reason, HTTPStatus: test.code, ErrorCode: test.code, Description: description}
+			want := outbox.Outcome{Kind: test.verdict, Reason: test.reason, HTTPStatus: test.code, ErrorCode: test.code, Description: description}
 			assert.Equal(t, want, classify(rejected(test.code, description), changed))
 		}
 	}
@@ -226,16 +226,16 @@ func FuzzClassify(f *testing.F) {
 		want := shape(shapeNumber) % (botUser + 1)
 		got := classify(exchange{written: written, status: status, body: body}, want)
 
-		require.Equal(t, !written, got.Verdict == outbox.NeverWritten)
-		require.Equal(t, got.Verdict == outbox.Delivered, got.Reason == "")
-		require.Equal(t, got.Verdict == outbox.ChatMoved, got.MovedTo != 0)
+		require.Equal(t, !written, got.Kind == outbox.NeverWritten)
+		require.Equal(t, got.Kind == outbox.Delivered, got.Reason == "")
+		require.Equal(t, got.Kind == outbox.ChatMoved, got.MovedTo != 0)
 		require.GreaterOrEqual(t, got.Wait, time.Duration(0))
-		if got.Verdict == outbox.Delivered && (want == oneMessage || want == album) {
+		if got.Kind == outbox.Delivered && (want == oneMessage || want == album) {
 			require.Equal(t, 200, status)
 			require.NotEmpty(t, got.MessageIDs)
 		}
 		if written && !json.Valid(body) && (status < 400 || status > 599) {
-			require.Equal(t, outbox.Unanswered, got.Verdict)
+			require.Equal(t, outbox.Unanswered, got.Kind)
 		}
 	})
 }

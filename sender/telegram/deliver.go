@@ -22,21 +22,21 @@ const (
 // Deliver makes the one call that carries out a delivery, and never repeats it.
 func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call outbox.Call) outbox.Outcome {
 	if fault := incomplete(call); fault != "" {
-		return outbox.Outcome{Verdict: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Sluice made no call: " + fault}
+		return outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Sluice made no call: " + fault}
 	}
 	r := &recorder{line: c.line(credentials), timeout: c.config.SendTimeout}
 	outcome := r.deliver(ctx, call)
 	uploads := slices.ContainsFunc(call.Files, func(file outbox.File) bool { return file.RemoteID == "" })
-	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Verdict == outbox.ContentRefused && !uploads {
+	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Kind == outbox.ContentRefused && !uploads {
 		// Without a file, no request of Sluice's is too large for Telegram.
-		outcome.Verdict, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
+		outcome.Kind, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
 	}
-	if !call.Paid && outcome.Verdict == outbox.PaymentRefused {
+	if !call.Paid && outcome.Kind == outbox.PaymentRefused {
 		// Nothing would halt it, so it would be tried for ever.
-		outcome.Verdict, outcome.Reason = outbox.Refused, outbox.ReasonUnrecognised
+		outcome.Kind, outcome.Reason = outbox.Refused, outbox.ReasonUnrecognised
 	}
 	if call.Paid && c.outOfStars(ctx, credentials, outcome) {
-		outcome.Verdict, outcome.Reason = outbox.PaymentRefused, outbox.ReasonOutOfStars
+		outcome.Kind, outcome.Reason = outbox.PaymentRefused, outbox.ReasonOutOfStars
 	}
 	return outcome
 }
@@ -67,7 +67,7 @@ func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.
 	_, _ = (&gotgbot.Bot{BotClient: r}).GetMeWithContext(ctx, nil)
 	outcome := r.outcome(botUser)
 	var user gotgbot.User
-	if outcome.Verdict != outbox.Delivered || json.Unmarshal(readAnswer(r.exchange).Result, &user) != nil {
+	if outcome.Kind != outbox.Delivered || json.Unmarshal(readAnswer(r.exchange).Result, &user) != nil {
 		return bot.Identity{}, outcome
 	}
 	return bot.Identity{TelegramID: user.Id, Username: user.Username, Name: user.FirstName}, outcome
@@ -79,8 +79,8 @@ func (c *Client) Rehearse(ctx context.Context, credentials bot.Credentials) outb
 	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).SendMessageWithContext(ctx, 0, "", nil)
 	outcome := r.outcome(oneMessage)
-	if slices.Contains([]outbox.Verdict{outbox.ContentRefused, outbox.ChatUnreachable, outbox.Refused}, outcome.Verdict) {
-		return outbox.Outcome{Verdict: outbox.Delivered}
+	if slices.Contains([]outbox.OutcomeKind{outbox.ContentRefused, outbox.ChatUnreachable, outbox.Refused}, outcome.Kind) {
+		return outbox.Outcome{Kind: outbox.Delivered}
 	}
 	return outcome
 }

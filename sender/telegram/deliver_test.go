@@ -45,7 +45,7 @@ func (f fixture) deliver(call outbox.Call) outbox.Outcome {
 func (f fixture) mustDeliver(call outbox.Call) outbox.Outcome {
 	f.tb.Helper()
 	outcome := f.deliver(call)
-	require.Equal(f.tb, outbox.Delivered, outcome.Verdict, outcome.Description)
+	require.Equal(f.tb, outbox.Delivered, outcome.Kind, outcome.Description)
 	return outcome
 }
 
@@ -162,7 +162,7 @@ func TestIncompleteCallIsNotMade(t *testing.T) {
 	withoutFiles := mediaCall("Hi", content.MediaPhoto)
 	withoutFiles.Files = nil
 	for _, call := range []outbox.Call{withoutFiles, {Kind: outbox.KindEdit}, {Kind: outbox.KindDelete}} {
-		assert.Equal(t, outbox.Refused, f.deliver(call).Verdict)
+		assert.Equal(t, outbox.Refused, f.deliver(call).Kind)
 	}
 	assert.Zero(t, f.bot.Totals().Deliveries)
 }
@@ -170,9 +170,9 @@ func TestIncompleteCallIsNotMade(t *testing.T) {
 func TestARehearsalReachesNobodyAndFailsAsASendWould(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
-	assert.Equal(t, outbox.Delivered, f.client.Rehearse(t.Context(), f.credentials).Verdict)
+	assert.Equal(t, outbox.Delivered, f.client.Rehearse(t.Context(), f.credentials).Kind)
 	f.bot.FailNext(1, simulator.BadGateway().AfterDelivering())
-	assert.Equal(t, outbox.ServerFailed, f.client.Rehearse(t.Context(), f.credentials).Verdict)
+	assert.Equal(t, outbox.ServerFailed, f.client.Rehearse(t.Context(), f.credentials).Kind)
 	assert.Zero(t, f.bot.Totals().Sends)
 }
 
@@ -180,7 +180,7 @@ func TestAFreeCallIsNeverRefusedForItsPayment(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
 	f.bot.FailNext(1, simulator.Reject(400, "Bad Request: FLOODSKIP_NOT_ALLOWED"))
-	assert.Equal(t, outbox.Refused, f.deliver(outbox.Call{Kind: outbox.KindDirect, ChatID: 1, Message: content.Message{Text: "Hi"}}).Verdict)
+	assert.Equal(t, outbox.Refused, f.deliver(outbox.Call{Kind: outbox.KindDirect, ChatID: 1, Message: content.Message{Text: "Hi"}}).Kind)
 }
 
 func TestListeningAtAWrongAddressBlamesNoToken(t *testing.T) {
@@ -200,9 +200,9 @@ func TestSandboxCredentialsReachOnlyTheSandbox(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
 	f.client = NewClient(Config{APIURL: simulator.Start(t).URL, SandboxURL: f.server.URL, SendTimeout: time.Minute})
-	assert.Equal(t, outbox.TokenRefused, f.client.Probe(t.Context(), f.credentials).Verdict)
+	assert.Equal(t, outbox.TokenRefused, f.client.Probe(t.Context(), f.credentials).Kind)
 	f.credentials.Sandbox = true
-	assert.Equal(t, outbox.Delivered, f.client.Probe(t.Context(), f.credentials).Verdict)
+	assert.Equal(t, outbox.Delivered, f.client.Probe(t.Context(), f.credentials).Kind)
 }
 
 // Both benchmarks count the simulator's work too, since it shares the process.

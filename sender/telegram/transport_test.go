@@ -39,7 +39,7 @@ func TestLostAnswerOnAReusedConnectionIsNeverResent(t *testing.T) {
 			for _, call := range []outbox.Call{textCall("text"), mediaCall("upload", content.MediaPhoto)} {
 				f.mustDeliver(textCall("warm"))
 				f.bot.FailNext(1, fault)
-				assert.Equal(t, outbox.Unanswered, f.deliver(call).Verdict)
+				assert.Equal(t, outbox.Unanswered, f.deliver(call).Kind)
 				assert.Equal(t, 1, f.bot.Copies(call.Message.Text)[chatID])
 			}
 		})
@@ -68,7 +68,7 @@ func TestRefusedConnectionIsNeverWritten(t *testing.T) {
 	f.server.RefuseConnections()
 	for _, call := range []outbox.Call{textCall("Hi"), mediaCall("Hi", content.MediaPhoto)} {
 		outcome := f.deliver(call)
-		assert.Equal(t, outbox.NeverWritten, outcome.Verdict)
+		assert.Equal(t, outbox.NeverWritten, outcome.Kind)
 		assert.Contains(t, outcome.Description, "refused")
 	}
 }
@@ -103,7 +103,7 @@ func TestConnectionFoundDeadIsNotUnknown(t *testing.T) {
 	_, broken := f.watchDials()
 	f.mustDeliver(textCall("warm"))
 	broken.Store(true)
-	assert.Equal(t, outbox.NeverWritten, f.deliver(textCall("Hi")).Verdict)
+	assert.Equal(t, outbox.NeverWritten, f.deliver(textCall("Hi")).Kind)
 	assert.Empty(t, f.bot.Copies("Hi"))
 }
 
@@ -113,7 +113,7 @@ func TestUploadThatBreaksOffSendsNothing(t *testing.T) {
 	call.Files[1].Open = func() io.Reader {
 		return io.MultiReader(io.LimitReader(endless{}, 1<<20), iotest.ErrReader(fmt.Errorf("database gone: %w", io.EOF)))
 	}
-	assert.Equal(t, outbox.NeverWritten, f.deliver(call).Verdict)
+	assert.Equal(t, outbox.NeverWritten, f.deliver(call).Kind)
 	assert.Zero(t, f.bot.Totals().Messages)
 }
 

@@ -18,7 +18,7 @@ import (
 )
 
 // disconnect offers to disconnect a bot, and says first what that would end.
-func disconnect(b bot.Bot, stakes connection.Stakes, queued int64) templ.Component {
+func disconnect(b bot.Bot, stakes connection.Unfinished, queued int64) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

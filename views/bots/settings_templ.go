@@ -26,7 +26,7 @@ type SettingsProps struct {
 	Stars   *int64
 	Trouble string
 	// Stakes and Queued are what a disconnection would end.
-	Stakes connection.Stakes
+	Stakes connection.Unfinished
 	Queued int64
 }
 

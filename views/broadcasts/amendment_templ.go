@@ -673,7 +673,7 @@ func amendmentRow(d outbox.Delivery) templ.Component {
 }
 
 // amendmentReach says what will happen to the copies sent and unsent, and what is out of reach.
-func amendmentReach(reach broadcast.Reach, sent, unsent string) templ.Component {
+func amendmentReach(reach broadcast.AmendmentEstimate, sent, unsent string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -21,7 +21,7 @@ import (
 // CorrectionProps describe the correction in force, and the way to the next.
 type CorrectionProps struct {
 	AmendmentProps
-	Plan broadcast.CorrectionPlan
+	Plan broadcast.CorrectionReadiness
 	// Changes lead from each version that chats hold to the plan's, once that can be confirmed.
 	Changes map[int][]content.Change
 }
@@ -164,7 +164,7 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		version := p.Plan.Version
-		for _, from := range p.Plan.Reach.FromVersions {
+		for _, from := range p.Plan.Estimate.FromVersions {
 			templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -200,7 +200,7 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = amendmentReach(p.Plan.Reach, "will be edited in place.", fmt.Sprintf("will go out as version %d.", version)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = amendmentReach(p.Plan.Estimate, "will be edited in place.", fmt.Sprintf("will go out as version %d.", version)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -18,7 +18,7 @@ import (
 // RecallProps describe a recall: what it would do, or how far it has come.
 type RecallProps struct {
 	AmendmentProps
-	Reach broadcast.Reach
+	Reach broadcast.AmendmentEstimate
 	// Obstacle says why there can be no recall, if that is so.
 	Obstacle string
 }

@@ -54,7 +54,7 @@ var DeliveryLooks = map[outbox.Status]StatusLook{
 	outbox.Cancelled:    {i18n.T("Cancelled"), ui.Neutral},
 }
 
-var fateLooks = map[outbox.Fate]StatusLook{
+var fateLooks = map[outbox.AmendmentResult]StatusLook{
 	outbox.CorrectionWaiting: {i18n.T("Correction waiting"), ui.Info},
 	outbox.Corrected:         {i18n.T("Corrected"), ui.Special},
 	outbox.PartlyCorrected:   {i18n.T("Partly corrected"), ui.Warning},

@@ -27,7 +27,7 @@ import (
 // ShowProps describe one subscriber.
 type ShowProps struct {
 	Bot bot.Bot
-	subscriber.Dossier
+	subscriber.Record
 	// Received has the newest first.
 	Received    []outbox.Received
 	Whereabouts subscriber.Whereabouts
@@ -51,9 +51,9 @@ var sources = map[subscriber.Source]string{
 	subscriber.SourceSupport:  "On request",
 }
 
-var eventTones = map[subscriber.EventKind]ui.Tone{
-	subscriber.EventSubscribed: ui.Success, subscriber.EventRestored: ui.Success,
-	subscriber.EventBlocked: ui.Danger, subscriber.EventUnreachable: ui.Warning,
+var eventTones = map[subscriber.HistoryKind]ui.Tone{
+	subscriber.HistorySubscribed: ui.Success, subscriber.HistoryRestored: ui.Success,
+	subscriber.HistoryBlocked: ui.Danger, subscriber.HistoryUnreachable: ui.Warning,
 }
 
 // Show shows a chat's details, its consent and what it was sent.
@@ -255,7 +255,7 @@ func actions(p ShowProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Undoable) > 0 {
-				templ_7745c5c3_Err = returnAction(p.Dossier, address+"/resubscribe").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = returnAction(p.Record, address+"/resubscribe").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -277,7 +277,7 @@ func actions(p ShowProps) templ.Component {
 	})
 }
 
-func returnAction(dossier subscriber.Dossier, action string) templ.Component {
+func returnAction(dossier subscriber.Record, action string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -893,7 +893,7 @@ func receivedCard(received []outbox.Received) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = parts.FateBadge(r.Fate).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = parts.FateBadge(r.AmendmentResult).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -940,7 +940,7 @@ func receivedCard(received []outbox.Received) templ.Component {
 	})
 }
 
-func history(events []subscriber.Event) templ.Component {
+func history(events []subscriber.HistoryEntry) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -13,7 +13,7 @@ import (
 
 // holding is all that one bot stores of a person.
 type holding struct {
-	subscriber.Holding
+	subscriber.PersonalData
 	Received []outbox.Received `json:"received"`
 }
 
@@ -29,7 +29,7 @@ func SendPerson(c echo.Context, store *subscriber.Store, deliveries *outbox.Stor
 		return err
 	}
 	var holdings []holding
-	for _, held := range append([]subscriber.Holding{asked}, others...) {
+	for _, held := range append([]subscriber.PersonalData{asked}, others...) {
 		received, err := deliveries.WholeHistory(ctx, actor, held.Bot.ID, held.ChatIDs)
 		if err != nil {
 			return err

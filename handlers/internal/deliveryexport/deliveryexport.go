@@ -46,12 +46,12 @@ func row(d outbox.Delivery) []string {
 	return []string{
 		chat, string(d.Status), string(d.Reason), d.Explain().What.String(), d.Detail, strconv.Itoa(d.Attempts), strconv.Itoa(d.Version),
 		d.Language, sheet.OptionalID(d.MessageID), strconv.FormatBool(d.MayHaveArrived), sheet.Time(d.ChangedAt), valuesCell(d.Values),
-		string(d.Fate), corrected,
+		string(d.AmendmentResult), corrected,
 	}
 }
 
 // valuesCell is a JSON object, or empty for a copy that showed no value.
-func valuesCell(values content.Kept) string {
+func valuesCell(values content.StoredValues) string {
 	if len(values) == 0 {
 		return ""
 	}

@@ -26,7 +26,7 @@ const tester int64 = 999_999
 var Operator = account.Actor{Name: "operator", Role: account.Operator, Via: account.ViaAPI, UserID: 1, Bots: account.AllBots()}
 
 // Delivered is the outcome of a call that worked.
-var Delivered = outbox.Outcome{Verdict: outbox.Delivered, MessageIDs: []int64{7}}
+var Delivered = outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{7}}
 
 // World is a database with one bot, which has the topic "news" and a test account.
 type World struct {
@@ -166,7 +166,7 @@ func (w *World) Claim() outbox.Grant {
 	claimer := w.Outbox.NewClaimer()
 	for {
 		w.Exec(`UPDATE lanes SET next_slot = 'epoch', next_free_slot = 'epoch'`)
-		grants, err := claimer.Claim(w.t.Context(), []outbox.Ask{{BotID: w.BotID}})
+		grants, err := claimer.Claim(w.t.Context(), []outbox.WorkRequest{{BotID: w.BotID}})
 		require.NoError(w.t, err)
 		require.Len(w.t, grants, 1)
 		if grant := grants[0]; len(grant.Jobs) > 0 || grant.Probe || grant.Next.IsZero() || grant.Next.After(time.Now()) {

@@ -34,7 +34,7 @@ func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics 
 		}, []string{"kind"}),
 	}
 	// A series that appears at 1 shows no increase, and an alert would miss its first event.
-	for _, verdict := range []outbox.Verdict{outbox.Delivered, outbox.Flooded, outbox.NeverWritten, outbox.Unanswered, outbox.ServerFailed} {
+	for _, verdict := range []outbox.OutcomeKind{outbox.Delivered, outbox.Flooded, outbox.NeverWritten, outbox.Unanswered, outbox.ServerFailed} {
 		m.calls.WithLabelValues(string(outbox.KindCopy), string(verdict))
 	}
 	standby := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
@@ -50,6 +50,6 @@ func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics 
 
 // Observe records a call that has ended.
 func (m *Metrics) Observe(call outbox.Call, outcome outbox.Outcome, took time.Duration) {
-	m.calls.WithLabelValues(string(call.Kind), string(outcome.Verdict)).Inc()
+	m.calls.WithLabelValues(string(call.Kind), string(outcome.Kind)).Inc()
 	m.latency.WithLabelValues(string(call.Kind)).Observe(took.Seconds())
 }

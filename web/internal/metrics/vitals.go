@@ -47,7 +47,7 @@ func (vitalsCollector) Describe(chan<- *prometheus.Desc) {}
 func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	bots, err := c.deliveries.Vitals(ctx)
+	bots, err := c.deliveries.Health(ctx)
 	if err != nil {
 		c.log.WarnContext(ctx, "cannot read the gauges of a scrape", "error", err)
 	}

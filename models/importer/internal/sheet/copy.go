@@ -8,9 +8,9 @@ import (
 	"io"
 )
 
-// Copy is the rows of a Book as WriteCopy stored them. Unlike text or a
+// RowStore is the rows of a Book as StoreRows stored them. Unlike text or a
 // workbook, it can be written with some cells changed and all else as it was read.
-type Copy struct {
+type RowStore struct {
 	File  *io.SectionReader
 	Names []string
 }
@@ -37,8 +37,8 @@ func Each(book Book, visit func(sheet string, row Row) error) error {
 	return nil
 }
 
-// WriteCopy stores every row as change returns it.
-func WriteCopy(into io.Writer, book Book, change func(sheet string, row Row) Row) error {
+// StoreRows stores every row as change returns it.
+func StoreRows(into io.Writer, book Book, change func(sheet string, row Row) Row) error {
 	buffer := bufio.NewWriter(into)
 	encoder := gob.NewEncoder(buffer)
 	err := Each(book, func(sheet string, row Row) error { return encoder.Encode(copiedRow{sheet, change(sheet, row)}) })
@@ -49,10 +49,10 @@ func WriteCopy(into io.Writer, book Book, change func(sheet string, row Row) Row
 }
 
 // Sheets are those of the original.
-func (c Copy) Sheets() []string { return c.Names }
+func (c RowStore) Sheets() []string { return c.Names }
 
 // Read starts at the top of a sheet.
-func (c Copy) Read(sheet string) (Reader, error) {
+func (c RowStore) Read(sheet string) (Reader, error) {
 	_, err := c.File.Seek(0, io.SeekStart)
 	return copyReader{gob.NewDecoder(c.File), sheet}, err
 }

@@ -34,7 +34,7 @@ type Row struct {
 	Whole []string
 	// Hidden marks a row that a spreadsheet does not show, and Ruled a line of dashes.
 	Hidden, Ruled bool
-	// Erased marks, in a Copy, the place of a row that was taken out. It has no cells.
+	// Erased marks, in a RowStore, the place of a row that was taken out. It has no cells.
 	Erased bool
 }
 
