@@ -77,7 +77,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 	preflight.Slips, err = b.slips(tx)
 	for _, slip := range preflight.Slips {
 		if !slip.Accepted {
-			preflight.Warnings = append(preflight.Warnings, slip.Message)
+			preflight.Warnings = append(preflight.Warnings, slip.Message.String())
 		}
 	}
 	return preflight, err

@@ -8,15 +8,16 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Slip is something that Telegram takes, and that its author hardly meant.
 type Slip struct {
 	// ID stays the same in later versions for as long as the slip does.
-	ID       string   `json:"id"`
-	Kind     SlipKind `json:"kind"`
-	Language string   `json:"language"`
-	Message  string   `json:"message"`
+	ID       string    `json:"id"`
+	Kind     SlipKind  `json:"kind"`
+	Language string    `json:"language"`
+	Message  i18n.Text `json:"message"`
 	// Accepted says that someone has called it intended. Content alone cannot tell.
 	Accepted bool `json:"accepted"`
 	// Fixes mend it, unless it takes a person to.
@@ -54,10 +55,7 @@ func (c Content) Slips() []Slip {
 	}
 	var all []Slip
 	for _, tag := range languages {
-		found := slipList{language: tag}
-		if len(c.Variants) > 1 {
-			found.place = "In " + models.LanguageName(tag).String() + ", "
-		}
+		found := slipList{language: tag, multilingual: len(c.Variants) > 1}
 		// A fix counts from the start of its field, so nothing is trimmed here.
 		v, field := c.Variants[tag], "variants."+tag
 		found.scan(field+".text", lineEndings.Replace(v.Text), textHabits)
@@ -89,12 +87,15 @@ func (v Variant) oversized() bool {
 
 // slipList gathers the slips of one language.
 type slipList struct {
-	language, place string
-	slips           []Slip
+	language string
+	// multilingual says that there are other languages, so a message must name this one.
+	multilingual bool
+	slips        []Slip
 }
 
-// add counts a second slip about the same thing as the first.
-func (l *slipList) add(kind SlipKind, about, message string, fixes ...Fix) {
+// add merges slips about the same thing into one. An accepted slip's id is stored, so
+// about must stay as it is, and must not depend on the viewer's language.
+func (l *slipList) add(kind SlipKind, about string, message i18n.Text, fixes ...Fix) {
 	sum := sha256.Sum256([]byte(string(kind) + "\x00" + l.language + "\x00" + about))
 	id := fmt.Sprintf("%x", sum[:8])
 	if at := slices.IndexFunc(l.slips, func(s Slip) bool { return s.ID == id }); at >= 0 {
@@ -104,17 +105,29 @@ func (l *slipList) add(kind SlipKind, about, message string, fixes ...Fix) {
 	l.slips = append(l.slips, Slip{ID: id, Kind: kind, Language: l.language, Message: message, Fixes: fixes})
 }
 
-var habitVerdicts = map[SlipKind]string{
-	SlipMarkdown:    "is Markdown, and goes out as typed.",
-	SlipHTML:        "is HTML that goes out as typed.",
-	SlipPlaceholder: "goes out as typed: a placeholder has two braces on each side.",
+// typedMessage words a slip of Markdown, HTML or a misspelled placeholder.
+func (l *slipList) typedMessage(kind SlipKind, typed string) i18n.Text {
+	name := models.LanguageName(l.language)
+	switch {
+	case kind == SlipMarkdown && l.multilingual:
+		return i18n.T("In %s, “%s” is Markdown, and goes out as typed.", name, typed)
+	case kind == SlipMarkdown:
+		return i18n.T("“%s” is Markdown, and goes out as typed.", typed)
+	case kind == SlipHTML && l.multilingual:
+		return i18n.T("In %s, “%s” is HTML that goes out as typed.", name, typed)
+	case kind == SlipHTML:
+		return i18n.T("“%s” is HTML that goes out as typed.", typed)
+	case l.multilingual:
+		return i18n.T("In %s, “%s” goes out as typed: a placeholder has two braces on each side.", name, typed)
+	}
+	return i18n.T("“%s” goes out as typed: a placeholder has two braces on each side.", typed)
 }
 
 func (l *slipList) scan(field, written string, habits []habit) {
 	for _, m := range findHabits(written, habits) {
 		found := written[m.start:m.end]
 		shown := shownText(found)
-		l.add(m.kind, shown, fmt.Sprintf("%s“%s” %s", l.place, excerpt(shown), habitVerdicts[m.kind]),
+		l.add(m.kind, shown, l.typedMessage(m.kind, excerpt(shown)),
 			Fix{Field: field, Before: written[:m.start], Found: found, Meant: m.meant})
 	}
 }
@@ -122,21 +135,21 @@ func (l *slipList) scan(field, written string, habits []habit) {
 // compare holds the language against the others.
 func (l *slipList) compare(c Content) {
 	mine, original := c.Variants[l.language], c.Variants[c.DefaultLanguage]
-	name, defaultName := models.LanguageName(l.language).String(), models.LanguageName(c.DefaultLanguage).String()
+	name, defaultName := models.LanguageName(l.language), models.LanguageName(c.DefaultLanguage)
 	labels := mine.labels()
 	if l.language != c.DefaultLanguage {
 		// Two forms of one language rightly share most of their words.
 		related := primaryTag(l.language) == primaryTag(c.DefaultLanguage)
 		switch words, originals := wordsOf(mine.Text), wordsOf(original.Text); {
 		case len(words) > 0 && slices.Equal(words, originals), !related && mostlyAmong(words, originals):
-			l.add(SlipUntranslated, mine.Text, fmt.Sprintf("%s still holds the %s text.", name, defaultName))
+			l.add(SlipUntranslated, mine.Text, i18n.T("%s still holds the %s text.", name, defaultName))
 		case models.Blank(mine.Text) && len(originals) > 0:
-			l.add(SlipUntranslated, "", fmt.Sprintf("%s has no text, though %s has.", name, defaultName))
+			l.add(SlipUntranslated, "", i18n.T("%s has no text, though %s has.", name, defaultName))
 		case !related:
 			for _, label := range labels {
 				// One word, such as a product's name, is often the same everywhere.
 				if len(wordsOf(label)) > 1 && slices.Contains(original.labels(), label) {
-					l.add(SlipUntranslated, label, fmt.Sprintf("%sthe button “%s” still has its %s label.", l.place, excerpt(label), defaultName))
+					l.add(SlipUntranslated, label, i18n.T("In %s, the button “%s” still has its %s label.", name, excerpt(label), defaultName))
 				}
 			}
 		}
@@ -144,7 +157,7 @@ func (l *slipList) compare(c Content) {
 	fullest := slices.MaxFunc(c.Languages(), func(a, b string) int { return len(c.Variants[a].labels()) - len(c.Variants[b].labels()) })
 	if most := len(c.Variants[fullest].labels()); len(labels) < most {
 		l.add(SlipMissingButton, fmt.Sprint(len(labels), most),
-			fmt.Sprintf("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest).String(), most))
+			i18n.T("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest), most))
 	}
 }
 

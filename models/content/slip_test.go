@@ -92,7 +92,7 @@ func TestALanguageIsHeldAgainstTheDefault(t *testing.T) {
 		both.Variants["de"] = german
 		var got []string
 		for _, slip := range both.Slips() {
-			got = append(got, slip.Message)
+			got = append(got, slip.Message.String())
 		}
 		assert.Equal(t, want, strings.Join(got, "\n"))
 	}
