@@ -149,13 +149,13 @@ func (d *doctor) examine(ctx context.Context, db *models.DB, bots *bot.Store, b 
 	case err != nil:
 		return "", err
 	case !diagnosis.Healthy:
-		return "", errors.New(diagnosis.Summary)
+		return "", errors.New(diagnosis.Summary.String())
 	case gate.State == lane.GateHeld:
 		return "", errors.New(gate.Reason.String())
 	case b.Updates == bot.UpdatesWebhook && !strings.HasPrefix(diagnosis.Webhook.URL, d.config.PublicURL+"/"):
 		return "", fmt.Errorf("Its webhook is %s, which is not under SLUICE_PUBLIC_URL. Correct the setting, or save the bot's update mode again.", diagnosis.Webhook.URL)
 	}
-	return "Telegram accepts the token. " + diagnosis.Summary + " " + gate.Reason.String(), nil
+	return "Telegram accepts the token. " + diagnosis.Summary.String() + " " + gate.Reason.String(), nil
 }
 
 func (d *doctor) checkPublicURL(ctx context.Context) {

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Telegram keeps reporting a webhook's last error long after it has passed.
@@ -27,7 +28,7 @@ const (
 type Diagnosis struct {
 	// Healthy is false if an admin should act; Summary says how, in plain words.
 	Healthy bool         `json:"healthy"`
-	Summary string       `json:"summary"`
+	Summary i18n.Text    `json:"summary"`
 	Webhook Webhook      `json:"webhook"`
 	Owner   WebhookOwner `json:"webhook_owner"`
 	// FormerWebhook is the host of the webhook that Sluice last took over from.
@@ -64,7 +65,8 @@ func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Di
 		return Diagnosis{}, err
 	}
 	if b.Updates == UpdatesOff && len(swaps) > 0 {
-		d.Summary, d.Healthy = d.Summary+" It could not put the bot's earlier command menu back: save the mode again.", false
+		d.Summary = i18n.Sentences(d.Summary, i18n.T("It could not put the bot's earlier command menu back: save the mode again."))
+		d.Healthy = false
 	}
 	return d, nil
 }
@@ -86,26 +88,26 @@ func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Cre
 	return d, nil
 }
 
-func (d Diagnosis) judge(mode UpdateMode) (summary string, healthy bool) {
+func (d Diagnosis) judge(mode UpdateMode) (summary i18n.Text, healthy bool) {
 	switch {
 	case mode == UpdatesOff && d.Owner == OwnerOther:
-		return "Another program gets the updates, through its webhook. Sluice only sends.", true
+		return i18n.T("Another program gets the updates, through its webhook. Sluice only sends."), true
 	case mode == UpdatesOff && d.Owner == OwnerSluice:
-		return "Sluice's earlier webhook is still set, so no program gets the updates. Save the mode again to remove it.", false
+		return i18n.T("Sluice's earlier webhook is still set, so no program gets the updates. Save the mode again to remove it."), false
 	case mode == UpdatesOff:
-		return "The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends.", true
+		return i18n.T("The bot has no webhook, so its updates go to whichever program polls for them. Sluice only sends."), true
 	case d.Owner == OwnerOther:
-		return FaultWebhookReplaced.Explain().String(), false
+		return FaultWebhookReplaced.Explain(), false
 	case d.Fault != nil:
-		return d.Fault.Kind.Explain().String(), false
+		return d.Fault.Kind.Explain(), false
 	case mode == UpdatesPoll:
-		return "Sluice polls Telegram for the updates, and no webhook is in the way.", true
+		return i18n.T("Sluice polls Telegram for the updates, and no webhook is in the way."), true
 	case d.Owner == OwnerNobody:
-		return FaultWebhookRemoved.Explain().String(), false
+		return FaultWebhookRemoved.Explain(), false
 	case d.Webhook.failing():
-		return FaultWebhookFailing.Explain().String(), false
+		return FaultWebhookFailing.Explain(), false
 	default:
-		return "Telegram delivers the updates to Sluice's webhook.", true
+		return i18n.T("Telegram delivers the updates to Sluice's webhook."), true
 	}
 }
 

@@ -45,7 +45,7 @@ func TestTakingOverIsExplicitAndRecordsOnlyTheOldHost(t *testing.T) {
 			b := must(f.Connect(t.Context(), admin, request))(t)
 			assert.NotEqual(t, theirs, f.webhookURL())
 			diagnosis := must(f.Diagnose(t.Context(), admin, b.ID))(t)
-			assert.True(t, diagnosis.Healthy, diagnosis.Summary)
+			assert.True(t, diagnosis.Healthy, diagnosis.Summary.String())
 			assert.Equal(t, host, diagnosis.FormerWebhook)
 			assert.Regexp(t, " at "+host+"$", f.audit()[0])
 		})
@@ -110,7 +110,7 @@ func TestDiagnosisSeesAWebhookThatFailsOrIsGone(t *testing.T) {
 	assert.Contains(t, diagnosis.Webhook.LastError, "404")
 
 	f.telegram.SetWebhook("", "")
-	assert.Contains(t, must(f.Diagnose(t.Context(), admin, b.ID))(t).Summary, "has been removed")
+	assert.Contains(t, must(f.Diagnose(t.Context(), admin, b.ID))(t).Summary.String(), "has been removed")
 }
 
 func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
@@ -130,7 +130,7 @@ func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
 	assert.Equal(t, first, fail(), "it keeps the time at which it began")
 	diagnosis := must(f.Diagnose(t.Context(), admin, b.ID))(t)
 	assert.False(t, diagnosis.Healthy)
-	assert.Contains(t, diagnosis.Summary, "Stop that program")
+	assert.Contains(t, diagnosis.Summary.String(), "Stop that program")
 
 	f.hear()
 	assert.Empty(t, must(f.Troubles(t.Context(), admin))(t))
