@@ -51,6 +51,8 @@ func (t Text) translate(reader Language) string {
 			args[i] = asWritten{arg.In(reader)}
 		case languageName:
 			args[i] = arg.in(reader.tag)
+		case clause:
+			args[i] = arg.in(reader)
 		default:
 			args[i] = asWritten{arg}
 		}

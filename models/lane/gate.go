@@ -33,6 +33,8 @@ type Gate struct {
 	NotBefore *time.Time `json:"not_before"`
 	// Reason is a plain sentence, and empty while the gate is open.
 	Reason i18n.Text `json:"reason"`
+	// WaitCause is the first sentence of Reason while the gate is waiting.
+	WaitCause i18n.Text `json:"-"`
 	// FloodUntil is set during a flood wait, whatever the state.
 	FloodUntil time.Time `json:"-"`
 	// Hold is set while the gate is held.
@@ -92,12 +94,17 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	case l.Held():
 		gate.State, gate.Hold, gate.Reason = GateHeld, l.state.HoldReason, i18n.Sentences(l.state.HoldReason.What(), l.state.HoldReason.Next())
 	case l.state.NotBefore.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, i18n.T("Telegram asked the bot to slow down."), &l.state.NotBefore
+		gate.waitUntil(l.state.NotBefore, i18n.T("Telegram asked the bot to slow down."), i18n.Text{})
 	case l.Tripped() && l.state.TrialAt.After(now):
-		gate.State, gate.NotBefore = GateWaiting, &l.state.TrialAt
-		gate.Reason = i18n.T("Telegram keeps failing. Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once.")
+		gate.waitUntil(l.state.TrialAt, i18n.T("Telegram keeps failing."),
+			i18n.T("Each try may leave a message in doubt, so Sluice tries less and less often; pausing and resuming a broadcast tries at once."))
 	case l.Tripped() && l.state.ProbeAt.After(now):
-		gate.State, gate.Reason, gate.NotBefore = GateWaiting, i18n.T("Telegram is not answering. Sluice keeps checking."), &l.state.ProbeAt
+		gate.waitUntil(l.state.ProbeAt, i18n.T("Telegram is not answering."), i18n.T("Sluice keeps checking."))
 	}
 	return gate, nil
+}
+
+func (g *Gate) waitUntil(end time.Time, cause, meanwhile i18n.Text) {
+	g.State, g.NotBefore = GateWaiting, &end
+	g.WaitCause, g.Reason = cause, i18n.Sentences(cause, meanwhile)
 }

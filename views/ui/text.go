@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"strings"
 
 	"github.com/a-h/templ"
 
@@ -22,6 +23,22 @@ func T(ctx context.Context, format string, args ...any) string {
 // N shows an i18n.N.
 func N[I i18n.Integer](ctx context.Context, count I, singular, plural string, args ...any) string {
 	return Show(ctx, i18n.N(count, singular, plural, args...))
+}
+
+// ShowWithTimes is Show for a text that may hold an i18n.Time, which it draws in the viewer's zone.
+func ShowWithTimes(text i18n.Text) templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		var replacements []string
+		for _, at := range text.Times() {
+			local, err := templ.ToGoHTML(ctx, Time(at))
+			if err != nil {
+				return err
+			}
+			replacements = append(replacements, Show(ctx, i18n.Time(at)), string(local))
+		}
+		_, err := strings.NewReplacer(replacements...).WriteString(w, templ.EscapeString(Show(ctx, text)))
+		return err
+	})
 }
 
 // HTML is T for a sentence with markup inside, which must stay whole to be translated. The
