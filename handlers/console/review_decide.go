@@ -62,5 +62,5 @@ func (h *Handler) decide(c echo.Context, selection outbox.Selection, decision ou
 		return h.refuse(c, err, page)
 	}
 	done := fmt.Sprintf(decisionFlashes[decision], ui.Plural(decided.Count, selection.Kind.Noun(), selection.Kind.Nouns()))
-	return h.redirect(c, next, i18n.Verbatim(strings.TrimSpace(done+" "+decided.Waits)))
+	return h.redirect(c, next, i18n.Verbatim(strings.TrimSpace(done+" "+decided.Waits.String())))
 }

@@ -27,7 +27,7 @@ func TestNothingIsQueuedAgainOnStandby(t *testing.T) {
 	require.ErrorContains(t, err, "standby")
 	cases, err := w.Outbox.Cases(t.Context(), sendtest.Operator, all, models.PageRequest{})
 	require.NoError(t, err)
-	require.Contains(t, cases.Obstacle, "standby")
+	require.Contains(t, cases.Obstacle.String(), "standby")
 }
 
 func TestAFailureThatTheOldInstallationMayHaveRetriedIsInDoubt(t *testing.T) {

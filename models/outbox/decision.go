@@ -52,29 +52,31 @@ var effects = map[Decision]effect{
 
 // Fits reports whether the decision can be made on such deliveries.
 func (d Decision) Fits(kind Kind, status Status, reason Reason) bool {
-	return d.misfit(kind, status, reason) == ""
+	return d.misfit(kind, status, reason).IsZero()
 }
 
 // misfit says why the decision cannot be made. An empty status is unknown or held.
-func (d Decision) misfit(kind Kind, status Status, reason Reason) string {
+func (d Decision) misfit(kind Kind, status Status, reason Reason) i18n.Text {
 	undecided := status == "" || status.AwaitsReview()
 	switch {
 	case !kind.traits().reviewed:
-		return fmt.Sprintf("A delivery of the kind %q is not reviewed. If it is a preview, send another.", kind)
+		return i18n.T("A delivery of the kind %q is not reviewed. If it is a preview, send another.", kind)
 	case d == Undo && !reason.decided():
-		return "Only a decision to give up or to mark as sent can be undone."
-	case d == MarkSent && kind.Amends():
-		return "Marking would change no chat, so " + kind.Nouns() + " can only be tried again or given up."
+		return i18n.T("Only a decision to give up or to mark as sent can be undone.")
+	case d == MarkSent && kind == KindEdit:
+		return i18n.T("Marking would change no chat, so edits can only be tried again or given up.")
+	case d == MarkSent && kind == KindDelete:
+		return i18n.T("Marking would change no chat, so deletions can only be tried again or given up.")
 	case d == MarkSent && status == Held:
-		return "A held delivery was refused, so it cannot be marked as sent. Send it again, or give up."
+		return i18n.T("A held delivery was refused, so it cannot be marked as sent. Send it again, or give up.")
 	case d == Undo, undecided:
-		return ""
+		return i18n.Text{}
 	case status == Failed && (d != SendAgain || !reason.Explain().RetryHelps):
-		return "Failed deliveries can only be sent again, and only for a reason where that can help."
+		return i18n.T("Failed deliveries can only be sent again, and only for a reason where that can help.")
 	case status != Failed:
-		return fmt.Sprintf("This no longer waits for a decision: its status is %s.", status)
+		return i18n.T("This no longer waits for a decision: its status is %s.", status.Label())
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // decided reports whether the reason is a person's decision.
@@ -94,7 +96,7 @@ type DecisionRequest struct {
 type DecisionResult struct {
 	Count int64 `json:"decided"`
 	// Waits says why what was queued again does not go at once, if that is so.
-	Waits string `json:"waits"`
+	Waits i18n.Text `json:"waits"`
 }
 
 // Decide applies a ruling for an operator. It is CodeConflict if nothing matches,
@@ -141,7 +143,7 @@ func (r DecisionRequest) admit(tx *gorm.DB, actor account.Actor) (DecisionReques
 	if _, known := effects[r.Decision]; !known {
 		return r, models.Invalid("decision", "The decision must be %s, %s, %s or %s.", MarkSent, GiveUp, SendAgain, Undo)
 	}
-	if misfit := r.Decision.misfit(r.Kind, r.Status, r.Reason); misfit != "" && one == nil {
+	if misfit := r.Decision.misfit(r.Kind, r.Status, r.Reason); !misfit.IsZero() && one == nil {
 		return r, models.Invalid("reason", "%s", misfit)
 	}
 	if err := r.requireCourse(tx); err != nil {
@@ -225,7 +227,7 @@ func (r DecisionRequest) reopen(tx *gorm.DB) error {
 
 // requireCourse refuses to queue what would not be sent, or to put back what Review would not show.
 func (r DecisionRequest) requireCourse(tx *gorm.DB) error {
-	var obstacle string
+	var obstacle i18n.Text
 	var err error
 	if r.Decision == SendAgain {
 		obstacle, _, err = r.prospects(tx)
@@ -234,7 +236,7 @@ func (r DecisionRequest) requireCourse(tx *gorm.DB) error {
 		state, err = stateOf(tx, r.BroadcastID)
 		obstacle = state.forbids(r.Decision, r.Selection)
 	}
-	if err == nil && obstacle != "" {
+	if err == nil && !obstacle.IsZero() {
 		return models.Conflict("%s", obstacle)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // ReviewGroup is the deliveries of one broadcast, or a bot's direct messages,
@@ -98,8 +99,8 @@ type Cases struct {
 	// Selection has its bot, broadcast and kind filled in.
 	Selection Selection `json:"-"`
 	// Obstacle says why these cannot be sent again, and Waits why they would not go at once.
-	Obstacle string `json:"-"`
-	Waits    string `json:"-"`
+	Obstacle i18n.Text `json:"-"`
+	Waits    i18n.Text `json:"-"`
 }
 
 // Group words the selection, which must have a status and a reason.

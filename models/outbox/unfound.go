@@ -5,7 +5,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -44,31 +43,4 @@ func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, oth
 		return 0, 0, fmt.Errorf("count the erased copies of broadcast %d: %w", broadcastID, err)
 	}
 	return count.Erased, count.OtherwiseFound, nil
-}
-
-// hidesDoubt reports whether a status would pass for "nothing arrived".
-func (s Status) hidesDoubt() bool { return s != Sent && s != Unknown }
-
-// InDoubt adds that so many of the deliveries may have arrived at an earlier try.
-func (e Explanation) InDoubt(count int64) Explanation {
-	if count == 0 {
-		return e
-	}
-	if e.Did.Is(didSendNothing) || e.Did.Is(didLeaveNoGap) {
-		e.Did = i18n.T("Sluice did not try again.")
-	}
-	e.Did = i18n.Sentences(e.Did, i18n.N(count, "An earlier try may have arrived in one chat.", "An earlier try may have arrived in %d chats."))
-	return e
-}
-
-// HidesDoubt reports whether the message may have arrived, though the status does not say so.
-func (d Delivery) HidesDoubt() bool { return d.UnfoundVersion != nil && d.Status.hidesDoubt() }
-
-// Explain returns the delivery's reason in the words that fit it.
-func (d Delivery) Explain() Explanation {
-	explanation := d.Reason.ExplainFor(d.Kind)
-	if d.HidesDoubt() {
-		explanation.What = i18n.Sentences(explanation.What, i18n.T("An earlier try may have arrived."))
-	}
-	return explanation
 }

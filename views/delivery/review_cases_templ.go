@@ -34,7 +34,7 @@ type ReviewCasesProps struct {
 func (p ReviewCasesProps) amendments() bool { return p.Selection.Kind.Amends() }
 
 func (p ReviewCasesProps) offers(decision outbox.Decision, status outbox.Status, reason outbox.Reason) bool {
-	return decision.Fits(p.Selection.Kind, status, reason) && (decision != outbox.SendAgain || p.Obstacle == "")
+	return decision.Fits(p.Selection.Kind, status, reason) && (decision != outbox.SendAgain || p.Obstacle.IsZero())
 }
 
 // offersAll leaves out marking a selection that may hold refused deliveries too.
@@ -389,15 +389,15 @@ func reviewAll(p ReviewCasesProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if p.Obstacle != "" {
+			} else if !p.Obstacle.IsZero() {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<span class=\"text-secondary align-self-center\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var14 string
-				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(p.Obstacle)
+				templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.Obstacle))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review_cases.templ`, Line: 119, Col: 63}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review_cases.templ`, Line: 119, Col: 77}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 				if templ_7745c5c3_Err != nil {
@@ -486,9 +486,9 @@ func sendAgainFields(p ReviewCasesProps, id string, batch outbox.Batch) templ.Co
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var18 string
-		templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(p.Waits, "It goes back in the queue, and out at the bot's usual pace."))
+		templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(ui.Show(ctx, p.Waits), ui.T(ctx, "It goes back in the queue, and out at the bot's usual pace.")))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review_cases.templ`, Line: 133, Col: 84}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review_cases.templ`, Line: 133, Col: 109}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 		if templ_7745c5c3_Err != nil {
