@@ -39,12 +39,13 @@ var (
 
 // Facts are the definition's parts.
 func (d Definition) Facts() models.Facts {
-	rules, _ := json.Marshal(Definition{Include: d.Include, Exclude: d.Exclude}) // Strings and numbers always encode.
+	rules := Definition{Include: d.Include, Exclude: d.Exclude}
+	encoded, _ := json.Marshal(rules) // Strings and numbers always encode.
+	words := joinTexts(rules.Describe(), func(a, b i18n.Text) i18n.Text { return i18n.T("%s. %s", a, b) })
 	return models.Facts{
 		{Name: topicFact, Value: d.Topic},
 		{Name: languagesFact, Value: strings.Join(d.Languages, ", ")},
-		models.LongFact(rulesFact, string(rules)).
-			Worded(i18n.Verbatim(strings.Join(Definition{Include: d.Include, Exclude: d.Exclude}.Describe(), ". "))),
+		models.LongFact(rulesFact, string(encoded)).Worded(words),
 	}
 }
 
@@ -132,16 +133,16 @@ func parseLanguages(field string, codes []string) ([]string, error) {
 }
 
 // Describe lists, in words, what narrows the audience beyond its topic.
-func (d Definition) Describe() []string {
-	var lines []string
+func (d Definition) Describe() []i18n.Text {
+	var lines []i18n.Text
 	if len(d.Languages) > 0 {
-		lines = append(lines, "Only chats that "+d.languageRule().phrase(keeping))
+		lines = append(lines, d.languageRule().includeWords().summary)
 	}
 	for _, rule := range d.Include {
-		lines = append(lines, "Only chats that "+rule.phrase(keeping))
+		lines = append(lines, rule.includeWords().summary)
 	}
 	for _, rule := range d.Exclude {
-		lines = append(lines, "Not chats that "+rule.phrase(excluding))
+		lines = append(lines, rule.excludeWords().summary)
 	}
 	return lines
 }

@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -39,9 +40,17 @@ const (
 type Exclusion struct {
 	Cause Cause `json:"cause"`
 	// Reason is a phrase such as "Blocked the bot".
-	Reason string `json:"reason"`
+	Reason i18n.Text `json:"reason"`
+	// Clause is Reason for the middle of a sentence: "blocked the bot".
+	Clause i18n.Text `json:"-"`
 }
 
+func (r Rule) exclusion(cause Cause, on side) Exclusion {
+	words := r.words(on)
+	return Exclusion{cause, words.reason, words.clause}
+}
+
+// check is a condition that leaves a chat out, with the reason to give.
 type check struct {
 	Exclusion
 	fails sql
@@ -89,23 +98,23 @@ func (q query) midnight(date string) time.Time {
 func (q query) checks() []check {
 	d := q.definition
 	checks := []check{
-		{Exclusion{CauseNotSubscribed, "Not subscribed to the topic"}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
-		{Exclusion{CauseUnsubscribed, "Unsubscribed from the topic"}, gorm.Expr(`NOT ` + subscriber.SubscribedSQL)},
-		{Exclusion{CauseBlocked, "Blocked the bot"}, gorm.Expr(`s.reach = 'blocked'`)},
-		{Exclusion{CauseUnreachable, "Could not be reached"}, gorm.Expr(`s.reach = 'unreachable'`)},
+		{Exclusion{CauseNotSubscribed, i18n.T("Not subscribed to the topic"), i18n.T("not subscribed to the topic")}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
+		{Exclusion{CauseUnsubscribed, i18n.T("Unsubscribed from the topic"), i18n.T("unsubscribed from the topic")}, gorm.Expr(`NOT ` + subscriber.SubscribedSQL)},
+		{Exclusion{CauseBlocked, i18n.T("Blocked the bot"), i18n.T("blocked the bot")}, gorm.Expr(`s.reach = 'blocked'`)},
+		{Exclusion{CauseUnreachable, i18n.T("Could not be reached"), i18n.T("could not be reached")}, gorm.Expr(`s.reach = 'unreachable'`)},
 	}
 	if q.asOf != nil {
-		checks = append(checks, check{Exclusion{CauseLate, "Joined or came back after the launch"}, gorm.Expr(subscriber.CameAfterSQL("?"), *q.asOf)})
+		checks = append(checks, check{Exclusion{CauseLate, i18n.T("Joined or came back after the launch"), i18n.T("joined or came back after the launch")}, gorm.Expr(subscriber.CameAfterSQL("?"), *q.asOf)})
 	}
 	if len(d.Languages) > 0 {
 		rule := d.languageRule()
-		checks = append(checks, check{Exclusion{CauseLanguage, "Not among the chats that " + rule.phrase(keeping)}, not(rule.test(q, keeping))})
+		checks = append(checks, check{rule.exclusion(CauseLanguage, including), not(rule.test(q, including))})
 	}
 	for _, rule := range d.Include {
-		checks = append(checks, check{Exclusion{CauseSegment, "Not among the chats that " + rule.phrase(keeping)}, not(rule.test(q, keeping))})
+		checks = append(checks, check{rule.exclusion(CauseSegment, including), not(rule.test(q, including))})
 	}
 	for _, rule := range d.Exclude {
-		checks = append(checks, check{Exclusion{CauseSegment, "Excluded with the chats that " + rule.phrase(excluding)}, rule.test(q, excluding)})
+		checks = append(checks, check{rule.exclusion(CauseSegment, excluding), rule.test(q, excluding)})
 	}
 	return checks
 }
@@ -299,7 +308,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 		return Standing{}, fmt.Errorf("explain the audience: %w", err)
 	}
 	if len(rows) == 0 {
-		return Standing{Exclusion: Exclusion{CauseStranger, "Not known to this bot"}}, nil
+		return Standing{Exclusion: Exclusion{CauseStranger, i18n.T("Not known to this bot"), i18n.T("not known to this bot")}}, nil
 	}
 	row := rows[0]
 	standing := Standing{Included: row.Verdict == included, Language: row.Language}

@@ -36,7 +36,7 @@ var profileParts = []string{"first_name", "last_name", "username"}
 type side bool
 
 const (
-	keeping   side = true
+	including side = true
 	excluding side = false
 )
 
@@ -48,6 +48,14 @@ type Rule struct {
 	// Date reads 2026-03-31, and begins at midnight in the bot's time zone.
 	Date        string `json:"date,omitempty"`
 	BroadcastID int64  `json:"broadcast_id,omitempty"`
+}
+
+// missingValues refuses an empty rule of each kind that needs values.
+var missingValues = map[RuleKind]i18n.Text{
+	RuleLanguage: i18n.T("The language rule needs at least one value."),
+	RuleChatType: i18n.T("The chat type rule needs at least one value."),
+	RuleTopic:    i18n.T("The topic rule needs at least one value."),
+	RuleProfile:  i18n.T("The profile rule needs at least one value."),
 }
 
 func resolveRules(tx *gorm.DB, botID int64, field string, rules []Rule) ([]Rule, error) {
@@ -68,7 +76,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 	switch r.Kind {
 	case RuleLanguage, RuleChatType, RuleTopic, RuleProfile:
 		if len(r.Values) == 0 {
-			return r, models.Invalid(field, "The %s rule needs at least one value.", strings.ReplaceAll(string(r.Kind), "_", " "))
+			return r, models.Invalid(field, "%s", missingValues[r.Kind])
 		}
 		resolved.Values, err = r.resolveValues(tx, botID, field)
 	case RuleAttribute:
@@ -100,7 +108,7 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 	for _, value := range r.Values {
 		value, err := models.RequiredText("rule value", i18n.T("rule value"), value, subscriber.MaxAttributeValue)
 		if err != nil {
-			return nil, models.Invalid(field, "%s", err)
+			return nil, models.Invalid(field, "%s", models.MessageOf(err))
 		}
 		if r.Kind != RuleAttribute {
 			value = strings.ToLower(value)
@@ -142,40 +150,6 @@ func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) err
 	return nil
 }
 
-// phrase completes "chats that".
-func (r Rule) phrase(on side) string {
-	values := models.Shown(strings.Join(r.Values, " or "))
-	switch r.Kind {
-	case RuleLanguage:
-		return "have the language " + values
-	case RuleChatType:
-		return "are of the type " + values
-	case RuleTopic:
-		return "are subscribed to " + values
-	case RuleAttribute:
-		if len(r.Values) == 0 {
-			return fmt.Sprintf("have the attribute “%s”", r.Attribute)
-		}
-		return fmt.Sprintf("have “%s” set to %s", r.Attribute, values)
-	case RuleJoinedSince:
-		return "joined on or after " + r.Date
-	case RuleJoinedBefore:
-		return "joined before " + r.Date
-	case RuleProfile:
-		return "have a " + strings.ReplaceAll(values, "_", " ")
-	case RuleReceived:
-		if on == keeping {
-			return fmt.Sprintf("received broadcast #%d", r.BroadcastID)
-		}
-		return fmt.Sprintf("received broadcast #%d, may have, or are still waiting for it", r.BroadcastID)
-	default:
-		if on == keeping {
-			return fmt.Sprintf("did not receive broadcast #%d and are not waiting for it", r.BroadcastID)
-		}
-		return fmt.Sprintf("have not received broadcast #%d, or may not have", r.BroadcastID)
-	}
-}
-
 // test is true for a chat that meets the rule, and never NULL.
 func (r Rule) test(q query, on side) sql {
 	switch r.Kind {
@@ -201,7 +175,7 @@ func (r Rule) test(q query, on side) sql {
 	case RuleProfile:
 		return gorm.Expr(`concat(s.`+strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Values))), ", s.")+`) ~ ?`, models.Visible) // Resolve has checked them.
 	case RuleReceived:
-		return received(q, r.BroadcastID, on == keeping)
+		return received(q, r.BroadcastID, on == including)
 	default:
 		return not(received(q, r.BroadcastID, on == excluding))
 	}

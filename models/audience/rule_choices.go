@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -50,8 +51,8 @@ func spellingsOf(tx *gorm.DB, botID int64, name string) ([]string, error) {
 
 // Choice is a value that a rule can take.
 type Choice struct {
-	Value string `json:"value"`
-	Label string `json:"label"`
+	Value string    `json:"value"`
+	Label i18n.Text `json:"label" gorm:"-"`
 	// Chats is how many of the bot's chats have it, for languages and an attribute's values.
 	Chats int64 `json:"chats,omitempty"`
 }
@@ -70,17 +71,17 @@ func (s *Store) Choices(ctx context.Context, actor account.Actor, botID int64, k
 	case RuleTopic:
 		return topicChoices(tx, botID)
 	case RuleChatType:
-		return plainChoices(subscriber.ChatTypes()), nil
+		return fixedChoices(kind, subscriber.ChatTypes()), nil
 	case RuleProfile:
-		return plainChoices(profileParts), nil
+		return fixedChoices(kind, profileParts), nil
 	default:
 		return nil, models.Invalid("kind", "%.40q is no kind of rule with values. Use attribute, language, topic, chat_type or profile.", kind)
 	}
 }
 
-func plainChoices[V ~string](values []V) (choices []Choice) {
+func fixedChoices[V ~string](kind RuleKind, values []V) (choices []Choice) {
 	for _, value := range values {
-		choices = append(choices, Choice{Value: string(value), Label: strings.ReplaceAll(string(value), "_", " ")})
+		choices = append(choices, Choice{Value: string(value), Label: kind.valueLabel(string(value))})
 	}
 	return choices
 }
@@ -88,7 +89,7 @@ func plainChoices[V ~string](values []V) (choices []Choice) {
 func topicChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
 	topics, err := bot.Topics(tx, botID)
 	for _, topic := range topics {
-		choices = append(choices, Choice{Value: topic.Key, Label: topic.Name})
+		choices = append(choices, Choice{Value: topic.Key, Label: i18n.Verbatim(topic.Name)})
 	}
 	return choices, err
 }
@@ -110,9 +111,9 @@ func attributeChoices(tx *gorm.DB, botID int64, attribute string) (choices []Cho
 		return nil, fmt.Errorf("list an attribute's values: %w", err)
 	}
 	for i := range choices {
-		choices[i].Label = models.Shown(choices[i].Value)
+		choices[i].Label = RuleAttribute.valueLabel(choices[i].Value)
 	}
-	return slices.DeleteFunc(choices, func(c Choice) bool { return c.Label == "" }), nil
+	return slices.DeleteFunc(choices, func(c Choice) bool { return c.Label.IsZero() }), nil
 }
 
 // languageChoices counts as a rule matches: a language includes its regional forms.
@@ -134,7 +135,7 @@ func languageChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
 		}
 	}
 	for _, code := range largestFirst(counts) {
-		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code).String(), Chats: counts[code]})
+		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code), Chats: counts[code]})
 	}
 	return choices[:min(len(choices), maxValuesListed)], nil
 }

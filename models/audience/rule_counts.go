@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -33,7 +34,7 @@ func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
 	counts, columns := []RuleCount{}, sql{}
 	for i, rule := range slices.Concat(d.Include, d.Exclude) {
 		on := side(i < len(d.Include))
-		counts, columns.Vars = append(counts, RuleCount{Rule: rule.phrase(on)}), append(columns.Vars, rule.test(q, on))
+		counts, columns.Vars = append(counts, RuleCount{Rule: rule.words(on).condition}), append(columns.Vars, rule.test(q, on))
 	}
 	if len(counts) > 0 {
 		columns.SQL = strings.Join(slices.Repeat([]string{`count(*) FILTER (WHERE ?)`}, len(counts)), ", ")
@@ -52,11 +53,11 @@ func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
 }
 
 // IdleExclusions words each exclusion of a resolved definition that nobody meets. Its value may be misspelt.
-func IdleExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []string, err error) {
+func IdleExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []i18n.Text, err error) {
 	counts, err := CountRules(tx, botID, Definition{Topic: d.Topic, Exclude: d.Exclude})
-	for _, count := range counts.Exclude {
+	for i, count := range counts.Exclude {
 		if count.Chats == 0 {
-			warnings = append(warnings, fmt.Sprintf("An exclusion leaves nobody out: the topic has no chats that %s.", count.Rule))
+			warnings = append(warnings, d.Exclude[i].excludeWords().unmatched)
 		}
 	}
 	return warnings, err

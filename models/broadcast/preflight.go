@@ -156,6 +156,9 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 	if err != nil {
 		return nil, err
 	}
+	for _, warning := range idle {
+		warnings = append(warnings, warning.String())
+	}
 	onLane, err := b.laneWarnings(tx, estimate)
-	return slices.Concat(warnings, idle, b.forecastWarnings(estimate, sender), onLane), err
+	return slices.Concat(warnings, b.forecastWarnings(estimate, sender), onLane), err
 }

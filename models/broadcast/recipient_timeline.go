@@ -61,7 +61,7 @@ func (e evidence) chatMoments() []Moment {
 		if event.Topic != "" && event.Topic != e.broadcast.Audience.Topic {
 			continue
 		}
-		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary(), Detail: event.Note}
+		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary().String(), Detail: event.Detail().String()}
 		if event.Kind == subscriber.HistoryBlocked || event.Kind == subscriber.HistoryUnreachable {
 			moment.Kind = MomentTrouble
 		}

@@ -132,7 +132,7 @@ func (e evidence) withoutCopy() (outbox.Status, Sentence) {
 	case b.LaunchedAt == nil && e.standing.Included:
 		return outbox.Pending, e.yetToStart()
 	case b.LaunchedAt == nil:
-		return Excluded, say("The broadcast has not started, and as things stand the chat is left out: %s.", midSentence(e.standing.Reason))
+		return Excluded, say("The broadcast has not started, and as things stand the chat is left out: %s.", e.standing.Clause)
 	case !e.standing.Included:
 		return Excluded, e.leftOut()
 	case b.CopyCursor != nil:
@@ -174,7 +174,7 @@ func (e evidence) leftOut() Sentence {
 		return say("Left out: the chat's language at the launch was %s, and the broadcast went only to %s.",
 			cmp.Or(standing.Language, "not known"), strings.Join(e.broadcast.Audience.Languages, ", "))
 	case audience.CauseSegment:
-		return say("Left out by the segment: at the launch it was %s.", midSentence(standing.Reason))
+		return say("Left out by the segment: at the launch it was %s.", standing.Clause)
 	default:
 		return say("Left out: the chat was not subscribed to “%s” at the launch.", topic)
 	}

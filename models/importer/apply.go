@@ -146,7 +146,7 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally
 		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.DetailsChanged() {
 			t.changed, chat.effect = t.changed+1, chat.effect|effectChanged
 			if imp.Changed < ChangesListed {
-				t.remarks = append(t.remarks, e.remark(RowChanged, "Changes "+chat.DetailChanges()+"."))
+				t.remarks = append(t.remarks, e.remark(RowChanged, "Changes "+chat.DetailChanges().String()+"."))
 			}
 		}
 	}

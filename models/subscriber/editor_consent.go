@@ -99,8 +99,6 @@ func (e *Editor) take(topicID int64) {
 	e.events = append(e.events, pendingEvent{HistoryUnsubscribed, topicID})
 }
 
-const replayNote = "Replayed after a restore."
-
 // RecordOptOut takes a person's word, given at a past time, that they left a
 // topic or, given zero, every topic. It can be repeated, in any order.
 func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {

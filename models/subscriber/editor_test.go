@@ -97,7 +97,7 @@ func TestUnblockingKeepsAnOptOut(t *testing.T) {
 	require.NoError(t, err)
 	var told []string
 	for _, event := range history {
-		told = append(told, event.Summary())
+		told = append(told, event.Summary().String())
 	}
 	assert.Equal(t, []string{"Can be reached again", "Blocked or removed the bot", "Unsubscribed from news", "Subscribed to news"}, told)
 }

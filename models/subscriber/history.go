@@ -1,12 +1,13 @@
 package subscriber
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models/i18n"
 )
 
 // HistoryKind is what happened to a subscriber.
@@ -53,29 +54,32 @@ type HistoryEntry struct {
 	// Topic is a key, for subscribing and unsubscribing.
 	Topic  string `json:"topic"`
 	Source Source `json:"source"`
-	// Note is the consent note, what changed, or the cause.
+	// Note is the consent note, what changed, or the cause, as it is stored. People read Detail.
 	Note string `json:"note"`
 }
 
-// Summary tells the event in a few words.
-func (e HistoryEntry) Summary() string {
+// Summary tells the entry in a few words.
+func (e HistoryEntry) Summary() i18n.Text {
 	switch e.Kind {
 	case HistorySubscribed:
-		return "Subscribed to " + e.Topic
+		return i18n.T("Subscribed to %s", e.Topic)
 	case HistoryUnsubscribed:
-		return "Unsubscribed from " + e.Topic
+		return i18n.T("Unsubscribed from %s", e.Topic)
 	case HistoryOptedOut:
-		return "Opted out of " + cmp.Or(e.Topic, "every topic")
+		if e.Topic == "" {
+			return i18n.T("Opted out of every topic")
+		}
+		return i18n.T("Opted out of %s", e.Topic)
 	case HistoryBlocked:
-		return "Blocked or removed the bot"
+		return i18n.T("Blocked or removed the bot")
 	case HistoryUnreachable:
-		return "Became unreachable"
+		return i18n.T("Became unreachable")
 	case HistoryRestored:
-		return "Can be reached again"
+		return i18n.T("Can be reached again")
 	case HistoryMoved:
-		return "Became a supergroup"
+		return i18n.T("Became a supergroup")
 	default:
-		return "Details changed"
+		return i18n.T("Details changed")
 	}
 }
 

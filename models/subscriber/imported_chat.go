@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"time"
+
+	"example.com/sluice/models/i18n"
 )
 
 // ImportedChat is a chat that an import lists. Its Editor has no transaction: it only
@@ -100,7 +102,7 @@ func (c *ImportedChat) Absorb(d Details) error {
 func (c *ImportedChat) DetailsChanged() bool { return c.was != nil && !c.row.sameDetails(*c.was) }
 
 // DetailChanges words what DetailsChanged has found.
-func (c *ImportedChat) DetailChanges() string { return c.row.detailsChangedFrom(*c.was) }
+func (c *ImportedChat) DetailChanges() i18n.Text { return c.row.detailsChangedFrom(*c.was) }
 
 // historyNote words what the import has changed of a stored chat.
 func (c *ImportedChat) historyNote() string {

@@ -123,7 +123,7 @@ func (c *chatEvents) save(tx *gorm.DB, imp Import) error {
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
 		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
-		imp.BotID, imp.ID, fmt.Sprintf("The file of import %d says so.", imp.ID),
+		imp.BotID, imp.ID, fmt.Sprintf(importNote, imp.ID),
 		models.Array(c.chatIDs), models.Array(c.topicIDs), models.Array(c.kinds)).Error
 	if err != nil {
 		return fmt.Errorf("record what an import changed: %w", err)

@@ -54,14 +54,12 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 		return err
 	}
 	err = tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`,
-		moved.ID, HistoryMoved, SourceTelegram, fmt.Sprintf("The chat id was %d.", oldChatID)).Error
+		moved.ID, HistoryMoved, SourceTelegram, fmt.Sprintf(movedNote, oldChatID)).Error
 	if err != nil {
 		return fmt.Errorf("move a chat: %w", err)
 	}
 	return nil
 }
-
-const mergeNote = "Settled when the group and its supergroup were merged."
 
 // merge deletes the earlier row, and returns the later with what both knew.
 func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {

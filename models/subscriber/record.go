@@ -112,7 +112,7 @@ func (r row) nameFacts() models.Facts {
 }
 
 // detailsChangedFrom words each change with its values. An import removes no attribute.
-func (r row) detailsChangedFrom(was row) string {
+func (r row) detailsChangedFrom(was row) i18n.Text {
 	facts := func(of row) models.Facts {
 		facts := append(of.nameFacts(), models.Facts{
 			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
@@ -122,5 +122,5 @@ func (r row) detailsChangedFrom(was row) string {
 		}
 		return facts
 	}
-	return facts(r).ChangesSince(facts(was)).String()
+	return facts(r).ChangesSince(facts(was))
 }

@@ -42,7 +42,7 @@ func (r row) restore(tx *gorm.DB, actor account.Actor) error {
 	err := tx.Exec(`
 		WITH restored AS (UPDATE subscribers SET reach = 'ok', restored_at = clock_timestamp() WHERE id = ? RETURNING id, restored_at)
 		INSERT INTO subscriber_events (subscriber_id, at, kind, source, note) SELECT id, restored_at, ?, ?, ? FROM restored`,
-		r.ID, HistoryRestored, SourceSupport, "By "+actor.Name+".").Error
+		r.ID, HistoryRestored, SourceSupport, fmt.Sprintf(actorNote, actor.Name)).Error
 	if err != nil {
 		return fmt.Errorf("restore a subscriber: %w", err)
 	}

@@ -80,7 +80,7 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 			return err
 		}
 		consent, unexplained := RequiredConsent(request.Consent)
-		err = s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + ": " + consent}, func(e *Editor) (err error) {
+		err = s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorReasonNote, actor.Name, consent)}, func(e *Editor) (err error) {
 			chatID = e.row.ChatID
 			if subscriber, err = Find(tx, botID, chatID); err != nil {
 				return err

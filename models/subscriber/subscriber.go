@@ -43,6 +43,19 @@ const (
 	Channel ChatType = "channel"
 )
 
+// Label is the type as people read it, in lower case.
+func (t ChatType) Label() i18n.Text {
+	switch t {
+	case Private:
+		return i18n.T("private")
+	case Group:
+		return i18n.T("group")
+	case Channel:
+		return i18n.T("channel")
+	}
+	return i18n.Verbatim(string(t))
+}
+
 // ChatTypes returns every type.
 func ChatTypes() []ChatType { return []ChatType{Private, Group, Channel} }
 

@@ -2,6 +2,7 @@ package subscriber
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -62,7 +63,7 @@ func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, cha
 
 func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
 	event := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
-	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: "By " + actor.Name + "."}, func(e *Editor) error {
+	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorNote, actor.Name)}, func(e *Editor) error {
 		chatID = e.row.ChatID
 		topicID, had := EveryTopic, e.joinedTopics()
 		if topicKey != "" {

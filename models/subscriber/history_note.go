@@ -1,0 +1,102 @@
+package subscriber
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models/i18n"
+)
+
+// A note is stored as plain English, which the API and a person's export give
+// as it is. The notes that Sluice writes have a few fixed forms, and are
+// recognised by them when they are shown. Never change a form: old rows have it.
+const (
+	replayNote = "Replayed after a restore."
+	mergeNote  = "Settled when the group and its supergroup were merged."
+	// The formats take a chat id, an import's id, a name, and a name with a consent note.
+	movedNote       = "The chat id was %d."
+	importNote      = "The file of import %d says so."
+	actorNote       = "By %s."
+	actorReasonNote = "By %s: %s"
+)
+
+// noteForm recognises one form. Its groups are the arguments of its words.
+type noteForm struct {
+	pattern *regexp.Regexp
+	words   func(groups []string) i18n.Text
+}
+
+func fixedForm(stored string, words i18n.Text) noteForm {
+	return noteForm{regexp.MustCompile(`^` + regexp.QuoteMeta(stored) + `$`), func([]string) i18n.Text { return words }}
+}
+
+var noteForms = map[Source][]noteForm{
+	SourceSupport: {
+		fixedForm(replayNote, i18n.T("Replayed after a restore.")),
+		{regexp.MustCompile(`(?s)^By (.*?): (.*)$`), func(g []string) i18n.Text { return i18n.T("By %s: %s", g[0], g[1]) }},
+		{regexp.MustCompile(`^By (.*)\.$`), func(g []string) i18n.Text { return i18n.T("By %s.", g[0]) }},
+	},
+	SourceTelegram: {
+		fixedForm(mergeNote, i18n.T("Settled when the group and its supergroup were merged.")),
+		{regexp.MustCompile(`^The chat id was (-?\d+)\.$`), func(g []string) i18n.Text { return i18n.T("The chat id was %s.", g[0]) }},
+	},
+	SourceImport: {
+		{regexp.MustCompile(`^The file of import (\d+) says so\.$`), func(g []string) i18n.Text { return i18n.T("The file of import %s says so.", g[0]) }},
+	},
+}
+
+// changeForms are the items of the list that row.changeNote writes.
+var changeForms = []noteForm{
+	fixedForm("language cleared", i18n.T("language cleared")),
+	fixedForm("time zone cleared", i18n.T("time zone cleared")),
+	fixedForm("quiet hours cleared", i18n.T("quiet hours cleared")),
+	fixedForm("known to be a channel", i18n.T("known to be a channel")),
+	fixedForm("attributes", i18n.T("attributes")),
+	{regexp.MustCompile(`^language ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("language %s", g[0]) }},
+	{regexp.MustCompile(`^time zone ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("time zone %s", g[0]) }},
+	{regexp.MustCompile(`^quiet hours ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("quiet hours %s", g[0]) }},
+}
+
+// Detail is the note as people read it. What someone typed stays as they typed it.
+func (e HistoryEntry) Detail() i18n.Text {
+	if e.Kind == HistoryChanged {
+		return wordChanges(e.Note)
+	}
+	if words, known := wordNote(noteForms[e.Source], e.Note); known {
+		return words
+	}
+	return i18n.Verbatim(e.Note)
+}
+
+// Detail is the note as people read it.
+func (c Consent) Detail() i18n.Text {
+	return HistoryEntry{Kind: HistorySubscribed, Source: c.Source, Note: c.Note}.Detail()
+}
+
+func wordNote(forms []noteForm, note string) (words i18n.Text, known bool) {
+	for _, form := range forms {
+		if match := form.pattern.FindStringSubmatch(note); match != nil {
+			return form.words(match[1:]), true
+		}
+	}
+	return i18n.Text{}, false
+}
+
+// wordChanges reads the list from its end. An import puts changes of name
+// first, and those stay as they are stored, since a name can hold any text.
+func wordChanges(note string) i18n.Text {
+	items := strings.Split(note, ", ")
+	var worded []i18n.Text
+	for len(items) > 0 {
+		words, known := wordNote(changeForms, items[len(items)-1])
+		if !known {
+			break
+		}
+		worded = append(worded, words)
+		items = items[:len(items)-1]
+	}
+	worded = append(worded, i18n.Verbatim(strings.Join(items, ", ")))
+	slices.Reverse(worded)
+	return i18n.List(worded...)
+}
