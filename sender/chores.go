@@ -23,8 +23,8 @@ type Chore struct {
 	Step  Step
 	// OnStandby lets it run there too. It must then queue and close no delivery.
 	OnStandby bool
-	// bell is nil for a chore that no signal concerns.
-	bell bell
+	// waker is nil for a chore that no signal concerns.
+	waker waker
 }
 
 func newChores(config Config) []Chore {
@@ -37,9 +37,9 @@ func newChores(config Config) []Chore {
 		return err
 	}
 	return append([]Chore{
-		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, bell: newBell()},
-		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, bell: newBell()},
-		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, bell: newBell()},
+		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, waker: newWaker()},
+		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, waker: newWaker()},
+		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, waker: newWaker()},
 		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Connections.WindUpRest},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
@@ -63,7 +63,7 @@ func (c Chore) run(ctx context.Context, config Config) {
 			return
 		}
 		if faults.note(err); !worked {
-			sleep(ctx, c.Every, c.bell)
+			sleep(ctx, c.Every, c.waker)
 		}
 	}
 }

@@ -21,7 +21,7 @@ type runningChore struct {
 
 // start runs the chore. step is told how many steps have begun, its own included.
 func (c *runningChore) start(t *testing.T, step func(ctx context.Context, n int64) (bool, error)) (stop func(), done <-chan struct{}) {
-	c.Every, c.bell = time.Hour, newBell()
+	c.Every, c.waker = time.Hour, newWaker()
 	c.Step = func(ctx context.Context) (bool, error) { return step(ctx, c.steps.Add(1)) }
 	config := Config{Log: slog.New(slog.DiscardHandler), OnStandby: c.standby.Load}
 	return start(t, func(ctx context.Context) { c.run(ctx, config) })
@@ -55,11 +55,11 @@ func TestChoreIsWokenWhileItSleepsAndWhileItWorks(t *testing.T) {
 		})
 		assert.Equal(t, 1, c.stepsAfter(time.Minute))
 
-		c.bell.ring()
+		c.waker.wake()
 		assert.Equal(t, 2, c.stepsAfter(0))
 
 		// The second step is still running, and may already have looked for work.
-		c.bell.ring()
+		c.waker.wake()
 		assert.Equal(t, 3, c.stepsAfter(time.Minute))
 	})
 }

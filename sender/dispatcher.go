@@ -15,8 +15,8 @@ import (
 const (
 	// claimSpacing lets permits, and lanes, gather into one transaction.
 	claimSpacing = 10 * time.Millisecond
-	// lookAroundEvery bounds the delay that a lost signal can cause.
-	lookAroundEvery = 5 * time.Second
+	// wakeAllEvery bounds the delay that a lost signal can cause.
+	wakeAllEvery = 5 * time.Second
 	// firstRevision is that of the token which a bot is connected with.
 	firstRevision = 1
 )
@@ -27,7 +27,7 @@ type dispatcher struct {
 	config  Config
 	claimer *outbox.Claimer
 	settler *settler
-	bell    bell
+	waker   waker
 	calls   sync.WaitGroup
 
 	mu    sync.Mutex
@@ -35,7 +35,7 @@ type dispatcher struct {
 }
 
 func newDispatcher(config Config, settler *settler) *dispatcher {
-	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, bell: newBell(), lanes: map[int64]*localLane{}}
+	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, waker: newWaker(), lanes: map[int64]*localLane{}}
 }
 
 // run returns when ctx has ended and every call has handed in its result.
@@ -44,7 +44,7 @@ func (d *dispatcher) run(ctx context.Context) {
 	// A claim or a call that has begun is finished, or its rows would be lost.
 	work := context.WithoutCancel(ctx)
 	faults := faultLog{log: d.config.Log, what: "claim deliveries"}
-	var lookAroundAt time.Time
+	var wakeAllAt time.Time
 	for ctx.Err() == nil {
 		if d.config.OnStandby() {
 			sleep(ctx, faultPause, nil)
@@ -52,24 +52,24 @@ func (d *dispatcher) run(ctx context.Context) {
 		}
 		began := time.Now()
 		var err error
-		if began.After(lookAroundAt) {
-			lookAroundAt, err = began.Add(lookAroundEvery), d.wakeAll(ctx)
+		if began.After(wakeAllAt) {
+			wakeAllAt, err = began.Add(wakeAllEvery), d.wakeAll(ctx)
 		}
-		asks, next := d.due(began, lookAroundAt)
-		asks = slices.DeleteFunc(asks, func(ask outbox.WorkRequest) bool { return !d.hasToken(ctx, d.lane(ask.BotID)) })
-		if len(asks) > 0 {
-			err = d.claim(work, asks, began)
+		requests, next := d.due(began, wakeAllAt)
+		requests = slices.DeleteFunc(requests, func(request outbox.WorkRequest) bool { return !d.hasToken(ctx, d.lane(request.BotID)) })
+		if len(requests) > 0 {
+			err = d.claim(work, requests, began)
 		}
 		switch {
 		case ctx.Err() != nil:
 		case err != nil:
 			faults.note(err)
 			sleep(ctx, faultPause, nil)
-		case len(asks) > 0:
+		case len(requests) > 0:
 			faults.note(nil)
 			sleep(ctx, claimSpacing-time.Since(began), nil)
 		default:
-			sleep(ctx, time.Until(next), d.bell)
+			sleep(ctx, time.Until(next), d.waker)
 		}
 	}
 }
@@ -77,7 +77,7 @@ func (d *dispatcher) run(ctx context.Context) {
 // wake has a bot's lane asked for work at once.
 func (d *dispatcher) wake(botID int64) {
 	d.lane(botID).wakeBy(time.Now())
-	d.bell.ring()
+	d.waker.wake()
 }
 
 func (d *dispatcher) wakeAll(ctx context.Context) error {
@@ -93,7 +93,7 @@ func (d *dispatcher) wakeAll(ctx context.Context) error {
 	return err
 }
 
-// forgetTokensBut drops this process's copies of the tokens of disconnected bots.
+// forgetTokensBut drops this process's cached tokens of disconnected bots.
 func (d *dispatcher) forgetTokensBut(connected []int64) {
 	d.mu.Lock()
 	lanes := slices.Collect(maps.Values(d.lanes))
@@ -109,28 +109,28 @@ func (d *dispatcher) lane(botID int64) *localLane {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.lanes[botID] == nil {
-		d.lanes[botID] = &localLane{botID: botID, bell: d.bell, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
+		d.lanes[botID] = &localLane{botID: botID, waker: d.waker, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
 	}
 	return d.lanes[botID]
 }
 
 // due returns the lanes to ask now, and when the next of the others is due.
-func (d *dispatcher) due(now, latest time.Time) (asks []outbox.WorkRequest, next time.Time) {
+func (d *dispatcher) due(now, latest time.Time) (requests []outbox.WorkRequest, next time.Time) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	next = latest
 	for _, l := range d.lanes {
-		if ask, due, at := l.take(now); due {
-			asks = append(asks, ask)
+		if request, due, at := l.take(now); due {
+			requests = append(requests, request)
 		} else if !at.IsZero() && at.Before(next) {
 			next = at
 		}
 	}
-	return asks, next
+	return requests, next
 }
 
 // hasToken reports whether this process can call as the lane's bot. If not, it
-// leaves the rows to a process that can, and tries again when it looks around.
+// leaves the rows to a process that can, and tries again at the next wakeAll.
 func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 	_, err := l.credentialsOf(ctx, d.config.Bots, firstRevision)
 	if ctx.Err() == nil && !errors.Is(err, bot.ErrDisconnected) {
@@ -140,28 +140,28 @@ func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 }
 
 // claim starts a worker for each job granted. began must precede the making of
-// the asks, so that a flood seen in between counts as seen since.
-func (d *dispatcher) claim(ctx context.Context, asks []outbox.WorkRequest, began time.Time) error {
+// the requests, so that a flood seen in between counts as seen since.
+func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, began time.Time) error {
 	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
-	grants, err := d.claimer.Claim(claimCtx, asks)
+	grants, err := d.claimer.Claim(claimCtx, requests)
 	cancel()
 
 	granted := make(map[int64]outbox.Grant, len(grants))
 	for _, grant := range grants {
 		granted[grant.BotID] = grant
 	}
-	for _, ask := range asks {
-		l := d.lane(ask.BotID)
-		grant, answered := granted[ask.BotID]
+	for _, request := range requests {
+		l := d.lane(request.BotID)
+		grant, answered := granted[request.BotID]
 		if !answered || err != nil {
 			grant.Next = began
 		}
-		l.accept(ask, grant)
+		l.accept(request, grant)
 		for _, job := range grant.Jobs {
 			d.calls.Go(func() { d.work(ctx, l, job, began) })
 		}
 		if grant.Probe {
-			d.calls.Go(func() { d.probe(ctx, l, grant.Rehearse) })
+			d.calls.Go(func() { d.probe(ctx, l, grant.ProbeBySend) })
 		}
 	}
 	return err

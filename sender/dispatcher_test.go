@@ -25,12 +25,12 @@ func TestDispatcherAsksTheDueLanesAndSleepsUntilTheNext(t *testing.T) {
 	d.lane(3).wakeBy(now.Add(2 * time.Hour))
 	d.lane(4) // It waits for a signal.
 
-	asks, next := d.due(now, latest)
-	assert.Equal(t, []outbox.WorkRequest{{BotID: 1}}, asks)
+	requests, next := d.due(now, latest)
+	assert.Equal(t, []outbox.WorkRequest{{BotID: 1}}, requests)
 	assert.Equal(t, now.Add(time.Minute), next)
 
-	asks, next = d.due(next, latest)
-	assert.Equal(t, []outbox.WorkRequest{{BotID: 2}}, asks)
+	requests, next = d.due(next, latest)
+	assert.Equal(t, []outbox.WorkRequest{{BotID: 2}}, requests)
 	assert.Equal(t, latest, next)
 }
 
@@ -40,12 +40,12 @@ func TestWakeUpJustBeforeTheDispatcherSleepsIsNotLost(t *testing.T) {
 		d.wake(1)
 		d.wake(2)
 
-		sleep(t.Context(), time.Hour, d.bell)
+		sleep(t.Context(), time.Hour, d.waker)
 		assert.Zero(t, time.Since(began))
-		asks, _ := d.due(began, began)
-		assert.ElementsMatch(t, []outbox.WorkRequest{{BotID: 1}, {BotID: 2}}, asks)
+		requests, _ := d.due(began, began)
+		assert.ElementsMatch(t, []outbox.WorkRequest{{BotID: 1}, {BotID: 2}}, requests)
 
-		sleep(t.Context(), time.Hour, d.bell)
+		sleep(t.Context(), time.Hour, d.waker)
 		assert.Equal(t, time.Hour, time.Since(began), "one round serves both wake-ups")
 	})
 }
@@ -55,7 +55,7 @@ func TestIdleDispatcherListensForWakeUps(t *testing.T) {
 	start(t, f.dispatcher.run)
 	for range 2 {
 		f.dispatcher.wake(f.botID)
-		f.eventually("the wake-up is taken", func() bool { return len(f.dispatcher.bell) == 0 })
+		f.eventually("the wake-up is taken", func() bool { return len(f.dispatcher.waker) == 0 })
 	}
 }
 

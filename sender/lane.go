@@ -13,8 +13,8 @@ import (
 // of its pool is busy, and the floods that the database may not have heard of.
 type localLane struct {
 	botID int64
-	// bell wakes the dispatcher.
-	bell bell
+	// waker wakes the dispatcher.
+	waker waker
 	// tokenFaults is the dispatcher's alone.
 	tokenFaults faultLog
 
@@ -44,25 +44,25 @@ func (l *localLane) askBy(at time.Time) {
 	}
 }
 
-// take returns the lane's ask if it is due, and otherwise when it will be.
-func (l *localLane) take(now time.Time) (ask outbox.WorkRequest, due bool, at time.Time) {
+// take returns the lane's request if it is due, and otherwise when it will be.
+func (l *localLane) take(now time.Time) (request outbox.WorkRequest, due bool, at time.Time) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.unstoredFloods > 0 {
-		return ask, false, time.Time{}
+		return request, false, time.Time{}
 	}
 	if l.askAt.IsZero() || l.askAt.After(now) {
-		return ask, false, l.askAt
+		return request, false, l.askAt
 	}
 	l.askAt = time.Time{}
 	return outbox.WorkRequest{BotID: l.botID, Busy: l.busy}, true, now
 }
 
-// accept takes up the answer to an ask. A wake-up that came meanwhile stands.
-func (l *localLane) accept(ask outbox.WorkRequest, grant outbox.Grant) {
+// accept takes up the answer to a request. A wake-up that came meanwhile stands.
+func (l *localLane) accept(request outbox.WorkRequest, grant outbox.Grant) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if freedMeanwhile := l.busy < ask.Busy; grant.PoolFull && freedMeanwhile {
+	if freedMeanwhile := l.busy < request.Busy; grant.PoolFull && freedMeanwhile {
 		l.askBy(time.Now())
 	}
 	if !grant.Next.IsZero() {
@@ -79,7 +79,7 @@ func (l *localLane) release() {
 	l.busy--
 	if l.poolFull {
 		l.askBy(time.Now())
-		l.bell.ring()
+		l.waker.wake()
 	}
 }
 
@@ -94,7 +94,7 @@ func (l *localLane) seeFlood() (stored func()) {
 		defer l.mu.Unlock()
 		l.unstoredFloods--
 		l.askBy(time.Now())
-		l.bell.ring()
+		l.waker.wake()
 	}
 }
 

@@ -12,13 +12,13 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// nextAsk wakes the lane, and returns what it asks for.
-func nextAsk(t *testing.T, l *localLane) outbox.WorkRequest {
+// nextRequest wakes the lane, and returns what it asks for.
+func nextRequest(t *testing.T, l *localLane) outbox.WorkRequest {
 	t.Helper()
 	l.wakeBy(time.Now())
-	ask, due, _ := l.take(time.Now())
+	request, due, _ := l.take(time.Now())
 	require.True(t, due)
-	return ask
+	return request
 }
 
 // takeIfDue reports whether the lane was due, and uses up its wake-up.
@@ -49,9 +49,9 @@ func TestWakeUpDuringAClaimOutlastsItsAnswer(t *testing.T) {
 	for name, grant := range map[string]outbox.Grant{"NothingWaits": {}, "NextSlotIsLater": {Next: time.Now().Add(time.Hour)}} {
 		t.Run(name, func(t *testing.T) {
 			l := &localLane{}
-			ask := nextAsk(t, l)
+			request := nextRequest(t, l)
 			l.wakeBy(time.Now())
-			l.accept(ask, grant)
+			l.accept(request, grant)
 			assert.True(t, takeIfDue(l))
 		})
 	}
@@ -59,24 +59,24 @@ func TestWakeUpDuringAClaimOutlastsItsAnswer(t *testing.T) {
 
 func TestFreedWorkerWakesOnlyALaneWhosePoolWasFull(t *testing.T) {
 	for _, full := range []bool{false, true} {
-		l := &localLane{bell: newBell()}
-		l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(3), PoolFull: full})
+		l := &localLane{waker: newWaker()}
+		l.accept(nextRequest(t, l), outbox.Grant{Jobs: jobs(3), PoolFull: full})
 		require.False(t, takeIfDue(l))
 
 		l.release()
 		assert.Equal(t, full, takeIfDue(l))
-		assert.Equal(t, full, len(l.bell) == 1)
-		assert.Equal(t, 2, nextAsk(t, l).Busy)
+		assert.Equal(t, full, len(l.waker) == 1)
+		assert.Equal(t, 2, nextRequest(t, l).Busy)
 	}
 }
 
 func TestWorkerFreedDuringAClaimThatFindsThePoolFullWakesTheLane(t *testing.T) {
 	l := &localLane{}
-	l.accept(nextAsk(t, l), outbox.Grant{Jobs: jobs(1)})
+	l.accept(nextRequest(t, l), outbox.Grant{Jobs: jobs(1)})
 
-	ask := nextAsk(t, l)
+	request := nextRequest(t, l)
 	l.release()
-	l.accept(ask, outbox.Grant{PoolFull: true})
+	l.accept(request, outbox.Grant{PoolFull: true})
 	assert.True(t, takeIfDue(l), "no worker is left to wake it later")
 }
 
@@ -110,7 +110,7 @@ func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 }
 
 func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
-	l := &localLane{bell: newBell()}
+	l := &localLane{waker: newWaker()}
 	firstStored, secondStored := l.seeFlood(), l.seeFlood()
 	l.wakeBy(time.Now())
 	assert.False(t, takeIfDue(l))
@@ -121,11 +121,11 @@ func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
 }
 
 func TestStoredFloodWakesTheLane(t *testing.T) {
-	l := &localLane{bell: newBell()}
+	l := &localLane{waker: newWaker()}
 	stored := l.seeFlood()
 	stored()
 	assert.True(t, takeIfDue(l))
-	assert.Len(t, l.bell, 1)
+	assert.Len(t, l.waker, 1)
 }
 
 func TestLaneKnowsWhichClaimsMayHaveMissedAFlood(t *testing.T) {

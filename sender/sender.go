@@ -41,7 +41,7 @@ type Config struct {
 	Log         *slog.Logger
 	// Chores run beside those that sending itself needs.
 	Chores []Chore
-	// OnStandby, if set, says when to rest. The claim itself refuses on standby, whatever this says.
+	// OnStandby, if set, says when to stay idle. The claim itself refuses on standby, whatever this says.
 	OnStandby func() bool
 	// Observe, if set, hears of each call once it has ended. It must not block.
 	Observe func(call outbox.Call, outcome outbox.Outcome, took time.Duration)
@@ -91,7 +91,7 @@ func (s *Sender) listen(ctx context.Context) {
 				return
 			}
 			for _, c := range s.chores {
-				c.bell.ring()
+				c.waker.wake()
 			}
 		})
 		if ctx.Err() == nil {

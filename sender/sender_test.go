@@ -12,7 +12,7 @@ import (
 
 func TestSignalsWakeTheLaneAndTheChores(t *testing.T) {
 	f := setup(t)
-	chore := Chore{bell: newBell()}
+	chore := Chore{waker: newWaker()}
 	f.chores = []Chore{{}, chore}
 	start(t, f.listen)
 
@@ -21,8 +21,8 @@ func TestSignalsWakeTheLaneAndTheChores(t *testing.T) {
 		return models.Notify(f.config.DB.With(t.Context()), subject, f.botID) == nil
 	}
 	f.eventually("the lane is woken", func() bool { return signal(models.LaneHasWork) && takeIfDue(f.dispatcher.lane(f.botID)) })
-	assert.Empty(t, chore.bell)
-	f.eventually("the chore is woken", func() bool { return signal(models.ChoreWaiting) && len(chore.bell) == 1 })
+	assert.Empty(t, chore.waker)
+	f.eventually("the chore is woken", func() bool { return signal(models.ChoreWaiting) && len(chore.waker) == 1 })
 }
 
 func TestStoppingSenderFinishesItsCallsAndClaimsNoMore(t *testing.T) {

@@ -6,23 +6,23 @@ import (
 	"time"
 )
 
-// bell wakes one sleeping goroutine. A ring while it is awake is kept for its next sleep.
-type bell chan struct{}
+// waker wakes one sleeping goroutine. A wake-up that comes while it is awake is kept for its next sleep.
+type waker chan struct{}
 
-func newBell() bell { return make(bell, 1) }
+func newWaker() waker { return make(waker, 1) }
 
-func (b bell) ring() {
+func (w waker) wake() {
 	select {
-	case b <- struct{}{}:
+	case w <- struct{}{}:
 	default:
 	}
 }
 
-// sleep waits for the duration, the bell, which may be nil, or the end of ctx.
-func sleep(ctx context.Context, duration time.Duration, wake bell) {
+// sleep waits for the duration, a wake-up (w may be nil) or the end of ctx.
+func sleep(ctx context.Context, duration time.Duration, w waker) {
 	select {
 	case <-ctx.Done():
-	case <-wake:
+	case <-w:
 	case <-time.After(duration):
 	}
 }

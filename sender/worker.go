@@ -24,7 +24,7 @@ func (d *dispatcher) work(ctx context.Context, l *localLane, job outbox.Job, cla
 	if l.floodedSince(claimBegan) {
 		return
 	}
-	if outcome, forgone := job.Skipped(); forgone {
+	if outcome, skipped := job.Skipped(); skipped {
 		result.Outcome = outcome
 		return
 	}
@@ -59,9 +59,9 @@ func (d *dispatcher) storeFlood(ctx context.Context, l *localLane, job outbox.Jo
 
 // probe sees whether Telegram answers again. If its outcome cannot be stored,
 // the lane asks for another probe when this one's time is up.
-func (d *dispatcher) probe(ctx context.Context, l *localLane, rehearse bool) {
+func (d *dispatcher) probe(ctx context.Context, l *localLane, bySend bool) {
 	call := d.config.Client.Probe
-	if rehearse {
+	if bySend {
 		call = d.config.Client.Rehearse
 	}
 	ctx, cancel := context.WithTimeout(ctx, lane.ProbeTimeout+statementTimeout)

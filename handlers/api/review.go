@@ -37,11 +37,11 @@ func (h *Handler) listCases(c echo.Context) error {
 }
 
 func (h *Handler) decide(c echo.Context) error {
-	ruling, err := decode[outbox.DecisionRequest](c)
+	request, err := decode[outbox.DecisionRequest](c)
 	if err != nil {
 		return err
 	}
-	decided, err := h.Outbox.Decide(ctx(c), actor(c), ruling)
+	decided, err := h.Outbox.Decide(ctx(c), actor(c), request)
 	if err != nil {
 		return err
 	}

@@ -15,11 +15,11 @@ import (
 // call, the trial. Any answer from Telegram to a real call opens the lane again.
 const (
 	strikesToTrip = 3
-	// After lostTrialsToRehearse, getMe is no use as a probe: it passes while sends fail.
-	lostTrialsToRehearse = 3
-	// After maxRehearsing the probe is getMe again, or a proxy that fails every
-	// rehearsal would stop the bot for good.
-	maxRehearsing = time.Hour
+	// After lostTrialsToProbeBySend, getMe is no use as a probe: it passes while sends fail.
+	lostTrialsToProbeBySend = 3
+	// After maxProbingBySend the probe is getMe again, or a proxy that fails every
+	// such send would stop the bot for good.
+	maxProbingBySend = time.Hour
 	// ProbeTimeout is how long a probe may take before another process tries one.
 	ProbeTimeout = 10 * time.Second
 )
@@ -38,13 +38,13 @@ func (l *Lane) Tripped() bool { return l.state.Strikes >= strikesToTrip }
 func (l *Lane) NeedsProbe() bool { return l.Tripped() && !l.state.ProbePassed }
 
 // TakeProbe allows one probe, if one is due. Its answer goes to SettleProbe.
-// If rehearse is set, the probe is to be a send that can reach nobody, and not getMe.
-func (l *Lane) TakeProbe() (rehearse, ok bool) {
+// If bySend is set, the probe is to be a send that can reach nobody, and not getMe.
+func (l *Lane) TakeProbe() (bySend, ok bool) {
 	if !l.Open() || !l.NeedsProbe() {
 		return false, false
 	}
 	l.state.ProbeAt, l.changed = l.now.Add(ProbeTimeout), true
-	return l.state.LostTrials >= lostTrialsToRehearse && l.now.Before(l.state.TrialAt.Add(maxRehearsing)), true
+	return l.state.LostTrials >= lostTrialsToProbeBySend && l.now.Before(l.state.TrialAt.Add(maxProbingBySend)), true
 }
 
 // SettleProbe records the answer to a probe, or to another call that needs no permit.

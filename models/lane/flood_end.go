@@ -45,7 +45,8 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 			l.state.NotBefore, l.state.UnclearFloods = l.now, 0
 			l.state.RefusedShare, l.state.RecoveringSince = 1, times.Sooner(l.state.RecoveringSince, l.now.Add(-recoveredAt))
 			// Reports show the time that was really waited.
-			if err := tx.Exec(`UPDATE flood_waits SET ends_at = ? WHERE bot_id = ? AND ends_at > ?`, l.now, botID, l.now).Error; err != nil {
+			err := tx.Table("flood_waits").Where("bot_id = ? AND ends_at > ?", botID, l.now).Update("ends_at", l.now).Error
+			if err != nil {
 				return fmt.Errorf("end the flood wait of bot %d: %w", botID, err)
 			}
 			return account.Audit(tx, actor, account.Deed{Action: actionFloodEnded, Summary: summary, BotID: botID})

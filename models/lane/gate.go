@@ -80,7 +80,7 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)
 		gate.GoingOn = l.Intake.GoingOn && gate.CopiesWait == nil && gate.IntakeFault != nil
 	}
-	if !l.Held() && l.Intake.IntakeFault == bot.FaultTokenRefused {
+	if !l.OnHold() && l.Intake.IntakeFault == bot.FaultTokenRefused {
 		// A refused token stops the updates, which stops the copies, so no send may
 		// ever meet the refusal. Show the hold all the same.
 		l.state.RefusedRevision, l.state.HoldReason = l.TokenRevision, HoldTokenRefused
@@ -91,7 +91,7 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	switch {
 	case l.Intake.Disconnected:
 		return Gate{State: GateDisconnected, Standby: standby, Reason: models.MessageOf(bot.ErrDisconnected)}, nil
-	case l.Held():
+	case l.OnHold():
 		gate.State, gate.Hold, gate.Reason = GateHeld, l.state.HoldReason, i18n.Sentences(l.state.HoldReason.What(), l.state.HoldReason.Next())
 	case l.state.NotBefore.After(now):
 		gate.waitUntil(l.state.NotBefore, i18n.T("Telegram asked the bot to slow down."), i18n.Text{})

@@ -28,8 +28,8 @@ func (r HoldReason) What() i18n.Text { return holdWords[r].what }
 // Next says what a person should do.
 func (r HoldReason) Next() i18n.Text { return holdWords[r].next }
 
-// Held reports whether the lane sends nothing until an admin has acted.
-func (l *Lane) Held() bool {
+// OnHold reports whether the lane sends nothing until an admin has acted.
+func (l *Lane) OnHold() bool {
 	return l.state.RefusedRevision == l.TokenRevision || l.Intake.Disconnected
 }
 
@@ -48,18 +48,18 @@ type Hold struct {
 	Reason   HoldReason
 }
 
-// Holds lists the held lanes that the actor may see, in one query.
+// Holds lists the holds that the actor may see, in one query.
 func (s *Store) Holds(ctx context.Context, actor account.Actor) ([]Hold, error) {
 	permitted, err := actor.PermittedBots(account.SeeBots)
 	if err != nil {
 		return nil, err
 	}
-	var held []Hold
+	var holds []Hold
 	err = s.db.With(ctx).Raw(`
 		SELECT l.bot_id, b.username, l.hold_reason AS reason FROM lanes l JOIN bots b ON b.id = l.bot_id
-		WHERE l.refused_revision = b.token_revision AND ? ORDER BY b.id`, permitted.Condition("b.id")).Scan(&held).Error
+		WHERE l.refused_revision = b.token_revision AND ? ORDER BY b.id`, permitted.Condition("b.id")).Scan(&holds).Error
 	if err != nil {
-		return nil, fmt.Errorf("list held lanes: %w", err)
+		return nil, fmt.Errorf("list holds: %w", err)
 	}
-	return held, nil
+	return holds, nil
 }

@@ -48,36 +48,45 @@ func SettingsOf(tx *gorm.DB, botID int64) (Settings, error) {
 	return l.Settings, nil
 }
 
-// find returns the lanes that the end of a query selects. The caller sets their clocks.
-func find(tx *gorm.DB, where string, args ...any) ([]*Lane, error) {
-	var rows []struct {
-		Settings Settings `gorm:"embedded"`
-		State    state    `gorm:"embedded"`
-	}
-	// Find is quicker than Scan, which formats each statement for the log even when that is off.
-	err := tx.Raw(`
-		SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours, `+bot.IntakeColumns+`
+// storedLane is a row of selectLanes.
+type storedLane struct {
+	Settings Settings `gorm:"embedded"`
+	State    state    `gorm:"embedded"`
+}
+
+// selectLanes is completed by a WHERE clause.
+const selectLanes = `
+		SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours, ` + bot.IntakeColumns + `
 		FROM lanes l
-		CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `+where, args...).Find(&rows).Error
-	if err != nil {
+		CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
+
+// newLane returns a lane whose clock the caller has yet to set.
+func newLane(row storedLane) *Lane {
+	return &Lane{Settings: row.Settings, state: row.State, chatsFreeAt: map[int64]time.Time{}}
+}
+
+func find(tx *gorm.DB, where string, args ...any) ([]*Lane, error) {
+	var rows []storedLane
+	// Find is quicker than Scan, which formats each statement for the log even when that is off.
+	if err := tx.Raw(selectLanes+where, args...).Find(&rows).Error; err != nil {
 		return nil, err
 	}
 	lanes := make([]*Lane, len(rows))
 	for i, row := range rows {
-		lanes[i] = &Lane{Settings: row.Settings, state: row.State, chatsFreeAt: map[int64]time.Time{}}
+		lanes[i] = newLane(row)
 	}
 	return lanes, nil
 }
 
 func read(tx *gorm.DB, botID int64, locking string) (*Lane, error) {
-	found, err := find(tx, `WHERE l.bot_id = ? `+locking, botID)
+	row, found, err := models.ReadOne[storedLane](tx.Raw(selectLanes+`WHERE l.bot_id = ? `+locking, botID))
 	if err != nil {
 		return nil, fmt.Errorf("read the lane of bot %d: %w", botID, err)
 	}
-	if len(found) == 0 {
+	if !found {
 		return nil, models.NotFound("There is no such bot.")
 	}
-	return found[0], nil
+	return newLane(row), nil
 }
 
 // change locks a lane, applies a change to it, saves it and wakes the senders.

@@ -48,7 +48,7 @@ func (l *Lane) OpensAt() time.Time {
 }
 
 // Open reports whether a call, or at least a probe, may start now.
-func (l *Lane) Open() bool { return !l.Held() && !l.OpensAt().After(l.now) }
+func (l *Lane) Open() bool { return !l.OnHold() && !l.OpensAt().After(l.now) }
 
 // Permits is how many calls of one message each may start now.
 func (l *Lane) Permits(paid bool) int {

@@ -16,7 +16,7 @@ func NewStore(db *models.DB) *Store { return &Store{db: db} }
 // BotIDs returns the id of every connected bot.
 func (s *Store) BotIDs(ctx context.Context) ([]int64, error) {
 	var botIDs []int64
-	if err := s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NULL`).Scan(&botIDs).Error; err != nil {
+	if err := s.db.With(ctx).Table("bots").Where("disconnected_at IS NULL").Pluck("id", &botIDs).Error; err != nil {
 		return nil, fmt.Errorf("list lanes: %w", err)
 	}
 	return botIDs, nil

@@ -9,9 +9,9 @@ import (
 	"example.com/sluice/models/event"
 )
 
-// watchCorrection halts a correction whose content or every edit is refused, since the
-// other chats would refuse it alike. Claims then close its edits without a call.
-func (r *run) watchCorrection(tx *gorm.DB, result Result) error {
+// checkCorrection halts a correction if its content, or many edits in a row, are refused:
+// the other chats would refuse it too. Claims then close its edits without a call.
+func (r *run) checkCorrection(tx *gorm.DB, result Result) error {
 	outcome, version := result.Outcome, result.Job.version
 	if r.Recalled || version != r.CorrectedVersion || version == r.HaltedCorrection {
 		return nil
@@ -44,16 +44,17 @@ func (r *run) haltCorrection(tx *gorm.DB, cause StopCause, reason Reason) error 
 	return account.Audit(tx, account.Sluice(), account.Deed{Action: ActionHalted, BotID: r.BotID, BroadcastID: r.ID, Summary: halted.Summary()})
 }
 
-// ForgetEditRefusals keeps a new correction from paying for the one before. The caller holds the lane.
+// ForgetEditRefusals resets the count of refused edits, so that those of an earlier
+// correction do not halt a new one. The caller holds the lane.
 func ForgetEditRefusals(tx *gorm.DB, broadcastID int64) error {
-	if err := tx.Exec(`UPDATE meters SET edit_refusals = 0 WHERE broadcast_id = ?`, broadcastID).Error; err != nil {
+	if err := tx.Table("meters").Where("broadcast_id = ?", broadcastID).Update("edit_refusals", 0).Error; err != nil {
 		return fmt.Errorf("forget the refused edits of broadcast %d: %w", broadcastID, err)
 	}
 	return nil
 }
 
 func resumeCorrection(tx *gorm.DB, broadcastID int64) error {
-	if err := tx.Exec(`UPDATE broadcasts SET halted_correction = 0 WHERE id = ?`, broadcastID).Error; err != nil {
+	if err := tx.Table("broadcasts").Where("id = ?", broadcastID).Update("halted_correction", 0).Error; err != nil {
 		return fmt.Errorf("resume the correction of broadcast %d: %w", broadcastID, err)
 	}
 	return nil

@@ -5,7 +5,7 @@ import (
 )
 
 // ExplainFor is Explain for deliveries of one kind. An edit or a deletion makes
-// no duplicate and waits for no resume, so what Sluice did and the way on differ.
+// no duplicate and waits for no resume, so what Sluice did and what to do next differ.
 func (r Reason) ExplainFor(kind Kind) Explanation {
 	e := r.Explain()
 	if !kind.Amends() || r == "" {
@@ -58,5 +58,17 @@ func (k Kind) Counted(count int64) i18n.Text {
 		return i18n.N(count, "%d deletion", "%d deletions")
 	default:
 		return i18n.N(count, "%d delivery", "%d deliveries")
+	}
+}
+
+// countedInAudit is Counted as the audit log has it: "one edit", and digits that are not grouped.
+func (k Kind) countedInAudit(count int) i18n.Text {
+	switch k {
+	case KindEdit:
+		return i18n.N(count, "one edit", "%[2]d edits", count)
+	case KindDelete:
+		return i18n.N(count, "one deletion", "%[2]d deletions", count)
+	default:
+		return i18n.N(count, "one delivery", "%[2]d deliveries", count)
 	}
 }

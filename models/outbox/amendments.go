@@ -52,7 +52,7 @@ func (a Amendment) coversBelow() int {
 // EnqueueAmendments looks at up to limit copies past a chat id, and queues the
 // amendment for each that it covers and can find. It returns where to go on from.
 func EnqueueAmendments(tx *gorm.DB, botID, broadcastID int64, amendment Amendment, after int64, limit int) (int64, error) {
-	if err := pinPlans(tx); err != nil {
+	if err := pinQueryPlans(tx); err != nil {
 		return 0, err
 	}
 	var last int64

@@ -28,7 +28,7 @@ func AttemptsOf(tx *gorm.DB, deliveries []Delivery) (map[int64][]Attempt, error)
 		ids[i] = delivery.ID
 	}
 	var rows []Attempt
-	err := tx.Raw(`SELECT * FROM attempts WHERE delivery_id = ANY (?) ORDER BY claimed_at`, models.Array(ids)).Scan(&rows).Error
+	err := tx.Table("attempts").Where("delivery_id = ANY (?)", models.Array(ids)).Order("claimed_at").Find(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read attempts: %w", err)
 	}

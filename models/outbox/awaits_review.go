@@ -9,8 +9,8 @@ const undecidedSQL = `status IN ('unknown', 'held')`
 var (
 	// AwaitsReviewSQL is the condition for the deliveries or tallies that wait for a person.
 	AwaitsReviewSQL = `(` + undecidedSQL + ` AND ` + reviewedSQL + `)`
-	// LetterAwaitsReviewSQL is AwaitsReviewSQL for the deliveries of no broadcast, which no tally counts.
-	LetterAwaitsReviewSQL = `(broadcast_id IS NULL AND ` + undecidedSQL + ` AND ` + reviewedLetterSQL + `)`
+	// singleAwaitsReviewSQL is AwaitsReviewSQL for the deliveries of no broadcast, which no tally counts.
+	singleAwaitsReviewSQL = `(broadcast_id IS NULL AND ` + undecidedSQL + ` AND ` + reviewedSingleSQL + `)`
 )
 
 // AwaitsReview reports whether a delivery of a reviewed kind waits for a person in this status.

@@ -7,7 +7,7 @@ type BroadcastStatus string
 const (
 	BroadcastDraft     BroadcastStatus = "draft"
 	BroadcastScheduled BroadcastStatus = "scheduled"
-	// BroadcastPreparing is shown for BroadcastRunning while the audience is still being copied. It is not stored.
+	// BroadcastPreparing is shown for BroadcastRunning while the audience is still being enqueued. It is not stored.
 	BroadcastPreparing BroadcastStatus = "preparing"
 	BroadcastRunning   BroadcastStatus = "running"
 	BroadcastPaused    BroadcastStatus = "paused"

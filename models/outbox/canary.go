@@ -54,7 +54,7 @@ func SentAgain(tx *gorm.DB, botID, broadcastID int64) (count int64, err error) {
 
 // EndCanary lets the rest of a broadcast go. The caller holds the lane.
 func EndCanary(tx *gorm.DB, broadcastID int64) error {
-	if err := tx.Exec(`UPDATE meters SET canary = NULL WHERE broadcast_id = ?`, broadcastID).Error; err != nil {
+	if err := tx.Table("meters").Where("broadcast_id = ?", broadcastID).Update("canary", nil).Error; err != nil {
 		return fmt.Errorf("end the canary of broadcast %d: %w", broadcastID, err)
 	}
 	return nil

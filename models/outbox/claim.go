@@ -21,15 +21,15 @@ type WorkRequest struct {
 	Busy int
 }
 
-// Grant answers an WorkRequest.
+// Grant answers a WorkRequest.
 type Grant struct {
 	BotID int64
 	Jobs  []Job
 	// Probe asks the process to see whether Telegram answers, and to pass the
 	// answer to lane.Store.SettleProbe.
 	Probe bool
-	// Rehearse says that the probe is to be a send that can reach nobody.
-	Rehearse bool
+	// ProbeBySend says that the probe is to be a send that can reach nobody, and not getMe.
+	ProbeBySend bool
 	// PoolFull says to ask again when a job has been settled.
 	PoolFull bool
 	// Next is when to ask again, by this process's clock. It is zero when
@@ -51,16 +51,16 @@ func (s *Store) NewClaimer() *Claimer {
 	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}, awakeAt: time.Now()}
 }
 
-// Claim takes what the asked lanes may send now, all in one transaction: fifty
+// Claim takes what the requested lanes may send now, all in one transaction: fifty
 // bots cost little more than one. A lane that someone else has locked gets no
 // Grant, and should be asked for again soon.
 //
 // A failed commit may yet have taken effect, so Claim can return jobs with an
 // error. Their permits are never confirmed, so they are given back.
-func (c *Claimer) Claim(ctx context.Context, asks []WorkRequest) ([]Grant, error) {
+func (c *Claimer) Claim(ctx context.Context, requests []WorkRequest) ([]Grant, error) {
 	var parts []*laneClaim
 	err := c.store.db.Tx(ctx, func(tx *gorm.DB) error {
-		chosen, err := c.choose(ctx, tx, asks)
+		chosen, err := c.choose(ctx, tx, requests)
 		if err != nil {
 			return err
 		}
@@ -90,13 +90,13 @@ func (c *Claimer) Claim(ctx context.Context, asks []WorkRequest) ([]Grant, error
 }
 
 // choose locks the lanes and decides what each sends.
-func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, asks []WorkRequest) ([]*laneClaim, error) {
-	if err := pinPlans(tx); err != nil {
+func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkRequest) ([]*laneClaim, error) {
+	if err := pinQueryPlans(tx); err != nil {
 		return nil, err
 	}
-	busy := make(map[int64]int, len(asks))
-	for _, ask := range asks {
-		busy[ask.BotID] = ask.Busy
+	busy := make(map[int64]int, len(requests))
+	for _, request := range requests {
+		busy[request.BotID] = request.Busy
 	}
 	botIDs := slices.Collect(maps.Keys(busy))
 	lanes, now, err := lane.TryLock(tx, botIDs)

@@ -66,7 +66,7 @@ func (c *laneClaim) intakeAllows(r *run) bool {
 func (c *laneClaim) choose() error {
 	if c.lane.NeedsProbe() {
 		if at, waiting := c.nextWork(); waiting && !at.After(c.now) {
-			c.rehearse, c.probe = c.lane.TakeProbe()
+			c.probeBySend, c.probe = c.lane.TakeProbe()
 		}
 		return nil
 	}

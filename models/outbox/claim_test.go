@@ -17,8 +17,8 @@ var plain = broadcast.Options{}
 
 func reply(t *testing.T, w *sendtest.World, chatID int64, text string) {
 	t.Helper()
-	letter := outbox.SingleMessage{BotID: w.BotID, ChatID: chatID, Kind: outbox.KindReply, Key: text, Message: content.Message{Text: text}}
-	require.NoError(t, outbox.Enqueue(w.DB.With(t.Context()), letter))
+	message := outbox.SingleMessage{BotID: w.BotID, ChatID: chatID, Kind: outbox.KindReply, Key: text, Message: content.Message{Text: text}}
+	require.NoError(t, outbox.Enqueue(w.DB.With(t.Context()), message))
 }
 
 // claimSaved claims with a full 25 ms of permits saved, whatever the machine's speed.
@@ -212,7 +212,7 @@ func TestAJobThatStallsIsGivenBack(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)
 	job := w.Next()
-	require.Eventually(t, func() bool { _, forgone := job.Skipped(); return forgone }, time.Minute, 10*time.Millisecond)
+	require.Eventually(t, func() bool { _, skipped := job.Skipped(); return skipped }, time.Minute, 10*time.Millisecond)
 	outcome, _ := job.Skipped()
 	w.Settle(job, outcome)
 	require.Equal(t, outbox.Pending, w.Copy(id, 1).Status)

@@ -95,7 +95,7 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 		}
 	}
 	if row.Kind.Amends() {
-		return job, c.aim(&job, row)
+		return job, c.addTarget(&job, row)
 	}
 	return job, nil
 }
@@ -124,9 +124,9 @@ func (c *composer) render(job *Job, values content.Values) error {
 	return err
 }
 
-// aim points an edit or a deletion at the messages of its copy. An edit keeps
+// addTarget points an edit or a deletion at the messages of its copy. An edit keeps
 // the copy's form, since only one file can be swapped for another.
-func (c *composer) aim(job *Job, row *candidate) error {
+func (c *composer) addTarget(job *Job, row *candidate) error {
 	target, err := c.target(row)
 	if err != nil {
 		return err

@@ -34,8 +34,8 @@ func EnqueueCopies(tx *gorm.DB, botID, broadcastID int64, copies []Copy) error {
 	return models.Notify(tx, models.LaneHasWork, botID)
 }
 
-// RefreshStatistics tells the planner about a large copy. The claim needs no
-// statistics, but lists and reports do.
+// RefreshStatistics tells the query planner that a large audience was enqueued.
+// The claim needs no statistics, but lists and reports do.
 func RefreshStatistics(tx *gorm.DB) error {
 	if err := tx.Exec(`ANALYZE (SKIP_LOCKED) deliveries`).Error; err != nil {
 		return fmt.Errorf("analyze deliveries: %w", err)
@@ -50,7 +50,7 @@ func CloseCopies(tx *gorm.DB, botID, broadcastID int64, status Status, limit int
 	if status == Expired {
 		reason = ReasonExpired
 	}
-	if err := pinPlans(tx); err != nil {
+	if err := pinQueryPlans(tx); err != nil {
 		return 0, err
 	}
 	done := tx.Exec(`
@@ -112,9 +112,12 @@ func Copies(tx *gorm.DB, broadcastID int64, status Status, page models.PageReque
 
 // CopyTo returns a broadcast's copy to one chat, if it has one.
 func CopyTo(tx *gorm.DB, broadcastID, chatID int64) (*Delivery, error) {
-	found, err := readCopies(tx, selectDeliveries(tx).Where("d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id = ?", broadcastID, chatID))
-	if err != nil || len(found) == 0 {
+	delivery, found, err := readDelivery(selectDeliveries(tx).Where("d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id = ?", broadcastID, chatID))
+	if err != nil || !found {
 		return nil, err
 	}
-	return &found[0], nil
+	if err := addAmendmentResults(tx, []*Delivery{&delivery}); err != nil {
+		return nil, err
+	}
+	return &delivery, nil
 }

@@ -13,7 +13,7 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// Decision is what a person makes of deliveries that a machine cannot settle.
+// Decision is what a person chooses for deliveries that Sluice will not settle by itself.
 type Decision string
 
 // The decisions. Undo takes back one of the first two.
@@ -27,36 +27,32 @@ const (
 // decisionChunk keeps a large decision from holding its broadcast's row for long.
 const decisionChunk = 5000
 
-type effect struct {
-	set  clause.Expr
-	told string
-}
-
-// closing keeps what it replaces, for an undo.
-func closing(status Status, reason Reason, told string) effect {
-	return effect{gorm.Expr(`
-		status = ?, reason = ?, detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
-		before_decision = jsonb_build_object('status', status, 'reason', reason, 'detail', detail)`, status, reason), told}
-}
-
-var effects = map[Decision]effect{
-	MarkSent: closing(Sent, ReasonMarkedSent, "Marked as sent"),
-	GiveUp:   closing(Failed, ReasonGivenUp, "Gave up on"),
-	SendAgain: {gorm.Expr(`
+// decisionUpdates has the SET clause of each decision.
+var decisionUpdates = map[Decision]clause.Expr{
+	MarkSent: closeAs(Sent, ReasonMarkedSent),
+	GiveUp:   closeAs(Failed, ReasonGivenUp),
+	SendAgain: gorm.Expr(`
 		status = 'pending', reason = '', detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
 		due_at = clock_timestamp(), ahead = true, earlier_attempts = earlier_attempts + attempts, attempts = 0,
-		floods = 0, refused_version = 0, failing_since = NULL`), "Queued again"},
-	Undo: {gorm.Expr(`
-		status = before_decision->>'status', reason = before_decision->>'reason', detail = before_decision->>'detail'`), "Put back in Review"},
+		floods = 0, refused_version = 0, failing_since = NULL`),
+	Undo: gorm.Expr(`
+		status = before_decision->>'status', reason = before_decision->>'reason', detail = before_decision->>'detail'`),
+}
+
+// closeAs ends a delivery, and keeps what it replaces for an undo.
+func closeAs(status Status, reason Reason) clause.Expr {
+	return gorm.Expr(`
+		status = ?, reason = ?, detail = '', may_have_arrived = may_have_arrived OR status = 'unknown',
+		before_decision = jsonb_build_object('status', status, 'reason', reason, 'detail', detail)`, status, reason)
 }
 
 // Fits reports whether the decision can be made on such deliveries.
 func (d Decision) Fits(kind Kind, status Status, reason Reason) bool {
-	return d.misfit(kind, status, reason).IsZero()
+	return d.whyUnfit(kind, status, reason).IsZero()
 }
 
-// misfit says why the decision cannot be made. An empty status is unknown or held.
-func (d Decision) misfit(kind Kind, status Status, reason Reason) i18n.Text {
+// whyUnfit says why the decision cannot be made. An empty status is unknown or held.
+func (d Decision) whyUnfit(kind Kind, status Status, reason Reason) i18n.Text {
 	undecided := status == "" || status.AwaitsReview()
 	switch {
 	case !kind.traits().reviewed:
@@ -92,24 +88,24 @@ type DecisionRequest struct {
 	AsOf *time.Time `json:"as_of"`
 }
 
-// DecisionResult is the result of a ruling.
+// DecisionResult is the result of a DecisionRequest.
 type DecisionResult struct {
 	Count int64 `json:"decided"`
 	// Waits says why what was queued again does not go at once, if that is so.
 	Waits i18n.Text `json:"waits"`
 }
 
-// Decide applies a ruling for an operator. It is CodeConflict if nothing matches,
+// Decide applies a decision for an operator. It is CodeConflict if nothing matches,
 // if the deliveries are not those that the actor saw, if the duplicate warning
 // was not accepted, or if the broadcast can send no more.
-func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling DecisionRequest) (decided DecisionResult, err error) {
+func (s *Store) Decide(ctx context.Context, actor account.Actor, request DecisionRequest) (decided DecisionResult, err error) {
 	tx := s.db.With(ctx)
-	if ruling, err = ruling.admit(tx, actor); err != nil {
+	if request, err = request.check(tx, actor); err != nil {
 		return decided, err
 	}
 	for changed := int64(decisionChunk); changed == decisionChunk; decided.Count += changed {
 		err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-			changed, err = ruling.applyChunk(tx, actor)
+			changed, err = request.applyChunk(tx, actor)
 			return err
 		})
 		if err != nil {
@@ -119,8 +115,8 @@ func (s *Store) Decide(ctx context.Context, actor account.Actor, ruling Decision
 	if decided.Count == 0 {
 		return decided, errDecidedAlready()
 	}
-	if ruling.Decision == SendAgain {
-		_, decided.Waits, err = ruling.prospects(tx)
+	if request.Decision == SendAgain {
+		_, decided.Waits, err = request.obstacleAndWait(tx)
 	}
 	return decided, err
 }
@@ -129,9 +125,9 @@ func errDecidedAlready() error {
 	return models.Conflict("Nothing was done, because none of these is as it was shown. Someone may have decided on them already.")
 }
 
-// admit checks a ruling, and fixes the deliveries that it is for. From then on
+// check validates the request, and fixes the deliveries that it is for. From then on
 // the set can only shrink, since a row that changes gets a later time than AsOf.
-func (r DecisionRequest) admit(tx *gorm.DB, actor account.Actor) (DecisionRequest, error) {
+func (r DecisionRequest) check(tx *gorm.DB, actor account.Actor) (DecisionRequest, error) {
 	var one *Delivery
 	var err error
 	if r.Selection, one, err = r.resolve(tx, actor); err != nil {
@@ -140,13 +136,13 @@ func (r DecisionRequest) admit(tx *gorm.DB, actor account.Actor) (DecisionReques
 	if one != nil && r.Decision == Undo && r.Reason == "" && one.Reason.decided() {
 		r.Status, r.Reason = one.Status, one.Reason
 	}
-	if _, known := effects[r.Decision]; !known {
+	if _, known := decisionUpdates[r.Decision]; !known {
 		return r, models.Invalid("decision", "The decision must be %s, %s, %s or %s.", MarkSent, GiveUp, SendAgain, Undo)
 	}
-	if misfit := r.Decision.misfit(r.Kind, r.Status, r.Reason); !misfit.IsZero() && one == nil {
-		return r, models.Invalid("reason", "%s", misfit)
+	if why := r.Decision.whyUnfit(r.Kind, r.Status, r.Reason); !why.IsZero() && one == nil {
+		return r, models.Invalid("reason", "%s", why)
 	}
-	if err := r.requireCourse(tx); err != nil {
+	if err := r.requireAllowed(tx); err != nil {
 		return r, err
 	}
 	batch, err := r.batch(tx, r.AsOf)
@@ -156,38 +152,38 @@ func (r DecisionRequest) admit(tx *gorm.DB, actor account.Actor) (DecisionReques
 	case batch.Count == 0:
 		return r, errDecidedAlready()
 	case one != nil && !r.Decision.Fits(one.Kind, one.Status, one.Reason):
-		return r, models.Conflict("%s", r.Decision.misfit(one.Kind, one.Status, one.Reason))
+		return r, models.Conflict("%s", r.Decision.whyUnfit(one.Kind, one.Status, one.Reason))
 	}
 	if err := actor.Seen.Require(batch.Facts()); err != nil {
 		return r, err
 	}
 	if r.Decision == SendAgain && batch.MayHaveArrived > 0 && !r.AcceptDuplicates {
-		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: i18n.T(
-			"%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", batch.MayHaveArrived)}
+		return r, &models.Error{Code: models.CodeConflict, Field: "accept_duplicates", Message: duplicateWarning(batch.MayHaveArrived)}
 	}
 	r.AsOf = batch.AsOf
 	if r.Decision == MarkSent && r.Status == "" {
 		r.Status = Unknown
 		if batch, err = r.batch(tx, r.AsOf); err == nil && batch.Count == 0 {
-			err = models.Conflict("%s", MarkSent.misfit(r.Kind, Held, r.Reason))
+			err = models.Conflict("%s", MarkSent.whyUnfit(r.Kind, Held, r.Reason))
 		}
 	}
 	return r, err
 }
 
 func (r DecisionRequest) applyChunk(tx *gorm.DB, actor account.Actor) (int64, error) {
-	effect := effects[r.Decision]
 	// The lock keeps the broadcast from finishing, or being pruned, unaware of the decision.
-	if err := tx.Exec(`SELECT FROM broadcasts WHERE id = ? FOR NO KEY UPDATE`, r.BroadcastID).Error; err != nil {
+	// Direct messages have no broadcast, so finding none is no fault.
+	lock := tx.Table("broadcasts").Select("id").Where("id = ?", r.BroadcastID).Clauses(clause.Locking{Strength: "NO KEY UPDATE"})
+	if _, _, err := models.ReadOne[int64](lock); err != nil {
 		return 0, fmt.Errorf("lock broadcast %d: %w", r.BroadcastID, err)
 	}
-	if err := r.requireCourse(tx); err != nil {
+	if err := r.requireAllowed(tx); err != nil {
 		return 0, err
 	}
 	chunk := r.rows(tx.Table("deliveries d")).Select("d.id").Where("d.changed_at <= ?", r.AsOf).Limit(decisionChunk)
 	var chatIDs []int64
 	err := tx.Raw(`UPDATE deliveries SET ?, changed_at = clock_timestamp() WHERE id = ANY (ARRAY(? FOR NO KEY UPDATE)) RETURNING chat_id`,
-		effect.set, chunk).Scan(&chatIDs).Error
+		decisionUpdates[r.Decision], chunk).Scan(&chatIDs).Error
 	if err != nil {
 		return 0, fmt.Errorf("decide on deliveries: %w", err)
 	}
@@ -200,18 +196,33 @@ func (r DecisionRequest) applyChunk(tx *gorm.DB, actor account.Actor) (int64, er
 	if err := NoteWork(tx, r.BroadcastID); err != nil {
 		return 0, err
 	}
-	what := r.Reason.Explain().What
 	deed := account.Deed{
 		Action: "review." + account.Action(r.Decision), BotID: r.BotID, BroadcastID: r.BroadcastID,
-		Summary: i18n.T("%s %d %s. %s", effect.told, len(chatIDs), r.Kind.Nouns(), what),
+		Summary: r.summary(len(chatIDs)),
 	}
 	if len(chatIDs) == 1 {
-		deed.ChatID, deed.Summary = chatIDs[0], i18n.T("%s one %s. %s", effect.told, r.Kind.Noun(), what)
+		deed.ChatID = chatIDs[0]
 	}
 	if err := account.Audit(tx, actor, deed); err != nil {
 		return 0, err
 	}
 	return int64(len(chatIDs)), models.Notify(tx, models.LaneHasWork, r.BotID)
+}
+
+// summary words the decision for the audit log.
+func (r DecisionRequest) summary(count int) i18n.Text {
+	deliveries, why := r.Kind.countedInAudit(count), r.Reason.Explain().What
+	switch r.Decision {
+	case MarkSent:
+		return i18n.T("Marked as sent %s. %s", deliveries, why)
+	case GiveUp:
+		return i18n.T("Gave up on %s. %s", deliveries, why)
+	case SendAgain:
+		return i18n.T("Queued again %s. %s", deliveries, why)
+	case Undo:
+		return i18n.T("Put back in Review %s. %s", deliveries, why)
+	}
+	return i18n.Text{}
 }
 
 // reopen lets the broadcast send what was queued again.
@@ -225,12 +236,12 @@ func (r DecisionRequest) reopen(tx *gorm.DB) error {
 	return nil
 }
 
-// requireCourse refuses to queue what would not be sent, or to put back what Review would not show.
-func (r DecisionRequest) requireCourse(tx *gorm.DB) error {
+// requireAllowed refuses to queue what would not be sent, or to put back what Review would not show.
+func (r DecisionRequest) requireAllowed(tx *gorm.DB) error {
 	var obstacle i18n.Text
 	var err error
 	if r.Decision == SendAgain {
-		obstacle, _, err = r.prospects(tx)
+		obstacle, _, err = r.obstacleAndWait(tx)
 	} else {
 		var state BroadcastState
 		state, err = stateOf(tx, r.BroadcastID)

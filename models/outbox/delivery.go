@@ -8,6 +8,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 )
 
@@ -61,7 +62,7 @@ type Delivery struct {
 	ChangedAt      time.Time  `json:"changed_at"`
 	// UnfoundVersion is set if the chat may hold a message that Sluice cannot find.
 	UnfoundVersion *int `json:"-"`
-	// AmendmentResult, and the version that the last correction to reach it left, are read only for lists of copies.
+	// AmendmentResult and CorrectedVersion, the last version that it was edited to, are filled in only for copies.
 	AmendmentResult  AmendmentResult `json:"amendment,omitempty" gorm:"-"`
 	CorrectedVersion int             `json:"corrected_version,omitempty" gorm:"-"`
 }
@@ -74,6 +75,13 @@ const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.st
 	d.due_at, d.expires_at, d.changed_at`
 
 func selectDeliveries(tx *gorm.DB) *gorm.DB { return tx.Table("deliveries d").Select(deliveryColumns) }
+
+func readDelivery(query *gorm.DB) (delivery Delivery, found bool, err error) {
+	if delivery, found, err = models.ReadOne[Delivery](query); err != nil {
+		return delivery, false, fmt.Errorf("read a delivery: %w", err)
+	}
+	return delivery, found, nil
+}
 
 func readDeliveries(query *gorm.DB) ([]Delivery, error) {
 	var deliveries []Delivery

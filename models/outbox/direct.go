@@ -52,17 +52,17 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 	if err := models.CheckChatID("chat_id", direct.ChatID); err != nil {
 		return DirectDelivery{}, err
 	}
-	letter := SingleMessage{
+	message := SingleMessage{
 		BotID: botID, ChatID: direct.ChatID, Kind: KindDirect, Key: "direct:" + key,
 		Message: content.Message{Text: direct.Text}, ExpiresAt: direct.ExpiresAt,
 		RisksDuplicate: direct.Strict != nil && !*direct.Strict,
 	}
-	if err := letter.Message.Validate(); err != nil {
+	if err := message.Message.Validate(); err != nil {
 		return DirectDelivery{}, err
 	}
 	var id int64
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := s.refuseErasedKey(tx, letter); err != nil {
+		if err := s.refuseErasedKey(tx, message); err != nil {
 			return err
 		}
 		if refusal := bot.RequireConnected(tx, botID); refusal != nil {
@@ -70,15 +70,16 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 				return refusal
 			}
 			// A repeated request still learns what became of the first.
-			if id, err = storedAs(tx, letter); err != nil || id != 0 {
+			var found bool
+			if id, found, err = findByKey(tx, message); err != nil || found {
 				return err
 			}
 			return refusal
 		}
-		if err := Enqueue(tx, letter); err != nil {
+		if err := Enqueue(tx, message); err != nil {
 			return err
 		}
-		id, err = storedAs(tx, letter)
+		id, _, err = findByKey(tx, message)
 		return err
 	})
 	if err != nil {
@@ -88,43 +89,43 @@ func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64
 }
 
 // refuseErasedKey keeps a request that is repeated after its recipient's erasure from sending again.
-func (s *Store) refuseErasedKey(tx *gorm.DB, letter SingleMessage) error {
-	if err := subscriber.BlockErasures(tx, letter.BotID); err != nil {
+func (s *Store) refuseErasedKey(tx *gorm.DB, message SingleMessage) error {
+	if err := subscriber.BlockErasures(tx, message.BotID); err != nil {
 		return err
 	}
-	var id int64
-	err := tx.Raw(`SELECT id FROM deliveries WHERE bot_id = ? AND key = ?`, letter.BotID, subscriber.ErasedKey(s.chatKey, letter.Key)).Scan(&id).Error
+	erasedKey := subscriber.ErasedKey(s.chatKey, message.Key)
+	id, found, err := models.ReadOne[int64](tx.Table("deliveries").Select("id").Where("bot_id = ? AND key = ?", message.BotID, erasedKey))
 	if err != nil {
-		return fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
+		return fmt.Errorf("read a direct message of bot %d: %w", message.BotID, err)
 	}
-	if id != 0 {
+	if found {
 		return models.Conflict("This Idempotency-Key was used for message %d, whose recipient has since been erased.", id)
 	}
 	return nil
 }
 
-// storedAs returns the id of the delivery under a letter's key, provided that
-// it is the same letter. It is zero if the key is new.
-func storedAs(tx *gorm.DB, letter SingleMessage) (int64, error) {
-	currentChatID, err := subscriber.CurrentChatID(tx, letter.BotID, letter.ChatID)
+// findByKey returns the id of the delivery that has the message's key. It is
+// CodeConflict if that is another message.
+func findByKey(tx *gorm.DB, message SingleMessage) (id int64, found bool, err error) {
+	currentChatID, err := subscriber.CurrentChatID(tx, message.BotID, message.ChatID)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
-	var stored struct {
+	type row struct {
 		ID   int64
 		Same bool
 	}
-	err = tx.Raw(`
+	stored, found, err := models.ReadOne[row](tx.Raw(`
 		SELECT id, chat_id IN (?, ?) AND message = ?::jsonb AND expires_at IS NOT DISTINCT FROM ?::timestamptz AND strict = ? AS same
 		FROM deliveries WHERE bot_id = ? AND key = ?`,
-		letter.ChatID, currentChatID, models.JSON(letter.Message), letter.ExpiresAt, !letter.RisksDuplicate, letter.BotID, letter.Key).Scan(&stored).Error
+		message.ChatID, currentChatID, models.JSON(message.Message), message.ExpiresAt, !message.RisksDuplicate, message.BotID, message.Key))
 	if err != nil {
-		return 0, fmt.Errorf("read a direct message of bot %d: %w", letter.BotID, err)
+		return 0, false, fmt.Errorf("read a direct message of bot %d: %w", message.BotID, err)
 	}
-	if stored.ID != 0 && !stored.Same {
-		return 0, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text, expiry or strict.", stored.ID)
+	if found && !stored.Same {
+		return 0, false, models.Conflict("This Idempotency-Key was used for message %d, which has another chat, text, expiry or strict.", stored.ID)
 	}
-	return stored.ID, nil
+	return stored.ID, found, nil
 }
 
 // FindDirect returns a direct message to an operator, or CodeNotFound.
@@ -152,7 +153,7 @@ func (s *Store) CancelDirect(ctx context.Context, actor account.Actor, botID, id
 		case err != nil:
 			return err
 		case message.Status != Cancelled:
-			return models.Conflict("The message can no longer be cancelled: its status is %s.", message.Status)
+			return models.Conflict("The message can no longer be cancelled: its status is %s.", message.Status.Label())
 		case cancelled.RowsAffected == 0:
 			return nil
 		}
@@ -170,13 +171,13 @@ func findDirect(tx *gorm.DB, botID, id int64) (DirectDelivery, error) {
 	if err != nil {
 		return DirectDelivery{}, fmt.Errorf("expire message %d: %w", id, err)
 	}
-	var found DirectDelivery
-	err = tx.Table("deliveries d").Select(deliveryColumns+", d.strict").Where("d.id = ? AND d.bot_id = ? AND d.kind = 'direct'", id, botID).Scan(&found).Error
+	message, found, err := models.ReadOne[DirectDelivery](tx.Table("deliveries d").Select(deliveryColumns+", d.strict").
+		Where("d.id = ? AND d.bot_id = ? AND d.kind = 'direct'", id, botID))
 	if err != nil {
-		return found, fmt.Errorf("read message %d: %w", id, err)
+		return message, fmt.Errorf("read message %d: %w", id, err)
 	}
-	if found.ID == 0 {
-		return found, models.NotFound("There is no such message.")
+	if !found {
+		return message, models.NotFound("There is no such message.")
 	}
-	return found, nil
+	return message, nil
 }

@@ -2,9 +2,9 @@ package outbox
 
 import "example.com/sluice/models/i18n"
 
-// A delivery is in doubt if an earlier try may have arrived. Every sentence that says so is here.
+// A delivery is in doubt if an earlier try may have arrived. This file has the words for that.
 
-// hidesDoubt reports whether a status would pass for "nothing arrived".
+// hidesDoubt reports whether a reader would take the status to mean that nothing arrived.
 func (s Status) hidesDoubt() bool { return s != Sent && s != Unknown }
 
 // InDoubt adds that so many of the deliveries may have arrived at an earlier try.
@@ -41,4 +41,9 @@ func (d Delivery) Doubt() i18n.Text {
 		return i18n.T("An earlier try may have arrived too, so the chat may hold a second copy.")
 	}
 	return i18n.Text{}
+}
+
+// duplicateWarning is the refusal to send again before the risk is accepted.
+func duplicateWarning(inDoubt int64) i18n.Text {
+	return i18n.T("%d of these may have arrived, so sending again can give people a second copy. Accept that to go on.", inDoubt)
 }

@@ -7,8 +7,8 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// ForgetReplies takes the id out of ended replies to erased people. Their keys are
-// found as a range, which the index serves in any collation.
+// ForgetReplies removes the chat id and the text from finished replies to erased people.
+// Their keys are found as a range, which the index serves in any collation.
 func (s *Store) ForgetReplies(ctx context.Context) error {
 	err := s.db.With(ctx).Exec(`
 		WITH forgotten AS (

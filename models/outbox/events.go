@@ -19,7 +19,7 @@ func (s Stopped) EventKind() event.Kind {
 	return event.BroadcastPausedItself
 }
 
-// Summary tells the stop and the way on, in whole sentences.
+// Summary tells the stop and what to do next, in whole sentences.
 func (s Stopped) Summary() i18n.Text {
 	if s.Cause.halts() {
 		return i18n.T("“%s” was halted. %s", s.Name, s.Cause.Explain())

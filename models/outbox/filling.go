@@ -51,8 +51,8 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 		return f, err
 	}
 	f.values = row.Values(r.ID, r.Schedule.NoticeDate(r.LaunchedAt, l.Timezone))
-	// A link outlasts downtime, which a press does not. But it opens the private
-	// chat of whoever taps it, and so cannot unsubscribe a group or a channel.
+	// A link still works if Sluice is down when it is tapped, and a callback button does not.
+	// But it opens the private chat of whoever taps it, so it cannot unsubscribe a group or a channel.
 	if row.ChatID > 0 {
 		f.values.UnsubscribeURL = subscriber.LeaveLink(l.Username, r.TopicID)
 	} else {

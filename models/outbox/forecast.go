@@ -43,7 +43,7 @@ type Forecast struct {
 	// FirstAt and LastAt are when the first and the last copy go, and nil if none does.
 	FirstAt *time.Time `json:"first_at"`
 	LastAt  *time.Time `json:"last_at"`
-	// CanaryAt is when the canary will pause the broadcast, and nil once the audience is copied. Later times take it to go on at once.
+	// CanaryAt is when the canary will pause the broadcast, and nil once the audience is enqueued. Later times take it to go on at once.
 	CanaryAt *time.Time `json:"canary_at"`
 	// Waves are in order, and each unsent copy is in one.
 	Waves []Wave `json:"-"`
@@ -72,34 +72,34 @@ func (w *Wave) add(zone *time.Location, recipients int64) {
 	}
 }
 
-// Forecast goes through the course as the claim would: the copies that fell
+// Forecast simulates the sending in the order that claims take: the copies that fell
 // due first go first, and one that meets quiet hours waits for their end.
 func (c ForecastInput) Forecast() Forecast {
-	p := playing{ForecastInput: c, now: c.From, waves: map[waveKey]*Wave{}, affordable: math.MaxInt64}
-	p.interval = time.Duration(float64(time.Second) * float64(c.MessagesEach) / c.Pace)
+	s := simulation{ForecastInput: c, now: c.From, waves: map[waveKey]*Wave{}, affordable: math.MaxInt64}
+	s.interval = time.Duration(float64(time.Second) * float64(c.MessagesEach) / c.Pace)
 	if c.StarsCap > 0 {
-		p.affordable = max(c.StarsCap*messagesPerStar-c.PaidMessages, 0) / int64(c.MessagesEach)
+		s.affordable = max(c.StarsCap*messagesPerStar-c.PaidMessages, 0) / int64(c.MessagesEach)
 	}
 	for _, cohort := range c.Cohorts {
-		p.waiting = append(p.waiting, &waitingCohort{Cohort: cohort})
+		s.waiting = append(s.waiting, &waitingCohort{Cohort: cohort})
 	}
-	for len(p.waiting) > 0 && p.Reached < p.affordable && !p.expired(p.now) {
-		p.step()
+	for len(s.waiting) > 0 && s.Reached < s.affordable && !s.expired(s.now) {
+		s.step()
 	}
-	p.closeTheRest()
+	s.countUnsent()
 
-	p.Waves = []Wave{}
-	for _, wave := range p.waves {
-		p.Waves = append(p.Waves, *wave)
+	s.Waves = []Wave{}
+	for _, wave := range s.waves {
+		s.Waves = append(s.Waves, *wave)
 	}
-	slices.SortFunc(p.Waves, func(a, b Wave) int {
+	slices.SortFunc(s.Waves, func(a, b Wave) int {
 		return cmp.Or(a.At.Compare(b.At), slices.Compare(a.Zones, b.Zones), cmp.Compare(b.Recipients, a.Recipients))
 	})
-	return p.Forecast
+	return s.Forecast
 }
 
-// playing is a course part of the way through.
-type playing struct {
+// simulation is a forecast while it is being worked out.
+type simulation struct {
 	ForecastInput
 	Forecast
 	// now is when the next copy may go.
@@ -121,83 +121,85 @@ type waveKey struct {
 	postponed, quiet bool
 }
 
-func (p *playing) expired(at time.Time) bool { return !p.ExpiresAt.IsZero() && !p.ExpiresAt.After(at) }
+func (s *simulation) expired(at time.Time) bool {
+	return !s.ExpiresAt.IsZero() && !s.ExpiresAt.After(at)
+}
 
 // step sends the head of the queue until something changes.
-func (p *playing) step() {
-	due := slices.MinFunc(p.waiting, func(a, b *waitingCohort) int { return a.DueAt.Compare(b.DueAt) }).DueAt
-	if p.now = times.Later(p.now, due); p.expired(p.now) {
+func (s *simulation) step() {
+	due := slices.MinFunc(s.waiting, func(a, b *waitingCohort) int { return a.DueAt.Compare(b.DueAt) }).DueAt
+	if s.now = times.Later(s.now, due); s.expired(s.now) {
 		return
 	}
 	var head []*waitingCohort
 	var queued int64
-	until := cmp.Or(p.ExpiresAt, endOfTime)
-	for _, cohort := range p.waiting {
-		if cohort.DueAt.Equal(due) && p.awake(cohort) {
+	until := cmp.Or(s.ExpiresAt, endOfTime)
+	for _, cohort := range s.waiting {
+		if cohort.DueAt.Equal(due) && s.awake(cohort) {
 			head, queued, until = append(head, cohort), queued+cohort.Copies, times.Sooner(until, cohort.awakeUntil)
 		}
 	}
 	if queued > 0 {
-		inTime := int64((until.Sub(p.now)-1)/p.interval) + 1
-		p.send(head, queued, min(queued, inTime, p.affordable-p.Reached))
+		inTime := int64((until.Sub(s.now)-1)/s.interval) + 1
+		s.send(head, queued, min(queued, inTime, s.affordable-s.Reached))
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(c *waitingCohort) bool { return c.Copies == 0 })
+	s.waiting = slices.DeleteFunc(s.waiting, func(c *waitingCohort) bool { return c.Copies == 0 })
 }
 
 // endOfTime is past any schedule that can be typed.
 var endOfTime = time.Date(20_000, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// awake puts off a cohort that has met its quiet hours.
-func (p *playing) awake(cohort *waitingCohort) bool {
-	if cohort.awakeUntil.After(p.now) {
+// awake reports whether a cohort may be sent to now. If it is in quiet hours, it is put off until they end.
+func (s *simulation) awake(cohort *waitingCohort) bool {
+	if cohort.awakeUntil.After(s.now) {
 		return true
 	}
-	if cohort.Slot = p.outsideQuietHours(cohort.Clock, cohort.Slot, p.now); cohort.DueAt.After(p.now) {
+	if cohort.Slot = s.outsideQuietHours(cohort.Clock, cohort.Slot, s.now); cohort.DueAt.After(s.now) {
 		return false
 	}
-	cohort.awakeUntil = cmp.Or(p.quietHours(cohort.Clock).NextStart(p.now, p.Zone(cohort.Clock)), endOfTime)
+	cohort.awakeUntil = cmp.Or(s.quietHours(cohort.Clock).NextStart(s.now, s.Zone(cohort.Clock)), endOfTime)
 	return true
 }
 
 // send shares n copies among cohorts that fell due together, whose chats are mixed in the queue.
-func (p *playing) send(head []*waitingCohort, queued, n int64) {
+func (s *simulation) send(head []*waitingCohort, queued, n int64) {
 	var counted, shared int64
 	for _, cohort := range head {
 		counted += cohort.Copies
 		if share := n*counted/queued - shared; share > 0 {
-			p.wave(cohort, p.now).add(p.Zone(cohort.Clock), share)
+			s.wave(cohort, s.now).add(s.Zone(cohort.Clock), share)
 			cohort.Copies, shared = cohort.Copies-share, shared+share
 		}
 	}
-	nth := func(i int64) *time.Time { return new(p.now.Add(time.Duration(i-1) * p.interval)) }
-	more := slices.ContainsFunc(p.waiting, func(c *waitingCohort) bool { return c.Copies > 0 })
-	if left := p.Canary - p.Reached; left > 0 && (left < n || left == n && more) {
-		p.CanaryAt = nth(left)
+	nth := func(i int64) *time.Time { return new(s.now.Add(time.Duration(i-1) * s.interval)) }
+	more := slices.ContainsFunc(s.waiting, func(c *waitingCohort) bool { return c.Copies > 0 })
+	if left := s.Canary - s.Reached; left > 0 && (left < n || left == n && more) {
+		s.CanaryAt = nth(left)
 	}
-	p.FirstAt, p.LastAt = cmp.Or(p.FirstAt, nth(1)), nth(n)
-	p.Reached, p.now = p.Reached+n, *nth(n + 1)
+	s.FirstAt, s.LastAt = cmp.Or(s.FirstAt, nth(1)), nth(n)
+	s.Reached, s.now = s.Reached+n, *nth(n + 1)
 }
 
-// closeTheRest accounts for the copies that the expiry or the cap has stopped.
-func (p *playing) closeTheRest() {
-	for _, cohort := range p.waiting {
-		wave := p.wave(cohort, cohort.DueAt)
-		wave.add(p.Zone(cohort.Clock), cohort.Copies)
-		if p.expired(times.Later(p.now, cohort.DueAt)) {
-			wave.Expired, p.Expired = wave.Expired+cohort.Copies, p.Expired+cohort.Copies
+// countUnsent accounts for the copies that the expiry or the cap has stopped.
+func (s *simulation) countUnsent() {
+	for _, cohort := range s.waiting {
+		wave := s.wave(cohort, cohort.DueAt)
+		wave.add(s.Zone(cohort.Clock), cohort.Copies)
+		if s.expired(times.Later(s.now, cohort.DueAt)) {
+			wave.Expired, s.Expired = wave.Expired+cohort.Copies, s.Expired+cohort.Copies
 		} else {
-			p.OverCap += cohort.Copies
+			s.OverCap += cohort.Copies
 		}
 	}
 }
 
 // wave is the one that a cohort is in now. If it is new, it begins at a given time.
-func (p *playing) wave(cohort *waitingCohort, begins time.Time) *Wave {
-	key := waveKey{cohort.DueAt.Unix(), p.postponed(cohort.Clock, cohort.TurnAt), cohort.Reason == ReasonQuietHours}
-	if p.waves[key] == nil {
-		p.waves[key] = &Wave{At: begins, Postponed: key.postponed, QuietHours: key.quiet}
+func (s *simulation) wave(cohort *waitingCohort, begins time.Time) *Wave {
+	key := waveKey{cohort.DueAt.Unix(), s.postponed(cohort.Clock, cohort.TurnAt), cohort.Reason == ReasonQuietHours}
+	if s.waves[key] == nil {
+		s.waves[key] = &Wave{At: begins, Postponed: key.postponed, QuietHours: key.quiet}
 	}
-	return p.waves[key]
+	return s.waves[key]
 }
 
 func (t Timetable) postponed(chat bot.Clock, turn time.Time) bool {

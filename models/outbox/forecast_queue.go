@@ -37,7 +37,7 @@ func ReadQueued(tx *gorm.DB, broadcastID int64, now time.Time) (Queued, error) {
 		Waits bool
 	}
 	// Copies that are due and have not missed their turn are alike. The ids are written
-	// out, since a plan cached for a small broadcast would crawl on a large one.
+	// out, since a query plan cached for a small broadcast would crawl on a large one.
 	err = tx.Raw(fmt.Sprintf(`
 		SELECT w.waits, s.timezone, s.quiet_hours, d.turn_at, count(*) AS copies,
 		       CASE WHEN NOT w.waits THEN NULL WHEN d.due_at BETWEEN @missed AND @now THEN @now ::timestamptz

@@ -133,12 +133,12 @@ func TestTrialsAreNeverFarApartWhateverTheProbesShow(t *testing.T) {
 	}
 	require.WithinDuration(t, time.Now().Add(5*time.Minute), *gate(t, w).NotBefore, 15*time.Second)
 
-	probe := func(outcome outbox.Outcome) (rehearsed bool) {
+	probe := func(outcome outbox.Outcome) (bySend bool) {
 		w.Exec(`UPDATE lanes SET probe_at = now(), next_slot = now(), next_free_slot = now()`)
 		grant := w.Claim()
 		require.True(t, grant.Probe)
 		require.NoError(t, w.Lanes.SettleProbe(t.Context(), w.BotID, outcome.Answer(1)))
-		return grant.Rehearse
+		return grant.ProbeBySend
 	}
 	require.True(t, probe(sendtest.Delivered))
 	require.Empty(t, w.Claim().Jobs, "a probe that never failed is no news")
@@ -148,7 +148,7 @@ func TestTrialsAreNeverFarApartWhateverTheProbesShow(t *testing.T) {
 
 	require.True(t, probe(serverFailed))
 	w.Exec(`UPDATE lanes SET trial_at = trial_at - interval '1 hour'`)
-	require.False(t, probe(sendtest.Delivered), "after an hour of failed rehearsals, getMe decides")
+	require.False(t, probe(sendtest.Delivered), "after an hour of failed probes by send, getMe decides")
 	w.Next()
 }
 

@@ -37,7 +37,7 @@ func (s *Store) WholeHistory(ctx context.Context, actor account.Actor, botID int
 
 func readHistory(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Received, error) {
 	history := []Received{}
-	// One probe for each broadcast spares deliveries an index by chat.
+	// Looking in each broadcast in turn means that copies need no index by chat.
 	err := tx.Raw(`
 		SELECT `+deliveryColumns+`, b.name AS broadcast_name
 		FROM broadcasts b CROSS JOIN unnest(?::bigint[]) chat
@@ -52,7 +52,7 @@ func readHistory(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Receiv
 	for i := range history {
 		copies[i] = &history[i].Delivery
 	}
-	return history, addFates(tx, copies)
+	return history, addAmendmentResults(tx, copies)
 }
 
 // DirectTo returns the latest direct messages to any of a chat's ids, newest first.

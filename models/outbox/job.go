@@ -15,9 +15,9 @@ type Job struct {
 	Permit        lane.Permit
 
 	id, broadcastID int64
-	// claimedAt fences the result: no other claim of the row has the same one.
+	// claimedAt tells this claim of the row from any other, so that a stale result can be ignored.
 	claimedAt time.Time
-	// clock is claimedAt on the clock that ages retries.
+	// clock is claimedAt less the broadcast's pauses, which do not age a retry.
 	clock          time.Time
 	failingSince   *time.Time
 	version        int
@@ -31,7 +31,7 @@ type Job struct {
 
 // Skipped returns the outcome of a job whose call must not be made: one whose
 // permit has expired, or whose message could not be built.
-func (j Job) Skipped() (outcome Outcome, forgone bool) {
+func (j Job) Skipped() (outcome Outcome, skipped bool) {
 	switch {
 	case j.fault != nil:
 		return Outcome{Kind: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true

@@ -26,8 +26,8 @@ const (
 type traits struct {
 	// queue is where it waits. The generated column deliveries.queue must agree.
 	queue queueClass
-	// letter: it carries its own message, and belongs to no broadcast.
-	letter bool
+	// single: it carries its own message, and belongs to no broadcast.
+	single bool
 	// rendered: its message is a version of its broadcast, filled in for the chat.
 	rendered bool
 	// amends: it changes a copy that was sent, and sends nothing new.
@@ -54,9 +54,9 @@ type traits struct {
 var kinds = map[Kind]traits{
 	KindCopy:    {queue: withItsBroadcast, rendered: true, needsConsent: true, keepsHours: true, reviewed: true, halts: true},
 	KindPreview: {queue: withMessages, rendered: true, allowsGaps: true, failsFast: true},
-	KindReply:   {queue: withMessages, letter: true, lifetime: 10 * time.Minute},
-	KindDirect:  {queue: withMessages, letter: true, reviewed: true},
-	KindAlert:   {queue: withMessages, letter: true},
+	KindReply:   {queue: withMessages, single: true, lifetime: 10 * time.Minute},
+	KindDirect:  {queue: withMessages, single: true, reviewed: true},
+	KindAlert:   {queue: withMessages, single: true},
 	KindEdit:    {queue: withAmendments, rendered: true, amends: true, repeatable: true, reviewed: true, halts: true},
 	KindDelete:  {queue: withAmendments, amends: true, repeatable: true, reviewed: true},
 }
@@ -83,7 +83,7 @@ func (k Kind) Amends() bool { return k.traits().amends }
 var (
 	repeatableSQL     = kindsWith(func(t traits) bool { return t.repeatable })
 	reviewedSQL       = kindsWith(func(t traits) bool { return t.reviewed })
-	reviewedLetterSQL = kindsWith(func(t traits) bool { return t.reviewed && t.letter })
+	reviewedSingleSQL = kindsWith(func(t traits) bool { return t.reviewed && t.single })
 	// duplicableSQL is for the kinds that give a chat a second message when a person sends them again.
 	duplicableSQL = kindsWith(func(t traits) bool { return t.reviewed && !t.repeatable })
 

@@ -35,19 +35,19 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 		for i, status := range Statuses() {
 			var got struct {
 				Queue, AheadQueue                          queueNumber
-				Awaits, LetterAwaits, WaitsBeside, Unfound bool
+				Awaits, SingleAwaits, WaitsBeside, Unfound bool
 			}
 			require.NoError(t, tx.Raw(`
 				WITH d AS (
 					INSERT INTO deliveries (bot_id, chat_id, kind, status, ahead, may_have_arrived, broadcast_id, message, lease_until)
-					VALUES (1, @chat, @kind, @status, true, true, CASE WHEN NOT @letter THEN @broadcast ::bigint END,
-					        CASE WHEN @letter THEN @message ::jsonb END, CASE WHEN @leased THEN now() END)
+					VALUES (1, @chat, @kind, @status, true, true, CASE WHEN NOT @single THEN @broadcast ::bigint END,
+					        CASE WHEN @single THEN @message ::jsonb END, CASE WHEN @leased THEN now() END)
 					RETURNING *)
-				SELECT queue, `+aheadQueueSQL+` AS ahead_queue, `+AwaitsReviewSQL+` AS awaits, `+LetterAwaitsReviewSQL+` AS letter_awaits,
+				SELECT queue, `+aheadQueueSQL+` AS ahead_queue, `+AwaitsReviewSQL+` AS awaits, `+singleAwaitsReviewSQL+` AS single_awaits,
 				       `+WaitingBesideCopiesSQL+` AS waits_beside, `+unfoundVersion+` IS NOT NULL AS unfound
 				FROM d, (SELECT @broadcast ::bigint AS id) b`,
 				map[string]any{
-					"chat": i + 1, "kind": kind, "status": status, "letter": traits.letter, "broadcast": broadcastID,
+					"chat": i + 1, "kind": kind, "status": status, "single": traits.single, "broadcast": broadcastID,
 					"message": models.JSON(struct{}{}), "leased": status == Sending,
 				}).Scan(&got).Error)
 
@@ -55,7 +55,7 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 			assert.Equal(t, queues[traits.queue], got.Queue, "the queue of a %s", kind)
 			assert.Equal(t, aheadQueue(broadcastID), got.AheadQueue)
 			assert.Equal(t, awaits, got.Awaits, "a %s that is %s awaits review", kind, status)
-			assert.Equal(t, awaits && traits.letter, got.LetterAwaits, "a %s that is %s is a letter to review", kind, status)
+			assert.Equal(t, awaits && traits.single, got.SingleAwaits, "a %s that is %s is a single message to review", kind, status)
 			assert.Equal(t, status.waiting() && traits.queue != withItsBroadcast, got.WaitsBeside, "a %s that is %s waits beside copies", kind, status)
 			assert.Equal(t, traits.reviewed && !traits.repeatable, got.Unfound, "a %s can be duplicated", kind)
 		}

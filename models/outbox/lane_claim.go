@@ -31,8 +31,8 @@ type laneClaim struct {
 	changes []rowChange
 	jobs    []Job
 	// usedChats has the chats that this claim sends to, or moves a row to.
-	usedChats       map[int64]bool
-	probe, rehearse bool
+	usedChats          map[int64]bool
+	probe, probeBySend bool
 }
 
 func newLaneClaim(shared *claim, l *lane.Lane, busy int) *laneClaim {
@@ -164,10 +164,10 @@ func (c *laneClaim) nextWork() (at time.Time, waiting bool) {
 }
 
 func (c *laneClaim) grant() Grant {
-	grant := Grant{BotID: c.lane.BotID, Jobs: c.jobs, Probe: c.probe, Rehearse: c.rehearse, PoolFull: c.idleWorkers <= 0}
+	grant := Grant{BotID: c.lane.BotID, Jobs: c.jobs, Probe: c.probe, ProbeBySend: c.probeBySend, PoolFull: c.idleWorkers <= 0}
 	at, waiting := c.nextWork()
 	// A lane that was closed read no queue, so it may have work.
-	if mayHaveWork := waiting || len(c.queues) == 0; mayHaveWork && !c.lane.Held() && !grant.PoolFull {
+	if mayHaveWork := waiting || len(c.queues) == 0; mayHaveWork && !c.lane.OnHold() && !grant.PoolFull {
 		grant.Next = c.localNow.Add(max(times.Later(at, c.lane.OpensAt()).Sub(c.now), 0))
 	}
 	return grant

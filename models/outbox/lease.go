@@ -9,7 +9,7 @@ import (
 // Reaper ends the leases of workers that died. It is not safe for concurrent use.
 type Reaper struct {
 	store *Store
-	// from is a cursor, for the same reason that a queue has one.
+	// from is where the next pass starts, which skips the index entries that old leases left dead.
 	from, rewoundAt time.Time
 }
 

@@ -6,10 +6,10 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Kind is what an answer, or the lack of one, means for a delivery.
+// OutcomeKind is what an answer, or the lack of one, means for a delivery.
 type OutcomeKind string
 
-// The verdicts. A channel's classifier maps every result of a call to one.
+// The kinds of outcome. A channel's classifier maps every result of a call to one.
 const (
 	// Delivered: the call did its work. That includes an edit that changed
 	// nothing and the deletion of a message that was already gone.
@@ -62,7 +62,7 @@ type Outcome struct {
 	// MovedTo goes with ChatMoved.
 	MovedTo int64
 	// Partial says that some items of an album may have arrived in spite of the
-	// verdict, so the album is never repeated on its own.
+	// refusal, so the album is never repeated on its own.
 	Partial bool
 	// HTTPStatus is zero if no answer came.
 	HTTPStatus int

@@ -61,7 +61,7 @@ func deleteDeliveries(tx, selection *gorm.DB) (gone deletion, err error) {
 	err = tx.Raw(`
 		WITH gone AS (
 			DELETE FROM deliveries WHERE id = ANY (ARRAY(? FOR UPDATE SKIP LOCKED)) RETURNING id, chat_id
-		), untried AS (
+		), attempts_gone AS (
 			DELETE FROM attempts WHERE delivery_id = ANY (ARRAY(SELECT id FROM gone))
 		)
 		SELECT count(*), max(id) AS id, max(chat_id) AS chat_id FROM gone`, selection.Select("id")).Scan(&gone).Error

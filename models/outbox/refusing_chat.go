@@ -6,14 +6,14 @@ import (
 	"gorm.io/gorm"
 )
 
-// refusalsToLose broadcasts in a row, refused outright, make a chat unreachable.
+// A chat becomes unreachable once it has refused refusalsToUnreachable broadcasts in a row outright.
 // Fewer may be no more than a group that is muted for the night.
-const refusalsToLose = 3
+const refusalsToUnreachable = 3
 
 // refusesOutright reports whether the chat would have refused any message.
 func (r Reason) refusesOutright() bool { return r == ReasonNoRights || r == ReasonThreadClosed }
 
-// keepsRefusing reports whether a result is the last of refusalsToLose outright
+// keepsRefusing reports whether a result is the last of refusalsToUnreachable outright
 // refusals. It reads the chat's earlier copies, since it was last restored: a
 // counter would have to be reset by every send that works.
 func keepsRefusing(tx *gorm.DB, result Result) (bool, error) {
@@ -29,7 +29,7 @@ func keepsRefusing(tx *gorm.DB, result Result) (bool, error) {
 		WHERE d.status IN ('sent', 'failed', 'unknown')
 		  AND d.changed_at > COALESCE((SELECT restored_at FROM subscribers WHERE bot_id = ? AND chat_id = ?), '-infinity')
 		ORDER BY b.launched_at DESC LIMIT ?`,
-		job.BotID, job.broadcastID, job.Call.ChatID, job.BotID, job.Call.ChatID, refusalsToLose-1).Scan(&earlier).Error
+		job.BotID, job.broadcastID, job.Call.ChatID, job.BotID, job.Call.ChatID, refusalsToUnreachable-1).Scan(&earlier).Error
 	if err != nil {
 		return false, fmt.Errorf("read a chat's earlier copies: %w", err)
 	}
@@ -39,5 +39,5 @@ func keepsRefusing(tx *gorm.DB, result Result) (bool, error) {
 			refusals++
 		}
 	}
-	return refusals == refusalsToLose, nil
+	return refusals == refusalsToUnreachable, nil
 }

@@ -35,7 +35,7 @@ func Retime(tx *gorm.DB, broadcastID int64, subscriberIDs []int64) error {
 	if err != nil {
 		return err
 	}
-	if err := pinPlans(tx); err != nil {
+	if err := pinQueryPlans(tx); err != nil {
 		return err
 	}
 	var rows []struct {
@@ -67,14 +67,14 @@ func Retime(tx *gorm.DB, broadcastID int64, subscriberIDs []int64) error {
 	if len(moves) == 0 {
 		return nil
 	}
-	// As in the claim, a wait for a better hour does not age a copy's retries.
+	// As in the claim, a wait for the local time or the end of quiet hours does not age a copy's retries.
 	err = tx.Exec(`
 		UPDATE deliveries d
 		SET turn_at = m.turn_at, due_at = m.due_at, reason = m.reason, detail = '',
 		    failing_since = d.failing_since + (m.due_at - GREATEST(d.due_at, ?))
 		FROM json_to_recordset(?) AS m(id bigint, was_due_at timestamptz, turn_at timestamptz, due_at timestamptz, reason text)
-		CROSS JOIN LATERAL (SELECT id, status, due_at FROM deliveries WHERE id = m.id FOR NO KEY UPDATE SKIP LOCKED) held
-		WHERE d.id = held.id AND held.status = 'pending' AND held.due_at = m.was_due_at`, now, models.JSON(moves)).Error
+		CROSS JOIN LATERAL (SELECT id, status, due_at FROM deliveries WHERE id = m.id FOR NO KEY UPDATE SKIP LOCKED) locked
+		WHERE d.id = locked.id AND locked.status = 'pending' AND locked.due_at = m.was_due_at`, now, models.JSON(moves)).Error
 	if err != nil {
 		return fmt.Errorf("move the waiting copies of broadcast %d: %w", broadcastID, err)
 	}

@@ -46,7 +46,7 @@ func (s *Store) DecidedGroups(ctx context.Context, actor account.Actor) ([]Revie
 	return readGroups(s.db.With(ctx), actor, decided, decided+` AND (`+troubled+` OR `+unfoundVersion+` IS NOT NULL)`)
 }
 
-// readGroups takes a condition on tallies, and the same on deliveries in words that find an index.
+// readGroups takes a condition on tallies, and the same condition on deliveries, written so that it uses an index.
 func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([]ReviewGroup, error) {
 	permitted, err := actor.PermittedBots(account.ReadReports)
 	if err != nil {
@@ -65,7 +65,7 @@ func readGroups(tx *gorm.DB, actor account.Actor, tallies, deliveries string) ([
 			UNION ALL
 			SELECT bot_id, 0, '', kind, status, reason, count(*), count(`+unfoundVersion+`)
 			FROM deliveries d
-			WHERE broadcast_id IS NULL AND `+deliveries+` AND `+reviewedLetterSQL+`
+			WHERE broadcast_id IS NULL AND `+deliveries+` AND `+reviewedSingleSQL+`
 			GROUP BY bot_id, kind, status, reason
 		) g
 		WHERE ?
@@ -92,7 +92,7 @@ type Case struct {
 	Calls []Attempt `json:"calls"`
 }
 
-// Cases is a page of a selection, with what a decision on all of it would reach.
+// Cases is a page of a selection, with what a decision on all of it would apply to.
 type Cases struct {
 	models.Page[Case]
 	Batch
@@ -116,7 +116,7 @@ func (s *Store) Cases(ctx context.Context, actor account.Actor, selection Select
 		return cases, err
 	}
 	cases.Selection = selection
-	if cases.Obstacle, cases.Waits, err = selection.prospects(tx); err != nil {
+	if cases.Obstacle, cases.Waits, err = selection.obstacleAndWait(tx); err != nil {
 		return cases, err
 	}
 	if cases.Batch, err = selection.batch(tx, nil); err != nil {
@@ -139,7 +139,7 @@ func (s *Store) Cases(ctx context.Context, actor account.Actor, selection Select
 	return cases, err
 }
 
-// Batch tells an operator what a decision on the whole selection would reach.
+// Batch tells an operator what a decision on the whole selection would apply to.
 func (s *Store) Batch(ctx context.Context, actor account.Actor, selection Selection) (Batch, error) {
 	tx := s.db.With(ctx)
 	selection, _, err := selection.resolve(tx, actor)

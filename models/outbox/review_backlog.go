@@ -20,5 +20,5 @@ func ReviewBacklogsQuery(tx *gorm.DB) *gorm.DB {
 		FROM (SELECT broadcast_id, sum(n)::bigint AS count FROM tallies WHERE ` + AwaitsReviewSQL + ` GROUP BY 1 HAVING sum(n) > 0) waiting
 		JOIN broadcasts b ON b.id = waiting.broadcast_id
 		UNION ALL
-		SELECT bot_id, 0, '', count(*) FROM deliveries WHERE ` + LetterAwaitsReviewSQL + ` GROUP BY bot_id`)
+		SELECT bot_id, 0, '', count(*) FROM deliveries WHERE ` + singleAwaitsReviewSQL + ` GROUP BY bot_id`)
 }

@@ -44,18 +44,18 @@ func TestReviewListsUnknownAndHeldRowsWithTheirCalls(t *testing.T) {
 
 func TestSendingAgainNeedsTheDuplicateWarningAndReopens(t *testing.T) {
 	w, id := troubledWorld(t)
-	ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Reason: outbox.ReasonTimeout}, Decision: outbox.SendAgain}
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	request := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Reason: outbox.ReasonTimeout}, Decision: outbox.SendAgain}
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 	require.Equal(t, models.CodeConflict, models.CodeOf(err))
 
-	ruling.AcceptDuplicates = true
-	decided, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	request.AcceptDuplicates = true
+	decided, err := w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 	require.NoError(t, err)
 	require.EqualValues(t, 2, decided.Count)
 	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	require.ElementsMatch(t, []int64{1, 2}, sendtest.ChatsOf(w.Drain()))
 
-	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 	require.Equal(t, models.CodeConflict, models.CodeOf(err), "a double click")
 }
 
@@ -73,12 +73,12 @@ func TestEachDecisionIsAudited(t *testing.T) {
 
 func TestAFailureIsRetriedOnlyWhereThatCanHelp(t *testing.T) {
 	w, id := troubledWorld(t)
-	ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonBlocked}, Decision: outbox.SendAgain}
-	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	request := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: id, Status: outbox.Failed, Reason: outbox.ReasonBlocked}, Decision: outbox.SendAgain}
+	_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 	require.Equal(t, models.CodeInvalid, models.CodeOf(err))
 
-	ruling.Reason = outbox.ReasonUnrecognised
-	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+	request.Reason = outbox.ReasonUnrecognised
+	_, err = w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 	require.NoError(t, err)
 	require.Equal(t, []int64{3}, sendtest.ChatsOf(w.Drain()))
 }

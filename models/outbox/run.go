@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"database/sql"
 	"fmt"
 	"time"
 
@@ -31,7 +32,7 @@ type run struct {
 	Canary         canary `gorm:"embedded"`
 }
 
-// meter is a broadcast's row in meters. The lane's lock guards it.
+// meter is a broadcast's row in meters: the counters that change as it sends. The lane's lock guards it.
 type meter struct {
 	BroadcastID  int64     `json:"broadcast_id"`
 	NextSlot     time.Time `json:"next_slot"`
@@ -116,7 +117,8 @@ func StarsFor(messages int64) int64 { return (messages + messagesPerStar - 1) / 
 // StartMeter prepares a broadcast for sending. A canary above zero is the
 // number of copies that go out before it pauses itself.
 func StartMeter(tx *gorm.DB, broadcastID, canary int64) error {
-	err := tx.Exec(`INSERT INTO meters (broadcast_id, canary) VALUES (?, NULLIF(?::bigint, 0))`, broadcastID, canary).Error
+	size := sql.NullInt64{Int64: canary, Valid: canary != 0}
+	err := tx.Table("meters").Create(map[string]any{"broadcast_id": broadcastID, "canary": size}).Error
 	if err != nil {
 		return fmt.Errorf("start the meter of broadcast %d: %w", broadcastID, err)
 	}
@@ -125,7 +127,7 @@ func StartMeter(tx *gorm.DB, broadcastID, canary int64) error {
 
 // ResetMeter forgets a broadcast's refusals, as it resumes. The caller holds the lane.
 func ResetMeter(tx *gorm.DB, broadcastID int64) error {
-	err := tx.Exec(`UPDATE meters SET refusals = 0 WHERE broadcast_id = ?`, broadcastID).Error
+	err := tx.Table("meters").Where("broadcast_id = ?", broadcastID).Update("refusals", 0).Error
 	if err != nil {
 		return fmt.Errorf("reset the meter of broadcast %d: %w", broadcastID, err)
 	}

@@ -28,6 +28,9 @@ type Selection struct {
 	Version int    `json:"version" query:"version"`
 }
 
+// decidedStatuses has the status that goes with each reason that is a person's decision.
+var decidedStatuses = map[Reason]Status{ReasonMarkedSent: Sent, ReasonGivenUp: Failed}
+
 // resolve fills in the selection's bot, broadcast and kind, and checks the permission.
 // It also returns the delivery, if one is named by its id.
 func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one *Delivery, err error) {
@@ -43,33 +46,33 @@ func (sel Selection) resolve(tx *gorm.DB, actor account.Actor) (_ Selection, one
 	case sel.Status != "" && !sel.Status.AwaitsReview() && sel.Status != Failed && (sel.Status != Sent || sel.Reason != ReasonMarkedSent):
 		return sel, nil, models.Invalid("status", "The status must be unknown, held or failed, or sent with the reason %s.", ReasonMarkedSent)
 	case sel.DeliveryID != 0:
-		found, err := readDeliveries(selectDeliveries(tx).Where("d.id = ?", sel.DeliveryID))
+		delivery, found, err := readDelivery(selectDeliveries(tx).Where("d.id = ?", sel.DeliveryID))
 		if err != nil {
 			return sel, nil, err
 		}
-		if len(found) == 0 {
+		if !found {
 			return sel, nil, models.NotFound("There is no such delivery.")
 		}
-		one = &found[0]
+		one = &delivery
 		sel.BotID, sel.BroadcastID, sel.Kind, sel.Version = one.BotID, one.BroadcastID, one.Kind, cmp.Or(sel.Version, one.Version)
 	case sel.BroadcastID != 0:
-		r, err := findRun(tx, sel.BroadcastID)
+		botID, found, err := models.ReadOne[int64](tx.Table("broadcasts").Select("bot_id").Where("id = ?", sel.BroadcastID))
 		if err != nil {
-			return sel, nil, err
+			return sel, nil, fmt.Errorf("read broadcast %d: %w", sel.BroadcastID, err)
 		}
-		if r.ID == 0 {
+		if !found {
 			return sel, nil, models.NotFound("There is no such broadcast.")
 		}
-		if sel.Kind = cmp.Or(sel.Kind, KindCopy); !sel.Kind.traits().reviewed || sel.Kind.traits().letter {
+		if sel.Kind = cmp.Or(sel.Kind, KindCopy); !sel.Kind.traits().reviewed || sel.Kind.traits().single {
 			return sel, nil, models.Invalid("kind", "The kind must be copy, edit or delete.")
 		}
-		sel.BotID = r.BotID
+		sel.BotID = botID
 	case sel.BotID != 0:
 		sel.Kind = KindDirect
 	default:
 		return sel, nil, models.Invalid("broadcast_id", "Name a delivery_id, a broadcast_id, or a bot_id for its direct messages.")
 	}
-	sel.Status = cmp.Or(sel.Status, map[Reason]Status{ReasonMarkedSent: Sent, ReasonGivenUp: Failed}[sel.Reason])
+	sel.Status = cmp.Or(sel.Status, decidedStatuses[sel.Reason])
 	return sel, one, actor.RequireOnBot(account.ReviewDeliveries, sel.BotID)
 }
 
@@ -104,7 +107,7 @@ func (sel Selection) rows(query *gorm.DB) *gorm.DB {
 	return query
 }
 
-// Batch is the deliveries that a selection held when someone looked. Ids cannot
+// Batch is the deliveries that a selection matched when someone looked. Ids cannot
 // tell those from later ones, since any row may be the next to go wrong.
 type Batch struct {
 	Count int64 `json:"count"`

@@ -26,17 +26,17 @@ type Result struct {
 // delivery, so after an error the caller may simply repeat the batch.
 func (s *Store) Settle(ctx context.Context, results []Result) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := pinPlans(tx); err != nil {
+		if err := pinQueryPlans(tx); err != nil {
 			return err
 		}
-		watch, err := watchLanes(tx, results)
+		effects, err := beginEffects(tx, results)
 		if err != nil {
 			return err
 		}
 		if err := settleChats(tx, results); err != nil {
 			return err
 		}
-		transitions, err := s.fence(tx, results, watch)
+		transitions, err := s.lockAndDecide(tx, results, effects)
 		if err != nil {
 			return err
 		}
@@ -49,13 +49,13 @@ func (s *Store) Settle(ctx context.Context, results []Result) error {
 		if err := settleUploads(tx, results); err != nil {
 			return err
 		}
-		return watch.save(tx)
+		return effects.save(tx)
 	})
 }
 
-// fence locks the results' rows, and returns a transition for each result that
-// is still the last word on its row.
-func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition, error) {
+// lockAndDecide locks the results' rows, and returns a transition for each result
+// that is not stale. A result is stale if its row has since been claimed again or decided on.
+func (s *Store) lockAndDecide(tx *gorm.DB, results []Result, effects *settleEffects) ([]transition, error) {
 	type row struct {
 		ID, ChatID int64
 		Status     Status
@@ -90,9 +90,9 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 		}
 		t := decide(job, stored.Risk, result.Outcome, s.limits)
 		reaped := stored.Reason == ReasonSenderDied
-		// Word that the message arrived outranks whatever was decided without it.
-		proves := t.Status == Sent && (stored.Status != Sent || stored.Reason == ReasonMarkedSent)
-		if !stored.ClaimedAt.Equal(job.claimedAt) || (stored.Status != Sending && !reaped && !proves) {
+		// A late answer that the message arrived overrides whatever was decided meanwhile.
+		provesSent := t.Status == Sent && (stored.Status != Sent || stored.Reason == ReasonMarkedSent)
+		if !stored.ClaimedAt.Equal(job.claimedAt) || (stored.Status != Sending && !reaped && !provesSent) {
 			continue
 		}
 		if stored.Status != Sending && job.Call.Kind == KindCopy {
@@ -101,7 +101,7 @@ func (s *Store) fence(tx *gorm.DB, results []Result, watch *watch) ([]transition
 				return nil, err
 			}
 		}
-		watch.note(*result, t)
+		effects.note(*result, t)
 		transitions = append(transitions, t)
 	}
 	return transitions, nil
@@ -111,7 +111,7 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 	if len(transitions) == 0 {
 		return nil
 	}
-	// Word that a call worked ends the doubt about that call, and leaves that about an earlier one.
+	// A call that worked is no longer in doubt, but an earlier one still may be.
 	err := tx.Exec(`
 		UPDATE deliveries d
 		SET status = t.status, reason = t.reason, detail = t.detail, attempts = t.attempts, floods = t.floods,

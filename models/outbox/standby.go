@@ -33,7 +33,7 @@ func DoubtWaiting(tx *gorm.DB, standbySince time.Time) (doubted Doubted, err err
 	if err != nil {
 		return doubted, fmt.Errorf("doubt held and failed deliveries: %w", err)
 	}
-	if doubted.Unknown, err = markRestored(waiting().Where(withItsBroadcastSQL+` OR `+reviewedLetterSQL+` AND changed_at < ?`, standbySince), Unknown); err != nil {
+	if doubted.Unknown, err = markRestored(waiting().Where(withItsBroadcastSQL+` OR `+reviewedSingleSQL+` AND changed_at < ?`, standbySince), Unknown); err != nil {
 		return doubted, err
 	}
 	// An edit could undo a later correction.

@@ -40,7 +40,7 @@ func (c StopCause) halts() bool {
 	return c == StopContentRefused || c == StopPaymentRefused || c == StopManyRefusals || c == StopAudienceGrew
 }
 
-// Explain tells the cause, and the way on, in plain words.
+// Explain tells the cause, and what to do next, in plain words.
 func (c StopCause) Explain() i18n.Text {
 	switch c {
 	case StopOperator:

@@ -36,10 +36,10 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, limits Limits) *Store
 	return &Store{db: db, chatKey: chatKey, limits: limits}
 }
 
-// pinPlans leaves the planner nothing but index lookups until tx ends. Its
+// pinQueryPlans leaves the planner nothing but index lookups until tx ends. Its
 // statistics are at their most wrong just after a launch has added a million
-// rows, and one plan that scans them takes a lane from 1,000 a second to 30.
-func pinPlans(tx *gorm.DB) error {
+// rows, and one query plan that scans them takes a lane from 1,000 a second to 30.
+func pinQueryPlans(tx *gorm.DB) error {
 	err := tx.Exec(`
 		SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 		       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),

@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Timetable is the one definition of when a broadcast's copies may go. The copying of
+// Timetable is the one definition of when a broadcast's copies may go. Enqueueing
 // the audience, the claim, the chore that follows changed clocks and the forecast all ask it.
 type Timetable struct {
 	// Bot stands in for what a chat has not set.
@@ -45,27 +45,27 @@ func (t Timetable) First(chat bot.Clock, turn, now time.Time) Slot {
 	return t.outsideQuietHours(chat, Slot{TurnAt: turn, DueAt: times.Later(turn, now)}, now)
 }
 
-// Revised is the slot of a waiting copy, by the chat's present clock. held is the one that it has now.
-func (t Timetable) Revised(chat bot.Clock, held Slot, now time.Time) Slot {
+// Revised is the slot of a waiting copy, by the chat's present clock. current is the one that it has.
+func (t Timetable) Revised(chat bot.Clock, current Slot, now time.Time) Slot {
 	switch zone := t.Zone(chat); {
-	case t.LocalTime != "" && t.lostTurn(held, zone, now):
+	case t.LocalTime != "" && t.lostTurn(current, zone, now):
 		return t.First(chat, t.LocalTime.NextTurn(zone, now.Add(-LateLimit)), now)
-	case held.Reason == ReasonQuietHours && held.DueAt.After(now):
-		return t.First(chat, held.TurnAt, now)
+	case current.Reason == ReasonQuietHours && current.DueAt.After(now):
+		return t.First(chat, current.TurnAt, now)
 	}
-	return t.outsideQuietHours(chat, held, now)
+	return t.outsideQuietHours(chat, current, now)
 }
 
 // lostTurn reports whether a copy has missed its turn, or has one that its chat's clock does not show.
-func (t Timetable) lostTurn(held Slot, zone *time.Location, now time.Time) bool {
+func (t Timetable) lostTurn(current Slot, zone *time.Location, now time.Time) bool {
 	switch {
-	case held.DueAt.Before(t.missedBefore):
+	case current.DueAt.Before(t.missedBefore):
 		return true
-	case held.TurnAt.IsZero():
+	case current.TurnAt.IsZero():
 		// It was queued before turns were stored, so only its due time is known.
-		return held.DueAt.After(now)
+		return current.DueAt.After(now)
 	}
-	return !t.LocalTime.shownAt(held.TurnAt, zone)
+	return !t.LocalTime.shownAt(current.TurnAt, zone)
 }
 
 func (t Timetable) outsideQuietHours(chat bot.Clock, slot Slot, now time.Time) Slot {
@@ -95,8 +95,8 @@ func (r *run) timetable(settings lane.Settings, now time.Time) Timetable {
 	}
 }
 
-// missedAsOf tells a long wave, which is late only by its own length and goes on, from a long
-// stand, whatever caused it: a copy that is overdue when that ends has missed its turn.
+// missedAsOf is the due time before which a copy has missed its turn. It moves only after
+// the broadcast has stood still for over LateLimit, so a wave that is merely long goes on.
 func (m meter) missedAsOf(now time.Time) time.Time {
 	if now.Sub(m.MovedAt) > LateLimit {
 		return now.Add(-LateLimit)

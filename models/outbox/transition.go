@@ -33,8 +33,8 @@ type transition struct {
 	BackoffSeconds float64 `json:"backoff_seconds"`
 }
 
-// risk is how a delivery stands to a duplicate. It is read with the result, so
-// that a broadcast which has just been made strict repeats nothing.
+// risk decides whether a retry may risk a duplicate. It is read when the result is
+// settled, so that a broadcast which has just been made strict repeats nothing.
 type risk struct {
 	// Strict forbids a retry after a server error.
 	Strict bool

@@ -25,12 +25,12 @@ func (a Amendment) CanChange(t Tally) bool {
 }
 
 // CannotChange reports whether the chats may hold copies that the amendment applies
-// to and cannot find. A chat that was sent two can be both reached and missed.
+// to and cannot find. A chat that was sent two can count both here and for CanChange.
 func (a Amendment) CannotChange(t Tally) bool {
 	return t.Kind == KindCopy && t.UnfoundVersion != nil && a.Covers(*t.UnfoundVersion)
 }
 
-// ErasedCopies counts the copies that an amendment would reach, had their people not been
+// ErasedCopies counts the copies that an amendment would change, had their people not been
 // erased. otherwiseFound leaves out those whose chat CannotChange counts already, for a second copy.
 func ErasedCopies(tx *gorm.DB, broadcastID int64, amendment Amendment) (all, otherwiseFound int64, err error) {
 	var count struct{ Erased, OtherwiseFound int64 }

@@ -130,7 +130,7 @@ func (w *World) Confirm(id int64) (broadcast.Broadcast, error) {
 	return w.Broadcasts.Launch(w.t.Context(), Operator, id, broadcast.Confirmation{Version: estimate.Version, Recipients: estimate.Recipients})
 }
 
-// Launch drafts, previews and launches a broadcast, and copies its audience.
+// Launch drafts, previews and launches a broadcast, and enqueues its audience.
 func (w *World) Launch(options broadcast.Options) int64 {
 	w.t.Helper()
 	id := w.Draft(options).ID

@@ -33,16 +33,16 @@ func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics 
 			Buckets: []float64{.025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 70},
 		}, []string{"kind"}),
 	}
-	// A series that appears at 1 shows no increase, and an alert would miss its first event.
-	for _, verdict := range []outbox.OutcomeKind{outbox.Delivered, outbox.Flooded, outbox.NeverWritten, outbox.Unanswered, outbox.ServerFailed} {
-		m.calls.WithLabelValues(string(outbox.KindCopy), string(verdict))
+	// A series that appears at 1 shows no increase, and an alert would miss its first call.
+	for _, outcome := range []outbox.OutcomeKind{outbox.Delivered, outbox.Flooded, outbox.NeverWritten, outbox.Unanswered, outbox.ServerFailed} {
+		m.calls.WithLabelValues(string(outbox.KindCopy), string(outcome))
 	}
 	standby := prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 		Name: "sluice_standby",
 		Help: "1 while the installation is on standby, and calls Telegram for nothing.",
 	}, func() float64 { return oneIf(!live()) })
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(m.calls, m.latency, standby, vitalsCollector{deliveries: deliveries, log: log},
+	registry.MustRegister(m.calls, m.latency, standby, healthCollector{deliveries: deliveries, log: log},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m

@@ -23,17 +23,17 @@ type SingleMessage struct {
 	RisksDuplicate bool
 }
 
-// Enqueue queues a letter unless its key is taken. It never waits for the lane.
-func Enqueue(tx *gorm.DB, letter SingleMessage) error {
-	lifetime := letter.Kind.traits().lifetime
+// Enqueue queues a message unless its key is taken. It never waits for the lane.
+func Enqueue(tx *gorm.DB, message SingleMessage) error {
+	lifetime := message.Kind.traits().lifetime
 	err := tx.Exec(`
 		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, strict, expires_at)
 		VALUES (?, ?, ?, ?, ?, ?, LEAST(?::timestamptz, CASE WHEN ? THEN clock_timestamp() + make_interval(secs => ?) END))
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
-		letter.BotID, letter.ChatID, letter.Kind, letter.Key, models.JSON(letter.Message), !letter.RisksDuplicate,
-		letter.ExpiresAt, lifetime > 0, lifetime.Seconds()).Error
+		message.BotID, message.ChatID, message.Kind, message.Key, models.JSON(message.Message), !message.RisksDuplicate,
+		message.ExpiresAt, lifetime > 0, lifetime.Seconds()).Error
 	if err != nil {
-		return fmt.Errorf("enqueue a %s for bot %d: %w", letter.Kind, letter.BotID, err)
+		return fmt.Errorf("enqueue a %s for bot %d: %w", message.Kind, message.BotID, err)
 	}
-	return models.Notify(tx, models.LaneHasWork, letter.BotID)
+	return models.Notify(tx, models.LaneHasWork, message.BotID)
 }

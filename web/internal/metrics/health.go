@@ -12,7 +12,7 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-// readTimeout is half of Prometheus's default patience.
+// readTimeout is half of Prometheus's default scrape timeout.
 const readTimeout = 5 * time.Second
 
 var (
@@ -34,17 +34,17 @@ func botGauge(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, append([]string{"bot_id", "bot"}, labels...), nil)
 }
 
-// vitalsCollector gives the same gauges on every replica.
-type vitalsCollector struct {
+// healthCollector gives the same gauges on every replica.
+type healthCollector struct {
 	deliveries *outbox.Store
 	log        *slog.Logger
 }
 
 // Describe names nothing, which lets the set of bots change.
-func (vitalsCollector) Describe(chan<- *prometheus.Desc) {}
+func (healthCollector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect leaves out the gauges that it cannot read, and the counters still get through.
-func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
+func (c healthCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
 	bots, err := c.deliveries.Health(ctx)
@@ -53,28 +53,28 @@ func (c vitalsCollector) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- prometheus.MustNewConstMetric(databaseUp, prometheus.GaugeValue, oneIf(err == nil))
 
-	for _, v := range bots {
+	for _, bot := range bots {
 		gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
-			labels = append([]string{strconv.FormatInt(v.BotID, 10), v.Username}, labels...)
+			labels = append([]string{strconv.FormatInt(bot.BotID, 10), bot.Username}, labels...)
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 		}
-		gauge(queueDepth, float64(v.Letters), "messages")
-		gauge(queueDepth, float64(v.Amendments), "amendments")
-		gauge(queueDepth, float64(v.Copies), "copies")
-		gauge(queueDepth, float64(v.StoppedCopies), "paused")
-		gauge(queueAge, v.LetterAge, "messages")
-		gauge(queueAge, v.AmendmentAge, "amendments")
-		gauge(queueAge, v.CopyAge, "copies")
+		gauge(queueDepth, float64(bot.Messages), "messages")
+		gauge(queueDepth, float64(bot.Amendments), "amendments")
+		gauge(queueDepth, float64(bot.Copies), "copies")
+		gauge(queueDepth, float64(bot.StoppedCopies), "paused")
+		gauge(queueAge, bot.MessageAge, "messages")
+		gauge(queueAge, bot.AmendmentAge, "amendments")
+		gauge(queueAge, bot.CopyAge, "copies")
 		for _, state := range []lane.GateState{lane.GateOpen, lane.GateWaiting, lane.GateHeld} {
-			gauge(gateState, oneIf(v.Gate.State == state), string(state))
+			gauge(gateState, oneIf(bot.Gate.State == state), string(state))
 		}
-		gauge(gateWait, v.WaitSeconds)
-		gauge(pace, v.Gate.Pace)
-		gauge(toReview, float64(v.ToReview))
-		gauge(halted, float64(v.Halted))
-		gauge(intakeLag, v.IntakeLag)
-		gauge(intakeFailing, oneIf(v.Gate.IntakeFault != nil))
-		gauge(copiesWaiting, oneIf(v.Gate.CopiesWait != nil))
+		gauge(gateWait, bot.WaitSeconds)
+		gauge(pace, bot.Gate.Pace)
+		gauge(toReview, float64(bot.ToReview))
+		gauge(halted, float64(bot.Halted))
+		gauge(intakeLag, bot.IntakeLag)
+		gauge(intakeFailing, oneIf(bot.Gate.IntakeFault != nil))
+		gauge(copiesWaiting, oneIf(bot.Gate.CopiesWait != nil))
 	}
 }
 

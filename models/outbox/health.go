@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// Health are how one bot is doing, for monitoring. They name nobody.
+// Health is how one bot is doing, for monitoring. It names nobody.
 type Health struct {
 	BotID    int64
 	Username string
@@ -18,9 +18,9 @@ type Health struct {
 	WaitSeconds float64
 	// The deliveries that wait: without a broadcast or as previews, as edits or
 	// deletions, as copies of running broadcasts, and as copies of stopped ones.
-	Letters, Amendments, Copies, StoppedCopies int64
+	Messages, Amendments, Copies, StoppedCopies int64
 	// The seconds for which the first delivery of each queue has been due.
-	LetterAge, AmendmentAge, CopyAge float64
+	MessageAge, AmendmentAge, CopyAge float64
 	// ToReview counts deliveries, and Halted broadcasts.
 	ToReview, Halted int64
 	// IntakeLag is the longest that one of the latest updates took to get here,
@@ -28,23 +28,23 @@ type Health struct {
 	IntakeLag float64
 }
 
-// Health reads every connected bot's. Broadcasts are counted from their tallies, and ages
-// from the heads of indexes, so a million copies cost no more than ten.
+// Health returns the health of every connected bot. Broadcasts are counted from their tallies,
+// and ages from the heads of indexes, so a million copies cost no more than ten.
 func (s *Store) Health(ctx context.Context) ([]Health, error) {
 	tx := s.db.With(ctx)
-	vitals, err := readVitals(tx)
+	bots, err := readHealth(tx)
 	if err != nil {
-		return nil, fmt.Errorf("read vitals: %w", err)
+		return nil, fmt.Errorf("read the health of bots: %w", err)
 	}
-	for i := range vitals {
-		if vitals[i].Gate, err = lane.GateOf(tx, vitals[i].BotID); err != nil {
+	for i := range bots {
+		if bots[i].Gate, err = lane.GateOf(tx, bots[i].BotID); err != nil {
 			return nil, err
 		}
 	}
-	return vitals, nil
+	return bots, nil
 }
 
-func readVitals(tx *gorm.DB) (vitals []Health, err error) {
+func readHealth(tx *gorm.DB) (bots []Health, err error) {
 	age := func(queue string) string {
 		return `(SELECT extract(epoch FROM now() - due_at) FROM deliveries
 			WHERE bot_id = bots.id AND queue = ` + queue + ` AND status IN ('pending', 'retry') AND due_at < now()
@@ -65,12 +65,12 @@ func readVitals(tx *gorm.DB) (vitals []Health, err error) {
 		SELECT bots.id AS bot_id, bots.username,
 		       c.amendments::bigint, c.copies::bigint, c.stopped_copies::bigint,
 		       (SELECT GREATEST(extract(epoch FROM not_before - now()), 0) FROM lanes WHERE bot_id = bots.id)::float8 AS wait_seconds,
-		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @letters AND status IN ('pending', 'retry')) AS letters,
+		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @messages AND status IN ('pending', 'retry')) AS messages,
 		       COALESCE(c.to_review, 0)::bigint + (
 		           SELECT count(*) FROM deliveries
-		           WHERE `+LetterAwaitsReviewSQL+` AND bot_id + 0 = bots.id) AS to_review,
+		           WHERE `+singleAwaitsReviewSQL+` AND bot_id + 0 = bots.id) AS to_review,
 		       (SELECT count(*) FROM broadcasts WHERE bot_id = bots.id AND status = 'halted') AS halted,
-		       `+age(`@letters`)+`::float8 AS letter_age,
+		       `+age(`@messages`)+`::float8 AS message_age,
 		       `+age(`@amendments`)+`::float8 AS amendment_age,
 		       (SELECT max(`+age(copyQueueSQL+` + ahead_of_turn`)+`) FROM broadcasts b, generate_series(0, 1) AS ahead_of_turn
 		        WHERE b.bot_id = bots.id AND b.status = 'running')::float8 AS copy_age,
@@ -80,6 +80,6 @@ func readVitals(tx *gorm.DB) (vitals []Health, err error) {
 		            ORDER BY received_at DESC LIMIT 100) latest)::float8 AS intake_lag
 		FROM bots LEFT JOIN counted c ON c.bot_id = bots.id
 		WHERE disconnected_at IS NULL
-		ORDER BY bots.id`, map[string]any{"letters": messageQueue, "amendments": amendmentQueue}).Scan(&vitals).Error
-	return vitals, err
+		ORDER BY bots.id`, map[string]any{"messages": messageQueue, "amendments": amendmentQueue}).Scan(&bots).Error
+	return bots, err
 }

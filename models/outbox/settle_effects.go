@@ -15,9 +15,9 @@ import (
 // refusalsToHalt unexplained refusals in a row halt a broadcast: so many point to the message, not to its recipients.
 const refusalsToHalt = 50
 
-// watch is what a settle does beyond its rows: it moves breakers, halts
+// settleEffects is what a settle does beyond its rows: it moves breakers, halts
 // broadcasts and wakes the senders.
-type watch struct {
+type settleEffects struct {
 	lanes map[int64]*lane.Lane
 	runs  map[int64]*run
 	wake  map[int64]bool
@@ -25,8 +25,8 @@ type watch struct {
 
 // changesMeter reports whether a result can change the meter or the status of a broadcast that has met no refusal.
 func (r Result) changesMeter() bool {
-	verdict := r.Outcome.Kind
-	return verdict == PaymentRefused || verdict == ContentRefused || verdict == Refused || r.unpaid()
+	kind := r.Outcome.Kind
+	return kind == PaymentRefused || kind == ContentRefused || kind == Refused || r.unpaid()
 }
 
 // unpaid reports whether a call that was counted as paid has cost nothing.
@@ -39,9 +39,9 @@ func (r Result) unpaid() bool {
 	return r.Job.Call.Paid && o.Kind != Delivered && !o.Partial && !lost
 }
 
-// watchLanes locks the lanes that the results change, or whose lock guards a meter
+// beginEffects locks the lanes that the results change, or whose lock guards a meter
 // that they change, and applies them. A batch of everyday results locks none.
-func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
+func beginEffects(tx *gorm.DB, results []Result) (*settleEffects, error) {
 	forLanes := make([]lane.Result, len(results))
 	meteredBots, broadcasts := map[int64]bool{}, map[int64]bool{}
 	for i, result := range results {
@@ -59,35 +59,36 @@ func watchLanes(tx *gorm.DB, results []Result) (*watch, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &watch{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
+	e := &settleEffects{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
 	for _, l := range lanes {
-		w.lanes[l.BotID], w.wake[l.BotID] = l, l.Tripped()
+		e.lanes[l.BotID], e.wake[l.BotID] = l, l.Tripped()
 	}
 	for i, result := range results {
-		if l := w.lanes[result.Job.BotID]; l != nil {
+		if l := e.lanes[result.Job.BotID]; l != nil {
 			if err := l.Record(tx, forLanes[i]); err != nil {
 				return nil, err
 			}
-			if err := w.watchBroadcast(tx, result); err != nil {
+			if err := e.checkBroadcast(tx, result); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return w, nil
+	return e, nil
 }
 
-// watchBroadcast halts a broadcast whose content, payment or every copy is refused, and likewise its correction.
-func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
+// checkBroadcast halts a broadcast if its content, its payment or many copies in a row are
+// refused. An edit is checked against its correction instead.
+func (e *settleEffects) checkBroadcast(tx *gorm.DB, result Result) error {
 	job, outcome := result.Job, result.Outcome
 	if !job.Call.Kind.traits().halts {
 		return nil
 	}
-	r, err := remember(w.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
+	r, err := remember(e.runs, job.broadcastID, func() (*run, error) { return findRun(tx, job.broadcastID) })
 	if err != nil || outcome.Kind == GivenBack {
 		return err
 	}
 	if job.Call.Kind.Amends() {
-		return r.watchCorrection(tx, result)
+		return r.checkCorrection(tx, result)
 	}
 	if outcome.Kind == Refused {
 		r.Meter.Refusals++
@@ -108,32 +109,32 @@ func (w *watch) watchBroadcast(tx *gorm.DB, result Result) error {
 	return StopBroadcast(tx, r.ID, stop)
 }
 
-// note takes account of a transition that passed the fence.
-func (w *watch) note(result Result, t transition) {
+// note takes account of a transition that is going to be written.
+func (e *settleEffects) note(result Result, t transition) {
 	job := result.Job
 	if t.Status.waiting() || job.uploads() {
-		w.wake[job.BotID] = true
+		e.wake[job.BotID] = true
 	}
-	if l := w.lanes[job.BotID]; l != nil && t.Status == Unknown {
+	if l := e.lanes[job.BotID]; l != nil && t.Status == Unknown {
 		l.RecordDoubt(job.Permit)
 	}
-	if r := w.runs[job.broadcastID]; r != nil && result.unpaid() {
+	if r := e.runs[job.broadcastID]; r != nil && result.unpaid() {
 		r.Meter.PaidMessages -= int64(job.messages())
 	}
 }
 
-func (w *watch) save(tx *gorm.DB) error {
-	if err := lane.Save(tx, slices.Collect(maps.Values(w.lanes))); err != nil {
+func (e *settleEffects) save(tx *gorm.DB) error {
+	if err := lane.Save(tx, slices.Collect(maps.Values(e.lanes))); err != nil {
 		return err
 	}
 	var meters []meter
-	for _, r := range w.runs {
+	for _, r := range e.runs {
 		meters = append(meters, r.Meter)
 	}
 	if err := saveMeters(tx, meters); err != nil {
 		return err
 	}
-	for botID, wake := range w.wake {
+	for botID, wake := range e.wake {
 		if wake {
 			if err := models.Notify(tx, models.LaneHasWork, botID); err != nil {
 				return err

@@ -12,7 +12,7 @@ import (
 // It is empty where neither applies.
 type AmendmentResult string
 
-// The fates. "Partly" is for a chat that may hold a second copy, which Sluice cannot find.
+// The results. "Partly" is for a chat that may hold a second copy, which Sluice cannot find.
 const (
 	CorrectionWaiting AmendmentResult = "correction_waiting"
 	Corrected         AmendmentResult = "corrected"
@@ -24,42 +24,43 @@ const (
 	NotRecalled       AmendmentResult = "not_recalled"
 )
 
-// fateOf takes the status of the copy's edit or deletion, which is empty until that is queued.
-func (a Amendment) fateOf(d Delivery, status Status) AmendmentResult {
+// resultOf is the result for one copy. It takes the status
+// of the copy's edit or deletion, which is empty until that is queued.
+func (a Amendment) resultOf(d Delivery, status Status) AmendmentResult {
 	waiting, done, partly, missed := CorrectionWaiting, Corrected, PartlyCorrected, NotCorrected
 	if a.Kind == KindDelete {
 		waiting, done, partly, missed = RecallWaiting, Recalled, PartlyRecalled, NotRecalled
 	}
 	alike := Tally{Kind: d.Kind, Status: d.Status, Reason: d.Reason, Version: d.Version, UnfoundVersion: d.UnfoundVersion}
-	switch reaches, misses := a.CanChange(alike), a.CannotChange(alike); {
-	case !reaches && !misses:
+	switch canChange, cannotChange := a.CanChange(alike), a.CannotChange(alike); {
+	case !canChange && !cannotChange:
 		return ""
-	case reaches && (status == "" || status == Sending || status.waiting()):
+	case canChange && (status == "" || status == Sending || status.waiting()):
 		return waiting
-	case status == Sent && !misses:
+	case status == Sent && !cannotChange:
 		return done
-	case status == Sent, !reaches && alike.Findable():
+	case status == Sent, !canChange && alike.Findable():
 		return partly
 	}
 	return missed
 }
 
-// addFates fills in what corrections and recalls have made of copies.
-func addFates(tx *gorm.DB, copies []*Delivery) error {
+// addAmendmentResults fills in what corrections and recalls have made of copies.
+func addAmendmentResults(tx *gorm.DB, copies []*Delivery) error {
 	byID, ids := make(map[int64]*Delivery, len(copies)), make([]int64, len(copies))
 	for i, d := range copies {
 		byID[d.ID], ids[i] = d, d.ID
 	}
 	var rows []struct {
-		ID                        int64
-		Recalled                  bool
-		CorrectedVersion, Reached int
-		Status                    Status
+		ID                         int64
+		Recalled                   bool
+		CorrectedVersion, EditedTo int
+		Status                     Status
 	}
 	err := tx.Raw(`
 		SELECT d.id, b.recalled, b.corrected_version,
 		       (SELECT status FROM deliveries WHERE copy_id = d.id AND version = CASE WHEN b.recalled THEN 0 ELSE b.corrected_version END) AS status,
-		       `+editedTo+` AS reached
+		       `+editedTo+` AS edited_to
 		FROM deliveries d JOIN broadcasts b ON b.id = d.broadcast_id
 		WHERE d.id = ANY (?) AND (b.recalled OR b.corrected_version > 0)`, models.Array(ids)).Scan(&rows).Error
 	if err != nil {
@@ -67,12 +68,12 @@ func addFates(tx *gorm.DB, copies []*Delivery) error {
 	}
 	for _, row := range rows {
 		d := byID[row.ID]
-		d.AmendmentResult, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).fateOf(*d, row.Status), row.Reached
+		d.AmendmentResult, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).resultOf(*d, row.Status), row.EditedTo
 	}
 	return nil
 }
 
-// readCopies is readDeliveries with fates.
+// readCopies is readDeliveries with each AmendmentResult filled in.
 func readCopies(tx, query *gorm.DB) ([]Delivery, error) {
 	copies, err := readDeliveries(query)
 	if err != nil || len(copies) == 0 {
@@ -82,7 +83,7 @@ func readCopies(tx, query *gorm.DB) ([]Delivery, error) {
 	for i := range copies {
 		pointers[i] = &copies[i]
 	}
-	return copies, addFates(tx, pointers)
+	return copies, addAmendmentResults(tx, pointers)
 }
 
 // editedTo selects the last version that a copy, d, was edited to, or NULL.
@@ -94,20 +95,20 @@ type ShownVersion struct {
 	Language string
 }
 
-// ShownVersions lists what the copies within an edit's reach show today, given their
+// ShownVersions lists what the copies that an edit can change show today, given their
 // broadcast's tallies. Until an edit has worked, it reads no delivery.
-func ShownVersions(tx *gorm.DB, broadcastID int64, tallies Tallies) (holdings []ShownVersion, err error) {
+func ShownVersions(tx *gorm.DB, broadcastID int64, tallies Tallies) (shown []ShownVersion, err error) {
 	if tallies.Of(KindEdit).Counts().Sent == 0 {
 		for _, t := range tallies.Where(Amendment{Kind: KindDelete}.CanChange) {
-			holdings = append(holdings, ShownVersion{t.Version, t.Language})
+			shown = append(shown, ShownVersion{t.Version, t.Language})
 		}
-		return holdings, nil
+		return shown, nil
 	}
 	err = tx.Raw(`
 		SELECT DISTINCT COALESCE(`+editedTo+`, d.version) AS version, d.language FROM deliveries d
-		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND (`+findable+` OR d.status = 'sending')`, broadcastID).Scan(&holdings).Error
+		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND (`+findable+` OR d.status = 'sending')`, broadcastID).Scan(&shown).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the versions that chats hold of broadcast %d: %w", broadcastID, err)
 	}
-	return holdings, nil
+	return shown, nil
 }
