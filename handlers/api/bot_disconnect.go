@@ -4,6 +4,8 @@ import (
 	"net/http"
 
 	"github.com/labstack/echo/v4"
+
+	"example.com/sluice/models/i18n"
 )
 
 func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
@@ -17,6 +19,6 @@ func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
 	}
 	return c.JSON(http.StatusOK, struct {
 		gatedBot
-		LeftBehind string `json:"left_behind,omitempty"`
+		LeftBehind i18n.Text `json:"left_behind,omitzero"`
 	}{answer, leftBehind})
 }

@@ -22,11 +22,11 @@ func (h *Handler) forwardUpdates(c echo.Context) error {
 	if json.Unmarshal(body, &updates) != nil {
 		updates = []json.RawMessage{body}
 	}
-	tally, err := h.Intake.Forward(ctx(c), actor(c), botID, updates)
+	result, err := h.Intake.Forward(ctx(c), actor(c), botID, updates)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, tally)
+	return c.JSON(http.StatusOK, result)
 }
 
 func (h *Handler) listFailedUpdates(c echo.Context) error {

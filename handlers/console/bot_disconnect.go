@@ -12,5 +12,5 @@ func (h *Handler) disconnectBot(c echo.Context, botID int64) error {
 	if err != nil {
 		return h.refuse(c, err, h.showBotSettings)
 	}
-	return h.redirect(c, parts.BotURL(botID, ""), i18n.Sentences(i18n.T("%s is disconnected.", b.Handle()), i18n.Verbatim(leftBehind)))
+	return h.redirect(c, parts.BotURL(botID, ""), i18n.Sentences(i18n.T("%s is disconnected.", b.Handle()), leftBehind))
 }

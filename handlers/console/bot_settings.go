@@ -19,14 +19,14 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 		return err
 	}
 	props := bots.SettingsProps{Bot: b}
-	if props.Stakes, err = h.Connections.Unfinished(ctx(c), actor(c), b.ID); err != nil {
+	if props.Unfinished, err = h.Connections.Unfinished(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
 	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
 	if fromHTMX(c) {
-		if props.Stars, props.Trouble, err = orTrouble(h.Bots.StarBalance(ctx(c), actor(c), b.ID)); err != nil {
+		if props.Stars, props.StarsRefusal, err = orRefusal(h.Bots.StarBalance(ctx(c), actor(c), b.ID)); err != nil {
 			return err
 		}
 	}

@@ -27,19 +27,19 @@ func (h *Handler) showBotUpdates(c echo.Context) error {
 		return err
 	}
 	if fromHTMX(c) {
-		if props.Diagnosis, props.Trouble, err = orTrouble(h.Bots.Diagnose(ctx(c), actor(c), b.ID)); err != nil {
+		if props.Diagnosis, props.DiagnosisRefusal, err = orRefusal(h.Bots.Diagnose(ctx(c), actor(c), b.ID)); err != nil {
 			return err
 		}
 	}
 	return h.render(c, bots.Updates(props))
 }
 
-// orTrouble turns a refusal into words for the one part of a page that it spoils.
-func orTrouble[T any](value T, err error) (*T, string, error) {
+// orRefusal returns the message of a refusal in place of the value, so that the rest of a page can still be shown.
+func orRefusal[T any](value T, err error) (*T, i18n.Text, error) {
 	if models.CodeOf(err) != "" {
-		return nil, err.Error(), nil
+		return nil, models.MessageOf(err), nil
 	}
-	return &value, "", err
+	return &value, i18n.Text{}, err
 }
 
 func (h *Handler) modeProps(c echo.Context, mode bot.UpdateMode) bots.ModeProps {

@@ -23,8 +23,8 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Post("/bots/:bot/token", account.ManageBots, route.WithID("bot", h.replaceBotToken)),
 		route.Post("/bots/:bot/topics", account.EditAudiences, route.WithID("bot", h.addTopic)).Blind(blindNew),
 		route.Post("/bots/:bot/topics/:key", account.EditAudiences, route.WithID("bot", h.editTopic)),
-		route.Post("/bots/:bot/topics/:key/archive", account.EditAudiences, route.WithID("bot", h.archiveTopic(true, "The topic is archived."))),
-		route.Post("/bots/:bot/topics/:key/restore", account.EditAudiences, route.WithID("bot", h.archiveTopic(false, "The topic is back, with its subscribers."))),
+		route.Post("/bots/:bot/topics/:key/archive", account.EditAudiences, route.WithID("bot", h.archiveTopic(true))),
+		route.Post("/bots/:bot/topics/:key/restore", account.EditAudiences, route.WithID("bot", h.archiveTopic(false))),
 		route.Post("/bots/:bot/test-accounts", account.ManageBots, route.WithID("bot", h.addTestAccount)).Blind(blindNew),
 		route.Post("/bots/:bot/test-accounts/:chat/remove", account.ManageBots, route.WithID("bot", h.removeTestAccount)).Blind("its address names the one chat"),
 

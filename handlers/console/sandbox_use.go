@@ -11,20 +11,7 @@ import (
 	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/sandboxchat"
-	"example.com/sluice/views/ui"
 )
-
-var sandboxTroubles = []ui.Option{
-	{Value: string(sandbox.NoTrouble), Label: "Nothing more"},
-	{Value: string(sandbox.ServerErrors), Label: "Telegram has an outage"},
-	{Value: string(sandbox.ProxyRefuses), Label: "A proxy turns every message away"},
-	{Value: string(sandbox.UnclearFlood), Label: "Telegram says to slow down, but not for how long"},
-	{Value: string(sandbox.LongFlood), Label: "Telegram says to wait an hour, which an admin can end"},
-	{Value: string(sandbox.OddRefusals), Label: "Telegram refuses every message for an unknown reason"},
-	{Value: string(sandbox.MutedChats), Label: "One chat in 25 does not let the bot post"},
-	{Value: string(sandbox.PaymentRefused), Label: "Telegram refuses paid broadcasts"},
-	{Value: string(sandbox.Frozen), Label: "Telegram freezes the bot"},
-}
 
 func (h *Handler) showSandbox(c echo.Context) error {
 	chat, err := h.Sandbox.Chat(ctx(c), actor(c))
@@ -39,7 +26,10 @@ func (h *Handler) showSandbox(c echo.Context) error {
 		return c.NoContent(http.StatusNoContent)
 	}
 	props := sandboxchat.Props{Bot: chat.Bot, Notice: chat.Notice, Revision: chat.Revision, Blocked: chat.Blocked}
-	props.Trouble, props.Troubles = string(chat.Trouble), sandboxTroubles
+	props.Trouble = string(chat.Trouble)
+	for _, trouble := range sandbox.Troubles {
+		props.Troubles = append(props.Troubles, sandboxchat.TroubleChoice{Value: string(trouble), Label: trouble.Label()})
+	}
 	for _, m := range chat.Messages {
 		props.Messages = append(props.Messages, sandboxchat.Message{ID: m.ID, Bubble: parts.BubbleProps{
 			Message: m.Content, FileNames: m.FileNames, At: m.At, Outgoing: m.FromTester, Edited: m.Edited, Deleted: m.Deleted,

@@ -19,12 +19,16 @@ func (h *Handler) addTopic(c echo.Context, botID int64) error {
 	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is added."))
 }
 
-func (h *Handler) archiveTopic(archived bool, flash string) func(echo.Context, int64) error {
+func (h *Handler) archiveTopic(archived bool) func(echo.Context, int64) error {
+	flash := i18n.T("The topic is back, with its subscribers.")
+	if archived {
+		flash = i18n.T("The topic is archived.")
+	}
 	return func(c echo.Context, botID int64) error {
 		if _, err := h.Bots.ArchiveTopic(ctx(c), actor(c), botID, c.Param("key"), archived); err != nil {
 			return h.refuse(c, err, h.showBot)
 		}
-		return h.redirect(c, parts.BotURL(botID, ""), i18n.Verbatim(flash))
+		return h.redirect(c, parts.BotURL(botID, ""), flash)
 	}
 }
 

@@ -3,7 +3,6 @@ package bot
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -35,14 +34,14 @@ type Bot struct {
 	ReservedRate int        `json:"reserved_rate"`
 	Updates      UpdateMode `json:"updates"`
 	Sandbox      bool       `json:"sandbox"`
-	// Timezone and QuietHours serve the subscribers who have none of their own.
+	// Timezone and QuietHours apply to the subscribers who have none of their own.
 	Timezone   string     `json:"timezone"`
 	QuietHours QuietHours `json:"quiet_hours"`
 	// ApprovalAbove is the largest audience that needs no second person; nil means any.
 	ApprovalAbove *int `json:"approval_above"`
 	// WelcomeText is Telegram HTML that answers /start; empty means the built-in greeting.
 	WelcomeText string `json:"welcome_text"`
-	// StopWords unsubscribe, beside BuiltInStopWords.
+	// StopWords are the bot's own words that unsubscribe, in addition to BuiltInStopWords.
 	StopWords []string `json:"stop_words" gorm:"serializer:json"`
 	// HearForwardedStopWords lets stop words count although Updates is off.
 	HearForwardedStopWords bool      `json:"hear_forwarded_stop_words"`
@@ -85,13 +84,12 @@ func NewStore(db *models.DB, config Config) *Store {
 
 // Find reads a bot, or refuses as CodeNotFound.
 func Find(tx *gorm.DB, id int64) (Bot, error) {
-	var b Bot
-	err := tx.Take(&b, "id = ?", id).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return Bot{}, models.NotFound("There is no such bot.")
-	}
+	b, found, err := models.ReadOne[Bot](tx.Where("id = ?", id))
 	if err != nil {
 		return Bot{}, fmt.Errorf("read bot %d: %w", id, err)
+	}
+	if !found {
+		return Bot{}, models.NotFound("There is no such bot.")
 	}
 	return b, nil
 }
@@ -135,8 +133,8 @@ func (s *Store) listAfter(ctx context.Context, actor account.Actor, after int64,
 	return bots, nil
 }
 
-// change runs work on a locked bot, audits the event that it returns, tells
-// the other processes, and returns the bot as it then is. An event with no
+// change runs work on a locked bot, audits the deed that it returns, tells
+// the other processes, and returns the bot as it then is. A deed with no
 // summary says that there was nothing to do.
 func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work func(tx *gorm.DB, b Bot) (account.Deed, error)) (Bot, error) {
 	var b Bot
@@ -147,19 +145,20 @@ func (s *Store) change(ctx context.Context, actor account.Actor, id int64, work 
 		if err := actor.Seen.Require(b.Facts()); err != nil {
 			return err
 		}
-		event, err := work(tx, b)
-		if err != nil || event.Summary.IsZero() {
+		deed, err := work(tx, b)
+		if err != nil || deed.Summary.IsZero() {
 			return err
 		}
-		b, err = announce(tx, actor, id, event)
+		b, err = auditAndNotify(tx, actor, id, deed)
 		return err
 	})
 	return b, err
 }
 
-func announce(tx *gorm.DB, actor account.Actor, id int64, event account.Deed) (Bot, error) {
-	event.BotID = id
-	if err := account.Audit(tx, actor, event); err != nil {
+// auditAndNotify records a change, signals it to every process, and reads the bot again.
+func auditAndNotify(tx *gorm.DB, actor account.Actor, id int64, deed account.Deed) (Bot, error) {
+	deed.BotID = id
+	if err := account.Audit(tx, actor, deed); err != nil {
 		return Bot{}, err
 	}
 	if err := models.Notify(tx, models.BotChanged, id); err != nil {

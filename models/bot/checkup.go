@@ -29,7 +29,7 @@ func (s *Store) TakeCheckups(ctx context.Context) (botIDs []int64, err error) {
 	return botIDs, nil
 }
 
-// TakeName stores what Telegram calls the bot, if it has told a new name.
+// TakeName stores the username and name that Telegram gave for the bot, if they are new.
 func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity Identity) error {
 	if identity = identity.storable(); identity.Username == "" {
 		return nil

@@ -23,7 +23,7 @@ type Connection struct {
 	Sandbox bool `json:"-"`
 }
 
-// Candidate is a bot that Telegram has vouched for, and that is yet to be stored.
+// Candidate is a bot whose token Telegram has accepted, and that is yet to be stored.
 type Candidate struct {
 	bot     Bot
 	token   Token
@@ -69,7 +69,7 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, c Candidate) (Bot,
 // Reconnect gives the bot that LockDisconnected found its token again, and tells Telegram
 // where its updates go. The caller has wound up its work in the same transaction.
 func (s *Store) Reconnect(ctx context.Context, actor account.Actor, id int64, c Candidate) (Bot, error) {
-	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return id, s.bringBack(tx, id, c) })
+	return s.connect(ctx, actor, c, func(tx *gorm.DB) (int64, error) { return id, s.markReconnected(tx, id, c) })
 }
 
 func (s *Store) connect(ctx context.Context, actor account.Actor, c Candidate, store func(tx *gorm.DB) (id int64, err error)) (Bot, error) {
@@ -81,23 +81,34 @@ func (s *Store) connect(ctx context.Context, actor account.Actor, c Candidate, s
 		if b.ID, err = store(tx); err != nil {
 			return err
 		}
-		summary := i18n.T("Connected %s, with updates %s", b.Handle(), b.Updates.phrase())
+		summary := connectedSummary(b)
 		if b.Updates != UpdatesOff {
-			note, err := s.routeUpdates(ctx, tx, b, Credentials{BotID: b.ID, Sandbox: b.Sandbox, Token: c.token}, c.request.UpdateChoice)
+			formerHost, err := s.routeUpdates(ctx, tx, b, Credentials{BotID: b.ID, Sandbox: b.Sandbox, Token: c.token}, c.request.UpdateChoice)
 			if err != nil {
 				return err
 			}
-			summary = i18n.T("%s%s", summary, note)
+			summary = withTakeOver(summary, formerHost)
 		}
-		b, err = announce(tx, actor, b.ID, account.Deed{Action: "bot.connect", Summary: summary})
+		b, err = auditAndNotify(tx, actor, b.ID, account.Deed{Action: "bot.connect", Summary: summary})
 		return err
 	})
 	return b, err
 }
 
-// OfferMenus publishes the menus of a bot that has just been connected, if Sluice answers
-// its updates. It calls Telegram, and a failure is left for the bot's diagnosis to show.
-func (s *Store) OfferMenus(ctx context.Context, b Bot) { s.followWithMenus(ctx, b, UpdatesOff) }
+func connectedSummary(b Bot) i18n.Text {
+	switch b.Updates {
+	case UpdatesPoll:
+		return i18n.T("Connected %s, with updates by polling", b.Handle())
+	case UpdatesWebhook:
+		return i18n.T("Connected %s, with updates by webhook", b.Handle())
+	default:
+		return i18n.T("Connected %s, with updates off", b.Handle())
+	}
+}
+
+// PublishMenusAfterConnect publishes the menus of a bot that has just been connected, if Sluice
+// answers its updates. It calls Telegram, and ignores a failure: commands work without a menu.
+func (s *Store) PublishMenusAfterConnect(ctx context.Context, b Bot) { s.syncMenus(ctx, b, UpdatesOff) }
 
 func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity, error) {
 	identity, err := s.config.Telegram.Identify(ctx, credentials)
@@ -105,7 +116,7 @@ func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity
 		return Identity{}, models.Invalid("token", "Telegram does not accept this token. It is mistyped or was revoked: copy the current one from @BotFather.")
 	}
 	if err != nil {
-		return Identity{}, telegramRefusal("check the token with Telegram", err)
+		return Identity{}, telegramRefusal(err, i18n.T("Sluice could not check the token with Telegram: %s.", err))
 	}
 	return identity.storable(), nil
 }
@@ -115,21 +126,20 @@ func (s *Store) insert(tx *gorm.DB, b Bot, token Token) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	err = tx.Raw(`
-		INSERT INTO bots (telegram_id, username, name, sealed_token, rate, paid, updates, sandbox)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-		b.TelegramID, b.Username, b.Name, sealed, b.Rate, b.Paid, b.Updates, b.Sandbox).Scan(&b.ID).Error
+	row := sealedRow{Bot: b, SealedToken: sealed}
+	err = tx.Table("bots").Select("telegram_id", "username", "name", "sealed_token", "rate", "paid", "updates", "sandbox").Create(&row).Error
 	if models.Violates(err, "bots_connected_once") {
 		return 0, models.Conflict("%s is connected already. To give it a new token, replace the token on its page.", b.Handle())
 	}
 	if err != nil {
 		return 0, fmt.Errorf("store bot %s: %w", b.Handle(), err)
 	}
-	return b.ID, nil
+	return row.ID, nil
 }
 
 // ReplaceToken stores a working token of the same bot, which lifts a hold that
-// a refused token put on its lane. It does not need the old token to open.
+// a refused token put on its lane. It works even if the old token cannot be decrypted.
+// It asks Telegram about the token while it has the bot's row locked.
 func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64, pasted string) (Bot, error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
@@ -152,9 +162,9 @@ func (s *Store) ReplaceToken(ctx context.Context, actor account.Actor, id int64,
 		if err := s.vault.store(tx, b, token); err != nil {
 			return account.Deed{}, err
 		}
-		err = tx.Exec(`UPDATE bots SET token_revision = token_revision + 1, username = ?, name = ? WHERE id = ?`,
-			identity.Username, identity.Name, id).Error
-		if err != nil {
+		b.TokenRevision++
+		b.Username, b.Name = identity.Username, identity.Name
+		if err := tx.Table("bots").Select("token_revision", "username", "name").Updates(&b).Error; err != nil {
 			return account.Deed{}, fmt.Errorf("replace the token of bot %d: %w", id, err)
 		}
 		return account.Deed{Action: "bot.replace_token", Summary: i18n.T("Replaced the token of @%s", identity.Username)}, restartIntake(tx, id)

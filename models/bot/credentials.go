@@ -30,7 +30,7 @@ type Credentials struct {
 type vault struct{ secretKey string }
 
 // cipherFor gives each bot a key of its own, so that a token copied to another
-// bot's row does not open.
+// bot's row cannot be decrypted.
 func (v vault) cipherFor(b Bot) (cipher.AEAD, error) {
 	if b.Sandbox {
 		// Its token is no secret, and need not be entered again when the key is lost.
@@ -59,15 +59,17 @@ func (v vault) open(row sealedRow) (Token, error) {
 	return Token{secret: new(string(plain))}, nil
 }
 
+// sealedRow is a bot with its encrypted token.
 type sealedRow struct {
 	Bot
 	SealedToken []byte
 }
 
+func connectedBots(tx *gorm.DB) *gorm.DB { return tx.Table("bots").Where("disconnected_at IS NULL") }
+
 func readSealed(tx *gorm.DB) ([]sealedRow, error) {
 	var rows []sealedRow
-	err := tx.Table("bots").Where("disconnected_at IS NULL").Order("id").Find(&rows).Error
-	if err != nil {
+	if err := connectedBots(tx).Order("id").Find(&rows).Error; err != nil {
 		return nil, fmt.Errorf("read bot tokens: %w", err)
 	}
 	return rows, nil
@@ -79,19 +81,19 @@ func (s *Store) Credentials(ctx context.Context, botID int64) (Credentials, erro
 }
 
 func (s *Store) credentials(tx *gorm.DB, botID int64) (Credentials, error) {
-	rows, err := readSealed(tx.Where("id = ?", botID))
+	row, found, err := models.ReadOne[sealedRow](connectedBots(tx).Where("id = ?", botID))
 	if err != nil {
-		return Credentials{}, err
+		return Credentials{}, fmt.Errorf("read the token of bot %d: %w", botID, err)
 	}
-	if len(rows) == 0 {
+	if !found {
 		_, err := Find(tx, botID)
 		return Credentials{}, cmp.Or(err, ErrDisconnected)
 	}
-	token, err := s.vault.open(rows[0])
+	token, err := s.vault.open(row)
 	if err != nil {
 		return Credentials{}, err
 	}
-	return Credentials{BotID: botID, Revision: rows[0].TokenRevision, Sandbox: rows[0].Sandbox, Token: token}, nil
+	return Credentials{BotID: botID, Revision: row.TokenRevision, Sandbox: row.Sandbox, Token: token}, nil
 }
 
 // CheckKey refuses, as CodeConflict, a secret key that is not the database's or does not open every stored token.
@@ -153,8 +155,17 @@ func (v vault) store(tx *gorm.DB, b Bot, token Token) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE bots SET sealed_token = ? WHERE id = ?`, sealed, b.ID).Error; err != nil {
+	if err := tx.Table("bots").Where("id = ?", b.ID).Update("sealed_token", sealed).Error; err != nil {
 		return fmt.Errorf("store the token of bot %d: %w", b.ID, err)
 	}
 	return nil
+}
+
+func (s *Store) findWithCredentials(ctx context.Context, id int64) (Bot, Credentials, error) {
+	b, err := Find(s.db.With(ctx), id)
+	if err != nil {
+		return Bot{}, Credentials{}, err
+	}
+	credentials, err := s.Credentials(ctx, id)
+	return b, credentials, err
 }

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -12,7 +11,7 @@ import (
 )
 
 // Telegram keeps reporting a webhook's last error long after it has passed.
-const webhookErrorMatters = 10 * time.Minute
+const webhookErrorWindow = 10 * time.Minute
 
 // WebhookOwner is whose webhook a bot has.
 type WebhookOwner string
@@ -33,11 +32,11 @@ type Diagnosis struct {
 	Owner   WebhookOwner `json:"webhook_owner"`
 	// FormerWebhook is the host of the webhook that Sluice last took over from.
 	FormerWebhook string `json:"former_webhook"`
-	// Fault is of polling alone: Webhook and Owner show a webhook's.
+	// Fault is set only for polling. What is wrong with a webhook shows in Webhook and Owner.
 	Fault *IntakeFault `json:"polling_fault"`
 }
 
-// Diagnose checks that a bot's token opens, that Telegram accepts it, and that
+// Diagnose checks that a bot's token can be decrypted, that Telegram accepts it, and that
 // its updates go where the mode says. The first two fail as a refusal.
 func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Diagnosis, error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
@@ -59,7 +58,7 @@ func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Di
 	if b.Updates == UpdatesPoll && intake.IntakeFault != "" {
 		d.Fault = intake.Fault(intake.Now)
 	}
-	d.Summary, d.Healthy = d.judge(b.Updates)
+	d.Summary, d.Healthy = d.summarize(b.Updates)
 	swaps, err := readSwaps(s.db.With(ctx), id)
 	if err != nil {
 		return Diagnosis{}, err
@@ -75,11 +74,11 @@ func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Di
 func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials) (Diagnosis, error) {
 	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
 	if err != nil {
-		return Diagnosis{}, telegramRefusal("ask Telegram where the bot's updates go", err)
+		return Diagnosis{}, telegramRefusal(err, i18n.T("Sluice could not ask Telegram where the bot's updates go: %s.", err))
 	}
-	var stored struct{ WebhookURL, FormerWebhook string }
-	if err := tx.Raw(`SELECT webhook_url, former_webhook FROM bots WHERE id = ?`, b.ID).Scan(&stored).Error; err != nil {
-		return Diagnosis{}, fmt.Errorf("read the webhook of bot %d: %w", b.ID, err)
+	stored, err := readStoredWebhook(tx, b.ID)
+	if err != nil {
+		return Diagnosis{}, err
 	}
 	d := Diagnosis{Webhook: webhook, Owner: webhook.owner(stored.WebhookURL), FormerWebhook: stored.FormerWebhook}
 	if d.Owner == OwnerOther {
@@ -88,7 +87,7 @@ func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Cre
 	return d, nil
 }
 
-func (d Diagnosis) judge(mode UpdateMode) (summary i18n.Text, healthy bool) {
+func (d Diagnosis) summarize(mode UpdateMode) (summary i18n.Text, healthy bool) {
 	switch {
 	case mode == UpdatesOff && d.Owner == OwnerOther:
 		return i18n.T("Another program gets the updates, through its webhook. Sluice only sends."), true
@@ -112,7 +111,7 @@ func (d Diagnosis) judge(mode UpdateMode) (summary i18n.Text, healthy bool) {
 }
 
 func (w Webhook) failing() bool {
-	return w.PendingUpdates > 0 && w.LastErrorAt != nil && time.Since(*w.LastErrorAt) < webhookErrorMatters
+	return w.PendingUpdates > 0 && w.LastErrorAt != nil && time.Since(*w.LastErrorAt) < webhookErrorWindow
 }
 
 // StarBalance asks Telegram how many Stars the bot has.
@@ -126,7 +125,7 @@ func (s *Store) StarBalance(ctx context.Context, actor account.Actor, botID int6
 	}
 	stars, err := s.config.Telegram.StarBalance(ctx, credentials)
 	if err != nil {
-		return 0, telegramRefusal("read the Star balance", err)
+		return 0, telegramRefusal(err, i18n.T("Sluice could not read the Star balance: %s.", err))
 	}
 	return stars, nil
 }

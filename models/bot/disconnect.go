@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
@@ -17,7 +18,7 @@ var ErrDisconnected = models.Conflict("This bot is disconnected, so it sends not
 // UnfinishedBroadcast is the condition on broadcasts for those that are scheduled or under way.
 const UnfinishedBroadcast = `status NOT IN ('draft', 'completed', 'cancelled')`
 
-// Disconnected reports whether Sluice has only the bot's history.
+// Disconnected reports whether Sluice has forgotten the bot's token. Its history stays.
 func (b Bot) Disconnected() bool { return b.DisconnectedAt != nil }
 
 // RequireConnected refuses a bot that is missing or disconnected. It takes no
@@ -33,43 +34,43 @@ func RequireConnected(tx *gorm.DB, id int64) error {
 // TelegramCleanup is what a disconnection has yet to undo at Telegram.
 type TelegramCleanup struct {
 	was Bot
-	// credentials are nil if the token did not open.
+	// credentials are nil if the token could not be decrypted.
 	credentials *Credentials
 }
 
-// Forget forgets the token of a connected bot, and audits its disconnection. The
-// caller winds up its work in the same transaction, and calls Depart after the commit.
-func (s *Store) Forget(ctx context.Context, actor account.Actor, id int64) (b Bot, departure TelegramCleanup, err error) {
+// MarkDisconnected forgets the token of a connected bot, and audits its disconnection. The
+// caller winds up its work in the same transaction, and calls CleanUpTelegram after the commit.
+func (s *Store) MarkDisconnected(ctx context.Context, actor account.Actor, id int64) (b Bot, cleanup TelegramCleanup, err error) {
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
-		return Bot{}, departure, err
+		return Bot{}, cleanup, err
 	}
 	b, err = s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
-		departure.was = b
+		cleanup.was = b
 		if credentials, err := s.credentials(tx, id); err == nil {
-			departure.credentials = &credentials
+			cleanup.credentials = &credentials
 		} else if models.CodeOf(err) == "" {
 			return account.Deed{}, err
 		}
 		return account.Deed{Action: "bot.disconnect", Summary: i18n.T("Disconnected %s", b.Handle())}, ForgetToken(tx, id)
 	})
-	return b, departure, err
+	return b, cleanup, err
 }
 
-// Depart removes Sluice's webhook and menus at Telegram, and says what it could not undo there.
-func (s *Store) Depart(ctx context.Context, d TelegramCleanup) (leftBehind string) {
-	// Without a token that opens, only a bot for which Sluice had set nothing at Telegram is left clean.
-	clean := d.was.Updates == UpdatesOff
-	if d.credentials != nil {
-		clean = s.giveBack(ctx, d.was, *d.credentials) == nil
+// CleanUpTelegram removes Sluice's webhook and menus at Telegram, and says what it could not undo there.
+func (s *Store) CleanUpTelegram(ctx context.Context, cleanup TelegramCleanup) (leftBehind i18n.Text) {
+	// Without a token Telegram cannot be called. That is harmless only if Sluice had set nothing there.
+	clean := cleanup.was.Updates == UpdatesOff
+	if cleanup.credentials != nil {
+		clean = s.undoTakingUpdates(ctx, cleanup.was, *cleanup.credentials) == nil
 	}
-	if clean {
-		return ""
+	switch {
+	case clean:
+		return i18n.Text{}
+	case cleanup.was.Updates == UpdatesWebhook:
+		return i18n.T("Telegram could not be told, so it may still show Sluice's command menu and call Sluice's webhook. The bot's next program should set its own.")
+	default:
+		return i18n.T("Telegram could not be told, so it may still show Sluice's command menu. The bot's next program should set its own.")
 	}
-	leftBehind = "Telegram could not be told, so it may still show Sluice's command menu"
-	if d.was.Updates == UpdatesWebhook {
-		leftBehind += " and call Sluice's webhook"
-	}
-	return leftBehind + ". The bot's next program should set its own."
 }
 
 // ForgetToken marks a bot as disconnected. The caller winds up its work.
@@ -77,7 +78,7 @@ func ForgetToken(tx *gorm.DB, id int64) error {
 	if err := turnUpdatesOff(tx, id); err != nil {
 		return err
 	}
-	// The new revision ends a hold on the lane, and outdates every copy of the token in memory.
+	// The new revision ends a hold on the lane, and outdates the token wherever a process has cached it.
 	err := tx.Exec(`
 		UPDATE bots SET disconnected_at = clock_timestamp(), sealed_token = '', token_revision = token_revision + 1
 		WHERE id = ? AND disconnected_at IS NULL`, id).Error
@@ -87,26 +88,26 @@ func ForgetToken(tx *gorm.DB, id int64) error {
 	return nil
 }
 
-// giveBack undoes at Telegram what taking the updates did.
-func (s *Store) giveBack(ctx context.Context, was Bot, credentials Credentials) error {
+// undoTakingUpdates removes Sluice's webhook, and puts the earlier menus back.
+func (s *Store) undoTakingUpdates(ctx context.Context, was Bot, credentials Credentials) error {
 	if err := s.removeOwnWebhook(ctx, s.db.With(ctx), credentials); err != nil {
 		return err
 	}
 	return s.restoreMenus(ctx, was.Updates, credentials)
 }
 
-// LockDisconnected locks the disconnected bot that a candidate would bring back, and returns its id; zero if there is none.
-func LockDisconnected(tx *gorm.DB, c Candidate) (id int64, err error) {
-	err = tx.Raw(`SELECT id FROM bots WHERE telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL FOR NO KEY UPDATE`,
-		c.bot.TelegramID, c.bot.Sandbox).Scan(&id).Error
+// LockDisconnected locks the disconnected bot that a candidate would bring back, and returns its id.
+func LockDisconnected(tx *gorm.DB, c Candidate) (id int64, found bool, err error) {
+	b, found, err := models.ReadOne[Bot](tx.Clauses(clause.Locking{Strength: "NO KEY UPDATE"}).
+		Where("telegram_id = ? AND sandbox = ? AND disconnected_at IS NOT NULL", c.bot.TelegramID, c.bot.Sandbox))
 	if err != nil {
-		return 0, fmt.Errorf("look for %s among the disconnected bots: %w", c.Handle(), err)
+		return 0, false, fmt.Errorf("look for %s among the disconnected bots: %w", c.Handle(), err)
 	}
-	return id, nil
+	return b.ID, found, nil
 }
 
-// bringBack gives a disconnected bot its token again.
-func (s *Store) bringBack(tx *gorm.DB, id int64, c Candidate) error {
+// markReconnected gives a disconnected bot its token again.
+func (s *Store) markReconnected(tx *gorm.DB, id int64, c Candidate) error {
 	// With the mode stored first, the time away counts as a gap in hearing opt-outs.
 	err := tx.Exec(`
 		UPDATE bots SET disconnected_at = NULL, token_revision = token_revision + 1, checked_at = now(), username = ?, name = ?, updates = ?
@@ -114,17 +115,17 @@ func (s *Store) bringBack(tx *gorm.DB, id int64, c Candidate) error {
 	if err != nil {
 		return fmt.Errorf("connect %s again: %w", c.Handle(), err)
 	}
-	back, err := Find(tx, id)
+	b, err := Find(tx, id)
 	if err != nil {
 		return err
 	}
-	overlay(&back.Rate, c.request.Rate)
-	back.Paid = back.Paid || c.request.Paid
-	if err := back.checkRates(); err != nil {
+	setIfGiven(&b.Rate, c.request.Rate)
+	b.Paid = b.Paid || c.request.Paid
+	if err := b.checkRates(); err != nil {
 		return err
 	}
-	if err := tx.Table("bots").Select("rate", "paid").Updates(&back).Error; err != nil {
+	if err := tx.Table("bots").Select("rate", "paid").Updates(&b).Error; err != nil {
 		return fmt.Errorf("connect %s again: %w", c.Handle(), err)
 	}
-	return s.vault.store(tx, back, c.token)
+	return s.vault.store(tx, b, c.token)
 }

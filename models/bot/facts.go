@@ -19,7 +19,7 @@ var (
 // Facts are what an action on the bot may depend on.
 func (b Bot) Facts() models.Facts {
 	return slices.Concat(b.SettingsFacts(), models.Facts{
-		{Name: FactUpdates, Value: string(b.Updates)},
+		models.ChoiceFact(FactUpdates, b.Updates, UpdateMode.Label),
 		models.LongFact(FactToken, fmt.Sprint(b.TokenRevision)),
 	})
 }
@@ -33,16 +33,16 @@ func (t Topic) Facts() models.Facts {
 	}
 }
 
-// Facts tell the hold from a later one.
+// Facts identify the hold, so that a choice made about it does not apply to a later one.
 func (h Hold) Facts() models.Facts {
 	return models.Facts{models.LongFact(i18n.T("why the broadcasts wait"), fmt.Sprint(h.Cause, h.Since.UnixMicro()))}
 }
 
 // SettingsFacts are what Configure can change.
 func (b Bot) SettingsFacts() models.Facts {
-	approval := "off"
+	approval := i18n.T("off")
 	if b.ApprovalAbove != nil {
-		approval = fmt.Sprintf("above %d recipients", *b.ApprovalAbove)
+		approval = i18n.T("above %d recipients", *b.ApprovalAbove)
 	}
 	return models.Facts{
 		models.NumberFact(i18n.T("rate"), b.Rate),
@@ -50,7 +50,7 @@ func (b Bot) SettingsFacts() models.Facts {
 		models.NumberFact(i18n.T("rate left to another program"), b.ReservedRate),
 		{Name: i18n.T("time zone"), Value: ZoneLabel(b.Timezone)},
 		{Name: i18n.T("quiet hours"), Value: string(b.QuietHours)},
-		{Name: i18n.T("approval"), Value: approval},
+		models.Fact{Name: i18n.T("approval"), Value: approval.String()}.Worded(approval),
 		models.SwitchFact(i18n.T("stop words in forwarded updates"), b.HearForwardedStopWords),
 		models.LongFact(i18n.T("welcome text"), b.WelcomeText),
 		models.LongFact(i18n.T("stop words"), strings.Join(b.StopWords, "\n")),

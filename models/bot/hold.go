@@ -70,10 +70,10 @@ func HoldAfterRestore(tx *gorm.DB, asOf time.Time) error {
 	return nil
 }
 
-// CatchUpAfterStandby forgets what another installation knew of the bots'
-// updates, and chose: this one reads those that wait before it sends a copy.
+// CatchUpAfterStandby clears the faults and the choices to go on that another
+// installation recorded, so that this one reads the waiting updates before it sends a copy.
 func CatchUpAfterStandby(tx *gorm.DB) error {
-	err := tx.Exec(`UPDATE bots SET catching_up_since = clock_timestamp(), going_on = false, ` + noFault + ` WHERE updates <> 'off' OR forwards`).Error
+	err := tx.Exec(`UPDATE bots SET catching_up_since = clock_timestamp(), going_on = false, ` + clearFault + ` WHERE updates <> 'off' OR forwards`).Error
 	if err != nil {
 		return fmt.Errorf("have the bots catch up: %w", err)
 	}
@@ -86,7 +86,7 @@ func (s *Store) HoldAgain(ctx context.Context, actor account.Actor, id int64) (B
 		return Bot{}, err
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
-		undone := tx.Exec(`UPDATE bots SET going_on = false WHERE id = ? AND going_on`, id)
+		undone := tx.Table("bots").Where("id = ? AND going_on", id).Update("going_on", false)
 		if undone.Error != nil {
 			return account.Deed{}, fmt.Errorf("hold bot %d again: %w", id, undone.Error)
 		}
@@ -125,7 +125,7 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause H
 		if err := actor.Seen.Require(hold.Facts()); err != nil {
 			return account.Deed{}, err
 		}
-		// Accepting a past loss is no reason to pass the updates that can still be read.
+		// If the admin accepts only a past loss, the copies still wait for the updates that can be read.
 		goingOn := hold.Fault != "" || hold.Cause == HoldCatchingUp
 		err = tx.Exec(`UPDATE bots SET restored_as_of = NULL, lost_since = NULL, went_on_at = clock_timestamp(), going_on = ? WHERE id = ?`, goingOn, id).Error
 		if err != nil {

@@ -17,9 +17,9 @@ func (f fixture) exec(statement string, args ...any) {
 	require.NoError(f.t, f.db.With(f.t.Context()).Exec(statement, args...).Error)
 }
 
-func (f fixture) listening() bot.Listening {
+func (f fixture) listenedBot() bot.ListenedBot {
 	f.t.Helper()
-	return must(f.Listenings(f.t.Context()))(f.t)[0]
+	return must(f.ListenedBots(f.t.Context()))(f.t)[0]
 }
 
 // hold is that of the first bot, and empty if its copies go.
@@ -38,10 +38,10 @@ func (f fixture) goOn(cause bot.HoldCause) {
 	must(f.GoOn(f.t.Context(), admin, 1, cause))(f.t)
 }
 
-func (f fixture) hear() { require.NoError(f.t, f.RecordHearing(f.t.Context(), f.listening())) }
+func (f fixture) hear() { require.NoError(f.t, f.RecordHearing(f.t.Context(), f.listenedBot())) }
 
 func (f fixture) fail() {
-	require.NoError(f.t, f.RecordFault(f.t.Context(), f.listening(), bot.FaultOtherPoller, "Conflict"))
+	require.NoError(f.t, f.RecordFault(f.t.Context(), f.listenedBot(), bot.FaultOtherPoller, "Conflict"))
 }
 
 func TestChoiceToGoOnCoversOneFaultForADay(t *testing.T) {
@@ -119,7 +119,7 @@ func TestRestoredBotWaitsForItsOwnReleaseInEveryMode(t *testing.T) {
 func TestWebhookErrorCountsOnlyIfItIsNewAndNothingCameSince(t *testing.T) {
 	f := setup(t)
 	f.connect(bot.UpdatesWebhook)
-	l, failedAt := f.listening(), time.Now().Add(-time.Minute)
+	l, failedAt := f.listenedBot(), time.Now().Add(-time.Minute)
 	fault := func(errorsSince time.Time) bot.FaultKind {
 		return must(f.CheckWebhook(t.Context(), l, bot.Webhook{URL: l.WebhookURL, PendingUpdates: 1, LastErrorAt: &failedAt}, errorsSince))(t).Fault
 	}

@@ -14,8 +14,8 @@ import (
 const (
 	// CatchUpLimit is the longest that copies wait for the updates of a gap to be read.
 	CatchUpLimit = 2 * time.Minute
-	// hearingLasts is how long copies go out on the strength of one sign that updates arrive.
-	hearingLasts = 10 * time.Second
+	// heardValidFor is how long copies may go out after updates were last known to arrive.
+	heardValidFor = 10 * time.Second
 	// A webhook is checked this often while a broadcast runs, and while none does.
 	busyWebhookCheck, idleWebhookCheck = 3 * time.Second, 20 * time.Second
 	// updatesKept is how long Telegram keeps an update that nobody takes.
@@ -50,20 +50,20 @@ type Intake struct {
 func (in Intake) unwatched() bool { return in.Updates == UpdatesOff && !in.Forwards }
 
 func (in Intake) catchingUp(now time.Time) bool {
-	// The listener keeps to the limit. A mark that outlasts it was left by one that died.
-	return now.Sub(in.CatchingUpSince) < CatchUpLimit+hearingLasts
+	// A listener ends catching up within the limit, so an older mark was left by a process that died.
+	return now.Sub(in.CatchingUpSince) < CatchUpLimit+heardValidFor
 }
 
 // Fault returns why the updates do not arrive, or nil if they do or are not Sluice's.
 func (in Intake) Fault(now time.Time) *IntakeFault {
-	patience := hearingLasts
+	allowedSilence := heardValidFor
 	if in.Updates == UpdatesWebhook {
-		patience += idleWebhookCheck
+		allowedSilence += idleWebhookCheck
 	}
 	switch {
 	case in.IntakeFault != "":
 		return &IntakeFault{Kind: in.IntakeFault, Detail: in.IntakeDetail, Since: in.IntakeSince}
-	case in.Updates == UpdatesOff, in.catchingUp(now), now.Sub(in.HeardAt) < patience:
+	case in.Updates == UpdatesOff, in.catchingUp(now), now.Sub(in.HeardAt) < allowedSilence:
 		return nil
 	}
 	return &IntakeFault{Kind: FaultNoListener, Since: in.HeardAt}
@@ -100,10 +100,10 @@ func (in Intake) Hold(now time.Time) *Hold {
 	return nil
 }
 
-// Current reports whether updates are known to have arrived lately enough for a
-// copy to go. The sign must be newer than awakeSince, when the asking process
-// last began to see the database, since a gap may have ended just then. Telegram
-// tells nobody that a webhook was replaced, so there it must follow the launch too.
+// Current reports whether HeardAt is recent enough for a copy to go. It must be
+// after awakeSince, when the asking process last regained the database, since
+// opt-outs may have piled up until then. With a webhook it must also be after the
+// launch, because Telegram tells nobody when another program replaces a webhook.
 func (in Intake) Current(now, awakeSince, launchedAt time.Time) bool {
 	if in.unwatched() || in.GoingOn {
 		return true
@@ -111,7 +111,7 @@ func (in Intake) Current(now, awakeSince, launchedAt time.Time) bool {
 	if in.Updates == UpdatesWebhook && in.HeardAt.Before(launchedAt) {
 		return false
 	}
-	return in.HeardAt.After(awakeSince) && now.Sub(in.HeardAt) < hearingLasts
+	return in.HeardAt.After(awakeSince) && now.Sub(in.HeardAt) < heardValidFor
 }
 
 // intakeRow is a bot's Intake at one moment.
@@ -122,25 +122,20 @@ type intakeRow struct {
 	Intake
 }
 
-func readIntakes(tx *gorm.DB, bots account.BotSet) ([]intakeRow, error) {
-	var rows []intakeRow
-	err := tx.Raw(`SELECT b.id, b.username, clock_timestamp() AS now, `+IntakeColumns+`
-		FROM bots b WHERE ? ORDER BY b.id`, bots.Condition("b.id")).Scan(&rows).Error
-	if err != nil {
-		return nil, fmt.Errorf("read the state of updates: %w", err)
-	}
-	return rows, nil
+func intakeQuery(tx *gorm.DB, bots account.BotSet) *gorm.DB {
+	return tx.Raw(`SELECT b.id, b.username, clock_timestamp() AS now, `+IntakeColumns+`
+		FROM bots b WHERE ? ORDER BY b.id`, bots.Condition("b.id"))
 }
 
 func readIntake(tx *gorm.DB, botID int64) (intakeRow, error) {
-	rows, err := readIntakes(tx, account.OnlyBots(botID))
+	row, found, err := models.ReadOne[intakeRow](intakeQuery(tx, account.OnlyBots(botID)))
 	if err != nil {
-		return intakeRow{}, err
+		return intakeRow{}, fmt.Errorf("read the state of bot %d's updates: %w", botID, err)
 	}
-	if len(rows) == 0 {
+	if !found {
 		return intakeRow{}, models.NotFound("There is no such bot.")
 	}
-	return rows[0], nil
+	return row, nil
 }
 
 // Trouble is a bot whose opt-outs may be going unheard. It has a Hold, a Fault or both.
@@ -162,10 +157,13 @@ func (s *Store) Troubles(ctx context.Context, actor account.Actor) ([]Trouble, e
 	return TroublesOf(s.db.With(ctx), permitted)
 }
 
-// TroublesOf lists the troubles of some bots. It
-// leaves out catching up, which is routine and ends by itself.
+// TroublesOf lists the troubles of some bots. It leaves out catching up,
+// which is routine and ends by itself.
 func TroublesOf(tx *gorm.DB, bots account.BotSet) ([]Trouble, error) {
-	rows, err := readIntakes(tx, bots)
+	var rows []intakeRow
+	if err := intakeQuery(tx, bots).Scan(&rows).Error; err != nil {
+		return nil, fmt.Errorf("read the state of updates: %w", err)
+	}
 	var troubles []Trouble
 	for _, row := range rows {
 		trouble := Trouble{BotID: row.ID, Username: row.Username, Hold: row.Hold(row.Now), Fault: row.Fault(row.Now)}
@@ -176,5 +174,5 @@ func TroublesOf(tx *gorm.DB, bots account.BotSet) ([]Trouble, error) {
 			troubles = append(troubles, trouble)
 		}
 	}
-	return troubles, err
+	return troubles, nil
 }

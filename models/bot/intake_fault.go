@@ -20,7 +20,7 @@ const (
 	FaultWebhookRemoved  FaultKind = "webhook_removed"
 	FaultWebhookFailing  FaultKind = "webhook_failing"
 
-	// FaultNoListener is never stored: it shows in that nothing else is.
+	// FaultNoListener is never stored. It is inferred when no listener has reported for a while.
 	FaultNoListener FaultKind = "no_listener"
 )
 

@@ -10,31 +10,31 @@ import (
 	"example.com/sluice/models"
 )
 
-// Listening is a bot whose updates Sluice gets, as its listener needs it: the
+// ListenedBot is a bot whose updates Sluice gets, as its listener needs it: the
 // one process that polls for them, or watches what brings them.
-type Listening struct {
+type ListenedBot struct {
 	Bot
 	// IntakeRevision rises when an admin saves the mode or the token. The
 	// methods below ignore a listener of an older one.
 	IntakeRevision int
 	WebhookURL     string
 	IntakeFault    FaultKind
-	// Unheard says that the record does not show updates arriving.
+	// Unheard says that the bot has a fault, is catching up, or was not heard from lately.
 	Unheard bool
 	// CheckDue says that the webhook should be checked now.
 	CheckDue bool
 }
 
-// Listenings lists the bots whose updates Sluice takes, or is forwarded.
-func (s *Store) Listenings(ctx context.Context) ([]Listening, error) {
-	var bots []Listening
+// ListenedBots lists the bots whose updates Sluice takes, or is forwarded.
+func (s *Store) ListenedBots(ctx context.Context) ([]ListenedBot, error) {
+	var bots []ListenedBot
 	err := s.db.With(ctx).Raw(`
 		SELECT b.*, intake_fault <> '' OR catching_up_since IS NOT NULL OR heard_at < now() - make_interval(secs => ?) AS unheard,
 		       updates = 'webhook' AND (heard_at < now() - make_interval(secs => ?) OR EXISTS (
 		           SELECT FROM broadcasts WHERE bot_id = b.id AND status = 'running'
 		           AND b.heard_at < GREATEST(launched_at, now() - make_interval(secs => ?)))) AS check_due
 		FROM bots b WHERE updates <> 'off' OR forwards ORDER BY id`,
-		hearingLasts.Seconds(), idleWebhookCheck.Seconds(), busyWebhookCheck.Seconds()).Scan(&bots).Error
+		heardValidFor.Seconds(), idleWebhookCheck.Seconds(), busyWebhookCheck.Seconds()).Scan(&bots).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the bots to listen for: %w", err)
 	}
@@ -53,7 +53,7 @@ func (s *Store) RecordForwarding(ctx context.Context, botID int64) error {
 }
 
 // record changes the listener's bot, and wakes its lane.
-func (s *Store) record(ctx context.Context, l Listening, set string, args ...any) error {
+func (s *Store) record(ctx context.Context, l ListenedBot, set string, args ...any) error {
 	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
 		if err := tx.Exec(`UPDATE bots SET `+set+` WHERE id = ? AND intake_revision = ?`, append(args, l.ID, l.IntakeRevision)...).Error; err != nil {
 			return err
@@ -67,28 +67,28 @@ func (s *Store) record(ctx context.Context, l Listening, set string, args ...any
 }
 
 // RecordCatchingUp notes that a listener starts, and has yet to read what waits.
-func (s *Store) RecordCatchingUp(ctx context.Context, l Listening) error {
+func (s *Store) RecordCatchingUp(ctx context.Context, l ListenedBot) error {
 	return s.record(ctx, l, `catching_up_since = clock_timestamp()`)
 }
 
 // RecordFault notes that updates do not arrive. detail must hold no secret.
-func (s *Store) RecordFault(ctx context.Context, l Listening, kind FaultKind, detail string) error {
+func (s *Store) RecordFault(ctx context.Context, l ListenedBot, kind FaultKind, detail string) error {
 	// A choice to go on covers the fault that was seen, and none that begins later.
 	return s.record(ctx, l, `going_on = going_on AND intake_fault <> '', catching_up_since = NULL,
 		intake_fault = ?, intake_detail = ?, intake_since = COALESCE(intake_since, clock_timestamp())`, kind, models.Storable(detail, 500))
 }
 
 // RecordHearing notes that updates arrive, and that those which waited are read.
-func (s *Store) RecordHearing(ctx context.Context, l Listening) error {
+func (s *Store) RecordHearing(ctx context.Context, l ListenedBot) error {
 	return s.record(ctx, l, `
 		lost_since = COALESCE(lost_since, CASE WHEN GREATEST(heard_at, went_on_at) < now() - make_interval(secs => ?) THEN heard_at END),
-		heard_at = clock_timestamp(), catching_up_since = NULL, going_on = false, `+noFault, updatesKept.Seconds())
+		heard_at = clock_timestamp(), catching_up_since = NULL, going_on = false, `+clearFault, updatesKept.Seconds())
 }
 
-const noFault = `intake_fault = '', intake_detail = '', intake_since = NULL`
+const clearFault = `intake_fault = '', intake_detail = '', intake_since = NULL`
 
-// KeepHearing notes that the bots' polls still work. It bridges no gap: a bot
-// that has become Unheard stays so until RecordHearing.
+// KeepHearing notes that the bots' listeners still work. It skips a bot that has
+// become Unheard, which may have updates waiting: only RecordHearing ends that.
 func (s *Store) KeepHearing(ctx context.Context, botIDs []int64) error {
 	if len(botIDs) == 0 {
 		return nil
@@ -99,7 +99,7 @@ func (s *Store) KeepHearing(ctx context.Context, botIDs []int64) error {
 			SELECT id FROM bots
 			WHERE id = ANY (?) AND intake_fault = '' AND catching_up_since IS NULL
 			  AND heard_at >= now() - make_interval(secs => ?)
-			FOR NO KEY UPDATE SKIP LOCKED)`, models.Array(botIDs), hearingLasts.Seconds()).Error
+			FOR NO KEY UPDATE SKIP LOCKED)`, models.Array(botIDs), heardValidFor.Seconds()).Error
 	if err != nil {
 		return fmt.Errorf("record that polling works: %w", err)
 	}
@@ -107,11 +107,12 @@ func (s *Store) KeepHearing(ctx context.Context, botIDs []int64) error {
 }
 
 // restartIntake has the listener start afresh, after a change of mode or token.
-// Call it before a new mode is stored: time with updates off is no gap. A
-// refused token is forgotten with the fault, so it is checked again at once.
+// Call it before a new mode is stored: it needs the old mode, because time with
+// updates off does not count as a gap. It clears the fault, so if that was a
+// refused token it makes a checkup due, which finds out whether it still is.
 func restartIntake(tx *gorm.DB, botID int64) error {
 	err := tx.Exec(`
-		UPDATE bots SET intake_revision = intake_revision + 1, catching_up_since = clock_timestamp(), going_on = false, `+noFault+`,
+		UPDATE bots SET intake_revision = intake_revision + 1, catching_up_since = clock_timestamp(), going_on = false, `+clearFault+`,
 			checked_at = CASE WHEN intake_fault = 'token_refused' THEN 'epoch' ELSE checked_at END,
 			heard_at = CASE WHEN updates = 'off' THEN clock_timestamp() ELSE heard_at END,
 			lost_since = CASE WHEN updates <> 'off' THEN lost_since END
@@ -131,9 +132,9 @@ type WebhookCheck struct {
 	Waiting int64
 }
 
-// CheckWebhook judges Telegram's account of the listener's webhook. A delivery
+// CheckWebhook looks for a fault in what Telegram reports of the webhook. A delivery
 // that failed before errorsSince is no fault, since Sluice may have been down.
-func (s *Store) CheckWebhook(ctx context.Context, l Listening, webhook Webhook, errorsSince time.Time) (WebhookCheck, error) {
+func (s *Store) CheckWebhook(ctx context.Context, l ListenedBot, webhook Webhook, errorsSince time.Time) (WebhookCheck, error) {
 	check := WebhookCheck{Waiting: webhook.PendingUpdates}
 	switch owner := webhook.owner(l.WebhookURL); {
 	case owner == OwnerNobody:

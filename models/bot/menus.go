@@ -27,17 +27,18 @@ func (swaps menuSwaps) own(menu Menu, shown []Command) bool {
 }
 
 func readSwaps(tx *gorm.DB, botID int64) (menuSwaps, error) {
-	var row struct {
+	type botRow struct {
 		SwappedMenus menuSwaps `gorm:"serializer:json"`
 	}
-	if err := tx.Raw(`SELECT swapped_menus FROM bots WHERE id = ?`, botID).Scan(&row).Error; err != nil {
+	row, _, err := models.ReadOne[botRow](tx.Table("bots").Select("swapped_menus").Where("id = ?", botID))
+	if err != nil {
 		return nil, fmt.Errorf("read the saved menus of bot %d: %w", botID, err)
 	}
 	return row.SwappedMenus, nil
 }
 
 func storeSwaps(tx *gorm.DB, botID int64, swaps menuSwaps) error {
-	if err := tx.Exec(`UPDATE bots SET swapped_menus = ? WHERE id = ?`, models.JSON(swaps), botID).Error; err != nil {
+	if err := tx.Table("bots").Where("id = ?", botID).Update("swapped_menus", models.JSON(swaps)).Error; err != nil {
 		return fmt.Errorf("save the menus of bot %d: %w", botID, err)
 	}
 	return nil
@@ -61,7 +62,7 @@ func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64)
 	return account.Audit(s.db.With(ctx), actor, account.Deed{Action: "bot.publish_menu", Summary: i18n.T("Published the command menu of %s", b.Handle()), BotID: id})
 }
 
-// publishMenus overwrites no menu before all are saved.
+// publishMenus saves the present menus of every language before it overwrites any.
 func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Credentials) error {
 	swaps, err := readSwaps(s.db.With(ctx), botID)
 	if err != nil {
@@ -70,7 +71,7 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	for _, menu := range s.config.Menus {
 		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
 		if err != nil {
-			return telegramRefusal("save the present command menu", err)
+			return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s.", err))
 		}
 		if swaps.own(menu, shown) {
 			shown = swaps[menu.Language].Former
@@ -82,7 +83,7 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	}
 	for _, menu := range s.config.Menus {
 		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
-			return telegramRefusal("publish the command menu", err)
+			return telegramRefusal(err, i18n.T("Sluice could not publish the command menu: %s.", err))
 		}
 	}
 	return nil
@@ -107,15 +108,17 @@ func (s *Store) restoreMenus(ctx context.Context, was UpdateMode, credentials Cr
 	return storeSwaps(s.db.With(ctx), credentials.BotID, menuSwaps{})
 }
 
-// followWithMenus makes the menus match a mode that has just been stored.
+// syncMenus makes the menus match a mode that has just been stored.
 // Commands work without them, so a failure undoes nothing: PublishMenus, or
 // saving the mode again, tries anew, and Diagnose tells of a menu not put back.
-func (s *Store) followWithMenus(ctx context.Context, b Bot, was UpdateMode) {
-	switch credentials, err := s.Credentials(ctx, b.ID); {
-	case err != nil:
-	case b.Updates != UpdatesOff:
-		_ = s.publishMenus(ctx, b.ID, credentials)
-	default:
+func (s *Store) syncMenus(ctx context.Context, b Bot, was UpdateMode) {
+	credentials, err := s.Credentials(ctx, b.ID)
+	if err != nil {
+		return
+	}
+	if b.Updates == UpdatesOff {
 		_ = s.restoreMenus(ctx, was, credentials)
+	} else {
+		_ = s.publishMenus(ctx, b.ID, credentials)
 	}
 }

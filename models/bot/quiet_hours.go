@@ -12,7 +12,7 @@ const (
 	day         = 24 * time.Hour
 )
 
-// QuietHours is a daily span of wall-clock time, as in "22:00-08:00". It holds
+// QuietHours is a daily span of wall-clock time, as in "22:00-08:00". It includes
 // its start and not its end. Empty means unset.
 type QuietHours string
 
@@ -90,6 +90,7 @@ func (q QuietHours) Until(t time.Time, zone *time.Location) (end time.Time, quie
 
 // NextStart is when quiet hours next begin after t, which is not quiet. It is zero if there are none.
 func (q QuietHours) NextStart(t time.Time, zone *time.Location) time.Time {
+	// Quiet hours begin where the opposite span ends.
 	from, to, _ := strings.Cut(string(q), "-")
 	start, _ := QuietHours(to+"-"+from).Until(t, zone)
 	return start

@@ -55,16 +55,16 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 	})
 }
 
-func overlay[T any](value, change *T) {
+func setIfGiven[T any](value, change *T) {
 	if change != nil {
 		*value = *change
 	}
 }
 
 func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
-	overlay(&b.Rate, settings.Rate)
-	overlay(&b.Paid, settings.Paid)
-	overlay(&b.ReservedRate, settings.ReservedRate)
+	setIfGiven(&b.Rate, settings.Rate)
+	setIfGiven(&b.Paid, settings.Paid)
+	setIfGiven(&b.ReservedRate, settings.ReservedRate)
 	err := b.checkRates()
 	if err != nil {
 		return b, err
@@ -84,7 +84,7 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 	if b.ApprovalAbove, err = settings.approval(b.ApprovalAbove); err != nil {
 		return b, err
 	}
-	overlay(&b.HearForwardedStopWords, settings.HearForwardedStopWords)
+	setIfGiven(&b.HearForwardedStopWords, settings.HearForwardedStopWords)
 	if settings.StopWords != nil {
 		if b.StopWords, err = checkStopWords(*settings.StopWords); err != nil {
 			return b, err
@@ -131,7 +131,7 @@ func (s *Store) checkWelcome(text string) (string, error) {
 		return "", err
 	}
 	if err := s.config.CheckWelcome(text); err != nil {
-		return "", models.Invalid("welcome_text", "%s", err)
+		return "", models.Invalid("welcome_text", "%s", models.MessageOf(err))
 	}
 	return text, nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 )
 
@@ -38,7 +39,7 @@ func (i Identity) storable() Identity {
 	return i
 }
 
-// Webhook is Telegram's account of where it takes a bot's updates.
+// Webhook is what Telegram reports about a bot's webhook.
 type Webhook struct {
 	// URL is empty if the bot has no webhook. Another program's can hold a
 	// secret, so a Diagnosis has only its host.
@@ -80,13 +81,14 @@ type Command struct {
 	Description string `json:"description"`
 }
 
-// telegramRefusal turns a failed call into a refusal; attempt reads "set the webhook".
-func telegramRefusal(attempt string, err error) error {
+// telegramRefusal turns a failed call into a refusal. A standby and a refused
+// token have messages of their own, and every other failure gets the given one.
+func telegramRefusal(err error, message i18n.Text) error {
 	if errors.Is(err, installation.ErrStandby) {
 		return installation.ErrStandby
 	}
 	if errors.Is(err, ErrTokenRefused) {
 		return models.Conflict("Telegram no longer accepts this bot's token. Get a new one from @BotFather and replace it on the bot's page.")
 	}
-	return models.Refuse(models.CodeUnavailable, "Sluice could not %s: %s.", attempt, err)
+	return &models.Error{Code: models.CodeUnavailable, Message: message}
 }

@@ -18,6 +18,9 @@ const (
 	candidatesShown = 10
 )
 
+// testAccount is a row of test_accounts.
+type testAccount struct{ BotID, ChatID int64 }
+
 // Chat is a test account, or a chat that could become one. The names are empty
 // if Sluice has never heard from it.
 type Chat struct {
@@ -27,7 +30,7 @@ type Chat struct {
 	Username  string `json:"username"`
 }
 
-// Label is the best there is to call the chat by.
+// Label is the chat's name, or else its username or id.
 func (c Chat) Label() i18n.Text {
 	return models.ChatName(c.FirstName, c.LastName, c.Username, c.ChatID)
 }
@@ -35,7 +38,7 @@ func (c Chat) Label() i18n.Text {
 // TestAccounts reads the ids of the chats that get a bot's previews.
 func TestAccounts(tx *gorm.DB, botID int64) ([]int64, error) {
 	var chatIDs []int64
-	if err := tx.Raw(`SELECT chat_id FROM test_accounts WHERE bot_id = ? ORDER BY chat_id`, botID).Scan(&chatIDs).Error; err != nil {
+	if err := tx.Table("test_accounts").Where("bot_id = ?", botID).Order("chat_id").Pluck("chat_id", &chatIDs).Error; err != nil {
 		return nil, fmt.Errorf("list the test accounts of bot %d: %w", botID, err)
 	}
 	return chatIDs, nil
@@ -59,10 +62,7 @@ func (s *Store) TestCandidates(ctx context.Context, actor account.Actor, botID i
 }
 
 func (s *Store) readChats(ctx context.Context, actor account.Actor, permission account.Permission, botID int64, query string, limit int) ([]Chat, error) {
-	if err := actor.RequireOnBot(permission, botID); err != nil {
-		return nil, err
-	}
-	if _, err := Find(s.db.With(ctx), botID); err != nil {
+	if err := Admit(s.db.With(ctx), actor, permission, botID); err != nil {
 		return nil, err
 	}
 	chats := []Chat{}
@@ -88,7 +88,7 @@ func (s *Store) AddTestAccount(ctx context.Context, actor account.Actor, botID, 
 		if len(present) >= maxTestAccounts {
 			return account.Deed{}, models.Conflict("A bot can have %d test accounts. Remove one first.", maxTestAccounts)
 		}
-		if err := tx.Exec(`INSERT INTO test_accounts (bot_id, chat_id) VALUES (?, ?)`, botID, chatID).Error; err != nil {
+		if err := tx.Table("test_accounts").Create(&testAccount{BotID: botID, ChatID: chatID}).Error; err != nil {
 			return account.Deed{}, fmt.Errorf("add a test account to bot %d: %w", botID, err)
 		}
 		return account.Deed{Action: "test_account.add", Summary: i18n.T("Added a test account to %s", b.Handle()), ChatID: chatID}, nil
@@ -102,7 +102,7 @@ func (s *Store) RemoveTestAccount(ctx context.Context, actor account.Actor, botI
 		return err
 	}
 	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
-		result := tx.Exec(`DELETE FROM test_accounts WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
+		result := tx.Table("test_accounts").Where("bot_id = ? AND chat_id = ?", botID, chatID).Delete(&testAccount{})
 		if result.Error != nil {
 			return account.Deed{}, fmt.Errorf("remove a test account of bot %d: %w", botID, result.Error)
 		}

@@ -3,7 +3,6 @@ package bot
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -29,7 +28,7 @@ var topicKeyFormat = regexp.MustCompile(`^[a-z0-9_-]{1,64}$`)
 type Topic struct {
 	ID    int64 `json:"id"`
 	BotID int64 `json:"bot_id"`
-	// Key never changes, because links in the world and frozen audiences hold it.
+	// Key never changes, because published links and frozen audiences contain it.
 	Key  string `json:"key"`
 	Name string `json:"name"`
 	// Description and Frequency tell a subscriber what they consent to.
@@ -55,18 +54,17 @@ type NewTopic struct {
 	TopicText
 }
 
-func normalKey(key string) string { return strings.ToLower(strings.TrimSpace(key)) }
+func normalizeKey(key string) string { return strings.ToLower(strings.TrimSpace(key)) }
 
 // FindTopic reads a topic by its key, in any case, or refuses as CodeNotFound.
 func FindTopic(tx *gorm.DB, botID int64, key string) (Topic, error) {
-	var topic Topic
-	key = models.Storable(normalKey(key), 65)
-	err := tx.Take(&topic, "bot_id = ? AND key = ?", botID, key).Error
-	if errors.Is(err, gorm.ErrRecordNotFound) {
-		return Topic{}, models.Refuse(models.CodeNotFound, "This bot has no topic %q.", key)
-	}
+	key = models.Storable(normalizeKey(key), 65)
+	topic, found, err := models.ReadOne[Topic](tx.Where("bot_id = ? AND key = ?", botID, key))
 	if err != nil {
 		return Topic{}, fmt.Errorf("read a topic of bot %d: %w", botID, err)
+	}
+	if !found {
+		return Topic{}, models.NotFound("This bot has no topic %q.", key)
 	}
 	return topic, nil
 }
@@ -93,11 +91,11 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
-	topic := Topic{BotID: botID, Key: normalKey(request.Key)}
+	topic := Topic{BotID: botID, Key: normalizeKey(request.Key)}
 	if !topicKeyFormat.MatchString(topic.Key) {
 		return Topic{}, models.Invalid("key", "A key is 1 to 64 Latin letters, digits, hyphens or underscores, such as product-news.")
 	}
-	if err := topic.reword(request.TopicText); err != nil {
+	if err := topic.setText(request.TopicText); err != nil {
 		return Topic{}, err
 	}
 	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (account.Deed, error) {
@@ -129,30 +127,30 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 		return Topic{}, err
 	}
 	var topic Topic
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (deed account.Deed, err error) {
 		if topic, err = FindTopic(tx, botID, key); err != nil {
-			return event, err
+			return deed, err
 		}
 		before := topic.Facts()
-		if err := cmp.Or(actor.Seen.Require(before), topic.reword(text)); err != nil {
-			return event, err
+		if err := cmp.Or(actor.Seen.Require(before), topic.setText(text)); err != nil {
+			return deed, err
 		}
 		changes := topic.Facts().ChangesSince(before)
 		if changes.IsZero() {
-			return event, nil
+			return deed, nil
 		}
 		if err := tx.Table("topics").Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
-			return event, fmt.Errorf("edit topic %d: %w", topic.ID, err)
+			return deed, fmt.Errorf("edit topic %d: %w", topic.ID, err)
 		}
 		return account.Deed{Action: "topic.edit", Summary: i18n.T("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil
 	})
 	return topic, err
 }
 
-func (t *Topic) reword(text TopicText) (err error) {
-	overlay(&t.Name, text.Name)
-	overlay(&t.Description, text.Description)
-	overlay(&t.Frequency, text.Frequency)
+func (t *Topic) setText(text TopicText) (err error) {
+	setIfGiven(&t.Name, text.Name)
+	setIfGiven(&t.Description, text.Description)
+	setIfGiven(&t.Frequency, text.Frequency)
 	if t.Name, err = models.RequiredText("name", i18n.T("name"), t.Name, 100); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -38,46 +37,58 @@ func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int
 		return Topic{}, err
 	}
 	var topic Topic
-	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
+	_, err := s.change(ctx, actor, botID, func(tx *gorm.DB, b Bot) (deed account.Deed, err error) {
 		if topic, err = FindTopic(tx, botID, key); err != nil {
-			return event, err
+			return deed, err
 		}
 		if err := actor.Seen.Require(topic.Facts()); err != nil || topic.Archived == archived {
-			return event, err
+			return deed, err
 		}
 		if archived {
-			event = account.Deed{Action: "topic.archive", Summary: i18n.T("Archived the topic %q of %s", topic.Key, b.Handle())}
+			deed = account.Deed{Action: "topic.archive", Summary: i18n.T("Archived the topic %q of %s", topic.Key, b.Handle())}
 			err = topic.requireIdle(tx)
 		} else {
-			event = account.Deed{Action: "topic.restore", Summary: i18n.T("Brought back the topic %q of %s", topic.Key, b.Handle())}
+			deed = account.Deed{Action: "topic.restore", Summary: i18n.T("Brought back the topic %q of %s", topic.Key, b.Handle())}
 			err = requireRoomForTopic(tx, b)
 		}
 		if err != nil {
-			return event, err
+			return deed, err
 		}
 		topic.Archived = archived
 		if err := tx.Table("topics").Select("archived").Updates(&topic).Error; err != nil {
-			return event, fmt.Errorf("archive topic %d: %w", topic.ID, err)
+			return deed, fmt.Errorf("archive topic %d: %w", topic.ID, err)
 		}
-		return event, nil
+		return deed, nil
 	})
 	return topic, err
 }
 
 func (t Topic) requireIdle(tx *gorm.DB) error {
-	var busy []string
+	// A row has one of the two.
+	var users []struct {
+		BroadcastName string
+		ImportID      *int64
+	}
 	err := tx.Raw(`
-		SELECT 'the broadcast “' || name || '”' FROM broadcasts WHERE topic_id = ? AND `+UnfinishedBroadcast+`
+		SELECT name AS broadcast_name, NULL::bigint AS import_id FROM broadcasts WHERE topic_id = ? AND `+UnfinishedBroadcast+`
 		UNION ALL
-		SELECT 'import ' || id FROM imports WHERE topic_id = ? AND status = 'running'
-		LIMIT 5`, t.ID, t.ID).Scan(&busy).Error
+		SELECT '', id FROM imports WHERE topic_id = ? AND status = 'running'
+		LIMIT 5`, t.ID, t.ID).Scan(&users).Error
 	if err != nil {
 		return fmt.Errorf("look for work on topic %d: %w", t.ID, err)
 	}
-	if len(busy) > 0 {
-		return models.Conflict("The topic is still in use by %s. Let that finish or cancel it, then archive the topic.", strings.Join(busy, " and "))
+	if len(users) == 0 {
+		return nil
 	}
-	return nil
+	var names i18n.Text
+	for _, user := range users {
+		name := i18n.T("the broadcast “%s”", user.BroadcastName)
+		if user.ImportID != nil {
+			name = i18n.T("import %d", *user.ImportID)
+		}
+		names = i18n.And(names, name)
+	}
+	return models.Conflict("The topic is still in use by %s. Let that finish or cancel it, then archive the topic.", names)
 }
 
 func requireRoomForTopic(tx *gorm.DB, b Bot) error {

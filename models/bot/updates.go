@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strconv"
@@ -30,9 +29,17 @@ const (
 // TakeOverField is the Field of the refusal that asks for UpdateChoice.TakeOver.
 const TakeOverField = "take_over"
 
-func (m UpdateMode) phrase() string {
-	return map[UpdateMode]string{UpdatesPoll: "by polling", UpdatesWebhook: "by webhook", UpdatesOff: "off"}[m]
+// modeWords has every mode. The audit log uses the phrase.
+var modeWords = map[UpdateMode]struct{ label, phrase i18n.Text }{
+	UpdatesPoll:    {i18n.T("poll"), i18n.T("by polling")},
+	UpdatesWebhook: {i18n.T("webhook"), i18n.T("by webhook")},
+	UpdatesOff:     {i18n.T("off"), i18n.T("off")},
 }
+
+// Label names the mode in one word.
+func (m UpdateMode) Label() i18n.Text { return modeWords[m].label }
+
+func (m UpdateMode) phrase() i18n.Text { return modeWords[m].phrase }
 
 // UpdateChoice is an admin's choice of mode.
 type UpdateChoice struct {
@@ -45,8 +52,9 @@ type UpdateChoice struct {
 func (s *Store) CanUseWebhooks() bool { return s.config.PublicURL != "" }
 
 func (s *Store) checkMode(b Bot, mode UpdateMode) error {
+	_, known := modeWords[mode]
 	switch {
-	case mode.phrase() == "":
+	case !known:
 		return models.Invalid("updates", `Say how Sluice gets the bot's updates: "poll", "webhook", or "off" if another program has them.`)
 	case b.Sandbox && mode != UpdatesPoll:
 		return models.Invalid("updates", "The sandbox's bot always polls.")
@@ -65,33 +73,33 @@ func (s *Store) SetUpdates(ctx context.Context, actor account.Actor, id int64, c
 	}
 	ctx = context.WithoutCancel(ctx)
 	var was UpdateMode
-	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (event account.Deed, err error) {
+	b, err := s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (deed account.Deed, err error) {
 		if err := s.checkMode(b, choice.Updates); err != nil {
-			return event, err
+			return deed, err
 		}
 		was = b.Updates
-		event = account.Deed{Action: "bot.set_updates", Summary: i18n.T("Set the updates of %s from “%s” to “%s”", b.Handle(), was.phrase(), choice.Updates.phrase())}
+		deed = account.Deed{Action: "bot.set_updates", Summary: i18n.T("Set the updates of %s from “%s” to “%s”", b.Handle(), was.phrase(), choice.Updates.phrase())}
 		if choice.Updates == UpdatesOff {
-			return event, s.stepAside(ctx, tx, id)
+			return deed, s.stopTakingUpdates(ctx, tx, id)
 		}
 		credentials, err := s.credentials(tx, id)
 		if err != nil {
-			return event, err
+			return deed, err
 		}
-		note, err := s.routeUpdates(ctx, tx, b, credentials, choice)
-		event.Summary = i18n.T("%s%s", event.Summary, note)
-		return event, err
+		formerHost, err := s.routeUpdates(ctx, tx, b, credentials, choice)
+		deed.Summary = withTakeOver(deed.Summary, formerHost)
+		return deed, err
 	})
 	if err != nil {
 		return Bot{}, err
 	}
-	s.followWithMenus(ctx, b, was)
+	s.syncMenus(ctx, b, was)
 	return b, nil
 }
 
-// stepAside turns the updates off. Without a token that works, no later try could
-// remove Sluice's webhook either, so that stays on record, for Diagnose to tell of.
-func (s *Store) stepAside(ctx context.Context, tx *gorm.DB, botID int64) error {
+// stopTakingUpdates turns the updates off, and removes Sluice's webhook. If the token does
+// not work, trying again would not help: the mode changes, and Diagnose reports the webhook.
+func (s *Store) stopTakingUpdates(ctx context.Context, tx *gorm.DB, botID int64) error {
 	credentials, err := s.credentials(tx, botID)
 	if err == nil {
 		err = s.removeOwnWebhook(ctx, tx, credentials)
@@ -102,55 +110,34 @@ func (s *Store) stepAside(ctx context.Context, tx *gorm.DB, botID int64) error {
 	return turnUpdatesOff(tx, botID)
 }
 
-// removeOwnWebhook calls Telegram only for a bot that Sluice has set a webhook for, and leaves another program's alone.
-func (s *Store) removeOwnWebhook(ctx context.Context, tx *gorm.DB, credentials Credentials) error {
-	var own string
-	if err := tx.Raw(`SELECT webhook_url FROM bots WHERE id = ?`, credentials.BotID).Scan(&own).Error; err != nil {
-		return fmt.Errorf("read the webhook of bot %d: %w", credentials.BotID, err)
-	}
-	if own == "" {
-		return nil
-	}
-	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
-	if err == nil && webhook.owner(own) == OwnerSluice {
-		err = s.config.Telegram.DeleteWebhook(ctx, credentials)
-	}
-	if err != nil {
-		return telegramRefusal("remove the webhook", err)
-	}
-	if err := tx.Exec(`UPDATE bots SET webhook_url = '' WHERE id = ? AND webhook_url = ?`, credentials.BotID, own).Error; err != nil {
-		return fmt.Errorf("forget the webhook of bot %d: %w", credentials.BotID, err)
-	}
-	return nil
-}
-
 func turnUpdatesOff(tx *gorm.DB, botID int64) error {
 	if err := restartIntake(tx, botID); err != nil {
 		return err
 	}
-	if err := tx.Exec(`UPDATE bots SET updates = 'off', forwards = false, webhook_digest = NULL WHERE id = ?`, botID).Error; err != nil {
+	columns := map[string]any{"updates": UpdatesOff, "forwards": false, "webhook_digest": nil}
+	if err := tx.Table("bots").Where("id = ?", botID).Updates(columns).Error; err != nil {
 		return fmt.Errorf("turn the updates of bot %d off: %w", botID, err)
 	}
 	return nil
 }
 
-// routeUpdates stores a choice to take the updates and makes Telegram follow it, and returns a
-// note for the audit log. It calls Telegram inside the transaction on purpose:
-// the bot's row keeps two admins apart, and a refusal undoes what was stored.
-func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials, choice UpdateChoice) (string, error) {
-	intake, err := s.inspect(ctx, tx, b, credentials)
+// routeUpdates stores a choice to take the updates and makes Telegram follow it. It returns
+// the host of another program's webhook, if it took over from one. It calls Telegram inside
+// the transaction on purpose: the lock on the bot's row makes two admins take turns, and
+// a refusal rolls back what was stored.
+func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials, choice UpdateChoice) (formerHost string, err error) {
+	present, err := s.inspect(ctx, tx, b, credentials)
 	if err != nil {
 		return "", err
 	}
-	next, note := route{mode: choice.Updates}, ""
-	if intake.Owner == OwnerOther {
+	next := route{mode: choice.Updates}
+	if present.Owner == OwnerOther {
 		if !choice.TakeOver {
 			return "", &models.Error{Code: models.CodeConflict, Field: TakeOverField, Message: i18n.T(
 				"Another program gets the updates of %s, through a webhook at %s. Telegram gives them to one program only, so if Sluice takes over, that program stops getting every message, command and button press. Leave updates off to work beside it, or confirm the take-over.",
-				b.Handle(), intake.Webhook.URL)}
+				b.Handle(), present.Webhook.URL)}
 		}
-		next.former = intake.Webhook.URL
-		note = ", taking over from the webhook at " + next.former
+		next.former = present.Webhook.URL
 	}
 	if choice.Updates == UpdatesWebhook {
 		next.url, next.secret = s.config.PublicURL+"/webhooks/"+strconv.FormatInt(b.ID, 10), rand.Text()
@@ -160,14 +147,22 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 	}
 	if next.url != "" {
 		if err := s.config.Telegram.SetWebhook(ctx, credentials, next.url, next.secret); err != nil {
-			return "", telegramRefusal("set the webhook to "+next.url, err)
+			return "", telegramRefusal(err, i18n.T("Sluice could not set the webhook to %s: %s.", next.url, err))
 		}
-	} else if intake.Owner == OwnerSluice || next.former != "" {
+	} else if present.Owner == OwnerSluice || next.former != "" {
 		if err := s.config.Telegram.DeleteWebhook(ctx, credentials); err != nil {
-			return "", telegramRefusal("remove the webhook", err)
+			return "", telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s.", err))
 		}
 	}
-	return note, nil
+	return next.former, nil
+}
+
+// withTakeOver adds to a deed's summary whose webhook was replaced, if any was.
+func withTakeOver(summary i18n.Text, formerHost string) i18n.Text {
+	if formerHost == "" {
+		return summary
+	}
+	return i18n.T("%s, taking over from the webhook at %s", summary, formerHost)
 }
 
 // route is where a bot's updates go. former is the host of the webhook that it replaces.
@@ -180,36 +175,12 @@ func storeRoute(tx *gorm.DB, botID int64, r route) error {
 	if err := restartIntake(tx, botID); err != nil {
 		return err
 	}
-	err := tx.Exec(`
-		UPDATE bots SET updates = ?, forwards = false, webhook_url = ?, webhook_digest = ?, former_webhook = COALESCE(NULLIF(?, ''), former_webhook)
-		WHERE id = ?`, r.mode, r.url, digest(r.secret), r.former, botID).Error
-	if err != nil {
+	columns := map[string]any{"updates": r.mode, "forwards": false, "webhook_url": r.url, "webhook_digest": digest(r.secret)}
+	if r.former != "" {
+		columns["former_webhook"] = r.former
+	}
+	if err := tx.Table("bots").Where("id = ?", botID).Updates(columns).Error; err != nil {
 		return fmt.Errorf("set the updates of bot %d: %w", botID, err)
 	}
 	return nil
-}
-
-func digest(secret string) []byte {
-	sum := sha256.Sum256([]byte(secret))
-	return sum[:]
-}
-
-// CheckWebhookSecret returns the bot that a webhook call is for. It refuses, as
-// CodeUnauthorized, a wrong secret, an unknown bot and one that has no webhook.
-func (s *Store) CheckWebhookSecret(ctx context.Context, botID int64, secret string) (Bot, error) {
-	// Digests are compared, so the time taken tells nothing of the secret.
-	b, err := Find(s.db.With(ctx).Where("updates = ? AND webhook_digest = ?", UpdatesWebhook, digest(secret)), botID)
-	if models.CodeOf(err) == models.CodeNotFound {
-		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
-	}
-	return b, err
-}
-
-func (s *Store) findWithCredentials(ctx context.Context, id int64) (Bot, Credentials, error) {
-	b, err := Find(s.db.With(ctx), id)
-	if err != nil {
-		return Bot{}, Credentials{}, err
-	}
-	credentials, err := s.Credentials(ctx, id)
-	return b, credentials, err
 }

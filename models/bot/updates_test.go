@@ -23,7 +23,7 @@ func TestUpdatesOffTouchesNothingOfTheOtherProgram(t *testing.T) {
 	requireRefusal(t, f.PublishMenus(t.Context(), admin, b.ID), models.CodeConflict, "")
 
 	assert.Equal(t, map[string]int{"getMe": 2}, f.telegram.Calls())
-	assert.Empty(t, must(f.Listenings(t.Context()))(t))
+	assert.Empty(t, must(f.ListenedBots(t.Context()))(t))
 	assert.True(t, must(f.Diagnose(t.Context(), admin, b.ID))(t).Healthy)
 }
 
@@ -72,7 +72,7 @@ func TestWebhookSecretAdmitsOnlyTheCurrentWebhook(t *testing.T) {
 	refused(b.ID, "")
 }
 
-func TestSteppingAsideLeavesAnotherProgramsWebhook(t *testing.T) {
+func TestTurningUpdatesOffLeavesAnotherProgramsWebhook(t *testing.T) {
 	f := setup(t)
 	b := f.connect(bot.UpdatesWebhook)
 	f.telegram.SetWebhook(f.otherProgram, "")
@@ -93,7 +93,7 @@ func TestWebhookThatCannotBeSetChangesNothing(t *testing.T) {
 
 	f.config.PublicURL = ""
 	assert.ErrorContains(t, errOf(bot.NewStore(f.db, f.config).SetUpdates(t.Context(), admin, b.ID, toWebhook)), "SLUICE_PUBLIC_URL")
-	assert.Equal(t, b, f.listening().Bot)
+	assert.Equal(t, b, f.listenedBot().Bot)
 }
 
 func TestDiagnosisSeesAWebhookThatFailsOrIsGone(t *testing.T) {
@@ -116,7 +116,7 @@ func TestDiagnosisSeesAWebhookThatFailsOrIsGone(t *testing.T) {
 func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
 	f := setup(t)
 	b := f.connect(bot.UpdatesPoll)
-	listening := f.listening()
+	listening := f.listenedBot()
 	fail := func() (faults []bot.IntakeFault) {
 		t.Helper()
 		require.NoError(t, f.RecordFault(t.Context(), listening, bot.FaultOtherPoller, "Conflict"))
@@ -139,7 +139,7 @@ func TestIntakeFaultShowsUntilItIsMended(t *testing.T) {
 	must(f.ReplaceToken(t.Context(), admin, b.ID, f.telegram.IssueToken()))(t)
 	assert.Empty(t, fail(), "a poll with the old token does not count")
 
-	listening = f.listening()
+	listening = f.listenedBot()
 	fail()
 	must(f.SetUpdates(t.Context(), admin, b.ID, bot.UpdateChoice{Updates: bot.UpdatesOff}))(t)
 	assert.Empty(t, fail(), "nor does one that ends after polling was turned off")

@@ -21,8 +21,8 @@ const maxZoneLength = 64
 var (
 	zones sync.Map // name → *time.Location
 	// Lower-case names in a zone directory, such as "localtime", differ between machines.
-	zoneFormat  = regexp.MustCompile(`^[A-Z][A-Za-z0-9_+-]{0,30}(/[A-Z][A-Za-z0-9_+-]{0,30}){0,2}$`)
-	offsetShape = regexp.MustCompile(`^(?:utc|gmt)?([+-])(\d\d?)(?::?(\d\d))?$`)
+	zoneFormat   = regexp.MustCompile(`^[A-Z][A-Za-z0-9_+-]{0,30}(/[A-Z][A-Za-z0-9_+-]{0,30}){0,2}$`)
+	offsetFormat = regexp.MustCompile(`^(?:utc|gmt)?([+-])(\d\d?)(?::?(\d\d))?$`)
 	// zoneKey forgives the spaces of "new york" and "UTC + 3", and a typographer's minus.
 	zoneKey = strings.NewReplacer(" ", "", "_", "", "−", "-", "–", "-")
 )
@@ -56,7 +56,7 @@ func ParseZone(typed string) (string, error) {
 		return "", nil
 	}
 	key := keyOfZone(typed)
-	if offset := offsetShape.FindStringSubmatch(key); offset != nil {
+	if offset := offsetFormat.FindStringSubmatch(key); offset != nil {
 		hours, _ := strconv.Atoi(offset[2]) // The pattern admits only digits.
 		return zoneAtOffset(offset[1], hours, cmp.Or(offset[3], "00"))
 	}
@@ -73,7 +73,7 @@ func zoneAtOffset(sign string, hours int, minutes string) (string, error) {
 		if hours == 0 {
 			return "UTC", nil
 		}
-		name = zonesByKey()[keyOfZone(fixedZonePrefix+opposite.Replace(sign)+strconv.Itoa(hours))]
+		name = zonesByKey()[keyOfZone(fixedZonePrefix+flipSign.Replace(sign)+strconv.Itoa(hours))]
 	}
 	if name == "" {
 		return "", models.Invalid("timezone", "No place keeps UTC%s all year. Name a city, such as Adelaide or America/St_Johns.", offset)
@@ -84,12 +84,12 @@ func zoneAtOffset(sign string, hours int, minutes string) (string, error) {
 // The database counts its fixed zones westwards: Etc/GMT-3 is three hours ahead of UTC.
 const fixedZonePrefix = "Etc/GMT"
 
-var opposite = strings.NewReplacer("+", "-", "-", "+")
+var flipSign = strings.NewReplacer("+", "-", "-", "+")
 
 // ZoneLabel spells a zone for people, in a way that ParseZone reads back.
 func ZoneLabel(name string) string {
 	if offset, fixed := strings.CutPrefix(name, fixedZonePrefix); fixed && strings.ContainsAny(offset, "+-") {
-		return "UTC" + opposite.Replace(offset)
+		return "UTC" + flipSign.Replace(offset)
 	}
 	return name
 }

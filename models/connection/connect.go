@@ -36,11 +36,11 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request bot.Co
 	ctx = context.WithoutCancel(ctx)
 	var b bot.Bot
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		id, err := bot.LockDisconnected(tx, candidate)
+		id, found, err := bot.LockDisconnected(tx, candidate)
 		if err != nil {
 			return err
 		}
-		if id == 0 {
+		if !found {
 			if b, err = s.bots.Add(models.Within(tx), actor, candidate); err != nil {
 				return err
 			}
@@ -55,6 +55,6 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request bot.Co
 	if err != nil {
 		return bot.Bot{}, err
 	}
-	s.bots.OfferMenus(ctx, b)
+	s.bots.PublishMenusAfterConnect(ctx, b)
 	return b, nil
 }

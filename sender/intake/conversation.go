@@ -15,23 +15,23 @@ import (
 
 // conversation applies one update, and works out what the bot says to it.
 type conversation struct {
-	people *subscriber.Store
-	botID  int64
-	update update
-	manner manner
-	rights rights
+	subscribers *subscriber.Store
+	botID       int64
+	update      update
+	replyMode   replyMode
+	rights      rights
 
 	bot    bot.Bot
 	topics []bot.Topic
 	chat   *subscriber.Editor
-	// toast answers the update if it is a press.
-	toast toast
+	// pressAnswer is shown if the update is a button press.
+	pressAnswer pressAnswer
 }
 
 func (c *conversation) apply(tx *gorm.DB, key int64) error {
 	u := c.update
 	if u.pressID != "" {
-		c.toast.text = voiceFor(u.speaker.LanguageCode).say("button_stale")
+		c.pressAnswer.text = phrasesFor(u.speaker.LanguageCode).say("button_stale")
 	}
 	switch {
 	case u.unreadable != nil:
@@ -52,14 +52,14 @@ func (c *conversation) apply(tx *gorm.DB, key int64) error {
 // answer, or brings back a person who was erased.
 func (c *conversation) observe(tx *gorm.DB) error {
 	u := c.update
-	if erased, err := c.people.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
+	if erased, err := c.subscribers.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
 		return err
 	}
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.
 	if current, err := subscriber.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
 		return err
 	}
-	return c.people.Edit(tx, c.botID, u.ChatID, subscriber.Origin{Source: subscriber.SourceTelegram, Update: &u.Update}, func(chat *subscriber.Editor) error {
+	return c.subscribers.Edit(tx, c.botID, u.ChatID, subscriber.Origin{Source: subscriber.SourceTelegram, Update: &u.Update}, func(chat *subscriber.Editor) error {
 		chat.Observe(u.profile)
 		if u.reach != "" {
 			chat.SetReach(u.reach)
@@ -85,19 +85,19 @@ func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
 	if u.stopWord {
 		origin.Note = "Wrote a stop word. "
 	}
-	if c.manner == silent {
+	if c.replyMode == silent {
 		origin.Note += "Forwarded by the team's program."
 	}
 	origin.Note = strings.TrimSpace(origin.Note)
 	var reply content.Message
-	err = c.people.Edit(tx, c.botID, u.ChatID, origin, func(chat *subscriber.Editor) error {
+	err = c.subscribers.Edit(tx, c.botID, u.ChatID, origin, func(chat *subscriber.Editor) error {
 		c.chat = chat
 		chat.Observe(u.profile)
 		chat.Wrote()
 		reply = c.respond()
 		return nil
 	})
-	if err != nil || c.manner == silent || reply.Text == "" {
+	if err != nil || c.replyMode == silent || reply.Text == "" {
 		return err
 	}
 	return c.send(tx, key, reply)
@@ -107,7 +107,7 @@ func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error
 	prefix, chatID := "reply:", c.update.ChatID
 	// Any other command gives an erased person a row again.
 	if c.update.request.leaves() {
-		switch erased, err := c.people.WasErased(tx, c.botID, chatID); {
+		switch erased, err := c.subscribers.WasErased(tx, c.botID, chatID); {
 		case err != nil:
 			return err
 		case erased:
@@ -118,21 +118,21 @@ func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error
 	return outbox.Enqueue(tx, outbox.SingleMessage{BotID: c.botID, ChatID: chatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(key, 10), Message: reply})
 }
 
-// voice speaks the chat's language or, in a group that has none, the speaker's.
-func (c *conversation) voice() voice {
-	return voiceFor(cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode))
+// phrases are in the chat's language or, in a group that has none, the speaker's.
+func (c *conversation) phrases() phrases {
+	return phrasesFor(cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode))
 }
 
 // respond carries out the request. Only a press can go without a message.
 func (c *conversation) respond() content.Message {
 	r := c.update.request
 	if r.changes() && c.rights != rightsGranted {
-		refusal := c.voice().say("admins_only")
+		refusal := c.phrases().say("admins_only")
 		if c.rights == rightsUnknown {
-			refusal = c.voice().say("rights_unknown")
+			refusal = c.phrases().say("rights_unknown")
 		}
 		if c.update.pressID != "" {
-			c.toast = toast{text: refusal, alert: true}
+			c.pressAnswer = pressAnswer{text: refusal, alert: true}
 			return content.Message{}
 		}
 		return content.Message{Text: refusal}
@@ -159,15 +159,15 @@ func (c *conversation) respond() content.Message {
 	case commandHelp:
 		return c.help()
 	default:
-		return content.Message{Text: c.voice().say("unknown_command")}
+		return content.Message{Text: c.phrases().say("unknown_command")}
 	}
 }
 
 func (c *conversation) help() content.Message {
-	v := c.voice()
-	lines := []string{v.say("help"), ""}
+	p := c.phrases()
+	lines := []string{p.say("help"), ""}
 	for _, name := range menu {
-		lines = append(lines, "/"+string(name)+" — "+v.describe(name))
+		lines = append(lines, "/"+string(name)+" — "+p.describe(name))
 	}
 	return content.Message{Text: strings.Join(lines, "\n")}
 }

@@ -12,13 +12,13 @@ type forwardWatch struct{ *listener }
 func (w forwardWatch) once(ctx context.Context) error {
 	if w.caughtUp {
 		// From here on the program can reach Sluice, and nothing more can be known.
-		w.vouchUntil.Store(new(time.Now().Add(lookTimeout)))
-		sleep(ctx, lookEvery)
+		w.healthyUntil.Store(new(time.Now().Add(refreshTimeout)))
+		sleep(ctx, refreshEvery)
 		return nil
 	}
-	// The updates are not Sluice's, so a refusal is no fault: it only proves nothing.
-	webhook, unknown := w.receiver.config.Client.Webhook(ctx, w.credentials)
-	if err := w.catchUp(ctx, unknown == nil && webhook.PendingUpdates == 0); err != nil || w.caughtUp {
+	// The updates are not Sluice's, so a failed call is no fault. It only leaves the backlog unknown.
+	webhook, callErr := w.receiver.config.Client.Webhook(ctx, w.credentials)
+	if err := w.catchUp(ctx, callErr == nil && webhook.PendingUpdates == 0); err != nil || w.caughtUp {
 		return err
 	}
 	sleep(ctx, catchUpCheck)

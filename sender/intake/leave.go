@@ -35,7 +35,7 @@ func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
 	for _, word := range words {
 		topic, ok := c.topicCalled(word)
 		if !ok {
-			return nil, r.aside
+			return nil, r.mayBeRemark
 		}
 		if !slices.Contains(topics, topic) {
 			topics = append(topics, topic)
@@ -52,30 +52,30 @@ func (c *conversation) unsubscribe() content.Message {
 	case len(topics) == 0:
 		return c.stop()
 	}
-	v := c.voice()
+	p := c.phrases()
 	var names []string
 	for _, topic := range topics {
 		c.chat.Leave(topic.ID)
 		names = append(names, topicName(topic))
 	}
 	if kept := slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.chat.Subscribed(t.ID) }); len(kept) > 0 {
-		c.toast.text = v.say("overtaken")
-		return c.offer(c.toast.text, kept...)
+		c.pressAnswer.text = p.say("overtaken")
+		return c.offer(c.pressAnswer.text, kept...)
 	}
-	c.toast.text = v.say("unsubscribed")
-	return content.Message{Text: v.sayWith("unsubscribed_from", models.Storable(strings.Join(names, ", "), buttonNameBudget)), Buttons: c.buttons(topics)}
+	c.pressAnswer.text = p.say("unsubscribed")
+	return content.Message{Text: p.sayWith("unsubscribed_from", models.Storable(strings.Join(names, ", "), buttonNameBudget)), Buttons: c.buttons(topics)}
 }
 
 func (c *conversation) stop() content.Message {
-	v := c.voice()
+	p := c.phrases()
 	c.chat.LeaveAll()
 	if kept := c.subscribedTopics(); len(kept) > 0 {
-		return c.offer(v.say("overtaken"), kept...)
+		return c.offer(p.say("overtaken"), kept...)
 	}
-	reply := content.Message{Text: v.say("stopped")}
+	reply := content.Message{Text: p.say("stopped")}
 	// The button names this update, so it can never bring back what another one ended.
 	if len(c.chat.TopicsEndedBy(c.update.ID)) > 0 {
-		reply.Buttons = [][]content.Button{{{Text: v.say("button_undo"), Data: undoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
+		reply.Buttons = [][]content.Button{{{Text: p.say("button_undo"), Data: undoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
 	}
 	return reply
 }
@@ -84,13 +84,13 @@ func (c *conversation) stop() content.Message {
 func (c *conversation) undo() content.Message {
 	ended := c.chat.TopicsEndedBy(c.update.request.undoes)
 	if len(ended) == 0 {
-		return content.Message{} // The toast says that the button is stale.
+		return content.Message{} // The answer to the press says that the button is stale.
 	}
 	c.chat.UndoLeaveAll(c.update.request.undoes)
 	back := slices.DeleteFunc(c.subscribedTopics(), func(t bot.Topic) bool { return !slices.Contains(ended, t.ID) })
-	c.toast.text = c.voice().say("subscribed")
+	c.pressAnswer.text = c.phrases().say("subscribed")
 	if len(back) == 0 {
-		c.toast.text = c.voice().say("overtaken")
+		c.pressAnswer.text = c.phrases().say("overtaken")
 	}
-	return c.offer(c.toast.text, back...)
+	return c.offer(c.pressAnswer.text, back...)
 }

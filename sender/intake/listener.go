@@ -17,25 +17,26 @@ const longestFloodWait = time.Hour
 // roundBackoff follows a round that failed.
 var roundBackoff = models.Backoff{First: time.Second, Longest: 10 * time.Second}
 
-// listener keeps the record of whether one bot's updates arrive, which its
-// copies go by. It polls for them, or watches the webhook or the program that brings them.
+// listener records whether one bot's updates arrive, which decides whether its
+// copies may go. It polls for them, or watches the webhook or the program that brings them.
 type listener struct {
 	receiver    *Receiver
 	credentials bot.Credentials
 	// stop returns once it has ended.
 	stop func()
-	// due is rung when the webhook should be checked.
+	// due is signalled when the webhook should be checked.
 	due chan struct{}
-	// vouchUntil is how long a poll counts as working without another answer. It is nil unless caught up.
-	vouchUntil atomic.Pointer[time.Time]
+	// healthyUntil is when the listener stops counting as working, unless Telegram answers again.
+	// It is nil unless caught up.
+	healthyUntil atomic.Pointer[time.Time]
 
-	bot bot.Listening
+	bot bot.ListenedBot
 	// caughtUp is false from the start, and from each fault, until what waited is read.
 	caughtUp     bool
 	catchUpBegan time.Time
 }
 
-func (r *Receiver) startListener(ctx context.Context, b bot.Listening, credentials bot.Credentials, caughtUp bool) *listener {
+func (r *Receiver) startListener(ctx context.Context, b bot.ListenedBot, credentials bot.Credentials, caughtUp bool) *listener {
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan struct{})
 	l := &listener{receiver: r, bot: b, credentials: credentials, caughtUp: caughtUp, due: make(chan struct{}, 1), stop: func() {
@@ -77,8 +78,8 @@ func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 	}
 }
 
-// follow passes on what a look found.
-func (l *listener) follow(b bot.Listening) {
+// wakeIfCheckDue has a webhook checked, if the bot as just read says that it is time.
+func (l *listener) wakeIfCheckDue(b bot.ListenedBot) {
 	if b.CheckDue {
 		select {
 		case l.due <- struct{}{}:
@@ -87,14 +88,14 @@ func (l *listener) follow(b bot.Listening) {
 	}
 }
 
-func (l *listener) vouches() bool {
-	until := l.vouchUntil.Load()
+func (l *listener) isHealthy() bool {
+	until := l.healthyUntil.Load()
 	return until != nil && time.Now().Before(*until)
 }
 
 // fail records a fault, and returns its cause.
 func (l *listener) fail(ctx context.Context, kind bot.FaultKind, cause error) error {
-	l.vouchUntil.Store(nil)
+	l.healthyUntil.Store(nil)
 	l.caughtUp, l.catchUpBegan = false, time.Time{}
 	return errors.Join(cause, l.receiver.config.Bots.RecordFault(ctx, l.bot, kind, l.credentials.Token.Mask(cause.Error())))
 }

@@ -19,9 +19,9 @@ func TestCatchingUpEndsAtItsLimitThoughUpdatesStillWait(t *testing.T) {
 	require.NoError(t, db.With(t.Context()).Exec(`
 		INSERT INTO bots (telegram_id, username, sealed_token, updates, catching_up_since) VALUES (1, 'made_up_bot', '', 'poll', now())`).Error)
 	bots := bot.NewStore(db, bot.Config{})
-	listenings, err := bots.Listenings(t.Context())
+	listened, err := bots.ListenedBots(t.Context())
 	require.NoError(t, err)
-	l := &listener{receiver: New(Config{Bots: bots}), bot: listenings[0]}
+	l := &listener{receiver: New(Config{Bots: bots}), bot: listened[0]}
 	waitAfterRound := func() *bot.Hold {
 		require.NoError(t, l.catchUp(t.Context(), false))
 		gate, err := lane.GateOf(db.With(t.Context()), 1)

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	// lookEvery is how soon a new bot, or one whose process died, is listened
-	// for. A look costs two statements, however many bots there are.
-	lookEvery   = time.Second
-	lookTimeout = 5 * time.Second
-	// looksPerVouch spares an idle database a write every second.
-	looksPerVouch = 2
+	// refreshEvery is how soon a new bot, or one whose process died, is listened
+	// for. A refresh costs two statements, however many bots there are.
+	refreshEvery   = time.Second
+	refreshTimeout = 5 * time.Second
+	// refreshesPerWrite spares an idle database a write every second.
+	refreshesPerWrite = 2
 )
 
 // Run listens for the bots that no other process listens for, until ctx ends:
@@ -29,7 +29,7 @@ func (r *Receiver) Run(ctx context.Context) {
 			return
 		}
 		r.config.Log.WarnContext(ctx, "polling stopped until the database answers", "error", err)
-		sleep(ctx, lookEvery)
+		sleep(ctx, refreshEvery)
 	}
 }
 
@@ -50,7 +50,7 @@ type openedToken struct {
 
 // listenWhileLocked lasts as long as the connection that holds the locks.
 func (r *Receiver) listenWhileLocked(ctx context.Context) error {
-	openCtx, cancel := context.WithTimeout(ctx, lookTimeout)
+	openCtx, cancel := context.WithTimeout(ctx, refreshTimeout)
 	defer cancel()
 	locks, err := r.config.Subscribers.OpenPollLocks(openCtx)
 	if err != nil {
@@ -66,41 +66,42 @@ func (r *Receiver) listenWhileLocked(ctx context.Context) error {
 		locks.Close(ctx)
 	}()
 	for round := 0; ; round++ {
-		if err := all.look(listenCtx, round); err != nil {
+		if err := all.refresh(listenCtx, round); err != nil {
 			return err
 		}
-		sleep(ctx, lookEvery)
+		sleep(ctx, refreshEvery)
 	}
 }
 
-// look vouches for the polls that work, and brings the listeners into line with the bots.
-func (all listeners) look(listenCtx context.Context, round int) error {
-	ctx, cancel := context.WithTimeout(listenCtx, lookTimeout)
+// refresh records which listeners work, and starts and stops listeners to match the bots.
+func (all listeners) refresh(listenCtx context.Context, round int) error {
+	ctx, cancel := context.WithTimeout(listenCtx, refreshTimeout)
 	defer cancel()
-	var vouched []int64
+	var healthy []int64
 	for id, l := range all.running {
-		if l.vouches() {
-			vouched = append(vouched, id)
+		if l.isHealthy() {
+			healthy = append(healthy, id)
 		}
 	}
-	if round%looksPerVouch == 0 {
-		if err := all.receiver.config.Bots.KeepHearing(ctx, vouched); err != nil {
+	if round%refreshesPerWrite == 0 {
+		if err := all.receiver.config.Bots.KeepHearing(ctx, healthy); err != nil {
 			return err
 		}
 	}
-	bots, err := all.receiver.config.Bots.Listenings(ctx)
+	bots, err := all.receiver.config.Bots.ListenedBots(ctx)
 	if err != nil {
 		return err
 	}
 	for id, l := range all.running {
 		// A command names the bot that it is for, so a listener must have the present name.
-		at := slices.IndexFunc(bots, func(b bot.Listening) bool {
+		at := slices.IndexFunc(bots, func(b bot.ListenedBot) bool {
 			return b.ID == id && b.IntakeRevision == l.bot.IntakeRevision && b.Username == l.bot.Username
 		})
-		// A poll that missed a gap, as when its process stood still, starts afresh and catches up.
-		missedGap := at >= 0 && bots[at].Unheard && slices.Contains(vouched, id) && l.vouches()
+		// A listener can think that it works while the database shows a gap, as when its
+		// process was suspended. It then starts afresh, and catches up.
+		missedGap := at >= 0 && bots[at].Unheard && slices.Contains(healthy, id) && l.isHealthy()
 		if at >= 0 && !missedGap {
-			l.follow(bots[at])
+			l.wakeIfCheckDue(bots[at])
 			continue
 		}
 		l.stop()
@@ -110,7 +111,7 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 		}
 	}
 	maps.DeleteFunc(all.tokens, func(id int64, _ openedToken) bool {
-		return !slices.ContainsFunc(bots, func(b bot.Listening) bool { return b.ID == id })
+		return !slices.ContainsFunc(bots, func(b bot.ListenedBot) bool { return b.ID == id })
 	})
 	known := maps.Clone(all.tokens)
 	wanted, err := all.wanted(ctx, bots)
@@ -120,7 +121,7 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 	taken, err := all.locks.Take(ctx, wanted)
 	for _, b := range bots {
 		if slices.Contains(taken, b.ID) {
-			// A program that has only just begun to forward has met no gap.
+			// A program that began to forward while this process was running has no backlog to wait for.
 			_, seenBefore := known[b.ID]
 			caughtUp := b.Updates == bot.UpdatesOff && round > 0 && !seenBefore && !b.Unheard
 			all.running[b.ID] = all.receiver.startListener(listenCtx, b, *all.tokens[b.ID].credentials, caughtUp)
@@ -131,7 +132,7 @@ func (all listeners) look(listenCtx context.Context, round int) error {
 
 // wanted lists the bots that this process could listen for, and does not. One
 // whose token it cannot open is left to a process that can.
-func (all listeners) wanted(ctx context.Context, bots []bot.Listening) ([]int64, error) {
+func (all listeners) wanted(ctx context.Context, bots []bot.ListenedBot) ([]int64, error) {
 	var wanted []int64
 	for _, b := range bots {
 		if all.tokens[b.ID].revision != b.TokenRevision {

@@ -19,10 +19,10 @@ const (
 	longPoll = 25 * time.Second
 	// fullBatch is the most updates that one poll returns.
 	fullBatch = 100
-	// leastPoll keeps a server that ignores the timeout from causing a fast loop.
-	leastPoll = 500 * time.Millisecond
-	// A rival poller lets some polls through, so one success does not show that it is gone.
-	rivalGoneAfter = longPoll
+	// shortestPoll keeps a server that ignores the timeout from causing a fast loop.
+	shortestPoll = 500 * time.Millisecond
+	// Another program that polls lets some polls through, so one success does not show that it is gone.
+	otherPollerGoneAfter = longPoll
 )
 
 // poll is the getUpdates loop of one bot.
@@ -30,25 +30,25 @@ type poll struct {
 	*listener
 	// offset confirms the updates that are stored. It is kept nowhere: a new
 	// poll starts without one, and whatever comes twice is recognised.
-	offset  int64
-	rivalAt time.Time
+	offset        int64
+	otherPollerAt time.Time
 }
 
 func newPoll(l *listener) *poll {
 	p := &poll{listener: l}
 	if l.bot.IntakeFault == bot.FaultOtherPoller {
-		p.rivalAt = time.Now()
+		p.otherPollerAt = time.Now()
 	}
 	return p
 }
 
 func (p *poll) once(ctx context.Context) error {
 	began := time.Now()
-	rivalFor := rivalGoneAfter - min(began.Sub(p.rivalAt), rivalGoneAfter)
+	suspectFor := otherPollerGoneAfter - min(began.Sub(p.otherPollerAt), otherPollerGoneAfter)
 	wait := longPoll
-	if rivalFor > 0 {
-		// Only a poll that waits can be ended by the rival's.
-		wait = rivalFor.Truncate(time.Second) + time.Second
+	if suspectFor > 0 {
+		// Only a poll that waits can be ended by the other program's.
+		wait = suspectFor.Truncate(time.Second) + time.Second
 	} else if !p.caughtUp {
 		wait = 0
 	}
@@ -56,7 +56,7 @@ func (p *poll) once(ctx context.Context) error {
 	if err != nil {
 		kind := telegram.IntakeFault(err)
 		if kind == bot.FaultOtherPoller {
-			p.rivalAt = time.Now()
+			p.otherPollerAt = time.Now()
 		}
 		return p.fail(ctx, kind, err)
 	}
@@ -70,16 +70,16 @@ func (p *poll) once(ctx context.Context) error {
 		// The last id, not the highest ever seen, for the same reason.
 		p.offset = updates[len(updates)-1].ID + 1
 	}
-	if !p.caughtUp && rivalFor <= 0 {
+	if !p.caughtUp && suspectFor <= 0 {
 		if err := p.catchUp(ctx, p.drained(updates)); err != nil {
 			return err
 		}
 	}
 	if p.caughtUp {
-		p.vouchUntil.Store(new(time.Now().Add(longPoll + 2*callTimeout)))
+		p.healthyUntil.Store(new(time.Now().Add(longPoll + 2*callTimeout)))
 	}
 	if len(updates) == 0 {
-		sleep(ctx, min(wait, leastPoll)-time.Since(began))
+		sleep(ctx, min(wait, shortestPoll)-time.Since(began))
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (p *poll) store(ctx context.Context, batch []update) (err error) {
 		return nil
 	}
 	config, b := p.receiver.config, p.bot.Bot
-	// The listener's copy of the bot, with its stop words, is as old as the listener.
+	// The listener read the bot when it started, and its stop words may have changed since.
 	if slices.ContainsFunc(batch, func(u update) bool { return u.words != "" }) {
 		if b, err = config.Bots.Get(ctx, account.Shell(), b.ID); err != nil {
 			return err
@@ -99,7 +99,7 @@ func (p *poll) store(ctx context.Context, batch []update) (err error) {
 	if config.Stored != nil {
 		defer config.Stored(ctx)
 	}
-	_, err = p.receiver.take(ctx, b, batch, answering)
+	_, err = p.receiver.applyAll(ctx, b, batch, answering)
 	return err
 }
 

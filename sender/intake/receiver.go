@@ -49,7 +49,7 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 	if err != nil {
 		return err
 	}
-	_, err = r.take(ctx, b, []update{u}, answering)
+	_, err = r.applyAll(ctx, b, []update{u}, answering)
 	return err
 }
 
@@ -78,57 +78,57 @@ func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64
 	updates := make([]update, len(payloads))
 	for i, payload := range payloads {
 		if updates[i], err = parseUpdate(b, payload); err != nil {
-			return BatchResult{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, err)
+			return BatchResult{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, models.MessageOf(err))
 		}
 	}
 	if err := r.config.Bots.RecordForwarding(ctx, botID); err != nil {
 		return BatchResult{}, err
 	}
-	return r.take(ctx, b, updates, silent)
+	return r.applyAll(ctx, b, updates, silent)
 }
 
-// manner says whether the bot's part of the conversation is Sluice's.
-type manner bool
+// replyMode says whether Sluice answers an update. It does not if another program has forwarded it.
+type replyMode bool
 
 const (
-	answering manner = true
-	silent    manner = false
+	answering replyMode = true
+	silent    replyMode = false
 )
 
-// take applies updates in order, and stops at the first that it cannot store.
-func (r *Receiver) take(ctx context.Context, b bot.Bot, updates []update, manner manner) (BatchResult, error) {
-	var tally BatchResult
+// applyAll applies updates in order, and stops at the first that it cannot store.
+func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, replyMode replyMode) (BatchResult, error) {
+	var result BatchResult
 	var answers errgroup.Group
 	answers.SetLimit(answersAtOnce)
 	defer func() { _ = answers.Wait() }()
 	for _, u := range updates {
 		u.hearStopWord(b)
-		c := &conversation{people: r.config.Subscribers, botID: b.ID, update: u, manner: manner}
+		c := &conversation{subscribers: r.config.Subscribers, botID: b.ID, update: u, replyMode: replyMode}
 		var err error
-		if c.rights, err = r.checkRights(ctx, b, u); err != nil && manner == silent {
-			// Nobody can be told to try again but the program that forwards.
-			return tally, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
+		if c.rights, err = r.checkRights(ctx, b, u); err != nil && replyMode == silent {
+			// Sluice sends no reply that could ask the person to try again, so the program must.
+			return result, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
 		}
 		receipt, err := r.config.Subscribers.RecordUpdate(ctx, u.Update, c.apply)
 		switch {
 		case err != nil:
-			return tally, err
+			return result, err
 		case receipt.Repeated:
-			tally.Repeated++
+			result.Repeated++
 			continue
 		case receipt.Failure != nil:
-			tally.Failed++
-			c.toast = toast{text: voiceFor(u.speaker.LanguageCode).say("failed"), alert: true}
+			result.Failed++
+			c.pressAnswer = pressAnswer{text: phrasesFor(u.speaker.LanguageCode).say("failed"), alert: true}
 			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", b.ID, "update", u.ID, "error", receipt.Failure)
 		default:
-			tally.Recorded++
+			result.Recorded++
 		}
-		if u.pressID != "" && manner == answering {
+		if u.pressID != "" && replyMode == answering {
 			answers.Go(func() error {
-				r.answerPress(ctx, b, u.pressID, c.toast)
+				r.answerPress(ctx, b, u.pressID, c.pressAnswer)
 				return nil
 			})
 		}
 	}
-	return tally, nil
+	return result, nil
 }

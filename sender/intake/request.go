@@ -43,8 +43,8 @@ type request struct {
 	argument string
 	// topicID takes the place of the argument on a button, where a key might not fit.
 	topicID int64
-	// aside says that punctuation or a new line ended the command, so the rest may be a remark and no argument.
-	aside bool
+	// mayBeRemark says that punctuation or a new line ended the command, so the rest may be a remark and no argument.
+	mayBeRemark bool
 	// undoes is the update whose opt-out is taken back.
 	undoes int64
 }
@@ -78,7 +78,7 @@ func parseCommand(typed typedCommand, username string, private bool) request {
 	case command(name) == commandStart && isLeaveLink:
 		return request{command: commandUnsubscribe, topicID: topicID}
 	case slices.Contains(menu, command(name)):
-		return request{command: command(name), argument: argument, aside: rest != typed.after}
+		return request{command: command(name), argument: argument, mayBeRemark: rest != typed.after}
 	case private || addressed:
 		return request{command: commandUnknown}
 	}

@@ -11,14 +11,14 @@ import (
 func (c *conversation) language() content.Message {
 	typed := c.update.request.argument
 	var buttons [][]content.Button
-	for _, code := range spoken {
-		name := voiceFor(code).say("language_name")
+	for _, code := range languages {
+		name := phrasesFor(code).say("language_name")
 		buttons = append(buttons, []content.Button{{Text: name, Data: languagePrefix + code}})
 	}
 	// Any real language may be chosen: broadcasts can have more than the bot speaks.
 	code, err := models.ParseLanguage("language", typed)
 	if err != nil {
-		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.voice().say("language_how"), Buttons: buttons}
+		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.phrases().say("language_how"), Buttons: buttons}
 	}
 	c.chat.ChooseLanguage(code)
 	return c.saved(c.languageLine())
@@ -27,7 +27,7 @@ func (c *conversation) language() content.Message {
 func (c *conversation) timezone() content.Message {
 	name, err := bot.ParseZone(c.update.request.argument)
 	if err != nil || name == "" {
-		return content.Message{Text: c.unreadable() + c.timezoneLine() + "\n\n" + c.voice().say("timezone_how")}
+		return content.Message{Text: c.unreadable() + c.timezoneLine() + "\n\n" + c.phrases().say("timezone_how")}
 	}
 	c.chat.ChooseTimezone(name)
 	return c.saved(c.timezoneLine())
@@ -36,7 +36,7 @@ func (c *conversation) timezone() content.Message {
 func (c *conversation) quiet() content.Message {
 	hours, err := bot.ParseQuietHours(c.update.request.argument)
 	if err != nil || c.update.request.argument == "" {
-		return content.Message{Text: c.unreadable() + c.quietLine() + "\n\n" + c.voice().say("quiet_how")}
+		return content.Message{Text: c.unreadable() + c.quietLine() + "\n\n" + c.phrases().say("quiet_how")}
 	}
 	c.chat.ChooseQuietHours(cmp.Or(hours, bot.QuietOff)) // "/quiet none" asks for none, not for the bot's.
 	return c.saved(c.quietLine() + "\n" + c.timezoneLine())
@@ -45,14 +45,14 @@ func (c *conversation) quiet() content.Message {
 // unreadable opens the answer to an argument that made no sense, if there was one.
 func (c *conversation) unreadable() string {
 	if typed := c.update.request.argument; typed != "" {
-		return c.voice().sayWith("unreadable", typed) + "\n\n"
+		return c.phrases().sayWith("unreadable", typed) + "\n\n"
 	}
 	return ""
 }
 
 func (c *conversation) saved(lines string) content.Message {
-	c.toast.text = c.voice().say("saved")
-	return content.Message{Text: c.toast.text + "\n" + lines}
+	c.pressAnswer.text = c.phrases().say("saved")
+	return content.Message{Text: c.pressAnswer.text + "\n" + lines}
 }
 
 func (c *conversation) settings() string {
@@ -60,19 +60,19 @@ func (c *conversation) settings() string {
 }
 
 func (c *conversation) languageLine() string {
-	v := c.voice()
-	return v.sayWith("language_is", cmp.Or(c.chat.Preferences().Language, v.say("not_set")))
+	p := c.phrases()
+	return p.sayWith("language_is", cmp.Or(c.chat.Preferences().Language, p.say("not_set")))
 }
 
 func (c *conversation) timezoneLine() string {
-	return c.voice().sayWith("timezone_is", bot.ZoneLabel(cmp.Or(c.chat.Preferences().Timezone, c.bot.Timezone)))
+	return c.phrases().sayWith("timezone_is", bot.ZoneLabel(cmp.Or(c.chat.Preferences().Timezone, c.bot.Timezone)))
 }
 
 func (c *conversation) quietLine() string {
-	v := c.voice()
+	p := c.phrases()
 	hours := cmp.Or(c.chat.Preferences().QuietHours, c.bot.QuietHours, bot.QuietOff)
 	if hours == bot.QuietOff {
-		return v.sayWith("quiet_is", v.say("off"))
+		return p.sayWith("quiet_is", p.say("off"))
 	}
-	return v.sayWith("quiet_is", string(hours))
+	return p.sayWith("quiet_is", string(hours))
 }

@@ -46,18 +46,18 @@ func (c *conversation) topicToJoin() (bot.Topic, bool) {
 
 // start subscribes to nothing. After a deep link it asks for consent to that one topic.
 func (c *conversation) start() content.Message {
-	v := c.voice()
+	p := c.phrases()
 	if topic, ok := c.topicToJoin(); ok {
 		if c.chat.Subscribed(topic.ID) {
-			return c.offer(v.say("already_subscribed"), topic)
+			return c.offer(p.say("already_subscribed"), topic)
 		}
-		return c.offer(v.say("consent"), topic)
+		return c.offer(p.say("consent"), topic)
 	}
-	return c.offerAll(cmp.Or(c.bot.WelcomeText, v.say("welcome")))
+	return c.offerAll(cmp.Or(c.bot.WelcomeText, p.say("welcome")))
 }
 
 func (c *conversation) subscribe() content.Message {
-	v := c.voice()
+	p := c.phrases()
 	topic, ok := c.topicToJoin()
 	if !ok {
 		return c.noTopic(bot.OpenTopics(c.topics))
@@ -66,21 +66,21 @@ func (c *conversation) subscribe() content.Message {
 	c.chat.Join(topic.ID)
 	switch {
 	case already:
-		c.toast.text = v.say("already_subscribed")
+		c.pressAnswer.text = p.say("already_subscribed")
 	case c.chat.Subscribed(topic.ID):
-		c.toast.text = v.say("subscribed")
+		c.pressAnswer.text = p.say("subscribed")
 	default:
-		c.toast.text = v.say("overtaken")
+		c.pressAnswer.text = p.say("overtaken")
 	}
-	return c.offer(c.toast.text, topic)
+	return c.offer(c.pressAnswer.text, topic)
 }
 
 func (c *conversation) status() content.Message {
-	v := c.voice()
+	p := c.phrases()
 	subscribed := c.subscribedTopics()
-	head := v.say("status_none")
+	head := p.say("status_none")
 	if len(subscribed) > 0 {
-		head = v.say("status_some")
+		head = p.say("status_some")
 	}
 	var names []string
 	for _, topic := range subscribed {
@@ -91,16 +91,16 @@ func (c *conversation) status() content.Message {
 
 // noTopic answers a request that names no topic of the bot, with those to choose from.
 func (c *conversation) noTopic(choices []bot.Topic) content.Message {
-	v, r := c.voice(), c.update.request
+	p, r := c.phrases(), c.update.request
 	switch {
 	case c.update.pressID != "":
-		return content.Message{} // The toast says that the button is stale.
+		return content.Message{} // The answer to the press says that the button is stale.
 	case r.topicID != 0:
-		return c.offer(v.say("button_stale"), choices...)
+		return c.offer(p.say("button_stale"), choices...)
 	case r.argument != "":
-		return c.offer(v.sayWith("no_such_topic", r.argument), choices...)
+		return c.offer(p.sayWith("no_such_topic", r.argument), choices...)
 	}
-	return c.offerAll(v.say("pick"))
+	return c.offerAll(p.say("pick"))
 }
 
 func (c *conversation) subscribedTopics() []bot.Topic {
@@ -110,14 +110,14 @@ func (c *conversation) subscribedTopics() []bot.Topic {
 func (c *conversation) offerAll(head string) content.Message {
 	topics := bot.OpenTopics(c.topics)
 	if len(topics) == 0 {
-		return content.Message{Text: fit(head, []string{"\n\n" + c.voice().say("no_topics")}, "")}
+		return content.Message{Text: fit(head, []string{"\n\n" + c.phrases().say("no_topics")}, "")}
 	}
 	return c.offer(head, topics...)
 }
 
 // offer says what each topic sends and how often, above a button for it.
 func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
-	v := c.voice()
+	p := c.phrases()
 	var descriptions []string
 	for _, topic := range topics {
 		text := "\n\n<b>" + content.Escape(topicName(topic)) + "</b>"
@@ -125,7 +125,7 @@ func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
 			text += "\n" + content.Escape(topic.Description)
 		}
 		if topic.Frequency != "" {
-			text += "\n" + v.sayWith("frequency", topic.Frequency)
+			text += "\n" + p.sayWith("frequency", topic.Frequency)
 		}
 		descriptions = append(descriptions, text)
 	}
@@ -134,14 +134,14 @@ func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
 
 // buttons say what they do, and never toggle: an old one pressed again does no harm.
 func (c *conversation) buttons(topics []bot.Topic) (rows [][]content.Button) {
-	v := c.voice()
+	p := c.phrases()
 	topics = bot.OpenTopics(topics)
 	for _, topic := range topics {
 		label, data := "button_join", joinData(topic.ID)
 		if c.chat.Subscribed(topic.ID) {
 			label, data = "button_leave", subscriber.LeaveData(topic.ID)
 		}
-		rows = append(rows, []content.Button{{Text: v.plain(label, models.Storable(topicName(topic), buttonNameBudget/len(topics))), Data: data}})
+		rows = append(rows, []content.Button{{Text: p.plain(label, models.Storable(topicName(topic), buttonNameBudget/len(topics))), Data: data}})
 	}
 	return rows
 }

@@ -13,7 +13,7 @@ import (
 const catchUpCheck = 500 * time.Millisecond
 
 // webhookWatch asks Telegram whether one bot's webhook is still Sluice's, and
-// works. Silence proves neither: it is also how a replaced webhook sounds.
+// works. A lack of updates proves neither, since a replaced webhook gets none too.
 type webhookWatch struct {
 	*listener
 	began time.Time

@@ -89,7 +89,7 @@ func assemble(received []simulator.Message, uploads map[string]bot.Upload) []Mes
 	messages := []Message{}
 	for i, m := range received {
 		if i == 0 || m.AlbumID == 0 || m.AlbumID != received[i-1].AlbumID {
-			messages = append(messages, begin(m))
+			messages = append(messages, newMessage(m))
 		}
 		if m.Media.FileID != "" {
 			last, upload := &messages[len(messages)-1], uploads[m.Media.FileID]
@@ -100,7 +100,7 @@ func assemble(received []simulator.Message, uploads map[string]bot.Upload) []Mes
 	return messages
 }
 
-func begin(m simulator.Message) Message {
+func newMessage(m simulator.Message) Message {
 	message := content.Message{Text: m.HTML, DisableLinkPreview: m.LinkPreviewOff, Silent: m.Silent, Protected: m.Protected}
 	if !m.Formatted {
 		message.Text = html.EscapeString(m.Text)

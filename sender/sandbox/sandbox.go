@@ -26,6 +26,7 @@ type Sandbox struct {
 
 	opening sync.Mutex
 
+	// phone guards the fields below.
 	phone     sync.Mutex
 	blocked   bool
 	trouble   Trouble
@@ -91,7 +92,7 @@ func (s *Sandbox) populate(ctx context.Context, actor account.Actor, botID int64
 			return err
 		}
 		_, err = s.imports.Create(ctx, actor, botID, importer.Upload{
-			Topic: topic.key, Consent: "Made up for the sandbox", FileName: "made-up-" + topic.key + ".csv", File: crowdCSV(topic.subscribers),
+			Topic: topic.key, Consent: "Made up for the sandbox", FileName: "made-up-" + topic.key + ".csv", File: peopleCSV(topic.subscribers),
 		})
 		// A topic that someone has archived stays so.
 		if err != nil && models.CodeOf(err) != models.CodeConflict {

@@ -13,7 +13,7 @@ const (
 	token    = "1000000001:made-up-for-the-sandbox"
 	username = "sluice_sandbox_bot"
 
-	// A first broadcast meets each mishap early, and a few times in all.
+	// A first broadcast meets each of these faults early, and a few times in all.
 	lostAnswerFirst, lostAnswerEvery = 120, 650
 	floodFirst, floodEvery           = 400, 1100
 	floodSeconds                     = 5
@@ -35,12 +35,12 @@ func Simulate() (*Simulation, error) {
 	bot := server.AddBot(simulator.BotConfig{
 		Token: token, Username: username, Limits: simulator.TelegramLimits(), Latency: 60 * time.Millisecond, Stars: 10_000,
 	})
-	for n := range crowdSize {
+	for n := range peopleCount {
 		if state := chatState(n); state != simulator.Reachable {
-			bot.SetChat(member(n).ID, state)
+			bot.SetChat(nthPerson(n).ID, state)
 		}
 	}
-	bot.SetHook(NoTrouble.mishap)
+	bot.SetHook(NoTrouble.faultFor)
 	return &Simulation{server: server, bot: bot}, nil
 }
 
@@ -50,12 +50,13 @@ func (s *Simulation) URL() string { return s.server.URL }
 // Close stops the simulation.
 func (s *Simulation) Close() { s.server.Close() }
 
-// mishap spares the test account: a lost preview would only puzzle a newcomer.
-func (t Trouble) mishap(call simulator.Call) simulator.Fault {
-	switch fault, strikes := t.fault(call.ChatID); {
+// faultFor adds the usual occasional faults to the trouble's own. It spares
+// the test account: a lost preview would only puzzle a newcomer.
+func (t Trouble) faultFor(call simulator.Call) simulator.Fault {
+	switch fault, applies := t.fault(call.ChatID); {
 	case !call.IsDelivery() || call.ChatID == tester.ID:
 		return simulator.Fault{}
-	case strikes:
+	case applies:
 		return fault
 	case call.Seq%(2*lostAnswerEvery) == lostAnswerEvery+lostAnswerFirst:
 		return simulator.BadGateway().AfterDelivering()

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/sender/simulator"
 )
 
@@ -26,7 +27,23 @@ const (
 	Frozen         Trouble = "frozen"
 )
 
-var troubles = []Trouble{NoTrouble, ServerErrors, ProxyRefuses, UnclearFlood, LongFlood, OddRefusals, MutedChats, PaymentRefused, Frozen}
+// Troubles are all of them, in the order in which they are offered.
+var Troubles = []Trouble{NoTrouble, ServerErrors, ProxyRefuses, UnclearFlood, LongFlood, OddRefusals, MutedChats, PaymentRefused, Frozen}
+
+var troubleLabels = map[Trouble]i18n.Text{
+	NoTrouble:      i18n.T("Nothing more"),
+	ServerErrors:   i18n.T("Telegram has an outage"),
+	ProxyRefuses:   i18n.T("A proxy turns every message away"),
+	UnclearFlood:   i18n.T("Telegram says to slow down, but not for how long"),
+	LongFlood:      i18n.T("Telegram says to wait an hour, which an admin can end"),
+	OddRefusals:    i18n.T("Telegram refuses every message for an unknown reason"),
+	MutedChats:     i18n.T("One chat in 25 does not let the bot post"),
+	PaymentRefused: i18n.T("Telegram refuses paid broadcasts"),
+	Frozen:         i18n.T("Telegram freezes the bot"),
+}
+
+// Label says what goes wrong.
+func (t Trouble) Label() i18n.Text { return troubleLabels[t] }
 
 const (
 	mutedEvery       = 25
@@ -34,8 +51,8 @@ const (
 )
 
 // fault is what the trouble does to a delivery, if anything.
-func (t Trouble) fault(chatID int64) (fault simulator.Fault, strikes bool) {
-	switch t { //nolint:exhaustive // The others are a standing.
+func (t Trouble) fault(chatID int64) (fault simulator.Fault, applies bool) {
+	switch t { //nolint:exhaustive // The others change the bot's standing instead.
 	case ServerErrors:
 		return simulator.BadGateway().AfterDelivering(), true
 	case ProxyRefuses:
@@ -53,7 +70,7 @@ func (t Trouble) fault(chatID int64) (fault simulator.Fault, strikes bool) {
 }
 
 func (t Trouble) standing() simulator.Standing {
-	switch t { //nolint:exhaustive // The others are a fault.
+	switch t { //nolint:exhaustive // The others fail single deliveries instead.
 	case PaymentRefused:
 		return simulator.FreeOnly
 	case Frozen:
@@ -68,19 +85,19 @@ func (s *Sandbox) SetTrouble(ctx context.Context, actor account.Actor, trouble T
 	if err != nil {
 		return err
 	}
-	if !slices.Contains(troubles, trouble) {
-		return models.Invalid("trouble", "The trouble must be one of %v.", troubles)
+	if !slices.Contains(Troubles, trouble) {
+		return models.Invalid("trouble", "The trouble must be one of %v.", Troubles)
 	}
 	s.phone.Lock()
-	thaws := trouble == NoTrouble || s.trouble == Frozen && trouble != Frozen
+	liftsHold := trouble == NoTrouble || s.trouble == Frozen && trouble != Frozen
 	s.trouble = trouble
 	s.telegram.SetStanding(trouble.standing())
-	s.telegram.SetHook(trouble.mishap)
+	s.telegram.SetHook(trouble.faultFor)
 	s.phone.Unlock()
-	if !thaws {
+	if !liftsHold {
 		return nil
 	}
-	// That ends the hold of a frozen bot, and nobody else has this one's token at hand.
+	// A hold on a bot ends when its token is saved again, and no admin knows the sandbox's token.
 	_, err = s.bots.ReplaceToken(ctx, account.Sluice(), b.ID, token)
 	return err
 }

@@ -39,7 +39,7 @@ type Bot struct {
 	commands   map[commandScope][]gotgbot.BotCommand
 	chats      map[int64]*chat
 	presses    map[string]*CallbackAnswer
-	gate       gate
+	limiter    limiter
 	script     script
 	ledger     ledger
 	queue      queue
@@ -60,7 +60,7 @@ func newBot(life context.Context, id int64, config BotConfig) *Bot {
 		commands:   map[commandScope][]gotgbot.BotCommand{},
 		chats:      map[int64]*chat{},
 		presses:    map[string]*CallbackAnswer{},
-		gate:       gate{limits: config.Limits, chats: map[int64]bucket{}, chatWaits: map[int64]time.Duration{}},
+		limiter:    limiter{limits: config.Limits, chats: map[int64]bucket{}, chatWaits: map[int64]time.Duration{}},
 		ledger:     newLedger(),
 		queue:      newQueue(),
 	}

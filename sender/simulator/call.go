@@ -117,7 +117,7 @@ func (b *Bot) arrive(m method, r *request) (Call, time.Duration) {
 	if m.delivery {
 		b.ledger.totals.Deliveries++
 		call.Seq = b.ledger.totals.Deliveries
-		b.gate.witness(call)
+		b.limiter.noteIfDuringWait(call)
 	}
 	return call, b.latency
 }

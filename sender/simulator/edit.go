@@ -15,7 +15,7 @@ const (
 func editing(change func(b *Bot, r *request, c *content, inAlbum bool) *apiError) func(*Bot, *request) answer {
 	return func(b *Bot, r *request) answer {
 		chatID, id := r.number("chat_id"), r.number("message_id")
-		if flood, ok := b.gate.admit(b.clock(), chatID, 1, false); !ok {
+		if flood, ok := b.limiter.admit(b.clock(), chatID, 1, false); !ok {
 			return flood
 		}
 		if refusal := b.chats[chatID].refuseWriting(chatID, ""); refusal != nil {
@@ -99,7 +99,7 @@ func (b *Bot) deleteMessages(r *request) answer {
 
 // remove deletes all of the messages or none.
 func (b *Bot) remove(chatID int64, ids []int64, skipMissing bool) answer {
-	if flood, ok := b.gate.admit(b.clock(), chatID, 1, false); !ok {
+	if flood, ok := b.limiter.admit(b.clock(), chatID, 1, false); !ok {
 		return flood
 	}
 	if refusal := b.chats[chatID].refuseWriting(chatID, ""); refusal != nil {

@@ -10,7 +10,7 @@ import (
 // Rate is a token bucket. The zero value is no limit.
 type Rate struct {
 	PerSecond float64
-	// Burst is how many calls pass at once after a rest; at least one does.
+	// Burst is how many calls pass at once after a pause; at least one does.
 	Burst int
 }
 
@@ -71,8 +71,8 @@ type Wait struct {
 	Scripted bool
 }
 
-// gate enforces the limits, and keeps the evidence of waits.
-type gate struct {
+// limiter enforces the limits, and records the waits and the calls made during them.
+type limiter struct {
 	limits     Limits
 	standing   Standing
 	free, paid bucket
@@ -88,27 +88,27 @@ type gate struct {
 }
 
 // admit spends tokens for a call of so many messages, or returns its 429.
-func (g *gate) admit(now time.Duration, chatID int64, messages int, paid bool) (refusal answer, ok bool) {
-	if left := max(g.botWait, g.chatWaits[chatID]) - now; left > 0 {
+func (l *limiter) admit(now time.Duration, chatID int64, messages int, paid bool) (refusal answer, ok bool) {
+	if left := max(l.botWait, l.chatWaits[chatID]) - now; left > 0 {
 		return tooManyRequests(int((left + time.Second - 1) / time.Second)), false
 	}
-	botRate, botBucket, chatRate := g.limits.Free, &g.free, g.limits.Chat
+	botRate, botBucket, chatRate := l.limits.Free, &l.free, l.limits.Chat
 	if paid {
-		botRate, botBucket = g.limits.Paid, &g.paid
+		botRate, botBucket = l.limits.Paid, &l.paid
 	}
 	if chatID < 0 {
-		chatRate = g.limits.Group
+		chatRate = l.limits.Group
 	}
-	seconds := cmp.Or(g.limits.RetryAfter, 1)
+	seconds := cmp.Or(l.limits.RetryAfter, 1)
 	switch until := now + time.Duration(seconds)*time.Second; {
 	case !botRate.allows(*botBucket, now):
-		g.botWait = until
-	case !chatRate.allows(g.chats[chatID], now):
-		g.chatWaits[chatID] = until
+		l.botWait = until
+	case !chatRate.allows(l.chats[chatID], now):
+		l.chatWaits[chatID] = until
 	default:
 		*botBucket = botRate.take(*botBucket, now, messages)
 		if chatRate.PerSecond > 0 {
-			g.chats[chatID] = chatRate.take(g.chats[chatID], now, messages)
+			l.chats[chatID] = chatRate.take(l.chats[chatID], now, messages)
 		}
 		return answer{}, true
 	}
@@ -120,7 +120,7 @@ func (g *gate) admit(now time.Duration, chatID int64, messages int, paid bool) (
 // charge takes a tenth of a Star for each paid message above the free rate.
 func (b *Bot) charge(messages int) *apiError {
 	free, now := PerSecond(freePerSecond), b.clock()
-	uncharged, tenths := b.gate.uncharged, 0
+	uncharged, tenths := b.limiter.uncharged, 0
 	for range messages {
 		if free.allows(uncharged, now) {
 			uncharged = free.take(uncharged, now, 1)
@@ -131,15 +131,15 @@ func (b *Bot) charge(messages int) *apiError {
 	if int64(tenths) > b.starTenths {
 		return badRequest("BALANCE_TOO_LOW")
 	}
-	b.gate.uncharged = uncharged
+	b.limiter.uncharged = uncharged
 	b.starTenths -= int64(tenths)
 	b.ledger.totals.Charged += tenths
 	return nil
 }
 
-func (g *gate) witness(call Call) {
-	if call.At.Before(g.lastWaitTo) {
-		g.early = append(g.early, call)
+func (l *limiter) noteIfDuringWait(call Call) {
+	if call.At.Before(l.lastWaitTo) {
+		l.early = append(l.early, call)
 	}
 }
 
@@ -157,9 +157,9 @@ func (b *Bot) recordAnswer(call Call, reply answer, scripted bool) {
 	}
 	now := time.Now()
 	wait := Wait{From: now, Until: now.Add(time.Duration(reply.wait) * time.Second), Call: call, Scripted: scripted}
-	b.gate.waits = append(b.gate.waits, wait)
-	if wait.Until.After(b.gate.lastWaitTo) {
-		b.gate.lastWaitTo = wait.Until
+	b.limiter.waits = append(b.limiter.waits, wait)
+	if wait.Until.After(b.limiter.lastWaitTo) {
+		b.limiter.lastWaitTo = wait.Until
 	}
 }
 
@@ -167,14 +167,14 @@ func (b *Bot) recordAnswer(call Call, reply answer, scripted bool) {
 func (b *Bot) SetLimits(limits Limits) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.gate.limits = limits
+	b.limiter.limits = limits
 }
 
 // Waits returns every wait so far, oldest first.
 func (b *Bot) Waits() []Wait {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return slices.Clone(b.gate.waits)
+	return slices.Clone(b.limiter.waits)
 }
 
 // CallsInsideWaits returns the deliveries, to any chat, that arrived during a
@@ -183,8 +183,8 @@ func (b *Bot) CallsInsideWaits(grace time.Duration) []Call {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var inside []Call
-	for _, call := range b.gate.early {
-		if slices.ContainsFunc(b.gate.waits, func(w Wait) bool {
+	for _, call := range b.limiter.early {
+		if slices.ContainsFunc(b.limiter.waits, func(w Wait) bool {
 			return call.At.After(w.From.Add(grace)) && call.At.Before(w.Until)
 		}) {
 			inside = append(inside, call)
@@ -198,11 +198,11 @@ func (b *Bot) EndWaits() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	now := time.Now()
-	for i, wait := range b.gate.waits {
+	for i, wait := range b.limiter.waits {
 		if wait.Until.After(now) {
-			b.gate.waits[i].Until = now
+			b.limiter.waits[i].Until = now
 		}
 	}
-	b.gate.botWait, b.gate.lastWaitTo = 0, now
-	clear(b.gate.chatWaits)
+	b.limiter.botWait, b.limiter.lastWaitTo = 0, now
+	clear(b.limiter.chatWaits)
 }

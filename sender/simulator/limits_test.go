@@ -22,7 +22,7 @@ func firstRefusal(pace float64, paid bool, chatID func(i int) int64) (time.Durat
 		arrivals[i] = time.Duration((float64(i)/pace + 0.2*random.Float64()) * float64(time.Second))
 	}
 	slices.Sort(arrivals)
-	g := New(Options{}).AddBot(BotConfig{Limits: TelegramLimits()}).gate
+	g := New(Options{}).AddBot(BotConfig{Limits: TelegramLimits()}).limiter
 	for i, at := range arrivals {
 		if _, ok := g.admit(at, chatID(i), 1, paid); !ok {
 			return at, true
@@ -53,7 +53,7 @@ func TestJitterPassesAndTenPercentTooFastDoesNot(t *testing.T) {
 	}
 }
 
-func TestRefusalStartsAWaitThatIsEnforcedAndWitnessed(t *testing.T) {
+func TestRefusalStartsAWaitThatIsEnforcedAndRecorded(t *testing.T) {
 	f := setup(t, BotConfig{Limits: Limits{Free: slow(2), RetryAfter: 600}})
 	require.NoError(t, errorOf(f.client.SendMediaGroup(1, twoPhotos(), nil)))
 	assert.EqualValues(t, 600, refused(t, f.say(2, "hi"), 429, "retry after 600").RetryAfter)
@@ -90,7 +90,7 @@ func TestPaidMessagesPassTheFreeLimitAndCostStars(t *testing.T) {
 	assert.Zero(t, f.Totals().Charged, "the first 30 a second are free")
 
 	f.mu.Lock()
-	f.gate.uncharged = bucket(time.Hour)
+	f.limiter.uncharged = bucket(time.Hour)
 	f.mu.Unlock()
 	require.NoError(t, pay())
 	balance, err := f.client.GetMyStarBalance(nil)

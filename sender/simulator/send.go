@@ -71,10 +71,10 @@ func checkAlbumMix(first, other MediaType) *apiError {
 // the chat's state, so a call to a lost chat counts against them.
 func (b *Bot) send(r *request, items ...content) answer {
 	chatID, paid, isAlbum := r.number("chat_id"), r.flag("allow_paid_broadcast"), len(items) > 1
-	if flood, ok := b.gate.admit(b.clock(), chatID, len(items), paid); !ok {
+	if flood, ok := b.limiter.admit(b.clock(), chatID, len(items), paid); !ok {
 		return flood
 	}
-	refusal := cmp.Or(b.gate.standing.refuseSending(paid), b.chats[chatID].refuseWriting(chatID, items[0].media.Type))
+	refusal := cmp.Or(b.limiter.standing.refuseSending(paid), b.chats[chatID].refuseWriting(chatID, items[0].media.Type))
 	if refusal == nil && paid {
 		refusal = b.charge(len(items))
 	}

@@ -1,6 +1,6 @@
 // Package simulator is a Telegram Bot API over HTTP, with limits, scripted
 // faults and a ledger of what each chat received. It imports nothing else of
-// Sluice, so that it can be a witness against it. Everything exported is safe
+// Sluice, so that it is an independent check. Everything exported is safe
 // for concurrent use. See docs/simulator.md.
 package simulator
 

@@ -16,7 +16,7 @@ const (
 func (b *Bot) SetStanding(standing Standing) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.gate.standing = standing
+	b.limiter.standing = standing
 }
 
 func (s Standing) refuseSending(paid bool) *apiError {

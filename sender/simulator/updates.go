@@ -17,7 +17,7 @@ const (
 	offsetTolerance = 10
 )
 
-// Update is an event for the bot.
+// Update is something that Telegram tells the bot.
 type Update struct {
 	ID int64
 	// JSON is the whole update, as the bot gets it.

@@ -12,6 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
@@ -36,7 +37,7 @@ func sandboxBadge(b bot.Bot) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if b.Sandbox {
-			templ_7745c5c3_Err = ui.Badge(ui.Special, "Sandbox").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(ui.Special, ui.T(ctx, "Sandbox")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -89,7 +90,7 @@ func frame(b bot.Bot, tail string) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if b.Sandbox && !b.Disconnected() {
-					templ_7745c5c3_Err = ui.LinkButton("/sandbox", ui.Button{Label: "Sandbox chat", Icon: "device-mobile"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.LinkButton("/sandbox", ui.Button{Label: ui.T(ctx, "Sandbox chat"), Icon: "device-mobile"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -98,24 +99,24 @@ func frame(b bot.Bot, tail string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(b.ID, "/subscribers"), ui.Button{Label: "Subscribers", Icon: "users"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(b.ID, "/subscribers"), ui.Button{Label: ui.T(ctx, "Subscribers"), Icon: "users"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				if b.Disconnected() {
-					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts?bot_id=%d", b.ID), ui.Button{Label: "Broadcasts", Icon: "speakerphone"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts?bot_id=%d", b.ID), ui.Button{Label: ui.T(ctx, "Broadcasts"), Icon: "speakerphone"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				} else {
-					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts/new?bot=%d", b.ID), ui.Button{Label: "New broadcast", Icon: "speakerphone", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/broadcasts/new?bot=%d", b.ID), ui.Button{Label: ui.T(ctx, "New broadcast"), Icon: "speakerphone", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: b.Handle(), Subtitle: b.Name, Badge: sandboxBadge(b), Crumbs: []ui.Link{{Label: "Bots", URL: "/bots"}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: b.Handle(), Subtitle: b.Name, Badge: sandboxBadge(b), Crumbs: []ui.Link{{Label: ui.T(ctx, "Bots"), URL: "/bots"}}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -125,10 +126,10 @@ func frame(b bot.Bot, tail string) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else if ui.Can(ctx, account.ManageBots) {
-				templ_7745c5c3_Err = ui.Tabs("Bot", parts.BotURL(b.ID, tail), []ui.Tab{
-					{Label: "Overview", URL: parts.BotURL(b.ID, ""), Icon: "robot"},
-					{Label: "Updates", URL: parts.BotURL(b.ID, "/updates"), Icon: "inbox"},
-					{Label: "Settings", URL: parts.BotURL(b.ID, "/settings"), Icon: "adjustments"},
+				templ_7745c5c3_Err = ui.Tabs(ui.T(ctx, "Bot"), parts.BotURL(b.ID, tail), []ui.Tab{
+					{Label: ui.T(ctx, "Overview"), URL: parts.BotURL(b.ID, ""), Icon: "robot"},
+					{Label: ui.T(ctx, "Updates"), URL: parts.BotURL(b.ID, "/updates"), Icon: "inbox"},
+					{Label: ui.T(ctx, "Settings"), URL: parts.BotURL(b.ID, "/settings"), Icon: "adjustments"},
 				}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -152,9 +153,9 @@ func frame(b bot.Bot, tail string) templ.Component {
 	})
 }
 
-// asking stands in for what Telegram must be asked for, so that the page
+// askingTelegram stands in for what Telegram must be asked for, so that the page
 // does not wait. It replaces itself with the same id from an htmx request for url.
-func asking(id, url string) templ.Component {
+func askingTelegram(id, url string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -178,7 +179,7 @@ func asking(id, url string) templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templruntime.NewAttributeExpression(id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 48, Col: 13}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 49, Col: 13}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var6)
 		if templ_7745c5c3_Err != nil {
@@ -191,7 +192,7 @@ func asking(id, url string) templ.Component {
 		var templ_7745c5c3_Var7 string
 		templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(url).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 48, Col: 28}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 49, Col: 28}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 		if templ_7745c5c3_Err != nil {
@@ -204,7 +205,7 @@ func asking(id, url string) templ.Component {
 		var templ_7745c5c3_Var8 string
 		templ_7745c5c3_Var8, templ_7745c5c3_Err = templruntime.NewAttributeExpression("#" + id).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 48, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/frame.templ`, Line: 49, Col: 69}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var8)
 		if templ_7745c5c3_Err != nil {
@@ -214,7 +215,7 @@ func asking(id, url string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.LiveBadge(ui.Neutral, "Asking Telegram").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.LiveBadge(ui.Neutral, ui.T(ctx, "Asking Telegram")).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -277,14 +278,14 @@ func modeFields(p ModeProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		webhookHelp := "The same, but Telegram calls Sluice's public address."
+		webhookHelp := i18n.T("The same, but Telegram calls Sluice's public address.")
 		if !p.CanUseWebhooks {
-			webhookHelp += " Set SLUICE_PUBLIC_URL first."
+			webhookHelp = i18n.Sentences(webhookHelp, i18n.T("Set SLUICE_PUBLIC_URL first."))
 		}
-		templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "updates", Label: "Does another program answer this bot?", Value: string(p.Mode), Required: true}, []ui.Option{
-			{Value: string(bot.UpdatesOff), Label: "Yes: Sluice only sends", Help: "Sluice leaves the bot's messages, webhook and command menu to that program, which passes on subscribers and opt-outs through the API."},
-			{Value: string(bot.UpdatesPoll), Label: "No: Sluice answers, by polling", Help: "Works anywhere. Sluice takes every message to the bot, also those that wait now, and no other program gets them. It sets its own command menu, and puts the present one back if you later choose Yes."},
-			{Value: string(bot.UpdatesWebhook), Label: "No: Sluice answers, by webhook", Help: webhookHelp},
+		templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "updates", Label: ui.T(ctx, "Does another program answer this bot?"), Value: string(p.Mode), Required: true}, []ui.Option{
+			{Value: string(bot.UpdatesOff), Label: ui.T(ctx, "Yes: Sluice only sends"), Help: ui.T(ctx, "Sluice leaves the bot's messages, webhook and command menu to that program, which passes on subscribers and opt-outs through the API.")},
+			{Value: string(bot.UpdatesPoll), Label: ui.T(ctx, "No: Sluice answers, by polling"), Help: ui.T(ctx, "Works anywhere. Sluice takes every message to the bot, also those that wait now, and no other program gets them. It sets its own command menu, and puts the present one back if you later choose Yes.")},
+			{Value: string(bot.UpdatesWebhook), Label: ui.T(ctx, "No: Sluice answers, by webhook"), Help: ui.Show(ctx, webhookHelp)},
 		}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
@@ -302,13 +303,13 @@ func modeFields(p ModeProps) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: bot.TakeOverField, Label: "Take over, and cut that program off", Help: "Sluice records only the old webhook's host, and cannot put it back."}, false).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: bot.TakeOverField, Label: ui.T(ctx, "Take over, and cut that program off"), Help: ui.T(ctx, "Sluice records only the old webhook's host, and cannot put it back.")}, false).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Alert(ui.Warning, "This bot already has a webhook").Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Alert(ui.Warning, ui.T(ctx, "This bot already has a webhook")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

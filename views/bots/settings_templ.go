@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"strconv"
@@ -22,12 +23,12 @@ import (
 // SettingsProps describe a bot's settings.
 type SettingsProps struct {
 	Bot bot.Bot
-	// Stars is nil until Telegram has been asked; Trouble says why that failed.
-	Stars   *int64
-	Trouble string
-	// Stakes and Queued are what a disconnection would end.
-	Stakes connection.Unfinished
-	Queued int64
+	// Stars is nil until Telegram has been asked; StarsRefusal says why that failed.
+	Stars        *int64
+	StarsRefusal i18n.Text
+	// Unfinished and Queued are what a disconnection would end.
+	Unfinished connection.Unfinished
+	Queued     int64
 }
 
 // Settings changes a bot's pace, hours, rules, welcome and token.
@@ -92,7 +93,7 @@ func Settings(p SettingsProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Save settings", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Save settings"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -102,7 +103,7 @@ func Settings(p SettingsProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormWith(parts.BotURL(p.Bot.ID, "/settings"), templ.Attributes{"data-keeps-work": "the settings of @" + p.Bot.Username}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(parts.BotURL(p.Bot.ID, "/settings"), templ.Attributes{"data-keeps-work": ui.T(ctx, "the settings of %s", p.Bot.Handle())}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -123,15 +124,15 @@ func Settings(p SettingsProps) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				switch {
-				case p.Trouble != "":
+				case !p.StarsRefusal.IsZero():
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p id=\"stars\" class=\"text-danger\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var5 string
-					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(p.Trouble)
+					templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.StarsRefusal))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/settings.templ`, Line: 41, Col: 52}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/settings.templ`, Line: 42, Col: 71}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 					if templ_7745c5c3_Err != nil {
@@ -147,9 +148,9 @@ func Settings(p SettingsProps) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var6 string
-					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(*p.Stars, "Star", "Stars"))
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.N(ctx, *p.Stars, "%d Star", "%d Stars"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/settings.templ`, Line: 43, Col: 80}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/bots/settings.templ`, Line: 44, Col: 86}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
@@ -160,14 +161,14 @@ func Settings(p SettingsProps) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				default:
-					templ_7745c5c3_Err = asking("stars", parts.BotURL(p.Bot.ID, "/settings")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = askingTelegram("stars", parts.BotURL(p.Bot.ID, "/settings")).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Star balance", Subtitle: "Paid broadcasts spend it."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Star balance"), Subtitle: ui.T(ctx, "Paid broadcasts spend it.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -200,11 +201,11 @@ func Settings(p SettingsProps) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = tokenField("New token", "It must belong to this same bot. Messages held by a revoked token then go on.", templ.Attributes{}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = tokenField(ui.T(ctx, "New token"), ui.T(ctx, "It must belong to this same bot. Messages held by a revoked token then go on."), templ.Attributes{}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Replace token", Icon: "key"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Replace token"), Icon: "key"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -216,13 +217,13 @@ func Settings(p SettingsProps) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Token"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Token")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			if !p.Bot.Disconnected() {
-				templ_7745c5c3_Err = disconnect(p.Bot, p.Stakes, p.Queued).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = disconnect(p.Bot, p.Unfinished, p.Queued).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -270,21 +271,21 @@ func settingsFields(b bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "rate", Label: "Messages a second", Type: "number", Value: strconv.Itoa(b.Rate), Required: true, Help: "Telegram allows about 30 for free, and up to 1,000 with paid broadcasts."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "rate", Label: ui.T(ctx, "Messages a second"), Type: "number", Value: strconv.Itoa(b.Rate), Required: true, Help: ui.T(ctx, "Telegram allows about 30 for free, and up to 1,000 with paid broadcasts.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "paid", Label: "Allow paid broadcasts", Help: "Enable them in @BotFather first, and raise the rate above. Each message beyond 30 a second costs 0.1 Star. A broadcast stays free unless its operator chooses otherwise."}, b.Paid).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "paid", Label: ui.T(ctx, "Allow paid broadcasts"), Help: ui.T(ctx, "Enable them in @BotFather first, and raise the rate above. Each message beyond 30 a second costs 0.1 Star. A broadcast stays free unless its operator chooses otherwise.")}, b.Paid).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "reserved_rate", Label: "Messages a second left to your own program", Type: "number", Value: strconv.Itoa(b.ReservedRate), Help: "If another program also sends as this bot, Sluice sends this much slower."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "reserved_rate", Label: ui.T(ctx, "Messages a second left to your own program"), Type: "number", Value: strconv.Itoa(b.ReservedRate), Help: ui.T(ctx, "If another program also sends as this bot, Sluice sends this much slower.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Pace"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Pace")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -300,17 +301,17 @@ func settingsFields(b bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "timezone", Label: "Time zone", Value: bot.ZoneLabel(b.Timezone), Required: true, Help: "Such as Europe/Berlin, Tokyo or UTC+3."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "timezone", Label: ui.T(ctx, "Time zone"), Value: bot.ZoneLabel(b.Timezone), Required: true, Help: ui.T(ctx, "Such as Europe/Berlin, Tokyo or UTC+3.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "quiet_hours", Label: "Quiet hours", Value: string(b.QuietHours), Help: "Such as 22:00-08:00, in each subscriber's zone. Broadcasts wait until they end. Leave it empty for none."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "quiet_hours", Label: ui.T(ctx, "Quiet hours"), Value: string(b.QuietHours), Help: ui.T(ctx, "Such as 22:00-08:00, in each subscriber's zone. Broadcasts wait until they end. Leave it empty for none.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Time", Subtitle: "For subscribers who have not chosen their own."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Time"), Subtitle: ui.T(ctx, "For subscribers who have not chosen their own.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -326,13 +327,13 @@ func settingsFields(b bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "approval_above", Label: "A second person approves broadcasts to more recipients than", Type: "number", Value: threshold(b), Help: "0 means every broadcast. Leave it empty to need no approval."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Input(ui.Field{Name: "approval_above", Label: ui.T(ctx, "A second person approves broadcasts to more recipients than"), Type: "number", Value: threshold(b), Help: ui.T(ctx, "0 means every broadcast. Leave it empty to need no approval.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Approval"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Approval")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var12), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -353,7 +354,7 @@ func settingsFields(b bot.Bot) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "hear_forwarded_stop_words", Label: "Act on stop words that your program forwards", Help: "Your program takes this bot's updates, so Sluice acts on no stop word until you tick this. Leave it off if your program uses words such as “cancel” in its own dialogues."}, b.HearForwardedStopWords).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "hear_forwarded_stop_words", Label: ui.T(ctx, "Act on stop words that your program forwards"), Help: ui.T(ctx, "Your program takes this bot's updates, so Sluice acts on no stop word until you tick this. Leave it off if your program uses words such as “cancel” in its own dialogues.")}, b.HearForwardedStopWords).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -362,13 +363,13 @@ func settingsFields(b bot.Bot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "stop_words", Label: "More words, one on each line", Value: strings.Join(b.StopWords, "\n"), Help: "Built in: " + strings.Join(bot.BuiltInStopWords, ", ") + "."}, 3).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "stop_words", Label: ui.T(ctx, "More words, one on each line"), Value: strings.Join(b.StopWords, "\n"), Help: ui.T(ctx, "Built in: %s.", i18n.List(i18n.Each(bot.BuiltInStopWords, i18n.Verbatim)...))}, 3).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Stop words", Subtitle: "A message that is only such a word unsubscribes, as /stop does."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Stop words"), Subtitle: ui.T(ctx, "A message that is only such a word unsubscribes, as /stop does.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var13), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -384,7 +385,7 @@ func settingsFields(b bot.Bot) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "welcome_text", Label: "The answer to /start", Value: b.WelcomeText, Help: "Telegram HTML, such as <b>bold</b>. Leave it empty for the built-in greeting, which comes in each person's language."}, 4).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Textarea(ui.Field{Name: "welcome_text", Label: ui.T(ctx, "The answer to /start"), Value: b.WelcomeText, Help: ui.T(ctx, "Telegram HTML, such as <b>bold</b>. Leave it empty for the built-in greeting, which comes in each person's language.")}, 4).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -414,7 +415,7 @@ func settingsFields(b bot.Bot) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Welcome"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Welcome")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var14), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -9,20 +9,20 @@ import (
 )
 
 const (
-	crowdSize   = 2000
+	peopleCount = 2000
 	firstChatID = 100_000_001
 )
 
-// tester owns the phone on the sandbox's page, and is the crowd's first member.
+// tester owns the phone on the sandbox's page, and is the first of the made-up people.
 var tester = simulator.Person{ID: firstChatID, FirstName: "Tester", LastName: "(made up)", Language: "en"}
 
-type homeland struct {
+type region struct {
 	language, timezone string
 	firstNames         []string
 }
 
-// The crowd is dealt these in turn, so a repeated language has a larger share.
-var homelands = []homeland{
+// The people are given these in turn, so a repeated language has a larger share.
+var regions = []region{
 	{"en", "America/New_York", []string{"Olivia", "Noah", "Maya", "Ethan", "Grace"}},
 	{"ru", "Europe/Moscow", []string{"Анна", "Иван", "Ольга", "Павел"}},
 	{"en", "Europe/London", []string{"Amelia", "Harry", "Priya", "Tom & Jo"}},
@@ -32,12 +32,12 @@ var homelands = []homeland{
 	{"es", "Europe/Madrid", []string{"Lucía", "Mateo", "Sofía"}},
 }
 
-// topics take the first so many of the crowd.
+// topics are each subscribed to by the first so many people.
 var topics = []struct {
 	key, name, description, frequency string
 	subscribers                       int
 }{
-	{"news", "Product news", "New features and releases.", "About once a week", crowdSize},
+	{"news", "Product news", "New features and releases.", "About once a week", peopleCount},
 	{"offers", "Offers", "Discounts and seasonal sales.", "Twice a month at most", 600},
 	{"status", "Service status", "Outages and planned maintenance.", "Only when something happens", 150},
 }
@@ -47,15 +47,15 @@ type madeUpPerson struct {
 	timezone string
 }
 
-func member(n int) madeUpPerson {
+func nthPerson(n int) madeUpPerson {
 	if n == 0 {
 		return madeUpPerson{Person: tester}
 	}
-	home := homelands[n%len(homelands)]
-	name := home.firstNames[n/len(homelands)%len(home.firstNames)]
+	place := regions[n%len(regions)]
+	name := place.firstNames[n/len(regions)%len(place.firstNames)]
 	return madeUpPerson{
-		Person:   simulator.Person{ID: firstChatID + int64(n), FirstName: name, LastName: tester.LastName, Language: home.language},
-		timezone: home.timezone,
+		Person:   simulator.Person{ID: firstChatID + int64(n), FirstName: name, LastName: tester.LastName, Language: place.language},
+		timezone: place.timezone,
 	}
 }
 
@@ -71,10 +71,10 @@ func chatState(n int) simulator.ChatState {
 	}
 }
 
-func crowdCSV(size int) io.Reader {
+func peopleCSV(size int) io.Reader {
 	file := bytes.NewBufferString("chat_id,first_name,last_name,language,timezone\n")
 	for n := range size {
-		person := member(n)
+		person := nthPerson(n)
 		fmt.Fprintf(file, "%d,%s,%s,%s,%s\n", person.ID, person.FirstName, person.LastName, person.Language, person.timezone)
 	}
 	return file

@@ -1,0 +1,62 @@
+package bot
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
+)
+
+// storedWebhook is the address that Sluice set, and the host of the webhook that it last took over from.
+type storedWebhook struct{ WebhookURL, FormerWebhook string }
+
+func readStoredWebhook(tx *gorm.DB, botID int64) (storedWebhook, error) {
+	stored, _, err := models.ReadOne[storedWebhook](tx.Table("bots").Select("webhook_url", "former_webhook").Where("id = ?", botID))
+	if err != nil {
+		return storedWebhook{}, fmt.Errorf("read the webhook of bot %d: %w", botID, err)
+	}
+	return stored, nil
+}
+
+// removeOwnWebhook calls Telegram only for a bot that Sluice has set a webhook for, and leaves another program's alone.
+func (s *Store) removeOwnWebhook(ctx context.Context, tx *gorm.DB, credentials Credentials) error {
+	stored, err := readStoredWebhook(tx, credentials.BotID)
+	if err != nil {
+		return err
+	}
+	own := stored.WebhookURL
+	if own == "" {
+		return nil
+	}
+	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
+	if err == nil && webhook.owner(own) == OwnerSluice {
+		err = s.config.Telegram.DeleteWebhook(ctx, credentials)
+	}
+	if err != nil {
+		return telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s.", err))
+	}
+	if err := tx.Table("bots").Where("id = ? AND webhook_url = ?", credentials.BotID, own).Update("webhook_url", "").Error; err != nil {
+		return fmt.Errorf("forget the webhook of bot %d: %w", credentials.BotID, err)
+	}
+	return nil
+}
+
+func digest(secret string) []byte {
+	sum := sha256.Sum256([]byte(secret))
+	return sum[:]
+}
+
+// CheckWebhookSecret returns the bot that a webhook call is for. It refuses, as
+// CodeUnauthorized, a wrong secret, an unknown bot and one that has no webhook.
+func (s *Store) CheckWebhookSecret(ctx context.Context, botID int64, secret string) (Bot, error) {
+	// Digests are compared, so the time taken tells nothing of the secret.
+	b, err := Find(s.db.With(ctx).Where("updates = ? AND webhook_digest = ?", UpdatesWebhook, digest(secret)), botID)
+	if models.CodeOf(err) == models.CodeNotFound {
+		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
+	}
+	return b, err
+}
