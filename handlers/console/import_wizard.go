@@ -75,7 +75,7 @@ func chosenMeanings(c echo.Context, column int) (chosen []importer.ValueMeaning)
 func (h *Handler) checkImport(c echo.Context, id int64) (importer.Import, error) {
 	// A column that was just taken as telling who left may raise a question, which the page then asks.
 	imp, err := h.remapImport(c, id)
-	if err != nil || imp.Layout.Doubt != "" || c.FormValue(imports.RereadField) != "" {
+	if err != nil || imp.Layout.InDoubt() || c.FormValue(imports.RereadField) != "" {
 		return imp, err
 	}
 	route.Saw(c, string(imp.ReadingFacts().Seen()))

@@ -5,30 +5,31 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
-type tally struct {
+// chunkResult is what a chunk, or a part of one, came to.
+type chunkResult struct {
 	imported, subscribed, optedOut, removed, changed int64
 	remarks                                          []Remark
 	// outcomes are only those of a dry run.
 	outcomes []outcome
 }
 
-func (t *tally) add(other tally) {
-	t.imported, t.subscribed, t.changed = t.imported+other.imported, t.subscribed+other.subscribed, t.changed+other.changed
-	t.optedOut, t.removed = t.optedOut+other.optedOut, t.removed+other.removed
-	t.remarks, t.outcomes = append(t.remarks, other.remarks...), append(t.outcomes, other.outcomes...)
+func (r *chunkResult) add(other chunkResult) {
+	r.imported, r.subscribed, r.changed = r.imported+other.imported, r.subscribed+other.subscribed, r.changed+other.changed
+	r.optedOut, r.removed = r.optedOut+other.optedOut, r.removed+other.removed
+	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
 }
 
-func (t *tally) count(kind RemarkKind) (rows int64) {
-	for _, remark := range t.remarks {
+func (r *chunkResult) count(kind RemarkKind) (rows int64) {
+	for _, remark := range r.remarks {
 		if remark.Kind == kind {
 			rows++
 		}
@@ -38,7 +39,7 @@ func (t *tally) count(kind RemarkKind) (rows int64) {
 
 // applyChunk imports a chunk while tx holds the import's row. For a dry run it
 // decides the same, and writes only the remarks.
-func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chunk) (tally, error) {
+func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chunk) (chunkResult, error) {
 	total, err := s.applyEntries(ctx, tx, imp, ch.entries)
 	if err != nil {
 		return total, err
@@ -48,23 +49,23 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 		return total, err
 	}
 	total.add(others)
-	total.add(tally{imported: ch.erased, optedOut: ch.erased})
+	total.add(chunkResult{imported: ch.erased, optedOut: ch.erased})
 	return total, saveRemarks(tx, imp, total.remarks)
 }
 
 // applyEntries does the halves of a chunk side by side, each in its own transaction, since one
 // connection keeps only one core busy. If tx then fails they are done again, which changes no subscriber.
-func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entries []entry) (total tally, err error) {
+func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entries []entry) (total chunkResult, err error) {
 	if err := followMoves(tx, imp.BotID, entries); err != nil {
 		return total, err
 	}
 	parts := halves(entries)
-	tallies := make([]tally, len(parts))
+	results := make([]chunkResult, len(parts))
 	var writers errgroup.Group
 	for i, part := range parts {
 		writers.Go(func() error {
 			return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-				tallies[i], err = s.applyPart(tx, imp, part)
+				results[i], err = s.applyPart(tx, imp, part)
 				return err
 			})
 		})
@@ -72,10 +73,10 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 	if err := writers.Wait(); err != nil {
 		return total, err
 	}
-	for _, t := range tallies {
-		total.add(t)
+	for _, r := range results {
+		total.add(r)
 	}
-	s.worker.rehearsal.remember(total.outcomes)
+	s.worker.dryRun.remember(total.outcomes)
 	return total, nil
 }
 
@@ -93,13 +94,13 @@ func halves(entries []entry) [][]entry {
 	}
 }
 
-func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (tally, error) {
+func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult, error) {
 	target := subscriber.Import{ID: imp.ID, BotID: imp.BotID, TopicID: imp.TopicID, DryRun: imp.Status != StatusRunning}
 	// Only a row that says someone left can touch another topic than the import's.
 	allTopics := imp.TopicID == subscriber.EveryTopic || slices.ContainsFunc(entries, func(e entry) bool { return e.listing.keepsOut() })
 	read, err := subscriber.ReadImported(tx, s.chatKey, target, chatIDsOf(entries), allTopics)
 	if err != nil {
-		return tally{}, err
+		return chunkResult{}, err
 	}
 	chats, byChatID := make([]*importedChat, len(read)), make(map[int64]*importedChat, len(read))
 	for i, chat := range read {
@@ -110,22 +111,22 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (tally, erro
 		return decide(imp, entries, byChatID), subscriber.SaveImported(tx, target, read)
 	}
 	for _, chat := range chats {
-		s.worker.rehearsal.recall(chat, imp)
+		s.worker.dryRun.recall(chat, imp)
 	}
-	t := decide(imp, entries, byChatID)
-	t.outcomes = outcomesOf(chats)
-	return t, nil
+	r := decide(imp, entries, byChatID)
+	r.outcomes = outcomesOf(chats)
+	return r, nil
 }
 
 // decide changes the chats as the entries say. Leavers come first, so that of
 // two rows for one chat, the one that says they left wins.
-func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally) {
+func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunkResult) {
 	for _, e := range entries {
 		if e.listing.keepsOut() && chats[e.chatID].takeOut(e.listing, imp) {
-			t.removed++
+			r.removed++
 		}
 		if e.listing.keepsOut() && len(e.notes) > 0 && !chats[e.chatID].Erased() {
-			t.remarks = append(t.remarks, e.remark(RowNoted, strings.Join(e.notes, " ")))
+			r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
 		}
 	}
 	for _, e := range entries {
@@ -133,37 +134,37 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (t tally
 		if e.listing.says(MeansStays) && !chat.listedOut {
 			chat.ListAsStaying(imp.TopicID)
 		}
-		t.imported++
+		r.imported++
 		switch {
 		case chat.staysOut(imp.TopicID):
-			t.optedOut++
+			r.optedOut++
 		case imp.Mode == ModeAdd && !chat.listedOut:
-			t.admit(chat, e, imp.TopicID)
+			r.subscribe(chat, e, imp.TopicID)
 		}
 	}
 	// Only now, since a later row may have changed a detail back.
 	for _, e := range entries {
 		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.DetailsChanged() {
-			t.changed, chat.effect = t.changed+1, chat.effect|effectChanged
+			r.changed, chat.effect = r.changed+1, chat.effect|effectChanged
 			if imp.Changed < ChangesListed {
-				t.remarks = append(t.remarks, e.remark(RowChanged, "Changes "+chat.DetailChanges().String()+"."))
+				r.remarks = append(r.remarks, e.remark(RowChanged, i18n.T("Changes %s.", chat.DetailChanges())))
 			}
 		}
 	}
-	return t
+	return r
 }
 
-// admit stores a row's details, and gives the chat the topic.
-func (t *tally) admit(chat *importedChat, e entry, topicID int64) {
+// subscribe stores a row's details, and gives the chat the topic.
+func (r *chunkResult) subscribe(chat *importedChat, e entry, topicID int64) {
 	if err := chat.Absorb(e.details()); err != nil {
-		e.notes = append(e.notes, "Left out the attributes: "+err.Error())
+		e.notes = append(e.notes, i18n.T("Left out the attributes: %s", models.MessageOf(err)))
 	}
 	if len(e.notes) > 0 {
-		t.remarks = append(t.remarks, e.remark(RowNoted, strings.Join(e.notes, " ")))
+		r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
 	}
 	if !chat.Subscribed(topicID) {
 		chat.Give(topicID)
-		t.subscribed, chat.effect = t.subscribed+1, chat.effect|effectJoined
+		r.subscribed, chat.effect = r.subscribed+1, chat.effect|effectJoined
 	}
 }
 
@@ -175,7 +176,7 @@ func (e entry) details() subscriber.Details {
 	}
 }
 
-func (e entry) remark(kind RemarkKind, reason string) Remark {
+func (e entry) remark(kind RemarkKind, reason i18n.Text) Remark {
 	return newRemark(kind, e.line, strconv.FormatInt(e.chatID, 10), reason)
 }
 

@@ -12,10 +12,10 @@ type importedChat struct {
 	effect    effect
 }
 
-// takeOut hears a row's word, and reports whether it took anything from a subscriber.
+// takeOut applies a row that says the person left, and reports whether it took anything from a subscriber.
 func (c *importedChat) takeOut(said listing, imp Import) bool {
 	received, topics := c.Receives(subscriber.EveryTopic), c.TopicCount()
-	c.hear(said, imp)
+	c.markOut(said, imp)
 	for meaning := range said {
 		// Someone who has come back since is as they were.
 		if !c.Receives(imp.TopicID) {
@@ -25,8 +25,8 @@ func (c *importedChat) takeOut(said listing, imp Import) bool {
 	return received && (!c.Reachable() || c.TopicCount() < topics)
 }
 
-// hear takes a row's word that the person left, or cannot be reached.
-func (c *importedChat) hear(said listing, imp Import) {
+// markOut records that the person left, or cannot be reached.
+func (c *importedChat) markOut(said listing, imp Import) {
 	c.listedOut = true
 	if c.Erased() && !c.Stored() {
 		return

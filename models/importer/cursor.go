@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 )
 
@@ -52,29 +53,29 @@ func (c *rowCursor) percent(counted int64) int64 {
 	return 100 * offset / max(1, c.file.Size())
 }
 
-const skippedHidden = "The row is hidden, by a filter or by hand."
+var skippedHidden = i18n.T("The row is hidden, by a filter or by hand.")
 
 var psqlFooter = regexp.MustCompile(`^\(\d+ rows?\)$`)
 
 // whySkipped is empty for a row that stands for a person of the list, however badly.
-func (l Layout) whySkipped(row sheet.Row) string {
+func (l Layout) whySkipped(row sheet.Row) i18n.Text {
 	id := l.idColumn()
 	switch {
 	case row.Ruled:
-		return "This is a ruled line."
+		return i18n.T("This is a ruled line.")
 	case row.Line <= l.SkipLines:
-		return "This stands above the list, so it was taken for a title."
+		return i18n.T("This stands above the list, so it was taken for a title.")
 	case row.Hidden && l.Hidden != HiddenInclude:
 		return skippedHidden
 	case id >= 0 && l.Columns[id].Heading != "" && row.Cell(id) == l.Columns[id].Heading:
-		return "The headings are repeated here."
+		return i18n.T("The headings are repeated here.")
 	case strings.HasPrefix(row.Cell(0), "(") && psqlFooter.MatchString(row.Cell(0)):
-		return "This only counts the rows."
+		return i18n.T("This only counts the rows.")
 	}
-	return ""
+	return i18n.Text{}
 }
 
-// A settle may have to wait for the rows of a chunk: keep it under 100 ms.
+// A chunk locks its subscribers, and the sender may have to wait for them: keep it under 100 ms.
 const (
 	chunkRows  = 4000
 	chunkBytes = 1 << 20
@@ -84,13 +85,13 @@ const (
 type chunk struct {
 	entries []entry
 	remarks []Remark
-	// erased counts the rows that an erasure took out of the file, and hidden those skipped for that reason.
+	// erased counts the rows that an erasure took out of the file, and hidden those skipped for being hidden.
 	erased, hidden int64
 	last           bool
 }
 
 // nextChunk reads up to so many rows.
-func (c *rowCursor) nextChunk(p parser, rows int64) (chunk, error) {
+func (c *rowCursor) nextChunk(p *parser, rows int64) (chunk, error) {
 	ch := chunk{entries: make([]entry, 0, rows)}
 	for size, end := 0, c.read+rows; c.read < end && size < chunkBytes; {
 		row, err := c.next()
@@ -109,13 +110,13 @@ func (c *rowCursor) nextChunk(p parser, rows int64) (chunk, error) {
 	return ch, nil
 }
 
-func (ch *chunk) add(p parser, row sheet.Row) {
+func (ch *chunk) add(p *parser, row sheet.Row) {
 	reason := p.whySkipped(row)
 	switch {
-	case reason == skippedHidden:
+	case reason.Is(skippedHidden):
 		ch.hidden++
 		ch.remarks = append(ch.remarks, newRemark(RowSkipped, row.Line, p.idCell(row), reason))
-	case reason != "":
+	case !reason.IsZero():
 		ch.remarks = append(ch.remarks, newRemark(RowSkipped, row.Line, strings.Join(row.Cells, ", "), reason))
 	case row.Erased:
 		ch.erased++
@@ -130,9 +131,9 @@ func (ch *chunk) add(p parser, row sheet.Row) {
 	}
 }
 
-// rejection keeps the row whole, so that it can be mended and imported.
+// rejection keeps the row whole, so that it can be corrected and imported.
 func (l Layout) rejection(row sheet.Row, reason error) Remark {
-	remark := newRemark(RowRejected, row.Line, l.rejectedValue(row), reason.Error())
+	remark := newRemark(RowRejected, row.Line, l.rejectedValue(row), models.MessageOf(reason))
 	cells := row.Cells
 	if l.Format == FormatWorkbook {
 		// A workbook's cells cannot shift, so those beside the list are no part of it.
@@ -140,7 +141,7 @@ func (l Layout) rejection(row sheet.Row, reason error) Remark {
 	}
 	for i, cell := range cells[:min(len(cells), 2*maxColumns)] {
 		if i == l.idColumn() {
-			if cell = row.Unformatted().Cell(i); row.Problem != "" && isChatID(cell) {
+			if cell = row.Unformatted().Cell(i); row.HasProblem() && isChatID(cell) {
 				cell = doubtMark + cell
 			}
 		}

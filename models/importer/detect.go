@@ -94,7 +94,7 @@ func (g guess) betterThan(other guess) bool {
 func guessLayout(rows []sheet.Row) guess {
 	rows = slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.Ruled })
 	// The lines of a doubtful quoted cell may outnumber the rows, and say nothing of their columns.
-	if sound := slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.Problem != "" }); slices.ContainsFunc(sound, isData) {
+	if sound := slices.DeleteFunc(slices.Clone(rows), func(row sheet.Row) bool { return row.HasProblem() }); slices.ContainsFunc(sound, isData) {
 		rows = sound
 	}
 	header, start := findList(unformatted(rows))
@@ -195,8 +195,7 @@ var sqlStart = regexp.MustCompile(`(?i)^(/\*.*\*/\s*)?((insert|replace)\s(.*\s)?
 func refuseSQL(rows []sheet.Row) error {
 	for _, row := range rows {
 		if sqlStart.MatchString(strings.Join(row.Cells, ",")) {
-			return models.Invalid("file", "Line %d is SQL, which Sluice does not read. Export the table as CSV: in psql with "+
-				`\copy users TO 'users.csv' CSV HEADER, in SQLite with sqlite3 -header -csv, or from your database tool's Export menu.`, row.Line)
+			return models.Invalid("file", "Line %d is SQL, which Sluice does not read. Export the table as CSV: in psql with \\copy users TO 'users.csv' CSV HEADER, in SQLite with sqlite3 -header -csv, or from your database tool's Export menu.", row.Line)
 		}
 		if len(chatIDColumns(row.Cells)) > 0 || isChatID(row.Cell(0)) {
 			break

@@ -1,13 +1,13 @@
 package importer
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 )
 
@@ -45,7 +45,7 @@ func (c Column) headedSurely() bool {
 	return c.headedAs(chatHeadings...) || c.headedAs(telegramHeadings...)
 }
 
-// rivals reports whether a column's values speak against the one that is headed as the chat id.
+// rivals reports whether a column's values look like chat ids enough to doubt the column that is headed as the chat id.
 func (c Column) rivals(headed Column) bool {
 	switch {
 	case !c.mayHoldChatIDs():
@@ -68,11 +68,11 @@ func (g *guess) findChatIDs(headings []string, data []sheet.Row) {
 		g.chooseAmong(candidates)
 		g.questionHeading()
 	case len(numeric) == 0 && (len(headed(headings, detailHeadings[FieldUsername]...)) > 0 || len(data) > 0 && strings.HasPrefix(data[0].Cell(0), "@")):
-		g.ask(AsksColumns, "The file has usernames and no chat ids. %s", models.UsernameRefusal)
+		g.ask(AsksColumns, i18n.Sentences(i18n.T("The file has usernames and no chat ids."), models.UsernameRefusal))
 	case len(numeric) == 0:
-		g.ask(AsksColumns, "No column holds chat ids. The file needs a chat_id column, or one numeric id a line.%s", nearMiss(data))
+		g.ask(AsksColumns, i18n.Sentences(i18n.T("No column holds chat ids. The file needs a chat_id column, or one numeric id a line."), nearMiss(data)))
 	case headings != nil:
-		g.ask(AsksColumns, "No column is headed chat_id. The numbers in %s may be chat ids, or something else.", g.columnName(g.withoutKeys(numeric)[0]))
+		g.ask(AsksColumns, i18n.T("No column is headed chat_id. The numbers in %s may be chat ids, or something else.", g.columnName(g.withoutKeys(numeric)[0])))
 	default:
 		g.chooseAmong(numeric)
 		g.questionValues(data)
@@ -80,15 +80,15 @@ func (g *guess) findChatIDs(headings []string, data []sheet.Row) {
 }
 
 // nearMiss says why the first cell that was meant as an id is none. A draft keeps these words, so they quote nobody.
-func nearMiss(data []sheet.Row) string {
+func nearMiss(data []sheet.Row) i18n.Text {
 	for _, row := range data {
 		for _, cell := range row.Cells {
 			if _, err := parseChatID(cell); err != nil && attemptedID.MatchString(cell) {
-				return fmt.Sprintf(" About line %d: %s", row.Line, err)
+				return i18n.T("About line %d: %s", row.Line, models.MessageOf(err))
 			}
 		}
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // measure notes the usual length of each column's ids, and returns the columns that mostly hold some.
@@ -132,10 +132,10 @@ func (g *guess) chooseAmong(candidates []int) {
 }
 
 func (g *guess) askWhich(first, second int) {
-	g.ask(AsksColumns, "Either %s or %s could hold the chat ids.", g.columnName(first), g.columnName(second))
+	g.ask(AsksColumns, i18n.T("Either %s or %s could hold the chat ids.", g.columnName(first), g.columnName(second)))
 }
 
-// questionHeading holds the column that was chosen by its heading against the values.
+// questionHeading raises a doubt if the values contradict the column that was chosen by its heading.
 func (g *guess) questionHeading() {
 	chosen := g.idColumn()
 	for i, column := range g.Columns {
@@ -144,19 +144,19 @@ func (g *guess) questionHeading() {
 		}
 		if g.Columns[chosen].Digits < leastIDDigits {
 			g.Columns[chosen].Field, g.Columns[i].Field = FieldAttribute, FieldChatID
-			g.ask(AsksColumns, "%s looks like the table's own keys. The numbers in %s may be the chat ids, or something else.", g.columnName(chosen), g.columnName(i))
-		} else if g.Doubt == "" {
+			g.ask(AsksColumns, i18n.T("%s looks like the table's own keys. The numbers in %s may be the chat ids, or something else.", g.columnName(chosen), g.columnName(i)))
+		} else if !g.InDoubt() {
 			g.askWhich(chosen, i)
 		}
 		return
 	}
-	if g.Doubt == "" && g.Columns[chosen].holdsKeys() && !g.Columns[chosen].headedSurely() {
+	if !g.InDoubt() && g.Columns[chosen].holdsKeys() && !g.Columns[chosen].headedSurely() {
 		g.askAboutKeys(chosen)
 	}
 }
 
 func (g *guess) askAboutKeys(column int) {
-	g.ask(AsksColumns, "The numbers in %s are so small that they look like row numbers rather than chat ids.", g.columnName(column))
+	g.ask(AsksColumns, i18n.T("The numbers in %s are so small that they look like row numbers rather than chat ids.", g.columnName(column)))
 }
 
 // questionValues is for a file without headings, where nothing says that numbers are chat ids.
@@ -173,11 +173,11 @@ func (g *guess) questionValues(data []sheet.Row) {
 	}
 	counts := len(data) > 1 && data[0].Cell(chosen) == "1" && data[1].Cell(chosen) == "2"
 	switch several := len(g.Columns) > 1; {
-	case g.Doubt != "":
+	case g.InDoubt():
 	case counts, several && g.Columns[chosen].holdsKeys():
 		g.askAboutKeys(chosen)
 	case several && (2*wrapped >= len(data) || likeIDs == 0):
-		g.ask(AsksColumns, "The file has no headings. The numbers in %s may be chat ids, or something else.", g.columnName(chosen))
+		g.ask(AsksColumns, i18n.T("The file has no headings. The numbers in %s may be chat ids, or something else.", g.columnName(chosen)))
 	}
 }
 

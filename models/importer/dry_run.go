@@ -28,20 +28,20 @@ func (o outcome) chatID() int64 { return int64(o >> 8) }
 
 func (o outcome) effect() effect { return effect(o & 0xff) }
 
-// rehearsal stands in for the writes that a dry run does not make. A chat that
+// dryRunMemory stands in for the writes that a dry run does not make. A chat that
 // a later chunk lists again is then found as the import would find it.
-type rehearsal struct {
+type dryRunMemory struct {
 	// buckets are sorted, and so many that an insertion moves little.
 	buckets [4093][]outcome
 }
 
-func (r *rehearsal) find(chatID int64) (bucket *[]outcome, at int, found bool) {
+func (r *dryRunMemory) find(chatID int64) (bucket *[]outcome, at int, found bool) {
 	bucket = &r.buckets[max(chatID, -chatID)%int64(len(r.buckets))]
 	at, found = slices.BinarySearchFunc(*bucket, chatID, func(o outcome, id int64) int { return cmp.Compare(o.chatID(), id) })
 	return bucket, at, found
 }
 
-func (r *rehearsal) remember(outcomes []outcome) {
+func (r *dryRunMemory) remember(outcomes []outcome) {
 	for _, o := range outcomes {
 		if bucket, at, found := r.find(o.chatID()); found {
 			(*bucket)[at] |= o
@@ -51,8 +51,8 @@ func (r *rehearsal) remember(outcomes []outcome) {
 	}
 }
 
-// recall does again to a chat what earlier chunks would have done.
-func (r *rehearsal) recall(chat *importedChat, imp Import) {
+// recall applies to a chat what earlier chunks would have done.
+func (r *dryRunMemory) recall(chat *importedChat, imp Import) {
 	bucket, at, found := r.find(chat.ChatID())
 	if !found {
 		return
@@ -63,7 +63,7 @@ func (r *rehearsal) recall(chat *importedChat, imp Import) {
 	}
 	for meaning, e := range effectsOfLeaving {
 		if chat.effect&e != 0 {
-			chat.hear(listing{meaning: time.Time{}}, imp)
+			chat.markOut(listing{meaning: time.Time{}}, imp)
 		}
 	}
 	chat.listedOut = false

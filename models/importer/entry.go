@@ -24,7 +24,7 @@ type entry struct {
 	// listing is nil if the file does not tell who left.
 	listing listing
 	// notes say which cells were left out, and why.
-	notes []string
+	notes []i18n.Text
 }
 
 // noValue knows how databases, programs and spreadsheets write that there is
@@ -43,7 +43,7 @@ func (l Layout) lacksValue(cell string) bool { return cell == "" || !l.Export &&
 func (l Layout) idCell(row sheet.Row) string {
 	i := l.idColumn()
 	switch {
-	case row.Problem != "" && (i < 0 || i >= len(row.Cells)):
+	case row.HasProblem() && (i < 0 || i >= len(row.Cells)):
 		return row.Cell(0)
 	case i < 0:
 		return ""
@@ -63,8 +63,8 @@ func (l Layout) rejectedValue(row sheet.Row) string {
 func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	cell := l.idCell(row)
 	switch {
-	case row.Problem != "":
-		return 0, models.Invalid("file", "%s", row.Problem)
+	case row.HasProblem():
+		return 0, models.Invalid("file", "%s", row.Problem.Text())
 	case !l.Export && l.isTotal(row):
 		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
 	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
@@ -78,11 +78,11 @@ func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	if err != nil || l.Export {
 		return id, err
 	}
-	return id, l.Columns[l.idColumn()].doubtID(id)
+	return id, l.Columns[l.idColumn()].checkID(id)
 }
 
-// doubtID refuses a number that Telegram could have given out, but that far likelier is something else.
-func (c Column) doubtID(id int64) error {
+// checkID refuses a number that Telegram could have given out, but that far likelier is something else.
+func (c Column) checkID(id int64) error {
 	switch digits := digitsOf(id); {
 	case id == math.MaxInt32, id == math.MinInt32, id == math.MaxUint32:
 		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
@@ -106,12 +106,12 @@ type fieldCell struct {
 	cell  string
 }
 
-func newParser(imp Import) parser {
-	return parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{}}
+func newParser(imp Import) *parser {
+	return &parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{}}
 }
 
 // parse reads a row. Its error is the reason for rejecting it; a bad detail costs only its cell.
-func (p parser) parse(row sheet.Row) (e entry, err error) {
+func (p *parser) parse(row sheet.Row) (e entry, err error) {
 	e.line = row.Line
 	if e.chatID, err = p.chatIDOf(row); err != nil {
 		return e, err
@@ -139,22 +139,30 @@ func (p parser) parse(row sheet.Row) (e entry, err error) {
 		}
 		if cell := row.Cell(i); !p.lacksValue(cell) {
 			if err := p.take(&e, column, cell); err != nil {
-				e.notes = append(e.notes, "Left out "+p.columnName(i)+": "+err.Error())
+				e.notes = append(e.notes, i18n.T("Left out %s: %s", p.columnName(i), models.MessageOf(err)))
 			}
 		}
 	}
 	return e, nil
 }
 
-func (p parser) take(e *entry, column Column, cell string) (err error) {
+// The nouns of refusals are made once, and not for every cell.
+var (
+	nounFirstName = i18n.T("first name")
+	nounLastName  = i18n.T("last name")
+	nounUsername  = i18n.T("username")
+	nounValue     = i18n.T("value")
+)
+
+func (p *parser) take(e *entry, column Column, cell string) (err error) {
 	switch column.Field {
 	case FieldChatID, FieldStatus, FieldTopics, FieldIgnore:
 	case FieldFirstName:
-		e.firstName, err = p.name("first name", i18n.T("first name"), cell)
+		e.firstName, err = p.name("first name", nounFirstName, cell)
 	case FieldLastName:
-		e.lastName, err = p.name("last name", i18n.T("last name"), cell)
+		e.lastName, err = p.name("last name", nounLastName, cell)
 	case FieldUsername:
-		e.username, err = p.name("username", i18n.T("username"), strings.TrimPrefix(cell, "@"))
+		e.username, err = p.name("username", nounUsername, strings.TrimPrefix(cell, "@"))
 	case FieldLanguage:
 		e.language, err = p.setting(column.Field, cell, func(cell string) (string, error) { return models.ParseLanguage("language", cell) })
 	case FieldTimezone:
@@ -174,14 +182,14 @@ func (p parser) take(e *entry, column Column, cell string) (err error) {
 	return err
 }
 
-func (p parser) name(field string, noun i18n.Text, cell string) (string, error) {
+func (p *parser) name(field string, noun i18n.Text, cell string) (string, error) {
 	if !p.Export && strings.EqualFold(cell, "n/a") {
 		return "", nil
 	}
 	return importedText(field, noun, cell, subscriber.MaxNameLength)
 }
 
-func (p parser) setting(field Field, cell string, parse func(string) (string, error)) (string, error) {
+func (p *parser) setting(field Field, cell string, parse func(string) (string, error)) (string, error) {
 	value, known := p.parsed[fieldCell{field, cell}]
 	if known || models.MeansNothing(cell) {
 		return value, nil
@@ -195,7 +203,7 @@ func (p parser) setting(field Field, cell string, parse func(string) (string, er
 }
 
 func (e *entry) takeAttribute(name, cell string) error {
-	value, err := importedText("value", i18n.T("value"), cell, subscriber.MaxAttributeValue)
+	value, err := importedText("value", nounValue, cell, subscriber.MaxAttributeValue)
 	if err != nil || value == "" {
 		return err
 	}

@@ -24,10 +24,10 @@ func (i Import) ReadingFacts() models.Facts {
 	facts := models.Facts{
 		{Name: i18n.T("sheet"), Value: i.Layout.Sheet},
 		{Name: i18n.T("encoding"), Value: i.Layout.Encoding},
-		{Name: i18n.T("hidden rows"), Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))},
+		models.Fact{Name: i18n.T("hidden rows"), Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))}.Worded(i.Layout.Hidden.Label()),
 		{Name: i18n.T("columns"), Value: strings.Join(fields, ", ")},
 	}
-	// The values go with the file.
+	// An import that has ended keeps no values.
 	if !i.Ended() {
 		facts = append(facts, models.LongFact(i18n.T("what the values mean"), strings.Join(meanings, "\n")))
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 	"example.com/sluice/models/internal/blob"
 )
@@ -19,15 +20,15 @@ const (
 	sampleBytes = 1 << 20
 )
 
-// importFile is an import's file, as it was uploaded or as an erasure has copied it.
+// importFile is an import's file, as it was uploaded or as an erasure has rewritten it.
 type importFile struct {
 	*io.SectionReader
-	copied bool
+	rewritten bool
 }
 
 func (s *Store) openFile(ctx context.Context, imp Import) (importFile, error) {
 	file, err := blob.Open(ctx, s.db, imp.BlobID)
-	return importFile{file, imp.Copied}, err
+	return importFile{file, imp.Rewritten}, err
 }
 
 func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
@@ -40,9 +41,9 @@ func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
 
 func (f importFile) book(layout Layout) (sheet.Book, error) {
 	switch {
-	case f.copied && layout.Format == FormatWorkbook:
+	case f.rewritten && layout.Format == FormatWorkbook:
 		return sheet.RowStore{File: f.SectionReader, Names: layout.Sheets}, nil
-	case f.copied:
+	case f.rewritten:
 		return sheet.RowStore{File: f.SectionReader, Names: []string{""}}, nil
 	case layout.Format == FormatText:
 		return sheet.TextFile{File: f.SectionReader, Separator: layout.Separator, Encoding: layout.Encoding, Exact: layout.Export}, nil
@@ -62,7 +63,7 @@ func (f importFile) detect(known Layout, mapping Mapping) (Layout, error) {
 	case err != nil:
 	case workbook || known.Format == FormatWorkbook:
 		best, err = f.guessWorkbook(known.Sheets, mapping.Sheet)
-	case f.copied:
+	case f.rewritten:
 		err = models.Conflict("A person was erased from this file, so it cannot be read in another encoding. Discard it, and upload it again.")
 	default:
 		best, err = f.guessText(mapping.Encoding)
@@ -104,7 +105,7 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding}, head)
 	}
 	if g.Encoding = encoding; encoding == "" && !utf8.ValidString(head) {
-		g.ask(AsksEncoding, `The file is not UTF-8 text, and Sluice does not guess its encoding. Save it as "CSV UTF-8" or xlsx, or say which encoding it has.`)
+		g.ask(AsksEncoding, i18n.T(`The file is not UTF-8 text, and Sluice does not guess its encoding. Save it as "CSV UTF-8" or xlsx, or say which encoding it has.`))
 	}
 	return g, err
 }
@@ -192,7 +193,7 @@ func (f importFile) guessWorkbook(knownSheets []string, sheetName string) (best 
 	}
 	best.Format, best.Sheets = FormatWorkbook, names
 	if len(lists) > 1 {
-		best.ask(AsksSheet, "The sheets %q and %q both hold a list, and an import takes one sheet.", lists[0], lists[1])
+		best.ask(AsksSheet, i18n.T("The sheets %q and %q both hold a list, and an import takes one sheet.", lists[0], lists[1]))
 	}
 	return best, nil
 }

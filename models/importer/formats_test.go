@@ -16,8 +16,8 @@ import (
 
 // The people in these files are made up.
 
-// fates words what became of each row that did not plainly go in.
-func fates(ch chunk) (words []string) {
+// remarkSummaries words what became of each row that did not plainly go in.
+func remarkSummaries(ch chunk) (words []string) {
 	for _, remark := range ch.remarks {
 		words = append(words, fmt.Sprint(remark.Kind, " ", remark.Line))
 	}
@@ -91,7 +91,7 @@ func TestOnlyChatIDsAreTakenAndEveryOtherRowIsListed(t *testing.T) {
 		ch, err := readFile(strings.NewReplacer("Ann", "Ann", "Bo", "Bo", "A", a, "B", b).Replace(file), "")
 		require.NoError(t, err, file)
 		assert.Equal(t, []int64{5100000011, 410000022}, chatIDsOf(ch.entries), file)
-		assert.Equal(t, want, strings.Join(fates(ch), " "), file)
+		assert.Equal(t, want, strings.Join(remarkSummaries(ch), " "), file)
 	}
 }
 
@@ -110,7 +110,7 @@ func TestSumOfTheIDsAboveIsNoChat(t *testing.T) {
 	} {
 		ch, err := readFile(file, "")
 		require.NoError(t, err, file)
-		assert.Equal(t, want, strings.Join(fates(ch), " "), file)
+		assert.Equal(t, want, strings.Join(remarkSummaries(ch), " "), file)
 	}
 	// With and without the hidden row.
 	for _, sum := range []int64{6110000077, 5510000033} {
@@ -170,7 +170,7 @@ func TestBadOptionalCellCostsOnlyThatCell(t *testing.T) {
 		require.NoError(t, err, note)
 		got := ch.entries[200]
 		require.Len(t, got.notes, 1, note)
-		assert.Contains(t, got.notes[0], note)
+		assert.Contains(t, got.notes[0].String(), note)
 		assert.Equal(t, entry{chatID: 5100000011, attributes: subscriber.Attributes{"plan": "pro"}, notes: got.notes}, got)
 	}
 }

@@ -102,13 +102,13 @@ func (l *Layout) headedColumn(headings []string, i int) Column {
 	heading := models.Storable(headings[i], 2*models.MaxAttributeName)
 	column := Column{Heading: heading, Field: FieldAttribute, Attribute: models.NameFromHeading(heading), Samples: []string{}}
 	name, named := namedAttribute(heading)
-	mended, isMended := mendedField(headings, i)
+	reimported, isReimported := reimportedField(headings, i)
 	exported, isExported := exportedField(heading)
 	switch {
 	case named:
 		column.Attribute = name
-	case isMended:
-		column.Field = mended
+	case isReimported:
+		column.Field = reimported
 	case l.Export && isExported:
 		column.Field = exported
 	case l.Export && models.IsAttributeName(heading):

@@ -1,11 +1,10 @@
 package importer
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 	"example.com/sluice/models/subscriber"
 )
@@ -72,11 +71,19 @@ const (
 // HiddenRows says what becomes of the rows that a workbook does not show.
 type HiddenRows string
 
-// The choices. A layout has neither until a hidden row is seen or a person chooses, and meanwhile skips them.
+// The choices. A layout has neither until a hidden row is seen or a person chooses. Until then hidden rows are skipped.
 const (
 	HiddenSkip    HiddenRows = "skip"
 	HiddenInclude HiddenRows = "include"
 )
+
+// Label is the choice in a list of facts.
+func (h HiddenRows) Label() i18n.Text {
+	if h == HiddenInclude {
+		return i18n.T("include")
+	}
+	return i18n.T("skip")
+}
 
 // Question is what a doubt is about, named as the parameter that settles it.
 type Question string
@@ -106,21 +113,22 @@ type Layout struct {
 	HeaderLine int64    `json:"header_line"`
 	Columns    []Column `json:"columns"`
 	// Doubt says what a person has to settle before the file can be imported.
-	Doubt string   `json:"doubt"`
-	Asks  Question `json:"asks,omitempty"`
+	Doubt i18n.Text `json:"doubt"`
+	Asks  Question  `json:"asks,omitempty"`
 }
 
-func (l *Layout) ask(about Question, format string, args ...any) {
-	l.Asks, l.Doubt = about, fmt.Sprintf(format, args...)
-}
+// InDoubt reports whether a person has to answer a question about the file.
+func (l Layout) InDoubt() bool { return !l.Doubt.IsZero() }
 
-func (l *Layout) settle() { l.Asks, l.Doubt = "", "" }
+func (l *Layout) ask(about Question, doubt i18n.Text) { l.Asks, l.Doubt = about, doubt }
 
-func (l Layout) columnName(i int) string {
+func (l *Layout) clearDoubt() { l.Asks, l.Doubt = "", i18n.Text{} }
+
+func (l Layout) columnName(i int) i18n.Text {
 	if heading := l.Columns[i].Heading; heading != "" {
-		return fmt.Sprintf("%q (column %d)", heading, i+1)
+		return i18n.T("%q (column %d)", heading, i+1)
 	}
-	return "column " + strconv.Itoa(i+1)
+	return i18n.T("column %d", i+1)
 }
 
 func (l Layout) headings() []string {
@@ -167,7 +175,7 @@ func (l *Layout) assign(fields []Field) error {
 }
 
 func (l Layout) check() error {
-	if l.Doubt != "" {
+	if l.InDoubt() {
 		return models.Invalid("columns", "%s", l.Doubt)
 	}
 	return l.checkFields()

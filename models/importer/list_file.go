@@ -62,7 +62,7 @@ func exportedField(heading string) (Field, bool) {
 
 // attributeHeading is the attribute's name, unless an import would take that for something else.
 func attributeHeading(name string) string {
-	if _, taken := exportedField(name); taken || senseOf(name).related {
+	if _, taken := exportedField(name); taken || hintOf(name).related {
 		return models.AttributePrefix + name
 	}
 	return name

@@ -2,10 +2,11 @@ package importer
 
 import (
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 )
 
-// Mapping is a person's word on how to read a file. Empty parts are detected, or stay as they are.
+// Mapping is how a person has chosen to read a file. Empty parts are detected, or stay as they are.
 type Mapping struct {
 	Sheet    string         `json:"sheet"`
 	Encoding string         `json:"encoding"`
@@ -32,17 +33,18 @@ func (l Layout) Rereads(m Mapping) bool {
 	return m.Encoding != "" && m.Encoding != l.Encoding
 }
 
-// mapped returns the import's layout with a person's word on it. What they do not say is detected, once.
+// mapped returns the import's layout with a person's choices applied. The rest is detected, once.
 func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err error) {
 	if mapping, err = mapping.checked(); err != nil {
 		return layout, err
 	}
 	layout = imp.Layout
-	if layout.Doubt == layout.question() {
-		layout.settle()
+	if layout.Asks == AsksMeaning {
+		// It is asked again below, if values are still unclear.
+		layout.clearDoubt()
 	}
 	described := len(mapping.Columns) > 0
-	// The question of the sheet may have stood in front of one about its columns.
+	// A doubt about the sheet may have hidden one about its columns, so choosing the sheet detects them again.
 	fresh := layout.Columns == nil || layout.Rereads(mapping) || layout.Asks == AsksSheet && mapping.Sheet != "" && !described
 	if fresh {
 		if layout, err = f.detect(layout, mapping); err != nil {
@@ -53,9 +55,9 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 		return layout, err
 	}
 	if described {
-		// Columns settle no encoding, nor a sheet that the person has not been shown.
+		// Choosing columns does not answer a doubt about the encoding, nor one about the sheet that has only just come up.
 		if layout.Asks != AsksEncoding && (layout.Asks != AsksSheet || !fresh) {
-			layout.settle()
+			layout.clearDoubt()
 		}
 		if err := layout.assign(mapping.Columns); err != nil {
 			return layout, err
@@ -77,8 +79,8 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 		return layout, err
 	}
 	err = layout.define(mapping.Meanings)
-	if question := layout.question(); layout.Doubt == "" && question != "" {
-		layout.ask(AsksMeaning, "%s", question)
+	if question := layout.question(); !layout.InDoubt() && !question.IsZero() {
+		layout.ask(AsksMeaning, question)
 	}
 	return layout, err
 }
@@ -93,14 +95,13 @@ func (l *Layout) takeHidden(chosen HiddenRows) bool {
 	return included != (chosen == HiddenInclude)
 }
 
-// unsettled refuses an upload that leaves a question, and says how to answer it.
-func (l Layout) unsettled() error {
-	advice := map[Question]string{
-		AsksEncoding: `Name it with the "encoding" parameter, as in encoding=windows-1251.`,
-		AsksSheet:    `Name one with the "sheet" parameter.`,
-		AsksColumns:  `Correct the file, or give the field of each column with the "columns" parameter, as in columns=ignore,chat_id,first_name.`,
-		AsksMeaning: `Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is stays, left, left_topic, blocked, unreachable or skip. ` +
-			`If the column tells nothing of who left, give it another field with the "columns" parameter.`,
+// doubtRefusal refuses an upload that leaves a question, and says how to answer it.
+func (l Layout) doubtRefusal() error {
+	advice := map[Question]i18n.Text{
+		AsksEncoding: i18n.T(`Name it with the "encoding" parameter, as in encoding=windows-1251.`),
+		AsksSheet:    i18n.T(`Name one with the "sheet" parameter.`),
+		AsksColumns:  i18n.T(`Correct the file, or give the field of each column with the "columns" parameter, as in columns=ignore,chat_id,first_name.`),
+		AsksMeaning:  i18n.T(`Say what each value means with meaning=COLUMN:VALUE:MEANING, where MEANING is stays, left, left_topic, blocked, unreachable or skip. If the column tells nothing of who left, give it another field with the "columns" parameter.`),
 	}
-	return models.Invalid(string(l.Asks), "%s %s", l.Doubt, advice[l.Asks])
+	return models.Invalid(string(l.Asks), "%s", i18n.Sentences(l.Doubt, advice[l.Asks]))
 }

@@ -3,6 +3,7 @@ package importer
 import (
 	"slices"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 )
 
@@ -22,12 +23,12 @@ func (l Layout) readings(line sheet.Row) (rows []sheet.Row) {
 }
 
 // leaver finds someone who left in a line with doubtful quotes. Such a line
-// subscribes nobody, but to reject a stop would go on writing to the person.
-func (p parser) leaver(line sheet.Row) (entry, bool) {
+// subscribes nobody, but rejecting an opt-out would keep the person subscribed.
+func (p *parser) leaver(line sheet.Row) (entry, bool) {
 	for _, row := range p.readings(line) {
 		e, err := p.parse(row)
 		if err == nil && slices.ContainsFunc(Meanings(), func(m Meaning) bool { return m.leaves() && e.listing.says(m) }) {
-			e.notes = append(e.notes, "Took only that they left. "+line.Problem)
+			e.notes = append(e.notes, i18n.Sentences(i18n.T("Took only that they left."), line.Problem.Text()))
 			return e, true
 		}
 	}
@@ -35,7 +36,7 @@ func (p parser) leaver(line sheet.Row) (entry, bool) {
 }
 
 // countDoubtful takes only values that Sluice knows, since the rest may be the words of a note.
-func (c *census) countDoubtful(l Layout, line sheet.Row) {
+func (c *valueCounter) countDoubtful(l Layout, line sheet.Row) {
 	for _, row := range l.readings(line) {
 		cell := row.Cell(c.column)
 		kind := knownValues[valueKey(cell)].kind

@@ -71,7 +71,7 @@ func TestQuotedCellOverSeveralLines(t *testing.T) {
 	}
 }
 
-func TestWhoeverLeftIsHeardAmongDoubtfulQuotes(t *testing.T) {
+func TestWhoeverLeftIsRecordedAmongDoubtfulQuotes(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		file string

@@ -13,6 +13,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -32,7 +33,7 @@ func RemarkKinds() []RemarkKind { return []RemarkKind{RowRejected, RowSkipped, R
 
 const (
 	remarksShown = 10
-	// ChangesListed is how many changed rows get a remark. A file may change everyone, and each history has the rest.
+	// ChangesListed is how many changed rows get a remark. A file may change everyone, and each subscriber's history shows the change anyway.
 	ChangesListed = 1000
 )
 
@@ -41,15 +42,24 @@ type Remark struct {
 	Kind RemarkKind `json:"kind"`
 	Line int64      `json:"line"`
 	// Value is what stood in the place of the chat id, or the start of a title.
-	Value  string `json:"value"`
-	Reason string `json:"reason"`
+	Value string `json:"value"`
+	// Reason is in English, and Wording is its format and arguments.
+	Reason  string      `json:"reason"`
+	Wording i18n.Stored `json:"-"`
 	// Cells is the whole row, if it was rejected.
 	Cells []string `json:"cells,omitempty" gorm:"serializer:json"`
 }
 
-func newRemark(kind RemarkKind, line int64, value, reason string) Remark {
-	return Remark{Kind: kind, Line: line, Value: models.Storable(value, subscriber.MaxQuoted), Reason: models.Storable(reason, len(reason))}
+func newRemark(kind RemarkKind, line int64, value string, reason i18n.Text) Remark {
+	english := reason.String()
+	return Remark{
+		Kind: kind, Line: line, Value: models.Storable(value, subscriber.MaxQuoted),
+		Reason: models.Storable(english, len(english)), Wording: i18n.Stored{Text: reason},
+	}
 }
+
+// Text is the reason, for a page.
+func (r Remark) Text() i18n.Text { return storedText(r.Reason, r.Wording) }
 
 // Count is how many rows have a remark of that kind.
 func (i Import) Count(kind RemarkKind) int64 {
@@ -84,9 +94,8 @@ func (s *Store) Remarks(ctx context.Context, actor account.Actor, id int64, kind
 }
 
 func readRemarks(tx *gorm.DB, imp Import, kind RemarkKind, after int64, limit int) (found []Remark, err error) {
-	err = tx.Raw(`
-		SELECT kind, line, value, reason, cells FROM import_rejections
-		WHERE import_id = ? AND pass = ? AND kind = ? AND line > ? ORDER BY line LIMIT ?`, imp.ID, imp.Pass, kind, after, limit).Scan(&found).Error
+	err = tx.Table("import_rejections").Where("import_id = ? AND pass = ? AND kind = ? AND line > ?", imp.ID, imp.Pass, kind, after).
+		Order("line").Limit(limit).Scan(&found).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the %s rows of import %d: %w", kind, imp.ID, err)
 	}
@@ -104,11 +113,19 @@ func saveRemarks(tx *gorm.DB, imp Import, remarks []Remark) error {
 	if len(remarks) == 0 {
 		return nil
 	}
-	encoded, _ := json.Marshal(remarks) // Strings and numbers always encode.
+	type row struct {
+		Remark
+		Wording json.RawMessage `json:"wording,omitempty"`
+	}
+	rows := make([]row, len(remarks))
+	for i, remark := range remarks {
+		rows[i] = row{remark, wordingJSON(remark.Wording.Text)}
+	}
+	encoded, _ := json.Marshal(rows) // Strings and numbers always encode.
 	err := tx.Exec(`
-		INSERT INTO import_rejections (import_id, pass, kind, line, value, reason, cells)
-		SELECT ?, ?, kind, line, value, reason, cells
-		FROM jsonb_to_recordset(?::jsonb) given (kind text, line bigint, value text, reason text, cells jsonb)`,
+		INSERT INTO import_rejections (import_id, pass, kind, line, value, reason, wording, cells)
+		SELECT ?, ?, kind, line, value, reason, wording, cells
+		FROM jsonb_to_recordset(?::jsonb) given (kind text, line bigint, value text, reason text, wording jsonb, cells jsonb)`,
 		imp.ID, imp.Pass, string(encoded)).Error
 	if err != nil {
 		return fmt.Errorf("record what became of rows: %w", err)
@@ -131,9 +148,9 @@ func (r Remark) chatsNamed() []int64 {
 }
 
 // withoutErased keeps remarks from storing an erased person again. Their bad row counts as one that stays out.
-func (s *Store) withoutErased(tx *gorm.DB, botID int64, remarks []Remark) (t tally, err error) {
+func (s *Store) withoutErased(tx *gorm.DB, botID int64, remarks []Remark) (result chunkResult, err error) {
 	if len(remarks) == 0 {
-		return t, nil
+		return result, nil
 	}
 	named := make([][]int64, len(remarks))
 	for i, remark := range remarks {
@@ -143,13 +160,13 @@ func (s *Store) withoutErased(tx *gorm.DB, botID int64, remarks []Remark) (t tal
 	isErased := func(chatID int64) bool { return slices.Contains(erased, chatID) }
 	for i, remark := range remarks {
 		if remark.Kind == RowRejected && isErased(named[i][0]) {
-			t.imported, t.optedOut = t.imported+1, t.optedOut+1
+			result.imported, result.optedOut = result.imported+1, result.optedOut+1
 			continue
 		}
 		if slices.ContainsFunc(named[i], isErased) {
 			remark.Value, remark.Cells = "", nil
 		}
-		t.remarks = append(t.remarks, remark)
+		result.remarks = append(result.remarks, remark)
 	}
-	return t, err
+	return result, err
 }

@@ -15,7 +15,7 @@ import (
 // remarkHeadings begin a file of remarks. In one of rejected rows the list's own columns follow.
 var remarkHeadings = []string{"line", "value", "reason"}
 
-// RemarksFile lays out one kind of remarks as a file. That of rejected rows can be mended and imported.
+// RemarksFile lays out one kind of remarks as a file. That of rejected rows can be corrected and imported.
 type RemarksFile struct{ Headings []string }
 
 // RemarksFile returns the layout for an import's remarks of a kind.
@@ -32,9 +32,9 @@ func (s *Store) RemarksFile(ctx context.Context, actor account.Actor, id int64, 
 		return file, fmt.Errorf("measure the rejected rows of import %d: %w", id, err)
 	}
 	for _, column := range imp.Layout.Columns {
-		file.Headings = append(file.Headings, imp.Layout.headingToMend(column))
+		file.Headings = append(file.Headings, imp.Layout.reimportHeading(column))
 	}
-	// Cells that have shifted stand under no heading, so their row is rejected until it is mended.
+	// Cells that have shifted stand under no heading, so their row is rejected until it is corrected.
 	file.Headings = append(file.Headings, make([]string, max(0, widest-len(imp.Layout.Columns)))...)
 	return file, nil
 }
@@ -45,8 +45,8 @@ func (f RemarksFile) Row(r Remark) []string {
 	return append(row, make([]string, max(0, len(f.Headings)-len(row)))...)
 }
 
-// headingToMend says what a column was taken for, so that the mended file is read as the first one was.
-func (l Layout) headingToMend(c Column) string {
+// reimportHeading says what a column was taken for, so that the corrected file is read as the first one was.
+func (l Layout) reimportHeading(c Column) string {
 	switch {
 	case c.Field == FieldAttribute && (l.Export || c.Attribute != models.NameFromHeading(c.Attribute) || knownHeadings([]string{c.Attribute}) > 0):
 		return models.AttributePrefix + c.Attribute
@@ -63,7 +63,7 @@ func (l Layout) headingToMend(c Column) string {
 
 // ignoresOnPurpose reports whether a file of rejected rows says to leave a column out.
 func (l Layout) ignoresOnPurpose(i int) bool {
-	field, _ := mendedField(l.headings(), i)
+	field, _ := reimportedField(l.headings(), i)
 	return field == FieldIgnore
 }
 
@@ -71,8 +71,8 @@ func isRemarksFile(headings []string) bool {
 	return len(headings) > len(remarkHeadings) && slices.Equal(headings[:len(remarkHeadings)], remarkHeadings)
 }
 
-// mendedField undoes headingToMend, if the headings are those of a file of rejected rows.
-func mendedField(headings []string, i int) (Field, bool) {
+// reimportedField undoes reimportHeading, if the headings are those of a file of rejected rows.
+func reimportedField(headings []string, i int) (Field, bool) {
 	if !isRemarksFile(headings) {
 		return "", false
 	}

@@ -2,12 +2,12 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Meaning is what a value in a column says of a person. Empty is unclear.
@@ -44,7 +44,7 @@ type Value struct {
 	Meaning Meaning `json:"meaning"`
 }
 
-// ValueMeaning is a person's word on what a value means. Column counts from 1.
+// ValueMeaning is the meaning that a person gives a value. Column counts from 1.
 type ValueMeaning struct {
 	Column  int     `json:"column"`
 	Value   string  `json:"value"`
@@ -60,8 +60,8 @@ func (c Column) valueIndex(value string) int {
 	return slices.IndexFunc(c.Values, func(v Value) bool { return valueKey(v.Value) == key })
 }
 
-// define takes a person's word on values. One that the file lacks is passed
-// over, so a script can say the same of each night's file.
+// define applies the meanings that a person gave. A value that the file lacks is
+// ignored, so a script can send the same meanings with every file.
 func (l *Layout) define(meanings []ValueMeaning) error {
 	for _, given := range meanings {
 		column := l.Columns[given.Column-1]
@@ -91,32 +91,51 @@ func (l Layout) checkMeanings(meanings []ValueMeaning) error {
 }
 
 // question asks about the first column whose values are unclear, if there is one.
-func (l Layout) question() string {
+func (l Layout) question() i18n.Text {
 	for i, column := range l.Columns {
 		if column.Field.HasValues() && len(column.Values) == 0 {
-			return fmt.Sprintf("Sluice cannot tell from %s who left: it has more than %d different values.", l.columnName(i), maxStatusValues)
+			return i18n.T("Sluice cannot tell from %s who left: it has more than %d different values.", l.columnName(i), maxStatusValues)
 		}
-		var unclear []string
+		var unclear i18n.Text
 		for _, value := range column.Values {
-			if value.Meaning == "" {
-				unclear = append(unclear, value.spoken())
+			switch {
+			case value.Meaning != "":
+			case unclear.IsZero():
+				unclear = value.phrase()
+			default:
+				unclear = i18n.Or(unclear, value.phrase())
 			}
 		}
-		if len(unclear) > 0 {
-			return fmt.Sprintf("Sluice cannot tell whether people have left where %s holds %s.", l.columnName(i), strings.Join(unclear, " or "))
+		if !unclear.IsZero() {
+			return i18n.T("Sluice cannot tell whether people have left where %s holds %s.", l.columnName(i), unclear)
 		}
 	}
-	return ""
+	return i18n.Text{}
 }
 
-func (v Value) spoken() string {
+// Label is the value as a table shows it.
+func (v Value) Label() i18n.Text {
 	switch v.Value {
 	case "":
-		return "nothing"
+		return i18n.T("(empty)")
 	case anyDate:
-		return "a date"
+		return i18n.T("(a date)")
+	case otherTopics:
+		return i18n.T("(only other topics)")
 	default:
-		return fmt.Sprintf("%q", v.Value)
+		return i18n.Verbatim(v.Value)
+	}
+}
+
+// phrase is the value inside a sentence.
+func (v Value) phrase() i18n.Text {
+	switch v.Value {
+	case "":
+		return i18n.T("nothing")
+	case anyDate:
+		return i18n.T("a date")
+	default:
+		return i18n.T("%q", v.Value)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 	"example.com/sluice/models"
 )
 
-// sense is what a heading says of its column.
-type sense struct {
+// headingHint is what a heading says of its column.
+type headingHint struct {
 	// yes and no are what those flags mean. They are empty under a heading such as "status".
 	yes, no Meaning
 	// related says that the heading has a word about leaving, and sure that it has no other.
@@ -72,8 +72,8 @@ var (
 	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 )
 
-// senseOf reads a heading in any of the languages that the bot speaks.
-func senseOf(heading string) (s sense) {
+// hintOf reads a heading in any of the languages that the bot speaks.
+func hintOf(heading string) (s headingHint) {
 	words := models.NameFromHeading(camelHump.ReplaceAllString(norm.NFKC.String(heading), "$1 $2"))
 	rest := " " + strings.NewReplacer("_", " ", "ё", "е").Replace(words) + " "
 	take := func(words *regexp.Regexp) (found bool) {
@@ -83,7 +83,7 @@ func senseOf(heading string) (s sense) {
 		return found
 	}
 	if foreignWords.MatchString(rest) {
-		return sense{foreign: true}
+		return headingHint{foreign: true}
 	}
 	dated, plain := dateWords.MatchString(rest), false
 	for _, term := range headingTerms {
@@ -101,7 +101,7 @@ func senseOf(heading string) (s sense) {
 	}
 	switch {
 	case vague:
-		s = sense{yes: MeansLeft, no: MeansStays, related: s.sure && !negated}
+		s = headingHint{yes: MeansLeft, no: MeansStays, related: s.sure && !negated}
 	case s.yes == "":
 		s.related, s.insists = s.sure && !dated && (status || state), s.sure && !dated && status
 	case s.yes.leaves():
@@ -111,7 +111,7 @@ func senseOf(heading string) (s sense) {
 		s.related, s.insists = plain || !dated, s.sure && status
 	}
 	if !s.related {
-		return sense{}
+		return headingHint{}
 	}
 	return s
 }

@@ -13,7 +13,7 @@ import (
 	"example.com/sluice/models/internal/blob"
 )
 
-// Map says how to read a draft's file. A dry run that was made is void.
+// Map says how to read a draft's file. It discards any dry run.
 func (s *Store) Map(ctx context.Context, actor account.Actor, id int64, mapping Mapping) (Import, error) {
 	imp, err := s.Get(ctx, actor, id)
 	if err == nil {
@@ -59,7 +59,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Impo
 		if imp.Ended() {
 			return imp, models.Conflict("This import has already ended.")
 		}
-		if err := endImport(tx, imp, fmt.Sprintf("%s cancelled it.", actor.Name)); err != nil {
+		if err := endImport(tx, imp, i18n.T("%s cancelled it.", actor.Name)); err != nil {
 			return imp, err
 		}
 		if err := account.Audit(tx, actor, account.Deed{Action: "import.cancel", Summary: i18n.T("Cancelled import %d", id), BotID: imp.BotID}); err != nil {
@@ -93,8 +93,14 @@ func lockImport(tx *gorm.DB, id int64) (Import, error) {
 }
 
 func (i Import) requireDraft() error {
-	if i.Status == StatusRunning || i.Ended() {
-		return models.Conflict("This import is no longer a draft: it is %s.", i.Status)
+	switch i.Status {
+	case StatusRunning:
+		return models.Conflict("This import is no longer a draft: it is running.")
+	case StatusDone:
+		return models.Conflict("This import is no longer a draft: it is done.")
+	case StatusFailed:
+		return models.Conflict("This import is no longer a draft: it is failed.")
+	case StatusDraft, StatusChecking, StatusChecked:
 	}
 	return nil
 }
@@ -118,16 +124,12 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 	err := tx.Exec(`
 		UPDATE imports SET status = ?, layout = ?, pass = pass + 1, rows_total = ?, leased_until = DEFAULT,
 			rows_read = 0, percent = 0, `+noCounts+`
-		WHERE id = ?`, status, imp.Layout.encode(), counted, imp.ID).Error
+		WHERE id = ?`, status, imp.Layout, counted, imp.ID).Error
 	if err != nil {
 		return imp, fmt.Errorf("begin a pass of import %d: %w", imp.ID, err)
 	}
 	if status == StatusRunning {
-		summary := i18n.T("Started import %d into the topic %q, with the consent note %q", imp.ID, imp.Topic, imp.Consent)
-		if imp.Mode == ModeOptOut {
-			summary = i18n.T("Started import %d, of people who left %s", imp.ID, cmp.Or(imp.Topic, "every topic"))
-		}
-		if err := account.Audit(tx, actor, account.Deed{Action: "import.start", Summary: summary, BotID: imp.BotID}); err != nil {
+		if err := account.Audit(tx, actor, account.Deed{Action: "import.start", Summary: imp.startSummary(), BotID: imp.BotID}); err != nil {
 			return imp, err
 		}
 	}
@@ -137,11 +139,22 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 	return findImport(tx, imp.ID)
 }
 
+func (i Import) startSummary() i18n.Text {
+	switch {
+	case i.Mode != ModeOptOut:
+		return i18n.T("Started import %d into the topic %q, with the consent note %q", i.ID, i.Topic, i.Consent)
+	case i.Topic == "":
+		return i18n.T("Started import %d, of people who left every topic", i.ID)
+	default:
+		return i18n.T("Started import %d, of people who left %s", i.ID, i.Topic)
+	}
+}
+
 // endImport finishes an import, as failed if there is a failure, and drops what
 // it kept of the file. A draft imported nothing, whatever its dry run counted.
-func endImport(tx *gorm.DB, imp Import, failure string) error {
+func endImport(tx *gorm.DB, imp Import, failure i18n.Text) error {
 	status := StatusDone
-	if failure != "" {
+	if !failure.IsZero() {
 		status = StatusFailed
 	}
 	for i := range imp.Layout.Columns {
@@ -155,9 +168,13 @@ func endImport(tx *gorm.DB, imp Import, failure string) error {
 	if err == nil {
 		err = tx.Exec(`
 			WITH dry_runs AS (DELETE FROM import_rejections WHERE import_id = @id AND pass < @pass)
-			UPDATE imports SET status = @status, error = @failure, layout = @layout, blob_id = NULL, finished_at = clock_timestamp()
+			UPDATE imports SET status = @status, error = @failure, error_wording = @wording,
+				layout = @layout, blob_id = NULL, finished_at = clock_timestamp()
 			WHERE id = @id`,
-			map[string]any{"id": imp.ID, "pass": imp.Pass, "status": status, "failure": failure, "layout": imp.Layout.encode()}).Error
+			map[string]any{
+				"id": imp.ID, "pass": imp.Pass, "status": status, "layout": imp.Layout,
+				"failure": failure.String(), "wording": i18n.Stored{Text: failure},
+			}).Error
 	}
 	if err != nil {
 		return fmt.Errorf("end import %d: %w", imp.ID, err)

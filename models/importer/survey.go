@@ -10,8 +10,8 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// census counts the different values of one column, until they are too many for a status.
-type census struct {
+// valueCounter counts the different values of one column, until they are too many for a status.
+type valueCounter struct {
 	column int
 	// topic is the import's, for a column of topics.
 	topic  string
@@ -21,7 +21,7 @@ type census struct {
 	overflow bool
 }
 
-func (c *census) count(cell string) {
+func (c *valueCounter) count(cell string) {
 	if c.topic != "" {
 		cell = amongTopics(cell, c.topic)
 	}
@@ -47,8 +47,8 @@ func shownValue(cell, key string) string {
 	return models.Storable(cell, subscriber.MaxQuoted)
 }
 
-// takeCensus reads the whole file, since its one leaver may be its last row.
-func takeCensus(rows *rowCursor, columns []*census) error {
+// countValues reads the whole file, since its one leaver may be its last row.
+func countValues(rows *rowCursor, columns []*valueCounter) error {
 	for open := slices.Clone(columns); len(open) > 0; {
 		row, err := rows.next()
 		if errors.Is(err, io.EOF) {
@@ -57,7 +57,7 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 		if err != nil {
 			return err
 		}
-		if rows.layout.whySkipped(row) != "" {
+		if !rows.layout.whySkipped(row).IsZero() {
 			continue
 		}
 		// A row of totals, say, tells nothing of anybody.
@@ -69,7 +69,7 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 				c.countDoubtful(rows.layout, row)
 			}
 		}
-		open = slices.DeleteFunc(open, func(c *census) bool { return c.overflow })
+		open = slices.DeleteFunc(open, func(c *valueCounter) bool { return c.overflow })
 	}
 	return nil
 }
@@ -78,7 +78,7 @@ func takeCensus(rows *rowCursor, columns []*census) error {
 type search int
 
 const (
-	// searchNothing follows a person who has seen the values.
+	// searchNothing is for when a person has already seen the values, and their choices stand.
 	searchNothing search = iota
 	// searchPlain is for columns that were named with the upload. Calling one an
 	// attribute settles a doubt, but must not subscribe people who plainly left.
@@ -88,7 +88,7 @@ const (
 
 // survey lists the values of the columns that tell who left, each with its meaning where that is plain.
 func (l *Layout) survey(file importFile, imp Import, search search) error {
-	var columns []*census
+	var columns []*valueCounter
 	for i, column := range l.Columns {
 		open := column.Field == FieldAttribute && search >= searchPlain || column.Field == FieldIgnore && search == searchAll && !l.ignoresOnPurpose(i)
 		switch {
@@ -96,9 +96,9 @@ func (l *Layout) survey(file importFile, imp Import, search search) error {
 		case column.Field == FieldTopics && imp.Topic == "":
 			return models.Invalid("columns", "This import is for every topic, so %s cannot be taken as topics.", l.columnName(i))
 		case column.Field == FieldTopics, open && column.headedAs("topics") && l.listsTopics() && imp.Topic != "":
-			columns = append(columns, &census{column: i, topic: imp.Topic, values: []Value{{Value: imp.Topic}}, at: map[string]int{imp.Topic: 0}})
+			columns = append(columns, &valueCounter{column: i, topic: imp.Topic, values: []Value{{Value: imp.Topic}}, at: map[string]int{imp.Topic: 0}})
 		case column.Field == FieldStatus, open && l.mayTellWhoLeft(column):
-			columns = append(columns, &census{column: i, at: map[string]int{}})
+			columns = append(columns, &valueCounter{column: i, at: map[string]int{}})
 		}
 	}
 	if len(columns) == 0 {
@@ -106,7 +106,7 @@ func (l *Layout) survey(file importFile, imp Import, search search) error {
 	}
 	rows, err := file.rows(*l)
 	if err == nil {
-		err = takeCensus(rows, columns)
+		err = countValues(rows, columns)
 	}
 	if err != nil {
 		return err
@@ -126,11 +126,11 @@ func (l *Layout) survey(file importFile, imp Import, search search) error {
 // mayTellWhoLeft spares the attributes of an export, which are known to be just that. A column that a person added to it may still tell.
 func (l Layout) mayTellWhoLeft(column Column) bool {
 	_, named := namedAttribute(column.Heading)
-	heading := senseOf(column.Heading)
+	heading := hintOf(column.Heading)
 	return !named && !heading.foreign && (heading.related || !l.Export)
 }
 
-// keepMeanings carries a person's word over to values that were counted anew.
+// keepMeanings carries the meanings that a person gave over to values that were counted anew.
 func (c Column) keepMeanings(before Column) {
 	for _, value := range before.Values {
 		if i := c.valueIndex(value.Value); i >= 0 && value.Meaning != "" {
@@ -147,7 +147,7 @@ func (l Layout) listsTopics() bool {
 	return has("chat_id") && has("status") && has("topics")
 }
 
-func (c *census) describe(column *Column, imp Import) {
+func (c *valueCounter) describe(column *Column, imp Import) {
 	if c.topic != "" {
 		// Someone who left this topic and kept another is "active" in an export.
 		// A file in which nobody has the topic is meant to start it.
@@ -167,8 +167,8 @@ func (c *census) describe(column *Column, imp Import) {
 	if len(c.values) == 0 {
 		c.values = []Value{{}}
 	}
-	reading := newReading(senseOf(column.Heading), c.values)
-	if column.Field != FieldStatus && !reading.tellsWhoLeft(c.overflow) {
+	evidence := newColumnEvidence(hintOf(column.Heading), c.values)
+	if column.Field != FieldStatus && !evidence.tellsWhoLeft(c.overflow) {
 		return
 	}
 	column.Field = FieldStatus
@@ -176,7 +176,7 @@ func (c *census) describe(column *Column, imp Import) {
 		return
 	}
 	for i, value := range c.values {
-		c.values[i].Meaning = imp.narrow(value, reading.meaning(knownValues[valueKey(value.Value)]))
+		c.values[i].Meaning = imp.narrow(value, evidence.meaning(knownValues[valueKey(value.Value)]))
 	}
 	slices.SortStableFunc(c.values, func(a, b Value) int { return cmp.Compare(b.Rows, a.Rows) })
 	column.Values = c.values
@@ -195,72 +195,4 @@ func (i Import) narrow(value Value, meaning Meaning) Meaning {
 	default:
 		return meaning
 	}
-}
-
-// reading judges a column by its heading and the kinds of value in it.
-type reading struct {
-	sense
-	has map[valueKind]bool
-	// leavingWord is set if a value says by itself that someone left, and plainly if it does so anywhere.
-	leavingWord, plainly bool
-}
-
-func newReading(heading sense, values []Value) reading {
-	r := reading{sense: heading, has: map[valueKind]bool{}}
-	for _, value := range values {
-		known := knownValues[valueKey(value.Value)]
-		r.has[known.kind] = true
-		r.leavingWord, r.plainly = r.leavingWord || known.meaning.leaves(), r.plainly || known.kind == valuePlainWord
-	}
-	return r
-}
-
-func (r reading) tellsWhoLeft(overflow bool) bool {
-	flags := r.has[valueYes] || r.has[valueNo] || r.has[valueMark]
-	dates := r.has[valueDate] && (r.yes.leaves() || r.yes == MeansStays && r.sure && r.has[valueEmpty])
-	switch {
-	case overflow:
-		return r.insists
-	case r.leavingWord:
-		return r.related || r.plainly
-	case !flags && !r.has[valueDate] && !r.has[valueUnknown]:
-		// Nobody is said to have left, unless by an empty cell.
-		return r.related && r.has[valueWord] && !r.has[valueTier]
-	case r.related && r.has[valueWord]:
-		// Beside "active", a word that Sluice does not know may be its opposite.
-		return true
-	default:
-		return r.insists || r.related && (flags || dates) && (r.sure && r.yes != "" || !r.has[valueUnknown])
-	}
-}
-
-// meaning is empty where a person has to say.
-func (r reading) meaning(value knownValue) Meaning {
-	var flagged Meaning
-	switch value.kind {
-	case valueEmpty:
-		if r.yes.leaves() || r.leavingWord {
-			return MeansStays
-		}
-	case valueYes, valueDate:
-		flagged = r.yes
-	case valueNo:
-		flagged = r.no
-	case valueMark:
-		if r.yes.leaves() && !r.has[valueYes] {
-			flagged = r.yes
-		} else if r.no.leaves() && r.has[valueYes] {
-			flagged = r.no
-		}
-	default:
-		// Under "opt-out", it may be the opt-out that is "active".
-		if value.meaning == MeansStays && r.yes.leaves() && !r.leavingWord {
-			return ""
-		}
-		return value.meaning
-	}
-	if flagged.leaves() && !r.sure {
-		return ""
-	}
-	return flagged
 }

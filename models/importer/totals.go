@@ -58,7 +58,7 @@ func (s *idSum) mark(l Layout, row sheet.Row) sheet.Row {
 	switch {
 	case err != nil, l.Export, row.Line <= l.SkipLines, digitsOf(id) < leastIDDigits:
 	case s.equals(id) && !slices.ContainsFunc(row.Cells, hasLetter):
-		row.Problem = "This number is the sum of the ids above it, so it looks like a total. If it is a chat, import it on its own."
+		row.Problem = sheet.Problem{Kind: sheet.SumOfIDs}
 	default:
 		if s.first == 0 {
 			s.first = id
@@ -70,7 +70,8 @@ func (s *idSum) mark(l Layout, row sheet.Row) sheet.Row {
 	return row
 }
 
-// equals leaves out what adds up by more than chance: a repeat of the first id, and a series such as 111111, 222222, 333333.
+// equals reports whether id is the sum so far. A multiple of the first id does not count: it is
+// likelier a repeat of that id, or part of a series such as 111111, 222222, 333333.
 func (s *idSum) equals(id int64) bool {
 	return (id == s.all || id == s.shown) && id%s.first != 0
 }

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Fewer new rows than this leave the planner's statistics good enough.
@@ -27,19 +28,19 @@ type worker struct {
 	pass     int
 	blobID   int64
 	rows     *rowCursor
-	// rehearsal covers the rows that a dry run has read.
-	rehearsal *rehearsal
+	// dryRun covers the rows that a dry run has read.
+	dryRun *dryRunMemory
 }
 
-func (w *worker) close() { w.rows, w.rehearsal = nil, nil }
+func (w *worker) close() { w.rows, w.dryRun = nil, nil }
 
 // ImportNext imports one chunk, and reports whether there was work. The first
 // step on a large workbook takes seconds, since its texts are read then.
 func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 	s.worker.Lock()
 	defer s.worker.Unlock()
-	imp, err := s.leaseImport(ctx)
-	if err != nil || imp.ID == 0 {
+	imp, found, err := s.leaseImport(ctx)
+	if err != nil || !found {
 		s.worker.close()
 		return false, err
 	}
@@ -49,7 +50,7 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 	}
 	switch {
 	case models.CodeOf(err) != "":
-		failure := err.Error()
+		failure := models.MessageOf(err)
 		err = s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, failure) })
 	case models.Violates(err, "subscribers_chat_unique"):
 		err = nil // One of the chats wrote to the bot just then. The next step finds it there.
@@ -62,20 +63,20 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 
 // leaseImport picks the import to work on. The lease only spares other replicas
 // from reading the file in vain; fenced is what keeps a chunk from being counted twice.
-func (s *Store) leaseImport(ctx context.Context) (imp Import, err error) {
-	// A draft that was abandoned must not keep people's details for good.
-	err = s.db.With(ctx).Raw(`
+func (s *Store) leaseImport(ctx context.Context) (Import, bool, error) {
+	// An abandoned draft is picked too, and then ended, so that it does not keep people's details for good.
+	imp, found, err := models.ReadOne[Import](s.db.With(ctx).Raw(`
 		UPDATE imports SET worker = @me, leased_until = clock_timestamp() + interval '3 seconds'
 		WHERE id = (
 			SELECT id FROM imports
 			WHERE status NOT IN ('done', 'failed') AND (status IN ('checking', 'running') OR created_at < now() - interval '7 days')
 				AND (worker = @me OR leased_until < clock_timestamp())
 			ORDER BY id = @current DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING *`, map[string]any{"me": s.worker.name, "current": s.worker.importID}).Scan(&imp).Error
+		RETURNING *`, map[string]any{"me": s.worker.name, "current": s.worker.importID}))
 	if err != nil {
-		return imp, fmt.Errorf("look for imports: %w", err)
+		return imp, false, fmt.Errorf("look for imports: %w", err)
 	}
-	return imp, nil
+	return imp, found, nil
 }
 
 func (s *Store) importChunk(ctx context.Context, imp Import) error {
@@ -102,7 +103,7 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	}
 	applied := false
 	err = s.fenced(ctx, imp, func(tx *gorm.DB) error {
-		t, err := s.applyChunk(ctx, tx, imp, ch)
+		result, err := s.applyChunk(ctx, tx, imp, ch)
 		if err != nil {
 			return err
 		}
@@ -112,11 +113,11 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
 				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
-			rows.read, min(99, rows.percent(imp.RowsTotal)), t.imported, t.count(RowSkipped), t.count(RowRejected), ch.hidden,
-			t.subscribed, t.optedOut, t.removed, t.count(RowNoted), t.changed, s.worker.name, imp.ID).Error
+			rows.read, min(99, rows.percent(imp.RowsTotal)), result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
+			result.subscribed, result.optedOut, result.removed, result.count(RowNoted), result.changed, s.worker.name, imp.ID).Error
 	})
 	if !applied && imp.Status == StatusChecking {
-		// Its rehearsal lacks these rows.
+		// The dry run's memory lacks these rows, so it must read the file again.
 		s.worker.close()
 	}
 	return err
@@ -157,7 +158,7 @@ func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.importID, w.pass, w.blobID, w.rehearsal = imp.ID, imp.Pass, imp.BlobID, &rehearsal{}
+	w.importID, w.pass, w.blobID, w.dryRun = imp.ID, imp.Pass, imp.BlobID, &dryRunMemory{}
 	w.rows, err = file.rows(imp.Layout)
 	return w.rows, err
 }
@@ -165,13 +166,13 @@ func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
 func (s *Store) finishPass(ctx context.Context, imp Import) error {
 	s.worker.close()
 	if imp.Status == StatusRunning && imp.Imported > analyzeAbove {
-		// Before "done" shows, so that a launch right after it is planned well.
+		// Before "done" shows, so that a launch right after it gets a good query plan.
 		if err := s.db.With(ctx).Exec(`ANALYZE subscribers, subscriptions, subscriber_events`).Error; err != nil {
 			return err
 		}
 	}
 	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
-		err := tx.Exec(`UPDATE imports SET percent = 100, status = 'checked' WHERE id = ?`, imp.ID).Error
+		err := tx.Table("imports").Where("id = ?", imp.ID).Updates(map[string]any{"percent": 100, "status": StatusChecked}).Error
 		if err != nil || imp.Status == StatusChecking {
 			return err
 		}
@@ -185,7 +186,7 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 		if err != nil {
 			return err
 		}
-		return endImport(tx, imp, "")
+		return endImport(tx, imp, i18n.Text{})
 	})
 }
 

@@ -144,7 +144,7 @@ var chatTables = []chatTable{
 		rows: `import_id IN (SELECT id FROM imports WHERE bot_id = @bot)
 			AND (value = ANY(@chats ::bigint[]::text[]) OR lower(ltrim(value, '@')) = ANY(@usernames ::text[]))`,
 		whyNotErased: "Imports.Forget erases these, along with the files.",
-		part:         "rejected_rows", shown: `SELECT * FROM import_rejections`,
+		part:         "rejected_rows", shown: `SELECT import_id, pass, line, value, reason, kind, cells FROM import_rejections`,
 	},
 	{
 		name: "erased_chats", move: staysBehind, retention: kept,

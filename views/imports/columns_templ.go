@@ -11,6 +11,8 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"cmp"
+	"context"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -18,15 +20,26 @@ import (
 	"slices"
 )
 
-var fieldLabels = map[importer.Field]string{
-	importer.FieldChatID: "Chat id", importer.FieldFirstName: "First name", importer.FieldLastName: "Last name",
-	importer.FieldUsername: "Username", importer.FieldLanguage: "Language", importer.FieldTimezone: "Time zone",
-	importer.FieldQuietHours: "Quiet hours", importer.FieldChatType: "Group or channel", importer.FieldStatus: "Who has left",
-	importer.FieldTopics: "Their topics", importer.FieldAttributes: "Several attributes, as JSON", importer.FieldIgnore: "Leave it out",
+var fieldLabels = map[importer.Field]i18n.Text{
+	importer.FieldChatID:     i18n.T("Chat id"),
+	importer.FieldFirstName:  i18n.T("First name"),
+	importer.FieldLastName:   i18n.T("Last name"),
+	importer.FieldUsername:   i18n.T("Username"),
+	importer.FieldLanguage:   i18n.T("Language"),
+	importer.FieldTimezone:   i18n.T("Time zone"),
+	importer.FieldQuietHours: i18n.T("Quiet hours"),
+	importer.FieldChatType:   i18n.T("Group or channel"),
+	importer.FieldStatus:     i18n.T("Who has left"),
+	importer.FieldTopics:     i18n.T("Their topics"),
+	importer.FieldAttributes: i18n.T("Several attributes, as JSON"),
+	importer.FieldIgnore:     i18n.T("Leave it out"),
 }
 
-func fieldLabel(field importer.Field, column importer.Column) string {
-	return cmp.Or(fieldLabels[field], "Attribute: "+column.Attribute)
+func fieldLabel(field importer.Field, column importer.Column) i18n.Text {
+	if label, ok := fieldLabels[field]; ok {
+		return label
+	}
+	return i18n.T("Attribute: %s", column.Attribute)
 }
 
 // fieldOf is what becomes of a column. A list of opt-outs stores no details.
@@ -37,12 +50,12 @@ func (p WizardProps) fieldOf(field importer.Field) importer.Field {
 	return field
 }
 
-func (p WizardProps) fieldOptions(column importer.Column) (options []ui.Option) {
+func (p WizardProps) fieldOptions(ctx context.Context, column importer.Column) (options []ui.Option) {
 	for _, field := range importer.Fields() {
 		if p.fieldOf(field) != field || field == importer.FieldTopics && p.Topic == "" {
 			continue
 		}
-		options = append(options, ui.Option{Value: string(field), Label: fieldLabel(field, column)})
+		options = append(options, ui.Option{Value: string(field), Label: ui.Show(ctx, fieldLabel(field, column))})
 	}
 	return options
 }
@@ -54,27 +67,46 @@ func sheetOptions(layout importer.Layout) (options []ui.Option) {
 	return options
 }
 
-var encodings = []ui.Option{
-	{Value: "windows-1251", Label: "Cyrillic (Windows-1251)"}, {Value: "koi8-r", Label: "Cyrillic (KOI8-R)"}, {Value: "ibm866", Label: "Cyrillic (DOS 866)"},
-	{Value: "windows-1252", Label: "Western European (Windows-1252)"}, {Value: "macintosh", Label: "Western European (Mac)"},
-	{Value: "windows-1250", Label: "Central European (Windows-1250)"}, {Value: "windows-1257", Label: "Baltic (Windows-1257)"},
-	{Value: "windows-1253", Label: "Greek (Windows-1253)"}, {Value: "windows-1254", Label: "Turkish (Windows-1254)"},
-	{Value: "windows-1255", Label: "Hebrew (Windows-1255)"}, {Value: "windows-1256", Label: "Arabic and Persian (Windows-1256)"},
-	{Value: "windows-1258", Label: "Vietnamese (Windows-1258)"}, {Value: "windows-874", Label: "Thai (Windows-874)"},
-	{Value: "gbk", Label: "Simplified Chinese (GBK)"}, {Value: "big5", Label: "Traditional Chinese (Big5)"},
-	{Value: "shift_jis", Label: "Japanese (Shift JIS)"}, {Value: "euc-kr", Label: "Korean (EUC-KR)"},
-	{Value: "utf-8", Label: "UTF-8, leaving out damaged cells"},
+var encodings = []struct {
+	name  string
+	label i18n.Text
+}{
+	{"windows-1251", i18n.T("Cyrillic (Windows-1251)")},
+	{"koi8-r", i18n.T("Cyrillic (KOI8-R)")},
+	{"ibm866", i18n.T("Cyrillic (DOS 866)")},
+	{"windows-1252", i18n.T("Western European (Windows-1252)")},
+	{"macintosh", i18n.T("Western European (Mac)")},
+	{"windows-1250", i18n.T("Central European (Windows-1250)")},
+	{"windows-1257", i18n.T("Baltic (Windows-1257)")},
+	{"windows-1253", i18n.T("Greek (Windows-1253)")},
+	{"windows-1254", i18n.T("Turkish (Windows-1254)")},
+	{"windows-1255", i18n.T("Hebrew (Windows-1255)")},
+	{"windows-1256", i18n.T("Arabic and Persian (Windows-1256)")},
+	{"windows-1258", i18n.T("Vietnamese (Windows-1258)")},
+	{"windows-874", i18n.T("Thai (Windows-874)")},
+	{"gbk", i18n.T("Simplified Chinese (GBK)")},
+	{"big5", i18n.T("Traditional Chinese (Big5)")},
+	{"shift_jis", i18n.T("Japanese (Shift JIS)")},
+	{"euc-kr", i18n.T("Korean (EUC-KR)")},
+	{"utf-8", i18n.T("UTF-8, leaving out damaged cells")},
 }
 
-func encodingOptions(chosen string) []ui.Option {
-	if slices.ContainsFunc(encodings, func(o ui.Option) bool { return o.Value == chosen }) {
-		return encodings
+// encodingOptions also offers a chosen encoding that is not among the usual ones.
+func encodingOptions(ctx context.Context, chosen string) (options []ui.Option) {
+	for _, encoding := range encodings {
+		options = append(options, ui.Option{Value: encoding.name, Label: ui.Show(ctx, encoding.label)})
 	}
-	return append([]ui.Option{{Value: chosen, Label: cmp.Or(chosen, "Choose…")}}, encodings...)
+	if slices.ContainsFunc(options, func(o ui.Option) bool { return o.Value == chosen }) {
+		return options
+	}
+	return slices.Insert(options, 0, ui.Option{Value: chosen, Label: cmp.Or(chosen, ui.T(ctx, "Choose…"))})
 }
 
-var hiddenOptions = []ui.Option{
-	{Value: string(importer.HiddenSkip), Label: "Leave them out"}, {Value: string(importer.HiddenInclude), Label: "Import them too"},
+func hiddenOptions(ctx context.Context) []ui.Option {
+	return []ui.Option{
+		{Value: string(importer.HiddenSkip), Label: ui.T(ctx, "Leave them out")},
+		{Value: string(importer.HiddenInclude), Label: ui.T(ctx, "Import them too")},
+	}
 }
 
 func (p WizardProps) hasEncoding() bool {
@@ -99,7 +131,7 @@ func columnsStep(p WizardProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if p.Layout.Doubt != "" {
+		if p.Layout.InDoubt() {
 			templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -113,21 +145,17 @@ func columnsStep(p WizardProps) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				var templ_7745c5c3_Var3 string
-				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(p.Layout.Doubt)
+				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, i18n.Sentences(p.Layout.Doubt, i18n.T("Check the choices below."))))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 79, Col: 19}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 111, Col: 85}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, " Check the choices below.")
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Alert(ui.Warning, "Sluice is not sure how to read this file").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Alert(ui.Warning, ui.T(ctx, "Sluice is not sure how to read this file")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -154,7 +182,7 @@ func columnsStep(p WizardProps) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, " ")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, " ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -184,72 +212,72 @@ func columnsStep(p WizardProps) templ.Component {
 					ctx = templ.InitializeContext(ctx)
 					for i, column := range p.Layout.Columns {
 						name, heading := fmt.Sprintf("column.%d", i), columnHeading(i, column)
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<tr><td class=\"fw-medium wrap-anywhere\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 2, "<tr><td class=\"fw-medium wrap-anywhere\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var7 string
-						templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(heading)
+						templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, heading))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 92, Col: 51}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 124, Col: 65}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</td><td><div class=\"import-samples\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "</td><td><div class=\"import-samples\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						for _, sample := range column.Samples {
 							if sample != "" {
-								templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<code>")
+								templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "<code>")
 								if templ_7745c5c3_Err != nil {
 									return templ_7745c5c3_Err
 								}
 								var templ_7745c5c3_Var8 string
 								templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(sample)
 								if templ_7745c5c3_Err != nil {
-									return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 97, Col: 24}
+									return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 129, Col: 24}
 								}
 								_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 								if templ_7745c5c3_Err != nil {
 									return templ_7745c5c3_Err
 								}
-								templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</code>")
+								templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "</code>")
 								if templ_7745c5c3_Err != nil {
 									return templ_7745c5c3_Err
 								}
 							}
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</div></td><td class=\"import-field\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</div></td><td class=\"import-field\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = parts.BareSelect(name, "Import "+heading+" as", p.chosen(ctx, name, string(p.fieldOf(column.Field))), p.fieldOptions(column)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = parts.BareSelect(name, ui.T(ctx, "Import %s as", heading), p.chosen(ctx, name, string(p.fieldOf(column.Field))), p.fieldOptions(ctx, column)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</td></tr>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</td></tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table("Columns", "Column", "First values", "Import as").Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table(ui.T(ctx, "Columns"), ui.T(ctx, "Column"), ui.T(ctx, "First values"), ui.T(ctx, "Import as")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				if !p.hasValues() {
-					templ_7745c5c3_Err = check().Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = dryRunButton().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "What does each column hold?", Subtitle: p.source(), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "What does each column hold?"), Subtitle: ui.Show(ctx, p.source()), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -266,7 +294,7 @@ func columnsStep(p WizardProps) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = check().Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = dryRunButton().Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -316,37 +344,37 @@ func sourceFields(p WizardProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "<div class=\"filters narrow\">")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "<div class=\"filters narrow\">")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Layout.Sheets) > 1 {
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "sheet", Label: "Sheet", Value: p.Layout.Sheet}, sheetOptions(p.Layout)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "sheet", Label: ui.T(ctx, "Sheet"), Value: p.Layout.Sheet}, sheetOptions(p.Layout)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = reread("Read this sheet").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rereadButton(ui.T(ctx, "Read this sheet")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			if p.hasEncoding() {
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "encoding", Label: "Encoding", Value: p.Layout.Encoding, Required: true}, encodingOptions(p.Layout.Encoding)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "encoding", Label: ui.T(ctx, "Encoding"), Value: p.Layout.Encoding, Required: true}, encodingOptions(ctx, p.Layout.Encoding)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = reread("Read in this encoding").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = rereadButton(ui.T(ctx, "Read in this encoding")).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
 			if p.Layout.Hidden != "" {
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "hidden", Label: "Hidden or filtered rows", Value: string(p.Layout.Hidden)}, hiddenOptions).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "hidden", Label: ui.T(ctx, "Hidden or filtered rows"), Value: string(p.Layout.Hidden)}, hiddenOptions(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -363,7 +391,7 @@ func sourceFields(p WizardProps) templ.Component {
 // RereadField is sent by a button that shows the columns again, and starts no dry run.
 const RereadField = "reread"
 
-func reread(label string) templ.Component {
+func rereadButton(label string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -380,33 +408,33 @@ func reread(label string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<button type=\"submit\" class=\"btn\" name=\"")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "<button type=\"submit\" class=\"btn\" name=\"")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RereadField).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 142, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 174, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "\" value=\"true\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "\" value=\"true\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
 		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 142, Col: 76}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 174, Col: 76}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</button>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</button>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -414,7 +442,7 @@ func reread(label string) templ.Component {
 	})
 }
 
-func check() templ.Component {
+func dryRunButton() templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -431,15 +459,15 @@ func check() templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<div class=\"card-footer\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<div class=\"card-footer\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Start the dry run", Icon: "flask", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Start the dry run"), Icon: "flask", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</div>")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</div>")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

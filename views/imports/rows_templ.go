@@ -10,63 +10,80 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/ui"
-	"fmt"
 	"slices"
-	"strings"
 )
 
 // source says where in the file the list is read from.
-func (p WizardProps) source() string {
-	var words []string
+func (p WizardProps) source() i18n.Text {
+	var sheet, encoding i18n.Text
 	if p.Layout.Sheet != "" {
-		words = append(words, fmt.Sprintf("From the sheet “%s”.", p.Layout.Sheet))
+		sheet = i18n.T("From the sheet “%s”.", p.Layout.Sheet)
 	}
 	if p.Layout.Encoding != "" {
-		words = append(words, fmt.Sprintf("Read as %s.", p.Layout.Encoding))
+		encoding = i18n.T("Read as %s.", p.Layout.Encoding)
 	}
+	return i18n.Sentences(sheet, encoding, p.headingsSource())
+}
+
+func (p WizardProps) headingsSource() i18n.Text {
 	switch {
 	case p.Layout.HeaderLine > 0:
-		words = append(words, fmt.Sprintf("%s %d has the headings.", p.place(), p.Layout.HeaderLine))
+		return i18n.T("%s has the headings.", p.place(p.Layout.HeaderLine))
 	case p.Layout.Format == importer.FormatJSON, p.Layout.Format == importer.FormatJSONLines:
-		words = append(words, "Each item of the JSON is a row.")
+		return i18n.T("Each item of the JSON is a row.")
 	default:
-		words = append(words, "The list has no headings.")
+		return i18n.T("The list has no headings.")
 	}
-	return strings.Join(words, " ")
 }
 
-// place is what the file's rows are numbered as.
-func (p WizardProps) place() string {
+// placeHeading is what the file's rows are numbered as.
+func (p WizardProps) placeHeading() i18n.Text {
 	switch p.Layout.Format {
 	case importer.FormatJSON:
-		return "Item"
+		return i18n.T("Item")
 	case importer.FormatWorkbook:
-		return "Row"
+		return i18n.T("Row")
 	default:
-		return "Line"
+		return i18n.T("Line")
 	}
 }
 
-func (p WizardProps) accounts() string {
-	rows := ui.Plural(p.Rows(), "row", "rows")
+// place names one row of the file.
+func (p WizardProps) place(line int64) i18n.Text {
+	switch p.Layout.Format {
+	case importer.FormatJSON:
+		return i18n.T("Item %d", line)
+	case importer.FormatWorkbook:
+		return i18n.T("Row %d", line)
+	default:
+		return i18n.T("Line %d", line)
+	}
+}
+
+func (p WizardProps) rowsSummary() i18n.Text {
+	read, skipped, rejected := i18n.Count(p.Imported), i18n.Count(p.Skipped), i18n.Count(p.Rejected)
 	if p.Status == importer.StatusFailed {
-		rows += " before it stopped"
+		return i18n.N(p.Rows(),
+			"%d row before it stopped: %d read, %d skipped, %d rejected.",
+			"%d rows before it stopped: %d read, %d skipped, %d rejected.", read, skipped, rejected)
 	}
-	return fmt.Sprintf("%s: %s read, %s skipped, %s rejected.", rows, ui.Number(p.Imported), ui.Number(p.Skipped), ui.Number(p.Rejected))
+	return i18n.N(p.Rows(), "%d row: %d read, %d skipped, %d rejected.", "%d rows: %d read, %d skipped, %d rejected.", read, skipped, rejected)
 }
 
-func (p WizardProps) columnsTaken() (columns []importer.Column, labels []string) {
+func (p WizardProps) columnsTaken(ctx context.Context) (columns []importer.Column, labels []string) {
 	for _, column := range p.Layout.Columns {
 		if field := p.fieldOf(column.Field); field != importer.FieldIgnore && len(column.Samples) > 0 {
-			columns, labels = append(columns, column), append(labels, fieldLabel(field, column))
+			columns, labels = append(columns, column), append(labels, ui.Show(ctx, fieldLabel(field, column)))
 		}
 	}
 	return columns, labels
 }
 
-// rowsTable accounts for the file's rows and, until it is gone, shows the first as they are taken.
+// rowsTable counts the file's rows. While the file is kept, it also shows the first ones as they will be imported.
 func rowsTable(p WizardProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -84,7 +101,7 @@ func rowsTable(p WizardProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		columns, labels := p.columnsTaken()
+		columns, labels := p.columnsTaken(ctx)
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -123,7 +140,7 @@ func rowsTable(p WizardProps) templ.Component {
 							var templ_7745c5c3_Var4 string
 							templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(column.Samples[row])
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 69, Col: 54}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 86, Col: 54}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 							if templ_7745c5c3_Err != nil {
@@ -141,7 +158,7 @@ func rowsTable(p WizardProps) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table("The first rows", labels...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table(ui.T(ctx, "The first rows"), labels...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -151,20 +168,20 @@ func rowsTable(p WizardProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if p.Hidden > 0 {
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div class=\"card-footer btn-list align-items-center\"><span>Left out: ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<div class=\"card-footer btn-list align-items-center\"><span>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var5 string
-				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Plural(p.Hidden, "hidden row", "hidden rows"))
+				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(ui.N(ctx, p.Hidden, "Left out: %d hidden row.", "Left out: %d hidden rows."))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 77, Col: 70}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 94, Col: 88}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, ".</span> ")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</span> ")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -192,7 +209,7 @@ func rowsTable(p WizardProps) templ.Component {
 						var templ_7745c5c3_Var7 string
 						templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(importer.HiddenInclude)).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 81, Col: 79}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 98, Col: 79}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 						if templ_7745c5c3_Err != nil {
@@ -204,7 +221,7 @@ func rowsTable(p WizardProps) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = ui.PostButton(wizardURL(p.Import)+"/check", ui.Button{Label: "Try again with the hidden rows", Icon: "flask"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.PostButton(wizardURL(p.Import)+"/check", ui.Button{Label: ui.T(ctx, "Try again with the hidden rows"), Icon: "flask"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -216,7 +233,7 @@ func rowsTable(p WizardProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: p.accounts(), Subtitle: p.source(), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.Show(ctx, p.rowsSummary()), Subtitle: ui.Show(ctx, p.source()), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -224,11 +241,11 @@ func rowsTable(p WizardProps) templ.Component {
 	})
 }
 
-var remarkWords = map[importer.RemarkKind]struct{ title, about, reason string }{
-	importer.RowRejected: {"Rejected rows", "They do not hold back the good rows. The download has them whole, to mend and import.", "Reason"},
-	importer.RowSkipped:  {"Skipped rows", "They are no part of the list.", "Reason"},
-	importer.RowNoted:    {"Cells left out", "The rest of each row goes in.", "Note"},
-	importer.RowChanged:  {"Changed details", "The file's values take the place of those that Sluice had.", "Change"},
+var remarkWords = map[importer.RemarkKind]struct{ title, about, reason i18n.Text }{
+	importer.RowRejected: {i18n.T("Rejected rows"), i18n.T("They do not hold back the good rows. The download has them whole, to mend and import."), i18n.T("Reason")},
+	importer.RowSkipped:  {i18n.T("Skipped rows"), i18n.T("They are no part of the list."), i18n.T("Reason")},
+	importer.RowNoted:    {i18n.T("Cells left out"), i18n.T("The rest of each row goes in."), i18n.T("Note")},
+	importer.RowChanged:  {i18n.T("Changed details"), i18n.T("The file's values take the place of those that Sluice had."), i18n.T("Change")},
 }
 
 func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
@@ -281,80 +298,67 @@ func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(p.place())
+						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.place(remark.Line)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 108, Col: 41}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 125, Col: 66}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, " ")
-						if templ_7745c5c3_Err != nil {
-							return templ_7745c5c3_Err
-						}
-						var templ_7745c5c3_Var12 string
-						templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(remark.Line)
-						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 108, Col: 57}
-						}
-						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
-						if templ_7745c5c3_Err != nil {
-							return templ_7745c5c3_Err
-						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</td><td>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</td><td>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						if remark.Value != "" {
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<code>")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<code>")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							var templ_7745c5c3_Var13 string
-							templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(remark.Value)
+							var templ_7745c5c3_Var12 string
+							templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(remark.Value)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 111, Col: 28}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 128, Col: 28}
 							}
-							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
+							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</code>")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</code>")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</td><td class=\"wrap-anywhere\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</td><td class=\"wrap-anywhere\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var14 string
-						templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(remark.Reason)
+						var templ_7745c5c3_Var13 string
+						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, remark.Text()))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 114, Col: 47}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 131, Col: 61}
 						}
-						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
+						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</td></tr>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</td></tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table(words.title, p.place(), "Value", words.reason).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table(ui.Show(ctx, words.title), ui.Show(ctx, p.placeHeading()), ui.T(ctx, "Value"), ui.Show(ctx, words.reason)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
 			templ_7745c5c3_Err = ui.Card(ui.CardProps{
-				Title: words.title, Flush: true,
-				Subtitle: fmt.Sprintf("Showing %d of %s. %s", len(remarks), ui.Number(p.Count(kind)), words.about),
-				Actions:  ui.LinkButton(wizardURL(p.Import)+"/rejections.csv?kind="+string(kind), ui.Button{Label: p.downloadLabel(kind), Icon: "download"}),
+				Title: ui.Show(ctx, words.title), Flush: true,
+				Subtitle: ui.Show(ctx, i18n.Sentences(i18n.T("Showing %d of %d.", len(remarks), i18n.Count(p.Count(kind))), words.about)),
+				Actions:  ui.LinkButton(wizardURL(p.Import)+"/rejections.csv?kind="+string(kind), ui.Button{Label: ui.Show(ctx, p.downloadLabel(kind)), Icon: "download"}),
 			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -364,11 +368,11 @@ func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
 	})
 }
 
-func (p WizardProps) downloadLabel(kind importer.RemarkKind) string {
+func (p WizardProps) downloadLabel(kind importer.RemarkKind) i18n.Text {
 	if kind == importer.RowChanged && p.Changed > importer.ChangesListed {
-		return "Download " + ui.Number(importer.ChangesListed)
+		return i18n.T("Download %d", i18n.Count(importer.ChangesListed))
 	}
-	return "Download all"
+	return i18n.T("Download all")
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -10,7 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"cmp"
+	"context"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -22,42 +23,52 @@ func (p WizardProps) hasValues() bool {
 	return slices.ContainsFunc(p.Layout.Columns, func(c importer.Column) bool { return len(c.Values) > 0 })
 }
 
-func (p WizardProps) meaningLabel(meaning importer.Meaning) string {
+func (p WizardProps) meaningLabel(meaning importer.Meaning) i18n.Text {
 	switch meaning {
 	case importer.MeansStays:
 		if p.Mode == importer.ModeOptOut {
-			return "Has not left"
+			return i18n.T("Has not left")
 		}
-		return "Subscribed"
+		return i18n.T("Subscribed")
 	case importer.MeansLeft:
-		return "Left every topic"
+		return i18n.T("Left every topic")
 	case importer.MeansLeftTopic:
-		return "Left only " + p.Topic
+		return i18n.T("Left only %s", p.Topic)
 	case importer.MeansBlocked:
-		return "Blocked the bot"
+		return i18n.T("Blocked the bot")
 	case importer.MeansUnreachable:
-		return "Cannot be reached"
+		return i18n.T("Cannot be reached")
 	case importer.MeansSkip:
-		return "Skip these rows"
+		return i18n.T("Skip these rows")
 	default:
-		return "Choose…"
+		return i18n.T("Choose…")
 	}
 }
 
-func (p WizardProps) meaningOptions(value importer.Value) (options []ui.Option) {
+func (p WizardProps) meaningOptions(ctx context.Context, value importer.Value) (options []ui.Option) {
 	if value.Meaning == "" {
-		options = append(options, ui.Option{Label: p.meaningLabel("")})
+		options = append(options, ui.Option{Label: ui.Show(ctx, p.meaningLabel(""))})
 	}
 	for _, meaning := range importer.Meanings() {
 		if meaning != importer.MeansLeftTopic || p.Topic != "" {
-			options = append(options, ui.Option{Value: string(meaning), Label: p.meaningLabel(meaning)})
+			options = append(options, ui.Option{Value: string(meaning), Label: ui.Show(ctx, p.meaningLabel(meaning))})
 		}
 	}
 	return options
 }
 
-func columnHeading(i int, column importer.Column) string {
-	return cmp.Or(column.Heading, fmt.Sprintf("Column %d", i+1))
+func columnHeading(i int, column importer.Column) i18n.Text {
+	if column.Heading != "" {
+		return i18n.Verbatim(column.Heading)
+	}
+	return i18n.T("Column %d", i+1)
+}
+
+func meaningSelectLabel(value importer.Value, heading i18n.Text) i18n.Text {
+	if value.Value == "" {
+		return i18n.T("What an empty cell means in %s", heading)
+	}
+	return i18n.T("What %s means in %s", value.Label(), heading)
 }
 
 // values shows what each value is taken to mean. In a draft it can be changed.
@@ -110,9 +121,9 @@ func values(p WizardProps) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var4 string
-						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(columnHeading(i, column))
+						templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, columnHeading(i, column)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 61, Col: 68}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 72, Col: 82}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 						if templ_7745c5c3_Err != nil {
@@ -123,9 +134,9 @@ func values(p WizardProps) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var5 string
-						templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(value.Value, "(empty)"))
+						templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, value.Label()))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 62, Col: 70}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 73, Col: 67}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 						if templ_7745c5c3_Err != nil {
@@ -138,7 +149,7 @@ func values(p WizardProps) templ.Component {
 						var templ_7745c5c3_Var6 string
 						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(value.Rows))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 63, Col: 58}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 74, Col: 58}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 						if templ_7745c5c3_Err != nil {
@@ -197,7 +208,7 @@ func values(p WizardProps) templ.Component {
 							var templ_7745c5c3_Var9 string
 							templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(name + ".value").Resolve(ctx)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 67, Col: 51}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 78, Col: 51}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 							if templ_7745c5c3_Err != nil {
@@ -210,7 +221,7 @@ func values(p WizardProps) templ.Component {
 							var templ_7745c5c3_Var10 string
 							templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(value.Value).Resolve(ctx)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 67, Col: 73}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 78, Col: 73}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 							if templ_7745c5c3_Err != nil {
@@ -220,16 +231,16 @@ func values(p WizardProps) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = parts.BareSelect(name, fmt.Sprintf("What %s means in %s", cmp.Or(value.Value, "an empty cell"), columnHeading(i, column)),
-								p.chosen(ctx, name, string(value.Meaning)), p.meaningOptions(value)).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = parts.BareSelect(name, ui.Show(ctx, meaningSelectLabel(value, columnHeading(i, column))),
+								p.chosen(ctx, name, string(value.Meaning)), p.meaningOptions(ctx, value)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
 						} else {
 							var templ_7745c5c3_Var11 string
-							templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(p.meaningLabel(value.Meaning))
+							templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.meaningLabel(value.Meaning)))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 71, Col: 39}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/values.templ`, Line: 82, Col: 53}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 							if templ_7745c5c3_Err != nil {
@@ -244,7 +255,7 @@ func values(p WizardProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Table("Values and their meanings", "Column", "Value", ui.Right(ui.T(ctx, "Rows")), "Means").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Table(ui.T(ctx, "Values and their meanings"), ui.T(ctx, "Column"), ui.T(ctx, "Value"), ui.Right(ui.T(ctx, "Rows")), ui.T(ctx, "Means")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -254,7 +265,7 @@ func values(p WizardProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who has left?", Subtitle: "Check what each value means. If one column says that a person left, they stay out.", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Who has left?"), Subtitle: ui.T(ctx, "Check what each value means. If one column says that a person left, they stay out."), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

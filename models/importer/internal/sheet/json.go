@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // jsonStart does not take a title such as "[2026-03-04] Export" for an array.
@@ -134,7 +135,7 @@ func (a *jsonArray) next() (string, int64, error) {
 }
 
 // NotAList is the advice for JSON that has its list inside an object.
-const NotAList = `Sluice reads an array, or one item a line. If the list is inside an object, take it out first, as with: jq .users`
+var NotAList = i18n.T(`Sluice reads an array, or one item a line. If the list is inside an object, take it out first, as with: jq .users`)
 
 var notANumber = regexp.MustCompile(`'[NI]' (at start of value|in number)`)
 
@@ -167,7 +168,7 @@ func (r *jsonReader) Next() (Row, error) {
 		return Row{}, err
 	}
 	if len(item) > maxRowBytes {
-		return Row{Line: place, Cells: []string{item[:maxRowBytes]}, Problem: rowTooLong}, nil
+		return Row{Line: place, Cells: []string{item[:maxRowBytes]}, Problem: Problem{Kind: RowTooLong}}, nil
 	}
 	known := len(r.keys)
 	switch err := r.parse(item); {
@@ -178,10 +179,10 @@ func (r *jsonReader) Next() (Row, error) {
 			delete(r.columns, key)
 		}
 		r.keys = r.keys[:known]
-		return Row{Line: place, Cells: []string{item}, Problem: "This is not one whole JSON value, or it has a key twice."}, nil
+		return Row{Line: place, Cells: []string{item}, Problem: Problem{Kind: ItemBroken}}, nil
 	}
 	if r.cells = tidy(r.cells, false); len(r.cells) == 0 {
-		return Row{Line: place, Cells: []string{item}, Problem: "The item is empty."}, nil
+		return Row{Line: place, Cells: []string{item}, Problem: Problem{Kind: ItemEmpty}}, nil
 	}
 	return Row{Line: place, Cells: r.cells}, nil
 }

@@ -14,10 +14,7 @@ import (
 	"example.com/sluice/models"
 )
 
-const (
-	maxRowBytes = 64 << 10
-	rowTooLong  = "The row is longer than the limit of 64 KB."
-)
+const maxRowBytes = 64 << 10
 
 // EncodingName returns the usual name of an encoding: "cp1251" is "windows-1251".
 func EncodingName(name string) (string, error) {

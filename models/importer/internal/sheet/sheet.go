@@ -26,7 +26,7 @@ type Row struct {
 	// Numbers is Cells with each formatted number as it is stored, or nil if they are the same.
 	Numbers []string
 	// Problem says why the row could not be split into cells.
-	Problem string
+	Problem Problem
 	// Misquoted says that the row is one line, whose Problem is that its quotes are in doubt.
 	Misquoted bool
 	// Whole is the row that such a line is part of if the quotes are meant, less its cells of several lines.
@@ -37,6 +37,9 @@ type Row struct {
 	// Erased marks, in a RowStore, the place of a row that was taken out. It has no cells.
 	Erased bool
 }
+
+// HasProblem reports whether the row cannot be trusted.
+func (r Row) HasProblem() bool { return r.Problem.Kind != NoProblem }
 
 // Cell is empty past the end of the row.
 func (r Row) Cell(column int) string {

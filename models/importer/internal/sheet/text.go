@@ -3,7 +3,6 @@ package sheet
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 
@@ -30,8 +29,9 @@ func (f TextFile) Read(string) (Reader, error) {
 	return &textReader{file: f, lines: newLines(text), splitter: newSplitter(f.Separator)}, nil
 }
 
-// scout reads the file a second time. It takes much at once, since a stored file remembers only one place.
-func (f TextFile) scout() (*lines, error) {
+// openLookahead reads the file a second time. Its buffer is large because a stored
+// file caches one place, and two readers that took turns would keep evicting it.
+func (f TextFile) openLookahead() (*lines, error) {
 	text, err := decode(bufio.NewReaderSize(io.NewSectionReader(f.File, 0, f.File.Size()), 1<<20), f.Encoding)
 	return newLines(text), err
 }
@@ -40,13 +40,13 @@ func (f TextFile) scout() (*lines, error) {
 // Given the whole file, that would let one stray quote swallow the rows after it.
 type textReader struct {
 	file TextFile
-	// scout goes ahead of lines, to find where a quoted cell ends.
-	lines, scout *lines
-	splitter     *splitter
+	// lookahead goes ahead of lines, to find where a quoted cell ends.
+	lines, lookahead *lines
+	splitter         *splitter
 	// widest is the most cells in a good row so far.
 	widest int
 	// doubt is the Problem of every line up to doubtUntil, and whole their Whole.
-	doubt      string
+	doubt      Problem
 	whole      []string
 	doubtUntil int64
 }
@@ -61,7 +61,7 @@ func (t *textReader) Next() (Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		if row.Width = len(row.Cells); row.Problem == "" {
+		if row.Width = len(row.Cells); !row.HasProblem() {
 			t.widest = max(t.widest, row.Width)
 		}
 		row.Line, row.Cells = first.number, tidy(row.Cells, t.file.Exact)
@@ -84,12 +84,12 @@ func (t *textReader) parse(first line) (Row, error) {
 	case errors.Is(err, errQuoteOpen):
 		return t.parseLines(first)
 	case first.tooLong():
-		return t.unsplit(first, rowTooLong), nil
+		return t.unsplit(first, Problem{Kind: RowTooLong}), nil
 	case err == nil:
 		return Row{Cells: cells}, nil
 	default:
 		// It is not CSV, so its quotation marks are part of the text.
-		return t.unsplit(first, ""), nil
+		return t.unsplit(first, Problem{}), nil
 	}
 }
 
@@ -105,11 +105,11 @@ func (t *textReader) split(text string, cut bool) ([]string, error) {
 }
 
 // unsplit is a line on its own, whose quotes are taken as text.
-func (t *textReader) unsplit(l line, problem string) Row {
+func (t *textReader) unsplit(l line, problem Problem) Row {
 	return Row{Cells: t.splitter.plain(l.text[:min(len(l.text), maxRowBytes)]), Problem: problem}
 }
 
-func (t *textReader) misquoted(l line, problem string, whole []string) Row {
+func (t *textReader) misquoted(l line, problem Problem, whole []string) Row {
 	row := t.unsplit(l, problem)
 	if row.Misquoted = true; strings.Contains(l.text, `"`) {
 		row.Whole = whole
@@ -135,23 +135,22 @@ func (t *textReader) parseLines(first line) (Row, error) {
 		return Row{}, err
 	}
 	if rest.last == 0 {
-		return t.misquoted(first, "A quotation mark opens a cell and is never closed.", nil), nil
+		return t.misquoted(first, Problem{Kind: QuoteNeverClosed}, nil), nil
 	}
 	cells, ok := t.join(first, rest.lines)
-	var why string
+	var kind ProblemKind
 	switch {
 	case !ok:
-		why = "which is longer than the limit of 64 KB or badly quoted. If they are separate rows, remove the marks."
+		kind = QuotedRowTooLong
 	case !t.file.Exact && t.swallowsRow(t.splitter.plain(first.text), cells, rest.lines):
-		why = "and would swallow what looks like other rows. " +
-			"If they are separate rows, remove the marks. If they are one, take out its line breaks or save the file as xlsx."
+		kind = QuoteSwallowsRows
 	default:
 		for err == nil && t.lines.count < rest.last {
 			_, err = t.lines.next()
 		}
 		return Row{Cells: cells}, err
 	}
-	t.doubt = fmt.Sprintf("Quotation marks make lines %d to %d one row, %s", first.number, rest.last, why)
+	t.doubt = Problem{Kind: kind, FirstLine: first.number, LastLine: rest.last}
 	t.doubtUntil, t.whole = rest.last, oneLineCells(cells)
 	return t.misquoted(first, t.doubt, t.whole), nil
 }

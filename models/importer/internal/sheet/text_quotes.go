@@ -33,17 +33,17 @@ type span struct {
 
 // spanAfter looks for the end of the row that begins on a line, however far away it is.
 func (t *textReader) spanAfter(number int64) (s span, err error) {
-	if t.scout == nil {
-		if t.scout, err = t.file.scout(); err != nil {
+	if t.lookahead == nil {
+		if t.lookahead, err = t.file.openLookahead(); err != nil {
 			return span{}, err
 		}
 	}
-	if t.scout.count > number {
+	if t.lookahead.count > number {
 		// The last search has passed here and found no end.
 		return span{}, nil
 	}
 	for size := 0; ; {
-		next, err := t.scout.next()
+		next, err := t.lookahead.next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return span{}, nil

@@ -15,7 +15,7 @@ type RowStore struct {
 	Names []string
 }
 
-type copiedRow struct {
+type storedRow struct {
 	Sheet string
 	Row   Row
 }
@@ -41,7 +41,7 @@ func Each(book Book, visit func(sheet string, row Row) error) error {
 func StoreRows(into io.Writer, book Book, change func(sheet string, row Row) Row) error {
 	buffer := bufio.NewWriter(into)
 	encoder := gob.NewEncoder(buffer)
-	err := Each(book, func(sheet string, row Row) error { return encoder.Encode(copiedRow{sheet, change(sheet, row)}) })
+	err := Each(book, func(sheet string, row Row) error { return encoder.Encode(storedRow{sheet, change(sheet, row)}) })
 	if err != nil {
 		return err
 	}
@@ -49,31 +49,31 @@ func StoreRows(into io.Writer, book Book, change func(sheet string, row Row) Row
 }
 
 // Sheets are those of the original.
-func (c RowStore) Sheets() []string { return c.Names }
+func (s RowStore) Sheets() []string { return s.Names }
 
 // Read starts at the top of a sheet.
-func (c RowStore) Read(sheet string) (Reader, error) {
-	_, err := c.File.Seek(0, io.SeekStart)
-	return copyReader{gob.NewDecoder(c.File), sheet}, err
+func (s RowStore) Read(sheet string) (Reader, error) {
+	_, err := s.File.Seek(0, io.SeekStart)
+	return storeReader{gob.NewDecoder(s.File), sheet}, err
 }
 
-type copyReader struct {
+type storeReader struct {
 	decoder *gob.Decoder
 	sheet   string
 }
 
-func (r copyReader) Next() (Row, error) {
+func (r storeReader) Next() (Row, error) {
 	for {
-		var copied copiedRow
-		err := r.decoder.Decode(&copied)
+		var stored storedRow
+		err := r.decoder.Decode(&stored)
 		if errors.Is(err, io.EOF) {
 			return Row{}, io.EOF
 		}
 		if err != nil {
-			return Row{}, fmt.Errorf("read the copy of a file: %w", err)
+			return Row{}, fmt.Errorf("read the stored rows of a file: %w", err)
 		}
-		if copied.Sheet == r.sheet {
-			return copied.Row, nil
+		if stored.Sheet == r.sheet {
+			return stored.Row, nil
 		}
 	}
 }
