@@ -30,7 +30,7 @@ type answer struct {
 func readAnswer(x exchange) answer {
 	a := answer{status: x.status}
 	// What is not JSON leaves every field empty, and a field of the wrong type
-	// leaves that one empty. Both are then judged by what is missing.
+	// leaves that one empty. Both are then classified by what is missing.
 	_ = json.Unmarshal(x.body, &a)
 	if string(a.OK) != "false" {
 		// Outside the Bot API's envelope, a description is somebody else's.
@@ -54,7 +54,7 @@ func (a answer) code() int {
 	return a.status
 }
 
-// aboutTheCall reports whether a refusal can be Telegram's word on a chat or a
+// aboutTheCall reports whether a refusal can be Telegram's own, about a chat or a
 // message: a 400 that says more than the name of its status, or a 403 in
 // Telegram's form, since firewalls answer 403 in words of their own.
 func (a answer) aboutTheCall() bool {
@@ -91,6 +91,6 @@ func (a answer) movedTo() (int64, bool) {
 
 // describe makes a server's words fit to store. Masking comes first, so that
 // the cut cannot leave part of a token.
-func (l line) describe(words string) string {
-	return models.Storable(l.token.Mask(words), maxDescription)
+func (b botClient) describe(words string) string {
+	return models.Storable(b.token.Mask(words), maxDescription)
 }

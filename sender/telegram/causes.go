@@ -13,7 +13,7 @@ import (
 // first that fits decides. Names with underscores are errors that the server
 // did not translate, as in albums.
 var knownCauses = []struct {
-	verdict    outbox.OutcomeKind
+	kind       outbox.OutcomeKind
 	reason     outbox.Reason
 	beginnings []string
 }{
@@ -66,10 +66,10 @@ var floods = []string{"too many requests", "flood_wait"}
 func recognise(cause string) outbox.Outcome {
 	for _, known := range knownCauses {
 		if hasAnyPrefix(cause, known.beginnings) {
-			return verdict(known.verdict, known.reason)
+			return outcomeOf(known.kind, known.reason)
 		}
 	}
-	return verdict(outbox.Refused, outbox.ReasonUnrecognised)
+	return outcomeOf(outbox.Refused, outbox.ReasonUnrecognised)
 }
 
 // refusesToken does not count a proxy's 401, nor that of a Bot API server whose

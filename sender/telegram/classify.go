@@ -26,7 +26,7 @@ var albumItemError = regexp.MustCompile(`(?is)^failed to send message #\d+ with 
 // Whatever it does not recognise as a refusal may have arrived.
 func classify(x exchange, want shape) outbox.Outcome {
 	a := readAnswer(x)
-	outcome := judge(x, a, want)
+	outcome := interpret(x, a, want)
 	outcome.HTTPStatus, outcome.ErrorCode = x.status, int(a.ErrorCode)
 	if outcome.Kind != outbox.Delivered {
 		outcome.Description = cmp.Or(x.failure, a.words())
@@ -34,15 +34,15 @@ func classify(x exchange, want shape) outbox.Outcome {
 	return outcome
 }
 
-func verdict(verdict outbox.OutcomeKind, reason outbox.Reason) outbox.Outcome {
-	return outbox.Outcome{Kind: verdict, Reason: reason}
+func outcomeOf(kind outbox.OutcomeKind, reason outbox.Reason) outbox.Outcome {
+	return outbox.Outcome{Kind: kind, Reason: reason}
 }
 
-func judge(x exchange, a answer, want shape) outbox.Outcome {
-	unclear := verdict(outbox.Unanswered, outbox.ReasonAnswerUnclear)
+func interpret(x exchange, a answer, want shape) outbox.Outcome {
+	unclear := outcomeOf(outbox.Unanswered, outbox.ReasonAnswerUnclear)
 	switch code := a.code(); {
 	case !x.written:
-		return verdict(outbox.NeverWritten, outbox.ReasonNoConnection)
+		return outcomeOf(outbox.NeverWritten, outbox.ReasonNoConnection)
 	case a.claimsSuccess():
 		if outcome, ok := delivered(a, want); ok {
 			return outcome
@@ -51,13 +51,13 @@ func judge(x exchange, a answer, want shape) outbox.Outcome {
 	case code == http.StatusTooManyRequests:
 		return flooded(a)
 	case x.timedOut:
-		return verdict(outbox.Unanswered, outbox.ReasonTimeout)
+		return outcomeOf(outbox.Unanswered, outbox.ReasonTimeout)
 	case x.failure != "":
-		return verdict(outbox.Unanswered, outbox.ReasonAnswerLost)
+		return outcomeOf(outbox.Unanswered, outbox.ReasonAnswerLost)
 	case code == http.StatusGatewayTimeout:
-		return verdict(outbox.ServerFailed, outbox.ReasonTimeout)
+		return outcomeOf(outbox.ServerFailed, outbox.ReasonTimeout)
 	case code/100 == 5:
-		return verdict(outbox.ServerFailed, outbox.ReasonServerError)
+		return outcomeOf(outbox.ServerFailed, outbox.ReasonServerError)
 	case code/100 == 4:
 		return refused(a, want)
 	default:
@@ -69,7 +69,7 @@ func flooded(a answer) outbox.Outcome {
 	if wait, ok := a.retryAfter(); ok {
 		return outbox.Outcome{Kind: outbox.Flooded, Reason: outbox.ReasonFloodWait, Wait: wait}
 	}
-	return verdict(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
+	return outcomeOf(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
 }
 
 func refused(a answer, want shape) outbox.Outcome {
@@ -77,7 +77,7 @@ func refused(a answer, want shape) outbox.Outcome {
 		return outbox.Outcome{Kind: outbox.ChatMoved, Reason: outbox.ReasonChatMoved, MovedTo: chatID}
 	}
 	if refusesToken(a.code(), a.Description) {
-		return verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
+		return outcomeOf(outbox.TokenRefused, outbox.ReasonTokenRefused)
 	}
 	cause := bareCause(a.Description)
 	if want == changed && hasAnyPrefix(cause, alreadyDone) {
@@ -92,7 +92,7 @@ func refused(a answer, want shape) outbox.Outcome {
 	case hasAnyPrefix(cause, floods):
 		outcome = flooded(a)
 	case outcome.Reason == outbox.ReasonUnrecognised && !a.aboutTheCall():
-		outcome = verdict(outbox.Intercepted, outbox.ReasonIntercepted)
+		outcome = outcomeOf(outbox.Intercepted, outbox.ReasonIntercepted)
 	}
 	// An album is one request, and any other error fails all its items.
 	outcome.Partial = item != nil && (hasAnyPrefix(cause, floods) || cause == "message was not sent")

@@ -32,12 +32,12 @@ func meaning(outcome outbox.Outcome) outbox.Outcome {
 }
 
 var (
-	unclear      = verdict(outbox.Unanswered, outbox.ReasonAnswerUnclear)
-	floodUnclear = verdict(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
-	serverFailed = verdict(outbox.ServerFailed, outbox.ReasonServerError)
-	tokenRefused = verdict(outbox.TokenRefused, outbox.ReasonTokenRefused)
-	unrecognised = verdict(outbox.Refused, outbox.ReasonUnrecognised)
-	intercepted  = verdict(outbox.Intercepted, outbox.ReasonIntercepted)
+	unclear      = outcomeOf(outbox.Unanswered, outbox.ReasonAnswerUnclear)
+	floodUnclear = outcomeOf(outbox.FloodedUnclearly, outbox.ReasonFloodUnclear)
+	serverFailed = outcomeOf(outbox.ServerFailed, outbox.ReasonServerError)
+	tokenRefused = outcomeOf(outbox.TokenRefused, outbox.ReasonTokenRefused)
+	unrecognised = outcomeOf(outbox.Refused, outbox.ReasonUnrecognised)
+	intercepted  = outcomeOf(outbox.Intercepted, outbox.ReasonIntercepted)
 	done         = outbox.Outcome{Kind: outbox.Delivered}
 )
 
@@ -88,13 +88,13 @@ var outcomeCases = []struct {
 	{"FloodWithOddParameters", oneMessage, answered(429, `{"ok":false,"parameters":[7]}`), floodUnclear},
 	{"FloodFromAProxy", oneMessage, answered(429, "<html>slow down</html>"), floodUnclear},
 
-	{"NeverWritten", oneMessage, exchange{failure: "connection refused"}, verdict(outbox.NeverWritten, outbox.ReasonNoConnection)},
-	{"TimeoutWhileConnecting", oneMessage, exchange{failure: "no answer", timedOut: true}, verdict(outbox.NeverWritten, outbox.ReasonNoConnection)},
-	{"Timeout", oneMessage, exchange{written: true, failure: "no answer", timedOut: true}, verdict(outbox.Unanswered, outbox.ReasonTimeout)},
-	{"Reset", oneMessage, exchange{written: true, failure: "reset"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
-	{"CutOff", oneMessage, exchange{written: true, status: 200, failure: "unexpected EOF"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
-	{"CutOffServerError", oneMessage, exchange{written: true, status: 500, failure: "unexpected EOF"}, verdict(outbox.Unanswered, outbox.ReasonAnswerLost)},
-	{"GatewayTimeout", oneMessage, answered(504, "<html>"), verdict(outbox.ServerFailed, outbox.ReasonTimeout)},
+	{"NeverWritten", oneMessage, exchange{failure: "connection refused"}, outcomeOf(outbox.NeverWritten, outbox.ReasonNoConnection)},
+	{"TimeoutWhileConnecting", oneMessage, exchange{failure: "no answer", timedOut: true}, outcomeOf(outbox.NeverWritten, outbox.ReasonNoConnection)},
+	{"Timeout", oneMessage, exchange{written: true, failure: "no answer", timedOut: true}, outcomeOf(outbox.Unanswered, outbox.ReasonTimeout)},
+	{"Reset", oneMessage, exchange{written: true, failure: "reset"}, outcomeOf(outbox.Unanswered, outbox.ReasonAnswerLost)},
+	{"CutOff", oneMessage, exchange{written: true, status: 200, failure: "unexpected EOF"}, outcomeOf(outbox.Unanswered, outbox.ReasonAnswerLost)},
+	{"CutOffServerError", oneMessage, exchange{written: true, status: 500, failure: "unexpected EOF"}, outcomeOf(outbox.Unanswered, outbox.ReasonAnswerLost)},
+	{"GatewayTimeout", oneMessage, answered(504, "<html>"), outcomeOf(outbox.ServerFailed, outbox.ReasonTimeout)},
 	{"Restart", oneMessage, rejected(500, "Internal Server Error: restart"), serverFailed},
 	{"RequestAborted", oneMessage, rejected(500, "Internal Server Error: request aborted"), serverFailed},
 	{"ImmediatelyDeleted", oneMessage, rejected(500, "Internal Server Error: sent message was immediately deleted and can't be returned"), serverFailed},
@@ -129,10 +129,10 @@ var outcomeCases = []struct {
 	{"DeletedAlready", changed, rejected(400, "Bad Request: message to delete not found"), done},
 	{"RefusalNeverMakesASendDelivered", oneMessage, rejected(400, "Bad Request: message is not modified"), unrecognised},
 
-	{"AlbumBlockedAs400", album, wrapped(400, 1, "USER_IS_BLOCKED"), verdict(outbox.ChatBlocked, outbox.ReasonBlocked)},
-	{"AlbumDeactivated", album, wrapped(403, 1, "User is deactivated"), verdict(outbox.ChatUnreachable, outbox.ReasonDeactivated)},
+	{"AlbumBlockedAs400", album, wrapped(400, 1, "USER_IS_BLOCKED"), outcomeOf(outbox.ChatBlocked, outbox.ReasonBlocked)},
+	{"AlbumDeactivated", album, wrapped(403, 1, "User is deactivated"), outcomeOf(outbox.ChatUnreachable, outbox.ReasonDeactivated)},
 	{"AlbumSentInPart", album, wrapped(400, 2, "Message was not sent"), partial(unrecognised)},
-	{"AlbumsBadItem", album, wrapped(400, 2, "PHOTO_INVALID_DIMENSIONS"), verdict(outbox.ContentRefused, outbox.ReasonBadMedia)},
+	{"AlbumsBadItem", album, wrapped(400, 2, "PHOTO_INVALID_DIMENSIONS"), outcomeOf(outbox.ContentRefused, outbox.ReasonBadMedia)},
 	{"AlbumsWrappedFlood", album, wrapped(400, 3, "Too Many Requests: retry after 8"), partial(floodUnclear)},
 
 	{"Redirect", oneMessage, answered(307, ""), unclear},
@@ -158,7 +158,7 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 	t.Parallel()
 	tests := []struct {
 		code         int
-		verdict      outbox.OutcomeKind
+		kind         outbox.OutcomeKind
 		reason       outbox.Reason
 		descriptions []string
 	}{
@@ -210,7 +210,7 @@ func TestClassifyKnowsTelegramsDescriptions(t *testing.T) {
 	for _, test := range tests {
 		for _, description := range test.descriptions {
 			description = prefixes[test.code] + description
-			want := outbox.Outcome{Kind: test.verdict, Reason: test.reason, HTTPStatus: test.code, ErrorCode: test.code, Description: description}
+			want := outbox.Outcome{Kind: test.kind, Reason: test.reason, HTTPStatus: test.code, ErrorCode: test.code, Description: description}
 			assert.Equal(t, want, classify(rejected(test.code, description), changed))
 		}
 	}

@@ -30,7 +30,7 @@ type Config struct {
 	SandboxURL string
 	// SendTimeout is the longest wait for the answer to a delivery.
 	SendTimeout time.Duration
-	// Permit, if set, may refuse any call that is not a delivery. A delivery has its claim.
+	// Permit, if set, may refuse any call that is not a delivery. A delivery was permitted when it was claimed.
 	Permit func(context.Context) error
 }
 
@@ -48,35 +48,35 @@ func NewClient(config Config) *Client {
 // API returns a bot for calls that are not deliveries. No error holds the
 // token, and a refusal by the server is a *gotgbot.TelegramError.
 func (c *Client) API(credentials bot.Credentials) *gotgbot.Bot {
-	return &gotgbot.Bot{BotClient: c.line(credentials)}
+	return &gotgbot.Bot{BotClient: c.botClient(credentials)}
 }
 
-// line is a gotgbot.BotClient for one bot. It keeps the token itself, so that
+// botClient is a gotgbot.BotClient for one bot. It keeps the token itself, so that
 // the gotgbot.Bot around it is safe to print.
-type line struct {
+type botClient struct {
 	transport *http.Transport
 	root      string
 	token     bot.Token
 	permit    func(context.Context) error
 }
 
-func (c *Client) line(credentials bot.Credentials) line {
+func (c *Client) botClient(credentials bot.Credentials) botClient {
 	root := c.config.APIURL
 	if credentials.Sandbox {
 		root = c.config.SandboxURL
 	}
-	return line{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token, permit: c.config.Permit}
+	return botClient{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token, permit: c.config.Permit}
 }
 
-func (l line) GetAPIURL(*gotgbot.RequestOpts) string { return l.root }
+func (b botClient) GetAPIURL(*gotgbot.RequestOpts) string { return b.root }
 
-func (l line) FileURL(_, path string, _ *gotgbot.RequestOpts) string {
-	return l.root + "/file/bot" + l.token.Reveal() + "/" + path
+func (b botClient) FileURL(_, path string, _ *gotgbot.RequestOpts) string {
+	return b.root + "/file/bot" + b.token.Reveal() + "/" + path
 }
 
-func (l line) RequestWithContext(ctx context.Context, _, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
-	if l.permit != nil {
-		if err := l.permit(ctx); err != nil {
+func (b botClient) RequestWithContext(ctx context.Context, _, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
+	if b.permit != nil {
+		if err := b.permit(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -90,9 +90,9 @@ func (l line) RequestWithContext(ctx context.Context, _, method string, params m
 		}
 		maps.Copy(params, opts.OverrideParams)
 	}
-	x := l.post(ctx, method, params, timeout, maxCallAnswer)
+	x := b.post(ctx, method, params, timeout, maxCallAnswer)
 	if x.failure != "" && ctx.Err() != nil {
-		return nil, networkError{networkWords(ctx.Err()), ctx.Err()}
+		return nil, networkError{describeNetworkError(ctx.Err()), ctx.Err()}
 	}
 	if x.failure != "" {
 		return nil, networkError{sentence: x.failure}
@@ -101,11 +101,11 @@ func (l line) RequestWithContext(ctx context.Context, _, method string, params m
 	if answer.succeeded() {
 		return answer.Result, nil
 	}
-	// A proxy's 403 must not pass for Telegram's word on a chat or a person.
+	// A proxy's 403 must not pass for Telegram's refusal of a chat or a person.
 	if code := answer.code(); code < http.StatusBadRequest || (code == http.StatusBadRequest || code == http.StatusForbidden) && answer.Description == "" {
 		return nil, fmt.Errorf("%s: the answer (HTTP %d) is not one of the Bot API", method, x.status)
 	}
-	refusal := &gotgbot.TelegramError{Method: method, Code: answer.code(), Description: l.describe(answer.words())}
+	refusal := &gotgbot.TelegramError{Method: method, Code: answer.code(), Description: b.describe(answer.words())}
 	if wait, ok := answer.retryAfter(); ok {
 		refusal.ResponseParams = &gotgbot.ResponseParameters{RetryAfter: int64(wait / time.Second)}
 	}

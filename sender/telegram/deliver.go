@@ -24,7 +24,7 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 	if fault := incomplete(call); fault != "" {
 		return outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Sluice made no call: " + fault}
 	}
-	r := &recorder{line: c.line(credentials), timeout: c.config.SendTimeout}
+	r := &recorder{botClient: c.botClient(credentials), timeout: c.config.SendTimeout}
 	outcome := r.deliver(ctx, call)
 	uploads := slices.ContainsFunc(call.Files, func(file outbox.File) bool { return file.RemoteID == "" })
 	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Kind == outbox.ContentRefused && !uploads {
@@ -32,7 +32,7 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 		outcome.Kind, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
 	}
 	if !call.Paid && outcome.Kind == outbox.PaymentRefused {
-		// Nothing would halt it, so it would be tried for ever.
+		// Only a paid broadcast is halted over payment, so a free call would be retried for ever.
 		outcome.Kind, outcome.Reason = outbox.Refused, outbox.ReasonUnrecognised
 	}
 	if call.Paid && c.outOfStars(ctx, credentials, outcome) {
@@ -63,7 +63,7 @@ func (c *Client) Probe(ctx context.Context, credentials bot.Credentials) outbox.
 
 // Checkup is Probe that also tells what the bot is called. The identity is empty unless Telegram gave one.
 func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.Identity, outbox.Outcome) {
-	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
+	r := &recorder{botClient: c.botClient(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).GetMeWithContext(ctx, nil)
 	outcome := r.outcome(botUser)
 	var user gotgbot.User
@@ -73,10 +73,10 @@ func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.
 	return bot.Identity{TelegramID: user.Id, Username: user.Username, Name: user.FirstName}, outcome
 }
 
-// Rehearse is Probe for an outage that spares getMe. It sends no text to no
-// chat, which Telegram can only refuse, and that refusal counts as Delivered.
+// Rehearse is Probe for an outage in which getMe still works. It sends an empty text
+// to chat 0, which Telegram can only refuse, and that refusal counts as Delivered.
 func (c *Client) Rehearse(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
-	r := &recorder{line: c.line(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
+	r := &recorder{botClient: c.botClient(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).SendMessageWithContext(ctx, 0, "", nil)
 	outcome := r.outcome(oneMessage)
 	if slices.Contains([]outbox.OutcomeKind{outbox.ContentRefused, outbox.ChatUnreachable, outbox.Refused}, outcome.Kind) {
@@ -100,7 +100,7 @@ func incomplete(call outbox.Call) string {
 // gotgbot only builds the call: what it returns has lost the HTTP status, so
 // the functions that make calls discard it.
 type recorder struct {
-	line
+	botClient
 	timeout  time.Duration
 	exchange exchange
 }

@@ -167,7 +167,7 @@ func TestIncompleteCallIsNotMade(t *testing.T) {
 	assert.Zero(t, f.bot.Totals().Deliveries)
 }
 
-func TestARehearsalReachesNobodyAndFailsAsASendWould(t *testing.T) {
+func TestASendProbeReachesNobodyAndFailsAsASendWould(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
 	assert.Equal(t, outbox.Delivered, f.client.Rehearse(t.Context(), f.credentials).Kind)

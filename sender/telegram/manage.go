@@ -22,7 +22,7 @@ func (c *Client) Identify(ctx context.Context, credentials bot.Credentials) (bot
 		return bot.Identity{}, bot.ErrTokenRefused
 	}
 	if err != nil {
-		return bot.Identity{}, plain(err)
+		return bot.Identity{}, asBotError(err)
 	}
 	if user.Id == 0 || user.Username == "" {
 		return bot.Identity{}, errors.New("the answer to getMe names no bot")
@@ -34,13 +34,13 @@ func (c *Client) Identify(ctx context.Context, credentials bot.Credentials) (bot
 func (c *Client) Webhook(ctx context.Context, credentials bot.Credentials) (bot.Webhook, error) {
 	info, err := c.API(credentials).GetWebhookInfoWithContext(ctx, nil)
 	if err != nil {
-		return bot.Webhook{}, plain(err)
+		return bot.Webhook{}, asBotError(err)
 	}
 	// Many programs put the token into their webhook's address.
 	webhook := bot.Webhook{
 		URL:            credentials.Token.Mask(info.Url),
 		PendingUpdates: info.PendingUpdateCount,
-		LastError:      c.line(credentials).describe(info.LastErrorMessage),
+		LastError:      c.botClient(credentials).describe(info.LastErrorMessage),
 	}
 	if info.LastErrorDate != 0 {
 		webhook.LastErrorAt = new(time.Unix(info.LastErrorDate, 0))
@@ -53,13 +53,13 @@ func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, ur
 	// An empty list restores the default. Left out, it would stay as the bot's last
 	// program set it, perhaps without blocks.
 	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}})
-	return plain(err)
+	return asBotError(err)
 }
 
 // DeleteWebhook removes the webhook and keeps the updates that wait.
 func (c *Client) DeleteWebhook(ctx context.Context, credentials bot.Credentials) error {
 	_, err := c.API(credentials).DeleteWebhookWithContext(ctx, nil)
-	return plain(err)
+	return asBotError(err)
 }
 
 // Commands reads the menu of one language.
@@ -69,34 +69,34 @@ func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, lang
 	for i, command := range shown {
 		commands[i] = bot.Command{Name: command.Command, Description: command.Description}
 	}
-	return commands, plain(err)
+	return commands, asBotError(err)
 }
 
 // SetMenu publishes the commands for one language, or removes its menu if there are none.
 func (c *Client) SetMenu(ctx context.Context, credentials bot.Credentials, menu bot.Menu) error {
 	if len(menu.Commands) == 0 {
 		_, err := c.API(credentials).DeleteMyCommandsWithContext(ctx, &gotgbot.DeleteMyCommandsOpts{LanguageCode: menu.Language})
-		return plain(err)
+		return asBotError(err)
 	}
 	commands := make([]gotgbot.BotCommand, len(menu.Commands))
 	for i, command := range menu.Commands {
 		commands[i] = gotgbot.BotCommand{Command: command.Name, Description: command.Description}
 	}
 	_, err := c.API(credentials).SetMyCommandsWithContext(ctx, commands, &gotgbot.SetMyCommandsOpts{LanguageCode: menu.Language})
-	return plain(err)
+	return asBotError(err)
 }
 
 // StarBalance reads the bot's whole Stars.
 func (c *Client) StarBalance(ctx context.Context, credentials bot.Credentials) (int64, error) {
 	balance, err := c.API(credentials).GetMyStarBalanceWithContext(ctx, nil)
 	if err != nil {
-		return 0, plain(err)
+		return 0, asBotError(err)
 	}
 	return balance.Amount, nil
 }
 
-// plain turns an error of API into one of bot.Telegram.
-func plain(err error) error {
+// asBotError turns an error of a call through API into one that bot.Telegram promises.
+func asBotError(err error) error {
 	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
 	switch {
 	case !ok:

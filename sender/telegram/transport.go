@@ -50,14 +50,14 @@ type exchange struct {
 
 // post makes one call, once. It uses the transport without an http.Client, which
 // would follow redirects and put the address, token and all, into its errors.
-func (l line) post(ctx context.Context, method string, params map[string]any, timeout time.Duration, maxAnswer int64) exchange {
+func (b botClient) post(ctx context.Context, method string, params map[string]any, timeout time.Duration, maxAnswer int64) exchange {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	failed := func(x exchange, err error) exchange {
 		if x.timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded); x.timedOut {
 			err = ctx.Err()
 		}
-		x.failure = l.token.Mask(networkWords(err))
+		x.failure = b.token.Mask(describeNetworkError(err))
 		return x
 	}
 
@@ -67,14 +67,14 @@ func (l line) post(ctx context.Context, method string, params map[string]any, ti
 	}
 	defer body.Close()
 	// A body of our own type leaves GetBody nil, so net/http cannot send it twice.
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.root+"/bot"+l.token.Reveal()+"/"+method, body)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.root+"/bot"+b.token.Reveal()+"/"+method, body)
 	if err != nil {
 		return failed(exchange{}, errors.New("the address of the Bot API is not a URL"))
 	}
 	request.ContentLength = body.length
 	request.Header.Set("Content-Type", body.contentType)
 
-	response, err := l.transport.RoundTrip(request)
+	response, err := b.transport.RoundTrip(request)
 	if err != nil {
 		return failed(exchange{written: !body.withdraw()}, err)
 	}

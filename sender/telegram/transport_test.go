@@ -52,7 +52,7 @@ func TestSilenceEndsAtTheSendTimeout(t *testing.T) {
 	f.mustDeliver(textCall("warm"))
 	f.client.config.SendTimeout = time.Second
 	f.bot.FailNext(1, simulator.Hang())
-	assert.Equal(t, verdict(outbox.Unanswered, outbox.ReasonTimeout), meaning(f.deliver(textCall("Hi"))))
+	assert.Equal(t, outcomeOf(outbox.Unanswered, outbox.ReasonTimeout), meaning(f.deliver(textCall("Hi"))))
 }
 
 func TestSlowAnswerOutlivesGotgbotsOwnTimeout(t *testing.T) {

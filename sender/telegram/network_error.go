@@ -11,9 +11,10 @@ import (
 	"syscall"
 )
 
-// networkWords tells why a call got no answer, in one plain sentence. It names
+// describeNetworkError tells why a call got no answer, in one plain sentence. It names
 // no address and no duration, so that equal failures are counted together.
-func networkWords(err error) string {
+// The sentence is stored where Telegram's own description would be, and like that is English.
+func describeNetworkError(err error) string {
 	step, _ := errors.AsType[*net.OpError](err)
 	network, _ := errors.AsType[net.Error](err)
 	peer := "Telegram"
@@ -52,7 +53,7 @@ func is[E error](err error) bool {
 	return found
 }
 
-// networkError is a sentence of networkWords, for callers that put it after a colon.
+// networkError is a sentence of describeNetworkError, for callers that put it after a colon.
 type networkError struct {
 	sentence string
 	// cause is set if the caller's context ended the call.
