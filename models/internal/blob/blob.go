@@ -21,6 +21,12 @@ var ErrTooLarge = errors.New("file is too large")
 // Blob is a stored file.
 type Blob struct{ ID, Size int64 }
 
+type chunkRow struct {
+	BlobID int64
+	Number int
+	Data   []byte
+}
+
 // Write stores up to limit bytes. It uses no transaction, since an upload can be
 // slow: call Keep in the one that records the file, before ctx ends, or it is swept.
 func Write(ctx context.Context, db *models.DB, file io.Reader, limit int64) (Blob, error) {
@@ -30,7 +36,8 @@ func Write(ctx context.Context, db *models.DB, file io.Reader, limit int64) (Blo
 	if err != nil {
 		return Blob{}, fmt.Errorf("store a file: %w", err)
 	}
-	// A transaction serves one goroutine, and no sweep sees a blob that it has yet to commit.
+	// The renewal stays out of any transaction in ctx, which only one goroutine may use.
+	// A blob in such a transaction needs none: no sweep sees it before the commit.
 	go renewLease(models.Apart(ctx), db, stored.ID)
 	if stored.Size, err = writeChunks(db.With(ctx), stored.ID, file, limit); err != nil {
 		return Blob{}, errors.Join(err, Delete(db.With(context.WithoutCancel(ctx)), stored.ID))
@@ -46,12 +53,12 @@ func writeChunks(tx *gorm.DB, id int64, file io.Reader, limit int64) (size int64
 			return 0, fmt.Errorf("receive a file: %w", err)
 		}
 		if len(chunk) == 0 {
-			return size, tx.Exec(`UPDATE blobs SET size = ? WHERE id = ?`, size, id).Error
+			return size, tx.Table("blobs").Where("id = ?", id).Update("size", size).Error
 		}
 		if size += int64(len(chunk)); size > limit {
 			return 0, ErrTooLarge
 		}
-		if err := tx.Exec(`INSERT INTO blob_chunks (blob_id, number, data) VALUES (?, ?, ?)`, id, number, chunk).Error; err != nil {
+		if err := tx.Table("blob_chunks").Create(&chunkRow{BlobID: id, Number: number, Data: chunk}).Error; err != nil {
 			return 0, fmt.Errorf("store a file: %w", err)
 		}
 	}
@@ -59,7 +66,7 @@ func writeChunks(tx *gorm.DB, id int64, file io.Reader, limit int64) (size int64
 
 // Keep saves a blob from the sweep.
 func Keep(tx *gorm.DB, id int64) error {
-	kept := tx.Exec(`UPDATE blobs SET kept = true WHERE id = ?`, id)
+	kept := tx.Table("blobs").Where("id = ?", id).Update("kept", true)
 	if kept.Error != nil {
 		return fmt.Errorf("keep file %d: %w", id, kept.Error)
 	}
@@ -71,7 +78,7 @@ func Keep(tx *gorm.DB, id int64) error {
 
 // Delete removes a blob, if it is there.
 func Delete(tx *gorm.DB, id int64) error {
-	if err := tx.Exec(`DELETE FROM blobs WHERE id = ?`, id).Error; err != nil {
+	if err := tx.Table("blobs").Where("id = ?", id).Delete(nil).Error; err != nil {
 		return fmt.Errorf("delete file %d: %w", id, err)
 	}
 	return nil
@@ -80,14 +87,14 @@ func Delete(tx *gorm.DB, id int64) error {
 // Open returns a reader for one goroutine. It holds no connection between
 // reads and needs no closing. A missing blob is CodeNotFound.
 func Open(ctx context.Context, db *models.DB, id int64) (*io.SectionReader, error) {
-	var sizes []int64
-	if err := db.With(ctx).Raw(`SELECT size FROM blobs WHERE id = ?`, id).Scan(&sizes).Error; err != nil {
+	stored, found, err := models.ReadOne[Blob](db.With(ctx).Table("blobs").Select("size").Where("id = ?", id))
+	if err != nil {
 		return nil, fmt.Errorf("open file %d: %w", id, err)
 	}
-	if len(sizes) == 0 {
+	if !found {
 		return nil, models.NotFound("There is no such file.")
 	}
-	return io.NewSectionReader(&chunkReader{db: db.With(ctx), id: id, number: -1}, 0, sizes[0]), nil
+	return io.NewSectionReader(&chunkReader{db: db.With(ctx), id: id, number: -1}, 0, stored.Size), nil
 }
 
 // ReadError is a failure to fetch a chunk. Whoever parses a blob can tell it
@@ -110,12 +117,14 @@ func (r *chunkReader) ReadAt(into []byte, offset int64) (int, error) {
 	for read < len(into) {
 		at := offset + int64(read)
 		if number := at / chunkSize; number != r.number {
-			var chunk []byte
-			err := r.db.Raw(`SELECT data FROM blob_chunks WHERE blob_id = ? AND number = ?`, r.id, number).Row().Scan(&chunk)
+			chunk, found, err := models.ReadOne[chunkRow](r.db.Table("blob_chunks").Select("data").Where("blob_id = ? AND number = ?", r.id, number))
 			if err != nil {
 				return read, &ReadError{cause: err}
 			}
-			r.number, r.chunk = number, chunk
+			if !found {
+				return read, &ReadError{cause: fmt.Errorf("file %d has no chunk %d", r.id, number)}
+			}
+			r.number, r.chunk = number, chunk.Data
 		}
 		read += copy(into[read:], r.chunk[at%chunkSize:])
 	}
