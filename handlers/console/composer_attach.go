@@ -26,5 +26,5 @@ func (h *Handler) postedFile(c echo.Context, kind content.MediaKind) (content.Fi
 	if err != nil {
 		return content.File{}, err
 	}
-	return h.Contents.As(ctx(c), actor(c), stored[0].ID, kind)
+	return h.Contents.AsKind(ctx(c), actor(c), stored[0].ID, kind)
 }

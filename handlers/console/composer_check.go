@@ -39,6 +39,6 @@ func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 		p.Reader = p.Readers[max(at, 0)]
 	}
 	values, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), b.ID, p.Reader)
-	p.Draft = p.Work.Inspect(p.Work.Showing, values)
+	p.Inspection = p.Work.Inspect(p.Work.Showing, values)
 	return err
 }

@@ -78,8 +78,9 @@ func (w *composerWork) equals(saved content.Content) bool {
 	return w.Equal(saved) || err == nil && normal.Equal(saved)
 }
 
-// made tells whether a version is the work's own: the same as it, or as a save of it whose answer was lost.
-func (w *composerWork) made(version content.Version, unanswered string) bool {
+// produced tells whether a version came from this work: it equals the work, or the
+// form in unanswered, which the browser posted earlier without getting an answer.
+func (w *composerWork) produced(version content.Version, unanswered string) bool {
 	if w.equals(version.Content) {
 		return true
 	}
@@ -110,7 +111,7 @@ func (w *composerWork) apply(change composer.Change) error {
 	return nil
 }
 
-// addLanguage starts from a copy of the default, so that a translator keeps its links and buttons.
+// addLanguage starts from the default's variant, so that a translator keeps its links and buttons.
 func (w *composerWork) addLanguage(written string) error {
 	tag, err := models.ParseLanguage("language", written)
 	if err != nil {
@@ -123,16 +124,16 @@ func (w *composerWork) addLanguage(written string) error {
 	return nil
 }
 
-// removeLanguage removes the one on show. If that is the default, the author has named its heir.
-func (w *composerWork) removeLanguage(heir string) error {
+// removeLanguage removes the one on show. If that is the default, the author has chosen newDefault.
+func (w *composerWork) removeLanguage(newDefault string) error {
 	if w.Showing != w.DefaultLanguage {
-		heir = w.DefaultLanguage
+		newDefault = w.DefaultLanguage
 	}
-	if _, ok := w.Variants[heir]; !ok || heir == w.Showing {
+	if _, ok := w.Variants[newDefault]; !ok || newDefault == w.Showing {
 		return models.Invalid("", "Choose the language that takes over as the default.")
 	}
 	delete(w.Variants, w.Showing)
-	w.Showing, w.DefaultLanguage = heir, heir
+	w.Showing, w.DefaultLanguage = newDefault, newDefault
 	return nil
 }
 

@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/labstack/echo/v4"
 
@@ -36,7 +35,7 @@ func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p
 		work = &composerWork{Content: p.Newest.Content, Base: p.Newest.Number}
 		work.Showing, _ = work.Variant(c.QueryParam("language"))
 	}
-	if work.made(p.Newest.Version, c.FormValue("unanswered")) {
+	if work.produced(p.Newest.Version, c.FormValue("unanswered")) {
 		work.Base = p.Newest.Number
 	}
 	base := p.Newest
@@ -101,22 +100,22 @@ func (h *Handler) saveWork(c echo.Context, id int64, work composerWork) error {
 		return err
 	}
 	if work.Base != postedBase {
-		// Nobody is in conflict with a save of their own.
+		// The newest version is this author's own earlier save, so it is no conflict.
 		author.Seen = p.Work.Facts().Seen()
 	}
 	saved, refusal := h.Broadcasts.Save(ctx(c), author, id, work.Content, &work.Base)
 	if refusal != nil {
 		return h.refuseSave(c, id, work, refusal)
 	}
-	outcome := fmt.Sprintf("Saved as version %d.", saved.Version)
+	outcome := i18n.T("Saved as version %d.", saved.Version)
 	if saved.Version == work.Base {
-		outcome = fmt.Sprintf("Nothing has changed since version %d.", saved.Version)
+		outcome = i18n.T("Nothing has changed since version %d.", saved.Version)
 	}
 	switch goOn := c.FormValue("then") == "continue"; {
 	case goOn && saved.Status == outbox.BroadcastDraft:
-		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), i18n.Verbatim(outcome))
+		return h.redirect(c, parts.BroadcastAudiencePage.URL(id), outcome)
 	case goOn:
-		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), i18n.Verbatim(outcome))
+		return h.redirect(c, parts.BroadcastPreviewPage.URL(id), outcome)
 	}
 	work.Base = saved.Version
 	if p, err = h.composerProps(c, id, &work); err != nil {

@@ -1,17 +1,18 @@
 package content
 
 import (
-	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"example.com/sluice/models/i18n"
 )
 
 // LinkAdvice goes with every refusal of an address.
-const LinkAdvice = "Telegram can link only to web pages (https:// or http://) and to places in Telegram (tg://). " +
-	"Write an email address or a phone number as plain text: Telegram's apps make it tappable."
+var LinkAdvice = i18n.T("Telegram can link only to web pages (https:// or http://) and to places in Telegram (tg://). " +
+	"Write an email address or a phone number as plain text: Telegram's apps make it tappable.")
 
 // origin matches an address's scheme and host, and the character that ends the host.
 var origin = regexp.MustCompile(`^((?i:https?|tg)://[^/?#]+)([/?#]?)`)
@@ -43,26 +44,26 @@ func cleanAddress(address string) string {
 }
 
 // addressFlaw says why an address that passes isAddress still does not lead where its author meant,
-// or is empty. Only new text is held to it, so that what is stored already can still be sent.
-func addressFlaw(address string) string {
+// or is zero. It quotes written. Only new text is checked, so that stored text can still be sent.
+func addressFlaw(address, written string) i18n.Text {
 	for _, r := range unfilled.ReplaceAllString(address, "x") {
 		if unicode.IsSpace(r) {
-			return "holds a space. Remove it, or write it as %20."
+			return i18n.T("%.60q holds a space. Remove it, or write it as %%20.", written)
 		}
 		if isStray(r) {
-			return fmt.Sprintf("holds the invisible character %U. Type the address again.", r)
+			return i18n.T("%.60q holds the invisible character %U. Type the address again.", written, r)
 		}
 	}
 	u, err := url.Parse(strings.TrimRight(origin.FindString(address), "/?#"))
 	switch {
 	case err != nil || u.User != nil:
-		return "is an email address, or has a user's name before its host. " + LinkAdvice
+		return i18n.T("%.60q is an email address, or has a user's name before its host. %s", written, LinkAdvice)
 	case u.Scheme == "tg" && !appHost.MatchString(u.Host):
-		return "is no place in Telegram. Use one such as tg://resolve?domain=telegram, or start a web address with https://."
+		return i18n.T("%.60q is no place in Telegram. Use one such as tg://resolve?domain=telegram, or start a web address with https://.", written)
 	case u.Scheme != "tg" && !webHost.MatchString(strings.TrimSuffix(u.Host, ":"+u.Port())):
-		return "has a slip in its host name. Use one such as example.com."
+		return i18n.T("%.60q has a slip in its host name. Use one such as example.com.", written)
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // isAddress tells whether Telegram may take address for a button. Only the origin
@@ -105,9 +106,9 @@ func linkAddress(href string) (string, bool) {
 
 // placeInAddress admits a placeholder only once the host has ended, so that no
 // subscriber's name decides which site a link opens.
-func placeInAddress(before string) (escaping, string) {
+func placeInAddress(before string) (escaping, i18n.Text) {
 	if match := origin.FindStringSubmatch(before); match == nil || match[2] == "" {
-		return 0, "a placeholder cannot form the scheme or host of an address. Write those out and put it after them, as in https://example.com/{{username}}."
+		return 0, i18n.T("a placeholder cannot form the scheme or host of an address. Write those out and put it after them, as in https://example.com/{{username}}.")
 	}
-	return asURL, ""
+	return asURL, i18n.Text{}
 }

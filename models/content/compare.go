@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 // Part is an aspect in which two contents can differ.
@@ -27,6 +28,9 @@ type Change struct {
 	// Language is empty for a part that every variant shares.
 	Language string `json:"language,omitempty"`
 	Spans    []Span `json:"spans"`
+	// Before and After are what Spans compares in English. A page compares them in its viewer's language.
+	Before i18n.Text `json:"-"`
+	After  i18n.Text `json:"-"`
 	// Formatted is a text's change as a reader sees it. It is nil if only the markup differs.
 	Formatted []Node `json:"-"`
 }
@@ -38,53 +42,51 @@ func (s *Store) Compare(ctx context.Context, actor account.Actor, before, after 
 		return nil, err
 	}
 	changes := []Change{}
-	note := func(part Part, language, before, after string) {
-		if before == after {
+	add := func(part Part, language string, before, after i18n.Text) {
+		if before.String() == after.String() {
 			return
 		}
-		change := Change{Part: part, Language: language, Spans: DiffWords(before, after)}
+		change := Change{Part: part, Language: language, Spans: DiffWords(before.String(), after.String()), Before: before, After: after}
 		if part == PartText {
-			change.Formatted = diffFormatted(before, after)
+			change.Formatted = diffFormatted(before.String(), after.String())
 		}
 		changes = append(changes, change)
 	}
 	dropped := slices.DeleteFunc(before.Languages(), func(tag string) bool { _, kept := after.Variants[tag]; return kept })
 	for _, tag := range slices.Concat(after.Languages(), dropped) {
 		was, is := before.Variants[tag].normalize(), after.Variants[tag].normalize()
-		note(PartText, tag, was.Text, is.Text)
-		note(PartButtons, tag, was.spellButtons(), is.spellButtons())
-		note(PartUnsubscribeLabel, tag, was.UnsubscribeLabel, is.UnsubscribeLabel)
+		add(PartText, tag, i18n.Verbatim(was.Text), i18n.Verbatim(is.Text))
+		add(PartButtons, tag, was.describeButtons(), is.describeButtons())
+		add(PartUnsubscribeLabel, tag, i18n.Verbatim(was.UnsubscribeLabel), i18n.Verbatim(is.UnsubscribeLabel))
 	}
 	names := FileNames(files)
-	note(PartMedia, "", before.spellMedia(names), after.spellMedia(names))
-	note(PartOptions, "", before.spellOptions(), after.spellOptions())
+	add(PartMedia, "", before.describeMedia(names), after.describeMedia(names))
+	add(PartOptions, "", before.describeOptions(), after.describeOptions())
 	return changes, nil
 }
 
-func (v Variant) spellButtons() string {
+func (v Variant) describeButtons() i18n.Text {
 	rows := make([]string, len(v.Buttons))
 	for r, row := range v.Buttons {
 		for _, b := range row {
 			rows[r] += fmt.Sprintf("[%s → %s] ", b.Text, b.URL)
 		}
 	}
-	return strings.Join(rows, "\n")
+	return i18n.Verbatim(strings.Join(rows, "\n"))
 }
 
-// spellMedia gives the id too, since a new file may come under the old name.
-func (c Content) spellMedia(names map[int64]string) string {
-	lines := make([]string, len(c.Media))
-	for i, item := range c.Media {
-		lines[i] = fmt.Sprintf("%s (%s %d)", names[item.ID], item.Kind, item.ID)
-	}
-	return strings.Join(lines, "\n")
+// describeMedia gives the id too, since a new file may come under the old name.
+func (c Content) describeMedia(names map[int64]string) i18n.Text {
+	return i18n.Lines(i18n.Each(c.Media, func(item Media) i18n.Text {
+		return i18n.T("%s (%s %d)", names[item.ID], item.Kind.Label(), item.ID)
+	})...)
 }
 
-func (c Content) spellOptions() string {
+func (c Content) describeOptions() i18n.Text {
 	if len(c.Variants) == 0 {
-		return ""
+		return i18n.Text{}
 	}
-	state := map[bool]string{true: "on", false: "off"}
-	return fmt.Sprintf("Languages: %s\nDefault language: %s\nUnsubscribe button: %s\nLink preview: %s\nSilent: %s\nProtected: %s",
+	state := map[bool]i18n.Text{true: i18n.T("on"), false: i18n.T("off")}
+	return i18n.T("Languages: %s\nDefault language: %s\nUnsubscribe button: %s\nLink preview: %s\nSilent: %s\nProtected: %s",
 		strings.Join(c.Languages(), ", "), c.DefaultLanguage, state[c.UnsubscribeButton], state[!c.DisableLinkPreview], state[c.Silent], state[c.Protected])
 }

@@ -2,12 +2,11 @@ package content
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Compile normalizes and checks content, and prepares it for rendering. It
@@ -43,7 +42,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 	written := c.Variants[tag]
 	var doc Document
 	if v.text, doc, err = compileMarkup(written.Text); err != nil {
-		return v, models.Invalid(field+".text", "%v", err)
+		return v, refuseSyntax(field+".text", err)
 	}
 	v.mayBeBlank, v.badLink = c.mayBeBlank(v.text), doc.badLink
 	if err := checkLayout(field+".buttons", written.Buttons); err != nil {
@@ -56,7 +55,7 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 			if buttons[i].text, err = compileLabel(at+".text", b.Text); err != nil {
 				return v, err
 			}
-			if buttons[i].url, err = compileButtonPart(at+".url", "address", b.URL, maxButtonURLLength, placeInAddress); err != nil {
+			if buttons[i].url, err = compileAddress(at+".url", b.URL); err != nil {
 				return v, err
 			}
 		}
@@ -72,9 +71,12 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 }
 
 func compileLabel(field, text string) (pattern, error) {
-	label, err := compileButtonPart(field, "label", text, maxButtonLabelLength, placeInLabel)
+	if length := utf8.RuneCountInString(text); length > maxButtonLabelLength {
+		return nil, models.Invalid(field, "The button's label has %d characters; the limit is %d.", length, maxButtonLabelLength)
+	}
+	label, err := compilePlain(text, placeInLabel)
 	if err != nil {
-		return nil, err
+		return nil, refuseSyntax(field, err)
 	}
 	if models.Blank(label.expand(fullest)) {
 		return nil, models.Invalid(field, "The label is empty. Write something.")
@@ -82,15 +84,15 @@ func compileLabel(field, text string) (pattern, error) {
 	return label, nil
 }
 
-func placeInLabel(string) (escaping, string) { return asLabel, "" }
+func placeInLabel(string) (escaping, i18n.Text) { return asLabel, i18n.Text{} }
 
-func compileButtonPart(field, noun, text string, limit int, place placement) (pattern, error) {
-	if length := utf8.RuneCountInString(text); length > limit {
-		return nil, models.Invalid(field, "The button's %s has %d characters; the limit is %d.", noun, length, limit)
+func compileAddress(field, address string) (pattern, error) {
+	if length := utf8.RuneCountInString(address); length > maxButtonURLLength {
+		return nil, models.Invalid(field, "The button's address has %d characters; the limit is %d.", length, maxButtonURLLength)
 	}
-	compiled, err := compilePlain(text, place)
+	compiled, err := compilePlain(address, placeInAddress)
 	if err != nil {
-		return nil, models.Invalid(field, "%v", err)
+		return nil, refuseSyntax(field, err)
 	}
 	return compiled, nil
 }
@@ -108,8 +110,8 @@ func showsNothing(markup string) bool {
 // checkExtremes checks the emptiest and the fullest copy. Finding out at send
 // time would mean a halted broadcast, or a text cut short.
 func (t *Template) checkExtremes(field string, v compiledVariant) error {
-	leave := Button{Data: strings.Repeat("x", maxCallbackBytes)}
-	least, most := t.message(v, emptiest, leave), t.message(v, fullest, leave)
+	unsubscribe := Button{Data: strings.Repeat("x", maxCallbackBytes)}
+	least, most := t.message(v, emptiest, unsubscribe), t.message(v, fullest, unsubscribe)
 
 	if err := cmp.Or(least.checkText(field+".text"), least.checkButtons(field+".buttons")); err != nil {
 		return err
@@ -117,33 +119,44 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 
 	doc, err := parseFilled(most.Text)
 	if err != nil {
-		return models.Invalid(field+".text", "%v", err)
+		return refuseSyntax(field+".text", err)
 	}
-	for _, size := range []struct {
-		field, subject, unit string
-		worst, limit         int
-		note                 string
-	}{
-		{".text", "the " + most.Form().textNoun(), "characters", doc.Length(), most.Form().textLimit(), v.allowances()},
-		{".text", "the text with its markup", "bytes", len(most.Text), maxMarkupBytes, ""},
-		{".text", "the links' addresses", "bytes", doc.linkBytes, maxLinkBytes, ""},
-		{".buttons", "the buttons", "bytes", most.keyboardBytes(), maxKeyboardBytes, ""},
-	} {
-		if size.worst > size.limit {
-			return models.Invalid(field+size.field, "A long name or other value can overflow the limit of %d %s by %d: %s can reach %d%s. Shorten it, or remove a placeholder.",
-				size.limit, size.unit, size.worst-size.limit, size.subject, size.worst, size.note)
-		}
+	length, limit := doc.Length(), most.Form().textLimit()
+	markup, links, keyboard := len(most.Text), doc.linkBytes, most.keyboardBytes()
+	switch {
+	case length > limit && most.Form().Captioned():
+		return models.Invalid(field+".text", "A long name or other value can overflow the limit of %d characters by %d: the caption can reach %d, counting %s. Shorten it, or remove a placeholder.",
+			limit, length-limit, length, v.allowances())
+	case length > limit:
+		return models.Invalid(field+".text", "A long name or other value can overflow the limit of %d characters by %d: the text can reach %d, counting %s. Shorten it, or remove a placeholder.",
+			limit, length-limit, length, v.allowances())
+	case markup > maxMarkupBytes:
+		return models.Invalid(field+".text", "A long name or other value can overflow the limit of %d bytes by %d: the text with its markup can reach %d. Shorten it, or remove a placeholder.",
+			maxMarkupBytes, markup-maxMarkupBytes, markup)
+	case links > maxLinkBytes:
+		return models.Invalid(field+".text", "A long name or other value can overflow the limit of %d bytes by %d: the links' addresses can reach %d. Shorten it, or remove a placeholder.",
+			maxLinkBytes, links-maxLinkBytes, links)
+	case keyboard > maxKeyboardBytes:
+		return models.Invalid(field+".buttons", "A long name or other value can overflow the limit of %d bytes by %d: the buttons can reach %d. Shorten it, or remove a placeholder.",
+			maxKeyboardBytes, keyboard-maxKeyboardBytes, keyboard)
 	}
 	return nil
 }
 
 // allowances tells an author how much room the text's placeholders are given.
-func (v compiledVariant) allowances() string {
-	var notes []string
-	for _, h := range v.text.placeholders() {
-		if note := fmt.Sprintf("%d for {{%s}}", utf8.RuneCountInString(h.worstText()), h.name); !slices.Contains(notes, note) {
-			notes = append(notes, note)
+func (v compiledVariant) allowances() i18n.Text {
+	type allowance struct {
+		name   string
+		length int
+	}
+	var all i18n.Text
+	listed := map[allowance]bool{}
+	for _, ph := range v.text.placeholders() {
+		a := allowance{ph.name, utf8.RuneCountInString(ph.worstText())}
+		if !listed[a] {
+			listed[a] = true
+			all = i18n.And(all, i18n.T("%d for {{%s}}", a.length, a.name))
 		}
 	}
-	return ", counting " + strings.Join(notes, " and ")
+	return all
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // Content is a message as its author wrote it, placeholders still unfilled.
@@ -53,14 +54,29 @@ const (
 	MediaDocument  MediaKind = "document"
 )
 
+// Label is the kind's name, in lower case.
+func (k MediaKind) Label() i18n.Text {
+	switch k {
+	case MediaPhoto:
+		return i18n.T("photo")
+	case MediaVideo:
+		return i18n.T("video")
+	case MediaAnimation:
+		return i18n.T("animation")
+	case MediaDocument:
+		return i18n.T("document")
+	}
+	return i18n.Verbatim(string(k))
+}
+
 var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Normalize returns a copy in the form that is stored, so that the same
+// Normalize returns the content as it is stored, so that the same
 // message from a browser and from the API is equal. It fails with a
 // *models.Error if the languages make no sense.
 func (c Content) Normalize() (Content, error) { return c.normalize(models.ParseLanguage) }
 
-func (c Content) normalize(spell func(field, language string) (string, error)) (Content, error) {
+func (c Content) normalize(parseLanguage func(field, language string) (string, error)) (Content, error) {
 	if len(c.Variants) == 0 {
 		return Content{}, models.Invalid("variants", "Write the message in at least one language.")
 	}
@@ -69,7 +85,7 @@ func (c Content) normalize(spell func(field, language string) (string, error)) (
 	}
 	variants := make(map[string]Variant, len(c.Variants))
 	for _, written := range slices.Sorted(maps.Keys(c.Variants)) {
-		tag, err := spell("variants", written)
+		tag, err := parseLanguage("variants", written)
 		if err != nil {
 			return Content{}, err
 		}
@@ -88,7 +104,7 @@ func (c Content) normalize(spell func(field, language string) (string, error)) (
 		c.DefaultLanguage = c.Languages()[0]
 	}
 	var err error
-	if c.DefaultLanguage, err = spell("default_language", c.DefaultLanguage); err != nil {
+	if c.DefaultLanguage, err = parseLanguage("default_language", c.DefaultLanguage); err != nil {
 		return Content{}, err
 	}
 	if _, ok := variants[c.DefaultLanguage]; !ok {
@@ -121,7 +137,7 @@ func (c Content) Validate() error {
 	}
 	for _, tag := range t.content.Languages() {
 		if bad := t.variants[tag].badLink; bad != nil {
-			return models.Invalid("variants."+tag+".text", "%v", bad)
+			return refuseSyntax("variants."+tag+".text", bad)
 		}
 		if err := t.message(t.variants[tag], emptiest, Button{}).checkAddresses("variants." + tag + ".buttons"); err != nil {
 			return err

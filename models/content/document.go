@@ -3,6 +3,8 @@ package content
 import (
 	"strings"
 	"unicode/utf8"
+
+	"example.com/sluice/models/i18n"
 )
 
 // Document is Telegram HTML as a recipient sees it.
@@ -11,14 +13,14 @@ type Document struct {
 	// Text is the visible text, trimmed as Telegram trims it.
 	Text string
 	// Warnings name what Telegram accepts but will not show as written.
-	Warnings []string
+	Warnings []i18n.Text
 
 	linkBytes int
 	// badLink is the first link that Telegram would show as plain text.
 	badLink error
 }
 
-// Length is the number that Telegram holds against its limits.
+// Length is what counts towards Telegram's limits.
 func (d Document) Length() int { return utf8.RuneCountInString(d.Text) }
 
 // Node is a run of text, or a format applied to its children. Its strings are
@@ -58,7 +60,7 @@ const (
 	NodeTime      NodeKind = "time"
 )
 
-// spaces are the characters that Telegram trims, and that part a tag's words.
+// spaces are the characters that Telegram trims, and that separate a tag's words.
 const spaces = " \t\n\v\r"
 
 func plainText(nodes []Node) string {

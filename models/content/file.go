@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // File is stored media.
@@ -18,7 +19,7 @@ type File struct {
 	ContentType string    `json:"content_type"`
 	Size        int64     `json:"size"`
 	// Note says why a picture, film or sound goes as a document, and how to convert it.
-	Note string `json:"note,omitempty" gorm:"-"`
+	Note i18n.Text `json:"note,omitzero" gorm:"-"`
 	// RemoteID is Telegram's id for the file, if the bot in question has uploaded it.
 	RemoteID string `json:"-" gorm:"->"`
 }
@@ -45,22 +46,22 @@ func inOrder(stored []File, media []Media) ([]File, error) {
 	for i, item := range media {
 		at := slices.IndexFunc(stored, func(f File) bool { return f.ID == item.ID && f.Kind == item.Kind })
 		if at < 0 {
-			return nil, models.Invalid("media", "No %s is stored with id %d. Upload the file again.", item.Kind, item.ID)
+			return nil, models.Invalid("media", "No %s is stored with id %d. Upload the file again.", item.Kind.Label(), item.ID)
 		}
 		files[i] = stored[at]
 	}
 	return files, nil
 }
 
-// holdFiles saves media from the sweep for as long as a broadcast exists. It
+// referenceFiles keeps the sweep from deleting media while the broadcast exists. It
 // locks before it checks, so a file cannot be swept in between.
-func holdFiles(tx *gorm.DB, broadcastID int64, media []Media) error {
+func referenceFiles(tx *gorm.DB, broadcastID int64, media []Media) error {
 	err := tx.Exec(`
 		INSERT INTO broadcast_media (media_id, broadcast_id)
 		SELECT id, ? FROM media_files WHERE id = ANY (?) FOR KEY SHARE
 		ON CONFLICT DO NOTHING`, broadcastID, models.Array(mediaIDs(media))).Error
 	if err != nil {
-		return fmt.Errorf("hold the files of broadcast %d: %w", broadcastID, err)
+		return fmt.Errorf("reference the files of broadcast %d: %w", broadcastID, err)
 	}
 	_, err = Files(tx, 0, media)
 	return err
@@ -91,7 +92,7 @@ func RememberUploads(tx *gorm.DB, botID int64, media []Media, remoteIDs []string
 
 // ForgetUploads drops ids that Telegram has refused, so the next send uploads again.
 func ForgetUploads(tx *gorm.DB, botID int64, media []Media) error {
-	err := tx.Exec(`DELETE FROM media_uploads WHERE bot_id = ? AND media_id = ANY (?)`, botID, models.Array(mediaIDs(media))).Error
+	err := tx.Table("media_uploads").Where("bot_id = ? AND media_id IN ?", botID, mediaIDs(media)).Delete(nil).Error
 	if err != nil {
 		return fmt.Errorf("forget uploads of bot %d: %w", botID, err)
 	}

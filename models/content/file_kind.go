@@ -10,23 +10,25 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content/internal/mediafile"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/blob"
 )
 
 // kindRule is what Telegram takes as one kind of media.
 type kindRule struct {
 	kind MediaKind
-	// contentTypes is nil if any will do, and formats names them for a person.
+	// contentTypes is nil if any will do.
 	contentTypes []string
-	formats      string
+	// refusal is what a file of another type is told.
+	refusal i18n.Text
 }
 
 // kindRules are in order of preference, for a file that comes without a kind.
 var kindRules = []kindRule{
-	{MediaPhoto, []string{mediafile.JPEG, mediafile.PNG, mediafile.WebP}, "JPEG, PNG or WebP as a photo"},
-	{MediaVideo, []string{mediafile.MP4}, "MP4 as a video"},
-	{MediaAnimation, []string{mediafile.GIF, mediafile.MP4}, "GIF or MP4 as an animation"},
-	{MediaDocument, nil, ""},
+	{MediaPhoto, []string{mediafile.JPEG, mediafile.PNG, mediafile.WebP}, i18n.T("Telegram takes only JPEG, PNG or WebP as a photo, and a document of any format.")},
+	{MediaVideo, []string{mediafile.MP4}, i18n.T("Telegram takes only MP4 as a video, and a document of any format.")},
+	{MediaAnimation, []string{mediafile.GIF, mediafile.MP4}, i18n.T("Telegram takes only GIF or MP4 as an animation, and a document of any format.")},
+	{MediaDocument, nil, i18n.Text{}},
 }
 
 func (r kindRule) takes(contentType string) bool {
@@ -45,30 +47,30 @@ var formatNames = map[string]string{
 	"image/svg+xml": "SVG", "image/vnd.adobe.photoshop": "Photoshop",
 }
 
-// obstacle says why a picture, film or sound can only be a document, and what to do. It is empty for other files.
-func (f File) obstacle() string {
-	const toMP4 = "Export it as MP4 with H.264, or convert it: ffmpeg -i FILE -c:v libx264 -pix_fmt yuv420p -c:a aac video.mp4"
+// whyOnlyDocument says why a picture, film or sound can only be a document, and what to do. It is zero for other files.
+func (f File) whyOnlyDocument() i18n.Text {
+	const ffmpeg = "ffmpeg -i FILE -c:v libx264 -pix_fmt yuv420p -c:a aac video.mp4"
 	family, format, _ := strings.Cut(f.ContentType, "/")
 	format = cmp.Or(formatNames[f.ContentType], strings.ToUpper(strings.TrimPrefix(format, "x-")))
 	switch {
 	case f.UsualKind() != MediaDocument:
-		return ""
+		return i18n.Text{}
 	case family == "image":
-		return "Telegram cannot show this " + format + " picture as a photo. Convert it: open it in a picture viewer, and export it as JPEG or PNG."
+		return i18n.T("Telegram cannot show this %s picture as a photo. Convert it: open it in a picture viewer, and export it as JPEG or PNG.", format)
 	case family == "video":
-		return "Telegram cannot be relied on to play this " + format + " file as a video. " + toMP4
+		return i18n.T("Telegram cannot be relied on to play this %s file as a video. Export it as MP4 with H.264, or convert it: %s", format, ffmpeg)
 	case f.ContentType == mediafile.MP4Other:
-		return "This file has no video track that Telegram plays. " + toMP4
+		return i18n.T("This file has no video track that Telegram plays. Export it as MP4 with H.264, or convert it: %s", ffmpeg)
 	case family == "audio":
-		return "This file holds only audio, so it cannot go as a video. To make it one, add a picture in a video editor and export it as MP4."
+		return i18n.T("This file holds only audio, so it cannot go as a video. To make it one, add a picture in a video editor and export it as MP4.")
 	}
-	return ""
+	return i18n.Text{}
 }
 
 // annotate sets the note, which follows from the stored fields.
 func (f *File) annotate() {
-	if obstacle := f.obstacle(); obstacle != "" {
-		f.Note = "It goes as a document. " + obstacle
+	if why := f.whyOnlyDocument(); !why.IsZero() {
+		f.Note = i18n.Sentences(i18n.T("It goes as a document."), why)
 	}
 }
 
@@ -91,7 +93,11 @@ func (f *File) identify(data *io.SectionReader) error {
 	case f.Kind == MediaDocument:
 		return nil
 	case !rule.takes(f.ContentType):
-		return models.Invalid("file", "Telegram takes only %s, and a document of any format. %s", rule.formats, cmp.Or(f.obstacle(), "Convert this file, or send it as a document."))
+		advice := f.whyOnlyDocument()
+		if advice.IsZero() {
+			advice = i18n.T("Convert this file, or send it as a document.")
+		}
+		return models.Invalid("file", "%s %s", rule.refusal, advice)
 	case f.Kind == MediaPhoto && f.Size > maxPhotoBytes:
 		return models.Refuse(models.CodeTooLarge, "The photo is over Telegram's limit of %d MB. Make it smaller, or send it as a document.", maxPhotoBytes>>20)
 	case damage != nil:

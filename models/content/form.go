@@ -67,13 +67,6 @@ func (f Form) SwapsFileFor(next Form) bool { return f == next && f.rules().swaps
 
 func (f Form) textLimit() int { return f.rules().textLimit }
 
-func (f Form) textNoun() string {
-	if f.Captioned() {
-		return "caption"
-	}
-	return "text"
-}
-
 // Cost is how many messages one copy counts as, for permits, a chat's spacing and Stars.
 func (c Content) Cost() int { return cost(c.Media) }
 

@@ -40,7 +40,7 @@ func (m Message) Sendable() error {
 
 func (m Message) checkLinks(field string) error {
 	if doc, _ := Parse(m.Text); doc.badLink != nil { // checkText reports what does not parse.
-		return models.Invalid(field, "%v", doc.badLink)
+		return refuseSyntax(field, doc.badLink)
 	}
 	return nil
 }
@@ -52,8 +52,8 @@ func (m Message) checkAddresses(field string) error {
 			if button.URL == "" {
 				continue
 			}
-			if flaw := addressFlaw(button.URL); flaw != "" {
-				return models.Invalid(buttonField(field, r, b)+".url", "%.60q %s", button.URL, flaw)
+			if flaw := addressFlaw(button.URL, button.URL); !flaw.IsZero() {
+				return models.Invalid(buttonField(field, r, b)+".url", "%s", flaw)
 			}
 		}
 	}
@@ -91,11 +91,13 @@ func (m Message) checkText(field string) error {
 	doc, err := Parse(m.Text)
 	switch limit := m.Form().textLimit(); {
 	case err != nil:
-		return models.Invalid(field, "%v", err)
+		return refuseSyntax(field, err)
 	case !m.Form().Captioned() && models.Blank(doc.Text):
 		return models.Invalid(field, "The text is empty. Write something, or add a photo or a file.")
+	case doc.Length() > limit && m.Form().Captioned():
+		return models.Invalid(field, "The caption has %d characters; the limit is %d. Shorten it by %d.", doc.Length(), limit, doc.Length()-limit)
 	case doc.Length() > limit:
-		return models.Invalid(field, "The %s has %d characters; the limit is %d. Shorten it by %d.", m.Form().textNoun(), doc.Length(), limit, doc.Length()-limit)
+		return models.Invalid(field, "The text has %d characters; the limit is %d. Shorten it by %d.", doc.Length(), limit, doc.Length()-limit)
 	case doc.linkBytes > maxLinkBytes:
 		return models.Invalid(field, "The links' addresses take %d bytes together; the limit is %d. Use fewer or shorter links.", doc.linkBytes, maxLinkBytes)
 	}
@@ -151,13 +153,15 @@ func (m Message) keyboardBytes() int {
 }
 
 func (b Button) check(field string) error {
-	if models.Blank(b.Text) {
-		return models.Invalid(field+".text", "The button has no label. Write one.")
-	}
-	if err := cmp.Or(checkPlain(field+".text", "label", b.Text), checkPlain(field+".url", "address", b.URL), checkPlain(field+".data", "data", b.Data)); err != nil {
-		return err
-	}
 	switch {
+	case models.Blank(b.Text):
+		return models.Invalid(field+".text", "The button has no label. Write one.")
+	case !isPlainText(b.Text):
+		return models.Invalid(field+".text", "The button's label holds a NUL character or is not valid UTF-8. Type it again.")
+	case !isPlainText(b.URL):
+		return models.Invalid(field+".url", "The button's address holds a NUL character or is not valid UTF-8. Type it again.")
+	case !isPlainText(b.Data):
+		return models.Invalid(field+".data", "The button's data holds a NUL character or is not valid UTF-8. Type it again.")
 	case b.URL != "" && b.Data != "":
 		return models.Invalid(field, "A button has an address or callback data, not both.")
 	case len(b.Data) > maxCallbackBytes:
@@ -168,9 +172,4 @@ func (b Button) check(field string) error {
 	return nil
 }
 
-func checkPlain(field, noun, text string) error {
-	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
-		return models.Invalid(field, "The button's %s holds a NUL character or is not valid UTF-8. Type it again.", noun)
-	}
-	return nil
-}
+func isPlainText(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }

@@ -1,12 +1,15 @@
 package content
 
 import (
-	"fmt"
+	"errors"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 // SyntaxError is a fault in a text. Line and Column start at 1, and Column
@@ -14,13 +17,23 @@ import (
 type SyntaxError struct {
 	Line, Column int
 	// Problem says what is wrong and how to mend it.
-	Problem string
+	Problem i18n.Text
 	// Braces says that the fault is two braces, which LiteralBraces would show as text.
 	Braces bool
 }
 
-func (e *SyntaxError) Error() string {
-	return fmt.Sprintf("Line %d, column %d: %s", e.Line, e.Column, e.Problem)
+func (e *SyntaxError) Error() string { return e.message().String() }
+
+func (e *SyntaxError) message() i18n.Text {
+	return i18n.T("Line %d, column %d: %s", e.Line, e.Column, e.Problem)
+}
+
+// refuseSyntax turns a *SyntaxError into the refusal of a field. Any other error is returned as it is.
+func refuseSyntax(field string, err error) error {
+	if syntax, ok := errors.AsType[*SyntaxError](err); ok {
+		return models.Invalid(field, "%s", syntax.message())
+	}
+	return err
 }
 
 // Parse reads Telegram HTML by Telegram's rules, which are not a browser's:
@@ -75,11 +88,11 @@ func (p *parser) document() (Document, error) {
 	}
 	if len(p.open) > 1 {
 		e := p.innermost()
-		return Document{}, p.fail(e.offset, "<%s> is never closed. Add </%[1]s> where it should end.", e.name)
+		return Document{}, p.fail(e.offset, i18n.T("<%s> is never closed. Add </%[1]s> where it should end.", e.name))
 	}
-	var warnings []string
+	var warnings []i18n.Text
 	if p.formats > maxFormats {
-		warnings = append(warnings, fmt.Sprintf("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
+		warnings = append(warnings, i18n.T("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
 	}
 	nodes := trimEnd(trimStart(p.innermost().node.Children))
 	return Document{Nodes: nodes, Text: plainText(nodes), Warnings: warnings, linkBytes: p.linkBytes, badLink: p.badLink}, nil
@@ -87,27 +100,27 @@ func (p *parser) document() (Document, error) {
 
 func (p *parser) checkSource() error {
 	if len(p.source) > maxMarkupBytes {
-		return p.fail(maxMarkupBytes, "with its markup the text takes %d bytes; the limit is %d. Shorten it from here.", len(p.source), maxMarkupBytes)
+		return p.fail(maxMarkupBytes, i18n.T("with its markup the text takes %d bytes; the limit is %d. Shorten it from here.", len(p.source), maxMarkupBytes))
 	}
 	for i, r := range p.source {
 		if r == 0 {
-			return p.fail(i, "there is a NUL character. Remove it.")
+			return p.fail(i, i18n.T("there is a NUL character. Remove it."))
 		}
 		if r == utf8.RuneError && !strings.HasPrefix(p.source[i:], string(utf8.RuneError)) {
-			return p.fail(i, "this is not valid UTF-8. Save the text as UTF-8.")
+			return p.fail(i, i18n.T("this is not valid UTF-8. Save the text as UTF-8."))
 		}
 	}
 	return nil
 }
 
 func (p *parser) text() error {
-	text, err := p.textUntil('<', func(string) (escaping, string) {
+	text, err := p.textUntil('<', func(string) (escaping, i18n.Text) {
 		for _, e := range p.open {
 			if e.node.Kind == NodeLink && e.attributes["href"] == "" {
-				return 0, "a link without href takes its text as the address, which a placeholder must not choose. Add an href."
+				return 0, i18n.T("a link without href takes its text as the address, which a placeholder must not choose. Add an href.")
 			}
 		}
-		return asHTML, ""
+		return asHTML, i18n.Text{}
 	})
 	if text = strings.ReplaceAll(text, "\r", ""); text != "" {
 		p.add(Node{Kind: NodeText, Text: text})
@@ -115,9 +128,9 @@ func (p *parser) text() error {
 	return err
 }
 
-// A placement rules on a placeholder, given the text before it: how its value
-// is escaped there, or why it may not stand there.
-type placement func(before string) (how escaping, refusal string)
+// A placement is given the text before a placeholder. It says how the value is
+// escaped there, or why no placeholder may stand there.
+type placement func(before string) (how escaping, refusal i18n.Text)
 
 // textUntil decodes up to the byte stop, or to the end.
 func (p *parser) textUntil(stop byte, place placement) (string, error) {
@@ -156,7 +169,7 @@ func (p *parser) entity() (rune, error) {
 	start := p.pos
 	r, size := decodeEntity(p.source[start:])
 	if utf16.IsSurrogate(r) {
-		return 0, p.fail(start, "%s is half of a character. Write the character itself.", p.source[start:start+size])
+		return 0, p.fail(start, i18n.T("%s is half of a character. Write the character itself.", p.source[start:start+size]))
 	}
 	p.pos += size
 	if p.placeholders && unfinishedEntity.MatchString(p.source[start:]) {
@@ -213,11 +226,9 @@ func (p *parser) add(nodes ...Node) {
 	parent.Children = append(parent.Children, nodes...)
 }
 
-func (p *parser) fail(offset int, format string, args ...any) error {
-	return p.syntaxError(offset, fmt.Sprintf(format, args...))
-}
+func (p *parser) fail(offset int, problem i18n.Text) error { return p.syntaxError(offset, problem) }
 
-func (p *parser) syntaxError(offset int, problem string) *SyntaxError {
+func (p *parser) syntaxError(offset int, problem i18n.Text) *SyntaxError {
 	before := p.source[:offset]
 	return &SyntaxError{
 		Line:    strings.Count(before, "\n") + 1,
@@ -230,8 +241,8 @@ func (p *parser) syntaxError(offset int, problem string) *SyntaxError {
 const LiteralBraces = "&#123;{"
 
 // failBraces refuses braces that may not have been meant as a placeholder at all.
-func (p *parser) failBraces(offset int, format string, args ...any) error {
-	err := p.syntaxError(offset, fmt.Sprintf(format, args...)+" To show the braces as text, write "+LiteralBraces+" for {{.")
+func (p *parser) failBraces(offset int, problem i18n.Text) error {
+	err := p.syntaxError(offset, i18n.Sentences(problem, i18n.T("To show the braces as text, write %s for {{.", LiteralBraces)))
 	err.Braces = true
 	return err
 }

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"example.com/sluice/models/i18n"
 )
 
 var tagKinds = map[string]NodeKind{
@@ -36,11 +38,11 @@ func (p *parser) startTag() error {
 	p.pos += len("<")
 	e.name = lowerASCII(p.until(spaces + ">"))
 	if e.node.Kind = tagKinds[e.name]; e.node.Kind == "" {
-		return p.fail(e.offset, "%s", unsupportedTag(strings.TrimSuffix(e.name, "/")))
+		return p.fail(e.offset, unsupportedTag(strings.TrimSuffix(e.name, "/")))
 	}
 	for p.skipSpaces(); !p.at(">"); p.skipSpaces() {
 		if p.pos == len(p.source) {
-			return p.fail(e.offset, "the tag <%s never ends. Close its quotes and add >, or write &lt; to show a < sign.", e.name)
+			return p.fail(e.offset, i18n.T("the tag <%s never ends. Close its quotes and add >, or write &lt; to show a < sign.", e.name))
 		}
 		if err := p.attribute(&e); err != nil {
 			return err
@@ -48,10 +50,10 @@ func (p *parser) startTag() error {
 	}
 	p.pos += len(">")
 	if e.name == "span" && e.attributes["class"] != "tg-spoiler" {
-		return p.fail(e.offset, `Telegram takes <span> only as <span class="tg-spoiler">. Add the class or remove the tag.`)
+		return p.fail(e.offset, i18n.T(`Telegram takes <span> only as <span class="tg-spoiler">. Add the class or remove the tag.`))
 	}
 	if len(p.open) > maxNesting {
-		return p.fail(e.offset, "this tag is past the limit of %d open at once. Close some of them first.", maxNesting)
+		return p.fail(e.offset, i18n.T("this tag is past the limit of %d open at once. Close some of them first.", maxNesting))
 	}
 	p.open = append(p.open, e)
 	return nil
@@ -68,23 +70,23 @@ func lowerASCII(s string) string {
 	}, s)
 }
 
-func unsupportedTag(name string) string {
+func unsupportedTag(name string) i18n.Text {
 	switch {
 	case name == "br" || name == "p" || name == "div":
-		return "Telegram has no <" + name + "> tag. Use a plain line break."
+		return i18n.T("Telegram has no <%s> tag. Use a plain line break.", name)
 	case tagKinds[name] != "":
-		return "<" + name + "/> cannot close itself. Write <" + name + ">text</" + name + ">."
+		return i18n.T("<%s/> cannot close itself. Write <%[1]s>text</%[1]s>.", name)
 	case tagName.MatchString(name):
-		return "Telegram has no <" + name + "> tag. Use b, i, u, s, a, code, pre, blockquote or tg-spoiler, or write &lt; to show a < sign."
+		return i18n.T("Telegram has no <%s> tag. Use b, i, u, s, a, code, pre, blockquote or tg-spoiler, or write &lt; to show a < sign.", name)
 	}
-	return "this < starts no tag. Write &lt; to show a < sign."
+	return i18n.T("this < starts no tag. Write &lt; to show a < sign.")
 }
 
 func (p *parser) attribute(e *element) error {
 	start := p.pos
 	name := p.until(spaces + `=>/"'`)
 	if name == "" {
-		return p.fail(start, "%q does not belong in the tag <%s>. Remove it.", p.source[start:start+1], e.name)
+		return p.fail(start, i18n.T("%q does not belong in the tag <%s>. Remove it.", p.source[start:start+1], e.name))
 	}
 	if p.placeholders && strings.Contains(name, "{{") {
 		return p.fail(start, misplacedInTag)
@@ -101,14 +103,14 @@ func (p *parser) attribute(e *element) error {
 	if !p.at(`"`) && !p.at("'") {
 		value := p.until(spaces + ">")
 		if !unquotedValue.MatchString(value) {
-			return p.fail(p.pos-len(value), `this value needs quotes. Write %.40s="…".`, name)
+			return p.fail(p.pos-len(value), i18n.T(`this value needs quotes. Write %.40s="…".`, name))
 		}
 		e.attributes[name] = lowerASCII(value)
 		return nil
 	}
 	quote := p.source[p.pos]
 	p.pos++
-	value, err := p.textUntil(quote, func(before string) (escaping, string) {
+	value, err := p.textUntil(quote, func(before string) (escaping, i18n.Text) {
 		if e.node.Kind != NodeLink || name != "href" {
 			return 0, misplacedInTag
 		}
@@ -119,23 +121,23 @@ func (p *parser) attribute(e *element) error {
 	return err
 }
 
-const misplacedInTag = "inside a tag, a placeholder can stand only in a link's href. Move it into the text."
+var misplacedInTag = i18n.T("inside a tag, a placeholder can stand only in a link's href. Move it into the text.")
 
 func (p *parser) endTag() error {
 	start := p.pos
 	p.pos += len("</")
 	name := lowerASCII(p.until(spaces + ">"))
 	if p.skipSpaces(); !p.at(">") {
-		return p.fail(start, "the end tag </%.40s never ends. Add > after its name.", name)
+		return p.fail(start, i18n.T("the end tag </%.40s never ends. Add > after its name.", name))
 	}
 	p.pos += len(">")
 	if len(p.open) == 1 {
-		return p.fail(start, "</%.40s> closes nothing. Remove it, or add its start tag.", name)
+		return p.fail(start, i18n.T("</%.40s> closes nothing. Remove it, or add its start tag.", name))
 	}
 	e := *p.innermost()
 	// Telegram lets </> close whatever is open.
 	if name != "" && name != e.name {
-		return p.fail(start, "</%.40s> comes while <%s> is still open. Put </%[2]s> first.", name, e.name)
+		return p.fail(start, i18n.T("</%.40s> comes while <%s> is still open. Put </%[2]s> first.", name, e.name))
 	}
 	p.open = p.open[:len(p.open)-1]
 	if len(e.node.Children) == 0 {
@@ -156,14 +158,14 @@ func (p *parser) finish(e element) error {
 		var ok bool
 		if n.URL, ok = linkAddress(written); !ok {
 			if p.badLink == nil && !appLink.MatchString(written) {
-				p.badLink = p.fail(e.offset, "%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/. %s", written, LinkAdvice)
+				p.badLink = p.fail(e.offset, i18n.T("%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/. %s", written, LinkAdvice))
 			}
 			p.add(n.Children...)
 			return nil
 		}
 		// Telegram encodes a plain space in a link, and programs rely on that.
-		if flaw := addressFlaw(strings.ReplaceAll(n.URL, " ", "%20")); flaw != "" && p.badLink == nil {
-			p.badLink = p.fail(e.offset, "%.60q %s", written, flaw)
+		if flaw := addressFlaw(strings.ReplaceAll(n.URL, " ", "%20"), written); !flaw.IsZero() && p.badLink == nil {
+			p.badLink = p.fail(e.offset, flaw)
 		}
 		p.linkBytes += len(n.URL)
 	case NodeCode, NodePre:
@@ -178,11 +180,11 @@ func (p *parser) finish(e element) error {
 		_, n.Expandable = e.attributes["expandable"]
 	case NodeEmoji:
 		if id, err := strconv.ParseInt(e.attributes["emoji-id"], 10, 64); err != nil || id == 0 {
-			return p.fail(e.offset, `<tg-emoji> needs the custom emoji's number. Add emoji-id="…".`)
+			return p.fail(e.offset, i18n.T(`<tg-emoji> needs the custom emoji's number. Add emoji-id="…".`))
 		}
 	case NodeTime:
 		if !timeFormat.MatchString(e.attributes["format"]) {
-			return p.fail(e.offset, `this is no time format. Use "r", or any of w, d or D, and t or T, in that order.`)
+			return p.fail(e.offset, i18n.T(`this is no time format. Use "r", or any of w, d or D, and t or T, in that order.`))
 		}
 	case NodeText, NodeBold, NodeItalic, NodeUnderline, NodeStrike, NodeSpoiler:
 	}

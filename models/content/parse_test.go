@@ -97,7 +97,7 @@ func TestParseRefusesNamingPlaceAndFix(t *testing.T) {
 			var fault *content.SyntaxError
 			require.ErrorAs(t, err, &fault)
 			require.Equal(t, [2]int{tt.line, tt.column}, [2]int{fault.Line, fault.Column})
-			require.Contains(t, fault.Problem, tt.fix)
+			require.Contains(t, fault.Problem.String(), tt.fix)
 		})
 	}
 }

@@ -94,11 +94,11 @@ func (p pattern) placeholders() []*placeholder {
 // A filler gives the plain text for a placeholder.
 type filler func(*placeholder) string
 
-func (v Values) fill(h *placeholder) string { return h.text(v) }
+func (v Values) fill(ph *placeholder) string { return ph.text(v) }
 
-// Every copy lies between these two, so checking them checks all.
+// These give the shortest and the longest copy. If both are valid, every copy is.
 var (
-	emptiest filler = func(h *placeholder) string { return h.fallback }
+	emptiest filler = func(ph *placeholder) string { return ph.fallback }
 	fullest  filler = (*placeholder).worstText
 )
 
@@ -106,8 +106,8 @@ func (p pattern) expand(fill filler) string {
 	// Room for a usual message's pieces, without an allocation.
 	parts := make([]string, 0, 16)
 	for _, piece := range p {
-		if h := piece.placeholder; h != nil {
-			parts = append(parts, h.escaping.apply(fill(h)))
+		if ph := piece.placeholder; ph != nil {
+			parts = append(parts, ph.escaping.apply(fill(ph)))
 		} else {
 			parts = append(parts, piece.literal)
 		}

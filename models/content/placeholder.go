@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 type placeholder struct {
@@ -19,41 +20,41 @@ type placeholder struct {
 }
 
 // shown is the value as a copy shows it, and empty if there is none.
-func (h *placeholder) shown(v Values) string {
-	if kept, ok := v.Kept[h.name]; ok {
-		return models.Shown(kept)
+func (ph *placeholder) shown(v Values) string {
+	if stored, ok := v.Kept[ph.name]; ok {
+		return models.Shown(stored)
 	}
-	return h.present(v)
+	return ph.current(v)
 }
 
-// present is shown, whatever was kept.
-func (h *placeholder) present(v Values) string {
-	value := models.Storable(h.value(v), h.bound+1)
-	if utf8.RuneCountInString(value) > h.bound {
-		value = string([]rune(value)[:h.bound-1]) + "…"
+// current is the subscriber's value of today, cut to its bound. It ignores stored values.
+func (ph *placeholder) current(v Values) string {
+	value := models.Storable(ph.value(v), ph.bound+1)
+	if utf8.RuneCountInString(value) > ph.bound {
+		value = string([]rune(value)[:ph.bound-1]) + "…"
 	}
 	return models.Shown(value)
 }
 
 // text is the plain text that the placeholder stands for in one message. No
 // copy goes out with a gap, but a preview does, and marks it as in [plan].
-func (h *placeholder) text(v Values) string {
-	switch value := h.shown(v); {
+func (ph *placeholder) text(v Values) string {
+	switch value := ph.shown(v); {
 	case value != "":
 		return value
-	case h.required && h.personal:
-		return "[" + strings.TrimPrefix(h.name, models.AttributePrefix) + "]"
+	case ph.required && ph.personal:
+		return "[" + strings.TrimPrefix(ph.name, models.AttributePrefix) + "]"
 	}
-	return h.fallback
+	return ph.fallback
 }
 
 // worstText is as long as text can be, in code points and in escaped bytes.
-func (h *placeholder) worstText() string {
+func (ph *placeholder) worstText() string {
 	costliest := "\U0001F600"
-	if h.escaping == asHTML {
+	if ph.escaping == asHTML {
 		costliest = `"`
 	}
-	return strings.Repeat(costliest, max(h.bound, utf8.RuneCountInString(h.fallback)))
+	return strings.Repeat(costliest, max(ph.bound, utf8.RuneCountInString(ph.fallback)))
 }
 
 // atPlaceholder takes the last two of a run of braces, so that a placeholder
@@ -66,36 +67,36 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	start := p.pos
 	inside, _, closed := strings.Cut(p.source[start+len("{{"):], "}}")
 	if !closed || strings.Contains(inside, "{{") || strings.Contains(inside, "\n") {
-		return p.failBraces(start, "this placeholder is never closed. Add }} after it, on the same line.")
+		return p.failBraces(start, i18n.T("this placeholder is never closed. Add }} after it, on the same line."))
 	}
 	if inMarkup && strings.Contains(inside, "<") {
-		return p.fail(start, "a placeholder cannot hold tags. Put them around it, and write &lt; for a < sign.")
+		return p.fail(start, i18n.T("a placeholder cannot hold tags. Put them around it, and write &lt; for a < sign."))
 	}
 	name, fallback, hasFallback := strings.Cut(inside, "|")
-	h := &placeholder{name: strings.TrimSpace(name), fallback: fallback, required: !hasFallback}
+	ph := &placeholder{name: strings.TrimSpace(name), fallback: fallback, required: !hasFallback}
 
-	if !h.bind() {
-		return p.failBraces(start, "{{%.80s}} is not a placeholder. Use %s, or attr.NAME with up to %d letters, digits, _ and -.",
-			h.name, strings.Join(builtInNames(), ", "), models.MaxAttributeName)
+	if !ph.bind() {
+		return p.failBraces(start, i18n.T("{{%.80s}} is not a placeholder. Use %s, or attr.NAME with up to %d letters, digits, _ and -.",
+			ph.name, strings.Join(builtInNames(), ", "), models.MaxAttributeName))
 	}
-	var refusal string
-	if h.escaping, refusal = place(before); refusal != "" {
-		return p.fail(start, "%s", refusal)
+	var refusal i18n.Text
+	if ph.escaping, refusal = place(before); !refusal.IsZero() {
+		return p.fail(start, refusal)
 	}
 	if inMarkup {
 		decoded, err := Parse(fallback)
 		if err != nil {
-			return p.fail(start, "the fallback holds half of a character. Write the character itself.")
+			return p.fail(start, i18n.T("the fallback holds half of a character. Write the character itself."))
 		}
-		h.fallback = decoded.Text
+		ph.fallback = decoded.Text
 	}
-	if h.fallback = strings.TrimSpace(h.fallback); utf8.RuneCountInString(h.fallback) > maxFallbackLength {
-		return p.fail(start, "the fallback is over the limit of %d characters. Shorten it.", maxFallbackLength)
+	if ph.fallback = strings.TrimSpace(ph.fallback); utf8.RuneCountInString(ph.fallback) > maxFallbackLength {
+		return p.fail(start, i18n.T("the fallback is over the limit of %d characters. Shorten it.", maxFallbackLength))
 	}
 	if len(p.pattern.placeholders()) == maxPlaceholders {
-		return p.fail(start, "this placeholder is past the limit of %d in one text. Use fewer.", maxPlaceholders)
+		return p.fail(start, i18n.T("this placeholder is past the limit of %d in one text. Use fewer.", maxPlaceholders))
 	}
 	p.pos += len("{{") + len(inside) + len("}}")
-	p.cut(start, piece{placeholder: h})
+	p.cut(start, piece{placeholder: ph})
 	return nil
 }

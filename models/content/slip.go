@@ -3,9 +3,7 @@ package content
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -58,16 +56,16 @@ func (c Content) Slips() []Slip {
 		found := slipList{language: tag, multilingual: len(c.Variants) > 1}
 		// A fix counts from the start of its field, so nothing is trimmed here.
 		v, field := c.Variants[tag], "variants."+tag
-		found.scan(field+".text", lineEndings.Replace(v.Text), textHabits)
+		found.scan(field+".text", lineEndings.Replace(v.Text), textRules)
 		for r, row := range v.Buttons {
 			for i, b := range row {
 				at := buttonField(field+".buttons", r, i)
-				found.scan(at+".text", b.Text, labelHabits)
-				found.scan(at+".url", b.URL, placeholderHabits)
+				found.scan(at+".text", b.Text, labelRules)
+				found.scan(at+".url", b.URL, placeholderRules)
 			}
 		}
 		if c.UnsubscribeButton {
-			found.scan(field+".unsubscribe_label", v.UnsubscribeLabel, labelHabits)
+			found.scan(field+".unsubscribe_label", v.UnsubscribeLabel, labelRules)
 		}
 		found.compare(c)
 		all = append(all, found.slips[:min(len(found.slips), maxSlips)]...)
@@ -123,80 +121,13 @@ func (l *slipList) typedMessage(kind SlipKind, typed string) i18n.Text {
 	return i18n.T("“%s” goes out as typed: a placeholder has two braces on each side.", typed)
 }
 
-func (l *slipList) scan(field, written string, habits []habit) {
-	for _, m := range findHabits(written, habits) {
+func (l *slipList) scan(field, written string, rules []slipRule) {
+	for _, m := range findMatches(written, rules) {
 		found := written[m.start:m.end]
 		shown := shownText(found)
 		l.add(m.kind, shown, l.typedMessage(m.kind, excerpt(shown)),
 			Fix{Field: field, Before: written[:m.start], Found: found, Meant: m.meant})
 	}
-}
-
-// compare holds the language against the others.
-func (l *slipList) compare(c Content) {
-	mine, original := c.Variants[l.language], c.Variants[c.DefaultLanguage]
-	name, defaultName := models.LanguageName(l.language), models.LanguageName(c.DefaultLanguage)
-	labels := mine.labels()
-	if l.language != c.DefaultLanguage {
-		// Two forms of one language rightly share most of their words.
-		related := primaryTag(l.language) == primaryTag(c.DefaultLanguage)
-		switch words, originals := wordsOf(mine.Text), wordsOf(original.Text); {
-		case len(words) > 0 && slices.Equal(words, originals), !related && mostlyAmong(words, originals):
-			l.add(SlipUntranslated, mine.Text, i18n.T("%s still holds the %s text.", name, defaultName))
-		case models.Blank(mine.Text) && len(originals) > 0:
-			l.add(SlipUntranslated, "", i18n.T("%s has no text, though %s has.", name, defaultName))
-		case !related:
-			for _, label := range labels {
-				// One word, such as a product's name, is often the same everywhere.
-				if len(wordsOf(label)) > 1 && slices.Contains(original.labels(), label) {
-					l.add(SlipUntranslated, label, i18n.T("In %s, the button “%s” still has its %s label.", name, excerpt(label), defaultName))
-				}
-			}
-		}
-	}
-	fullest := slices.MaxFunc(c.Languages(), func(a, b string) int { return len(c.Variants[a].labels()) - len(c.Variants[b].labels()) })
-	if most := len(c.Variants[fullest].labels()); len(labels) < most {
-		l.add(SlipMissingButton, fmt.Sprint(len(labels), most),
-			i18n.T("%s lacks a button: it has %d, and %s has %d.", name, len(labels), models.LanguageName(fullest), most))
-	}
-}
-
-func primaryTag(tag string) string {
-	primary, _, _ := strings.Cut(tag, "-")
-	return primary
-}
-
-func (v Variant) labels() (labels []string) {
-	for _, b := range slices.Concat(v.Buttons...) {
-		labels = append(labels, b.Text)
-	}
-	return labels
-}
-
-var (
-	untranslatable = regexp.MustCompile(`\{\{.*?\}\}|\w+://\S+`)
-	letters        = regexp.MustCompile(`[\pL\pM]+`)
-)
-
-// wordsOf returns the words of a text that a translator would change.
-func wordsOf(markup string) []string {
-	return letters.FindAllString(strings.ToLower(untranslatable.ReplaceAllString(shownText(markup), " ")), -1)
-}
-
-// mostlyAmong recognises a copy whose original was touched up afterwards.
-func mostlyAmong(words, originals []string) bool {
-	const fewest, percent = 4, 75
-	known := map[string]bool{}
-	for _, word := range originals {
-		known[word] = true
-	}
-	shared := 0
-	for _, word := range words {
-		if known[word] {
-			shared++
-		}
-	}
-	return len(words) >= fewest && shared*100 >= len(words)*percent
 }
 
 // shownText is markup as a reader sees it, or as typed if it does not parse.

@@ -76,7 +76,7 @@ func TestOrdinaryTextHasNoSlips(t *testing.T) {
 	}
 }
 
-func TestALanguageIsHeldAgainstTheDefault(t *testing.T) {
+func TestALanguageIsComparedWithTheDefault(t *testing.T) {
 	t.Parallel()
 	row := func(label string) [][]content.LinkButton {
 		return [][]content.LinkButton{{{Text: label, URL: "https://example.com/"}}}
@@ -103,4 +103,12 @@ func TestAButtonCanShowTwoBraces(t *testing.T) {
 	template, err := content.Compile(inEnglish(content.Variant{Text: "a", Buttons: [][]content.LinkButton{{{Text: "&#123;{code}}", URL: "https://example.com/"}}}}))
 	require.NoError(t, err)
 	require.Equal(t, "{{code}}", template.Render("en", content.Values{}).Buttons[0][0].Text)
+}
+
+// An accepted slip is stored by its id, so a new id would bring the warning back.
+func TestASlipKeepsItsID(t *testing.T) {
+	t.Parallel()
+	slips := inEnglish(content.Variant{Text: "**Sale**"}).Slips()
+	require.Len(t, slips, 1)
+	assert.Equal(t, "a40da5c2c39ee065", slips[0].ID)
 }

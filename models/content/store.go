@@ -18,20 +18,27 @@ type Store struct{ db *models.DB }
 // NewStore returns a Store on db.
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
 
-// visibleFiles leaves out what an actor confined to some bots may not see: files
+// selectVisibleFiles leaves out what an actor confined to some bots may not see: files
 // that no token of those bots uploaded and none of their broadcasts carries.
-func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {
+func selectVisibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (*gorm.DB, error) {
 	permitted, err := actor.PermittedBots(account.ReadReports)
-	if err != nil || len(ids) == 0 {
+	if err != nil {
 		return nil, err
 	}
-	err = tx.Raw(`
+	return tx.Raw(`
 		SELECT f.* FROM media_files f
 		WHERE f.id = ANY (?) AND (? OR EXISTS (
 			SELECT FROM broadcast_media m JOIN broadcasts b ON b.id = m.broadcast_id
 			WHERE m.media_id = f.id AND ?))`,
-		models.Array(ids), permitted.Condition("f.token_bot_id"), permitted.Condition("b.bot_id")).Scan(&files).Error
-	if err != nil {
+		models.Array(ids), permitted.Condition("f.token_bot_id"), permitted.Condition("b.bot_id")), nil
+}
+
+func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {
+	query, err := selectVisibleFiles(tx, actor, ids)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	if err := query.Scan(&files).Error; err != nil {
 		return nil, fmt.Errorf("read media files: %w", err)
 	}
 	for i := range files {
@@ -60,14 +67,19 @@ func (s *Store) Describe(ctx context.Context, actor account.Actor, media []Media
 
 // File returns a stored file, or CodeNotFound.
 func (s *Store) File(ctx context.Context, actor account.Actor, id int64) (File, error) {
-	files, err := visibleFiles(s.db.With(ctx), actor, []int64{id})
+	query, err := selectVisibleFiles(s.db.With(ctx), actor, []int64{id})
 	if err != nil {
 		return File{}, err
 	}
-	if len(files) == 0 {
+	file, found, err := models.ReadOne[File](query)
+	if err != nil {
+		return File{}, fmt.Errorf("read media file %d: %w", id, err)
+	}
+	if !found {
 		return File{}, models.NotFound("There is no such file.")
 	}
-	return files[0], nil
+	file.annotate()
+	return file, nil
 }
 
 // Open returns a stored file and its bytes, which can be read until ctx ends.
@@ -80,7 +92,7 @@ func (s *Store) Open(ctx context.Context, actor account.Actor, id int64) (File, 
 	return file, data, err
 }
 
-// SweepUploads deletes what arrived of any upload, an import's too, whose process died.
+// SweepUploads deletes the partial uploads, of media or of imports, that a dead process left.
 func (s *Store) SweepUploads(ctx context.Context) error { return blob.Sweep(s.db.With(ctx)) }
 
 // Sweep deletes one file that is over a week old and in no version. The week
@@ -88,19 +100,21 @@ func (s *Store) SweepUploads(ctx context.Context) error { return blob.Sweep(s.db
 // at once if it worked; any number of processes may.
 func (s *Store) Sweep(ctx context.Context) (worked bool, err error) {
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		var blobID int64
-		err := tx.Raw(`
+		file, found, err := models.ReadOne[File](tx.Raw(`
 			DELETE FROM media_files WHERE id = (
 				SELECT id FROM media_files f
 				WHERE created_at < clock_timestamp() - interval '7 days'
 				  AND NOT EXISTS (SELECT FROM broadcast_media WHERE media_id = f.id)
 				LIMIT 1 FOR UPDATE SKIP LOCKED)
-			RETURNING blob_id`).Scan(&blobID).Error
+			RETURNING blob_id`))
 		if err != nil {
 			return fmt.Errorf("sweep unused files: %w", err)
 		}
-		worked = blobID != 0
-		return blob.Delete(tx, blobID)
+		if !found {
+			return nil
+		}
+		worked = true
+		return blob.Delete(tx, file.BlobID)
 	})
 	return worked && err == nil, err
 }

@@ -27,7 +27,7 @@ type compiledVariant struct {
 	badLink     error
 }
 
-// index lists what each recipient's values are held against.
+// index fills in placeholders and blankLabels, so that no send has to search for them.
 func (v *compiledVariant) index() {
 	v.placeholders = v.text.placeholders()
 	labels := []pattern{v.unsubscribe}

@@ -84,7 +84,7 @@ func TestUnsubscribeLabelFollowsTheVariant(t *testing.T) {
 	}
 }
 
-func TestKeptValuesOutrankPresentOnes(t *testing.T) {
+func TestStoredValuesWinOverCurrentOnes(t *testing.T) {
 	t.Parallel()
 	sent := compile(t, english("{{attr.code}} {{first_name|there}}")).Keep("en", content.Values{Attributes: map[string]string{"code": "A1", "city": "Oslo"}})
 	require.Equal(t, content.StoredValues{"attr.code": "A1", "first_name": ""}, sent)
@@ -104,7 +104,7 @@ func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {
 	draft = english(`{{username}}<a href="nowhere">a</a>`).Inspect("en", content.Values{})
 	require.ErrorContains(t, draft.Problem, "column 13")
 	require.Equal(t, `[username]<a href="nowhere">a</a>`, draft.Message.Text)
-	require.Contains(t, draft.Warnings[0], "no value for {{username}}")
+	require.Contains(t, draft.Warnings[0].String(), "no value for {{username}}")
 
 	draft = english("<b>a\r\n{{nobody}}", link("Hi {{first_name}}", "{{")).Inspect("en", content.Values{FirstName: "Ann"})
 	require.Equal(t, []int{2, 1}, []int{draft.Syntax.Line, draft.Syntax.Column})

@@ -65,9 +65,9 @@ func uploadOwner(actor account.Actor) (botID int64, err error) {
 	return 0, actor.RequireOnInstallation(account.DraftBroadcasts)
 }
 
-// As returns a stored file as kind, or as its usual kind if that is empty. Telegram's id
-// for a file holds for one kind only, so another kind is a copy with an id of its own.
-func (s *Store) As(ctx context.Context, actor account.Actor, id int64, kind MediaKind) (File, error) {
+// AsKind returns a stored file as kind, or as its usual kind if that is empty. Telegram's id
+// for a file holds for one kind only, so for another kind the file is stored again, under a new id.
+func (s *Store) AsKind(ctx context.Context, actor account.Actor, id int64, kind MediaKind) (File, error) {
 	file, data, err := s.Open(ctx, actor, id)
 	if err != nil || file.Kind == cmp.Or(kind, file.UsualKind()) {
 		return file, err
@@ -83,6 +83,13 @@ func safeInName(r rune) rune {
 	return r
 }
 
+// fileRow is a new row of media_files.
+type fileRow struct {
+	File
+	// TokenBotID is set if the uploader was confined to one bot.
+	TokenBotID *int64
+}
+
 func (s *Store) record(ctx context.Context, actor account.Actor, botID int64, file *File) error {
 	data, err := blob.Open(ctx, s.db, file.BlobID)
 	if err != nil {
@@ -92,16 +99,17 @@ func (s *Store) record(ctx context.Context, actor account.Actor, botID int64, fi
 		return err
 	}
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		err := tx.Raw(`
-			INSERT INTO media_files (blob_id, token_bot_id, kind, name, content_type, size)
-			VALUES (?, NULLIF(?::bigint, 0), ?, ?, ?, ?) RETURNING id`,
-			file.BlobID, botID, file.Kind, file.Name, file.ContentType, file.Size).Scan(&file.ID).Error
-		if err != nil {
+		row := fileRow{File: *file}
+		if botID != 0 {
+			row.TokenBotID = &botID
+		}
+		if err := tx.Table("media_files").Create(&row).Error; err != nil {
 			return fmt.Errorf("record a file: %w", err)
 		}
+		file.ID = row.ID
 		if err := blob.Keep(tx, file.BlobID); err != nil {
 			return err
 		}
-		return account.Audit(tx, actor, account.Deed{Action: "media.upload", Summary: i18n.T("Uploaded the %s %q", file.Kind, file.Name), BotID: botID})
+		return account.Audit(tx, actor, account.Deed{Action: "media.upload", Summary: i18n.T("Uploaded the %s %q", file.Kind.Label(), file.Name), BotID: botID})
 	})
 }

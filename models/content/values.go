@@ -18,7 +18,7 @@ type Values struct {
 	NoticeNumber int64
 	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
 	NoticeDate time.Time
-	// StoredValues outranks all of the above.
+	// Kept is what the copy was filled with before. It takes precedence over all of the above.
 	Kept StoredValues
 	// UnsubscribeURL is the unsubscribe button's address, or else UnsubscribeData
 	// its callback data, up to 64 bytes. With neither, the button is left out.
@@ -77,15 +77,15 @@ func (v Values) noticeDate() string {
 }
 
 // bind gives the placeholder the source that its name stands for, and reports whether there is one.
-func (h *placeholder) bind() bool {
-	if attribute, ok := strings.CutPrefix(h.name, models.AttributePrefix); ok {
+func (ph *placeholder) bind() bool {
+	if attribute, ok := strings.CutPrefix(ph.name, models.AttributePrefix); ok {
 		value := func(v Values) string { return v.Attributes[attribute] }
-		h.source, h.personal = source{value, maxAttributeValueLength}, true
+		ph.source, ph.personal = source{value, maxAttributeValueLength}, true
 		return models.IsAttributeName(attribute)
 	}
 	for _, b := range builtIns {
-		if b.Name == h.name {
-			h.source, h.personal = b.source, b.Personal
+		if b.Name == ph.name {
+			ph.source, ph.personal = b.source, b.Personal
 			return true
 		}
 	}

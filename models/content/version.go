@@ -19,9 +19,9 @@ type Version struct {
 	CreatedAt   time.Time `json:"created_at" gorm:"<-:false"`
 }
 
-// AddVersion stores content that has passed Validate, or that is copied from a stored version.
+// AddVersion stores content that has passed Validate, or that comes from a stored version.
 func AddVersion(tx *gorm.DB, version Version) error {
-	if err := holdFiles(tx, version.BroadcastID, version.Content.Media); err != nil {
+	if err := referenceFiles(tx, version.BroadcastID, version.Content.Media); err != nil {
 		return err
 	}
 	if err := tx.Table("content_versions").Create(&version).Error; err != nil {
@@ -32,12 +32,11 @@ func AddVersion(tx *gorm.DB, version Version) error {
 
 // FindVersion returns one version of a broadcast, or CodeNotFound.
 func FindVersion(tx *gorm.DB, broadcastID int64, number int) (Version, error) {
-	var version Version
-	found := tx.Table("content_versions").Where("broadcast_id = ? AND number = ?::bigint", broadcastID, number).Find(&version)
-	if found.Error != nil {
-		return version, fmt.Errorf("read version %d of broadcast %d: %w", number, broadcastID, found.Error)
+	version, found, err := models.ReadOne[Version](tx.Table("content_versions").Where("broadcast_id = ? AND number = ?::bigint", broadcastID, number))
+	if err != nil {
+		return version, fmt.Errorf("read version %d of broadcast %d: %w", number, broadcastID, err)
 	}
-	if found.RowsAffected == 0 {
+	if !found {
 		return version, models.NotFound("There is no such version.")
 	}
 	return version, nil

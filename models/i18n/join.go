@@ -17,6 +17,11 @@ func Clauses(clauses ...Text) Text {
 	return join(clauses, func(a, b Text) Text { return T("%s; %s", a, b) })
 }
 
+// Lines puts each text on a line of its own.
+func Lines(lines ...Text) Text {
+	return join(lines, func(a, b Text) Text { return T("%s\n%s", a, b) })
+}
+
 // And is "a, b and c".
 func And(items ...Text) Text {
 	return joinLast(items, func(a, b Text) Text { return T("%s and %s", a, b) })

@@ -116,12 +116,12 @@ func (c Change) attributes(broadcastID int64) templ.Attributes {
 	return attrs
 }
 
-// followers are the parts that follow the typing. None holds a field to type in.
-const followers = "#composer-launched,#composer-base,#composer-state:innerHTML,#composer-length:innerHTML,#composer-findings:innerHTML"
+// liveParts are drawn again as the author types. None holds a field to type in.
+const liveParts = "#composer-launched,#composer-base,#composer-state:innerHTML,#composer-length:innerHTML,#composer-findings:innerHTML"
 
-// save makes an element save the form.
-func save(broadcastID int64) templ.Attributes {
-	attrs := postAttributes(broadcastID, followers+",#composer-outcome:innerHTML,#composer-notices,#draft-steps")
+// saveAttributes make an element save the form.
+func saveAttributes(broadcastID int64) templ.Attributes {
+	attrs := postAttributes(broadcastID, liveParts+",#composer-outcome:innerHTML,#composer-notices,#draft-steps")
 	attrs["hx-swap"], attrs["data-saves"] = "none", true
 	return attrs
 }

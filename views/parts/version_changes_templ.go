@@ -96,7 +96,7 @@ func VersionChanges(changes []content.Change) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			} else {
-				for _, span := range change.Spans {
+				for _, span := range content.DiffWords(ui.Show(ctx, change.Before), ui.Show(ctx, change.After)) {
 					templ_7745c5c3_Err = changedSpan(span).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -3,18 +3,18 @@ package content
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
-// Draft is one variant of unsaved content, filled in for one subscriber.
-type Draft struct {
+// Inspection is one variant of unsaved content, filled in for one subscriber.
+type Inspection struct {
 	// Message shows as typed whatever cannot be parsed.
 	Message Message
 	// Length is this subscriber's, and Longest that of one with the longest values.
 	Length, Longest, Limit int
-	Warnings               []string
+	Warnings               []i18n.Text
 	// Problem is why the content cannot be saved, or nil. One in this variant comes first.
 	Problem *models.Error
 	// Syntax is set if this variant's text cannot be parsed. It then has no length.
@@ -23,39 +23,39 @@ type Draft struct {
 
 // Inspect draws and measures even what Compile would refuse, so that an editor
 // can show it beside the reason.
-func (c Content) Inspect(language string, values Values) Draft {
+func (c Content) Inspect(language string, values Values) Inspection {
 	written := c.Variants[language].normalize()
-	draft := Draft{Limit: c.Form().textLimit()}
-	sketch := c.sketch(language, written)
-	draft.Message = (&Template{content: c}).message(sketch, values.fill, values.unsubscribe())
-	draft.Syntax, _ = errors.AsType[*SyntaxError](draft.measure(written.Text))
-	if gaps := sketch.gaps(values); len(gaps) > 0 {
-		draft.Warnings = append(draft.Warnings, fmt.Sprintf(
+	inspection := Inspection{Limit: c.Form().textLimit()}
+	compiled := c.compileLeniently(language, written)
+	inspection.Message = (&Template{content: c}).message(compiled, values.fill, values.unsubscribe())
+	inspection.Syntax, _ = errors.AsType[*SyntaxError](inspection.measure(written.Text))
+	if gaps := compiled.gaps(values); len(gaps) > 0 {
+		inspection.Warnings = append(inspection.Warnings, i18n.T(
 			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", Spell(gaps), gaps[0]))
 	}
 
 	alone := c
 	alone.DefaultLanguage, alone.Variants = language, map[string]Variant{language: written}
-	draft.Problem, _ = errors.AsType[*models.Error](cmp.Or(alone.Validate(), c.Validate()))
-	return draft
+	inspection.Problem, _ = errors.AsType[*models.Error](cmp.Or(alone.Validate(), c.Validate()))
+	return inspection
 }
 
-func (d *Draft) measure(text string) error {
+func (in *Inspection) measure(text string) error {
 	compiled, written, err := compileMarkup(text)
 	if err != nil {
 		return err
 	}
-	filled, err := parseFilled(d.Message.Text)
+	filled, err := parseFilled(in.Message.Text)
 	if err != nil {
 		return err
 	}
 	longest, err := parseFilled(compiled.expand(fullest))
-	d.Length, d.Longest, d.Warnings = filled.Length(), longest.Length(), written.Warnings
+	in.Length, in.Longest, in.Warnings = filled.Length(), longest.Length(), written.Warnings
 	return err
 }
 
-// sketch is compileVariant without its refusals.
-func (c Content) sketch(language string, written Variant) (v compiledVariant) {
+// compileLeniently is like compileVariant, but keeps as literal text whatever does not parse.
+func (c Content) compileLeniently(language string, written Variant) (v compiledVariant) {
 	var err error
 	if v.text, _, err = compileMarkup(written.Text); err != nil {
 		v.text = literal(Escape(written.Text))

@@ -1,36 +1,13 @@
 package content
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"example.com/sluice/models"
 )
 
-// StoredValues is what a copy's placeholders were filled with, by name, such as
-// "attr.code". An empty value says that there was none, so the fallback showed.
-type StoredValues map[string]string
-
-// Keep returns values.StoredValues with the present value of each placeholder that it
-// does not have yet. It is nil if no message of the copy's had a placeholder.
-func (t *Template) Keep(language string, values Values) StoredValues {
-	placeholders := t.variant(language).placeholders
-	if len(placeholders) == 0 {
-		return values.Kept
-	}
-	kept := make(StoredValues, len(placeholders))
-	maps.Copy(kept, values.Kept)
-	for _, h := range placeholders {
-		// Where a fallback showed and now there is none, no delivered value is at stake.
-		if value, ok := kept[h.name]; !ok || (value == "" && h.required) {
-			kept[h.name] = h.present(values)
-		}
-	}
-	return kept
-}
-
-// Gaps names the placeholders for want of which a copy must not go out: those
+// Gaps names the placeholders that keep a copy from going out: those
 // with neither a value nor a fallback, and those that leave a text or a label empty.
 func (t *Template) Gaps(language string, values Values) []string {
 	return t.variant(language).gaps(values)
@@ -38,9 +15,9 @@ func (t *Template) Gaps(language string, values Values) []string {
 
 func (v compiledVariant) gaps(values Values) []string {
 	var gaps []*placeholder
-	for _, h := range v.placeholders {
-		if h.required && h.personal && h.shown(values) == "" {
-			gaps = append(gaps, h)
+	for _, ph := range v.placeholders {
+		if ph.required && ph.personal && ph.shown(values) == "" {
+			gaps = append(gaps, ph)
 		}
 	}
 	if v.mayBeBlank && showsNothing(v.text.expand(values.fill)) {
@@ -92,9 +69,9 @@ func (t *Template) Personal() []string {
 
 func personalNames(placeholders []*placeholder) []string {
 	var names []string
-	for _, h := range placeholders {
-		if h.personal {
-			names = append(names, h.name)
+	for _, ph := range placeholders {
+		if ph.personal {
+			names = append(names, ph.name)
 		}
 	}
 	slices.Sort(names)

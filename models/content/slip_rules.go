@@ -12,17 +12,17 @@ import (
 	"example.com/sluice/models"
 )
 
-// habit is a way of writing that other programs understand and Telegram does not.
-type habit struct {
+// slipRule finds a way of writing that other programs understand and Telegram does not.
+type slipRule struct {
 	kind    SlipKind
 	pattern *regexp.Regexp
-	// joins tells of a character beside the match that it is part of a word or a sum. It may be nil.
+	// joins reports whether a character beside the match makes it part of a word or a sum. It may be nil.
 	joins func(rune) bool
 	// meant respells a match, given with its groups. It is empty if that was no slip after all.
 	meant func(groups []string) string
 }
 
-var placeholderHabits = []habit{
+var placeholderRules = []slipRule{
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(
 		`(?i)\$?\{ *(` + personsNames + `|` + strings.Join(builtInNames(), "|") + `|` + regexp.QuoteMeta(models.AttributePrefix) + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
@@ -33,7 +33,7 @@ var placeholderHabits = []habit{
 const personsNames = `(?:first|last|user)[_ ]?name|name`
 
 var (
-	textHabits = slices.Concat(placeholderHabits, []habit{
+	textRules = slices.Concat(placeholderRules, []slipRule{
 		{kind: SlipMarkdown, pattern: regexp.MustCompile("(?s)```(?:[\\w+#-]*\n)?(.+?)\n?```"), meant: within("pre")},
 		{kind: SlipMarkdown, pattern: regexp.MustCompile("`([^`\n]+)`"), joins: inWord, meant: within("code")},
 		{kind: SlipMarkdown, pattern: regexp.MustCompile(`\[([^\[\]\n]+)\]\(((?:[^\s()]|\([^\s()]*\))+)(?: +(?:"|&quot;).*?(?:"|&quot;))?\)`), meant: func(g []string) string { return link(g[2], g[1]) }},
@@ -53,7 +53,7 @@ var (
 	}, typedTags("b", "strong", "i", "em", "u", "s", "code", "tg-spoiler"))
 
 	// A label has no formats, so its marks just go.
-	labelHabits = slices.Concat(placeholderHabits, []habit{
+	labelRules = slices.Concat(placeholderRules, []slipRule{
 		{kind: SlipMarkdown, pattern: between("**"), joins: unicode.IsDigit, meant: func(g []string) string { return g[1] }},
 		{kind: SlipHTML, pattern: regexp.MustCompile(`&[a-zA-Z]+;`), meant: func(g []string) string { return character(g[0]) }},
 	})
@@ -65,11 +65,11 @@ func between(mark string) *regexp.Regexp {
 	return regexp.MustCompile(quoted + `(` + edge + `(?:.*?` + edge + `)??)` + quoted)
 }
 
-func typedTags(names ...string) (habits []habit) {
+func typedTags(names ...string) (rules []slipRule) {
 	for _, name := range names {
-		habits = append(habits, habit{kind: SlipHTML, pattern: regexp.MustCompile(`(?s)&lt;` + name + `&gt;(.+?)&lt;/` + name + `&gt;`), meant: within(name)})
+		rules = append(rules, slipRule{kind: SlipHTML, pattern: regexp.MustCompile(`(?s)&lt;` + name + `&gt;(.+?)&lt;/` + name + `&gt;`), meant: within(name)})
 	}
-	return habits
+	return rules
 }
 
 func inWord(r rune) bool {
@@ -126,8 +126,8 @@ func character(entity string) string {
 	return ""
 }
 
-// habitMatch is a stretch of a text, and what was meant there.
-type habitMatch struct {
+// ruleMatch is a stretch of a text, and what was meant there.
+type ruleMatch struct {
 	kind       SlipKind
 	start, end int
 	meant      string
@@ -142,13 +142,13 @@ var (
 
 func blankOut(text string) string { return strings.Repeat("\x01", len(text)) }
 
-// findHabits returns the outermost matches, in order. What each means has its inner ones mended too.
-func findHabits(written string, habits []habit) []habitMatch {
-	var found []habitMatch
-	for _, m := range outermostHabits(written, habits) {
+// findMatches returns the outermost matches, in order. What each means has its inner ones mended too.
+func findMatches(written string, rules []slipRule) []ruleMatch {
+	var found []ruleMatch
+	for _, m := range outermostMatches(written, rules) {
 		// Each round mends one more level, as in **[{name}](https://example.com)**.
 		for range 3 {
-			for _, inner := range slices.Backward(outermostHabits(m.meant, habits)) {
+			for _, inner := range slices.Backward(outermostMatches(m.meant, rules)) {
 				m.meant = m.meant[:inner.start] + inner.meant + m.meant[inner.end:]
 			}
 		}
@@ -157,24 +157,24 @@ func findHabits(written string, habits []habit) []habitMatch {
 	return found
 }
 
-func outermostHabits(written string, habits []habit) []habitMatch {
-	// A placeholder can stand in a link's address too; the other habits only in words.
+func outermostMatches(written string, rules []slipRule) []ruleMatch {
+	// A placeholder can stand in a link's address too; the other rules only in words.
 	all := verbatim.ReplaceAllStringFunc(written, blankOut)
 	words := webLinks.ReplaceAllStringFunc(tags.ReplaceAllStringFunc(all, blankOut), strings.NewReplacer("_", "-").Replace)
-	var matches []habitMatch
-	for _, h := range habits {
+	var matches []ruleMatch
+	for _, rule := range rules {
 		searched := words
-		if h.kind == SlipPlaceholder {
+		if rule.kind == SlipPlaceholder {
 			searched = all
 		}
-		for _, at := range h.pattern.FindAllStringSubmatchIndex(searched, -1) {
-			if meant := h.read(written, at); meant != "" {
-				matches = append(matches, habitMatch{kind: h.kind, start: at[0], end: at[1], meant: meant})
+		for _, at := range rule.pattern.FindAllStringSubmatchIndex(searched, -1) {
+			if meant := rule.read(written, at); meant != "" {
+				matches = append(matches, ruleMatch{kind: rule.kind, start: at[0], end: at[1], meant: meant})
 			}
 		}
 	}
-	slices.SortStableFunc(matches, func(a, b habitMatch) int { return cmp.Or(a.start-b.start, b.end-a.end) })
-	var outermost []habitMatch
+	slices.SortStableFunc(matches, func(a, b ruleMatch) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	var outermost []ruleMatch
 	for _, m := range matches {
 		if len(outermost) < maxFormats && (len(outermost) == 0 || m.start >= outermost[len(outermost)-1].end) {
 			outermost = append(outermost, m)
@@ -184,10 +184,10 @@ func outermostHabits(written string, habits []habit) []habitMatch {
 }
 
 // read returns what a match means, or nothing if it is part of something else or would cross a tag.
-func (h habit) read(written string, at []int) string {
+func (rule slipRule) read(written string, at []int) string {
 	before, _ := utf8.DecodeLastRuneInString(written[:at[0]])
 	after, _ := utf8.DecodeRuneInString(written[at[1]:])
-	if h.joins != nil && (h.joins(before) || h.joins(after)) {
+	if rule.joins != nil && (rule.joins(before) || rule.joins(after)) {
 		return ""
 	}
 	groups := make([]string, len(at)/2)
@@ -196,8 +196,8 @@ func (h habit) read(written string, at []int) string {
 			groups[i] = written[at[2*i]:at[2*i+1]]
 		}
 	}
-	meant := h.meant(groups)
-	if _, err := Parse(meant); err != nil && h.kind == SlipMarkdown {
+	meant := rule.meant(groups)
+	if _, err := Parse(meant); err != nil && rule.kind == SlipMarkdown {
 		return ""
 	}
 	return meant
