@@ -40,11 +40,11 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
 	}
-	// Compiling a plan takes longer than any of Sluice's queries saves by it.
+	// Compiling a query plan takes longer than any of Sluice's queries saves by it.
 	config.ConnConfig.RuntimeParams["jit"] = "off"
 	// A replica that froze inside a transaction must not keep a lane locked.
 	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
-	config.AfterConnect = keepCommits
+	config.AfterConnect = requireDurableCommits
 
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
@@ -66,9 +66,9 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	return &DB{pool: pool, orm: orm}, nil
 }
 
-// keepCommits overrides a server that answers before a commit is on disk. In a
+// requireDurableCommits overrides a server that answers before a commit is on disk. In a
 // crash it would forget that a message was sent, and Sluice would send it again.
-func keepCommits(ctx context.Context, conn *pgx.Conn) error {
+func requireDurableCommits(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'`)
 	return err
 }

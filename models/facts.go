@@ -150,8 +150,8 @@ func (f Facts) values() url.Values {
 	return values
 }
 
-// Seen is the facts that someone had before them when they chose to act, as a
-// form or a header carries them. If it is empty, the action holds for any state.
+// Seen is the facts that someone was shown when they chose to act, as a form
+// or a header carries them. If it is empty, the action holds for any state.
 type Seen string
 
 // Seen returns the facts as an action carries them.

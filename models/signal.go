@@ -56,8 +56,8 @@ func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
 	return conn, nil
 }
 
-// Listen passes signals to hear until ctx ends or the connection breaks.
-func (db *DB) Listen(ctx context.Context, hear func(Signal)) error {
+// Listen passes signals to handle until ctx ends or the connection breaks.
+func (db *DB) Listen(ctx context.Context, handle func(Signal)) error {
 	conn, err := db.Connect(ctx)
 	if err != nil {
 		return err
@@ -69,7 +69,7 @@ func (db *DB) Listen(ctx context.Context, hear func(Signal)) error {
 		_, err := conn.Exec(pingCtx, "LISTEN "+signalChannel)
 		cancel()
 		if err == nil {
-			err = relaySignals(ctx, conn, hear)
+			err = relaySignals(ctx, conn, handle)
 		}
 		if err != nil {
 			return fmt.Errorf("listen for signals: %w", err)
@@ -78,7 +78,7 @@ func (db *DB) Listen(ctx context.Context, hear func(Signal)) error {
 }
 
 // relaySignals returns nil when it is time for a ping.
-func relaySignals(ctx context.Context, conn *pgx.Conn, hear func(Signal)) error {
+func relaySignals(ctx context.Context, conn *pgx.Conn, handle func(Signal)) error {
 	waitCtx, cancel := context.WithTimeout(ctx, listenerPingEvery)
 	defer cancel()
 	for {
@@ -91,7 +91,7 @@ func relaySignals(ctx context.Context, conn *pgx.Conn, hear func(Signal)) error 
 		}
 		subject, id, _ := strings.Cut(notification.Payload, " ")
 		if botID, err := strconv.ParseInt(id, 10, 64); err == nil {
-			hear(Signal{Subject: Subject(subject), BotID: botID})
+			handle(Signal{Subject: Subject(subject), BotID: botID})
 		}
 	}
 }

@@ -52,8 +52,8 @@ type doctor struct {
 	failures int
 }
 
-func (d *doctor) say(verdict, subject, finding string) {
-	fmt.Fprintf(d.out, "%-4s  %s: %s\n", verdict, subject, strings.Join(strings.Fields(finding), " "))
+func (d *doctor) say(result, subject, finding string) {
+	fmt.Fprintf(d.out, "%-4s  %s: %s\n", result, subject, strings.Join(strings.Fields(finding), " "))
 }
 
 func (d *doctor) pass(subject, finding string) { d.say("ok", subject, finding) }

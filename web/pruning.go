@@ -9,19 +9,19 @@ import (
 	"example.com/sluice/sender"
 )
 
-// pruneSlice keeps a step within the time that a chore is allowed.
-const pruneSlice = time.Minute
+// pruneStepTimeout keeps a step within the time that a chore is allowed.
+const pruneStepTimeout = time.Minute
 
 func pruning(pruner *retention.Pruner, log *slog.Logger) sender.Chore {
 	return sender.Chore{Name: "prune old rows", Every: 10 * time.Minute, Step: func(ctx context.Context) (more bool, err error) {
-		slice, cancel := context.WithTimeout(ctx, pruneSlice)
+		step, cancel := context.WithTimeout(ctx, pruneStepTimeout)
 		defer cancel()
-		pruned, err := pruner.Prune(slice)
+		pruned, err := pruner.Prune(step)
 		if pruned == (retention.Pruned{}) {
 			return false, err
 		}
 		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits, "import_rows", pruned.ImportRows)
-		if slice.Err() != nil {
+		if step.Err() != nil {
 			return true, nil
 		}
 		return false, err

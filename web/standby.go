@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	beatEvery     = 3 * time.Second
-	flushPatience = 2 * time.Second
+	beatEvery    = 3 * time.Second
+	flushTimeout = 2 * time.Second
 )
 
 // JournalDir is where this process keeps its journal. It is empty if there is no data directory to be found.
@@ -53,7 +53,7 @@ func (s Storage) UseStandby(ctx context.Context, secretKey string, keyLost bool,
 // flushOrMoveOn lets an answer wait for the journal, but not for long. The chore reports what fails.
 func flushOrMoveOn(writer *journal.Writer) func(context.Context) {
 	return func(ctx context.Context) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushPatience)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
 		defer cancel()
 		_ = writer.Flush(ctx)
 	}

@@ -75,7 +75,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MaxAttempts: config.MaxAttempts,
 		MaxRetryAge: config.MaxRetryAge,
 	})
-	measures := metrics.New(deliveries, watch.Live, log)
+	serverMetrics := metrics.New(deliveries, watch.Live, log)
 
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
@@ -98,7 +98,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Broadcasts:  broadcasts,
 		Client:      client,
 		Log:         log,
-		Observe:     measures.Observe,
+		Observe:     serverMetrics.Observe,
 		Chores:      chores,
 		OnStandby:   func() bool { return !watch.Live() },
 	})
@@ -120,7 +120,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Standby:      standbys,
 		FlushJournal: flushJournal,
 		Sandbox:      sandbox.New(simulation, bots, connections, imports),
-		Metrics:      measures,
+		Metrics:      serverMetrics,
 		MetricsToken: config.MetricsToken,
 		PublicURL:    config.PublicURL,
 		Log:          log,

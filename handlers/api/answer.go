@@ -19,16 +19,16 @@ var answerOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), json.FormatNilSl
 // with a change has the change refused if they no longer hold.
 const seenHeader = "Sluice-Seen"
 
-// answering is a context that writes JSON with answerOptions, and a record's facts in seenHeader.
-type answering struct{ echo.Context }
+// answerContext is a context that writes JSON with answerOptions, and a record's facts in seenHeader.
+type answerContext struct{ echo.Context }
 
-func (c answering) JSON(status int, value any) error { return c.write(status, value) }
+func (c answerContext) JSON(status int, value any) error { return c.write(status, value) }
 
-func (c answering) JSONPretty(status int, value any, indent string) error {
+func (c answerContext) JSONPretty(status int, value any, indent string) error {
 	return c.write(status, value, jsontext.WithIndent(indent))
 }
 
-func (c answering) write(status int, value any, layout ...json.Options) error {
+func (c answerContext) write(status int, value any, layout ...json.Options) error {
 	body, err := json.Marshal(value, answerOptions, json.JoinOptions(layout...))
 	if err != nil {
 		return fmt.Errorf("encode the answer: %w", err)

@@ -54,7 +54,7 @@ func (h *Handler) Routes() []route.Route {
 		routes[i].Path = Prefix + r.Path
 		routes[i].Handle = func(c echo.Context) error {
 			route.Saw(c, c.Request().Header.Get(seenHeader))
-			return r.Handle(answering{c})
+			return r.Handle(answerContext{c})
 		}
 	}
 	return routes

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 )
 
 const maxQuotedLength = 100
@@ -124,18 +125,18 @@ func fieldPath(t reflect.Type, place jsontext.Pointer) string {
 	return strings.Join(path, ".")
 }
 
-func jsonKind(t reflect.Type) string {
+func jsonKind(t reflect.Type) i18n.Text {
 	switch zero := reflect.Zero(t); {
 	case zero.CanInt(), zero.CanUint():
-		return fmt.Sprintf("a whole number of at most %d bits", t.Bits())
+		return i18n.T("a whole number of at most %d bits", t.Bits())
 	case zero.CanFloat():
-		return "a number"
+		return i18n.T("a number")
 	case t.Kind() == reflect.Bool:
-		return "true or false"
+		return i18n.T("true or false")
 	case t.Kind() == reflect.String:
-		return "a string"
+		return i18n.T("a string")
 	case t.Kind() == reflect.Slice:
-		return "an array"
+		return i18n.T("an array")
 	}
-	return "an object"
+	return i18n.T("an object")
 }

@@ -1,12 +1,12 @@
 package api
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/standby"
 )
@@ -29,7 +29,7 @@ func (h *Handler) goLive(c echo.Context) error {
 	}
 	answer := standby.Answer{StoppedInTime: input.RanOn != nil && !*input.RanOn}
 	for i, text := range input.Journals {
-		given, err := journal.Read(fmt.Sprintf("Item %d", i+1), strings.NewReader(text))
+		given, err := journal.Read(i18n.T("Item %d", i+1), strings.NewReader(text))
 		if err != nil {
 			return err
 		}

@@ -27,17 +27,17 @@ func alertSettingsFromForm(c echo.Context) (alert.Settings, error) {
 	via, viaErr := route.Int(c, "via_bot_id")
 	about, aboutErr := route.Int(c, "about_bot_id")
 	rule := alert.Settings{ChatID: chatID, ViaBotID: via, AboutBotID: about}
-	for _, event := range c.Request().PostForm["events"] {
-		rule.Triggers = append(rule.Triggers, alert.Trigger(event))
+	for _, trigger := range c.Request().PostForm["events"] {
+		rule.Triggers = append(rule.Triggers, alert.Trigger(trigger))
 	}
 	return rule, cmp.Or(chatErr, viaErr, aboutErr)
 }
 
-func (h *Handler) afterAlertChange(c echo.Context, err error, flash string) error {
+func (h *Handler) afterAlertChange(c echo.Context, err error, flash i18n.Text) error {
 	if err != nil {
 		return h.refuse(c, err, h.listAlertRules)
 	}
-	return h.redirect(c, settings.AlertsURL, i18n.Verbatim(flash))
+	return h.redirect(c, settings.AlertsURL, flash)
 }
 
 func (h *Handler) addAlertRule(c echo.Context) error {
@@ -45,7 +45,7 @@ func (h *Handler) addAlertRule(c echo.Context) error {
 	if err == nil {
 		_, err = h.Alerts.Add(ctx(c), actor(c), rule)
 	}
-	return h.afterAlertChange(c, err, "The chat is added. Send it a test to be sure that the bot can write there.")
+	return h.afterAlertChange(c, err, i18n.T("The chat is added. Send it a test to be sure that the bot can write there."))
 }
 
 func (h *Handler) replaceAlertRule(c echo.Context, id int64) error {
@@ -53,15 +53,15 @@ func (h *Handler) replaceAlertRule(c echo.Context, id int64) error {
 	if err == nil {
 		_, err = h.Alerts.Replace(ctx(c), actor(c), id, rule)
 	}
-	return h.afterAlertChange(c, err, "Saved.")
+	return h.afterAlertChange(c, err, i18n.T("Saved."))
 }
 
 func (h *Handler) testAlertRule(c echo.Context, id int64) error {
 	_, err := h.Alerts.Test(ctx(c), actor(c), id)
-	return h.afterAlertChange(c, err, "The test is queued. Its result shows under “Last alert”.")
+	return h.afterAlertChange(c, err, i18n.T("The test is queued. Its result shows under “Last alert”."))
 }
 
 func (h *Handler) removeAlertRule(c echo.Context, id int64) error {
 	_, err := h.Alerts.Remove(ctx(c), actor(c), id)
-	return h.afterAlertChange(c, err, "The chat is removed.")
+	return h.afterAlertChange(c, err, i18n.T("The chat is removed."))
 }

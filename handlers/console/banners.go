@@ -28,7 +28,7 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 	case c.Path() == settings.StandbyURL:
 		return nil, nil
 	}
-	// What a copy says of its bots is old news, so this one stands alone.
+	// On standby the bots' warnings are out of date, so only this one shows.
 	banner := ui.Banner{Tone: ui.Danger, Text: i18n.T("This installation is on standby: it sends and hears nothing until an admin declares it the live one. %s", standby.Cause.Explain())}
 	if actor(c).Can(account.ManageInstallation) {
 		banner.Remedy = ui.Remedy{Label: i18n.T("Go live"), URL: settings.StandbyURL}
@@ -37,7 +37,7 @@ func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 }
 
 func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
-	held, err := h.Lanes.Holds(ctx(c), actor(c))
+	holds, err := h.Lanes.Holds(ctx(c), actor(c))
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		}
 		banners = append(banners, ui.Banner{Tone: tone, Text: text, Remedy: remedy})
 	}
-	for _, hold := range held {
+	for _, hold := range holds {
 		if hold.Reason == lane.HoldBotFrozen {
 			add(ui.Danger, i18n.T("@%s is held: Telegram has frozen it. %s", hold.Username, hold.Reason.Next()),
 				account.ManageBots, ui.Remedy{Label: i18n.T("Save the token again"), URL: parts.BotURL(hold.BotID, "/settings#replace-token")})
@@ -65,7 +65,7 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		open := ui.Remedy{Label: i18n.T("Open the bot"), URL: parts.BotURL(trouble.BotID, "")}
 		refused := trouble.Fault != nil && trouble.Fault.Kind == bot.FaultTokenRefused
 		switch {
-		case refused && slices.ContainsFunc(held, func(l lane.Hold) bool { return l.BotID == trouble.BotID }):
+		case refused && slices.ContainsFunc(holds, func(l lane.Hold) bool { return l.BotID == trouble.BotID }):
 			// That is told above.
 		case trouble.Hold == nil:
 			add(ui.Warning, i18n.T("@%s may be missing subscribes and unsubscribes. %s", trouble.Username, trouble.Fault.Kind.Explain()), account.InspectBots, open)
@@ -74,9 +74,9 @@ func (h *Handler) botBanners(c echo.Context) ([]ui.Banner, error) {
 		}
 	}
 	if len(banners) > maxBanners {
-		rest := len(banners) - (maxBanners - 1)
+		hidden := len(banners) - (maxBanners - 1)
 		banners = banners[:maxBanners-1]
-		add(ui.Warning, i18n.N(rest, "There is %d more warning about bots.", "There are %d more warnings about bots."), account.InspectBots, ui.Remedy{Label: i18n.T("See the bots"), URL: string(ui.SectionBots)})
+		add(ui.Warning, i18n.N(hidden, "There is %d more warning about bots.", "There are %d more warnings about bots."), account.InspectBots, ui.Remedy{Label: i18n.T("See the bots"), URL: string(ui.SectionBots)})
 	}
 	return banners, nil
 }

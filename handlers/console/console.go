@@ -43,7 +43,7 @@ const (
 	blindNew     = "it adds a thing, and changes none"
 	blindOwn     = "it concerns only the person's own sign-in"
 	blindReads   = "it only reads"
-	blindOptOut  = "whoever says stop is heard, whatever has changed"
+	blindOptOut  = "an opt-out holds, whatever has changed"
 	blindSandbox = "it acts in the simulator"
 )
 

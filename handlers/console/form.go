@@ -106,7 +106,7 @@ func (f *formReader) readField(part *multipart.Part) error {
 	if err != nil {
 		return err
 	}
-	if err := f.spend(len(part.FormName()) + len(value)); err != nil {
+	if err := f.countText(len(part.FormName()) + len(value)); err != nil {
 		return err
 	}
 	f.request.Form.Add(part.FormName(), string(value))
@@ -114,8 +114,8 @@ func (f *formReader) readField(part *multipart.Part) error {
 	return nil
 }
 
-// spend counts the text that the form keeps in memory.
-func (f *formReader) spend(length int) error {
+// countText counts the text that the form keeps in memory.
+func (f *formReader) countText(length int) error {
 	if f.fieldBytes += int64(length); f.fieldBytes > maxFieldBytes {
 		return &http.MaxBytesError{Limit: maxFieldBytes}
 	}
@@ -123,7 +123,7 @@ func (f *formReader) spend(length int) error {
 }
 
 func (f *formReader) readFile(part *multipart.Part) error {
-	if err := f.spend(len(part.FormName()) + len(part.FileName())); err != nil {
+	if err := f.countText(len(part.FormName()) + len(part.FileName())); err != nil {
 		return err
 	}
 	head, err := io.ReadAll(io.LimitReader(part, formMemory-f.inMemory+1))
@@ -133,15 +133,15 @@ func (f *formReader) readFile(part *multipart.Part) error {
 	file := upload{name: part.FileName(), data: bytes.NewReader(head)}
 	if f.inMemory+int64(len(head)) <= formMemory {
 		f.inMemory += int64(len(head))
-	} else if file.data, err = f.spill(io.MultiReader(file.data, part)); err != nil {
+	} else if file.data, err = f.writeToDisk(io.MultiReader(file.data, part)); err != nil {
 		return fmt.Errorf("receive a file: %w", err)
 	}
 	f.files[part.FormName()] = append(f.files[part.FormName()], file)
 	return nil
 }
 
-// spill appends to the form's one temporary file, and returns that stretch of it.
-func (f *formReader) spill(data io.Reader) (_ io.Reader, err error) {
+// writeToDisk appends to the form's one temporary file, and returns that section of it.
+func (f *formReader) writeToDisk(data io.Reader) (_ io.Reader, err error) {
 	if f.spool == nil {
 		if f.spool, err = scratch.File(); err != nil {
 			return nil, err
@@ -149,9 +149,9 @@ func (f *formReader) spill(data io.Reader) (_ io.Reader, err error) {
 	}
 	// The bare writer keeps a failure to read from passing for one of the disk.
 	size, err := io.Copy(struct{ io.Writer }{f.spool}, data)
-	stretch := io.NewSectionReader(f.spool, f.onDisk, size)
+	section := io.NewSectionReader(f.spool, f.onDisk, size)
 	f.onDisk += size
-	return stretch, err
+	return section, err
 }
 
 func (f *formReader) close() {

@@ -2,7 +2,6 @@ package console
 
 import (
 	"errors"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -33,7 +32,7 @@ func (h *Handler) goLive(c echo.Context) error {
 	case err != nil:
 		return h.refuse(c, err, h.standbyPage)
 	}
-	return h.redirect(c, "/", i18n.Verbatim(strings.Join(report.Explain(), " ")))
+	return h.redirect(c, "/", i18n.Sentences(report.Explain()...))
 }
 
 func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {
@@ -43,7 +42,7 @@ func readStandbyForm(c echo.Context) (answer standby.Answer, err error) {
 	}
 	answer.StoppedInTime = ranOn == "no"
 	for _, file := range uploads(c, "journals") {
-		given, err := journal.Read("“"+file.name+"”", file.data)
+		given, err := journal.Read(i18n.T("“%s”", file.name), file.data)
 		if err != nil {
 			return answer, err
 		}

@@ -3,10 +3,10 @@ package account
 
 import "example.com/sluice/models"
 
-// Via is the door that an actor came through.
+// Via is the interface that an actor used.
 type Via string
 
-// The doors.
+// The interfaces.
 const (
 	ViaConsole Via = "console"
 	ViaAPI     Via = "api"
@@ -24,14 +24,14 @@ type Actor struct {
 	UserID int64
 	// Bots is where the role applies.
 	Bots BotSet
-	// Seen is what the actor had before them. A use case requires it of the record that it has locked.
+	// Seen is what the actor was shown. A use case refuses if the record that it has locked has changed since.
 	Seen models.Seen
 }
 
 // Sluice is the actor of background work.
 func Sluice() Actor { return Actor{Name: "Sluice", Role: Admin, Via: ViaSluice, Bots: AllBots()} }
 
-// Shell is the actor of a command. Whoever can run one holds the database anyway.
+// Shell is the actor of a command. Whoever can run one has access to the database anyway.
 func Shell() Actor { return Actor{Name: "Shell", Role: Admin, Via: ViaShell, Bots: AllBots()} }
 
 // Anonymous reports whether nobody has signed in or shown a token.
@@ -50,7 +50,7 @@ func (a Actor) RequirePermission(permission Permission) error {
 	if !found {
 		return models.Refuse(models.CodeForbidden, "No role has the permission %q.", permission)
 	}
-	return models.Refuse(models.CodeForbidden, "This needs the %s role, and yours is %s.", needed, a.Role)
+	return models.Refuse(models.CodeForbidden, "This needs the %s role, and yours is %s.", needed.Label(), a.Role.Label())
 }
 
 // RequireOnInstallation guards what belongs to no one bot. It refuses, as

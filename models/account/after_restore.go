@@ -6,7 +6,7 @@ import (
 	"gorm.io/gorm"
 )
 
-// EndAllSignIns signs everyone out. A copy of the database may hold sign-ins that have ended since.
+// EndAllSignIns signs everyone out. A clone of the database may hold sign-ins that have ended since.
 func EndAllSignIns(tx *gorm.DB) error {
 	if err := tx.Exec(`DELETE FROM sessions`).Error; err != nil {
 		return fmt.Errorf("end all sign-ins: %w", err)
@@ -14,7 +14,7 @@ func EndAllSignIns(tx *gorm.DB) error {
 	return nil
 }
 
-// EndToken repeats a revocation that a restore undid.
+// EndToken revokes a token, with no check and no audit entry. It also repeats a revocation that a restore undid.
 func EndToken(tx *gorm.DB, tokenID int64) error {
 	if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ? AND revoked_at IS NULL`, tokenID).Error; err != nil {
 		return fmt.Errorf("revoke token %d: %w", tokenID, err)
@@ -24,7 +24,7 @@ func EndToken(tx *gorm.DB, tokenID int64) error {
 
 // ForgetPassword ends a password that a restore brought back. The user needs a new one from an admin.
 func ForgetPassword(tx *gorm.DB, userID int64) error {
-	if err := tx.Exec(`UPDATE users SET password_hash = '' WHERE id = ?`, userID).Error; err != nil {
+	if err := tx.Table("users").Where("id = ?", userID).Update("password_hash", "").Error; err != nil {
 		return fmt.Errorf("forget the password of user %d: %w", userID, err)
 	}
 	return endSessions(tx, userID)

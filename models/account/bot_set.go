@@ -7,7 +7,7 @@ import (
 	"gorm.io/gorm/clause"
 )
 
-// BotSet is the bots that an actor may reach. The zero value has none.
+// BotSet is the bots that an actor has access to. The zero value has none.
 type BotSet struct {
 	all bool
 	ids []int64

@@ -13,7 +13,7 @@ func (u User) Facts() models.Facts {
 	return models.Facts{models.ChoiceFact(i18n.T("role"), u.Role, Role.Label)}
 }
 
-// FactsWith adds the user's live tokens, which a removal or a demotion reaches too.
+// FactsWith adds the user's live tokens, which a removal or a demotion affects too.
 func (u User) FactsWith(tokens []Token) models.Facts {
 	var list strings.Builder
 	for _, token := range tokens {

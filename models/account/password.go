@@ -20,8 +20,8 @@ const (
 )
 
 const (
-	hashesAtOnce  = 2
-	longestQueued = 10 * time.Second
+	hashesAtOnce = 2
+	maxHashWait  = 10 * time.Second
 )
 
 var errBusy = models.Refuse(models.CodeUnavailable, "Sluice is busy checking other passwords. Try again in a moment.")
@@ -69,7 +69,7 @@ func (h *hasher) matches(ctx context.Context, stored, password string) (bool, er
 
 // acquire waits for a free slot, which the caller must release.
 func (h *hasher) acquire(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, longestQueued)
+	ctx, cancel := context.WithTimeout(ctx, maxHashWait)
 	defer cancel()
 	select {
 	case h.slots <- struct{}{}:

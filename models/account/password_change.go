@@ -79,7 +79,7 @@ func (s *Store) ResetPassword(ctx context.Context, actor Actor, userID int64, pa
 	})
 }
 
-// setPassword forgets the user's places too: whoever stole the old password has some.
+// setPassword forgets the user's known places too, since a thief may have signed in with the old password.
 func setPassword(tx *gorm.DB, user *User, hash string) error {
 	user.PasswordHash = hash
 	err := tx.Exec(`

@@ -20,7 +20,7 @@ const (
 
 // Permissions to send.
 const (
-	// DraftBroadcasts is writing, previewing and asking for approval. It reaches test accounts only.
+	// DraftBroadcasts is writing, previewing and asking for approval. It sends to test accounts only.
 	DraftBroadcasts Permission = "broadcasts.draft"
 	// ApproveBroadcasts is granting or closing a request for approval.
 	ApproveBroadcasts Permission = "broadcasts.approve"

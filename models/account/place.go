@@ -12,10 +12,11 @@ import (
 // PlaceLifetime is how long Sluice knows a place after a sign-in from it.
 const PlaceLifetime = 180 * 24 * time.Hour
 
-// A script that keeps no cookies is a new browser each time.
+// placesPerUser is a limit, since a script that keeps no cookies is a new browser each time.
 const placesPerUser = 100
 
-// Place is where a password comes from. Strangers' guesses do not delay one that its user has signed in from.
+// Place is the address and browser of a sign-in. An attempt from a place where
+// the user has signed in before is not delayed by strangers' wrong guesses.
 type Place struct {
 	// Address is the IP address.
 	Address string

@@ -59,15 +59,15 @@ func (s *Store) verify(ctx context.Context, attempt Attempt) (User, error) {
 	if err == nil || models.CodeOf(err) == models.CodeNotFound {
 		matches, err = s.hasher.matches(ctx, user.PasswordHash, attempt.Password)
 	}
-	// A guess counts although its sender hangs up.
-	verdicts := s.db.With(context.WithoutCancel(ctx))
+	// A guess counts even if its sender disconnects.
+	attempts := s.db.With(context.WithoutCancel(ctx))
 	switch {
 	case err != nil:
-		return User{}, cmp.Or(turn.withdraw(verdicts), err)
+		return User{}, cmp.Or(turn.withdraw(attempts), err)
 	case !matches:
-		return User{}, turn.refuse(verdicts)
+		return User{}, turn.recordWrong(attempts)
 	}
-	return user, turn.forgive(verdicts)
+	return user, turn.recordRight(attempts)
 }
 
 // startSession refuses if the password has changed since user was read, or a
@@ -106,7 +106,7 @@ func (s *Store) SessionActor(ctx context.Context, session string) (Actor, error)
 // SignOut ends one of the actor's sessions.
 func (s *Store) SignOut(ctx context.Context, actor Actor, session string) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := tx.Exec(`DELETE FROM sessions WHERE secret_hash = ?`, digest(session)).Error; err != nil {
+		if err := tx.Table("sessions").Where("secret_hash = ?", digest(session)).Delete(nil).Error; err != nil {
 			return fmt.Errorf("end a session: %w", err)
 		}
 		return Audit(tx, actor, Deed{Action: actionSignedOut, Summary: i18n.T("Signed out")})
@@ -114,7 +114,7 @@ func (s *Store) SignOut(ctx context.Context, actor Actor, session string) error 
 }
 
 func endSessions(tx *gorm.DB, userID int64) error {
-	if err := tx.Exec(`DELETE FROM sessions WHERE user_id = ?`, userID).Error; err != nil {
+	if err := tx.Table("sessions").Where("user_id = ?", userID).Delete(nil).Error; err != nil {
 		return fmt.Errorf("end the sessions of user %d: %w", userID, err)
 	}
 	return nil

@@ -16,8 +16,8 @@ const setupLinkLifetime = 24 * time.Hour
 
 const actionSetUp Action = "user.set_up"
 
-// unclaimed holds until anyone has access or has entrusted a bot to Sluice.
-// After that, reading its output must not be enough to become its admin.
+// unclaimed is true until there is a user, a token or a bot. After that,
+// reading the server's output must not be enough to become its admin.
 const unclaimed = `NOT (EXISTS (SELECT FROM users) OR EXISTS (SELECT FROM api_tokens) OR EXISTS (SELECT FROM bots))`
 
 // Setup says how the first admin comes to be.
@@ -71,8 +71,7 @@ func checkSetupToken(tx *gorm.DB, token string) error {
 	}
 	if !usable {
 		return models.Refuse(models.CodeNotFound,
-			"This set-up link is used, expired, replaced by a newer one, or mistyped. Use the one that Sluice printed last, "+
-				"or make an admin on the server with: sluice user create --username NAME --role admin")
+			"This set-up link is used, expired, replaced by a newer one, or mistyped. Use the one that Sluice printed last, or make an admin on the server with: sluice user create --username NAME --role admin")
 	}
 	return nil
 }

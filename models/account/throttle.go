@@ -24,20 +24,20 @@ const (
 // A username has no such limit, since strangers could use it up and lock its owner
 // out. Past freeAttempts, those from new places take turns, ever further apart.
 const (
-	freeAttempts   = 10
-	gapPerAttempt  = 50 * time.Millisecond
-	longestForTurn = 15 * time.Second
+	freeAttempts  = 10
+	gapPerAttempt = 50 * time.Millisecond
+	maxTurnWait   = 15 * time.Second
 )
 
 const (
-	// pendingLasts outlasts any check. An attempt that is pending for longer was left by a process that died.
-	pendingLasts  = longestQueued + 2*time.Second
-	askAgainAfter = 100 * time.Millisecond
+	// pendingTimeout is longer than any check takes. An attempt that is pending for longer was left by a process that died.
+	pendingTimeout = maxHashWait + 2*time.Second
+	askAgainAfter  = 100 * time.Millisecond
 )
 
 var (
-	// errOthersPending says that the verdicts on other attempts will decide whether this one has a turn.
-	errOthersPending = errors.New("other attempts await their verdicts")
+	// errOthersPending says that the results of other attempts will decide whether this one has a turn.
+	errOthersPending = errors.New("other attempts are still being checked")
 
 	errWrongAndSlowed = models.Refuse(models.CodeThrottled,
 		"The username or the password is wrong. After many wrong passwords for this username, each try takes longer.")
@@ -45,9 +45,9 @@ var (
 		"Too many wrong passwords are being tried for this username. Try again in a minute, or from a browser where you have signed in before.")
 )
 
-// turn is leave to check one password. Until its verdict it is pending: it
-// counts against nobody, yet keeps its place, so that attempts made at once, on
-// any replica, cannot pass a limit together.
+// turn is permission to check one password. Until its result is recorded it is
+// pending: it does not count as a wrong password, but it does use up a slot, so
+// that attempts made at once, on any replica, cannot pass a limit together.
 type turn struct {
 	id           int64
 	username     string
@@ -58,7 +58,7 @@ type turn struct {
 	wait   time.Duration
 }
 
-// awaitTurn returns once the password may be checked. The caller gives the turn its verdict.
+// awaitTurn returns once the password may be checked. The caller records the result, or withdraws the turn.
 func (s *Store) awaitTurn(ctx context.Context, username string, from Place) (t turn, err error) {
 	for began := time.Now(); ; {
 		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
@@ -68,17 +68,17 @@ func (s *Store) awaitTurn(ctx context.Context, username string, from Place) (t t
 		if !errors.Is(err, errOthersPending) {
 			break
 		}
-		if time.Since(began) > longestForTurn {
+		if time.Since(began) > maxTurnWait {
 			return t, errBusy
 		}
-		if err := pause(ctx, askAgainAfter+rand.N(askAgainAfter)); err != nil {
+		if err := sleep(ctx, askAgainAfter+rand.N(askAgainAfter)); err != nil {
 			return t, err
 		}
 	}
 	if err != nil {
 		return t, err
 	}
-	if err := pause(ctx, t.wait); err != nil {
+	if err := sleep(ctx, t.wait); err != nil {
 		return t, errors.Join(err, t.withdraw(s.db.With(context.WithoutCancel(ctx))))
 	}
 	return t, nil
@@ -97,7 +97,7 @@ func takeTurn(tx *gorm.DB, username string, from Place) (turn, error) {
 
 	if err = tx.Exec(`LOCK TABLE password_attempts IN SHARE ROW EXCLUSIVE MODE`).Error; err == nil {
 		err = tx.Exec(`DELETE FROM password_attempts WHERE at <= now() - make_interval(secs => CASE WHEN pending THEN ?::float8 ELSE ?::float8 END)`,
-			pendingLasts.Seconds(), attemptWindow.Seconds()).Error
+			pendingTimeout.Seconds(), attemptWindow.Seconds()).Error
 	}
 	if err != nil {
 		return t, fmt.Errorf("clear old password attempts: %w", err)
@@ -173,13 +173,13 @@ func (t *turn) queue(tx *gorm.DB) error {
 		return errOthersPending
 	}
 	t.slowed, t.wait = true, time.Duration(seconds*float64(time.Second))
-	if t.wait > longestForTurn {
+	if t.wait > maxTurnWait {
 		return errNoTurn
 	}
 	return nil
 }
 
-func pause(ctx context.Context, duration time.Duration) error {
+func sleep(ctx context.Context, duration time.Duration) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
@@ -188,9 +188,9 @@ func pause(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-// refuse counts a wrong password, and returns its refusal.
-func (t *turn) refuse(tx *gorm.DB) error {
-	if err := tx.Exec(`UPDATE password_attempts SET pending = false WHERE id = ?`, t.id).Error; err != nil {
+// recordWrong counts a wrong password, and returns its refusal.
+func (t *turn) recordWrong(tx *gorm.DB) error {
+	if err := tx.Table("password_attempts").Where("id = ?", t.id).Update("pending", false).Error; err != nil {
 		return fmt.Errorf("count a wrong password: %w", err)
 	}
 	if t.slowed {
@@ -199,9 +199,10 @@ func (t *turn) refuse(tx *gorm.DB) error {
 	return errWrongPassword
 }
 
-// forgive forgets the source's wrong passwords, once one was right.
-func (t *turn) forgive(tx *gorm.DB) error {
-	err := tx.Exec(`DELETE FROM password_attempts WHERE username_hash = ? AND address = ? AND (id = ? OR NOT pending)`, t.usernameHash, t.source, t.id).Error
+// recordRight forgets the source's wrong passwords, once one was right.
+func (t *turn) recordRight(tx *gorm.DB) error {
+	err := tx.Table("password_attempts").
+		Where("username_hash = ? AND address = ? AND (id = ? OR NOT pending)", t.usernameHash, t.source, t.id).Delete(nil).Error
 	if err != nil {
 		return fmt.Errorf("forget password attempts: %w", err)
 	}
@@ -210,7 +211,7 @@ func (t *turn) forgive(tx *gorm.DB) error {
 
 // withdraw forgets an attempt whose password was never checked.
 func (t *turn) withdraw(tx *gorm.DB) error {
-	if err := tx.Exec(`DELETE FROM password_attempts WHERE id = ?`, t.id).Error; err != nil {
+	if err := tx.Table("password_attempts").Where("id = ?", t.id).Delete(nil).Error; err != nil {
 		return fmt.Errorf("forget a password attempt: %w", err)
 	}
 	return nil

@@ -37,7 +37,7 @@ func (f fixture) crowd() int {
 			require.ErrorIs(f.t, err, errNoTurn)
 			return i
 		}
-		require.NotEmpty(f.t, models.CodeOf(turn.refuse(f.db.With(f.t.Context()))))
+		require.NotEmpty(f.t, models.CodeOf(turn.recordWrong(f.db.With(f.t.Context()))))
 	}
 	f.t.Fatal("guesses from many addresses were never refused")
 	return 0
@@ -169,7 +169,7 @@ func TestRightPasswordsAtOnceFromManyNewPlacesTakeNoTurns(t *testing.T) {
 	_, err := f.turnAt(Place{Address: elsewhere})
 	require.ErrorIs(t, err, errOthersPending)
 
-	require.NoError(t, turns[0].forgive(f.db.With(t.Context())))
+	require.NoError(t, turns[0].recordRight(f.db.With(t.Context())))
 	next, err := f.turnAt(Place{Address: elsewhere})
 	require.NoError(t, err)
 	require.False(t, next.slowed)
@@ -182,6 +182,6 @@ func TestAttemptsThatADeadProcessLeftCountAgainstNobody(t *testing.T) {
 		_, err := f.turnAt(Place{Address: home})
 		require.NoError(t, err)
 	}
-	f.exec(`UPDATE password_attempts SET at = now() - make_interval(secs => ?)`, pendingLasts.Seconds())
+	f.exec(`UPDATE password_attempts SET at = now() - make_interval(secs => ?)`, pendingTimeout.Seconds())
 	require.Equal(t, accepted, f.try("one", password, home))
 }

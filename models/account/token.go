@@ -10,6 +10,8 @@ import (
 
 	"gorm.io/gorm"
 
+	"gorm.io/gorm/clause"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 )
@@ -36,7 +38,8 @@ const (
 	TokenActive  TokenStatus = "active"
 	TokenExpired TokenStatus = "expired"
 	TokenRevoked TokenStatus = "revoked"
-	// TokenSuspended marks one that may have been meant to end. It works again once an admin renews it.
+	// TokenSuspended marks one that may have been revoked before a restore, or whose owner has left.
+	// It works again once an admin renews it.
 	TokenSuspended TokenStatus = "suspended"
 )
 
@@ -119,7 +122,7 @@ func (s *Store) CreateToken(ctx context.Context, actor Actor, input NewToken) (I
 		if err != nil {
 			return fmt.Errorf("make a token: %w", err)
 		}
-		return Audit(tx, actor, Deed{Action: actionTokenCreated, Summary: i18n.T("Made the %s token %q", input.Role, name), BotID: input.BotID})
+		return Audit(tx, actor, Deed{Action: actionTokenCreated, Summary: i18n.T("Made the %s token %q", input.Role.Label(), name), BotID: input.BotID})
 	})
 	return IssuedToken{Token: token, Secret: secret}, err
 }
@@ -145,7 +148,7 @@ func (s *Store) Tokens(ctx context.Context, actor Actor, page models.PageRequest
 		return models.Page[Token]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(t Token) int64 { return t.ID }, func(before int64, limit int) (tokens []Token, err error) {
-		err = s.db.With(ctx).Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id < ? ORDER BY id DESC LIMIT ?`, before, limit).Scan(&tokens).Error
+		err = selectTokens(s.db.With(ctx)).Where("id < ?", before).Order("id DESC").Limit(limit).Find(&tokens).Error
 		if err != nil {
 			return nil, fmt.Errorf("list tokens: %w", err)
 		}
@@ -163,19 +166,21 @@ func (s *Store) RevokeToken(ctx context.Context, actor Actor, id int64) error {
 		if err != nil || token.Status == TokenRevoked {
 			return err
 		}
-		if err := tx.Exec(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE id = ?`, id).Error; err != nil {
-			return fmt.Errorf("revoke token %d: %w", id, err)
+		if err := EndToken(tx, id); err != nil {
+			return err
 		}
 		return Audit(tx, actor, Deed{Action: actionTokenRevoked, Summary: i18n.T("Revoked the token %q", token.Name), BotID: token.auditedBot()})
 	})
 }
 
+func selectTokens(tx *gorm.DB) *gorm.DB { return tx.Table("api_tokens").Select(tokenColumns) }
+
 func lockToken(tx *gorm.DB, id int64) (Token, error) {
-	var token Token
-	if err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE id = ? FOR UPDATE`, id).Scan(&token).Error; err != nil {
+	token, found, err := models.ReadOne[Token](selectTokens(tx).Where("id = ?", id).Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}))
+	if err != nil {
 		return token, fmt.Errorf("read token %d: %w", id, err)
 	}
-	if token.ID == 0 {
+	if !found {
 		return token, models.NotFound("There is no such token.")
 	}
 	return token, nil
@@ -183,25 +188,26 @@ func lockToken(tx *gorm.DB, id int64) (Token, error) {
 
 // TokenActor returns who acts with a token's secret, or CodeUnauthorized, and notes the use.
 func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
-	var token Token
-	err := s.db.With(ctx).Raw(`
+	token, found, err := models.ReadOne[Token](s.db.With(ctx).Raw(`
 		WITH token AS (SELECT `+tokenColumns+` FROM api_tokens WHERE secret_hash = ?),
 		noted AS (
 			UPDATE api_tokens SET last_used_at = now()
 			WHERE id = (SELECT id FROM token WHERE status = 'active')
 			  AND (last_used_at IS NULL OR last_used_at < now() - make_interval(secs => ?))
 		)
-		SELECT * FROM token`, digest(secret), lastUsedPrecision.Seconds()).Scan(&token).Error
+		SELECT * FROM token`, digest(secret), lastUsedPrecision.Seconds()))
 	switch {
 	case err != nil:
 		return Actor{}, fmt.Errorf("read a token: %w", err)
-	case token.ID == 0:
+	case !found:
 		return Actor{}, models.Refuse(models.CodeUnauthorized, "Sluice does not know this API token.")
 	case token.Status == TokenSuspended:
 		return Actor{}, models.Refuse(models.CodeUnauthorized,
 			"This API token is suspended, after a restore or because its owner has left. An admin can renew it under Settings → API tokens.")
+	case token.Status == TokenExpired:
+		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is expired.")
 	case token.Status != TokenActive:
-		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is %s.", token.Status)
+		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is revoked.")
 	}
 	return token.actor(), nil
 }

@@ -1,7 +1,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -26,7 +25,7 @@ func (s *Store) TokensOf(ctx context.Context, actor Actor, userID int64) ([]Toke
 
 func liveTokensOf(tx *gorm.DB, userID int64) ([]Token, error) {
 	var tokens []Token
-	err := tx.Raw(`SELECT `+tokenColumns+` FROM api_tokens WHERE user_id = ? AND `+liveToken+` ORDER BY id DESC`, userID).Scan(&tokens).Error
+	err := selectTokens(tx).Where("user_id = ?", userID).Where(liveToken).Order("id DESC").Find(&tokens).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the tokens of user %d: %w", userID, err)
 	}
@@ -70,10 +69,13 @@ func handOver(tx *gorm.DB, actor Actor, token *Token, ownerID int64) error {
 	if err != nil || token.actor().UserID == ownerID {
 		return err
 	}
-	if err := tx.Exec(`UPDATE api_tokens SET user_id = ? WHERE id = ?`, ownerID, token.ID).Error; err != nil {
+	if err := tx.Table("api_tokens").Where("id = ?", token.ID).Update("user_id", ownerID).Error; err != nil {
 		return fmt.Errorf("hand over token %d: %w", token.ID, err)
 	}
-	summary := i18n.T("Handed the token %q over from %s to %s", token.Name, *cmp.Or(token.Owner, new("nobody")), owner.Username)
+	summary := i18n.T("Handed the token %q over from nobody to %s", token.Name, owner.Username)
+	if token.Owner != nil {
+		summary = i18n.T("Handed the token %q over from %s to %s", token.Name, *token.Owner, owner.Username)
+	}
 	token.OwnerID, token.Owner = &owner.ID, &owner.Username
 	return Audit(tx, actor, Deed{Action: actionTokenHandedOver, Summary: summary, BotID: token.auditedBot()})
 }
@@ -87,8 +89,10 @@ func lockLiveToken(tx *gorm.DB, actor Actor, id int64) (Token, error) {
 	switch {
 	case err != nil:
 		return token, err
+	case token.Status == TokenExpired:
+		return token, models.Conflict("The token “%s” is expired. Make a new one.", token.Name)
 	case !token.Live():
-		return token, models.Conflict("The token “%s” is %s. Make a new one.", token.Name, token.Status)
+		return token, models.Conflict("The token “%s” is revoked. Make a new one.", token.Name)
 	}
 	return token, actor.Seen.Require(token.Facts())
 }
@@ -101,7 +105,7 @@ func lockOwner(tx *gorm.DB, userID int64, role Role) (User, error) {
 	case models.CodeOf(err) == models.CodeNotFound:
 		return owner, models.Invalid("owner_id", "There is no user with the id %d to own the token.", userID)
 	case err == nil && !owner.CanOwn(role):
-		return owner, models.Invalid("owner_id", "%s has the %s role, and so cannot own a token with the %s role.", owner.Username, owner.Role, role)
+		return owner, models.Invalid("owner_id", "%s has the %s role, and so cannot own a token with the %s role.", owner.Username, owner.Role.Label(), role.Label())
 	}
 	return owner, err
 }
@@ -113,7 +117,7 @@ func CapToken(tx *gorm.DB, tokenID int64, role Role) error {
 }
 
 // capTokens lowers to role the tokens whose column holds id, and returns their
-// names. It is for good: a later promotion does not wake a forgotten token's old powers.
+// names. A later promotion of the owner does not raise them again.
 func capTokens(tx *gorm.DB, column string, id int64, role Role) (names []string, err error) {
 	err = tx.Raw(`UPDATE api_tokens SET role = ? WHERE `+column+` = ? AND role NOT IN ? AND `+liveToken+` RETURNING name`, role, id, role.included()).Scan(&names).Error
 	if err != nil {
@@ -122,13 +126,9 @@ func capTokens(tx *gorm.DB, column string, id int64, role Role) (names []string,
 	return names, nil
 }
 
-// withTokens completes the summary of a deed that reached a user's tokens too.
-func withTokens(summary i18n.Text, names []string) i18n.Text {
-	if len(names) == 0 {
-		return summary
-	}
-	quoted := i18n.Each(names, func(name string) i18n.Text { return i18n.T("%q", name) })
-	return i18n.T("%s, along with their tokens: %s", summary, i18n.List(quoted...))
+// tokenNames lists names of tokens for the audit log.
+func tokenNames(names []string) i18n.Text {
+	return i18n.List(i18n.Each(names, func(name string) i18n.Text { return i18n.T("%q", name) })...)
 }
 
 // CanOwn reports whether the user may own a token with the role: it must do nothing that they cannot.

@@ -71,7 +71,8 @@ func TestTokenStopsWorking(t *testing.T) {
 			stop(f, token.ID)
 
 			_, err = f.TokenActor(t.Context(), token.Secret)
-			require.Equal(t, models.Refuse(models.CodeUnauthorized, "This API token is %s.", status), err)
+			require.Equal(t, models.CodeUnauthorized, models.CodeOf(err))
+			require.EqualError(t, err, "This API token is "+string(status)+".")
 			require.Equal(t, status, f.onlyToken().Status)
 			require.Nil(t, f.onlyToken().LastUsedAt)
 		})

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 	"gorm.io/gorm"
 
+	"gorm.io/gorm/clause"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 )
@@ -56,7 +58,7 @@ func (s *Store) CreateUser(ctx context.Context, actor Actor, input NewUser) (Use
 		if err := insertUser(tx, &user); err != nil {
 			return err
 		}
-		return Audit(tx, actor, Deed{Action: actionUserCreated, Summary: i18n.T("Added the user %s as %s", user.Username, user.Role)})
+		return Audit(tx, actor, Deed{Action: actionUserCreated, Summary: i18n.T("Added the user %s as %s", user.Username, user.Role.Label())})
 	})
 	return user, err
 }
@@ -83,8 +85,8 @@ func foldUsername(username string) string {
 }
 
 func insertUser(tx *gorm.DB, user *User) error {
-	err := tx.Raw(`INSERT INTO users (username, password_hash, role) VALUES (?, ?, ?) RETURNING *`,
-		user.Username, user.PasswordHash, user.Role).Scan(user).Error
+	// The time is left to the database's clock.
+	err := tx.Table("users").Omit("CreatedAt").Clauses(clause.Returning{}).Create(user).Error
 	if models.Violates(err, "users_username_unique") {
 		return &models.Error{Code: models.CodeConflict, Field: "username", Message: i18n.T("There is already a user called %s.", user.Username)}
 	}
@@ -135,110 +137,14 @@ func (s *Store) FindUser(ctx context.Context, actor Actor, username string) (Use
 }
 
 func takeUser(query *gorm.DB) (User, error) {
-	var user User
-	if err := query.Limit(1).Find(&user).Error; err != nil {
+	user, found, err := models.ReadOne[User](query)
+	if err != nil {
 		return user, fmt.Errorf("read a user: %w", err)
 	}
-	if user.ID == 0 {
+	if !found {
 		return user, models.NotFound("There is no such user.")
 	}
 	return user, nil
-}
-
-// ChangeRole gives a user another role and ends their sign-ins. Their tokens
-// keep no higher one, but for those handed over. Demoting the last admin is CodeConflict.
-func (s *Store) ChangeRole(ctx context.Context, actor Actor, id int64, role Role, first ...Handover) (User, error) {
-	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
-		return User{}, err
-	}
-	if err := role.validate(); err != nil {
-		return User{}, err
-	}
-	var user User
-	err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if user, err = lockUserAsSeen(tx, actor, id); err != nil {
-			return err
-		}
-		if err := handOverFrom(tx, actor, user, first); err != nil || user.Role == role {
-			return err
-		}
-		if err := requireAnotherAdmin(tx, user); err != nil {
-			return err
-		}
-		summary := i18n.T("Changed the role of %s from %s to %s", user.Username, user.Role, role)
-		user.Role = role
-		capped, err := setRole(tx, id, role)
-		if err != nil {
-			return err
-		}
-		return Audit(tx, actor, Deed{Action: actionRoleChanged, Summary: withTokens(summary, capped)})
-	})
-	return user, err
-}
-
-// LowerRole repeats a demotion that a restore undid. It never raises a role.
-func LowerRole(tx *gorm.DB, userID int64, role Role) error {
-	user, err := lockUsersAndTake(tx, userID)
-	switch {
-	case models.CodeOf(err) == models.CodeNotFound:
-		return nil
-	case err == nil && !role.includes(user.Role):
-		_, err = setRole(tx, userID, role)
-	}
-	return err
-}
-
-// setRole returns the names of the tokens that it capped.
-func setRole(tx *gorm.DB, userID int64, role Role) ([]string, error) {
-	if err := tx.Exec(`UPDATE users SET role = ? WHERE id = ?`, role, userID).Error; err != nil {
-		return nil, fmt.Errorf("change the role of user %d: %w", userID, err)
-	}
-	if err := endSessions(tx, userID); err != nil {
-		return nil, err
-	}
-	return capTokens(tx, "user_id", userID, role)
-}
-
-// RemoveUser deletes a user and their sign-ins, and revokes their tokens but
-// for those handed over. Removing the last admin is CodeConflict.
-func (s *Store) RemoveUser(ctx context.Context, actor Actor, id int64, first ...Handover) error {
-	if err := actor.RequireOnInstallation(ManageAccess); err != nil {
-		return err
-	}
-	return s.db.Tx(ctx, func(tx *gorm.DB) error {
-		user, err := lockUserAsSeen(tx, actor, id)
-		if err != nil {
-			return err
-		}
-		if err := requireAnotherAdmin(tx, user); err != nil {
-			return err
-		}
-		if err := handOverFrom(tx, actor, user, first); err != nil {
-			return err
-		}
-		revoked, err := dropUser(tx, id)
-		if err != nil {
-			return err
-		}
-		return Audit(tx, actor, Deed{Action: actionUserRemoved, Summary: withTokens(i18n.T("Removed the user %s", user.Username), revoked)})
-	})
-}
-
-// DropUser repeats a removal that a restore undid.
-func DropUser(tx *gorm.DB, userID int64) error {
-	_, err := dropUser(tx, userID)
-	return err
-}
-
-// dropUser returns the names of the tokens that it revoked.
-func dropUser(tx *gorm.DB, userID int64) (revoked []string, err error) {
-	if err = tx.Exec(`DELETE FROM users WHERE id = ?`, userID).Error; err == nil {
-		err = tx.Raw(`UPDATE api_tokens SET revoked_at = clock_timestamp() WHERE user_id = ? AND `+liveToken+` RETURNING name`, userID).Scan(&revoked).Error
-	}
-	if err != nil {
-		return nil, fmt.Errorf("remove user %d: %w", userID, err)
-	}
-	return revoked, nil
 }
 
 // lockUsers holds off every other write to users. Rules about the whole table,
@@ -255,28 +161,4 @@ func lockUsersAndTake(tx *gorm.DB, id int64) (User, error) {
 		return User{}, err
 	}
 	return takeUser(tx.Where("id = ?", id))
-}
-
-// lockUserAsSeen refuses a user whose role or tokens are no longer those that the actor saw.
-func lockUserAsSeen(tx *gorm.DB, actor Actor, id int64) (User, error) {
-	user, err := lockUsersAndTake(tx, id)
-	if err != nil {
-		return User{}, err
-	}
-	tokens, err := liveTokensOf(tx, id)
-	if err != nil {
-		return User{}, err
-	}
-	return user, actor.Seen.Require(user.FactsWith(tokens))
-}
-
-func requireAnotherAdmin(tx *gorm.DB, leaving User) error {
-	if leaving.Role != Admin {
-		return nil
-	}
-	_, err := takeUser(tx.Where("role = ? AND id <> ?", Admin, leaving.ID))
-	if models.CodeOf(err) == models.CodeNotFound {
-		return models.Conflict("%s is the last admin. Make someone else an admin first.", leaving.Username)
-	}
-	return err
 }

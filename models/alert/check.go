@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/event"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
@@ -24,7 +25,13 @@ const lifetime = 24 * time.Hour
 type notice struct {
 	trigger            Trigger
 	botID, broadcastID int64
-	body               string
+	body               i18n.Text
+}
+
+// raisedAlert records that a cause has been told.
+type raisedAlert struct {
+	ID    int64
+	Cause string
 }
 
 // Check queues the alerts that are due. Call it every few seconds, from any
@@ -37,7 +44,7 @@ func (s *Store) Check(ctx context.Context) error {
 		if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtext('raise alerts'), 0)`).Error; err != nil {
 			return fmt.Errorf("lock the alerts: %w", err)
 		}
-		rules, err := readRules(tx, 0)
+		rules, err := readRules(tx)
 		if err != nil {
 			return err
 		}
@@ -82,16 +89,16 @@ func (s *Store) tellCauses(tx *gorm.DB, rules []Rule) error {
 		return err
 	}
 	for _, name := range found.over {
-		if err := tx.Exec(`DELETE FROM alerts_raised WHERE cause = ?`, name).Error; err != nil {
+		if err := tx.Table("alerts_raised").Where("cause = ?", name).Delete(nil).Error; err != nil {
 			return fmt.Errorf("forget the alert of %s: %w", name, err)
 		}
 	}
 	for _, c := range found.begun {
-		var id int64
-		if err := tx.Raw(`INSERT INTO alerts_raised (cause) VALUES (?) RETURNING id`, c.name).Scan(&id).Error; err != nil {
+		raised := raisedAlert{Cause: c.name}
+		if err := tx.Table("alerts_raised").Create(&raised).Error; err != nil {
 			return fmt.Errorf("record the alert of %s: %w", c.name, err)
 		}
-		if err := s.tell(tx, strconv.FormatInt(id, 10), c.notice, rules); err != nil {
+		if err := s.tell(tx, strconv.FormatInt(raised.ID, 10), c.notice, rules); err != nil {
 			return fmt.Errorf("alert of %s: %w", c.name, err)
 		}
 	}
@@ -111,7 +118,7 @@ func (s *Store) tell(tx *gorm.DB, key string, n notice, rules []Rule) error {
 	if err != nil {
 		return err
 	}
-	// Rules for one chat and one bot share a key, and so one message, under whichever id they name a group.
+	// Rules for the same bot and chat share a key, so the chat gets one message, even if a rule has a group's old id.
 	type address struct{ botID, chatID int64 }
 	keys := map[address]string{}
 	for _, rule := range rules {
@@ -133,15 +140,15 @@ func (r Rule) send(tx *gorm.DB, key, html string) error {
 	if err != nil {
 		return err
 	}
-	letter := outbox.SingleMessage{
+	message := outbox.SingleMessage{
 		BotID: r.ViaBotID, ChatID: r.ChatID, Kind: outbox.KindAlert, Key: "alert:" + key,
 		Message: content.Message{Text: html, DisableLinkPreview: true}, ExpiresAt: new(now.Add(lifetime)),
 	}
-	if err := outbox.Enqueue(tx, letter); err != nil {
+	if err := outbox.Enqueue(tx, message); err != nil {
 		return err
 	}
 	err = tx.Exec(`UPDATE alert_rules SET last_delivery_id = (SELECT id FROM deliveries WHERE bot_id = ? AND key = ?), last_queued_at = ? WHERE id = ?`,
-		letter.BotID, letter.Key, now, r.ID).Error
+		message.BotID, message.Key, now, r.ID).Error
 	if err != nil {
 		return fmt.Errorf("note the last alert of rule %d: %w", r.ID, err)
 	}

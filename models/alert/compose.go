@@ -7,17 +7,18 @@ import (
 
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 )
 
-var headlines = map[Trigger]string{
-	Finished:       "Broadcast finished",
-	Halted:         "Broadcast halted",
-	PausedItself:   "Broadcast paused itself",
-	AwaitsApproval: "Approval needed",
-	NeedsReview:    "Review needed",
-	LaneHeld:       "Sending is held",
-	LongWait:       "Long wait",
-	IntakeFailing:  "Updates are failing",
+var headlines = map[Trigger]i18n.Text{
+	Finished:       i18n.T("Broadcast finished"),
+	Halted:         i18n.T("Broadcast halted"),
+	PausedItself:   i18n.T("Broadcast paused itself"),
+	AwaitsApproval: i18n.T("Approval needed"),
+	NeedsReview:    i18n.T("Review needed"),
+	LaneHeld:       i18n.T("Sending is held"),
+	LongWait:       i18n.T("Long wait"),
+	IntakeFailing:  i18n.T("Updates are failing"),
 }
 
 // compose writes an alert as Telegram HTML.
@@ -26,16 +27,24 @@ func (s *Store) compose(tx *gorm.DB, n notice) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	name := about.Handle()
+	name := i18n.Verbatim(about.Handle())
 	if about.Sandbox {
-		name += " (sandbox)"
+		name = i18n.T("%s (sandbox)", about.Handle())
 	}
-	text := fmt.Sprintf("<b>%s</b> · %s\n%s", headlines[n.trigger], content.Escape(name), content.Escape(n.body))
+	text := fmt.Sprintf("<b>%s</b> · %s\n%s", asHTML(headlines[n.trigger]), asHTML(name), asHTML(n.body))
 	if s.publicURL != "" {
 		text += "\n" + content.Escape(s.publicURL+n.path())
 	}
 	return text, nil
 }
+
+// composeTest writes the test alert as Telegram HTML.
+func composeTest() string {
+	return fmt.Sprintf("<b>%s</b>\n%s", asHTML(i18n.T("Test alert")), asHTML(i18n.T("Sluice can reach this chat.")))
+}
+
+// asHTML is the one place where an alert's words become English.
+func asHTML(text i18n.Text) string { return content.Escape(text.String()) }
 
 // path is the console's page for dealing with it.
 func (n notice) path() string {

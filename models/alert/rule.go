@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
+
+	"database/sql"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
@@ -20,15 +20,6 @@ import (
 // Alerts go ahead of broadcasts, so they must stay few.
 const maxRules = 100
 
-// Settings say which chat is told what.
-type Settings struct {
-	ChatID int64 `json:"chat_id"`
-	// ViaBotID sends the alerts. AboutBotID is whom they concern; zero means every bot.
-	ViaBotID   int64     `json:"via_bot_id"`
-	AboutBotID int64     `json:"about_bot_id"`
-	Triggers   []Trigger `json:"events" gorm:"column:events;serializer:json"`
-}
-
 // Rule is stored Settings.
 type Rule struct {
 	ID int64 `json:"id"`
@@ -39,81 +30,30 @@ type Rule struct {
 	LastAt     *time.Time    `json:"last_at"`
 }
 
-// Covers reports whether the rule is about a bot.
-func (s Settings) Covers(botID int64) bool { return s.AboutBotID == 0 || s.AboutBotID == botID }
-
-// The facts that are picked out by name.
-var (
-	factBots   = i18n.T("bots")
-	factEvents = i18n.T("events")
-)
-
-// Facts are the settings. They hold a chat's id, so they must stay out of the audit log's words.
-func (s Settings) Facts() models.Facts {
-	about := i18n.T("all bots")
-	if s.AboutBotID != 0 {
-		about = i18n.T("bot %d", s.AboutBotID)
-	}
-	return models.Facts{
-		models.LongFact(i18n.T("chat"), fmt.Sprint(s.ChatID)),
-		models.LongFact(factBots, fmt.Sprint(s.ViaBotID, s.AboutBotID)).Worded(i18n.T("through bot %d, about %s", s.ViaBotID, about)),
-		{Name: factEvents, Value: strings.Trim(fmt.Sprint(s.Triggers), "[]")},
-	}
+// selectRules joins each rule, as r, with its last alert.
+func selectRules(tx *gorm.DB) *gorm.DB {
+	return tx.Table("alert_rules r").
+		Select("r.*, d.status AS last_status, d.reason AS last_reason, COALESCE(d.changed_at, r.last_queued_at) AS last_at").
+		Joins("LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = r.last_delivery_id LIMIT 1) d ON true")
 }
 
-// checked returns the settings with each trigger once, in the usual order.
-func (s Settings) checked(tx *gorm.DB) (Settings, error) {
-	if err := models.CheckChatID("chat_id", s.ChatID); err != nil {
-		return s, err
-	}
-	if err := asChoice("via_bot_id", bot.RequireConnected(tx, s.ViaBotID)); err != nil {
-		return s, err
-	}
-	if s.AboutBotID != 0 {
-		if _, err := bot.Find(tx, s.AboutBotID); err != nil {
-			return s, asChoice("about_bot_id", err)
-		}
-	}
-	if len(s.Triggers) == 0 {
-		return s, models.Invalid("events", "Choose at least one event.")
-	}
-	if slices.ContainsFunc(s.Triggers, func(t Trigger) bool { return !slices.Contains(Triggers(), t) }) {
-		return s, models.Invalid("events", "Each event must be one of %v.", Triggers())
-	}
-	s.Triggers = slices.DeleteFunc(Triggers(), func(t Trigger) bool { return !slices.Contains(s.Triggers, t) })
-	return s, nil
-}
-
-// asChoice makes the refusal of a bot that of the field which chose it.
-func asChoice(field string, err error) error {
-	if models.CodeOf(err) != "" {
-		return models.Invalid(field, "Choose a connected bot.")
-	}
-	return err
-}
-
-// readRules reads one rule, or all if id is zero.
-func readRules(tx *gorm.DB, id int64) ([]Rule, error) {
+func readRules(tx *gorm.DB) ([]Rule, error) {
 	rules := []Rule{}
-	err := tx.Raw(`
-		SELECT r.*, d.status AS last_status, d.reason AS last_reason, COALESCE(d.changed_at, r.last_queued_at) AS last_at
-		FROM alert_rules r LEFT JOIN LATERAL (SELECT * FROM deliveries WHERE id = r.last_delivery_id LIMIT 1) d ON true
-		WHERE ?::bigint IN (0, r.id) ORDER BY r.id`, id).Scan(&rules).Error
-	if err != nil {
+	if err := selectRules(tx).Order("r.id").Find(&rules).Error; err != nil {
 		return nil, fmt.Errorf("read alert rules: %w", err)
 	}
 	return rules, nil
 }
 
 func findRule(tx *gorm.DB, id int64) (Rule, error) {
-	rules, err := readRules(tx, id)
+	rule, found, err := models.ReadOne[Rule](selectRules(tx).Where("r.id = ?", id))
 	if err != nil {
-		return Rule{}, err
+		return Rule{}, fmt.Errorf("read alert rule %d: %w", id, err)
 	}
-	if len(rules) == 0 || rules[0].ID != id {
+	if !found {
 		return Rule{}, models.NotFound("There is no such alert rule.")
 	}
-	return rules[0], nil
+	return rule, nil
 }
 
 // lockRule refuses a rule that is no longer as the actor saw it.
@@ -133,7 +73,7 @@ func (s *Store) Rules(ctx context.Context, actor account.Actor) ([]Rule, error) 
 	if err := actor.RequireOnInstallation(account.ManageAlerts); err != nil {
 		return nil, err
 	}
-	return readRules(s.db.With(ctx), 0)
+	return readRules(s.db.With(ctx))
 }
 
 // Add makes a rule. A second one for the same chat and bots is CodeConflict.
@@ -143,15 +83,14 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 		if err != nil {
 			return Rule{}, err
 		}
-		var id int64
-		err = tx.Raw(`
+		id, added, err := models.ReadOne[int64](tx.Raw(`
 			INSERT INTO alert_rules (chat_id, via_bot_id, about_bot_id, events)
 			SELECT ?, ?, NULLIF(?::bigint, 0), ? WHERE (SELECT count(*) FROM alert_rules) < ? RETURNING id`,
-			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Triggers), maxRules).Scan(&id).Error
+			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Triggers), maxRules))
 		if err != nil {
-			return Rule{}, storeFault(err)
+			return Rule{}, explainWriteError(err)
 		}
-		if id == 0 {
+		if !added {
 			return Rule{}, models.Conflict("There can be %d alert rules. Remove one first, or use a group chat.", maxRules)
 		}
 		return findRule(tx, id)
@@ -160,43 +99,37 @@ func (s *Store) Add(ctx context.Context, actor account.Actor, settings Settings)
 
 // Replace gives a rule new settings.
 func (s *Store) Replace(ctx context.Context, actor account.Actor, id int64, settings Settings) (Rule, error) {
-	return s.change(ctx, actor, account.Deed{Action: "alert.change", Summary: i18n.T("Changed the alerts of a chat")}, func(tx *gorm.DB, deed *account.Deed) (Rule, error) {
+	return s.change(ctx, actor, account.Deed{Action: "alert.change"}, func(tx *gorm.DB, deed *account.Deed) (Rule, error) {
 		was, err := lockRule(tx, actor, id)
 		if err != nil {
 			return Rule{}, err
 		}
 		if was.ChatID != settings.ChatID || was.ViaBotID != settings.ViaBotID {
-			// How an alert fared on another way says nothing of this one.
-			if err := tx.Exec(`UPDATE alert_rules SET last_delivery_id = NULL, last_queued_at = NULL WHERE id = ?`, id).Error; err != nil {
-				return Rule{}, storeFault(err)
+			// The last alert's result says nothing about another chat or bot.
+			err := tx.Table("alert_rules").Where("id = ?", id).Updates(map[string]any{"last_delivery_id": nil, "last_queued_at": nil}).Error
+			if err != nil {
+				return Rule{}, explainWriteError(err)
 			}
 		}
 		settings, err := settings.checked(tx)
 		if err != nil {
 			return Rule{}, err
 		}
-		err = tx.Exec(`UPDATE alert_rules SET chat_id = ?, via_bot_id = ?, about_bot_id = NULLIF(?::bigint, 0), events = ? WHERE id = ?`,
-			settings.ChatID, settings.ViaBotID, settings.AboutBotID, models.JSON(settings.Triggers), id).Error
+		err = tx.Table("alert_rules").Where("id = ?", id).Updates(map[string]any{
+			"chat_id":      settings.ChatID,
+			"via_bot_id":   settings.ViaBotID,
+			"about_bot_id": sql.NullInt64{Int64: settings.AboutBotID, Valid: settings.AboutBotID != 0},
+			"events":       models.JSON(settings.Triggers),
+		}).Error
 		if err != nil {
-			return Rule{}, storeFault(err)
+			return Rule{}, explainWriteError(err)
 		}
-		deed.Summary = settings.withChanges(deed.Summary, was.Settings)
+		deed.Summary = settings.changeSummary(was.Settings)
 		return findRule(tx, id)
 	})
 }
 
-// withChanges adds what changed to a summary for the audit log, whose words must not name the chat.
-func (s Settings) withChanges(summary i18n.Text, was Settings) i18n.Text {
-	if changes := s.Facts().Only(factBots, factEvents).ChangesSince(was.Facts()); !changes.IsZero() {
-		summary = i18n.T("%s: %s", summary, changes)
-	}
-	if s.ChatID != was.ChatID {
-		summary = i18n.T("%s. They went to another chat before", summary)
-	}
-	return summary
-}
-
-func storeFault(err error) error {
+func explainWriteError(err error) error {
 	if models.Violates(err, "alert_rules_once") {
 		return &models.Error{Code: models.CodeConflict, Field: "chat_id", Message: i18n.T("This chat has a rule for these bots already. Edit that one.")}
 	}
@@ -210,14 +143,14 @@ func (s *Store) Remove(ctx context.Context, actor account.Actor, id int64) (Rule
 		if err != nil {
 			return rule, err
 		}
-		if err := tx.Exec(`DELETE FROM alert_rules WHERE id = ?`, id).Error; err != nil {
+		if err := tx.Table("alert_rules").Where("id = ?", id).Delete(nil).Error; err != nil {
 			return rule, fmt.Errorf("remove alert rule %d: %w", id, err)
 		}
 		return rule, nil
 	})
 }
 
-// Test queues a message that takes the way of a rule's alerts. The rule's LastStatus follows it.
+// Test queues a message through a rule's bot to its chat. The rule's LastStatus follows it.
 func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, error) {
 	return s.change(ctx, actor, account.Deed{Action: "alert.test", Summary: i18n.T("Sent a test alert")}, func(tx *gorm.DB, _ *account.Deed) (Rule, error) {
 		rule, err := lockRule(tx, actor, id)
@@ -227,7 +160,7 @@ func (s *Store) Test(ctx context.Context, actor account.Actor, id int64) (Rule, 
 		if err := bot.RequireConnected(tx, rule.ViaBotID); err != nil {
 			return rule, err
 		}
-		if err := rule.send(tx, "test:"+rand.Text(), "<b>Test alert</b>\nSluice can reach this chat."); err != nil {
+		if err := rule.send(tx, "test:"+rand.Text(), composeTest()); err != nil {
 			return rule, err
 		}
 		return findRule(tx, id)

@@ -45,12 +45,12 @@ type session struct {
 	conn *sql.Conn
 }
 
-// It takes a connection of its own, so it is never part of a caller's transaction.
+// inSession takes a connection of its own, so it is never part of a caller's transaction.
 func inSession(ctx context.Context, db *models.DB, options sql.TxOptions, work func(session) error) error {
 	return db.With(ctx).Connection(func(pinned *gorm.DB) error {
 		conn := pinned.Statement.ConnPool.(*sql.Conn)
 		return pinned.Transaction(func(tx *gorm.DB) error {
-			// Limits that suit a server would end a large copy, and any other style could be misread elsewhere.
+			// Limits that suit a server would end a large COPY, and any other date style could be misread elsewhere.
 			err := tx.Exec(`
 				SELECT set_config('statement_timeout', '0', true), set_config('idle_in_transaction_session_timeout', '0', true),
 				       set_config('DateStyle', 'ISO', true), set_config('client_encoding', 'UTF8', true)`).Error

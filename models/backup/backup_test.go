@@ -113,8 +113,8 @@ func TestRestoredDatabaseSendsNothingUntilPeopleDecide(t *testing.T) {
 	w.Settle(w.Next(), sendtest.Delivered)
 	inFlight := w.Next().Call.ChatID
 	w.Must(w.Broadcasts.Correct(ctx, sendtest.Operator, corrected, 2)) // No chore has queued its edits yet.
-	letter := outbox.SingleMessage{BotID: w.BotID, ChatID: 3, Kind: outbox.KindDirect, Key: "k", Message: content.Message{Text: "Hello"}}
-	require.NoError(t, outbox.Enqueue(w.DB.With(ctx), letter))
+	message := outbox.SingleMessage{BotID: w.BotID, ChatID: 3, Kind: outbox.KindDirect, Key: "k", Message: content.Message{Text: "Hello"}}
+	require.NoError(t, outbox.Enqueue(w.DB.With(ctx), message))
 	w.Exec(`UPDATE broadcasts SET starts_at = now() WHERE id = ?`, scheduled)
 
 	require.Equal(t, standby.Stopped{Broadcasts: 2, CallsInFlight: 1}, moveToRestored(t, w))

@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/models"
 )
 
-// Check reads the whole backup, and holds it against its checksums and its manifest. It needs no database.
+// Check reads the whole backup, and compares it with its checksums and its manifest. It needs no database.
 func (a *Archive) Check() error {
 	if err := a.refuseNewer(); err != nil {
 		return err

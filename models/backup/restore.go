@@ -111,7 +111,7 @@ func (a *Archive) load(s session) error {
 		return err
 	}
 	tables = slices.DeleteFunc(tables, leftOut)
-	rearm, err := s.disarm(tables)
+	after, err := s.prepareForLoad(tables)
 	if err != nil {
 		return err
 	}
@@ -131,12 +131,12 @@ func (a *Archive) load(s session) error {
 			}
 		}
 	}
-	return s.run(rearm)
+	return s.run(after)
 }
 
-// disarm readies tables for their rows, in any order, and returns the
-// statements that undo it. Triggers would count each delivery a second time.
-func (s session) disarm(tables []string) (rearm []string, err error) {
+// prepareForLoad empties tables and turns off their foreign keys and triggers, so that they load in
+// any order, and returns the statements that undo it. Triggers would count each delivery a second time.
+func (s session) prepareForLoad(tables []string) (after []string, err error) {
 	var keys []struct{ Relation, Name, Definition string }
 	err = s.tx.Raw(`
 		SELECT conrelid::regclass::text AS relation, quote_ident(conname) AS name, pg_get_constraintdef(oid) AS definition
@@ -145,17 +145,17 @@ func (s session) disarm(tables []string) (rearm []string, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("list foreign keys: %w", err)
 	}
-	var disarm []string
+	var before []string
 	for _, key := range keys {
-		disarm = append(disarm, fmt.Sprintf(`ALTER TABLE %s DROP CONSTRAINT %s`, key.Relation, key.Name))
-		rearm = append(rearm, fmt.Sprintf(`ALTER TABLE %s ADD CONSTRAINT %s %s`, key.Relation, key.Name, key.Definition))
+		before = append(before, fmt.Sprintf(`ALTER TABLE %s DROP CONSTRAINT %s`, key.Relation, key.Name))
+		after = append(after, fmt.Sprintf(`ALTER TABLE %s ADD CONSTRAINT %s %s`, key.Relation, key.Name, key.Definition))
 	}
 	for _, table := range tables {
 		// A migration may have put rows there, which the backup has too.
-		disarm = append(disarm, `TRUNCATE `+quoted(table), `ALTER TABLE `+quoted(table)+` DISABLE TRIGGER USER`)
-		rearm = append(rearm, `ALTER TABLE `+quoted(table)+` ENABLE TRIGGER USER`, `ANALYZE `+quoted(table))
+		before = append(before, `TRUNCATE `+quoted(table), `ALTER TABLE `+quoted(table)+` DISABLE TRIGGER USER`)
+		after = append(after, `ALTER TABLE `+quoted(table)+` ENABLE TRIGGER USER`, `ANALYZE `+quoted(table))
 	}
-	return rearm, s.run(disarm)
+	return after, s.run(before)
 }
 
 func (s session) run(statements []string) error {

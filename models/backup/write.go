@@ -82,7 +82,7 @@ func (w *writer) writeTable(table string) error {
 	return err
 }
 
-// readSequences sees past the snapshot, so no value is below an id in the backup.
+// readSequences gets current values, which the snapshot does not freeze, so none is below an id in the backup.
 func (w *writer) readSequences(tables []string) error {
 	sequences, err := w.sequencesOf(tables)
 	for _, sequence := range sequences {

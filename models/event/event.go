@@ -1,6 +1,6 @@
-// Package event passes word of what happened to the parts of Sluice that act on it.
+// Package event reports what happened to the parts of Sluice that act on it.
 //
-// The deed's transaction writes one pending row for each interested reader, and a reader
+// The transaction that makes a change writes one pending row for each interested reader, and a reader
 // deletes its rows in the transaction that acts on them. A cursor over ids would skip
 // events, since transactions do not commit in the order of their ids.
 package event
@@ -12,13 +12,15 @@ import (
 
 	"gorm.io/gorm"
 
+	"database/sql"
+
 	"example.com/sluice/models"
 )
 
 // Kind names what happened. The values are stored.
 type Kind string
 
-// The kinds. The package that does the deed declares its Facts.
+// The kinds. The package that makes the change declares its Facts.
 const (
 	BroadcastFinished     Kind = "broadcast.finished"
 	BroadcastHalted       Kind = "broadcast.halted"
@@ -66,12 +68,17 @@ type Event struct {
 	Facts json.RawMessage
 }
 
-// Record writes an event for its readers, in the transaction that does the deed.
+// Record writes an event for its readers, in the transaction that makes the change.
 func Record(tx *gorm.DB, subject Subject, facts Facts) error {
 	kind := facts.EventKind()
 	for _, reader := range readers[kind] {
-		err := tx.Exec(`INSERT INTO pending_events (reader, kind, bot_id, broadcast_id, facts) VALUES (?, ?, ?, NULLIF(?::bigint, 0), ?)`,
-			reader, kind, subject.BotID, subject.BroadcastID, models.JSON(facts)).Error
+		err := tx.Table("pending_events").Create(map[string]any{
+			"reader":       reader,
+			"kind":         kind,
+			"bot_id":       subject.BotID,
+			"broadcast_id": sql.NullInt64{Int64: subject.BroadcastID, Valid: subject.BroadcastID != 0},
+			"facts":        models.JSON(facts),
+		}).Error
 		if err != nil {
 			return fmt.Errorf("record %s: %w", kind, err)
 		}

@@ -11,13 +11,15 @@ import (
 
 	"gorm.io/gorm"
 
+	"gorm.io/gorm/clause"
+
 	"example.com/sluice/models"
 )
 
 const sealPurpose = "sluice sealed chat key"
 
 // ChatKey turns a chat's id into a digest, which recognises the chat and does
-// not name it. Ids are few enough to try them all, so a plain hash would.
+// not name it. A plain hash would not do: ids are few enough to try them all.
 type ChatKey struct{ secret [sha256.Size]byte }
 
 // Digest is the same for one chat, whatever becomes of the secret key.
@@ -56,7 +58,7 @@ func Unlock(ctx context.Context, db *models.DB, secretKey string, keyLost bool) 
 				return fmt.Errorf("begin a new journal: %w", err)
 			}
 		}
-		// Derived and not drawn, so that two copies of a database that has none yet agree.
+		// Derived and not random, so that two clones of a database that has none yet agree.
 		derived, err := models.DeriveKey(secretKey, "sluice chat key")
 		if err != nil {
 			return err
@@ -94,7 +96,8 @@ func RotateKey(tx *gorm.DB, current, next string) error {
 
 func lockSealedKey(tx *gorm.DB) ([]byte, error) {
 	var row struct{ SealedChatKey []byte }
-	if err := tx.Raw(`SELECT sealed_chat_key FROM installation FOR UPDATE`).Scan(&row).Error; err != nil {
+	err := tx.Table("installation").Select("sealed_chat_key").Clauses(clause.Locking{Strength: clause.LockingStrengthUpdate}).Scan(&row).Error
+	if err != nil {
 		return nil, fmt.Errorf("read the key's fingerprint: %w", err)
 	}
 	return row.SealedChatKey, nil

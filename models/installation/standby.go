@@ -51,13 +51,13 @@ func (s Standby) Facts() models.Facts {
 
 // ReadStandby returns nil for a live installation.
 func ReadStandby(tx *gorm.DB) (*Standby, error) {
-	var found []*Standby
-	err := tx.Raw(`SELECT standby_cause AS cause, standby_since AS since, data_as_of FROM installation WHERE standby_since IS NOT NULL`).Scan(&found).Error
+	standby, found, err := models.ReadOne[Standby](tx.Table("installation").
+		Select("standby_cause AS cause, standby_since AS since, data_as_of").Where("standby_since IS NOT NULL"))
 	if err != nil {
 		return nil, fmt.Errorf("see whether the installation is on standby: %w", err)
 	}
-	if len(found) == 0 {
+	if !found {
 		return nil, nil
 	}
-	return found[0], nil
+	return &standby, nil
 }

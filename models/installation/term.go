@@ -19,8 +19,8 @@ func StandBy(tx *gorm.DB, cause Cause, asOf time.Time) error {
 	return nil
 }
 
-// BeginTerm ends the standby and draws a new term, so
-// that no earlier pulse or journal is taken for this installation's.
+// BeginTerm ends the standby and starts a new term: a random id for one stretch of being
+// live, so that no earlier pulse or journal is taken for this installation's.
 func BeginTerm(tx *gorm.DB) error {
 	err := tx.Exec(`
 		UPDATE installation
@@ -31,7 +31,7 @@ func BeginTerm(tx *gorm.DB) error {
 	return nil
 }
 
-// RecordPlace records which database this is and where it lies, so that a copy of it can be told apart.
+// RecordPlace records which database this is and where it lies, so that a clone of it can be told apart.
 func RecordPlace(tx *gorm.DB, directory string) error {
 	err := tx.Exec(`
 		UPDATE installation
@@ -43,7 +43,7 @@ func RecordPlace(tx *gorm.DB, directory string) error {
 	return nil
 }
 
-// Pulse is how far the database had come in one term.
+// Pulse is a counter that servers raise every few seconds. If it is lower than before in the same term, data was lost.
 type Pulse struct {
 	Term  string
 	Pulse int64

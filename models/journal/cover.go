@@ -13,7 +13,7 @@ import (
 // writerLag is far more than a running Writer falls behind its database.
 const writerLag = time.Minute
 
-// CoveredUntil returns how far past the database's data the journals reach. It
+// CoveredUntil returns how far past the database's data the journals go. It
 // is zero unless one of them is whole, and was kept by a server that was
 // running when that data ended.
 func CoveredUntil(tx *gorm.DB, chatKey installation.ChatKey, journals []Journal) (until time.Time, err error) {
@@ -21,7 +21,7 @@ func CoveredUntil(tx *gorm.DB, chatKey installation.ChatKey, journals []Journal)
 		Term     string
 		PulsedAt time.Time
 	}
-	if err := tx.Raw(`SELECT term, pulsed_at FROM installation`).Scan(&data).Error; err != nil {
+	if err := tx.Table("installation").Select("term, pulsed_at").Scan(&data).Error; err != nil {
 		return until, fmt.Errorf("see where the data ends: %w", err)
 	}
 	for _, j := range journals {

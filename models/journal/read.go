@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/fileid"
 )
 
@@ -23,7 +24,7 @@ const DirName = "journal"
 const fileSuffix = ".jsonl"
 
 // Read reads a journal that a person gave under a name. Any other file is CodeInvalid.
-func Read(name string, file io.Reader) (journal Journal, err error) {
+func Read(name i18n.Text, file io.Reader) (journal Journal, err error) {
 	lines := bufio.NewScanner(file)
 	if !lines.Scan() || json.Unmarshal(lines.Bytes(), &journal.header) != nil || journal.header.Format == 0 {
 		return journal, models.Invalid("journals", "%s is not a Sluice journal. Those are the %s files in the folder “%s” of a data directory.", name, fileSuffix, DirName)
@@ -92,5 +93,5 @@ func readFile(path string) (Journal, error) {
 		return Journal{}, err
 	}
 	defer file.Close()
-	return Read(path, file)
+	return Read(i18n.Verbatim(path), file)
 }

@@ -124,19 +124,19 @@ func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installat
 	if err := lost.disconnectBots(tx); err != nil {
 		return nil, err
 	}
-	words, ourKey := map[int64][]subscriber.PastChoice{}, keyCheck(chatKey)
+	choices, ourKey := map[int64][]subscriber.PastChoice{}, keyCheck(chatKey)
 	for _, c := range lost {
 		if c.Kind == broadcastLaunched {
 			if err := broadcast.CancelLostLaunch(tx, c.rowID); err != nil {
 				return nil, err
 			}
 		}
-		if kind, isWord := wordKinds[c.Kind]; isWord && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
-			words[c.rowID] = append(words[c.rowID], subscriber.PastChoice{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
+		if kind, isChoice := choiceKinds[c.Kind]; isChoice && len(c.Digest) > 0 && bytes.Equal(c.keyCheck, ourKey) {
+			choices[c.rowID] = append(choices[c.rowID], subscriber.PastChoice{Kind: kind, Digest: c.Digest, TopicKey: c.Detail, At: c.At, Stamp: c.Stamp})
 		}
 	}
-	for _, botID := range slices.Sorted(maps.Keys(words)) {
-		erasedHere, err := people.Replay(tx, botID, words[botID])
+	for _, botID := range slices.Sorted(maps.Keys(choices)) {
+		erasedHere, err := people.Replay(tx, botID, choices[botID])
 		if err != nil {
 			return nil, err
 		}
@@ -145,7 +145,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installat
 	return gone, lost.store(tx)
 }
 
-// disconnectBots keeps a backup's token from taking back a bot that was given up.
+// disconnectBots repeats disconnections, so that a token from the backup does not reconnect a bot.
 func (lost Lost) disconnectBots(tx *gorm.DB) error {
 	disconnected := map[int64]bool{}
 	for _, c := range lost {
@@ -167,7 +167,7 @@ func (lost Lost) disconnectBots(tx *gorm.DB) error {
 	return nil
 }
 
-var wordKinds = map[Kind]subscriber.ChoiceKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
+var choiceKinds = map[Kind]subscriber.ChoiceKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {

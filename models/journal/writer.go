@@ -19,15 +19,15 @@ type Writer struct {
 	chatKey installation.ChatKey
 	dir     string
 
-	// turn is a mutex that a caller can give up waiting for.
-	turn chan struct{}
+	// lock is a mutex that a caller can give up waiting for.
+	lock chan struct{}
 	// flushedAsOf is when the last Flush that succeeded began.
 	flushedAsOf time.Time
 }
 
 // NewWriter returns a Writer. It makes dir when it first needs it.
 func NewWriter(db *models.DB, chatKey installation.ChatKey, dir string) *Writer {
-	return &Writer{db: db, chatKey: chatKey, dir: dir, turn: make(chan struct{}, 1)}
+	return &Writer{db: db, chatKey: chatKey, dir: dir, lock: make(chan struct{}, 1)}
 }
 
 func keyCheck(key installation.ChatKey) []byte { return key.DigestText("journal")[:8] }
@@ -36,8 +36,8 @@ func keyCheck(key installation.ChatKey) []byte { return key.DigestText("journal"
 func (w *Writer) Flush(ctx context.Context) error {
 	asked := time.Now()
 	select {
-	case w.turn <- struct{}{}:
-		defer func() { <-w.turn }()
+	case w.lock <- struct{}{}:
+		defer func() { <-w.lock }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -53,17 +53,17 @@ func (w *Writer) Flush(ctx context.Context) error {
 }
 
 func (w *Writer) flush(ctx context.Context) error {
-	var state struct {
+	type progress struct {
 		Term       string
 		Now        time.Time
 		Last       int64
 		Unnumbered bool
 	}
-	err := w.db.With(ctx).Raw(`
+	state, live, err := models.ReadOne[progress](w.db.With(ctx).Raw(`
 		SELECT term, clock_timestamp() AS now, (SELECT COALESCE(max(position), 0) FROM journal_entries) AS last,
 		       EXISTS (SELECT FROM journal_entries WHERE position IS NULL) AS unnumbered
-		FROM installation WHERE installation_is_live()`).Scan(&state).Error
-	if err != nil || state.Term == "" {
+		FROM installation WHERE installation_is_live()`))
+	if err != nil || !live || state.Term == "" {
 		return err
 	}
 	for more := state.Unnumbered; more; {
@@ -83,7 +83,7 @@ func (w *Writer) flush(ctx context.Context) error {
 	defer file.close()
 	for file.header.Last < state.Last {
 		var entries []entry
-		err := w.db.With(ctx).Raw(`SELECT * FROM journal_entries WHERE position > ? ORDER BY position LIMIT ?`, file.header.Last, batchSize).Scan(&entries).Error
+		err := w.db.With(ctx).Table("journal_entries").Where("position > ?", file.header.Last).Order("position").Limit(batchSize).Find(&entries).Error
 		if err != nil || len(entries) == 0 {
 			return err
 		}
@@ -103,7 +103,7 @@ func (w *Writer) number(tx *gorm.DB) (last int64, more bool, err error) {
 		ID     string
 		ChatID int64
 	}
-	// A group goes by its first id, which every backup knows it by or leads on from.
+	// A group that has moved goes by its first id: any backup has that id, or the move from it.
 	err = tx.Raw(`
 		SELECT e.id, COALESCE((
 			SELECT COALESCE((SELECT min(old_chat_id) FROM chat_moves m WHERE m.new_chat_id = s.chat_id AND m.bot_id = s.bot_id), s.chat_id)

@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/i18n"
@@ -16,7 +17,7 @@ import (
 const actionPruned account.Action = "broadcast.prune"
 
 // expendable selects the broadcasts whose deliveries nobody is waiting on.
-// Work on a broadcast starts the wait anew; reading is none.
+// Work on a broadcast restarts its retention period; reading it does not.
 func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 	return tx.Table("broadcasts b").
 		Where(`b.finished_at < ? AND b.amend_cursor IS NULL`, p.cutoff).
@@ -24,7 +25,7 @@ func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 		Where(`(
 			SELECT COALESCE(sum(n), 0) = 0 FROM tallies WHERE broadcast_id = b.id
 			AND (status IN ('pending', 'retry', 'sending') OR (` + outbox.AwaitsReviewSQL + `)))`).
-		// A confirmed audience that is yet to be copied may ask who received this one.
+		// A confirmed audience that is yet to be enqueued may ask who received this one.
 		Where(`NOT EXISTS (
 			SELECT FROM broadcasts later, jsonb_build_array(jsonb_build_object('broadcast_id', b.id)) AS rule
 			WHERE later.status <> 'draft' AND later.finished_at IS NULL AND (later.launched_at IS NULL OR later.copy_cursor IS NOT NULL)
@@ -64,14 +65,14 @@ func (p *pass) prunePart(ctx context.Context, id int64, walk *outbox.PruneWalk) 
 // claim locks a broadcast that is still expendable, and marks it in the
 // transaction that removes its first row.
 func (p *pass) claim(tx *gorm.DB, id int64) (bool, error) {
-	var locked []struct {
+	type row struct {
 		BotID  int64
 		Name   string
 		Pruned bool
 	}
-	err := tx.Table("broadcasts").Select("bot_id, name, pruned").Where("id = ?", id).
-		Clauses(clause.Locking{Strength: "NO KEY UPDATE", Options: "SKIP LOCKED"}).Find(&locked).Error
-	if err != nil || len(locked) == 0 {
+	locked, found, err := models.ReadOne[row](tx.Table("broadcasts").Select("bot_id, name, pruned").Where("id = ?", id).
+		Clauses(clause.Locking{Strength: "NO KEY UPDATE", Options: "SKIP LOCKED"}))
+	if err != nil || !found {
 		return false, err
 	}
 	// A statement of its own sees what the lock's last holder wrote.
@@ -79,14 +80,14 @@ func (p *pass) claim(tx *gorm.DB, id int64) (bool, error) {
 	if err := p.expendable(tx).Where("b.id = ?", id).Count(&expendable).Error; err != nil || expendable == 0 {
 		return false, err
 	}
-	if locked[0].Pruned {
+	if locked.Pruned {
 		return true, nil
 	}
 	if err := broadcast.MarkPruned(tx, id); err != nil {
 		return false, err
 	}
 	return true, account.Audit(tx, account.Sluice(), account.Deed{
-		Action: actionPruned, BotID: locked[0].BotID, BroadcastID: id,
-		Summary: i18n.T("Removed the deliveries of “%s” after %d days. Its totals and reasons stay.", locked[0].Name, p.days),
+		Action: actionPruned, BotID: locked.BotID, BroadcastID: id,
+		Summary: i18n.T("Removed the deliveries of “%s” after %d days. Its totals and reasons stay.", locked.Name, p.days),
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// MinDays outlasts the two days in which a message can be recalled, and in
+// MinDays is more than the two days in which a message can be recalled, and in
 // which a repeated update must be recognised.
 const MinDays = 3
 
@@ -45,7 +45,7 @@ func (p *Pruner) Prune(ctx context.Context) (Pruned, error) {
 		return Pruned{}, err
 	}
 	pass := pass{Pruner: p, cutoff: now.Add(-time.Duration(p.days) * 24 * time.Hour)}
-	for _, part := range []func(context.Context) error{pass.broadcasts, pass.letters, pass.updates, pass.floodWaits, pass.importRows} {
+	for _, part := range []func(context.Context) error{pass.broadcasts, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
 		if err := part(ctx); err != nil {
 			return pass.pruned, fmt.Errorf("prune: %w", err)
 		}
@@ -59,7 +59,7 @@ type pass struct {
 	pruned Pruned
 }
 
-// inBatches repeats remove until a batch is short. After each it rests as long
+// inBatches repeats remove until a batch is short. After each it pauses as long
 // as it worked, which leaves the database to the senders half of the time.
 func (p *pass) inBatches(ctx context.Context, total *int64, remove func(tx *gorm.DB) (int64, error)) error {
 	for {
@@ -83,7 +83,7 @@ func (p *pass) inBatches(ctx context.Context, total *int64, remove func(tx *gorm
 	}
 }
 
-func (p *pass) letters(ctx context.Context) error {
+func (p *pass) singleMessages(ctx context.Context) error {
 	return p.inBatches(ctx, &p.pruned.Deliveries, func(tx *gorm.DB) (int64, error) { return outbox.PruneSingleMessages(tx, p.cutoff, p.batch) })
 }
 

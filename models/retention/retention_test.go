@@ -169,7 +169,7 @@ func TestRejectedRowsGoOnceTheirImportEndedLongAgo(t *testing.T) {
 	require.EqualValues(t, 6, count(t, w, "import_rejections"))
 }
 
-func TestOldLettersUpdatesAndFloodWaitsGoUnlessTheyStillMatter(t *testing.T) {
+func TestOldSingleMessagesUpdatesAndFloodWaitsGoUnlessTheyStillMatter(t *testing.T) {
 	w := sendtest.New(t)
 	w.Exec(`
 		INSERT INTO deliveries (bot_id, chat_id, kind, status, message, changed_at)

@@ -12,22 +12,22 @@ import (
 func Publish(path string, write func(io.Writer) error) error {
 	dir := filepath.Dir(path)
 	sweep(dir)
-	draft, err := newUnnamedDraft(dir)
+	pending, err := newUnnamedFile(dir)
 	if err != nil {
-		draft, err = newHiddenDraft(dir)
+		pending, err = newHiddenFile(dir)
 	}
 	if err != nil {
 		return &os.PathError{Op: "create", Path: path, Err: errors.Unwrap(err)}
 	}
-	defer draft.close()
+	defer pending.close()
 
-	if err := write(draft.file); err != nil {
+	if err := write(pending.file); err != nil {
 		return err
 	}
-	if err := draft.file.Sync(); err != nil {
+	if err := pending.file.Sync(); err != nil {
 		return err
 	}
-	if err := draft.name(path); err != nil {
+	if err := pending.name(path); err != nil {
 		return err
 	}
 	// Not every folder can be read or synced, and the file is whole either way.
@@ -37,18 +37,18 @@ func Publish(path string, write func(io.Writer) error) error {
 	return nil
 }
 
-// draft is a file that is still being written.
-type draft struct {
+// pendingFile is a file that is still being written.
+type pendingFile struct {
 	file  *os.File
 	name  func(path string) error
 	close func()
 }
 
-// newHiddenDraft serves where a file must have a name from the start.
-func newHiddenDraft(dir string) (draft, error) {
+// newHiddenFile serves where a file must have a name from the start.
+func newHiddenFile(dir string) (pendingFile, error) {
 	file, err := newFile(dir)
 	if err != nil {
-		return draft{}, err
+		return pendingFile{}, err
 	}
 	name := func(path string) error {
 		// Unlike a rename, a link fails if the name is taken.
@@ -63,5 +63,5 @@ func newHiddenDraft(dir string) (draft, error) {
 		}
 		return errors.Join(reserved.Close(), os.Rename(file.Name(), path))
 	}
-	return draft{file: file, name: name, close: func() { discard(file) }}, nil
+	return pendingFile{file: file, name: name, close: func() { discard(file) }}, nil
 }

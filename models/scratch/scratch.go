@@ -1,7 +1,7 @@
 // Package scratch is the one way to make a temporary file, since most hold
 // subscribers' data. Where it can, a file has no name, and so goes with its
 // process however that ends. Whatever needs a name is locked while it is in
-// use. The kernel frees the lock of a dead process, and a sweep removes the rest.
+// use. The kernel frees the lock of a dead process, and a sweep removes whatever is not locked.
 package scratch
 
 import (
@@ -32,7 +32,7 @@ type Dir struct{ lock *os.File }
 
 // NewDir makes a folder that lasts until Close, or else until the first sweep after its process has died.
 func NewDir() (*Dir, error) {
-	lock, err := claim(func() (*os.File, error) {
+	lock, err := createLocked(func() (*os.File, error) {
 		path, err := os.MkdirTemp("", prefix)
 		if err != nil {
 			return nil, err
@@ -79,13 +79,13 @@ func sweep(dir string) {
 }
 
 func newFile(dir string) (*os.File, error) {
-	return claim(func() (*os.File, error) { return os.CreateTemp(dir, prefix) })
+	return createLocked(func() (*os.File, error) { return os.CreateTemp(dir, prefix) })
 }
 
 var errSwept = errors.New("swept before it was locked")
 
-// claim locks what create makes, and starts again if a sweep got there first.
-func claim(create func() (*os.File, error)) (*os.File, error) {
+// createLocked locks what create makes, and starts again if a sweep got there first.
+func createLocked(create func() (*os.File, error)) (*os.File, error) {
 	for {
 		file, err := create()
 		if errors.Is(err, errSwept) {

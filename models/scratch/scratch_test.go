@@ -48,9 +48,9 @@ func TestHiddenDraftReplacesNothingAndIsSwept(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "file")
-	first, err := newHiddenDraft(dir)
+	first, err := newHiddenFile(dir)
 	require.NoError(t, err)
-	second, err := newHiddenDraft(dir)
+	second, err := newHiddenFile(dir)
 	require.NoError(t, err)
 
 	require.NoError(t, first.name(path))

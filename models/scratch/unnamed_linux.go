@@ -9,15 +9,15 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// newUnnamedDraft fails on a file system without O_TMPFILE, and without /proc.
-func newUnnamedDraft(dir string) (draft, error) {
+// newUnnamedFile fails on a file system without O_TMPFILE, and without /proc.
+func newUnnamedFile(dir string) (pendingFile, error) {
 	file, err := os.OpenFile(filepath.Clean(dir), os.O_WRONLY|unix.O_TMPFILE, 0o600)
 	if err != nil {
-		return draft{}, err
+		return pendingFile{}, err
 	}
 	handle := fmt.Sprintf("/proc/self/fd/%d", file.Fd())
 	if _, err := os.Stat(handle); err != nil {
-		return draft{}, errors.Join(err, file.Close())
+		return pendingFile{}, errors.Join(err, file.Close())
 	}
 	name := func(path string) error {
 		if err := unix.Linkat(unix.AT_FDCWD, handle, unix.AT_FDCWD, path, unix.AT_SYMLINK_FOLLOW); err != nil {
@@ -25,5 +25,5 @@ func newUnnamedDraft(dir string) (draft, error) {
 		}
 		return nil
 	}
-	return draft{file: file, name: name, close: func() { _ = file.Close() }}, nil
+	return pendingFile{file: file, name: name, close: func() { _ = file.Close() }}, nil
 }

@@ -4,4 +4,4 @@ package scratch
 
 import "errors"
 
-func newUnnamedDraft(string) (draft, error) { return draft{}, errors.ErrUnsupported }
+func newUnnamedFile(string) (pendingFile, error) { return pendingFile{}, errors.ErrUnsupported }

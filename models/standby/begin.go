@@ -19,7 +19,7 @@ const actionStoodBy account.Action = "installation.standby"
 type Stopped struct{ Broadcasts, CallsInFlight int64 }
 
 // Begin puts the installation on standby, with data that ends at asOf. Access
-// that a journal in journalDir shows to have ended does not wait for going live.
+// that a journal in journalDir shows to have ended is ended at once, not at going live.
 func Begin(tx *gorm.DB, cause installation.Cause, asOf time.Time, journalDir string) (stopped Stopped, err error) {
 	if err := installation.StandBy(tx, cause, asOf); err != nil {
 		return stopped, err

@@ -99,8 +99,8 @@ func (s *Store) GoLive(ctx context.Context, actor account.Actor, answer Answer) 
 	return report, s.people.ForgetInImports(ctx, erasures...)
 }
 
-// GoLiveUnattended is GoLive that outlasts its caller. A million waiting copies
-// can take longer than a proxy waits, and each try would then be undone.
+// GoLiveUnattended is GoLive that goes on if its caller disconnects. A million waiting
+// copies can take longer than a proxy waits, and each try would then be undone.
 func (s *Store) GoLiveUnattended(ctx context.Context, actor account.Actor, answer Answer) (Report, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), GoLiveTimeout)
 	defer cancel()
@@ -121,7 +121,8 @@ func lockStandby(tx *gorm.DB, seen models.Seen) (*installation.Standby, error) {
 	return standby, seen.Require(standby.Facts())
 }
 
-// holdBack stops what the old installation may have sent and, without its journal, what it may have forbidden.
+// holdBack keeps back the deliveries that the old installation may have sent. Without its
+// journal it also stops the bots and tokens, since opt-outs and revocations may be lost.
 func (s *Store) holdBack(tx *gorm.DB, standby installation.Standby, journals []journal.Journal, report *Report) (err error) {
 	if err := broadcast.QueueAllOwed(tx); err != nil {
 		return err
@@ -153,21 +154,29 @@ func (r Report) summary(answer Answer) i18n.Text {
 }
 
 // Explain tells, a sentence at a time, what was done and what is left to do.
-func (r Report) Explain() []string {
-	sentences := []string{"The installation is live."}
-	say := func(applies bool, format string, args ...any) {
-		if applies {
-			sentences = append(sentences, fmt.Sprintf(format, args...))
-		}
+func (r Report) Explain() []i18n.Text {
+	sentences := []i18n.Text{i18n.T("The installation is live.")}
+	if r.Resumed > 0 {
+		sentences = append(sentences, i18n.T("Broadcasts that go on: %d.", r.Resumed))
 	}
-	say(r.Resumed > 0, "Broadcasts that go on: %d.", r.Resumed)
-	say(r.Replayed > 0, "Changes replayed from journals: %d.", r.Replayed)
+	if r.Replayed > 0 {
+		sentences = append(sentences, i18n.T("Changes replayed from journals: %d.", r.Replayed))
+	}
 	if r.JournalUntil != nil {
-		say(true, "The journals end at %s. If the old installation ran on after that, import the later opt-outs.", r.JournalUntil.UTC().Format(time.DateTime+" MST"))
+		until := r.JournalUntil.UTC().Format(time.DateTime + " MST")
+		sentences = append(sentences, i18n.T("The journals end at %s. If the old installation ran on after that, import the later opt-outs.", until))
 	}
-	say(r.Unknown+r.Held > 0, "Deliveries that may have gone out already: %d. Decide on them under Review.", r.Unknown+r.Held)
-	say(r.Paused > 0, "Broadcasts that stay paused: %d. Resume or cancel each on its page.", r.Paused)
-	say(r.BotsWait, "No journal tells who left meanwhile, so each bot's broadcasts wait until an admin releases it on its page.")
-	say(r.TokensSuspended > 0, "API tokens suspended until an admin renews them: %d.", r.TokensSuspended)
+	if inDoubt := r.Unknown + r.Held; inDoubt > 0 {
+		sentences = append(sentences, i18n.T("Deliveries that may have gone out already: %d. Decide on them under Review.", inDoubt))
+	}
+	if r.Paused > 0 {
+		sentences = append(sentences, i18n.T("Broadcasts that stay paused: %d. Resume or cancel each on its page.", r.Paused))
+	}
+	if r.BotsWait {
+		sentences = append(sentences, i18n.T("No journal tells who left meanwhile, so each bot's broadcasts wait until an admin releases it on its page."))
+	}
+	if r.TokensSuspended > 0 {
+		sentences = append(sentences, i18n.T("API tokens suspended until an admin renews them: %d.", r.TokensSuspended))
+	}
 	return sentences
 }

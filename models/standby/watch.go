@@ -14,8 +14,8 @@ import (
 	"example.com/sluice/models/installation"
 )
 
-// answerLimit ends the wait for a primary that has gone silent, so that its successor is looked at.
-const answerLimit = 15 * time.Second
+// queryTimeout ends the wait for a primary that no longer answers, so that the next query reaches its successor.
+const queryTimeout = 15 * time.Second
 
 // Place is where a process keeps its files.
 type Place struct {
@@ -25,15 +25,15 @@ type Place struct {
 	ClusterDir string
 }
 
-// Watch holds the database against what it says of itself, and against what
-// this process has seen of it. It is safe for concurrent use.
+// Watch compares the database with what it has stored about itself, and with
+// what this process has seen of it. It is safe for concurrent use.
 type Watch struct {
 	db    *models.DB
 	place Place
 	state atomic.Pointer[state]
 
-	mu      sync.Mutex
-	witness witness
+	mu     sync.Mutex
+	pulses pulseMemory
 }
 
 // state is what a Beat found.
@@ -45,7 +45,7 @@ type state struct {
 
 // NewWatch returns a Watch that is not live before its first Beat.
 func NewWatch(db *models.DB, place Place) *Watch {
-	w := &Watch{db: db, place: place, witness: witness{dir: place.JournalDir}}
+	w := &Watch{db: db, place: place, pulses: pulseMemory{dir: place.JournalDir}}
 	w.state.Store(&state{ended: make(chan struct{})})
 	return w
 }
@@ -73,13 +73,13 @@ func (w *Watch) Await(ctx context.Context, live bool) bool {
 func (w *Watch) Look(ctx context.Context) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	brief, cancel := context.WithTimeout(ctx, answerLimit)
+	brief, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	seen, err := w.see(w.db.With(brief), "")
-	if err != nil || seen.unchanged() && seen.doubt() == "" {
+	seen, err := w.observe(w.db.With(brief), "")
+	if err != nil || seen.unchanged() && seen.newCause() == "" {
 		return err
 	}
-	return w.db.Tx(ctx, w.judge)
+	return w.db.Tx(ctx, w.reconcile)
 }
 
 // Beat is a server's Look. It also records that the installation is still live, if it is.
@@ -89,7 +89,7 @@ func (w *Watch) Beat(ctx context.Context) error {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	brief, cancel := context.WithTimeout(ctx, answerLimit)
+	brief, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
 	pulse, err := installation.Beat(w.db.With(brief))
 	if err != nil {
@@ -100,7 +100,7 @@ func (w *Watch) Beat(ctx context.Context) error {
 		close(was.ended)
 	}
 	if w.Live() {
-		w.witness.remember(pulse)
+		w.pulses.remember(pulse)
 	}
 	return nil
 }
@@ -109,20 +109,20 @@ func (w *Watch) Beat(ctx context.Context) error {
 func (w *Watch) Inspect(ctx context.Context) (installation.Cause, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	seen, err := w.see(w.db.With(ctx), "")
+	seen, err := w.observe(w.db.With(ctx), "")
 	if err != nil || seen.StandbyCause != "" {
 		return seen.StandbyCause, err
 	}
-	return seen.doubt(), nil
+	return seen.newCause(), nil
 }
 
-// judge deals with a database that is not as it was last seen.
-func (w *Watch) judge(tx *gorm.DB) error {
-	seen, err := w.see(tx, "FOR UPDATE")
+// reconcile begins a standby if there is cause, and records the database as it is now.
+func (w *Watch) reconcile(tx *gorm.DB) error {
+	seen, err := w.observe(tx, "FOR UPDATE")
 	if err != nil {
 		return err
 	}
-	if cause := seen.doubt(); cause != "" {
+	if cause := seen.newCause(); cause != "" {
 		if _, err := Begin(tx, cause, seen.PulsedAt, w.place.JournalDir); err != nil {
 			return err
 		}

@@ -10,21 +10,25 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
+	"time"
+
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
-	"fmt"
-	"time"
 )
 
-var tabs = []ui.Tab{
-	{Label: "Users", URL: "/settings/users", Icon: "users"},
-	{Label: "API tokens", URL: "/settings/tokens", Icon: "key"},
-	{Label: "Alerts", URL: AlertsURL, Icon: "bell"},
-	{Label: "Audit log", URL: "/settings/audit", Icon: "history"},
+func tabs(ctx context.Context) []ui.Tab {
+	return []ui.Tab{
+		{Label: ui.T(ctx, "Users"), URL: "/settings/users", Icon: "users"},
+		{Label: ui.T(ctx, "API tokens"), URL: "/settings/tokens", Icon: "key"},
+		{Label: ui.T(ctx, "Alerts"), URL: AlertsURL, Icon: "bell"},
+		{Label: ui.T(ctx, "Audit log"), URL: "/settings/audit", Icon: "history"},
+	}
 }
 
-// frame frames the tab whose URL is current.
+// frame draws the page around the tab whose URL is current.
 func frame(title, current string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
@@ -55,11 +59,11 @@ func frame(title, current string) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "Settings"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Settings")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Tabs("Settings", current, tabs).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Tabs(ui.T(ctx, "Settings"), current, tabs(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -103,7 +107,20 @@ func timeOrNever(t *time.Time) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if t == nil {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<span class=\"text-secondary\">Never</span>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<span class=\"text-secondary\">")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			var templ_7745c5c3_Var4 string
+			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Never"))
+			if templ_7745c5c3_Err != nil {
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/settings/frame.templ`, Line: 35, Col: 51}
+			}
+			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</span>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -117,13 +134,13 @@ func timeOrNever(t *time.Time) templ.Component {
 	})
 }
 
-func botName(bots []bot.Bot, id int64) string {
+func botName(bots []bot.Bot, id int64) i18n.Text {
 	for _, b := range bots {
 		if b.ID == id {
-			return parts.BotLabel(b).String()
+			return parts.BotLabel(b)
 		}
 	}
-	return fmt.Sprintf("removed bot %d", id)
+	return i18n.T("removed bot %d", id)
 }
 
 var _ = templruntime.GeneratedTemplate

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	doorLock     = "postgres.door.lock"    // held while a process joins or leaves
+	joinLock     = "postgres.door.lock"    // held while a process joins or leaves
 	presenceLock = "postgres.users.lock"   // shared by the processes that need the server
 	runningLock  = "postgres.running.lock" // held by the server's own processes
 	lifelinePipe = "postgres.lifeline"

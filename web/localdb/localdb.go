@@ -30,14 +30,14 @@ const (
 	watchEvery   = 500 * time.Millisecond
 )
 
-// Server is one process's hold on the PostgreSQL of a directory.
+// Server is one process's use of the PostgreSQL of a directory.
 type Server struct {
 	layout
 	settings []string
 	password string
 
-	// Each process keeps both open while it needs the server. The pipe's end
-	// stops the server; the lock tells a leaver whether to wait for that.
+	// Each process keeps both open while it needs the server. The server stops once no process
+	// has the pipe open; the lock tells a process that leaves whether it is the last.
 	lifeline *os.File
 	presence *fileLock
 
@@ -120,12 +120,12 @@ func (s *Server) KeepAlive(ctx context.Context, log *slog.Logger) {
 func (s *Server) Close() error { return s.closeOnce() }
 
 func (s *Server) join(ctx context.Context) error {
-	// Nobody joins a server that a leaver has already told to stop.
-	door, err := waitForLock(ctx, s.path(doorLock), syscall.LOCK_EX)
+	// Nobody joins a server that the last process to leave has already told to stop.
+	joining, err := waitForLock(ctx, s.path(joinLock), syscall.LOCK_EX)
 	if err != nil {
 		return err
 	}
-	defer door.release()
+	defer joining.release()
 
 	if err := syscall.Mkfifo(s.path(lifelinePipe), 0o600); err != nil && !errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("create %s: %w", s.path(lifelinePipe), err)
@@ -144,13 +144,13 @@ func (s *Server) leave() error {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
 
-	door, err := waitForLock(ctx, s.path(doorLock), syscall.LOCK_EX)
+	joining, err := waitForLock(ctx, s.path(joinLock), syscall.LOCK_EX)
 	s.presence.release()
 	if err := errors.Join(err, s.lifeline.Close()); err != nil {
-		door.release()
+		joining.release()
 		return err
 	}
-	defer door.release()
+	defer joining.release()
 
 	if last, err := isUnlocked(s.path(presenceLock)); err != nil || !last {
 		return err

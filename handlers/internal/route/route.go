@@ -119,7 +119,7 @@ func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 	}
 }
 
-// Saw notes what the request's actor had before them, for the use case to require.
+// Saw notes what the request's actor was shown, for the use case to check.
 func Saw(c echo.Context, seen string) {
 	actor := Actor(c)
 	actor.Seen = models.Seen(seen)

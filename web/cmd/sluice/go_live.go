@@ -57,8 +57,12 @@ func (c goLiveCommand) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Println(strings.Join(report.Explain(), "\n"))
-		return err
+		for _, sentence := range report.Explain() {
+			if _, err := fmt.Println(sentence); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 	if errors.Is(err, standby.ErrLive) {
 		_, err = fmt.Println(err)

@@ -13,8 +13,8 @@ import (
 	"example.com/sluice/models/internal/fileid"
 )
 
-// sighting is what the database has stored of itself, beside what it is now.
-type sighting struct {
+// observation is what the database has stored about itself, beside what is true now.
+type observation struct {
 	Identity, IdentityNow   string
 	Timeline, TimelineNow   string
 	Directory, DirectoryNow string
@@ -24,13 +24,14 @@ type sighting struct {
 	Last         installation.Pulse `gorm:"embedded"`
 	PulsedAt     time.Time
 	StandbyCause installation.Cause
-	// Witnessed is the highest pulse of this term that the process knows of, or zero.
-	Witnessed int64 `gorm:"-"`
+	// KnownPulse is the highest pulse of this term that the process knows of, or zero.
+	KnownPulse int64 `gorm:"-"`
 }
 
-func (w *Watch) see(tx *gorm.DB, lock string) (seen sighting, err error) {
-	// First, or a later pulse of a process that shares the directory would look like a loss.
-	witnessed := w.witness.recall()
+func (w *Watch) observe(tx *gorm.DB, lock string) (seen observation, err error) {
+	// Read before the database: another process that shares the directory may write a
+	// later pulse in between, and the database would then seem to have lost data.
+	knownPulses := w.pulses.recall()
 	// Only a privileged role is shown the server's directory.
 	err = tx.Raw(`
 		SELECT *, database_identity() AS identity_now, database_timeline() AS timeline_now,
@@ -45,26 +46,26 @@ func (w *Watch) see(tx *gorm.DB, lock string) (seen sighting, err error) {
 	if err != nil {
 		return seen, fmt.Errorf("read the database's identity: %w", err)
 	}
-	seen.Witnessed = witnessed[seen.Last.Term]
+	seen.KnownPulse = knownPulses[seen.Last.Term]
 	if seen.TimelineNow == "replica" {
 		return seen, errors.New("the database is a replica, which cannot be written to")
 	}
 	return seen, nil
 }
 
-func (s sighting) unchanged() bool {
+func (s observation) unchanged() bool {
 	return s.Identity == s.IdentityNow && s.Timeline == s.TimelineNow && !s.inOtherDirectory() && (s.Directory != "" || s.DirectoryNow == "")
 }
 
-// inOtherDirectory compares a path only with a path, and a file with a file.
-func (s sighting) inOtherDirectory() bool {
+// inOtherDirectory compares two values only if they are of one sort, "path …" or "file …".
+func (s observation) inOtherDirectory() bool {
 	was, _, _ := strings.Cut(s.Directory, " ")
 	is, _, _ := strings.Cut(s.DirectoryNow, " ")
 	return was == is && s.Directory != s.DirectoryNow
 }
 
-// doubt returns the cause for a standby that has not begun, if there is one.
-func (s sighting) doubt() installation.Cause {
+// newCause returns why a standby must begin now, and nothing if none must.
+func (s observation) newCause() installation.Cause {
 	if s.Identity == "" || s.StandbyCause != "" {
 		return ""
 	}
@@ -72,14 +73,14 @@ func (s sighting) doubt() installation.Cause {
 	case s.Identity != s.IdentityNow:
 		return installation.Copied
 	case s.Timeline != s.TimelineNow:
-		// Without a witness this could be a clone, promoted beside a primary that runs on.
-		if s.Synchronous && s.Streamed && s.Witnessed > 0 && s.Witnessed <= s.Last.Pulse {
+		// Without a remembered pulse this could be a clone, promoted beside a primary that runs on.
+		if s.Synchronous && s.Streamed && s.KnownPulse > 0 && s.KnownPulse <= s.Last.Pulse {
 			return ""
 		}
 		return installation.FailedOver
 	case s.inOtherDirectory():
 		return installation.Copied
-	case s.Witnessed > s.Last.Pulse:
+	case s.KnownPulse > s.Last.Pulse:
 		return installation.Rewound
 	}
 	return ""
