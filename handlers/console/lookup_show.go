@@ -29,7 +29,7 @@ func (h *Handler) showLookup(c echo.Context) error {
 	case err == nil:
 		props.Answer = &lookup
 	case models.CodeOf(err) == models.CodeNotFound || models.CodeOf(err) == models.CodeInvalid:
-		props.NoAnswer = err.Error()
+		props.NoAnswer = models.MessageOf(err)
 	default:
 		return err
 	}
@@ -39,7 +39,7 @@ func (h *Handler) showLookup(c echo.Context) error {
 	return h.render(c, delivery.Lookup(props))
 }
 
-// whereaboutsOf is nil if the question was about no chat that a request could be recorded for.
+// whereaboutsOf finds the chat for the Unsubscribe and Erase dialogs. It is nil if no chat id is known.
 func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*subscriber.Whereabouts, error) {
 	if answer := props.Answer; answer != nil {
 		w, err := h.Subscribers.Whereabouts(ctx(c), actor(c), answer.Bot.ID, answer.ChatID)
@@ -53,6 +53,7 @@ func (h *Handler) whereaboutsOf(c echo.Context, props delivery.LookupProps) (*su
 	if err != nil || len(bots) == 0 {
 		return nil, err
 	}
+	// No bot knows the chat, so take the first real bot, or else the sandbox.
 	first := bots[max(0, slices.IndexFunc(bots, func(b bot.Bot) bool { return !b.Sandbox }))]
 	w, err := h.Subscribers.Whereabouts(ctx(c), actor(c), first.ID, chatID)
 	return &w, err

@@ -1,8 +1,6 @@
 package console
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -15,11 +13,19 @@ import (
 	"example.com/sluice/views/ui"
 )
 
-var decisionFlashes = map[outbox.Decision]string{
-	outbox.MarkSent:  "Marked %s as sent. You can undo that under “Already decided”.",
-	outbox.GiveUp:    "Gave up on %s. You can undo that under “Already decided”.",
-	outbox.SendAgain: "Queued %s again.",
-	outbox.Undo:      "Put %s back in Review.",
+// decisionFlash confirms a decision on an amount such as "3 edits".
+func decisionFlash(decision outbox.Decision, amount i18n.Text) i18n.Text {
+	switch decision {
+	case outbox.MarkSent:
+		return i18n.T("Marked %s as sent. You can undo that under “Already decided”.", amount)
+	case outbox.GiveUp:
+		return i18n.T("Gave up on %s. You can undo that under “Already decided”.", amount)
+	case outbox.SendAgain:
+		return i18n.T("Queued %s again.", amount)
+	case outbox.Undo:
+		return i18n.T("Put %s back in Review.", amount)
+	}
+	return i18n.Text{}
 }
 
 func (h *Handler) decideOnAll(c echo.Context) error {
@@ -49,18 +55,18 @@ func (h *Handler) decideOnOne(c echo.Context) error {
 
 // decide carries out a form's decision and goes on to next, or shows on page why it was refused.
 func (h *Handler) decide(c echo.Context, selection outbox.Selection, decision outbox.Decision, next string, page echo.HandlerFunc) error {
-	ruling := outbox.DecisionRequest{Selection: selection, Decision: decision, AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
+	request := outbox.DecisionRequest{Selection: selection, Decision: decision, AcceptDuplicates: c.FormValue("accept_duplicates") == "true"}
 	if shown := c.FormValue("as_of"); shown != "" {
 		asOf, err := time.Parse(time.RFC3339, shown)
 		if err != nil {
 			return h.refuse(c, errDamagedForm, page)
 		}
-		ruling.AsOf = &asOf
+		request.AsOf = &asOf
 	}
-	decided, err := h.Outbox.Decide(ctx(c), actor(c), ruling)
+	decided, err := h.Outbox.Decide(ctx(c), actor(c), request)
 	if err != nil {
 		return h.refuse(c, err, page)
 	}
-	done := fmt.Sprintf(decisionFlashes[decision], ui.Plural(decided.Count, selection.Kind.Noun(), selection.Kind.Nouns()))
-	return h.redirect(c, next, i18n.Verbatim(strings.TrimSpace(done+" "+decided.Waits.String())))
+	done := decisionFlash(decision, selection.Kind.Counted(decided.Count))
+	return h.redirect(c, next, i18n.Sentences(done, decided.Waits))
 }

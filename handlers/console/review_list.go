@@ -37,7 +37,7 @@ func (h *Handler) reviewCasesPage(c echo.Context) error {
 	}
 	cases, err := h.Outbox.Cases(ctx(c), actor(c), selection, page)
 	if err == nil && len(cases.Items) == 0 && page.After != "" {
-		// The last page has been decided to its end.
+		// Everything on the last page has been decided, so show the first.
 		page.After = ""
 		cases, err = h.Outbox.Cases(ctx(c), actor(c), selection, page)
 	}

@@ -35,7 +35,7 @@ type Failures struct {
 	// Copies counts every copy of the period's broadcasts, and Count those that went wrong.
 	Copies int64 `json:"copies"`
 	Count  int64 `json:"count"`
-	// ByDay files each copy under the day of its broadcast's launch.
+	// ByDay counts each copy on the day of its broadcast's launch.
 	ByDay []int64 `json:"by_day"`
 	// Reasons has the commonest first.
 	Reasons []Failure `json:"reasons"`
@@ -65,7 +65,7 @@ type Occurrence struct {
 	Retriable bool `json:"retriable"`
 }
 
-// Failures returns what went wrong in a period. It reads no delivery.
+// Failures returns what went wrong in a period. It reads tallies, so it stays quick however many deliveries there are.
 func (s *Store) Failures(ctx context.Context, actor account.Actor, filter FailureFilter) (Failures, error) {
 	bots, err := actor.PermittedBots(account.ReadReports)
 	if err != nil {
@@ -88,7 +88,7 @@ func (s *Store) Failures(ctx context.Context, actor account.Actor, filter Failur
 	}
 	failures := Failures{From: now.UTC().Truncate(day).AddDate(0, 0, 1-days), ByDay: make([]int64, days), Reasons: []Failure{}}
 	var rows []failureRow
-	// Copies that are in order come as one row a broadcast, with no reason.
+	// The copies that did not go wrong come as one row for each broadcast, with no reason.
 	err = tx.Raw(`
 		WITH chosen AS (SELECT * FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?)
 		SELECT t.*, b.name AS broadcast_name, b.launched_at,
@@ -117,22 +117,31 @@ type failureRow struct {
 	InDoubt int64
 }
 
+// add groups rows by reason. They must come newest first.
 func (fs *Failures) add(rows []failureRow) {
-	places, inDoubt := map[[2]string]int{}, map[[2]string]int64{}
+	type cause struct {
+		reason outbox.Reason
+		detail string
+	}
+	indexes, inDoubt := map[cause]int{}, map[cause]int64{}
 	for _, row := range rows {
-		if fs.Copies += row.Count; row.Reason == "" {
+		fs.Copies += row.Count
+		if row.Reason == "" {
 			continue
 		}
-		key := [2]string{string(row.Reason), row.Detail}
-		if _, seen := places[key]; !seen {
-			places[key] = len(fs.Reasons)
-			fs.Reasons = append(fs.Reasons, Failure{Reason: row.Reason, Detail: row.Detail, Explanation: row.Reason.Explain(), ByDay: make([]int64, len(fs.ByDay))})
+		key := cause{row.Reason, row.Detail}
+		if _, seen := indexes[key]; !seen {
+			indexes[key] = len(fs.Reasons)
+			fs.Reasons = append(fs.Reasons, Failure{Reason: row.Reason, Detail: row.Detail, ByDay: make([]int64, len(fs.ByDay))})
 		}
-		f, launchDay := &fs.Reasons[places[key]], row.LaunchedAt.Sub(fs.From)/day
-		fs.Count, f.Count = fs.Count+row.Count, f.Count+row.Count
+		launchDay := row.LaunchedAt.Sub(fs.From) / day
+		fs.Count += row.Count
 		fs.ByDay[launchDay] += row.Count
-		f.ByDay[launchDay] += row.Count
 		inDoubt[key] += row.InDoubt
+
+		f := &fs.Reasons[indexes[key]]
+		f.Count += row.Count
+		f.ByDay[launchDay] += row.Count
 		f.Explanation = row.Reason.Explain().InDoubt(inDoubt[key])
 		if len(f.Latest) == maxOccurrences {
 			f.More++

@@ -21,8 +21,8 @@ const (
 	maxChoices     = 100
 )
 
-// yetToStart is the condition of a broadcast that is confirmed for later.
-const yetToStart = `launched_at IS NULL AND status NOT IN ('draft', 'cancelled')`
+// notStartedSQL is the condition of a broadcast that is confirmed for later.
+const notStartedSQL = `launched_at IS NULL AND status NOT IN ('draft', 'cancelled')`
 
 // Question asks what became of one chat.
 type Question struct {
@@ -71,7 +71,7 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 	if err != nil {
 		return Lookup{}, err
 	}
-	scheduled, err := read(tx, selectBroadcasts(tx).Where("bot_id = ? AND "+yetToStart, chat.bot.ID).Order("starts_at").Limit(recentVerdicts))
+	scheduled, err := read(tx, selectBroadcasts(tx).Where("bot_id = ? AND "+notStartedSQL, chat.bot.ID).Order("starts_at").Limit(recentVerdicts))
 	if err != nil {
 		return Lookup{}, err
 	}
@@ -128,7 +128,7 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 	return chat, slices.DeleteFunc(knowing, func(b subscriber.BotName) bool { return b.ID == q.BotID }), err
 }
 
-// botsThatKnow returns the actor's bots that have the chat, the one that sent last first.
+// botsThatKnow returns the actor's bots that know the chat. The one that launched a broadcast last comes first.
 func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.BotName, error) {
 	permitted, err := actor.PermittedBots(account.LookUpChats)
 	if err != nil {
@@ -161,8 +161,12 @@ func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
 	} else if err != nil {
 		return false, err
 	}
-	if person, err := subscriberIfAny(tx, botID, chatID); err != nil || person != nil {
-		return err == nil, err
+	person, err := subscriberIfAny(tx, botID, chatID)
+	if err != nil {
+		return false, err
+	}
+	if person != nil {
+		return true, nil
 	}
 	direct, err := outbox.DirectTo(tx, botID, []int64{chatID}, 1)
 	return len(direct) > 0, err
@@ -174,8 +178,8 @@ type Choice struct {
 	Name, BotUsername string
 }
 
-// LookupChoices returns the latest scheduled or launched broadcasts that the actor may see,
-// after the one with the given id, if there is such.
+// LookupChoices returns the latest scheduled or launched broadcasts that the actor may see.
+// The one with the given id comes first, even if it is a draft.
 func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64) ([]Choice, error) {
 	permitted, err := actor.PermittedBots(account.LookUpChats)
 	if err != nil {

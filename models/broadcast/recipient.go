@@ -29,11 +29,11 @@ type Verdict struct {
 	LaunchedAt    *time.Time `json:"launched_at"`
 	// Status is that of the chat's copy, or Excluded.
 	Status outbox.Status `json:"status"`
-	// Fate is what a correction or a recall has made of the copy.
-	Fate        outbox.AmendmentResult `json:"amendment,omitempty"`
-	Explanation Sentence               `json:"explanation"`
+	// AmendmentResult is what a correction or a recall has made of the copy.
+	AmendmentResult outbox.AmendmentResult `json:"amendment,omitempty"`
+	Explanation     i18n.Text              `json:"explanation"`
 	// Next is what a person can do about it. It may be empty.
-	Next string `json:"next"`
+	Next i18n.Text `json:"next"`
 }
 
 // Recipient is a Verdict with its evidence.
@@ -73,7 +73,7 @@ type chatRecord struct {
 	bot bot.Bot
 	// ids has the present id first, then those that a group had before.
 	ids []int64
-	// subscriber is nil for a stranger.
+	// person is nil for a chat that is not a subscriber.
 	person *subscriber.Subscriber
 	// history is newest first.
 	history []subscriber.HistoryEntry
@@ -89,7 +89,7 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 		return c, err
 	}
 	var former []int64
-	if err := tx.Raw(`SELECT old_chat_id FROM chat_moves WHERE bot_id = ? AND new_chat_id = ?`, botID, chatID).Scan(&former).Error; err != nil {
+	if err := tx.Table("chat_moves").Where("bot_id = ? AND new_chat_id = ?", botID, chatID).Pluck("old_chat_id", &former).Error; err != nil {
 		return c, fmt.Errorf("read the former ids of a chat: %w", err)
 	}
 	c.ids = append([]int64{chatID}, former...)
@@ -114,16 +114,16 @@ func subscriberIfAny(tx *gorm.DB, botID, chatID int64) (*subscriber.Subscriber, 
 	return &person, err
 }
 
-// auditLookup keeps the chat out of the summary, which outlives an erasure.
+// auditLookup does not name the chat in the summary, because erasing a person leaves summaries as they are.
 func (c chatRecord) auditLookup(tx *gorm.DB, actor account.Actor, b *Broadcast) error {
-	event := account.Deed{Action: actionLookedUp, Summary: i18n.T("Looked up a chat"), BotID: c.bot.ID, ChatID: c.ids[0]}
+	deed := account.Deed{Action: actionLookedUp, Summary: i18n.T("Looked up a chat"), BotID: c.bot.ID, ChatID: c.ids[0]}
 	if b != nil {
-		event.BroadcastID, event.Summary = b.ID, i18n.T("Looked up a chat in “%s”", b.Name)
+		deed.BroadcastID, deed.Summary = b.ID, i18n.T("Looked up a chat in “%s”", b.Name)
 	}
-	return subscriber.AuditChat(tx, actor, event)
+	return subscriber.AuditChat(tx, actor, deed)
 }
 
-// evidence is all that a verdict rests on.
+// evidence is everything that a verdict is worked out from.
 type evidence struct {
 	chatRecord
 	broadcast Broadcast
@@ -135,8 +135,8 @@ type evidence struct {
 	forfeited bool
 }
 
-// evidenceOn needs b to have been read before the call: a copy is then missing
-// for good unless b says that its audience was still being copied.
+// evidenceOn reads the chat's copy, so b must have been read first. Otherwise enqueueing
+// could finish between the two reads, and a copy that was just made would seem left out.
 func (c chatRecord) evidenceOn(tx *gorm.DB, b Broadcast) (e evidence, err error) {
 	e = evidence{chatRecord: c, broadcast: b}
 	launchedAt := c.now

@@ -1,104 +1,108 @@
 package broadcast
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
-const notSent = "Not sent:"
-
 // outcome tells what a copy or a direct message has come to, as far as its row shows.
-func outcome(d outbox.Delivery) Sentence {
-	why := midSentence(d.Reason.Explain().What.String())
+func outcome(d outbox.Delivery) i18n.Text {
+	why := i18n.Clause(d.Reason.Explain().What)
 	switch d.Status {
 	case outbox.Sent:
-		return sent(d)
+		return sentOutcome(d, i18n.Text{})
 	case outbox.Sending:
-		return say("The message is on its way to Telegram now.")
+		return i18n.T("The message is on its way to Telegram now.")
 	case outbox.Pending:
-		return say("Waiting for its turn in the queue.")
+		return i18n.T("Waiting for its turn in the queue.")
 	case outbox.Retry:
-		return Sentence{"Waiting to be tried again from ", &d.DueAt, ": " + why + "."}
+		return i18n.T("Waiting to be tried again from %s: %s.", i18n.Time(d.DueAt), why)
 	case outbox.Unknown:
-		return say("The outcome is unknown, and the message may have arrived: %s.", why)
+		return i18n.T("The outcome is unknown, and the message may have arrived: %s.", why)
 	case outbox.Held:
-		return say("Held for an operator to review: %s.", why)
+		return i18n.T("Held for an operator to review: %s.", why)
 	case outbox.Failed:
-		return Sentence{"Failed on ", &d.ChangedAt, ": " + why + "."}
+		return i18n.T("Failed on %s: %s.", i18n.Time(d.ChangedAt), why)
 	default:
-		return say("%s %s.", notSent, why)
+		return notSentOutcome(d, why)
 	}
 }
 
-func sent(d outbox.Delivery) Sentence {
-	if d.Reason == outbox.ReasonMarkedSent {
-		return Sentence{"An operator marked it as sent on ", &d.ChangedAt, ", though Telegram never confirmed it."}
+// sentOutcome tells how a delivery was sent. The clause about what happened later may be empty.
+func sentOutcome(d outbox.Delivery, later i18n.Text) i18n.Text {
+	var sent i18n.Text
+	switch at := i18n.Time(d.ChangedAt); {
+	case d.Reason == outbox.ReasonMarkedSent:
+		sent = i18n.T("An operator marked it as sent on %s, though Telegram never confirmed it", at)
+	case d.Version > 0 && d.MessageID != nil:
+		sent = i18n.T("Sent on %s as version %d, with message id %d", at, d.Version, *d.MessageID)
+	case d.Version > 0:
+		sent = i18n.T("Sent on %s as version %d", at, d.Version)
+	case d.MessageID != nil:
+		sent = i18n.T("Sent on %s, with message id %d", at, *d.MessageID)
+	default:
+		sent = i18n.T("Sent on %s", at)
 	}
-	var rest string
-	if d.Version > 0 {
-		rest = fmt.Sprintf(" as version %d", d.Version)
+	if later.IsZero() {
+		return i18n.T("%s.", sent)
 	}
-	if d.MessageID != nil {
-		rest += fmt.Sprintf(", with message id %d", *d.MessageID)
-	}
-	return Sentence{"Sent on ", &d.ChangedAt, rest + "."}
+	return i18n.T("%s, and later %s.", sent, later)
 }
 
-// withDoubt adds what an earlier call may have left in the chat.
-func withDoubt(s Sentence, d outbox.Delivery) Sentence {
-	switch {
-	case d.HidesDoubt():
-		s.Before = strings.Replace(s.Before, notSent, "Not sent again:", 1)
-		s.After += " An earlier try may have arrived, so the chat may hold a copy."
-	case d.UnfoundVersion != nil && d.MessageID != nil:
-		s.After += " An earlier try may have arrived too, so the chat may hold a second copy."
+func notSentOutcome(d outbox.Delivery, why i18n.Text) i18n.Text {
+	if d.HidesDoubt() {
+		return i18n.T("Not sent again: %s.", why)
 	}
-	return s
+	return i18n.T("Not sent: %s.", why)
 }
 
-// later tells how the last edit or deletion of a sent copy ended, as the end of a
-// sentence. If that left the copy as it was, the last edit that worked comes first.
-func (e evidence) later() string {
-	var told []string
+// lastAmendments is a clause on how the last edit or deletion of a sent copy ended.
+// If that one failed, the last one that worked is told first.
+func (e evidence) lastAmendments() i18n.Text {
+	var failure i18n.Text
 	for _, amendment := range slices.Backward(e.amendments) {
-		worked, failed := amendment.Status == outbox.Sent, amendment.Status == outbox.Failed || amendment.Status == outbox.Held
-		if worked || failed && len(told) == 0 {
-			told = slices.Insert(told, 0, midSentence(amendmentOutcome(amendment)))
-		}
-		if worked {
-			break
+		told := i18n.Clause(amendmentOutcome(amendment))
+		switch {
+		case amendment.Status == outbox.Sent && failure.IsZero():
+			return told
+		case amendment.Status == outbox.Sent:
+			return i18n.T("%s, then %s", told, failure)
+		case failedOrHeld(amendment) && failure.IsZero():
+			failure = told
 		}
 	}
-	if len(told) == 0 {
-		return ""
-	}
-	return ", and later " + strings.Join(told, ", then ")
+	return failure
 }
 
-// addFate says what the correction or the recall in force has yet to do, or cannot do.
-func (e evidence) addFate(v *Verdict) {
+func failedOrHeld(d outbox.Delivery) bool {
+	return d.Status == outbox.Failed || d.Status == outbox.Held
+}
+
+// addAmendment says what the correction or the recall in force has yet to do, or cannot do.
+func (e evidence) addAmendment(v *Verdict) {
 	amendment := e.broadcast.amendment()
-	work, deed := fmt.Sprintf("the correction to version %d", amendment.Version), "edit"
+	waiting := i18n.T("It is waiting for the correction to version %d to edit it.", amendment.Version)
+	impossible := i18n.T("Sluice has no message id for that copy, so the correction to version %d cannot edit it.", amendment.Version)
 	if amendment.Kind == outbox.KindDelete {
-		work, deed = "the recall", "delete"
+		waiting = i18n.T("It is waiting for the recall to delete it.")
+		impossible = i18n.T("Sluice has no message id for that copy, so the recall cannot delete it.")
 	}
-	if v.Fate == outbox.CorrectionWaiting || v.Fate == outbox.RecallWaiting {
-		v.Explanation.After += fmt.Sprintf(" It is waiting for %s to %s it.", work, deed)
+	if v.AmendmentResult == outbox.CorrectionWaiting || v.AmendmentResult == outbox.RecallWaiting {
+		v.Explanation = i18n.Sentences(v.Explanation, waiting)
 	}
 	if unfound := e.copy.UnfoundVersion; unfound != nil && amendment.Covers(*unfound) {
-		v.Explanation.After += fmt.Sprintf(" Sluice has no message id for that copy, so %s cannot %s it.", work, deed)
-		v.Next = outbox.ReasonNoMessageID.Explain().Next.String()
+		v.Explanation = i18n.Sentences(v.Explanation, impossible)
+		v.Next = outbox.ReasonNoMessageID.Explain().Next
 	}
 	for _, row := range e.amendments {
-		if row.Version == amendment.Version && (row.Status == outbox.Failed || row.Status == outbox.Held) {
-			v.Next = row.Explain().What.String() + " " + row.Explain().Next.String()
+		if row.Version == amendment.Version && failedOrHeld(row) {
+			v.Next = i18n.Sentences(row.Explain().What, row.Explain().Next)
 		}
 	}
 }
@@ -108,7 +112,7 @@ type DirectVerdict struct {
 	ID          int64         `json:"id"`
 	Status      outbox.Status `json:"status"`
 	ChangedAt   time.Time     `json:"changed_at"`
-	Explanation Sentence      `json:"explanation"`
+	Explanation i18n.Text     `json:"explanation"`
 }
 
 func (c chatRecord) directVerdicts(tx *gorm.DB) ([]DirectVerdict, error) {
@@ -117,14 +121,14 @@ func (c chatRecord) directVerdicts(tx *gorm.DB) ([]DirectVerdict, error) {
 	for i, d := range messages {
 		waits := d.Status == outbox.Pending || d.Status == outbox.Retry
 		if waits && d.ExpiresAt != nil && !d.ExpiresAt.After(c.now) {
-			// A closed gate runs no claim, so the row does not say so yet.
+			// Claiming is what marks a row expired, and nothing is claimed while the gate is closed.
 			d.Status, d.Reason, waits = outbox.Expired, outbox.ReasonExpired, false
 		}
 		explanation := outcome(d)
 		if waits && c.gate.State != lane.GateOpen {
-			explanation = say("Waiting until the bot can send. %s", c.gate.Reason)
+			explanation = i18n.T("Waiting until the bot can send. %s", c.gate.Reason)
 		}
-		verdicts[i] = DirectVerdict{ID: d.ID, Status: d.Status, ChangedAt: d.ChangedAt, Explanation: withDoubt(explanation, d)}
+		verdicts[i] = DirectVerdict{ID: d.ID, Status: d.Status, ChangedAt: d.ChangedAt, Explanation: i18n.Sentences(explanation, d.Doubt())}
 	}
 	return verdicts, err
 }

@@ -178,7 +178,7 @@ func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
 	d.expect(id, 5, outbox.Unsubscribed, "blocked the bot on "+someMoment)
 	var details []string
 	for _, moment := range d.ask(id, 2).Timeline {
-		details = append(details, moment.Detail)
+		details = append(details, moment.Detail.String())
 	}
 	assert.Contains(t, details, "Forbidden: bot was blocked by the user")
 

@@ -1,18 +1,17 @@
 package broadcast
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
 
-// historyAroundLaunch is how many of a chat's events a timeline keeps on each side of the launch.
+// historyAroundLaunch is how many of a chat's history entries a timeline keeps on each side of the launch.
 const historyAroundLaunch = 20
 
 // MomentKind is what a line of a timeline is about.
@@ -30,15 +29,15 @@ const (
 type Moment struct {
 	At   time.Time  `json:"at"`
 	Kind MomentKind `json:"kind"`
-	What string     `json:"what"`
+	What i18n.Text  `json:"what"`
 	// Detail is a note, or Telegram's own words.
-	Detail string `json:"detail"`
+	Detail i18n.Text `json:"detail"`
 }
 
 func (e evidence) timeline(tx *gorm.DB) ([]Moment, error) {
 	moments := e.chatMoments()
 	if at := e.broadcast.LaunchedAt; at != nil {
-		moments = append(moments, Moment{At: *at, Kind: MomentLaunch, What: "The broadcast was launched", Detail: "Its audience is taken as of this moment."})
+		moments = append(moments, Moment{At: *at, Kind: MomentLaunch, What: i18n.T("The broadcast was launched"), Detail: i18n.T("Its audience is taken as of this moment.")})
 	}
 	if e.copy != nil {
 		deliveries := append([]outbox.Delivery{*e.copy}, e.amendments...)
@@ -57,39 +56,51 @@ func (e evidence) timeline(tx *gorm.DB) ([]Moment, error) {
 // chatMoments is the chat's history near the launch, without that of other topics.
 func (e evidence) chatMoments() []Moment {
 	moments, beforeLaunch := []Moment{}, 0
-	for _, event := range slices.Backward(e.history) {
-		if event.Topic != "" && event.Topic != e.broadcast.Audience.Topic {
+	for _, entry := range slices.Backward(e.history) {
+		if entry.Topic != "" && entry.Topic != e.broadcast.Audience.Topic {
 			continue
 		}
-		moment := Moment{At: event.At, Kind: MomentChat, What: event.Summary().String(), Detail: event.Detail().String()}
-		if event.Kind == subscriber.HistoryBlocked || event.Kind == subscriber.HistoryUnreachable {
+		moment := Moment{At: entry.At, Kind: MomentChat, What: entry.Summary(), Detail: entry.Detail()}
+		if entry.Kind == subscriber.HistoryBlocked || entry.Kind == subscriber.HistoryUnreachable {
 			moment.Kind = MomentTrouble
 		}
-		if event.Source == subscriber.SourceDelivery {
-			moment.Detail = cmp.Or(outbox.Reason(event.Note).Explain().What.String(), event.Note)
+		// An entry that a delivery made has the delivery's reason as its note.
+		if what := outbox.Reason(entry.Note).Explain().What; entry.Source == subscriber.SourceDelivery && !what.IsZero() {
+			moment.Detail = what
 		}
-		if moments = append(moments, moment); e.broadcast.LaunchedAt == nil || event.At.Before(*e.broadcast.LaunchedAt) {
+		moments = append(moments, moment)
+		if e.broadcast.LaunchedAt == nil || entry.At.Before(*e.broadcast.LaunchedAt) {
 			beforeLaunch++
 		}
 	}
 	return moments[max(beforeLaunch-historyAroundLaunch, 0):min(beforeLaunch+historyAroundLaunch, len(moments))]
 }
 
-var deeds = map[outbox.Kind]string{outbox.KindCopy: "send", outbox.KindEdit: "edit", outbox.KindDelete: "delete"}
+// failedAttempt tells of a call that did not work.
+func failedAttempt(kind outbox.Kind, attempt outbox.Attempt) i18n.Text {
+	why := i18n.Clause(attempt.Reason.Explain().What)
+	switch kind {
+	case outbox.KindEdit:
+		return i18n.T("Tried to edit it: %s", why)
+	case outbox.KindDelete:
+		return i18n.T("Tried to delete it: %s", why)
+	default:
+		return i18n.T("Tried to send it: %s", why)
+	}
+}
 
 func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Moment {
 	var moments []Moment
 	for _, attempt := range attempts {
 		moments = append(moments, Moment{
-			At: attempt.ClaimedAt, Kind: MomentTrouble, Detail: attempt.Description,
-			What: fmt.Sprintf("Tried to %s it: %s", deeds[delivery.Kind], midSentence(attempt.Reason.Explain().What.String())),
+			At: attempt.ClaimedAt, Kind: MomentTrouble, What: failedAttempt(delivery.Kind, attempt), Detail: i18n.Verbatim(attempt.Description),
 		})
 	}
 	explanation := delivery.Reason.ExplainFor(delivery.Kind)
 	if delivery.HidesDoubt() {
 		explanation = explanation.InDoubt(1)
 	}
-	end := Moment{At: delivery.ChangedAt, Kind: MomentTrouble, Detail: explanation.Did.String()}
+	end := Moment{At: delivery.ChangedAt, Kind: MomentTrouble, Detail: explanation.Did}
 	if delivery.Status == outbox.Sent {
 		end.Kind = MomentSuccess
 	}
@@ -97,31 +108,31 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case status == outbox.Pending, status == outbox.Retry, status == outbox.Sending, delivery.Reason == outbox.ReasonSuperseded:
 		return moments
 	case delivery.Kind != outbox.KindCopy:
-		end.What, end.Detail = amendmentOutcome(delivery), explanation.What.String()
+		end.What, end.Detail = amendmentOutcome(delivery), explanation.What
 	case status == outbox.Sent && delivery.Reason == "":
-		end.What = fmt.Sprintf("Sent version %d", delivery.Version)
+		end.What = i18n.T("Sent version %d", delivery.Version)
 		if delivery.MessageID != nil {
-			end.Detail = fmt.Sprintf("Message id %d.", *delivery.MessageID)
+			end.Detail = i18n.T("Message id %d.", *delivery.MessageID)
 		}
 	case len(attempts) > 0 && attempts[len(attempts)-1].Reason == delivery.Reason:
-		end.What = fmt.Sprintf("Recorded as %s", status)
+		end.What = i18n.T("Recorded as %s", status.Label())
 	default:
-		end.What = fmt.Sprintf("Recorded as %s: %s", status, midSentence(explanation.What.String()))
+		end.What = i18n.T("Recorded as %s: %s", status.Label(), i18n.Clause(explanation.What))
 	}
 	return append(moments, end)
 }
 
 // amendmentOutcome tells how an edit or a deletion ended.
-func amendmentOutcome(amendment outbox.Delivery) string {
+func amendmentOutcome(amendment outbox.Delivery) i18n.Text {
 	switch done := amendment.Status == outbox.Sent; {
 	case amendment.Reason == outbox.ReasonMessageGone:
-		return "Found to be gone from the chat"
+		return i18n.T("Found to be gone from the chat")
 	case amendment.Kind == outbox.KindDelete && done:
-		return "Deleted by a recall"
+		return i18n.T("Deleted by a recall")
 	case amendment.Kind == outbox.KindDelete:
-		return "Left in the chat by a recall that did not delete it"
+		return i18n.T("Left in the chat by a recall that did not delete it")
 	case done:
-		return fmt.Sprintf("Corrected to version %d", amendment.Version)
+		return i18n.T("Corrected to version %d", amendment.Version)
 	}
-	return fmt.Sprintf("Left unchanged by the correction to version %d", amendment.Version)
+	return i18n.T("Left unchanged by the correction to version %d", amendment.Version)
 }

@@ -55,6 +55,7 @@ func (s *Store) Report(ctx context.Context, actor account.Actor, id int64) (Repo
 	if err := b.requireLaunch(); err != nil {
 		return Report{}, err
 	}
+	// While it is sending, the pace runs up to now, even if nothing was sent lately.
 	var atLeast time.Time
 	if b.Status.Sending() {
 		if atLeast, err = models.Now(tx); err != nil {
@@ -65,7 +66,8 @@ func (s *Store) Report(ctx context.Context, actor account.Actor, id int64) (Repo
 	languages, versions := map[string]outbox.Tallies{}, map[int]outbox.Tallies{}
 	for _, t := range b.Tallies.Of(outbox.KindCopy) {
 		if t.Version > 0 {
-			languages[t.Language], versions[t.Version] = append(languages[t.Language], t), append(versions[t.Version], t)
+			languages[t.Language] = append(languages[t.Language], t)
+			versions[t.Version] = append(versions[t.Version], t)
 		}
 	}
 	for language, tallies := range languages {
@@ -81,7 +83,7 @@ func (s *Store) Report(ctx context.Context, actor account.Actor, id int64) (Repo
 	return report, err
 }
 
-// AftermathWindow is how long after its copy a chat's leaving is put down to a broadcast.
+// AftermathWindow is how long after getting its copy a chat that leaves is counted against the broadcast.
 const AftermathWindow = 48 * time.Hour
 
 // Aftermath counts the chats that left within AftermathWindow of being sent
@@ -143,8 +145,12 @@ func (s *Store) ExportDeliveries(ctx context.Context, actor account.Actor, id in
 		return models.Page[outbox.Delivery]{}, err
 	}
 	copies, err := outbox.Copies(tx, id, status, page)
-	if err == nil && page.After == "" {
-		err = b.audit(tx, actor, actionExported, i18n.T("Exported deliveries of “%s”: %s", b.Name, cmp.Or(status, "all")))
+	if err != nil || page.After != "" {
+		return copies, err
 	}
-	return copies, err
+	summary := i18n.T("Exported deliveries of “%s”: all", b.Name)
+	if status != "" {
+		summary = i18n.T("Exported deliveries of “%s”: %s", b.Name, status.Label())
+	}
+	return copies, b.audit(tx, actor, actionExported, summary)
 }

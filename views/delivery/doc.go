@@ -1,3 +1,2 @@
-// Package delivery draws the pages that tell what became of deliveries: review, failures and look-
-// up.
+// Package delivery draws the pages that tell what became of deliveries: Review, Failures and Look up.
 package delivery

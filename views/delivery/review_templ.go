@@ -12,6 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"cmp"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -21,24 +22,27 @@ import (
 func reviewSections(groups []outbox.ReviewGroup) [][]outbox.ReviewGroup {
 	type source struct{ botID, broadcastID int64 }
 	var sections [][]outbox.ReviewGroup
-	places := map[source]int{}
+	indexes := map[source]int{}
 	for _, group := range groups {
 		key := source{group.BotID, group.BroadcastID}
-		if _, seen := places[key]; !seen {
-			places[key], sections = len(sections), append(sections, nil)
+		if _, seen := indexes[key]; !seen {
+			indexes[key] = len(sections)
+			sections = append(sections, nil)
 		}
-		sections[places[key]] = append(sections[places[key]], group)
+		sections[indexes[key]] = append(sections[indexes[key]], group)
 	}
 	return sections
 }
 
-var reviewKinds = map[outbox.Kind]string{outbox.KindEdit: "Edits of a correction", outbox.KindDelete: "Deletions of a recall"}
-
-func reviewLabel(g outbox.ReviewGroup) string {
-	if g.Kind.Amends() {
-		return "Decide on " + g.Kind.Nouns()
+func reviewLabel(kind outbox.Kind) i18n.Text {
+	switch kind {
+	case outbox.KindEdit:
+		return i18n.T("Decide on edits")
+	case outbox.KindDelete:
+		return i18n.T("Decide on deletions")
+	default:
+		return i18n.T("Decide on these")
 	}
-	return "Decide on these"
 }
 
 // Review lists what waits for a person, by broadcast and reason, and then what can be undone.
@@ -71,7 +75,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "Review", Subtitle: "Deliveries that Sluice will not settle by itself. An unknown one may have arrived; a held one was refused in a way that needs a look."}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Review"), Subtitle: ui.T(ctx, "Deliveries that Sluice will not settle by itself. An unknown one may have arrived; a held one was refused in a way that needs a look.")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -92,7 +96,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "checks", Title: "Nothing to review", Text: "When an answer from Telegram is lost or makes no sense, the delivery waits here for your decision."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "checks", Title: ui.T(ctx, "Nothing to review"), Text: ui.T(ctx, "When an answer from Telegram is lost or makes no sense, the delivery waits here for your decision.")}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -133,7 +137,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 								}()
 							}
 							ctx = templ.InitializeContext(ctx)
-							templ_7745c5c3_Err = ui.LinkButton(parts.ReviewAddress(g.Selection()), ui.Button{Label: reviewLabel(g), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = ui.LinkButton(parts.ReviewAddress(g.Selection()), ui.Button{Label: ui.Show(ctx, reviewLabel(g.Kind)), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -150,7 +154,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: cmp.Or(section[0].BroadcastName, "Direct messages"), Subtitle: "@" + section[0].BotUsername, Actions: reviewBroadcastButton(section[0].BroadcastID), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: cmp.Or(section[0].BroadcastName, ui.T(ctx, "Direct messages")), Subtitle: "@" + section[0].BotUsername, Actions: reviewBroadcastButton(section[0].BroadcastID), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -183,7 +187,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: "Review", Section: ui.SectionReview, Assets: []string{"deliveries.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: ui.T(ctx, "Review"), Section: ui.SectionReview, Assets: []string{"deliveries.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -191,7 +195,13 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 	})
 }
 
-var decisionWords = map[outbox.Reason]string{outbox.ReasonGivenUp: "given up", outbox.ReasonMarkedSent: "marked as sent"}
+// decisionMade words a group that has been decided, which is either given up or marked as sent.
+func decisionMade(g outbox.ReviewGroup) i18n.Text {
+	if g.Reason == outbox.ReasonGivenUp {
+		return i18n.T("%s given up", g.Kind.Counted(g.Count))
+	}
+	return i18n.T("%s marked as sent", g.Kind.Counted(g.Count))
+}
 
 func reviewDecided(groups []outbox.ReviewGroup) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -242,9 +252,9 @@ func reviewDecided(groups []outbox.ReviewGroup) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var10 string
-						templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(g.BroadcastName, "Direct messages of @"+g.BotUsername))
+						templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(g.BroadcastName, ui.T(ctx, "Direct messages of @%s", g.BotUsername)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review.templ`, Line: 71, Col: 95}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review.templ`, Line: 81, Col: 109}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 						if templ_7745c5c3_Err != nil {
@@ -255,43 +265,30 @@ func reviewDecided(groups []outbox.ReviewGroup) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, g.Kind.Counted(g.Count)))
+						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, decisionMade(g)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review.templ`, Line: 72, Col: 49}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review.templ`, Line: 82, Col: 41}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, " ")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</td><td class=\"text-end\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var12 string
-						templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(decisionWords[g.Reason])
-						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/delivery/review.templ`, Line: 72, Col: 77}
-						}
-						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
+						templ_7745c5c3_Err = ui.LinkButton(parts.ReviewAddress(g.Selection()), ui.Button{Label: ui.T(ctx, "Undo…"), Icon: "arrow-back-up", Class: "btn-sm"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</td><td class=\"text-end\">")
-						if templ_7745c5c3_Err != nil {
-							return templ_7745c5c3_Err
-						}
-						templ_7745c5c3_Err = ui.LinkButton(parts.ReviewAddress(g.Selection()), ui.Button{Label: "Undo…", Icon: "arrow-back-up", Class: "btn-sm"}).Render(ctx, templ_7745c5c3_Buffer)
-						if templ_7745c5c3_Err != nil {
-							return templ_7745c5c3_Err
-						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</td></tr>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</td></tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table("Already decided", "Message", "Decision", "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table(ui.T(ctx, "Already decided"), ui.T(ctx, "Message"), ui.T(ctx, "Decision"), "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -301,7 +298,7 @@ func reviewDecided(groups []outbox.ReviewGroup) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Already decided", Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Already decided"), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -328,7 +325,7 @@ func reviewBroadcastButton(broadcastID int64) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if broadcastID != 0 {
-			templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(broadcastID), ui.Button{Label: "Open broadcast", Class: "btn-sm"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(broadcastID), ui.Button{Label: ui.T(ctx, "Open broadcast"), Class: "btn-sm"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -61,9 +61,9 @@ func (c paceChart) waited() (count int64, total time.Duration) {
 	return count, total.Round(time.Second)
 }
 
-func (c paceChart) stepTitle(step int) string {
+func (c paceChart) stepTitle(step int) i18n.Text {
 	since := time.Duration(int64(step)*c.StepSeconds) * time.Second
-	return fmt.Sprintf("%s after the launch: %s a second", i18n.Duration(since), paceFigure(c.perSecond(c.Sent[step])))
+	return i18n.T("%s after the launch: %s a second", i18n.Duration(since), paceFigure(c.perSecond(c.Sent[step])))
 }
 
 func paceFigure(pace float64) string {

@@ -3,6 +3,7 @@ package ui
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/a-h/templ"
 	"github.com/stretchr/testify/assert"
@@ -33,6 +34,14 @@ func TestASentenceWithMarkupKeepsItsArgumentsText(t *testing.T) {
 		require.NoError(t, err)
 		assert.EqualValues(t, "<em>2</em> "+want.html, html, arg)
 	}
+}
+
+func TestATimeInATextIsDrawnForTheViewersZone(t *testing.T) {
+	t.Parallel()
+	at := i18n.Time(time.Date(2026, time.March, 4, 5, 6, 0, 0, time.UTC))
+	html, err := templ.ToGoHTML(t.Context(), ShowWithTimes(i18n.Sentences(i18n.T("Left %s on %s.", "<b>", at), i18n.T("No more."))))
+	require.NoError(t, err)
+	assert.EqualValues(t, `Left &lt;b&gt; on <time datetime="2026-03-04T05:06:00Z" data-local="minute">4 Mar 2026, 05:06 UTC</time>. No more.`, html)
 }
 
 func TestAPageIsInItsViewersLanguage(t *testing.T) {
