@@ -29,26 +29,6 @@ func (r Reason) ExplainFor(kind Kind) Explanation {
 	return e
 }
 
-// Noun is what people call one delivery of the kind.
-func (k Kind) Noun() string {
-	switch k {
-	case KindEdit:
-		return "edit"
-	case KindDelete:
-		return "deletion"
-	default:
-		return "delivery"
-	}
-}
-
-// Nouns is the plural of Noun.
-func (k Kind) Nouns() string {
-	if k.Amends() {
-		return k.Noun() + "s"
-	}
-	return "deliveries"
-}
-
 // Counted words an amount of the kind, such as "3 edits".
 func (k Kind) Counted(count int64) i18n.Text {
 	switch k {
