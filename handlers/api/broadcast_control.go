@@ -46,7 +46,7 @@ func (h *Handler) correctBroadcast(c echo.Context) error {
 	})
 }
 
-func (h *Handler) showCorrectionReach(c echo.Context) error {
+func (h *Handler) estimateCorrection(c echo.Context) error {
 	version, err := route.Int(c, "version")
 	if err != nil {
 		return err

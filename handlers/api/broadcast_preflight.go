@@ -26,7 +26,7 @@ func (h *Handler) showPreflight(c echo.Context) error {
 		brief, cancel := context.WithTimeout(ctx(c), starBalanceTimeout)
 		defer cancel()
 		if stars, err := h.Bots.StarBalance(brief, actor(c), b.BotID); err == nil {
-			if warning := b.BalanceWarning(*preflight.Estimate.Paid, stars); warning != "" {
+			if warning := b.BalanceWarning(*preflight.Estimate.Paid, stars); !warning.IsZero() {
 				preflight.Warnings = append(preflight.Warnings, warning)
 			}
 		}

@@ -36,7 +36,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Patch("/broadcasts/:id/tuning", account.LaunchBroadcasts, byIDWith(b.Tune)),
 		route.Get("/broadcasts/:id/progress", account.ReadReports, byID(b.Progress)),
 		route.Get("/broadcasts/:id/deliveries", account.ListSubscribers, h.listDeliveries),
-		route.Get("/broadcasts/:id/correct", account.AmendBroadcasts, h.showCorrectionReach),
+		route.Get("/broadcasts/:id/correct", account.AmendBroadcasts, h.estimateCorrection),
 		route.Post("/broadcasts/:id/correct", account.AmendBroadcasts, h.correctBroadcast),
 		route.Get("/broadcasts/:id/recall", account.AmendBroadcasts, byID(b.EstimateRecall)),
 		route.Post("/broadcasts/:id/recall", account.AmendBroadcasts, byID(b.Recall)),

@@ -41,12 +41,12 @@ func (h *Handler) showCorrection(c echo.Context, id int64) (err error) {
 	if props.AmendmentProps, err = h.amendmentProps(c, id); err != nil {
 		return err
 	}
-	if props.Plan, err = h.Broadcasts.CorrectionReadiness(ctx(c), actor(c), id); err != nil {
+	if props.Readiness, err = h.Broadcasts.CorrectionReadiness(ctx(c), actor(c), id); err != nil {
 		return err
 	}
 	props.Changes = map[int][]content.Change{}
-	for _, from := range props.Plan.Estimate.FromVersions {
-		if props.Changes[from], err = h.correctionChanges(c, id, from, props.Plan.Version); err != nil {
+	for _, from := range props.Readiness.Estimate.FromVersions {
+		if props.Changes[from], err = h.correctionChanges(c, id, from, props.Readiness.Version); err != nil {
 			return err
 		}
 	}
@@ -81,8 +81,8 @@ func (h *Handler) showRecall(c echo.Context, id int64) (err error) {
 	if props.AmendmentProps, err = h.amendmentProps(c, id); err != nil {
 		return err
 	}
-	if props.Reach, err = h.Broadcasts.EstimateRecall(ctx(c), actor(c), id); models.CodeOf(err) == models.CodeConflict {
-		props.Obstacle = err.Error()
+	if props.Estimate, err = h.Broadcasts.EstimateRecall(ctx(c), actor(c), id); models.CodeOf(err) == models.CodeConflict {
+		props.Obstacle = models.MessageOf(err)
 	} else if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -15,7 +16,7 @@ func (h *Handler) approveBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, "It is approved.", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, i18n.T("It is approved."), func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Approve(ctx(c), actor(c), id, seen)
 	})
 }

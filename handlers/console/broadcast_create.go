@@ -71,11 +71,11 @@ func (h *Handler) duplicateBroadcast(c echo.Context) error {
 	if err != nil {
 		return h.refuse(c, err, h.broadcastPage)
 	}
-	flash := "This is a new draft, with the same message and audience."
+	flash := i18n.T("This is a new draft, with the same message and audience.")
 	if version := original.CurrentVersion(); version < original.Version {
-		flash = fmt.Sprintf("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
+		flash = i18n.T("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
 	}
-	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), i18n.Verbatim(flash))
+	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), flash)
 }
 
 func (h *Handler) deleteDraft(c echo.Context) error {

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -65,7 +66,7 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.confirmPage, parts.BroadcastHomePage, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.confirmPage, parts.BroadcastHomePage, i18n.Text{}, func(id int64) (broadcast.Broadcast, error) {
 		if withoutSeparators(c.FormValue("count")) != strconv.FormatInt(seen.Recipients, 10) {
 			return broadcast.Broadcast{}, models.Invalid("count", "That is not the number of recipients shown. Nothing was sent.")
 		}
@@ -77,8 +78,8 @@ func (h *Handler) launchBroadcast(c echo.Context) error {
 		case readErr != nil || b.AwaitsConfirmation():
 			return b, err
 		case b.LaunchedBy == actor(c).Name && b.SendingVersion == seen.Version:
-			// The second half of a double click finds its wish granted, and so does a second tab.
-			h.setFlash(c, b.LaunchedAlready().Error())
+			// A double click or a second tab repeats the person's own launch, which is not an error.
+			h.setFlash(c, show(c, models.MessageOf(b.LaunchedAlready())))
 			return b, nil
 		default:
 			return b, b.LaunchedAlready()

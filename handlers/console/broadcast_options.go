@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
@@ -33,7 +34,7 @@ func (h *Handler) draftOptionsPage(c echo.Context) error {
 
 // revise edits the plan of the draft in the path, then goes on to next.
 func (h *Handler) revise(c echo.Context, back echo.HandlerFunc, next parts.BroadcastPage, edit func(*broadcast.Plan) error) error {
-	return h.actOnBroadcast(c, back, next, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, back, next, i18n.Text{}, func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Revise(ctx(c), actor(c), id, edit)
 	})
 }

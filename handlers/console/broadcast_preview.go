@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
 )
@@ -39,7 +40,7 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 }
 
 func (h *Handler) sendPreview(c echo.Context) error {
-	return h.actOnBroadcast(c, h.previewStepPage, parts.BroadcastPreviewPage, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.previewStepPage, parts.BroadcastPreviewPage, i18n.Text{}, func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Preview(ctx(c), actor(c), id)
 	})
 }

@@ -60,11 +60,11 @@ func (h *Handler) broadcastWaves(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	outlook, err := h.Broadcasts.Forecast(ctx(c), actor(c), b.ID)
+	forecast, err := h.Broadcasts.Forecast(ctx(c), actor(c), b.ID)
 	if err != nil {
 		return err
 	}
-	return h.render(c, broadcasts.Waves(b, b.WavesOf(outlook.Forecast), outlook.Audience))
+	return h.render(c, broadcasts.Waves(b, b.WavesOf(forecast.Forecast), forecast.Audience))
 }
 
 // pathBroadcast reads the broadcast that the address names.

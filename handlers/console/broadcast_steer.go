@@ -13,7 +13,7 @@ import (
 )
 
 // steer serves a use case that needs only the broadcast's id, and returns to its page.
-func (h *Handler) steer(useCase func(context.Context, account.Actor, int64) (broadcast.Broadcast, error), flash string) echo.HandlerFunc {
+func (h *Handler) steer(useCase func(context.Context, account.Actor, int64) (broadcast.Broadcast, error), flash i18n.Text) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, flash, func(id int64) (broadcast.Broadcast, error) {
 			return useCase(ctx(c), actor(c), id)
@@ -22,7 +22,7 @@ func (h *Handler) steer(useCase func(context.Context, account.Actor, int64) (bro
 }
 
 // actOnBroadcast calls act on the broadcast in the path, then goes on to next. A refusal shows on back.
-func (h *Handler) actOnBroadcast(c echo.Context, back echo.HandlerFunc, next parts.BroadcastPage, flash string, act func(id int64) (broadcast.Broadcast, error)) error {
+func (h *Handler) actOnBroadcast(c echo.Context, back echo.HandlerFunc, next parts.BroadcastPage, flash i18n.Text, act func(id int64) (broadcast.Broadcast, error)) error {
 	id, err := route.ID(c, "id")
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (h *Handler) actOnBroadcast(c echo.Context, back echo.HandlerFunc, next par
 	if _, err := act(id); err != nil {
 		return h.refuse(c, err, back)
 	}
-	return h.redirect(c, next.URL(id), i18n.Verbatim(flash))
+	return h.redirect(c, next.URL(id), flash)
 }
 
 func (h *Handler) resumeBroadcast(c echo.Context) error {
@@ -38,13 +38,13 @@ func (h *Handler) resumeBroadcast(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, "", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, i18n.Text{}, func(id int64) (broadcast.Broadcast, error) {
 		return h.Broadcasts.Resume(ctx(c), actor(c), id, int(version), broadcast.ResumeChoice(c.FormValue("choice")))
 	})
 }
 
 func (h *Handler) tuneBroadcast(c echo.Context) error {
-	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, "The change applies from now on.", func(id int64) (broadcast.Broadcast, error) {
+	return h.actOnBroadcast(c, h.broadcastPage, parts.BroadcastHomePage, i18n.T("The change applies from now on."), func(id int64) (broadcast.Broadcast, error) {
 		var typed broadcast.Options
 		if err := readTuning(c, &typed); err != nil {
 			return broadcast.Broadcast{}, err

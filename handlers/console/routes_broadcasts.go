@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 )
 
 func (h *Handler) broadcastRoutes() []route.Route {
@@ -27,17 +28,17 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/options", account.DraftBroadcasts, h.saveDraftOptions),
 		route.Post("/broadcasts/:id/cost", account.DraftBroadcasts, h.chooseCost),
 		route.Post("/broadcasts/:id/stars-cap", account.DraftBroadcasts, h.capStars),
-		route.Post("/broadcasts/:id/approval", account.DraftBroadcasts, h.steer(b.RequestApproval, "")),
+		route.Post("/broadcasts/:id/approval", account.DraftBroadcasts, h.steer(b.RequestApproval, i18n.Text{})),
 		route.Get("/broadcasts/:id/approval-watch", account.DraftBroadcasts, route.WithID("id", h.watchApproval)),
-		route.Post("/broadcasts/:id/approval/end", account.ApproveBroadcasts, h.steer(b.EndApproval, "The request for approval is closed.")),
+		route.Post("/broadcasts/:id/approval/end", account.ApproveBroadcasts, h.steer(b.EndApproval, i18n.T("The request for approval is closed."))),
 		route.Post("/broadcasts/:id/approve", account.ApproveBroadcasts, h.approveBroadcast),
 		route.Get("/broadcasts/:id/confirm", account.DraftBroadcasts, h.confirmPage),
 		route.Post("/broadcasts/:id/confirm", account.LaunchBroadcasts, h.launchBroadcast),
 
-		route.Post("/broadcasts/:id/pause", account.LaunchBroadcasts, h.steer(b.Pause, "")).Blind("stopping must work whatever has changed, and can be undone"),
+		route.Post("/broadcasts/:id/pause", account.LaunchBroadcasts, h.steer(b.Pause, i18n.Text{})).Blind("stopping must work whatever has changed, and can be undone"),
 		route.Post("/broadcasts/:id/resume", account.LaunchBroadcasts, h.resumeBroadcast),
-		route.Post("/broadcasts/:id/cancel", account.LaunchBroadcasts, h.steer(b.Cancel, "The broadcast is cancelled.")),
-		route.Post("/broadcasts/:id/unschedule", account.LaunchBroadcasts, h.steer(b.Unschedule, "It is a draft again, and goes nowhere until you confirm it.")),
+		route.Post("/broadcasts/:id/cancel", account.LaunchBroadcasts, h.steer(b.Cancel, i18n.T("The broadcast is cancelled."))),
+		route.Post("/broadcasts/:id/unschedule", account.LaunchBroadcasts, h.steer(b.Unschedule, i18n.T("It is a draft again, and goes nowhere until you confirm it."))),
 		route.Post("/broadcasts/:id/tuning", account.LaunchBroadcasts, h.tuneBroadcast),
 
 		route.Get("/review", account.ReviewDeliveries, h.reviewPage),

@@ -24,7 +24,7 @@ const advanceLock = `hashtextextended('advance broadcast', ?)`
 type step func(tx *gorm.DB, id int64) (worked bool, err error)
 
 // Advance takes one short step for each broadcast that needs one: it starts
-// schedules, copies audiences, closes what is cancelled or expired, queues
+// schedules, enqueues audiences, closes what is cancelled or expired, queues
 // amendments, and completes. Call it again at once if it worked. Any number of
 // processes may call it.
 func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
@@ -36,7 +36,7 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var faults []error
+	var errs []error
 	for _, b := range live {
 		for _, next := range b.steps() {
 			err := s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -49,14 +49,14 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 				return err
 			})
 			if err != nil && !errors.Is(err, errCancelledMeanwhile) {
-				faults = append(faults, fmt.Errorf("advance broadcast %d: %w", b.ID, err))
+				errs = append(errs, fmt.Errorf("advance broadcast %d: %w", b.ID, err))
 			}
 		}
 	}
-	return worked, errors.Join(faults...)
+	return worked, errors.Join(errs...)
 }
 
-// steps guesses what a broadcast needs. Each step looks again before it acts.
+// steps lists what a broadcast seems to need. It was read without a lock, so each step checks again before it acts.
 func (b Broadcast) steps() []step {
 	var steps []step
 	need := func(needed bool, next step) {
@@ -66,9 +66,9 @@ func (b Broadcast) steps() []step {
 	}
 	waiting := b.Counts.Waiting() > 0
 	need(b.Status == outbox.BroadcastScheduled, startScheduled)
-	need(b.CopyCursor != nil, copyChunk)
+	need(b.CopyCursor != nil, enqueueChunk)
 	need(waiting && (b.Status == outbox.BroadcastCancelled || b.ExpiresAt != nil), closeChunk)
-	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.InCanary), pauseAtBrake)
+	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.InCanary), pauseAtLimit)
 	need(b.AmendCursor != nil, amendChunk)
 	need(b.FinishedAt == nil && b.drained(), finish)
 	return steps
@@ -98,21 +98,22 @@ func closeChunk(tx *gorm.DB, id int64) (bool, error) {
 	return closed > 0, err
 }
 
-// pauseAtBrake pauses a broadcast that its canary or its Stars cap has brought
-// to a stand. The claim has stopped already; this tells the operator why.
-func pauseAtBrake(tx *gorm.DB, id int64) (bool, error) {
+// pauseAtLimit pauses a broadcast that has used up its canary or its Stars cap.
+// Senders have stopped claiming its copies already; the pause tells the operator why.
+func pauseAtLimit(tx *gorm.DB, id int64) (bool, error) {
 	b, err := lockAs(tx, account.Sluice(), account.LaunchBroadcasts, id, withLane)
 	if err != nil || !b.Status.Sending() || b.Counts.Sending > 0 {
 		return false, err
 	}
-	cause, err := b.brake(tx)
+	cause, err := b.limitReached(tx)
 	if err != nil || cause == "" {
 		return false, err
 	}
 	return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: cause})
 }
 
-func (b Broadcast) brake(tx *gorm.DB) (outbox.StopCause, error) {
+// limitReached says which limit, if any, keeps the next copy from going.
+func (b Broadcast) limitReached(tx *gorm.DB) (outbox.StopCause, error) {
 	sending, err := b.content(tx, b.SendingVersion)
 	if err != nil {
 		return "", err
@@ -129,7 +130,7 @@ func finish(tx *gorm.DB, id int64) (bool, error) {
 		return true, b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeFinishCancelled})
 	}
 	now, err := models.Now(tx)
-	// A halt and a restore leave a choice to make. Any other pause has nothing left to hold back.
+	// After a halt or a restore a person must decide what happens. Any other pause ends, since no copy is left.
 	awaitsChoice := b.Status == outbox.BroadcastHalted || b.StopCause == outbox.StopRestored
 	if err != nil || (awaitsChoice && !b.expired(now)) {
 		return false, err

@@ -2,6 +2,7 @@ package broadcast
 
 import (
 	"context"
+	"strconv"
 
 	"gorm.io/gorm"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // Correct edits the copies already sent to a newer, previewed version, and
-// moves the unsent rest to it. A version that no edit can reach, or that would
+// moves the unsent rest to it. A version that no edit can produce, or that would
 // change no copy, is CodeConflict.
 func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
 	// This may read every copy, which under the lane's lock would stall the bot.
@@ -37,10 +38,10 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		case b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: version}).Where(wentOut).Counts().Total == 0:
 			return models.Conflict("Every copy that Sluice can find has version %d already. Save and preview a newer one first.", version)
 		}
-		if _, err := b.beyondEditing(tx, version); err != nil {
+		if _, err := b.uneditableChanges(tx, version); err != nil {
 			return err
 		}
-		if err := b.set(tx, `corrected_version = ?, amend_cursor = ?`, version, outbox.FirstChat); err != nil {
+		if err := b.set(tx, columns{"corrected_version": version, "amend_cursor": outbox.FirstChat}); err != nil {
 			return err
 		}
 		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
@@ -49,11 +50,17 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		if err := outbox.ForgetEditRefusals(tx, id); err != nil {
 			return err
 		}
-		if err := b.auditWork(tx, actor, actionCorrected, i18n.T("Corrected “%s” from %s to version %d", b.Name, nameVersions(from), version)); err != nil {
+		if err := b.auditWork(tx, actor, actionCorrected, b.correctionSummary(from, version)); err != nil {
 			return err
 		}
 		return b.wake(tx)
 	})
+}
+
+func (b Broadcast) correctionSummary(from []int, to int) i18n.Text {
+	numbers := i18n.Each(from, func(version int) i18n.Text { return i18n.Verbatim(strconv.Itoa(version)) })
+	return i18n.N(len(from), "Corrected “%[2]s” from version %[3]s to version %[4]d", "Corrected “%[2]s” from versions %[3]s to version %[4]d",
+		b.Name, i18n.List(numbers...), to)
 }
 
 // Recall cancels the rest of a broadcast and deletes the copies already sent.
@@ -71,7 +78,7 @@ func (s *Store) Recall(ctx context.Context, actor account.Actor, id int64) (Broa
 		if err := b.dropRequest(tx); err != nil {
 			return err
 		}
-		if err := b.set(tx, `recalled = true, amend_cursor = ?`, outbox.FirstChat); err != nil {
+		if err := b.set(tx, columns{"recalled": true, "amend_cursor": outbox.FirstChat}); err != nil {
 			return err
 		}
 		if err := outbox.SupersedeHeldEdits(tx, id); err != nil {
@@ -121,8 +128,8 @@ func wentOut(t outbox.Tally) bool {
 	return t.Status == outbox.Sent || t.Status == outbox.Sending || t.Status == outbox.Unknown
 }
 
-// amendChunk queues the edits or deletions for the next copies. A copy that was
-// in flight lands behind the cursor, so it walks again until the counts agree.
+// amendChunk queues the edits or deletions for the next copies. A copy that was in flight may be
+// sent after the cursor has passed it, so the pass is repeated until every sent copy is covered.
 func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 	b, err := lockAs(tx, account.Sluice(), account.AmendBroadcasts, id, withChats)
 	if err != nil || b.AmendCursor == nil {
@@ -130,17 +137,17 @@ func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 	}
 	cursor := *b.AmendCursor
 	if cursor == outbox.LastChat {
-		switch reached := b.Tallies.Where(b.amendment().CanChange).Counts(); {
-		case b.amendments().Counts().Total < reached.Sent && !b.Pruned:
+		switch changeable := b.Tallies.Where(b.amendment().CanChange).Counts(); {
+		case b.amendments().Counts().Total < changeable.Sent && !b.Pruned:
 			cursor = outbox.FirstChat
-		case reached.Sending > 0:
+		case changeable.Sending > 0:
 			return false, nil
 		default:
-			return true, b.set(tx, `amend_cursor = NULL`)
+			return true, b.set(tx, columns{"amend_cursor": nil})
 		}
 	}
 	if cursor, err = outbox.EnqueueAmendments(tx, b.BotID, id, b.amendment(), cursor, chunkSize); err != nil {
 		return false, err
 	}
-	return cursor != outbox.LastChat, b.set(tx, `amend_cursor = ?`, cursor)
+	return cursor != outbox.LastChat, b.set(tx, columns{"amend_cursor": cursor})
 }

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 )
@@ -65,9 +66,9 @@ func TestRecallCancelsTheRestAndOutranksACorrection(t *testing.T) {
 	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
 	w.Get(id)
 
-	reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
+	estimate, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 	require.NoError(t, err)
-	require.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []string{}}, reach)
+	require.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, WithoutMessageID: 2, Unchangeable: []i18n.Text{}}, estimate)
 	require.Equal(t, outbox.BroadcastCancelled, w.Must(w.Broadcasts.Recall(t.Context(), operator, id)).Status)
 	require.Equal(t, map[outbox.Kind][]int64{outbox.KindDelete: {1}}, drainKinds(w, id))
 	require.True(t, amendment(t, w, id).Done)
@@ -85,9 +86,9 @@ func TestALateAnswerEndsTheDoubtAboutItsOwnCallOnly(t *testing.T) {
 		require.NoError(t, err)
 	}
 	unfound := func() int64 {
-		reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
+		estimate, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 		require.NoError(t, err)
-		return reach.WithoutMessageID
+		return estimate.WithoutMessageID
 	}
 	late := w.Next()
 	w.Reap()
@@ -114,9 +115,9 @@ func TestRecallSaysWhatIsTooOld(t *testing.T) {
 	w.Exec(`UPDATE count_changes SET at = at - interval '3 days'`)
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.Exec(`UPDATE broadcasts SET launched_at = launched_at - interval '3 days'`)
-	reach, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
+	estimate, err := w.Broadcasts.EstimateRecall(t.Context(), operator, id)
 	require.NoError(t, err)
-	require.EqualValues(t, 1, reach.TooOld)
+	require.EqualValues(t, 1, estimate.TooOld)
 }
 
 func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
@@ -131,10 +132,10 @@ func TestACorrectionSaysWhatAnEditCannotDo(t *testing.T) {
 	require.Equal(t, 2, w.Get(id).SendingVersion)
 
 	w.Revise(id, sendtest.Text("no photo"))
-	reach, err := w.Broadcasts.EstimateCorrection(t.Context(), operator, id, 4)
+	estimate, err := w.Broadcasts.EstimateCorrection(t.Context(), operator, id, 4)
 	require.NoError(t, err)
-	require.Len(t, reach.Unchangeable, 1)
-	require.Contains(t, reach.Unchangeable[0], "attachments")
+	require.Len(t, estimate.Unchangeable, 1)
+	require.Contains(t, estimate.Unchangeable[0].String(), "attachments")
 }
 
 var cannotEdit = outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonCannotEdit}

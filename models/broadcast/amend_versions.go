@@ -3,8 +3,6 @@ package broadcast
 import (
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -19,12 +17,12 @@ func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
 	if !b.Correctable() {
 		return nil, nil
 	}
-	holdings, err := outbox.ShownVersions(tx, b.ID, b.Tallies)
+	shown, err := outbox.ShownVersions(tx, b.ID, b.Tallies)
 	if err != nil {
 		return nil, err
 	}
-	holdings = slices.DeleteFunc(holdings, func(h outbox.ShownVersion) bool { return h.Version >= version })
-	if len(holdings) == 0 {
+	shown = slices.DeleteFunc(shown, func(v outbox.ShownVersion) bool { return v.Version >= version })
+	if len(shown) == 0 {
 		if b.SendingVersion < version {
 			return []int{b.SendingVersion}, nil
 		}
@@ -34,25 +32,25 @@ func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	held, changes := map[int]content.Content{}, false
-	for _, h := range holdings {
-		if _, read := held[h.Version]; !read {
-			if held[h.Version], err = b.content(tx, h.Version); err != nil {
+	contents, changes := map[int]content.Content{}, false
+	for _, v := range shown {
+		if _, read := contents[v.Version]; !read {
+			if contents[v.Version], err = b.content(tx, v.Version); err != nil {
 				return nil, err
 			}
 		}
-		changes = changes || editChanges(held[h.Version], next, h.Language)
+		changes = changes || editChanges(contents[v.Version], next, v.Language)
 	}
-	// A version like the one that chats hold is the way to stop a correction that is under way.
+	// While a correction is under way, a version that changes nothing is allowed: it is how that correction is stopped.
 	if earlier := b.AmendmentProgress(); !changes && version != b.CorrectedVersion && (earlier == nil || earlier.Done) {
 		return nil, models.Conflict("Version %d would change nothing in any chat: an edit can change only the text, the buttons, "+
 			"the link preview and a single file, in the language that each chat got. To send only the unsent rest as version %[1]d, pause and resume on it.", version)
 	}
-	return slices.Sorted(maps.Keys(held)), nil
+	return slices.Sorted(maps.Keys(contents)), nil
 }
 
 // editChanges reports whether an edit to next changes what a chat of one language sees.
-func editChanges(held, next content.Content, language string) bool {
+func editChanges(current, next content.Content, language string) bool {
 	seen := func(c content.Content) content.Content {
 		tag, _ := c.Variant(language)
 		variant, part := c.Variants[tag], c
@@ -64,17 +62,5 @@ func editChanges(held, next content.Content, language string) bool {
 		part.DefaultLanguage, part.Variants = "", map[string]content.Variant{"": variant}
 		return part
 	}
-	return !seen(held).Equal(seen(held.EditedTo(next)))
-}
-
-// nameVersions is "version 1", or "versions 1, 2".
-func nameVersions(versions []int) string {
-	numbers := make([]string, len(versions))
-	for i, version := range versions {
-		numbers[i] = strconv.Itoa(version)
-	}
-	if len(numbers) == 1 {
-		return "version " + numbers[0]
-	}
-	return "versions " + strings.Join(numbers, ", ")
+	return !seen(current).Equal(seen(current.EditedTo(next)))
 }

@@ -72,8 +72,8 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 			}
 			request.Recipients = counted.Recipients
 		}
-		standing, err := b.approval(tx)
-		if err != nil || (standing != nil && !standing.Outgrown(request.Recipients)) {
+		existing, err := b.approval(tx)
+		if err != nil || (existing != nil && !existing.Outgrown(request.Recipients)) {
 			return err
 		}
 		if request.RequestedAt, err = models.Now(tx); err != nil {
@@ -82,7 +82,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 		if err := tx.Table("approvals").Clauses(clause.OnConflict{UpdateAll: true}).Create(&request).Error; err != nil {
 			return fmt.Errorf("request approval of broadcast %d: %w", id, err)
 		}
-		if err := b.set(tx, `declined_by = ''`); err != nil {
+		if err := b.set(tx, columns{"declined_by": ""}); err != nil {
 			return err
 		}
 		requested := ApprovalRequested{Name: b.Name, Version: request.Version, Recipients: request.Recipients, TopicName: b.TopicName, Options: b.Options}
@@ -120,7 +120,7 @@ func (s *Store) EndApproval(ctx context.Context, actor account.Actor, id int64) 
 		if request.RequesterID == actor.UserID {
 			return b.audit(tx, actor, actionApprovalWithdrawn, i18n.T("Withdrew the request for approval of “%s”, version %d", b.Name, request.Version))
 		}
-		if err := b.set(tx, `declined_by = ?`, actor.Name); err != nil {
+		if err := b.set(tx, columns{"declined_by": actor.Name}); err != nil {
 			return err
 		}
 		return b.audit(tx, actor, actionApprovalDeclined, i18n.T("Declined to approve “%s”, version %d, for %s", b.Name, request.Version, request.Requester))
@@ -154,27 +154,27 @@ func (s *Store) Approve(ctx context.Context, actor account.Actor, id int64, seen
 }
 
 func (b Broadcast) approval(tx *gorm.DB) (*Approval, error) {
-	var found []Approval
-	if err := tx.Where("broadcast_id = ?", b.ID).Find(&found).Error; err != nil {
+	approval, found, err := models.ReadOne[Approval](tx.Where("broadcast_id = ?", b.ID))
+	if err != nil {
 		return nil, fmt.Errorf("read the approval of broadcast %d: %w", b.ID, err)
 	}
-	if len(found) == 0 {
+	if !found {
 		return nil, nil
 	}
-	found[0].Revision = b.Revision
-	return &found[0], nil
+	approval.Revision = b.Revision
+	return &approval, nil
 }
 
-// dropRequest removes a request that still waits, once events have overtaken it.
+// dropRequest removes a request that still waits, when there is no longer anything to approve.
 func (b Broadcast) dropRequest(tx *gorm.DB) error {
-	if err := tx.Exec(`DELETE FROM approvals WHERE broadcast_id = ? AND approved_at IS NULL`, b.ID).Error; err != nil {
+	if err := tx.Table("approvals").Where("broadcast_id = ? AND approved_at IS NULL", b.ID).Delete(&Approval{}).Error; err != nil {
 		return fmt.Errorf("drop the request for approval of broadcast %d: %w", b.ID, err)
 	}
 	return nil
 }
 
 func (b Broadcast) voidApproval(tx *gorm.DB) error {
-	if err := tx.Exec(`DELETE FROM approvals WHERE broadcast_id = ?`, b.ID).Error; err != nil {
+	if err := tx.Table("approvals").Where("broadcast_id = ?", b.ID).Delete(&Approval{}).Error; err != nil {
 		return fmt.Errorf("void the approval of broadcast %d: %w", b.ID, err)
 	}
 	return nil
@@ -190,16 +190,16 @@ func (b Broadcast) requireApproval(tx *gorm.DB, version int, recipients int64) e
 	case err != nil:
 		return err
 	case approval == nil || approval.Version != version || approval.ApprovedAt == nil:
-		return models.Conflict("A second person must approve version %d, because %s.", version, whyApproval(*sender.ApprovalAbove))
+		return approvalMissing(version, *sender.ApprovalAbove)
 	case approval.Outgrown(recipients):
 		return models.Conflict("The audience has grown by more than a tenth since it was approved. Ask for approval again.")
 	}
 	return nil
 }
 
-func whyApproval(above int) string {
+func approvalMissing(version, above int) error {
 	if above == 0 {
-		return "this bot asks that of every broadcast"
+		return models.Conflict("A second person must approve version %d, because this bot asks that of every broadcast.", version)
 	}
-	return fmt.Sprintf("it goes to more than %d recipients", above)
+	return models.Conflict("A second person must approve version %d, because it goes to more than %d recipients.", version, above)
 }

@@ -25,7 +25,7 @@ const (
 // FollowClocks takes one short step for each broadcast whose chats have changed their zone or
 // quiet hours. Call it again at once if it worked. Any number of processes may call it.
 func (s *Store) FollowClocks(ctx context.Context) (worked bool, err error) {
-	faults := []error{s.recountWaves(ctx)}
+	errs := []error{s.recountWaves(ctx)}
 	var ids []int64
 	// This skips from one broadcast to the next, since an import can leave a million rows.
 	err = s.db.With(ctx).Raw(`
@@ -45,10 +45,10 @@ func (s *Store) FollowClocks(ctx context.Context) (worked bool, err error) {
 			return err
 		})
 		if worked = worked || (did && err == nil); err != nil {
-			faults = append(faults, fmt.Errorf("follow the clocks of broadcast %d: %w", id, err))
+			errs = append(errs, fmt.Errorf("follow the clocks of broadcast %d: %w", id, err))
 		}
 	}
-	return worked, errors.Join(faults...)
+	return worked, errors.Join(errs...)
 }
 
 // retimeChunk moves some of the copies whose chats' clocks have changed.
@@ -69,24 +69,24 @@ func retimeChunk(tx *gorm.DB, id int64) (bool, error) {
 	for _, change := range changed {
 		if !change.Onward {
 			subscriberIDs = append(subscriberIDs, change.Position)
-		} else if subscriberIDs, err = b.walkOn(tx, change.Position); err != nil {
+		} else if subscriberIDs, err = b.nextSubscribers(tx, change.Position); err != nil {
 			return false, err
 		}
 	}
-	if err := b.outwaitOldClocks(tx); err != nil {
+	if err := b.waitForOldClockReaders(tx); err != nil {
 		return false, err
 	}
 	return true, outbox.Retime(tx, id, subscriberIDs)
 }
 
-// retiming is a row of retimings. Position is a subscriber's id.
+// retiming is a row of retimings. Position is a subscriber's id, and Onward adds all with a higher one.
 type retiming struct {
 	Onward   bool
 	Position int64
 }
 
 // takeRetimings returns a chunk of single subscribers or, if there is none, the
-// place from which all are owed. So one person never waits behind a whole bot.
+// id from which all subscribers need retiming. So one person's change never waits behind a whole bot's.
 func takeRetimings(tx *gorm.DB, id int64) (taken []retiming, err error) {
 	err = tx.Raw(`
 		DELETE FROM retimings WHERE broadcast_id = ? AND NOT onward AND id = ANY (ARRAY(
@@ -106,8 +106,8 @@ func takeRetimings(tx *gorm.DB, id int64) (taken []retiming, err error) {
 	return taken, nil
 }
 
-// walkOn returns a chunk of the topic's subscribers from an id on, and notes that the rest are still owed.
-func (b Broadcast) walkOn(tx *gorm.DB, from int64) (ids []int64, err error) {
+// nextSubscribers returns a chunk of the topic's subscribers from an id on, and stores a retiming for those after it.
+func (b Broadcast) nextSubscribers(tx *gorm.DB, from int64) (ids []int64, err error) {
 	err = tx.Raw(`SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND subscriber_id >= ? ORDER BY subscriber_id LIMIT ?`,
 		b.TopicID, from, chunkSize).Scan(&ids).Error
 	if err == nil && len(ids) == chunkSize {
@@ -119,16 +119,16 @@ func (b Broadcast) walkOn(tx *gorm.DB, from int64) (ids []int64, err error) {
 	return ids, nil
 }
 
-// outwaitOldClocks lets a chunk of the audience or a claim that is under way commit first: either may have read
+// waitForOldClockReaders lets a chunk of the audience or a claim that is under way commit first: either may have read
 // the old clock, and be about to store a due time by it. Their locks are let go at once, so the lane does not stall.
-func (b Broadcast) outwaitOldClocks(tx *gorm.DB) error {
+func (b Broadcast) waitForOldClockReaders(tx *gorm.DB) error {
 	const savepoint = "before_locks"
 	if err := tx.SavePoint(savepoint).Error; err != nil {
 		return fmt.Errorf("set a savepoint: %w", err)
 	}
 	if b.CopyCursor != nil {
 		if err := tx.Exec(`SELECT pg_advisory_xact_lock(`+advanceLock+`)`, b.ID).Error; err != nil {
-			return fmt.Errorf("wait for the copying of the audience: %w", err)
+			return fmt.Errorf("wait for the enqueueing of the audience: %w", err)
 		}
 	}
 	if err := lane.Lock(tx, b.BotID); err != nil {
@@ -157,16 +157,17 @@ func (s *Store) recountWaves(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("look for schedules to count: %w", err)
 	}
-	var faults []error
+	var errs []error
 	for _, schedule := range due {
 		if err := moveStart(s.db.With(ctx), schedule.ID, schedule.WavesCountedAt); err != nil {
-			faults = append(faults, fmt.Errorf("count the waves of broadcast %d: %w", schedule.ID, err))
+			errs = append(errs, fmt.Errorf("count the waves of broadcast %d: %w", schedule.ID, err))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
-// moveStart sets a schedule's start to its first wave. One that came since the last count is late, not missed.
+// moveStart sets a schedule's start to its first wave. A wave whose time came
+// since the last count still goes, late, and is not put off to the next day.
 func moveStart(tx *gorm.DB, id int64, lastCounted *time.Time) error {
 	b, err := find(tx, id)
 	if err != nil {

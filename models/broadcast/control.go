@@ -2,7 +2,6 @@ package broadcast
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"gorm.io/gorm"
@@ -24,7 +23,7 @@ func (s *Store) Pause(ctx context.Context, actor account.Actor, id int64) (Broad
 		case b.Status.Stopped() && again == 0:
 			return nil
 		case !outbox.ChangePause.Allows(b.Status):
-			return b.wrongState("paused")
+			return models.Conflict("This broadcast cannot be paused: its status is %s.", b.Status.Label())
 		}
 		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangePause, Stop: outbox.Stop{Cause: outbox.StopOperator}}); err != nil {
 			return err
@@ -60,7 +59,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		was, moves := b.SendingVersion, version != 0 && version != b.SendingVersion
 		switch {
 		case b.Status == outbox.BroadcastDraft || b.Status.Ended():
-			return b.wrongState("resumed")
+			return models.Conflict("This broadcast cannot be resumed: its status is %s.", b.Status.Label())
 		case b.AwaitsConfirmation():
 			return models.Conflict("%s", b.StopCause.Explain())
 		case moves && version < was:
@@ -85,8 +84,9 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := lane.TryNow(tx, b.BotID); err != nil {
 			return err
 		}
-		// From another stop it goes on to the cap's own pause, where the ways past the cap are offered.
-		switch cause, err := b.brake(tx); {
+		// Only a resume from the cap's own pause is refused. After another stop, the broadcast
+		// resumes and then pauses at the cap, where the operator is offered the ways past it.
+		switch cause, err := b.limitReached(tx); {
 		case err != nil:
 			return err
 		case cause == outbox.StopStarsCap && b.StopCause == outbox.StopStarsCap && b.Counts.Waiting() > 0:
@@ -95,7 +95,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		if err := b.changeStatus(tx, b.resumption()); err != nil {
 			return err
 		}
-		if err := b.audit(tx, actor, actionResumed, i18n.T("Resumed “%s” %s", b.Name, b.tellResume(was))); err != nil {
+		if err := b.audit(tx, actor, actionResumed, b.resumeSummary(was)); err != nil {
 			return err
 		}
 		return b.wake(tx)
@@ -110,16 +110,19 @@ func (b Broadcast) resumption() outbox.StatusUpdate {
 	return outbox.StatusUpdate{Change: outbox.ChangeResume}
 }
 
-// tellResume words a resume of a broadcast that had stopped on the version was.
-func (b Broadcast) tellResume(was int) string {
-	told := fmt.Sprintf("on version %d", b.SendingVersion)
-	if was != b.SendingVersion {
-		told += fmt.Sprintf(", from version %d", was)
+// resumeSummary words a resume of a broadcast that had stopped on the version was.
+func (b Broadcast) resumeSummary(was int) i18n.Text {
+	moved, pastCanary := was != b.SendingVersion, b.StopCause == outbox.StopCanary
+	waiting := b.ExpectedCounts().Waiting()
+	switch {
+	case moved && pastCanary:
+		return i18n.T("Resumed “%s” on version %d, from version %d, past its canary, for %d more", b.Name, b.SendingVersion, was, waiting)
+	case moved:
+		return i18n.T("Resumed “%s” on version %d, from version %d", b.Name, b.SendingVersion, was)
+	case pastCanary:
+		return i18n.T("Resumed “%s” on version %d, past its canary, for %d more", b.Name, b.SendingVersion, waiting)
 	}
-	if b.StopCause == outbox.StopCanary {
-		told += fmt.Sprintf(", past its canary, for %d more", b.ExpectedCounts().Waiting())
-	}
-	return told
+	return i18n.T("Resumed “%s” on version %d", b.Name, b.SendingVersion)
 }
 
 // applyChoices does what the person chose by resuming from the broadcast's stop.
@@ -127,7 +130,7 @@ func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []Resu
 	if b.Paid && slices.Contains(choices, ForFree) {
 		free := b.Options
 		free.Paid, free.StarsCap = false, 0
-		if err := b.storeTuned(tx, actor, free); err != nil {
+		if err := b.saveTuning(tx, actor, free); err != nil {
 			return err
 		}
 	}
@@ -144,11 +147,11 @@ func (b Broadcast) applyChoices(tx *gorm.DB, actor account.Actor, choices []Resu
 	return b.audit(tx, actor, actionResumed, i18n.T("Queued the refused copies of “%s” again: %d", b.Name, queued))
 }
 
-// Refused counts the copies that a resume takes along: Telegram refused them for
+// Refused counts the copies that a resume queues again: Telegram refused them for
 // an unrecognised reason, and no earlier call may have arrived.
 func (b Broadcast) Refused() int64 {
-	takenAlong := func(t outbox.Tally) bool { return t.Reason == outbox.ReasonUnrecognised && t.UnfoundVersion == nil }
-	return b.Tallies.Of(outbox.KindCopy).Where(takenAlong).Counts().Failed
+	requeued := func(t outbox.Tally) bool { return t.Reason == outbox.ReasonUnrecognised && t.UnfoundVersion == nil }
+	return b.Tallies.Of(outbox.KindCopy).Where(requeued).Counts().Failed
 }
 
 // moveTo makes the unsent rest go out as a newer version. The caller holds the lane.
@@ -169,7 +172,7 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 		return err
 	}
 	b.SendingVersion = version
-	return b.set(tx, `sending_version = ?`, version)
+	return b.set(tx, columns{"sending_version": version})
 }
 
 // Cancel ends a broadcast. It only flips the status, so it returns at once; a
@@ -180,7 +183,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, id int64) (Broa
 		case b.Status == outbox.BroadcastCancelled:
 			return nil
 		case !outbox.ChangeCancel.Allows(b.Status):
-			return b.wrongState("cancelled")
+			return models.Conflict("This broadcast cannot be cancelled: its status is %s.", b.Status.Label())
 		}
 		if err := b.cancel(tx); err != nil {
 			return err
@@ -197,8 +200,4 @@ func (b Broadcast) cancel(tx *gorm.DB) error {
 		return err
 	}
 	return b.wake(tx)
-}
-
-func (b Broadcast) wrongState(deed string) error {
-	return models.Conflict("This broadcast cannot be %s: its status is %s.", deed, b.Status)
 }

@@ -66,7 +66,7 @@ func TestResumeMovesTheRestOnlyToAPreviewedVersion(t *testing.T) {
 	require.Equal(t, 2, w.Copy(id, 2).Version)
 }
 
-func TestCancelStopsTheCopyAndClosesWhatComesBack(t *testing.T) {
+func TestCancelStopsTheEnqueueingAndClosesWhatComesBack(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(4500)...)
 	id := w.Draft(plain).ID
 	w.Preview(id)

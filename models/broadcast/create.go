@@ -29,8 +29,8 @@ type NewDraft struct {
 	Plan  Plan
 	// Content becomes version 1, unless it is nil.
 	Content *content.Content
-	// copied says that Content is a stored version's.
-	copied bool
+	// duplicated says that Content is a stored version of another broadcast.
+	duplicated bool
 }
 
 // Create makes a draft. Bad input, an empty or unknown topic included, is CodeInvalid.
@@ -55,7 +55,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 	}
 	plan := original.Plan()
 	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
-	// Stars are spent, and duplicates risked, only by a choice made for that very broadcast.
+	// Paying, and the risk of sending twice, must be chosen anew for each broadcast.
 	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
 	draft := NewDraft{BotID: original.BotID, Plan: plan}
 	if version := original.CurrentVersion(); version > 0 {
@@ -63,7 +63,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 		if err != nil {
 			return Broadcast{}, err
 		}
-		draft.Content, draft.copied = &written, true
+		draft.Content, draft.duplicated = &written, true
 	}
 	return s.createOnce(ctx, actor, key, fmt.Appendf(nil, "duplicate %d", id), draft)
 }
@@ -80,13 +80,14 @@ func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, re
 	digest := fmt.Sprintf("%x", sha256.Sum256(request))
 	b := Broadcast{BotID: draft.BotID, Status: outbox.BroadcastDraft, Author: actor.Name, Revision: 1}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-		if b.ID, err = madeUnder(tx, b.BotID, name, digest); err != nil || b.ID != 0 {
+		var found bool
+		if b.ID, found, err = findByKey(tx, b.BotID, name, digest); err != nil || found {
 			return err
 		}
 		if err := b.insert(tx, actor, draft); err != nil {
 			return err
 		}
-		return b.set(tx, `create_key = NULLIF(?, ''), create_digest = ?`, name, digest)
+		return b.set(tx, columns{"create_key": gorm.Expr("NULLIF(?, '')", name), "create_digest": digest})
 	})
 	if err != nil {
 		return Broadcast{}, err
@@ -94,26 +95,27 @@ func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, re
 	return find(s.db.With(ctx), b.ID)
 }
 
-// madeUnder returns the draft that a key has made, or zero. It holds the key
+// findByKey returns the draft that a key has made, if any. It locks the key
 // until tx ends, so that of two requests at once the second finds the first's.
-func madeUnder(tx *gorm.DB, botID int64, key, digest string) (int64, error) {
+func findByKey(tx *gorm.DB, botID int64, key, digest string) (id int64, found bool, err error) {
 	if key == "" {
-		return 0, nil
+		return 0, false, nil
 	}
 	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('create broadcast ' || ?, ?))`, key, botID).Error; err != nil {
-		return 0, fmt.Errorf("lock a key of bot %d: %w", botID, err)
+		return 0, false, fmt.Errorf("lock a key of bot %d: %w", botID, err)
 	}
-	var made struct {
+	type keyedDraft struct {
 		ID           int64
 		CreateDigest string
 	}
-	if err := tx.Raw(`SELECT id, create_digest FROM broadcasts WHERE bot_id = ? AND create_key = ?`, botID, key).Scan(&made).Error; err != nil {
-		return 0, fmt.Errorf("look up a key of bot %d: %w", botID, err)
+	made, found, err := models.ReadOne[keyedDraft](tx.Table("broadcasts").Select("id, create_digest").Where("bot_id = ? AND create_key = ?", botID, key))
+	if err != nil {
+		return 0, false, fmt.Errorf("look up a key of bot %d: %w", botID, err)
 	}
-	if made.ID != 0 && made.CreateDigest != digest {
-		return 0, models.Conflict("This Idempotency-Key made broadcast %d, from another request. Use a new key for a new draft.", made.ID)
+	if found && made.CreateDigest != digest {
+		return 0, false, models.Conflict("This Idempotency-Key made broadcast %d, from another request. Use a new key for a new draft.", made.ID)
 	}
-	return made.ID, nil
+	return made.ID, found, nil
 }
 
 func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) error {
@@ -132,8 +134,8 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	if err := b.audit(tx, actor, actionCreated, i18n.T("Created “%s”, for the topic “%s”", b.Name, b.Audience.Topic)); err != nil || draft.Content == nil {
 		return err
 	}
-	if draft.copied {
-		return b.copyVersion(tx, actor, *draft.Content)
+	if draft.duplicated {
+		return b.addStoredVersion(tx, actor, *draft.Content)
 	}
 	return b.addVersion(tx, actor, *draft.Content)
 }

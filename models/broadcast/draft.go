@@ -23,7 +23,7 @@ type Plan struct {
 	Options
 }
 
-// Plan returns the broadcast's plan, to revise or to copy.
+// Plan returns the broadcast's plan, to revise or to duplicate.
 func (b Broadcast) Plan() Plan { return Plan{Name: b.Name, Audience: b.Audience, Options: b.Options} }
 
 // adopt checks a plan and makes it the broadcast's.
@@ -51,7 +51,7 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit func(*Plan) error) (Broadcast, error) {
 	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
 		if b.Status != outbox.BroadcastDraft {
-			return models.Conflict("Only a draft can change its name, audience or timing, and this broadcast is %s.", b.Status)
+			return models.Conflict("Only a draft can change its name, audience or timing, and this broadcast is %s.", b.Status.Label())
 		}
 		// A second reading, since edit may write into the slices of its plan.
 		revised, err := find(tx, id)
@@ -92,12 +92,12 @@ func (s *Store) Delete(ctx context.Context, actor account.Actor, id int64) error
 			return err
 		}
 		if b.Status != outbox.BroadcastDraft {
-			return models.Conflict("Only a draft can be deleted, and this broadcast is %s.", b.Status)
+			return models.Conflict("Only a draft can be deleted, and this broadcast is %s.", b.Status.Label())
 		}
 		if err := outbox.DropPreviews(tx, id); err != nil {
 			return err
 		}
-		if err := tx.Exec(`DELETE FROM broadcasts WHERE id = ?`, id).Error; err != nil {
+		if err := tx.Table("broadcasts").Where("id = ?", id).Delete(&Broadcast{}).Error; err != nil {
 			return fmt.Errorf("delete broadcast %d: %w", id, err)
 		}
 		return b.audit(tx, actor, actionDeleted, i18n.T("Deleted the draft “%s”", b.Name))

@@ -51,7 +51,7 @@ type VariantCount struct {
 	FallingBack int64 `json:"falling_back"`
 }
 
-// Cost is how long sending takes on a free lane, waits apart, and the most Stars it can spend.
+// Cost is how long sending takes if the lane has no other work and nothing waits, and the most Stars it can spend.
 type Cost struct {
 	Seconds int64 `json:"seconds"`
 	Stars   int64 `json:"stars"`

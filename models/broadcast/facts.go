@@ -34,17 +34,36 @@ var (
 // Facts are what an action on the broadcast may depend on.
 func (b Broadcast) Facts() models.Facts {
 	status := b.Status
-	// Nobody's choice depends on whether the audience is still being copied.
+	// Nobody's choice depends on whether the audience is still being enqueued.
 	if status == outbox.BroadcastPreparing {
 		status = outbox.BroadcastRunning
 	}
 	facts := models.Facts{
 		models.ChoiceFact(FactStatus, status, outbox.BroadcastStatus.Label),
-		{Name: FactStopCause, Value: strings.ReplaceAll(string(b.StopCause), "_", " ")},
+		models.ChoiceFact(FactStopCause, strings.ReplaceAll(string(b.StopCause), "_", " "), stopCauseLabel),
 		models.NumberFact(FactNewestVersion, b.Version),
 		models.NumberFact(FactSendingVersion, b.SendingVersion),
 	}
 	return append(facts, b.Plan().Facts()...)
+}
+
+// stopCauseLabels are keyed by the value of FactStopCause, which has spaces for a cause's underscores.
+var stopCauseLabels = map[string]i18n.Text{
+	"operator":        i18n.T("operator"),
+	"canary":          i18n.T("canary"),
+	"stars cap":       i18n.T("stars cap"),
+	"restored":        i18n.T("restored"),
+	"content refused": i18n.T("content refused"),
+	"payment refused": i18n.T("payment refused"),
+	"many refusals":   i18n.T("many refusals"),
+	"audience grew":   i18n.T("audience grew"),
+}
+
+func stopCauseLabel(value string) i18n.Text {
+	if label, ok := stopCauseLabels[value]; ok {
+		return label
+	}
+	return i18n.Verbatim(value)
 }
 
 // Facts are the plan's name, audience and options.

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
@@ -31,7 +32,7 @@ func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (Au
 		return AudienceForecast{}, err
 	}
 	tx := s.db.With(ctx)
-	if !b.copied() {
+	if !b.enqueued() {
 		estimate, err := b.estimate(tx)
 		return AudienceForecast{Forecast: estimate.Forecast, Audience: estimate.Recipients}, err
 	}
@@ -51,27 +52,27 @@ func (b Broadcast) WavesOf(forecast outbox.Forecast) []outbox.Wave {
 	return forecast.Waves
 }
 
-// copied reports whether the broadcast's rows, and no longer its audience, say who gets it.
-func (b Broadcast) copied() bool { return b.LaunchedAt != nil && b.CopyCursor == nil }
+// enqueued reports whether the broadcast's rows, and no longer its audience, say who gets it.
+func (b Broadcast) enqueued() bool { return b.LaunchedAt != nil && b.CopyCursor == nil }
 
 func (b Broadcast) timetable(sender bot.Bot) outbox.Timetable {
 	return outbox.Timetable{Bot: sender.Clock(), LocalTime: b.schedule().LocalTime(), Urgent: b.Urgent}
 }
 
-// pace is the messages a second at which the broadcast goes on a free lane.
+// pace is the messages a second at which the broadcast goes if its lane has no other work.
 func (o Options) pace(sender bot.Bot, paid bool) float64 {
 	return o.limited(lane.FullPace(sender.Rate, sender.ReservedRate, paid))
 }
 
-// course is a forecast's input, but for the copies and their timetable.
-func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.ForecastInput, error) {
+// forecastInput has everything but the copies and their timetable.
+func (b Broadcast) forecastInput(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.ForecastInput, error) {
 	paid := b.Paid && sender.Paid
-	course := outbox.ForecastInput{From: now, Pace: b.pace(sender, paid), MessagesEach: 1}
+	input := outbox.ForecastInput{From: now, Pace: b.pace(sender, paid), MessagesEach: 1}
 	if paid {
-		course.StarsCap = b.StarsCap
+		input.StarsCap = b.StarsCap
 	}
 	if b.ExpiresAt != nil {
-		course.ExpiresAt = *b.ExpiresAt
+		input.ExpiresAt = *b.ExpiresAt
 	}
 	version := b.SendingVersion
 	if b.AwaitsConfirmation() {
@@ -80,39 +81,39 @@ func (b Broadcast) course(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.Fo
 	if version > 0 {
 		going, err := b.content(tx, version)
 		if err != nil {
-			return course, err
+			return input, err
 		}
-		course.MessagesEach = going.Cost()
+		input.MessagesEach = going.Cost()
 	}
 	gate, err := lane.GateOf(tx, b.BotID)
 	if gate.NotBefore != nil {
-		course.From = *gate.NotBefore
+		input.From = *gate.NotBefore
 	}
-	return course, err
+	return input, err
 }
 
 func (b Broadcast) forecast(tx *gorm.DB, sender bot.Bot, counted audience.Estimate) (outbox.Forecast, error) {
-	if b.copied() {
+	if b.enqueued() {
 		return b.forecastQueued(tx, sender)
 	}
 	if b.Status == outbox.BroadcastCancelled {
 		return outbox.Forecast{Waves: []outbox.Wave{}}, nil
 	}
-	course, err := b.course(tx, sender, counted.At)
+	input, err := b.forecastInput(tx, sender, counted.At)
 	if err != nil {
 		return outbox.Forecast{}, err
 	}
-	course.Timetable, course.Canary = b.timetable(sender), b.canary(counted.Recipients)
+	input.Timetable, input.Canary = b.timetable(sender), b.canary(counted.Recipients)
 	byClock := map[bot.Clock]int{}
 	for _, group := range counted.Groups {
 		clock := group.Or(sender.Clock())
 		if _, known := byClock[clock]; !known {
-			byClock[clock] = len(course.Cohorts)
-			course.Cohorts = append(course.Cohorts, outbox.Cohort{Clock: clock, Slot: b.firstSlot(clock, sender, counted.At)})
+			byClock[clock] = len(input.Cohorts)
+			input.Cohorts = append(input.Cohorts, outbox.Cohort{Clock: clock, Slot: b.firstSlot(clock, sender, counted.At)})
 		}
-		course.Cohorts[byClock[clock]].Copies += group.Recipients
+		input.Cohorts[byClock[clock]].Copies += group.Recipients
 	}
-	return course.Forecast(), nil
+	return input.Forecast(), nil
 }
 
 func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast, error) {
@@ -120,7 +121,7 @@ func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast,
 	if err != nil {
 		return outbox.Forecast{}, err
 	}
-	course, err := b.course(tx, sender, now)
+	input, err := b.forecastInput(tx, sender, now)
 	if err != nil {
 		return outbox.Forecast{}, err
 	}
@@ -128,10 +129,11 @@ func (b Broadcast) forecastQueued(tx *gorm.DB, sender bot.Bot) (outbox.Forecast,
 	if err != nil {
 		return outbox.Forecast{}, err
 	}
-	if course.Timetable, course.PaidMessages = queued.Timetable, queued.PaidMessages; b.Status != outbox.BroadcastCancelled {
-		course.Cohorts = queued.Waiting
+	input.Timetable, input.PaidMessages = queued.Timetable, queued.PaidMessages
+	if b.Status != outbox.BroadcastCancelled {
+		input.Cohorts = queued.Waiting
 	}
-	forecast := course.Forecast()
+	forecast := input.Forecast()
 	forecast.Waves = slices.Insert(forecast.Waves, 0, queued.Gone...)
 	return forecast, nil
 }
@@ -149,16 +151,16 @@ func (b Broadcast) requireSomeoneReached(estimate Estimate, sender bot.Bot) erro
 		return models.Conflict("The broadcast would expire before it starts.")
 	case b.expired(first.At) && first.QuietHours:
 		return models.Conflict("Nobody would get it: it expires before quiet hours end, which for the first of the recipients is on %s. "+
-			"Choose a later expiry, or make it urgent.", botTime(first.At, sender))
+			"Choose a later expiry, or make it urgent.", timeInBotZone(first.At, sender))
 	}
 	return models.Conflict("Nobody would get it: it expires while the bot is still made to wait. Choose a later expiry.")
 }
 
 // forecastWarnings words whatever keeps a recipient from getting the broadcast promptly, or at all.
-func (b Broadcast) forecastWarnings(estimate Estimate, sender bot.Bot) (warnings []string) {
-	warn := func(applies bool, format string, args ...any) {
+func (b Broadcast) forecastWarnings(estimate Estimate, sender bot.Bot) (warnings []i18n.Text) {
+	warn := func(applies bool, warning i18n.Text) {
 		if applies {
-			warnings = append(warnings, fmt.Sprintf(format, args...))
+			warnings = append(warnings, warning)
 		}
 	}
 	forecast, everyone := estimate.Forecast, estimate.Recipients
@@ -174,14 +176,14 @@ func (b Broadcast) forecastWarnings(estimate Estimate, sender bot.Bot) (warnings
 			quiet += wave.Recipients - wave.Expired
 		}
 	}
-	warn(forecast.Expired > 0, "%d of the recipients will never get it: it expires before their turn comes.", forecast.Expired)
-	warn(postponed > 0 && postponed < everyone, "That time has passed for %d of the recipients, who get it at their next %s.", postponed, b.SendTime(time.UTC).Format("15:04"))
-	warn(quiet > 0, "Quiet hours hold it back for %d of the recipients. The last copy goes on %s.", quiet, botTime(*forecast.LastAt, sender))
-	warn(b.Urgent, "This broadcast is urgent: it goes out even during a subscriber's quiet hours.")
-	warn(forecast.OverCap > 0, "The cap of %d Stars does not cover everyone: the broadcast will pause after %d recipients, and %d get it only if you raise the cap.",
-		b.StarsCap, forecast.Reached, forecast.OverCap)
-	warn(b.CanaryCovers(everyone), "The canary covers the whole audience of %d, so everyone gets it with no pause.", everyone)
-	warn(forecast.CanaryAt != nil && b.ExpiresAt != nil, "After the canary, the rest get it only if someone goes on before it expires.")
+	warn(forecast.Expired > 0, i18n.T("%d of the recipients will never get it: it expires before their turn comes.", forecast.Expired))
+	warn(postponed > 0 && postponed < everyone, i18n.T("That time has passed for %d of the recipients, who get it at their next %s.", postponed, b.SendTime(time.UTC).Format("15:04")))
+	warn(quiet > 0, i18n.T("Quiet hours hold it back for %d of the recipients. The last copy goes on %s.", quiet, timeInBotZone(*forecast.LastAt, sender)))
+	warn(b.Urgent, i18n.T("This broadcast is urgent: it goes out even during a subscriber's quiet hours."))
+	warn(forecast.OverCap > 0, i18n.T("The cap of %d Stars does not cover everyone: the broadcast will pause after %d recipients, and %d get it only if you raise the cap.",
+		b.StarsCap, forecast.Reached, forecast.OverCap))
+	warn(b.CanaryCovers(everyone), i18n.T("The canary covers the whole audience of %d, so everyone gets it with no pause.", everyone))
+	warn(forecast.CanaryAt != nil && b.ExpiresAt != nil, i18n.T("After the canary, the rest get it only if someone goes on before it expires."))
 	return warnings
 }
 
@@ -190,13 +192,14 @@ func (o Options) CanaryCovers(recipients int64) bool {
 	return recipients > 0 && o.canary(recipients) >= recipients
 }
 
-// botTime words a moment for a sentence, which cannot follow its reader's zone.
-func botTime(at time.Time, sender bot.Bot) string {
-	return at.In(outbox.ZoneOf("", sender.Timezone)).Format("2 Jan at 15:04") + " (" + bot.ZoneLabel(sender.Timezone) + ")"
+// timeInBotZone words a moment inside a sentence, where the browser cannot change it to the reader's zone.
+func timeInBotZone(at time.Time, sender bot.Bot) i18n.Text {
+	at = at.In(outbox.ZoneOf("", sender.Timezone))
+	return i18n.T("%s at %s (%s)", at.Format("2 Jan"), at.Format("15:04"), bot.ZoneLabel(sender.Timezone))
 }
 
 // laneWarnings names what the forecast cannot put a time to.
-func (b Broadcast) laneWarnings(tx *gorm.DB, estimate Estimate) (warnings []string, err error) {
+func (b Broadcast) laneWarnings(tx *gorm.DB, estimate Estimate) (warnings []i18n.Text, err error) {
 	if estimate.StartsAt.After(estimate.At) {
 		return nil, nil
 	}
@@ -205,18 +208,18 @@ func (b Broadcast) laneWarnings(tx *gorm.DB, estimate Estimate) (warnings []stri
 	case err != nil:
 		return nil, err
 	case gate.State == lane.GateHeld:
-		warnings = append(warnings, "No copy goes while the bot is held. "+gate.Reason.String())
+		warnings = append(warnings, i18n.T("No copy goes while the bot is held. %s", gate.Reason))
 	case gate.CopiesWait != nil:
-		warnings = append(warnings, "No copy goes for now. "+gate.CopiesWait.Reason.String())
+		warnings = append(warnings, i18n.T("No copy goes for now. %s", gate.CopiesWait.Reason))
 	}
 	var others []string
-	err = tx.Raw(`SELECT name FROM broadcasts WHERE bot_id = ? AND status = 'running' AND id <> ? AND (send_first OR NOT ?) ORDER BY id LIMIT 3`,
-		b.BotID, b.ID, b.SendFirst).Scan(&others).Error
+	err = tx.Table("broadcasts").Where("bot_id = ? AND status = 'running' AND id <> ? AND (send_first OR NOT ?)", b.BotID, b.ID, b.SendFirst).
+		Order("id").Limit(3).Pluck("name", &others).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the bot's running broadcasts: %w", err)
 	}
 	for _, name := range others {
-		warnings = append(warnings, fmt.Sprintf("“%s” is under way too. If both have copies to send at once, they share the bot's pace, and this one takes longer than shown.", name))
+		warnings = append(warnings, i18n.T("“%s” is under way too. If both have copies to send at once, they share the bot's pace, and this one takes longer than shown.", name))
 	}
 	return warnings, nil
 }

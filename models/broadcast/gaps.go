@@ -11,23 +11,24 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
-// lack is the recipients who are alike in what they lack.
-type lack struct {
+// missingGroup counts the recipients of one version and language who lack the same values.
+type missingGroup struct {
 	// Version is what they hold, or would be sent as things stand; zero is none.
 	Version  int
 	Language string
-	// Names are the placeholders that they have no value for, parted by spaces.
+	// Names are the placeholders that they have no value for, separated by spaces.
 	Names string
 	N     int64
 }
 
-// values has something for each placeholder of t but those that are lacking.
-func (l lack) values(t *content.Template) content.Values {
-	kept, lacking := content.StoredValues{}, strings.Fields(l.Names)
-	for _, name := range t.Shows(l.Language) {
+// values has a dummy value for each placeholder of t that the group does not lack.
+func (g missingGroup) values(t *content.Template) content.Values {
+	kept, lacking := content.StoredValues{}, strings.Fields(g.Names)
+	for _, name := range t.Shows(g.Language) {
 		if !slices.Contains(lacking, name) {
 			kept[name] = name
 		}
@@ -35,9 +36,9 @@ func (l lack) values(t *content.Template) content.Values {
 	return content.Values{Kept: kept}
 }
 
-// countLacks groups the people who lack any of the names. They are a subquery
+// countMissing groups the people who lack any of the names. They are a subquery
 // of subscribers' columns, with a version and the values that their copy has kept.
-func countLacks(tx *gorm.DB, people clause.Expr, names []string) ([]lack, error) {
+func countMissing(tx *gorm.DB, people clause.Expr, names []string) ([]missingGroup, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
@@ -45,22 +46,22 @@ func countLacks(tx *gorm.DB, people clause.Expr, names []string) ([]lack, error)
 	for _, name := range names {
 		lacking.Vars = append(lacking.Vars, name, outbox.HasValue(name), name)
 	}
-	var lacks []lack
+	var groups []missingGroup
 	err := tx.Raw(`SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n FROM ? s GROUP BY 1, 2, 3`,
-		lacking, people).Scan(&lacks).Error
+		lacking, people).Scan(&groups).Error
 	if err != nil {
 		return nil, fmt.Errorf("count the recipients who lack a value: %w", err)
 	}
-	return slices.DeleteFunc(lacks, func(l lack) bool { return l.Names == "" }), nil
+	return slices.DeleteFunc(groups, func(g missingGroup) bool { return g.Names == "" }), nil
 }
 
-// wholeAudience is the people of countLacks before each has a copy.
+// wholeAudience is the subquery for countMissing while the audience is not enqueued.
 func (b Broadcast) wholeAudience(tx *gorm.DB, version int) (clause.Expr, error) {
 	recipients, err := audience.Recipients(tx, b.BotID, b.Audience)
 	return gorm.Expr(`(SELECT *, ?::integer AS version, NULL::jsonb AS kept FROM ? r)`, version, recipients), err
 }
 
-// unsent is the people of countLacks whose copy is yet to go.
+// unsent is the subquery for countMissing of those whose copy is yet to go.
 func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 	if b.LaunchedAt == nil || b.CopyCursor != nil {
 		return b.wholeAudience(tx, b.SendingVersion)
@@ -71,8 +72,8 @@ func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 		?)`, b.SendingVersion, outbox.CopiesStillDue(b.ID, b.TopicID, *b.LaunchedAt)), nil
 }
 
-// holders is the people of countLacks whom a correction to a version would reach.
-func (b Broadcast) holders(version int) clause.Expr {
+// toCorrect is the subquery for countMissing of those whose copy a correction to a version would edit.
+func (b Broadcast) toCorrect(version int) clause.Expr {
 	return gorm.Expr(`(
 		SELECT d.version, d.language, `+outbox.RecipientColumns+`, ? AS kept
 		FROM deliveries d JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id
@@ -94,11 +95,11 @@ type Gap struct {
 	Placeholders []string `json:"placeholders"`
 }
 
-func gapIn(t *content.Template, lacks []lack) Gap {
+func gapIn(t *content.Template, groups []missingGroup) Gap {
 	gap := Gap{Placeholders: []string{}}
-	for _, l := range lacks {
-		if names := t.Gaps(l.Language, l.values(t)); len(names) > 0 {
-			gap.Recipients, gap.Placeholders = gap.Recipients+l.N, append(gap.Placeholders, names...)
+	for _, g := range groups {
+		if names := t.Gaps(g.Language, g.values(t)); len(names) > 0 {
+			gap.Recipients, gap.Placeholders = gap.Recipients+g.N, append(gap.Placeholders, names...)
 		}
 	}
 	slices.Sort(gap.Placeholders)
@@ -106,14 +107,34 @@ func gapIn(t *content.Template, lacks []lack) Gap {
 	return gap
 }
 
-// refusal is CodeConflict unless nobody is in the gap. otherwise is a second way out.
-func (g Gap) refusal(whom, otherwise string) error {
+// checkedCopies says which copies were checked for a gap.
+type checkedCopies int
+
+const (
+	allCopies checkedCopies = iota
+	unsentCopies
+	sentCopies
+)
+
+// refusal is CodeConflict unless nobody is in the gap.
+func (g Gap) refusal(checked checkedCopies) error {
 	if g.Recipients == 0 {
 		return nil
 	}
-	return models.Conflict("A value for %s is missing for %d of %s, whose message would have a gap. "+
-		"Give it a fallback, as in {{%s|some words}}, or {{%[4]s|}} to show nothing among other words. Or %s.",
-		content.Spell(g.Placeholders), g.Recipients, whom, g.Placeholders[0], otherwise)
+	names := content.Spell(g.Placeholders)
+	var problem i18n.Text
+	otherwise := i18n.T("Or give those subscribers a value.")
+	switch checked {
+	case allCopies:
+		problem = i18n.T("A value for %s is missing for %d of the recipients, whose message would have a gap.", names, g.Recipients)
+		otherwise = i18n.T("Or leave them out, with a rule that keeps only the chats that have it.")
+	case unsentCopies:
+		problem = i18n.T("A value for %s is missing for %d of the unsent copies, whose message would have a gap.", names, g.Recipients)
+	case sentCopies:
+		problem = i18n.T("A value for %s is missing for %d of the sent copies, whose message would have a gap.", names, g.Recipients)
+	}
+	fallback := i18n.T("Give it a fallback, as in {{%[1]s|some words}}, or {{%[1]s|}} to show nothing among other words.", g.Placeholders[0])
+	return models.Conflict("%s", i18n.Sentences(problem, fallback, otherwise))
 }
 
 // coverage is how well the audience's values fill the newest version.
@@ -137,14 +158,14 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 	}
 	// A name with a fallback is neither a gap nor worth a warning, so it costs no count.
 	needed := newest.Needs()
-	lacks, err := countLacks(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
+	groups, err := countMissing(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
 		return !strings.HasPrefix(name, models.AttributePrefix) && !slices.Contains(needed, name)
 	}))
-	c := coverage{gap: gapIn(newest, lacks), fallingBack: map[string]int64{}}
-	for _, l := range lacks {
-		for name := range strings.FieldsSeq(l.Names) {
-			if strings.HasPrefix(name, models.AttributePrefix) && slices.Contains(newest.Shows(l.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
-				c.fallingBack[name] += l.N
+	c := coverage{gap: gapIn(newest, groups), fallingBack: map[string]int64{}}
+	for _, g := range groups {
+		for name := range strings.FieldsSeq(g.Names) {
+			if strings.HasPrefix(name, models.AttributePrefix) && slices.Contains(newest.Shows(g.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
+				c.fallingBack[name] += g.N
 			}
 		}
 	}
@@ -160,18 +181,18 @@ func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
 	if err != nil {
 		return err
 	}
-	return b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, "the unsent copies")
+	return b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, unsentCopies)
 }
 
 // requireValuesToEdit is requireValues for the copies that a correction would edit.
 func (b Broadcast) requireValuesToEdit(tx *gorm.DB, version int) error {
-	return b.refuseNewGaps(tx, version, b.holders(version), b.versionsOut(version), "the sent copies")
+	return b.refuseNewGaps(tx, version, b.toCorrect(version), b.versionsOut(version), sentCopies)
 }
 
-// refuseNewGaps overlooks what the version that people have now needs as well. A
-// sent copy has kept that, and an unsent one would be closed for it in any case;
-// neither must stand in the way of mending a typo.
-func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, present []int, whom string) error {
+// refuseNewGaps ignores a missing value that the present version needs as well. A sent
+// copy has stored that value, and an unsent one would be closed without it in any case,
+// so neither should block the correction of a typo.
+func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, present []int, checked checkedCopies) error {
 	next, err := b.template(tx, version)
 	if err != nil {
 		return err
@@ -187,15 +208,15 @@ func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, p
 	if !asksMore {
 		return nil
 	}
-	lacks, err := countLacks(tx, people, next.Needs())
+	groups, err := countMissing(tx, people, next.Needs())
 	if err != nil {
 		return err
 	}
-	lacks = slices.DeleteFunc(lacks, func(l lack) bool {
-		now, known := templates[l.Version]
-		return known && !slices.ContainsFunc(next.Gaps(l.Language, l.values(next)), func(name string) bool {
-			return !slices.Contains(now.Gaps(l.Language, l.values(now)), name)
+	groups = slices.DeleteFunc(groups, func(g missingGroup) bool {
+		now, known := templates[g.Version]
+		return known && !slices.ContainsFunc(next.Gaps(g.Language, g.values(next)), func(name string) bool {
+			return !slices.Contains(now.Gaps(g.Language, g.values(now)), name)
 		})
 	})
-	return gapIn(next, lacks).refusal(whom, "give those subscribers a value")
+	return gapIn(next, groups).refusal(checked)
 }

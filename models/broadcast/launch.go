@@ -68,7 +68,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		}
 
 		b.SendingVersion = b.Version
-		if err := b.set(tx, `sending_version = version, confirmed_recipients = ?, launched_by = ?`, estimate.Recipients, actor.Name); err != nil {
+		if err := b.set(tx, columns{"sending_version": b.Version, "confirmed_recipients": estimate.Recipients, "launched_by": actor.Name}); err != nil {
 			return err
 		}
 		if err := b.dropRequest(tx); err != nil {
@@ -86,8 +86,12 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 
 // LaunchedAlready is the refusal of a second launch, which says who made the first.
 func (b Broadcast) LaunchedAlready() error {
+	if b.LaunchedBy == "" {
+		return models.Conflict("Someone launched this broadcast already, to an audience of %d. It is %s, on version %d. Nothing more was sent.",
+			b.ConfirmedRecipients, b.Status.Label(), b.SendingVersion)
+	}
 	return models.Conflict("%s launched this broadcast already, to an audience of %d. It is %s, on version %d. Nothing more was sent.",
-		cmp.Or(b.LaunchedBy, "Someone"), b.ConfirmedRecipients, b.Status, b.SendingVersion)
+		b.LaunchedBy, b.ConfirmedRecipients, b.Status.Label(), b.SendingVersion)
 }
 
 func withinOnePercent(confirmed, actual int64) bool {
@@ -95,13 +99,13 @@ func withinOnePercent(confirmed, actual int64) bool {
 	return smaller >= 0 && larger-smaller <= larger/100
 }
 
-// start takes the audience as of update.At. A chore copies it, and sending begins
+// start takes the audience as of update.At. A chore enqueues it, and sending begins
 // with the first chunk.
 func (b Broadcast) start(tx *gorm.DB, actor account.Actor, update outbox.StatusUpdate, recipients int64) error {
 	if err := b.changeStatus(tx, update); err != nil {
 		return err
 	}
-	if err := b.set(tx, `confirmed_recipients = ?`, recipients); err != nil {
+	if err := b.set(tx, columns{"confirmed_recipients": recipients}); err != nil {
 		return err
 	}
 	if err := outbox.StartMeter(tx, b.ID, b.canary(recipients)); err != nil {

@@ -90,7 +90,7 @@ func TestADoubleClickLaunchesOnce(t *testing.T) {
 	require.EqualValues(t, 5, conflicts.Load())
 }
 
-func TestTheAudienceIsCopiedInChunksAsOfTheLaunch(t *testing.T) {
+func TestTheAudienceIsEnqueuedInChunksAsOfTheLaunch(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(4500)...)
 	id := w.Draft(plain).ID
 	w.Preview(id)
@@ -150,10 +150,10 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	require.Equal(t, []broadcast.VariantCount{{Language: "en", Recipients: 3, FallingBack: 2}, {Language: "ru", Recipients: 1}}, preflight.Estimate.Variants)
 	require.Equal(t, &broadcast.Cost{Seconds: 1, Stars: 1}, preflight.Estimate.Paid)
 	require.Len(t, preflight.Blockers, 1)
-	require.Contains(t, preflight.Blockers[0], "test account")
+	require.Contains(t, preflight.Blockers[0].String(), "test account")
 	require.Len(t, preflight.Warnings, 3)
-	require.Contains(t, preflight.Warnings[0], "same message")
-	require.Contains(t, preflight.Warnings[1], "missing for 2", "the Russian text does not show it")
+	require.Contains(t, preflight.Warnings[0].String(), "same message")
+	require.Contains(t, preflight.Warnings[1].String(), "missing for 2", "the Russian text does not show it")
 }
 
 func TestLaunchNoticesAPlanChangedSinceItWasSeen(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 const maxLive = 100
 
-// These are filtered for as a status is, though a broadcast keeps its own beside them.
+// Filter.Status accepts these too, though they are not statuses: a corrected broadcast may be running or completed.
 const (
 	FilterCorrected outbox.BroadcastStatus = "corrected"
 	FilterRecalled  outbox.BroadcastStatus = "recalled"

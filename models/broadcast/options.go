@@ -1,12 +1,11 @@
 package broadcast
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
 )
 
 const (
@@ -78,19 +77,20 @@ func (o Options) checkLimits() error {
 }
 
 // terms tell the cost, and each other option that is not the default, for the audit log.
-func (o Options) terms() string {
-	terms := []string{"for free"}
+func (o Options) terms() i18n.Text {
+	cost := i18n.T("for free")
 	if o.StarsCap > 0 {
-		terms[0] = fmt.Sprintf("paid, with a Stars cap of %d", o.StarsCap)
+		cost = i18n.T("paid, with a Stars cap of %d", o.StarsCap)
 	} else if o.Paid {
-		terms[0] = "paid, with no Stars cap"
+		cost = i18n.T("paid, with no Stars cap")
 	}
+	terms := []i18n.Text{cost}
 	defaults := DefaultOptions()
 	defaults.Paid, defaults.StarsCap = o.Paid, o.StarsCap
 	for _, fact := range o.Facts().Changed(defaults.Facts()) {
-		terms = append(terms, fact.Name.String()+" "+fact.Value)
+		terms = append(terms, i18n.T("%s %s", fact.Name, fact.Words()))
 	}
-	return strings.Join(terms, "; ")
+	return i18n.Clauses(terms...)
 }
 
 // canary is the number of copies that go out before the pause, or zero.

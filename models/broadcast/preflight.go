@@ -3,7 +3,6 @@ package broadcast
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -23,8 +23,10 @@ import (
 type Preflight struct {
 	Estimate Estimate `json:"estimate"`
 	// Blockers would each make Launch refuse. Warnings only deserve a thought.
-	Blockers []string `json:"blockers"`
-	Warnings []string `json:"warnings"`
+	Blockers []i18n.Text `json:"blockers"`
+	Warnings []i18n.Text `json:"warnings"`
+	// OtherWarnings are the Warnings that are not about a slip.
+	OtherWarnings []i18n.Text `json:"-"`
 	// Slips are among the warnings until they are accepted.
 	Slips []content.Slip `json:"slips"`
 	// Gap is among the blockers, unless it has no recipients.
@@ -58,10 +60,10 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 	if err != nil {
 		return Preflight{}, err
 	}
-	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []string{}, Samples: []Sample{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
+	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []i18n.Text{}, Samples: []Sample{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
 	for _, err := range b.launchChecks(tx, sender, estimate, covered.gap, now) {
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
-			preflight.Blockers = append(preflight.Blockers, refusal.Message.String())
+			preflight.Blockers = append(preflight.Blockers, refusal.Message)
 		} else if err != nil {
 			return Preflight{}, err
 		}
@@ -71,13 +73,14 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 			return Preflight{}, err
 		}
 	}
-	if preflight.Warnings, err = b.warnings(tx, sender, estimate, covered); err != nil {
+	if preflight.OtherWarnings, err = b.warnings(tx, sender, estimate, covered); err != nil {
 		return Preflight{}, err
 	}
+	preflight.Warnings = slices.Clone(preflight.OtherWarnings)
 	preflight.Slips, err = b.slips(tx)
 	for _, slip := range preflight.Slips {
 		if !slip.Accepted {
-			preflight.Warnings = append(preflight.Warnings, slip.Message.String())
+			preflight.Warnings = append(preflight.Warnings, slip.Message)
 		}
 	}
 	return preflight, err
@@ -90,59 +93,57 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 	}
 	checks := []error{
 		b.requirePreview(tx, b.Version),
-		b.requireSoundLinks(tx),
+		b.requireValidNewest(tx),
 		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
 		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
-		gap.refusal("the recipients", "leave them out, with a rule that keeps only the chats that have it"),
+		gap.refusal(allCopies),
 		b.requireApproval(tx, b.Version, estimate.Recipients),
 	}
-	refuseIf := func(wrong bool, message string) {
+	refuseIf := func(wrong bool, message i18n.Text) {
 		if wrong {
 			checks = append(checks, models.Conflict("%s", message))
 		}
 	}
-	refuseIf(estimate.Recipients == 0, "Nobody is in this audience.")
-	refuseIf(b.Paid && !sender.Paid, "Paid broadcasts are no longer enabled for this bot.")
-	refuseIf(b.Status == outbox.BroadcastDraft && b.timeHasPassed(estimate.Estimate, sender, now), "The time to send has passed. Choose a later one, or send now.")
+	refuseIf(estimate.Recipients == 0, i18n.T("Nobody is in this audience."))
+	refuseIf(b.Paid && !sender.Paid, i18n.T("Paid broadcasts are no longer enabled for this bot."))
+	refuseIf(b.Status == outbox.BroadcastDraft && b.timeHasPassed(estimate.Estimate, sender, now), i18n.T("The time to send has passed. Choose a later one, or send now."))
 	return append(checks, b.requireSomeoneReached(estimate, sender))
 }
 
-func (b Broadcast) requireSoundLinks(tx *gorm.DB) error {
+func (b Broadcast) requireValidNewest(tx *gorm.DB) error {
 	newest, err := b.content(tx, b.Version)
 	if err != nil {
 		return err
 	}
-	return requireSound(newest)
+	return requireStillValid(newest)
 }
 
-// requireSound refuses a version that was saved under an older release's rules, and breaks today's.
-func requireSound(stored content.Content) error {
+// requireStillValid refuses a version that was saved under an older release's rules, and breaks today's.
+func requireStillValid(stored content.Content) error {
 	if err := stored.Validate(); err != nil {
-		return models.Conflict("Mend the message first. %v", err)
+		return models.Conflict("Mend the message first. %s", models.MessageOf(err))
 	}
 	return nil
 }
 
-func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, covered coverage) ([]string, error) {
-	warnings := []string{}
+func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, covered coverage) ([]i18n.Text, error) {
+	warnings := []i18n.Text{}
 	if b.Version == 0 {
 		return warnings, nil
 	}
-	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
-
-	twins, err := b.twinWarnings(tx)
+	same, err := b.sameMessageWarnings(tx)
 	if err != nil {
 		return nil, err
 	}
-	warnings = append(warnings, twins...)
+	warnings = append(warnings, same...)
 	if estimate.Outgrown {
-		warn("The audience has grown from %d to %d, so the broadcast will halt at its start to be confirmed again.", b.ConfirmedRecipients, estimate.Recipients)
+		warnings = append(warnings, i18n.T("The audience has grown from %d to %d, so the broadcast will halt at its start to be confirmed again.", b.ConfirmedRecipients, estimate.Recipients))
 	}
-	if why := b.WhyPaidIsNoFaster(); b.Paid && b.BotPaid && why != "" {
-		warn("%s", why)
+	if why := b.WhyPaidIsNoFaster(); b.Paid && b.BotPaid && !why.IsZero() {
+		warnings = append(warnings, why)
 	}
 	for _, name := range slices.Sorted(maps.Keys(covered.fallingBack)) {
-		warn("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, models.AttributePrefix), covered.fallingBack[name])
+		warnings = append(warnings, i18n.T("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, models.AttributePrefix), covered.fallingBack[name]))
 	}
 
 	previews, err := b.previews(tx)
@@ -150,15 +151,12 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 		return nil, err
 	}
 	if b.Previewed && LatestPreview(previews) == PreviewFailed {
-		warn("The latest preview did not arrive, though an earlier one of this version did.")
+		warnings = append(warnings, i18n.T("The latest preview did not arrive, though an earlier one of this version did."))
 	}
 	idle, err := audience.IdleExclusions(tx, b.BotID, b.Audience)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range idle {
-		warnings = append(warnings, warning.String())
-	}
 	onLane, err := b.laneWarnings(tx, estimate)
-	return slices.Concat(warnings, b.forecastWarnings(estimate, sender), onLane), err
+	return slices.Concat(warnings, idle, b.forecastWarnings(estimate, sender), onLane), err
 }

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -25,7 +24,7 @@ func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Bro
 		if err != nil {
 			return err
 		}
-		if err := requireSound(newest); err != nil {
+		if err := requireStillValid(newest); err != nil {
 			return err
 		}
 		testers, err := bot.TestAccounts(tx, b.BotID)
@@ -88,6 +87,6 @@ func (b Broadcast) requirePreview(tx *gorm.DB, version int) error {
 	case len(written.Variants):
 		return models.Conflict("Version %d has not reached a test account. Send a preview first.", version)
 	default:
-		return models.Conflict("Version %d has not reached a test account in: %s. Send a preview first.", version, strings.Join(unseen, ", "))
+		return models.Conflict("Version %d has not reached a test account in: %s. Send a preview first.", version, i18n.List(i18n.Each(unseen, i18n.Verbatim)...))
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 const (
 	paceWindow = 10 * time.Second
-	// A row that is due sooner than this is only resting its chat.
+	// A shorter wait than this is only the pause between two messages to one chat.
 	noticeableWait = 5 * time.Second
 )
 
@@ -82,7 +82,7 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 }
 
 // timeToSend is how long the open copies take if all are due. The measured pace
-// knows of albums and of other broadcasts; just after a stop it is too low to trust.
+// allows for albums and for other broadcasts; just after a stop it is too low to trust.
 func (p Progress) timeToSend(now time.Time) time.Duration {
 	b, allowed := p.Broadcast, p.Gate.FreePace
 	if b.Paid {

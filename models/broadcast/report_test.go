@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -157,7 +158,7 @@ func TestCorrectionPlanFollowsTheSteps(t *testing.T) {
 	d.Exec(`UPDATE bots SET approval_above = 0`)
 	expect(broadcast.CorrectionApprove)
 	d.Exec(`UPDATE bots SET approval_above = NULL`)
-	assert.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, Unchangeable: []string{}, FromVersions: []int{1}}, expect(broadcast.CorrectionConfirm).Estimate)
+	assert.Equal(t, broadcast.AmendmentEstimate{Copies: 1, Unsent: 1, Unchangeable: []i18n.Text{}, FromVersions: []int{1}}, expect(broadcast.CorrectionConfirm).Estimate)
 	d.Must(d.Broadcasts.Correct(t.Context(), sendtest.Operator, id, 2))
 	expect(broadcast.CorrectionWrite)
 	d.Must(d.Broadcasts.Recall(t.Context(), sendtest.Operator, id))

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
@@ -23,7 +24,7 @@ type Sample struct {
 	Language string          `json:"language"`
 	ChatID   int64           `json:"chat_id"`
 	Text     string          `json:"text"`
-	Name     string          `json:"-"`
+	Name     i18n.Text       `json:"-"`
 	Message  content.Message `json:"-"`
 }
 
@@ -85,7 +86,7 @@ func (b Broadcast) samples(tx *gorm.DB, sender bot.Bot, counted audience.Estimat
 		}
 		reader := slices.MaxFunc(readers, func(x, y subscriber.Subscriber) int { return filled(x) - filled(y) })
 		message := template.Render(language, b.valuesFor(reader, sender))
-		samples = append(samples, Sample{Language: language, ChatID: reader.ChatID, Text: message.Text, Name: reader.Name().String(), Message: message})
+		samples = append(samples, Sample{Language: language, ChatID: reader.ChatID, Text: message.Text, Name: reader.Name(), Message: message})
 	}
 	return samples, nil
 }

@@ -66,13 +66,13 @@ func (s *Store) AcceptSlip(ctx context.Context, actor account.Actor, id int64, s
 		case slips[at].Accepted == accepted:
 			return nil
 		}
-		change, deed := `accepted_slips = accepted_slips || to_jsonb(?::text)`, i18n.T("Accepted a warning about “%s”: %s", b.Name, slips[at].Message)
+		change, summary := gorm.Expr("accepted_slips || to_jsonb(?::text)", slipID), i18n.T("Accepted a warning about “%s”: %s", b.Name, slips[at].Message)
 		if !accepted {
-			change, deed = `accepted_slips = accepted_slips - ?::text`, i18n.T("Brought back a warning about “%s”: %s", b.Name, slips[at].Message)
+			change, summary = gorm.Expr("accepted_slips - ?::text", slipID), i18n.T("Brought back a warning about “%s”: %s", b.Name, slips[at].Message)
 		}
-		if err := b.set(tx, change, slipID); err != nil {
+		if err := b.set(tx, columns{"accepted_slips": change}); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionSlipJudged, deed)
+		return b.audit(tx, actor, actionSlipJudged, summary)
 	})
 }

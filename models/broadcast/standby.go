@@ -18,8 +18,8 @@ import (
 
 // Nothing is claimed on standby, so nothing here takes a lane.
 
-// changeIfLive is change for a deed that rests on which copies have gone out. Only going
-// live settles that, and a disconnected bot can do nothing more about them.
+// changeIfLive is change for an action that depends on which copies have gone out. That is
+// not known on standby, and a disconnected bot can do nothing more about its copies.
 func (s *Store) changeIfLive(ctx context.Context, actor account.Actor, permission account.Permission, id int64, locks scope, apply func(tx *gorm.DB, b Broadcast) error) (Broadcast, error) {
 	return s.change(ctx, actor, permission, id, locks, func(tx *gorm.DB, b Broadcast) error {
 		if err := cmp.Or(installation.RequireLive(tx), bot.RequireConnected(tx, b.BotID)); err != nil {
@@ -69,16 +69,16 @@ func QueueAllOwed(tx *gorm.DB) error {
 		return err
 	}
 	_, err = forEach(tx, selectBroadcasts(tx).Where(`copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL`), func(b Broadcast) error {
-		if err := runOut(tx, b.ID, copyChunk); err != nil {
+		if err := repeatUntilDone(tx, b.ID, enqueueChunk); err != nil {
 			return err
 		}
-		return runOut(tx, b.ID, amendChunk)
+		return repeatUntilDone(tx, b.ID, amendChunk)
 	})
 	return err
 }
 
-// runOut repeats a step until it has nothing left to do.
-func runOut(tx *gorm.DB, id int64, next step) error {
+// repeatUntilDone repeats a step until it has nothing left to do.
+func repeatUntilDone(tx *gorm.DB, id int64, next step) error {
 	for {
 		if worked, err := next(tx, id); err != nil || !worked {
 			return err
@@ -117,7 +117,7 @@ func (b Broadcast) launchWasLost() bool {
 
 // CountPausedByStandby counts the broadcasts that wait for a person since a standby.
 func CountPausedByStandby(tx *gorm.DB) (paused int64, err error) {
-	if err := tx.Raw(`SELECT count(*) FROM broadcasts WHERE status = 'paused' AND stop_cause = ?`, outbox.StopRestored).Scan(&paused).Error; err != nil {
+	if err := tx.Table("broadcasts").Where("status = 'paused' AND stop_cause = ?", outbox.StopRestored).Count(&paused).Error; err != nil {
 		return 0, fmt.Errorf("count paused broadcasts: %w", err)
 	}
 	return paused, nil

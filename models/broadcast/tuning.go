@@ -25,7 +25,7 @@ type Tuning struct {
 func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning Tuning) (Broadcast, error) {
 	return s.change(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		if b.Status == outbox.BroadcastDraft || b.Status.Ended() {
-			return b.wrongState("tuned")
+			return models.Conflict("This broadcast cannot be tuned: its status is %s.", b.Status.Label())
 		}
 		tuned := b.Options
 		assign(&tuned.TopSpeed, tuning.TopSpeed)
@@ -47,17 +47,19 @@ func (s *Store) Tune(ctx context.Context, actor account.Actor, id int64, tuning 
 				return err
 			}
 		}
-		if err := b.storeTuned(tx, actor, tuned); err != nil {
+		if err := b.saveTuning(tx, actor, tuned); err != nil {
 			return err
 		}
 		return b.wake(tx)
 	})
 }
 
-// storeTuned changes the options of a launched broadcast. The caller holds the lane.
-func (b Broadcast) storeTuned(tx *gorm.DB, actor account.Actor, tuned Options) error {
-	err := b.set(tx, `top_speed = ?, send_first = ?, strict = ?, paid = ?, stars_cap = ?, revision = revision + 1`,
-		tuned.TopSpeed, tuned.SendFirst, tuned.Strict, tuned.Paid, tuned.StarsCap)
+// saveTuning changes the options of a launched broadcast. The caller holds the lane.
+func (b Broadcast) saveTuning(tx *gorm.DB, actor account.Actor, tuned Options) error {
+	err := b.set(tx, columns{
+		"top_speed": tuned.TopSpeed, "send_first": tuned.SendFirst, "strict": tuned.Strict,
+		"paid": tuned.Paid, "stars_cap": tuned.StarsCap, "revision": gorm.Expr("revision + 1"),
+	})
 	if err != nil {
 		return err
 	}

@@ -65,9 +65,9 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 	return b.storeVersion(tx, actor, next)
 }
 
-// copyVersion takes content that was stored under any release's rules. What today's
-// refuse can be mended only in a draft, so it is left to block the launch.
-func (b Broadcast) copyVersion(tx *gorm.DB, actor account.Actor, stored content.Content) error {
+// addStoredVersion does not validate, since an older release may have stored what today's
+// rules refuse. The draft must exist before that can be mended, so it blocks only the launch.
+func (b Broadcast) addStoredVersion(tx *gorm.DB, actor account.Actor, stored content.Content) error {
 	if normal, err := stored.Normalize(); err == nil {
 		stored = normal
 	}
@@ -79,7 +79,7 @@ func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.C
 	if err := content.AddVersion(tx, content.Version{BroadcastID: b.ID, Number: number, Content: next, Author: actor.Name}); err != nil {
 		return err
 	}
-	if err := b.set(tx, `version = ?`, number); err != nil {
+	if err := b.set(tx, columns{"version": number}); err != nil {
 		return err
 	}
 	if err := b.voidApproval(tx); err != nil {

@@ -85,7 +85,7 @@ func Audience(b broadcast.Broadcast, fields parts.AudienceFieldsProps) templ.Com
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Save and continue", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Save and continue"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -95,7 +95,7 @@ func Audience(b broadcast.Broadcast, fields parts.AudienceFieldsProps) templ.Com
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who gets it", Subtitle: "Everyone in the topic, unless you narrow it."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Who gets it"), Subtitle: ui.T(ctx, "Everyone in the topic, unless you narrow it.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -117,7 +117,7 @@ func Audience(b broadcast.Broadcast, fields parts.AudienceFieldsProps) templ.Com
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who it reaches now"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Who it reaches now")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -127,7 +127,7 @@ func Audience(b broadcast.Broadcast, fields parts.AudienceFieldsProps) templ.Com
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormWith(parts.BroadcastAudiencePage.URL(b.ID), templ.Attributes{"data-keeps-work": "the audience of “" + b.Name + "”"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(parts.BroadcastAudiencePage.URL(b.ID), templ.Attributes{"data-keeps-work": ui.T(ctx, "the audience of “%s”", b.Name)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -15,14 +15,13 @@ import (
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
-	"fmt"
 )
 
 // CorrectionProps describe the correction in force, and the way to the next.
 type CorrectionProps struct {
 	AmendmentProps
-	Plan broadcast.CorrectionReadiness
-	// Changes lead from each version that chats hold to the plan's, once that can be confirmed.
+	Readiness broadcast.CorrectionReadiness
+	// Changes lead from each version that chats hold to the newest, once that can be confirmed.
 	Changes map[int][]content.Change
 }
 
@@ -61,7 +60,7 @@ func Correction(p CorrectionProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if p.Plan.Step == broadcast.CorrectionConfirm {
+			if p.Readiness.Step == broadcast.CorrectionConfirm {
 				templ_7745c5c3_Err = correctionConfirm(p).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -73,7 +72,7 @@ func Correction(p CorrectionProps) templ.Component {
 					return templ_7745c5c3_Err
 				}
 			}
-			if p.Plan.Step != broadcast.CorrectionConfirm {
+			if p.Readiness.Step != broadcast.CorrectionConfirm {
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -91,9 +90,9 @@ func Correction(p CorrectionProps) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var4 string
-					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(p.Plan.Obstacle)
+					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.Readiness.Obstacle))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/correction.templ`, Line: 33, Col: 39}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/correction.templ`, Line: 32, Col: 58}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -103,31 +102,31 @@ func Correction(p CorrectionProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					switch p.Plan.Step {
+					switch p.Readiness.Step {
 					case broadcast.CorrectionWrite:
-						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastWritePage.URL(id), ui.Button{Label: "Write a new version", Icon: "pencil"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastWritePage.URL(id), ui.Button{Label: ui.T(ctx, "Write a new version"), Icon: "pencil"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					case broadcast.CorrectionPreview:
-						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastPreviewPage.URL(id), ui.Button{Label: "Go to the preview", Icon: "device-mobile", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastPreviewPage.URL(id), ui.Button{Label: ui.T(ctx, "Go to the preview"), Icon: "device-mobile", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					case broadcast.CorrectionApprove:
-						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(id)+"#approval", ui.Button{Label: "Go to the approval", Icon: "user-check", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(id)+"#approval", ui.Button{Label: ui.T(ctx, "Go to the approval"), Icon: "user-check", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					default:
-						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(id), ui.Button{Label: "Back to the broadcast"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(id), ui.Button{Label: ui.T(ctx, "Back to the broadcast")}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Correct sent copies", Subtitle: "Write a new version and preview it. Sluice then edits each sent copy in place."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Correct sent copies"), Subtitle: ui.T(ctx, "Write a new version and preview it. Sluice then edits each sent copy in place.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -163,8 +162,8 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		version := p.Plan.Version
-		for _, from := range p.Plan.Estimate.FromVersions {
+		version, estimate := p.Readiness.Version, p.Readiness.Estimate
+		for _, from := range estimate.FromVersions {
 			templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 				templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 				templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -183,7 +182,7 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: fmt.Sprintf("What changes from version %d to version %d", from, version)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "What changes from version %d to version %d", from, version)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -200,7 +199,9 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = amendmentReach(p.Plan.Estimate, "will be edited in place.", fmt.Sprintf("will go out as version %d.", version)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = amendmentEstimate(estimate,
+				ui.HTMLN(estimate.Copies, "<strong>%d sent copy</strong> will be edited in place.", "<strong>%d sent copies</strong> will be edited in place."),
+				ui.HTMLN(estimate.Unsent, "<strong>%d unsent copy</strong> will go out as version %d.", "<strong>%d unsent copies</strong> will go out as version %d.", version)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -227,7 +228,7 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 				var templ_7745c5c3_Var9 string
 				templ_7745c5c3_Var9, templ_7745c5c3_Err = templruntime.NewAttributeExpression(version).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/correction.templ`, Line: 61, Col: 54}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/correction.templ`, Line: 62, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var9)
 				if templ_7745c5c3_Err != nil {
@@ -239,13 +240,13 @@ func correctionConfirm(p CorrectionProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.PostButton(parts.BroadcastCorrectPage.URL(p.Broadcast.ID), ui.Button{Label: fmt.Sprintf("Correct to version %d", version), Icon: "edit", Class: "btn-primary"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.PostButton(parts.BroadcastCorrectPage.URL(p.Broadcast.ID), ui.Button{Label: ui.T(ctx, "Correct to version %d", version), Icon: "edit", Class: "btn-primary"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var8), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "What the correction will do", Subtitle: "Edits notify nobody, and go ahead of the bot's broadcasts."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "What the correction will do"), Subtitle: ui.T(ctx, "Edits notify nobody, and go ahead of the bot's broadcasts.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

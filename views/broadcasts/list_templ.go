@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
@@ -28,12 +29,12 @@ type ListProps struct {
 
 func (p ListProps) filtered() bool { return p.Filter != broadcast.Filter{} }
 
-func statusOptions() []ui.Option {
-	options := []ui.Option{{Label: "Any status"}}
+func statusOptions(ctx context.Context) []ui.Option {
+	options := []ui.Option{{Label: ui.T(ctx, "Any status")}}
 	for _, status := range outbox.BroadcastStatuses() {
-		options = append(options, ui.Option{Value: string(status), Label: parts.BroadcastLooks[status].Label.String()})
+		options = append(options, ui.Option{Value: string(status), Label: ui.Show(ctx, parts.BroadcastLooks[status].Label)})
 	}
-	return append(options, ui.Option{Value: string(broadcast.FilterCorrected), Label: "Corrected"}, ui.Option{Value: string(broadcast.FilterRecalled), Label: "Recalled"})
+	return append(options, ui.Option{Value: string(broadcast.FilterCorrected), Label: ui.T(ctx, "Corrected")}, ui.Option{Value: string(broadcast.FilterRecalled), Label: ui.T(ctx, "Recalled")})
 }
 
 // List lists broadcasts, newest first.
@@ -84,7 +85,7 @@ func List(p ListProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "Broadcasts", Subtitle: "Drafts, and everything that was or will be sent."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Broadcasts"), Subtitle: ui.T(ctx, "Drafts, and everything that was or will be sent.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -105,7 +106,7 @@ func List(p ListProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = parts.BroadcastTable("List of broadcasts", p.Broadcasts.Items).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = parts.BroadcastTable(ui.T(ctx, "List of broadcasts"), p.Broadcasts.Items).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -114,7 +115,7 @@ func List(p ListProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "search", Title: "No broadcast matches", Text: "Try fewer words or fewer filters."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "search", Title: ui.T(ctx, "No broadcast matches"), Text: ui.T(ctx, "Try fewer words or fewer filters.")}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -140,7 +141,7 @@ func List(p ListProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: "Broadcasts", Section: ui.SectionBroadcasts, Assets: []string{"deliveries.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: ui.T(ctx, "Broadcasts"), Section: ui.SectionBroadcasts, Assets: []string{"deliveries.css"}}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -169,16 +170,16 @@ func filters(p ListProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "search", Label: "Name", Type: "search", Value: p.Filter.Search}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(ui.Field{Name: "search", Label: ui.T(ctx, "Name"), Type: "search", Value: p.Filter.Search}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Select(ui.Field{Name: "status", Label: "Status", Value: string(p.Filter.Status)}, statusOptions()).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Select(ui.Field{Name: "status", Label: ui.T(ctx, "Status"), Value: string(p.Filter.Status)}, statusOptions(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if len(p.Bots) > 1 {
-			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "bot_id", Label: "Bot", Value: strconv.FormatInt(p.Filter.BotID, 10)}, parts.BotOptions(ctx, p.Bots)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Select(ui.Field{Name: "bot_id", Label: ui.T(ctx, "Bot"), Value: strconv.FormatInt(p.Filter.BotID, 10)}, parts.BotOptions(ctx, p.Bots)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -187,12 +188,12 @@ func filters(p ListProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Filter"}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Filter")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
 		if p.filtered() {
-			templ_7745c5c3_Err = ui.LinkButton("/broadcasts", ui.Button{Label: "Clear"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LinkButton("/broadcasts", ui.Button{Label: ui.T(ctx, "Clear")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

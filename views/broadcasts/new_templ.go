@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/views/parts"
@@ -42,9 +43,11 @@ func topicChoices(bots []BotTopics) []ui.Option {
 	return options
 }
 
-var nameField = ui.Field{
-	Name: "name", Label: "Name", Required: true, Placeholder: "March product update",
-	Help: "For your team. Subscribers never see it.", Attrs: templ.Attributes{"autocomplete": "off"},
+func nameField(ctx context.Context, name string) ui.Field {
+	return ui.Field{
+		Name: "name", Label: ui.T(ctx, "Name"), Value: name, Required: true, Placeholder: ui.T(ctx, "March product update"),
+		Help: ui.T(ctx, "For your team. Subscribers never see it."), Attrs: templ.Attributes{"autocomplete": "off"},
+	}
 }
 
 // New asks for the least that a draft needs.
@@ -78,7 +81,7 @@ func New(bots []BotTopics) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: "New broadcast", Subtitle: "It starts as a draft. Nothing goes to subscribers until you confirm.", Crumbs: parts.BroadcastCrumbs(ctx)}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "New broadcast"), Subtitle: ui.T(ctx, "It starts as a draft. Nothing goes to subscribers until you confirm."), Crumbs: parts.BroadcastCrumbs(ctx)}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -120,11 +123,11 @@ func New(bots []BotTopics) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.Input(nameField).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Input(nameField(ctx, "")).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						field := ui.Field{Name: "audience.topic", Label: "Topic and bot", Required: true}
+						field := ui.Field{Name: "audience.topic", Label: ui.T(ctx, "Topic and bot"), Required: true}
 						if len(choices) == 1 {
 							field.Value = choices[0].Value
 						}
@@ -133,7 +136,7 @@ func New(bots []BotTopics) templ.Component {
 							return templ_7745c5c3_Err
 						}
 						if len(choices) > maxTopicRadios {
-							templ_7745c5c3_Err = ui.Select(field, append([]ui.Option{{Label: "Choose a topic"}}, choices...)).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = ui.Select(field, append([]ui.Option{{Label: ui.T(ctx, "Choose a topic")}}, choices...)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
@@ -147,7 +150,7 @@ func New(bots []BotTopics) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Start writing", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Start writing"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
@@ -170,7 +173,7 @@ func New(bots []BotTopics) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: "New broadcast", Section: ui.SectionBroadcasts}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Page(ui.PageProps{Title: ui.T(ctx, "New broadcast"), Section: ui.SectionBroadcasts}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -209,14 +212,14 @@ func nothingToBroadcastTo(bots []BotTopics) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				if ui.Can(ctx, account.ManageBots) {
-					templ_7745c5c3_Err = ui.LinkButton("/", ui.Button{Label: "Get started", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.LinkButton("/", ui.Button{Label: ui.T(ctx, "Get started"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "robot", Title: "A broadcast needs a bot", Text: "An admin can connect one, or open the sandbox."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "robot", Title: ui.T(ctx, "A broadcast needs a bot"), Text: ui.T(ctx, "An admin can connect one, or open the sandbox.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -233,13 +236,13 @@ func nothingToBroadcastTo(bots []BotTopics) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(bots[0].Bot.ID, ""), ui.Button{Label: "Add a topic", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(bots[0].Bot.ID, ""), ui.Button{Label: ui.T(ctx, "Add a topic"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "tags", Title: "A broadcast needs a topic", Text: "People subscribe to topics, and get only what they agreed to."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Empty(ui.EmptyProps{Icon: "tags", Title: ui.T(ctx, "A broadcast needs a topic"), Text: ui.T(ctx, "People subscribe to topics, and get only what they agreed to.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

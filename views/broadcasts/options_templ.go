@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"context"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/outbox"
@@ -31,10 +32,12 @@ const (
 // DateTimeLayout is how a datetime-local input spells its value.
 const DateTimeLayout = "2006-01-02T15:04"
 
-var timingOptions = []ui.Option{
-	{Value: string(TimingNow), Label: "As soon as I launch"},
-	{Value: string(TimingMoment), Label: "At a moment", Help: "Everyone's turn comes at once."},
-	{Value: string(TimingLocal), Label: "At a local time", Help: "In waves, as each subscriber's clock reaches it. Those with no zone go by the bot's."},
+func timingOptions(ctx context.Context) []ui.Option {
+	return []ui.Option{
+		{Value: string(TimingNow), Label: ui.T(ctx, "As soon as I launch")},
+		{Value: string(TimingMoment), Label: ui.T(ctx, "At a moment"), Help: ui.T(ctx, "Everyone's turn comes at once.")},
+		{Value: string(TimingLocal), Label: ui.T(ctx, "At a local time"), Help: ui.T(ctx, "In waves, as each subscriber's clock reaches it. Those with no zone go by the bot's.")},
+	}
 }
 
 // timingForm is a broadcast's times as the form shows them. An empty zone
@@ -63,8 +66,8 @@ func countField(name, label, value, help string) ui.Field {
 	return ui.Field{Name: name, Label: label, Value: value, Help: help, Type: "number", Attrs: templ.Attributes{"min": "0"}}
 }
 
-func starsCapField(o broadcast.Options) ui.Field {
-	return countField("stars_cap", "Stars cap", parts.BlankIfZero(o.StarsCap), "The broadcast pauses before it would spend more. Empty means no cap.")
+func starsCapField(ctx context.Context, o broadcast.Options) ui.Field {
+	return countField("stars_cap", ui.T(ctx, "Stars cap"), parts.BlankIfZero(o.StarsCap), ui.T(ctx, "The broadcast pauses before it would spend more. Empty means no cap."))
 }
 
 // Options holds what most broadcasts never need: times and safeguards.
@@ -130,7 +133,7 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "timing", Label: "Send", Value: string(form.timing)}, timingOptions).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "timing", Label: ui.T(ctx, "Send"), Value: string(form.timing)}, timingOptions(ctx)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -138,7 +141,7 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "send_at", Label: "Date and time", Type: "datetime-local", Value: form.sendAt}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "send_at", Label: ui.T(ctx, "Date and time"), Type: "datetime-local", Value: form.sendAt}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -147,7 +150,7 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					templ_7745c5c3_Err = ui.Input(ui.Field{
-						Name: "send_zone", Label: "Time zone", Value: bot.ZoneLabel(form.zone), Help: "Of the moment to send, and of the expiry.",
+						Name: "send_zone", Label: ui.T(ctx, "Time zone"), Value: bot.ZoneLabel(form.zone), Help: ui.T(ctx, "Of the moment to send, and of the expiry."),
 						Attrs: templ.Attributes{"data-viewer-zone": true, "list": "zones", "autocomplete": "off"},
 					}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
@@ -157,17 +160,17 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "expires_at", Label: "Expiry", Type: "datetime-local", Value: form.expiresAt, Help: "Whatever is unsent by then is dropped. Empty means never."}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "expires_at", Label: ui.T(ctx, "Expiry"), Type: "datetime-local", Value: form.expiresAt, Help: ui.T(ctx, "Whatever is unsent by then is dropped. Empty means never.")}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "urgent", Label: "Urgent", Help: "Goes out even during a subscriber's quiet hours."}, b.Urgent).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "urgent", Label: ui.T(ctx, "Urgent"), Help: ui.T(ctx, "Goes out even during a subscriber's quiet hours.")}, b.Urgent).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Timing"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Timing")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -187,19 +190,32 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"text-secondary\">A canary pauses for you to look, once the first few copies have gone out. Give a number or a share.</p><div class=\"field-pair\">")
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<p class=\"text-secondary\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(countField("canary_count", "Canary, recipients", parts.BlankIfZero(b.CanaryCount), "")).Render(ctx, templ_7745c5c3_Buffer)
+					var templ_7745c5c3_Var6 string
+					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "A canary pauses for you to look, once the first few copies have gone out. Give a number or a share."))
+					if templ_7745c5c3_Err != nil {
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/options.templ`, Line: 86, Col: 146}
+					}
+					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = ui.Input(countField("canary_percent", "Canary, per cent", parts.BlankIfZero(b.CanaryPercent), "")).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</p><div class=\"field-pair\">")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 7, "</div>")
+					templ_7745c5c3_Err = ui.Input(countField("canary_count", ui.T(ctx, "Canary, recipients"), parts.BlankIfZero(b.CanaryCount), "")).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = ui.Input(countField("canary_percent", ui.T(ctx, "Canary, per cent"), parts.BlankIfZero(b.CanaryPercent), "")).Render(ctx, templ_7745c5c3_Buffer)
+					if templ_7745c5c3_Err != nil {
+						return templ_7745c5c3_Err
+					}
+					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</div>")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -209,11 +225,11 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Safety"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Safety")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var5), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Var6 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
+				templ_7745c5c3_Var7 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
 					if !templ_7745c5c3_IsBuffer {
@@ -225,37 +241,35 @@ func Options(b broadcast.Broadcast, sender bot.Bot) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					name := nameField
-					name.Value = b.Name
-					templ_7745c5c3_Err = ui.Input(name).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Input(nameField(ctx, b.Name)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Card(ui.CardProps{}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Card(ui.CardProps{}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 8, "</div></div><div class=\"step-actions\">")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div></div><div class=\"step-actions\">")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(b.ID), ui.Button{Label: "Discard changes"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastHomePage.URL(b.ID), ui.Button{Label: ui.T(ctx, "Discard changes")}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: "Save and continue", Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Submit(ui.Button{Label: ui.T(ctx, "Save and continue"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</div>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 10, "</div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.FormWith(parts.BroadcastOptionsPage.URL(b.ID), templ.Attributes{"class": "stack", "data-keeps-work": "the timing and safety of “" + b.Name + "”"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.FormWith(parts.BroadcastOptionsPage.URL(b.ID), templ.Attributes{"class": "stack", "data-keeps-work": ui.T(ctx, "the timing and safety of “%s”", b.Name)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -287,15 +301,15 @@ func tuningFields(o broadcast.Options) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		templ_7745c5c3_Err = ui.Input(countField("top_speed", "Top speed, messages a second", parts.BlankIfZero(o.TopSpeed), "Spares your own site a rush of readers. Empty means as fast as the bot may.")).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Input(countField("top_speed", ui.T(ctx, "Top speed, messages a second"), parts.BlankIfZero(o.TopSpeed), ui.T(ctx, "Spares your own site a rush of readers. Empty means as fast as the bot may."))).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "send_first", Label: "Send first", Help: "Goes ahead of the bot's other broadcasts, instead of sharing the pace."}, o.SendFirst).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "send_first", Label: ui.T(ctx, "Send first"), Help: ui.T(ctx, "Goes ahead of the bot's other broadcasts, instead of sharing the pace.")}, o.SendFirst).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "strict", Label: "Strict", Help: "Nobody gets it twice: after a server error at Telegram, the copy waits in Review. Turn it off only for news where twice beats never."}, o.Strict).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Checkbox(ui.Field{Name: "strict", Label: ui.T(ctx, "Strict"), Help: ui.T(ctx, "Nobody gets it twice: after a server error at Telegram, the copy waits in Review. Turn it off only for news where twice beats never.")}, o.Strict).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

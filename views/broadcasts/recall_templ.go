@@ -11,6 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 )
@@ -18,9 +19,9 @@ import (
 // RecallProps describe a recall: what it would do, or how far it has come.
 type RecallProps struct {
 	AmendmentProps
-	Reach broadcast.AmendmentEstimate
+	Estimate broadcast.AmendmentEstimate
 	// Obstacle says why there can be no recall, if that is so.
-	Obstacle string
+	Obstacle i18n.Text
 }
 
 // Recall cancels a broadcast and deletes its copies.
@@ -63,7 +64,7 @@ func Recall(p RecallProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			case p.Obstacle != "":
+			case !p.Obstacle.IsZero():
 				templ_7745c5c3_Var3 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 					templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 					templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -77,9 +78,9 @@ func Recall(p RecallProps) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					var templ_7745c5c3_Var4 string
-					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(p.Obstacle)
+					templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.Obstacle))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/recall.templ`, Line: 26, Col: 18}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/recall.templ`, Line: 27, Col: 32}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 					if templ_7745c5c3_Err != nil {
@@ -87,7 +88,7 @@ func Recall(p RecallProps) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Alert(ui.Info, "There is nothing to recall").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Alert(ui.Info, ui.T(ctx, "There is nothing to recall")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -140,7 +141,9 @@ func recallConfirm(p RecallProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = amendmentReach(p.Reach, "will be deleted, albums whole.", "will be cancelled.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = amendmentEstimate(p.Estimate,
+				ui.HTMLN(p.Estimate.Copies-p.Estimate.TooOld, "<strong>%d sent copy</strong> will be deleted, albums whole.", "<strong>%d sent copies</strong> will be deleted, albums whole."),
+				ui.HTMLN(p.Estimate.Unsent, "<strong>%d unsent copy</strong> will be cancelled.", "<strong>%d unsent copies</strong> will be cancelled.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -168,34 +171,34 @@ func recallConfirm(p RecallProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p>“")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var8 string
-				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(p.Broadcast.Name)
+				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "“%s” stops, and is deleted from every chat within reach. A recall cannot be stopped or undone.", p.Broadcast.Name))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/recall.templ`, Line: 46, Col: 28}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/recall.templ`, Line: 49, Col: 138}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "” stops, and is deleted from every chat within reach. A recall cannot be stopped or undone.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 				return nil
 			})
 			templ_7745c5c3_Err = ui.Confirm(ui.ConfirmProps{
-				ID: "recall", Title: "Recall this broadcast?", Action: parts.BroadcastRecallPage.URL(p.Broadcast.ID),
-				Open:   ui.Button{Label: "Recall the broadcast", Icon: "arrow-back-up", Class: "btn-danger"},
-				Submit: ui.Button{Label: "Recall for good", Class: "btn-danger"},
+				ID: "recall", Title: ui.T(ctx, "Recall this broadcast?"), Action: parts.BroadcastRecallPage.URL(p.Broadcast.ID),
+				Open:   ui.Button{Label: ui.T(ctx, "Recall the broadcast"), Icon: "arrow-back-up", Class: "btn-danger"},
+				Submit: ui.Button{Label: ui.T(ctx, "Recall for good"), Class: "btn-danger"},
 			}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var7), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastCorrectPage.URL(p.Broadcast.ID), ui.Button{Label: "Correct it instead"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastCorrectPage.URL(p.Broadcast.ID), ui.Button{Label: ui.T(ctx, "Correct it instead")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -205,7 +208,7 @@ func recallConfirm(p RecallProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "What the recall will do", Subtitle: "Deletions go ahead of the bot's broadcasts, and catch the copies that are in flight."}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "What the recall will do"), Subtitle: ui.T(ctx, "Deletions go ahead of the bot's broadcasts, and catch the copies that are in flight.")}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var6), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

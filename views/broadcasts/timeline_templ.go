@@ -12,6 +12,7 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -26,11 +27,11 @@ var timelineTones = map[account.Action]ui.Tone{
 	outbox.ActionHalted: ui.Danger, "broadcast.cancel": ui.Danger, "broadcast.recall": ui.Danger,
 }
 
-func timelineActor(entry account.AuditEntry) string {
+func timelineActor(entry account.AuditEntry) i18n.Text {
 	if entry.Via == account.ViaSluice {
-		return parts.AuditDoor(entry.Via).String()
+		return parts.AuditDoor(entry.Via)
 	}
-	return entry.Actor + " · " + parts.AuditDoor(entry.Via).String()
+	return i18n.T("%s · %s", entry.Actor, parts.AuditDoor(entry.Via))
 }
 
 func timelineAuditLink(id int64) templ.Component {
@@ -51,7 +52,7 @@ func timelineAuditLink(id int64) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if ui.Can(ctx, account.ReadAuditLog) {
-			templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/settings/audit?broadcast_id=%d", id), ui.Button{Label: "Open in the audit log"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.LinkButton(fmt.Sprintf("/settings/audit?broadcast_id=%d", id), ui.Button{Label: ui.T(ctx, "Open in the audit log")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -107,7 +108,7 @@ func Timeline(b broadcast.Broadcast, entries []account.AuditEntry) templ.Compone
 					return templ_7745c5c3_Err
 				}
 				for _, entry := range slices.Backward(entries) {
-					templ_7745c5c3_Err = parts.TimelineMoment(timelineTones[entry.Action], entry.Summary, entry.At, timelineActor(entry)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = parts.TimelineMoment(timelineTones[entry.Action], entry.Summary, entry.At, ui.Show(ctx, timelineActor(entry))).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -118,7 +119,7 @@ func Timeline(b broadcast.Broadcast, entries []account.AuditEntry) templ.Compone
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: "Who did what", Subtitle: "Newest first. What concerns a single chat is only in the audit log.", Actions: timelineAuditLink(b.ID)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.T(ctx, "Who did what"), Subtitle: ui.T(ctx, "Newest first. What concerns a single chat is only in the audit log."), Actions: timelineAuditLink(b.ID)}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
@@ -28,7 +29,7 @@ type CorrectionReadiness struct {
 	Step    CorrectionStep
 	Version int
 	// Obstacle says why the step is not yet CorrectionConfirm. Once it is, Estimate is set.
-	Obstacle string
+	Obstacle i18n.Text
 	Estimate AmendmentEstimate
 }
 
@@ -39,19 +40,19 @@ func (s *Store) CorrectionReadiness(ctx context.Context, actor account.Actor, id
 	if err != nil {
 		return CorrectionReadiness{}, err
 	}
-	plan := CorrectionReadiness{Step: CorrectionConfirm, Version: b.Version}
+	readiness := CorrectionReadiness{Step: CorrectionConfirm, Version: b.Version}
 	step, err := b.nextCorrectionStep(tx)
 	if err == nil {
 		step = CorrectionWrite
-		plan.Estimate, err = s.EstimateCorrection(ctx, actor, id, b.Version)
+		readiness.Estimate, err = s.EstimateCorrection(ctx, actor, id, b.Version)
 	}
 	if b.Status == outbox.BroadcastCancelled {
-		plan.Estimate.Unsent = 0 // They are being closed, and will go out as no version.
+		readiness.Estimate.Unsent = 0 // They are being closed, and will go out as no version.
 	}
 	if models.CodeOf(err) == models.CodeConflict {
-		return CorrectionReadiness{Step: step, Version: b.Version, Obstacle: err.Error()}, nil
+		return CorrectionReadiness{Step: step, Version: b.Version, Obstacle: models.MessageOf(err)}, nil
 	}
-	return plan, err
+	return readiness, err
 }
 
 // nextCorrectionStep returns the first step that is not done, with its refusal.

@@ -3,7 +3,6 @@ package broadcast
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
@@ -20,7 +20,7 @@ import (
 // deletableFor is how long Telegram lets a bot delete its message.
 const deletableFor = 48 * time.Hour
 
-// Estimate says, before a correction or a recall, what it can and cannot do.
+// AmendmentEstimate says, before a correction or a recall, what it can and cannot do.
 type AmendmentEstimate struct {
 	// Copies are sent or in flight, and can be found; Unsent are yet to go.
 	Copies int64 `json:"copies"`
@@ -30,45 +30,45 @@ type AmendmentEstimate struct {
 	// TooOld are the copies that Telegram no longer lets a bot delete.
 	TooOld int64 `json:"too_old"`
 	// Unchangeable tells what an edit has to leave as it is.
-	Unchangeable []string `json:"unchangeable"`
+	Unchangeable []i18n.Text `json:"unchangeable"`
 	// FromVersions are those that a correction replaces, oldest first.
 	FromVersions []int `json:"from_versions"`
 }
 
 // EstimateCorrection tells what correcting to a version would do. A version that
-// no edit can reach, or that would change no copy, is CodeConflict.
+// no edit can produce, or that would change no copy, is CodeConflict.
 func (s *Store) EstimateCorrection(ctx context.Context, actor account.Actor, id int64, version int) (AmendmentEstimate, error) {
-	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
+	b, estimate, err := s.estimateAmendment(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
 	if err != nil {
 		return AmendmentEstimate{}, err
 	}
 	tx := s.db.With(ctx)
-	if reach.FromVersions, err = b.versionsToCorrect(tx, version); err != nil {
-		return reach, err
+	if estimate.FromVersions, err = b.versionsToCorrect(tx, version); err != nil {
+		return estimate, err
 	}
-	if reach.Unchangeable, err = b.beyondEditing(tx, version); err != nil || version <= b.SendingVersion {
-		return reach, err
+	if estimate.Unchangeable, err = b.uneditableChanges(tx, version); err != nil || version <= b.SendingVersion {
+		return estimate, err
 	}
-	return reach, b.requireValues(tx, version)
+	return estimate, b.requireValues(tx, version)
 }
 
 // EstimateRecall tells what a recall would do.
 func (s *Store) EstimateRecall(ctx context.Context, actor account.Actor, id int64) (AmendmentEstimate, error) {
-	b, reach, err := s.reach(ctx, actor, id, outbox.Amendment{Kind: outbox.KindDelete})
+	b, estimate, err := s.estimateAmendment(ctx, actor, id, outbox.Amendment{Kind: outbox.KindDelete})
 	if err != nil {
 		return AmendmentEstimate{}, err
 	}
 	tx := s.db.With(ctx)
 	now, err := models.Now(tx)
 	if err != nil || now.Sub(*b.LaunchedAt) < deletableFor {
-		return reach, err
+		return estimate, err
 	}
 	recent, err := outbox.SentSince(tx, id, now.Add(-deletableFor))
-	reach.TooOld = max(reach.Copies-recent, 0)
-	return reach, err
+	estimate.TooOld = max(estimate.Copies-recent, 0)
+	return estimate, err
 }
 
-func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, AmendmentEstimate, error) {
+func (s *Store) estimateAmendment(ctx context.Context, actor account.Actor, id int64, amendment outbox.Amendment) (Broadcast, AmendmentEstimate, error) {
 	b, err := findAs(s.db.With(ctx), actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return b, AmendmentEstimate{}, err
@@ -78,16 +78,16 @@ func (s *Store) reach(ctx context.Context, actor account.Actor, id int64, amendm
 		return b, AmendmentEstimate{}, err
 	}
 	missed := b.Tallies.Where(amendment.CannotChange).Counts()
-	reach := AmendmentEstimate{
+	estimate := AmendmentEstimate{
 		Copies: b.Tallies.Where(amendment.CanChange).Counts().Total - erased, Unsent: b.Counts.Waiting(),
-		WithoutMessageID: missed.Total + otherwiseFound, Unchangeable: []string{},
+		WithoutMessageID: missed.Total + otherwiseFound, Unchangeable: []i18n.Text{},
 	}
 	standby, err := installation.ReadStandby(s.db.With(ctx))
 	if standby != nil {
 		// The old installation may have sent them.
-		reach.WithoutMessageID, reach.Unsent = reach.WithoutMessageID+reach.Unsent-missed.Waiting(), 0
+		estimate.WithoutMessageID, estimate.Unsent = estimate.WithoutMessageID+estimate.Unsent-missed.Waiting(), 0
 	}
-	return b, reach, cmp.Or(err, b.requireAmendable())
+	return b, estimate, cmp.Or(err, b.requireAmendable())
 }
 
 // versionsOut lists the versions before a given one that went out, oldest first.
@@ -99,9 +99,9 @@ func (b Broadcast) versionsOut(before int) []int {
 	return slices.Sorted(maps.Keys(versions))
 }
 
-// beyondEditing compares a version with each one that went out. It returns the
+// uneditableChanges compares a version with each one that went out. It returns the
 // differences that edits will leave, and refuses those that would fail them.
-func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
+func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, error) {
 	next, err := b.content(tx, version)
 	if err != nil {
 		return nil, err
@@ -109,24 +109,25 @@ func (b Broadcast) beyondEditing(tx *gorm.DB, version int) ([]string, error) {
 	if err := b.requireValuesToEdit(tx, version); err != nil {
 		return nil, err
 	}
-	notes := []string{}
+	notes := []i18n.Text{}
 	for _, number := range b.versionsOut(version) {
 		sent, err := b.content(tx, number)
 		if err != nil {
 			return nil, err
 		}
-		note := func(applies bool, what string) {
-			if applies {
-				notes = append(notes, fmt.Sprintf("Copies of version %d %s", number, what))
-			}
-		}
 		edited := sent.EditedTo(next)
 		if _, err := content.Compile(edited); err != nil {
-			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, err)
+			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, models.MessageOf(err))
 		}
-		note(!slices.Equal(edited.Media, next.Media), "keep their attachments as they are: only a single file can be swapped for another.")
-		note(!sent.Form().TakesButtons() && hasButtons(next), "are albums, which take no buttons.")
-		note(edited.Protected != next.Protected, "keep their protection from forwarding as it is.")
+		if !slices.Equal(edited.Media, next.Media) {
+			notes = append(notes, i18n.T("Copies of version %d keep their attachments as they are: only a single file can be swapped for another.", number))
+		}
+		if !sent.Form().TakesButtons() && hasButtons(next) {
+			notes = append(notes, i18n.T("Copies of version %d are albums, which take no buttons.", number))
+		}
+		if edited.Protected != next.Protected {
+			notes = append(notes, i18n.T("Copies of version %d keep their protection from forwarding as it is.", number))
+		}
 	}
 	return notes, nil
 }

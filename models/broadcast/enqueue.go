@@ -14,14 +14,14 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// A smaller copy does not move the planner's statistics enough to matter.
+// analyzeAbove is the size of audience from which the query planner's statistics need a refresh.
 const analyzeAbove = 10_000
 
 var errCancelledMeanwhile = errors.New("the broadcast was cancelled during a chunk")
 
-// copyChunk makes deliveries of the next part of the audience. The cursor
+// enqueueChunk makes deliveries of the next part of the audience. The cursor
 // commits with them, so a crash neither repeats nor skips anyone.
-func copyChunk(tx *gorm.DB, id int64) (bool, error) {
+func enqueueChunk(tx *gorm.DB, id int64) (bool, error) {
 	b, err := find(tx, id)
 	if err != nil || b.CopyCursor == nil {
 		return false, err
@@ -53,7 +53,7 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 	// The row is taken last, so that a pause or a cancel never waits for a chunk.
 	moved := tx.Exec(`UPDATE broadcasts SET copy_cursor = NULLIF(?::bigint, 0) WHERE id = ? AND copy_cursor = ?`, next, id, *b.CopyCursor)
 	if moved.Error != nil {
-		return false, fmt.Errorf("move the copy's cursor: %w", moved.Error)
+		return false, fmt.Errorf("move the audience's cursor: %w", moved.Error)
 	}
 	if moved.RowsAffected == 0 {
 		return false, errCancelledMeanwhile
@@ -62,7 +62,7 @@ func copyChunk(tx *gorm.DB, id int64) (bool, error) {
 }
 
 // copiesFor gives each member its due time. The claim checks quiet hours again;
-// allowing for them here spares it from passing over a sleeping continent.
+// allowing for them here saves it from reading many copies that cannot go yet.
 func (b Broadcast) copiesFor(members []audience.Member, sender bot.Bot, now time.Time) []outbox.Copy {
 	byClock := map[bot.Clock]outbox.Slot{}
 	copies := make([]outbox.Copy, len(members))

@@ -6,13 +6,14 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
 
-// twinWarnings tell of the broadcasts that set out within a day to take the same
-// words and media to the same topic.
-func (b Broadcast) twinWarnings(tx *gorm.DB) ([]string, error) {
-	const mostTold = 3
+// sameMessageWarnings name the broadcasts that were launched within the last day
+// with the same words and media, to the same topic.
+func (b Broadcast) sameMessageWarnings(tx *gorm.DB) ([]i18n.Text, error) {
+	const maxWarnings = 3
 	var same []struct {
 		BroadcastID int64
 		Numbers     []int `gorm:"serializer:json"`
@@ -26,39 +27,40 @@ func (b Broadcast) twinWarnings(tx *gorm.DB) ([]string, error) {
 		  AND theirs.body->'variants' = mine.body->'variants' AND theirs.body->'media' IS NOT DISTINCT FROM mine.body->'media'
 		GROUP BY 1 ORDER BY 1 DESC`, b.BotID, b.TopicID, b.ID, b.Version).Scan(&same).Error
 	if err != nil {
-		return nil, fmt.Errorf("look for twins of broadcast %d: %w", b.ID, err)
+		return nil, fmt.Errorf("look for the same message as in broadcast %d: %w", b.ID, err)
 	}
-	var warnings []string
+	var warnings []i18n.Text
 	for _, versions := range same {
-		twin, err := find(tx, versions.BroadcastID)
+		other, err := find(tx, versions.BroadcastID)
 		if err != nil {
 			return nil, err
 		}
-		if warning := twin.tellSending(versions.Numbers); warning != "" {
+		if warning := other.sameMessageWarning(versions.Numbers); !warning.IsZero() {
 			warnings = append(warnings, warning)
 		}
-		if len(warnings) == mostTold {
+		if len(warnings) == maxWarnings {
 			break
 		}
 	}
 	return warnings, nil
 }
 
-// tellSending says how far some versions of a broadcast have gone, and nothing if they reach nobody.
-func (b Broadcast) tellSending(versions []int) string {
+// sameMessageWarning says how far some versions of a broadcast have gone, and nothing if they reach nobody.
+func (b Broadcast) sameMessageWarning(versions []int) i18n.Text {
 	among := func(version int) bool { return slices.Contains(versions, version) }
 	counts := b.Tallies.Of(outbox.KindCopy).Where(func(t outbox.Tally) bool { return among(t.Version) || among(b.CorrectedVersion) }).Counts()
-	reached := fmt.Sprintf("%d of %d sent", counts.Sent, b.ExpectedCounts().Total)
+	total := b.ExpectedCounts().Total
+	sent := i18n.T("%d of %d sent", counts.Sent, total)
 	if counts.Unknown > 0 {
-		reached += fmt.Sprintf(", and %d more may have arrived", counts.Unknown)
+		sent = i18n.T("%d of %d sent, and %d more may have arrived", counts.Sent, total, counts.Unknown)
 	}
 	switch {
 	case !b.Status.Ended() && among(b.SendingVersion):
-		return fmt.Sprintf("The same message is on its way to this topic, as “%s”, which is %s: %s.", b.Name, b.Status, reached)
+		return i18n.T("The same message is on its way to this topic, as “%s”, which is %s: %s.", b.Name, b.Status.Label(), sent)
 	case counts.Sent+counts.Unknown == 0:
-		return ""
+		return i18n.Text{}
 	case b.Recalled:
-		reached += ", then recalled"
+		return i18n.T("The same message went to this topic within the last day, as “%s”: %s, then recalled.", b.Name, sent)
 	}
-	return fmt.Sprintf("The same message went to this topic within the last day, as “%s”: %s.", b.Name, reached)
+	return i18n.T("The same message went to this topic within the last day, as “%s”: %s.", b.Name, sent)
 }
