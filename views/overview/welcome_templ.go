@@ -81,7 +81,7 @@ func welcome() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = welcomeWay(ui.Special, "flask", ui.T(ctx, "Try it in the sandbox")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = welcomeChoice(ui.Special, "flask", ui.T(ctx, "Try it in the sandbox")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -120,7 +120,7 @@ func welcome() templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = welcomeWay(ui.Info, "brand-telegram", ui.T(ctx, "Connect your bot")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = welcomeChoice(ui.Info, "brand-telegram", ui.T(ctx, "Connect your bot")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -214,7 +214,7 @@ func welcome() templ.Component {
 	})
 }
 
-func welcomeWay(tone ui.Tone, icon, title string) templ.Component {
+func welcomeChoice(tone ui.Tone, icon, title string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

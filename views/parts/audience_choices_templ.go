@@ -15,7 +15,7 @@ import (
 	"strings"
 )
 
-// AudienceValueSeparators part the values of a rule as they are typed.
+// AudienceValueSeparators separate the values of a rule as they are typed.
 const AudienceValueSeparators = ",;，；、"
 
 // audienceValues writes values as they are typed: by commas, and quoted if they hold a separator.

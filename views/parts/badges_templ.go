@@ -35,7 +35,7 @@ func amendmentBadge(b broadcast.Broadcast) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if a := b.AmendmentProgress(); a != nil {
-			templ_7745c5c3_Err = ui.Badge(amendmentBadges[a.Kind][a.State].Tone, ui.Show(ctx, amendmentBadges[a.Kind][a.State].Label)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Badge(amendmentLooks[a.Kind][a.State].Tone, ui.Show(ctx, amendmentLooks[a.Kind][a.State].Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -137,7 +137,7 @@ func DeliveryBadge(status outbox.Status) templ.Component {
 }
 
 // FateBadge says how a copy's correction or recall went, if it had one.
-func FateBadge(fate outbox.AmendmentResult) templ.Component {
+func FateBadge(result outbox.AmendmentResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -154,8 +154,8 @@ func FateBadge(fate outbox.AmendmentResult) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if fate != "" {
-			templ_7745c5c3_Err = ui.Badge(fateLooks[fate].Tone, ui.Show(ctx, fateLooks[fate].Label)).Render(ctx, templ_7745c5c3_Buffer)
+		if result != "" {
+			templ_7745c5c3_Err = ui.Badge(amendmentResultLooks[result].Tone, ui.Show(ctx, amendmentResultLooks[result].Label)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -92,7 +92,8 @@ func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current Broadcast
 	return tabs
 }
 
-// MessageWorkKey has the time too, since ids start again in a new installation at the same address.
+// MessageWorkKey is where the browser keeps a broadcast's unsaved message. It has the time of
+// creation too, since ids start again in a new installation at the same address.
 func MessageWorkKey(ctx context.Context, b broadcast.Broadcast) string {
 	return ui.WorkKey(ctx, fmt.Sprintf("%d:%d", b.ID, b.CreatedAt.Unix()))
 }

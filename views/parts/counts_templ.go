@@ -17,7 +17,7 @@ import (
 	"fmt"
 )
 
-// ShowsStars also covers a broadcast that began as paid and went on for free.
+// ShowsStars reports whether a broadcast is paid, or began as paid and went on for free.
 func ShowsStars(b broadcast.Broadcast) bool { return b.Paid || b.StarsSpent > 0 }
 
 type barSlice struct {
@@ -25,15 +25,15 @@ type barSlice struct {
 	left, width string
 }
 
-// barSlices lays the statuses side by side, over the pending ones as the track.
-// A slice has a least width, or one failure in a million would not show.
+// barSlices lays the statuses side by side. Pending has no slice: it is the bar's background.
+// A slice has a minimum width, or one failure in a million would not show.
 func barSlices(counts outbox.Counts) []barSlice {
-	const leastShare = 0.004
+	const minShare = 0.004
 	share := func(status outbox.Status) float64 {
 		if counts.In(status) == 0 {
 			return 0
 		}
-		return max(float64(counts.In(status))/float64(counts.Total), leastShare)
+		return max(float64(counts.In(status))/float64(counts.Total), minShare)
 	}
 	var whole, left float64
 	for _, status := range outbox.Statuses() {
@@ -50,7 +50,7 @@ func barSlices(counts outbox.Counts) []barSlice {
 	return laid
 }
 
-// CountsBar is SVG because the content security policy forbids inline widths.
+// CountsBar draws the share of each status. It is SVG because the content security policy forbids inline widths.
 func CountsBar(counts outbox.Counts) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

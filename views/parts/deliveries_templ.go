@@ -159,7 +159,7 @@ func ReasonGroup(group outbox.Group) templ.Component {
 	})
 }
 
-// BatchSeen keeps its form's decision to the deliveries that were shown.
+// BatchSeen limits its form's decision to the deliveries that were shown.
 func BatchSeen(batch outbox.Batch) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context

@@ -381,7 +381,8 @@ func GateStatus(botID int64, gate lane.Gate) templ.Component {
 	})
 }
 
-// A shorter flood wait is over before anyone has read the question.
+// waitWorthEnding is the shortest flood wait that offers to be ended. A shorter one
+// is over before anyone has read the question.
 const waitWorthEnding = 10 * time.Second
 
 func gateEndWait(botID int64, gate lane.Gate) templ.Component {
@@ -450,13 +451,13 @@ func gateEndWait(botID int64, gate lane.Gate) templ.Component {
 	})
 }
 
-// ApartFromCopies is the gate as every message but a broadcast's copy meets it.
+// ApartFromCopies returns the gate without the wait that stops only the copies of broadcasts.
 func ApartFromCopies(gate lane.Gate) lane.Gate {
 	gate.CopiesWait = nil
 	return gate
 }
 
-// gatePace keeps a decimal, which shows the margin below a rate of 30 as it does below 100.
+// gatePace keeps a decimal, so that the small margin below the bot's rate shows.
 func gatePace(gate lane.Gate) string {
 	return strconv.FormatFloat(math.Round(gate.Pace*10)/10, 'f', -1, 64)
 }

@@ -14,7 +14,7 @@ type StatusLook struct {
 	Tone  ui.Tone
 }
 
-var amendmentBadges = map[outbox.Kind]map[broadcast.AmendmentState]StatusLook{
+var amendmentLooks = map[outbox.Kind]map[broadcast.AmendmentState]StatusLook{
 	outbox.KindEdit: {
 		broadcast.AmendmentUnderWay:       {i18n.T("Being corrected"), ui.Info},
 		broadcast.AmendmentHalted:         {i18n.T("Correction halted"), ui.Danger},
@@ -54,7 +54,7 @@ var DeliveryLooks = map[outbox.Status]StatusLook{
 	outbox.Cancelled:    {i18n.T("Cancelled"), ui.Neutral},
 }
 
-var fateLooks = map[outbox.AmendmentResult]StatusLook{
+var amendmentResultLooks = map[outbox.AmendmentResult]StatusLook{
 	outbox.CorrectionWaiting: {i18n.T("Correction waiting"), ui.Info},
 	outbox.Corrected:         {i18n.T("Corrected"), ui.Special},
 	outbox.PartlyCorrected:   {i18n.T("Partly corrected"), ui.Warning},

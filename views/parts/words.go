@@ -14,7 +14,7 @@ import (
 	"example.com/sluice/views/ui"
 )
 
-var auditDoors = map[account.Via]i18n.Text{
+var viaLabels = map[account.Via]i18n.Text{
 	account.ViaConsole: i18n.T("Console"),
 	account.ViaAPI:     i18n.T("API"),
 	account.ViaShell:   i18n.T("Shell"),
@@ -32,7 +32,7 @@ func AuditDoorOptions(ctx context.Context) []ui.Option {
 
 // AuditDoor names the way by which an action came in.
 func AuditDoor(via account.Via) i18n.Text {
-	if label, ok := auditDoors[via]; ok {
+	if label, ok := viaLabels[via]; ok {
 		return label
 	}
 	return i18n.Verbatim(string(via))
@@ -43,12 +43,12 @@ func broadcastChannel(b broadcast.Broadcast) string {
 	return "@" + b.BotUsername + " · " + b.TopicName
 }
 
-// SecondsText words a duration, as one second at the least.
+// SecondsText gives a duration, and never less than one second.
 func SecondsText(seconds int64) i18n.Text {
 	return i18n.Duration(time.Duration(max(seconds, 1)) * time.Second)
 }
 
-// PaceText words messages a second, with a decimal when they are few.
+// PaceText gives messages a second, with a decimal below ten.
 func PaceText(pace float64) string {
 	if pace > 0 && pace < 10 {
 		return fmt.Sprintf("%.1f", pace)

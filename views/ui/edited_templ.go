@@ -15,10 +15,10 @@ import (
 )
 
 // A posted form also sends, under this prefix, what each field held when it was drawn.
-const drawnPrefix = "drawn."
+const originalPrefix = "drawn."
 
-// drawn notes what a field holds now, so that edited can tell later whether the person changed it.
-func drawn(name string, values ...string) templ.Component {
+// originalValue notes what a field holds now, so that edited can tell later whether the person changed it.
+func originalValue(name string, values ...string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -41,9 +41,9 @@ func drawn(name string, values ...string) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var2 string
-			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(drawnPrefix + name).Resolve(ctx)
+			templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(originalPrefix + name).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/edited.templ`, Line: 14, Col: 48}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/edited.templ`, Line: 14, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 			if templ_7745c5c3_Err != nil {
@@ -56,7 +56,7 @@ func drawn(name string, values ...string) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(strings.Join(values, ",")).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/edited.templ`, Line: 14, Col: 84}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/edited.templ`, Line: 14, Col: 87}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 			if templ_7745c5c3_Err != nil {
@@ -79,7 +79,7 @@ func edited(ctx context.Context, name string) (values []string, changed bool) {
 		return nil, false
 	}
 	values = refused.Values[name]
-	return values, !refused.Values.Has(drawnPrefix+name) || refused.Values.Get(drawnPrefix+name) != strings.Join(values, ",")
+	return values, !refused.Values.Has(originalPrefix+name) || refused.Values.Get(originalPrefix+name) != strings.Join(values, ",")
 }
 
 // Value returns what was typed into the named field of a refused form, and otherwise stored.
@@ -90,8 +90,8 @@ func Value(ctx context.Context, name, stored string) string {
 	return stored
 }
 
-// ticks returns the ticked boxes of a field in the same way. A form leaves out those that are not.
-func ticks(ctx context.Context, name string, stored []string) []string {
+// tickedValues returns the ticked boxes of a field in the same way. A form leaves out those that are not.
+func tickedValues(ctx context.Context, name string, stored []string) []string {
 	if values, changed := edited(ctx, name); changed {
 		return values
 	}

@@ -291,7 +291,7 @@ func Input(f Field) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if f.Type != "password" && f.Type != "file" {
-				templ_7745c5c3_Err = drawn(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = originalValue(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -411,7 +411,7 @@ func Textarea(f Field, rows int) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = drawn(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = originalValue(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -546,7 +546,7 @@ func Select(f Field, options []Option) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = drawn(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = originalValue(f.Name, f.Value).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -586,7 +586,7 @@ func Checkbox(f Field, checked bool) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = drawn(f.Name, stored...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = originalValue(f.Name, stored...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -602,7 +602,7 @@ func Checkbox(f Field, checked bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if slices.Contains(ticks(ctx, f.Name, stored), "true") {
+			if slices.Contains(tickedValues(ctx, f.Name, stored), "true") {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 29, " checked")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -835,7 +835,7 @@ func choices(kind string, f Field, options []Option, chosen []string) templ.Comp
 					return templ_7745c5c3_Err
 				}
 			}
-			if slices.Contains(ticks(ctx, f.Name, chosen), option.Value) {
+			if slices.Contains(tickedValues(ctx, f.Name, chosen), option.Value) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 43, " checked")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -882,7 +882,7 @@ func choices(kind string, f Field, options []Option, chosen []string) templ.Comp
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = drawn(f.Name, chosen...).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = originalValue(f.Name, chosen...).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -19,8 +19,8 @@ type Refused struct {
 	shown   bool
 }
 
-// claim returns the message unless another part has shown it.
-func (r *Refused) claim(ctx context.Context) string {
+// takeMessage returns the message unless another part has shown it.
+func (r *Refused) takeMessage(ctx context.Context) string {
 	if r == nil || r.shown {
 		return ""
 	}
@@ -31,7 +31,7 @@ func (r *Refused) claim(ctx context.Context) string {
 // fieldError returns the message if it is about the named field.
 func fieldError(ctx context.Context, name string) string {
 	if refused := requestOf(ctx).Refused; refused != nil && refused.Refusal.Field == name {
-		return refused.claim(ctx)
+		return refused.takeMessage(ctx)
 	}
 	return ""
 }
@@ -68,6 +68,6 @@ func refusalFirst() templ.Component {
 		if err != nil {
 			return err
 		}
-		return templ.Join(refusal(refused.claim(ctx)), templ.Raw(body)).Render(ctx, w)
+		return templ.Join(refusal(refused.takeMessage(ctx)), templ.Raw(body)).Render(ctx, w)
 	})
 }
