@@ -107,9 +107,9 @@ func TestSubscribersArePutForwardedExportedAndErased(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, formula)
 
-	var dossier subscriber.Record
-	require.NoError(t, json.Unmarshal([]byte(a.Get("/api/v1/bots/1/subscribers/11/export").Body), &dossier))
-	assert.Equal(t, "Form", dossier.History[len(dossier.History)-1].Note)
+	var record subscriber.Record
+	require.NoError(t, json.Unmarshal([]byte(a.Get("/api/v1/bots/1/subscribers/11/export").Body), &record))
+	assert.Equal(t, "Form", record.History[len(record.History)-1].Note)
 	assert.Equal(t, http.StatusNoContent, a.JSON("DELETE", "/bots/1/subscribers/11", "").Status)
 	assert.Equal(t, http.StatusNotFound, a.JSON("GET", "/bots/1/subscribers/11", "").Status)
 }

@@ -18,7 +18,7 @@ type subscriberAnswer struct {
 }
 
 type subscriberHistory struct {
-	Events   []subscriber.HistoryEntry `json:"events"`
+	Entries  []subscriber.HistoryEntry `json:"events"`
 	Received []outbox.Received         `json:"received"`
 }
 
@@ -27,20 +27,20 @@ func (h *Handler) readSubscriber(c echo.Context) (subscriber.Record, []outbox.Re
 	if err != nil {
 		return subscriber.Record{}, nil, err
 	}
-	dossier, err := h.Subscribers.Record(ctx(c), actor(c), botID, chatID)
+	record, err := h.Subscribers.Record(ctx(c), actor(c), botID, chatID)
 	if err != nil {
-		return dossier, nil, err
+		return record, nil, err
 	}
 	received, err := h.Outbox.History(ctx(c), actor(c), botID, chatID)
-	return dossier, received, err
+	return record, received, err
 }
 
 func (h *Handler) getSubscriber(c echo.Context) error {
-	dossier, received, err := h.readSubscriber(c)
+	record, received, err := h.readSubscriber(c)
 	if err != nil {
 		return err
 	}
-	answer := subscriberAnswer{Subscriber: dossier.Subscriber, Consents: dossier.Consents}
+	answer := subscriberAnswer{Subscriber: record.Subscriber, Consents: record.Consents}
 	if len(received) > 0 {
 		answer.LastResult = &received[0]
 	}
@@ -48,11 +48,11 @@ func (h *Handler) getSubscriber(c echo.Context) error {
 }
 
 func (h *Handler) getSubscriberHistory(c echo.Context) error {
-	dossier, received, err := h.readSubscriber(c)
+	record, received, err := h.readSubscriber(c)
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, subscriberHistory{Events: dossier.History, Received: received})
+	return c.JSON(http.StatusOK, subscriberHistory{Entries: record.History, Received: received})
 }
 
 func (h *Handler) exportSubscriber(c echo.Context) error {

@@ -26,8 +26,8 @@ func (h *Handler) listRuleChoices(c echo.Context) error {
 	return h.render(c, parts.AudienceChoices(choices))
 }
 
-// copySegment draws a saved segment's topic, languages and rules, to stand in place of a form's.
-func (h *Handler) copySegment(c echo.Context) error {
+// showSegmentFields draws a saved segment's topic, languages and rules, to stand in place of a form's.
+func (h *Handler) showSegmentFields(c echo.Context) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return err

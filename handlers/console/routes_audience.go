@@ -40,7 +40,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 
 		route.Post("/bots/:bot/audience/estimate", account.ReadAudiences, h.estimateAudience).Blind(blindReads),
 		route.Get("/bots/:bot/audience/choices", account.ReadAudiences, h.listRuleChoices),
-		route.Get("/bots/:bot/audience/fields", account.ReadAudiences, h.copySegment),
+		route.Get("/bots/:bot/audience/fields", account.ReadAudiences, h.showSegmentFields),
 		route.Get("/bots/:bot/segments", account.ReadAudiences, h.listSegments),
 		route.Get("/bots/:bot/segments/new", account.ReadAudiences, h.showSegment),
 		route.Post("/bots/:bot/segments", account.EditAudiences, h.saveSegment).Blind(blindNew),

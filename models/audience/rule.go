@@ -133,81 +133,24 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 
 // checkEarlierBroadcast refuses a broadcast whose deliveries do not say who received it.
 func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) error {
-	var found []struct{ Launched, Pruned bool }
-	err := tx.Raw(`SELECT launched_at IS NOT NULL AS launched, pruned FROM broadcasts WHERE id = ? AND bot_id = ?`, id, botID).Scan(&found).Error
+	type state struct {
+		LaunchedAt *time.Time
+		Pruned     bool
+	}
+	earlier, found, err := models.ReadOne[state](tx.Table("broadcasts").Select("launched_at", "pruned").Where("id = ? AND bot_id = ?", id, botID))
 	switch {
 	case err != nil:
 		return fmt.Errorf("read broadcast %d: %w", id, err)
 	case id == 0:
 		return models.Invalid(field, "A rule about an earlier broadcast needs that broadcast.")
-	case len(found) == 0:
+	case !found:
 		return models.Invalid(field, "This bot has no broadcast %d.", id)
-	case !found[0].Launched:
+	case earlier.LaunchedAt == nil:
 		return models.Invalid(field, "Broadcast %d has not started, so there is no saying who receives it.", id)
-	case found[0].Pruned:
+	case earlier.Pruned:
 		return models.Invalid(field, "The deliveries of broadcast %d were pruned, so Sluice no longer knows who received it.", id)
 	}
 	return nil
-}
-
-// test is true for a chat that meets the rule, and never NULL.
-func (r Rule) test(q query, on side) sql {
-	switch r.Kind {
-	case RuleLanguage:
-		return subscriber.Speaks(r.Values)
-	case RuleChatType:
-		return gorm.Expr(subscriber.ChatTypeSQL+` = ANY(?::text[])`, models.Array(r.Values))
-	case RuleTopic:
-		return gorm.Expr(`EXISTS (
-			SELECT FROM ? other WHERE other.subscriber_id = s.id AND other.active
-			AND other.topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND key = ANY(?::text[]))))`,
-			q.subscriptions, q.botID, models.Array(r.Values))
-	case RuleAttribute:
-		test := gorm.Expr(`false`)
-		for _, name := range q.spellings[r.Attribute] {
-			test = gorm.Expr(`(? OR ?)`, test, r.testAttribute(name))
-		}
-		return test
-	case RuleJoinedSince:
-		return gorm.Expr(`m.since >= ?`, q.midnight(r.Date))
-	case RuleJoinedBefore:
-		return gorm.Expr(`m.since < ?`, q.midnight(r.Date))
-	case RuleProfile:
-		return gorm.Expr(`concat(s.`+strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Values))), ", s.")+`) ~ ?`, models.Visible) // Resolve has checked them.
-	case RuleReceived:
-		return received(q, r.BroadcastID, on == including)
-	default:
-		return not(received(q, r.BroadcastID, on == excluding))
-	}
-}
-
-func (r Rule) testAttribute(name string) sql {
-	if len(r.Values) == 0 {
-		return subscriber.HasAttribute(name)
-	}
-	// IN hashes the values, where ANY would walk them for each row.
-	return gorm.Expr(`lower(COALESCE(s.attributes ->> ?::text, '')) IN (SELECT lower(unnest(?::text[])))`, name, models.Array(r.Values))
-}
-
-// received settles doubt by leaving the chat out. Where receiving lets a chat in,
-// it takes surely, so that a follow-up never comes first. Otherwise a copy that
-// may have arrived, or still may, counts too, so that nobody gets two.
-func received(q query, broadcastID int64, surely bool) sql {
-	anyCopy := func(test sql) sql {
-		return gorm.Expr(`COALESCE((
-			SELECT bool_or(?) FROM deliveries d
-			WHERE d.broadcast_id = ? AND d.kind = 'copy' AND d.chat_id = ANY(CASE WHEN s.chat_id > 0 THEN ARRAY[s.chat_id]
-				ELSE s.chat_id || ARRAY(SELECT old_chat_id FROM chat_moves WHERE bot_id = s.bot_id AND new_chat_id = s.chat_id) END)), false)`,
-			test, broadcastID)
-	}
-	// A copy that ended after asOf was still to come then.
-	endedLater := gorm.Expr(`COALESCE(d.changed_at > ?::timestamptz, false)`, q.asOf)
-	if surely {
-		return anyCopy(gorm.Expr(`d.status = 'sent' AND NOT ?`, endedLater))
-	}
-	// So is that of a subscriber whom the copying of the audience has yet to reach.
-	return gorm.Expr(`(? OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`,
-		anyCopy(gorm.Expr(`d.may_have_arrived OR d.status IN ('sent', 'unknown', 'held', 'pending', 'sending', 'retry') OR ?`, endedLater)), broadcastID)
 }
 
 // parseAttributeName reads the name in a rule.

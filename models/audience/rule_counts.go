@@ -74,13 +74,13 @@ func RequireExcludedAttributes(tx *gorm.DB, botID int64, d Definition) error {
 		if err != nil {
 			return err
 		}
-		var held bool
+		var inUse bool
 		err = tx.Raw(fmt.Sprintf(`SELECT EXISTS (SELECT FROM subscribers WHERE bot_id = %d AND jsonb_exists_any(attributes, ?::text[]))`, botID),
-			models.Array(spellings)).Scan(&held).Error
+			models.Array(spellings)).Scan(&inUse).Error
 		if err != nil {
 			return fmt.Errorf("look for an attribute: %w", err)
 		}
-		if !held {
+		if !inUse {
 			return models.Conflict("The audience excludes chats by the attribute “%s”, which no subscriber has, so nobody would be left out. "+
 				"Choose another attribute, import this one, or remove the rule.", rule.Attribute)
 		}

@@ -41,11 +41,11 @@ func lockSegment(tx *gorm.DB, actor account.Actor, botID, id int64) (Segment, er
 }
 
 func findSegment(tx *gorm.DB, botID, id int64) (Segment, error) {
-	var segment Segment
-	if err := tx.Where("bot_id = ? AND id = ?", botID, id).Find(&segment).Error; err != nil {
+	segment, found, err := models.ReadOne[Segment](tx.Table("segments").Where("bot_id = ? AND id = ?", botID, id))
+	if err != nil {
 		return segment, fmt.Errorf("read segment %d: %w", id, err)
 	}
-	if segment.ID == 0 {
+	if !found {
 		return segment, models.NotFound("There is no such segment.")
 	}
 	return segment, nil
@@ -65,7 +65,7 @@ func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, 
 		return models.Page[Segment]{}, err
 	}
 	return models.ReadPage(page, 0, func(segment Segment) int64 { return segment.ID }, func(after int64, limit int) (found []Segment, err error) {
-		err = s.db.With(ctx).Raw(`SELECT * FROM segments WHERE bot_id = ? AND id > ? ORDER BY id LIMIT ?`, botID, after, limit).Scan(&found).Error
+		err = s.db.With(ctx).Table("segments").Where("bot_id = ? AND id > ?", botID, after).Order("id").Limit(limit).Find(&found).Error
 		return found, err
 	})
 }
@@ -122,49 +122,9 @@ func (s *Store) DeleteSegment(ctx context.Context, actor account.Actor, botID, i
 		if err != nil {
 			return err
 		}
-		if err := tx.Exec(`DELETE FROM segments WHERE id = ?`, id).Error; err != nil {
+		if err := tx.Table("segments").Where("id = ?", id).Delete(&Segment{}).Error; err != nil {
 			return fmt.Errorf("delete segment %d: %w", id, err)
 		}
 		return account.Audit(tx, actor, account.Deed{Action: "segment.delete", Summary: i18n.T("Deleted the segment %q", segment.Name), BotID: botID})
 	})
-}
-
-// Breakdown is the size of an audience, and the count of each of its rules.
-type Breakdown struct {
-	Estimate
-	Rules RuleCounts `json:"rules"`
-}
-
-// Estimate sizes a definition, and says who is left out and why.
-func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
-		return b, err
-	}
-	tx := s.db.With(ctx)
-	if d, err = Resolve(tx, botID, d); err != nil {
-		return b, err
-	}
-	if b.Estimate, err = Count(tx, botID, d); err != nil {
-		return b, err
-	}
-	b.Rules, err = CountRules(tx, botID, d)
-	return b, err
-}
-
-// EarlierBroadcast is a broadcast that a rule can ask about.
-type EarlierBroadcast struct {
-	ID   int64
-	Name string
-}
-
-// EarlierBroadcasts returns the latest hundred that a rule can ask about, newest first.
-func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botID int64) (found []EarlierBroadcast, err error) {
-	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
-		return nil, err
-	}
-	err = s.db.With(ctx).Raw(`SELECT id, name FROM broadcasts WHERE bot_id = ? AND launched_at IS NOT NULL AND NOT pruned ORDER BY id DESC LIMIT 100`, botID).Scan(&found).Error
-	if err != nil {
-		return nil, fmt.Errorf("list earlier broadcasts: %w", err)
-	}
-	return found, nil
 }

@@ -43,8 +43,8 @@ func HasAttribute(name string) clause.Expr {
 	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
 }
 
-// absorb sets the given attributes, and removes those given as empty.
-func (a Attributes) absorb(given Attributes) error {
+// merge sets the given attributes, and removes those given as empty.
+func (a Attributes) merge(given Attributes) error {
 	for name, value := range given {
 		if a[name] = value; value == "" {
 			delete(a, name)

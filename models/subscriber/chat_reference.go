@@ -26,7 +26,7 @@ var (
 )
 
 // ReadChatReference takes an id, also with its digits in groups, a username, or
-// any of Telegram's links to a chat. Nothing is sent on its word, so it is lenient.
+// any of Telegram's links to a chat. It is used only to search, so it is lenient.
 func ReadChatReference(typed string) ChatReference {
 	// Text that is copied from a chat brings marks of direction along.
 	name := strings.TrimFunc(typed, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })

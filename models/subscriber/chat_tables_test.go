@@ -127,14 +127,14 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 				}
 			}
 
-			holding, _, err := f.Subscribers.ExportPerson(t.Context(), peopletest.Operator, peopletest.BotID, asked, subscriber.EveryBot)
+			data, _, err := f.Subscribers.ExportPerson(t.Context(), peopletest.Operator, peopletest.BotID, asked, subscriber.EveryBot)
 			require.NoError(t, err)
 			for _, table := range subscriber.ChatTables() {
 				if table.Part != "" {
-					assert.Contains(t, holding.Records, table.Part)
+					assert.Contains(t, data.Records, table.Part)
 				}
 			}
-			encoded, err := json.Marshal(holding)
+			encoded, err := json.Marshal(data)
 			require.NoError(t, err)
 			assert.Contains(t, string(encoded), "secret-old")
 			assert.Contains(t, string(encoded), "secret receipt")

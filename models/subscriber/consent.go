@@ -9,11 +9,11 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// The rule of consent: the person's latest own word wins, by whatever way it
-// came and in whatever order. Their words are a command, a button, a request to
+// The rule of consent: the person's latest own choice wins, by whatever way it
+// came and in whatever order. They choose by a command, a button, a request to
 // support, a consent with its date, and a file's column that says they left.
 //
-// Only those words are kept among a chat's choices. A script or an import that
+// Only these are kept among a chat's choices. A script or an import that
 // adds or removes a subscription leaves none, so another can undo what it did,
 // and none can outrank the person. No subscription is active while optedOut holds.
 
@@ -22,14 +22,14 @@ const EveryTopic int64 = 0
 
 // optOut returns the opt-out that stands for a topic, if there is one.
 func (c choices) optOut(topicID int64) (stamp, bool) {
-	word, spoke := c[subjectTopic(topicID)]
-	if all, left := c[subjectNoTopics]; left && (!spoke || !all.olderThan(word)) {
+	choice, chosen := c[subjectTopic(topicID)]
+	if all, left := c[subjectNoTopics]; left && (!chosen || !all.olderThan(choice)) {
 		return all, true
 	}
-	return word, word.Left
+	return choice, choice.Left
 }
 
-// optedOut reports whether the person's latest word on a topic was to leave.
+// optedOut reports whether the person's latest choice on a topic was to leave.
 func (c choices) optedOut(topicID int64) bool {
 	_, left := c.optOut(topicID)
 	return left
@@ -44,26 +44,26 @@ func (c choices) leftAll() bool {
 // joinedAfter returns, by topic, the consents that stand and are later than a stamp.
 func (c choices) joinedAfter(at stamp) map[int64]stamp {
 	joined := map[int64]stamp{}
-	for s, word := range c {
-		if topicID, ok := s.topicID(); ok && at.olderThan(word) && !c.optedOut(topicID) {
-			joined[topicID] = word
+	for s, choice := range c {
+		if topicID, ok := s.topicID(); ok && at.olderThan(choice) && !c.optedOut(topicID) {
+			joined[topicID] = choice
 		}
 	}
 	return joined
 }
 
-// hearLeaving takes the person's word that they left a topic, or EveryTopic.
-func (c choices) hearLeaving(topicID int64, at stamp) {
+// recordLeaving records that the person chose to leave a topic, or EveryTopic.
+func (c choices) recordLeaving(topicID int64, at stamp) {
 	c.makeFinal(topicID)
 	at.Left = true
 	s := subjectTopic(topicID)
-	other, spoke := c[s]
+	other, chosen := c[s]
 	if c.newerThan(s, at) {
 		other = at
 	} else {
 		c[s] = at
 	}
-	if topicID == EveryTopic && spoke && other != c[s] && !c.newerThan(subjectNoTopicsBefore, other) {
+	if topicID == EveryTopic && chosen && other != c[s] && !c.newerThan(subjectNoTopicsBefore, other) {
 		c[subjectNoTopicsBefore] = other
 	}
 }
@@ -75,17 +75,17 @@ func (c choices) makeFinal(topicID int64) {
 	})
 }
 
-// undoable reports whether support ended a subscription, and no other word to leave has come.
+// undoable reports whether support ended a subscription, and no other opt-out has come.
 func (c choices) undoable(topicID int64) bool {
 	return c.has(subjectTopic(topicID).undoable()) && c.optedOut(topicID)
 }
 
-// takeBackLeavingAll forgets that an update left every topic. Another word to that effect still stands.
+// takeBackLeavingAll forgets that an update left every topic. An earlier opt-out of every topic still stands.
 func (c choices) takeBackLeavingAll(updateID int64) {
 	if c[subjectNoTopics].UpdateID != updateID {
 		return
 	}
-	if before, spoke := c[subjectNoTopicsBefore]; spoke {
+	if before, chosen := c[subjectNoTopicsBefore]; chosen {
 		c[subjectNoTopics] = before
 	} else {
 		delete(c, subjectNoTopics)
@@ -93,8 +93,8 @@ func (c choices) takeBackLeavingAll(updateID int64) {
 	delete(c, subjectNoTopicsBefore)
 }
 
-// hearJoining takes the person's word that they want a topic. In a tie, leaving wins.
-func (c choices) hearJoining(topicID int64, at stamp) {
+// recordJoining records that the person chose to join a topic. In a tie, leaving wins.
+func (c choices) recordJoining(topicID int64, at stamp) {
 	if out, left := c.optOut(topicID); left && !out.olderThan(at) {
 		return
 	}
@@ -103,7 +103,7 @@ func (c choices) hearJoining(topicID int64, at stamp) {
 	}
 }
 
-// latest returns a stamp for a word that is spoken now, and so follows all
+// latest returns a stamp for a choice that is made now, and so follows all
 // others, even one that a clock ahead of ours has dated.
 func (c choices) latest(now time.Time) stamp {
 	for s, at := range c {
@@ -114,7 +114,7 @@ func (c choices) latest(now time.Time) stamp {
 	return stampAt(now)
 }
 
-// listAsBlocked takes a file's word that the person blocked the bot, and
+// listAsBlocked records that a file says the person blocked the bot, and
 // reports whether it stands: they may have written or unblocked since.
 func (c choices) listAsBlocked(when, uploadedAt time.Time) bool {
 	at := c.listedAt(subjectReach, when, uploadedAt)
@@ -125,15 +125,15 @@ func (c choices) listAsBlocked(when, uploadedAt time.Time) bool {
 	return true
 }
 
-// listAsStaying takes a file's word that the person has neither left nor
-// blocked. That is no consent, but the next file to say otherwise brings news.
+// listAsStaying records that a file says the person has neither left nor
+// blocked. That is no consent, but the next file to say otherwise is dated anew.
 func (c choices) listAsStaying(topicID int64) {
 	for _, s := range []subject{subjectTopic(topicID), subjectNoTopics, subjectReach} {
 		delete(c, s.listed())
 	}
 }
 
-// listedAt dates a file's word. One without a date (a zero when) counts from when a file first
+// listedAt dates what a file says. Without a date (a zero when), it counts from when a file first
 // said it, or a list that is loaded every night would undo each return.
 func (c choices) listedAt(s subject, when, uploadedAt time.Time) stamp {
 	if !when.IsZero() && when.Before(uploadedAt) {

@@ -8,7 +8,6 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/bot"
 )
 
 // Origin is where a change of a subscriber comes from.
@@ -30,28 +29,23 @@ type Editor struct {
 	now    time.Time
 	at     stamp
 	row    row
-	fresh  bool
+	// isNew is set if this edit added the row.
+	isNew bool
 	// erasedAt is set if the chat was erased, and had not subscribed again.
 	erasedAt time.Time
 	// leaving is set once the person has opted out of something.
 	leaving bool
 	// topics has an entry for each topic that the chat has joined or left.
 	topics map[int64]bool
-	events []pendingEvent
+	// entries are added to the history when the edit is saved.
+	entries []pendingEntry
 }
 
 const maxEditRounds = 10
 
-type pendingEvent struct {
+type pendingEntry struct {
 	kind    HistoryKind
 	topicID int64
-}
-
-func lockRecord(tx *gorm.DB, botID, chatID int64) (row row, err error) {
-	if err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID).Scan(&row).Error; err != nil {
-		return row, fmt.Errorf("lock a subscriber: %w", err)
-	}
-	return row, nil
 }
 
 // Edit lets change alter a chat, which is added if it is new, and saves the
@@ -81,15 +75,15 @@ func (s *Store) editErased(e *Editor, was row, change func(*Editor) error) error
 	if !stampAt(e.erasedAt).olderThan(e.at) {
 		return e.discard()
 	}
-	e.row.Choices.hearLeaving(EveryTopic, stampAt(e.erasedAt))
+	e.row.Choices.recordLeaving(EveryTopic, stampAt(e.erasedAt))
 	err := change(e)
 	switch {
 	case err != nil:
 		return err
 	case !e.staysErased():
 		err = s.liftErasure(e.tx, e.row.BotID, e.row.ChatID)
-	case e.leaving && e.fresh:
-		// A consent must now be later than this word too.
+	case e.leaving && e.isNew:
+		// A consent must now be later than this opt-out too.
 		return cmp.Or(s.markErased(e.tx, e.row.BotID, []int64{e.row.ChatID}, e.at.time()), e.discard())
 	case !e.leaving && e.origin.Update == nil:
 		return e.discard()
@@ -104,10 +98,10 @@ func (e *Editor) staysErased() bool { return !e.erasedAt.IsZero() && len(e.joine
 
 // discard takes back the row that was added only to be locked.
 func (e *Editor) discard() error {
-	if !e.fresh {
+	if !e.isNew {
 		return nil
 	}
-	if err := e.tx.Exec(`DELETE FROM subscribers WHERE id = ?`, e.row.ID).Error; err != nil {
+	if err := e.tx.Table("subscribers").Where("id = ?", e.row.ID).Delete(&row{}).Error; err != nil {
 		return fmt.Errorf("keep an erased chat out: %w", err)
 	}
 	return nil
@@ -115,14 +109,14 @@ func (e *Editor) discard() error {
 
 func (e *Editor) save(was row) error {
 	changed := revision{row: e.row}
-	// What a chat is like when it is first met is no change.
-	if !e.fresh {
-		changed.Note = e.row.changesFrom(was)
+	// A new chat's first details are no change to record.
+	if !e.isNew {
+		changed.Note = e.row.changeNote(was)
 	}
 	if err := saveRevisions(e.tx, e.origin.Source, []revision{changed}); err != nil {
 		return err
 	}
-	return e.saveEvents()
+	return e.saveEntries()
 }
 
 func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error) {
@@ -139,10 +133,11 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 		if round > maxEditRounds {
 			return nil, fmt.Errorf("chat %d keeps moving", chatID)
 		}
-		if e.row, err = lockRecord(tx, botID, chatID); err != nil {
+		var found bool
+		if e.row, found, err = lockRow(tx, botID, chatID); err != nil {
 			return nil, err
 		}
-		if e.row.ID != 0 {
+		if found {
 			break
 		}
 		current, err := CurrentChatID(tx, botID, chatID)
@@ -153,7 +148,7 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 			chatID = current
 			continue
 		}
-		// Telegram's word, or the journal's, is not second-guessed.
+		// An id that comes from Telegram or from the journal is trusted.
 		if err := models.CheckChatID("chat_id", chatID); err != nil && origin.Update == nil && origin.At.IsZero() {
 			return nil, err
 		}
@@ -161,7 +156,7 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 		if added.Error != nil {
 			return nil, fmt.Errorf("add a subscriber: %w", added.Error)
 		}
-		e.fresh = added.RowsAffected > 0
+		e.isNew = added.RowsAffected > 0
 	}
 	if e.now, err = models.Now(tx); err != nil {
 		return nil, err
@@ -174,120 +169,35 @@ func openEditor(tx *gorm.DB, botID, chatID int64, origin Origin) (*Editor, error
 	default:
 		e.at = e.row.Choices.latest(e.now)
 	}
-	var rows []struct {
+	var subscriptions []struct {
 		TopicID int64
 		Active  bool
 	}
 	err = tx.Raw(`SELECT topic_id, active FROM subscriptions WHERE subscriber_id = ? AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ?))`,
-		e.row.ID, botID).Scan(&rows).Error
+		e.row.ID, botID).Scan(&subscriptions).Error
 	if err != nil {
 		return nil, fmt.Errorf("read subscriptions: %w", err)
 	}
-	for _, row := range rows {
-		e.topics[row.TopicID] = row.Active
+	for _, subscription := range subscriptions {
+		e.topics[subscription.TopicID] = subscription.Active
 	}
 	return e, nil
 }
 
-func (e *Editor) saveEvents() error {
-	for _, event := range e.events {
+func (e *Editor) saveEntries() error {
+	for _, entry := range e.entries {
 		err := e.tx.Exec(`
-			WITH event AS (
+			WITH entry AS (
 				INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note)
 				VALUES (?, ?, NULLIF(?::bigint, 0), ?, ?, ?) RETURNING *
 			)
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM event WHERE topic_id IS NOT NULL
+			SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM entry WHERE topic_id IS NOT NULL
 			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
-			e.row.ID, e.now, event.topicID, event.kind, e.origin.Source, e.origin.Note).Error
+			e.row.ID, e.now, entry.topicID, entry.kind, e.origin.Source, e.origin.Note).Error
 		if err != nil {
-			return fmt.Errorf("record that a chat %s: %w", event.kind, err)
+			return fmt.Errorf("record that a chat %s: %w", entry.kind, err)
 		}
 	}
 	return nil
-}
-
-// choose reports whether a choice stands, and remembers it if so.
-func (e *Editor) choose(s subject) bool {
-	if e.origin.Update != nil && e.row.Choices.newerThan(s, e.at) {
-		return false
-	}
-	if !e.row.Choices.newerThan(s, e.at) {
-		e.row.Choices[s] = e.at
-	}
-	return true
-}
-
-// Preferences are the settings that a subscriber can choose. Empty is unset.
-type Preferences struct {
-	Language, Timezone string
-	QuietHours         bot.QuietHours
-}
-
-// Preferences returns the chat's settings, with the changes so far.
-func (e *Editor) Preferences() Preferences {
-	return Preferences{Language: e.row.Language, Timezone: e.row.Timezone, QuietHours: bot.QuietHours(e.row.QuietHours)}
-}
-
-// ChooseLanguage takes a code as models.ParseLanguage spells it.
-func (e *Editor) ChooseLanguage(code string) {
-	if e.choose(subjectLanguage) {
-		e.row.Language, e.row.LanguageInferred = code, false
-	}
-}
-
-// ChooseTimezone takes a name that bot.Zone knows.
-func (e *Editor) ChooseTimezone(name string) {
-	if e.choose(subjectTimezone) {
-		e.row.Timezone = name
-	}
-}
-
-// ChooseQuietHours takes what bot.ParseQuietHours returns.
-func (e *Editor) ChooseQuietHours(hours bot.QuietHours) {
-	if e.choose(subjectQuietHours) {
-		e.row.QuietHours = string(hours)
-	}
-}
-
-// SetReach records a block, or its end. It never touches the subscriptions.
-func (e *Editor) SetReach(reach Reach) {
-	if !e.choose(subjectReach) || e.row.Reach == reach {
-		return
-	}
-	e.row.Reach = reach
-	if reach == Reachable {
-		e.row.RestoredAt = &e.now
-	}
-	e.events = append(e.events, pendingEvent{kind: reach.event()})
-}
-
-// Profile is what Telegram says about a chat. A group's title is its FirstName.
-type Profile struct {
-	Type                          ChatType
-	FirstName, LastName, Username string
-	// Language is that of the person's app.
-	Language string
-}
-
-// Observe takes a profile from Telegram. Its language counts only where none
-// was chosen or imported.
-func (e *Editor) Observe(p Profile) {
-	if !e.choose(subjectProfile) {
-		return
-	}
-	e.row.ChatType = p.Type
-	if p.FirstName != "" {
-		e.row.FirstName, e.row.LastName = models.Storable(p.FirstName, MaxNameLength), models.Storable(p.LastName, MaxNameLength)
-		e.row.Username = models.Storable(p.Username, MaxNameLength)
-	}
-	if code, err := models.ParseLanguage("language", p.Language); err == nil && (e.row.Language == "" || e.row.LanguageInferred) {
-		e.row.Language, e.row.LanguageInferred = code, true
-	}
-}
-
-// Wrote records that the chat addressed the bot, which shows that it can be reached.
-func (e *Editor) Wrote() {
-	e.row.WroteAt = &e.now
-	e.SetReach(Reachable)
 }

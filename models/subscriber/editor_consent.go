@@ -15,36 +15,36 @@ func (e *Editor) joinedTopics() []int64 {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
 }
 
-// Join is the person's word that they want a topic. Joining twice is one
+// Join is the person's choice to join a topic. Joining twice is one
 // subscription, with the first consent.
 func (e *Editor) Join(topicID int64) {
-	e.row.Choices.hearJoining(topicID, e.at)
+	e.row.Choices.recordJoining(topicID, e.at)
 	e.give(topicID)
 }
 
-// Leave is the person's word that they do not want a topic, whether or not they have it.
+// Leave is the person's choice to leave a topic, whether or not they have it.
 func (e *Editor) Leave(topicID int64) {
 	stood := e.row.Choices.optedOut(topicID)
-	e.row.Choices.hearLeaving(topicID, e.at)
+	e.row.Choices.recordLeaving(topicID, e.at)
 	e.leaving = true
 	switch active, known := e.topics[topicID]; {
 	case !e.row.Choices.optedOut(topicID):
 	case !known && e.origin.Update != nil:
 		// No subscription ends. The team may know of one from before Sluice.
 		e.topics[topicID] = false
-		e.events = append(e.events, pendingEvent{HistoryOptedOut, topicID})
+		e.entries = append(e.entries, pendingEntry{HistoryOptedOut, topicID})
 	case active || !known:
 		e.take(topicID)
 	case !stood:
 		// A script had taken it away. The history must show why none can give it back.
-		e.events = append(e.events, pendingEvent{HistoryOptedOut, topicID})
+		e.entries = append(e.entries, pendingEntry{HistoryOptedOut, topicID})
 	}
 }
 
-// LeaveAll is the person's word that they want no topic, future ones included.
+// LeaveAll is the person's choice to leave every topic, future ones included.
 func (e *Editor) LeaveAll() {
 	first := !e.row.Choices.has(subjectNoTopics)
-	e.row.Choices.hearLeaving(EveryTopic, e.at)
+	e.row.Choices.recordLeaving(EveryTopic, e.at)
 	e.leaving = true
 	joined := e.joinedTopics()
 	for _, topicID := range joined {
@@ -52,7 +52,7 @@ func (e *Editor) LeaveAll() {
 	}
 	if first && len(joined) == 0 {
 		// With no subscription to end, the history would not show why imports pass the chat over.
-		e.events = append(e.events, pendingEvent{kind: HistoryOptedOut})
+		e.entries = append(e.entries, pendingEntry{kind: HistoryOptedOut})
 	}
 }
 
@@ -68,8 +68,8 @@ func (e *Editor) leaveTopicOrAll(topicID int64) {
 // TopicsEndedBy returns the topics that an update left, and that the person has not named since.
 func (e *Editor) TopicsEndedBy(updateID int64) []int64 {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(topicID int64) bool {
-		word := e.row.Choices[subjectTopic(topicID)]
-		return !word.Left || word.UpdateID != updateID
+		choice := e.row.Choices[subjectTopic(topicID)]
+		return !choice.Left || choice.UpdateID != updateID
 	})
 }
 
@@ -90,16 +90,16 @@ func (e *Editor) give(topicID int64) {
 		return
 	}
 	e.topics[topicID] = true
-	e.events = append(e.events, pendingEvent{HistorySubscribed, topicID})
+	e.entries = append(e.entries, pendingEntry{HistorySubscribed, topicID})
 }
 
 // take ends a subscription. By itself that is no opt-out.
 func (e *Editor) take(topicID int64) {
 	e.topics[topicID] = false
-	e.events = append(e.events, pendingEvent{HistoryUnsubscribed, topicID})
+	e.entries = append(e.entries, pendingEntry{HistoryUnsubscribed, topicID})
 }
 
-// RecordOptOut takes a person's word, given at a past time, that they left a
+// RecordOptOut records a person's choice, made at a past time, to leave a
 // topic or, given zero, every topic. It can be repeated, in any order.
 func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
 	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
@@ -108,7 +108,7 @@ func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.
 	})
 }
 
-// RecordConsent is RecordOptOut for a person's word that they want a topic.
+// RecordConsent is RecordOptOut for a person's choice to join a topic.
 func (s *Store) RecordConsent(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
 	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
 		e.Join(topicID)

@@ -96,8 +96,8 @@ func TestUnblockingKeepsAnOptOut(t *testing.T) {
 	history, err := subscriber.History(f.Tx, peopletest.BotID, 1)
 	require.NoError(t, err)
 	var told []string
-	for _, event := range history {
-		told = append(told, event.Summary().String())
+	for _, entry := range history {
+		told = append(told, entry.Summary().String())
 	}
 	assert.Equal(t, []string{"Can be reached again", "Blocked or removed the bot", "Unsubscribed from news", "Subscribed to news"}, told)
 }

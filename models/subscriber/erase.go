@@ -26,7 +26,7 @@ const (
 
 // Erasure is a person who was erased.
 type Erasure struct {
-	// From are the bots that held something of them.
+	// From are the bots that stored something of them.
 	From []BotName
 
 	botIDs []int64
@@ -49,7 +49,7 @@ func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID in
 	if erasure.person, err = findPerson(s.db.With(ctx), erasure.botIDs, chatID); err != nil {
 		return erasure, err
 	}
-	// First, since after a crash nothing would tell the username.
+	// Imports come first: once the subscriber is deleted, a crash would lose the username to look for.
 	if err := s.ForgetInImports(ctx, erasure); err != nil {
 		return erasure, err
 	}
@@ -79,24 +79,24 @@ func (s *Store) eraseFrom(tx *gorm.DB, actor account.Actor, bots []BotName, aske
 		return erasure, err
 	}
 	for _, b := range bots {
-		held, err := s.eraseRows(tx, b.ID, erasure.person, now)
+		found, err := s.eraseRows(tx, b.ID, erasure.person, now)
 		if err != nil {
 			return erasure, err
 		}
-		event := account.Deed{Action: "subscriber.erase", Summary: i18n.T("Erased a chat that %s did not know", b.Handle()), BotID: b.ID}
-		if held {
-			erasure.From, event.Summary = append(erasure.From, b), i18n.T("Erased a subscriber of %s", b.Handle())
+		deed := account.Deed{Action: "subscriber.erase", Summary: i18n.T("Erased a chat that %s did not know", b.Handle()), BotID: b.ID}
+		if found {
+			erasure.From, deed.Summary = append(erasure.From, b), i18n.T("Erased a subscriber of %s", b.Handle())
 		} else if b.ID != askedBotID {
 			continue
 		}
-		if err := account.Audit(tx, actor, event); err != nil {
+		if err := account.Audit(tx, actor, deed); err != nil {
 			return erasure, err
 		}
 	}
 	return erasure, nil
 }
 
-// beginErasure waits for whoever holds erasures off. botIDs are in order.
+// beginErasure waits for every transaction that has called BlockErasures. botIDs are sorted, which avoids deadlocks.
 func beginErasure(tx *gorm.DB, botIDs []int64, chatID int64) (erasure Erasure, err error) {
 	for _, botID := range botIDs {
 		if err := tx.Exec(`SELECT pg_advisory_xact_lock(`+erasureLock+`)`, botID).Error; err != nil {
@@ -108,8 +108,8 @@ func beginErasure(tx *gorm.DB, botIDs []int64, chatID int64) (erasure Erasure, e
 	return erasure, err
 }
 
-// eraseRows reports whether the bot held anything.
-func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (held bool, err error) {
+// eraseRows reports whether the bot stored anything.
+func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (found bool, err error) {
 	rows, err := s.rowsOf(tx, botID, p, "FOR UPDATE")
 	if err != nil {
 		return false, err
@@ -125,9 +125,9 @@ func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (hel
 		if erased.Error != nil {
 			return false, fmt.Errorf("erase a person from %s: %w", table.name, erased.Error)
 		}
-		held = held || erased.RowsAffected > 0
+		found = found || erased.RowsAffected > 0
 	}
-	return held, s.markErased(tx, botID, p.chatIDs, at)
+	return found, s.markErased(tx, botID, p.chatIDs, at)
 }
 
 // EraseAsOf repeats, for one bot, an erasure of a past time. The topics that the
@@ -137,26 +137,27 @@ func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasu
 	if err != nil {
 		return erasure, err
 	}
-	var row struct {
+	type stored struct {
 		ChatID    int64
 		Choices   choices `gorm:"serializer:json"`
 		CreatedAt time.Time
 	}
-	err = tx.Raw(`SELECT chat_id, choices, created_at FROM subscribers WHERE bot_id = ? AND chat_id = ANY(?::bigint[])`,
-		botID, models.Array(erasure.person.chatIDs)).Scan(&row).Error
+	// A chat without a row has joined nothing since.
+	chat, _, err := models.ReadOne[stored](tx.Table("subscribers").Select("chat_id", "choices", "created_at").
+		Where("bot_id = ? AND chat_id = ANY(?::bigint[])", botID, models.Array(erasure.person.chatIDs)))
 	if err != nil {
 		return erasure, fmt.Errorf("read a chat to erase: %w", err)
 	}
-	joined := row.Choices.joinedAfter(stampAt(at))
-	if len(joined) > 0 && row.CreatedAt.After(at) {
+	joined := chat.Choices.joinedAfter(stampAt(at))
+	if len(joined) > 0 && chat.CreatedAt.After(at) {
 		// All that is stored came after the erasure.
-		return Erasure{}, s.RecordOptOut(tx, botID, row.ChatID, EveryTopic, at)
+		return Erasure{}, s.RecordOptOut(tx, botID, chat.ChatID, EveryTopic, at)
 	}
 	if _, err := s.eraseRows(tx, botID, erasure.person, at); err != nil {
 		return erasure, err
 	}
-	for topicID, word := range joined {
-		if err := s.RecordConsent(tx, botID, row.ChatID, topicID, word.time()); err != nil {
+	for topicID, choice := range joined {
+		if err := s.RecordConsent(tx, botID, chat.ChatID, topicID, choice.time()); err != nil {
 			return erasure, err
 		}
 	}

@@ -11,6 +11,12 @@ import (
 	"example.com/sluice/models/installation"
 )
 
+// ErasedChatBase plus a delivery's own id is its chat id once the person is erased.
+const ErasedChatBase = 1 << 62
+
+// Erased reports whether a delivery's chat id stands for a person who was erased.
+func Erased(chatID int64) bool { return chatID >= ErasedChatBase }
+
 // UnkeptPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
 const UnkeptPrefix = "unkept"
 
@@ -58,13 +64,13 @@ func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
 	if err != nil {
 		return time.Time{}, err
 	}
-	var row struct{ ErasedAt time.Time }
-	err = tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
-		botID, models.Array(digests)).Scan(&row).Error
+	type mark struct{ ErasedAt time.Time }
+	latest, _, err := models.ReadOne[mark](tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
+		botID, models.Array(digests)))
 	if err != nil {
 		return time.Time{}, fmt.Errorf("look for an erased chat: %w", err)
 	}
-	return row.ErasedAt, nil
+	return latest.ErasedAt, nil
 }
 
 // markErased keeps the later date for a chat that is erased twice.
@@ -88,7 +94,7 @@ func (s *Store) liftErasure(tx *gorm.DB, botID, chatID int64) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`DELETE FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[])`, botID, models.Array(digests)).Error; err != nil {
+	if err := tx.Table("erased_chats").Where("bot_id = ? AND digest = ANY(?::bytea[])", botID, models.Array(digests)).Delete(nil).Error; err != nil {
 		return fmt.Errorf("take an erased chat back: %w", err)
 	}
 	return nil
@@ -123,14 +129,14 @@ func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
 	if err := BlockErasures(tx, botID); err != nil {
 		return false, err
 	}
-	if row, err := lockRecord(tx, botID, chatID); err != nil || row.ID != 0 {
+	if _, found, err := lockRow(tx, botID, chatID); err != nil || found {
 		return false, err
 	}
 	at, err := s.erasedAt(tx, botID, chatID)
 	return !at.IsZero(), err
 }
 
-// forgetUpdateOfErased keeps an erased person's block or chatter from writing their id back.
+// forgetUpdateOfErased keeps an erased person's block or message from writing their id back.
 func (s *Store) forgetUpdateOfErased(tx *gorm.DB, update Update, key int64) error {
 	return tx.Exec(`
 		UPDATE updates u SET `+forgetUpdate+` WHERE id = ?

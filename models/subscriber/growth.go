@@ -36,7 +36,7 @@ type Day struct {
 	Change int64 `json:"change"`
 }
 
-// growthStep is chats that came into a topic's reach for one cause or, if negative, went out of it.
+// growthStep is chats that came to be among a topic's reachable subscribers for one cause or, if negative, ceased to be.
 type growthStep struct {
 	// Day counts from 1.
 	Day      int
@@ -68,7 +68,7 @@ func (d *Day) add(step growthStep) {
 }
 
 // stepsSQL replays the histories of some subscriptions, m. Its rows are the
-// events by which a chat came to be subscribed and in reach, or ceased to be.
+// entries by which a chat came to be subscribed and in reach, or ceased to be.
 const stepsSQL = `
 	SELECT * FROM (
 		SELECT topic_id, at, kind, source = 'import' AS by_import, counted - lag(counted, 1, 0) OVER (PARTITION BY topic_id, subscriber_id ORDER BY id) AS change
@@ -114,7 +114,8 @@ func (s *Store) Growth(ctx context.Context, actor account.Actor, botID int64, to
 		starts = append(starts, time.Date(year, month, day, 0, 0, 0, 0, zone))
 	}
 	var steps []growthStep
-	// Most chats only ever joined, and need no replay. The id is written out as in Count.
+	// Most chats only ever joined, and need no replay. The id is written out,
+	// since a query plan cached for a small topic would be slow on a large one.
 	err = tx.Raw(fmt.Sprintf(`
 		WITH eventful AS MATERIALIZED (
 			SELECT subscriber_id FROM subscriber_events

@@ -13,7 +13,7 @@ import (
 // HistoryKind is what happened to a subscriber.
 type HistoryKind string
 
-// The kinds of event.
+// The kinds of entry.
 const (
 	HistorySubscribed   HistoryKind = "subscribed"
 	HistoryUnsubscribed HistoryKind = "unsubscribed"
@@ -25,8 +25,8 @@ const (
 	HistoryMoved        HistoryKind = "moved"
 )
 
-// event is the kind of event that leads to this reach.
-func (r Reach) event() HistoryKind {
+// historyKind is the kind of entry that leads to this reach.
+func (r Reach) historyKind() HistoryKind {
 	if r == Reachable {
 		return HistoryRestored
 	}
@@ -85,17 +85,17 @@ func (e HistoryEntry) Summary() i18n.Text {
 
 // History returns what happened to a chat, newest first; nothing for a stranger.
 func History(tx *gorm.DB, botID, chatID int64) ([]HistoryEntry, error) {
-	events := []HistoryEntry{}
+	entries := []HistoryEntry{}
 	err := tx.Raw(`
 		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source,
 			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL THEN i.consent ELSE e.note END AS note
 		FROM subscribers s JOIN subscriber_events e ON e.subscriber_id = s.id
 		LEFT JOIN topics t ON t.id = e.topic_id LEFT JOIN imports i ON i.id = e.import_id
-		WHERE s.bot_id = ? AND s.chat_id = ? ORDER BY e.id DESC`, botID, chatID).Scan(&events).Error
+		WHERE s.bot_id = ? AND s.chat_id = ? ORDER BY e.id DESC`, botID, chatID).Scan(&entries).Error
 	if err != nil {
 		return nil, fmt.Errorf("read the history of a chat: %w", err)
 	}
-	return events, nil
+	return entries, nil
 }
 
 // TableAt rebuilds, from the history, the columns of subscribers that an audience reads.

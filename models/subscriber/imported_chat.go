@@ -37,7 +37,7 @@ func (c *ImportedChat) Erased() bool { return c.erased }
 // Reachable reports whether the bot can write to the chat.
 func (c *ImportedChat) Reachable() bool { return c.row.Reach == Reachable }
 
-// OptedOut reports whether the person's latest word on a topic was to leave.
+// OptedOut reports whether the person's latest choice on a topic was to leave.
 func (c *ImportedChat) OptedOut(topicID int64) bool { return c.row.Choices.optedOut(topicID) }
 
 // TopicCount counts the chat's subscriptions, among the topics that were read.
@@ -46,10 +46,10 @@ func (c *ImportedChat) TopicCount() int { return len(c.joinedTopics()) }
 // Give subscribes the chat, unless the person has opted out.
 func (c *ImportedChat) Give(topicID int64) { c.give(topicID) }
 
-// ListAsStaying takes a file's word that the person has neither left nor blocked.
+// ListAsStaying records that a file says the person has neither left nor blocked.
 func (c *ImportedChat) ListAsStaying(topicID int64) { c.row.Choices.listAsStaying(topicID) }
 
-// ListAsOutOfReach takes a file's word that the chat is Blocked or Unreachable.
+// ListAsOutOfReach records that a file says the chat is Blocked or Unreachable.
 func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time) {
 	// A block stays one, or an operator could undo it by restoring the chat.
 	if c.row.Choices.listAsBlocked(when, uploadedAt) && c.row.Reach != Blocked {
@@ -58,7 +58,7 @@ func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time)
 	}
 }
 
-// ListAsLeft takes a file's word that the person left a topic, or EveryTopic.
+// ListAsLeft records that a file says the person left a topic, or EveryTopic.
 func (c *ImportedChat) ListAsLeft(topicID int64, when, uploadedAt time.Time) {
 	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
 	c.leaveTopicOrAll(topicID)
@@ -90,7 +90,7 @@ func (c *ImportedChat) Absorb(d Details) error {
 	if len(d.Attributes) > 0 {
 		merged := Attributes{}
 		maps.Copy(merged, next.Attributes)
-		if err := merged.absorb(d.Attributes); err != nil {
+		if err := merged.merge(d.Attributes); err != nil {
 			return err
 		}
 		next.Attributes = merged
@@ -106,7 +106,7 @@ func (c *ImportedChat) DetailChanges() i18n.Text { return c.row.detailsChangedFr
 
 // historyNote words what the import has changed of a stored chat.
 func (c *ImportedChat) historyNote() string {
-	note := c.row.changesFrom(*c.was)
+	note := c.row.changeNote(*c.was)
 	if !c.DetailsChanged() {
 		return note
 	}

@@ -20,10 +20,10 @@ type Import struct {
 	DryRun bool
 }
 
-// ReadImported returns each of the listed chats once, in their order, and holds
-// erasures off. It reads only the import's topic, unless allTopics is set.
+// ReadImported returns each of the listed chats once, in their order, and blocks
+// erasures. It reads only the import's topic, unless allTopics is set.
 func ReadImported(tx *gorm.DB, chatKey installation.ChatKey, imp Import, listed []int64, allTopics bool) (inOrder []*ImportedChat, err error) {
-	if err := cmp.Or(BlockErasures(tx, imp.BotID), planByIndex(tx)); err != nil {
+	if err := cmp.Or(BlockErasures(tx, imp.BotID), preferIndexes(tx)); err != nil {
 		return nil, err
 	}
 	chats := make(map[int64]*ImportedChat, len(listed))

@@ -14,7 +14,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 	var (
 		revisions []revision
 		fresh     newChats
-		events    chatEvents
+		entries   newEntries
 	)
 	for _, chat := range chats {
 		switch {
@@ -22,12 +22,12 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 			if note := chat.historyNote(); note != "" || chat.changed() {
 				revisions = append(revisions, revision{chat.row, note})
 			}
-			events.add(chat)
+			entries.add(chat)
 		case chat.Subscribed(imp.TopicID):
 			fresh.add(chat.row, true)
-		case len(chat.events) > 0:
+		case len(chat.entries) > 0:
 			fresh.add(chat.row, false)
-			events.add(chat)
+			entries.add(chat)
 		}
 	}
 	if err := saveRevisions(tx, SourceImport, revisions); err != nil {
@@ -36,7 +36,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 	if err := fresh.save(tx, imp); err != nil {
 		return err
 	}
-	return events.save(tx, imp)
+	return entries.save(tx, imp)
 }
 
 // newChats holds rows to insert, by column.
@@ -96,20 +96,20 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 	return nil
 }
 
-// chatEvents holds events to record, by column. A chunk has at most one for a chat and a topic.
-type chatEvents struct {
+// newEntries holds history entries to record, by column. A chunk has at most one for a chat and a topic.
+type newEntries struct {
 	chatIDs, topicIDs []int64
 	kinds             []string
 }
 
-func (c *chatEvents) add(chat *ImportedChat) {
-	for _, event := range chat.events {
-		c.chatIDs, c.topicIDs, c.kinds = append(c.chatIDs, chat.row.ChatID), append(c.topicIDs, event.topicID), append(c.kinds, string(event.kind))
+func (n *newEntries) add(chat *ImportedChat) {
+	for _, entry := range chat.entries {
+		n.chatIDs, n.topicIDs, n.kinds = append(n.chatIDs, chat.row.ChatID), append(n.topicIDs, entry.topicID), append(n.kinds, string(entry.kind))
 	}
 }
 
-func (c *chatEvents) save(tx *gorm.DB, imp Import) error {
-	if len(c.chatIDs) == 0 {
+func (n *newEntries) save(tx *gorm.DB, imp Import) error {
+	if len(n.chatIDs) == 0 {
 		return nil
 	}
 	err := tx.Exec(`
@@ -124,7 +124,7 @@ func (c *chatEvents) save(tx *gorm.DB, imp Import) error {
 		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
 		imp.BotID, imp.ID, fmt.Sprintf(importNote, imp.ID),
-		models.Array(c.chatIDs), models.Array(c.topicIDs), models.Array(c.kinds)).Error
+		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds)).Error
 	if err != nil {
 		return fmt.Errorf("record what an import changed: %w", err)
 	}

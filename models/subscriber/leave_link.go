@@ -5,6 +5,12 @@ import (
 	"strings"
 )
 
+// LeavePrefix begins LeaveData; the topic's id follows.
+const LeavePrefix = "leave:"
+
+// LeaveData is the callback data of a button that unsubscribes from a topic.
+func LeaveData(topicID int64) string { return LeavePrefix + strconv.FormatInt(topicID, 10) }
+
 // leaveStartPrefix has capitals, so that no topic's key, which also follows /start, can read like it.
 const leaveStartPrefix = "Unsubscribe-"
 

@@ -34,8 +34,8 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 		return page, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		// The best plan depends on the values: a rare name by its index, a common one by id.
-		if err := planAfresh(tx); err != nil {
+		// The best query plan depends on the values: a rare name by its index, a common one by id.
+		if err := forceCustomPlan(tx); err != nil {
 			return err
 		}
 		where, err := filter.test(tx, botID)
@@ -69,7 +69,7 @@ func (s *Store) CommonAttributes(ctx context.Context, actor account.Actor, botID
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		where, err := filter.test(tx, botID)
 		if err == nil {
-			err = planAfresh(tx)
+			err = forceCustomPlan(tx)
 		}
 		if err != nil {
 			return err
@@ -158,7 +158,7 @@ func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (t
 		return totals, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := planAfresh(tx); err != nil {
+		if err := forceCustomPlan(tx); err != nil {
 			return err
 		}
 		return tx.Raw(`

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 )
@@ -26,14 +27,15 @@ func CurrentChatID(tx *gorm.DB, botID, chatID int64) (int64, error) {
 
 // MoveChat records that a group has a new id, and moves its subscriber there.
 // Doing it again changes nothing. If both ids have a subscriber they are merged
-// into the later row, which a running copy of an audience cannot have missed.
+// into the later row, which an audience that is being enqueued cannot have missed.
 func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	// A chat moves once. An id that has been left behind is never a destination, so moves form no loop.
 	if current, err := CurrentChatID(tx, botID, newChatID); err != nil || current != newChatID || oldChatID == newChatID {
 		return err
 	}
 	var rows []row
-	err := tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id IN (?, ?) ORDER BY id FOR UPDATE`, botID, oldChatID, newChatID).Scan(&rows).Error
+	err := tx.Table("subscribers").Where("bot_id = ? AND chat_id IN (?, ?)", botID, oldChatID, newChatID).
+		Order("id").Clauses(clause.Locking{Strength: "UPDATE"}).Find(&rows).Error
 	if err == nil {
 		err = tx.Exec(`INSERT INTO chat_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, botID, oldChatID, newChatID).Error
 	}
@@ -53,12 +55,20 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	if err := saveRevisions(tx, SourceTelegram, []revision{{row: moved}}); err != nil {
 		return err
 	}
-	err = tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`,
-		moved.ID, HistoryMoved, SourceTelegram, fmt.Sprintf(movedNote, oldChatID)).Error
-	if err != nil {
+	if err := addTelegramEntry(tx, moved.ID, HistoryMoved, fmt.Sprintf(movedNote, oldChatID)); err != nil {
 		return fmt.Errorf("move a chat: %w", err)
 	}
 	return nil
+}
+
+func addTelegramEntry(tx *gorm.DB, subscriberID int64, kind HistoryKind, note string) error {
+	entry := struct {
+		SubscriberID int64
+		Kind         HistoryKind
+		Source       Source
+		Note         string
+	}{subscriberID, kind, SourceTelegram, note}
+	return tx.Table("subscriber_events").Create(&entry).Error
 }
 
 // merge deletes the earlier row, and returns the later with what both knew.
@@ -70,18 +80,17 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 	merged := mergeDetails(group, supergroup)
 	merged.ID = later.ID
 
-	// The two histories become one, whose last word on reach has to be the one that holds.
+	// The two histories become one, whose last entry about reach must match the merged row.
 	if group.Reach != supergroup.Reach {
-		err := tx.Exec(`INSERT INTO subscriber_events (subscriber_id, kind, source, note) VALUES (?, ?, ?, ?)`, later.ID, merged.Reach.event(), SourceTelegram, mergeNote).Error
-		if err != nil {
+		if err := addTelegramEntry(tx, later.ID, merged.Reach.historyKind(), mergeNote); err != nil {
 			return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 		}
 	}
 	var topicIDs []int64
-	if err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ?`, later.BotID).Scan(&topicIDs).Error; err != nil {
+	if err := tx.Table("topics").Where("bot_id = ?", later.BotID).Pluck("id", &topicIDs).Error; err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}
-	// The chat has each topic that either row had, unless its latest word was to leave.
+	// The chat has each topic that either row had, unless its latest choice was to leave.
 	err := tx.Exec(`
 		WITH ranked AS (
 			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
@@ -116,7 +125,7 @@ func mergeDetails(group, supergroup row) row {
 			merged.Choices[name] = at
 		}
 	}
-	// Either row may hold a word to leave that the other never heard.
+	// Either row may hold an opt-out that the other lacks.
 	merged.Choices.makeFinal(EveryTopic)
 	pick := func(name subject, ofGroup, ofSupergroup string) string {
 		if group.Choices.has(name) && merged.Choices[name] == group.Choices[name] {

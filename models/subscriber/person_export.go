@@ -42,13 +42,13 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 		return asked, nil, err
 	}
 	for _, b := range bots {
-		switch holding, err := s.exportFrom(ctx, actor, b, chatID, p); {
+		switch data, err := s.exportFrom(ctx, actor, b, chatID, p); {
 		case err != nil:
 			return asked, nil, err
 		case b.ID == botID:
-			asked = holding
-		case len(holding.Records) > 0:
-			others = append(others, holding)
+			asked = data
+		case len(data.Records) > 0:
+			others = append(others, data)
 		}
 	}
 	if len(asked.Records) == 0 && len(others) == 0 {
@@ -57,47 +57,47 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 	return asked, others, nil
 }
 
-func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (h PersonalData, err error) {
+func (s *Store) exportFrom(ctx context.Context, actor account.Actor, b BotName, chatID int64, p person) (data PersonalData, err error) {
 	waiting, err := s.imports.WaitingRows(ctx, b.ID, p.chatIDs)
 	if err != nil {
-		return h, err
+		return data, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if h, err = s.holdingOf(tx, b, chatID, p); err != nil {
+		if data, err = s.personalData(tx, b, chatID, p); err != nil {
 			return err
 		}
 		if waiting != nil {
-			h.Records["waiting_rows"] = waiting
+			data.Records["waiting_rows"] = waiting
 		}
-		if len(h.Records) == 0 {
+		if len(data.Records) == 0 {
 			return nil
 		}
-		return AuditChat(tx, actor, account.Deed{Action: "subscriber.export", Summary: i18n.T("Exported a subscriber's data"), BotID: b.ID, ChatID: h.Subscriber.ChatID})
+		return AuditChat(tx, actor, account.Deed{Action: "subscriber.export", Summary: i18n.T("Exported a subscriber's data"), BotID: b.ID, ChatID: data.Subscriber.ChatID})
 	})
-	return h, err
+	return data, err
 }
 
-func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h PersonalData, err error) {
-	h = PersonalData{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
+func (s *Store) personalData(tx *gorm.DB, b BotName, chatID int64, p person) (data PersonalData, err error) {
+	data = PersonalData{Bot: b, Records: map[string]json.RawMessage{}, ChatIDs: p.chatIDs}
 	if err := BlockErasures(tx, b.ID); err != nil {
-		return h, err
+		return data, err
 	}
 	if chatID, err = CurrentChatID(tx, b.ID, chatID); err != nil {
-		return h, err
+		return data, err
 	}
 	subscriber, err := subscriberOrStranger(tx, b.ID, chatID)
 	if err != nil {
-		return h, err
+		return data, err
 	}
-	if h.Record, err = dossierOf(tx, subscriber); err != nil {
-		return h, err
+	if data.Record, err = recordOf(tx, subscriber); err != nil {
+		return data, err
 	}
-	if h.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
-		return h, err
+	if data.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
+		return data, err
 	}
 	rows, err := s.rowsOf(tx, b.ID, p, "")
 	if err != nil {
-		return h, err
+		return data, err
 	}
 	for _, table := range chatTables {
 		if table.part == "" {
@@ -106,11 +106,11 @@ func (s *Store) holdingOf(tx *gorm.DB, b BotName, chatID int64, p person) (h Per
 		var part struct{ Shown string }
 		err := tx.Raw(`SELECT jsonb_agg(r)::text AS shown FROM (`+table.shown+` WHERE `+table.rows+` ORDER BY 1) r`, rows.names()).Scan(&part).Error
 		if err != nil {
-			return h, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
+			return data, fmt.Errorf("export a person's rows of %s: %w", table.name, err)
 		}
 		if part.Shown != "" {
-			h.Records[table.part] = json.RawMessage(part.Shown)
+			data.Records[table.part] = json.RawMessage(part.Shown)
 		}
 	}
-	return h, nil
+	return data, nil
 }

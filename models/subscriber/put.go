@@ -49,14 +49,14 @@ const (
 	AbsenceErased   Absence = "erased"
 )
 
-// StayedOut is the person's own word that stood against a Put.
+// StayedOut is the person's own choice that stood against a Put.
 type StayedOut struct {
 	Reason Absence `json:"reason"`
 	// Topics were asked for, and not given.
 	Topics []string `json:"topics"`
 	// Since is the time that a new consent has to be later than.
 	Since   time.Time `json:"since"`
-	Message string    `json:"message"`
+	Message i18n.Text `json:"message"`
 }
 
 // PutResult is a subscriber after a Put.
@@ -81,13 +81,13 @@ func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int6
 }
 
 // auditChange returns a chat as a change has left it. One that stays erased has no row.
-func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, event account.Deed) (Subscriber, error) {
-	subscriber, err := subscriberOrStranger(tx, event.BotID, chatID)
+func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, deed account.Deed) (Subscriber, error) {
+	subscriber, err := subscriberOrStranger(tx, deed.BotID, chatID)
 	if err != nil {
 		return subscriber, err
 	}
-	event.ChatID = chatID
-	return subscriber, AuditChat(tx, actor, event)
+	deed.ChatID = chatID
+	return subscriber, AuditChat(tx, actor, deed)
 }
 
 // BatchItem is one subscriber of a batch.
@@ -104,7 +104,7 @@ type BatchResult struct {
 	StayedOut []BatchStayedOut `json:"stayed_out"`
 }
 
-// BatchStayedOut is an item against which the person's own word stood.
+// BatchStayedOut is an item against which the person's own choice stood.
 type BatchStayedOut struct {
 	Index  int   `json:"index"`
 	ChatID int64 `json:"chat_id"`
@@ -113,14 +113,14 @@ type BatchStayedOut struct {
 
 // BatchRejected is an item that was refused. Index counts from 0.
 type BatchRejected struct {
-	Index  int    `json:"index"`
-	ChatID int64  `json:"chat_id"`
-	Field  string `json:"field"`
-	Reason string `json:"reason"`
+	Index  int       `json:"index"`
+	ChatID int64     `json:"chat_id"`
+	Field  string    `json:"field"`
+	Reason i18n.Text `json:"reason"`
 }
 
-// PutBatch is Put for each item. Each has its own transaction, so a bad one
-// holds back nobody's opt-out, and a long batch keeps no row from the sender.
+// PutBatch is Put for each item. Each has its own transaction, so a bad item
+// undoes no other, and a long batch keeps no row locked against the sender.
 func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items []BatchItem) (BatchResult, error) {
 	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
 	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
@@ -130,8 +130,8 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), maxBatch)
 	}
 	// It is audited first, since it may stop halfway.
-	event := account.Deed{Action: "subscriber.put_batch", Summary: i18n.T("Put a batch of %d subscribers", len(items)), BotID: botID}
-	if err := account.Audit(s.db.With(ctx), actor, event); err != nil {
+	deed := account.Deed{Action: "subscriber.put_batch", Summary: i18n.N(len(items), "Put a batch of %d subscriber", "Put a batch of %d subscribers"), BotID: botID}
+	if err := account.Audit(s.db.With(ctx), actor, deed); err != nil {
 		return result, err
 	}
 	for i, item := range items {
@@ -141,7 +141,7 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 			return err
 		})
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
-			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message.String()})
+			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message})
 			continue
 		}
 		if err != nil {

@@ -34,7 +34,7 @@ func (e *Editor) setTopics(keys *[]string, consentedAt *time.Time) (refused []bo
 		}
 		wanted = append(wanted, topic.ID)
 		if consentedAt != nil {
-			e.row.Choices.hearJoining(topic.ID, e.consentStamp(topic.ID, *consentedAt))
+			e.row.Choices.recordJoining(topic.ID, e.consentStamp(topic.ID, *consentedAt))
 		}
 		if e.row.Choices.optedOut(topic.ID) {
 			refused = append(refused, topic)
@@ -67,17 +67,17 @@ func (e *Editor) consentStamp(topicID int64, consentedAt time.Time) stamp {
 func (e *Editor) stayedOut(refused []bot.Topic) *StayedOut {
 	out := StayedOut{
 		Reason: AbsenceOptedOut, Topics: []string{}, Since: e.erasedAt,
-		Message: "This person opted out, and stays unsubscribed. Only a consented_at later than that subscribes them again.",
+		Message: i18n.T("This person opted out, and stays unsubscribed. Only a consented_at later than that subscribes them again."),
 	}
 	for _, topic := range refused {
 		out.Topics = append(out.Topics, topic.Key)
-		if word, _ := e.row.Choices.optOut(topic.ID); word.time().After(out.Since) {
-			out.Since = word.time()
+		if choice, _ := e.row.Choices.optOut(topic.ID); choice.time().After(out.Since) {
+			out.Since = choice.time()
 		}
 	}
 	if e.staysErased() {
 		out.Reason = AbsenceErased
-		out.Message = "This person was erased, so nothing was stored. Only a topic with a consented_at later than that adds them again."
+		out.Message = i18n.T("This person was erased, so nothing was stored. Only a topic with a consented_at later than that adds them again.")
 	} else if len(refused) == 0 {
 		return nil
 	}
@@ -156,8 +156,8 @@ func (e *Editor) setAttributes(given Attributes) error {
 		}
 		var err error
 		if checked[name], err = models.OptionalText("attribute "+name, i18n.T("attribute %s", name), value, MaxAttributeValue); err != nil {
-			return models.Invalid("attributes", "%s", err)
+			return models.Invalid("attributes", "%s", models.MessageOf(err))
 		}
 	}
-	return e.row.Attributes.absorb(checked)
+	return e.row.Attributes.merge(checked)
 }

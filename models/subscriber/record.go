@@ -1,126 +1,53 @@
 package subscriber
 
 import (
-	"encoding/json"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"context"
 	"time"
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
-	"example.com/sluice/models/bot"
-	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/account"
 )
 
-// row is a row of the subscribers table, as those who change it see it.
-type row struct {
-	ID               int64      `json:"id"`
-	BotID            int64      `json:"bot_id"`
-	ChatID           int64      `json:"chat_id"`
-	ChatType         ChatType   `json:"chat_type"`
-	FirstName        string     `json:"first_name"`
-	LastName         string     `json:"last_name"`
-	Username         string     `json:"username"`
-	Language         string     `json:"language"`
-	LanguageInferred bool       `json:"language_inferred"`
-	Timezone         string     `json:"timezone"`
-	QuietHours       string     `json:"quiet_hours"`
-	Attributes       Attributes `json:"attributes" gorm:"serializer:json"`
-	Choices          choices    `json:"choices" gorm:"serializer:json"`
-	Reach            Reach      `json:"reach"`
-	RestoredAt       *time.Time `json:"restored_at"`
-	WroteAt          *time.Time `json:"wrote_at"`
+// Consent is a subscription that is in force.
+type Consent struct {
+	Topic  string    `json:"topic"`
+	At     time.Time `json:"at"`
+	Source Source    `json:"source"`
+	Note   string    `json:"note"`
 }
 
-func (r row) clone() row {
-	r.Attributes, r.Choices = maps.Clone(r.Attributes), maps.Clone(r.Choices)
-	return r
+// Record is a chat with its consents and its history.
+type Record struct {
+	Subscriber Subscriber     `json:"subscriber"`
+	Consents   []Consent      `json:"consents"`
+	History    []HistoryEntry `json:"history"`
+	// Undoable are the keys of the topics that Resubscribe can give back.
+	Undoable []string `json:"-"`
 }
 
-// changesFrom words what differs from was, among the details that have a history.
-func (r row) changesFrom(was row) string {
-	var changes []string
-	for _, detail := range []struct{ name, was, is string }{
-		{"language", was.Language, r.Language},
-		{"time zone", bot.ZoneLabel(was.Timezone), bot.ZoneLabel(r.Timezone)},
-		{"quiet hours", was.QuietHours, r.QuietHours},
-	} {
-		if detail.is == "" && detail.was != "" {
-			changes = append(changes, detail.name+" cleared")
-		} else if detail.is != detail.was {
-			changes = append(changes, detail.name+" "+detail.is)
+// Record returns a subscriber with its consents and history. The look is audited unless the actor may list subscribers anyway.
+func (s *Store) Record(ctx context.Context, actor account.Actor, botID, chatID int64) (Record, error) {
+	subscriber, err := s.Get(ctx, actor, botID, chatID)
+	if err != nil {
+		return Record{}, err
+	}
+	return recordOf(s.db.With(ctx), subscriber)
+}
+
+func recordOf(tx *gorm.DB, subscriber Subscriber) (record Record, err error) {
+	record = Record{Subscriber: subscriber, Consents: []Consent{}}
+	if record.History, err = History(tx, subscriber.BotID, subscriber.ChatID); err != nil {
+		return record, err
+	}
+	for _, topic := range subscriber.Topics {
+		for _, entry := range record.History {
+			if entry.Kind == HistorySubscribed && entry.Topic == topic {
+				record.Consents = append(record.Consents, Consent{Topic: topic, At: entry.At, Source: entry.Source, Note: entry.Note})
+				break
+			}
 		}
 	}
-	// A chat that is not known to be a channel counts as a group.
-	if r.ChatType == Channel && was.ChatType != Channel {
-		changes = append(changes, "known to be a channel")
-	}
-	if !maps.Equal(r.Attributes, was.Attributes) {
-		changes = append(changes, "attributes")
-	}
-	return strings.Join(changes, ", ")
-}
-
-// revision is a record to write. A note puts the change in the history.
-type revision struct {
-	row
-	Note string `json:"note"`
-}
-
-// saveRevisions writes rows that tx has locked.
-func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
-	if len(revisions) == 0 {
-		return nil
-	}
-	encoded, err := json.Marshal(revisions)
-	if err != nil {
-		return fmt.Errorf("save subscribers: %w", err)
-	}
-	err = tx.Exec(`
-		WITH revised AS (
-			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note
-			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
-		), noted AS (
-			INSERT INTO subscriber_events (subscriber_id, kind, source, note, before)
-			SELECT (r).id, 'changed', ?, note, (
-				SELECT jsonb_build_object('language', language, 'chat_type', chat_type, 'attributes', attributes)
-				FROM subscribers WHERE id = (r).id)
-			FROM revised WHERE note <> ''
-		)
-		UPDATE subscribers s
-		SET (chat_id, chat_type, first_name, last_name, username, language, language_inferred, timezone, quiet_hours,
-			attributes, choices, reach, restored_at, wrote_at) =
-			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
-			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at)
-		FROM revised WHERE s.id = (r).id`, string(encoded), source).Error
-	if err != nil {
-		return fmt.Errorf("save %d subscribers: %w", len(revisions), err)
-	}
-	return nil
-}
-
-func (r row) sameDetails(other row) bool {
-	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
-		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
-}
-
-func (r row) nameFacts() models.Facts {
-	return models.Facts{{Name: i18n.T("first name"), Value: r.FirstName}, {Name: i18n.T("last name"), Value: r.LastName}, {Name: i18n.T("username"), Value: r.Username}}
-}
-
-// detailsChangedFrom words each change with its values. An import removes no attribute.
-func (r row) detailsChangedFrom(was row) i18n.Text {
-	facts := func(of row) models.Facts {
-		facts := append(of.nameFacts(), models.Facts{
-			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
-		}...)
-		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
-			facts = append(facts, models.Fact{Name: i18n.T("attribute %s", name), Value: of.Attributes[name]})
-		}
-		return facts
-	}
-	return facts(r).ChangesSince(facts(was))
+	record.Undoable, err = undoableTopics(tx, subscriber)
+	return record, err
 }

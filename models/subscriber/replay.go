@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models"
 )
 
 // ChoiceKind is what a PastChoice said.
@@ -26,52 +28,53 @@ type PastChoice struct {
 	// TopicKey is empty for every topic.
 	TopicKey string
 	At       time.Time
-	// Stamp is the word's JSON among the chat's choices. An erasure has none.
+	// Stamp is the choice's JSON among the chat's choices. An erasure has none.
 	Stamp string
 }
 
-// Replay takes words, oldest first, as it would have when they were spoken.
+// Replay takes choices, oldest first, as it would have when they were made.
 // Once tx has committed, the erased must be handed to ForgetInImports.
-func (s *Store) Replay(tx *gorm.DB, botID int64, words []PastChoice) (gone []Erasure, err error) {
-	chatIDs, err := s.chatsBehind(tx, botID, words)
+func (s *Store) Replay(tx *gorm.DB, botID int64, past []PastChoice) (erasures []Erasure, err error) {
+	chatIDs, err := s.chatsByDigest(tx, botID, past)
 	if err != nil {
 		return nil, err
 	}
-	for _, word := range words {
-		switch chatID := chatIDs[string(word.Digest)]; {
+	for _, choice := range past {
+		switch chatID := chatIDs[string(choice.Digest)]; {
 		case chatID == 0:
-			err = keepStrangerOut(tx, botID, word)
-		case word.Kind == WordErased:
+			err = keepStrangerOut(tx, botID, choice)
+		case choice.Kind == WordErased:
 			var erasure Erasure
-			erasure, err = s.EraseAsOf(tx, botID, chatID, word.At)
-			gone = append(gone, erasure)
+			erasure, err = s.EraseAsOf(tx, botID, chatID, choice.At)
+			erasures = append(erasures, erasure)
 		default:
-			err = s.replayConsent(tx, botID, chatID, word)
+			err = s.replayConsent(tx, botID, chatID, choice)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return gone, nil
+	return erasures, nil
 }
 
-func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastChoice) error {
+func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoice) error {
 	topicID := EveryTopic
-	if word.TopicKey != "" {
-		// A topic that was made after the backup is gone, with all its subscriptions.
-		err := tx.Raw(`SELECT id FROM topics WHERE bot_id = ? AND key = ?`, botID, word.TopicKey).Scan(&topicID).Error
-		if err != nil || topicID == EveryTopic {
+	if choice.TopicKey != "" {
+		id, found, err := models.ReadOne[int64](tx.Table("topics").Select("id").Where("bot_id = ? AND key = ?", botID, choice.TopicKey))
+		if err != nil || !found {
+			// A topic that was made after the backup is gone, with all its subscriptions.
 			return err
 		}
+		topicID = id
 	}
 	var at stamp
-	if err := json.Unmarshal([]byte(word.Stamp), &at); err != nil {
-		return fmt.Errorf("read when a word was spoken: %w", err)
+	if err := json.Unmarshal([]byte(choice.Stamp), &at); err != nil {
+		return fmt.Errorf("read when a choice was made: %w", err)
 	}
-	origin := Origin{Source: SourceSupport, Note: replayNote, At: word.At}
+	origin := Origin{Source: SourceSupport, Note: replayNote, At: choice.At}
 	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
 		e.at = at
-		if word.Kind == WordReturned {
+		if choice.Kind == WordReturned {
 			e.Join(topicID)
 		} else {
 			e.leaveTopicOrAll(topicID)
@@ -82,18 +85,18 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, word PastChoice)
 
 // keepStrangerOut deals with a chat that came and left after the backup. Only
 // its digest is known, so it is kept out of later imports as an erased one is.
-func keepStrangerOut(tx *gorm.DB, botID int64, word PastChoice) error {
-	if word.Kind == WordReturned {
+func keepStrangerOut(tx *gorm.DB, botID int64, choice PastChoice) error {
+	if choice.Kind == WordReturned {
 		return nil
 	}
-	return markDigestsErased(tx, botID, [][]byte{word.Digest}, word.At)
+	return markDigestsErased(tx, botID, [][]byte{choice.Digest}, choice.At)
 }
 
-// chatsBehind finds the chats whose digests the words hold, by trying every chat that the bot knows.
-func (s *Store) chatsBehind(tx *gorm.DB, botID int64, words []PastChoice) (map[string]int64, error) {
-	chatIDs := make(map[string]int64, len(words))
-	for _, word := range words {
-		chatIDs[string(word.Digest)] = 0
+// chatsByDigest finds the chats whose digests the choices hold, by trying every chat that the bot knows.
+func (s *Store) chatsByDigest(tx *gorm.DB, botID int64, past []PastChoice) (map[string]int64, error) {
+	chatIDs := make(map[string]int64, len(past))
+	for _, choice := range past {
+		chatIDs[string(choice.Digest)] = 0
 	}
 	var known []int64
 	err := tx.Raw(`

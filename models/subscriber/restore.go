@@ -1,7 +1,6 @@
 package subscriber
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -20,14 +19,16 @@ func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID 
 		return subscriber, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		row, err := lockRecord(tx, botID, chatID)
+		chat, found, err := lockRow(tx, botID, chatID)
 		switch {
-		case err != nil || row.ID == 0:
-			return cmp.Or(err, models.NotFound("There is no such subscriber."))
-		case row.Reach == Blocked:
+		case err != nil:
+			return err
+		case !found:
+			return models.NotFound("There is no such subscriber.")
+		case chat.Reach == Blocked:
 			return models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
-		case row.Reach == Unreachable:
-			if err := row.restore(tx, actor); err != nil {
+		case chat.Reach == Unreachable:
+			if err := chat.restore(tx, actor); err != nil {
 				return err
 			}
 		}

@@ -24,23 +24,24 @@ type Resubscription struct {
 var errNotUndoable = models.Conflict("Only an unsubscribe that was made in the console can be undone, and only until the person asks to leave in any other way. They can subscribe again themselves.")
 
 // ConsentFacts are what a Resubscription depends on.
-func (d Record) ConsentFacts() models.Facts {
+func (r Record) ConsentFacts() models.Facts {
 	var latest time.Time
-	if len(d.History) > 0 {
-		latest = d.History[0].At
+	if len(r.History) > 0 {
+		latest = r.History[0].At
 	}
 	return models.Facts{models.LongFact(i18n.T("the chat's history"), fmt.Sprint(latest.UnixMicro()))}
 }
 
 // undoableTopics returns the keys of the topics that Resubscribe can give back.
 func undoableTopics(tx *gorm.DB, subscriber Subscriber) (keys []string, err error) {
-	var row row
-	if err := tx.Raw(`SELECT choices FROM subscribers WHERE id = ?`, subscriber.ID).Scan(&row).Error; err != nil {
+	// A chat that the bot does not know has no row, and so no choices.
+	chat, _, err := models.ReadOne[row](tx.Table("subscribers").Select("choices").Where("id = ?", subscriber.ID))
+	if err != nil {
 		return nil, fmt.Errorf("read the choices of a chat: %w", err)
 	}
 	topics, err := bot.Topics(tx, subscriber.BotID)
 	for _, topic := range topics {
-		if row.Choices.undoable(topic.ID) {
+		if chat.Choices.undoable(topic.ID) {
 			keys = append(keys, topic.Key)
 		}
 	}
@@ -68,7 +69,7 @@ func (e *Editor) undo(topicID int64) error {
 }
 
 // Resubscribe undoes an unsubscribe that was made in the console. Any other
-// opt-out is the person's own word, and CodeConflict. It needs an operator, and
+// opt-out is the person's own choice, and CodeConflict. It needs an operator, and
 // undoes no block. Doing it twice is harmless.
 func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Resubscription) (subscriber Subscriber, err error) {
 	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
@@ -79,17 +80,17 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 		if err != nil {
 			return err
 		}
-		consent, unexplained := RequiredConsent(request.Consent)
+		consent, consentErr := RequiredConsent(request.Consent)
 		err = s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorReasonNote, actor.Name, consent)}, func(e *Editor) (err error) {
 			chatID = e.row.ChatID
 			if subscriber, err = Find(tx, botID, chatID); err != nil {
 				return err
 			}
-			now, err := dossierOf(tx, subscriber)
+			now, err := recordOf(tx, subscriber)
 			if err != nil {
 				return err
 			}
-			if err := cmp.Or(actor.Seen.Require(now.ConsentFacts()), unexplained); err != nil || e.Subscribed(topic.ID) {
+			if err := cmp.Or(actor.Seen.Require(now.ConsentFacts()), consentErr); err != nil || e.Subscribed(topic.ID) {
 				return err
 			}
 			return e.undo(topic.ID)

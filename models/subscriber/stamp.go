@@ -92,7 +92,7 @@ func (s subject) isConsent() bool {
 	return s == subjectNoTopics || strings.HasPrefix(string(s), topicPrefix)
 }
 
-// listed is the subject that remembers when a file first spoke of s.
+// listed is the subject that remembers when a file first mentioned s.
 func (s subject) listed() subject { return "listed " + s }
 
 // undoable is the subject that marks an opt-out of s as support's alone.

@@ -34,20 +34,20 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, imports Imports) *Sto
 	return &Store{db: db, chatKey: chatKey, imports: imports}
 }
 
-// planAfresh keeps a transaction from using a plan that was cached for other values.
-func planAfresh(tx *gorm.DB) error {
+// forceCustomPlan keeps a transaction from using a query plan that was cached for other values.
+func forceCustomPlan(tx *gorm.DB) error {
 	if err := tx.Exec(`SET LOCAL plan_cache_mode = force_custom_plan`).Error; err != nil {
 		return fmt.Errorf("set planner options: %w", err)
 	}
 	return nil
 }
 
-// planByIndex is for transactions that read a few rows of tables that an import
-// can grow a thousandfold in seconds. A plan cached, or statistics gathered,
+// preferIndexes is for transactions that read a few rows of tables that an import
+// can grow a thousandfold in seconds. A query plan cached, or statistics gathered,
 // while they were small would scan them whole.
-func planByIndex(tx *gorm.DB) error {
+func preferIndexes(tx *gorm.DB) error {
 	if err := tx.Exec(`SET LOCAL enable_seqscan = off`).Error; err != nil {
 		return fmt.Errorf("set planner options: %w", err)
 	}
-	return planAfresh(tx)
+	return forceCustomPlan(tx)
 }

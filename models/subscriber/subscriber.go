@@ -2,7 +2,6 @@ package subscriber
 
 import (
 	"fmt"
-	"strconv"
 	"time"
 
 	"gorm.io/gorm"
@@ -108,27 +107,30 @@ const (
 // Read returns those of rows, a query on the subscribers table, in its order.
 func Read(tx *gorm.DB, rows string, args ...any) ([]Subscriber, error) {
 	var found []Subscriber
-	err := tx.Raw(`
-		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
-			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, COALESCE(t.keys, '[]') AS topics,
-			CASE WHEN s.reach <> 'ok' THEN s.reach WHEN t.keys IS NULL THEN 'unsubscribed' ELSE 'active' END AS status
-		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...).Scan(&found).Error
-	if err != nil {
+	if err := selectSubscribers(tx, rows, args...).Scan(&found).Error; err != nil {
 		return nil, fmt.Errorf("read subscribers: %w", err)
 	}
 	return found, nil
 }
 
+func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
+	return tx.Raw(`
+		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
+			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, COALESCE(t.keys, '[]') AS topics,
+			CASE WHEN s.reach <> 'ok' THEN s.reach WHEN t.keys IS NULL THEN 'unsubscribed' ELSE 'active' END AS status
+		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...)
+}
+
 // Find returns one chat of a bot, or CodeNotFound.
 func Find(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
-	found, err := Read(tx, `SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ?`, botID, chatID)
+	subscriber, found, err := models.ReadOne[Subscriber](selectSubscribers(tx, `SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ?`, botID, chatID))
 	if err != nil {
-		return Subscriber{}, err
+		return Subscriber{}, fmt.Errorf("read a subscriber: %w", err)
 	}
-	if len(found) == 0 {
+	if !found {
 		return Subscriber{}, models.NotFound("There is no such subscriber.")
 	}
-	return found[0], nil
+	return subscriber, nil
 }
 
 // MaxNameLength is the most characters in a name or a username.
@@ -136,12 +138,6 @@ const MaxNameLength = 255
 
 // MaxQuoted is how much of a bad value a message repeats.
 const MaxQuoted = 64
-
-// LeavePrefix begins LeaveData; the topic's id follows.
-const LeavePrefix = "leave:"
-
-// LeaveData is the callback data of a button that unsubscribes from a topic.
-func LeaveData(topicID int64) string { return LeavePrefix + strconv.FormatInt(topicID, 10) }
 
 // ChosenTopic finds a topic that a person named in field.
 func ChosenTopic(tx *gorm.DB, botID int64, field, key string) (bot.Topic, error) {

@@ -62,7 +62,7 @@ func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, cha
 }
 
 func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
-	event := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
+	deed := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
 	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorNote, actor.Name)}, func(e *Editor) error {
 		chatID = e.row.ChatID
 		topicID, had := EveryTopic, e.joinedTopics()
@@ -71,10 +71,10 @@ func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64
 			if err != nil {
 				return err
 			}
-			topicID, event.Summary = topic.ID, i18n.T("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
+			topicID, deed.Summary = topic.ID, i18n.T("Unsubscribed a chat from %q of %s", topic.Key, b.Handle())
 		}
 		e.leaveTopicOrAll(topicID)
-		// A program passes on the person's own word. Only someone in the console can pick the wrong chat.
+		// A program passes on the person's own choice. Only someone in the console can pick the wrong chat.
 		if actor.Via == account.ViaConsole {
 			e.allowUndo(had)
 		}
@@ -83,5 +83,5 @@ func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64
 	if err != nil {
 		return Subscriber{}, err
 	}
-	return auditChange(tx, actor, chatID, event)
+	return auditChange(tx, actor, chatID, deed)
 }

@@ -60,7 +60,7 @@ func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *
 			return err
 		}
 		receipt.Failure = tx.Transaction(func(tx *gorm.DB) error { return apply(tx, key) })
-		if mayPassNextTime(receipt.Failure) {
+		if isTransient(receipt.Failure) {
 			return receipt.Failure
 		}
 		if receipt.Failure != nil {
@@ -78,10 +78,10 @@ func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *
 	return receipt, nil
 }
 
-// mayPassNextTime knows the failures that are the moment's fault and not the
-// update's: a deadlock, a race for a key, a lack of resources, a cancelled query.
+// isTransient reports whether the same update may succeed when it is tried
+// again: a deadlock, a race for a key, a lack of resources, a cancelled query.
 // A lost connection needs no mention, since nothing can be stored over it.
-func mayPassNextTime(err error) bool {
+func isTransient(err error) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
 		return false
@@ -109,7 +109,7 @@ func (s *Store) FailedUpdates(ctx context.Context, actor account.Actor, botID in
 		return models.Page[FailedUpdate]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(u FailedUpdate) int64 { return u.ID }, func(after int64, limit int) (found []FailedUpdate, err error) {
-		err = s.db.With(ctx).Raw(`SELECT * FROM updates WHERE bot_id = ? AND error IS NOT NULL AND id < ? ORDER BY id DESC LIMIT ?`, botID, after, limit).Scan(&found).Error
+		err = s.db.With(ctx).Table("updates").Where("bot_id = ? AND error IS NOT NULL AND id < ?", botID, after).Order("id DESC").Limit(limit).Find(&found).Error
 		return found, err
 	})
 }

@@ -119,17 +119,16 @@ func presenceWith(tx *gorm.DB, b BotName, chatID int64) (Presence, error) {
 	if err != nil {
 		return presence, err
 	}
-	var row struct {
-		ID      int64
+	type standing struct {
 		Topics  []string `gorm:"serializer:json"`
 		Choices choices  `gorm:"serializer:json"`
 	}
-	err = tx.Raw(`
-		SELECT id, choices, (SELECT COALESCE(jsonb_agg(t.key ORDER BY t.key), '[]') `+activeTopicsSQL+`) AS topics
-		FROM subscribers s WHERE bot_id = ? AND chat_id = ?`, b.ID, chatID).Scan(&row).Error
+	chat, found, err := models.ReadOne[standing](tx.Raw(`
+		SELECT choices, (SELECT COALESCE(jsonb_agg(t.key ORDER BY t.key), '[]') `+activeTopicsSQL+`) AS topics
+		FROM subscribers s WHERE bot_id = ? AND chat_id = ?`, b.ID, chatID))
 	if err != nil {
 		return presence, fmt.Errorf("read a chat's topics: %w", err)
 	}
-	presence.Topics, presence.Known, presence.Left = row.Topics, row.ID != 0, row.Choices.leftAll()
+	presence.Topics, presence.Known, presence.Left = chat.Topics, found, chat.Choices.leftAll()
 	return presence, nil
 }

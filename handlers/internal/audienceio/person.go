@@ -11,8 +11,8 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// holding is all that one bot stores of a person.
-type holding struct {
+// botData is all that one bot stores of a person.
+type botData struct {
 	subscriber.PersonalData
 	Received []outbox.Received `json:"received"`
 }
@@ -28,17 +28,17 @@ func SendPerson(c echo.Context, store *subscriber.Store, deliveries *outbox.Stor
 	if err != nil {
 		return err
 	}
-	var holdings []holding
-	for _, held := range append([]subscriber.PersonalData{asked}, others...) {
-		received, err := deliveries.WholeHistory(ctx, actor, held.Bot.ID, held.ChatIDs)
+	var perBot []botData
+	for _, data := range append([]subscriber.PersonalData{asked}, others...) {
+		received, err := deliveries.WholeHistory(ctx, actor, data.Bot.ID, data.ChatIDs)
 		if err != nil {
 			return err
 		}
-		holdings = append(holdings, holding{held, received})
+		perBot = append(perBot, botData{data, received})
 	}
 	c.Response().Header().Set(echo.HeaderContentDisposition, fmt.Sprintf(`attachment; filename="subscriber-%d.json"`, chatID))
 	return c.JSONPretty(http.StatusOK, struct {
-		holding
-		OtherBots []holding `json:"other_bots"`
-	}{holdings[0], holdings[1:]}, "  ")
+		botData
+		OtherBots []botData `json:"other_bots"`
+	}{perBot[0], perBot[1:]}, "  ")
 }

@@ -149,7 +149,7 @@ func (f Fixture) Chat(chatID int64) subscriber.Subscriber {
 	return person
 }
 
-// Members copies an audience in small chunks, as a launch at asOf would.
+// Members reads an audience in small chunks, as a launch at asOf would.
 func (f Fixture) Members(d audience.Definition, asOf time.Time) []int64 {
 	f.T.Helper()
 	chatIDs := []int64{}

@@ -1,0 +1,141 @@
+package audience
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+)
+
+// Estimate is the size of an audience.
+type Estimate struct {
+	Recipients int64 `json:"recipients"`
+	// ByLanguage has the largest first. An empty language is one that is not known.
+	ByLanguage []LanguageCount `json:"by_language"`
+	// ByZone has the largest first too. An empty zone stands for the bot's.
+	ByZone []ZoneCount `json:"by_zone"`
+	// LeftOut counts each chat that ever had the topic under the first reason that applies.
+	LeftOut []ExclusionCount `json:"left_out"`
+	// Groups divide the recipients by what decides their variant and their time.
+	Groups []Peers `json:"-"`
+	// At is when it was counted.
+	At time.Time `json:"-"`
+}
+
+// Peers are the recipients who share a language and a clock.
+type Peers struct {
+	Language string
+	bot.Clock
+	Recipients int64
+	// FirstID is the lowest of their subscriber ids.
+	FirstID int64
+}
+
+// LanguageCount is the recipients who have one language.
+type LanguageCount struct {
+	Language   string `json:"language"`
+	Recipients int64  `json:"recipients"`
+}
+
+// ZoneCount is the recipients who have one time zone.
+type ZoneCount struct {
+	Timezone   string `json:"timezone"`
+	Recipients int64  `json:"recipients"`
+}
+
+// ExclusionCount is the chats left out for one reason.
+type ExclusionCount struct {
+	Exclusion
+	Chats int64 `json:"chats"`
+}
+
+// Count sizes a resolved definition as it stands now. It reads every subscription of the topic.
+func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
+	q, err := newQuery(tx, botID, d, nil)
+	if err != nil {
+		return Estimate{}, err
+	}
+	// A draft can outlive the deliveries that it asks about. Without them, "did not receive" would mean everyone.
+	for _, rule := range slices.Concat(d.Include, d.Exclude) {
+		if rule.BroadcastID != 0 {
+			if err := checkEarlierBroadcast(tx, botID, "audience", rule.BroadcastID); err != nil {
+				return Estimate{}, err
+			}
+		}
+	}
+	var groups []struct {
+		FailedCheck int
+		Peers
+	}
+	// The ids are written out, since a query plan cached for a small topic would be slow on a large one.
+	err = tx.Raw(fmt.Sprintf(`
+		SELECT ? AS failed_check, s.language, s.timezone, s.quiet_hours, count(*) AS recipients, min(s.id) AS first_id
+		FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
+		WHERE m.topic_id = %d GROUP BY 1, 2, 3, 4`, q.topicID), q.failedCheck()).Scan(&groups).Error
+	if err != nil {
+		return Estimate{}, fmt.Errorf("count the audience: %w", err)
+	}
+	estimate := Estimate{ByLanguage: []LanguageCount{}, ByZone: []ZoneCount{}, LeftOut: []ExclusionCount{}}
+	if estimate.At, err = models.Now(tx); err != nil {
+		return Estimate{}, err
+	}
+	leftOut, languages, zones := map[int]int64{}, map[string]int64{}, map[string]int64{}
+	for _, group := range groups {
+		if group.FailedCheck != included {
+			leftOut[group.FailedCheck] += group.Recipients
+			continue
+		}
+		estimate.Recipients += group.Recipients
+		estimate.Groups = append(estimate.Groups, group.Peers)
+		// A stored "rus" is "ru", and a stored "yes" is not known.
+		language, _ := models.ParseLanguage("language", group.Language)
+		languages[language] += group.Recipients
+		zones[group.Timezone] += group.Recipients
+	}
+	for _, language := range largestFirst(languages) {
+		estimate.ByLanguage = append(estimate.ByLanguage, LanguageCount{language, languages[language]})
+	}
+	for _, zone := range largestFirst(zones) {
+		estimate.ByZone = append(estimate.ByZone, ZoneCount{zone, zones[zone]})
+	}
+	for i, check := range q.checks() {
+		if leftOut[i] > 0 {
+			estimate.LeftOut = append(estimate.LeftOut, ExclusionCount{check.Exclusion, leftOut[i]})
+		}
+	}
+	return estimate, nil
+}
+
+func largestFirst(counts map[string]int64) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+}
+
+// Breakdown is the size of an audience, and the count of each of its rules.
+type Breakdown struct {
+	Estimate
+	Rules RuleCounts `json:"rules"`
+}
+
+// Estimate sizes a definition, and says who is left out and why.
+func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
+	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+		return b, err
+	}
+	tx := s.db.With(ctx)
+	if d, err = Resolve(tx, botID, d); err != nil {
+		return b, err
+	}
+	if b.Estimate, err = Count(tx, botID, d); err != nil {
+		return b, err
+	}
+	b.Rules, err = CountRules(tx, botID, d)
+	return b, err
+}

@@ -1,0 +1,69 @@
+package audience
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/subscriber"
+)
+
+// Standing says whether a chat was in an audience and, if not, why.
+type Standing struct {
+	Included bool `json:"included"`
+	Exclusion
+	// Since is when the chat unsubscribed or went out of reach, for those causes.
+	Since *time.Time `json:"since"`
+	// Language is the one that the chat had at the time.
+	Language string `json:"language"`
+}
+
+// Explain gives a chat's standing in a resolved definition at a past moment. It
+// reads the history, so the answer stays the same whatever the chat does later.
+func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Time) (Standing, error) {
+	q, err := newQuery(tx, botID, d, &asOf)
+	if err != nil {
+		return Standing{}, err
+	}
+	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
+		return Standing{}, err
+	}
+	q.subscriptions = subscriptionsAt(asOf)
+	type result struct {
+		FailedCheck       int
+		Language          string
+		Since, ReachSince *time.Time
+	}
+	row, found, err := models.ReadOne[result](tx.Raw(`
+		SELECT ? AS failed_check, s.language, m.since, s.reach_since
+		FROM ? s LEFT JOIN LATERAL ? m ON m.topic_id = ?
+		WHERE s.bot_id = ? AND s.chat_id = ?`, q.failedCheck(), subscriber.TableAt(asOf), q.subscriptions, q.topicID, botID, chatID))
+	if err != nil {
+		return Standing{}, fmt.Errorf("explain the audience: %w", err)
+	}
+	if !found {
+		return Standing{Exclusion: Exclusion{CauseStranger, i18n.T("Not known to this bot"), i18n.T("not known to this bot")}}, nil
+	}
+	standing := Standing{Included: row.FailedCheck == included, Language: row.Language}
+	if !standing.Included {
+		standing.Exclusion = q.checks()[row.FailedCheck].Exclusion
+	}
+	switch standing.Cause {
+	case CauseUnsubscribed:
+		standing.Since = row.Since
+	case CauseBlocked, CauseUnreachable:
+		standing.Since = row.ReachSince
+	default:
+	}
+	return standing, nil
+}
+
+// subscriptionsAt rebuilds the subscriptions of the subscriber s.
+func subscriptionsAt(moment time.Time) sql {
+	return gorm.Expr(`(
+		SELECT DISTINCT ON (topic_id) topic_id, subscriber_id, kind = 'subscribed' AS active, at AS since
+		FROM subscriber_events WHERE subscriber_id = s.id AND topic_id IS NOT NULL AND at <= ? ORDER BY topic_id, id DESC)`, moment)
+}

@@ -1,0 +1,136 @@
+package subscriber
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/i18n"
+)
+
+// row is a row of the subscribers table, as those who change it see it.
+type row struct {
+	ID               int64      `json:"id"`
+	BotID            int64      `json:"bot_id"`
+	ChatID           int64      `json:"chat_id"`
+	ChatType         ChatType   `json:"chat_type"`
+	FirstName        string     `json:"first_name"`
+	LastName         string     `json:"last_name"`
+	Username         string     `json:"username"`
+	Language         string     `json:"language"`
+	LanguageInferred bool       `json:"language_inferred"`
+	Timezone         string     `json:"timezone"`
+	QuietHours       string     `json:"quiet_hours"`
+	Attributes       Attributes `json:"attributes" gorm:"serializer:json"`
+	Choices          choices    `json:"choices" gorm:"serializer:json"`
+	Reach            Reach      `json:"reach"`
+	RestoredAt       *time.Time `json:"restored_at"`
+	WroteAt          *time.Time `json:"wrote_at"`
+}
+
+// lockRow reads a chat's row, and locks it until tx ends.
+func lockRow(tx *gorm.DB, botID, chatID int64) (r row, found bool, err error) {
+	r, found, err = models.ReadOne[row](tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID))
+	if err != nil {
+		return r, false, fmt.Errorf("lock a subscriber: %w", err)
+	}
+	return r, found, nil
+}
+
+func (r row) clone() row {
+	r.Attributes, r.Choices = maps.Clone(r.Attributes), maps.Clone(r.Choices)
+	return r
+}
+
+// changeNote is the stored note of what differs from was, among the details that
+// have a history. changeForms reads it back, to show it in other languages.
+func (r row) changeNote(was row) string {
+	var changes []string
+	for _, detail := range []struct{ name, was, is string }{
+		{"language", was.Language, r.Language},
+		{"time zone", bot.ZoneLabel(was.Timezone), bot.ZoneLabel(r.Timezone)},
+		{"quiet hours", was.QuietHours, r.QuietHours},
+	} {
+		if detail.is == "" && detail.was != "" {
+			changes = append(changes, detail.name+" cleared")
+		} else if detail.is != detail.was {
+			changes = append(changes, detail.name+" "+detail.is)
+		}
+	}
+	// A chat that is not known to be a channel counts as a group.
+	if r.ChatType == Channel && was.ChatType != Channel {
+		changes = append(changes, "known to be a channel")
+	}
+	if !maps.Equal(r.Attributes, was.Attributes) {
+		changes = append(changes, "attributes")
+	}
+	return strings.Join(changes, ", ")
+}
+
+// revision is a row to write. A note puts the change in the history.
+type revision struct {
+	row
+	Note string `json:"note"`
+}
+
+// saveRevisions writes rows that tx has locked.
+func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
+	if len(revisions) == 0 {
+		return nil
+	}
+	encoded, err := json.Marshal(revisions)
+	if err != nil {
+		return fmt.Errorf("save subscribers: %w", err)
+	}
+	err = tx.Exec(`
+		WITH revised AS (
+			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note
+			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
+		), noted AS (
+			INSERT INTO subscriber_events (subscriber_id, kind, source, note, before)
+			SELECT (r).id, 'changed', ?, note, (
+				SELECT jsonb_build_object('language', language, 'chat_type', chat_type, 'attributes', attributes)
+				FROM subscribers WHERE id = (r).id)
+			FROM revised WHERE note <> ''
+		)
+		UPDATE subscribers s
+		SET (chat_id, chat_type, first_name, last_name, username, language, language_inferred, timezone, quiet_hours,
+			attributes, choices, reach, restored_at, wrote_at) =
+			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
+			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at)
+		FROM revised WHERE s.id = (r).id`, string(encoded), source).Error
+	if err != nil {
+		return fmt.Errorf("save %d subscribers: %w", len(revisions), err)
+	}
+	return nil
+}
+
+func (r row) sameDetails(other row) bool {
+	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
+		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
+}
+
+func (r row) nameFacts() models.Facts {
+	return models.Facts{{Name: i18n.T("first name"), Value: r.FirstName}, {Name: i18n.T("last name"), Value: r.LastName}, {Name: i18n.T("username"), Value: r.Username}}
+}
+
+// detailsChangedFrom words each change with its values. An import removes no attribute.
+func (r row) detailsChangedFrom(was row) i18n.Text {
+	facts := func(of row) models.Facts {
+		facts := append(of.nameFacts(), models.Facts{
+			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
+		}...)
+		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
+			facts = append(facts, models.Fact{Name: i18n.T("attribute %s", name), Value: of.Attributes[name]})
+		}
+		return facts
+	}
+	return facts(r).ChangesSince(facts(was))
+}
