@@ -13,14 +13,14 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-func (d desk) unblock(chatID int64) {
+func (d supportFixture) unblock(chatID int64) {
 	d.t.Helper()
 	d.Exec(`UPDATE subscribers SET reach = 'ok', restored_at = clock_timestamp() WHERE chat_id = ?`, chatID)
 }
 
 func TestEveryPartAgreesOnWhoStillGetsACopy(t *testing.T) {
 	const stays, left, leftAndReturned, blocked, blockedAndReturned = 1, 2, 3, 4, 5
-	d := newDesk(t, sendtest.Chats(5)...)
+	d := newSupportFixture(t, sendtest.Chats(5)...)
 	id := d.Launch(plain)
 	d.leave(left)
 	d.leave(leftAndReturned)
@@ -54,7 +54,7 @@ func TestEveryPartAgreesOnWhoStillGetsACopy(t *testing.T) {
 }
 
 func TestACopySentAgainToAChatThatCameBackIsNotCalledSkipped(t *testing.T) {
-	d := newDesk(t, 1)
+	d := newSupportFixture(t, 1)
 	id := d.Launch(plain)
 	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonTimeout})
 	d.block(1)

@@ -22,59 +22,59 @@ import (
 
 var helpdesk = account.Actor{Name: "helpdesk", Role: account.Support, Via: account.ViaConsole, Bots: account.AllBots()}
 
-// desk changes chats through their history, as the product does, and asks about them.
-type desk struct {
+// supportFixture changes chats through their history, as the product does, and asks about them.
+type supportFixture struct {
 	*sendtest.World
 	t *testing.T
 }
 
-func newDesk(t *testing.T, subscribers ...int64) desk {
+func newSupportFixture(t *testing.T, subscribers ...int64) supportFixture {
 	t.Helper()
-	d := desk{sendtest.New(t), t}
+	d := supportFixture{sendtest.New(t), t}
 	for _, chatID := range subscribers {
 		d.join(chatID, subscriber.Changes{})
 	}
 	return d
 }
 
-func (d desk) put(chatID int64, changes subscriber.Changes) {
+func (d supportFixture) put(chatID int64, changes subscriber.Changes) {
 	d.t.Helper()
 	_, err := subscriber.NewStore(d.DB, installation.ChatKey{}, importer.NewStore(d.DB, installation.ChatKey{})).Put(d.t.Context(), sendtest.Operator, d.BotID, chatID, changes)
 	require.NoError(d.t, err)
 }
 
-func (d desk) join(chatID int64, changes subscriber.Changes) {
+func (d supportFixture) join(chatID int64, changes subscriber.Changes) {
 	d.t.Helper()
 	changes.Topics, changes.Consent = &[]string{"news"}, "Made up for a test"
 	d.put(chatID, changes)
 }
 
-func (d desk) leave(chatID int64) {
+func (d supportFixture) leave(chatID int64) {
 	d.t.Helper()
 	_, err := subscriber.NewStore(d.DB, installation.ChatKey{}, importer.NewStore(d.DB, installation.ChatKey{})).Unsubscribe(d.t.Context(), helpdesk, d.BotID, chatID, "")
 	require.NoError(d.t, err)
 }
 
-func (d desk) block(chatID int64) {
+func (d supportFixture) block(chatID int64) {
 	d.t.Helper()
 	require.NoError(d.t, subscriber.MarkUndeliverable(d.DB.With(d.t.Context()), []subscriber.Undeliverable{{BotID: d.BotID, ChatID: chatID, Reach: subscriber.Blocked, At: time.Now()}}))
 }
 
-func (d desk) ask(id, chatID int64) broadcast.Recipient {
+func (d supportFixture) ask(id, chatID int64) broadcast.Recipient {
 	d.t.Helper()
 	recipient, err := d.Broadcasts.Recipient(d.t.Context(), helpdesk, id, chatID)
 	require.NoError(d.t, err)
 	return recipient
 }
 
-func (d desk) expect(id, chatID int64, status outbox.Status, pattern string) {
+func (d supportFixture) expect(id, chatID int64, status outbox.Status, pattern string) {
 	d.t.Helper()
 	recipient := d.ask(id, chatID)
 	assert.Equal(d.t, status, recipient.Status, "chat %d", chatID)
 	assert.Regexp(d.t, pattern, recipient.Explanation.String(), "chat %d", chatID)
 }
 
-func (d desk) audited(action string) (entries []account.AuditEntry) {
+func (d supportFixture) audited(action string) (entries []account.AuditEntry) {
 	d.t.Helper()
 	require.NoError(d.t, d.DB.With(d.t.Context()).Where("action = ?", action).Find(&entries).Error)
 	return entries
@@ -83,7 +83,7 @@ func (d desk) audited(action string) (entries []account.AuditEntry) {
 const someMoment = `\d+ \w+ \d{4}, \d\d:\d\d UTC`
 
 func TestWhyAChatWasLeftOutStaysTrueAfterItChanges(t *testing.T) {
-	d := newDesk(t)
+	d := newSupportFixture(t)
 	english, german := subscriber.Changes{Language: new("en")}, subscriber.Changes{Language: new("de")}
 	for _, chatID := range []int64{1, 5, 6} {
 		d.join(chatID, english)
@@ -122,7 +122,7 @@ func TestWhyAChatWasLeftOutStaysTrueAfterItChanges(t *testing.T) {
 }
 
 func TestAChatWithoutARowIsNotCalledExcludedByMistake(t *testing.T) {
-	d := newDesk(t, 1, 2)
+	d := newSupportFixture(t, 1, 2)
 	id := d.Draft(broadcast.Options{}).ID
 	d.Preview(id)
 	d.Must(d.Confirm(id))
@@ -136,7 +136,7 @@ func TestAChatWithoutARowIsNotCalledExcludedByMistake(t *testing.T) {
 }
 
 func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
-	d := newDesk(t, 1, 3)
+	d := newSupportFixture(t, 1, 3)
 	tokyo, err := time.LoadLocation("Asia/Tokyo")
 	require.NoError(t, err)
 	now := time.Now().In(tokyo)
@@ -160,7 +160,7 @@ func TestAWaitingCopyNamesItsObstacle(t *testing.T) {
 }
 
 func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
-	d := newDesk(t, 1, 2, 3, 4, 5)
+	d := newSupportFixture(t, 1, 2, 3, 4, 5)
 	id := d.Launch(broadcast.Options{})
 	d.leave(4)
 	d.block(5)
@@ -192,7 +192,7 @@ func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
 }
 
 func TestAGroupIsFoundUnderEitherId(t *testing.T) {
-	d := newDesk(t, -5)
+	d := newSupportFixture(t, -5)
 	id := d.Launch(broadcast.Options{})
 	d.Drain()
 	require.NoError(t, d.DB.Tx(t.Context(), func(tx *gorm.DB) error { return subscriber.MoveChat(tx, d.BotID, -5, -1005) }))
@@ -201,7 +201,7 @@ func TestAGroupIsFoundUnderEitherId(t *testing.T) {
 }
 
 func TestLookUpFindsTheBotAndIsAuditedOutsideTheTimeline(t *testing.T) {
-	d := newDesk(t, 41)
+	d := newSupportFixture(t, 41)
 	d.Exec(`UPDATE subscribers SET username = 'Made_Up'`)
 	d.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (2, 'other_bot', '', 'off')`)
 	d.Exec(`INSERT INTO subscribers (bot_id, chat_id, username) VALUES (2, 41, 'made_up')`)

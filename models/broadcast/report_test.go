@@ -21,7 +21,7 @@ func unrecognised(description string) outbox.Outcome {
 }
 
 func TestReportSplitsResultsByLanguageAndVersion(t *testing.T) {
-	d := newDesk(t)
+	d := newSupportFixture(t)
 	for i, language := range []string{"de", "en", "en", "en"} {
 		d.join(int64(i+1), subscriber.Changes{Language: &language})
 	}
@@ -46,7 +46,7 @@ func TestReportSplitsResultsByLanguageAndVersion(t *testing.T) {
 }
 
 func TestNineHoursOfPaceFitAChartAndKeepTheirWaits(t *testing.T) {
-	d := newDesk(t, 1)
+	d := newSupportFixture(t, 1)
 	id := d.Launch(broadcast.Options{})
 	began := time.Date(2026, 1, 5, 8, 0, 0, 0, time.UTC)
 	d.Exec(`UPDATE broadcasts SET status = 'completed', launched_at = ?`, began)
@@ -70,7 +70,7 @@ func TestNineHoursOfPaceFitAChartAndKeepTheirWaits(t *testing.T) {
 }
 
 func TestAftermathCountsOnlyThoseWhoLeftSoonAfterTheirCopy(t *testing.T) {
-	d := newDesk(t, 1, 2, 3, 4, 5, 6, 7)
+	d := newSupportFixture(t, 1, 2, 3, 4, 5, 6, 7)
 	id := d.Launch(broadcast.Options{})
 	d.leave(7) // Never sent.
 	d.Settle(d.Next(), outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
@@ -90,7 +90,7 @@ func TestAftermathCountsOnlyThoseWhoLeftSoonAfterTheirCopy(t *testing.T) {
 }
 
 func TestFailuresGroupAcrossBroadcastsAndDays(t *testing.T) {
-	d := newDesk(t, 1, 2, 3)
+	d := newSupportFixture(t, 1, 2, 3)
 	older := d.Launch(broadcast.Options{})
 	d.Settle(d.Next(), unrecognised("Bad Request: peer 123 is frozen"))
 	d.Settle(d.Next(), unrecognised("Bad Request: peer 456 is frozen"))
@@ -128,7 +128,7 @@ func TestFailuresGroupAcrossBroadcastsAndDays(t *testing.T) {
 }
 
 func TestAnExportIsAuditedOnceAndRefusedToSupport(t *testing.T) {
-	d := newDesk(t, 1, 2)
+	d := newSupportFixture(t, 1, 2)
 	id := d.Launch(broadcast.Options{})
 	_, err := d.Broadcasts.ExportDeliveries(t.Context(), helpdesk, id, "", models.PageRequest{})
 	assert.Equal(t, models.CodeForbidden, models.CodeOf(err))
@@ -140,8 +140,8 @@ func TestAnExportIsAuditedOnceAndRefusedToSupport(t *testing.T) {
 	assert.Len(t, d.audited("broadcast.export"), 1)
 }
 
-func TestCorrectionPlanFollowsTheSteps(t *testing.T) {
-	d := newDesk(t, 1, 2)
+func TestCorrectionReadinessFollowsTheSteps(t *testing.T) {
+	d := newSupportFixture(t, 1, 2)
 	id := d.Launch(broadcast.Options{})
 	d.Settle(d.Next(), sendtest.Delivered)
 	expect := func(step broadcast.CorrectionStep) broadcast.CorrectionReadiness {
