@@ -16,7 +16,7 @@ const checkupsAtOnce = 8
 
 // checkBots notices a revoked token or a new name of bots that may have nothing to send.
 func (c Config) checkBots(ctx context.Context) error {
-	botIDs, err := c.Bots.TakeCheckups(ctx)
+	botIDs, err := c.Bots.ClaimCheckups(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,5 +47,5 @@ func (c Config) checkBot(ctx context.Context, botID int64) error {
 		return c.Lanes.SettleProbe(ctx, botID, answer)
 	}
 	// Any other failure tells nothing, and the next checkup is soon.
-	return c.Bots.TakeName(ctx, credentials, identity)
+	return c.Bots.RecordName(ctx, credentials, identity)
 }

@@ -40,7 +40,7 @@ func newChores(config Config) []Chore {
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, waker: newWaker()},
 		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, waker: newWaker()},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, waker: newWaker()},
-		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Connections.WindUpRest},
+		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Connections.WindUpRemaining},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},
 		{Name: "fold counts", Every: 2 * time.Second, Step: Once(config.Outbox.FoldCounts), OnStandby: true},

@@ -62,7 +62,7 @@ func (d *dispatcher) storeFlood(ctx context.Context, l *localLane, job outbox.Jo
 func (d *dispatcher) probe(ctx context.Context, l *localLane, bySend bool) {
 	call := d.config.Client.Probe
 	if bySend {
-		call = d.config.Client.Rehearse
+		call = d.config.Client.ProbeBySend
 	}
 	ctx, cancel := context.WithTimeout(ctx, lane.ProbeTimeout+statementTimeout)
 	defer cancel()

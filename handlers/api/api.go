@@ -53,7 +53,7 @@ func (h *Handler) Routes() []route.Route {
 	for i, r := range routes {
 		routes[i].Path = Prefix + r.Path
 		routes[i].Handle = func(c echo.Context) error {
-			route.Saw(c, c.Request().Header.Get(seenHeader))
+			route.SetSeen(c, c.Request().Header.Get(seenHeader))
 			return r.Handle(answerContext{c})
 		}
 	}

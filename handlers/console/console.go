@@ -40,11 +40,11 @@ type Handler struct {
 
 // The usual reasons for which a form carries nothing of what the person saw.
 const (
-	blindNew     = "it adds a thing, and changes none"
-	blindOwn     = "it concerns only the person's own sign-in"
-	blindReads   = "it only reads"
-	blindOptOut  = "an opt-out holds, whatever has changed"
-	blindSandbox = "it acts in the simulator"
+	nothingSeenNew     = "it adds a thing, and changes none"
+	nothingSeenOwn     = "it concerns only the person's own sign-in"
+	nothingSeenReads   = "it only reads"
+	nothingSeenOptOut  = "an opt-out holds, whatever has changed"
+	nothingSeenSandbox = "it acts in the simulator"
 )
 
 // Routes returns the console's part of the route table.

@@ -57,7 +57,7 @@ func withForm(handle echo.HandlerFunc) echo.HandlerFunc {
 			return errDamagedForm
 		}
 		c.Set(uploadsKey, form.files)
-		route.Saw(c, c.Request().PostForm.Get(ui.SeenField))
+		route.SetSeen(c, c.Request().PostForm.Get(ui.SeenField))
 		return handle(c)
 	}
 }

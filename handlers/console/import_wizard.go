@@ -78,7 +78,7 @@ func (h *Handler) checkImport(c echo.Context, id int64) (importer.Import, error)
 	if err != nil || imp.Layout.InDoubt() || c.FormValue(imports.RereadField) != "" {
 		return imp, err
 	}
-	route.Saw(c, string(imp.ReadingFacts().Seen()))
+	route.SetSeen(c, string(imp.ReadingFacts().Seen()))
 	return h.Imports.Check(ctx(c), actor(c), id)
 }
 

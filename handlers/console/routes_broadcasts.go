@@ -14,10 +14,10 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/", account.ReadReports, h.overviewPage),
 		route.Get("/broadcasts", account.ReadReports, h.broadcastsPage),
 		route.Get("/broadcasts/new", account.DraftBroadcasts, h.newBroadcastPage),
-		route.Post("/broadcasts/new", account.DraftBroadcasts, h.createBroadcast).Blind(blindNew),
+		route.Post("/broadcasts/new", account.DraftBroadcasts, h.createBroadcast).WithoutSeen(nothingSeenNew),
 		route.Get("/broadcasts/:id", account.ReadReports, h.broadcastPage),
 		route.Get("/broadcasts/:id/waves", account.ReadReports, h.broadcastWaves),
-		route.Post("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicateBroadcast).Blind(blindNew),
+		route.Post("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicateBroadcast).WithoutSeen(nothingSeenNew),
 		route.Post("/broadcasts/:id/delete", account.DraftBroadcasts, h.deleteDraft),
 
 		route.Get("/broadcasts/:id/audience", account.DraftBroadcasts, h.draftAudiencePage),
@@ -35,7 +35,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/broadcasts/:id/confirm", account.DraftBroadcasts, h.confirmPage),
 		route.Post("/broadcasts/:id/confirm", account.LaunchBroadcasts, h.launchBroadcast),
 
-		route.Post("/broadcasts/:id/pause", account.LaunchBroadcasts, h.steer(b.Pause, i18n.Text{})).Blind("stopping must work whatever has changed, and can be undone"),
+		route.Post("/broadcasts/:id/pause", account.LaunchBroadcasts, h.steer(b.Pause, i18n.Text{})).WithoutSeen("stopping must work whatever has changed, and can be undone"),
 		route.Post("/broadcasts/:id/resume", account.LaunchBroadcasts, h.resumeBroadcast),
 		route.Post("/broadcasts/:id/cancel", account.LaunchBroadcasts, h.steer(b.Cancel, i18n.T("The broadcast is cancelled."))),
 		route.Post("/broadcasts/:id/unschedule", account.LaunchBroadcasts, h.steer(b.Unschedule, i18n.T("It is a draft again, and goes nowhere until you confirm it."))),

@@ -20,8 +20,8 @@ func (h *Handler) composerRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/broadcasts/:id/write", account.DraftBroadcasts, route.WithID("id", h.showComposer)),
 		route.Post("/broadcasts/:id/write", account.DraftBroadcasts, route.WithID("id", h.postComposer)).Limit(composerFormLimit),
-		route.Post("/broadcasts/:id/write/check", account.DraftBroadcasts, route.WithID("id", h.checkComposer)).Limit(composerFormLimit).Blind(blindReads),
-		route.Post("/broadcasts/:id/write/files", account.DraftBroadcasts, route.WithID("id", h.attachFile)).Limit(attachmentLimit).Within(composer.UploadTime).Blind("it stores a file, which only a save attaches"),
+		route.Post("/broadcasts/:id/write/check", account.DraftBroadcasts, route.WithID("id", h.checkComposer)).Limit(composerFormLimit).WithoutSeen(nothingSeenReads),
+		route.Post("/broadcasts/:id/write/files", account.DraftBroadcasts, route.WithID("id", h.attachFile)).Limit(attachmentLimit).Within(composer.UploadTime).WithoutSeen("it stores a file, which only a save attaches"),
 		route.Get("/broadcasts/:id/versions", account.ReadReports, route.WithID("id", h.showVersions)),
 		route.Post("/broadcasts/:id/versions/:version/restore", account.DraftBroadcasts, route.WithID("id", h.restoreVersion)),
 		route.Post("/broadcasts/:id/slips/:slip", account.DraftBroadcasts, h.acceptSlip),

@@ -11,7 +11,7 @@ import (
 func (h *Handler) supportRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/lookup", account.LookUpChats, h.showLookup),
-		route.Post("/lookup/unsubscribe", account.UnsubscribeChats, h.unsubscribeFromLookup).Blind(blindOptOut),
+		route.Post("/lookup/unsubscribe", account.UnsubscribeChats, h.unsubscribeFromLookup).WithoutSeen(nothingSeenOptOut),
 
 		route.Get("/failures", account.ReadReports, h.showFailures),
 		route.Get("/broadcasts/:id/report", account.ReadReports, route.WithID("id", h.showReport)),
@@ -26,7 +26,7 @@ func (h *Handler) supportRoutes() []route.Route {
 		route.Post("/broadcasts/:id/amend-again", account.ReviewDeliveries, route.WithID("id", h.amendAgain)).Within(5 * time.Minute),
 
 		route.Get("/settings/alerts", account.ManageAlerts, h.listAlertRules),
-		route.Post("/settings/alerts", account.ManageAlerts, h.addAlertRule).Blind(blindNew),
+		route.Post("/settings/alerts", account.ManageAlerts, h.addAlertRule).WithoutSeen(nothingSeenNew),
 		route.Post("/settings/alerts/:id", account.ManageAlerts, route.WithID("id", h.replaceAlertRule)),
 		route.Post("/settings/alerts/:id/test", account.ManageAlerts, route.WithID("id", h.testAlertRule)),
 		route.Post("/settings/alerts/:id/remove", account.ManageAlerts, route.WithID("id", h.removeAlertRule)),

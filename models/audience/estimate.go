@@ -25,13 +25,13 @@ type Estimate struct {
 	// LeftOut counts each chat that ever had the topic under the first reason that applies.
 	LeftOut []ExclusionCount `json:"left_out"`
 	// Groups divide the recipients by what decides their variant and their time.
-	Groups []Peers `json:"-"`
+	Groups []RecipientGroup `json:"-"`
 	// At is when it was counted.
 	At time.Time `json:"-"`
 }
 
-// Peers are the recipients who share a language and a clock.
-type Peers struct {
+// RecipientGroup are the recipients who share a language and a clock.
+type RecipientGroup struct {
 	Language string
 	bot.Clock
 	Recipients int64
@@ -73,7 +73,7 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	}
 	var groups []struct {
 		FailedCheck int
-		Peers
+		RecipientGroup
 	}
 	// The ids are written out, since a query plan cached for a small topic would be slow on a large one.
 	err = tx.Raw(fmt.Sprintf(`
@@ -94,7 +94,7 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 			continue
 		}
 		estimate.Recipients += group.Recipients
-		estimate.Groups = append(estimate.Groups, group.Peers)
+		estimate.Groups = append(estimate.Groups, group.RecipientGroup)
 		// A stored "rus" is "ru", and a stored "yes" is not known.
 		language, _ := models.ParseLanguage("language", group.Language)
 		languages[language] += group.Recipients
@@ -126,7 +126,7 @@ type Breakdown struct {
 
 // Estimate sizes a definition, and says who is left out and why.
 func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, d Definition) (b Breakdown, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return b, err
 	}
 	tx := s.db.With(ctx)

@@ -28,7 +28,7 @@ type AttributeName struct {
 // AttributeNames lists the attributes that a bot's subscribers have had, by alphabet.
 // Names that differ only in case are one.
 func (s *Store) AttributeNames(ctx context.Context, actor account.Actor, botID int64) (names []AttributeName, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
 	err = s.db.With(ctx).Raw(`SELECT max(name COLLATE "C") AS name FROM attribute_names WHERE bot_id = ? GROUP BY lower(name) ORDER BY lower(name) LIMIT ?`,
@@ -59,7 +59,7 @@ type Choice struct {
 
 // Choices lists the values for a rule of some kind; of the subscribers' own, the most common.
 func (s *Store) Choices(ctx context.Context, actor account.Actor, botID int64, kind RuleKind, attribute string) ([]Choice, error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
 	tx := s.db.With(ctx)

@@ -52,8 +52,8 @@ func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
 	return RuleCounts{Include: counts[:len(d.Include)], Exclude: counts[len(d.Include):]}, nil
 }
 
-// IdleExclusions words each exclusion of a resolved definition that nobody meets. Its value may be misspelt.
-func IdleExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []i18n.Text, err error) {
+// UnmatchedExclusions words each exclusion of a resolved definition that nobody meets. Its value may be misspelt.
+func UnmatchedExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []i18n.Text, err error) {
 	counts, err := CountRules(tx, botID, Definition{Topic: d.Topic, Exclude: d.Exclude})
 	for i, count := range counts.Exclude {
 		if count.Chats == 0 {

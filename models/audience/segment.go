@@ -61,7 +61,7 @@ func (s *Store) Segment(ctx context.Context, actor account.Actor, botID, id int6
 
 // Segments lists a bot's saved segments, oldest first.
 func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Segment], error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return models.Page[Segment]{}, err
 	}
 	return models.ReadPage(page, 0, func(segment Segment) int64 { return segment.ID }, func(after int64, limit int) (found []Segment, err error) {
@@ -73,7 +73,7 @@ func (s *Store) Segments(ctx context.Context, actor account.Actor, botID int64, 
 // SaveSegment changes a segment, or adds one if id is zero. Broadcasts that
 // were made from it keep the rules that it had then.
 func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id int64, name string, d Definition) (segment Segment, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditAudiences, botID); err != nil {
 		return segment, err
 	}
 	if name, err = models.RequiredText("name", i18n.T("name"), name, maxSegmentName); err != nil {

@@ -6,8 +6,8 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// Admit refuses an actor without the permission on the bot, and a bot that is not there.
-func Admit(tx *gorm.DB, actor account.Actor, permission account.Permission, botID int64) error {
+// RequireAccess refuses an actor without the permission on the bot, and a bot that is not there.
+func RequireAccess(tx *gorm.DB, actor account.Actor, permission account.Permission, botID int64) error {
 	if err := actor.RequireOnBot(permission, botID); err != nil {
 		return err
 	}

@@ -16,8 +16,8 @@ import (
 // Telegram announces neither, and an idle bot makes no other call that would tell.
 const checkEvery = 20 * time.Second
 
-// TakeCheckups returns the bots that are due for a checkup, each to one process only.
-func (s *Store) TakeCheckups(ctx context.Context) (botIDs []int64, err error) {
+// ClaimCheckups returns the bots that are due for a checkup, each to one process only.
+func (s *Store) ClaimCheckups(ctx context.Context) (botIDs []int64, err error) {
 	err = s.db.With(ctx).Raw(`
 		UPDATE bots SET checked_at = now() WHERE id IN (
 			SELECT id FROM bots WHERE disconnected_at IS NULL AND NOT sandbox AND checked_at < now() - make_interval(secs => ?)
@@ -29,8 +29,8 @@ func (s *Store) TakeCheckups(ctx context.Context) (botIDs []int64, err error) {
 	return botIDs, nil
 }
 
-// TakeName stores the username and name that Telegram gave for the bot, if they are new.
-func (s *Store) TakeName(ctx context.Context, credentials Credentials, identity Identity) error {
+// RecordName stores the username and name that Telegram gave for the bot, if they are new.
+func (s *Store) RecordName(ctx context.Context, credentials Credentials, identity Identity) error {
 	if identity = identity.storable(); identity.Username == "" {
 		return nil
 	}

@@ -62,7 +62,7 @@ func (s *Store) TestCandidates(ctx context.Context, actor account.Actor, botID i
 }
 
 func (s *Store) readChats(ctx context.Context, actor account.Actor, permission account.Permission, botID int64, query string, limit int) ([]Chat, error) {
-	if err := Admit(s.db.With(ctx), actor, permission, botID); err != nil {
+	if err := RequireAccess(s.db.With(ctx), actor, permission, botID); err != nil {
 		return nil, err
 	}
 	chats := []Chat{}

@@ -33,7 +33,7 @@ func (g missingGroup) values(t *content.Template) content.Values {
 			kept[name] = name
 		}
 	}
-	return content.Values{Kept: kept}
+	return content.Values{Stored: kept}
 }
 
 // countMissing groups the people who lack any of the names. They are a subquery
@@ -77,7 +77,7 @@ func (b Broadcast) toCorrect(version int) clause.Expr {
 	return gorm.Expr(`(
 		SELECT d.version, d.language, `+outbox.RecipientColumns+`, ? AS kept
 		FROM deliveries d JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id
-		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.status IN ('sent', 'sending') AND d.version < ?)`, gorm.Expr(outbox.KeptValues), b.ID, version)
+		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.status IN ('sent', 'sending') AND d.version < ?)`, gorm.Expr(outbox.StoredValuesSQL), b.ID, version)
 }
 
 func (b Broadcast) template(tx *gorm.DB, version int) (*content.Template, error) {
@@ -121,7 +121,7 @@ func (g Gap) refusal(checked checkedCopies) error {
 	if g.Recipients == 0 {
 		return nil
 	}
-	names := content.Spell(g.Placeholders)
+	names := content.FormatPlaceholders(g.Placeholders)
 	var problem i18n.Text
 	otherwise := i18n.T("Or give those subscribers a value.")
 	switch checked {

@@ -153,7 +153,7 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 	if b.Previewed && LatestPreview(previews) == PreviewFailed {
 		warnings = append(warnings, i18n.T("The latest preview did not arrive, though an earlier one of this version did."))
 	}
-	idle, err := audience.IdleExclusions(tx, b.BotID, b.Audience)
+	idle, err := audience.UnmatchedExclusions(tx, b.BotID, b.Audience)
 	if err != nil {
 		return nil, err
 	}

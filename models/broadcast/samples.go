@@ -79,7 +79,7 @@ func (b Broadcast) samples(tx *gorm.DB, sender bot.Bot, counted audience.Estimat
 		}
 		// Whoever has the most values shows best what the placeholders do.
 		filled := func(reader subscriber.Subscriber) (n int) {
-			for _, value := range template.Keep(language, b.valuesFor(reader, sender)) {
+			for _, value := range template.ValuesToStore(language, b.valuesFor(reader, sender)) {
 				n += min(len(value), 1)
 			}
 			return n

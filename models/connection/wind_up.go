@@ -39,9 +39,9 @@ func WindUp(tx *gorm.DB, actor account.Actor, botID int64) error {
 	return outbox.CloseForDisconnection(tx, botID, closeAtOnce)
 }
 
-// WindUpRest winds up what disconnected bots still have: the rest of a long queue,
+// WindUpRemaining winds up what disconnected bots still have: the rest of a long queue,
 // and whatever was under way at that moment. Call it again at once if it worked.
-func (s *Store) WindUpRest(ctx context.Context) (worked bool, err error) {
+func (s *Store) WindUpRemaining(ctx context.Context) (worked bool, err error) {
 	var botIDs []int64
 	err = s.db.With(ctx).Raw(`SELECT id FROM bots WHERE disconnected_at IS NOT NULL AND ` + hasWorkLeft).Scan(&botIDs).Error
 	if err != nil {

@@ -78,5 +78,5 @@ func personalNames(placeholders []*placeholder) []string {
 	return slices.Compact(names)
 }
 
-// Spell writes placeholders' names as an author does: "{{first_name}}, {{attr.plan}}".
-func Spell(names []string) string { return "{{" + strings.Join(names, "}}, {{") + "}}" }
+// FormatPlaceholders writes placeholders' names as an author does: "{{first_name}}, {{attr.plan}}".
+func FormatPlaceholders(names []string) string { return "{{" + strings.Join(names, "}}, {{") + "}}" }

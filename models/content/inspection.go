@@ -31,7 +31,7 @@ func (c Content) Inspect(language string, values Values) Inspection {
 	inspection.Syntax, _ = errors.AsType[*SyntaxError](inspection.measure(written.Text))
 	if gaps := compiled.gaps(values); len(gaps) > 0 {
 		inspection.Warnings = append(inspection.Warnings, i18n.T(
-			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", Spell(gaps), gaps[0]))
+			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", FormatPlaceholders(gaps), gaps[0]))
 	}
 
 	alone := c

@@ -21,7 +21,7 @@ type placeholder struct {
 
 // shown is the value as a copy shows it, and empty if there is none.
 func (ph *placeholder) shown(v Values) string {
-	if stored, ok := v.Kept[ph.name]; ok {
+	if stored, ok := v.Stored[ph.name]; ok {
 		return models.Shown(stored)
 	}
 	return ph.current(v)

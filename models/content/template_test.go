@@ -86,13 +86,13 @@ func TestUnsubscribeLabelFollowsTheVariant(t *testing.T) {
 
 func TestStoredValuesWinOverCurrentOnes(t *testing.T) {
 	t.Parallel()
-	sent := compile(t, english("{{attr.code}} {{first_name|there}}")).Keep("en", content.Values{Attributes: map[string]string{"code": "A1", "city": "Oslo"}})
+	sent := compile(t, english("{{attr.code}} {{first_name|there}}")).ValuesToStore("en", content.Values{Attributes: map[string]string{"code": "A1", "city": "Oslo"}})
 	require.Equal(t, content.StoredValues{"attr.code": "A1", "first_name": ""}, sent)
 
 	corrected := compile(t, english("{{attr.code}} {{first_name|you}} {{attr.city}}"))
-	today := content.Values{FirstName: "Ann", Attributes: map[string]string{"code": "B2", "city": "Rome"}, Kept: sent}
+	today := content.Values{FirstName: "Ann", Attributes: map[string]string{"code": "B2", "city": "Rome"}, Stored: sent}
 	require.Equal(t, "A1 you Rome", corrected.Render("en", today).Text)
-	require.Equal(t, content.StoredValues{"attr.code": "A1", "first_name": "", "attr.city": "Rome"}, corrected.Keep("en", today))
+	require.Equal(t, content.StoredValues{"attr.code": "A1", "first_name": "", "attr.city": "Rome"}, corrected.ValuesToStore("en", today))
 }
 
 func TestInspectCountsAndDrawsWhatCompileRefuses(t *testing.T) {

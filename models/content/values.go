@@ -18,8 +18,8 @@ type Values struct {
 	NoticeNumber int64
 	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
 	NoticeDate time.Time
-	// Kept is what the copy was filled with before. It takes precedence over all of the above.
-	Kept StoredValues
+	// Stored is what the copy was filled with before. It takes precedence over all of the above.
+	Stored StoredValues
 	// UnsubscribeURL is the unsubscribe button's address, or else UnsubscribeData
 	// its callback data, up to 64 bytes. With neither, the button is left out.
 	UnsubscribeURL, UnsubscribeData string

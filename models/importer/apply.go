@@ -156,7 +156,7 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 
 // subscribe stores a row's details, and gives the chat the topic.
 func (r *chunkResult) subscribe(chat *importedChat, e entry, topicID int64) {
-	if err := chat.Absorb(e.details()); err != nil {
+	if err := chat.MergeDetails(e.details()); err != nil {
 		e.notes = append(e.notes, i18n.T("Left out the attributes: %s", models.MessageOf(err)))
 	}
 	if len(e.notes) > 0 {

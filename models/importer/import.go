@@ -133,7 +133,7 @@ func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Import,
 
 // List lists a bot's imports, newest first.
 func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[Import], error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return models.Page[Import]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(imp Import) int64 { return imp.ID }, func(after int64, limit int) (found []Import, err error) {

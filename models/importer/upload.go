@@ -34,7 +34,7 @@ type Upload struct {
 
 // Create stores a file for import in the background.
 func (s *Store) Create(ctx context.Context, actor account.Actor, botID int64, upload Upload) (Import, error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return Import{}, err
 	}
 	imp, err := newImport(s.db.With(ctx), botID, upload)

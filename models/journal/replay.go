@@ -167,7 +167,7 @@ func (lost Lost) disconnectBots(tx *gorm.DB) error {
 	return nil
 }
 
-var choiceKinds = map[Kind]subscriber.ChoiceKind{left: subscriber.WordLeft, returned: subscriber.WordReturned, erased: subscriber.WordErased}
+var choiceKinds = map[Kind]subscriber.ChoiceKind{left: subscriber.ChoiceLeft, returned: subscriber.ChoiceReturned, erased: subscriber.ChoiceErased}
 
 // store keeps the entries from being replayed again, and carries them into the next journal.
 func (lost Lost) store(tx *gorm.DB) error {

@@ -12,9 +12,9 @@ import (
 // LastChat is above every chat id: the end of a walk in order of chat.
 const LastChat int64 = math.MaxInt64
 
-// KeptValues selects the values that a copy, d, has shown. An edit stores the
+// StoredValuesSQL selects the values that a copy, d, has shown. An edit stores the
 // copy's along with any that it adds, so the latest has them all.
-const KeptValues = `COALESCE((
+const StoredValuesSQL = `COALESCE((
 	SELECT placeholder_values FROM deliveries
 	WHERE copy_id = d.id AND placeholder_values IS NOT NULL AND (status <> 'failed' OR may_have_arrived)
 	ORDER BY version DESC LIMIT 1), d.placeholder_values)`

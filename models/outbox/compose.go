@@ -183,7 +183,7 @@ func (c *composer) target(row *candidate) (target, error) {
 	return remember(c.targets, row.ID, func() (target, error) {
 		var found target
 		err := c.tx.Raw(`
-			SELECT d.version, d.message_ids, e.was_edited, e.being_edited, `+KeptValues+` AS kept, `+unfoundVersion+` IS NOT NULL AS doubled
+			SELECT d.version, d.message_ids, e.was_edited, e.being_edited, `+StoredValuesSQL+` AS kept, `+unfoundVersion+` IS NOT NULL AS doubled
 			FROM deliveries d
 			CROSS JOIN LATERAL (
 				SELECT count(*) > 0 AS was_edited, count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited

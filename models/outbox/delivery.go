@@ -70,7 +70,7 @@ type Delivery struct {
 // deliveryColumns selects a Delivery from "deliveries d".
 const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.reason, d.detail,
 	d.earlier_attempts + d.attempts AS attempts, ` + unfoundVersion + ` AS unfound_version,
-	d.version, d.language, ` + KeptValues + ` AS placeholder_values,
+	d.version, d.language, ` + StoredValuesSQL + ` AS placeholder_values,
 	NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
 	d.due_at, d.expires_at, d.changed_at`
 

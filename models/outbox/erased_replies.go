@@ -21,7 +21,7 @@ func (s *Store) ForgetReplies(ctx context.Context) error {
 			RETURNING id
 		)
 		UPDATE attempts SET description = '' WHERE delivery_id = ANY(ARRAY(SELECT id FROM forgotten))`,
-		int64(subscriber.ErasedChatBase), subscriber.UnkeptPrefix, subscriber.UnkeptPrefix+"z").Error
+		int64(subscriber.ErasedChatBase), subscriber.ErasedReplyPrefix, subscriber.ErasedReplyPrefix+"z").Error
 	if err != nil {
 		return fmt.Errorf("forget replies to erased people: %w", err)
 	}

@@ -25,7 +25,7 @@ type filling struct {
 }
 
 func (f filling) refused(reason Reason, placeholders []string) filling {
-	f.refusal, f.detail = reason, models.Storable(content.Spell(placeholders), maxDetail)
+	f.refusal, f.detail = reason, models.Storable(content.FormatPlaceholders(placeholders), maxDetail)
 	return f
 }
 
@@ -60,7 +60,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	}
 
 	var lost []string
-	if f.values.Kept, lost, err = c.kept(r, row); err != nil {
+	if f.values.Stored, lost, err = c.kept(r, row); err != nil {
 		return f, err
 	}
 	if len(lost) > 0 && row.Kind == KindEdit {
@@ -69,7 +69,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 			return f.refused(ReasonValueNotKept, needed), nil
 		}
 	}
-	f.values.Kept = version.template.Keep(f.language, f.values)
+	f.values.Stored = version.template.ValuesToStore(f.language, f.values)
 	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && !row.Kind.traits().allowsGaps {
 		return f.refused(ReasonMissingValue, gaps), nil
 	}

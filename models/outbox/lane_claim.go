@@ -114,7 +114,7 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 		c.chargeBroadcast(q, job)
 	}
 	change := row.become(Sending, "")
-	change.Version, change.Language, change.Values = job.version, filled.language, filled.values.Kept
+	change.Version, change.Language, change.Values = job.version, filled.language, filled.values.Stored
 	c.changes, c.jobs = append(c.changes, change), append(c.jobs, job)
 	c.usedChats[row.ChatID] = true
 	c.idleWorkers--

@@ -38,7 +38,7 @@ type Erasure struct {
 // know the chat yet. It needs an operator.
 // It takes several commits and waits for imports, so call it outside any transaction.
 func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (erasure Erasure, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EraseSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EraseSubscribers, botID); err != nil {
 		return erasure, err
 	}
 	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)

@@ -17,8 +17,8 @@ const ErasedChatBase = 1 << 62
 // Erased reports whether a delivery's chat id stands for a person who was erased.
 func Erased(chatID int64) bool { return chatID >= ErasedChatBase }
 
-// UnkeptPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
-const UnkeptPrefix = "unkept"
+// ErasedReplyPrefix begins the key of a reply to an erased person, which holds their id only until it has ended.
+const ErasedReplyPrefix = "unkept"
 
 // BlockErasures makes a bot's erasures wait until tx ends, and waits for one that
 // is under way. Whatever reads chats and then writes their ids elsewhere calls

@@ -69,8 +69,8 @@ func (c *ImportedChat) Receives(topicID int64) bool {
 	return c.row.Reach == Reachable && (c.Subscribed(topicID) || topicID == EveryTopic && len(c.joinedTopics()) > 0)
 }
 
-// Absorb takes a row's details, except those that the chat has given itself. Its error costs only the attributes.
-func (c *ImportedChat) Absorb(d Details) error {
+// MergeDetails takes a row's details, except those that the chat has given itself. Its error costs only the attributes.
+func (c *ImportedChat) MergeDetails(d Details) error {
 	next := &c.row
 	if !next.Choices.has(subjectProfile) {
 		next.FirstName, next.LastName, next.Username = cmp.Or(d.FirstName, next.FirstName), cmp.Or(d.LastName, next.LastName), cmp.Or(d.Username, next.Username)
@@ -98,7 +98,7 @@ func (c *ImportedChat) Absorb(d Details) error {
 	return nil
 }
 
-// DetailsChanged reports whether Absorb has changed a stored chat.
+// DetailsChanged reports whether MergeDetails has changed a stored chat.
 func (c *ImportedChat) DetailsChanged() bool { return c.was != nil && !c.row.sameDetails(*c.was) }
 
 // DetailChanges words what DetailsChanged has found.

@@ -30,7 +30,7 @@ func (f Filter) MayReadAll() bool { return f.Language != "" || f.Status == Statu
 
 // List lists a bot's subscribers, newest first.
 func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (page models.Page[Subscriber], err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
 		return page, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -63,7 +63,7 @@ func (s *Store) ExportList(ctx context.Context, actor account.Actor, botID int64
 
 // CommonAttributes names the attributes that the subscribers of a filter have, the most used first.
 func (s *Store) CommonAttributes(ctx context.Context, actor account.Actor, botID int64, filter Filter, limit int) (names []string, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
 		return nil, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -154,7 +154,7 @@ type Totals struct {
 
 // Totals reads all of a bot's subscribers.
 func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (totals Totals, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return totals, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {

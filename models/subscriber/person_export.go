@@ -30,7 +30,7 @@ type PersonalData struct {
 // scope that holds something. It is CodeNotFound if none does. It needs an
 // operator, and is audited.
 func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (asked PersonalData, others []PersonalData, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ExportSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ExportSubscribers, botID); err != nil {
 		return asked, nil, err
 	}
 	bots, err := botsInScope(s.db.With(ctx), actor, botID, scope)

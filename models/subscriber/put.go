@@ -67,7 +67,7 @@ type PutResult struct {
 
 // Put adds or changes a subscriber. It undoes no opt-out, erasure or block.
 func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int64, changes Changes) (result PutResult, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return result, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -123,7 +123,7 @@ type BatchRejected struct {
 // undoes no other, and a long batch keeps no row locked against the sender.
 func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items []BatchItem) (BatchResult, error) {
 	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return result, err
 	}
 	if len(items) > maxBatch {

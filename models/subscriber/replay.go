@@ -15,9 +15,9 @@ type ChoiceKind int
 
 // The kinds.
 const (
-	WordLeft ChoiceKind = iota + 1
-	WordReturned
-	WordErased
+	ChoiceLeft ChoiceKind = iota + 1
+	ChoiceReturned
+	ChoiceErased
 )
 
 // PastChoice is what a person said or asked for, and a restore lost.
@@ -43,7 +43,7 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, past []PastChoice) (erasures []
 		switch chatID := chatIDs[string(choice.Digest)]; {
 		case chatID == 0:
 			err = keepStrangerOut(tx, botID, choice)
-		case choice.Kind == WordErased:
+		case choice.Kind == ChoiceErased:
 			var erasure Erasure
 			erasure, err = s.EraseAsOf(tx, botID, chatID, choice.At)
 			erasures = append(erasures, erasure)
@@ -74,7 +74,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoic
 	origin := Origin{Source: SourceSupport, Note: replayNote, At: choice.At}
 	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
 		e.at = at
-		if choice.Kind == WordReturned {
+		if choice.Kind == ChoiceReturned {
 			e.Join(topicID)
 		} else {
 			e.leaveTopicOrAll(topicID)
@@ -86,7 +86,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoic
 // keepStrangerOut deals with a chat that came and left after the backup. Only
 // its digest is known, so it is kept out of later imports as an erased one is.
 func keepStrangerOut(tx *gorm.DB, botID int64, choice PastChoice) error {
-	if choice.Kind == WordReturned {
+	if choice.Kind == ChoiceReturned {
 		return nil
 	}
 	return markDigestsErased(tx, botID, [][]byte{choice.Digest}, choice.At)

@@ -72,7 +72,7 @@ func (e *Editor) undo(topicID int64) error {
 // opt-out is the person's own choice, and CodeConflict. It needs an operator, and
 // undoes no block. Doing it twice is harmless.
 func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Resubscription) (subscriber Subscriber, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return subscriber, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {

@@ -26,7 +26,7 @@ type Unsubscribed struct {
 // none, out of all; and out of every topic of the other bots that are named. No
 // bot need know the chat yet: the opt-out binds a later import.
 func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, topicKey string, otherBotIDs ...int64) (result Unsubscribed, err error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.UnsubscribeChats, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.UnsubscribeChats, botID); err != nil {
 		return result, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {

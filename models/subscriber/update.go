@@ -105,7 +105,7 @@ type FailedUpdate struct {
 
 // FailedUpdates lists the updates that were kept with an error, newest first.
 func (s *Store) FailedUpdates(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[FailedUpdate], error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.ManageBots, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ManageBots, botID); err != nil {
 		return models.Page[FailedUpdate]{}, err
 	}
 	return models.ReadPage(page, math.MaxInt64, func(u FailedUpdate) int64 { return u.ID }, func(after int64, limit int) (found []FailedUpdate, err error) {

@@ -87,7 +87,7 @@ func (w Whereabouts) Subscribed() []Presence {
 
 // Whereabouts answers any role. No bot need know the chat.
 func (s *Store) Whereabouts(ctx context.Context, actor account.Actor, botID, chatID int64) (Whereabouts, error) {
-	if err := bot.Admit(s.db.With(ctx), actor, account.LookUpChats, botID); err != nil {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.LookUpChats, botID); err != nil {
 		return Whereabouts{}, err
 	}
 	return whereabouts(s.db.With(ctx), actor, botID, chatID)

@@ -111,7 +111,7 @@ func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error
 		case err != nil:
 			return err
 		case erased:
-			prefix = subscriber.UnkeptPrefix
+			prefix = subscriber.ErasedReplyPrefix
 		}
 	}
 	reply.DisableLinkPreview = true

@@ -73,9 +73,9 @@ func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.
 	return bot.Identity{TelegramID: user.Id, Username: user.Username, Name: user.FirstName}, outcome
 }
 
-// Rehearse is Probe for an outage in which getMe still works. It sends an empty text
+// ProbeBySend is Probe for an outage in which getMe still works. It sends an empty text
 // to chat 0, which Telegram can only refuse, and that refusal counts as Delivered.
-func (c *Client) Rehearse(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
+func (c *Client) ProbeBySend(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
 	r := &recorder{botClient: c.botClient(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
 	_, _ = (&gotgbot.Bot{BotClient: r}).SendMessageWithContext(ctx, 0, "", nil)
 	outcome := r.outcome(oneMessage)

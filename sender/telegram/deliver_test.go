@@ -170,9 +170,9 @@ func TestIncompleteCallIsNotMade(t *testing.T) {
 func TestASendProbeReachesNobodyAndFailsAsASendWould(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
-	assert.Equal(t, outbox.Delivered, f.client.Rehearse(t.Context(), f.credentials).Kind)
+	assert.Equal(t, outbox.Delivered, f.client.ProbeBySend(t.Context(), f.credentials).Kind)
 	f.bot.FailNext(1, simulator.BadGateway().AfterDelivering())
-	assert.Equal(t, outbox.ServerFailed, f.client.Rehearse(t.Context(), f.credentials).Kind)
+	assert.Equal(t, outbox.ServerFailed, f.client.ProbeBySend(t.Context(), f.credentials).Kind)
 	assert.Zero(t, f.bot.Totals().Sends)
 }
 

@@ -123,7 +123,7 @@ func Show(p ShowProps) templ.Component {
 							return templ_7745c5c3_Err
 						}
 					} else {
-						templ_7745c5c3_Err = parts.GateStatus(p.Bot.ID, parts.ApartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = parts.GateStatus(p.Bot.ID, parts.WithoutCopiesWait(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -333,7 +333,7 @@ func amendmentProgress(p AmendmentProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = parts.GateStatus(p.Broadcast.BotID, parts.ApartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = parts.GateStatus(p.Broadcast.BotID, parts.WithoutCopiesWait(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -523,7 +523,7 @@ func previewSummary(p PreviewProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		case p.underWay() && p.Gate.State != lane.GateOpen:
-			templ_7745c5c3_Err = parts.GateStatus(p.Broadcast.BotID, parts.ApartFromCopies(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.GateStatus(p.Broadcast.BotID, parts.WithoutCopiesWait(p.Gate)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

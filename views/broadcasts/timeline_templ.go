@@ -29,9 +29,9 @@ var timelineTones = map[account.Action]ui.Tone{
 
 func timelineActor(entry account.AuditEntry) i18n.Text {
 	if entry.Via == account.ViaSluice {
-		return parts.AuditDoor(entry.Via)
+		return parts.ViaLabel(entry.Via)
 	}
-	return i18n.T("%s · %s", entry.Actor, parts.AuditDoor(entry.Via))
+	return i18n.T("%s · %s", entry.Actor, parts.ViaLabel(entry.Via))
 }
 
 func timelineAuditLink(id int64) templ.Component {

@@ -724,7 +724,7 @@ func lookupBadge(v broadcast.Verdict) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = parts.FateBadge(v.AmendmentResult).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = parts.AmendmentResultBadge(v.AmendmentResult).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

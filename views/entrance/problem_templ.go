@@ -75,7 +75,7 @@ func Problem(p ProblemProps) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Door(title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.SignedOutPage(title, "").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -76,7 +76,7 @@ func Setup(action string) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Door(ui.T(ctx, "Welcome to Sluice"), ui.T(ctx, "Create the first admin. This link works once.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.SignedOutPage(ui.T(ctx, "Welcome to Sluice"), ui.T(ctx, "Create the first admin. This link works once.")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -136,8 +136,8 @@ func DeliveryBadge(status outbox.Status) templ.Component {
 	})
 }
 
-// FateBadge says how a copy's correction or recall went, if it had one.
-func FateBadge(result outbox.AmendmentResult) templ.Component {
+// AmendmentResultBadge says how a copy's correction or recall went, if it had one.
+func AmendmentResultBadge(result outbox.AmendmentResult) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

@@ -451,8 +451,8 @@ func gateEndWait(botID int64, gate lane.Gate) templ.Component {
 	})
 }
 
-// ApartFromCopies returns the gate without the wait that stops only the copies of broadcasts.
-func ApartFromCopies(gate lane.Gate) lane.Gate {
+// WithoutCopiesWait returns the gate without the wait that stops only the copies of broadcasts.
+func WithoutCopiesWait(gate lane.Gate) lane.Gate {
 	gate.CopiesWait = nil
 	return gate
 }

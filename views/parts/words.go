@@ -21,17 +21,17 @@ var viaLabels = map[account.Via]i18n.Text{
 	account.ViaSluice:  i18n.T("Sluice itself"),
 }
 
-// AuditDoorOptions offers the ways by which an action can come in, after an option for any.
-func AuditDoorOptions(ctx context.Context) []ui.Option {
+// ViaOptions offers the ways by which an action can come in, after an option for any.
+func ViaOptions(ctx context.Context) []ui.Option {
 	options := []ui.Option{{Label: ui.T(ctx, "Anywhere")}}
 	for _, via := range []account.Via{account.ViaConsole, account.ViaAPI, account.ViaShell, account.ViaSluice} {
-		options = append(options, ui.Option{Value: string(via), Label: ui.Show(ctx, AuditDoor(via))})
+		options = append(options, ui.Option{Value: string(via), Label: ui.Show(ctx, ViaLabel(via))})
 	}
 	return options
 }
 
-// AuditDoor names the way by which an action came in.
-func AuditDoor(via account.Via) i18n.Text {
+// ViaLabel names the way by which an action came in.
+func ViaLabel(via account.Via) i18n.Text {
 	if label, ok := viaLabels[via]; ok {
 		return label
 	}

@@ -967,7 +967,7 @@ func receivedCard(received []outbox.Received) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = parts.FateBadge(r.AmendmentResult).Render(ctx, templ_7745c5c3_Buffer)
+						templ_7745c5c3_Err = parts.AmendmentResultBadge(r.AmendmentResult).Render(ctx, templ_7745c5c3_Buffer)
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

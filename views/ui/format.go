@@ -12,14 +12,6 @@ var english = message.NewPrinter(language.English)
 // Number groups digits: 1,204,000. It is for counts, not for ids.
 func Number[N ~int | ~int32 | ~int64](n N) string { return english.Sprintf("%d", int64(n)) }
 
-// Plural counts things: Plural(2, "copy", "copies") is "2 copies".
-func Plural[N ~int | ~int32 | ~int64](n N, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return Number(n) + " " + many
-}
-
 // Percent gives a share to one decimal. Only all reads as 100%, and only none as 0%.
 func Percent(part, whole int64) string {
 	switch {

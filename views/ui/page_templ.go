@@ -159,8 +159,8 @@ func Page(p PageProps) templ.Component {
 	})
 }
 
-// Door frames a screen for someone who is not signed in.
-func Door(title, subtitle string) templ.Component {
+// SignedOutPage frames a screen for someone who is not signed in.
+func SignedOutPage(title, subtitle string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

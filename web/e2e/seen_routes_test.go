@@ -82,7 +82,7 @@ func postRoute(t testing.TB, action string) (pattern string, blind bool) {
 	t.Helper()
 	for _, route := range new(console.Handler).Routes() {
 		if route.Method == http.MethodPost && addressesOf(route.Path).MatchString(action) {
-			return route.Path, route.WhyBlind != ""
+			return route.Path, route.WhyWithoutSeen != ""
 		}
 	}
 	require.Fail(t, "no route takes a form at "+action)
@@ -124,7 +124,7 @@ func TestEveryChangingActionCarriesWhatThePersonSaw(t *testing.T) {
 	hand.sweep("/settings/standby")
 
 	for _, route := range new(console.Handler).Routes() {
-		if route.Method != http.MethodGet && route.WhyBlind == "" {
+		if route.Method != http.MethodGet && route.WhyWithoutSeen == "" {
 			assert.NotEmpty(t, hand.tried[route.Path], "no form for %s carried what the person saw: show one in the showroom, or mark the route Blind", route.Path)
 		}
 	}

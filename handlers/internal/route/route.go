@@ -32,8 +32,8 @@ type Route struct {
 	Handle     echo.HandlerFunc
 	MaxBody    int64
 	Timeout    time.Duration
-	// WhyBlind is the reason that a changing route of the console carries nothing of what the person saw.
-	WhyBlind string
+	// WhyWithoutSeen is the reason that a changing route of the console carries nothing of what the person saw.
+	WhyWithoutSeen string
 }
 
 // New returns a route with a body limit of 1 MiB and a timeout of 30 s.
@@ -78,9 +78,9 @@ func (r Route) Within(timeout time.Duration) Route {
 	return r
 }
 
-// Blind excuses a changing route of the console from carrying what the person saw.
-func (r Route) Blind(why string) Route {
-	r.WhyBlind = why
+// WithoutSeen excuses a changing route of the console from carrying what the person saw.
+func (r Route) WithoutSeen(why string) Route {
+	r.WhyWithoutSeen = why
 	return r
 }
 
@@ -119,8 +119,8 @@ func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 	}
 }
 
-// Saw notes what the request's actor was shown, for the use case to check.
-func Saw(c echo.Context, seen string) {
+// SetSeen notes what the request's actor was shown, for the use case to check.
+func SetSeen(c echo.Context, seen string) {
 	actor := Actor(c)
 	actor.Seen = models.Seen(seen)
 	c.Set(actorKey, actor)
