@@ -34,6 +34,9 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request bot.Co
 	}
 	// A browser that gives up must not leave a webhook replaced and nothing stored.
 	ctx = context.WithoutCancel(ctx)
+	if err := s.windUpEarlier(ctx, candidate); err != nil {
+		return bot.Bot{}, err
+	}
 	var b bot.Bot
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		id, found, err := bot.LockDisconnected(tx, candidate)
@@ -46,7 +49,7 @@ func (s *Store) Connect(ctx context.Context, actor account.Actor, request bot.Co
 			}
 			return subscriber.InheritErasures(tx, b)
 		}
-		if err := finishWindingUp(tx, id, candidate.Handle()); err != nil {
+		if err := requireWoundUp(tx, id, candidate.Handle()); err != nil {
 			return err
 		}
 		b, err = s.bots.Reconnect(models.Within(tx), actor, id, candidate)

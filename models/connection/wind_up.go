@@ -62,12 +62,21 @@ func (s *Store) WindUpRemaining(ctx context.Context) (worked bool, err error) {
 	return len(botIDs) > 0, nil
 }
 
-// finishWindingUp ends the work that slipped past a bot's disconnection, which would
-// otherwise go out once the bot is back. A long queue is left to the chore, and refused meanwhile.
-func finishWindingUp(tx *gorm.DB, botID int64, handle string) error {
-	if err := WindUp(tx, account.Sluice(), botID); err != nil {
-		return err
-	}
+// windUpEarlier ends the work that slipped past the candidate's disconnection, which would
+// otherwise go out once the bot is back. It commits by itself, so that the lane is free
+// again before Telegram is called.
+func (s *Store) windUpEarlier(ctx context.Context, candidate bot.Candidate) error {
+	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+		id, found, err := bot.LockDisconnected(tx, candidate)
+		if err != nil || !found {
+			return err
+		}
+		return WindUp(tx, account.Sluice(), id)
+	})
+}
+
+// requireWoundUp refuses a bot with so long a queue that the chore is still closing it.
+func requireWoundUp(tx *gorm.DB, botID int64, handle string) error {
 	var workLeft bool
 	if err := tx.Raw(`SELECT `+hasWorkLeft+` FROM bots WHERE id = ?`, botID).Scan(&workLeft).Error; err != nil {
 		return fmt.Errorf("look for the work of %s: %w", handle, err)
