@@ -1,6 +1,7 @@
 package models
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -35,7 +36,9 @@ func IsAttributeName(name string) bool {
 // CheckAttributeName refuses, as CodeInvalid on field, a name that no attribute can have.
 func CheckAttributeName(field, name string) error {
 	if !IsAttributeName(name) {
-		return Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %.80q is not.", MaxAttributeName, name)
+		// The name is cut before it becomes an argument, since an import stores those whole.
+		start := fmt.Sprintf("%.80s", name)
+		return Invalid(field, "An attribute's name is 1 to %d letters, digits, _ or -, and %q is not.", MaxAttributeName, start)
 	}
 	return nil
 }
