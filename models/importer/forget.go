@@ -40,16 +40,11 @@ func (s *Store) Forget(ctx context.Context, botID int64, chatIDs []int64, userna
 		}
 	}
 	// No chunk of a file that held the person can commit any more, so no new remark will name them.
-	// A wording is searched too: it holds the whole of a cell that its reason cuts short.
 	err = s.db.With(ctx).Exec(`
 		WITH unnamed AS (UPDATE imports SET file_name = '' WHERE bot_id = @bot AND file_name ~* @id)
 		DELETE FROM import_rejections WHERE import_id IN (SELECT id FROM imports WHERE bot_id = @bot) AND (
 			value ~* @id OR value ~* NULLIF(@name, '') OR reason ~* NULLIF(@long_id, '') OR reason ~* NULLIF(@name, '')
-			OR EXISTS (
-				SELECT FROM (
-					SELECT jsonb_array_elements_text(cells)
-					UNION ALL SELECT jsonb_path_query(wording, 'strict $.**.words') #>> '{}') quoted (cell)
-				WHERE cell ~* NULLIF(@long_id, '') OR cell ~* NULLIF(@name, '')))`,
+			OR EXISTS (SELECT FROM jsonb_array_elements_text(cells) cell WHERE cell ~* NULLIF(@long_id, '') OR cell ~* NULLIF(@name, '')))`,
 		map[string]any{"bot": botID, "id": person.idPattern, "long_id": person.longIDPattern, "name": person.namePattern}).Error
 	if err != nil {
 		return fmt.Errorf("erase rejected rows: %w", err)

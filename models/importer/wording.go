@@ -11,6 +11,7 @@ import (
 
 // An import stores each of its messages twice: in English, for the API and the
 // downloads, and as a wording, whose format and arguments can be translated.
+// An erasure searches only the English, so an argument must hold no more than that shows.
 
 // storedText falls back on the English if the wording is missing, as in rows of
 // v0.1, or reads otherwise, as it may if an argument does not survive JSON.

@@ -66,3 +66,14 @@ func TestRemarkStoresNoMoreOfACellThanItsReasonShows(t *testing.T) {
 	require.EqualValues(t, 2, f.Count(`import_rejections WHERE wording IS NOT NULL`))
 	assert.Zero(t, f.Count(`import_rejections r WHERE r::text ~ 'made_up_zoe|9100015849'`))
 }
+
+func TestErasureKeepsARemarkOnSomeoneWhoseFirstNameIsTheErasedUsername(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load("chat_id,first_name,username\n9100015849,Zoe,marianne\n9100023768,Bo,\n")
+	f.Load("chat_id,first_name\n9100023768,Marianne\n")
+	const remark = `import_rejections WHERE kind = 'changed' AND value = '9100023768'`
+	require.EqualValues(t, 1, f.Count(remark))
+
+	f.Erase(9100015849)
+	assert.EqualValues(t, 1, f.Count(remark))
+}

@@ -2,5 +2,4 @@
 
 -- The format and arguments of imports.error and import_rejections.reason, so that they can be shown in another language.
 ALTER TABLE imports ADD COLUMN error_wording json;
--- It is jsonb because an erasure searches the arguments.
 ALTER TABLE import_rejections ADD COLUMN wording jsonb;
