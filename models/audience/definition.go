@@ -136,13 +136,13 @@ func parseLanguages(field string, codes []string) ([]string, error) {
 func (d Definition) Describe() []i18n.Text {
 	var lines []i18n.Text
 	if len(d.Languages) > 0 {
-		lines = append(lines, d.languageRule().includeWords().summary)
+		lines = append(lines, d.languageRule().summary(including))
 	}
 	for _, rule := range d.Include {
-		lines = append(lines, rule.includeWords().summary)
+		lines = append(lines, rule.summary(including))
 	}
 	for _, rule := range d.Exclude {
-		lines = append(lines, rule.excludeWords().summary)
+		lines = append(lines, rule.summary(excluding))
 	}
 	return lines
 }

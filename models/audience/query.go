@@ -42,11 +42,6 @@ type Exclusion struct {
 	Clause i18n.Text `json:"-"`
 }
 
-func (r Rule) exclusion(cause Cause, on side) Exclusion {
-	words := r.words(on)
-	return Exclusion{cause, words.reason, words.clause}
-}
-
 // check is a condition that leaves a chat out, with the reason to give.
 type check struct {
 	Exclusion

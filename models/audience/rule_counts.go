@@ -34,7 +34,7 @@ func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
 	counts, columns := []RuleCount{}, sql{}
 	for i, rule := range slices.Concat(d.Include, d.Exclude) {
 		on := side(i < len(d.Include))
-		counts, columns.Vars = append(counts, RuleCount{Rule: rule.words(on).condition}), append(columns.Vars, rule.test(q, on))
+		counts, columns.Vars = append(counts, RuleCount{Rule: rule.condition(on).String()}), append(columns.Vars, rule.test(q, on))
 	}
 	if len(counts) > 0 {
 		columns.SQL = strings.Join(slices.Repeat([]string{`count(*) FILTER (WHERE ?)`}, len(counts)), ", ")
@@ -57,7 +57,7 @@ func UnmatchedExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []i18
 	counts, err := CountRules(tx, botID, Definition{Topic: d.Topic, Exclude: d.Exclude})
 	for i, count := range counts.Exclude {
 		if count.Chats == 0 {
-			warnings = append(warnings, d.Exclude[i].excludeWords().unmatched)
+			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the topic has no chats that %s.", d.Exclude[i].condition(excluding)))
 		}
 	}
 	return warnings, err
