@@ -16,41 +16,15 @@ import (
 	"example.com/sluice/handlers/api"
 	"example.com/sluice/handlers/console"
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models"
-	"example.com/sluice/models/account"
-	"example.com/sluice/models/alert"
-	"example.com/sluice/models/audience"
-	"example.com/sluice/models/bot"
-	"example.com/sluice/models/broadcast"
-	"example.com/sluice/models/connection"
-	"example.com/sluice/models/content"
-	"example.com/sluice/models/importer"
-	"example.com/sluice/models/lane"
-	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/standby"
-	"example.com/sluice/models/subscriber"
-	"example.com/sluice/sender/intake"
-	"example.com/sluice/sender/sandbox"
 	"example.com/sluice/static"
 )
 
 // Config is what the handlers call.
 type Config struct {
-	DB          *models.DB
-	Accounts    *account.Store
-	Bots        *bot.Store
-	Connections *connection.Store
-	Subscribers *subscriber.Store
-	Imports     *importer.Store
-	Audience    *audience.Store
-	Contents    *content.Store
-	Outbox      *outbox.Store
-	Lanes       *lane.Store
-	Broadcasts  *broadcast.Store
-	Alerts      *alert.Store
-	Sandbox     *sandbox.Sandbox
-	Intake      *intake.Receiver
-	Standby     *standby.Store
+	DB *models.DB
+	usecases.Stores
 	// FlushJournal returns once the journal has every change so far.
 	FlushJournal func(context.Context)
 	// Metrics is served to callers with MetricsToken, and to nobody if that is empty.
@@ -71,39 +45,9 @@ type server struct {
 
 func newServer(config Config) *server {
 	return &server{
-		Config: config,
-		console: &console.Handler{
-			Accounts:    config.Accounts,
-			Bots:        config.Bots,
-			Connections: config.Connections,
-			Subscribers: config.Subscribers,
-			Imports:     config.Imports,
-			Audience:    config.Audience,
-			Contents:    config.Contents,
-			Outbox:      config.Outbox,
-			Lanes:       config.Lanes,
-			Broadcasts:  config.Broadcasts,
-			Alerts:      config.Alerts,
-			Sandbox:     config.Sandbox,
-			Standby:     config.Standby,
-			PublicURL:   config.PublicURL,
-		},
-		api: &api.Handler{
-			Intake:      config.Intake,
-			Standby:     config.Standby,
-			Accounts:    config.Accounts,
-			Bots:        config.Bots,
-			Connections: config.Connections,
-			Subscribers: config.Subscribers,
-			Imports:     config.Imports,
-			Audience:    config.Audience,
-			Contents:    config.Contents,
-			Outbox:      config.Outbox,
-			Lanes:       config.Lanes,
-			Broadcasts:  config.Broadcasts,
-			Alerts:      config.Alerts,
-			Sandbox:     config.Sandbox,
-		},
+		Config:  config,
+		console: &console.Handler{Stores: config.Stores, PublicURL: config.PublicURL},
+		api:     &api.Handler{Stores: config.Stores},
 	}
 }
 

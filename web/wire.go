@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/sluice/handlers"
+	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/alert"
@@ -104,22 +105,24 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	})
 	receiver := intake.New(intake.Config{Bots: bots, Subscribers: subscribers, Client: client, Log: log, Stored: flushJournal})
 	handler := handlers.New(handlers.Config{
+		Stores: usecases.Stores{
+			Accounts:    accounts,
+			Bots:        bots,
+			Connections: connections,
+			Subscribers: subscribers,
+			Imports:     imports,
+			Audience:    audience.NewStore(db),
+			Contents:    contents,
+			Alerts:      alerts,
+			Outbox:      deliveries,
+			Lanes:       lanes,
+			Broadcasts:  broadcasts,
+			Intake:      receiver,
+			Standby:     standbys,
+			Sandbox:     sandbox.New(simulation, bots, connections, imports),
+		},
 		DB:           db,
-		Accounts:     accounts,
-		Bots:         bots,
-		Connections:  connections,
-		Subscribers:  subscribers,
-		Imports:      imports,
-		Audience:     audience.NewStore(db),
-		Contents:     contents,
-		Alerts:       alerts,
-		Outbox:       deliveries,
-		Lanes:        lanes,
-		Broadcasts:   broadcasts,
-		Intake:       receiver,
-		Standby:      standbys,
 		FlushJournal: flushJournal,
-		Sandbox:      sandbox.New(simulation, bots, connections, imports),
 		Metrics:      serverMetrics,
 		MetricsToken: config.MetricsToken,
 		PublicURL:    config.PublicURL,

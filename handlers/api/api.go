@@ -9,21 +9,9 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/alert"
-	"example.com/sluice/models/audience"
-	"example.com/sluice/models/bot"
-	"example.com/sluice/models/broadcast"
-	"example.com/sluice/models/connection"
-	"example.com/sluice/models/content"
-	"example.com/sluice/models/importer"
-	"example.com/sluice/models/lane"
-	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/standby"
-	"example.com/sluice/models/subscriber"
-	"example.com/sluice/sender/intake"
-	"example.com/sluice/sender/sandbox"
 )
 
 // Prefix is the path that the API is served under.
@@ -31,20 +19,7 @@ const Prefix = "/api/v1"
 
 // Handler holds what the API calls.
 type Handler struct {
-	Accounts    *account.Store
-	Bots        *bot.Store
-	Connections *connection.Store
-	Subscribers *subscriber.Store
-	Imports     *importer.Store
-	Audience    *audience.Store
-	Contents    *content.Store
-	Outbox      *outbox.Store
-	Lanes       *lane.Store
-	Broadcasts  *broadcast.Store
-	Alerts      *alert.Store
-	Sandbox     *sandbox.Sandbox
-	Intake      *intake.Receiver
-	Standby     *standby.Store
+	usecases.Stores
 }
 
 // Routes returns the API's part of the route table, with Prefix before each path.

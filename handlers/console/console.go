@@ -5,37 +5,13 @@ import (
 	"slices"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models/account"
-	"example.com/sluice/models/alert"
-	"example.com/sluice/models/audience"
-	"example.com/sluice/models/bot"
-	"example.com/sluice/models/broadcast"
-	"example.com/sluice/models/connection"
-	"example.com/sluice/models/content"
-	"example.com/sluice/models/importer"
-	"example.com/sluice/models/lane"
-	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/standby"
-	"example.com/sluice/models/subscriber"
-	"example.com/sluice/sender/sandbox"
+	"example.com/sluice/handlers/usecases"
 )
 
 // Handler holds what the screens call.
 type Handler struct {
-	Accounts    *account.Store
-	Bots        *bot.Store
-	Connections *connection.Store
-	Subscribers *subscriber.Store
-	Imports     *importer.Store
-	Audience    *audience.Store
-	Contents    *content.Store
-	Outbox      *outbox.Store
-	Lanes       *lane.Store
-	Broadcasts  *broadcast.Store
-	Alerts      *alert.Store
-	Sandbox     *sandbox.Sandbox
-	Standby     *standby.Store
-	PublicURL   string
+	usecases.Stores
+	PublicURL string
 }
 
 // The usual reasons for which a form carries nothing of what the person saw.

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/handlers"
+	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/alert"
 	"example.com/sluice/models/audience"
@@ -68,20 +69,22 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	connections := connection.NewStore(db, bots)
 	imports := importer.NewStore(db, installation.ChatKey{})
 	config := handlers.Config{
+		Stores: usecases.Stores{
+			Accounts:    account.NewStore(db),
+			Bots:        bots,
+			Connections: connections,
+			Subscribers: subscriber.NewStore(db, installation.ChatKey{}, imports),
+			Imports:     imports,
+			Audience:    audience.NewStore(db),
+			Contents:    content.NewStore(db),
+			Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
+			Lanes:       lane.NewStore(db),
+			Broadcasts:  broadcast.NewStore(db),
+			Alerts:      alert.NewStore(db, ""),
+			Sandbox:     sandbox.New(simulation, bots, connections, imports),
+			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
+		},
 		DB:           db,
-		Accounts:     account.NewStore(db),
-		Bots:         bots,
-		Connections:  connections,
-		Subscribers:  subscriber.NewStore(db, installation.ChatKey{}, imports),
-		Imports:      imports,
-		Audience:     audience.NewStore(db),
-		Contents:     content.NewStore(db),
-		Outbox:       outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
-		Lanes:        lane.NewStore(db),
-		Broadcasts:   broadcast.NewStore(db),
-		Alerts:       alert.NewStore(db, ""),
-		Sandbox:      sandbox.New(simulation, bots, connections, imports),
-		Standby:      standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
