@@ -158,7 +158,7 @@ func TestLookUpNamesTheVersionThatAFailedAmendmentLeft(t *testing.T) {
 	w.Settle(correctTo(t, w, id, "third"), cannotEdit)
 	told, err := w.Broadcasts.Recipient(t.Context(), operator, id, 1)
 	require.NoError(t, err)
-	require.Contains(t, told.Explanation.String(), "later corrected to version 2, then left unchanged by the correction to version 3.")
+	require.Contains(t, told.Explanation.String(), "It was later corrected to version 2. It was left unchanged by the correction to version 3.")
 }
 
 func TestAReplacedEditCannotComeBackToReview(t *testing.T) {

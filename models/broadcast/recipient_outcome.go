@@ -13,68 +13,59 @@ import (
 
 // outcome tells what a copy or a direct message has come to, as far as its row shows.
 func outcome(d outbox.Delivery) i18n.Text {
-	why := i18n.Clause(d.Reason.Explain().What)
+	why := d.Reason.Explain().What
 	switch d.Status {
 	case outbox.Sent:
-		return sentOutcome(d, i18n.Text{})
+		return sentOutcome(d)
 	case outbox.Sending:
 		return i18n.T("The message is on its way to Telegram now.")
 	case outbox.Pending:
 		return i18n.T("Waiting for its turn in the queue.")
 	case outbox.Retry:
-		return i18n.T("Waiting to be tried again from %s: %s.", i18n.Time(d.DueAt), why)
+		return i18n.T("Waiting to be tried again from %s: %s", i18n.Time(d.DueAt), why)
 	case outbox.Unknown:
-		return i18n.T("The outcome is unknown, and the message may have arrived: %s.", why)
+		return i18n.T("The outcome is unknown, and the message may have arrived: %s", why)
 	case outbox.Held:
-		return i18n.T("Held for an operator to review: %s.", why)
+		return i18n.T("Held for an operator to review: %s", why)
 	case outbox.Failed:
-		return i18n.T("Failed on %s: %s.", i18n.Time(d.ChangedAt), why)
+		return i18n.T("Failed on %s: %s", i18n.Time(d.ChangedAt), why)
 	default:
 		return notSentOutcome(d, why)
 	}
 }
 
-// sentOutcome tells how a delivery was sent. The clause about what happened later may be empty.
-func sentOutcome(d outbox.Delivery, later i18n.Text) i18n.Text {
-	var sent i18n.Text
+func sentOutcome(d outbox.Delivery) i18n.Text {
 	switch at := i18n.Time(d.ChangedAt); {
 	case d.Reason == outbox.ReasonMarkedSent:
-		sent = i18n.T("An operator marked it as sent on %s, though Telegram never confirmed it", at)
+		return i18n.T("An operator marked it as sent on %s, though Telegram never confirmed it.", at)
 	case d.Version > 0 && d.MessageID != nil:
-		sent = i18n.T("Sent on %s as version %d, with message id %d", at, d.Version, *d.MessageID)
+		return i18n.T("Sent on %s as version %d, with message id %d.", at, d.Version, *d.MessageID)
 	case d.Version > 0:
-		sent = i18n.T("Sent on %s as version %d", at, d.Version)
+		return i18n.T("Sent on %s as version %d.", at, d.Version)
 	case d.MessageID != nil:
-		sent = i18n.T("Sent on %s, with message id %d", at, *d.MessageID)
+		return i18n.T("Sent on %s, with message id %d.", at, *d.MessageID)
 	default:
-		sent = i18n.T("Sent on %s", at)
+		return i18n.T("Sent on %s.", at)
 	}
-	if later.IsZero() {
-		return i18n.T("%s.", sent)
-	}
-	return i18n.T("%s, and later %s.", sent, later)
 }
 
 func notSentOutcome(d outbox.Delivery, why i18n.Text) i18n.Text {
 	if d.HidesDoubt() {
-		return i18n.T("Not sent again: %s.", why)
+		return i18n.T("Not sent again: %s", why)
 	}
-	return i18n.T("Not sent: %s.", why)
+	return i18n.T("Not sent: %s", why)
 }
 
-// lastAmendments is a clause on how the last edit or deletion of a sent copy ended.
+// lastAmendments tells how the last edit or deletion of a sent copy ended.
 // If that one failed, the last one that worked is told first.
 func (e evidence) lastAmendments() i18n.Text {
 	var failure i18n.Text
 	for _, amendment := range slices.Backward(e.amendments) {
-		told := i18n.Clause(amendmentOutcome(amendment))
 		switch {
-		case amendment.Status == outbox.Sent && failure.IsZero():
-			return told
 		case amendment.Status == outbox.Sent:
-			return i18n.T("%s, then %s", told, failure)
+			return i18n.Sentences(amendmentOutcome(amendment).sentence, failure)
 		case failedOrHeld(amendment) && failure.IsZero():
-			failure = told
+			failure = amendmentOutcome(amendment).sentence
 		}
 	}
 	return failure

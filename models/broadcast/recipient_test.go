@@ -172,7 +172,7 @@ func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
 	d.Drain()
 
 	d.expect(id, 1, outbox.Sent, "^Sent on "+someMoment+` as version 1, with message id 7\.$`)
-	d.expect(id, 2, outbox.Failed, someMoment+": the person has blocked the bot")
+	d.expect(id, 2, outbox.Failed, someMoment+`: The person has blocked the bot\.$`)
 	d.expect(id, 3, outbox.Unknown, "unknown, and the message may have arrived")
 	d.expect(id, 4, outbox.Unsubscribed, "unsubscribed on "+someMoment)
 	d.expect(id, 5, outbox.Unsubscribed, "blocked the bot on "+someMoment)
@@ -185,7 +185,7 @@ func TestAnEndedCopyTellsHowItEnded(t *testing.T) {
 	d.Revise(id, sendtest.Text("second"))
 	d.Must(d.Broadcasts.Correct(t.Context(), sendtest.Operator, id, 2))
 	drainKinds(d.World, id)
-	d.expect(id, 1, outbox.Sent, "version 1, .* later corrected to version 2")
+	d.expect(id, 1, outbox.Sent, `version 1, .* 7\. It was later corrected to version 2\.$`)
 	d.Must(d.Broadcasts.Recall(t.Context(), sendtest.Operator, id))
 	drainKinds(d.World, id)
 	d.expect(id, 1, outbox.Sent, "later deleted by a recall")

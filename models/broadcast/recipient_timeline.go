@@ -78,7 +78,7 @@ func (e evidence) chatMoments() []Moment {
 
 // failedAttempt tells of a call that did not work.
 func failedAttempt(kind outbox.Kind, attempt outbox.Attempt) i18n.Text {
-	why := i18n.Clause(attempt.Reason.Explain().What)
+	why := attempt.Reason.Explain().What
 	switch kind {
 	case outbox.KindEdit:
 		return i18n.T("Tried to edit it: %s", why)
@@ -108,7 +108,7 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case status == outbox.Pending, status == outbox.Retry, status == outbox.Sending, delivery.Reason == outbox.ReasonSuperseded:
 		return moments
 	case delivery.Kind != outbox.KindCopy:
-		end.What, end.Detail = amendmentOutcome(delivery), explanation.What
+		end.What, end.Detail = amendmentOutcome(delivery).heading, explanation.What
 	case status == outbox.Sent && delivery.Reason == "":
 		end.What = i18n.T("Sent version %d", delivery.Version)
 		if delivery.MessageID != nil {
@@ -117,22 +117,26 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case len(attempts) > 0 && attempts[len(attempts)-1].Reason == delivery.Reason:
 		end.What = i18n.T("Recorded as %s", status.Label())
 	default:
-		end.What = i18n.T("Recorded as %s: %s", status.Label(), i18n.Clause(explanation.What))
+		end.What = i18n.T("Recorded as %s: %s", status.Label(), explanation.What)
 	}
 	return append(moments, end)
 }
 
+// outcomeWords tell one outcome as a heading of the timeline, and as a sentence of the explanation.
+type outcomeWords struct{ heading, sentence i18n.Text }
+
 // amendmentOutcome tells how an edit or a deletion ended.
-func amendmentOutcome(amendment outbox.Delivery) i18n.Text {
-	switch done := amendment.Status == outbox.Sent; {
+func amendmentOutcome(amendment outbox.Delivery) outcomeWords {
+	switch done, version := amendment.Status == outbox.Sent, amendment.Version; {
 	case amendment.Reason == outbox.ReasonMessageGone:
-		return i18n.T("Found to be gone from the chat")
+		return outcomeWords{i18n.T("Found to be gone from the chat"), i18n.T("It was later found to be gone from the chat.")}
 	case amendment.Kind == outbox.KindDelete && done:
-		return i18n.T("Deleted by a recall")
+		return outcomeWords{i18n.T("Deleted by a recall"), i18n.T("It was later deleted by a recall.")}
 	case amendment.Kind == outbox.KindDelete:
-		return i18n.T("Left in the chat by a recall that did not delete it")
+		return outcomeWords{i18n.T("Left in the chat by a recall that did not delete it"), i18n.T("It was left in the chat by a recall that did not delete it.")}
 	case done:
-		return i18n.T("Corrected to version %d", amendment.Version)
+		return outcomeWords{i18n.T("Corrected to version %d", version), i18n.T("It was later corrected to version %d.", version)}
+	default:
+		return outcomeWords{i18n.T("Left unchanged by the correction to version %d", version), i18n.T("It was left unchanged by the correction to version %d.", version)}
 	}
-	return i18n.T("Left unchanged by the correction to version %d", amendment.Version)
 }

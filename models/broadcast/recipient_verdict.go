@@ -32,7 +32,7 @@ func (e evidence) copyOutcome() i18n.Text {
 	case outbox.Unsubscribed:
 		return e.leftBeforeItsTurn()
 	case outbox.Sent:
-		return sentOutcome(*e.copy, e.lastAmendments())
+		return i18n.Sentences(sentOutcome(*e.copy), e.lastAmendments())
 	default:
 		return outcome(*e.copy)
 	}
@@ -65,7 +65,7 @@ func (e evidence) waiting() i18n.Text {
 		zone := outbox.ZoneOf(e.person.Timezone, e.bot.Timezone)
 		return i18n.T("Waiting for the chat's quiet hours to end at %s their time (%s).", due.In(zone).Format("15:04"), zone)
 	case e.gate.State == lane.GateWaiting && (!later || due.Before(*e.gate.NotBefore)):
-		return i18n.T("Waiting behind the bot's flood gate until %s: %s.", i18n.Time(*e.gate.NotBefore), i18n.Clause(e.gate.WaitCause))
+		return i18n.T("Waiting behind the bot's flood gate until %s: %s", i18n.Time(*e.gate.NotBefore), e.gate.WaitCause)
 	case later && e.copy.Status != outbox.Retry:
 		return i18n.T("Waiting until %s, when it is due for this chat.", i18n.Time(due))
 	}
@@ -81,11 +81,11 @@ func (e evidence) leftBeforeItsTurn() i18n.Text {
 		}
 		switch at := i18n.Time(entry.At); {
 		case optedOut && entry.Kind == subscriber.HistoryUnsubscribed && entry.Topic == e.broadcast.Audience.Topic:
-			return notSentOutcome(*e.copy, i18n.T("the chat unsubscribed on %s, after the launch and before its turn came", at))
+			return notSentOutcome(*e.copy, i18n.T("The chat unsubscribed on %s, after the launch and before its turn came.", at))
 		case !optedOut && entry.Kind == subscriber.HistoryBlocked:
-			return notSentOutcome(*e.copy, i18n.T("the chat blocked the bot on %s, after the launch and before its turn came", at))
+			return notSentOutcome(*e.copy, i18n.T("The chat blocked the bot on %s, after the launch and before its turn came.", at))
 		case !optedOut && entry.Kind == subscriber.HistoryUnreachable:
-			return notSentOutcome(*e.copy, i18n.T("the chat became unreachable on %s, after the launch and before its turn came", at))
+			return notSentOutcome(*e.copy, i18n.T("The chat became unreachable on %s, after the launch and before its turn came.", at))
 		}
 	}
 	return outcome(*e.copy)

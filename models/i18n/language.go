@@ -51,8 +51,6 @@ func (t Text) translate(reader Language) string {
 			args[i] = asWritten{arg.In(reader)}
 		case languageName:
 			args[i] = arg.in(reader.tag)
-		case clause:
-			args[i] = arg.in(reader)
 		default:
 			args[i] = asWritten{arg}
 		}

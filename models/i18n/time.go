@@ -17,8 +17,6 @@ func (t Text) Times() []time.Time {
 		switch arg := arg.(type) {
 		case moment:
 			times = append(times, arg.at)
-		case clause:
-			times = append(times, arg.sentence.Times()...)
 		case Text:
 			times = append(times, arg.Times()...)
 		}

@@ -63,7 +63,7 @@ func TestSupportExplainsNonDeliveriesAndIsRefusedTheRest(t *testing.T) {
 	assert.Contains(t, explain(number(trial)), "Left out by the segment")
 	assert.Contains(t, explain(number(asleep)), "quiet hours to end at "+wakes+" their time")
 	assert.Contains(t, explain(number(lost)), "outcome is unknown")
-	assert.Regexp(t, `^Failed on .*\d{4}.*: the person has blocked the bot\.$`, explain(number(blocked)))
+	assert.Regexp(t, `^Failed on .*\d{4}.*: The person has blocked the bot\.$`, explain(number(blocked)))
 	assert.Contains(t, b.text("#timeline"), "Forbidden: bot was blocked by the user")
 	b.screenshot("lookup")
 	assert.Contains(t, explain(number(reached)), fmt.Sprintf("version 1, with message id %d.", c.ledger("Winter hours").copies[reached][0]))
