@@ -108,7 +108,7 @@ func Timeline(b broadcast.Broadcast, entries []account.AuditEntry) templ.Compone
 					return templ_7745c5c3_Err
 				}
 				for _, entry := range slices.Backward(entries) {
-					templ_7745c5c3_Err = parts.TimelineMoment(timelineTones[entry.Action], entry.Summary, entry.At, ui.Show(ctx, timelineActor(entry))).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = parts.TimelineMoment(timelineTones[entry.Action], ui.Show(ctx, entry.Text()), entry.At, ui.Show(ctx, timelineActor(entry))).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
