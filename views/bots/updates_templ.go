@@ -343,11 +343,11 @@ func diagnosis(d bot.Diagnosis, queued int64) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Incoming, at Telegram"), Icon: "inbox", Value: ui.Number(d.Webhook.PendingUpdates), Hint: ui.T(ctx, "Updates from people, not yet collected")}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Incoming, at Telegram"), Icon: "inbox", Value: ui.Number(ctx, d.Webhook.PendingUpdates), Hint: ui.T(ctx, "Updates from people, not yet collected")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Outgoing, in Sluice"), Icon: "send", Value: ui.Number(queued), Hint: ui.T(ctx, "Messages to people, not yet sent")}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Outgoing, in Sluice"), Icon: "send", Value: ui.Number(ctx, queued), Hint: ui.T(ctx, "Messages to people, not yet sent")}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -215,9 +215,9 @@ func List(s parts.AudienceScope, page models.Page[importer.Import]) templ.Compon
 								}
 								if imp.Status == importer.StatusRunning || imp.Ended() {
 									var templ_7745c5c3_Var9 string
-									templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(count))
+									templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(ctx, count))
 									if templ_7745c5c3_Err != nil {
-										return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/list.templ`, Line: 68, Col: 28}
+										return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/list.templ`, Line: 68, Col: 33}
 									}
 									_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 									if templ_7745c5c3_Err != nil {

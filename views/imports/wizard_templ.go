@@ -722,25 +722,25 @@ func counts(p WizardProps) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Mode == importer.ModeAdd {
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "New to the topic"), Value: ui.Number(p.Subscribed), Icon: "user-plus", Tone: ui.Success}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "New to the topic"), Value: ui.Number(ctx, p.Subscribed), Icon: "user-plus", Tone: ui.Success}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Already in it"), Value: ui.Number(p.Imported - p.Subscribed - p.OptedOut), Icon: "user-check", Hint: ui.T(ctx, "Or repeated in the file")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Already in it"), Value: ui.Number(ctx, p.Imported-p.Subscribed-p.OptedOut), Icon: "user-check", Hint: ui.T(ctx, "Or repeated in the file")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Unchanged"), Value: ui.Number(p.Imported - p.OptedOut), Icon: "user-check", Hint: ui.T(ctx, "Have not left, or came back since")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Unchanged"), Value: ui.Number(ctx, p.Imported-p.OptedOut), Icon: "user-check", Hint: ui.T(ctx, "Have not left, or came back since")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stay out"), Value: ui.Number(p.OptedOut), Icon: "user-off", Hint: ui.Show(ctx, p.stayOutHint())}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stay out"), Value: ui.Number(ctx, p.OptedOut), Icon: "user-off", Hint: ui.Show(ctx, p.stayOutHint())}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Rejected rows"), Value: ui.Number(p.Rejected), Icon: "alert-triangle", Tone: p.rejectedTone()}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Rejected rows"), Value: ui.Number(ctx, p.Rejected), Icon: "alert-triangle", Tone: p.rejectedTone()}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

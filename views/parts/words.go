@@ -49,11 +49,11 @@ func SecondsText(seconds int64) i18n.Text {
 }
 
 // PaceText gives messages a second, with a decimal below ten.
-func PaceText(pace float64) string {
+func PaceText(ctx context.Context, pace float64) string {
 	if pace > 0 && pace < 10 {
 		return fmt.Sprintf("%.1f", pace)
 	}
-	return ui.Number(int64(math.Round(pace)))
+	return ui.Number(ctx, int64(math.Round(pace)))
 }
 
 // BlankIfZero is the value of a field for an option that zero turns off.

@@ -119,7 +119,7 @@ func Broadcast(r broadcast.Report) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Sent"), Value: ui.Number(b.Counts.Sent), Hint: ui.T(ctx, "%s of %d", ui.Percent(b.Counts.Sent, b.Counts.Total), i18n.Count(b.Counts.Total)), Icon: "send"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Sent"), Value: ui.Number(ctx, b.Counts.Sent), Hint: ui.T(ctx, "%s of %d", ui.Percent(b.Counts.Sent, b.Counts.Total), i18n.Count(b.Counts.Total)), Icon: "send"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -127,16 +127,16 @@ func Broadcast(r broadcast.Report) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Best pace"), Value: ui.T(ctx, "%s/s", paceFigure(chart.peak())), Hint: ui.T(ctx, "%s/s on average", paceFigure(float64(b.Counts.Sent)/r.Pace.Span().Seconds())), Icon: "gauge"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Best pace"), Value: ui.T(ctx, "%s/s", paceFigure(ctx, chart.peak())), Hint: ui.T(ctx, "%s/s on average", paceFigure(ctx, float64(b.Counts.Sent)/r.Pace.Span().Seconds())), Icon: "gauge"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Flood waits"), Value: ui.Number(waits), Hint: ui.T(ctx, "%s in all", i18n.Duration(waited)), Icon: "hourglass"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Flood waits"), Value: ui.Number(ctx, waits), Hint: ui.T(ctx, "%s in all", i18n.Duration(waited)), Icon: "hourglass"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			if parts.ShowsStars(b) {
-				templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stars spent"), Value: "≤ " + ui.Number(b.StarsSpent), Hint: ui.N(ctx, b.PaidMessages, "For %d paid message", "For %d paid messages"), Icon: "rocket"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stars spent"), Value: "≤ " + ui.Number(ctx, b.StarsSpent), Hint: ui.N(ctx, b.PaidMessages, "For %d paid message", "For %d paid messages"), Icon: "rocket"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -326,9 +326,9 @@ func chartCard(c paceChart) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var14 string
-		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(paceFigure(c.top()))
+		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(paceFigure(ctx, c.top()))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 71, Col: 30}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 71, Col: 35}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 		if templ_7745c5c3_Err != nil {
@@ -339,9 +339,9 @@ func chartCard(c paceChart) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var15 string
-		templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(paceFigure(c.top() / 2))
+		templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(paceFigure(ctx, c.top()/2))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 72, Col: 34}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 72, Col: 39}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 		if templ_7745c5c3_Err != nil {
@@ -365,9 +365,9 @@ func chartCard(c paceChart) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var17 string
-		templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.T(ctx, "Copies sent a second over time, at most %s", paceFigure(c.peak()))).Resolve(ctx)
+		templ_7745c5c3_Var17, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ui.T(ctx, "Copies sent a second over time, at most %s", paceFigure(ctx, c.peak()))).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 75, Col: 205}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 75, Col: 210}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var17)
 		if templ_7745c5c3_Err != nil {
@@ -471,9 +471,9 @@ func chartCard(c paceChart) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var24 string
-			templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, c.stepTitle(step)))
+			templ_7745c5c3_Var24, templ_7745c5c3_Err = templ.JoinStringErrs(c.stepTitle(ctx, step))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 82, Col: 166}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 82, Col: 157}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var24))
 			if templ_7745c5c3_Err != nil {
@@ -649,9 +649,9 @@ func resultRow(name i18n.Text, counts outbox.Counts) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var33 string
-			templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(count))
+			templ_7745c5c3_Var33, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(ctx, count))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 111, Col: 50}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/reports/broadcast.templ`, Line: 111, Col: 55}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var33))
 			if templ_7745c5c3_Err != nil {

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -61,14 +62,14 @@ func (c paceChart) waited() (count int64, total time.Duration) {
 	return count, total.Round(time.Second)
 }
 
-func (c paceChart) stepTitle(step int) i18n.Text {
+func (c paceChart) stepTitle(ctx context.Context, step int) string {
 	since := time.Duration(int64(step)*c.StepSeconds) * time.Second
-	return i18n.T("%s after the launch: %s a second", i18n.Duration(since), paceFigure(c.perSecond(c.Sent[step])))
+	return ui.T(ctx, "%s after the launch: %s a second", i18n.Duration(since), paceFigure(ctx, c.perSecond(c.Sent[step])))
 }
 
-func paceFigure(pace float64) string {
+func paceFigure(ctx context.Context, pace float64) string {
 	if pace >= 10 {
-		return ui.Number(int64(math.Round(pace)))
+		return ui.Number(ctx, int64(math.Round(pace)))
 	}
 	return fmt.Sprintf("%g", math.Round(pace*100)/100)
 }

@@ -477,7 +477,7 @@ func Totals(totals *subscriber.Totals) templ.Component {
 		ctx = templ.ClearChildren(ctx)
 		values := [4]string{"…", "…", "…", "…"}
 		if totals != nil {
-			values = [4]string{ui.Number(totals.Active), ui.Number(totals.Unsubscribed), ui.Number(totals.Blocked), ui.Number(totals.Unreachable)}
+			values = [4]string{ui.Number(ctx, totals.Active), ui.Number(ctx, totals.Unsubscribed), ui.Number(ctx, totals.Blocked), ui.Number(ctx, totals.Unreachable)}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 21, "<div class=\"stats\" id=\"totals\">")
 		if templ_7745c5c3_Err != nil {

@@ -1,16 +1,14 @@
 package ui
 
 import (
+	"context"
 	"fmt"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
+	"example.com/sluice/models/i18n"
 )
 
-var english = message.NewPrinter(language.English)
-
-// Number groups digits: 1,204,000. It is for counts, not for ids.
-func Number[N ~int | ~int32 | ~int64](n N) string { return english.Sprintf("%d", int64(n)) }
+// Number groups digits as the viewer's language does: 1,204,000. It is for counts, not for ids.
+func Number[I i18n.Integer](ctx context.Context, n I) string { return T(ctx, "%d", i18n.Count(n)) }
 
 // Percent gives a share to one decimal. Only all reads as 100%, and only none as 0%.
 func Percent(part, whole int64) string {

@@ -9,7 +9,7 @@ import (
 func TestFormats(t *testing.T) {
 	t.Parallel()
 	for _, test := range [][2]string{
-		{"1,204,000", Number(1204000)},
+		{"1,204,000", Number(t.Context(), 1204000)},
 		{"0%", Percent(0, 0)},
 		{"<0.1%", Percent(1, 1e6)},
 		{"99.9%", Percent(999999, 1e6)},

@@ -55,4 +55,5 @@ func TestAPageIsInItsViewersLanguage(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, "Нажмите <em>Пауза</em>.", html)
 	assert.Equal(t, "Пауза", T(ctx, "Pause"))
+	assert.Equal(t, "1\u00a0204", Number(ctx, 1204))
 }
