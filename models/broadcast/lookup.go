@@ -172,7 +172,7 @@ func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
 	return len(direct) > 0, err
 }
 
-// Choice is a broadcast that a question can be about.
+// Choice is one entry in the list of broadcasts that Look up offers.
 type Choice struct {
 	ID                int64
 	Name, BotUsername string

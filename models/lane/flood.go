@@ -60,7 +60,7 @@ func (l *Lane) countUnclearFloods(tx *gorm.DB, result Result) error {
 }
 
 // ReportFlood stores a wait that another program met with the same bot.
-// It needs an operator, and refuses a wait over a day as CodeInvalid.
+// It needs SendDirectMessages, and refuses a wait over a day as CodeInvalid.
 func (s *Store) ReportFlood(ctx context.Context, actor account.Actor, botID, seconds int64) (Gate, error) {
 	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {
 		return Gate{}, err

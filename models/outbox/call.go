@@ -6,7 +6,7 @@ import (
 	"example.com/sluice/models/content"
 )
 
-// Call is what a channel needs to carry out one delivery.
+// Call is what the Bot API client needs to carry out one delivery.
 type Call struct {
 	// Kind tells an edit or a deletion from the kinds that send a new message.
 	Kind   Kind

@@ -51,7 +51,7 @@ func inTurnAfter(lastServed int64, runs []*run) []*run {
 
 // intakeAllows reports whether the bot's updates are recent enough for a broadcast's
 // copies to go without missing an unsubscribe. The end of an intake hold wakes the
-// senders. Merely late updates do not when they come, so the lane must be asked again.
+// senders. Nothing wakes them when updates were only late, so the lane is then asked again.
 func (c *laneClaim) intakeAllows(r *run) bool {
 	if c.lane.Intake.Hold(c.now) != nil {
 		return false

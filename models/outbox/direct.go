@@ -39,7 +39,7 @@ type DirectDelivery struct {
 }
 
 // SendDirect queues a message ahead of broadcasts. The same key returns the
-// same message; with another body it is CodeConflict. It needs an operator.
+// same message; with another body it is CodeConflict. It needs SendDirectMessages.
 // The delivery is its own record, so no audit entry is written.
 func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, key string, direct Direct) (DirectDelivery, error) {
 	if err := actor.RequireOnBot(account.SendDirectMessages, botID); err != nil {

@@ -27,7 +27,7 @@ func (s *Store) History(ctx context.Context, actor account.Actor, botID, chatID 
 	return readHistory(s.db.With(ctx), botID, []int64{chatID}, maxHistory)
 }
 
-// WholeHistory is History without its limit, under all the ids that a chat has had. It needs an operator.
+// WholeHistory is History without its limit, under all the ids that a chat has had. It needs ExportSubscribers.
 func (s *Store) WholeHistory(ctx context.Context, actor account.Actor, botID int64, chatIDs []int64) ([]Received, error) {
 	if err := actor.RequireOnBot(account.ExportSubscribers, botID); err != nil {
 		return nil, err

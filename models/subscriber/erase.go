@@ -35,7 +35,7 @@ type Erasure struct {
 
 // Erase removes all that the bots in scope know of a chat, but for a keyed digest
 // of its id, which keeps imports and scripts from bringing it back. No bot need
-// know the chat yet. It needs an operator.
+// know the chat yet. It needs EraseSubscribers.
 // It takes several commits and waits for imports, so call it outside any transaction.
 func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (erasure Erasure, err error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EraseSubscribers, botID); err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // Restore makes an unreachable chat reachable, for the broadcasts launched from
-// now on. It needs an operator, and leaves the subscriptions alone. Doing it
+// now on. It needs EditSubscribers, and leaves the subscriptions alone. Doing it
 // twice is harmless; a chat that blocked the bot is CodeConflict.
 func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID int64) (subscriber Subscriber, err error) {
 	if err := actor.RequireOnBot(account.EditSubscribers, botID); err != nil {

@@ -69,7 +69,7 @@ func (e *Editor) undo(topicID int64) error {
 }
 
 // Resubscribe undoes an unsubscribe that was made in the console. Any other
-// opt-out is the person's own choice, and CodeConflict. It needs an operator, and
+// opt-out is the person's own choice, and CodeConflict. It needs EditSubscribers, and
 // undoes no block. Doing it twice is harmless.
 func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, chatID int64, request Resubscription) (subscriber Subscriber, err error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
