@@ -12,6 +12,6 @@ func (h *Handler) listAttributeNames(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) listRuleChoices(c echo.Context, botID int64) error {
-	choices, err := h.Audience.Choices(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam("kind")), c.QueryParam("attribute"))
+	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam("kind")), c.QueryParam("attribute"))
 	return answerShortList(c, choices, err)
 }

@@ -51,7 +51,7 @@ type tour struct {
 	bot string
 }
 
-// The chats of the tour: the test account, and subscribers with different fates.
+// The chats of the tour: the test account, and subscribers with different outcomes.
 const (
 	tester = 42
 	reader = 1

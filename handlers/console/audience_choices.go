@@ -18,7 +18,7 @@ func (h *Handler) listRuleChoices(c echo.Context) error {
 		return err
 	}
 	side := c.QueryParam("side")
-	choices, err := h.Audience.Choices(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam(side+".kind")), c.QueryParam(side+".attribute"))
+	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam(side+".kind")), c.QueryParam(side+".attribute"))
 	// A rule that is not whole yet has nothing to pick from.
 	if err != nil && models.CodeOf(err) != models.CodeInvalid {
 		return err

@@ -19,7 +19,7 @@ func (h *Handler) showLookup(c echo.Context) error {
 		return err
 	}
 	props := delivery.LookupProps{Question: question}
-	if props.Choices, err = h.Broadcasts.LookupChoices(ctx(c), actor(c), question.BroadcastID); err != nil {
+	if props.Choices, err = h.Broadcasts.LookupOptions(ctx(c), actor(c), question.BroadcastID); err != nil {
 		return err
 	}
 	if question.Chat == "" {

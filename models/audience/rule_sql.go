@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -36,9 +37,10 @@ func (r Rule) test(q query, on side) sql {
 		return gorm.Expr(`concat(s.`+strings.Join(slices.Compact(slices.Sorted(slices.Values(r.Values))), ", s.")+`) ~ ?`, models.Visible) // Resolve has checked them.
 	case RuleReceived:
 		return received(q, r.BroadcastID, on == including)
-	default:
+	case RuleNotReceived:
 		return not(received(q, r.BroadcastID, on == excluding))
 	}
+	panic(fmt.Sprintf("the rule %q has no SQL", r.Kind)) // Resolve refuses an unknown kind.
 }
 
 func (r Rule) testAttribute(name string) sql {

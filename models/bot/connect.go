@@ -116,7 +116,7 @@ func (s *Store) identify(ctx context.Context, credentials Credentials) (Identity
 		return Identity{}, models.Invalid("token", "Telegram does not accept this token. It is mistyped or was revoked: copy the current one from @BotFather.")
 	}
 	if err != nil {
-		return Identity{}, telegramRefusal(err, i18n.T("Sluice could not check the token with Telegram: %s.", err))
+		return Identity{}, telegramRefusal(err, i18n.T("Sluice could not check the token with Telegram: %s", err))
 	}
 	return identity.storable(), nil
 }

@@ -74,7 +74,7 @@ func (s *Store) Diagnose(ctx context.Context, actor account.Actor, id int64) (Di
 func (s *Store) inspect(ctx context.Context, tx *gorm.DB, b Bot, credentials Credentials) (Diagnosis, error) {
 	webhook, err := s.config.Telegram.Webhook(ctx, credentials)
 	if err != nil {
-		return Diagnosis{}, telegramRefusal(err, i18n.T("Sluice could not ask Telegram where the bot's updates go: %s.", err))
+		return Diagnosis{}, telegramRefusal(err, i18n.T("Sluice could not ask Telegram where the bot's updates go: %s", err))
 	}
 	stored, err := readStoredWebhook(tx, b.ID)
 	if err != nil {
@@ -125,7 +125,7 @@ func (s *Store) StarBalance(ctx context.Context, actor account.Actor, botID int6
 	}
 	stars, err := s.config.Telegram.StarBalance(ctx, credentials)
 	if err != nil {
-		return 0, telegramRefusal(err, i18n.T("Sluice could not read the Star balance: %s.", err))
+		return 0, telegramRefusal(err, i18n.T("Sluice could not read the Star balance: %s", err))
 	}
 	return stars, nil
 }

@@ -71,7 +71,7 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	for _, menu := range s.config.Menus {
 		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
 		if err != nil {
-			return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s.", err))
+			return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s", err))
 		}
 		if swaps.own(menu, shown) {
 			shown = swaps[menu.Language].Former
@@ -83,7 +83,7 @@ func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Crede
 	}
 	for _, menu := range s.config.Menus {
 		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
-			return telegramRefusal(err, i18n.T("Sluice could not publish the command menu: %s.", err))
+			return telegramRefusal(err, i18n.T("Sluice could not publish the command menu: %s", err))
 		}
 	}
 	return nil

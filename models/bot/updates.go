@@ -147,11 +147,11 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 	}
 	if next.url != "" {
 		if err := s.config.Telegram.SetWebhook(ctx, credentials, next.url, next.secret); err != nil {
-			return "", telegramRefusal(err, i18n.T("Sluice could not set the webhook to %s: %s.", next.url, err))
+			return "", telegramRefusal(err, i18n.T("Sluice could not set the webhook to %s: %s", next.url, err))
 		}
 	} else if present.Owner == OwnerSluice || next.former != "" {
 		if err := s.config.Telegram.DeleteWebhook(ctx, credentials); err != nil {
-			return "", telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s.", err))
+			return "", telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s", err))
 		}
 	}
 	return next.former, nil

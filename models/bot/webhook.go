@@ -37,7 +37,7 @@ func (s *Store) removeOwnWebhook(ctx context.Context, tx *gorm.DB, credentials C
 		err = s.config.Telegram.DeleteWebhook(ctx, credentials)
 	}
 	if err != nil {
-		return telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s.", err))
+		return telegramRefusal(err, i18n.T("Sluice could not remove the webhook: %s", err))
 	}
 	if err := tx.Table("bots").Where("id = ? AND webhook_url = ?", credentials.BotID, own).Update("webhook_url", "").Error; err != nil {
 		return fmt.Errorf("forget the webhook of bot %d: %w", credentials.BotID, err)

@@ -172,20 +172,20 @@ func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
 	return len(direct) > 0, err
 }
 
-// Choice is one entry in the list of broadcasts that Look up offers.
-type Choice struct {
+// LookupOption is one entry in the list of broadcasts that Look up offers.
+type LookupOption struct {
 	ID                int64
 	Name, BotUsername string
 }
 
-// LookupChoices returns the latest scheduled or launched broadcasts that the actor may see.
+// LookupOptions returns the latest scheduled or launched broadcasts that the actor may see.
 // The one with the given id comes first, even if it is a draft.
-func (s *Store) LookupChoices(ctx context.Context, actor account.Actor, id int64) ([]Choice, error) {
+func (s *Store) LookupOptions(ctx context.Context, actor account.Actor, id int64) ([]LookupOption, error) {
 	permitted, err := actor.PermittedBots(account.LookUpChats)
 	if err != nil {
 		return nil, err
 	}
-	var choices []Choice
+	var choices []LookupOption
 	err = s.db.With(ctx).Raw(`
 		SELECT b.id, b.name, bots.username AS bot_username FROM broadcasts b JOIN bots ON bots.id = b.bot_id
 		WHERE (b.status <> 'draft' OR b.id = ?) AND ?

@@ -43,12 +43,12 @@ func TestImportKeepsGoodRowsAndListsTheRest(t *testing.T) {
 	assert.Equal(t, []int64{3, 6}, []int64{rejections.Items[0].Line, rejections.Items[1].Line})
 	assert.Contains(t, rejections.Items[0].Reason, "username")
 
-	dossier, err := f.Subscribers.Record(t.Context(), peopletest.Operator, peopletest.BotID, 11)
+	record, err := f.Subscribers.Record(t.Context(), peopletest.Operator, peopletest.BotID, 11)
 	require.NoError(t, err)
-	assert.Equal(t, "Ann", dossier.Subscriber.FirstName)
-	assert.Equal(t, subscriber.Attributes{"plan": "pro"}, dossier.Subscriber.Attributes)
-	require.Len(t, dossier.Consents, 1)
-	assert.Equal(t, "Made up", dossier.Consents[0].Note)
+	assert.Equal(t, "Ann", record.Subscriber.FirstName)
+	assert.Equal(t, subscriber.Attributes{"plan": "pro"}, record.Subscriber.Attributes)
+	require.Len(t, record.Consents, 1)
+	assert.Equal(t, "Made up", record.Consents[0].Note)
 	assert.Zero(t, f.Count(`blobs`))
 }
 

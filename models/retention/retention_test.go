@@ -131,9 +131,9 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 			require.Nil(t, w.Get(id).AmendCursor)
 		},
 		"ReviewedLately": func(t *testing.T, w *sendtest.World) {
-			ruling := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: finished(t, w, unanswered)}, Decision: outbox.GiveUp}
+			request := outbox.DecisionRequest{Selection: outbox.Selection{BroadcastID: finished(t, w, unanswered)}, Decision: outbox.GiveUp}
 			passDays(w, 31)
-			_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, ruling)
+			_, err := w.Outbox.Decide(t.Context(), sendtest.Operator, request)
 			require.NoError(t, err)
 			passDays(w, -30)
 			w.Exec(`UPDATE broadcasts SET finished_at = now() - interval '1 year'`)

@@ -28,10 +28,10 @@ func TestStartIsNotConsentButOneTapIs(t *testing.T) {
 	assert.Equal(t, "Subscribe: R&D <news>", offer.Buttons[0][0].Text)
 	assert.Equal(t, "You are subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
 	assert.Equal(t, "You are already subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
-	dossier, err := f.config.Subscribers.Record(t.Context(), admin, f.bot.ID, ann.ID)
+	record, err := f.config.Subscribers.Record(t.Context(), admin, f.bot.ID, ann.ID)
 	require.NoError(t, err)
-	require.Len(t, dossier.History, 1)
-	assert.Equal(t, subscriber.SourceButton, dossier.Consents[0].Source)
+	require.Len(t, record.History, 1)
+	assert.Equal(t, subscriber.SourceButton, record.Consents[0].Source)
 
 	f.press(ann, subscriber.LeaveData(1))
 	assert.Empty(t, f.chat(ann.ID).Topics)

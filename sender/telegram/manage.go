@@ -104,7 +104,7 @@ func asBotError(err error) error {
 	case refusesToken(refusal.Code, refusal.Description):
 		return bot.ErrTokenRefused
 	default:
-		return errors.New("Telegram answered “" + refusal.Description + "”")
+		return errors.New("Telegram answered “" + refusal.Description + "”.")
 	}
 }
 

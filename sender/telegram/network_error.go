@@ -53,15 +53,13 @@ func is[E error](err error) bool {
 	return found
 }
 
-// networkError is a sentence of describeNetworkError, for callers that put it after a colon.
+// networkError is a sentence of describeNetworkError, as an error.
 type networkError struct {
 	sentence string
 	// cause is set if the caller's context ended the call.
 	cause error
 }
 
-func (e networkError) Error() string {
-	return strings.ToLower(e.sentence[:1]) + strings.TrimSuffix(e.sentence[1:], ".")
-}
+func (e networkError) Error() string { return e.sentence }
 
 func (e networkError) Unwrap() error { return e.cause }

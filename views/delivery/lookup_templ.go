@@ -27,7 +27,7 @@ import (
 // LookupProps describe a question about one chat, and its answer.
 type LookupProps struct {
 	Question broadcast.Question
-	Choices  []broadcast.Choice
+	Choices  []broadcast.LookupOption
 	// Once a chat is typed, there is an Answer, or NoAnswer says why not.
 	Answer   *broadcast.Lookup
 	NoAnswer i18n.Text

@@ -49,52 +49,52 @@ func spellingsOf(tx *gorm.DB, botID int64, name string) ([]string, error) {
 	return append(others, name), nil
 }
 
-// Choice is a value that a rule can take.
-type Choice struct {
+// ValueOption is a value that a rule can take.
+type ValueOption struct {
 	Value string    `json:"value"`
 	Label i18n.Text `json:"label" gorm:"-"`
 	// Chats is how many of the bot's chats have it, for languages and an attribute's values.
 	Chats int64 `json:"chats,omitempty"`
 }
 
-// Choices lists the values for a rule of some kind; of the subscribers' own, the most common.
-func (s *Store) Choices(ctx context.Context, actor account.Actor, botID int64, kind RuleKind, attribute string) ([]Choice, error) {
+// ValueOptions lists the values for a rule of some kind; of the subscribers' own, the most common.
+func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int64, kind RuleKind, attribute string) ([]ValueOption, error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
 	tx := s.db.With(ctx)
 	switch kind {
 	case RuleAttribute:
-		return attributeChoices(tx, botID, attribute)
+		return attributeOptions(tx, botID, attribute)
 	case RuleLanguage:
-		return languageChoices(tx, botID)
+		return languageOptions(tx, botID)
 	case RuleTopic:
-		return topicChoices(tx, botID)
+		return topicOptions(tx, botID)
 	case RuleChatType:
-		return fixedChoices(kind, subscriber.ChatTypes()), nil
+		return fixedOptions(kind, subscriber.ChatTypes()), nil
 	case RuleProfile:
-		return fixedChoices(kind, profileParts), nil
+		return fixedOptions(kind, profileParts), nil
 	default:
 		return nil, models.Invalid("kind", "%.40q is no kind of rule with values. Use attribute, language, topic, chat_type or profile.", kind)
 	}
 }
 
-func fixedChoices[V ~string](kind RuleKind, values []V) (choices []Choice) {
+func fixedOptions[V ~string](kind RuleKind, values []V) (options []ValueOption) {
 	for _, value := range values {
-		choices = append(choices, Choice{Value: string(value), Label: kind.valueLabel(string(value))})
+		options = append(options, ValueOption{Value: string(value), Label: kind.valueLabel(string(value))})
 	}
-	return choices
+	return options
 }
 
-func topicChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
+func topicOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error) {
 	topics, err := bot.Topics(tx, botID)
 	for _, topic := range topics {
-		choices = append(choices, Choice{Value: topic.Key, Label: i18n.Verbatim(topic.Name)})
+		options = append(options, ValueOption{Value: topic.Key, Label: i18n.Verbatim(topic.Name)})
 	}
-	return choices, err
+	return options, err
 }
 
-func attributeChoices(tx *gorm.DB, botID int64, attribute string) (choices []Choice, err error) {
+func attributeOptions(tx *gorm.DB, botID int64, attribute string) (options []ValueOption, err error) {
 	if attribute, err = parseAttributeName("attribute", attribute); err != nil {
 		return nil, err
 	}
@@ -106,19 +106,19 @@ func attributeChoices(tx *gorm.DB, botID int64, attribute string) (choices []Cho
 	err = tx.Raw(fmt.Sprintf(`
 		SELECT min(value) AS value, sum(chats) AS chats FROM (
 			SELECT s.attributes ->> name AS value, count(*) AS chats FROM subscribers s, unnest(?::text[]) name WHERE s.bot_id = %d GROUP BY 1
-		) exact WHERE value <> '' GROUP BY lower(value) ORDER BY 2 DESC, 1 LIMIT ?`, botID), models.Array(spellings), maxValuesListed).Scan(&choices).Error
+		) exact WHERE value <> '' GROUP BY lower(value) ORDER BY 2 DESC, 1 LIMIT ?`, botID), models.Array(spellings), maxValuesListed).Scan(&options).Error
 	if err != nil {
 		return nil, fmt.Errorf("list an attribute's values: %w", err)
 	}
-	for i := range choices {
-		choices[i].Label = RuleAttribute.valueLabel(choices[i].Value)
+	for i := range options {
+		options[i].Label = RuleAttribute.valueLabel(options[i].Value)
 	}
-	return slices.DeleteFunc(choices, func(c Choice) bool { return c.Label.IsZero() }), nil
+	return slices.DeleteFunc(options, func(c ValueOption) bool { return c.Label.IsZero() }), nil
 }
 
-// languageChoices counts as a rule matches: a language includes its regional forms.
-func languageChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
-	var stored []Choice
+// languageOptions counts as a rule matches: a language includes its regional forms.
+func languageOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error) {
+	var stored []ValueOption
 	err = tx.Raw(fmt.Sprintf(`SELECT language AS value, count(*) AS chats FROM subscribers WHERE bot_id = %d GROUP BY 1`, botID)).Scan(&stored).Error
 	if err != nil {
 		return nil, fmt.Errorf("list languages: %w", err)
@@ -135,9 +135,9 @@ func languageChoices(tx *gorm.DB, botID int64) (choices []Choice, err error) {
 		}
 	}
 	for _, code := range largestFirst(counts) {
-		choices = append(choices, Choice{Value: code, Label: models.LanguageName(code), Chats: counts[code]})
+		options = append(options, ValueOption{Value: code, Label: models.LanguageName(code), Chats: counts[code]})
 	}
-	return choices[:min(len(choices), maxValuesListed)], nil
+	return options[:min(len(options), maxValuesListed)], nil
 }
 
 // EarlierBroadcast is a broadcast that a rule can ask about.
