@@ -124,14 +124,14 @@ func TestEveryChatThatMayHoldACopyIsCountedListedAndTold(t *testing.T) {
 	r.stage.skipWait(r.channel)
 	assert.Equal(t, "done_with_exceptions", r.api.awaitAmendment(id).State)
 
-	standing, fates := r.standing(), r.exported(id, "amendment")
+	standing, outcomes := r.standing(), r.exported(id, "amendment")
 	for _, chat := range []int64{unknown, givenUp, marked, twice, cancelled} {
 		require.Equal(t, "Doors open at nien", standing[chat])
 		assert.Contains(t, b.lookUp(id, chat), "so the recall cannot delete it")
-		assert.Contains(t, []string{"not_recalled", "partly_recalled"}, fates[strconv.FormatInt(chat, 10)])
+		assert.Contains(t, []string{"not_recalled", "partly_recalled"}, outcomes[strconv.FormatInt(chat, 10)])
 	}
 	assert.NotContains(t, b.text("main"), "Sluice sent nothing")
-	assert.Equal(t, "recalled", fates[strconv.FormatInt(plain, 10)])
+	assert.Equal(t, "recalled", outcomes[strconv.FormatInt(plain, 10)])
 	assert.Equal(t, "2", r.exported(id, "corrected_version")[strconv.FormatInt(plain, 10)])
 	assert.Len(t, decode[listing[apiDelivery]](r.api.get(broadcastPath(id)+"/unamended")).Items, 6)
 	b.visit(broadcastPath(id))

@@ -66,7 +66,7 @@ func benchTenth(b *testing.B, table *scoreboard) {
 	id, began, copied := c.launchAndCopy("Tenth")
 	awaitSends(b, c.bot, c.size+1)
 	c.api.awaitStatus(id, "completed")
-	table.note("100,000 recipients, to the end", "import %.1f s, copy %.1f s, sent at %.0f/s, peak memory %d MB",
+	table.note("100,000 recipients, to the end", "import %.1f s, enqueueing %.1f s, sent at %.0f/s, peak memory %d MB",
 		c.importTook.Seconds(), copied.Sub(began).Seconds(), arrivalsSince(c.bot, began).pace(), megabytes(b, c.server.pid(), "VmHWM"))
 
 	db := dbtest.Open(b, c.site.databaseURL).With(b.Context())
@@ -85,7 +85,7 @@ func benchMillion(b *testing.B, table *scoreboard) {
 	sent := arrivalsSince(c.bot, began)
 	table.judge("Launch to 1,000,000: first send", "< 5 s", sent[0].Sub(began) < 5*time.Second, "%.1f s", sent[0].Sub(began).Seconds())
 	whileCopying := sent.paceBetween(sent[0], copied)
-	table.judge("… while the audience is copied", "≥ 900/s", whileCopying >= 900, "%.0f/s, for %.1f s", whileCopying, copied.Sub(began).Seconds())
+	table.judge("… while the audience is enqueued", "≥ 900/s", whileCopying >= 900, "%.0f/s, for %.1f s", whileCopying, copied.Sub(began).Seconds())
 
 	var slowest time.Duration
 	for range 50 {

@@ -6,16 +6,20 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// millionInFirstRelease adds made-up people to the stored database of v0.1, and a copy of its
-// finished broadcast for each. One copy in a hundred is in doubt and one has failed, since migrations rewrite those.
+// millionInFirstRelease adds made-up people to the stored database of v0.1, and a copy of its finished
+// broadcast for each. It has what migrations must read or rewrite: everyone subscribed by their own
+// choice, one in ten has left again, one copy in a hundred is in doubt, and one has failed.
 const millionInFirstRelease = `
-	INSERT INTO subscribers (bot_id, chat_id, first_name, language, attributes)
-	SELECT 1, 5000000000 + n, 'Reader ' || n, 'en', '{"plan": "free"}' FROM generate_series(1, 1000000) n;
+	INSERT INTO subscribers (bot_id, chat_id, first_name, language, attributes, choices)
+	SELECT 1, 5000000000 + n, 'Reader ' || n, 'en', '{"plan": "free"}', jsonb_build_object('reach', stamp, 'profile', stamp, 'topic 1', stamp)
+	FROM generate_series(1, 1000000) n, jsonb_build_object('date', 1798276167, 'update', n) stamp;
 
-	INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, id, true FROM subscribers WHERE chat_id > 5000000000;
+	INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, id, chat_id % 10 <> 0 FROM subscribers WHERE chat_id > 5000000000;
 
-	INSERT INTO subscriber_events (subscriber_id, topic_id, import_id, kind, source)
-	SELECT id, 1, 1, 'subscribed', 'import' FROM subscribers WHERE chat_id > 5000000000;
+	INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source)
+	SELECT id, 1, 'subscribed', 'button' FROM subscribers WHERE chat_id > 5000000000
+	UNION ALL
+	SELECT id, 1, 'unsubscribed', 'command' FROM subscribers WHERE chat_id > 5000000000 AND chat_id % 10 = 0;
 
 	INSERT INTO deliveries (bot_id, chat_id, broadcast_id, kind, version, language, attempts, claimed_at, status, reason, may_have_arrived, message_ids)
 	SELECT 1, 5000000000 + n, 1, 'copy', 1, 'en', 1, now(),

@@ -159,12 +159,12 @@ func (c *chaos) finish() {
 }
 
 func (c *chaos) check() {
-	fates, deliveries := map[fate]int{}, 0
+	outcomes, deliveries := map[outcome]int{}, 0
 	for _, run := range c.runs {
 		rows := c.requireTruthful(run.id, run.marker)
 		c.checkAudience(run, rows)
 		for _, row := range rows {
-			fates[fate{row.Status, row.Reason}]++
+			outcomes[outcome{row.Status, row.Reason}]++
 			require.True(c.t, c.explains(run, row), "%s %+v", run.marker, row)
 		}
 		deliveries += len(rows)
@@ -177,10 +177,10 @@ func (c *chaos) check() {
 	for _, server := range c.servers {
 		require.NotContains(c.t, server.wholeLog(), c.bot.Token())
 	}
-	c.t.Logf("seed %d: %d deliveries in %d broadcasts; faults %v; rows %v", c.seed, deliveries, len(c.runs), c.struck, fates)
+	c.t.Logf("seed %d: %d deliveries in %d broadcasts; faults %v; rows %v", c.seed, deliveries, len(c.runs), c.struck, outcomes)
 	require.GreaterOrEqual(c.t, deliveries, *chaosDeliveries)
-	require.LessOrEqual(c.t, fates[senderDied], c.struck["kill"]**chaosRate, "a kill costs at most one pool")
-	require.Greater(c.t, fates[fate{status: "sent"}], deliveries/2, "the run must mostly send")
+	require.LessOrEqual(c.t, outcomes[senderDied], c.struck["kill"]**chaosRate, "a kill costs at most one pool")
+	require.Greater(c.t, outcomes[outcome{status: "sent"}], deliveries/2, "the run must mostly send")
 }
 
 // checkAudience requires a row for each chat that had not left by the launch, and no other.

@@ -29,9 +29,9 @@ func TestWhoLeavesMidRunGetsNothingMoreThenOrLater(t *testing.T) {
 	r.stage.skipWait(r.channel)
 	r.api.awaitStatus(id, "completed")
 
-	want := alike(fate{"unsubscribed", "opted_out"}, stopped, retrying, removed, returned)
-	want[blocked] = fate{"unsubscribed", "not_reachable"}
-	r.requireFates(id, want)
+	want := alike(outcome{"unsubscribed", "opted_out"}, stopped, retrying, removed, returned)
+	want[blocked] = outcome{"unsubscribed", "not_reachable"}
+	r.requireOutcomes(id, want)
 
 	// Importing the old list again undoes no opt-out and no block.
 	require.Equal(t, "done", r.api.awaitImport(r.api.startImport(r.botID, topic, chatsCSV(r.chats))).Status)
@@ -66,7 +66,7 @@ func TestGroupThatBecomesASupergroupGetsOneCopyUnderItsNewID(t *testing.T) {
 	r.api.awaitStatus(id, "completed")
 
 	r.chats = []int64{supergroup(byError), supergroup(byUpdate), supergroup(merging), merging}
-	rows := r.requireFates(id, alike(fate{"cancelled", "merged"}, merging))
+	rows := r.requireOutcomes(id, alike(outcome{"cancelled", "merged"}, merging))
 	require.Equal(t, 2, rows[supergroup(byError)].Attempts)
 	require.Equal(t, 1, rows[supergroup(byUpdate)].Attempts, "the old id was called")
 	for _, chat := range r.chats[:3] {

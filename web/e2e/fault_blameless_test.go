@@ -147,14 +147,14 @@ func TestGroupIsLostOnlyAfterRefusingThreeBroadcastsInARow(t *testing.T) {
 	r.bot.Script(simulator.Rule{ChatID: muted, Fault: simulator.Reject(400, "Bad Request: CHAT_RESTRICTED")})
 	r.bot.Script(simulator.Rule{ChatID: fickle, Times: 2, Fault: simulator.Reject(400, "Bad Request: have no write access to the chat")})
 	status := func(chat int64) string { return r.api.subscriber(r.botID, chat).Status }
-	broadcast := func() map[int64]fate {
+	broadcast := func() map[int64]outcome {
 		r.stage.exec(`DELETE FROM chat_rests`)
 		id := r.prepareAlbum(t)
 		r.runToEnd(id)
 		return notSent(r.api.deliveries(id, ""))
 	}
 
-	require.Equal(t, map[int64]fate{
+	require.Equal(t, map[int64]outcome{
 		muted: {"failed", "no_rights"}, fickle: {"failed", "no_rights"}, textOnly: {"failed", "kind_refused"},
 		lost: {"failed", "chat_not_found"}, blocked: {"failed", "blocked"},
 	}, broadcast())
@@ -171,7 +171,7 @@ func TestGroupIsLostOnlyAfterRefusingThreeBroadcastsInARow(t *testing.T) {
 	require.Equal(t, "active", decode[apiSubscriber](restore(muted)).Status)
 
 	r.bot.Script(simulator.Rule{ChatID: fickle, Fault: simulator.Reject(400, "Bad Request: TOPIC_CLOSED")})
-	require.Equal(t, map[int64]fate{muted: {"failed", "no_rights"}, fickle: {"failed", "thread_closed"}, textOnly: {"failed", "kind_refused"}}, broadcast())
+	require.Equal(t, map[int64]outcome{muted: {"failed", "no_rights"}, fickle: {"failed", "thread_closed"}, textOnly: {"failed", "kind_refused"}}, broadcast())
 	for _, chat := range []int64{muted, fickle, textOnly} {
 		require.Equal(t, "active", status(chat), "chat %d", chat)
 	}
@@ -212,6 +212,6 @@ func TestAlbumRefusedForItsContentGoesOutAfterAResume(t *testing.T) {
 	r.api.awaitStatus(id, "halted")
 	r.api.act(id, "resume")
 	r.api.awaitStatus(id, "completed")
-	require.Equal(t, alike(fate{"unknown", "partial_album"}, inPart), notSent(r.api.deliveries(id, "")))
+	require.Equal(t, alike(outcome{"unknown", "partial_album"}, inPart), notSent(r.api.deliveries(id, "")))
 	require.Len(t, r.bot.Messages(firstChat), 3)
 }

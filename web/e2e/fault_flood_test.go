@@ -80,7 +80,7 @@ func TestTenFloodsInARowFailNobody(t *testing.T) {
 	r.runToEnd(id)
 
 	require.Equal(t, 10, r.bot.Totals().Floods)
-	rows := r.requireFates(id, map[int64]fate{})
+	rows := r.requireOutcomes(id, map[int64]outcome{})
 	require.Equal(t, 1, rows[firstChat].Attempts)
 }
 
@@ -98,7 +98,7 @@ func TestFloodWithNoUsableWaitIsHeldAndRestsTheLane(t *testing.T) {
 	answered := time.Now()
 	close(answer)
 	r.api.awaitStatus(id, "completed")
-	r.requireFates(id, alike(fate{"held", "flood_without_wait"}, r.chats...))
+	r.requireOutcomes(id, alike(outcome{"held", "flood_without_wait"}, r.chats...))
 
 	r.prepare(laterNotice)
 	require.GreaterOrEqual(t, r.bot.Messages(testChat)[1].At.Sub(answered), 5*time.Second)

@@ -17,7 +17,7 @@ func TestLostAnswerIsUnknownAndNeverRepeated(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, atRate(90, 100), "SLUICE_SEND_TIMEOUT=4s")
 	id := r.prepare(notice)
-	want := map[int64]fate{}
+	want := map[int64]outcome{}
 	for i, loss := range []struct {
 		fault  simulator.Fault
 		reason string
@@ -33,14 +33,14 @@ func TestLostAnswerIsUnknownAndNeverRepeated(t *testing.T) {
 	} {
 		chat := r.chats[10*i+5]
 		r.bot.Script(simulator.Rule{ChatID: chat, Times: 1, Fault: loss.fault.AfterDelivering()})
-		want[chat] = fate{"unknown", loss.reason}
+		want[chat] = outcome{"unknown", loss.reason}
 	}
 	r.runToEnd(id)
 
 	r.server.restart()
 	r.stage.skipPauses(r.channel)
 	r.requireSilence()
-	r.requireFates(id, want)
+	r.requireOutcomes(id, want)
 	require.Len(t, r.bot.Copies(notice), len(r.chats)+1, "everyone, and the test account, has a copy")
 }
 
@@ -66,7 +66,7 @@ func TestAnswerLostOnAReusedConnectionIsNotRepeated(t *testing.T) {
 
 	unknown := news.api.deliveries(id, "unknown")
 	require.Len(t, unknown, 1)
-	news.requireFates(id, alike(fate{"unknown", "answer_lost"}, unknown[0].ChatID))
+	news.requireOutcomes(id, alike(outcome{"unknown", "answer_lost"}, unknown[0].ChatID))
 	require.Len(t, news.bot.Messages(unknown[0].ChatID), 1)
 }
 
@@ -120,7 +120,7 @@ func TestTurningStrictOnStopsARetryThatWaits(t *testing.T) {
 	r.api.act(id, "pause")
 	r.awaitNoCalls(id)
 	r.api.call(http.MethodPatch, broadcastPath(id)+"/tuning", object{"strict": true}).ok()
-	r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
+	r.requireOutcomes(id, alike(outcome{"unknown", "server_error"}, firstChat))
 }
 
 func TestRetriesEndAtTheAttemptCap(t *testing.T) {
@@ -131,7 +131,7 @@ func TestRetriesEndAtTheAttemptCap(t *testing.T) {
 	calls := r.calls()
 	r.runToEnd(id)
 
-	rows := r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
+	rows := r.requireOutcomes(id, alike(outcome{"unknown", "server_error"}, firstChat))
 	require.Equal(t, 2, rows[firstChat].Attempts)
 	require.Equal(t, calls+len(r.chats)+1, r.calls())
 }
@@ -165,5 +165,5 @@ func TestRetriesEndAtTheAgeCapWhichPausesDoNotUseUp(t *testing.T) {
 	require.Equal(t, "retry", resumeForAnAttempt(attempts).Status, "those two hours were a pause")
 
 	resumeForAnAttempt(pauseAndAge())
-	r.requireFates(id, alike(fate{"unknown", "server_error"}, firstChat))
+	r.requireOutcomes(id, alike(outcome{"unknown", "server_error"}, firstChat))
 }

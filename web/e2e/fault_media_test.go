@@ -29,7 +29,7 @@ func TestAlbumArrivesAsOneAndIsNotRepeatedIfPartMayHaveArrived(t *testing.T) {
 	r.bot.Script(simulator.Rule{ChatID: unlucky, Times: 1, Fault: simulator.BadGateway().AfterDelivering()})
 	r.runToEnd(id)
 
-	r.requireFates(id, alike(fate{"unknown", "server_error"}, unlucky))
+	r.requireOutcomes(id, alike(outcome{"unknown", "server_error"}, unlucky))
 	for _, chat := range r.chats {
 		album := r.bot.Messages(chat)
 		require.Len(t, album, 3)

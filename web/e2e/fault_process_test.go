@@ -12,7 +12,7 @@ import (
 // overOneChunk is enough rows for an import, and an audience copy, to take two transactions.
 const overOneChunk = 2100
 
-var senderDied = fate{"unknown", "sender_died"}
+var senderDied = outcome{"unknown", "sender_died"}
 
 func TestKillLeavesExactlyTheCallsInFlightUnknown(t *testing.T) {
 	t.Parallel()
@@ -31,7 +31,7 @@ func TestKillLeavesExactlyTheCallsInFlightUnknown(t *testing.T) {
 	r.server.start()
 	r.api.awaitStatus(id, "completed")
 
-	r.requireFates(id, alike(senderDied, inFlight...))
+	r.requireOutcomes(id, alike(senderDied, inFlight...))
 	require.Len(t, r.bot.Copies(notice), 1+len(r.chats))
 }
 
@@ -71,7 +71,7 @@ func TestLeaseOfAKilledProcessRunsOutByItself(t *testing.T) {
 
 	survivor := r.through(r.site.serve())
 	survivor.api.awaitStatus(id, "completed")
-	survivor.requireFates(id, alike(senderDied, firstChat))
+	survivor.requireOutcomes(id, alike(senderDied, firstChat))
 }
 
 func TestKillsDuringAnImportAndTheAudienceCopySkipNobody(t *testing.T) {

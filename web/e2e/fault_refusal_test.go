@@ -29,7 +29,7 @@ func TestRefusedContentHaltsAndTheRestResumesOnAPreviewedFix(t *testing.T) {
 	r.api.awaitStatus(id, "completed")
 
 	texts := map[int]string{1: flawed, 2: mended}
-	for chat, row := range r.requireFates(id, map[int64]fate{}) {
+	for chat, row := range r.requireOutcomes(id, map[int64]outcome{}) {
 		require.Equal(t, texts[row.Version], r.bot.Messages(chat)[0].Text)
 	}
 	require.Len(t, r.bot.Copies(flawed), 1+accepted)
@@ -69,7 +69,7 @@ func TestLostChatsFailOnceAndLeaveTheNextAudience(t *testing.T) {
 	id := r.prepare(notice)
 	r.runToEnd(id)
 
-	rows := r.requireFates(id, map[int64]fate{blocked: {"failed", "blocked"}, deactivated: {"failed", "deactivated"}})
+	rows := r.requireOutcomes(id, map[int64]outcome{blocked: {"failed", "blocked"}, deactivated: {"failed", "deactivated"}})
 	for chat, status := range map[int64]string{blocked: "blocked", deactivated: "unreachable"} {
 		require.Equal(t, 1, rows[chat].Attempts)
 		require.Equal(t, status, r.api.subscriber(r.botID, chat).Status)

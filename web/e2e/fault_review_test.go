@@ -65,8 +65,8 @@ func TestReviewSettlesUnknownAndHeldRowsAndIsAudited(t *testing.T) {
 	require.Equal(t, []reviewCall{{"server_error", 500, 500, "Internal Server Error: restart"}}, cases[abandoned].Calls)
 
 	const decisions = "/review/decisions"
-	decide := func(want int, ruling object) {
-		require.Equal(t, want, decode[struct{ Decided int }](operator.post(decisions, ruling)).Decided)
+	decide := func(want int, request object) {
+		require.Equal(t, want, decode[struct{ Decided int }](operator.post(decisions, request)).Decided)
 	}
 	markSent := object{"delivery_id": cases[arrived].ID, "decision": "mark_sent"}
 	support.post(decisions, markSent).refused(http.StatusForbidden)
@@ -82,7 +82,7 @@ func TestReviewSettlesUnknownAndHeldRowsAndIsAudited(t *testing.T) {
 
 	r.api.awaitCount(id, "sent", len(r.chats)-1)
 	r.api.awaitStatus(id, "completed")
-	r.requireFates(id, map[int64]fate{arrived: {"sent", "marked_sent"}, abandoned: {"failed", "given_up"}})
+	r.requireOutcomes(id, map[int64]outcome{arrived: {"sent", "marked_sent"}, abandoned: {"failed", "given_up"}})
 	require.Empty(t, operator.reviewGroups())
 
 	type entry struct {

@@ -43,15 +43,15 @@ func TestServerErrorIsUnknownByDefault(t *testing.T) {
 	})
 
 	id := r.prepare(notice)
-	want := map[int64]fate{}
+	want := map[int64]outcome{}
 	for i, fault := range []simulator.Fault{
 		simulator.BadGateway(), simulator.Reject(500, "Internal Server Error"), simulator.ProxyPage(503), simulator.Respond(520, ""),
 	} {
 		arrives(r.chats[10*i], fault)
-		want[r.chats[10*i]] = fate{"unknown", "server_error"}
+		want[r.chats[10*i]] = outcome{"unknown", "server_error"}
 	}
 	r.runToEnd(id)
-	r.requireFates(id, want)
+	r.requireOutcomes(id, want)
 
 	send := func(body object) answer {
 		return r.api.call(http.MethodPost, r.path("/messages"), body, "Idempotency-Key", fmt.Sprint(body["chat_id"]))

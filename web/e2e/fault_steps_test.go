@@ -146,23 +146,23 @@ func (c channel) path(format string, args ...any) string {
 	return fmt.Sprintf("/bots/%d", c.botID) + fmt.Sprintf(format, args...)
 }
 
-// fate is what became of a delivery.
-type fate struct{ status, reason string }
+// outcome is what became of a delivery.
+type outcome struct{ status, reason string }
 
-// notSent returns the fate of each row that is not plainly sent.
-func notSent(rows []apiDelivery) map[int64]fate {
-	fates := map[int64]fate{}
+// notSent returns the outcome of each row that is not plainly sent.
+func notSent(rows []apiDelivery) map[int64]outcome {
+	outcomes := map[int64]outcome{}
 	for _, row := range rows {
-		if f := (fate{row.Status, row.Reason}); f != (fate{status: "sent"}) {
-			fates[row.ChatID] = f
+		if f := (outcome{row.Status, row.Reason}); f != (outcome{status: "sent"}) {
+			outcomes[row.ChatID] = f
 		}
 	}
-	return fates
+	return outcomes
 }
 
-// requireFates holds a broadcast of the notice against the ledger, and requires
+// requireOutcomes holds a broadcast of the notice against the ledger, and requires
 // that every subscriber has a row, which is plainly sent unless it is in want.
-func (c channel) requireFates(id int64, want map[int64]fate) map[int64]apiDelivery {
+func (c channel) requireOutcomes(id int64, want map[int64]outcome) map[int64]apiDelivery {
 	t := c.api.t
 	t.Helper()
 	rows := c.requireTruthful(id, notice)
@@ -175,12 +175,12 @@ func (c channel) requireFates(id int64, want map[int64]fate) map[int64]apiDelive
 	return byChat
 }
 
-func alike(f fate, chats ...int64) map[int64]fate {
-	fates := map[int64]fate{}
+func alike(f outcome, chats ...int64) map[int64]outcome {
+	outcomes := map[int64]outcome{}
 	for _, chat := range chats {
-		fates[chat] = f
+		outcomes[chat] = f
 	}
-	return fates
+	return outcomes
 }
 
 // listing is the first page of a list in the API.

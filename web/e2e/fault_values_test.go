@@ -98,7 +98,7 @@ func TestNobodyIsSentAMessageWithAGap(t *testing.T) {
 	r.setAttributes(loses, object{"plan": ""})
 	r.stage.skipWait(r.channel)
 	r.api.awaitStatus(id, "completed")
-	require.Equal(t, alike(fate{"failed", "missing_value"}, loses), notSent(r.requireTruthful(id, notice)))
+	require.Equal(t, alike(outcome{"failed", "missing_value"}, loses), notSent(r.requireTruthful(id, notice)))
 	require.Equal(t, map[int64]string{keeps: notice + ": gold renews"}, r.standing())
 
 	require.Equal(t, 5, r.runToEnd(r.prepare(laterNotice + " {{attr.plan|}}")).Counts["sent"], "an empty fallback is a fallback")

@@ -53,7 +53,7 @@ func TestABulkDecisionReachesOnlyTheDeliveriesThatWereShown(t *testing.T) {
 	close(answer)
 	r.api.awaitCount(id, "unknown", 5)
 
-	ruling := object{"broadcast_id": id, "decision": "give_up"}
+	request := object{"broadcast_id": id, "decision": "give_up"}
 	stale := r.api.call(http.MethodPost, "/review/decisions", object{"broadcast_id": id, "decision": "send_again"}, "Sluice-Seen", listed.header.Get("Sluice-Seen"))
 	assert.Contains(t, stale.refused(http.StatusConflict), "from “2” to “5”")
 	b.click("#accept-all")
@@ -63,8 +63,8 @@ func TestABulkDecisionReachesOnlyTheDeliveriesThatWereShown(t *testing.T) {
 	r.api.awaitStatus(id, "completed")
 	assert.Equal(t, map[int64]int{testChat: 1, late[0]: 1, late[1]: 1, late[2]: 1, shown[0]: 2, shown[1]: 2}, r.bot.Copies(notice))
 
-	ruling["as_of"] = decode[object](listed)["as_of"]
-	r.api.post("/review/decisions", ruling).refused(http.StatusConflict)
+	request["as_of"] = decode[object](listed)["as_of"]
+	r.api.post("/review/decisions", request).refused(http.StatusConflict)
 	assert.Equal(t, 3, r.api.broadcast(id).Counts["unknown"], "a script's list had none of these")
 }
 
@@ -86,12 +86,12 @@ func TestADecisionStaysOnItsPageAndCanBeUndone(t *testing.T) {
 	b.screenshot("review-undo")
 	b.press("Undo")
 	b.awaitText("Put 1 delivery back in Review.")
-	r.requireFates(id, alike(fate{"unknown", "answer_lost"}, r.chats...))
+	r.requireOutcomes(id, alike(outcome{"unknown", "answer_lost"}, r.chats...))
 
 	r.api.post("/review/decisions", object{"broadcast_id": id, "decision": "mark_sent"}).ok()
 	assert.Equal(t, []reviewGroup{{"sent", "marked_sent", 5}}, decode[listing[reviewGroup]](r.api.get("/review?decided=true")).Items)
 	r.api.post("/review/decisions", object{"broadcast_id": id, "reason": "marked_sent", "decision": "undo"}).ok()
-	r.requireFates(id, alike(fate{"unknown", "answer_lost"}, r.chats...))
+	r.requireOutcomes(id, alike(outcome{"unknown", "answer_lost"}, r.chats...))
 
 	r.eraseChat(cases[0].ChatID).ok()
 	b.visit(fmt.Sprintf("/review/deliveries?broadcast_id=%d&delivery_id=%d", id, cases[0].ID))
