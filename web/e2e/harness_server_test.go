@@ -1,9 +1,12 @@
 package e2e
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -77,11 +80,20 @@ func (s *server) wholeLog() string {
 	return log.String() + s.log()
 }
 
+// The system gives out ports from 32768 up, and could give away one of those between
+// freeAddress and the server's start. The first port is random, to keep two runs apart.
+var (
+	firstFixedPort = 20_000 + rand.IntN(10_000)
+	fixedPortsUsed atomic.Int64
+)
+
 // freeAddress is for a server whose address must be known before it starts, as a webhook's must.
-func freeAddress(t testing.TB) string {
+func freeAddress(t testing.TB) (address string) {
 	t.Helper()
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	require.NoError(t, listener.Close())
-	return listener.Addr().String()
+	waitFor(t, "a free port", func() bool {
+		address = fmt.Sprintf("127.0.0.1:%d", firstFixedPort+int(fixedPortsUsed.Add(1)))
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", address)
+		return err == nil && listener.Close() == nil
+	})
+	return address
 }
