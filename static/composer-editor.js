@@ -1,5 +1,3 @@
-const editorWord = scriptWords();
-
 // shortcutOf spells a key press as aria-keyshortcuts does. On a layout without Latin letters, the key's position stands in.
 function shortcutOf({ ctrlKey, metaKey, shiftKey, altKey, key, code }) {
   if (!(ctrlKey || metaKey) || altKey) return null;
@@ -10,6 +8,7 @@ function shortcutOf({ ctrlKey, metaKey, shiftKey, altKey, key, code }) {
 // The formatted view of the message. The textarea stays the only truth, and is
 // rewritten only when someone edits here, so looking at markup never changes it.
 const mountEditor = (() => {
+  const word = scriptWords();
   const Inline = Quill.import("blots/inline");
   Quill.register(class extends Inline {
     static blotName = "spoiler";
@@ -107,7 +106,7 @@ const mountEditor = (() => {
     source.before(holder);
     const quill = new Quill(holder, {
       formats: telegramMarkup.formats,
-      placeholder: editorWord("placeholder"),
+      placeholder: word("placeholder"),
       modules: {
         toolbar: false,
         keyboard: { bindings: Object.fromEntries(unbound.map((name) => [name, null])) },
