@@ -19,14 +19,19 @@ func (Finished) EventKind() event.Kind { return event.BroadcastFinished }
 
 // Summary tells how the broadcast ended, with no full stop.
 func (f Finished) Summary() i18n.Text {
-	sent := i18n.T("%d of %d sent", f.Counts.Sent, f.Counts.Total)
-	if f.Counts.Unknown > 0 {
-		sent = i18n.T("%d of %d sent, and %d more may have arrived", f.Counts.Sent, f.Counts.Total, f.Counts.Unknown)
-	}
+	sent := sentOutOf(f.Counts, f.Counts.Total)
 	if f.Counts.Expired > 0 {
 		return i18n.T("“%s” expired before %d got it: %s", f.Name, f.Counts.Expired, sent)
 	}
 	return i18n.T("“%s” is complete: %s", f.Name, sent)
+}
+
+// sentOutOf tells how many copies of a total were sent, and how many more may have been.
+func sentOutOf(counts outbox.Counts, total int64) i18n.Text {
+	if counts.Unknown > 0 {
+		return i18n.T("%d of %d sent, and %d more may have arrived", counts.Sent, total, counts.Unknown)
+	}
+	return i18n.T("%d of %d sent", counts.Sent, total)
 }
 
 // ApprovalRequested is the facts of a request for approval.

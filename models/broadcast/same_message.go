@@ -49,11 +49,7 @@ func (b Broadcast) sameMessageWarnings(tx *gorm.DB) ([]i18n.Text, error) {
 func (b Broadcast) sameMessageWarning(versions []int) i18n.Text {
 	among := func(version int) bool { return slices.Contains(versions, version) }
 	counts := b.Tallies.Of(outbox.KindCopy).Where(func(t outbox.Tally) bool { return among(t.Version) || among(b.CorrectedVersion) }).Counts()
-	total := b.ExpectedCounts().Total
-	sent := i18n.T("%d of %d sent", counts.Sent, total)
-	if counts.Unknown > 0 {
-		sent = i18n.T("%d of %d sent, and %d more may have arrived", counts.Sent, total, counts.Unknown)
-	}
+	sent := sentOutOf(counts, b.ExpectedCounts().Total)
 	switch {
 	case !b.Status.Ended() && among(b.SendingVersion):
 		return i18n.T("The same message is on its way to this topic, as “%s”, which is %s: %s.", b.Name, b.Status.Label(), sent)
