@@ -21,10 +21,7 @@ func tablePage(c echo.Context) (models.PageRequest, error) {
 
 // filteredTablePage is route.Filtered for such a table.
 func filteredTablePage[Filter any](c echo.Context) (Filter, models.PageRequest, error) {
-	filter, _, err := route.Filtered[Filter](c)
-	if err != nil {
-		return filter, models.PageRequest{}, err
-	}
-	page, err := tablePage(c)
+	filter, page, err := route.Filtered[Filter](c)
+	page.Limit = cmp.Or(page.Limit, rowsPerPage)
 	return filter, page, err
 }
