@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"gorm.io/gorm"
-
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"

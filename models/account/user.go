@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 	"gorm.io/gorm"
-
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"

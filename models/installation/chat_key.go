@@ -10,7 +10,6 @@ import (
 	"fmt"
 
 	"gorm.io/gorm"
-
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
