@@ -41,7 +41,7 @@ var (
 func (d Definition) Facts() models.Facts {
 	rules := Definition{Include: d.Include, Exclude: d.Exclude}
 	encoded, _ := json.Marshal(rules) // Strings and numbers always encode.
-	words := joinTexts(rules.Describe(), func(a, b i18n.Text) i18n.Text { return i18n.T("%s. %s", a, b) })
+	words := i18n.Join(rules.Describe(), func(a, b i18n.Text) i18n.Text { return i18n.T("%s. %s", a, b) })
 	return models.Facts{
 		{Name: topicFact, Value: d.Topic},
 		{Name: languagesFact, Value: strings.Join(d.Languages, ", ")},

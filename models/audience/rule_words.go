@@ -58,7 +58,7 @@ func (r Rule) exclusion(cause Cause, on side) Exclusion {
 
 // valueList is "a or b or c". It has no commas, since a value may hold one.
 func (r Rule) valueList() i18n.Text {
-	return joinTexts(i18n.Each(r.Values, r.Kind.valueLabel), func(a, b i18n.Text) i18n.Text { return i18n.T("%s or %s", a, b) })
+	return i18n.Join(i18n.Each(r.Values, r.Kind.valueLabel), func(a, b i18n.Text) i18n.Text { return i18n.T("%s or %s", a, b) })
 }
 
 // valueLabel words one value of a rule of this kind.
@@ -74,16 +74,4 @@ func (k RuleKind) valueLabel(value string) i18n.Text {
 		return i18n.T("username")
 	}
 	return i18n.Verbatim(models.Shown(value))
-}
-
-// joinTexts joins by halves, so that a long list is not formatted again for each of its items.
-func joinTexts(texts []i18n.Text, pair func(a, b i18n.Text) i18n.Text) i18n.Text {
-	switch len(texts) {
-	case 0:
-		return i18n.Text{}
-	case 1:
-		return texts[0]
-	}
-	half := len(texts) / 2
-	return pair(joinTexts(texts[:half], pair), joinTexts(texts[half:], pair))
 }

@@ -2,24 +2,24 @@ package i18n
 
 import "slices"
 
-// Sentences puts whole sentences one after another. Like the other joins, it leaves out empty texts.
+// Sentences puts whole sentences one after another. It leaves out empty texts, as the lists below do.
 func Sentences(sentences ...Text) Text {
-	return join(sentences, func(a, b Text) Text { return T("%s %s", a, b) })
+	return Join(withoutEmpty(sentences), func(a, b Text) Text { return T("%s %s", a, b) })
 }
 
 // List is "a, b, c".
 func List(items ...Text) Text {
-	return join(items, func(a, b Text) Text { return T("%s, %s", a, b) })
+	return Join(withoutEmpty(items), func(a, b Text) Text { return T("%s, %s", a, b) })
 }
 
 // Clauses is "a; b; c".
 func Clauses(clauses ...Text) Text {
-	return join(clauses, func(a, b Text) Text { return T("%s; %s", a, b) })
+	return Join(withoutEmpty(clauses), func(a, b Text) Text { return T("%s; %s", a, b) })
 }
 
 // Lines puts each text on a line of its own.
 func Lines(lines ...Text) Text {
-	return join(lines, func(a, b Text) Text { return T("%s\n%s", a, b) })
+	return Join(withoutEmpty(lines), func(a, b Text) Text { return T("%s\n%s", a, b) })
 }
 
 // And is "a, b and c".
@@ -41,9 +41,9 @@ func Each[V any](values []V, text func(V) Text) []Text {
 	return texts
 }
 
-// join works in pairs, so that what stands between two texts has a key, and can be translated.
-func join(texts []Text, pair func(a, b Text) Text) Text {
-	texts = withoutEmpty(texts)
+// Join puts all the texts together, empty ones too. It works in pairs, so that what stands between two
+// has a key, and by halves, so that a long list is not formatted again for each of its items.
+func Join(texts []Text, pair func(a, b Text) Text) Text {
 	switch len(texts) {
 	case 0:
 		return Text{}
@@ -51,7 +51,7 @@ func join(texts []Text, pair func(a, b Text) Text) Text {
 		return texts[0]
 	}
 	half := len(texts) / 2
-	return pair(join(texts[:half], pair), join(texts[half:], pair))
+	return pair(Join(texts[:half], pair), Join(texts[half:], pair))
 }
 
 func joinLast(texts []Text, pair func(a, b Text) Text) Text {
