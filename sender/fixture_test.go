@@ -20,7 +20,6 @@ import (
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/localdb/dbtest"
@@ -46,7 +45,6 @@ func setup(t *testing.T) *fixture {
 		DB:          db,
 		Bots:        bots,
 		Connections: connection.NewStore(db, bots),
-		Subscribers: subscriber.NewStore(db, installation.ChatKey{}, importer.NewStore(db, installation.ChatKey{})),
 		Imports:     importer.NewStore(db, installation.ChatKey{}),
 		Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
 		Lanes:       lane.NewStore(db),

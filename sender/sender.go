@@ -16,7 +16,6 @@ import (
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
-	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -32,7 +31,6 @@ type Config struct {
 	DB          *models.DB
 	Bots        *bot.Store
 	Connections *connection.Store
-	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Outbox      *outbox.Store
 	Lanes       *lane.Store

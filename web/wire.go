@@ -92,7 +92,6 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		DB:          db,
 		Bots:        bots,
 		Connections: connections,
-		Subscribers: subscribers,
 		Imports:     imports,
 		Outbox:      deliveries,
 		Lanes:       lanes,

@@ -100,7 +100,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 // StartSender sends, imports and polls until stop is called or the test ends.
 func (a *App) StartSender() (stop func()) {
 	sending := sender.New(sender.Config{
-		DB: a.DB, Bots: a.Bots, Connections: a.Connections, Subscribers: a.Subscribers,
+		DB: a.DB, Bots: a.Bots, Connections: a.Connections,
 		Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
 	ctx, cancel := context.WithCancel(a.t.Context())
