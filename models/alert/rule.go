@@ -3,12 +3,11 @@ package alert
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
 	"fmt"
 	"time"
 
 	"gorm.io/gorm"
-
-	"database/sql"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"

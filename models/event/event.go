@@ -6,13 +6,12 @@
 package event
 
 import (
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"time"
 
 	"gorm.io/gorm"
-
-	"database/sql"
 
 	"example.com/sluice/models"
 )
