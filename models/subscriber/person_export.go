@@ -8,7 +8,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
@@ -52,7 +51,7 @@ func (s *Store) ExportPerson(ctx context.Context, actor account.Actor, botID, ch
 		}
 	}
 	if len(asked.Records) == 0 && len(others) == 0 {
-		return asked, nil, models.NotFound("There is no such subscriber.")
+		return asked, nil, errNoSubscriber
 	}
 	return asked, others, nil
 }

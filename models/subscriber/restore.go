@@ -24,7 +24,7 @@ func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID 
 		case err != nil:
 			return err
 		case !found:
-			return models.NotFound("There is no such subscriber.")
+			return errNoSubscriber
 		case chat.Reach == Blocked:
 			return models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
 		case chat.Reach == Unreachable:

@@ -121,6 +121,8 @@ func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
 		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...)
 }
 
+var errNoSubscriber = models.NotFound("There is no such subscriber.")
+
 // Find returns one chat of a bot, or CodeNotFound.
 func Find(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 	subscriber, found, err := models.ReadOne[Subscriber](selectSubscribers(tx, `SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ?`, botID, chatID))
@@ -128,7 +130,7 @@ func Find(tx *gorm.DB, botID, chatID int64) (Subscriber, error) {
 		return Subscriber{}, fmt.Errorf("read a subscriber: %w", err)
 	}
 	if !found {
-		return Subscriber{}, models.NotFound("There is no such subscriber.")
+		return Subscriber{}, errNoSubscriber
 	}
 	return subscriber, nil
 }
