@@ -90,9 +90,10 @@ func (s *Store) Failures(ctx context.Context, actor account.Actor, filter Failur
 	var rows []failureRow
 	// The copies that did not go wrong come as one row for each broadcast, with no reason.
 	err = tx.Raw(`
-		WITH chosen AS (SELECT * FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?)
-		SELECT t.*, b.name AS broadcast_name, b.launched_at,
-			NOT (b.status = 'cancelled' OR b.recalled OR b.pruned OR COALESCE(b.expires_at <= now(), false)) AS can_send
+		WITH chosen AS (
+			SELECT id, name AS broadcast_name, launched_at, `+outbox.BroadcastStateSQL+`
+			FROM broadcasts WHERE launched_at BETWEEN ? AND ? AND ?)
+		SELECT t.*, b.*
 		FROM (
 			SELECT broadcast_id, CASE WHEN wrong THEN status END AS status, CASE WHEN wrong THEN reason END AS reason,
 				CASE WHEN wrong AND reason = ? THEN detail END AS detail, sum(n)::bigint AS count,
@@ -113,7 +114,7 @@ type failureRow struct {
 	Occurrence
 	Reason  outbox.Reason
 	Detail  string
-	CanSend bool
+	State   outbox.BroadcastState `gorm:"embedded"`
 	InDoubt int64
 }
 
@@ -147,7 +148,8 @@ func (fs *Failures) add(rows []failureRow) {
 			f.More++
 			continue
 		}
-		row.Retriable = row.CanSend && row.Status != outbox.Expired && (row.Status != outbox.Failed || f.Explanation.RetryHelps)
+		copies := outbox.Selection{Kind: outbox.KindCopy, Status: row.Status, Reason: row.Reason}
+		row.Retriable = row.State.Allows(outbox.SendAgain, copies)
 		f.Latest = append(f.Latest, row.Occurrence)
 	}
 	slices.SortFunc(fs.Reasons, func(a, b Failure) int {

@@ -19,9 +19,11 @@ type BroadcastState struct {
 	CorrectedVersion                     int
 }
 
+// BroadcastStateSQL selects a BroadcastState from broadcasts.
+const BroadcastStateSQL = `status = 'cancelled' AS cancelled, recalled, expires_at <= clock_timestamp() AS expired, pruned, stop_cause, corrected_version`
+
 func stateOf(tx *gorm.DB, broadcastID int64) (state BroadcastState, err error) {
-	err = tx.Table("broadcasts").Where("id = ?", broadcastID).
-		Select(`status = 'cancelled' AS cancelled, recalled, expires_at <= clock_timestamp() AS expired, pruned, stop_cause, corrected_version`).Scan(&state).Error
+	err = tx.Table("broadcasts").Where("id = ?", broadcastID).Select(BroadcastStateSQL).Scan(&state).Error
 	if err != nil {
 		return state, fmt.Errorf("read the state of broadcast %d: %w", broadcastID, err)
 	}
