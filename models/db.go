@@ -11,78 +11,67 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"example.com/sluice/models/pool"
 )
 
-const (
-	minPoolSize    = 16
-	connectTimeout = 5 * time.Second
-)
-
-// DB is one connection pool, seen through GORM.
+// DB is a process's connections, seen through GORM. A statement's context says
+// whose share of them it uses: see pool.For.
 type DB struct {
-	pool *pgxpool.Pool
+	pool *pool.Pool
 	orm  *gorm.DB
 }
 
 // Open connects to PostgreSQL and checks that it answers.
 func Open(ctx context.Context, url string) (*DB, error) {
-	config, err := pgxpool.ParseConfig(url)
+	connections, err := pool.Open(ctx, url)
 	if err != nil {
-		// pgx's own error can quote the password.
-		return nil, errors.New("not a PostgreSQL URL such as postgres://user:password@host:5432/sluice")
+		return nil, err
 	}
-	config.MaxConns = max(config.MaxConns, minPoolSize)
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = connectTimeout
-	}
-	// Compiling a query plan takes longer than any of Sluice's queries saves by it.
-	config.ConnConfig.RuntimeParams["jit"] = "off"
-	// A replica that froze inside a transaction must not keep a lane locked.
-	config.ConnConfig.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
-	config.AfterConnect = requireDurableCommits
-
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("open database: %w", err)
-	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("reach database: %w", err)
-	}
-	orm, err := gorm.Open(postgres.New(postgres.Config{Conn: stdlib.OpenDBFromPool(pool)}), &gorm.Config{
+	orm, err := gorm.Open(postgres.New(postgres.Config{Conn: connections.SQL()}), &gorm.Config{
 		// GORM's log quotes parameters, and those include secrets.
 		Logger:                 logger.Discard,
 		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
 	})
 	if err != nil {
-		pool.Close()
+		connections.Close()
 		return nil, fmt.Errorf("open database: %w", err)
 	}
-	return &DB{pool: pool, orm: orm}, nil
-}
-
-// requireDurableCommits overrides a server that answers before a commit is on disk. In a
-// crash it would forget that a message was sent, and Sluice would send it again.
-func requireDurableCommits(ctx context.Context, conn *pgx.Conn) error {
-	_, err := conn.Exec(ctx, `SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'`)
-	return err
+	return &DB{pool: connections, orm: orm}, nil
 }
 
 // Close waits for the connections in use and closes them all.
-func (db *DB) Close() {
-	if conn, err := db.orm.DB(); err == nil {
-		_ = conn.Close() // It only hands connections back to the pool.
-	}
-	db.pool.Close()
-}
+func (db *DB) Close() { db.pool.Close() }
 
 // Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.pool.Ping(ctx) }
+func (db *DB) Ping(ctx context.Context) error { return db.pool.SQL().PingContext(ctx) }
+
+// MaxConnections is the most connections that this process opens.
+func (db *DB) MaxConnections() int { return db.pool.Max() }
+
+// HoldSession opens a connection outside the pool, for LISTEN or an advisory lock. See pool.Pool.HoldSession.
+func (db *DB) HoldSession(ctx context.Context, idleLimit time.Duration) (*pgx.Conn, error) {
+	return db.pool.HoldSession(ctx, idleLimit)
+}
+
+// Pinned runs work on one bare connection, which is no part of any caller's transaction.
+func (db *DB) Pinned(ctx context.Context, work func(*pgx.Conn) error) error {
+	conn, err := db.pool.SQL().Conn(ctx)
+	if err != nil {
+		return fmt.Errorf("get a connection: %w", err)
+	}
+	defer conn.Close()
+	return conn.Raw(func(driverConn any) error { return work(PgxConn(driverConn)) })
+}
+
+// PgxConn is the connection behind what sql.Conn.Raw passes.
+func PgxConn(driverConn any) *pgx.Conn {
+	return driverConn.(interface{ Conn() *pgx.Conn }).Conn()
+}
 
 // With returns a handle for statements that need no transaction. In a context
 // from Within they are part of that transaction.

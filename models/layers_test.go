@@ -27,7 +27,7 @@ var layers = [][]string{
 	{"account", "event", "installation", "scratch"},
 	{"internal/blob"},
 	{"."},
-	{"i18n", "migrations", "internal/fileid", "internal/times", "internal/txdb"},
+	{"i18n", "migrations", "pool", "internal/fileid", "internal/times", "internal/txdb"},
 }
 
 // testHelpers set up tests, and so may import any layer.

@@ -14,7 +14,8 @@ import (
 const (
 	signalChannel = "sluice"
 	// A connection that died in silence delivers nothing, so a quiet one is pinged.
-	listenerPingEvery = 30 * time.Second
+	listenerPingEvery   = 30 * time.Second
+	listenerPingTimeout = 5 * time.Second
 )
 
 // Subject is what a signal is about.
@@ -46,26 +47,16 @@ func Notify(tx *gorm.DB, subject Subject, botID int64) error {
 	return nil
 }
 
-// Connect opens a connection outside the pool, for state that lasts as long as
-// a connection does: LISTEN, or an advisory lock. The caller closes it.
-func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
-	conn, err := pgx.ConnectConfig(ctx, db.pool.Config().ConnConfig)
-	if err != nil {
-		return nil, fmt.Errorf("connect to the database: %w", err)
-	}
-	return conn, nil
-}
-
 // Listen passes signals to handle until ctx ends or the connection breaks.
 func (db *DB) Listen(ctx context.Context, handle func(Signal)) error {
-	conn, err := db.Connect(ctx)
+	conn, err := db.HoldSession(ctx, 2*listenerPingEvery)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close(context.WithoutCancel(ctx)) }()
 	for {
 		// Listening again is harmless, and serves as the ping.
-		pingCtx, cancel := context.WithTimeout(ctx, connectTimeout)
+		pingCtx, cancel := context.WithTimeout(ctx, listenerPingTimeout)
 		_, err := conn.Exec(pingCtx, "LISTEN "+signalChannel)
 		cancel()
 		if err == nil {

@@ -44,7 +44,7 @@ func column(t *testing.T, tx *gorm.DB, query string) (values []string) {
 // listen returns a function that tells which signals have been sent since.
 func listen(t *testing.T, w *sendtest.World) func() []string {
 	t.Helper()
-	conn, err := w.DB.Connect(t.Context())
+	conn, err := w.DB.HoldSession(t.Context(), 0)
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = conn.Close(context.WithoutCancel(t.Context())) })
 	_, err = conn.Exec(t.Context(), `LISTEN sluice`)

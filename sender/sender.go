@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/pool"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -65,10 +66,11 @@ func New(config Config) *Sender {
 // Run sends until ctx ends. It then stops claiming, and returns once the calls
 // in flight are answered and settled.
 func (s *Sender) Run(ctx context.Context) {
+	ctx = pool.For(ctx, pool.Sending)
 	var services sync.WaitGroup
 	services.Go(func() { s.listen(ctx) })
 	for _, c := range s.chores {
-		services.Go(func() { c.run(ctx, s.config) })
+		services.Go(func() { c.run(pool.For(ctx, pool.Chores), s.config) })
 	}
 	callsDone := make(chan struct{})
 	services.Go(func() { s.settler.run(context.WithoutCancel(ctx), callsDone) })

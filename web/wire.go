@@ -21,6 +21,7 @@ import (
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/pool"
 	"example.com/sluice/models/retention"
 	"example.com/sluice/models/scratch"
 	"example.com/sluice/models/standby"
@@ -146,7 +147,8 @@ func newClient(db *models.DB, config Config, sandboxURL string) *telegram.Client
 		APIURL:      config.TelegramAPIURL,
 		SandboxURL:  sandboxURL,
 		SendTimeout: config.SendTimeout,
-		Permit:      func(ctx context.Context) error { return installation.RequireLive(db.With(ctx)) },
+		// A request may call from inside a transaction, and must not then wait for a second connection of its own share.
+		Permit: func(ctx context.Context) error { return installation.RequireLive(db.With(pool.For(ctx, pool.Intake))) },
 	})
 }
 

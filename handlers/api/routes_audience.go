@@ -6,6 +6,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/pool"
 )
 
 func (h *Handler) audienceRoutes() []route.Route {
@@ -29,7 +30,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Post("/bots/:bot/subscribers/:chat/resubscribe", account.EditSubscribers, h.resubscribeSubscriber),
 		route.Get("/bots/:bot/topics/:key/growth", account.ReadAudiences, h.getTopicGrowth),
 
-		route.Post("/bots/:bot/updates", account.ForwardUpdates, h.forwardUpdates).Limit(batchBytes).Within(batchTime),
+		route.Post("/bots/:bot/updates", account.ForwardUpdates, h.forwardUpdates).Limit(batchBytes).Within(batchTime).Using(pool.Intake),
 		route.Get("/bots/:bot/updates/failed", account.ManageBots, h.listFailedUpdates),
 
 		route.Get("/bots/:bot/imports", account.EditSubscribers, h.listImports),

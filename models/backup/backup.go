@@ -13,7 +13,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -50,10 +49,8 @@ func inSession(ctx context.Context, db *models.DB, options sql.TxOptions, work f
 	return db.With(ctx).Connection(func(pinned *gorm.DB) error {
 		conn := pinned.Statement.ConnPool.(*sql.Conn)
 		return pinned.Transaction(func(tx *gorm.DB) error {
-			// Limits that suit a server would end a large COPY, and any other date style could be misread elsewhere.
-			err := tx.Exec(`
-				SELECT set_config('statement_timeout', '0', true), set_config('idle_in_transaction_session_timeout', '0', true),
-				       set_config('DateStyle', 'ISO', true), set_config('client_encoding', 'UTF8', true)`).Error
+			// The file may be slow, and the transaction waits for it.
+			err := tx.Exec(`SET LOCAL idle_in_transaction_session_timeout = 0`).Error
 			if err != nil {
 				return fmt.Errorf("prepare to copy: %w", err)
 			}
@@ -65,7 +62,7 @@ func inSession(ctx context.Context, db *models.DB, options sql.TxOptions, work f
 // copy runs a COPY, and returns its number of rows.
 func (s session) copy(run func(context.Context, *pgconn.PgConn) (pgconn.CommandTag, error)) (rows int64, err error) {
 	err = s.conn.Raw(func(driver any) error {
-		tag, err := run(s.tx.Statement.Context, driver.(*stdlib.Conn).Conn().PgConn())
+		tag, err := run(s.tx.Statement.Context, models.PgxConn(driver).PgConn())
 		rows = tag.RowsAffected()
 		return err
 	})

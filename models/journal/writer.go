@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/installation"
+	"example.com/sluice/models/pool"
 )
 
 const batchSize = 5000
@@ -45,7 +46,8 @@ func (w *Writer) Flush(ctx context.Context) error {
 		return nil
 	}
 	began := time.Now()
-	if err := w.flush(ctx); err != nil {
+	// Intake waits for the lock, so its holder must not wait behind other work for a connection.
+	if err := w.flush(pool.For(ctx, pool.Intake)); err != nil {
 		return fmt.Errorf("write the journal, which a restore needs: %w", err)
 	}
 	w.flushedAsOf = began

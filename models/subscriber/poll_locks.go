@@ -3,12 +3,16 @@ package subscriber
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// pollLockSpace sets these advisory locks apart from any others.
-const pollLockSpace = 0x506f6c6c
+const (
+	// pollLockSpace sets these advisory locks apart from any others.
+	pollLockSpace      = 0x506f6c6c
+	pollLocksIdleLimit = 15 * time.Second
+)
 
 // PollLocks is a process's right to poll for bots' updates. The locks all live
 // on one connection, and end with it: after any error, close it and stop polling.
@@ -16,17 +20,13 @@ type PollLocks struct{ conn *pgx.Conn }
 
 // OpenPollLocks connects, holding nothing yet. Call Take at least every ten
 // seconds: PostgreSQL frees the locks of a process that has gone silent.
+// Give ctx no deadline, which could end before a URL's second host is tried.
 func (s *Store) OpenPollLocks(ctx context.Context) (*PollLocks, error) {
-	conn, err := s.db.Connect(ctx)
+	conn, err := s.db.HoldSession(ctx, pollLocksIdleLimit)
 	if err != nil {
 		return nil, err
 	}
-	locks := &PollLocks{conn: conn}
-	if _, err := conn.Exec(ctx, `SET idle_session_timeout = '15s'`); err != nil {
-		locks.Close(ctx)
-		return nil, fmt.Errorf("prepare poll locks: %w", err)
-	}
-	return locks, nil
+	return &PollLocks{conn: conn}, nil
 }
 
 // Take locks those of the bots that no process has, and returns them. With no

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/pool"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -23,6 +24,7 @@ const (
 // Run listens for the bots that no other process listens for, until ctx ends:
 // it polls, or watches the webhook. It outlasts a database that is away.
 func (r *Receiver) Run(ctx context.Context) {
+	ctx = pool.For(ctx, pool.Intake)
 	for {
 		err := r.listenWhileLocked(ctx)
 		if ctx.Err() != nil {
@@ -50,9 +52,7 @@ type openedToken struct {
 
 // listenWhileLocked lasts as long as the connection that holds the locks.
 func (r *Receiver) listenWhileLocked(ctx context.Context) error {
-	openCtx, cancel := context.WithTimeout(ctx, refreshTimeout)
-	defer cancel()
-	locks, err := r.config.Subscribers.OpenPollLocks(openCtx)
+	locks, err := r.config.Subscribers.OpenPollLocks(ctx)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/pool"
 )
 
 // Anyone stands for the permission of a route that needs no sign-in.
@@ -32,6 +33,8 @@ type Route struct {
 	Handle     echo.HandlerFunc
 	MaxBody    int64
 	Timeout    time.Duration
+	// Share is whose connections to the database the route uses.
+	Share pool.Share
 	// WhyWithoutSeen is the reason that a changing route of the console carries nothing of what the person saw.
 	WhyWithoutSeen string
 }
@@ -78,6 +81,12 @@ func (r Route) Within(timeout time.Duration) Route {
 	return r
 }
 
+// Using gives the route connections that other requests cannot take.
+func (r Route) Using(share pool.Share) Route {
+	r.Share = share
+	return r
+}
+
 // WithoutSeen excuses a changing route of the console from carrying what the person saw.
 func (r Route) WithoutSeen(why string) Route {
 	r.WhyWithoutSeen = why
@@ -91,7 +100,7 @@ type Authenticate func(echo.Context) (account.Actor, error)
 func (r Route) Guarded(authenticate Authenticate) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		deadline := time.Now().Add(r.Timeout)
-		ctx, cancel := context.WithDeadline(c.Request().Context(), deadline)
+		ctx, cancel := context.WithDeadline(pool.For(c.Request().Context(), r.Share), deadline)
 		defer cancel()
 		request := c.Request().WithContext(ctx)
 		c.SetRequest(request)
