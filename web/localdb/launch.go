@@ -62,7 +62,7 @@ func (s *Server) launchIfDown(ctx context.Context) (*launch, error) {
 	if err := s.initialise(ctx, bin, inherited); err != nil {
 		return nil, err
 	}
-	if err := s.adoptCopy(); err != nil {
+	if err := s.clearStaleLocks(); err != nil {
 		return nil, err
 	}
 	if err := s.requirePassword(ctx, bin, inherited); err != nil {
