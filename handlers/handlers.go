@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models"
+	"example.com/sluice/models/pool"
 	"example.com/sluice/static"
 )
 
@@ -46,7 +47,7 @@ type server struct {
 func newServer(config Config) *server {
 	return &server{
 		Config:  config,
-		console: &console.Handler{Stores: config.Stores, PublicURL: config.PublicURL},
+		console: &console.Handler{Stores: config.Stores, PublicURL: config.PublicURL, WriteOutage: config.DB.WriteOutage},
 		api:     &api.Handler{Stores: config.Stores},
 	}
 }
@@ -70,12 +71,12 @@ func New(config Config) http.Handler {
 // routes is the route table.
 func (s *server) routes() []route.Route {
 	return slices.Concat(s.console.Routes(), s.api.Routes(), []route.Route{
-		route.Post("/webhooks/:bot", route.Anyone, s.webhook),
+		route.Post("/webhooks/:bot", route.Anyone, s.webhook).Using(pool.Intake),
 		route.Get("/metrics", route.Anyone, s.metrics),
 		route.Get("/healthz", route.Anyone, alive),
-		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout),
+		route.Get("/readyz", route.Anyone, s.ready).Within(readyTimeout).Using(pool.Readiness),
 		route.New(http.MethodHead, "/healthz", route.Anyone, alive),
-		route.New(http.MethodHead, "/readyz", route.Anyone, s.ready).Within(readyTimeout),
+		route.New(http.MethodHead, "/readyz", route.Anyone, s.ready).Within(readyTimeout).Using(pool.Readiness),
 		route.Get(static.Prefix+"*", route.Anyone, middleware.Gzip()(echo.WrapHandler(http.HandlerFunc(static.Serve)))),
 	})
 }

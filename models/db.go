@@ -21,13 +21,15 @@ import (
 // DB is a process's connections, seen through GORM. A statement's context says
 // whose share of them it uses: see pool.For.
 type DB struct {
-	pool *pool.Pool
-	orm  *gorm.DB
+	pool   *pool.Pool
+	orm    *gorm.DB
+	writes *writeWatch
 }
 
 // Open connects to PostgreSQL and checks that it answers.
 func Open(ctx context.Context, url string) (*DB, error) {
-	connections, err := pool.Open(ctx, url)
+	writes := &writeWatch{}
+	connections, err := pool.Open(ctx, url, writes.note)
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +43,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		connections.Close()
 		return nil, fmt.Errorf("open database: %w", err)
 	}
-	return &DB{pool: connections, orm: orm}, nil
+	return &DB{pool: connections, orm: orm, writes: writes}, nil
 }
 
 // Close waits for the connections in use and closes them all.

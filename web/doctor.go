@@ -19,6 +19,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/lane"
+	"example.com/sluice/web/localdb"
 )
 
 const checkTimeout = 10 * time.Second
@@ -31,11 +32,7 @@ func Doctor(ctx context.Context, config Config, out io.Writer, log *slog.Logger)
 		return err
 	}
 	d := &doctor{config: config, out: out}
-	err = config.Storage.Open(ctx, log, func(db *models.DB) error {
-		d.checkData(ctx, db)
-		return nil
-	})
-	if err != nil {
+	if err := d.checkDatabase(ctx, log); err != nil {
 		d.fail("database", err)
 	}
 	d.checkJournal()
@@ -86,18 +83,36 @@ func mayCreateIn(dir string) error {
 	return nil
 }
 
-func (d *doctor) checkData(ctx context.Context, db *models.DB) {
+func (d *doctor) checkDatabase(ctx context.Context, log *slog.Logger) error {
+	if dir, empty := d.config.Storage.emptyDataDir(); empty {
+		d.say("warn", "database", dir+" holds none yet, so `sluice serve` would create one. If you have one, correct SLUICE_DATA_DIR or SLUICE_DATABASE_URL.")
+		return localdb.CheckInstalled(ctx, dir)
+	}
+	return d.config.Storage.Open(ctx, log, func(db *models.DB) error {
+		server, err := models.CheckServer(db.With(ctx))
+		if err != nil {
+			return err
+		}
+		if server.ReadOnly {
+			return errors.New(models.ReadOnly.Explain().String())
+		}
+		d.checkData(ctx, db, server)
+		return nil
+	})
+}
+
+func (d *doctor) checkData(ctx context.Context, db *models.DB, server models.Server) {
 	schema, err := models.ReadSchema(db.With(ctx))
 	if err := errors.Join(err, schema.RefuseNewer()); err != nil {
 		d.fail("database", err)
 		return
 	}
 	if schema.Stored < schema.Known {
-		d.pass("database", fmt.Sprintf("It answers. `sluice serve` will migrate it from schema version %d to %d.", schema.Stored, schema.Known))
+		d.pass("database", fmt.Sprintf("It answers: %s. `sluice serve` will migrate it from schema version %d to %d.", server, schema.Stored, schema.Known))
 		d.skip("secret key and bots", "They can be checked once it is migrated.")
 		return
 	}
-	d.pass("database", fmt.Sprintf("It answers, and has schema version %d.", schema.Stored))
+	d.pass("database", fmt.Sprintf("It answers: %s, schema version %d.", server, schema.Stored))
 
 	config := d.config
 	if config.SecretKey, err = config.Storage.existingKey(config.SecretKey); err != nil {

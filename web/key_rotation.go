@@ -31,6 +31,9 @@ func (r Rotation) Run(ctx context.Context, out io.Writer, log *slog.Logger) erro
 	case r.NewSecretKey != "" && !isSecretKey(r.NewSecretKey):
 		return badSetting("SLUICE_NEW_SECRET_KEY", errors.New(keyAdvice))
 	}
+	if err := r.Storage.RequireData(); err != nil {
+		return err
+	}
 	return r.Storage.Use(ctx, log, func(db *models.DB) error {
 		if inUse, err := db.InUse(ctx); err != nil || inUse {
 			return cmp.Or(err, errors.New("a server is running on this database, and would go on with the old key: stop every server first"))

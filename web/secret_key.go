@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/scratch"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/web/localdb"
 )
 
 const (
@@ -90,6 +91,9 @@ func explainKeyRefusal(err error) error {
 
 func readKey(path string) (string, error) {
 	stored, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrPermission) {
+		err = localdb.ExplainOwner(filepath.Dir(path), err)
+	}
 	if err != nil {
 		return "", fmt.Errorf("read the secret key: %w", err)
 	}

@@ -37,6 +37,9 @@ func (s Storage) newWatch(db *models.DB) *standby.Watch {
 
 // UseStandby runs work on the migrated database, for a command that needs the server's secret key.
 func (s Storage) UseStandby(ctx context.Context, secretKey string, keyLost bool, log *slog.Logger, work func(*standby.Store) error) error {
+	if err := s.RequireData(); err != nil {
+		return err
+	}
 	secretKey, err := s.existingKey(secretKey)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -23,6 +24,9 @@ type Storage struct {
 // Use runs work on the migrated database, which is on standby by then if it is a copy.
 func (s Storage) Use(ctx context.Context, log *slog.Logger, work func(*models.DB) error) error {
 	return s.Open(ctx, log, func(db *models.DB) error {
+		if _, err := models.CheckServer(db.With(ctx)); err != nil {
+			return badSetting("SLUICE_DATABASE_URL", err)
+		}
 		if err := db.Migrate(ctx); err != nil {
 			return err
 		}
@@ -50,7 +54,7 @@ func (s Storage) Open(ctx context.Context, log *slog.Logger, work func(*models.D
 	}
 	server, err := localdb.Start(ctx, dir)
 	if err != nil {
-		return badSetting("SLUICE_DATA_DIR", err)
+		return badSetting("SLUICE_DATA_DIR", localdb.ExplainOwner(dir, err))
 	}
 	// The end of ctx only begins the shutdown, and the last results still need the database.
 	keeping, stopKeeping := context.WithCancel(context.WithoutCancel(ctx))
@@ -69,6 +73,24 @@ func (s Storage) Open(ctx context.Context, log *slog.Logger, work func(*models.D
 	}
 	defer db.Close()
 	return work(db)
+}
+
+// RequireData keeps a command that needs data from creating a managed database, as after a mistyped directory.
+func (s Storage) RequireData() error {
+	if dir, empty := s.emptyDataDir(); empty {
+		return badSetting("SLUICE_DATA_DIR", fmt.Errorf("%s holds no database; give the server's data directory, or its SLUICE_DATABASE_URL", dir))
+	}
+	return nil
+}
+
+// emptyDataDir returns the data directory, if Open would create a database there.
+func (s Storage) emptyDataDir() (dir string, empty bool) {
+	dir, err := s.dataDir()
+	if err != nil || s.DatabaseURL != "" {
+		return "", false
+	}
+	_, err = os.Stat(localdb.ClusterDir(dir))
+	return dir, errors.Is(err, fs.ErrNotExist)
 }
 
 func (s Storage) makeDataDir() (string, error) {

@@ -77,12 +77,13 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MaxAttempts: config.MaxAttempts,
 		MaxRetryAge: config.MaxRetryAge,
 	})
-	serverMetrics := metrics.New(deliveries, watch.Live, log)
+	serverMetrics := metrics.New(deliveries, watch.Live, db.WriteOutage, log)
 
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
 		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
+		{Name: "find room on the database's disk", Every: 3 * time.Second, Step: sender.Once(db.RetryDisk), OnStandby: true},
 		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},
 	}
 	chores = append(chores, standbyChores(watch, journalWriter, log)...)

@@ -16,6 +16,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} cannot read the database, so it sends nothing."
 
+      - alert: SluiceDatabaseRefusesWrites
+        expr: sluice_database_refuses_writes == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write to the database ({{ $labels.cause }}), so it sends nothing."
+
       - alert: SluiceStandby
         expr: sluice_standby == 1
         labels: {severity: critical}

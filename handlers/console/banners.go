@@ -19,6 +19,10 @@ const maxBanners = 3
 
 // banners returns the warnings to show on every page of a signed-in user.
 func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
+	// The other warnings then follow from this one, or are out of date.
+	if outage := h.WriteOutage(); outage != "" {
+		return []ui.Banner{{Tone: ui.Danger, Text: outage.Explain()}}, nil
+	}
 	standby, err := h.Standby.Current(ctx(c))
 	switch {
 	case err != nil:

@@ -6,12 +6,15 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/handlers/usecases"
+	"example.com/sluice/models"
 )
 
 // Handler holds what the screens call.
 type Handler struct {
 	usecases.Stores
 	PublicURL string
+	// WriteOutage says why the database takes no writes, if it takes none.
+	WriteOutage func() models.Outage
 }
 
 // The usual reasons for which a form carries nothing of what the person saw.

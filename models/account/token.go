@@ -187,14 +187,7 @@ func lockToken(tx *gorm.DB, id int64) (Token, error) {
 
 // TokenActor returns who acts with a token's secret, or CodeUnauthorized, and notes the use.
 func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
-	token, found, err := models.ReadOne[Token](s.db.With(ctx).Raw(`
-		WITH token AS (SELECT `+tokenColumns+` FROM api_tokens WHERE secret_hash = ?),
-		noted AS (
-			UPDATE api_tokens SET last_used_at = now()
-			WHERE id = (SELECT id FROM token WHERE status = 'active')
-			  AND (last_used_at IS NULL OR last_used_at < now() - make_interval(secs => ?))
-		)
-		SELECT * FROM token`, digest(secret), lastUsedPrecision.Seconds()))
+	token, found, err := models.ReadOne[Token](selectTokens(s.db.With(ctx)).Where("secret_hash = ?", digest(secret)))
 	switch {
 	case err != nil:
 		return Actor{}, fmt.Errorf("read a token: %w", err)
@@ -208,7 +201,19 @@ func (s *Store) TokenActor(ctx context.Context, secret string) (Actor, error) {
 	case token.Status != TokenActive:
 		return Actor{}, models.Refuse(models.CodeUnauthorized, "This API token is revoked.")
 	}
-	return token.actor(), nil
+	return token.actor(), s.noteUse(ctx, token)
+}
+
+// noteUse lets a database that takes no writes still be read.
+func (s *Store) noteUse(ctx context.Context, token Token) error {
+	if token.LastUsedAt != nil && time.Since(*token.LastUsedAt) < lastUsedPrecision {
+		return nil
+	}
+	err := s.db.With(ctx).Exec(`UPDATE api_tokens SET last_used_at = now() WHERE id = ?`, token.ID).Error
+	if err != nil && models.OutageOf(err) == "" {
+		return fmt.Errorf("note the use of token %d: %w", token.ID, err)
+	}
+	return nil
 }
 
 func (t Token) actor() Actor {

@@ -69,6 +69,9 @@ func (a *Archive) Restore(ctx context.Context, db *models.DB, actor account.Acto
 	if err := cmp.Or(actor.RequireOnInstallation(account.ManageInstallation), a.refuseNewer()); err != nil {
 		return stopped, err
 	}
+	if _, err := models.CheckServer(db.With(ctx)); err != nil {
+		return stopped, err
+	}
 	err = inSession(ctx, db, sql.TxOptions{}, func(s session) error {
 		if err := s.requireEmpty(); err != nil {
 			return err

@@ -35,11 +35,14 @@ type Pool struct {
 }
 
 // Open checks that the URL leads to a database that answers, and that gives each connection a session of its own.
-func Open(ctx context.Context, url string) (*Pool, error) {
+// onError hears every error that the server reports, and says whether the connection is still of use.
+func Open(ctx context.Context, url string, onError func(*pgconn.PgError) (usable bool)) (*Pool, error) {
 	config, err := parse(url)
 	if err != nil {
 		return nil, err
 	}
+	survives := config.ConnConfig.OnPgError
+	config.ConnConfig.OnPgError = func(conn *pgconn.PgConn, err *pgconn.PgError) bool { return onError(err) && survives(conn, err) }
 	p := &Pool{config: config, hosts: newHosts(config.ConnConfig), shares: newShares(int(config.MaxConns))}
 	if err := p.requireOwnSessions(ctx); err != nil {
 		return nil, err

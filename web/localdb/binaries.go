@@ -11,9 +11,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-)
 
-const oldestMajor = 15
+	"example.com/sluice/models"
+)
 
 // Debian and Homebrew keep the server's programs off PATH.
 var installPatterns = []string{
@@ -26,6 +26,12 @@ var installPatterns = []string{
 
 var majorVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
+// CheckInstalled fails unless a PostgreSQL that can run in dir is installed. It creates nothing.
+func CheckInstalled(ctx context.Context, dir string) error {
+	_, err := findBinaries(ctx, ClusterDir(dir))
+	return err
+}
+
 // findBinaries returns the folder of the PostgreSQL that made dataDir, since no
 // other major version reads its files, or the newest one if there is no data yet.
 func findBinaries(ctx context.Context, dataDir string) (string, error) {
@@ -37,9 +43,9 @@ func findBinaries(ctx context.Context, dataDir string) (string, error) {
 		for major := range installed {
 			newest = max(newest, major)
 		}
-		if newest < oldestMajor {
+		if newest < models.OldestPostgreSQL {
 			return "", fmt.Errorf("PostgreSQL %d or newer is not installed: run `apt install postgresql` or `brew install postgresql@18`, "+
-				"install conda-forge's postgresql, or set SLUICE_DATABASE_URL to a server elsewhere", oldestMajor)
+				"install conda-forge's postgresql, or set SLUICE_DATABASE_URL to a server elsewhere", models.OldestPostgreSQL)
 		}
 		return installed[newest], nil
 	}

@@ -52,6 +52,9 @@ func classify(err error) (status int, detail i18n.Text) {
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return http.StatusRequestEntityTooLarge, i18n.T("The request's body is larger than the limit of %s.", size(tooLarge.Limit))
 	}
+	if outage := models.OutageOf(err); outage != "" {
+		return http.StatusServiceUnavailable, outage.Explain()
+	}
 	switch {
 	case errors.Is(err, echo.ErrNotFound):
 		return http.StatusNotFound, i18n.T("There is nothing at this address.")

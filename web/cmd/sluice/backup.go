@@ -23,6 +23,9 @@ func (backupCommand) Help() string {
 }
 
 func (c backupCommand) Run(ctx context.Context) error {
+	if err := c.Storage.RequireData(); err != nil {
+		return err
+	}
 	var manifest backup.Manifest
 	err := c.output(func(out io.Writer) error {
 		return c.Storage.Open(ctx, quietLog(), func(db *models.DB) (err error) {

@@ -16,6 +16,9 @@ type userResetPasswordCommand struct {
 func (userResetPasswordCommand) Help() string { return promptHelp }
 
 func (c userResetPasswordCommand) Run(ctx context.Context) error {
+	if err := c.Storage.RequireData(); err != nil {
+		return err
+	}
 	return withAccounts(ctx, c.Storage, func(accounts *account.Store) error {
 		user, err := accounts.FindUser(ctx, account.Shell(), c.Username)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/pool"
 )
 
 // readTimeout is half of Prometheus's default scrape timeout.
@@ -45,7 +46,7 @@ func (healthCollector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect leaves out the gauges that it cannot read, and the counters still get through.
 func (c healthCollector) Collect(out chan<- prometheus.Metric) {
-	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
+	ctx, cancel := context.WithTimeout(pool.For(context.Background(), pool.Chores), readTimeout)
 	defer cancel()
 	bots, err := c.deliveries.Health(ctx)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/outbox"
 )
 
@@ -21,7 +22,7 @@ type Metrics struct {
 }
 
 // New returns Metrics whose Handler asks for no token.
-func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics {
+func New(deliveries *outbox.Store, live func() bool, writeOutage func() models.Outage, log *slog.Logger) *Metrics {
 	m := &Metrics{
 		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "sluice_calls_total",
@@ -44,6 +45,13 @@ func New(deliveries *outbox.Store, live func() bool, log *slog.Logger) *Metrics 
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m.calls, m.latency, standby, healthCollector{deliveries: deliveries, log: log},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	for _, outage := range []models.Outage{models.DiskFull, models.ReadOnly} {
+		registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
+			Name:        "sluice_database_refuses_writes",
+			Help:        "1 while the database refuses this process's writes, by the cause.",
+			ConstLabels: prometheus.Labels{"cause": string(outage)},
+		}, func() float64 { return oneIf(writeOutage() == outage) }))
+	}
 	m.Handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	return m
 }

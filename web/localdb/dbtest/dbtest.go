@@ -42,6 +42,12 @@ func EmptyURL(t testing.TB) string {
 	return create(t, "template0")
 }
 
+// EmptyURLWith is like EmptyURL, with options of CREATE DATABASE such as its locale.
+func EmptyURLWith(t testing.TB, options string) string {
+	t.Helper()
+	return create(t, "template0 "+options)
+}
+
 // Open connects one more pool to a database, as a second process would, until the test ends.
 func Open(t testing.TB, url string) *models.DB {
 	t.Helper()
