@@ -8,7 +8,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models/installation"
 )
 
 // webhook acknowledges an update only once it is stored. Its answer names no
@@ -19,12 +18,8 @@ func (s *server) webhook(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	b, err := s.Bots.CheckWebhookSecret(ctx, botID, c.Request().Header.Get("X-Telegram-Bot-Api-Secret-Token"))
+	b, err := s.Bots.AdmitWebhookCall(ctx, botID, c.Request().Header.Get("X-Telegram-Bot-Api-Secret-Token"))
 	if err != nil {
-		return err
-	}
-	// Telegram keeps what is refused, for whichever installation turns out to be the live one.
-	if err := installation.RequireLive(s.DB.With(ctx)); err != nil {
 		return err
 	}
 	payload, err := io.ReadAll(c.Request().Body)

@@ -33,7 +33,9 @@ type Bot struct {
 	// ReservedRate is the part of Rate that is left to the team's own program.
 	ReservedRate int        `json:"reserved_rate"`
 	Updates      UpdateMode `json:"updates"`
-	Sandbox      bool       `json:"sandbox"`
+	// Forwards says that Updates is off, and that the bot's own program passes them on.
+	Forwards bool `json:"-" gorm:"->"`
+	Sandbox  bool `json:"sandbox"`
 	// Timezone and QuietHours apply to the subscribers who have none of their own.
 	Timezone   string     `json:"timezone"`
 	QuietHours QuietHours `json:"quiet_hours"`

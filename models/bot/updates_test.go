@@ -57,10 +57,10 @@ func TestWebhookSecretAdmitsOnlyTheCurrentWebhook(t *testing.T) {
 	b := f.connect(bot.UpdatesWebhook)
 	url, secret := f.telegram.Webhook()
 	assert.Equal(t, fmt.Sprintf("%swebhooks/%d", f.config.PublicURL, b.ID), url)
-	assert.Equal(t, b, must(f.CheckWebhookSecret(t.Context(), b.ID, secret))(t))
+	assert.Equal(t, b, must(f.AdmitWebhookCall(t.Context(), b.ID, secret))(t))
 	refused := func(botID int64, secret string) {
 		t.Helper()
-		requireRefusal(t, errOf(f.CheckWebhookSecret(t.Context(), botID, secret)), models.CodeUnauthorized, "")
+		requireRefusal(t, errOf(f.AdmitWebhookCall(t.Context(), botID, secret)), models.CodeUnauthorized, "")
 	}
 	refused(b.ID, "")
 	refused(b.ID, secret+"x")

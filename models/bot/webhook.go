@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/installation"
 )
 
 // storedWebhook is the address that Sluice set, and the host of the webhook that it last took over from.
@@ -50,13 +51,24 @@ func digest(secret string) []byte {
 	return sum[:]
 }
 
-// CheckWebhookSecret returns the bot that a webhook call is for. It refuses, as
-// CodeUnauthorized, a wrong secret, an unknown bot and one that has no webhook.
-func (s *Store) CheckWebhookSecret(ctx context.Context, botID int64, secret string) (Bot, error) {
-	// Digests are compared, so the time taken tells nothing of the secret.
-	b, err := Find(s.db.With(ctx).Where("updates = ? AND webhook_digest = ?", UpdatesWebhook, digest(secret)), botID)
-	if models.CodeOf(err) == models.CodeNotFound {
-		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
+// AdmitWebhookCall returns the bot that a webhook call is for. It refuses, as CodeUnauthorized,
+// a wrong secret, an unknown bot and one that has no webhook. It also refuses a call on standby:
+// Telegram keeps the update, for whichever installation turns out to be the live one.
+func (s *Store) AdmitWebhookCall(ctx context.Context, botID int64, secret string) (Bot, error) {
+	type admitted struct {
+		Bot
+		Live bool
 	}
-	return b, err
+	// Digests are compared, so the time taken tells nothing of the secret.
+	row, found, err := models.ReadOne[admitted](s.db.With(ctx).Raw(`
+		SELECT *, installation_is_live() AS live FROM bots WHERE id = ? AND updates = ? AND webhook_digest = ?`, botID, UpdatesWebhook, digest(secret)))
+	switch {
+	case err != nil:
+		return Bot{}, fmt.Errorf("read bot %d: %w", botID, err)
+	case !found:
+		return Bot{}, models.Refuse(models.CodeUnauthorized, "The webhook's secret is wrong.")
+	case !row.Live:
+		return Bot{}, installation.ErrStandby
+	}
+	return row.Bot, nil
 }

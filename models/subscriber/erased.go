@@ -124,25 +124,4 @@ func ErasedAmong(tx *gorm.DB, chatKey installation.ChatKey, botID int64, chatIDs
 	return erased, nil
 }
 
-// WasErased reports whether a chat was erased, and has not come back by itself since.
-func (s *Store) WasErased(tx *gorm.DB, botID, chatID int64) (bool, error) {
-	if err := BlockErasures(tx, botID); err != nil {
-		return false, err
-	}
-	if _, found, err := lockRow(tx, botID, chatID); err != nil || found {
-		return false, err
-	}
-	at, err := s.erasedAt(tx, botID, chatID)
-	return !at.IsZero(), err
-}
-
-// forgetUpdateOfErased keeps an erased person's block or message from writing their id back.
-func (s *Store) forgetUpdateOfErased(tx *gorm.DB, update Update, key int64) error {
-	return tx.Exec(`
-		UPDATE updates u SET `+forgetUpdate+` WHERE id = ?
-			AND EXISTS (SELECT FROM erased_chats WHERE bot_id = u.bot_id AND digest = ANY(?::bytea[]))
-			AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = u.bot_id AND chat_id = u.chat_id)`,
-		key, models.Array(digestsOf(s.chatKey, []int64{update.ChatID}))).Error
-}
-
 const forgetUpdate = `chat_id = 0, payload = NULL, error = NULL`

@@ -2,13 +2,10 @@ package subscriber
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -23,75 +20,103 @@ const (
 
 // Update identifies something that Telegram told a bot.
 type Update struct {
-	BotID, ID, ChatID int64
+	ID, ChatID int64
 	// Date is in Unix seconds. A button press has none.
 	Date int64
 	// Payload is kept only if the update cannot be applied.
 	Payload []byte
 }
 
-// Receipt is what became of an update.
-type Receipt struct {
-	// Repeated says that it had been stored before, and was not applied again.
-	Repeated bool
-	// Failure is why it could not be applied. It is stored all the same.
-	Failure error
-}
+// ApplyUpdates carries out updates that were just stored. keys has, for each update, a number that no
+// other has, or zero if it was stored before and must be left alone. It returns the chats that it saved, if any.
+type ApplyUpdates func(tx *gorm.DB, keys []int64) (*LockedChats, error)
 
-// RecordUpdate stores an update and applies it, once, in one transaction. apply
-// gets a key that no other update has. After a nil error the update may be
-// confirmed; after any other it must be offered again.
-func (s *Store) RecordUpdate(ctx context.Context, update Update, apply func(tx *gorm.DB, key int64) error) (receipt Receipt, err error) {
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if err := BlockErasures(tx, update.BotID); err != nil {
+// RecordUpdates stores updates and applies them, once, in one transaction that blocks erasures. Of those
+// that share an id the first counts. After a nil error they may be confirmed; after any other none is stored.
+func (s *Store) RecordUpdates(ctx context.Context, botID int64, updates []Update, apply ApplyUpdates) error {
+	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
+		keys, err := storeUpdates(tx, botID, updates)
+		if err != nil {
 			return err
 		}
-		// After an idle week Telegram starts its ids afresh. An id that comes
-		// back with a date days later is therefore another update.
-		var key int64
-		err := tx.Raw(`
-			INSERT INTO updates (bot_id, update_id, chat_id, sent_at)
-			VALUES (?, ?, ?, COALESCE(to_timestamp(NULLIF(?::bigint, 0)), clock_timestamp()))
-			ON CONFLICT (bot_id, update_id) DO UPDATE
-			SET id = DEFAULT, chat_id = excluded.chat_id, sent_at = excluded.sent_at, received_at = DEFAULT, error = NULL, payload = NULL
-			WHERE excluded.sent_at > updates.sent_at + make_interval(secs => ?)
-			RETURNING id`, update.BotID, update.ID, update.ChatID, update.Date, sameRunOfIDs.Seconds()).Scan(&key).Error
-		if receipt.Repeated = key == 0; err != nil || receipt.Repeated {
+		chats, err := apply(tx, keys)
+		if err != nil {
 			return err
 		}
-		receipt.Failure = tx.Transaction(func(tx *gorm.DB) error { return apply(tx, key) })
-		if isTransient(receipt.Failure) {
-			return receipt.Failure
-		}
-		if receipt.Failure != nil {
-			err = tx.Exec(`UPDATE updates SET error = ?, payload = ? WHERE id = ?`,
-				models.Storable(receipt.Failure.Error(), maxKeptError), models.Storable(string(update.Payload), maxKeptPayload), key).Error
-			if err != nil {
-				return err
+		var strangers, strangersKeys []int64
+		for i, update := range updates {
+			if keys[i] != 0 && update.ChatID != 0 && (chats == nil || !chats.keepsRow(update.ChatID)) {
+				strangers, strangersKeys = append(strangers, update.ChatID), append(strangersKeys, keys[i])
 			}
 		}
-		return s.forgetUpdateOfErased(tx, update, key)
+		return s.forgetUpdatesOfErased(tx, strangersKeys, strangers)
 	})
 	if err != nil {
-		return Receipt{}, fmt.Errorf("record update %d: %w", update.ID, err)
+		return fmt.Errorf("record %d updates from %d on: %w", len(updates), updates[0].ID, err)
 	}
-	return receipt, nil
+	return nil
 }
 
-// isTransient reports whether the same update may succeed when it is tried
-// again: a deadlock, a race for a key, a lack of resources, a cancelled query.
-// A lost connection needs no mention, since nothing can be stored over it.
-func isTransient(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	if !ok {
-		return false
-	}
-	for _, class := range []string{"40", "53", "55", "57", "58"} {
-		if strings.HasPrefix(pgErr.Code, class) {
-			return true
+// storeUpdates also prepares the transaction, to spare two round trips. It takes the erasure lock,
+// and forbids scans: a rush of new people makes the tables outgrow a plan that was cached while they were small.
+func storeUpdates(tx *gorm.DB, botID int64, updates []Update) (keys []int64, err error) {
+	var ids, chatIDs, dates []int64
+	place := map[int64]int{}
+	for i, update := range updates {
+		if _, seen := place[update.ID]; !seen {
+			place[update.ID] = i
+			ids, chatIDs, dates = append(ids, update.ID), append(chatIDs, update.ChatID), append(dates, update.Date)
 		}
 	}
-	return pgErr.ConstraintName == "subscribers_chat_unique"
+	var stored []struct{ ID, UpdateID int64 }
+	// After an idle week Telegram starts its ids afresh. An id that comes
+	// back with a date days later is therefore another update.
+	err = tx.Raw(`
+		WITH prepared AS MATERIALIZED (
+			SELECT pg_advisory_xact_lock_shared(`+erasureLock+`), set_config('enable_seqscan', 'off', true)
+		)
+		INSERT INTO updates (bot_id, update_id, chat_id, sent_at)
+		SELECT ?, u.id, u.chat_id, COALESCE(to_timestamp(NULLIF(u.date, 0)), clock_timestamp())
+		FROM prepared, unnest(?::bigint[], ?::bigint[], ?::bigint[]) AS u(id, chat_id, date) ORDER BY u.id
+		ON CONFLICT (bot_id, update_id) DO UPDATE
+		SET id = DEFAULT, chat_id = excluded.chat_id, sent_at = excluded.sent_at, received_at = DEFAULT, error = NULL, payload = NULL
+		WHERE excluded.sent_at > updates.sent_at + make_interval(secs => ?)
+		RETURNING id, update_id`,
+		botID, botID, models.Array(ids), models.Array(chatIDs), models.Array(dates), sameRunOfIDs.Seconds()).Scan(&stored).Error
+	if err != nil {
+		return nil, fmt.Errorf("store updates: %w", err)
+	}
+	keys = make([]int64, len(updates))
+	for _, row := range stored {
+		keys[place[row.UpdateID]] = row.ID
+	}
+	return keys, nil
+}
+
+// forgetUpdatesOfErased keeps an erased person's block or message from writing their id back.
+func (s *Store) forgetUpdatesOfErased(tx *gorm.DB, keys, chatIDs []int64) error {
+	if len(keys) == 0 {
+		return nil
+	}
+	err := tx.Exec(`
+		UPDATE updates u SET `+forgetUpdate+` WHERE id = ANY(@keys ::bigint[])
+			AND (SELECT true FROM erased_chats WHERE bot_id = u.bot_id AND digest = (@digests ::bytea[])[array_position(@keys ::bigint[], u.id)])
+			AND (SELECT true FROM subscribers WHERE bot_id = u.bot_id AND chat_id = u.chat_id) IS NULL`,
+		map[string]any{"keys": models.Array(keys), "digests": models.Array(digestsOf(s.chatKey, chatIDs))}).Error
+	if err != nil {
+		return fmt.Errorf("forget the updates of erased chats: %w", err)
+	}
+	return nil
+}
+
+// KeepFailure keeps the text of an update that could not be applied, with the reason. key is from RecordUpdates.
+func KeepFailure(tx *gorm.DB, key int64, update Update, reason string) error {
+	err := tx.Exec(`UPDATE updates SET error = ?, payload = ? WHERE id = ?`,
+		models.Storable(reason, maxKeptError), models.Storable(string(update.Payload), maxKeptPayload), key).Error
+	if err != nil {
+		return fmt.Errorf("keep the failure of update %d: %w", update.ID, err)
+	}
+	return nil
 }
 
 // FailedUpdate is an update that could not be applied.

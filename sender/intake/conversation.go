@@ -5,8 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gorm.io/gorm"
-
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
@@ -15,51 +13,63 @@ import (
 
 // conversation applies one update, and works out what the bot says to it.
 type conversation struct {
-	subscribers *subscriber.Store
-	botID       int64
-	update      update
-	replyMode   replyMode
-	rights      rights
+	bot       bot.Bot
+	update    update
+	replyMode replyMode
+	rights    rights
 
-	bot    bot.Bot
+	// key is the stored update's, and no other has it.
+	key    int64
 	topics []bot.Topic
 	chat   *subscriber.Editor
-	// pressAnswer is shown if the update is a button press.
+	// pressAnswer is shown if the update is a button press. Without one, the button is stale.
 	pressAnswer pressAnswer
+	outcome     outcome
 }
 
-func (c *conversation) apply(tx *gorm.DB, key int64) error {
+func newConversation(b bot.Bot, u update, replyMode replyMode) *conversation {
+	u.hearStopWord(b)
+	return &conversation{bot: b, update: u, replyMode: replyMode, outcome: outcome{err: errNotRecorded}}
+}
+
+// apply may be called again, after its transaction was rolled back.
+func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
 	u := c.update
-	if u.pressID != "" {
-		c.pressAnswer.text = phrasesFor(u.speaker.LanguageCode).say("button_stale")
+	if u.request.command == "" {
+		return nil, c.observe(chats)
 	}
-	switch {
-	case u.unreadable != nil:
-		return u.unreadable
-	case u.edited && !u.request.leaves():
+	var reply content.Message
+	c.pressAnswer = pressAnswer{}
+	err := chats.Edit(u.ChatID, c.origin(), func(chat *subscriber.Editor) error {
+		c.chat = chat
+		chat.Observe(u.profile)
+		chat.Wrote()
+		reply = c.respond()
 		return nil
-	case u.movedFrom != 0:
-		return subscriber.MoveChat(tx, c.botID, u.movedFrom, u.ChatID)
-	case u.request.command != "":
-		return c.serve(tx, key)
-	case u.reach != "" || u.profile.Type == subscriber.Private:
-		return c.observe(tx)
+	})
+	if err != nil || c.replyMode == silent || reply.Text == "" {
+		return nil, err
 	}
-	return nil
+	prefix := "reply:"
+	// Any other command gives an erased person a row again.
+	if u.request.leaves() && chats.Erased(u.ChatID) {
+		prefix = subscriber.ErasedReplyPrefix
+	}
+	reply.DisableLinkPreview = true
+	return []outbox.SingleMessage{{
+		BotID: c.bot.ID, ChatID: u.ChatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(c.key, 10), Message: reply,
+	}}, nil
 }
 
 // observe records a block, its end, or private chatter. None of them gets an
 // answer, or brings back a person who was erased.
-func (c *conversation) observe(tx *gorm.DB) error {
+func (c *conversation) observe(chats *subscriber.LockedChats) error {
 	u := c.update
-	if erased, err := c.subscribers.WasErased(tx, c.botID, u.ChatID); err != nil || erased {
-		return err
-	}
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.
-	if current, err := subscriber.CurrentChatID(tx, c.botID, u.ChatID); err != nil || current != u.ChatID {
-		return err
+	if chats.Erased(u.ChatID) || chats.Moved(u.ChatID) {
+		return nil
 	}
-	return c.subscribers.Edit(tx, c.botID, u.ChatID, subscriber.Origin{Source: subscriber.SourceTelegram, Update: &u.Update}, func(chat *subscriber.Editor) error {
+	return chats.Edit(u.ChatID, subscriber.Origin{Source: subscriber.SourceTelegram, Update: &u.Update}, func(chat *subscriber.Editor) error {
 		chat.Observe(u.profile)
 		if u.reach != "" {
 			chat.SetReach(u.reach)
@@ -70,52 +80,22 @@ func (c *conversation) observe(tx *gorm.DB) error {
 	})
 }
 
-func (c *conversation) serve(tx *gorm.DB, key int64) (err error) {
-	u := c.update
-	if c.bot, err = bot.Find(tx, c.botID); err != nil {
-		return err
-	}
-	if c.topics, err = bot.Topics(tx, c.botID); err != nil {
-		return err
-	}
+// origin is what the chat's history says of a request.
+func (c *conversation) origin() subscriber.Origin {
+	u := &c.update
 	origin := subscriber.Origin{Source: subscriber.SourceCommand, Update: &u.Update}
 	if u.pressID != "" || u.request.topicID != 0 {
 		origin.Source = subscriber.SourceButton
 	}
+	var notes []string
 	if u.stopWord {
-		origin.Note = "Wrote a stop word. "
+		notes = append(notes, "Wrote a stop word.")
 	}
 	if c.replyMode == silent {
-		origin.Note += "Forwarded by the team's program."
+		notes = append(notes, "Forwarded by the team's program.")
 	}
-	origin.Note = strings.TrimSpace(origin.Note)
-	var reply content.Message
-	err = c.subscribers.Edit(tx, c.botID, u.ChatID, origin, func(chat *subscriber.Editor) error {
-		c.chat = chat
-		chat.Observe(u.profile)
-		chat.Wrote()
-		reply = c.respond()
-		return nil
-	})
-	if err != nil || c.replyMode == silent || reply.Text == "" {
-		return err
-	}
-	return c.send(tx, key, reply)
-}
-
-func (c *conversation) send(tx *gorm.DB, key int64, reply content.Message) error {
-	prefix, chatID := "reply:", c.update.ChatID
-	// Any other command gives an erased person a row again.
-	if c.update.request.leaves() {
-		switch erased, err := c.subscribers.WasErased(tx, c.botID, chatID); {
-		case err != nil:
-			return err
-		case erased:
-			prefix = subscriber.ErasedReplyPrefix
-		}
-	}
-	reply.DisableLinkPreview = true
-	return outbox.Enqueue(tx, outbox.SingleMessage{BotID: c.botID, ChatID: chatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(key, 10), Message: reply})
+	origin.Note = strings.Join(notes, " ")
+	return origin
 }
 
 // phrases are in the chat's language or, in a group that has none, the speaker's.

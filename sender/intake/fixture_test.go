@@ -50,7 +50,12 @@ func setup(t *testing.T) *fixture {
 
 func newFixture(t testing.TB) *fixture {
 	t.Helper()
-	f := &fixture{t: t, db: dbtest.New(t), server: simulator.Start(t)}
+	return newFixtureOn(t, dbtest.New(t))
+}
+
+func newFixtureOn(t testing.TB, db *models.DB) *fixture {
+	t.Helper()
+	f := &fixture{t: t, db: db, server: simulator.Start(t)}
 	f.telegram = f.server.AddBot(simulator.BotConfig{})
 	client := telegram.NewClient(telegram.Config{APIURL: f.server.URL, SendTimeout: 10 * time.Second})
 	f.config = intake.Config{
@@ -108,7 +113,9 @@ func (f *fixture) replies() []content.Message {
 func (f *fixture) receive(update simulator.Update) []content.Message {
 	f.t.Helper()
 	before := len(f.replies())
-	require.NoError(f.t, f.receiver.Receive(f.t.Context(), f.bot, update.JSON))
+	b, err := f.config.Bots.Get(f.t.Context(), admin, f.bot.ID)
+	require.NoError(f.t, err)
+	require.NoError(f.t, f.receiver.Receive(f.t.Context(), b, update.JSON))
 	return f.replies()[before:]
 }
 
@@ -142,4 +149,26 @@ func (f *fixture) failed() []subscriber.FailedUpdate {
 	page, err := f.config.Subscribers.FailedUpdates(f.t.Context(), admin, f.bot.ID, models.PageRequest{})
 	require.NoError(f.t, err)
 	return page.Items
+}
+
+// forward takes updates as one batch from the team's program.
+func (f *fixture) forward(updates ...simulator.Update) (intake.BatchResult, error) {
+	payloads := make([]json.RawMessage, len(updates))
+	for i, update := range updates {
+		payloads[i] = update.JSON
+	}
+	return f.receiver.Forward(f.t.Context(), admin, f.bot.ID, payloads)
+}
+
+// pollAll polls until every update so far is confirmed.
+func (f *fixture) pollAll() {
+	f.t.Helper()
+	defer f.run()()
+	f.eventually("all are confirmed", func() bool { return f.telegram.PendingUpdates() == 0 })
+}
+
+func (f *fixture) count(rows string) (n int) {
+	f.t.Helper()
+	require.NoError(f.t, f.db.With(f.t.Context()).Raw(`SELECT count(*) FROM `+rows).Scan(&n).Error)
+	return n
 }

@@ -8,8 +8,6 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/PaulSonOfLars/gotgbot/v2"
-
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/subscriber"
 )
@@ -18,7 +16,7 @@ import (
 type typedCommand struct{ before, command, after string }
 
 // readText finds what a message asks for or, failing that, keeps the words that it says to the bot.
-func (u *update) readText(b bot.Bot, message *gotgbot.Message) {
+func (u *update) readText(b bot.Bot, message *wireMessage) {
 	text, private := cmp.Or(message.Text, message.Caption), u.profile.Type == subscriber.Private
 	for _, typed := range findCommands(text, slices.Concat(message.Entities, message.CaptionEntities)) {
 		before, _ := withoutMention(typed.before, b)
@@ -45,17 +43,16 @@ func withoutMention(text string, b bot.Bot) (rest string, mentioned bool) {
 	return strings.Join(others, " "), len(others) < len(words)
 }
 
-func repliesTo(b bot.Bot, message *gotgbot.Message) bool {
+func repliesTo(b bot.Bot, message *wireMessage) bool {
 	// Every message in a forum's topic replies to the one that opened it.
-	to := message.ReplyToMessage
-	return to != nil && to.From != nil && to.From.Id == b.TelegramID && to.ForumTopicCreated == nil
+	return message.ReplyTo.From.Id == b.TelegramID && message.ReplyTo.ForumTopicCreated == nil
 }
 
 var leadingCommand = regexp.MustCompile(`(?s)^([^\pL\pN/]*)(/\w+(?:@\w+)?|/\pL+)(.*)`)
 
 // findCommands goes by Telegram's entities, which count UTF-16 units. A program
 // that forwards updates may leave those out, and then a command must lead.
-func findCommands(text string, entities []gotgbot.MessageEntity) (found []typedCommand) {
+func findCommands(text string, entities []wireEntity) (found []typedCommand) {
 	units := utf16.Encode([]rune(text))
 	for _, e := range entities {
 		if e.Type == "bot_command" && e.Offset >= 0 && e.Length > 0 && e.Length <= int64(len(units))-e.Offset {

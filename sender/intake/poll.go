@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -85,16 +84,15 @@ func (p *poll) once(ctx context.Context) error {
 }
 
 // store returns nil once the batch may be confirmed.
-func (p *poll) store(ctx context.Context, batch []update) (err error) {
+func (p *poll) store(ctx context.Context, batch []update) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	config, b := p.receiver.config, p.bot.Bot
-	// The listener read the bot when it started, and its stop words may have changed since.
-	if slices.ContainsFunc(batch, func(u update) bool { return u.words != "" }) {
-		if b, err = config.Bots.Get(ctx, account.Shell(), b.ID); err != nil {
-			return err
-		}
+	config := p.receiver.config
+	// The listener read the bot when it started, and its greeting or its stop words may have changed since.
+	b, err := config.Bots.Get(ctx, account.Shell(), p.bot.ID)
+	if err != nil {
+		return err
 	}
 	if config.Stored != nil {
 		defer config.Stored(ctx)

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"context"
+	"slices"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
@@ -14,16 +15,20 @@ type pressAnswer struct {
 	alert bool
 }
 
-// answerPress stops the button's spinner. The press is applied either way, so a failure is only logged.
-func (r *Receiver) answerPress(ctx context.Context, b bot.Bot, pressID string, answer pressAnswer) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-	defer cancel()
-	credentials, err := r.config.Bots.Credentials(ctx, b.ID)
-	if err == nil {
-		_, err = r.config.Client.API(credentials).AnswerCallbackQueryWithContext(ctx, pressID,
-			&gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
-	}
-	if err != nil {
-		r.config.Log.WarnContext(ctx, "could not answer a button press", "bot", b.ID, "error", err)
-	}
+// answerPresses stops the spinners of the presses among updates that were just stored.
+// They are applied either way, so a failure is only logged.
+func (r *Receiver) answerPresses(ctx context.Context, b bot.Bot, batch ...*conversation) {
+	presses := slices.DeleteFunc(slices.Clone(batch), func(c *conversation) bool {
+		return c.update.pressID == "" || c.outcome.err != nil || c.outcome.repeated
+	})
+	r.callEach(context.WithoutCancel(ctx), b, presses, "could not answer a button press", func(ctx context.Context, api *gotgbot.Bot, c *conversation) error {
+		answer, p := c.pressAnswer, phrasesFor(c.update.speaker.LanguageCode)
+		if c.outcome.failure != nil {
+			answer = pressAnswer{text: p.say("failed"), alert: true}
+		} else if answer.text == "" {
+			answer.text = p.say("button_stale")
+		}
+		_, err := api.AnswerCallbackQueryWithContext(ctx, c.update.pressID, &gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
+		return err
+	})
 }

@@ -6,8 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/PaulSonOfLars/gotgbot/v2"
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sluice/models"
@@ -21,8 +24,9 @@ const (
 	// maxForwarded is the most updates that one call may forward.
 	maxForwarded = 1000
 	// callTimeout bounds the calls that are not deliveries, which later updates wait for.
-	callTimeout   = 5 * time.Second
-	answersAtOnce = 16
+	callTimeout = 5 * time.Second
+	// callsAtOnce lets a whole poll's calls be made side by side.
+	callsAtOnce = fullBatch
 )
 
 // Config is what a Receiver needs.
@@ -37,10 +41,17 @@ type Config struct {
 }
 
 // Receiver applies updates, each once, however they arrive.
-type Receiver struct{ config Config }
+type Receiver struct {
+	config Config
+
+	mu         sync.Mutex
+	gatherings map[int64]*gathering
+}
 
 // New returns a Receiver. Run makes it poll.
-func New(config Config) *Receiver { return &Receiver{config: config} }
+func New(config Config) *Receiver {
+	return &Receiver{config: config, gatherings: map[int64]*gathering{}}
+}
 
 // Receive takes the update of a webhook call. A nil error means that it is
 // stored, and may be acknowledged.
@@ -49,8 +60,12 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 	if err != nil {
 		return err
 	}
-	_, err = r.applyAll(ctx, b, []update{u}, answering)
-	return err
+	c := newConversation(b, u, answering)
+	r.checkRights(ctx, b, c)
+	r.gatheringOf(b.ID).record(ctx, c, r.record)
+	r.logFailures(ctx, c)
+	r.answerPresses(ctx, b, c)
+	return c.outcome.err
 }
 
 // BatchResult is what became of a batch of updates.
@@ -81,8 +96,10 @@ func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64
 			return BatchResult{}, models.Invalid("update_id", "Item %d was refused, so none was recorded. %s", i+1, models.MessageOf(err))
 		}
 	}
-	if err := r.config.Bots.RecordForwarding(ctx, botID); err != nil {
-		return BatchResult{}, err
+	if b.Updates == bot.UpdatesOff && !b.Forwards {
+		if err := r.config.Bots.RecordForwarding(ctx, botID); err != nil {
+			return BatchResult{}, err
+		}
 	}
 	return r.applyAll(ctx, b, updates, silent)
 }
@@ -95,40 +112,67 @@ const (
 	silent    replyMode = false
 )
 
-// applyAll applies updates in order, and stops at the first that it cannot store.
+// applyAll applies updates in order. After an error some may be stored, and all must be offered again.
 func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, replyMode replyMode) (BatchResult, error) {
+	batch := make([]*conversation, len(updates))
+	for i, u := range updates {
+		batch[i] = newConversation(b, u, replyMode)
+	}
+	r.checkRights(ctx, b, batch...)
+	r.record(ctx, slices.DeleteFunc(slices.Clone(batch), (*conversation).putOff))
+	r.logFailures(ctx, batch...)
+	if replyMode == answering {
+		r.answerPresses(ctx, b, batch...)
+	}
 	var result BatchResult
-	var answers errgroup.Group
-	answers.SetLimit(answersAtOnce)
-	defer func() { _ = answers.Wait() }()
-	for _, u := range updates {
-		u.hearStopWord(b)
-		c := &conversation{subscribers: r.config.Subscribers, botID: b.ID, update: u, replyMode: replyMode}
-		var err error
-		if c.rights, err = r.checkRights(ctx, b, u); err != nil && replyMode == silent {
-			// Sluice sends no reply that could ask the person to try again, so the program must.
-			return result, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", u.ID)
-		}
-		receipt, err := r.config.Subscribers.RecordUpdate(ctx, u.Update, c.apply)
+	for _, c := range batch {
 		switch {
-		case err != nil:
-			return result, err
-		case receipt.Repeated:
+		case c.putOff():
+			return result, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", c.update.ID)
+		case c.outcome.err != nil:
+			return result, c.outcome.err
+		case c.outcome.repeated:
 			result.Repeated++
-			continue
-		case receipt.Failure != nil:
+		case c.outcome.failure != nil:
 			result.Failed++
-			c.pressAnswer = pressAnswer{text: phrasesFor(u.speaker.LanguageCode).say("failed"), alert: true}
-			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", b.ID, "update", u.ID, "error", receipt.Failure)
 		default:
 			result.Recorded++
 		}
-		if u.pressID != "" && replyMode == answering {
-			answers.Go(func() error {
-				r.answerPress(ctx, b, u.pressID, c.pressAnswer)
-				return nil
-			})
-		}
 	}
 	return result, nil
+}
+
+func (r *Receiver) logFailures(ctx context.Context, batch ...*conversation) {
+	for _, c := range batch {
+		if c.outcome.err == nil && c.outcome.failure != nil {
+			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", c.bot.ID, "update", c.update.ID, "error", c.outcome.failure)
+		}
+	}
+}
+
+// callEach makes a call to Telegram for each of some updates, side by side, and logs those that fail.
+func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*conversation, failed string, call func(context.Context, *gotgbot.Bot, *conversation) error) {
+	if len(batch) == 0 {
+		return
+	}
+	readCtx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	credentials, err := r.config.Bots.Credentials(readCtx, b.ID)
+	if err != nil {
+		r.config.Log.WarnContext(ctx, failed, "bot", b.ID, "error", err)
+		return
+	}
+	var calls errgroup.Group
+	calls.SetLimit(callsAtOnce)
+	for _, c := range batch {
+		calls.Go(func() error {
+			ctx, cancel := context.WithTimeout(ctx, callTimeout)
+			defer cancel()
+			if err := models.CatchPanic(func() error { return call(ctx, r.config.Client.API(credentials), c) }); err != nil {
+				r.config.Log.WarnContext(ctx, failed, "bot", b.ID, "error", err)
+			}
+			return nil
+		})
+	}
+	_ = calls.Wait() // None returns an error.
 }

@@ -150,6 +150,9 @@ func topicName(topic bot.Topic) string { return cmp.Or(topic.Name, topic.Key) }
 
 // fit joins as many of the items as one message holds. The buttons still name them all.
 func fit(head string, items []string, tail string) string {
+	if all := head + strings.Join(items, "") + tail; (content.Message{Text: all}).Sendable() == nil {
+		return all
+	}
 	text := head
 	for _, item := range items {
 		if (content.Message{Text: text + item + tail}).Sendable() != nil {

@@ -17,8 +17,8 @@ import (
 // way has no chat.
 type update struct {
 	subscriber.Update
-	// unreadable is why the payload made no sense.
-	unreadable error
+	// unusable is why it cannot be applied, such as a payload that makes no sense.
+	unusable error
 
 	profile subscriber.Profile
 	speaker gotgbot.User
@@ -39,18 +39,31 @@ type update struct {
 
 // parseUpdate refuses only what has no update id, and so cannot even be stored.
 func parseUpdate(b bot.Bot, payload json.RawMessage) (update, error) {
-	var head struct {
-		ID *int64 `json:"update_id"`
-	}
-	if err := json.Unmarshal(payload, &head); err != nil || head.ID == nil {
+	// The decoder goes on past a value of the wrong type, so the rest is read all the same.
+	var body wireUpdate
+	misread := json.Unmarshal(payload, &body)
+	if body.ID == nil || misread != nil && !hasNumericID(payload) {
 		return update{}, models.Invalid("update_id", "A Telegram update is a JSON object with a numeric update_id.")
 	}
-	u := update{Update: subscriber.Update{BotID: b.ID, ID: *head.ID, Payload: payload}}
-	var body gotgbot.Update
-	if err := json.Unmarshal(payload, &body); err != nil {
-		u.unreadable = fmt.Errorf("read the update: %w", err)
-		return u, nil
+	u := update{Update: subscriber.Update{ID: *body.ID, Payload: payload}}
+	crash := models.CatchPanic(func() error {
+		u.read(b, body)
+		return nil
+	})
+	if err := cmp.Or(misread, crash); err != nil {
+		u.unusable = fmt.Errorf("read the update: %w", err)
 	}
+	return u, nil
+}
+
+func hasNumericID(payload json.RawMessage) bool {
+	var head struct {
+		ID int64 `json:"update_id"`
+	}
+	return json.Unmarshal(payload, &head) == nil
+}
+
+func (u *update) read(b bot.Bot, body wireUpdate) {
 	switch message, edit := cmp.Or(body.Message, body.ChannelPost), cmp.Or(body.EditedMessage, body.EditedChannelPost); {
 	case message != nil:
 		u.readMessage(b, message)
@@ -58,20 +71,27 @@ func parseUpdate(b bot.Bot, payload json.RawMessage) (update, error) {
 		// The person spoke when they edited it. An old message may also come back for a reaction, with its old dates.
 		edit.Date, u.edited = cmp.Or(edit.EditDate, edit.Date), true
 		u.readMessage(b, edit)
-	case body.CallbackQuery != nil:
-		u.readPress(body.CallbackQuery)
-	case body.MyChatMember != nil && body.MyChatMember.NewChatMember != nil:
-		change := body.MyChatMember
+	case body.Press != nil:
+		u.readPress(body.Press)
+	case body.Membership != nil && body.Membership.New != nil:
+		change := body.Membership
 		u.readChat(change.Chat, change.From, change.Date)
-		u.reach = reachOf(u.profile.Type, change.NewChatMember.MergeChatMember())
+		u.reach = reachOf(u.profile.Type, *change.New)
 	}
-	return u, nil
+}
+
+// concernsChat reports whether the update asks for something, or tells of the chat's reach or profile.
+func (u *update) concernsChat() bool {
+	if u.edited {
+		return u.request.leaves()
+	}
+	return u.request.command != "" || u.reach != "" || u.profile.Type == subscriber.Private
 }
 
 func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 	u.ChatID, u.speaker = chat.Id, speaker
 	if !models.PossibleChatID(chat.Id) {
-		u.unreadable = fmt.Errorf("%d is not a chat id", chat.Id)
+		u.unusable = fmt.Errorf("%d is not a chat id", chat.Id)
 	}
 	// A date far ahead would outrank every later choice, an opt-out included.
 	if date > 0 && date < time.Now().Add(24*time.Hour).Unix() {
@@ -89,31 +109,31 @@ func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 	}
 }
 
-func (u *update) readMessage(b bot.Bot, message *gotgbot.Message) {
-	u.readChat(message.Chat, *cmp.Or(message.From, &gotgbot.User{}), message.Date)
-	u.asChat = u.profile.Type == subscriber.Channel || message.SenderChat != nil && message.SenderChat.Id == message.Chat.Id
+func (u *update) readMessage(b bot.Bot, message *wireMessage) {
+	u.readChat(message.Chat, message.From, message.Date)
+	u.asChat = u.profile.Type == subscriber.Channel || message.SenderChat.Id == message.Chat.Id
 	switch {
-	case message.MigrateToChatId != 0:
-		u.movedFrom, u.ChatID = u.ChatID, message.MigrateToChatId
-	case message.MigrateFromChatId != 0:
-		u.movedFrom = message.MigrateFromChatId
+	case message.MigrateToChatID != 0:
+		u.movedFrom, u.ChatID = u.ChatID, message.MigrateToChatID
+	case message.MigrateFromChatID != 0:
+		u.movedFrom = message.MigrateFromChatID
 	case message.ForwardOrigin == nil: // A forwarded command is somebody else's words.
 		u.readText(b, message)
 	}
 	if u.movedFrom != 0 && (u.movedFrom > 0 || u.ChatID > 0 || !models.PossibleChatID(u.movedFrom) || !models.PossibleChatID(u.ChatID)) {
-		u.unreadable = fmt.Errorf("a move from %d to %d is not one between groups", u.movedFrom, u.ChatID)
+		u.unusable = fmt.Errorf("a move from %d to %d is not one between groups", u.movedFrom, u.ChatID)
 	}
 }
 
-func (u *update) readPress(press *gotgbot.CallbackQuery) {
-	u.pressID, u.speaker = press.Id, press.From
+func (u *update) readPress(press *wirePress) {
+	u.pressID, u.speaker = press.ID, press.From
 	if press.Message != nil {
-		u.readChat(press.Message.GetChat(), press.From, 0)
+		u.readChat(press.Message.Chat, press.From, 0)
 		u.request = parsePress(press.Data)
 	}
 }
 
-func reachOf(chat subscriber.ChatType, member gotgbot.MergedChatMember) subscriber.Reach {
+func reachOf(chat subscriber.ChatType, member wireMember) subscriber.Reach {
 	switch {
 	case member.Status == "kicked", member.Status == "left", member.Status == "restricted" && !member.IsMember:
 		return subscriber.Blocked

@@ -3,7 +3,6 @@ package intake
 import (
 	"testing"
 
-	"github.com/PaulSonOfLars/gotgbot/v2"
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models/subscriber"
@@ -11,7 +10,7 @@ import (
 
 func TestOnlyARestrictionWithoutAnEndMakesAGroupUnreachable(t *testing.T) {
 	t.Parallel()
-	muted := gotgbot.MergedChatMember{Status: "restricted", IsMember: true}
+	muted := wireMember{Status: "restricted", IsMember: true}
 	require.Equal(t, subscriber.Unreachable, reachOf(subscriber.Group, muted))
 	muted.UntilDate = 1_900_000_000
 	require.Equal(t, subscriber.Reachable, reachOf(subscriber.Group, muted))

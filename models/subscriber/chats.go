@@ -1,0 +1,181 @@
+package subscriber
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// LockedChats are chats of one bot that a transaction has locked and read. They
+// are edited in memory, and saved together, so a hundred cost as few statements as one.
+type LockedChats struct {
+	store *Store
+	tx    *gorm.DB
+	botID int64
+	// byID has each chat under the id that it was asked for by, and under its present one.
+	byID map[int64]*lockedChat
+	all  []*lockedChat
+}
+
+// lockedChat is a chat with the edits so far.
+type lockedChat struct {
+	row row
+	// topics has an entry for each topic that the chat has joined or left.
+	topics map[int64]bool
+	// now is the time of its next edit, by the database's clock.
+	now time.Time
+	// placeholder is set while its row was added only to be locked.
+	placeholder bool
+	// erasedAt is set if the chat was erased, and has not subscribed again.
+	erasedAt time.Time
+
+	// What Save has to write.
+	edited, erasureLifted bool
+	optedOutWhileErasedAt time.Time
+	history               []newEntry
+}
+
+// maxLockRounds bounds how often a chat is looked for again, after someone else added or moved it in between.
+const maxLockRounds = 10
+
+// LockChats locks chats, and adds those that are new. A group is followed to its
+// supergroup. tx must already block erasures, and must not commit without Save.
+func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64) (*LockedChats, error) {
+	chats := &LockedChats{store: s, tx: tx, botID: botID, byID: map[int64]*lockedChat{}}
+	// present leads from each id that was asked for to the chat's id, as far as that is known.
+	present := map[int64]int64{}
+	for _, chatID := range chatIDs {
+		if !models.PossibleChatID(chatID) {
+			return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+		}
+		present[chatID] = chatID
+	}
+	for round := 0; len(present) > 0; round++ {
+		if round > maxLockRounds {
+			return nil, fmt.Errorf("%d chats keep moving", len(present))
+		}
+		if err := chats.lockRows(present); err != nil {
+			return nil, err
+		}
+		for asked, chatID := range present {
+			if chat := chats.byID[chatID]; chat != nil {
+				chats.byID[asked] = chat
+				delete(present, asked)
+				continue
+			}
+			var err error
+			if present[asked], err = CurrentChatID(tx, botID, chatID); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return chats, chats.readState()
+}
+
+// lockRows passes over a chat that has moved, and one that someone else is adding or moving.
+func (c *LockedChats) lockRows(present map[int64]int64) error {
+	var wanted []int64
+	for _, chatID := range present {
+		if c.byID[chatID] == nil {
+			wanted = append(wanted, chatID)
+		}
+	}
+	slices.Sort(wanted)
+	var found []struct {
+		Row   row `gorm:"embedded"`
+		Added bool
+	}
+	// Rows are locked in order of id, as elsewhere. The sum keeps the planner from walking the primary key for that order.
+	err := c.tx.Raw(`
+		WITH locked AS MATERIALIZED (
+			SELECT * FROM subscribers WHERE bot_id = @bot AND chat_id = ANY(@chats ::bigint[]) ORDER BY id + 0 FOR UPDATE
+		), added AS (
+			INSERT INTO subscribers (bot_id, chat_id)
+			SELECT @bot, chat FROM unnest(@chats ::bigint[]) chat
+			WHERE chat NOT IN (
+				SELECT chat_id FROM subscribers WHERE bot_id = @bot AND chat_id = ANY(@chats ::bigint[])
+				UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[]))
+			ON CONFLICT DO NOTHING RETURNING *
+		)
+		SELECT *, false AS added FROM locked UNION ALL SELECT *, true FROM added`,
+		map[string]any{"bot": c.botID, "chats": models.Array(slices.Compact(wanted))}).Scan(&found).Error
+	if err != nil {
+		return fmt.Errorf("lock %d subscribers: %w", len(wanted), err)
+	}
+	for _, f := range found {
+		chat := &lockedChat{row: f.Row, placeholder: f.Added, topics: map[int64]bool{}}
+		c.byID[f.Row.ChatID], c.all = chat, append(c.all, chat)
+	}
+	return nil
+}
+
+// readState reads the clock, the subscriptions and the erasures. It is a statement
+// of its own, so that it sees what was committed while the locks were waited for.
+func (c *LockedChats) readState() error {
+	if len(c.all) == 0 {
+		return nil
+	}
+	var chatIDs, subscriberIDs []int64
+	bySubscriberID := map[int64]*lockedChat{}
+	for _, chat := range c.all {
+		chatIDs, bySubscriberID[chat.row.ID] = append(chatIDs, chat.row.ChatID), chat
+		if !chat.placeholder {
+			subscriberIDs = append(subscriberIDs, chat.row.ID)
+		}
+	}
+	former, present, err := formerIDs(c.tx, c.botID, chatIDs)
+	if err != nil {
+		return err
+	}
+	type subscription struct {
+		SubscriberID int64 `json:"subscriber_id"`
+		TopicID      int64 `json:"topic_id"`
+		Active       bool  `json:"active"`
+	}
+	var state struct {
+		Now           time.Time
+		Subscriptions []subscription      `gorm:"serializer:json"`
+		Erasures      map[int64]time.Time `gorm:"serializer:json"`
+	}
+	err = c.tx.Raw(`
+		SELECT clock_timestamp() AS now,
+			(SELECT json_agg(m) FROM subscriptions m
+			 WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot)) AND subscriber_id = ANY(@subscribers ::bigint[])) AS subscriptions,
+			(SELECT json_object_agg(chat, at) FROM (
+				SELECT chat, max((SELECT erased_at FROM erased_chats WHERE bot_id = @bot AND digest = c.digest)) AS at
+				FROM unnest(@chats ::bigint[], @digests ::bytea[]) AS c(chat, digest) GROUP BY chat) erased
+			 WHERE at IS NOT NULL) AS erasures`,
+		map[string]any{
+			"bot": c.botID, "subscribers": models.Array(subscriberIDs),
+			"chats": models.Array(append(present, chatIDs...)), "digests": models.Array(digestsOf(c.store.chatKey, append(former, chatIDs...))),
+		}).Scan(&state).Error
+	if err != nil {
+		return fmt.Errorf("read the subscriptions of %d chats: %w", len(c.all), err)
+	}
+	for _, chat := range c.all {
+		chat.now, chat.erasedAt = state.Now, state.Erasures[chat.row.ChatID]
+	}
+	for _, m := range state.Subscriptions {
+		bySubscriberID[m.SubscriberID].topics[m.TopicID] = m.Active
+	}
+	return nil
+}
+
+// Erased reports whether a locked chat was erased, and has not come back by itself since.
+func (c *LockedChats) Erased(chatID int64) bool {
+	chat := c.byID[chatID]
+	return chat.placeholder && !chat.erasedAt.IsZero()
+}
+
+// Moved reports whether a locked chat is a group that has another id now.
+func (c *LockedChats) Moved(chatID int64) bool { return c.byID[chatID].row.ChatID != chatID }
+
+// keepsRow reports whether a chat is among these, and will have a row once they are saved.
+func (c *LockedChats) keepsRow(chatID int64) bool {
+	chat := c.byID[chatID]
+	return chat != nil && !chat.placeholder
+}

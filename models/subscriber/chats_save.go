@@ -1,0 +1,92 @@
+package subscriber
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// newEntry is a row to add to subscriber_events. One with a topic also sets the subscription.
+type newEntry struct {
+	SubscriberID int64        `json:"subscriber_id"`
+	At           time.Time    `json:"at"`
+	TopicID      int64        `json:"topic_id,omitempty"`
+	Kind         HistoryKind  `json:"kind"`
+	Source       Source       `json:"source"`
+	Note         string       `json:"note"`
+	Before       *pastDetails `json:"before,omitempty"`
+}
+
+// pastDetails are what a change replaced, of the details that an audience reads.
+type pastDetails struct {
+	Language   string     `json:"language"`
+	ChatType   ChatType   `json:"chat_type"`
+	Attributes Attributes `json:"attributes"`
+}
+
+// Save writes the edits with their history, and takes back the rows that were added only to be locked.
+func (c *LockedChats) Save() error {
+	var (
+		revisions    []revision
+		history      []newEntry
+		placeholders []int64
+	)
+	for _, chat := range c.all {
+		if err := c.saveErasure(chat); err != nil {
+			return err
+		}
+		switch {
+		case chat.placeholder:
+			placeholders = append(placeholders, chat.row.ID)
+		case chat.edited:
+			revisions, history = append(revisions, revision{row: chat.row}), append(history, chat.history...)
+		}
+	}
+	if len(placeholders) > 0 {
+		if err := c.tx.Exec(`DELETE FROM subscribers WHERE id = ANY(?::bigint[])`, models.Array(placeholders)).Error; err != nil {
+			return fmt.Errorf("keep erased chats out: %w", err)
+		}
+	}
+	// These revisions have no notes, and so need no source: the history has each edit's own.
+	if err := saveRevisions(c.tx, "", revisions); err != nil {
+		return err
+	}
+	return saveEntries(c.tx, history)
+}
+
+func (c *LockedChats) saveErasure(chat *lockedChat) error {
+	if at := chat.optedOutWhileErasedAt; !at.IsZero() {
+		if err := c.store.markErased(c.tx, c.botID, []int64{chat.row.ChatID}, at); err != nil {
+			return err
+		}
+	}
+	if chat.erasureLifted {
+		return c.store.liftErasure(c.tx, c.botID, chat.row.ChatID)
+	}
+	return nil
+}
+
+// saveEntries adds entries in their order, and leaves each subscription as its last entry says.
+func saveEntries(tx *gorm.DB, entries []newEntry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	err := tx.Exec(`
+		WITH entry AS (
+			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before)
+			SELECT * FROM json_to_recordset(?)
+				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb)
+			RETURNING id, subscriber_id, at, topic_id, kind
+		)
+		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
+		SELECT DISTINCT ON (topic_id, subscriber_id) topic_id, subscriber_id, kind = 'subscribed', at
+		FROM entry WHERE topic_id IS NOT NULL ORDER BY topic_id, subscriber_id, id DESC
+		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`, models.JSON(entries)).Error
+	if err != nil {
+		return fmt.Errorf("add %d entries to the history of chats: %w", len(entries), err)
+	}
+	return nil
+}

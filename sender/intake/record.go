@@ -1,0 +1,170 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
+)
+
+// maxTogether is the most updates in one transaction, which keeps their chats locked.
+const maxTogether = 500
+
+// errNotRecorded is the outcome until there is another, so that a panic cannot pass for success.
+var errNotRecorded = errors.New("the update was not recorded")
+
+// outcome is what became of an update.
+type outcome struct {
+	// repeated says that it had been stored before, and was not applied again.
+	repeated bool
+	// failure is why it could not be applied. It is stored all the same.
+	failure error
+	// err is why it could not be stored. It must not be confirmed.
+	err error
+}
+
+// record stores and applies updates of one bot in their order, in as few transactions as it can, and sets each one's outcome.
+func (r *Receiver) record(ctx context.Context, batch []*conversation) {
+	for len(batch) > 0 {
+		n := leadingRun(batch)
+		r.recordRun(ctx, batch[:n])
+		batch = batch[n:]
+	}
+}
+
+// leadingRun counts the updates at the head of a batch that can share a transaction.
+func leadingRun(batch []*conversation) int {
+	dates := map[int64]int64{}
+	for i, c := range batch {
+		// An id that comes twice with two dates may be two updates.
+		date, seen := dates[c.update.ID]
+		if c.goesAlone() || seen && date != c.update.Date || i == maxTogether {
+			return max(i, 1)
+		}
+		dates[c.update.ID] = c.update.Date
+	}
+	return len(batch)
+}
+
+// goesAlone reports whether the update is bound to fail, or changes which id a chat has.
+func (c *conversation) goesAlone() bool { return c.update.unusable != nil || c.update.movedFrom != 0 }
+
+// recordRun halves a run that fails until the update at fault is alone, so that it costs the others little.
+func (r *Receiver) recordRun(ctx context.Context, run []*conversation) {
+	if !run[0].goesAlone() {
+		reached, err := r.recordTogether(ctx, run)
+		// A database that is away would fail each half as well.
+		if err == nil || !reached && (len(run) == 1 || !isStatementError(err)) {
+			for _, c := range run {
+				c.outcome.err = err
+			}
+			return
+		}
+	}
+	if len(run) == 1 {
+		r.recordAlone(ctx, run[0])
+		return
+	}
+	half := len(run) / 2
+	r.recordRun(ctx, run[:half])
+	r.recordRun(ctx, run[half:])
+}
+
+// recordTogether records all of a run, or none. reached says whether it got as far as applying them.
+func (r *Receiver) recordTogether(ctx context.Context, run []*conversation) (reached bool, err error) {
+	updates := make([]subscriber.Update, len(run))
+	for i, c := range run {
+		updates[i] = c.update.Update
+	}
+	err = r.config.Subscribers.RecordUpdates(ctx, run[0].bot.ID, updates, func(tx *gorm.DB, keys []int64) (chats *subscriber.LockedChats, err error) {
+		reached = true
+		var fresh []*conversation
+		for i, c := range run {
+			if c.key, c.outcome.repeated = keys[i], keys[i] == 0; !c.outcome.repeated {
+				fresh = append(fresh, c)
+			}
+		}
+		err = models.CatchPanic(func() (err error) {
+			chats, err = r.applyToChats(tx, fresh, (*conversation).apply)
+			return err
+		})
+		return chats, err
+	})
+	return reached, err
+}
+
+// step is what is done for one update, to the chats that are locked for it.
+type step func(c *conversation, chats *subscriber.LockedChats) (replies []outbox.SingleMessage, err error)
+
+// applyToChats locks the chats that the updates concern, takes the step for each update, and saves the chats and the replies.
+func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*subscriber.LockedChats, error) {
+	run = slices.DeleteFunc(slices.Clone(run), func(c *conversation) bool { return !c.update.concernsChat() })
+	var chatIDs []int64
+	for _, c := range run {
+		chatIDs = append(chatIDs, c.update.ChatID)
+	}
+	if len(run) == 0 {
+		return nil, nil
+	}
+	botID := run[0].bot.ID
+	topics, err := bot.Topics(tx, botID)
+	if err != nil {
+		return nil, err
+	}
+	chats, err := r.config.Subscribers.LockChats(tx, botID, chatIDs)
+	if err != nil {
+		return nil, err
+	}
+	var replies []outbox.SingleMessage
+	for _, c := range run {
+		c.topics = topics
+		said, err := take(c, chats)
+		if err != nil {
+			return nil, err
+		}
+		replies = append(replies, said...)
+	}
+	if err := chats.Save(); err != nil {
+		return nil, err
+	}
+	return chats, outbox.Enqueue(tx, replies...)
+}
+
+// recordAlone keeps an update that fails with its error. That happens in the transaction
+// that met the error, so a lost connection never passes for a fault of the update.
+func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
+	u := c.update
+	c.outcome.err = r.config.Subscribers.RecordUpdates(ctx, c.bot.ID, []subscriber.Update{u.Update}, func(tx *gorm.DB, keys []int64) (*subscriber.LockedChats, error) {
+		if c.key, c.outcome.repeated = keys[0], keys[0] == 0; c.outcome.repeated {
+			return nil, nil
+		}
+		failure := attempt(tx, func(tx *gorm.DB) (err error) {
+			switch {
+			case u.unusable != nil:
+				return u.unusable
+			case u.movedFrom != 0:
+				return subscriber.MoveChat(tx, c.bot.ID, u.movedFrom, u.ChatID)
+			}
+			_, err = r.applyToChats(tx, []*conversation{c}, (*conversation).apply)
+			return err
+		})
+		if failure == nil || isTransient(failure) {
+			return nil, failure
+		}
+		c.outcome.failure = failure
+		return nil, r.keepFailure(tx, c)
+	})
+}
+
+// attempt runs work under a savepoint, so that after an error or a panic tx can go on without it.
+func attempt(tx *gorm.DB, work func(tx *gorm.DB) error) error {
+	return tx.Transaction(func(tx *gorm.DB) error {
+		return models.CatchPanic(func() error { return work(tx) })
+	})
+}
