@@ -25,6 +25,8 @@ type Subject string
 const (
 	// LaneHasWork says that a bot may have deliveries to claim.
 	LaneHasWork Subject = "lane"
+	// LaneFlooded says that a bot has a new flood wait, so calls that wait for their time must not start.
+	LaneFlooded Subject = "flood"
 	// BotChanged says that a bot was connected or its settings changed.
 	BotChanged Subject = "bot"
 	// ChoreWaiting says that there is background work, such as an import.
@@ -41,10 +43,7 @@ type Signal struct {
 // Notify signals every process once tx commits.
 func Notify(tx *gorm.DB, subject Subject, botID int64) error {
 	payload := fmt.Sprintf("%s %d", subject, botID)
-	if err := tx.Exec(`SELECT pg_notify(?, ?)`, signalChannel, payload).Error; err != nil {
-		return fmt.Errorf("signal %s: %w", payload, err)
-	}
-	return nil
+	return ExecLater(tx, "signal "+payload, `SELECT pg_notify(?, ?)`, signalChannel, payload)
 }
 
 // Listen passes signals to handle until ctx ends or the connection breaks.

@@ -156,6 +156,10 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 		if !answered || err != nil {
 			grant.Next = began
 		}
+		if grant.Fault != nil {
+			err = grant.Fault
+			grant.Next = began
+		}
 		l.accept(request, grant)
 		for _, job := range grant.Jobs {
 			d.calls.Go(func() { d.work(ctx, l, job, began) })

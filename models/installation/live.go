@@ -1,7 +1,6 @@
 package installation
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,16 +18,23 @@ func RequireLive(tx *gorm.DB) error {
 }
 
 // NowIfLive is RequireLive and a reading of the database's clock, in one round trip.
-func NowIfLive(tx *gorm.DB) (time.Time, error) {
-	var row struct {
+func NowIfLive(tx *gorm.DB) (time.Time, error) { return NowIfLiveLater(tx)() }
+
+// NowIfLiveLater is NowIfLive for a pipelined transaction.
+func NowIfLiveLater(tx *gorm.DB) models.Later[time.Time] {
+	type state struct {
 		Now  time.Time
 		Live bool
 	}
-	if err := tx.Raw(`SELECT clock_timestamp() AS now, installation_is_live() AS live`).Find(&row).Error; err != nil {
-		return row.Now, fmt.Errorf("see whether the installation is live: %w", err)
+	read := models.ReadLater[state](tx, "see whether the installation is live", `SELECT clock_timestamp() AS now, installation_is_live() AS live`)
+	return func() (time.Time, error) {
+		rows, err := read()
+		switch {
+		case err != nil:
+			return time.Time{}, err
+		case !rows[0].Live:
+			return rows[0].Now, ErrStandby
+		}
+		return rows[0].Now, nil
 	}
-	if !row.Live {
-		return row.Now, ErrStandby
-	}
-	return row.Now, nil
 }

@@ -22,28 +22,33 @@ func NewBucket(next *time.Time, perSecond float64) Bucket {
 	return Bucket{next: next, interval: time.Duration(float64(time.Second) / perSecond)}
 }
 
-// earnedFrom is the time from which unspent permits count.
-func (b Bucket) earnedFrom(now time.Time) time.Time {
-	switch late := now.Sub(*b.next); {
+// Window is the stretch of time whose permits one transaction gives.
+type Window struct{ From, Until time.Time }
+
+// firstSlot is the time of the next permit that can still be used in w.
+func (b Bucket) firstSlot(w Window) time.Time {
+	switch late := w.From.Sub(*b.next); {
 	case late > idleAfter:
-		return now
+		return w.From
 	case late > maxCatchUp:
-		return now.Add(-maxCatchUp)
+		return w.From.Add(-maxCatchUp)
 	default:
 		return *b.next
 	}
 }
 
-// Permits is how many permits have been earned and not spent.
-func (b Bucket) Permits(now time.Time) int {
-	if b.next.After(now) {
+// Permits is how many permits are earned by the end of w, and not spent.
+func (b Bucket) Permits(w Window) int {
+	if b.next.After(w.Until) {
 		return 0
 	}
-	return int(now.Sub(b.earnedFrom(now))/b.interval) + 1
+	return int(w.Until.Sub(b.firstSlot(w))/b.interval) + 1
 }
 
-// Spend uses up permits. It may take more than there are, as an album does; the
-// next permit is then later.
-func (b Bucket) Spend(now time.Time, permits int) {
-	*b.next = b.earnedFrom(now).Add(time.Duration(permits) * b.interval)
+// Spend uses up permits, and returns the time of the first. It may take more
+// than there are, as an album does; the next permit is then later.
+func (b Bucket) Spend(w Window, permits int) (slot time.Time) {
+	slot = b.firstSlot(w)
+	*b.next = slot.Add(time.Duration(permits) * b.interval)
+	return slot
 }

@@ -19,9 +19,9 @@ func TestBucketNeverOutrunsItsPace(t *testing.T) {
 		var spent []int
 		for _, gap := range rapid.SliceOfN(rapid.IntRange(0, 700_000), 1, 60).Draw(t, "gaps") {
 			now = now.Add(time.Duration(gap) * time.Microsecond / time.Duration(1+gap%20))
-			permits := b.Permits(now)
+			permits := b.Permits(Window{now, now})
 			for range permits {
-				b.Spend(now, 1)
+				b.Spend(Window{now, now}, 1)
 			}
 			times, spent = append(times, now), append(spent, permits)
 		}
@@ -43,9 +43,23 @@ func TestBucketNeverOutrunsItsPace(t *testing.T) {
 func TestLateClaimsLoseNothingWithinTheCatchUp(t *testing.T) {
 	b, sent := NewBucket(new(someMoment), 1000), 0
 	for elapsed := time.Duration(0); elapsed <= time.Second; elapsed += 20 * time.Millisecond {
-		for now := someMoment.Add(elapsed); b.Permits(now) > 0; sent++ {
-			b.Spend(now, 1)
+		for now := someMoment.Add(elapsed); b.Permits(Window{now, now}) > 0; sent++ {
+			b.Spend(Window{now, now}, 1)
 		}
 	}
 	require.Equal(t, 1001, sent)
+}
+
+func TestSlowClaimsThatReserveAheadGiveEverySlotOnce(t *testing.T) {
+	const ahead = 70 * time.Millisecond
+	b, next := NewBucket(new(time.Unix(0, 0)), 100), someMoment.Add(ahead)
+	for i, now := 0, someMoment; i < 50; i++ {
+		w := Window{now.Add(ahead), now.Add(2 * ahead)}
+		for ; b.Permits(w) > 0; next = next.Add(10 * time.Millisecond) {
+			require.Equal(t, next, b.Spend(w, 1))
+		}
+		require.True(t, next.After(w.Until))
+		// Claims take from 20 ms less than expected to 20 ms more.
+		now = now.Add(ahead + time.Duration(i%5-2)*10*time.Millisecond)
+	}
 }

@@ -51,12 +51,12 @@ func (p process) earn() {
 func (p process) withLane(use func(tx *gorm.DB, l *lane.Lane, now time.Time)) (locked *lane.Lane) {
 	p.t.Helper()
 	require.NoError(p.t, p.db.Tx(p.t.Context(), func(tx *gorm.DB) error {
-		lanes, now, err := lane.TryLock(tx, []int64{botID})
+		taken, err := lane.TryLock(tx, []int64{botID})()
 		require.NoError(p.t, err)
-		require.Len(p.t, lanes, 1)
-		locked = lanes[0]
-		use(tx, locked, now)
-		return lane.Save(tx, lanes)
+		require.Len(p.t, taken.Lanes, 1)
+		locked = taken.Lanes[0]
+		use(tx, locked, taken.Now)
+		return lane.Save(tx, taken.Lanes)
 	}))
 	return locked
 }

@@ -26,7 +26,7 @@ const (
 // StoreFloodWait stores the wait that a permitted call met, and slows the lane.
 // It has a transaction of its own, so that every process stops at once.
 func (s *Store) StoreFloodWait(ctx context.Context, permit Permit, wait time.Duration) error {
-	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+	return s.db.Pipelined(ctx, func(tx *gorm.DB) error {
 		return change(tx, permit.botID, func(l *Lane) error {
 			if err := l.extendWait(tx, wait); err != nil {
 				return err
@@ -87,7 +87,7 @@ func (s *Store) ReportFlood(ctx context.Context, actor account.Actor, botID, sec
 // order, so a short wait must never replace a later deadline.
 func (l *Lane) extendWait(tx *gorm.DB, wait time.Duration) error {
 	l.state.NotBefore = times.Later(l.state.NotBefore, l.now.Add(wait))
-	err := tx.Exec(`
+	err := models.ExecLater(tx, fmt.Sprintf("record a flood wait of bot %d", l.BotID), `
 		WITH extended AS (
 			UPDATE flood_waits SET ends_at = @ends
 			WHERE bot_id = @bot AND ends_at > @now
@@ -97,9 +97,9 @@ func (l *Lane) extendWait(tx *gorm.DB, wait time.Duration) error {
 		INSERT INTO flood_waits (bot_id, started_at, ends_at)
 		SELECT @bot, @now, @ends WHERE NOT EXISTS (SELECT FROM extended)
 		ON CONFLICT DO NOTHING`,
-		sql.Named("bot", l.BotID), sql.Named("now", l.now), sql.Named("ends", l.state.NotBefore)).Error
+		sql.Named("bot", l.BotID), sql.Named("now", l.now), sql.Named("ends", l.state.NotBefore))
 	if err != nil {
-		return fmt.Errorf("record a flood wait of bot %d: %w", l.BotID, err)
+		return err
 	}
-	return nil
+	return models.Notify(tx, models.LaneFlooded, l.BotID)
 }

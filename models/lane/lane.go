@@ -5,7 +5,7 @@
 //
 //  1. In one transaction, TryLock the lane, Take a permit, and Save.
 //  2. After the commit, Confirm the permit.
-//  3. Make the call, unless the permit has Expired.
+//  3. At the permit's StartAt make the call, unless the permit has Expired.
 //  4. If Telegram asks for a wait, call StoreFloodWait at once.
 //  5. In a later transaction, LockForResults, Record the result, and Save.
 package lane
@@ -23,11 +23,15 @@ type Lane struct {
 	state state
 	// now is the database's clock, read after the lock was taken.
 	now time.Time
+	// localNow is this process's clock at that moment, or a little later.
+	localNow time.Time
+	// ahead is how far from now its permits are reserved.
+	ahead time.Duration
 	// chatsFreeAt has the chats that this transaction gave permits for.
 	chatsFreeAt map[int64]time.Time
 	// changed says that Save has something to write.
 	changed bool
-	// savedAt is when Save finished, by this process's clock.
+	// savedAt is when Save was called, by this process's clock.
 	savedAt time.Time
 }
 

@@ -6,9 +6,15 @@ import (
 	"example.com/sluice/models/internal/times"
 )
 
-// permitLife is how long after its lane was saved a call may still start. Later
-// than that, a pause or a flood wait could have been stored unseen.
-const permitLife = 250 * time.Millisecond
+const (
+	// permitLife is how long after its lane was saved a call may still start. Later
+	// than that, a pause or a flood wait could have been stored unseen.
+	permitLife = 250 * time.Millisecond
+	// A permit that was reserved for later than that may be maxLateness behind its time.
+	maxLateness = 100 * time.Millisecond
+	// maxAhead bounds how long a permit waits for its time: twice this.
+	maxAhead = time.Second
+)
 
 // Request describes a call that needs a permit.
 type Request struct {
@@ -29,43 +35,57 @@ type Permit struct {
 	// Trial says that the call tests a lane which the breaker has stopped.
 	Trial bool
 
-	botID, chatID int64
+	botID         int64
 	floodedBefore bool
-	// givenAt is by the database's clock, and startBy by this process's.
-	givenAt, startBy time.Time
+	// givenAt is by the database's clock; startAt and startBy are by this process's.
+	givenAt, startAt, startBy time.Time
 }
+
+// StartAt is when the call is due, by this process's clock. It is past, unless the lane reserved ahead.
+func (p Permit) StartAt() time.Time { return p.startAt }
 
 // Expired reports whether the call must not start: the permit is too old, or was never confirmed.
 func (p Permit) Expired() bool { return time.Now().After(p.startBy) }
 
-// OpensAt is the first moment at which the flood deadline, the pace and the breaker allow any call.
+// ReserveAhead is for a caller whose transactions take so long, as with a distant database, that
+// the pace would be lost between them. Permits are then for the time from the end of this transaction
+// to the end of the next. Only the pace looks ahead: a flood wait or a chat's spacing must have ended.
+func (l *Lane) ReserveAhead(transaction time.Duration) { l.ahead = min(transaction, maxAhead) }
+
+// Reach is how long after now the last of the permits may be due.
+func (l *Lane) Reach() time.Duration { return 2 * l.ahead }
+
+// Window is the stretch of time that the lane gives permits for.
+func (l *Lane) Window() Window { return Window{From: l.now.Add(l.ahead), Until: l.now.Add(l.Reach())} }
+
+// OpensAt is the first moment at which the flood deadline, the pace and the breaker allow any permit.
 func (l *Lane) OpensAt() time.Time {
-	at := times.Later(l.state.NotBefore, l.state.NextSlot)
+	at := times.Later(l.state.NotBefore, l.state.NextSlot.Add(-l.Reach()))
 	if l.Tripped() {
 		at = times.Later(at, l.state.ProbeAt)
 	}
 	return at
 }
 
-// Open reports whether a call, or at least a probe, may start now.
+// Open reports whether a permit, or at least a probe, may be given now.
 func (l *Lane) Open() bool { return !l.OnHold() && !l.OpensAt().After(l.now) }
 
-// Permits is how many calls of one message each may start now.
+// Permits is how many permits, for one message each, may be given now.
 func (l *Lane) Permits(paid bool) int {
 	if !l.Open() || l.NeedsProbe() {
 		return 0
 	}
-	permits := l.bucket().Permits(l.now)
+	permits := l.bucket().Permits(l.Window())
 	if l.keepsFreePace(paid) {
-		permits = min(permits, l.freeBucket().Permits(l.now))
+		permits = min(permits, l.freeBucket().Permits(l.Window()))
 	}
 	return permits
 }
 
-// NextPermitAt is when a call may next start, unless the lane is held.
+// NextPermitAt is when a permit may next be given, unless the lane is held.
 func (l *Lane) NextPermitAt(paid bool) time.Time {
 	if l.keepsFreePace(paid) {
-		return times.Later(l.OpensAt(), l.state.NextFreeSlot)
+		return times.Later(l.OpensAt(), l.state.NextFreeSlot.Add(-l.Reach()))
 	}
 	return l.OpensAt()
 }
@@ -76,24 +96,25 @@ func (l *Lane) Take(request Request) (permit Permit, ok bool) {
 		return Permit{}, false
 	}
 	l.changed = true
-	l.bucket().Spend(l.now, request.Messages)
+	start := times.Later(l.now, l.bucket().Spend(l.Window(), request.Messages))
 	if l.keepsFreePace(request.Paid) {
-		l.freeBucket().Spend(l.now, request.Messages)
+		start = times.Later(start, l.freeBucket().Spend(l.Window(), request.Messages))
 	}
-	l.chatsFreeAt[request.Chat.ID] = l.now.Add(time.Duration(request.Messages) * spacing(request.Chat.ID))
+	l.chatsFreeAt[request.Chat.ID] = start.Add(time.Duration(request.Messages) * spacing(request.Chat.ID))
 	if l.Tripped() {
 		// Nothing else starts until the trial has a result, or its time is up.
 		l.state.ProbePassed, l.state.ProbeAt = false, l.now.Add(request.Timeout)
 	}
-	return Permit{Trial: l.Tripped(), botID: l.BotID, chatID: request.Chat.ID, floodedBefore: request.FloodedBefore, givenAt: l.now}, true
+	return Permit{
+		Trial: l.Tripped(), botID: l.BotID, floodedBefore: request.FloodedBefore,
+		givenAt: l.now, startAt: l.localNow.Add(start.Sub(l.now)),
+	}, true
 }
 
-// Discard drops, before Save, a permit that will not be used. Its pace stays
-// spent, but nothing is stored of its chat, which may have been erased meanwhile.
-func (l *Lane) Discard(permit Permit) { delete(l.chatsFreeAt, permit.chatID) }
-
 // Confirm makes a permit valid. Call it once the transaction that saved the lane has committed.
-func (l *Lane) Confirm(permit *Permit) { permit.startBy = l.savedAt.Add(permitLife) }
+func (l *Lane) Confirm(permit *Permit) {
+	permit.startBy = times.Later(l.savedAt.Add(permitLife), permit.startAt.Add(maxLateness))
+}
 
 // keepsFreePace reports whether a call must keep to the free pace as well as to the bot's own.
 func (l *Lane) keepsFreePace(paid bool) bool { return l.Paid && !paid }

@@ -61,14 +61,51 @@ func TestAChatKeepsItsSpacingWhileOthersGoOn(t *testing.T) {
 	require.True(t, second.mayCall(50))
 }
 
-func TestADiscardedPermitStoresNothingOfItsChat(t *testing.T) {
+func TestAnUnusedPermitStoresNothingOfItsChat(t *testing.T) {
 	p, _ := setup(t)
-	p.withLane(func(_ *gorm.DB, l *lane.Lane, _ time.Time) {
-		permit, ok := l.Take(lane.Request{Chat: lane.Chat{ID: 50}, Messages: 100})
-		require.True(t, ok)
-		l.Discard(permit)
+	require.NoError(t, p.db.Pipelined(t.Context(), func(tx *gorm.DB) error {
+		locked, err := lane.TryLock(tx, []int64{botID})()
+		require.NoError(t, err)
+		l := locked.Lanes[0]
+		l.ReserveAhead(time.Second)
+		for _, chatID := range []int64{-50, -60} {
+			_, ok := l.Take(lane.Request{Chat: lane.Chat{ID: chatID}, Messages: 10})
+			require.True(t, ok)
+		}
+		return lane.SaveUsed(tx, locked.Lanes, gorm.Expr(`SELECT 1, -60`))
+	}))
+	require.True(t, p.mayCall(-50))
+	require.False(t, p.mayCall(-60))
+}
+
+func TestPermitsReservedAheadAreEvenlySpacedAndSpaceTheirChatsFromTheirStart(t *testing.T) {
+	p, _ := setup(t)
+	p.withLane(func(_ *gorm.DB, l *lane.Lane, now time.Time) {
+		l.ReserveAhead(time.Hour)
+		require.Equal(t, 30, l.Permits(false), "a second of the pace at most")
+		var first time.Time
+		for i := range int64(30) {
+			permit, ok := l.Take(lane.Request{Chat: lane.Chat{ID: i + 1}, Messages: 1})
+			require.True(t, ok)
+			if i == 0 {
+				first = permit.StartAt()
+			}
+			after := float64(i) / 29.7
+			require.InDelta(t, after, permit.StartAt().Sub(first).Seconds(), 0.001)
+			require.InDelta(t, 1+after+1.05, l.ChatFreeAt(lane.Chat{ID: i + 1}).Sub(now).Seconds(), 0.001)
+		}
+		require.Zero(t, l.Permits(false))
 	})
-	require.True(t, p.mayCall(50))
+}
+
+func TestNothingIsReservedBeforeAFloodWaitHasEnded(t *testing.T) {
+	p, _ := setup(t)
+	p.exec(`UPDATE lanes SET not_before = now() + interval '1 hour'`)
+	p.withLane(func(_ *gorm.DB, l *lane.Lane, now time.Time) {
+		l.ReserveAhead(time.Second)
+		require.Zero(t, l.Permits(false))
+		require.Greater(t, l.OpensAt().Sub(now), 59*time.Minute)
+	})
 }
 
 func TestAPermitIsValidOnlyBrieflyAndOnceConfirmed(t *testing.T) {
@@ -93,8 +130,8 @@ func TestAPermitIsValidOnlyBrieflyAndOnceConfirmed(t *testing.T) {
 func TestALockedLaneGivesNoPermitElsewhere(t *testing.T) {
 	first, second := setup(t)
 	first.withLane(func(*gorm.DB, *lane.Lane, time.Time) {
-		lanes, _, err := lane.TryLock(second.db.With(t.Context()), []int64{botID})
+		locked, err := lane.TryLock(second.db.With(t.Context()), []int64{botID})()
 		require.NoError(t, err)
-		require.Empty(t, lanes)
+		require.Empty(t, locked.Lanes)
 	})
 }

@@ -1,7 +1,6 @@
 package lane
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -70,23 +69,9 @@ func LockForResults(tx *gorm.DB, results []Result, alsoBotIDs clause.Expr) ([]*L
 			changing = append(changing, result.Permit.botID)
 		}
 	}
-	lanes, err := find(tx, `
-		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (?))
-		ORDER BY l.bot_id `+forUpdate, models.Array(all), models.Array(changing), alsoBotIDs)
-	if err != nil {
-		return nil, fmt.Errorf("lock lanes to record results: %w", err)
-	}
-	if len(lanes) == 0 {
-		return nil, nil
-	}
-	now, err := models.Now(tx)
-	if err != nil {
-		return nil, err
-	}
-	for _, l := range lanes {
-		l.now = now
-	}
-	return lanes, nil
+	return lockWhere(tx, "lock lanes to record results", `
+		WHERE l.bot_id = ANY (?) AND (l.bot_id = ANY (?) OR l.strikes > 0 OR l.unclear_floods > 0 OR l.bot_id = ANY (?))`,
+		models.Array(all), models.Array(changing), alsoBotIDs)
 }
 
 // Record applies a result to the breaker, the hold and the count of unclear floods.

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -14,11 +15,17 @@ import (
 	"example.com/sluice/models/lane"
 )
 
+// maxRoundTrips is what a claim may take, with its look-ups for files, canaries and edits.
+const maxRoundTrips = 8
+
 // WorkRequest is a process's request for work on one lane.
 type WorkRequest struct {
 	BotID int64
 	// Busy counts the lane's jobs that this process has not settled yet.
 	Busy int
+	// ClaimTime is how long this process's claims take, if that is too long to keep the pace
+	// without reserving permits ahead. With a near database it is zero.
+	ClaimTime time.Duration
 }
 
 // Grant answers a WorkRequest.
@@ -35,6 +42,8 @@ type Grant struct {
 	// Next is when to ask again, by this process's clock. It is zero when
 	// nothing is known to be waiting.
 	Next time.Time
+	// Fault is set if the claim failed for this lane alone. The lane should then be left for a while.
+	Fault error
 }
 
 // Claimer claims deliveries for one process. It is not safe for concurrent use.
@@ -44,74 +53,82 @@ type Claimer struct {
 	templates templateCache
 	// awakeAt is when the process started, or last failed to reach the database.
 	awakeAt time.Time
+	// faulty has the lanes whose last claim failed through a fault of their own.
+	faulty map[int64]bool
 }
 
 // NewClaimer returns a Claimer that starts at the head of every queue.
 func (s *Store) NewClaimer() *Claimer {
-	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}, awakeAt: time.Now()}
+	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}, awakeAt: time.Now(), faulty: map[int64]bool{}}
 }
 
-// Claim takes what the requested lanes may send now, all in one transaction: fifty
-// bots cost little more than one. A lane that someone else has locked gets no
-// Grant, and should be asked for again soon.
-//
-// A failed commit may yet have taken effect, so Claim can return jobs with an
-// error. Their permits are never confirmed, so they are given back.
-func (c *Claimer) Claim(ctx context.Context, requests []WorkRequest) ([]Grant, error) {
+// claimTogether claims in one transaction of three round trips: the lanes and their
+// broadcasts, the heads of their queues, and what was chosen with the commit.
+func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest) ([]Grant, error) {
 	var parts []*laneClaim
-	err := c.store.db.Tx(ctx, func(tx *gorm.DB) error {
-		chosen, err := c.choose(ctx, tx, requests)
-		if err != nil {
+	var started []int64
+	err := models.CatchPanic(func() error {
+		var written models.Later[[]int64]
+		err := c.store.db.Pipelined(ctx, func(tx *gorm.DB) (err error) {
+			if parts, err = c.choose(ctx, tx, requests); err == nil {
+				written, err = writeClaim(tx, parts)
+			}
 			return err
+		})
+		if err == nil {
+			started, err = written()
 		}
-		if err := writeClaim(tx, chosen); err != nil {
-			return err
-		}
-		parts = chosen
-		return nil
+		return err
 	})
-	if err != nil {
-		c.awakeAt = time.Now()
+	// A commit whose answer was lost may have taken effect.
+	if err != nil && !errors.Is(err, models.ErrNoConnection) {
+		return nil, err
 	}
+	slices.Sort(started)
 	grants := make([]Grant, len(parts))
 	for i, part := range parts {
+		if err == nil {
+			part.confirmJobs(started)
+			if len(part.queues) > 0 {
+				c.cursors[part.lane.BotID] = part.cursors()
+			}
+		}
 		grants[i] = part.grant()
-		if err != nil {
-			continue
-		}
-		for j := range grants[i].Jobs {
-			part.lane.Confirm(&grants[i].Jobs[j].Permit)
-		}
-		if len(part.queues) > 0 {
-			c.cursors[part.lane.BotID] = part.cursors()
-		}
 	}
 	return grants, err
 }
 
 // choose locks the lanes and decides what each sends.
 func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkRequest) ([]*laneClaim, error) {
+	began := time.Now()
 	if err := pinQueryPlans(tx); err != nil {
 		return nil, err
 	}
-	busy := make(map[int64]int, len(requests))
+	byBot := make(map[int64]WorkRequest, len(requests))
 	for _, request := range requests {
-		busy[request.BotID] = request.Busy
+		byBot[request.BotID] = request
 	}
-	botIDs := slices.Collect(maps.Keys(busy))
-	lanes, now, err := lane.TryLock(tx, botIDs)
+	botIDs := slices.Collect(maps.Keys(byBot))
+	lock, running := lane.TryLock(tx, botIDs), runningOn(tx, botIDs)
+	locked, err := lock()
 	if err != nil {
 		return nil, err
 	}
+	lanes, lease := locked.Lanes, c.store.limits.lease()
+	for _, l := range lanes {
+		// Earlier claims may have been slow for a passing reason. This one shows how far away the database is.
+		l.ReserveAhead(min(byBot[l.BotID].ClaimTime, maxRoundTrips*locked.LocalNow.Sub(began)))
+		lease = max(lease, c.store.limits.lease()+l.Reach())
+	}
 	shared := &claim{
-		now: now, localNow: time.Now(), awakeSince: now.Add(-time.Since(c.awakeAt)), lease: c.store.limits.lease(),
+		now: locked.Now, localNow: locked.LocalNow, awakeSince: locked.Now.Add(-time.Since(c.awakeAt)), lease: lease,
 		composer: newComposer(ctx, c.store.db, tx, c.templates),
 	}
 
 	parts := make([]*laneClaim, len(lanes))
 	var open []*laneClaim
 	for i, l := range lanes {
-		parts[i] = newLaneClaim(shared, l, busy[l.BotID])
+		parts[i] = newLaneClaim(shared, l, byBot[l.BotID].Busy)
 		if parts[i].open() {
 			open = append(open, parts[i])
 		}
@@ -119,7 +136,7 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 	if len(open) == 0 {
 		return parts, nil
 	}
-	runs, err := runningOn(tx, botIDs)
+	runs, err := running()
 	if err != nil {
 		return nil, err
 	}
@@ -166,50 +183,50 @@ type rowChange struct {
 }
 
 // writeClaim stores what was chosen: the meters, the rows, and last the lanes.
-func writeClaim(tx *gorm.DB, parts []*laneClaim) error {
+// Its result is the ids of the rows that are now sending.
+func writeClaim(tx *gorm.DB, parts []*laneClaim) (models.Later[[]int64], error) {
 	var changes []rowChange
+	var chosen []int64
 	var meters []meter
 	lanes := make([]*lane.Lane, len(parts))
 	for i, part := range parts {
 		lanes[i], changes = part.lane, append(changes, part.changes...)
+		for _, job := range part.jobs {
+			chosen = append(chosen, job.id)
+		}
 		if len(part.jobs) > 0 || part.probe {
 			meters = append(meters, part.meters()...)
 		}
 	}
 	if err := saveMeters(tx, meters); err != nil {
-		return err
+		return nil, err
 	}
+	started := func() ([]int64, error) { return nil, nil }
 	if len(changes) > 0 {
-		started, err := parts[0].writeRows(tx, changes)
-		if err != nil {
-			return err
-		}
-		for _, part := range parts {
-			part.keepJobs(started)
-		}
+		started = parts[0].writeRows(tx, changes)
 	}
-	return lane.Save(tx, lanes)
+	// IS TRUE keeps the planner from the index of all rows that are sending.
+	used := gorm.Expr(`SELECT bot_id, chat_id FROM deliveries WHERE id = ANY (?) AND (status = 'sending') IS TRUE`, models.Array(chosen))
+	return started, lane.SaveUsed(tx, lanes, used)
 }
 
-// keepJobs drops each job whose row is not among the sorted ids.
-func (c *laneClaim) keepJobs(started []int64) {
+// confirmJobs follows the commit. It drops each job whose row is not among the sorted ids, and confirms the others' permits.
+func (c *laneClaim) confirmJobs(started []int64) {
 	var kept []Job
 	for _, job := range c.jobs {
 		if _, found := slices.BinarySearch(started, job.id); found {
+			c.lane.Confirm(&job.Permit)
 			kept = append(kept, job)
-		} else {
-			c.lane.Discard(job.Permit)
 		}
 	}
 	c.jobs = kept
 }
 
-// writeRows applies the changes, and returns the sorted ids of the rows that are now
+// writeRows applies the changes. Its result is the ids of the rows that are now
 // sending. Only the lane was locked, not the waiting rows, so it skips a row that
 // someone changed after it was read. An erasure shows as another chat id.
-func (c *claim) writeRows(tx *gorm.DB, changes []rowChange) ([]int64, error) {
-	var started []int64
-	err := tx.Raw(`
+func (c *claim) writeRows(tx *gorm.DB, changes []rowChange) models.Later[[]int64] {
+	return models.ReadLater[int64](tx, "mark deliveries as sending", `
 		WITH changed AS (
 			UPDATE deliveries d
 			SET status = c.status, reason = c.reason, detail = c.detail, chat_id = c.chat_id, due_at = c.due_at,
@@ -226,10 +243,5 @@ func (c *claim) writeRows(tx *gorm.DB, changes []rowChange) ([]int64, error) {
 			RETURNING d.id, d.status
 		)
 		SELECT id FROM changed WHERE status = 'sending'`,
-		c.now, c.now, c.now.Add(c.lease), models.JSON(changes)).Find(&started).Error
-	if err != nil {
-		return nil, fmt.Errorf("mark deliveries as sending: %w", err)
-	}
-	slices.Sort(started)
-	return started, nil
+		c.now, c.now, c.now.Add(c.lease), models.JSON(changes))
 }

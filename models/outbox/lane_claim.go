@@ -47,7 +47,7 @@ func (c *laneClaim) open() bool { return c.idleWorkers > 0 && c.lane.Open() }
 func (c *laneClaim) permits(q *queue) int {
 	permits := min(c.idleWorkers, c.lane.Permits(q.paid()))
 	if topSpeed, limited := q.topSpeed(); limited {
-		permits = min(permits, topSpeed.Permits(c.now))
+		permits = min(permits, topSpeed.Permits(c.lane.Window()))
 	}
 	return permits
 }
@@ -126,7 +126,7 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 func (c *laneClaim) chargeBroadcast(q *queue, job Job) {
 	c.lane.SetLastServed(q.run.ID)
 	if topSpeed, limited := q.topSpeed(); limited {
-		topSpeed.Spend(c.now, job.messages())
+		topSpeed.Spend(c.lane.Window(), job.messages())
 	}
 	if job.Call.Paid {
 		q.run.Meter.PaidMessages += int64(job.messages())
@@ -154,7 +154,7 @@ func (c *laneClaim) nextWork() (at time.Time, waiting bool) {
 		}
 		ready = times.Later(ready, c.lane.NextPermitAt(q.paid()))
 		if _, limited := q.topSpeed(); limited {
-			ready = times.Later(ready, q.run.Meter.NextSlot)
+			ready = times.Later(ready, q.run.Meter.NextSlot.Add(-c.lane.Reach()))
 		}
 		if !waiting || ready.Before(at) {
 			at, waiting = ready, true

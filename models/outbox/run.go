@@ -54,22 +54,24 @@ const selectRuns = `
 // runningOn must follow the lane's lock in a statement of its own: an older
 // snapshot could miss a pause that has already returned. A broadcast that waits after
 // its canary counts while its aheadQueue holds a copy that a person has sent again.
-func runningOn(tx *gorm.DB, botIDs []int64) ([]*run, error) {
-	var runs []*run
-	err := tx.Raw(selectRuns+`
+func runningOn(tx *gorm.DB, botIDs []int64) models.Later[[]*run] {
+	read := models.ReadLater[*run](tx, "read running broadcasts", selectRuns+`
 		WHERE b.bot_id = ANY (?) AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())
 		  AND (b.status = 'running' OR b.stop_cause = 'canary' AND EXISTS (
 			SELECT FROM deliveries WHERE bot_id = b.bot_id AND queue = `+aheadQueueSQL+` AND status IN ('pending', 'retry') OFFSET 0))`,
-		models.Array(botIDs)).Find(&runs).Error
-	if err != nil {
-		return nil, fmt.Errorf("read running broadcasts: %w", err)
-	}
-	for _, r := range runs {
-		if err := r.countCanary(tx); err != nil {
+		models.Array(botIDs))
+	return func() ([]*run, error) {
+		runs, err := read()
+		if err != nil {
 			return nil, err
 		}
+		for _, r := range runs {
+			if err := r.countCanary(tx); err != nil {
+				return nil, err
+			}
+		}
+		return runs, nil
 	}
-	return runs, nil
 }
 
 func findRun(tx *gorm.DB, broadcastID int64) (*run, error) {
@@ -99,16 +101,12 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 	if len(meters) == 0 {
 		return nil
 	}
-	err := tx.Exec(`
+	return models.ExecLater(tx, "save meters", `
 		UPDATE meters m
 		SET next_slot = c.next_slot, paid_messages = c.paid_messages, refusals = c.refusals, edit_refusals = c.edit_refusals,
 		    moved_at = c.moved_at, missed_before = c.missed_before
 		FROM json_populate_recordset(NULL::meters, ?) c
-		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters)).Error
-	if err != nil {
-		return fmt.Errorf("save meters: %w", err)
-	}
-	return nil
+		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters))
 }
 
 // StarsFor is the most that so many paid messages can cost.

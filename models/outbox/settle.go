@@ -2,7 +2,6 @@ package outbox
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -25,7 +24,7 @@ type Result struct {
 // Settle writes results, in the order they came. Settling one again changes no
 // delivery, so after an error the caller may simply repeat the batch.
 func (s *Store) Settle(ctx context.Context, results []Result) error {
-	return s.db.Tx(ctx, func(tx *gorm.DB) error {
+	return s.db.Pipelined(ctx, func(tx *gorm.DB) error {
 		if err := pinQueryPlans(tx); err != nil {
 			return err
 		}
@@ -67,13 +66,12 @@ func (s *Store) lockAndDecide(tx *gorm.DB, results []Result, effects *settleEffe
 	for i, result := range results {
 		ids[i] = result.Job.id
 	}
-	var locked []row
-	err := tx.Raw(`
+	locked, err := models.ReadLater[row](tx, "lock deliveries to settle", `
 		SELECT id, chat_id, status, reason, claimed_at, may_have_arrived,
 		       CASE WHEN `+withItsBroadcastSQL+` THEN (SELECT strict FROM broadcasts WHERE id = d.broadcast_id) ELSE strict END AS strict
-		FROM deliveries d WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`, models.Array(ids)).Scan(&locked).Error
+		FROM deliveries d WHERE id = ANY (?) ORDER BY id FOR NO KEY UPDATE`, models.Array(ids))()
 	if err != nil {
-		return nil, fmt.Errorf("lock deliveries to settle: %w", err)
+		return nil, err
 	}
 	rows := make(map[int64]row, len(locked))
 	for _, r := range locked {
@@ -112,7 +110,7 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 		return nil
 	}
 	// A call that worked is no longer in doubt, but an earlier one still may be.
-	err := tx.Exec(`
+	return models.ExecLater(tx, "settle deliveries", `
 		UPDATE deliveries d
 		SET status = t.status, reason = t.reason, detail = t.detail, attempts = t.attempts, floods = t.floods,
 		    refused_version = t.refused_version, failing_since = t.failing_since, message_ids = t.message_ids,
@@ -123,11 +121,7 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 		FROM json_to_recordset(?) AS t(id bigint, status text, reason text, detail text, attempts integer, floods integer,
 		     refused_version integer, failing_since timestamptz, message_ids jsonb, may_have_arrived boolean,
 		     ahead boolean, backoff_seconds double precision)
-		WHERE d.id = t.id`, models.JSON(transitions)).Error
-	if err != nil {
-		return fmt.Errorf("settle deliveries: %w", err)
-	}
-	return nil
+		WHERE d.id = t.id`, models.JSON(transitions))
 }
 
 // settleChats records what the results tell about their chats.
@@ -178,15 +172,11 @@ func recordAttempts(tx *gorm.DB, results []Result) error {
 		return nil
 	}
 	// A late result replaces the note that its lease ran out.
-	err := tx.Exec(`
+	return models.ExecLater(tx, "record attempts", `
 		INSERT INTO attempts SELECT * FROM json_populate_recordset(NULL::attempts, ?)
 		ON CONFLICT (delivery_id, claimed_at) DO UPDATE
 		SET reason = EXCLUDED.reason, http_status = EXCLUDED.http_status, error_code = EXCLUDED.error_code,
-		    description = EXCLUDED.description, retry_after = EXCLUDED.retry_after`, models.JSON(attempts)).Error
-	if err != nil {
-		return fmt.Errorf("record attempts: %w", err)
-	}
-	return nil
+		    description = EXCLUDED.description, retry_after = EXCLUDED.retry_after`, models.JSON(attempts))
 }
 
 // settleUploads keeps the ids of uploaded files, and forgets refused ones.

@@ -1,7 +1,6 @@
 package outbox
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -40,13 +39,9 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, limits Limits) *Store
 // statistics are at their most wrong just after a launch has added a million
 // rows, and one query plan that scans them takes a lane from 1,000 a second to 30.
 func pinQueryPlans(tx *gorm.DB) error {
-	err := tx.Exec(`
+	return models.ExecLater(tx, "pin query plans", `
 		SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 		       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
 		       set_config('enable_sort', 'off', true), set_config('enable_material', 'off', true),
-		       set_config('enable_memoize', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`).Error
-	if err != nil {
-		return fmt.Errorf("pin query plans: %w", err)
-	}
-	return nil
+		       set_config('enable_memoize', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`)
 }

@@ -169,6 +169,7 @@ func (w *World) Claim() outbox.Grant {
 		grants, err := claimer.Claim(w.t.Context(), []outbox.WorkRequest{{BotID: w.BotID}})
 		require.NoError(w.t, err)
 		require.Len(w.t, grants, 1)
+		require.NoError(w.t, grants[0].Fault)
 		if grant := grants[0]; len(grant.Jobs) > 0 || grant.Probe || grant.Next.IsZero() || grant.Next.After(time.Now()) {
 			return grant
 		}
