@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/handlers/usecases"
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/pool"
 	"example.com/sluice/static"
 )
@@ -58,7 +59,9 @@ func New(config Config) http.Handler {
 	e := echo.New()
 	e.IPExtractor = clientAddress(config.TrustedProxies, config.Log)
 	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL), journalFirst(config.FlushJournal))
+	queue := heavy.NewQueue(config.DB.MaxConnections())
 	for _, r := range s.routes() {
+		r.Handle = queued(queue, r.Handle)
 		authenticate := s.console.Authenticate
 		if strings.HasPrefix(r.Path, api.Prefix) {
 			authenticate = s.api.Authenticate
@@ -66,6 +69,14 @@ func New(config Config) http.Handler {
 		e.Add(r.Method, r.Path, r.Guarded(authenticate))
 	}
 	return e
+}
+
+// queued has a request's heavy reads wait for their turn, in the name of its actor.
+func queued(queue *heavy.Queue, handle echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.SetRequest(c.Request().WithContext(queue.For(c.Request().Context(), route.Actor(c).Name)))
+		return handle(c)
+	}
 }
 
 // routes is the route table.

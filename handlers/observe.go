@@ -14,6 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models/heavy"
 )
 
 // A proxy's request id is kept if it is harmless in a log and a page.
@@ -34,6 +35,9 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		err := recovered(next, c)
 		cutShort := err != nil && c.Response().Committed
 		if err != nil && !cutShort {
+			if errors.Is(err, heavy.ErrBusy) {
+				c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(int(heavy.RetryAfter.Seconds())))
+			}
 			err = errors.Join(err, s.fail(c, route.Explain(c, err)))
 		}
 
@@ -51,6 +55,8 @@ func (s *server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 			}
 		}
 		switch {
+		case errors.Is(err, heavy.ErrBusy):
+			level, attrs = slog.LevelWarn, append(attrs, slog.String("error", "the queue of heavy reads is full"))
 		case err != nil && (cutShort || status >= http.StatusInternalServerError) && connection.Err() == nil:
 			level, attrs = slog.LevelError, append(attrs, slog.String("error", err.Error()))
 		case c.Request().Method == http.MethodGet && status < http.StatusBadRequest:

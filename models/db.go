@@ -26,6 +26,11 @@ type DB struct {
 	writes *writeWatch
 }
 
+func init() {
+	// GORM's Scan writes each statement out with its parameters for the log, even for one that discards it.
+	logger.RecorderParamsFilter = func(context.Context, string, ...any) (string, []any) { return "", nil }
+}
+
 // Open connects to PostgreSQL and checks that it answers.
 func Open(ctx context.Context, url string) (*DB, error) {
 	writes := &writeWatch{}

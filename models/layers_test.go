@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"subscriber", "content"},
 	{"bot"},
 	{"account", "event", "installation", "scratch"},
-	{"internal/blob"},
+	{"heavy", "internal/blob"},
 	{"."},
 	{"i18n", "migrations", "pool", "internal/fileid", "internal/times", "internal/txdb"},
 }

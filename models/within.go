@@ -22,6 +22,9 @@ func Within(tx *gorm.DB) context.Context {
 // Apart returns ctx without the transaction that Within may have put there.
 func Apart(ctx context.Context) context.Context { return context.WithValue(ctx, txKey{}, nil) }
 
+// IsWithin reports whether ctx comes from Within.
+func IsWithin(ctx context.Context) bool { return joined(ctx) != nil }
+
 func joined(ctx context.Context) *gorm.DB {
 	tx, _ := ctx.Value(txKey{}).(*gorm.DB)
 	return tx

@@ -30,6 +30,13 @@
     }
   });
 
+  // What a page loads by itself has no button to try again with, so it asks again when a busy server says.
+  on("htmx:afterRequest", ({ detail: { xhr, requestConfig: { elt, verb, path } } }) => {
+    const seconds = Number(xhr.getResponseHeader("Retry-After"));
+    if (!seconds || !elt.matches('[hx-trigger^="load"]')) return;
+    setTimeout(() => elt.isConnected && htmx.ajax(verb, path, { source: elt }), seconds * 1000);
+  });
+
   const isLive = (element) => element.matches("[data-live]");
   const folds = (region) => [...region.querySelectorAll("details")];
   const kept = new Map();

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -27,7 +28,7 @@ func (h *Handler) showPreflight(c echo.Context) error {
 		defer cancel()
 		if stars, err := h.Bots.StarBalance(brief, actor(c), b.BotID); err == nil {
 			if warning := b.BalanceWarning(*preflight.Estimate.Paid, stars); !warning.IsZero() {
-				preflight.Warnings = append(preflight.Warnings, warning)
+				preflight.Warnings = append(slices.Clone(preflight.Warnings), warning) // Other requests may have the same slice.
 			}
 		}
 		return preflight, nil

@@ -14,6 +14,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/entrance"
 	"example.com/sluice/views/ui"
@@ -45,7 +46,7 @@ func (h *Handler) render(c echo.Context, view templ.Component) error {
 // refused. An error that the user cannot mend in the form is passed on.
 func (h *Handler) refuse(c echo.Context, err error, page echo.HandlerFunc) error {
 	refusal, ok := errors.AsType[*models.Error](err)
-	if !ok || refusal.Code == models.CodeUnauthorized || refusal.Code == models.CodeForbidden {
+	if !ok || refusal.Code == models.CodeUnauthorized || refusal.Code == models.CodeForbidden || errors.Is(err, heavy.ErrBusy) {
 		return err
 	}
 	c.Set(refusedKey, &ui.Refused{Values: c.Request().Form, Refusal: refusal})

@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 )
 
@@ -103,7 +104,18 @@ func (s *Store) AuditLog(ctx context.Context, actor Actor, filter AuditFilter, p
 	if err := actor.RequireOnInstallation(ReadAuditLog); err != nil {
 		return models.Page[AuditEntry]{}, err
 	}
-	query, err := filter.apply(s.db.With(ctx))
+	read := func(ctx context.Context) (models.Page[AuditEntry], error) {
+		return readAuditLog(s.db.With(ctx), filter, page)
+	}
+	// No index serves a search for words, so one that finds little reads the whole log.
+	if filter.Search != "" || filter.Actor != "" {
+		return heavy.Do(ctx, heavy.Scans, read)
+	}
+	return read(ctx)
+}
+
+func readAuditLog(tx *gorm.DB, filter AuditFilter, page models.PageRequest) (models.Page[AuditEntry], error) {
+	query, err := filter.apply(tx)
 	if err != nil {
 		return models.Page[AuditEntry]{}, err
 	}

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/heavy"
 )
 
 // Estimate is the size of an audience.
@@ -129,10 +130,15 @@ func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, 
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return b, err
 	}
-	tx := s.db.With(ctx)
-	if d, err = Resolve(tx, botID, d); err != nil {
+	if d, err = Resolve(s.db.With(ctx), botID, d); err != nil {
 		return b, err
 	}
+	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("audience", botID, d), func(ctx context.Context) (Breakdown, error) {
+		return breakDown(s.db.With(ctx), botID, d)
+	})
+}
+
+func breakDown(tx *gorm.DB, botID int64, d Definition) (b Breakdown, err error) {
 	if b.Estimate, err = Count(tx, botID, d); err != nil {
 		return b, err
 	}

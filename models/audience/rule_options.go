@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
@@ -62,14 +63,17 @@ func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
-	tx := s.db.With(ctx)
 	switch kind {
 	case RuleAttribute:
-		return attributeOptions(tx, botID, attribute)
+		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("attribute's values", botID, attribute), func(ctx context.Context) ([]ValueOption, error) {
+			return attributeOptions(s.db.With(ctx), botID, attribute)
+		})
 	case RuleLanguage:
-		return languageOptions(tx, botID)
+		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("languages", botID), func(ctx context.Context) ([]ValueOption, error) {
+			return languageOptions(s.db.With(ctx), botID)
+		})
 	case RuleTopic:
-		return topicOptions(tx, botID)
+		return topicOptions(s.db.With(ctx), botID)
 	case RuleChatType:
 		return fixedOptions(kind, subscriber.ChatTypes()), nil
 	case RuleProfile:

@@ -57,7 +57,7 @@ func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*A
 // RequestApproval asks for a second person's consent to the newest version,
 // which must have been previewed.
 func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.change(ctx, actor, account.DraftBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeAfterCount(ctx, actor, account.DraftBroadcasts, id, func(tx *gorm.DB, b Broadcast) error {
 		if !b.awaitsChoiceOf(b.Version) {
 			return models.Conflict("There is nothing to approve: no newer version of this broadcast can go out.")
 		}

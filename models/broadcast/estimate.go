@@ -59,11 +59,7 @@ type Cost struct {
 
 // Estimate counts a broadcast's audience as of now.
 func (s *Store) Estimate(ctx context.Context, actor account.Actor, id int64) (Estimate, error) {
-	b, err := s.Get(ctx, actor, id)
-	if err != nil {
-		return Estimate{}, err
-	}
-	return b.estimate(s.db.With(ctx))
+	return scan(ctx, s.db, actor, id, "estimate", Broadcast.estimate)
 }
 
 func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {

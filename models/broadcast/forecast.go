@@ -27,11 +27,10 @@ type AudienceForecast struct {
 // Forecast says when a broadcast's unsent copies will go, and who will get none. For a
 // draft that is if it is launched now, and for a stopped one if it is resumed now.
 func (s *Store) Forecast(ctx context.Context, actor account.Actor, id int64) (AudienceForecast, error) {
-	b, err := s.Get(ctx, actor, id)
-	if err != nil {
-		return AudienceForecast{}, err
-	}
-	tx := s.db.With(ctx)
+	return scan(ctx, s.db, actor, id, "forecast", Broadcast.audienceForecast)
+}
+
+func (b Broadcast) audienceForecast(tx *gorm.DB) (AudienceForecast, error) {
 	if !b.enqueued() {
 		estimate, err := b.estimate(tx)
 		return AudienceForecast{Forecast: estimate.Forecast, Audience: estimate.Recipients}, err

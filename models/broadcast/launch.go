@@ -27,8 +27,7 @@ type Confirmation struct {
 // schedules the broadcast. It is CodeConflict unless the confirmed version is
 // the newest and previewed, the count is within 1%, and Preflight has no blocker.
 func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen Confirmation) (Broadcast, error) {
-	// Counting a million takes a moment, so this does not hold the lane.
-	return s.change(ctx, actor, account.LaunchBroadcasts, id, rowOnly, func(tx *gorm.DB, b Broadcast) error {
+	return s.changeAfterCount(ctx, actor, account.LaunchBroadcasts, id, func(tx *gorm.DB, b Broadcast) error {
 		if !b.AwaitsConfirmation() {
 			return b.LaunchedAlready()
 		}

@@ -39,11 +39,14 @@ type Preflight struct {
 
 // Preflight checks a broadcast as Launch would, and changes nothing.
 func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (Preflight, error) {
-	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.ReadReports, id)
-	if err != nil {
-		return Preflight{}, err
+	name, withSamples := "preflight", actor.Can(account.ListSubscribers)
+	if withSamples {
+		name = "preflight with samples"
 	}
+	return scan(ctx, s.db, actor, id, name, func(b Broadcast, tx *gorm.DB) (Preflight, error) { return b.preflight(tx, withSamples) })
+}
+
+func (b Broadcast) preflight(tx *gorm.DB, withSamples bool) (Preflight, error) {
 	sender, err := bot.Find(tx, b.BotID)
 	if err != nil {
 		return Preflight{}, err
@@ -68,7 +71,7 @@ func (s *Store) Preflight(ctx context.Context, actor account.Actor, id int64) (P
 			return Preflight{}, err
 		}
 	}
-	if b.Version > 0 && actor.Can(account.ListSubscribers) {
+	if b.Version > 0 && withSamples {
 		if preflight.Samples, err = b.samples(tx, sender, estimate.Estimate); err != nil {
 			return Preflight{}, err
 		}

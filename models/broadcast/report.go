@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"gorm.io/gorm"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
@@ -101,11 +103,10 @@ type Aftermath struct {
 // up one copy for each chat that left meanwhile, which is why it is apart from
 // Report. Before the launch, and once deliveries are pruned, it is CodeConflict.
 func (s *Store) Aftermath(ctx context.Context, actor account.Actor, id int64) (Aftermath, error) {
-	tx := s.db.With(ctx)
-	b, err := findAs(tx, actor, account.ReadReports, id)
-	if err != nil {
-		return Aftermath{}, err
-	}
+	return scan(ctx, s.db, actor, id, "aftermath", Broadcast.aftermath)
+}
+
+func (b Broadcast) aftermath(tx *gorm.DB) (Aftermath, error) {
 	if err := b.requireLaunch(); err != nil {
 		return Aftermath{}, err
 	}
@@ -114,7 +115,7 @@ func (s *Store) Aftermath(ctx context.Context, actor account.Actor, id int64) (A
 	}
 	var aftermath Aftermath
 	// OFFSET 0 keeps both joins lookups by key, whatever the statistics say.
-	err = tx.Raw(`
+	err := tx.Raw(`
 		WITH span AS (
 			SELECT make_interval(secs => @window) AS length, COALESCE(@finished, clock_timestamp()) + make_interval(secs => @window) AS until
 		)
@@ -128,10 +129,10 @@ func (s *Store) Aftermath(ctx context.Context, actor account.Actor, id int64) (A
 		  AND (e.kind = 'blocked' OR e.topic_id = @topic)
 		  AND d.status = 'sent' AND e.at BETWEEN d.claimed_at AND d.claimed_at + (SELECT length FROM span)`,
 		map[string]any{
-			"id": id, "bot": b.BotID, "topic": b.TopicID, "launched": *b.LaunchedAt, "finished": b.FinishedAt, "window": AftermathWindow.Seconds(),
+			"id": b.ID, "bot": b.BotID, "topic": b.TopicID, "launched": *b.LaunchedAt, "finished": b.FinishedAt, "window": AftermathWindow.Seconds(),
 		}).Scan(&aftermath).Error
 	if err != nil {
-		return Aftermath{}, fmt.Errorf("count who left after broadcast %d: %w", id, err)
+		return Aftermath{}, fmt.Errorf("count who left after broadcast %d: %w", b.ID, err)
 	}
 	aftermath.Sent = b.Counts.Sent
 	return aftermath, nil

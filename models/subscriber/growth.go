@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/heavy"
 )
 
 const (
@@ -93,7 +94,12 @@ func (s *Store) Growth(ctx context.Context, actor account.Actor, botID int64, to
 	if days < 0 || days > maxGrowthDays {
 		return nil, models.Invalid("days", "Ask for 1 to %d days.", maxGrowthDays)
 	}
-	tx := s.db.With(ctx)
+	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("growth", botID, topicKey, days), func(ctx context.Context) ([]Day, error) {
+		return readGrowth(s.db.With(ctx), botID, topicKey, days)
+	})
+}
+
+func readGrowth(tx *gorm.DB, botID int64, topicKey string, days int64) ([]Day, error) {
 	topic, err := bot.FindTopic(tx, botID, topicKey)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 )
 
@@ -33,6 +34,15 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
 		return page, err
 	}
+	if !filter.MayReadAll() {
+		return s.list(ctx, botID, filter, request)
+	}
+	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("subscribers", botID, filter, request), func(ctx context.Context) (models.Page[Subscriber], error) {
+		return s.list(ctx, botID, filter, request)
+	})
+}
+
+func (s *Store) list(ctx context.Context, botID int64, filter Filter, request models.PageRequest) (page models.Page[Subscriber], err error) {
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		// The best query plan depends on the values: a rare name by its index, a common one by id.
 		if err := forceCustomPlan(tx); err != nil {
@@ -50,22 +60,26 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 	return page, err
 }
 
-// ExportList audits an export, and returns the reader of its pages.
-func (s *Store) ExportList(ctx context.Context, actor account.Actor, botID int64, filter Filter) func(models.PageRequest) (models.Page[Subscriber], error) {
-	return func(request models.PageRequest) (models.Page[Subscriber], error) {
-		page, err := s.List(ctx, actor, botID, filter, request)
-		if err != nil || request.After != "" {
-			return page, err
-		}
-		return page, account.Audit(s.db.With(ctx), actor, account.Deed{Action: "subscriber.export_list", Summary: i18n.T("Exported a list of subscribers"), BotID: botID})
+// ExportList is List for a download, whose first page is audited.
+func (s *Store) ExportList(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (models.Page[Subscriber], error) {
+	page, err := s.List(ctx, actor, botID, filter, request)
+	if err != nil || request.After != "" {
+		return page, err
 	}
+	return page, account.Audit(s.db.With(ctx), actor, account.Deed{Action: "subscriber.export_list", Summary: i18n.T("Exported a list of subscribers"), BotID: botID})
 }
 
 // CommonAttributes names the attributes that the subscribers of a filter have, the most used first.
-func (s *Store) CommonAttributes(ctx context.Context, actor account.Actor, botID int64, filter Filter, limit int) (names []string, err error) {
+func (s *Store) CommonAttributes(ctx context.Context, actor account.Actor, botID int64, filter Filter, limit int) ([]string, error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
 		return nil, err
 	}
+	return heavy.Share(ctx, heavy.Exports, heavy.KeyOf("common attributes", botID, filter, limit), func(ctx context.Context) ([]string, error) {
+		return s.commonAttributes(ctx, botID, filter, limit)
+	})
+}
+
+func (s *Store) commonAttributes(ctx context.Context, botID int64, filter Filter, limit int) (names []string, err error) {
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		where, err := filter.test(tx, botID)
 		if err == nil {

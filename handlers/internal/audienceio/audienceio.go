@@ -4,6 +4,7 @@ package audienceio
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/labstack/echo/v4"
@@ -44,16 +45,18 @@ func SendSubscribers(c echo.Context, store *subscriber.Store) error {
 	download := sheet.Download[subscriber.Subscriber]{
 		Filename: fmt.Sprintf("subscribers-of-bot-%d.", botID),
 		Headings: file.Headings(),
-		Read:     store.ExportList(c.Request().Context(), route.Actor(c), botID, Filter(c)),
-		Row:      file.Row,
+		Read: func(ctx context.Context, page models.PageRequest) (models.Page[subscriber.Subscriber], error) {
+			return store.ExportList(ctx, route.Actor(c), botID, Filter(c), page)
+		},
+		Row: file.Row,
 	}
 	switch format := c.QueryParam("format"); format {
 	case "", "csv":
 		download.Filename += "csv"
-		return download.Send(c.Response())
+		return download.Send(c.Request().Context(), c.Response())
 	case "xlsx":
 		download.Filename += "xlsx"
-		return download.SendWorkbook(c.Response())
+		return download.SendWorkbook(c.Request().Context(), c.Response())
 	default:
 		return models.Invalid("format", "%.20q is not a format. Use csv or xlsx.", format)
 	}
@@ -78,11 +81,11 @@ func SendRejections(c echo.Context, store *importer.Store) error {
 	return sheet.Download[importer.Remark]{
 		Filename: fmt.Sprintf("import-%d-%s.csv", id, kind),
 		Headings: file.Headings,
-		Read: func(page models.PageRequest) (models.Page[importer.Remark], error) {
+		Read: func(ctx context.Context, page models.PageRequest) (models.Page[importer.Remark], error) {
 			return store.Remarks(ctx, actor, id, kind, page)
 		},
 		Row: file.Row,
-	}.Send(c.Response())
+	}.Send(ctx, c.Response())
 }
 
 // Segment reads the bot and the segment from the path.

@@ -3,6 +3,7 @@ package auditlog
 
 import (
 	"cmp"
+	"context"
 	"strconv"
 	"time"
 
@@ -38,8 +39,8 @@ func Export(accounts *account.Store) echo.HandlerFunc {
 		return sheet.Download[account.AuditEntry]{
 			Filename: "sluice-audit.csv",
 			Headings: []string{"id", "at", "actor", "via", "action", "summary", "bot_id", "broadcast_id", "chat_id"},
-			Read: func(page models.PageRequest) (models.Page[account.AuditEntry], error) {
-				return accounts.ExportAuditLog(c.Request().Context(), route.Actor(c), filter, page)
+			Read: func(ctx context.Context, page models.PageRequest) (models.Page[account.AuditEntry], error) {
+				return accounts.ExportAuditLog(ctx, route.Actor(c), filter, page)
 			},
 			Row: func(e account.AuditEntry) []string {
 				return []string{
@@ -47,7 +48,7 @@ func Export(accounts *account.Store) echo.HandlerFunc {
 					sheet.OptionalID(e.BotID), sheet.OptionalID(e.BroadcastID), sheet.OptionalID(e.ChatID),
 				}
 			},
-		}.Send(c.Response())
+		}.Send(c.Request().Context(), c.Response())
 	}
 }
 

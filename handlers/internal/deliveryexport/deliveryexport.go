@@ -2,6 +2,7 @@
 package deliveryexport
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -26,11 +27,11 @@ func Route(broadcasts *broadcast.Store) route.Route {
 		return sheet.Download[outbox.Delivery]{
 			Filename: fmt.Sprintf("broadcast-%d-deliveries.csv", id),
 			Headings: []string{"chat_id", "status", "reason", "explanation", "detail", "attempts", "version", "language", "message_id", "may_have_arrived", "changed_at", "values", "amendment", "corrected_version"},
-			Read: func(page models.PageRequest) (models.Page[outbox.Delivery], error) {
-				return broadcasts.ExportDeliveries(c.Request().Context(), route.Actor(c), id, outbox.Status(c.QueryParam("status")), page)
+			Read: func(ctx context.Context, page models.PageRequest) (models.Page[outbox.Delivery], error) {
+				return broadcasts.ExportDeliveries(ctx, route.Actor(c), id, outbox.Status(c.QueryParam("status")), page)
 			},
 			Row: row,
-		}.Send(c.Response())
+		}.Send(c.Request().Context(), c.Response())
 	})).Within(30 * time.Minute)
 }
 

@@ -2,6 +2,8 @@
 package sheet
 
 import (
+	"bytes"
+	"context"
 	"encoding/csv"
 	"fmt"
 	"mime"
@@ -10,6 +12,7 @@ import (
 	"time"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 )
 
 const rowsPerRead = 1000
@@ -18,39 +21,60 @@ const rowsPerRead = 1000
 type Download[T any] struct {
 	Filename string
 	Headings []string
-	Read     func(models.PageRequest) (models.Page[T], error)
+	Read     func(context.Context, models.PageRequest) (models.Page[T], error)
 	Row      func(T) []string
 }
 
-// Send writes the list a page at a time, so a slow client holds neither memory
-// nor a transaction. If the first page is refused, nothing has been written.
-func (d Download[T]) Send(w http.ResponseWriter) error {
-	page, err := d.Read(models.PageRequest{Limit: rowsPerRead})
-	if err != nil {
+// Send writes the list a page at a time. A page is read and formatted in a turn of the queue, and sent after it, so a slow
+// client holds only that page's bytes: no turn, connection or transaction. If the first page is refused, nothing has been written.
+func (d Download[T]) Send(ctx context.Context, w http.ResponseWriter) error {
+	// Excel needs the byte order mark to read UTF-8.
+	unsent := bytes.NewBufferString("\uFEFF")
+	out := csv.NewWriter(unsent)
+	if err := out.Write(defuse(d.Headings)); err != nil {
 		return err
 	}
-	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.Filename}))
-	// Excel needs the byte order mark to read UTF-8.
-	if _, err := w.Write([]byte("\uFEFF")); err != nil {
-		return fmt.Errorf("send %s: %w", d.Filename, err)
-	}
-	out, rows := csv.NewWriter(w), [][]string{defuse(d.Headings)}
-	for {
-		for _, item := range page.Items {
-			rows = append(rows, defuse(d.Row(item)))
-		}
-		if err := out.WriteAll(rows); err != nil {
-			return fmt.Errorf("send %s: %w", d.Filename, err)
-		}
-		if page.Next == "" {
-			return nil
-		}
-		if page, err = d.Read(models.PageRequest{Limit: rowsPerRead, After: page.Next}); err != nil {
+	for after := ""; ; {
+		next, err := d.readPage(ctx, after, func(row []string) error { return out.Write(defuse(row)) })
+		if err != nil {
 			return err
 		}
-		rows = rows[:0]
+		if after == "" {
+			d.setHeaders(w, "text/csv; charset=utf-8")
+		}
+		out.Flush()
+		if _, err := unsent.WriteTo(w); err != nil {
+			return fmt.Errorf("send %s: %w", d.Filename, err)
+		}
+		if after = next; after == "" {
+			return nil
+		}
 	}
+}
+
+// readPage passes the rows of one page to add, in a turn of the queue. Only a first page can find that too busy.
+func (d Download[T]) readPage(ctx context.Context, after string, add func(row []string) error) (next string, err error) {
+	read := func(ctx context.Context) (string, error) {
+		page, err := d.Read(ctx, models.PageRequest{Limit: rowsPerRead, After: after})
+		if err != nil {
+			return "", err
+		}
+		for _, item := range page.Items {
+			if err := add(d.Row(item)); err != nil {
+				return "", err
+			}
+		}
+		return page.Next, nil
+	}
+	if after == "" {
+		return heavy.Do(ctx, heavy.Exports, read)
+	}
+	return heavy.Continue(ctx, heavy.Exports, read)
+}
+
+func (d Download[T]) setHeaders(w http.ResponseWriter, contentType string) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.Filename}))
 }
 
 func defuse(cells []string) []string {

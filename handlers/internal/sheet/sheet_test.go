@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"context"
 	"net/http/httptest"
 	"path/filepath"
 	"slices"
@@ -31,14 +32,14 @@ func TestLargeWorkbookSpillsOnlyWhereASweepReaches(t *testing.T) {
 	err := Download[string]{
 		Headings: []string{"name"},
 		Row:      func(cell string) []string { return []string{cell} },
-		Read: func(request models.PageRequest) (models.Page[string], error) {
+		Read: func(_ context.Context, request models.PageRequest) (models.Page[string], error) {
 			if request.After == "" {
 				return models.Page[string]{Items: slices.Repeat([]string{strings.Repeat("a", 30_000)}, 600), Next: "more"}, nil
 			}
 			spilled, _ = filepath.Glob(filepath.Join(temporary, ".sluice-scratch-*", "*"))
 			return models.Page[string]{}, stop
 		},
-	}.SendWorkbook(httptest.NewRecorder())
+	}.SendWorkbook(t.Context(), httptest.NewRecorder())
 
 	require.ErrorIs(t, err, stop)
 	require.Len(t, spilled, 1)
@@ -51,8 +52,10 @@ func TestRefusedDownloadWritesNothing(t *testing.T) {
 
 	err := Download[string]{
 		Headings: []string{"name"},
-		Read:     func(models.PageRequest) (models.Page[string], error) { return models.Page[string]{}, refusal },
-	}.Send(response)
+		Read: func(context.Context, models.PageRequest) (models.Page[string], error) {
+			return models.Page[string]{}, refusal
+		},
+	}.Send(t.Context(), response)
 
 	require.ErrorIs(t, err, refusal)
 	require.Empty(t, response.Header())

@@ -1,13 +1,15 @@
 package sheet
 
 import (
+	"bytes"
+	"context"
 	"fmt"
-	"mime"
 	"net/http"
 
 	"github.com/xuri/excelize/v2"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/scratch"
 )
 
@@ -16,7 +18,7 @@ const maxWorkbookRows = 250_000
 
 // SendWorkbook is Send as xlsx. Every cell is text, so a spreadsheet neither
 // rounds a long id nor takes anything for a formula.
-func (d Download[T]) SendWorkbook(w http.ResponseWriter) error {
+func (d Download[T]) SendWorkbook(ctx context.Context, w http.ResponseWriter) error {
 	// excelize spills a large sheet to a named file. With no usable temporary folder it stays in memory.
 	var options excelize.Options
 	if dir, err := scratch.NewDir(); err == nil {
@@ -30,20 +32,23 @@ func (d Download[T]) SendWorkbook(w http.ResponseWriter) error {
 		err = out.SetColWidth(1, len(d.Headings), 18)
 	}
 	if err == nil {
-		err = d.fill(out)
+		err = d.fill(ctx, out)
+	}
+	var packed *bytes.Buffer
+	if err == nil {
+		packed, err = heavy.Continue(ctx, heavy.Exports, func(context.Context) (*bytes.Buffer, error) { return file.WriteToBuffer() })
 	}
 	if err != nil {
 		return fmt.Errorf("make %s: %w", d.Filename, err)
 	}
-	w.Header().Set("Content-Type", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": d.Filename}))
-	if err := file.Write(w); err != nil {
+	d.setHeaders(w, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
+	if _, err := packed.WriteTo(w); err != nil {
 		return fmt.Errorf("send %s: %w", d.Filename, err)
 	}
 	return nil
 }
 
-func (d Download[T]) fill(out *excelize.StreamWriter) error {
+func (d Download[T]) fill(ctx context.Context, out *excelize.StreamWriter) error {
 	line := 0
 	add := func(cells []string) error {
 		values := make([]any, len(cells))
@@ -56,17 +61,12 @@ func (d Download[T]) fill(out *excelize.StreamWriter) error {
 	if err := add(d.Headings); err != nil {
 		return err
 	}
-	for request := (models.PageRequest{Limit: rowsPerRead}); line <= maxWorkbookRows; {
-		page, err := d.Read(request)
+	for after := ""; line <= maxWorkbookRows; {
+		next, err := d.readPage(ctx, after, add)
 		if err != nil {
 			return err
 		}
-		for _, item := range page.Items {
-			if err := add(d.Row(item)); err != nil {
-				return err
-			}
-		}
-		if request.After = page.Next; page.Next == "" {
+		if after = next; after == "" {
 			return out.Flush()
 		}
 	}
