@@ -68,10 +68,11 @@ func ReadChatID(field, typed string) (int64, error) {
 		digits = whole
 	}
 	id, err := strconv.ParseInt(digits, 10, 64)
+	if err == nil && strconv.FormatInt(id, 10) == digits {
+		return id, nil
+	}
 	reason := i18n.T("A chat id is a whole number, with no spaces, separators or leading zeros.")
 	switch {
-	case err == nil && strconv.FormatInt(id, 10) == digits:
-		return id, nil
 	case typed == "":
 		reason = i18n.T("The chat id is missing.")
 	case usernameShape.MatchString(typed):

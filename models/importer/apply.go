@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -50,22 +51,32 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 	}
 	total.add(others)
 	total.add(chunkResult{imported: ch.erased, optedOut: ch.erased})
+	// Only the first changes are listed, and the parts are in order of chat id.
+	slices.SortStableFunc(total.remarks, func(a, b Remark) int { return cmp.Compare(a.Line, b.Line) })
 	return total, saveRemarks(tx, imp, total.remarks)
 }
 
-// applyEntries does the halves of a chunk side by side, each in its own transaction, since one
-// connection keeps only one core busy. If tx then fails they are done again, which changes no subscriber.
+const (
+	// A part locks its subscribers, and the sender or a /stop may have to wait for them: keep it under 100 ms.
+	partRows = 2000
+	// One connection keeps only one core busy. More than two would starve a broadcast.
+	partWriters = 2
+)
+
+// applyEntries does the parts of a chunk side by side, each in its own transaction.
+// If tx then fails they are done again, which changes no subscriber.
 func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entries []entry) (total chunkResult, err error) {
 	if err := followMoves(tx, imp.BotID, entries); err != nil {
 		return total, err
 	}
-	parts := halves(entries)
+	parts := partsOf(entries)
 	results := make([]chunkResult, len(parts))
-	var writers errgroup.Group
+	writers, ctx := errgroup.WithContext(ctx)
+	writers.SetLimit(partWriters)
 	for i, part := range parts {
 		writers.Go(func() error {
-			return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-				results[i], err = s.applyPart(tx, imp, part)
+			return survive(func() (err error) {
+				results[i], err = s.commitPart(ctx, imp, part)
 				return err
 			})
 		})
@@ -80,17 +91,39 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 	return total, nil
 }
 
-// halves splits many entries by chat id, so that no chat is in both parts.
-func halves(entries []entry) [][]entry {
-	if len(entries) < chunkRows/2 {
+// partsOf splits many entries by chat id, so that no chat is in two parts, and
+// each part touches few pages of the index. A chat's rows stay in their order.
+func partsOf(entries []entry) (parts [][]entry) {
+	if len(entries) < partRows {
 		return [][]entry{entries}
 	}
-	ids := chatIDsOf(entries)
-	slices.Sort(ids)
-	middle := ids[len(ids)/2]
-	return [][]entry{
-		slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.chatID >= middle }),
-		slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.chatID < middle }),
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.chatID, b.chatID), cmp.Compare(a.line, b.line)) })
+	rounds := (len(entries)-1)/(partRows*partWriters) + 1
+	size := (len(entries)-1)/(rounds*partWriters) + 1
+	for len(entries) > 0 {
+		end := min(size, len(entries))
+		for end < len(entries) && entries[end].chatID == entries[end-1].chatID {
+			end++
+		}
+		parts, entries = append(parts, entries[:end]), entries[end:]
+	}
+	return parts
+}
+
+func (s *Store) commitPart(ctx context.Context, imp Import, entries []entry) (result chunkResult, err error) {
+	for {
+		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			// The chunk's own commit comes later and waits for the disk, which covers this one.
+			if err := tx.Exec(`SET LOCAL synchronous_commit = off`).Error; err != nil {
+				return err
+			}
+			result, err = s.applyPart(tx, imp, entries)
+			return err
+		})
+		// One of the chats wrote to the bot just then. The next try finds it there.
+		if !models.Violates(err, "subscribers_chat_unique") {
+			return result, err
+		}
 	}
 }
 
@@ -190,9 +223,13 @@ func chatIDsOf(entries []entry) []int64 {
 
 // followMoves keeps an old list from bringing back a group under its former id.
 func followMoves(tx *gorm.DB, botID int64, entries []entry) error {
+	groups := slices.DeleteFunc(chatIDsOf(entries), func(id int64) bool { return id > 0 })
+	if len(groups) == 0 {
+		return nil
+	}
 	var moves []struct{ OldChatID, NewChatID int64 }
 	err := tx.Raw(`SELECT old_chat_id, new_chat_id FROM chat_moves WHERE bot_id = ? AND old_chat_id = ANY(?::bigint[])`,
-		botID, models.Array(chatIDsOf(entries))).Scan(&moves).Error
+		botID, models.Array(groups)).Scan(&moves).Error
 	if err != nil {
 		return fmt.Errorf("read chat moves: %w", err)
 	}

@@ -1,12 +1,10 @@
 package importer
 
 import (
-	"errors"
 	"io"
 	"regexp"
 	"strings"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
 )
@@ -19,6 +17,8 @@ type rowCursor struct {
 	// read counts the rows returned.
 	read int64
 	sum  idSum
+	// room is how many entries the next chunk is likely to need.
+	room int64
 }
 
 func (f importFile) rows(layout Layout) (*rowCursor, error) {
@@ -73,79 +73,4 @@ func (l Layout) whySkipped(row sheet.Row) i18n.Text {
 		return i18n.T("This only counts the rows.")
 	}
 	return i18n.Text{}
-}
-
-// A chunk locks its subscribers, and the sender may have to wait for them: keep it under 100 ms.
-const (
-	chunkRows  = 4000
-	chunkBytes = 1 << 20
-)
-
-// chunk is the next rows of a file. Each is an entry, is erased, or has a remark that it was skipped or rejected.
-type chunk struct {
-	entries []entry
-	remarks []Remark
-	// erased counts the rows that an erasure took out of the file, and hidden those skipped for being hidden.
-	erased, hidden int64
-	last           bool
-}
-
-// nextChunk reads up to so many rows.
-func (c *rowCursor) nextChunk(p *parser, rows int64) (chunk, error) {
-	ch := chunk{entries: make([]entry, 0, rows)}
-	for size, end := 0, c.read+rows; c.read < end && size < chunkBytes; {
-		row, err := c.next()
-		if errors.Is(err, io.EOF) {
-			ch.last = true
-			break
-		}
-		if err != nil {
-			return ch, err
-		}
-		for _, cell := range row.Cells {
-			size += len(cell)
-		}
-		ch.add(p, row)
-	}
-	return ch, nil
-}
-
-func (ch *chunk) add(p *parser, row sheet.Row) {
-	reason := p.whySkipped(row)
-	switch {
-	case reason.Is(skippedHidden):
-		ch.hidden++
-		ch.remarks = append(ch.remarks, newRemark(RowSkipped, row.Line, p.idCell(row), reason))
-	case !reason.IsZero():
-		ch.remarks = append(ch.remarks, newRemark(RowSkipped, row.Line, strings.Join(row.Cells, ", "), reason))
-	case row.Erased:
-		ch.erased++
-	default:
-		if e, err := p.parse(row); err == nil {
-			ch.entries = append(ch.entries, e)
-		} else if e, left := p.leaver(row); left {
-			ch.entries = append(ch.entries, e)
-		} else {
-			ch.remarks = append(ch.remarks, p.rejection(row, err))
-		}
-	}
-}
-
-// rejection keeps the row whole, so that it can be corrected and imported.
-func (l Layout) rejection(row sheet.Row, reason error) Remark {
-	remark := newRemark(RowRejected, row.Line, l.rejectedValue(row), models.MessageOf(reason))
-	cells := row.Cells
-	if l.Format == FormatWorkbook {
-		// A workbook's cells cannot shift, so those beside the list are no part of it.
-		cells = cells[:min(len(cells), len(l.Columns))]
-	}
-	for i, cell := range cells[:min(len(cells), 2*maxColumns)] {
-		if i == l.idColumn() {
-			if cell = row.Unformatted().Cell(i); row.HasProblem() && isChatID(cell) {
-				cell = doubtMark + cell
-			}
-		}
-		remark.Cells = append(remark.Cells, models.Storable(cell, len(cell)))
-	}
-	return remark
 }

@@ -33,7 +33,7 @@ func readFile(data, sheetName string) (chunk, error) {
 	if err != nil {
 		return chunk{}, err
 	}
-	ch, err := rows.nextChunk(newParser(imp), chunkRows)
+	ch, err := rows.nextChunk(imp, firstChunkRows)
 	for i := range ch.entries {
 		ch.entries[i].line = 0
 	}
@@ -219,7 +219,7 @@ func BenchmarkReadMillion(b *testing.B) {
 		require.NoError(b, err)
 		read := 0
 		for ch := (chunk{}); !ch.last; read += len(ch.entries) {
-			ch, err = rows.nextChunk(newParser(imp), chunkRows)
+			ch, err = rows.nextChunk(imp, firstChunkRows)
 			require.NoError(b, err)
 		}
 		require.Equal(b, 1_000_000, read)

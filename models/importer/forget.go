@@ -68,7 +68,7 @@ var errFound = errors.New("found")
 // forgetInFile replaces a file that holds the person with one that does not.
 func (s *Store) forgetInFile(ctx context.Context, imp Import, person personMatcher) error {
 	for !imp.Ended() {
-		err := s.replaceFile(ctx, imp, person)
+		err := survive(func() error { return s.replaceFile(ctx, imp, person) })
 		now, findErr := findImport(s.db.With(ctx), imp.ID)
 		if findErr != nil {
 			return findErr
@@ -101,15 +101,7 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person personMatche
 	rewritten, writer := io.Pipe()
 	defer func() { _ = rewritten.Close() }() // It ends the writer.
 	go func() {
-		var sum idSum
-		writer.CloseWithError(sheet.StoreRows(writer, book, func(name string, row sheet.Row) sheet.Row {
-			if name == imp.Layout.Sheet {
-				// Without the person, the ids no longer add up to their total.
-				row = sum.mark(imp.Layout, row)
-			}
-			row, _ = person.remove(imp.Layout, name, row)
-			return row
-		}))
+		writer.CloseWithError(survive(func() error { return storeWithout(writer, book, imp.Layout, person) }))
 	}()
 	stored, err := blob.Write(ctx, s.db, rewritten, 4*MaxBytes)
 	if err != nil {
@@ -119,6 +111,18 @@ func (s *Store) replaceFile(ctx context.Context, imp Import, person personMatche
 		_ = blob.Delete(s.db.With(context.WithoutCancel(ctx)), stored.ID) // Else it is swept in a day.
 	}
 	return err
+}
+
+func storeWithout(into io.Writer, book sheet.Book, layout Layout, person personMatcher) error {
+	var sum idSum
+	return sheet.StoreRows(into, book, func(name string, row sheet.Row) sheet.Row {
+		if name == layout.Sheet {
+			// Without the person, the ids no longer add up to their total.
+			row = sum.mark(layout, row)
+		}
+		row, _ = person.remove(layout, name, row)
+		return row
+	})
 }
 
 // swapFile also takes the samples anew, since they may show the person.

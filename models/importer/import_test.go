@@ -147,6 +147,48 @@ func TestChunkThatFailsHalfwayIsCountedOnce(t *testing.T) {
 	assert.Equal(t, []int64{2500, 2500, 2500}, []int64{imp.Imported, imp.Subscribed, f.Count(`subscriber_events`)})
 }
 
+func TestRowsOfOneChatKeepTheirOrderInALargeChunk(t *testing.T) {
+	f := peopletest.New(t)
+	var file strings.Builder
+	file.WriteString("chat_id,first_name\n")
+	for line := range 3001 {
+		fmt.Fprintf(&file, "%d,Name%d\n", 5100000000+line%3, line)
+	}
+	assert.EqualValues(t, 3, f.Load(file.String()).Subscribed)
+	assert.Equal(t, []string{"Name3000", "Name2998", "Name2999"}, []string{f.Chat(5100000000).FirstName, f.Chat(5100000001).FirstName, f.Chat(5100000002).FirstName})
+}
+
+func TestFaultInARowAheadSparesTheChunksBeforeIt(t *testing.T) {
+	f := peopletest.New(t)
+	imp, err := f.Upload(list(4000) + strings.Repeat("5100000000,"+strings.Repeat("x", 200)+"\n", 3000))
+	require.NoError(t, err)
+	f.Exec(`UPDATE blob_chunks SET number = -1 WHERE number = 1`)
+	require.True(t, f.Step())
+	assert.EqualValues(t, 4000, f.Count(`subscribers`))
+	_, err = f.Imports.ImportNext(t.Context())
+	require.ErrorContains(t, err, "has no chunk 1")
+
+	f.Exec(`UPDATE blob_chunks SET number = 1 WHERE number = -1`)
+	assert.EqualValues(t, 7000, f.Finish(imp, nil).Imported)
+}
+
+func TestPanicFailsOneImportOnce(t *testing.T) {
+	f := peopletest.New(t)
+	broken, err := f.Upload("11\n")
+	require.NoError(t, err)
+	// No upload is without a separator, and the reader indexes it.
+	f.Exec(`UPDATE imports SET layout = layout || '{"separator": ""}'`)
+	sound, err := f.Upload("12\n")
+	require.NoError(t, err)
+
+	_, err = f.Imports.ImportNext(t.Context())
+	require.ErrorIs(t, err, models.ErrPanic, "the log gets the stack")
+	broken = f.Finish(broken, nil)
+	assert.Equal(t, importer.StatusFailed, broken.Status)
+	assert.Equal(t, "Something in this file set off a bug in Sluice. Save the list as CSV, import that, and please report the bug.", broken.Error)
+	assert.EqualValues(t, 1, f.Finish(sound, nil).Subscribed)
+}
+
 func TestChunkOfAProcessThatLostItsLeaseIsDropped(t *testing.T) {
 	f := peopletest.New(t)
 	imp, err := f.Upload("11\n12\n")

@@ -127,10 +127,14 @@ func (l *lineLimit) Read(into []byte) (int, error) {
 	return n, err
 }
 
-func (s *Store) mappedLayout(ctx context.Context, imp Import, mapping Mapping) (Layout, error) {
+func (s *Store) mappedLayout(ctx context.Context, imp Import, mapping Mapping) (layout Layout, err error) {
 	file, err := s.openFile(ctx, imp)
 	if err != nil {
 		return Layout{}, err
 	}
-	return file.mapped(imp, mapping)
+	err = survive(func() (err error) {
+		layout, err = file.mapped(imp, mapping)
+		return err
+	})
+	return layout, err
 }

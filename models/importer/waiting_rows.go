@@ -27,7 +27,11 @@ func (s *Store) WaitingRows(ctx context.Context, botID int64, chatIDs []int64) (
 	}
 	var rows []waitingRow
 	for _, imp := range open {
-		found, err := s.rowsInFile(ctx, imp, chatIDs)
+		var found []waitingRow
+		err := survive(func() (err error) {
+			found, err = s.rowsInFile(ctx, imp, chatIDs)
+			return err
+		})
 		// A damaged file gives the rows that can be read, and one that has ended meanwhile is gone.
 		if err != nil && models.CodeOf(err) == "" {
 			if now, findErr := findImport(s.db.With(ctx), imp.ID); findErr != nil || !now.Ended() {

@@ -2,11 +2,13 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -28,11 +30,40 @@ type worker struct {
 	pass     int
 	blobID   int64
 	rows     *rowCursor
+	// ahead is the chunk that was read while the one before it was written.
+	ahead *readChunk
 	// dryRun covers the rows that a dry run has read.
 	dryRun *dryRunMemory
 }
 
-func (w *worker) close() { w.rows, w.dryRun = nil, nil }
+// readChunk keeps a failure to read until it is that chunk's turn, so that the rows before it go in.
+type readChunk struct {
+	chunk
+	err error
+}
+
+func (w *worker) close() { w.rows, w.ahead, w.dryRun = nil, nil, nil }
+
+// canGoOn reports whether the worker has this file open, and has not passed the import's place in it.
+func (w *worker) canGoOn(imp Import) bool {
+	switch {
+	case w.rows == nil, w.importID != imp.ID, w.pass != imp.Pass, w.blobID != imp.BlobID:
+		return false
+	case w.ahead != nil:
+		return w.ahead.start == imp.RowsRead
+	}
+	return w.rows.read <= imp.RowsRead
+}
+
+// read returns the chunk that begins where the cursor stands.
+func (w *worker) read(imp Import) *readChunk {
+	next := &readChunk{chunk: chunk{start: w.rows.read}}
+	next.err = survive(func() (err error) {
+		next.chunk, err = w.rows.nextChunk(imp, chunkRowsAfter(w.rows.read))
+		return err
+	})
+	return next
+}
 
 // ImportNext imports one chunk, and reports whether there was work. The first
 // step on a large workbook takes seconds, since its texts are read then.
@@ -44,16 +75,16 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 		s.worker.close()
 		return false, err
 	}
-	err = s.importChunk(ctx, imp)
+	err = survive(func() error { return s.importChunk(ctx, imp) })
 	if err != nil {
 		s.worker.close()
 	}
-	switch {
-	case models.CodeOf(err) != "":
-		failure := models.MessageOf(err)
-		err = s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, failure) })
-	case models.Violates(err, "subscribers_chat_unique"):
-		err = nil // One of the chats wrote to the bot just then. The next step finds it there.
+	if models.CodeOf(err) != "" {
+		ending := s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, models.MessageOf(err)) })
+		// A panic is still returned, once, for the log.
+		if ending != nil || !errors.Is(err, models.ErrPanic) {
+			err = ending
+		}
 	}
 	if err != nil {
 		return false, fmt.Errorf("import %d: %w", imp.ID, err)
@@ -83,14 +114,19 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if imp.Status != StatusChecking && imp.Status != StatusRunning {
 		return models.Conflict("It was not started within 7 days, so its file was deleted.")
 	}
-	rows, err := s.cursorFor(ctx, imp)
-	if err != nil {
-		return err
+	w := &s.worker
+	if !w.canGoOn(imp) {
+		if err := s.reopen(ctx, imp); err != nil {
+			return err
+		}
 	}
-	if rows.read < imp.RowsRead {
-		return s.catchUp(ctx, imp, rows)
+	if w.rows.read < imp.RowsRead {
+		return s.catchUp(ctx, imp, w.rows)
 	}
-	ch, err := rows.nextChunk(newParser(imp), chunkRows)
+	if w.ahead == nil {
+		w.ahead = w.read(imp)
+	}
+	ch, err := w.ahead.chunk, w.ahead.err
 	if err != nil {
 		return err
 	}
@@ -98,10 +134,26 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	// step, the next would open it again, and so on for ever.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
 	defer cancel()
-	if ch.last && rows.read == imp.RowsRead {
+	if ch.last && ch.end == imp.RowsRead {
 		return s.finishPass(ctx, imp)
 	}
-	applied := false
+	next := make(chan *readChunk, 1)
+	go func() { next <- w.read(imp) }()
+	var applied bool
+	err = survive(func() (err error) {
+		applied, err = s.commitChunk(ctx, imp, ch)
+		return err
+	})
+	w.ahead = <-next
+	if !applied && imp.Status == StatusChecking {
+		// The dry run's memory lacks these rows, so it must read the file again.
+		w.close()
+	}
+	return err
+}
+
+// commitChunk applies a chunk and moves the import past it, unless another process has done so.
+func (s *Store) commitChunk(ctx context.Context, imp Import, ch chunk) (applied bool, err error) {
 	err = s.fenced(ctx, imp, func(tx *gorm.DB) error {
 		result, err := s.applyChunk(ctx, tx, imp, ch)
 		if err != nil {
@@ -113,28 +165,24 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
 				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
-			rows.read, min(99, rows.percent(imp.RowsTotal)), result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
+			ch.end, ch.percent, result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
 			result.subscribed, result.optedOut, result.removed, result.count(RowNoted), result.changed, s.worker.name, imp.ID).Error
 	})
-	if !applied && imp.Status == StatusChecking {
-		// The dry run's memory lacks these rows, so it must read the file again.
-		s.worker.close()
-	}
-	return err
+	return applied, err
 }
 
 // catchUp passes over some of the rows that another process, or an earlier run,
 // has done. A dry run decides them again, since they left nothing in the database.
 func (s *Store) catchUp(ctx context.Context, imp Import, rows *rowCursor) error {
 	if imp.Status == StatusRunning {
-		for range min(imp.RowsRead-rows.read, 10*chunkRows) {
+		for range min(imp.RowsRead-rows.read, 10*firstChunkRows) {
 			if _, err := rows.next(); err != nil {
 				return fmt.Errorf("find the place in the file: %w", err)
 			}
 		}
 		return nil
 	}
-	ch, err := rows.nextChunk(newParser(imp), min(imp.RowsRead-rows.read, chunkRows))
+	ch, err := rows.nextChunk(imp, min(imp.RowsRead-rows.read, chunkRowsAfter(rows.read)))
 	if err == nil && ch.last {
 		err = io.ErrUnexpectedEOF
 	}
@@ -147,27 +195,33 @@ func (s *Store) catchUp(ctx context.Context, imp Import, rows *rowCursor) error 
 	return err
 }
 
-func (s *Store) cursorFor(ctx context.Context, imp Import) (*rowCursor, error) {
+// reopen puts the worker at the top of the import's file.
+func (s *Store) reopen(ctx context.Context, imp Import) error {
 	w := &s.worker
-	if w.rows != nil && w.importID == imp.ID && w.pass == imp.Pass && w.blobID == imp.BlobID && w.rows.read <= imp.RowsRead {
-		return w.rows, nil
-	}
 	w.close()
 	// The reader outlives this step.
 	file, err := s.openFile(context.WithoutCancel(ctx), imp)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	w.importID, w.pass, w.blobID, w.dryRun = imp.ID, imp.Pass, imp.BlobID, &dryRunMemory{}
 	w.rows, err = file.rows(imp.Layout)
-	return w.rows, err
+	return err
+}
+
+// analyze reads the largest table beside the two others, which together take about as long.
+func (s *Store) analyze(ctx context.Context) error {
+	var readers errgroup.Group
+	readers.Go(func() error { return s.db.With(ctx).Exec(`ANALYZE subscribers`).Error })
+	readers.Go(func() error { return s.db.With(ctx).Exec(`ANALYZE subscriptions, subscriber_events`).Error })
+	return readers.Wait()
 }
 
 func (s *Store) finishPass(ctx context.Context, imp Import) error {
 	s.worker.close()
 	if imp.Status == StatusRunning && imp.Imported > analyzeAbove {
 		// Before "done" shows, so that a launch right after it gets a good query plan.
-		if err := s.db.With(ctx).Exec(`ANALYZE subscribers, subscriptions, subscriber_events`).Error; err != nil {
+		if err := s.analyze(ctx); err != nil {
 			return err
 		}
 	}

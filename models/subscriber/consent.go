@@ -22,6 +22,9 @@ const EveryTopic int64 = 0
 
 // optOut returns the opt-out that stands for a topic, if there is one.
 func (c choices) optOut(topicID int64) (stamp, bool) {
+	if len(c) == 0 {
+		return stamp{}, false // As for most rows of an import, which asks a million times.
+	}
 	choice, chosen := c[subjectTopic(topicID)]
 	if all, left := c[subjectNoTopics]; left && (!chosen || !all.olderThan(choice)) {
 		return all, true

@@ -2,7 +2,9 @@ package subscriber
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"gorm.io/gorm"
@@ -40,41 +42,83 @@ func ReadImported(tx *gorm.DB, chatKey installation.ChatKey, imp Import, listed 
 	if !imp.DryRun {
 		lock = "FOR UPDATE"
 	}
-	var stored []row
-	err = tx.Raw(`
-		SELECT * FROM subscribers WHERE id = ANY(ARRAY(
+	stored, err := scanRows(tx.Raw(`
+		SELECT `+rowColumns+` FROM subscribers WHERE id = ANY(ARRAY(
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = wanted) FROM unnest(?::bigint[]) wanted))
-		ORDER BY id `+lock, imp.BotID, models.Array(chatIDs)).Scan(&stored).Error
+		ORDER BY id `+lock, imp.BotID, models.Array(chatIDs)))
 	if err != nil {
 		return nil, fmt.Errorf("lock subscribers: %w", err)
 	}
-	ids, byID := make([]int64, len(stored)), make(map[int64]*ImportedChat, len(stored))
-	for i, row := range stored {
+	byID := make(map[int64]*ImportedChat, len(stored))
+	for _, row := range stored {
 		chat, ok := chats[row.ChatID]
 		if !ok {
 			return nil, fmt.Errorf("chat %d moved while it was being imported", row.ChatID)
 		}
-		chat.was, chat.row, ids[i], byID[row.ID] = &row, row.clone(), row.ID, chat
+		chat.was, chat.row, byID[row.ID] = row, row.clone(), chat
 	}
 
 	// These come after the lock, so they see an opt-out or an erasure that it waited for.
-	var subscriptions []struct {
-		SubscriberID, TopicID int64
-		Active                bool
-	}
-	err = tx.Raw(`
-		SELECT subscriber_id, topic_id, active FROM subscriptions
-		WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND (id = ? OR ?))) AND subscriber_id = ANY(?::bigint[])`,
-		imp.BotID, imp.TopicID, allTopics, models.Array(ids)).Scan(&subscriptions).Error
-	if err != nil {
+	if err := readImportedTopics(tx, imp, byID, allTopics); err != nil {
 		return nil, fmt.Errorf("read subscriptions: %w", err)
-	}
-	for _, m := range subscriptions {
-		byID[m.SubscriberID].topics[m.TopicID] = m.Active
 	}
 	erased, err := ErasedAmong(tx, chatKey, imp.BotID, chatIDs)
 	for _, chatID := range erased {
 		chats[chatID].erased = true
 	}
 	return inOrder, err
+}
+
+// readImportedTopics gives stored chats, listed by the id of their row, their subscriptions.
+func readImportedTopics(tx *gorm.DB, imp Import, chats map[int64]*ImportedChat, allTopics bool) error {
+	if len(chats) == 0 {
+		return nil
+	}
+	// The subquery keeps the planner from estimating each id.
+	rows, err := tx.Raw(`
+		SELECT subscriber_id, topic_id, active FROM subscriptions
+		WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND (id = ? OR ?))) AND subscriber_id = ANY(ARRAY(SELECT unnest(?::bigint[])))`,
+		imp.BotID, imp.TopicID, allTopics, models.Array(slices.Collect(maps.Keys(chats)))).Rows()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }() // Err has reported any failure.
+	for rows.Next() {
+		var subscriberID, topicID int64
+		var active bool
+		if err := rows.Scan(&subscriberID, &topicID, &active); err != nil {
+			return err
+		}
+		chats[subscriberID].topics[topicID] = active
+	}
+	return rows.Err()
+}
+
+const rowColumns = `id, bot_id, chat_id, chat_type, first_name, last_name, username, language, language_inferred,
+	timezone, quiet_hours, NULLIF(attributes, '{}'), NULLIF(choices, '{}'), reach, restored_at, wrote_at`
+
+// scanRows reads a query of rowColumns. GORM's own scan took half the time of importing a list again.
+func scanRows(query *gorm.DB) (found []*row, err error) {
+	rows, err := query.Rows()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }() // Err has reported any failure.
+	for rows.Next() {
+		r := &row{Attributes: Attributes{}, Choices: choices{}}
+		var attributes, chosen []byte
+		err := rows.Scan(&r.ID, &r.BotID, &r.ChatID, &r.ChatType, &r.FirstName, &r.LastName, &r.Username, &r.Language, &r.LanguageInferred,
+			&r.Timezone, &r.QuietHours, &attributes, &chosen, &r.Reach, &r.RestoredAt, &r.WroteAt)
+		if err == nil && attributes != nil {
+			err = json.Unmarshal(attributes, (*map[string]string)(&r.Attributes))
+		}
+		if err == nil && chosen != nil {
+			err = json.Unmarshal(chosen, &r.Choices)
+		}
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, r)
+	}
+	return found, rows.Err()
 }

@@ -42,26 +42,45 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 // newChats holds rows to insert, by column.
 type newChats struct {
 	chatIDs                                                                        []int64
-	firstNames, lastNames, usernames, languages, timezones, quietHours, attributes []string
-	choices, reaches, chatTypes                                                    []string
+	firstNames, lastNames, usernames, languages, timezones, quietHours, attributes sparseColumn
+	choices, reaches, chatTypes                                                    sparseColumn
 	// leavers do not join the topic.
 	leavers []int64
 }
 
+// sparseColumn ends with its last value that is not empty, and unnest pads it with NULL.
+// So the columns that a file lacks cost nothing to send and to unpack.
+type sparseColumn []string
+
+func (c *sparseColumn) set(index int, value string) {
+	if value != "" {
+		*c = append(append(*c, make([]string, index-len(*c))...), value)
+	}
+}
+
 func (n *newChats) add(r row, joins bool) {
-	n.chatIDs, n.attributes = append(n.chatIDs, r.ChatID), append(n.attributes, jsonObject(r.Attributes))
-	n.firstNames, n.lastNames, n.usernames = append(n.firstNames, r.FirstName), append(n.lastNames, r.LastName), append(n.usernames, r.Username)
-	n.languages, n.timezones, n.quietHours = append(n.languages, r.Language), append(n.timezones, r.Timezone), append(n.quietHours, r.QuietHours)
-	n.choices, n.reaches = append(n.choices, jsonObject(r.Choices)), append(n.reaches, string(r.Reach))
-	n.chatTypes = append(n.chatTypes, string(r.ChatType))
+	i := len(n.chatIDs)
+	n.chatIDs = append(n.chatIDs, r.ChatID)
+	n.firstNames.set(i, r.FirstName)
+	n.lastNames.set(i, r.LastName)
+	n.usernames.set(i, r.Username)
+	n.languages.set(i, r.Language)
+	n.timezones.set(i, r.Timezone)
+	n.quietHours.set(i, r.QuietHours)
+	n.attributes.set(i, jsonUnlessEmpty(r.Attributes))
+	n.choices.set(i, jsonUnlessEmpty(r.Choices))
+	n.chatTypes.set(i, string(r.ChatType))
+	if r.Reach != Reachable {
+		n.reaches.set(i, string(r.Reach))
+	}
 	if !joins {
 		n.leavers = append(n.leavers, r.ChatID)
 	}
 }
 
-func jsonObject[K ~string, V string | stamp](object map[K]V) string {
+func jsonUnlessEmpty[K ~string, V string | stamp](object map[K]V) string {
 	if len(object) == 0 {
-		return "{}"
+		return ""
 	}
 	encoded, _ := json.Marshal(object) // Strings and numbers always encode.
 	return string(encoded)
@@ -72,24 +91,28 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 		return nil
 	}
 	// There is no ON CONFLICT: a chat that appeared since ReadImported is not
-	// locked, and may have opted out. The chunk then fails, and is done again.
+	// locked, and may have opted out. The transaction then fails, and is done again.
+	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
 	err := tx.Exec(`
 		WITH added AS (
 			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
-			SELECT ?, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes::jsonb, choices::jsonb, reach, chat_type
+			SELECT ?, chat_id, COALESCE(first_name, ''), COALESCE(last_name, ''), COALESCE(username, ''), COALESCE(language, ''),
+				COALESCE(timezone, ''), COALESCE(quiet_hours, ''), COALESCE(NULLIF(attributes, '')::jsonb, '{}'),
+				COALESCE(NULLIF(choices, '')::jsonb, '{}'), COALESCE(NULLIF(reach, ''), 'ok'), COALESCE(chat_type, '')
 			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
 				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
 			RETURNING id, chat_id
+		), joining AS (
+			SELECT array_agg(id) AS ids FROM added WHERE chat_id NOT IN (SELECT unnest(?::bigint[]))
 		), joined AS (
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT ?, id, true, statement_timestamp() FROM added WHERE chat_id NOT IN (SELECT unnest(?::bigint[]))
-			RETURNING topic_id, subscriber_id, since
+			SELECT ?, unnest(ids), true, statement_timestamp() FROM joining
 		)
 		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
-		SELECT subscriber_id, topic_id, since, ?, 'subscribed', 'import' FROM joined`,
+		SELECT unnest(ids), ?, statement_timestamp(), ?, 'subscribed', 'import' FROM joining`,
 		imp.BotID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
 		models.Array(n.languages), models.Array(n.timezones), models.Array(n.quietHours), models.Array(n.attributes),
-		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), imp.TopicID, models.Array(n.leavers), imp.ID).Error
+		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), models.Array(n.leavers), imp.TopicID, imp.TopicID, imp.ID).Error
 	if err != nil {
 		return fmt.Errorf("add subscribers: %w", err)
 	}
