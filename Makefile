@@ -1,8 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 DIST ?= dist
+NEWEST_POSTGRES ?= $(or $(shell .ci/newest-postgres),$(error The newest PostgreSQL is missing))
 
-.PHONY: run build dist test chaos bench upgrade-dump generate lint lint-scripts need-postgres need-node need-test-tools
+.PHONY: run build dist test test-newest chaos bench upgrade-dump generate lint lint-scripts need-postgres need-node need-test-tools
 
 run: need-postgres build
 	@exec bin/sluice serve
@@ -30,10 +31,16 @@ upgrade-dump: need-postgres
 	go test ./web/e2e ./web/cmd/sluice -count=1 -run '^TestReleased.*UpgradeStep$$' -store-surface '$(RELEASE)'
 	go test ./web/internal/releasetest -count=1 -run '^TestReleasedFiles' -store-surface '$(RELEASE)'
 
-# The chaos test at length. SEED=N repeats the faults of an earlier run.
-chaos: need-postgres
+# The chaos test at length, and then the slow tests on real parts. SEED=N repeats the faults of an earlier run.
+chaos: need-postgres need-test-tools
 	go test ./web/e2e -count=1 -v -timeout 2h -run '^TestChaos' -chaos.seed=$(or $(SEED),0) \
 		-chaos.deliveries=100000 -chaos.kills=100 -chaos.subscribers=5000 -chaos.rate=1000
+	go test ./web/e2e -tags chaos -count=1 -v -run '^TestReal' -newest-postgres '$(NEWEST_POSTGRES)'
+	PATH='$(NEWEST_POSTGRES)':$$PATH go test ./web/e2e -count=1 -run '^Test(Chaos|Failover|StoredReleases)'
+
+# The tests take the newest PostgreSQL that they find.
+test-newest:
+	PATH='$(NEWEST_POSTGRES)':$$PATH $(MAKE) test
 
 generate:
 	go tool templ generate
