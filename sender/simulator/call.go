@@ -79,11 +79,16 @@ func (b *Bot) serve(w http.ResponseWriter, r *http.Request, name string) {
 	}
 	req.method = m.name
 	call, latency := b.arrive(m, req)
-	fault := b.faultFor(call)
+	withinCaps, answered := b.open(call)
+	defer answered()
+	fault := tooManyOpen()
+	if withinCaps {
+		fault = b.faultFor(call)
+	}
 
 	var reply answer
 	if fault.delivers || fault.ending == endNormally {
-		reply = b.carryOut(m, req)
+		reply = b.carryOutPatiently(m, req)
 	}
 	if fault.ending == endScripted {
 		reply = fault.answer
@@ -117,7 +122,7 @@ func (b *Bot) arrive(m method, r *request) (Call, time.Duration) {
 	if m.delivery {
 		b.ledger.totals.Deliveries++
 		call.Seq = b.ledger.totals.Deliveries
-		b.limiter.noteIfDuringWait(call)
+		b.limiter.noteIfDuringWait(call, b.clock())
 	}
 	return call, b.latency
 }

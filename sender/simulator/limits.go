@@ -2,8 +2,6 @@ package simulator
 
 import (
 	"cmp"
-	"net/http"
-	"slices"
 	"time"
 )
 
@@ -26,6 +24,11 @@ type Limits struct {
 	Chat, Group Rate
 	// RetryAfter is the wait that a refusal starts, in seconds; 0 means 1.
 	RetryAfter int
+	// SitOut is how much waiting the server does for one call before it answers 429.
+	// Throttling then first shows as slow answers.
+	SitOut time.Duration
+	// OpenCalls caps the bot's unanswered calls, and OpenCallsToChat its unanswered deliveries to one chat.
+	OpenCalls, OpenCallsToChat int
 }
 
 const (
@@ -33,11 +36,12 @@ const (
 	paidPerSecond = 1000
 )
 
-// TelegramLimits returns the limits that Telegram publishes, with 3 s waits.
+// TelegramLimits returns the limits that Telegram publishes or that its server has, with 3 s waits.
 func TelegramLimits() Limits {
 	return Limits{
 		Free: PerSecond(freePerSecond), Paid: PerSecond(paidPerSecond),
 		Chat: PerSecond(1), Group: PerSecond(20.0 / 60), RetryAfter: 3,
+		SitOut: 8 * time.Second, OpenCalls: 1000, OpenCallsToChat: 310,
 	}
 }
 
@@ -62,15 +66,6 @@ func (r Rate) take(b bucket, now time.Duration, tokens int) bucket {
 	return bucket(max(time.Duration(b), now) + r.span(tokens))
 }
 
-// Wait is a period that a 429 asked the bot to sit out.
-type Wait struct {
-	// From is when the 429 was written.
-	From, Until time.Time
-	// Call is the call that was refused.
-	Call     Call
-	Scripted bool
-}
-
 // limiter enforces the limits, and records the waits and the calls made during them.
 type limiter struct {
 	limits     Limits
@@ -81,6 +76,10 @@ type limiter struct {
 	chats     map[int64]bucket
 	botWait   time.Duration
 	chatWaits map[int64]time.Duration
+
+	// open counts the unanswered calls, and openToChat the deliveries among them.
+	open       int
+	openToChat map[int64]int
 
 	waits      []Wait
 	lastWaitTo time.Time
@@ -137,72 +136,9 @@ func (b *Bot) charge(messages int) *apiError {
 	return nil
 }
 
-func (l *limiter) noteIfDuringWait(call Call) {
-	if call.At.Before(l.lastWaitTo) {
-		l.early = append(l.early, call)
-	}
-}
-
-// recordAnswer dates a wait from the answer, not from the call: until then the
-// client cannot know of it.
-func (b *Bot) recordAnswer(call Call, reply answer, scripted bool) {
-	if reply.status != http.StatusTooManyRequests {
-		return
-	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.ledger.totals.Floods++
-	if reply.wait <= 0 || !call.IsDelivery() {
-		return
-	}
-	now := time.Now()
-	wait := Wait{From: now, Until: now.Add(time.Duration(reply.wait) * time.Second), Call: call, Scripted: scripted}
-	b.limiter.waits = append(b.limiter.waits, wait)
-	if wait.Until.After(b.limiter.lastWaitTo) {
-		b.limiter.lastWaitTo = wait.Until
-	}
-}
-
 // SetLimits replaces the bot's limits. A running wait goes on.
 func (b *Bot) SetLimits(limits Limits) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.limiter.limits = limits
-}
-
-// Waits returns every wait so far, oldest first.
-func (b *Bot) Waits() []Wait {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Clone(b.limiter.waits)
-}
-
-// CallsInsideWaits returns the deliveries, to any chat, that arrived during a
-// wait and more than grace after it began.
-func (b *Bot) CallsInsideWaits(grace time.Duration) []Call {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var inside []Call
-	for _, call := range b.limiter.early {
-		if slices.ContainsFunc(b.limiter.waits, func(w Wait) bool {
-			return call.At.After(w.From.Add(grace)) && call.At.Before(w.Until)
-		}) {
-			inside = append(inside, call)
-		}
-	}
-	return inside
-}
-
-// EndWaits ends the running waits now, for a test that skips a long one.
-func (b *Bot) EndWaits() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	now := time.Now()
-	for i, wait := range b.limiter.waits {
-		if wait.Until.After(now) {
-			b.limiter.waits[i].Until = now
-		}
-	}
-	b.limiter.botWait, b.limiter.lastWaitTo = 0, now
-	clear(b.limiter.chatWaits)
 }

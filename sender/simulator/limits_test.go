@@ -73,6 +73,51 @@ func TestRefusalStartsAWaitThatIsEnforcedAndRecorded(t *testing.T) {
 	assert.Equal(t, 2, f.Totals().Floods)
 }
 
+func TestSendingThroughAWaitLengthensIt(t *testing.T) {
+	f := setup(t, BotConfig{Limits: Limits{Free: slow(1), RetryAfter: 600}})
+	require.NoError(t, f.say(1, "hi"))
+	refused(t, f.say(2, "hi"), 429, "retry after 600")
+
+	f.mu.Lock()
+	f.limiter.waits[0].From = time.Now().Add(-time.Second)
+	f.mu.Unlock()
+	for range 100 {
+		require.Error(t, f.say(3, "early"))
+	}
+	assert.Greater(t, refused(t, f.say(3, "early"), 429, "retry after").RetryAfter, int64(650))
+}
+
+func TestTheServerSitsOutShortWaits(t *testing.T) {
+	f := setup(t, BotConfig{Limits: Limits{Free: slow(1), SitOut: time.Second}})
+	require.NoError(t, f.say(1, "hi"))
+	answered := make(chan error)
+	go func() { answered <- f.say(2, "hi") }()
+	require.Eventually(t, func() bool { return f.Totals().SatOut == 1 }, 10*time.Second, time.Millisecond)
+	f.SetLimits(Limits{})
+	require.NoError(t, <-answered)
+	assert.Empty(t, f.Waits())
+
+	f.SetLimits(Limits{Free: slow(1), SitOut: time.Second, RetryAfter: 2})
+	refused(t, f.say(3, "hi"), 429, "retry after 2")
+	assert.Equal(t, Totals{Deliveries: 3, Sends: 2, Messages: 2, Floods: 1, SatOut: 1}, f.Totals())
+}
+
+func TestOpenCallsAreCapped(t *testing.T) {
+	f := setup(t, BotConfig{Limits: Limits{OpenCalls: 3, OpenCallsToChat: 2}})
+	opens := func(chatID int64) bool {
+		withinCaps, _ := f.open(Call{Seq: 1, ChatID: chatID})
+		return withinCaps
+	}
+	require.NoError(t, f.say(1, "answered, and so no longer open"))
+	require.Eventually(t, func() bool {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		return f.limiter.open == 0
+	}, 10*time.Second, time.Millisecond)
+	assert.Equal(t, []bool{true, true, false, true, false}, []bool{opens(1), opens(1), opens(1), opens(2), opens(3)})
+	refused(t, f.say(4, "hi"), 429, "retry after 60")
+}
+
 func TestChatLimitSparesOtherChats(t *testing.T) {
 	f := setup(t, BotConfig{Limits: Limits{Chat: slow(1)}})
 	require.NoError(t, f.say(1, "hi"))

@@ -52,6 +52,8 @@ type Totals struct {
 	Uploads  int `json:"uploads"`
 	// Floods are the 429s answered, scripted ones included.
 	Floods int `json:"floods"`
+	// SatOut are the waits that the server kept to itself, and that only made an answer slow.
+	SatOut int `json:"sat_out"`
 	// Paid messages had allow_paid_broadcast; Charged ones cost a tenth of a Star each.
 	Paid    int `json:"paid"`
 	Charged int `json:"charged"`

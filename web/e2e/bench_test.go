@@ -75,9 +75,16 @@ func newBenchSite(b *testing.B) site {
 	return newSiteOn(b, dbtest.NewServer(b).URL())
 }
 
+// limitsWithEveryRefusalShown are Telegram's, but its server sits out no wait: a pace that is too high draws a 429.
+func limitsWithEveryRefusalShown() simulator.Limits {
+	limits := simulator.TelegramLimits()
+	limits.SitOut = 0
+	return limits
+}
+
 // atLimits is a channel on a Telegram with its published limits.
 func atLimits(subscribers int, paid bool) channelSpec {
-	spec := channelSpec{subscribers: subscribers, telegram: simulator.BotConfig{Limits: simulator.TelegramLimits(), Latency: benchLatency, Stars: 1e9}}
+	spec := channelSpec{subscribers: subscribers, telegram: simulator.BotConfig{Limits: limitsWithEveryRefusalShown(), Latency: benchLatency, Stars: 1e9}}
 	if paid {
 		spec.settings = botSettings{Rate: 1000, Paid: true}
 	}

@@ -26,7 +26,7 @@ func TestMainJobThroughTheAPIWithTwoProcesses(t *testing.T) {
 		}).serve()
 	}
 	spec := polled(atRate(900, 200))
-	spec.telegram.Limits = simulator.TelegramLimits()
+	spec.telegram.Limits = limitsWithEveryRefusalShown()
 	news := site.openChannel(servers[0], spec)
 	first, second := news.api, news.through(servers[1]).api
 
