@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -32,12 +33,17 @@ type body struct {
 	html   bool
 }
 
+// visible trims as Telegram does: leading space goes only as far as the first format.
 func (t body) visible() (text string, refusal *apiError) {
-	text = t.source
+	before, formatted := t.source, ""
 	if t.html {
-		text, refusal = visibleText(t.source)
+		before, formatted, refusal = visibleText(t.source)
 	}
-	return strings.TrimSpace(deletedMarks.Replace(text)), refusal
+	text = strings.TrimLeft(deletedMarks.Replace(before), htmlSpace) + deletedMarks.Replace(formatted)
+	if strings.TrimSpace(text) == "" {
+		return "", refusal
+	}
+	return strings.TrimRight(text, htmlSpace), refusal
 }
 
 // Telegram deletes these three, which can leave a text empty.
@@ -131,16 +137,36 @@ func readKeyboard(r *request) (keyboard, *apiError) {
 
 func (b Button) check() *apiError {
 	switch {
-	case b.Text == "":
-		return badRequest(`can't parse inline keyboard button: Field "text" must be non-empty`)
+	case deletedMarks.Replace(b.Text) == "":
+		return badRequest("inline keyboard button text must be non-empty")
 	case cmp.Or(b.URL, b.CallbackData) == "":
 		return badRequest("can't parse inline keyboard button: Text buttons are unallowed in the inline keyboard")
 	case len(b.CallbackData) > maxCallbackBytes:
 		return badRequest("BUTTON_DATA_INVALID")
-	case b.URL != "" && !hasScheme(b.URL, "http", "https", "tg"):
-		return badRequest(fmt.Sprintf("inline keyboard button URL '%s' is invalid: Wrong HTTP URL", b.URL))
+	case b.URL != "" && linkFault(b.URL) != "":
+		return badRequest(fmt.Sprintf("inline keyboard button URL '%s' is invalid: %s", b.URL, linkFault(b.URL)))
 	}
 	return nil
+}
+
+var (
+	linkPattern = regexp.MustCompile(`^(?i:(tg|ton|tonsite):(?://)?|https?://)?([^/?#]*)`)
+	appHost     = regexp.MustCompile(`^[\w-]+$`)
+)
+
+// linkFault is why Telegram takes an address for no link, or empty. Without a scheme
+// it is a web address, so mailto:a@b.c leads to b.c.
+func linkFault(address string) string {
+	match := linkPattern.FindStringSubmatch(address)
+	switch app, host := strings.ToLower(match[1]), match[2]; {
+	case app == "tonsite" && appHost.MatchString(strings.ReplaceAll(host, ".", "")), app != "" && appHost.MatchString(host):
+		return ""
+	case app != "":
+		return "Unallowed characters in URL host"
+	case !strings.ContainsAny(host, ".["):
+		return "Wrong HTTP URL"
+	}
+	return ""
 }
 
 func hasScheme(address string, schemes ...string) bool {

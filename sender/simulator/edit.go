@@ -37,6 +37,11 @@ func editing(change func(b *Bot, r *request, c *content, inAlbum bool) *apiError
 		if refusal != nil {
 			return refusal.answer()
 		}
+		if newMedia := edited.media.Type; newMedia != e.form.media.Type {
+			if refusal := b.chats[chatID].refuseWriting(chatID, newMedia); refusal != nil {
+				return refusal.answer()
+			}
+		}
 		if edited.looksLike(e) {
 			return badRequest("message is not modified: specified new message content and reply markup " +
 				"are exactly the same as a current content and reply markup of the message").answer()
@@ -48,7 +53,7 @@ func editing(change func(b *Bot, r *request, c *content, inAlbum bool) *apiError
 
 func (c content) looksLike(e *entry) bool {
 	return c.source == e.body.source && c.keyboard == e.form.keyboard &&
-		c.linkPreviewOff == e.form.linkPreviewOff && c.media.FileID == e.form.media.FileID
+		c.linkPreviewOff == e.form.linkPreviewOff && c.media.FileID == e.form.media.FileID && c.media.CoverID == e.form.media.CoverID
 }
 
 func (b *Bot) changeText(r *request, c *content, _ bool) *apiError {
@@ -69,6 +74,7 @@ func (b *Bot) changeCaption(r *request, c *content, _ bool) (refusal *apiError) 
 	return refusal
 }
 
+// changeMedia also turns a text into media. Nothing turns it back.
 func (b *Bot) changeMedia(r *request, c *content, inAlbum bool) *apiError {
 	var input inputMedia
 	if refusal := r.object("media", &input); refusal != nil {
@@ -78,14 +84,25 @@ func (b *Bot) changeMedia(r *request, c *content, inAlbum bool) *apiError {
 	if refusal == nil && inAlbum {
 		refusal = checkAlbumMix(c.media.Type, input.Type)
 	}
-	c.body, c.media = item.body, item.media
+	c.body, c.media, c.linkPreviewOff = item.body, item.media, false
 	return refusal
 }
 
 func (b *Bot) deleteMessage(r *request) answer {
-	return b.remove(r.number("chat_id"), []int64{r.number("message_id")}, false)
+	chatID := r.number("chat_id")
+	if flood, ok := b.limiter.admit(b.clock(), chatID, 1, false); !ok {
+		return flood
+	}
+	if refusal := b.chats[chatID].refuseWriting(chatID, ""); refusal != nil {
+		return refusal.answer()
+	}
+	if refusal := b.erase(chatID, r.number("message_id")); refusal != nil {
+		return refusal.answer()
+	}
+	return success(true)
 }
 
+// deleteMessages answers true whether or not it deleted anything, even in a flood wait.
 func (b *Bot) deleteMessages(r *request) answer {
 	var ids []int64
 	if refusal := r.object("message_ids", &ids); refusal != nil {
@@ -94,30 +111,27 @@ func (b *Bot) deleteMessages(r *request) answer {
 	if len(ids) == 0 || len(ids) > maxDeletedAtOnce {
 		return badRequest("message_ids must have 1-100 items").answer()
 	}
-	return b.remove(r.number("chat_id"), ids, true)
-}
-
-// remove deletes all of the messages or none.
-func (b *Bot) remove(chatID int64, ids []int64, skipMissing bool) answer {
-	if flood, ok := b.limiter.admit(b.clock(), chatID, 1, false); !ok {
-		return flood
-	}
+	chatID := r.number("chat_id")
 	if refusal := b.chats[chatID].refuseWriting(chatID, ""); refusal != nil {
 		return refusal.answer()
 	}
-	for _, id := range ids {
-		switch e := b.ledger.find(chatID, id); {
-		case e == nil && !skipMissing:
-			return badRequest("message to delete not found").answer()
-		case e != nil && b.clock()-e.at > deletableFor:
-			return badRequest("message can't be deleted for everyone").answer()
-		}
-	}
-	for _, id := range ids {
-		if e := b.ledger.find(chatID, id); e != nil {
-			e.deleted = true
-			b.ledger.totals.Deleted++
+	if _, ok := b.limiter.admit(b.clock(), chatID, 1, false); ok {
+		for _, id := range ids {
+			_ = b.erase(chatID, id)
 		}
 	}
 	return success(true)
+}
+
+func (b *Bot) erase(chatID, id int64) *apiError {
+	e := b.ledger.find(chatID, id)
+	switch {
+	case e == nil:
+		return badRequest("message to delete not found")
+	case b.clock()-e.at > deletableFor:
+		return badRequest("message can't be deleted for everyone")
+	}
+	e.deleted = true
+	b.ledger.totals.Deleted++
+	return nil
 }

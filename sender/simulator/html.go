@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -16,6 +17,7 @@ var (
 	}
 	namedEntities    = map[string]string{"lt": "<", "gt": ">", "amp": "&", "quot": `"`}
 	entityPattern    = regexp.MustCompile(`^&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|([a-zA-Z]+));?`)
+	timeFormat       = regexp.MustCompile(`^([rR]|[wWdDtT]*)$`)
 	attributePattern = regexp.MustCompile(`^([^\s=>/"']+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([a-zA-Z0-9.-]+)))?`)
 )
 
@@ -25,18 +27,26 @@ const htmlSpace = " \t\r\n\f\v"
 type htmlReader struct {
 	source  string
 	at      int
-	open    []string
+	open    []openTag
 	visible strings.Builder
+	// unformatted is how much of visible comes before the first format.
+	unformatted int
 }
 
-// visibleText returns the text without its markup, or Telegram's reason to refuse it.
-func visibleText(source string) (string, *apiError) {
+type openTag struct {
+	name       string
+	attributes map[string]string
+	// from is where its text starts in visible.
+	from int
+}
+
+// visibleText returns the text without its markup, cut where the first format starts, or Telegram's reason to refuse it.
+func visibleText(source string) (before, formatted string, refusal *apiError) {
 	if !strings.ContainsAny(source, "<&") {
-		return source, nil
+		return source, "", nil
 	}
-	h := htmlReader{source: source}
+	h := htmlReader{source: source, unformatted: len(source)}
 	for h.at < len(source) {
-		var refusal *apiError
 		switch rest := source[h.at:]; {
 		case strings.HasPrefix(rest, "</"):
 			refusal = h.endTag()
@@ -48,13 +58,15 @@ func visibleText(source string) (string, *apiError) {
 			h.visible.WriteString(h.until("<&"))
 		}
 		if refusal != nil {
-			return "", refusal
+			return "", "", refusal
 		}
 	}
 	if len(h.open) > 0 {
-		return "", unparsable("Can't find end tag corresponding to start tag %q", h.open[len(h.open)-1])
+		return "", "", unparsable("Can't find end tag corresponding to start tag %q", h.open[len(h.open)-1].name)
 	}
-	return h.visible.String(), nil
+	text := h.visible.String()
+	cut := min(h.unformatted, len(text))
+	return text[:cut], text[cut:], nil
 }
 
 func unparsable(format string, args ...any) *apiError {
@@ -85,7 +97,7 @@ func (h *htmlReader) startTag() *apiError {
 	if h.at < len(h.source) && !knownTags[name] {
 		return unparsable("Unsupported start tag %q at byte offset %d", name, start)
 	}
-	spoiler := false
+	tag := openTag{name: name, attributes: map[string]string{}, from: h.visible.Len()}
 	for !h.closeTag() {
 		if h.at == len(h.source) {
 			return unparsable("Unclosed start tag at byte offset %d", start)
@@ -95,12 +107,12 @@ func (h *htmlReader) startTag() *apiError {
 			return unparsable("Empty attribute name in the tag %q at byte offset %d", name, start)
 		}
 		h.at += len(attribute[0])
-		spoiler = spoiler || attribute[1] == "class" && attribute[2]+attribute[3]+attribute[4] == "tg-spoiler"
+		tag.attributes[attribute[1]] = attribute[2] + attribute[3] + attribute[4]
 	}
-	if name == "span" && !spoiler {
+	if name == "span" && tag.attributes["class"] != "tg-spoiler" {
 		return unparsable(`Tag "span" must have class "tg-spoiler" at byte offset %d`, start)
 	}
-	h.open = append(h.open, name)
+	h.open = append(h.open, tag)
 	return nil
 }
 
@@ -114,11 +126,27 @@ func (h *htmlReader) endTag() *apiError {
 	if !h.closeTag() {
 		return unparsable("Unclosed end tag at byte offset %d", start)
 	}
-	last := len(h.open) - 1
-	if name != h.open[last] {
-		return unparsable(`Unmatched end tag at byte offset %d, expected "</%s>", found "</%s>"`, start, h.open[last], name)
+	tag := h.open[len(h.open)-1]
+	if name != "" && name != tag.name {
+		return unparsable(`Unmatched end tag at byte offset %d, expected "</%s>", found "</%s>"`, start, tag.name, name)
 	}
-	h.open = h.open[:last]
+	h.open = h.open[:len(h.open)-1]
+	return h.format(tag)
+}
+
+// format checks the attributes of a closed tag. One around no text counts for nothing, and nor does a bad link.
+func (h *htmlReader) format(tag openTag) *apiError {
+	text := h.visible.String()[tag.from:]
+	emojiID, _ := strconv.ParseInt(tag.attributes["emoji-id"], 10, 64) // What is no number reads as 0.
+	switch {
+	case text == "", tag.name == "a" && linkFault(cmp.Or(tag.attributes["href"], text)) != "":
+	case tag.name == "tg-emoji" && emojiID == 0:
+		return unparsable("Invalid custom emoji identifier specified")
+	case tag.name == "tg-time" && !timeFormat.MatchString(tag.attributes["format"]):
+		return unparsable("Invalid date format used")
+	default:
+		h.unformatted = min(h.unformatted, tag.from)
+	}
 	return nil
 }
 

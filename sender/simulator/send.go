@@ -27,8 +27,13 @@ func (b *Bot) sendMessage(r *request) answer {
 // sendFile serves sendPhoto and its kin, whose file is in a field named after the method.
 func (b *Bot) sendFile(r *request) answer {
 	kind := strings.ToLower(strings.TrimPrefix(r.method, "send"))
+	cover := r.fields["cover"]
+	if _, uploaded := r.uploads["cover"]; uploaded {
+		cover = "attach://cover"
+	}
 	item, badItem := b.readItem(r, inputMedia{
 		Type: MediaType(kind), Media: r.fields[kind], Caption: r.fields["caption"], ParseMode: r.fields["parse_mode"],
+		Cover: cover, Dimensions: Dimensions{Width: r.number("width"), Height: r.number("height"), Duration: r.number("duration")},
 	})
 	buttons, badButtons := readKeyboard(r)
 	if refusal := cmp.Or(badItem, badButtons); refusal != nil {
@@ -123,6 +128,8 @@ type wireFile struct {
 	ID       string `json:"file_id"`
 	UniqueID string `json:"file_unique_id"`
 	Size     int64  `json:"file_size"`
+	Dimensions
+	Cover []wireFile `json:"cover,omitempty"`
 }
 
 func (b *Bot) wire(id int64) wireMessage {
@@ -140,7 +147,10 @@ func (b *Bot) wire(id int64) wireMessage {
 		return m
 	}
 	m.Caption = e.body.text()
-	file := &wireFile{ID: media.FileID, UniqueID: media.SHA256[:16], Size: media.Size}
+	file := &wireFile{ID: media.FileID, UniqueID: media.SHA256[:16], Size: media.Size, Dimensions: media.Dimensions}
+	if media.CoverID != "" {
+		file.Cover = []wireFile{{ID: media.CoverID, UniqueID: media.CoverSHA256[:16]}}
+	}
 	switch media.Type {
 	case Photo:
 		m.Photo = []wireFile{*file}
