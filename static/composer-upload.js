@@ -7,7 +7,7 @@ const attachFiles = (() => {
   /** Looked up each time, since a save may draw the form anew. @param {string} id */
   const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const kind = () => /** @type {HTMLSelectElement} */ (byId("kind"));
-  const attached = () => [...byId("composer-files").querySelectorAll("input")];
+  const attached = () => [...byId("composer-files").querySelectorAll("input")].filter((input) => input.name === "media");
   const changed = () => byId("media-changed").dispatchEvent(new Event("input", { bubbles: true }));
 
   let turn = Promise.resolve(), waiting = 0;
@@ -86,6 +86,24 @@ const attachFiles = (() => {
     changed();
   }
 
+  /**
+   * Gives a video a cover, or without a file takes its cover away.
+   * @param {Element} row @param {File} [file]
+   */
+  async function setCover(row, file) {
+    const { maxBytes } = byId("composer-media").dataset, { value, dataset } = /** @type {HTMLInputElement} */ (row.querySelector("[name=media]"));
+    if (file && file.size > Number(maxBytes)) return refuse(file.name, word("tooLarge", Number(maxBytes) >> 20));
+    const video = value.split(":", 2).join(":");
+    const drawn = await fetchRow(file?.name ?? dataset.name ?? "", { kind: "video", stored: video, ...(file && { cover: file }) });
+    // The row may have been drawn anew meanwhile.
+    const current = row.isConnected ? row : attached().find((input) => `${input.value}:`.startsWith(`${video}:`))?.closest(".composer-file");
+    if (!drawn || !current) return;
+    const focused = current.contains(document.activeElement);
+    current.replaceWith(drawn);
+    if (focused) /** @type {HTMLElement} */ (drawn.querySelector("[data-cover]")).focus();
+    changed();
+  }
+
   /** @param {Iterable<File>} files */
   function attach(files) {
     for (const file of files) enqueue(() => upload(file));
@@ -93,8 +111,10 @@ const attachFiles = (() => {
 
   document.addEventListener("change", ({ target }) => {
     if (target === kind() && (waiting || attached().length)) enqueue(sendAllAs);
-    if (!(target instanceof HTMLInputElement) || target.id !== "file") return;
-    attach(target.files ?? []);
+    if (!(target instanceof HTMLInputElement) || !target.matches("#file, [data-cover]")) return;
+    const row = target.closest(".composer-file"), files = [...(target.files ?? [])];
+    if (!row) attach(files);
+    else if (files.length) enqueue(() => setCover(row, files[0]));
     // Else the same file could not be chosen again.
     target.value = "";
   });
@@ -111,6 +131,7 @@ const attachFiles = (() => {
     const row = button.closest(".composer-file");
     // The second click of two would land on the file that has moved into the first one's place.
     if (!row || event.detail > 1) return;
+    if (button.matches("[data-uncover]")) return enqueue(() => setCover(row));
     if (button.matches("[data-raise]")) row.after(row.previousElementSibling ?? "");
     else row.remove();
     if (!button.checkVisibility()) byId("file").focus();

@@ -62,12 +62,14 @@ func readVariant(form url.Values, prefix string) content.Variant {
 
 func readMedia(form url.Values) (media []content.Media, err error) {
 	for _, item := range form["media"] {
-		kind, number, _ := strings.Cut(item, ":")
-		id, err := strconv.ParseInt(number, 10, 64)
-		if err != nil {
+		kind, numbers, _ := strings.Cut(item, ":")
+		number, coverNumber, _ := strings.Cut(numbers, ":")
+		id, idErr := strconv.ParseInt(number, 10, 64)
+		cover, coverErr := strconv.ParseInt(cmp.Or(coverNumber, "0"), 10, 64)
+		if idErr != nil || coverErr != nil {
 			return nil, errDamagedWork
 		}
-		media = append(media, content.Media{ID: id, Kind: content.MediaKind(kind)})
+		media = append(media, content.Media{ID: id, Kind: content.MediaKind(kind), Cover: cover})
 	}
 	return media, nil
 }

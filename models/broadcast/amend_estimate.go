@@ -115,12 +115,19 @@ func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, err
 		if err != nil {
 			return nil, err
 		}
+		added, err := b.requireFitWithAddedFile(tx, sent, number, next, version)
+		if err != nil {
+			return nil, err
+		}
+		if added > 0 {
+			notes = append(notes, i18n.T("Copies that got a file from the correction to version %d keep it: no edit can remove a file.", added))
+		}
 		edited := sent.EditedTo(next)
 		if _, err := content.Compile(edited); err != nil {
 			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, models.MessageOf(err))
 		}
 		if !slices.Equal(edited.Media, next.Media) {
-			notes = append(notes, i18n.T("Copies of version %d keep their attachments as they are: only a single file can be swapped for another.", number))
+			notes = append(notes, i18n.T("Copies of version %d keep their attachments as they are: an edit can only add a single file to a text, or swap one for another.", number))
 		}
 		if !sent.Form().TakesButtons() && hasButtons(next) {
 			notes = append(notes, i18n.T("Copies of version %d are albums, which take no buttons.", number))
@@ -130,6 +137,34 @@ func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, err
 		}
 	}
 	return notes, nil
+}
+
+// requireFitWithAddedFile is for copies that were sent as text. It returns the version whose
+// correction gave them a file that an edit to next has to leave, or zero, and refuses a text too long for its caption.
+func (b Broadcast) requireFitWithAddedFile(tx *gorm.DB, sent content.Content, from int, next content.Content, to int) (added int, err error) {
+	if sent.Form().Captioned() || sent.Form().TakesFileOf(next.Form()) {
+		return 0, nil
+	}
+	var latest content.Content
+	for _, edits := range b.Tallies.Of(outbox.KindEdit) {
+		if edits.Version <= max(from, added) || edits.Version >= to || !wentOut(edits) && edits.Status != outbox.Retry {
+			continue
+		}
+		between, err := b.content(tx, edits.Version)
+		if err != nil {
+			return 0, err
+		}
+		if sent.Form().TakesFileOf(between.Form()) {
+			added, latest = edits.Version, between
+		}
+	}
+	if added == 0 {
+		return 0, nil
+	}
+	if _, err := content.Compile(latest.EditedTo(next)); err != nil {
+		return 0, models.Conflict("The correction to version %d added a file, which no edit can remove, and version %d does not fit under it. %s", added, to, models.MessageOf(err))
+	}
+	return added, nil
 }
 
 func hasButtons(c content.Content) bool {

@@ -49,7 +49,7 @@ func TestCorrectEditsTheSentMovesTheRestAndCatchesTheInFlight(t *testing.T) {
 	w.Get(id)
 	w.SkipWaits()
 	edit := w.Next()
-	require.Equal(t, outbox.Call{Kind: outbox.KindEdit, ChatID: 2, Message: content.Message{Text: "second"}, MessageIDs: []int64{7}}, edit.Call)
+	require.Equal(t, outbox.Call{Kind: outbox.KindEdit, ChatID: 2, Message: content.Message{Text: "second"}, MessageID: 7}, edit.Call)
 	w.Settle(edit, sendtest.Delivered)
 	require.True(t, amendment(t, w, id).Done)
 	require.Equal(t, outbox.Counts{Total: 3, Sent: 3}, w.Get(id).Counts, "edits are not counted")

@@ -41,12 +41,31 @@ func (b Broadcast) versionsToCorrect(tx *gorm.DB, version int) ([]int, error) {
 		}
 		changes = changes || editChanges(contents[v.Version], next, v.Language)
 	}
+	if !changes {
+		if changes, err = b.givesFileToNonAlbum(tx, contents, next, version); err != nil {
+			return nil, err
+		}
+	}
 	// While a correction is under way, a version that changes nothing is allowed: it is how that correction is stopped.
 	if earlier := b.AmendmentProgress(); !changes && version != b.CorrectedVersion && (earlier == nil || earlier.Done) {
 		return nil, models.Conflict("Version %d would change nothing in any chat: an edit can change only the text, the buttons, "+
 			"the link preview and a single file, in the language that each chat got. To send only the unsent rest as version %[1]d, pause and resume on it.", version)
 	}
 	return slices.Sorted(maps.Keys(contents)), nil
+}
+
+// givesFileToNonAlbum covers the copies that show only the words of an album's version, since
+// they were not sent as albums. Unlike that version's own, they can take a file.
+func (b Broadcast) givesFileToNonAlbum(tx *gorm.DB, shown map[int]content.Content, next content.Content, version int) (bool, error) {
+	if !slices.ContainsFunc(slices.Collect(maps.Values(shown)), func(c content.Content) bool { return c.Form() == content.FormAlbum }) {
+		return false, nil
+	}
+	for _, number := range b.versionsOut(version) {
+		if sent, err := b.content(tx, number); err != nil || sent.Form().TakesFileOf(next.Form()) {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // editChanges reports whether an edit to next changes what a chat of one language sees.

@@ -94,6 +94,8 @@ func (e evidence) addAmendment(v *Verdict) {
 	for _, row := range e.amendments {
 		if row.Version == amendment.Version && failedOrHeld(row) {
 			v.Next = i18n.Sentences(row.Explain().What, row.Explain().Next)
+		} else if rest := row.AlbumRest(); !rest.IsZero() {
+			v.Explanation = i18n.Sentences(v.Explanation, rest)
 		}
 	}
 }

@@ -108,7 +108,7 @@ func deliveryMoments(delivery outbox.Delivery, attempts []outbox.Attempt) []Mome
 	case status == outbox.Pending, status == outbox.Retry, status == outbox.Sending, delivery.Reason == outbox.ReasonSuperseded:
 		return moments
 	case delivery.Kind != outbox.KindCopy:
-		end.What, end.Detail = amendmentOutcome(delivery).heading, explanation.What
+		end.What, end.Detail = amendmentOutcome(delivery).heading, i18n.Sentences(explanation.What, delivery.AlbumRest())
 	case status == outbox.Sent && delivery.Reason == "":
 		end.What = i18n.T("Sent version %d", delivery.Version)
 		if delivery.MessageID != nil {
@@ -132,6 +132,8 @@ func amendmentOutcome(amendment outbox.Delivery) outcomeWords {
 		return outcomeWords{i18n.T("Found to be gone from the chat"), i18n.T("It was later found to be gone from the chat.")}
 	case amendment.Kind == outbox.KindDelete && done:
 		return outcomeWords{i18n.T("Deleted by a recall"), i18n.T("It was later deleted by a recall.")}
+	case !amendment.AlbumRest().IsZero():
+		return outcomeWords{i18n.T("Deleted in part by a recall"), i18n.T("It was later deleted in part by a recall.")}
 	case amendment.Kind == outbox.KindDelete:
 		return outcomeWords{i18n.T("Left in the chat by a recall that did not delete it"), i18n.T("It was left in the chat by a recall that did not delete it.")}
 	case done:

@@ -11,14 +11,41 @@ import (
 )
 
 // LinkAdvice goes with every refusal of an address.
-var LinkAdvice = i18n.T("Telegram can link only to web pages (https:// or http://) and to places in Telegram (tg://). " +
+var LinkAdvice = i18n.T("Telegram can link only to web pages (https:// or http://), to places in Telegram (tg://) and to TON (ton:// or tonsite://). " +
 	"Write an email address or a phone number as plain text: Telegram's apps make it tappable.")
 
 // origin matches an address's scheme and host, and the character that ends the host.
-var origin = regexp.MustCompile(`^((?i:https?|tg)://[^/?#]+)([/?#]?)`)
+// The schemes of apps need no slashes, as in tg:resolve?domain=telegram.
+var origin = regexp.MustCompile(`^((?i:https?://|(?:tg|ton|tonsite):(?://)?)[^/?#]+)([/?#]?)`)
 
-// appLink matches the other addresses that Telegram keeps as links. Sluice draws them as text.
-var appLink = regexp.MustCompile(`^(?i:tg:|ton://)[\w-]+([/?#]|$)|^(?i:tonsite://)[\w.-]+([/?#]|$)`)
+// parseOrigin returns an address's scheme and host, or nil if it has none that Telegram could link to.
+func parseOrigin(address string) *url.URL {
+	match := origin.FindStringSubmatch(address)
+	if match == nil {
+		return nil
+	}
+	scheme, host, _ := strings.Cut(match[1], ":")
+	u, err := url.Parse(scheme + "://" + strings.TrimPrefix(host, "//"))
+	if err != nil {
+		return nil
+	}
+	return u
+}
+
+// appHosts has the hosts that Telegram takes after each scheme that is not the web's.
+var appHosts = map[string]*regexp.Regexp{"tg": appHost, "ton": appHost, "tonsite": regexp.MustCompile(`^[\w.-]+$`)}
+
+// OpensApp reports whether an address has a scheme that Telegram links to and that is not the web's.
+func OpensApp(address string) bool {
+	u := parseOrigin(address)
+	return u != nil && appHosts[u.Scheme] != nil
+}
+
+// hasWrongAppHost tells whether Telegram refuses the host of an address that opens an app.
+func hasWrongAppHost(u *url.URL) bool {
+	host := appHosts[u.Scheme]
+	return host != nil && !host.MatchString(u.Host)
+}
 
 var (
 	webHost = regexp.MustCompile(`^\[.*\]$|^([\w\-[:^ascii:]]+\.)+[\w\-[:^ascii:]]*$`)
@@ -54,13 +81,12 @@ func addressFlaw(address, written string) i18n.Text {
 			return i18n.T("%.60q holds the invisible character %U. Type the address again.", written, r)
 		}
 	}
-	u, err := url.Parse(strings.TrimRight(origin.FindString(address), "/?#"))
-	switch {
-	case err != nil || u.User != nil:
+	switch u := parseOrigin(address); {
+	case u == nil || u.User != nil:
 		return i18n.T("%.60q is an email address, or has a user's name before its host. %s", written, LinkAdvice)
-	case u.Scheme == "tg" && !appHost.MatchString(u.Host):
+	case hasWrongAppHost(u):
 		return i18n.T("%.60q is no place in Telegram. Use one such as tg://resolve?domain=telegram, or start a web address with https://.", written)
-	case u.Scheme != "tg" && !webHost.MatchString(strings.TrimSuffix(u.Host, ":"+u.Port())):
+	case appHosts[u.Scheme] == nil && !webHost.MatchString(strings.TrimSuffix(u.Host, ":"+u.Port())):
 		return i18n.T("%.60q has a slip in its host name. Use one such as example.com.", written)
 	}
 	return i18n.Text{}
@@ -69,15 +95,11 @@ func addressFlaw(address, written string) i18n.Text {
 // isAddress tells whether Telegram may take address for a button. Only the origin
 // is parsed: Telegram encodes whatever follows it, a stray % or a space too.
 func isAddress(address string) bool {
-	match := origin.FindStringSubmatch(address)
-	if match == nil || strings.ContainsFunc(address, unicode.IsControl) {
+	u := parseOrigin(address)
+	if u == nil || strings.ContainsFunc(address, unicode.IsControl) || strings.ContainsAny(u.Host, `<>"`) {
 		return false
 	}
-	u, err := url.Parse(match[1])
-	if err != nil || strings.ContainsAny(u.Host, `<>"`) {
-		return false
-	}
-	if u.Scheme == "tg" {
+	if appHosts[u.Scheme] != nil {
 		return u.User == nil && u.Port() == ""
 	}
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
@@ -98,7 +120,7 @@ func linkAddress(href string) (string, bool) {
 		}
 		address = "http://" + address
 	}
-	if rest, ok := strings.CutPrefix(lowerASCII(address), "tg://"); ok && !appLink.MatchString("tg:"+rest) {
+	if u := parseOrigin(address); u != nil && hasWrongAppHost(u) {
 		return "", false
 	}
 	return address, isAddress(address)

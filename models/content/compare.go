@@ -78,6 +78,9 @@ func (v Variant) describeButtons() i18n.Text {
 // describeMedia gives the id too, since a new file may come under the old name.
 func (c Content) describeMedia(names map[int64]string) i18n.Text {
 	return i18n.Lines(i18n.Each(c.Media, func(item Media) i18n.Text {
+		if item.Cover != 0 {
+			return i18n.T("%s (video %d), with the cover %s (photo %d)", names[item.ID], item.ID, names[item.Cover], item.Cover)
+		}
 		return i18n.T("%s (%s %d)", names[item.ID], item.Kind.Label(), item.ID)
 	})...)
 }

@@ -30,7 +30,7 @@ func Compile(c Content) (*Template, error) {
 		if err != nil {
 			return nil, err
 		}
-		if err := t.checkExtremes(field, v); err != nil {
+		if err := t.checkExtremes(field, v, storedLength); err != nil {
 			return nil, err
 		}
 		t.variants[tag] = v
@@ -107,9 +107,13 @@ func showsNothing(markup string) bool {
 	return err == nil && models.Blank(doc.Text)
 }
 
+// storedLength leaves out leading space inside a format. Versions were once saved
+// without counting it, and must not be refused for a copy that may never be made.
+func storedLength(doc Document) int { return doc.Length() - doc.indentation() }
+
 // checkExtremes checks the emptiest and the fullest copy. Finding out at send
 // time would mean a halted broadcast, or a text cut short.
-func (t *Template) checkExtremes(field string, v compiledVariant) error {
+func (t *Template) checkExtremes(field string, v compiledVariant, lengthOf func(Document) int) error {
 	unsubscribe := Button{Data: strings.Repeat("x", maxCallbackBytes)}
 	least, most := t.message(v, emptiest, unsubscribe), t.message(v, fullest, unsubscribe)
 
@@ -121,7 +125,7 @@ func (t *Template) checkExtremes(field string, v compiledVariant) error {
 	if err != nil {
 		return refuseSyntax(field+".text", err)
 	}
-	length, limit := doc.Length(), most.Form().textLimit()
+	length, limit := lengthOf(doc), most.Form().textLimit()
 	markup, links, keyboard := len(most.Text), doc.linkBytes, most.keyboardBytes()
 	switch {
 	case length > limit && most.Form().Captioned():

@@ -41,6 +41,19 @@ type LinkButton struct {
 type Media struct {
 	ID   int64     `json:"id"`
 	Kind MediaKind `json:"kind"`
+	// Cover is the id of a stored photo that a video shows until it plays, or zero.
+	Cover int64 `json:"cover,omitempty"`
+}
+
+// WithCovers lists every file that media needs: the items, and after them their covers, in order.
+func WithCovers(media []Media) []Media {
+	all := slices.Clone(media)
+	for _, item := range media {
+		if item.Cover != 0 {
+			all = append(all, Media{ID: item.Cover, Kind: MediaPhoto})
+		}
+	}
+	return all
 }
 
 // MediaKind is the way Telegram shows a file.
@@ -136,6 +149,9 @@ func (c Content) Validate() error {
 		return err
 	}
 	for _, tag := range t.content.Languages() {
+		if err := t.checkExtremes("variants."+tag, t.variants[tag], Document.Length); err != nil {
+			return err
+		}
 		if bad := t.variants[tag].badLink; bad != nil {
 			return refuseSyntax("variants."+tag+".text", bad)
 		}

@@ -29,7 +29,7 @@ type Node struct {
 	Kind NodeKind
 	// Text is set on a NodeText only.
 	Text string
-	// URL is set on a NodeLink, and always starts with http://, https:// or tg://.
+	// URL is set on a NodeLink, and always has one of the schemes http, https, tg, ton and tonsite.
 	URL string
 	// Language may be set on a NodePre.
 	Language string
@@ -63,6 +63,9 @@ const (
 // spaces are the characters that Telegram trims, and that separate a tag's words.
 const spaces = " \t\n\v\r"
 
+// deletedMarks are the combining marks that Telegram takes out of any text.
+const deletedMarks = "\u030a\u0333\u033f"
+
 func plainText(nodes []Node) string {
 	var text strings.Builder
 	writeText(&text, nodes)
@@ -76,20 +79,18 @@ func writeText(text *strings.Builder, nodes []Node) {
 	}
 }
 
-// trimStart drops leading space, but keeps the indentation of code.
+// trimStart drops leading space, up to the first format: Telegram keeps what is inside one.
 func trimStart(nodes []Node) []Node {
-	for ; len(nodes) > 0; nodes = nodes[1:] {
-		n := &nodes[0]
-		if n.Kind == NodeCode || n.Kind == NodePre {
-			break
-		}
-		n.Text, n.Children = strings.TrimLeft(n.Text, spaces), trimStart(n.Children)
-		if n.Text != "" || len(n.Children) > 0 {
+	for ; len(nodes) > 0 && nodes[0].Kind == NodeText; nodes = nodes[1:] {
+		if nodes[0].Text = strings.TrimLeft(nodes[0].Text, spaces); nodes[0].Text != "" {
 			break
 		}
 	}
 	return nodes
 }
+
+// indentation is how much space the text starts with.
+func (d Document) indentation() int { return len(d.Text) - len(strings.TrimLeft(d.Text, spaces)) }
 
 func trimEnd(nodes []Node) []Node {
 	for ; len(nodes) > 0; nodes = nodes[:len(nodes)-1] {

@@ -18,13 +18,16 @@ type File struct {
 	Name        string    `json:"name"`
 	ContentType string    `json:"content_type"`
 	Size        int64     `json:"size"`
-	// Note says why a picture, film or sound goes as a document, and how to convert it.
+	Dimensions
+	// Unmeasured marks a film from before Sluice kept dimensions. Measure reads them.
+	Unmeasured bool `json:"-"`
+	// Note says why a picture, film or sound goes as a document and how to convert it, or that Telegram will change a document's name.
 	Note i18n.Text `json:"note,omitzero" gorm:"-"`
 	// RemoteID is Telegram's id for the file, if the bot in question has uploaded it.
 	RemoteID string `json:"-" gorm:"->"`
 }
 
-// Files returns the stored files of media, in order, as botID knows them. It
+// Files returns the stored files of media, in the order of WithCovers, as botID knows them. It
 // refuses, as CodeInvalid, media that names no file of its kind.
 func Files(tx *gorm.DB, botID int64, media []Media) ([]File, error) {
 	if len(media) == 0 {
@@ -42,6 +45,7 @@ func Files(tx *gorm.DB, botID int64, media []Media) ([]File, error) {
 }
 
 func inOrder(stored []File, media []Media) ([]File, error) {
+	media = WithCovers(media)
 	files := make([]File, len(media))
 	for i, item := range media {
 		at := slices.IndexFunc(stored, func(f File) bool { return f.ID == item.ID && f.Kind == item.Kind })
@@ -76,7 +80,7 @@ func FileNames(files []File) map[int64]string {
 	return names
 }
 
-// RememberUploads records the ids that Telegram gave to media, in order.
+// RememberUploads records the ids that Telegram gave to media, in the order of WithCovers.
 func RememberUploads(tx *gorm.DB, botID int64, media []Media, remoteIDs []string) error {
 	err := tx.Exec(`
 		INSERT INTO media_uploads (bot_id, media_id, remote_id)
@@ -99,10 +103,11 @@ func ForgetUploads(tx *gorm.DB, botID int64, media []Media) error {
 	return nil
 }
 
+// mediaIDs is in the order of WithCovers.
 func mediaIDs(media []Media) []int64 {
-	ids := make([]int64, len(media))
-	for i, item := range media {
-		ids[i] = item.ID
+	ids := make([]int64, 0, len(media))
+	for _, item := range WithCovers(media) {
+		ids = append(ids, item.ID)
 	}
 	return ids
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"path"
 	"slices"
 	"strings"
 
@@ -72,6 +71,9 @@ func (f *File) annotate() {
 	if why := f.whyOnlyDocument(); !why.IsZero() {
 		f.Note = i18n.Sentences(i18n.T("It goes as a document."), why)
 	}
+	if sent := f.SentName(); f.Kind == MediaDocument && sent != f.Name {
+		f.Note = i18n.Sentences(f.Note, i18n.T("Telegram shortens long names and drops some characters, so readers get it as “%s”.", sent))
+	}
 }
 
 // identify fills in what a new file's data says of it, and refuses what Telegram would not take as its kind.
@@ -83,9 +85,9 @@ func (f *File) identify(data *io.SectionReader) error {
 	if _, unread := errors.AsType[*blob.ReadError](damage); unread {
 		return damage
 	}
-	f.ContentType = info.ContentType
+	f.ContentType, f.Dimensions = info.ContentType, dimensionsOf(info)
 	f.Kind = cmp.Or(f.Kind, f.UsualKind())
-	f.Name = f.nameForTelegram()
+	f.Name = f.completeName()
 	f.annotate()
 
 	rule := kindRules[slices.IndexFunc(kindRules, func(r kindRule) bool { return r.kind == f.Kind })]
@@ -109,16 +111,6 @@ func (f *File) identify(data *io.SectionReader) error {
 }
 
 var errDamagedFile = models.Invalid("file", "The file is damaged: part of it is missing or broken. Download or export it again.")
-
-// nameForTelegram is never empty. Telegram takes an animation's format from its extension, so that must be right.
-func (f File) nameForTelegram() string {
-	name := cmp.Or(f.Name, string(f.Kind))
-	_, format, _ := strings.Cut(f.ContentType, "/")
-	if f.Kind == MediaDocument || strings.EqualFold(path.Ext(name), "."+format) || (f.Name != "" && f.Kind != MediaAnimation) {
-		return name
-	}
-	return name + "." + format
-}
 
 func checkPhoto(size mediafile.Info) error {
 	switch long, short := max(size.Width, size.Height), min(size.Width, size.Height); {

@@ -36,19 +36,20 @@ type formRules struct {
 	// textLimit is the most code points that the text may show.
 	textLimit int
 	// captioned says that the text stands under media, and so may be empty.
-	captioned       bool
-	takesButtons    bool
-	previewsLinks   bool
-	swapsFile       bool
+	captioned     bool
+	takesButtons  bool
+	previewsLinks bool
+	// takesNewFile says that an edit can put a single file in place of what the message has.
+	takesNewFile    bool
 	messageEachFile bool
 }
 
 func (f Form) rules() formRules {
 	switch f {
 	case FormText:
-		return formRules{textLimit: MaxTextLength, takesButtons: true, previewsLinks: true}
+		return formRules{textLimit: MaxTextLength, takesButtons: true, previewsLinks: true, takesNewFile: true}
 	case FormFile:
-		return formRules{textLimit: maxCaptionLength, captioned: true, takesButtons: true, swapsFile: true}
+		return formRules{textLimit: maxCaptionLength, captioned: true, takesButtons: true, takesNewFile: true}
 	case FormAlbum:
 		return formRules{textLimit: maxCaptionLength, captioned: true, messageEachFile: true}
 	}
@@ -61,9 +62,9 @@ func (f Form) Captioned() bool { return f.rules().captioned }
 // TakesButtons reports whether a message of the form can have buttons, when sent or when edited.
 func (f Form) TakesButtons() bool { return f.rules().takesButtons }
 
-// SwapsFileFor reports whether an edit can give a message of this form the
-// file of one of the next form. Otherwise the message keeps its media.
-func (f Form) SwapsFileFor(next Form) bool { return f == next && f.rules().swapsFile }
+// TakesFileOf reports whether an edit can give a message of this form the file of one of
+// the next form. Otherwise the message keeps its media: no edit removes a file or makes an album.
+func (f Form) TakesFileOf(next Form) bool { return next == FormFile && f.rules().takesNewFile }
 
 func (f Form) textLimit() int { return f.rules().textLimit }
 
@@ -80,14 +81,15 @@ func cost(media []Media) int {
 	return 1
 }
 
-// EditedTo is what a copy of c becomes when it is edited to next. It keeps its
-// form, and takes from next only what an edit can change in that form.
+// EditedTo is what a copy of c becomes when it is edited to next. It takes
+// from next only what an edit can change.
 func (c Content) EditedTo(next Content) Content {
-	form, edited := c.Form(), next
+	edited := next
 	edited.Silent, edited.Protected = c.Silent, c.Protected
-	if !form.SwapsFileFor(next.Form()) {
+	if !c.Form().TakesFileOf(next.Form()) {
 		edited.Media = c.Media
 	}
+	form := edited.Form()
 	if !form.rules().previewsLinks {
 		edited.DisableLinkPreview = c.DisableLinkPreview
 	}

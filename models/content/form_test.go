@@ -42,7 +42,8 @@ func TestAnEditChangesOnlyWhatTheFormAllows(t *testing.T) {
 		sent, next []content.Media
 		want       content.Content
 	}{
-		"TextGainsNoFile":     {nil, photosNumbered(9), content.Content{Variants: buttoned, UnsubscribeButton: true, DisableLinkPreview: true}},
+		"TextGainsAFile":      {nil, photosNumbered(9), content.Content{Variants: buttoned, UnsubscribeButton: true, Media: photosNumbered(9)}},
+		"TextGainsNoAlbum":    {nil, photosNumbered(8, 9), content.Content{Variants: buttoned, UnsubscribeButton: true, DisableLinkPreview: true}},
 		"FileIsSwapped":       {photosNumbered(1), photosNumbered(9), content.Content{Variants: buttoned, UnsubscribeButton: true, Media: photosNumbered(9)}},
 		"FileIsNotRemoved":    {photosNumbered(1), nil, content.Content{Variants: buttoned, UnsubscribeButton: true, Media: photosNumbered(1)}},
 		"AlbumTakesOnlyWords": {photosNumbered(1, 2), photosNumbered(9), content.Content{Variants: plain, Media: photosNumbered(1, 2)}},

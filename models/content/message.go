@@ -74,6 +74,10 @@ func checkMedia(media []Media) error {
 		switch {
 		case file.ID <= 0:
 			return models.Invalid(field+".id", "Give the id of an uploaded file.")
+		case file.Cover != 0 && file.Kind != MediaVideo:
+			return models.Invalid(field+".cover", "Only a video takes a cover. Remove the cover, or send the file as a video.")
+		case file.Cover < 0:
+			return models.Invalid(field+".cover", "Give the id of an uploaded photo.")
 		case file.Kind == MediaAnimation && FormOf(media) == FormAlbum:
 			return models.Invalid(field+".kind", "An album cannot hold an animation. Send it alone, or as a video.")
 		case (file.Kind == MediaDocument) != (media[0].Kind == MediaDocument):

@@ -68,6 +68,7 @@ type parser struct {
 	formats   int
 	linkBytes int
 	badLink   error
+	lostMarks bool
 }
 
 func (p *parser) document() (Document, error) {
@@ -93,6 +94,9 @@ func (p *parser) document() (Document, error) {
 	var warnings []i18n.Text
 	if p.formats > maxFormats {
 		warnings = append(warnings, i18n.T("There are %d formatted parts. Telegram may show those after the first %d as plain text.", p.formats, maxFormats))
+	}
+	if p.lostMarks {
+		warnings = append(warnings, i18n.T("Telegram deletes the combining marks U+030A, U+0333 and U+033F. If a letter such as å loses its ring, type that letter again."))
 	}
 	nodes := trimEnd(trimStart(p.innermost().node.Children))
 	return Document{Nodes: nodes, Text: plainText(nodes), Warnings: warnings, linkBytes: p.linkBytes, badLink: p.badLink}, nil
@@ -122,6 +126,9 @@ func (p *parser) text() error {
 		}
 		return asHTML, i18n.Text{}
 	})
+	if strings.ContainsAny(text, deletedMarks) {
+		p.lostMarks, text = true, withoutAny(text, deletedMarks)
+	}
 	if text = strings.ReplaceAll(text, "\r", ""); text != "" {
 		p.add(Node{Kind: NodeText, Text: text})
 	}

@@ -22,7 +22,7 @@ var tagKinds = map[string]NodeKind{
 var (
 	tagName       = regexp.MustCompile(`^[a-z][a-z0-9-]{0,30}$`)
 	unquotedValue = regexp.MustCompile(`^[a-zA-Z0-9.-]*$`)
-	timeFormat    = regexp.MustCompile(`^(r|w?[dD]?[tT]?)$`)
+	timeFormat    = regexp.MustCompile(`^([rR]|[wWdDtT]*)$`)
 )
 
 // element is a node whose end tag has not been read yet.
@@ -157,7 +157,7 @@ func (p *parser) finish(e element) error {
 		}
 		var ok bool
 		if n.URL, ok = linkAddress(written); !ok {
-			if p.badLink == nil && !appLink.MatchString(written) {
+			if p.badLink == nil {
 				p.badLink = p.fail(e.offset, i18n.T("%.60q is no address that Telegram opens, so this would not be a link. Use one such as https://example.com/. %s", written, LinkAdvice))
 			}
 			p.add(n.Children...)
@@ -184,7 +184,7 @@ func (p *parser) finish(e element) error {
 		}
 	case NodeTime:
 		if !timeFormat.MatchString(e.attributes["format"]) {
-			return p.fail(e.offset, i18n.T(`this is no time format. Use "r", or any of w, d or D, and t or T, in that order.`))
+			return p.fail(e.offset, i18n.T(`this is no time format. Use "r", or any of the letters w, d, D, t and T.`))
 		}
 	case NodeText, NodeBold, NodeItalic, NodeUnderline, NodeStrike, NodeSpoiler:
 	}

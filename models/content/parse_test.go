@@ -47,7 +47,7 @@ func TestParseAcceptsWhatTelegramAccepts(t *testing.T) {
 		{"EmptyElementVanishes", "a<b></b>", "a"},
 		{"Entities", "&lt;&gt;&amp;&quot;&#65;&#x1F600;&lt &#66", `<>&"A😀< B`},
 		{"OtherEntitiesShowAsTyped", "&nbsp;&apos;&LT;&ltd &#0;&#X41;&#1114111;&#000000065; R&D > 1", "&nbsp;&apos;&LT;&ltd &#0;&#X41;&#1114111;&#000000065; R&D > 1"},
-		{"Trimmed", " \n<b> </b><i> a\r\nb </i>\n", "italic(a\nb)"},
+		{"TrimmedUpToTheFirstFormat", " \n<b></b> <i> a\r\nb </i>\n", "italic( a\nb)"},
 		{"BracesAreText", "{{nothing", "{{nothing"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

@@ -12,7 +12,8 @@ import (
 // It is empty where neither applies.
 type AmendmentResult string
 
-// The results. "Partly" is for a chat that may hold a second copy, which Sluice cannot find.
+// The results. "Partly" is for a chat that may hold a second copy, which Sluice cannot find,
+// or that keeps some items of an album.
 const (
 	CorrectionWaiting AmendmentResult = "correction_waiting"
 	Corrected         AmendmentResult = "corrected"
@@ -25,8 +26,8 @@ const (
 )
 
 // resultOf is the result for one copy. It takes the status
-// of the copy's edit or deletion, which is empty until that is queued.
-func (a Amendment) resultOf(d Delivery, status Status) AmendmentResult {
+// of the copy's edit or deletion, which is empty until that is queued, and whether that has deleted any item of an album.
+func (a Amendment) resultOf(d Delivery, status Status, someDeleted bool) AmendmentResult {
 	waiting, done, partly, missed := CorrectionWaiting, Corrected, PartlyCorrected, NotCorrected
 	if a.Kind == KindDelete {
 		waiting, done, partly, missed = RecallWaiting, Recalled, PartlyRecalled, NotRecalled
@@ -39,7 +40,7 @@ func (a Amendment) resultOf(d Delivery, status Status) AmendmentResult {
 		return waiting
 	case status == Sent && !cannotChange:
 		return done
-	case status == Sent, !canChange && alike.Findable():
+	case status == Sent, someDeleted, !canChange && alike.Findable():
 		return partly
 	}
 	return missed
@@ -56,10 +57,12 @@ func addAmendmentResults(tx *gorm.DB, copies []*Delivery) error {
 		Recalled                   bool
 		CorrectedVersion, EditedTo int
 		Status                     Status
+		SomeDeleted                bool
 	}
 	err := tx.Raw(`
 		SELECT d.id, b.recalled, b.corrected_version,
 		       (SELECT status FROM deliveries WHERE copy_id = d.id AND version = CASE WHEN b.recalled THEN 0 ELSE b.corrected_version END) AS status,
+		       EXISTS (SELECT FROM deliveries WHERE copy_id = d.id AND version = 0 AND `+someDeletedSQL+`) AS some_deleted,
 		       `+editedTo+` AS edited_to
 		FROM deliveries d JOIN broadcasts b ON b.id = d.broadcast_id
 		WHERE d.id = ANY (?) AND (b.recalled OR b.corrected_version > 0)`, models.Array(ids)).Scan(&rows).Error
@@ -68,7 +71,7 @@ func addAmendmentResults(tx *gorm.DB, copies []*Delivery) error {
 	}
 	for _, row := range rows {
 		d := byID[row.ID]
-		d.AmendmentResult, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).resultOf(*d, row.Status), row.EditedTo
+		d.AmendmentResult, d.CorrectedVersion = InForce(row.Recalled, row.CorrectedVersion).resultOf(*d, row.Status, row.SomeDeleted), row.EditedTo
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"io"
+	"slices"
 
 	"example.com/sluice/models/content"
 )
@@ -15,11 +16,17 @@ type Call struct {
 	Message content.Message
 	// Files has one entry for each of the message's media, in order.
 	Files []File
-	// MessageIDs are the messages that an edit or a deletion acts on. An edit
-	// changes the text or caption and the buttons of the first.
-	MessageIDs []int64
+	// MessageID is the one message that an edit or a deletion acts on.
+	MessageID int64
 	// Paid allows the call to spend Stars.
 	Paid bool
+	// BreakOff, once closed, gives the call back if its upload is not yet complete. It may be nil.
+	BreakOff <-chan struct{}
+}
+
+// Uploads reports whether the call carries the bytes of a file or a cover.
+func (c Call) Uploads() bool {
+	return slices.ContainsFunc(c.Files, func(f File) bool { return f.isNew() || f.Cover != nil && f.Cover.isNew() })
 }
 
 // File is media for a call: by RemoteID if this bot has uploaded it before,
@@ -27,5 +34,13 @@ type Call struct {
 type File struct {
 	RemoteID string
 	Name     string
+	Size     int64
 	Open     func() io.Reader
+	content.Dimensions
+	// Measure is set for a film whose Dimensions have yet to be read.
+	Measure func() (content.Dimensions, error)
+	// Cover is set for a video that has one.
+	Cover *File
 }
+
+func (f File) isNew() bool { return f.RemoteID == "" }

@@ -3,14 +3,12 @@ package outbox
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/internal/blob"
 )
 
 const maxCachedTemplates = 256
@@ -33,7 +31,7 @@ type templateCache map[versionKey]compiled
 // composer turns rows into jobs within one claim, reading nothing twice.
 type composer struct {
 	tx        *gorm.DB
-	openBlob  func(id int64) io.Reader
+	source    fileSource
 	templates templateCache
 	runs      map[int64]*run
 	files     map[versionKey][]File
@@ -42,25 +40,12 @@ type composer struct {
 }
 
 func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates templateCache) *composer {
-	// An upload goes on long after the claim has returned.
-	detached := context.WithoutCancel(ctx)
 	return &composer{
 		tx: tx, templates: templates,
-		openBlob: func(id int64) io.Reader {
-			file, err := blob.Open(detached, db, id)
-			if err != nil {
-				return failingReader{err}
-			}
-			return file
-		},
-		runs: map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
+		source: fileSource{ctx: context.WithoutCancel(ctx), db: db},
+		runs:   map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
 	}
 }
-
-// failingReader stands for a file that could not be opened.
-type failingReader struct{ err error }
-
-func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
 // remember returns what cache holds for key, and loads it the first time.
 func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error)) (V, error) {
@@ -80,7 +65,7 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: q.paid()},
 		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: part.now, clock: part.now, failingSince: row.FailingSince,
 		version: filled.version, refusedVersion: row.RefusedVersion, language: filled.language,
-		attempts: row.Attempts, floods: row.Floods,
+		attempts: row.Attempts, floods: row.Floods, progress: row.Progress,
 	}
 	if row.Message != nil {
 		job.Call.Message = *row.Message
@@ -94,8 +79,12 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 			return Job{}, err
 		}
 	}
+	if row.Kind == KindPreview {
+		job.uploadOneByOne()
+	}
 	if row.Kind.Amends() {
-		return job, c.addTarget(&job, row)
+		err := c.addTarget(&job, row)
+		return job, err
 	}
 	return job, nil
 }
@@ -112,43 +101,21 @@ func (c *composer) render(job *Job, values content.Values) error {
 		return nil
 	}
 	job.Call.Message = version.template.Render(job.language, values)
-	job.Call.Files, err = remember(c.files, key, func() ([]File, error) {
-		stored, err := content.Files(c.tx, job.BotID, version.media)
-		var files []File
-		for _, file := range stored {
-			open := func() io.Reader { return c.openBlob(file.BlobID) }
-			files = append(files, File{RemoteID: file.RemoteID, Name: file.Name, Open: open})
-		}
-		return files, err
-	})
+	job.Call.Files, err = remember(c.files, key, func() ([]File, error) { return c.readFiles(job.BotID, version.media) })
 	return err
 }
 
-// addTarget points an edit or a deletion at the messages of its copy. An edit keeps
-// the copy's form, since only one file can be swapped for another.
+// addTarget points an edit or a deletion at a message of its copy.
 func (c *composer) addTarget(job *Job, row *candidate) error {
 	target, err := c.target(row)
 	if err != nil {
 		return err
 	}
-	job.Call.MessageIDs = target.MessageIDs
 	if row.Kind == KindDelete {
+		job.aimDeletion(target.MessageIDs)
 		return nil
 	}
-	sent, err := c.compiled(versionKey{job.broadcastID, target.Version})
-	if err != nil {
-		return err
-	}
-	message := &job.Call.Message
-	form := content.FormOf(sent.media)
-	// An earlier correction may have swapped the file that this one restores.
-	if !form.SwapsFileFor(message.Form()) || (slices.Equal(sent.media, message.Media) && !target.WasEdited) {
-		message.Media, job.Call.Files = sent.media, nil
-	}
-	if !form.TakesButtons() {
-		message.Buttons = nil
-	}
-	return nil
+	return c.aimEdit(job, row, target)
 }
 
 func (c *composer) compiled(key versionKey) (compiled, error) {
@@ -171,10 +138,11 @@ func (c *composer) run(broadcastID int64) (*run, error) {
 
 // target is the copy that an edit or a deletion acts on.
 type target struct {
-	Version                int
-	MessageIDs             []int64 `gorm:"serializer:json"`
-	WasEdited, BeingEdited bool
-	Kept                   content.StoredValues `gorm:"serializer:json"`
+	Version     int
+	MessageIDs  []int64       `gorm:"serializer:json"`
+	Edits       []earlierEdit `gorm:"serializer:json"`
+	BeingEdited bool
+	Kept        content.StoredValues `gorm:"serializer:json"`
 	// Doubled says that the chat may hold a second copy, which Sluice cannot find.
 	Doubled bool
 }
@@ -183,10 +151,11 @@ func (c *composer) target(row *candidate) (target, error) {
 	return remember(c.targets, row.ID, func() (target, error) {
 		var found target
 		err := c.tx.Raw(`
-			SELECT d.version, d.message_ids, e.was_edited, e.being_edited, `+StoredValuesSQL+` AS kept, `+unfoundVersion+` IS NOT NULL AS doubled
+			SELECT d.version, d.message_ids, e.edits, e.being_edited, `+StoredValuesSQL+` AS kept, `+unfoundVersion+` IS NOT NULL AS doubled
 			FROM deliveries d
 			CROSS JOIN LATERAL (
-				SELECT count(*) > 0 AS was_edited, count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited
+				SELECT jsonb_agg(jsonb_build_object('version', version, 'worked', status = 'sent')) AS edits,
+				       count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited
 				FROM deliveries WHERE copy_id = d.id AND id <> ?
 			) e
 			WHERE d.id = ?`, row.ID, row.CopyID).Scan(&found).Error
@@ -198,9 +167,9 @@ func (c *composer) target(row *candidate) (target, error) {
 }
 
 // mayUpload lets one call at a time upload a version's files. The others wait
-// for it, and then send the ids that it brings back.
+// for it, and then send the ids that it brings back. None waits for a cover alone, whose id an answer may lack.
 func (c *composer) mayUpload(job Job) (bool, error) {
-	if !job.uploads() {
+	if !slices.ContainsFunc(job.Call.Files, File.isNew) {
 		return true, nil
 	}
 	key := versionKey{job.broadcastID, job.version}

@@ -60,6 +60,8 @@ type Delivery struct {
 	DueAt          time.Time  `json:"due_at"`
 	ExpiresAt      *time.Time `json:"expires_at,omitempty"`
 	ChangedAt      time.Time  `json:"changed_at"`
+	// AlbumItems are set for the deletion of an album, once it has begun.
+	AlbumItems []AlbumItem `json:"album_items,omitempty" gorm:"serializer:json"`
 	// UnfoundVersion is set if the chat may hold a message that Sluice cannot find.
 	UnfoundVersion *int `json:"-"`
 	// AmendmentResult and CorrectedVersion, the last version that it was edited to, are filled in only for copies.
@@ -71,7 +73,7 @@ type Delivery struct {
 const deliveryColumns = `d.id, d.bot_id, d.broadcast_id, d.kind, d.chat_id, d.status, d.reason, d.detail,
 	d.earlier_attempts + d.attempts AS attempts, ` + unfoundVersion + ` AS unfound_version,
 	d.version, d.language, ` + StoredValuesSQL + ` AS placeholder_values,
-	NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived,
+	NULLIF((d.message_ids->>0)::bigint, 0) AS message_id, d.may_have_arrived, d.progress->'items' AS album_items,
 	d.due_at, d.expires_at, d.changed_at`
 
 func selectDeliveries(tx *gorm.DB) *gorm.DB { return tx.Table("deliveries d").Select(deliveryColumns) }

@@ -28,6 +28,9 @@ func (d Delivery) Explain() Explanation {
 	if d.HidesDoubt() {
 		explanation.What = i18n.Sentences(explanation.What, i18n.T("An earlier try may have arrived."))
 	}
+	if rest := d.AlbumRest(); !rest.IsZero() {
+		explanation.What = i18n.Sentences(explanation.What, rest)
+	}
 	return explanation
 }
 

@@ -25,6 +25,9 @@ type Job struct {
 	language       string
 	attempts       int
 	floods         int
+	// step and progress are for a delivery that may take more than this one call.
+	step     step
+	progress progress
 	// fault is set if the stored content cannot be rendered.
 	fault error
 }
@@ -49,11 +52,4 @@ func (j Job) messages() int {
 	return j.Call.Message.Cost()
 }
 
-func (j Job) uploads() bool {
-	for _, file := range j.Call.Files {
-		if file.RemoteID == "" {
-			return true
-		}
-	}
-	return false
-}
+func (j Job) uploads() bool { return j.Call.Uploads() }

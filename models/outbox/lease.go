@@ -49,3 +49,15 @@ func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
 	}
 	return pass.Reaped, nil
 }
+
+// RenewLease gives a job that is still under way a whole lease from now. An upload can
+// take any time, yet a lease that allowed for it would hide a crash for as long.
+func (s *Store) RenewLease(ctx context.Context, job Job) error {
+	err := s.db.With(ctx).Exec(`
+		UPDATE deliveries SET lease_until = clock_timestamp() + make_interval(secs => ?)
+		WHERE id = ? AND status = 'sending' AND claimed_at = ?`, s.limits.lease().Seconds(), job.id, job.claimedAt).Error
+	if err != nil {
+		return fmt.Errorf("renew the lease of delivery %d: %w", job.id, err)
+	}
+	return nil
+}

@@ -18,7 +18,7 @@ const (
 	Flooded OutcomeKind = "flooded"
 	// FloodedUnclearly: refused for flooding, with no usable wait.
 	FloodedUnclearly OutcomeKind = "flooded_unclearly"
-	// NeverWritten: the request did not leave this process.
+	// NeverWritten: the request did not leave this process, or not all of it.
 	NeverWritten OutcomeKind = "never_written"
 	// Intercepted: turned away on the way, as by a proxy, so nothing was sent.
 	Intercepted OutcomeKind = "intercepted"
@@ -44,7 +44,7 @@ const (
 	PaymentRefused OutcomeKind = "payment_refused"
 	// Refused: refused for any other cause.
 	Refused OutcomeKind = "refused"
-	// GivenBack: the worker made no call. No classifier returns it.
+	// GivenBack: the worker made no call, or broke its upload off. No classifier returns it.
 	GivenBack OutcomeKind = "given_back"
 )
 
@@ -55,7 +55,7 @@ type Outcome struct {
 	Reason Reason
 	// MessageIDs has one id for each message sent; an id may be zero.
 	MessageIDs []int64
-	// RemoteFileIDs has the channel's id for each file of a delivered call.
+	// RemoteFileIDs has the channel's id for each file of a delivered call, in the order of content.WithCovers.
 	RemoteFileIDs []string
 	// Wait goes with Flooded.
 	Wait time.Duration
@@ -80,6 +80,10 @@ func (o Outcome) Answer(tokenRevision int) lane.Answer {
 		answer.Kind = lane.NoCall
 	case NeverWritten, Intercepted, Unanswered, ServerFailed:
 		answer.Kind = lane.NoAnswer
+		if o.Reason == ReasonUploadBrokeOff {
+			// A line that is too poor for a file may still carry every other message.
+			answer.Kind = lane.NoCall
+		}
 	case Delivered:
 		answer.Kind = lane.Accepted
 	case Flooded:

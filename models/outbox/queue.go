@@ -129,6 +129,7 @@ type candidate struct {
 	Message                         *content.Message `gorm:"serializer:json"`
 	MayHaveArrived                  bool
 	PlaceholderValues               content.StoredValues `gorm:"serializer:json"`
+	Progress                        progress             `gorm:"serializer:json"`
 
 	Recipient
 	SubscriberLanguage string
@@ -180,7 +181,7 @@ func readQueues(tx *gorm.DB, parts []*laneClaim) error {
 		                               size integer, topic_id bigint, launched_at timestamptz)
 		CROSS JOIN LATERAL (
 			SELECT id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, turn_at, due_at, expires_at, failing_since,
-			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, changed_at
+			       version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, progress, changed_at
 			FROM deliveries
 			WHERE bot_id = q.bot_id AND queue = q.queue AND status IN ('pending', 'retry') AND (due_at, id) >= (q.due_at, q.id)
 			ORDER BY due_at, id

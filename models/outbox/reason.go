@@ -19,6 +19,7 @@ const (
 	ReasonFloodWait      Reason = "flood_wait"
 	ReasonFloodUnclear   Reason = "flood_without_wait"
 	ReasonNoConnection   Reason = "no_connection"
+	ReasonUploadBrokeOff Reason = "upload_broke_off"
 	ReasonIntercepted    Reason = "intercepted"
 	ReasonTimeout        Reason = "timeout"
 	ReasonAnswerLost     Reason = "answer_lost"

@@ -115,12 +115,12 @@ func writeTransitions(tx *gorm.DB, transitions []transition) error {
 		SET status = t.status, reason = t.reason, detail = t.detail, attempts = t.attempts, floods = t.floods,
 		    refused_version = t.refused_version, failing_since = t.failing_since, message_ids = t.message_ids,
 		    may_have_arrived = CASE WHEN t.status = 'sent' THEN d.doubted_version IS NOT NULL ELSE d.may_have_arrived OR t.may_have_arrived END,
-		    ahead = t.ahead,
+		    ahead = t.ahead, progress = t.progress,
 		    due_at = clock_timestamp() + make_interval(secs => t.backoff_seconds),
 		    lease_until = NULL, changed_at = clock_timestamp()
 		FROM json_to_recordset(?) AS t(id bigint, status text, reason text, detail text, attempts integer, floods integer,
 		     refused_version integer, failing_since timestamptz, message_ids jsonb, may_have_arrived boolean,
-		     ahead boolean, backoff_seconds double precision)
+		     ahead boolean, progress jsonb, backoff_seconds double precision)
 		WHERE d.id = t.id`, models.JSON(transitions))
 }
 

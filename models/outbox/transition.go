@@ -28,6 +28,7 @@ type transition struct {
 	FailingSince   *time.Time `json:"failing_since,omitempty"`
 	MessageIDs     []int64    `json:"message_ids,omitempty"`
 	MayHaveArrived bool       `json:"may_have_arrived"`
+	Progress       progress   `json:"progress,omitzero"`
 	// Ahead and BackoffSeconds place a row that waits again.
 	Ahead          bool    `json:"ahead"`
 	BackoffSeconds float64 `json:"backoff_seconds"`
@@ -47,7 +48,7 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	t := transition{
 		ID: job.id, Reason: outcome.Reason, Detail: groupable(outcome.Description),
 		Attempts: job.attempts + 1, Floods: job.floods, RefusedVersion: job.refusedVersion,
-		FailingSince: job.failingSince, Ahead: true,
+		FailingSince: job.failingSince, Progress: job.progress, Ahead: true,
 	}
 	switch outcome.Kind {
 	case Delivered:
@@ -90,6 +91,7 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 	if outcome.Partial {
 		t.Status, t.Reason, t.MayHaveArrived = Unknown, ReasonPartialAlbum, true
 	}
+	t.followStep(job, outcome, limits)
 	return t
 }
 

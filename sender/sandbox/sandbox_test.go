@@ -95,7 +95,7 @@ func TestChatShowsAnAlbumItsEditAndItsDeletion(t *testing.T) {
 	require.NoError(t, content.RememberUploads(db.With(t.Context()), b.ID, call.Message.Media, sent.RemoteFileIDs))
 	assert.Equal(t, call.Message, last().Content)
 
-	call.Kind, call.Files, call.MessageIDs, call.Message.Text = outbox.KindEdit, nil, sent.MessageIDs, "Corrected"
+	call.Kind, call.Files, call.MessageID, call.Message.Text = outbox.KindEdit, nil, sent.MessageIDs[0], "Corrected"
 	client.Deliver(t.Context(), credentials, call)
 	assert.True(t, last().Edited)
 	assert.Equal(t, call.Message, last().Content)

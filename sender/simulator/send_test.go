@@ -135,7 +135,7 @@ func TestFileIDBelongsToABotAndATypeAndOutlivesTheSimulator(t *testing.T) {
 	other := connect(t, f.server, f.server.AddBot(BotConfig{}).Token())
 	refused(t, errorOf(other.SendPhoto(1, id, nil)), 400, "wrong file identifier")
 	refused(t, errorOf(f.client.SendVideo(1, id, nil)), 400, "can't use file of type photo as video")
-	refused(t, errorOf(f.client.SendPhoto(1, file(strings.Repeat("x", 10<<20+1)), nil)), 413, "Too Large")
+	refused(t, errorOf(f.client.SendPhoto(1, file(strings.Repeat("x", 10<<20+1)), nil)), 400, "is too big for a photo")
 
 	restarted := Start(t)
 	bot := restarted.AddBot(BotConfig{Token: f.Token()})
@@ -149,7 +149,7 @@ func TestEachMediaTypeAnswersWithItsFileID(t *testing.T) {
 	f := setup(t, BotConfig{})
 	video, err := f.client.SendVideo(1, file("v"), nil)
 	require.NoError(t, err)
-	animation, err := f.client.SendAnimation(1, file("a"), nil)
+	animation, err := f.client.SendAnimation(1, gotgbot.InputFileByReader("a.gif", strings.NewReader("a")), nil)
 	require.NoError(t, err)
 	document, err := f.client.SendDocument(1, file("d"), nil)
 	require.NoError(t, err)

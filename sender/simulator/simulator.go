@@ -31,8 +31,9 @@ type Simulator struct {
 	life    context.Context
 	stop    context.CancelFunc
 
-	mu   sync.RWMutex
-	bots map[int64]*Bot
+	mu    sync.RWMutex
+	bots  map[int64]*Bot
+	proxy Proxy
 }
 
 // New returns a simulator with no bots.
@@ -77,6 +78,9 @@ func (s *Simulator) Bot(id int64) *Bot {
 func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.URL.Path, "/simulator/") {
 		s.control.ServeHTTP(w, r)
+		return
+	}
+	if !s.passProxy(w, r) {
 		return
 	}
 	path, isAPI := strings.CutPrefix(r.URL.Path, "/bot")

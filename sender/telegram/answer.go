@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,8 +33,8 @@ func readAnswer(x exchange) answer {
 	// What is not JSON leaves every field empty, and a field of the wrong type
 	// leaves that one empty. Both are then classified by what is missing.
 	_ = json.Unmarshal(x.body, &a)
-	if string(a.OK) != "false" {
-		// Outside the Bot API's envelope, a description is somebody else's.
+	if string(a.OK) != "false" || x.asksToSignIn {
+		// Outside the Bot API's envelope, or with a challenge, a description is somebody else's.
 		a.Description = ""
 	}
 	return a
@@ -75,6 +76,11 @@ func (a answer) words() string {
 	return a.Description
 }
 
+// refusedByProxy reports whether something in front of the Bot API has denied access.
+func (a answer) refusedByProxy() bool {
+	return a.Description == "" && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden, http.StatusProxyAuthRequired}, a.code())
+}
+
 // retryAfter accepts only a whole number of seconds that a Duration can hold.
 func (a answer) retryAfter() (time.Duration, bool) {
 	seconds, err := strconv.ParseInt(string(a.Parameters.RetryAfter), 10, 64)
@@ -92,5 +98,5 @@ func (a answer) movedTo() (int64, bool) {
 // describe makes a server's words fit to store. Masking comes first, so that
 // the cut cannot leave part of a token.
 func (b botClient) describe(words string) string {
-	return models.Storable(b.token.Mask(words), maxDescription)
+	return models.Storable(b.mask(words), maxDescription)
 }

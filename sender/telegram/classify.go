@@ -41,6 +41,8 @@ func outcomeOf(kind outbox.OutcomeKind, reason outbox.Reason) outbox.Outcome {
 func interpret(x exchange, a answer, want shape) outbox.Outcome {
 	unclear := outcomeOf(outbox.Unanswered, outbox.ReasonAnswerUnclear)
 	switch code := a.code(); {
+	case x.uploadBrokeOff:
+		return outcomeOf(outbox.NeverWritten, outbox.ReasonUploadBrokeOff)
 	case !x.written:
 		return outcomeOf(outbox.NeverWritten, outbox.ReasonNoConnection)
 	case a.claimsSuccess():
@@ -111,14 +113,37 @@ type sentMessage struct {
 
 type sentFile struct {
 	FileID string `json:"file_id"`
+	// Cover has the sizes of a video's cover.
+	Cover []sentFile `json:"cover"`
+}
+
+// largest is the id of a photo at its full size, or empty. The sizes rise.
+func largest(sizes []sentFile) string {
+	if len(sizes) == 0 {
+		return ""
+	}
+	return sizes[len(sizes)-1].FileID
 }
 
 func (m sentMessage) fileID() string {
-	if len(m.Photo) > 0 {
-		return m.Photo[len(m.Photo)-1].FileID // The sizes rise.
-	}
 	// An animation comes with a document too.
-	return cmp.Or(m.Video.FileID, m.Animation.FileID, m.Document.FileID)
+	return cmp.Or(largest(m.Photo), m.Video.FileID, m.Animation.FileID, m.Document.FileID)
+}
+
+// messages are those of the result. There are none if it has another shape.
+func (a answer) messages(want shape) []sentMessage {
+	if want == album {
+		var messages []sentMessage
+		if json.Unmarshal(a.Result, &messages) != nil {
+			return nil
+		}
+		return messages
+	}
+	var message sentMessage
+	if json.Unmarshal(a.Result, &message) != nil {
+		return nil
+	}
+	return []sentMessage{message}
 }
 
 // delivered reports whether the answer holds the result that the call should have.
@@ -127,22 +152,15 @@ func delivered(a answer, want shape) (outbox.Outcome, bool) {
 	if !a.succeeded() {
 		return outcome, false
 	}
-	var (
-		messages = make([]sentMessage, 1)
-		err      error
-	)
 	switch {
 	case want == botUser:
 		var user struct{ ID int64 }
 		return outcome, json.Unmarshal(a.Result, &user) == nil && user.ID != 0
 	case want == changed && string(a.Result) == "true":
 		return outcome, true
-	case want == album:
-		err = json.Unmarshal(a.Result, &messages)
-	default:
-		err = json.Unmarshal(a.Result, &messages[0])
 	}
-	if err != nil || len(messages) == 0 {
+	messages := a.messages(want)
+	if len(messages) == 0 {
 		return outcome, false
 	}
 	for _, message := range messages {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
@@ -25,10 +24,11 @@ const (
 
 // Config says where the Bot API is.
 type Config struct {
+	// APIURL may have a user and a password, which are sent as basic authentication.
 	APIURL string
 	// SandboxURL serves the bots whose credentials say Sandbox.
 	SandboxURL string
-	// SendTimeout is the longest wait for the answer to a delivery.
+	// SendTimeout is the longest wait for the answer to a delivery. One that uploads gets more, by its size.
 	SendTimeout time.Duration
 	// Permit, if set, may refuse any call that is not a delivery. A delivery was permitted when it was claimed.
 	Permit func(context.Context) error
@@ -36,13 +36,14 @@ type Config struct {
 
 // Client calls the Bot API for any number of bots. It is safe for concurrent use.
 type Client struct {
-	config    Config
-	transport *http.Transport
+	config       Config
+	api, sandbox server
+	transport    *http.Transport
 }
 
 // NewClient returns a Client.
 func NewClient(config Config) *Client {
-	return &Client{config: config, transport: newTransport()}
+	return &Client{config: config, api: newServer(config.APIURL), sandbox: newServer(config.SandboxURL), transport: newTransport()}
 }
 
 // API returns a bot for calls that are not deliveries. No error holds the
@@ -55,23 +56,23 @@ func (c *Client) API(credentials bot.Credentials) *gotgbot.Bot {
 // the gotgbot.Bot around it is safe to print.
 type botClient struct {
 	transport *http.Transport
-	root      string
+	server    server
 	token     bot.Token
 	permit    func(context.Context) error
 }
 
 func (c *Client) botClient(credentials bot.Credentials) botClient {
-	root := c.config.APIURL
+	server := c.api
 	if credentials.Sandbox {
-		root = c.config.SandboxURL
+		server = c.sandbox
 	}
-	return botClient{transport: c.transport, root: strings.TrimRight(root, "/"), token: credentials.Token, permit: c.config.Permit}
+	return botClient{transport: c.transport, server: server, token: credentials.Token, permit: c.config.Permit}
 }
 
-func (b botClient) GetAPIURL(*gotgbot.RequestOpts) string { return b.root }
+func (b botClient) GetAPIURL(*gotgbot.RequestOpts) string { return b.server.root }
 
 func (b botClient) FileURL(_, path string, _ *gotgbot.RequestOpts) string {
-	return b.root + "/file/bot" + b.token.Reveal() + "/" + path
+	return b.server.root + "/file/bot" + b.token.Reveal() + "/" + path
 }
 
 func (b botClient) RequestWithContext(ctx context.Context, _, method string, params map[string]any, opts *gotgbot.RequestOpts) (json.RawMessage, error) {
@@ -90,7 +91,7 @@ func (b botClient) RequestWithContext(ctx context.Context, _, method string, par
 		}
 		maps.Copy(params, opts.OverrideParams)
 	}
-	x := b.post(ctx, method, params, timeout, maxCallAnswer)
+	x := b.post(ctx, method, params, patience{timeout: timeout}, maxCallAnswer)
 	if x.failure != "" && ctx.Err() != nil {
 		return nil, networkError{describeNetworkError(ctx.Err()), ctx.Err()}
 	}
@@ -102,7 +103,11 @@ func (b botClient) RequestWithContext(ctx context.Context, _, method string, par
 		return answer.Result, nil
 	}
 	// A proxy's 403 must not pass for Telegram's refusal of a chat or a person.
-	if code := answer.code(); code < http.StatusBadRequest || (code == http.StatusBadRequest || code == http.StatusForbidden) && answer.Description == "" {
+	if answer.refusedByProxy() {
+		return nil, networkError{sentence: fmt.Sprintf("A proxy in front of the Bot API refused the call with HTTP %d. "+
+			"Check its rules, and the user and password in SLUICE_TELEGRAM_API_URL or HTTPS_PROXY.", answer.code())}
+	}
+	if code := answer.code(); code < http.StatusBadRequest || code == http.StatusBadRequest && answer.Description == "" {
 		return nil, fmt.Errorf("%s: the answer (HTTP %d) is not one of the Bot API", method, x.status)
 	}
 	refusal := &gotgbot.TelegramError{Method: method, Code: answer.code(), Description: b.describe(answer.words())}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
@@ -24,10 +23,13 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 	if fault := incomplete(call); fault != "" {
 		return outbox.Outcome{Kind: outbox.Refused, Reason: outbox.ReasonUnrecognised, Description: "Sluice made no call: " + fault}
 	}
-	r := &recorder{botClient: c.botClient(credentials), timeout: c.config.SendTimeout}
+	var err error
+	if call.Files, err = measured(call.Files); err != nil {
+		return outbox.Outcome{Kind: outbox.NeverWritten, Reason: outbox.ReasonUploadBrokeOff, Description: "Sluice could not read the file from its database."}
+	}
+	r := &recorder{botClient: c.botClient(credentials), patience: patience{timeout: c.config.SendTimeout, breakOff: call.BreakOff}}
 	outcome := r.deliver(ctx, call)
-	uploads := slices.ContainsFunc(call.Files, func(file outbox.File) bool { return file.RemoteID == "" })
-	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Kind == outbox.ContentRefused && !uploads {
+	if outcome.HTTPStatus == http.StatusRequestEntityTooLarge && outcome.Kind == outbox.ContentRefused && !call.Uploads() {
 		// Without a file, no request of Sluice's is too large for Telegram.
 		outcome.Kind, outcome.Reason = outbox.Intercepted, outbox.ReasonIntercepted
 	}
@@ -43,16 +45,23 @@ func (c *Client) Deliver(ctx context.Context, credentials bot.Credentials, call 
 
 func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome {
 	api := &gotgbot.Bot{BotClient: r}
+	want := changed
 	switch call.Kind {
 	case outbox.KindDelete:
 		remove(ctx, api, call)
-		return r.outcome(changed)
 	case outbox.KindEdit:
 		edit(ctx, api, call)
-		return r.outcome(changed)
 	default:
-		return r.outcome(send(ctx, api, call))
+		want = send(ctx, api, call)
 	}
+	if r.exchange.givenUp {
+		return outbox.Outcome{Kind: outbox.GivenBack}
+	}
+	outcome := r.outcome(want)
+	if len(outcome.RemoteFileIDs) == len(call.Files) {
+		outcome.RemoteFileIDs = append(outcome.RemoteFileIDs, coverIDs(call.Files, r.exchange, want)...)
+	}
+	return outcome
 }
 
 // Probe asks whether Telegram answers for this bot. It sends no message.
@@ -63,7 +72,7 @@ func (c *Client) Probe(ctx context.Context, credentials bot.Credentials) outbox.
 
 // Checkup is Probe that also tells what the bot is called. The identity is empty unless Telegram gave one.
 func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.Identity, outbox.Outcome) {
-	r := &recorder{botClient: c.botClient(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
+	r := &recorder{botClient: c.botClient(credentials), patience: patience{timeout: min(c.config.SendTimeout, callTimeout)}}
 	_, _ = (&gotgbot.Bot{BotClient: r}).GetMeWithContext(ctx, nil)
 	outcome := r.outcome(botUser)
 	var user gotgbot.User
@@ -76,7 +85,7 @@ func (c *Client) Checkup(ctx context.Context, credentials bot.Credentials) (bot.
 // ProbeBySend is Probe for an outage in which getMe still works. It sends an empty text
 // to chat 0, which Telegram can only refuse, and that refusal counts as Delivered.
 func (c *Client) ProbeBySend(ctx context.Context, credentials bot.Credentials) outbox.Outcome {
-	r := &recorder{botClient: c.botClient(credentials), timeout: min(c.config.SendTimeout, callTimeout)}
+	r := &recorder{botClient: c.botClient(credentials), patience: patience{timeout: min(c.config.SendTimeout, callTimeout)}}
 	_, _ = (&gotgbot.Bot{BotClient: r}).SendMessageWithContext(ctx, 0, "", nil)
 	outcome := r.outcome(oneMessage)
 	if slices.Contains([]outbox.OutcomeKind{outbox.ContentRefused, outbox.ChatUnreachable, outbox.Refused}, outcome.Kind) {
@@ -88,7 +97,7 @@ func (c *Client) ProbeBySend(ctx context.Context, credentials bot.Credentials) o
 func incomplete(call outbox.Call) string {
 	changes := call.Kind.Amends()
 	switch files, media := len(call.Files), len(call.Message.Media); {
-	case changes && len(call.MessageIDs) == 0:
+	case changes && call.MessageID == 0:
 		return "the message's id is not known"
 	case files > media, !changes && files < media:
 		return "the files do not match the message's media"
@@ -101,12 +110,12 @@ func incomplete(call outbox.Call) string {
 // the functions that make calls discard it.
 type recorder struct {
 	botClient
-	timeout  time.Duration
+	patience patience
 	exchange exchange
 }
 
 func (r *recorder) RequestWithContext(ctx context.Context, _, method string, params map[string]any, _ *gotgbot.RequestOpts) (json.RawMessage, error) {
-	r.exchange = r.post(ctx, method, params, r.timeout, maxDeliveryAnswer)
+	r.exchange = r.post(ctx, method, params, r.patience, maxDeliveryAnswer)
 	return json.RawMessage("null"), nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,7 +59,7 @@ func mediaCall(caption string, kinds ...content.MediaKind) outbox.Call {
 	call := textCall(caption)
 	for i, kind := range kinds {
 		call.Message.Media = append(call.Message.Media, content.Media{ID: int64(i + 1), Kind: kind})
-		call.Files = append(call.Files, outbox.File{Name: `отчёт "1".bin`, Open: func() io.Reader { return strings.NewReader(fmt.Sprint("file ", i)) }})
+		call.Files = append(call.Files, outbox.File{Name: `отчёт "1".mp4`, Open: func() io.Reader { return strings.NewReader(fmt.Sprint("file ", i)) }})
 	}
 	return call
 }
@@ -128,14 +129,15 @@ func TestEveryKindIsEditedAndDeletedRepeatably(t *testing.T) {
 			}
 			ids := f.mustDeliver(call).MessageIDs
 
-			correction := outbox.Call{Kind: outbox.KindEdit, MessageIDs: ids, Message: content.Message{Text: "<i>Fixed</i>", Media: call.Message.Media}}
+			correction := outbox.Call{Kind: outbox.KindEdit, MessageID: ids[0], Message: content.Message{Text: "<i>Fixed</i>", Media: call.Message.Media}}
 			f.mustDeliver(correction)
 			f.mustDeliver(correction)
 			assert.Equal(t, "Fixed", f.bot.Messages(chatID)[0].Text)
 			assert.Empty(t, f.bot.Messages(chatID)[0].Buttons)
 
-			f.mustDeliver(outbox.Call{Kind: outbox.KindDelete, MessageIDs: ids})
-			f.mustDeliver(outbox.Call{Kind: outbox.KindDelete, MessageIDs: ids})
+			for _, id := range slices.Concat(ids, ids) {
+				f.mustDeliver(outbox.Call{Kind: outbox.KindDelete, MessageID: id})
+			}
 			assert.Equal(t, len(ids), f.bot.Totals().Deleted)
 			assert.Equal(t, outbox.ReasonMessageGone, f.deliver(correction).Reason)
 		})
@@ -147,7 +149,7 @@ func TestEditWithAFileReplacesTheMedia(t *testing.T) {
 	f := setup(t)
 	correction := mediaCall("New", content.MediaVideo)
 	correction.Kind, correction.Message.Buttons = outbox.KindEdit, linkButton
-	correction.MessageIDs = f.mustDeliver(mediaCall("Old", content.MediaPhoto)).MessageIDs
+	correction.MessageID = f.mustDeliver(mediaCall("Old", content.MediaPhoto)).MessageIDs[0]
 
 	assert.Len(t, f.mustDeliver(correction).RemoteFileIDs, 1)
 	got := f.bot.Messages(chatID)[0]

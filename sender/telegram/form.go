@@ -34,6 +34,10 @@ type form struct {
 	upload *io.PipeReader
 	tail   io.Reader
 	state  atomic.Int32
+	// uploaded counts the bytes that the transport has taken of upload.
+	uploaded atomic.Int64
+	// onUpload is told of each piece of an upload that the transport takes, and of its end.
+	onUpload func(uploaded int64, complete bool)
 }
 
 func newForm(params map[string]any) (*form, error) {
@@ -64,8 +68,10 @@ func streamForm(params map[string]any) *form {
 func (f *form) Read(p []byte) (int, error) {
 	if f.upload != nil {
 		if n, err := f.upload.Read(p); !errors.Is(err, io.EOF) {
+			f.onUpload(f.uploaded.Add(int64(n)), false)
 			return n, err
 		}
+		f.onUpload(f.uploaded.Load(), true)
 	}
 	if f.state.CompareAndSwap(tailHeld, tailReleased); f.state.Load() == tailWithdrawn {
 		return 0, errWithdrawn
@@ -75,7 +81,10 @@ func (f *form) Read(p []byte) (int, error) {
 
 // withdraw reports whether the tail is still unread, and if so keeps it so: the
 // transport may go on writing after it has returned an error.
-func (f *form) withdraw() bool { return f.state.CompareAndSwap(tailHeld, tailWithdrawn) }
+func (f *form) withdraw() bool {
+	f.state.CompareAndSwap(tailHeld, tailWithdrawn)
+	return f.state.Load() == tailWithdrawn
+}
 
 func (f *form) Close() error {
 	if f.upload == nil {
@@ -97,6 +106,8 @@ func isUpload(value any) bool {
 	switch value := value.(type) {
 	case *gotgbot.FileReader:
 		return value.Data != nil
+	case *videoWithNewCover:
+		return true
 	case gotgbot.InputMedia:
 		return isUpload(value.GetMedia())
 	case gotgbot.InputMedias:
@@ -115,6 +126,9 @@ func writeFields(w *multipart.Writer, params map[string]any) error {
 		return w.WriteField("_empty", "")
 	}
 	for name, value := range params {
+		if value == nil {
+			continue // gotgbot passes a thumbnail even if there is none.
+		}
 		if files, ok := value.(gotgbot.Attach); ok {
 			if err := files.Attach(name, w); err != nil {
 				// Not wrapped: a file's own io.EOF would pass for the end of the upload.

@@ -33,6 +33,7 @@ func sendText(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 
 func sendFile(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	m, markup := call.Message, replyMarkup(call.Message)
+	film := call.Files[0].Dimensions
 	switch file := inputFile(call.Files[0]); m.Media[0].Kind {
 	case content.MediaPhoto:
 		_, _ = api.SendPhotoWithContext(ctx, call.ChatID, file, &gotgbot.SendPhotoOpts{
@@ -42,11 +43,13 @@ func sendFile(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	case content.MediaVideo:
 		_, _ = api.SendVideoWithContext(ctx, call.ChatID, file, &gotgbot.SendVideoOpts{
 			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup, SupportsStreaming: true,
+			Width: film.Width, Height: film.Height, Duration: film.Duration, Cover: inputCover(call.Files[0]),
 			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
 		})
 	case content.MediaAnimation:
 		_, _ = api.SendAnimationWithContext(ctx, call.ChatID, file, &gotgbot.SendAnimationOpts{
 			Caption: m.Text, ParseMode: parseMode, ReplyMarkup: markup,
+			Width: film.Width, Height: film.Height, Duration: film.Duration,
 			DisableNotification: m.Silent, ProtectContent: m.Protected, AllowPaidBroadcast: call.Paid,
 		})
 	case content.MediaDocument:
@@ -70,7 +73,7 @@ func sendAlbum(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	})
 }
 
-// edit calls the method for the form that the message was sent in. The call has a file only if that is to be swapped.
+// edit calls the method for the form that the message is to have. The call has a file only if that is to be added or swapped.
 func edit(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	switch call.Message.Form() {
 	case content.FormText:
@@ -89,7 +92,7 @@ func edit(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 func editText(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	m := call.Message
 	_, _, _ = api.EditMessageTextWithContext(ctx, &gotgbot.EditMessageTextOpts{
-		ChatId: call.ChatID, MessageId: call.MessageIDs[0], ReplyMarkup: keyboard(m.Buttons),
+		ChatId: call.ChatID, MessageId: call.MessageID, ReplyMarkup: keyboard(m.Buttons),
 		Text: m.Text, ParseMode: parseMode, LinkPreviewOptions: linkPreview(m),
 	})
 }
@@ -97,24 +100,20 @@ func editText(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 func editFile(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	m := call.Message
 	_, _, _ = api.EditMessageMediaWithContext(ctx, inputMedia(m.Media[0].Kind, call.Files[0], m.Text), &gotgbot.EditMessageMediaOpts{
-		ChatId: call.ChatID, MessageId: call.MessageIDs[0], ReplyMarkup: keyboard(m.Buttons),
+		ChatId: call.ChatID, MessageId: call.MessageID, ReplyMarkup: keyboard(m.Buttons),
 	})
 }
 
 func editCaption(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
 	m := call.Message
 	_, _, _ = api.EditMessageCaptionWithContext(ctx, &gotgbot.EditMessageCaptionOpts{
-		ChatId: call.ChatID, MessageId: call.MessageIDs[0], ReplyMarkup: keyboard(m.Buttons),
+		ChatId: call.ChatID, MessageId: call.MessageID, ReplyMarkup: keyboard(m.Buttons),
 		Caption: m.Text, ParseMode: parseMode,
 	})
 }
 
 func remove(ctx context.Context, api *gotgbot.Bot, call outbox.Call) {
-	if len(call.MessageIDs) == 1 {
-		_, _ = api.DeleteMessageWithContext(ctx, call.ChatID, call.MessageIDs[0], nil)
-		return
-	}
-	_, _ = api.DeleteMessagesWithContext(ctx, call.ChatID, call.MessageIDs, nil)
+	_, _ = api.DeleteMessageWithContext(ctx, call.ChatID, call.MessageID, nil)
 }
 
 // replyMarkup is nil for a message without buttons. An edit sends an empty keyboard instead, to remove them.
@@ -140,25 +139,4 @@ func linkPreview(m content.Message) *gotgbot.LinkPreviewOptions {
 		return nil
 	}
 	return &gotgbot.LinkPreviewOptions{IsDisabled: true}
-}
-
-func inputFile(file outbox.File) gotgbot.InputFileOrString {
-	if file.RemoteID != "" {
-		return gotgbot.InputFileByID(file.RemoteID)
-	}
-	return gotgbot.InputFileByReader(file.Name, file.Open())
-}
-
-func inputMedia(kind content.MediaKind, file outbox.File, caption string) gotgbot.InputMedia {
-	switch media := inputFile(file); kind {
-	case content.MediaPhoto:
-		return gotgbot.InputMediaPhoto{Media: media, Caption: caption, ParseMode: parseMode}
-	case content.MediaVideo:
-		return gotgbot.InputMediaVideo{Media: media, Caption: caption, ParseMode: parseMode, SupportsStreaming: true}
-	case content.MediaAnimation:
-		return gotgbot.InputMediaAnimation{Media: media, Caption: caption, ParseMode: parseMode}
-	case content.MediaDocument:
-		return gotgbot.InputMediaDocument{Media: media, Caption: caption, ParseMode: parseMode, DisableContentTypeDetection: true}
-	}
-	return nil // content.Compile lets no other kind through.
 }

@@ -53,7 +53,7 @@ func is[E error](err error) bool {
 	return found
 }
 
-// networkError is a sentence of describeNetworkError, as an error.
+// networkError says in a sentence why a call did not reach the Bot API, or its answer did not come back.
 type networkError struct {
 	sentence string
 	// cause is set if the caller's context ended the call.

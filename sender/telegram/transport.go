@@ -40,6 +40,10 @@ func newTransport() *http.Transport {
 type exchange struct {
 	// written is false only if the server surely did not get the whole request.
 	written bool
+	// uploadBrokeOff says that the server got the start of an upload and surely not its end, and givenUp that this was asked for.
+	uploadBrokeOff, givenUp bool
+	// asksToSignIn says that the answer has a challenge, which Telegram's own never has.
+	asksToSignIn bool
 	// status is zero if no answer came.
 	status int
 	body   []byte
@@ -50,36 +54,42 @@ type exchange struct {
 
 // post makes one call, once. It uses the transport without an http.Client, which
 // would follow redirects and put the address, token and all, into its errors.
-func (b botClient) post(ctx context.Context, method string, params map[string]any, timeout time.Duration, maxAnswer int64) exchange {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
+func (b botClient) post(ctx context.Context, method string, params map[string]any, patience patience, maxAnswer int64) exchange {
+	body, err := newForm(params)
+	if err != nil {
+		return exchange{failure: b.mask(describeNetworkError(err))}
+	}
+	defer body.Close()
+	ctx, stop := patience.watch(ctx, body)
+	defer stop()
 	failed := func(x exchange, err error) exchange {
-		if x.timedOut = errors.Is(ctx.Err(), context.DeadlineExceeded); x.timedOut {
-			err = ctx.Err()
+		if x.timedOut = errors.Is(context.Cause(ctx), context.DeadlineExceeded); x.timedOut {
+			err = context.DeadlineExceeded
 		}
-		x.failure = b.token.Mask(describeNetworkError(err))
+		x.failure = b.mask(describeNetworkError(err))
 		return x
 	}
 
-	body, err := newForm(params)
-	if err != nil {
-		return failed(exchange{}, err)
-	}
-	defer body.Close()
 	// A body of our own type leaves GetBody nil, so net/http cannot send it twice.
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.root+"/bot"+b.token.Reveal()+"/"+method, body)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.server.root+"/bot"+b.token.Reveal()+"/"+method, body)
 	if err != nil {
 		return failed(exchange{}, errors.New("the address of the Bot API is not a URL"))
 	}
 	request.ContentLength = body.length
 	request.Header.Set("Content-Type", body.contentType)
+	b.server.signIn(request)
 
 	response, err := b.transport.RoundTrip(request)
 	if err != nil {
-		return failed(exchange{written: !body.withdraw()}, err)
+		givenUp := errors.Is(err, errWithdrawn) || errors.Is(context.Cause(ctx), errGivenUp)
+		withdrawn := body.withdraw()
+		return failed(exchange{written: !withdrawn, uploadBrokeOff: withdrawn && body.uploaded.Load() > 0, givenUp: givenUp}, err)
 	}
 	defer response.Body.Close()
-	x := exchange{written: true, status: response.StatusCode}
+	x := exchange{written: true, status: response.StatusCode, asksToSignIn: response.Header.Get("WWW-Authenticate") != ""}
+	if tiredOfWaiting := x.status == http.StatusRequestTimeout || x.status == http.StatusGatewayTimeout; tiredOfWaiting && body.upload != nil && body.withdraw() {
+		x.written, x.uploadBrokeOff = false, true
+	}
 	answer, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxAnswer))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		err = errors.New("the answer is longer than any that Telegram gives")

@@ -158,7 +158,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 			http.Redirect(w, r, f.server.URL+r.URL.Path, status)
 		}))
 		t.Cleanup(front.Close)
-		f.client.config.APIURL = front.URL
+		f.client.api = newServer(front.URL)
 		assert.Equal(t, unclear, meaning(f.deliver(textCall("Hi"))))
 		assert.Empty(t, f.bot.Calls())
 	}
@@ -168,7 +168,7 @@ func TestNoErrorHoldsTheToken(t *testing.T) {
 	t.Parallel()
 	breakages := map[string]func(fixture){
 		"Refused":    func(f fixture) { f.server.RefuseConnections() },
-		"BadAddress": func(f fixture) { f.client.config.APIURL += "%zz" },
+		"BadAddress": func(f fixture) { f.client.api.root += "%zz" },
 		"EchoedByAProxy": func(f fixture) {
 			f.bot.SetHook(func(simulator.Call) simulator.Fault {
 				return simulator.Reject(400, "No route to /bot"+strings.ReplaceAll(f.bot.Token(), ":", "%3A")+" or /bot"+f.bot.Token())

@@ -211,6 +211,7 @@ components:
       properties:
         id: {type: integer, format: int64, description: An uploaded file.}
         kind: {$ref: "#/components/schemas/MediaKind"}
+        cover: {type: integer, format: int64, description: "Only for a video: an uploaded photo, which shows until it plays."}
     Version:
       type: object
       additionalProperties: false
@@ -247,7 +248,10 @@ components:
         name: {type: string}
         content_type: {type: string}
         size: {type: integer, format: int64, description: Bytes.}
-        note: {type: string, description: "Why a picture, film or sound can go only as a document, and how to convert it."}
+        width: {type: integer, format: int64, description: "Pixels of a picture, or of a film as it is played."}
+        height: {type: integer, format: int64}
+        duration: {type: integer, format: int64, description: Seconds of a film.}
+        note: {type: string, description: "Why a picture, film or sound can go only as a document, and how to convert it; or the name that Telegram gives a document."}
     VersionPage:
       type: object
       additionalProperties: false

@@ -291,7 +291,7 @@ components:
     Reason:
       description: Empty if there is nothing to explain.
       type: string
-      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, erased, correction_halted]
+      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, upload_broke_off, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, erased, correction_halted]
     Counts:
       type: object
       additionalProperties: false
@@ -333,8 +333,18 @@ components:
         changed_at: {type: string, format: date-time}
         amendment: {$ref: "#/components/schemas/Fate"}
         corrected_version: {type: integer, format: int64, description: The version that the copy was last edited to.}
+        album_items: {type: array, items: {$ref: "#/components/schemas/AlbumItem"}, description: "Only for the deletion of an album, once it has begun."}
+    AlbumItem:
+      type: object
+      additionalProperties: false
+      required: [message_id, deleted]
+      properties:
+        message_id: {type: integer, format: int64}
+        deleted: {type: boolean}
+        reason: {$ref: "#/components/schemas/Reason"}
+        detail: {type: string, description: Telegram's words.}
     Fate:
-      description: "What the correction or the recall in force has made of a copy. `partly` is for a chat that may hold a second copy, which Sluice cannot find."
+      description: "What the correction or the recall in force has made of a copy. `partly` is for a chat that may hold a second copy, which Sluice cannot find, or that keeps some items of an album."
       type: string
       enum: [correction_waiting, corrected, partly_corrected, not_corrected, recall_waiting, recalled, partly_recalled, not_recalled]
     Received:

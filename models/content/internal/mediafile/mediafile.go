@@ -12,6 +12,7 @@ import (
 	_ "image/png"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/gabriel-vasile/mimetype"
 	_ "golang.org/x/image/webp"
@@ -32,8 +33,10 @@ const (
 // Info describes a file.
 type Info struct {
 	ContentType string
-	// Width and Height are known for pictures.
+	// Width and Height are known for pictures and films. A film's are as it is played, after any rotation.
 	Width, Height int
+	// Duration is known for films.
+	Duration time.Duration
 }
 
 // ErrDamaged says that a picture or an MP4 is cut off or broken.
@@ -56,7 +59,9 @@ func Inspect(file *io.SectionReader) (Info, error) {
 		info.ContentType = PNG
 	case descends(detected, MP4) && !strings.HasPrefix(info.ContentType, "image/"):
 		// A brand says which program wrote the file, and little of what is in it.
-		info.ContentType, err = typeByTracks(file)
+		if info.ContentType, err = typeByTracks(file); err == nil && info.ContentType == MP4 {
+			err = measureFilm(file, &info)
+		}
 	}
 	if readToEnd, ok := pictureEnds[info.ContentType]; ok {
 		var size image.Config

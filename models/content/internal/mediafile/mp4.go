@@ -82,23 +82,33 @@ func (b *boxes) code(parent *mp4.BoxInfo, offset uint64, path ...string) (code s
 	return code, err
 }
 
+// describeTrack returns a track's handler, such as "vide", and its first codec.
+func (b *boxes) describeTrack(track *mp4.BoxInfo) (handler, codec string, err error) {
+	const handlerAt, firstCodecAt = 8, 12
+	handler, handlerErr := b.code(track, handlerAt, "mdia", "hdlr")
+	codec, codecErr := b.code(track, firstCodecAt, "mdia", "minf", "stbl", "stsd")
+	return handler, codec, errors.Join(handlerErr, codecErr)
+}
+
+func plays(handler, codec string) bool {
+	return handler == "vide" && (codec == "" || slices.Contains(playable, codec))
+}
+
 // typeByTracks is MP4, MP4Audio or MP4Other. A file whose tracks cannot be read is a damaged MP4.
 func typeByTracks(file *io.SectionReader) (string, error) {
-	const handlerAt, firstCodecAt = 8, 12
 	b := boxes{file: file}
 	var video, sound, unplayable bool
 	readTrack := func(track *mp4.BoxInfo) error {
-		handler, handlerErr := b.code(track, handlerAt, "mdia", "hdlr")
-		codec, codecErr := b.code(track, firstCodecAt, "mdia", "minf", "stbl", "stsd")
+		handler, codec, err := b.describeTrack(track)
 		switch {
-		case handler == "vide" && (codec == "" || slices.Contains(playable, codec)):
+		case plays(handler, codec):
 			video = true
 		case handler == "soun":
 			sound = true
 		case handler == "vide" && !slices.Contains(stills, codec):
 			unplayable = true
 		}
-		return errors.Join(handlerErr, codecErr)
+		return err
 	}
 	var indexed, filled bool
 	err := b.each(0, uint64(file.Size()), func(box *mp4.BoxInfo) error { //nolint:gosec // A size is not negative.
