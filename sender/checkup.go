@@ -23,7 +23,7 @@ func (c Config) checkBots(ctx context.Context) error {
 	var checks errgroup.Group
 	checks.SetLimit(checkupsAtOnce)
 	for _, id := range botIDs {
-		checks.Go(func() error { return c.checkBot(ctx, id) })
+		checks.Go(func() error { return models.CatchPanic(func() error { return c.checkBot(ctx, id) }) })
 	}
 	return checks.Wait()
 }

@@ -3,6 +3,8 @@ package sender
 import (
 	"context"
 	"time"
+
+	"example.com/sluice/models"
 )
 
 // choreTimeout is far above any one step of a chore.
@@ -57,7 +59,11 @@ func (c Chore) run(ctx context.Context, config Config) {
 			continue
 		}
 		stepCtx, cancel := context.WithTimeout(ctx, choreTimeout)
-		worked, err := c.Step(stepCtx)
+		var worked bool
+		err := models.CatchPanic(func() (err error) {
+			worked, err = c.Step(stepCtx)
+			return err
+		})
 		cancel()
 		if ctx.Err() != nil {
 			return

@@ -24,25 +24,31 @@ const (
 // dispatcher is the send loop. It sleeps until some lane's next slot or a
 // signal, claims for every lane that is due, and hands each job to a worker.
 type dispatcher struct {
-	config  Config
-	claimer *outbox.Claimer
-	settler *settler
-	waker   waker
-	calls   sync.WaitGroup
+	config     Config
+	claimer    *outbox.Claimer
+	settler    *settler
+	waker      waker
+	claimTimes claimTimes
+	// calls are the workers. writes are the flood waits and probes that are still to be stored.
+	calls, writes sync.WaitGroup
+	// stopping is closed when the process begins to stop.
+	stopping <-chan struct{}
 
 	mu    sync.Mutex
 	lanes map[int64]*localLane
 }
 
 func newDispatcher(config Config, settler *settler) *dispatcher {
-	return &dispatcher{config: config, claimer: config.Outbox.NewClaimer(), settler: settler, waker: newWaker(), lanes: map[int64]*localLane{}}
+	return &dispatcher{
+		config: config, claimer: config.Outbox.NewClaimer(), settler: settler, waker: newWaker(),
+		claimTimes: claimTimes{log: config.Log}, lanes: map[int64]*localLane{},
+	}
 }
 
-// run returns when ctx has ended and every call has handed in its result.
-func (d *dispatcher) run(ctx context.Context) {
+// run returns when ctx has ended and every call has its answer. What it starts runs in work, which outlasts ctx.
+func (d *dispatcher) run(ctx, work context.Context) {
 	defer d.calls.Wait()
-	// A claim or a call that has begun is finished, or its rows would be lost.
-	work := context.WithoutCancel(ctx)
+	d.stopping = ctx.Done()
 	faults := faultLog{log: d.config.Log, what: "claim deliveries"}
 	var wakeAllAt time.Time
 	for ctx.Err() == nil {
@@ -109,7 +115,11 @@ func (d *dispatcher) lane(botID int64) *localLane {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.lanes[botID] == nil {
-		d.lanes[botID] = &localLane{botID: botID, waker: d.waker, tokenFaults: faultLog{log: d.config.Log.With("bot", botID), what: "open the bot's token"}}
+		log := d.config.Log.With("bot", botID)
+		d.lanes[botID] = &localLane{
+			botID: botID, waker: d.waker,
+			tokenFaults: faultLog{log: log, what: "open the bot's token"}, claimFaults: faultLog{log: log, what: "claim the bot's deliveries"},
+		}
 	}
 	return d.lanes[botID]
 }
@@ -119,8 +129,10 @@ func (d *dispatcher) due(now, latest time.Time) (requests []outbox.WorkRequest, 
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	next = latest
+	claimTime := d.claimTimes.expected()
 	for _, l := range d.lanes {
 		if request, due, at := l.take(now); due {
+			request.ClaimTime = claimTime
 			requests = append(requests, request)
 		} else if !at.IsZero() && at.Before(next) {
 			next = at
@@ -142,7 +154,7 @@ func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 // claim starts a worker for each job granted. began must precede the making of
 // the requests, so that a flood seen in between counts as seen since.
 func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, began time.Time) error {
-	claimCtx, cancel := context.WithTimeout(ctx, statementTimeout)
+	claimCtx, cancel := d.claimContext(ctx)
 	grants, err := d.claimer.Claim(claimCtx, requests)
 	cancel()
 
@@ -150,23 +162,38 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 	for _, grant := range grants {
 		granted[grant.BotID] = grant
 	}
+	if err == nil {
+		d.claimTimes.note(time.Since(began), grants)
+	}
 	for _, request := range requests {
 		l := d.lane(request.BotID)
 		grant, answered := granted[request.BotID]
 		if !answered || err != nil {
 			grant.Next = began
-		}
-		if grant.Fault != nil {
-			err = grant.Fault
-			grant.Next = began
+		} else {
+			l.claimFaults.note(grant.Fault)
 		}
 		l.accept(request, grant)
 		for _, job := range grant.Jobs {
 			d.calls.Go(func() { d.work(ctx, l, job, began) })
 		}
 		if grant.Probe {
-			d.calls.Go(func() { d.probe(ctx, l, grant.ProbeBySend) })
+			d.writes.Go(func() { d.probe(ctx, l, grant.ProbeBySend) })
 		}
 	}
 	return err
+}
+
+// claimContext lets a claim that is under way finish when the process stops, unless the database has gone silent.
+func (d *dispatcher) claimContext(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(ctx, statementTimeout)
+	go func() {
+		defer cancel()
+		select {
+		case <-ctx.Done():
+		case <-d.stopping:
+			sleep(ctx, leastGrace, nil)
+		}
+	}()
+	return ctx, cancel
 }

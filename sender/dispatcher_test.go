@@ -1,6 +1,7 @@
 package sender
 
 import (
+	"context"
 	"log/slog"
 	"testing"
 	"testing/synctest"
@@ -52,7 +53,7 @@ func TestWakeUpJustBeforeTheDispatcherSleepsIsNotLost(t *testing.T) {
 
 func TestIdleDispatcherListensForWakeUps(t *testing.T) {
 	f := setup(t)
-	start(t, f.dispatcher.run)
+	start(t, func(ctx context.Context) { f.dispatcher.run(ctx, ctx) })
 	for range 2 {
 		f.dispatcher.wake(f.botID)
 		f.eventually("the wake-up is taken", func() bool { return len(f.dispatcher.waker) == 0 })
@@ -69,11 +70,17 @@ func TestLaneThatAnotherProcessHasLockedIsAskedAgain(t *testing.T) {
 	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
 }
 
-func TestLaneWhoseClaimFailedIsAskedAgain(t *testing.T) {
+func TestLaneWhoseClaimFailedIsAskedAgainAfterAPause(t *testing.T) {
 	f := setup(t)
 	f.queue(11)
 	f.refuse("deliveries", "status = 'sending'")
 
-	require.Error(t, f.dispatcher.claim(t.Context(), []outbox.WorkRequest{{BotID: f.botID}}, time.Now()))
-	assert.True(t, takeIfDue(f.dispatcher.lane(f.botID)))
+	l, began := f.dispatcher.lane(f.botID), time.Now()
+	require.NoError(t, f.dispatcher.claim(t.Context(), []outbox.WorkRequest{{BotID: f.botID}}, began))
+	f.awaitFault("claim the bot's deliveries")
+	l.wakeBy(began)
+	_, due, at := l.take(began)
+	require.False(t, due, "a wake-up does not end the pause")
+	_, due, _ = l.take(at)
+	assert.True(t, due)
 }

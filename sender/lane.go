@@ -5,9 +5,13 @@ import (
 	"sync"
 	"time"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 )
+
+// faultBackoff spaces the claims of a lane that fails them, since each takes time from the other lanes.
+var faultBackoff = models.Backoff{First: faultPause, Longest: 5 * time.Second}
 
 // localLane is what this process knows of one bot: when to ask for work, how much
 // of its pool is busy, and the floods that the database may not have heard of.
@@ -15,18 +19,25 @@ type localLane struct {
 	botID int64
 	// waker wakes the dispatcher.
 	waker waker
-	// tokenFaults is the dispatcher's alone.
-	tokenFaults faultLog
+	// The fault logs are the dispatcher's alone.
+	tokenFaults, claimFaults faultLog
 
 	mu sync.Mutex
 	// askAt is zero while the lane waits for a signal.
 	askAt time.Time
+	// failedClaims counts those in a row. No wake-up has the lane asked before retryAt.
+	failedClaims int
+	retryAt      time.Time
 	// busy counts jobs from their claim until their results are written.
 	busy     int
 	poolFull bool
-	// floodSeenAt is when a worker last met a 429; unstoredFloods have yet to reach the gate.
+	// floodSeenAt is when this process last learned of a 429; unstoredFloods have yet to reach the gate.
 	floodSeenAt    time.Time
 	unstoredFloods int
+	// floodUntil is the latest end of those that no worker has begun to store.
+	floodUntil time.Time
+	// storingFlood is held by the one worker that stores a flood wait.
+	storingFlood sync.Mutex
 
 	credentialsMu sync.Mutex
 	credentials   bot.Credentials
@@ -54,6 +65,9 @@ func (l *localLane) take(now time.Time) (request outbox.WorkRequest, due bool, a
 	if l.askAt.IsZero() || l.askAt.After(now) {
 		return request, false, l.askAt
 	}
+	if l.retryAt.After(now) {
+		return request, false, l.retryAt
+	}
 	l.askAt = time.Time{}
 	return outbox.WorkRequest{BotID: l.botID, Busy: l.busy}, true, now
 }
@@ -64,6 +78,13 @@ func (l *localLane) accept(request outbox.WorkRequest, grant outbox.Grant) {
 	defer l.mu.Unlock()
 	if freedMeanwhile := l.busy < request.Busy; grant.PoolFull && freedMeanwhile {
 		l.askBy(time.Now())
+	}
+	if grant.Fault == nil {
+		l.failedClaims = 0
+	} else {
+		l.retryAt = time.Now().Add(faultBackoff.After(l.failedClaims))
+		l.failedClaims++
+		l.askBy(l.retryAt)
 	}
 	if !grant.Next.IsZero() {
 		l.askBy(grant.Next)
@@ -84,11 +105,14 @@ func (l *localLane) release() {
 }
 
 // seeFlood stops this process's claims and unstarted calls until stored is called.
-func (l *localLane) seeFlood() (stored func()) {
+func (l *localLane) seeFlood(wait time.Duration) (stored func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.floodSeenAt = time.Now()
 	l.unstoredFloods++
+	if until := l.floodSeenAt.Add(wait); until.After(l.floodUntil) {
+		l.floodUntil = until
+	}
 	return func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
@@ -96,6 +120,24 @@ func (l *localLane) seeFlood() (stored func()) {
 		l.askBy(time.Now())
 		l.waker.wake()
 	}
+}
+
+// takeFlood returns the later of until and the end of the floods seen since it was last called.
+func (l *localLane) takeFlood(until time.Time) time.Time {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.floodUntil.After(until) {
+		until = l.floodUntil
+	}
+	l.floodUntil = time.Time{}
+	return until
+}
+
+// hearOfFlood stops the unstarted calls, for a flood wait that any process has stored.
+func (l *localLane) hearOfFlood() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.floodSeenAt = time.Now()
 }
 
 // floodedSince reports whether a claim that began then may have missed a flood wait.

@@ -88,8 +88,8 @@ func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 		"take":         func() { l.take(time.Now()) },
 		"accept":       func() { l.accept(outbox.WorkRequest{}, outbox.Grant{}) },
 		"release":      l.release,
-		"seeFlood":     func() { l.seeFlood() },
-		"stored":       l.seeFlood(),
+		"seeFlood":     func() { l.seeFlood(time.Second) },
+		"stored":       l.seeFlood(time.Second),
 		"floodedSince": func() { l.floodedSince(time.Now()) },
 	} {
 		l.mu.Lock()
@@ -111,7 +111,7 @@ func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 
 func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
 	l := &localLane{waker: newWaker()}
-	firstStored, secondStored := l.seeFlood(), l.seeFlood()
+	firstStored, secondStored := l.seeFlood(time.Second), l.seeFlood(time.Second)
 	l.wakeBy(time.Now())
 	assert.False(t, takeIfDue(l))
 	firstStored()
@@ -122,7 +122,7 @@ func TestLaneAsksForNothingUntilEveryFloodIsStored(t *testing.T) {
 
 func TestStoredFloodWakesTheLane(t *testing.T) {
 	l := &localLane{waker: newWaker()}
-	stored := l.seeFlood()
+	stored := l.seeFlood(time.Second)
 	stored()
 	assert.True(t, takeIfDue(l))
 	assert.Len(t, l.waker, 1)
@@ -134,7 +134,7 @@ func TestLaneKnowsWhichClaimsMayHaveMissedAFlood(t *testing.T) {
 		assert.False(t, l.floodedSince(before))
 
 		time.Sleep(time.Millisecond)
-		stored := l.seeFlood()
+		stored := l.seeFlood(time.Second)
 		time.Sleep(time.Millisecond)
 		assert.True(t, l.floodedSince(time.Now()), "the database has not heard of the flood")
 

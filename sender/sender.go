@@ -25,6 +25,9 @@ const (
 	statementTimeout = 15 * time.Second
 	// faultPause keeps a failing database from being asked in a tight loop.
 	faultPause = 500 * time.Millisecond
+	// A stopping process waits for a database that is down for what is left of
+	// the send timeout, but no less than leastGrace and no more than mostGrace.
+	leastGrace, mostGrace = 3 * time.Second, 30 * time.Second
 )
 
 // Config is what a Sender works with.
@@ -38,6 +41,8 @@ type Config struct {
 	Broadcasts  *broadcast.Store
 	Client      *telegram.Client
 	Log         *slog.Logger
+	// SendTimeout is the longest wait for one answer, and so about the longest that stopping takes.
+	SendTimeout time.Duration
 	// Chores run beside those that sending itself needs.
 	Chores []Chore
 	// OnStandby, if set, says when to stay idle. The claim itself refuses on standby, whatever this says.
@@ -64,7 +69,7 @@ func New(config Config) *Sender {
 }
 
 // Run sends until ctx ends. It then stops claiming, and returns once the calls
-// in flight are answered and settled.
+// in flight are answered and settled, or the database has had its time to take them.
 func (s *Sender) Run(ctx context.Context) {
 	ctx = pool.For(ctx, pool.Sending)
 	var services sync.WaitGroup
@@ -72,11 +77,23 @@ func (s *Sender) Run(ctx context.Context) {
 	for _, c := range s.chores {
 		services.Go(func() { c.run(pool.For(ctx, pool.Chores), s.config) })
 	}
-	callsDone := make(chan struct{})
-	services.Go(func() { s.settler.run(context.WithoutCancel(ctx), callsDone) })
+	// A call that has begun is finished and written down, or its row would be left in doubt.
+	work, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	answered, resultsIn := make(chan struct{}), make(chan struct{})
+	services.Go(func() { s.settler.run(work, resultsIn) })
+	services.Go(func() {
+		s.dispatcher.run(ctx, work)
+		close(answered)
+		s.dispatcher.writes.Wait()
+		close(resultsIn)
+	})
 
-	s.dispatcher.run(ctx)
-	close(callsDone)
+	<-ctx.Done()
+	stopBy := time.Now().Add(s.config.SendTimeout)
+	<-answered
+	grace := time.AfterFunc(min(max(time.Until(stopBy), leastGrace), mostGrace), giveUp)
+	defer grace.Stop()
 	services.Wait()
 }
 
@@ -86,6 +103,9 @@ func (s *Sender) listen(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := s.config.DB.Listen(ctx, func(signal models.Signal) {
 			faults.note(nil)
+			if signal.Subject == models.LaneFlooded {
+				s.dispatcher.lane(signal.BotID).hearOfFlood()
+			}
 			if signal.Subject != models.ChoreWaiting {
 				s.dispatcher.wake(signal.BotID)
 				return

@@ -15,11 +15,11 @@ func TestJobClaimedBeforeAFloodIsGivenBackWithoutACall(t *testing.T) {
 	f := setup(t)
 	l, claimBegan := f.dispatcher.lane(f.botID), time.Now()
 	_, job := f.claim(11)
-	stored := l.seeFlood()
+	stored := l.seeFlood(time.Second)
 	stored()
 
 	f.dispatcher.work(t.Context(), l, job, claimBegan)
-	held := f.settler.take(maxBatch)
+	held := f.settler.queued
 	require.Len(t, held, 1)
 	assert.Equal(t, outbox.GivenBack, held[0].result.Outcome.Kind)
 	assert.Empty(t, f.telegram.AllMessages())
@@ -44,9 +44,11 @@ func TestProcessKeepsAFloodWaitThatTheDatabaseRefuses(t *testing.T) {
 	l := f.dispatcher.lane(f.botID)
 	allow := f.refuse("lanes", "not_before > 'epoch'")
 	stored := make(chan struct{})
+	done := l.seeFlood(time.Minute)
 	go func() {
 		defer close(stored)
-		f.dispatcher.storeFlood(t.Context(), l, job, time.Minute)
+		defer done()
+		f.dispatcher.storeFlood(t.Context(), l, job.Permit)
 	}()
 
 	f.awaitFault("store a flood wait")

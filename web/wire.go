@@ -100,6 +100,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Broadcasts:  broadcasts,
 		Client:      client,
 		Log:         log,
+		SendTimeout: config.SendTimeout,
 		Observe:     serverMetrics.Observe,
 		Chores:      chores,
 		OnStandby:   func() bool { return !watch.Live() },

@@ -57,5 +57,5 @@ func (c *Claimer) Claim(ctx context.Context, requests []WorkRequest) ([]Grant, e
 
 // ConcernsEveryBot reports whether an error of a claim or a settle is the database's as a whole.
 func ConcernsEveryBot(err error) bool {
-	return errors.Is(err, models.ErrNoConnection) || errors.Is(err, installation.ErrStandby)
+	return errors.Is(err, models.ErrNoConnection) || errors.Is(err, installation.ErrStandby) || models.OutageOf(err) != ""
 }
