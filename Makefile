@@ -57,6 +57,6 @@ need-node:
 need-postgres:
 	@[ -n "$$SLUICE_DATABASE_URL" ] && [ "$(MAKECMDGOALS)" = run ] || .ci/need postgres
 
-# Tests drive a browser, run the scripts in docs/, and install from a git URL.
+# Tests drive a browser, connect through a pooler, run the scripts in docs/, and install from a git URL.
 need-test-tools:
-	@for program in chromium curl jq git; do .ci/need $$program || exit; done
+	@for program in chromium pgbouncer curl jq git; do .ci/need $$program || exit; done

@@ -33,6 +33,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"Idle", benchIdle},
 		{"TenthOfAMillion", benchTenth},
 		{"Million", benchMillion},
+		{"HeavyReads", benchHeavyReads},
 		{"Upgrade", benchUpgrade},
 	} {
 		b.Run(scenario.name, func(b *testing.B) { scenario.run(b, table) })
