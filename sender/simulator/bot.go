@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -36,7 +35,7 @@ type Bot struct {
 	revoked    bool
 	latency    time.Duration
 	starTenths int64
-	commands   map[commandScope][]gotgbot.BotCommand
+	commands   map[menuSlot][]gotgbot.BotCommand
 	chats      map[int64]*chat
 	presses    map[string]*CallbackAnswer
 	limiter    limiter
@@ -57,7 +56,7 @@ func newBot(life context.Context, id int64, config BotConfig) *Bot {
 		token:      config.Token,
 		latency:    config.Latency,
 		starTenths: config.Stars * 10,
-		commands:   map[commandScope][]gotgbot.BotCommand{},
+		commands:   map[menuSlot][]gotgbot.BotCommand{},
 		chats:      map[int64]*chat{},
 		presses:    map[string]*CallbackAnswer{},
 		limiter:    limiter{limits: config.Limits, chats: map[int64]bucket{}, chatWaits: map[int64]time.Duration{}},
@@ -128,36 +127,8 @@ func (b *Bot) SetStars(stars int64) {
 	b.starTenths = stars * 10
 }
 
-type commandScope struct{ scope, language string }
-
-// Commands returns the menu set for a language ("" for the default) in the default scope.
-func (b *Bot) Commands(language string) []gotgbot.BotCommand {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return slices.Clone(b.commands[commandScope{"default", language}])
-}
-
 func (b *Bot) getMe(*request) answer { return success(b.user) }
 
 func (b *Bot) getMyStarBalance(*request) answer {
 	return success(gotgbot.StarAmount{Amount: b.starTenths / 10, NanostarAmount: b.starTenths % 10 * 1e8})
-}
-
-func (b *Bot) getMyCommands(r *request) answer {
-	scope := struct{ Type string }{"default"}
-	if refusal := r.object("scope", &scope); refusal != nil {
-		return refusal.answer()
-	}
-	return success(append([]gotgbot.BotCommand{}, b.commands[commandScope{scope.Type, r.fields["language_code"]}]...))
-}
-
-// setMyCommands also serves deleteMyCommands, which is the same call with no commands.
-func (b *Bot) setMyCommands(r *request) answer {
-	var commands []gotgbot.BotCommand
-	scope := struct{ Type string }{"default"}
-	if refusal := cmp.Or(r.object("commands", &commands), r.object("scope", &scope)); refusal != nil {
-		return refusal.answer()
-	}
-	b.commands[commandScope{scope.Type, r.fields["language_code"]}] = commands
-	return success(true)
 }

@@ -55,6 +55,7 @@ var methods = func() map[string]method {
 		{"deleteMyCommands", false, (*Bot).setMyCommands},
 		{"getChat", false, (*Bot).getChat},
 		{"getChatMember", false, (*Bot).getChatMember},
+		{"getChatAdministrators", false, (*Bot).getChatAdministrators},
 		{"answerCallbackQuery", false, (*Bot).answerCallbackQuery},
 		{"getUpdates", false, (*Bot).getUpdates},
 		{"setWebhook", false, (*Bot).setWebhook},

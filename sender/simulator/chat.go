@@ -35,6 +35,10 @@ type chat struct {
 	state      ChatState
 	migratedTo int64
 	admins     []int64
+	// membersHidden keeps getChatMember from answering.
+	membersHidden bool
+	threads       map[int64]ThreadState
+	channelInbox  bool
 	// person is who last wrote there.
 	person Person
 }
@@ -67,6 +71,13 @@ func (b *Bot) SetAdmins(chatID int64, userIDs ...int64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.chat(chatID).admins = slices.Clone(userIDs)
+}
+
+// HideMembers makes getChatMember fail in a group, as it may where the bot is no administrator.
+func (b *Bot) HideMembers(chatID int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.chat(chatID).membersHidden = true
 }
 
 func chatType(id int64) string {
@@ -114,14 +125,17 @@ func (c *chat) refuseWriting(id int64, media MediaType) *apiError {
 }
 
 func (b *Bot) describeChat(id int64) gotgbot.Chat {
-	var person Person
-	if c := b.chats[id]; c != nil {
-		person = c.person
+	var c chat
+	if known := b.chats[id]; known != nil {
+		c = *known
 	}
 	if id < 0 {
-		return gotgbot.Chat{Id: id, Type: chatType(id), Title: cmp.Or(person.GroupTitle, "Simulated group")}
+		return gotgbot.Chat{
+			Id: id, Type: chatType(id), Title: cmp.Or(c.person.GroupTitle, "Simulated group"),
+			IsForum: len(c.threads) > 0 && !c.channelInbox, IsDirectMessages: c.channelInbox,
+		}
 	}
-	user := person.user()
+	user := c.person.user()
 	return gotgbot.Chat{Id: id, Type: chatType(id), FirstName: user.FirstName, LastName: user.LastName, Username: user.Username}
 }
 
@@ -144,9 +158,24 @@ func (b *Bot) getChatMember(r *request) answer {
 	if refusal := c.refuseReading(id); refusal != nil {
 		return refusal.answer()
 	}
+	if c != nil && c.membersHidden {
+		return badRequest("CHAT_ADMIN_REQUIRED").answer()
+	}
 	member := wireMember{Status: "member", User: Person{ID: userID}.user()}
 	if c != nil && slices.Contains(c.admins, userID) {
 		member.Status = "administrator"
 	}
 	return success(member)
+}
+
+func (b *Bot) getChatAdministrators(r *request) answer {
+	id := r.number("chat_id")
+	if refusal := b.chats[id].refuseReading(id); refusal != nil {
+		return refusal.answer()
+	}
+	admins := []wireMember{}
+	for _, userID := range b.chat(id).admins {
+		admins = append(admins, wireMember{Status: "administrator", User: Person{ID: userID}.user()})
+	}
+	return success(admins)
 }

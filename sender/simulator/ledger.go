@@ -16,6 +16,7 @@ type form struct {
 	media                                   Media
 	keyboard                                keyboard
 	silent, protected, linkPreviewOff, paid bool
+	thread                                  int64
 	fromPerson                              bool
 }
 

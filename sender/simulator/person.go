@@ -18,6 +18,8 @@ type Person struct {
 	// GroupID is the group that the person acts in, or 0 for their private chat.
 	GroupID    int64  `json:"group_id"`
 	GroupTitle string `json:"group_title"`
+	// ThreadID is the thread that the person writes in, of a forum or of their private chat.
+	ThreadID int64 `json:"thread_id"`
 }
 
 func (p Person) chatID() int64 { return cmp.Or(p.GroupID, p.ID) }
@@ -36,8 +38,22 @@ func (b *Bot) enter(p Person) gotgbot.Chat {
 }
 
 func (b *Bot) messageFrom(p Person, text string) gotgbot.Message {
-	id := b.ledger.add(p.chatID(), b.clock(), content{body: body{source: text}, form: form{fromPerson: true}}, 0)
-	return gotgbot.Message{MessageId: id, From: new(p.user()), Chat: b.enter(p), Date: time.Now().Unix(), Text: text}
+	thread := b.chat(p.chatID()).enterThread(p)
+	id := b.ledger.add(p.chatID(), b.clock(), content{body: body{source: text}, form: form{fromPerson: true, thread: thread}}, 0)
+	message := gotgbot.Message{MessageId: id, From: new(p.user()), Chat: b.enter(p), Date: time.Now().Unix(), Text: text}
+	b.describeThread(p.chatID(), thread).addTo(&message)
+	return message
+}
+
+// PinAsBot tells the bot of a pin that it made itself, as through another program. The update is from the bot.
+func (b *Bot) PinAsBot(chatID, messageID int64) Update {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	chat := b.describeChat(chatID)
+	return b.push("message", encode(gotgbot.Message{
+		MessageId: b.ledger.nextID(), From: &b.user, Chat: chat, Date: time.Now().Unix(),
+		PinnedMessage: gotgbot.InaccessibleMessage{MessageId: messageID, Chat: chat},
+	}))
 }
 
 // CallbackAnswer is how the bot answered a button press.

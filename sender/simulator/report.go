@@ -11,6 +11,8 @@ import (
 type Message struct {
 	ID     int64 `json:"message_id"`
 	ChatID int64 `json:"chat_id"`
+	// ThreadID is 0 outside a thread, and in General.
+	ThreadID int64 `json:"thread_id,omitempty"`
 	// FromPerson marks what the bot did not send; only Conversation returns those.
 	FromPerson bool   `json:"from_person,omitempty"`
 	Method     string `json:"method,omitempty"`
@@ -139,7 +141,7 @@ func (b *Bot) eachSent(visit func(id int64, e *entry)) {
 func (b *Bot) report(id int64) Message {
 	e := b.ledger.entry(id)
 	m := Message{
-		ID: id, ChatID: e.chatID, FromPerson: e.form.fromPerson, Method: e.form.method,
+		ID: id, ChatID: e.chatID, ThreadID: e.form.thread, FromPerson: e.form.fromPerson, Method: e.form.method,
 		HTML: e.body.source, Text: e.body.text(), Formatted: e.body.html,
 		Media: e.form.media, AlbumID: e.album, Buttons: e.form.keyboard.buttons(),
 		Silent: e.form.silent, Protected: e.form.protected, LinkPreviewOff: e.form.linkPreviewOff, Paid: e.form.paid,

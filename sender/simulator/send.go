@@ -79,7 +79,8 @@ func (b *Bot) send(r *request, items ...content) answer {
 	if flood, ok := b.limiter.admit(b.clock(), chatID, len(items), paid); !ok {
 		return flood
 	}
-	refusal := cmp.Or(b.limiter.standing.refuseSending(paid), b.chats[chatID].refuseWriting(chatID, items[0].media.Type))
+	thread, badThread := b.chats[chatID].threadOf(r)
+	refusal := cmp.Or(b.limiter.standing.refuseSending(paid), b.chats[chatID].refuseWriting(chatID, items[0].media.Type), badThread)
 	if refusal == nil && paid {
 		refusal = b.charge(len(items))
 	}
@@ -95,7 +96,7 @@ func (b *Bot) send(r *request, items ...content) answer {
 	}
 	sent := make([]wireMessage, len(items))
 	for i, item := range items {
-		item.method, item.paid = r.method, paid
+		item.method, item.paid, item.thread = r.method, paid, thread
 		item.silent, item.protected = r.flag("disable_notification"), r.flag("protect_content")
 		sent[i] = b.wire(b.ledger.add(chatID, b.clock(), item, album))
 	}
@@ -108,6 +109,7 @@ func (b *Bot) send(r *request, items ...content) answer {
 
 // wireMessage is the Bot API's Message, cut down to what a bot's own messages need.
 type wireMessage struct {
+	wireThread
 	ID          int64        `json:"message_id"`
 	From        gotgbot.User `json:"from"`
 	Chat        gotgbot.Chat `json:"chat"`
@@ -135,6 +137,7 @@ type wireFile struct {
 func (b *Bot) wire(id int64) wireMessage {
 	e := b.ledger.entry(id)
 	m := wireMessage{ID: id, From: b.user, Chat: b.describeChat(e.chatID), Date: b.epoch.Add(e.at).Unix()}
+	m.wireThread = b.describeThread(e.chatID, e.form.thread)
 	if e.album != 0 {
 		m.AlbumID = strconv.FormatInt(e.album, 10)
 	}

@@ -3,7 +3,6 @@ package simulator
 import (
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -46,6 +45,10 @@ func (b *Bot) Reply(p Person, messageID int64, text string) Update {
 	message.Entities = commandEntities(text)
 	if to := b.ledger.find(p.chatID(), messageID); to != nil && !to.form.fromPerson {
 		message.ReplyToMessage = &gotgbot.Message{MessageId: messageID, From: &b.user, Chat: message.Chat, Date: b.dateOf(to)}
+		// Outside a forum's threads, the replies to a message are a thread too, which takes no send.
+		if !message.IsTopicMessage && message.Chat.Type == gotgbot.ChatTypeSupergroup {
+			message.MessageThreadId = messageID
+		}
 	}
 	return b.push("message", encode(message))
 }
@@ -60,6 +63,7 @@ func (b *Bot) Edit(p Person, messageID int64, text string) Update {
 	}
 	if written := b.ledger.find(p.chatID(), messageID); written != nil && written.form.fromPerson {
 		message.Date = b.dateOf(written)
+		b.describeThread(p.chatID(), written.form.thread).addTo(&message)
 		b.ledger.revisions[messageID] = append(b.ledger.revisions[messageID], revision{replacedAt: b.clock(), body: written.body})
 		written.body = body{source: text}
 	}
@@ -81,21 +85,6 @@ func (b *Bot) Open(p Person, link string) (update Update, started bool) {
 	if !startParameter.MatchString(parameter) {
 		return Update{}, false
 	}
-	p.GroupID = 0
+	p.GroupID, p.ThreadID = 0, 0
 	return b.Write(p, "/start "+parameter), true
-}
-
-// How long Telegram keeps an update that the bot has not taken.
-const (
-	pressKept  = 150 * time.Second
-	updateKept = 24 * time.Hour
-)
-
-// AgeUpdates drops the waiting updates that Telegram would not keep for this long.
-func (b *Bot) AgeUpdates(age time.Duration) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.queue.pending = slices.DeleteFunc(b.queue.pending, func(u *pendingUpdate) bool {
-		return age > updateKept || age > pressKept && u.kind == "callback_query"
-	})
 }

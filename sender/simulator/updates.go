@@ -15,6 +15,10 @@ const (
 	maxPollSeconds   = 50
 	// An offset further than this past the next id is ignored.
 	offsetTolerance = 10
+	// How long Telegram keeps an update that the bot has not taken, and how many of them.
+	pressKept      = 150 * time.Second
+	updateKept     = 24 * time.Hour
+	maxUpdatesKept = 100_000
 )
 
 // Update is something that Telegram tells the bot.
@@ -28,7 +32,8 @@ type Update struct {
 
 type pendingUpdate struct {
 	Update
-	kind string
+	kind     string
+	queuedAt time.Time
 	// repeat keeps a redelivered update from being confirmed by an old offset before it is seen.
 	repeat bool
 }
@@ -49,9 +54,30 @@ func newQueue() queue {
 }
 
 func (q *queue) add(update *pendingUpdate) {
-	q.pending = append(q.pending, update)
+	update.queuedAt = time.Now()
+	q.pending = append(q.pending[max(0, len(q.pending)+1-maxUpdatesKept):], update)
 	close(q.changed)
 	q.changed = make(chan struct{})
+}
+
+// expire drops the updates that have waited too long. The oldest is the first.
+func (q *queue) expire() {
+	now := time.Now()
+	if len(q.pending) == 0 || now.Sub(q.pending[0].queuedAt) <= pressKept {
+		return
+	}
+	q.pending = slices.DeleteFunc(q.pending, func(u *pendingUpdate) bool {
+		age := now.Sub(u.queuedAt)
+		return age > updateKept || age > pressKept && u.kind == "callback_query"
+	})
+}
+
+// remove moves only the updates before the one that goes, which are few.
+func (q *queue) remove(update *pendingUpdate) {
+	if at := slices.Index(q.pending, update); at >= 0 {
+		copy(q.pending[1:], q.pending[:at])
+		q.pending = q.pending[1:]
+	}
 }
 
 func (q *queue) endPoll(why string) {
@@ -108,10 +134,28 @@ func (b *Bot) Redeliver(update Update) {
 	b.queue.add(&pendingUpdate{Update: update, repeat: true})
 }
 
+// AgeUpdates has the waiting updates wait this much longer at once, and drops those that Telegram would.
+func (b *Bot) AgeUpdates(by time.Duration) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, update := range b.queue.pending {
+		update.queuedAt = update.queuedAt.Add(-by)
+	}
+	b.queue.expire()
+}
+
+// RestartUpdateIDs plays an idle week, after which the ids start afresh, perhaps lower.
+func (b *Bot) RestartUpdateIDs(next int64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.queue.pending, b.queue.nextID = nil, next
+}
+
 // PendingUpdates counts the updates that the bot has not confirmed.
 func (b *Bot) PendingUpdates() int {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.queue.expire()
 	return len(b.queue.pending)
 }
 
@@ -126,6 +170,7 @@ func (b *Bot) getUpdates(r *request) answer {
 	}
 	q.endPoll("terminated by other getUpdates request; make sure that only one bot instance is running")
 	q.confirm(r.number("offset"))
+	q.expire()
 	if len(q.pending) == 0 {
 		timeout := time.Duration(min(r.number("timeout"), maxPollSeconds)) * time.Second
 		if conflict, ended := b.awaitUpdate(r.ctx, timeout).(pollConflict); ended { //nolint:errorlint // Never wrapped.

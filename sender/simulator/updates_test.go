@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 	"github.com/stretchr/testify/assert"
@@ -164,4 +165,36 @@ func TestWebhookIsRetriedWithoutHoldingUpOtherUpdates(t *testing.T) {
 	assert.Equal(t, "Wrong response from the webhook: 500 Internal Server Error", info.LastErrorMessage)
 	mended.Store(true)
 	require.Eventually(t, func() bool { return f.PendingUpdates() == 0 }, patience, tick)
+}
+
+func TestWebhookIsCalledOverFortyConnections(t *testing.T) {
+	f := setup(t, BotConfig{})
+	var open atomic.Int64
+	release := make(chan struct{})
+	receiver := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		open.Add(1)
+		<-release
+	}))
+	defer receiver.Close()
+	for id := range int64(50) {
+		f.Write(Person{ID: id + 1}, "hi")
+	}
+	f.SetWebhook(receiver.URL, "")
+	assert.Eventually(t, func() bool { return open.Load() == 40 }, patience, tick)
+	close(release)
+	require.Eventually(t, func() bool { return f.PendingUpdates() == 0 }, patience, tick)
+}
+
+func TestPressExpiresBeforeAMessageAndIDsMayStartLower(t *testing.T) {
+	f := setup(t, BotConfig{})
+	f.Press(Person{ID: 9}, 1, "data")
+	old := f.Write(Person{ID: 9}, "hi")
+	f.AgeUpdates(100 * time.Second)
+	assert.Equal(t, 2, f.PendingUpdates())
+	f.AgeUpdates(100 * time.Second)
+	assert.Equal(t, 1, f.PendingUpdates())
+
+	f.RestartUpdateIDs(5)
+	f.Write(Person{ID: 9}, "a week later")
+	assert.EqualValues(t, 5, f.poll(t, old.ID+1)[0].UpdateId)
 }

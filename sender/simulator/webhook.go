@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,18 +11,23 @@ import (
 	"time"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	firstWebhookRetry = 50 * time.Millisecond
 	lastWebhookRetry  = 2 * time.Second
 	webhookTimeout    = 30 * time.Second
+	// A webhook is called over this many connections, unless max_connections says otherwise.
+	defaultConnections, maxConnections = 40, 100
 )
 
 var secretPattern = regexp.MustCompile(`^[A-Za-z0-9_-]{0,256}$`)
 
 type webhook struct {
 	url, secret   string
+	connections   int
+	setAt         time.Time
 	stop          context.CancelFunc
 	lastError     string
 	lastErrorDate int64
@@ -31,7 +37,7 @@ type webhook struct {
 func (b *Bot) SetWebhook(url, secret string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.replaceWebhook(url, secret)
+	b.replaceWebhook(url, secret, defaultConnections)
 }
 
 // Webhook returns the webhook's address and secret, or empty strings.
@@ -41,7 +47,7 @@ func (b *Bot) Webhook() (url, secret string) {
 	return b.webhook.url, b.webhook.secret
 }
 
-func (b *Bot) replaceWebhook(url, secret string) {
+func (b *Bot) replaceWebhook(url, secret string, connections int) {
 	if b.webhook.stop != nil {
 		b.webhook.stop()
 	}
@@ -50,9 +56,9 @@ func (b *Bot) replaceWebhook(url, secret string) {
 		return
 	}
 	ctx, stop := context.WithCancel(b.life)
-	b.webhook = webhook{url: url, secret: secret, stop: stop}
+	b.webhook = webhook{url: url, secret: secret, connections: connections, stop: stop}
 	b.queue.endPoll("terminated by setWebhook request")
-	go b.feedWebhook(ctx, url, secret)
+	go b.feedWebhook(ctx, b.webhook)
 }
 
 func (b *Bot) setWebhook(r *request) answer {
@@ -62,6 +68,8 @@ func (b *Bot) setWebhook(r *request) answer {
 		return badRequest("invalid webhook URL specified").answer()
 	case !secretPattern.MatchString(secret):
 		return badRequest("secret token contains unallowed characters").answer()
+	case url != "" && b.limiter.limits != Limits{} && time.Since(b.webhook.setAt) < time.Second:
+		return tooManyRequests(1)
 	}
 	if refusal := b.queue.readAllowed(r); refusal != nil {
 		return refusal.answer()
@@ -69,7 +77,8 @@ func (b *Bot) setWebhook(r *request) answer {
 	if r.flag("drop_pending_updates") {
 		b.queue.pending = nil
 	}
-	b.replaceWebhook(url, secret)
+	b.replaceWebhook(url, secret, int(min(max(cmp.Or(r.number("max_connections"), defaultConnections), 1), maxConnections)))
+	b.webhook.setAt = time.Now()
 	return success(true)
 }
 
@@ -79,30 +88,28 @@ func (b *Bot) deleteWebhook(r *request) answer {
 }
 
 func (b *Bot) getWebhookInfo(*request) answer {
+	b.queue.expire()
 	return success(gotgbot.WebhookInfo{
 		Url: b.webhook.url, PendingUpdateCount: int64(len(b.queue.pending)), AllowedUpdates: b.queue.allowed,
-		LastErrorDate: b.webhook.lastErrorDate, LastErrorMessage: b.webhook.lastError,
+		LastErrorDate: b.webhook.lastErrorDate, LastErrorMessage: b.webhook.lastError, MaxConnections: int64(b.webhook.connections),
 	})
 }
 
 // feedWebhook posts the pending updates in rounds, so one that keeps failing
 // holds up no other.
-func (b *Bot) feedWebhook(ctx context.Context, url, secret string) {
+func (b *Bot) feedWebhook(ctx context.Context, hook webhook) {
 	// A bare transport follows no redirect and uses no proxy.
-	transport := &http.Transport{}
+	transport := &http.Transport{MaxIdleConnsPerHost: hook.connections}
 	defer transport.CloseIdleConnections()
 	pause := firstWebhookRetry
 	for ctx.Err() == nil {
 		b.mu.Lock()
+		b.queue.expire()
 		round, changed := slices.Clone(b.queue.pending), b.queue.changed
 		b.mu.Unlock()
 		var retry <-chan time.Time
-		for _, update := range round {
-			err := postUpdate(ctx, transport, url, secret, update.JSON)
-			b.settleUpdate(ctx, update, err)
-			if err != nil {
-				retry = time.After(pause)
-			}
+		if b.postRound(ctx, transport, hook, round) != nil {
+			retry = time.After(pause)
 		}
 		pause = min(2*pause, lastWebhookRetry)
 		if retry == nil {
@@ -116,11 +123,43 @@ func (b *Bot) feedWebhook(ctx context.Context, url, secret string) {
 	}
 }
 
+// postRound posts each chat's updates in turn, and the chats side by side. It returns an error if any post failed.
+func (b *Bot) postRound(ctx context.Context, transport *http.Transport, hook webhook, round []*pendingUpdate) error {
+	var posts errgroup.Group
+	posts.SetLimit(hook.connections)
+	for _, ofChat := range byChat(round) {
+		posts.Go(func() (failure error) {
+			for _, update := range ofChat {
+				err := postUpdate(ctx, transport, hook.url, hook.secret, update.JSON)
+				b.settleUpdate(ctx, update, err)
+				failure = cmp.Or(failure, err)
+			}
+			return failure
+		})
+	}
+	return posts.Wait()
+}
+
+var chatOfUpdate = regexp.MustCompile(`"chat":\s*\{\s*"id":\s*-?\d+`)
+
+// byChat keeps the order of the updates, and of each chat's first.
+func byChat(updates []*pendingUpdate) (chats [][]*pendingUpdate) {
+	place := map[string]int{}
+	for _, update := range updates {
+		chat := string(chatOfUpdate.Find(update.JSON))
+		if _, seen := place[chat]; !seen {
+			place[chat], chats = len(chats), append(chats, nil)
+		}
+		chats[place[chat]] = append(chats[place[chat]], update)
+	}
+	return chats
+}
+
 func (b *Bot) settleUpdate(ctx context.Context, update *pendingUpdate, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err == nil {
-		b.queue.pending = slices.DeleteFunc(b.queue.pending, func(u *pendingUpdate) bool { return u == update })
+		b.queue.remove(update)
 	} else if ctx.Err() == nil {
 		b.webhook.lastError, b.webhook.lastErrorDate = err.Error(), time.Now().Unix()
 	}
