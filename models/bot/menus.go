@@ -1,10 +1,13 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -12,18 +15,22 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// menuSwap is one language's command menu: what Sluice published, and what was there before.
+// menuReadsAtOnce lets a hundred menus be read in about a second.
+const menuReadsAtOnce = 12
+
+// menuSwap is one slot's command menu: what Sluice published, and what was there before.
+// Nothing is published in a slot that Sluice only cleared.
 type menuSwap struct {
 	Published []Command `json:"published"`
 	Former    []Command `json:"former"`
 }
 
-// menuSwaps are a bot's swaps, by language.
-type menuSwaps map[string]menuSwap
+// menuSwaps are a bot's swaps.
+type menuSwaps map[MenuSlot]menuSwap
 
-// own reports whether the commands that Telegram shows for menu's language are Sluice's.
-func (swaps menuSwaps) own(menu Menu, shown []Command) bool {
-	return len(shown) > 0 && (slices.Equal(shown, menu.Commands) || slices.Equal(shown, swaps[menu.Language].Published))
+// asLeft reports whether a slot is as Sluice leaves it, given the commands that Sluice has for it now.
+func (swaps menuSwaps) asLeft(slot MenuSlot, own, shown []Command) bool {
+	return slices.Equal(shown, own) || len(shown) > 0 && slices.Equal(shown, swaps[slot].Published)
 }
 
 func readSwaps(tx *gorm.DB, botID int64) (menuSwaps, error) {
@@ -62,31 +69,75 @@ func (s *Store) PublishMenus(ctx context.Context, actor account.Actor, id int64)
 	return account.Audit(s.db.With(ctx), actor, account.Deed{Action: "bot.publish_menu", Summary: i18n.T("Published the command menu of %s", b.Handle()), BotID: id})
 }
 
-// publishMenus saves the present menus of every language before it overwrites any.
+// ownMenus returns Sluice's commands for each slot that it has any for.
+func (s *Store) ownMenus() map[MenuSlot][]Command {
+	own := map[MenuSlot][]Command{}
+	for _, menu := range s.config.Menus {
+		own[menu.MenuSlot] = menu.Commands
+	}
+	return own
+}
+
+// publishMenus sets Sluice's own menus first, so that a failure among the many that may outrank them leaves those in place.
 func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Credentials) error {
+	own := s.ownMenus()
+	if err := s.swapMenus(ctx, botID, credentials, slices.Collect(maps.Keys(own))); err != nil {
+		return err
+	}
+	return s.swapMenus(ctx, botID, credentials, slices.DeleteFunc(commonMenuSlots(), func(slot MenuSlot) bool { return own[slot] != nil }))
+}
+
+// swapMenus gives each slot Sluice's menu or, where it has none, clears it. It saves what all of them hold before it changes any.
+func (s *Store) swapMenus(ctx context.Context, botID int64, credentials Credentials, slots []MenuSlot) error {
 	swaps, err := readSwaps(s.db.With(ctx), botID)
 	if err != nil {
 		return err
 	}
-	for _, menu := range s.config.Menus {
-		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
-		if err != nil {
-			return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s", err))
+	shown, err := s.readMenus(ctx, credentials, slots)
+	if err != nil {
+		return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s", err))
+	}
+	own := s.ownMenus()
+	var changes []Menu
+	for i, slot := range slots {
+		former := shown[i]
+		if own[slot] == nil && len(former) == 0 {
+			continue
 		}
-		if swaps.own(menu, shown) {
-			shown = swaps[menu.Language].Former
+		if swaps.asLeft(slot, own[slot], former) {
+			former = swaps[slot].Former
 		}
-		swaps[menu.Language] = menuSwap{Published: menu.Commands, Former: shown}
+		swaps[slot] = menuSwap{Published: own[slot], Former: former}
+		changes = append(changes, Menu{MenuSlot: slot, Commands: own[slot]})
+	}
+	if len(changes) == 0 {
+		return nil
 	}
 	if err := storeSwaps(s.db.With(ctx), botID, swaps); err != nil {
 		return err
 	}
-	for _, menu := range s.config.Menus {
+	for _, menu := range changes {
 		if err := s.config.Telegram.SetMenu(ctx, credentials, menu); err != nil {
 			return telegramRefusal(err, i18n.T("Sluice could not publish the command menu: %s", err))
 		}
 	}
 	return nil
+}
+
+// readMenus returns the commands in each slot. It makes no more calls once one has failed, which may be a flood wait.
+func (s *Store) readMenus(ctx context.Context, credentials Credentials, slots []MenuSlot) ([][]Command, error) {
+	shown := make([][]Command, len(slots))
+	reads, ctx := errgroup.WithContext(ctx)
+	reads.SetLimit(menuReadsAtOnce)
+	for i, slot := range slots {
+		reads.Go(func() (err error) {
+			if err = ctx.Err(); err == nil {
+				shown[i], err = s.config.Telegram.Commands(ctx, credentials, slot)
+			}
+			return err
+		})
+	}
+	return shown, reads.Wait()
 }
 
 // restoreMenus puts back what publishMenus replaced. If the updates were off already, it calls Telegram only
@@ -96,10 +147,15 @@ func (s *Store) restoreMenus(ctx context.Context, was UpdateMode, credentials Cr
 	if err != nil || was == UpdatesOff && len(swaps) == 0 {
 		return err
 	}
-	for _, menu := range s.config.Menus {
-		shown, err := s.config.Telegram.Commands(ctx, credentials, menu.Language)
-		if err == nil && swaps.own(menu, shown) {
-			err = s.config.Telegram.SetMenu(ctx, credentials, Menu{Language: menu.Language, Commands: swaps[menu.Language].Former})
+	own := s.ownMenus()
+	slots := slices.AppendSeq(slices.Collect(maps.Keys(own)), maps.Keys(swaps))
+	slices.SortFunc(slots, func(a, b MenuSlot) int {
+		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Language, b.Language))
+	})
+	for _, slot := range slices.Compact(slots) {
+		shown, err := s.config.Telegram.Commands(ctx, credentials, slot)
+		if err == nil && swaps.asLeft(slot, own[slot], shown) {
+			err = s.config.Telegram.SetMenu(ctx, credentials, Menu{MenuSlot: slot, Commands: swaps[slot].Former})
 		}
 		if err != nil {
 			return err

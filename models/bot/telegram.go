@@ -22,7 +22,7 @@ type Telegram interface {
 	Webhook(ctx context.Context, credentials Credentials) (Webhook, error)
 	SetWebhook(ctx context.Context, credentials Credentials, url, secret string) error
 	DeleteWebhook(ctx context.Context, credentials Credentials) error
-	Commands(ctx context.Context, credentials Credentials, language string) ([]Command, error)
+	Commands(ctx context.Context, credentials Credentials, slot MenuSlot) ([]Command, error)
 	// SetMenu removes a menu that has no commands.
 	SetMenu(ctx context.Context, credentials Credentials, menu Menu) error
 	StarBalance(ctx context.Context, credentials Credentials) (int64, error)
@@ -66,19 +66,6 @@ var hostOfAddress = regexp.MustCompile(`^(?:[A-Za-z]+://)?(?:[^/?#]*@)?([^/?#]*)
 
 func (w Webhook) host() string {
 	return cmp.Or(models.Storable(hostOfAddress.FindStringSubmatch(w.URL)[1], 300), "an unknown host")
-}
-
-// Menu is the list of commands that Telegram offers to users of one language,
-// or to everyone else if Language is empty.
-type Menu struct {
-	Language string
-	Commands []Command
-}
-
-// Command is a line of a Menu. Name has no slash.
-type Command struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
 }
 
 // telegramRefusal turns a failed call into a refusal. A standby and a refused

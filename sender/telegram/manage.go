@@ -52,7 +52,16 @@ func (c *Client) Webhook(ctx context.Context, credentials bot.Credentials) (bot.
 func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, url, secret string) error {
 	// An empty list restores the default. Left out, it would stay as the bot's last
 	// program set it, perhaps without blocks.
-	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}})
+	options := &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}}
+	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, options)
+	// Telegram takes one such call a second, and an admin may save twice.
+	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && refusal.ResponseParams != nil && refusal.ResponseParams.RetryAfter <= 1 {
+		select {
+		case <-time.After(time.Second):
+			_, err = c.API(credentials).SetWebhookWithContext(ctx, url, options)
+		case <-ctx.Done():
+		}
+	}
 	return asBotError(err)
 }
 
@@ -62,9 +71,16 @@ func (c *Client) DeleteWebhook(ctx context.Context, credentials bot.Credentials)
 	return asBotError(err)
 }
 
-// Commands reads the menu of one language.
-func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, language string) ([]bot.Command, error) {
-	shown, err := c.API(credentials).GetMyCommandsWithContext(ctx, &gotgbot.GetMyCommandsOpts{LanguageCode: language})
+// menuScopes lacks the default scope, which a call names by leaving it out.
+var menuScopes = map[bot.MenuScope]gotgbot.BotCommandScope{
+	bot.ScopePrivateChats:   gotgbot.BotCommandScopeAllPrivateChats{},
+	bot.ScopeGroups:         gotgbot.BotCommandScopeAllGroupChats{},
+	bot.ScopeAdministrators: gotgbot.BotCommandScopeAllChatAdministrators{},
+}
+
+// Commands reads the menu in one slot.
+func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, slot bot.MenuSlot) ([]bot.Command, error) {
+	shown, err := c.API(credentials).GetMyCommandsWithContext(ctx, &gotgbot.GetMyCommandsOpts{Scope: menuScopes[slot.Scope], LanguageCode: slot.Language})
 	commands := make([]bot.Command, len(shown))
 	for i, command := range shown {
 		commands[i] = bot.Command{Name: command.Command, Description: command.Description}
@@ -72,17 +88,17 @@ func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, lang
 	return commands, asBotError(err)
 }
 
-// SetMenu publishes the commands for one language, or removes its menu if there are none.
+// SetMenu publishes the commands for one slot, or removes its menu if there are none.
 func (c *Client) SetMenu(ctx context.Context, credentials bot.Credentials, menu bot.Menu) error {
 	if len(menu.Commands) == 0 {
-		_, err := c.API(credentials).DeleteMyCommandsWithContext(ctx, &gotgbot.DeleteMyCommandsOpts{LanguageCode: menu.Language})
+		_, err := c.API(credentials).DeleteMyCommandsWithContext(ctx, &gotgbot.DeleteMyCommandsOpts{Scope: menuScopes[menu.Scope], LanguageCode: menu.Language})
 		return asBotError(err)
 	}
 	commands := make([]gotgbot.BotCommand, len(menu.Commands))
 	for i, command := range menu.Commands {
 		commands[i] = gotgbot.BotCommand{Command: command.Name, Description: command.Description}
 	}
-	_, err := c.API(credentials).SetMyCommandsWithContext(ctx, commands, &gotgbot.SetMyCommandsOpts{LanguageCode: menu.Language})
+	_, err := c.API(credentials).SetMyCommandsWithContext(ctx, commands, &gotgbot.SetMyCommandsOpts{Scope: menuScopes[menu.Scope], LanguageCode: menu.Language})
 	return asBotError(err)
 }
 

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/PaulSonOfLars/gotgbot/v2"
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/sender/simulator"
@@ -40,4 +41,34 @@ func TestCommandMenusArePutBackWhenUpdatesGoOff(t *testing.T) {
 	choose("off")
 	require.True(t, healthy())
 	require.Equal(t, theirs, r.bot.Commands(""))
+}
+
+func TestEarlierMenusOfANarrowerScopeOrALanguageGiveWayAndComeBack(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, channelSpec{})
+	const group = -50
+	r.bot.SetAdmins(group, 1)
+	earlier := []struct {
+		scope, language string
+		reader          simulator.Person
+	}{
+		{"all_private_chats", "", simulator.Person{ID: 1, Language: "ru"}},
+		{"all_private_chats", "es", simulator.Person{ID: 1, Language: "es"}},
+		{"default", "de", simulator.Person{ID: 2, GroupID: group, Language: "de"}},
+		{"all_group_chats", "en", simulator.Person{ID: 2, GroupID: group, Language: "en"}},
+		{"all_chat_administrators", "", simulator.Person{ID: 1, GroupID: group}},
+	}
+	for _, menu := range earlier {
+		r.bot.SetCommands(simulator.Scope{Type: menu.scope}, menu.language, gotgbot.BotCommand{Command: menu.scope + menu.language, Description: "Made up"})
+	}
+
+	r.api.put(r.path("/update-mode"), object{"updates": "poll"}).ok()
+	r.api.post(r.path("/menu"), nil).ok() // Publishing again must not forget what was saved.
+	for _, menu := range earlier {
+		require.Equal(t, "start", r.bot.Menu(menu.reader)[0].Command, menu)
+	}
+	r.api.put(r.path("/update-mode"), object{"updates": "off"}).ok()
+	for _, menu := range earlier {
+		require.Equal(t, menu.scope+menu.language, r.bot.Menu(menu.reader)[0].Command)
+	}
 }
