@@ -19,15 +19,18 @@ type HoldCause string
 
 // The causes. The values appear in the API.
 const (
-	HoldCatchingUp  HoldCause = "catching_up"
-	HoldFailing     HoldCause = "failing"
-	HoldUpdatesLost HoldCause = "updates_lost"
-	HoldRestored    HoldCause = "restored"
+	HoldCatchingUp   HoldCause = "catching_up"
+	HoldFailing      HoldCause = "failing"
+	HoldUpdatesLost  HoldCause = "updates_lost"
+	HoldRestored     HoldCause = "restored"
+	HoldOptOutFailed HoldCause = "opt_out_failed"
 )
 
 // NeedsChoice reports whether only an admin can end the hold: the opt-outs
 // that it is about will never arrive.
-func (c HoldCause) NeedsChoice() bool { return c == HoldUpdatesLost || c == HoldRestored }
+func (c HoldCause) NeedsChoice() bool {
+	return c == HoldUpdatesLost || c == HoldRestored || c == HoldOptOutFailed
+}
 
 // Hold is why a bot's broadcasts send no copies. Every other message goes on.
 type Hold struct {
@@ -52,6 +55,8 @@ func newHold(cause HoldCause, since time.Time, fault *IntakeFault) *Hold {
 		hold.Reason = i18n.T("Sluice got no updates for over 24 hours from %s. Telegram keeps them no longer, so opt-outs from that time may be lost.", date)
 	case HoldRestored:
 		hold.Reason = i18n.T("This database was restored or copied. Its data is of %s, and lacks the opt-outs made since.", date)
+	case HoldOptOutFailed:
+		hold.Reason = i18n.T("On %s someone asked to stop, and an error kept Sluice from recording it. The bot's failed updates say who, so that you can unsubscribe them.", date)
 	}
 	if fault != nil {
 		hold.Fault = fault.Kind
@@ -66,6 +71,15 @@ func HoldAfterRestore(tx *gorm.DB, asOf time.Time) error {
 	// A backup of a bot that was still held lacks the opt-outs since the earlier date.
 	if err := tx.Exec(`UPDATE bots SET restored_as_of = LEAST(restored_as_of, ?) WHERE NOT sandbox`, asOf).Error; err != nil {
 		return fmt.Errorf("hold the restored bots: %w", err)
+	}
+	return nil
+}
+
+// HoldForFailedOptOut makes a bot's copies wait until an admin goes on, because an opt-out could not be recorded.
+func HoldForFailedOptOut(tx *gorm.DB, botID int64) error {
+	// The latest time is kept, so that a choice to go on covers no failure that came after it was offered.
+	if err := tx.Exec(`UPDATE bots SET opt_out_failed_at = clock_timestamp() WHERE id = ?`, botID).Error; err != nil {
+		return fmt.Errorf("hold bot %d after a failed opt-out: %w", botID, err)
 	}
 	return nil
 }
@@ -104,8 +118,8 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause H
 	if err := actor.RequireOnBot(account.ManageBots, id); err != nil {
 		return Bot{}, err
 	}
-	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored}, cause) {
-		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost" or "restored".`)
+	if !slices.Contains([]HoldCause{HoldCatchingUp, HoldFailing, HoldUpdatesLost, HoldRestored, HoldOptOutFailed}, cause) {
+		return Bot{}, models.Invalid("cause", `Give the cause that the gate's copies_wait shows: "catching_up", "failing", "updates_lost", "restored" or "opt_out_failed".`)
 	}
 	return s.change(ctx, actor, id, func(tx *gorm.DB, b Bot) (account.Deed, error) {
 		if err := installation.RequireLive(tx); err != nil {
@@ -127,7 +141,10 @@ func (s *Store) GoOn(ctx context.Context, actor account.Actor, id int64, cause H
 		}
 		// If the admin accepts only a past loss, the copies still wait for the updates that can be read.
 		goingOn := hold.Fault != "" || hold.Cause == HoldCatchingUp
-		err = tx.Exec(`UPDATE bots SET restored_as_of = NULL, lost_since = NULL, went_on_at = clock_timestamp(), going_on = ? WHERE id = ?`, goingOn, id).Error
+		err = tx.Exec(`
+			UPDATE bots SET restored_as_of = NULL, lost_since = NULL, went_on_at = clock_timestamp(), going_on = ?,
+				opt_out_failed_at = CASE WHEN NOT ? THEN opt_out_failed_at END
+			WHERE id = ?`, goingOn, cause == HoldOptOutFailed, id).Error
 		if err != nil {
 			return account.Deed{}, fmt.Errorf("go on with bot %d: %w", id, err)
 		}

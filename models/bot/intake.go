@@ -24,7 +24,8 @@ const (
 
 // IntakeColumns are the columns of an Intake, for a query that calls bots b.
 const IntakeColumns = `b.updates, b.forwards, b.sandbox, b.intake_fault, b.intake_detail, b.intake_since,
-	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.went_on_at, b.going_on, b.disconnected_at IS NOT NULL AS disconnected`
+	b.heard_at, b.catching_up_since, b.lost_since, b.restored_as_of, b.opt_out_failed_at, b.went_on_at, b.going_on,
+	b.disconnected_at IS NOT NULL AS disconnected`
 
 // Intake is what is known of whether Sluice hears a bot's opt-outs. It alone
 // decides whether the bot's copies wait for them.
@@ -42,6 +43,7 @@ type Intake struct {
 	CatchingUpSince time.Time
 	LostSince       time.Time
 	RestoredAsOf    time.Time
+	OptOutFailedAt  time.Time
 	WentOnAt        time.Time
 	GoingOn         bool
 }
@@ -90,6 +92,8 @@ func (in Intake) Hold(now time.Time) *Hold {
 		return newHold(HoldRestored, in.RestoredAsOf, nil)
 	case !gapSince.IsZero():
 		return newHold(HoldUpdatesLost, gapSince, fault)
+	case !in.OptOutFailedAt.IsZero():
+		return newHold(HoldOptOutFailed, in.OptOutFailedAt, nil)
 	case in.unwatched(), in.GoingOn:
 		return nil
 	case fault != nil:

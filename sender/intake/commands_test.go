@@ -153,7 +153,7 @@ func TestInAGroupOnlyAdministratorsDecide(t *testing.T) {
 	assert.Contains(t, f.ask(member, "/status").Text, "news")
 
 	f.telegram.Script(simulator.Rule{Method: "getChatMember", Times: 1, Fault: simulator.BadGateway()})
-	assert.Contains(t, f.ask(owner, "/stop").Text, "could not check")
+	assert.Contains(t, f.ask(owner, "/subscribe offers").Text, "could not check")
 
 	inOld, inNew := f.telegram.UpgradeGroup(owner, supergroup)
 	assert.Empty(t, append(f.receive(inNew), f.receive(inOld)...))
@@ -164,4 +164,17 @@ func TestInAGroupOnlyAdministratorsDecide(t *testing.T) {
 	f.receive(f.telegram.PushUpdate("message", `{"message_id": 9, "date": 0, "text": "/stop",
 		"chat": {"id": -10050, "type": "supergroup"}, "sender_chat": {"id": -10050, "type": "supergroup"}}`))
 	assert.Empty(t, f.chat(supergroup).Topics, "an anonymous administrator speaks as the chat")
+}
+
+func TestBotsOwnServiceMessageChangesNothing(t *testing.T) {
+	f := setup(t)
+	f.ask(ann, "/subscribe news")
+	f.receive(f.telegram.Block(ann))
+	before := f.chat(ann.ID)
+	assert.Empty(t, f.receive(f.telegram.PinAsBot(ann.ID, 1)))
+	assert.Equal(t, before, f.chat(ann.ID))
+
+	f.receive(f.telegram.PinAsBot(99, 1))
+	assert.Equal(t, 1, f.count(`subscribers`))
+	assert.Empty(t, f.failed())
 }

@@ -91,6 +91,9 @@ func (c *conversation) origin() subscriber.Origin {
 	if u.stopWord {
 		notes = append(notes, "Wrote a stop word.")
 	}
+	if c.rights != rightsGranted && c.mayChange() {
+		notes = append(notes, "Telegram did not say whether an administrator asked.")
+	}
 	if c.replyMode == silent {
 		notes = append(notes, "Forwarded by the team's program.")
 	}
@@ -106,9 +109,9 @@ func (c *conversation) phrases() phrases {
 // respond carries out the request. Only a press can go without a message.
 func (c *conversation) respond() content.Message {
 	r := c.update.request
-	if r.changes() && c.rights != rightsGranted {
+	if r.changes() && !c.mayChange() {
 		refusal := c.phrases().say("admins_only")
-		if c.rights == rightsUnknown {
+		if c.rights != rightsDenied {
 			refusal = c.phrases().say("rights_unknown")
 		}
 		if c.update.pressID != "" {

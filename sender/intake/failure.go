@@ -8,8 +8,31 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
+
+const (
+	// maxOffers is how often an update may meet an error that should pass, before that counts as lasting.
+	maxOffers = 4
+	// maxOffersRemembered bounds the counts. To forget one only gives its update more tries.
+	maxOffersRemembered = 10_000
+)
+
+// The beginnings of PostgreSQL's error codes that say nothing against an update.
+var (
+	// serverTrouble is a lack of resources, a shutdown or a failing disk.
+	serverTrouble = []string{"53", "57P", "58"}
+	// contention is a deadlock, a lock that was not to be had, or a statement that took too long.
+	contention = []string{"40", "55", "57"}
+)
+
+func hasCode(err error, beginnings []string) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc(beginnings, func(beginning string) bool { return strings.HasPrefix(pgErr.Code, beginning) })
+}
 
 // isStatementError reports whether the database answered, and refused a statement.
 func isStatementError(err error) bool {
@@ -17,16 +40,73 @@ func isStatementError(err error) bool {
 	return ok && pgErr.SeverityUnlocalized == "ERROR"
 }
 
-// isTransient reports whether the same update may succeed when it is tried
-// again: a deadlock, a race for a key, a lack of resources, a cancelled query.
-// A lost connection needs no mention, since nothing can be stored over it.
-func isTransient(err error) bool {
-	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && (slices.Contains([]string{"40", "53", "55", "57", "58"}, pgErr.Code[:2]) || pgErr.ConstraintName == "subscribers_chat_unique")
+type updateOfBot struct{ botID, updateID int64 }
+
+// mayPass reports whether an update that failed should be offered again. A lost
+// connection needs no mention, since nothing can be stored over it.
+func (r *Receiver) mayPass(c *conversation, failure error) bool {
+	if hasCode(failure, serverTrouble) {
+		return true
+	}
+	if !hasCode(failure, contention) {
+		return false
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.offers) >= maxOffersRemembered {
+		clear(r.offers)
+	}
+	update := updateOfBot{c.bot.ID, c.update.ID}
+	r.offers[update]++
+	return r.offers[update] < maxOffers
 }
 
-// keepFailure stores why an update failed. A panic's stack is left to the log.
+// keepFailure stores why an update failed. If it was an opt-out, it records that
+// alone, without a reply or a profile. Should even that fail, the bot's broadcasts wait for an admin.
 func (r *Receiver) keepFailure(tx *gorm.DB, c *conversation) error {
+	// A panic's stack is left to the log.
 	reason, _, _ := strings.Cut(c.outcome.failure.Error(), "\n")
+	if c.optsOut() {
+		err := attempt(tx, func(tx *gorm.DB) error {
+			_, err := r.applyToChats(tx, []*conversation{c}, (*conversation).applyOptOut)
+			return err
+		})
+		if hasCode(err, serverTrouble) {
+			return err
+		}
+		if err == nil {
+			reason = "The opt-out was recorded, but not answered: " + reason
+		} else {
+			reason = "The opt-out was not recorded: " + reason
+			if err := bot.HoldForFailedOptOut(tx, c.bot.ID); err != nil {
+				return err
+			}
+		}
+	}
 	return subscriber.KeepFailure(tx, c.key, c.update.Update, reason)
+}
+
+// optsOut reports whether the update asks to leave, from someone who may.
+func (c *conversation) optsOut() bool {
+	return c.update.request.leaves() && c.mayChange() && models.PossibleChatID(c.update.ChatID)
+}
+
+// applyOptOut is the least that an opt-out needs.
+func (c *conversation) applyOptOut(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
+	var topics []bot.Topic
+	if c.update.request.command == commandUnsubscribe {
+		var understood bool
+		if topics, understood = c.topicsToLeave(); !understood {
+			return nil, nil
+		}
+	}
+	return nil, chats.Edit(c.update.ChatID, c.origin(), func(chat *subscriber.Editor) error {
+		if len(topics) == 0 {
+			chat.LeaveAll()
+		}
+		for _, topic := range topics {
+			chat.Leave(topic.ID)
+		}
+		return nil
+	})
 }

@@ -67,7 +67,10 @@ func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 	}
 	failures := 0
 	for ctx.Err() == nil {
-		err := round(ctx)
+		err := models.CatchPanic(func() error { return round(ctx) })
+		if errors.Is(err, models.ErrPanic) {
+			err = errors.Join(err, l.fail(ctx, bot.FaultOther, errors.New("Sluice met an error of its own")))
+		}
 		if err == nil || ctx.Err() != nil {
 			failures = 0
 			continue

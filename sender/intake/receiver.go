@@ -46,11 +46,13 @@ type Receiver struct {
 
 	mu         sync.Mutex
 	gatherings map[int64]*gathering
+	// offers counts how often each update has met an error that should pass.
+	offers map[updateOfBot]int
 }
 
 // New returns a Receiver. Run makes it poll.
 func New(config Config) *Receiver {
-	return &Receiver{config: config, gatherings: map[int64]*gathering{}}
+	return &Receiver{config: config, gatherings: map[int64]*gathering{}, offers: map[updateOfBot]int{}}
 }
 
 // Receive takes the update of a webhook call. A nil error means that it is

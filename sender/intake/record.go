@@ -154,7 +154,7 @@ func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
 			_, err = r.applyToChats(tx, []*conversation{c}, (*conversation).apply)
 			return err
 		})
-		if failure == nil || isTransient(failure) {
+		if failure == nil || r.mayPass(c, failure) {
 			return nil, failure
 		}
 		c.outcome.failure = failure

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
@@ -15,10 +17,26 @@ import (
 type rights int
 
 const (
+	// rightsUnknown means that Telegram did not answer, and may the next time.
 	rightsUnknown rights = iota
+	// rightsWithheld means that Telegram refused to say.
+	rightsWithheld
 	rightsDenied
 	rightsGranted
 )
+
+var errRightsWithheld = errors.New("Telegram refused to say whether it comes from an administrator of its group")
+
+// mayChange gives an opt-out the benefit of the doubt: a stop must not go unheard, and an administrator can undo it.
+func (c *conversation) mayChange() bool {
+	return c.rights == rightsGranted || c.rights != rightsDenied && c.update.request.leaves()
+}
+
+// putOff reports whether the program that forwarded the update must do so again.
+// Sluice sends no reply that could ask the person to.
+func (c *conversation) putOff() bool {
+	return c.replyMode == silent && c.rights == rightsUnknown && !c.mayChange()
+}
 
 // checkRights settles the rights of each update's speaker. It asks Telegram about
 // a member of a group, but only if the update would change something.
@@ -31,6 +49,10 @@ func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*convers
 	}
 	r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(ctx context.Context, api *gotgbot.Bot, c *conversation) (err error) {
 		c.rights, err = askRights(ctx, api, c.update)
+		// To forward it again would not help, and no reply tells the person, so it is kept among the failed.
+		if c.rights == rightsWithheld && c.replyMode == silent && !c.mayChange() {
+			c.update.unusable = errRightsWithheld
+		}
 		return err
 	})
 }
@@ -39,31 +61,44 @@ func evidentRights(b bot.Bot, u update) rights {
 	switch {
 	case u.profile.Type == subscriber.Private, u.asChat:
 		return rightsGranted
-	case !u.request.changes(), u.speaker.Id == 0:
+	case !u.request.changes(), !u.concernsChat(), u.speaker.Id == 0:
 		return rightsDenied
-	case b.Disconnected() && u.request.leaves():
-		// Telegram cannot be asked, and a stop must not go unheard.
-		return rightsGranted
 	case b.Disconnected():
-		return rightsDenied
+		return rightsWithheld
 	}
 	return rightsUnknown
 }
 
+// askRights turns to the list of administrators if Telegram will not describe one
+// member, which it must do only for a bot that is an administrator itself.
 func askRights(ctx context.Context, api *gotgbot.Bot, u update) (rights, error) {
 	member, err := api.GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
-	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && (refusal.Code == http.StatusBadRequest || refusal.Code == http.StatusForbidden) {
-		return rightsDenied, nil
-	}
-	if err != nil {
+	switch {
+	case err == nil && member != nil:
+		return grantedIf(member.GetStatus() == "creator" || member.GetStatus() == "administrator"), nil
+	case !isRefusal(err):
 		return rightsUnknown, err
 	}
-	if member != nil && (member.GetStatus() == "creator" || member.GetStatus() == "administrator") {
-		return rightsGranted, nil
+	admins, err := api.GetChatAdministratorsWithContext(ctx, u.ChatID, nil)
+	switch {
+	case isRefusal(err):
+		return rightsWithheld, err
+	case err != nil:
+		return rightsUnknown, err
 	}
-	return rightsDenied, nil
+	return grantedIf(slices.ContainsFunc(admins, func(admin gotgbot.ChatMember) bool { return admin.GetUser().Id == u.speaker.Id })), nil
 }
 
-// putOff reports whether the program that forwarded the update must do so again.
-// Sluice sends no reply that could ask the person to.
-func (c *conversation) putOff() bool { return c.replyMode == silent && c.rights == rightsUnknown }
+func grantedIf(isAdministrator bool) rights {
+	if isAdministrator {
+		return rightsGranted
+	}
+	return rightsDenied
+}
+
+// isRefusal reports whether Telegram would answer the same again. A flood wait can come as a 400.
+func isRefusal(err error) bool {
+	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
+	return ok && slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, refusal.Code) &&
+		!strings.Contains(strings.ToLower(refusal.Description), "too many requests")
+}

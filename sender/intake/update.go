@@ -102,6 +102,10 @@ func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 		u.profile.Type = subscriber.Channel
 	}
 	if chat.Id > 0 {
+		// In a private chat only the person speaks for it.
+		if speaker.Id != chat.Id {
+			speaker = gotgbot.User{}
+		}
 		u.profile = subscriber.Profile{
 			Type: subscriber.Private, Language: speaker.LanguageCode, FirstName: cmp.Or(speaker.FirstName, chat.FirstName),
 			LastName: cmp.Or(speaker.LastName, chat.LastName), Username: cmp.Or(speaker.Username, chat.Username),
@@ -117,6 +121,9 @@ func (u *update) readMessage(b bot.Bot, message *wireMessage) {
 		u.movedFrom, u.ChatID = u.ChatID, message.MigrateToChatID
 	case message.MigrateFromChatID != 0:
 		u.movedFrom = message.MigrateFromChatID
+	case message.From.Id == b.TelegramID:
+		// The bot's own service messages, such as a pin, come back to it. Nobody wrote, and the sender is not the subscriber.
+		u.profile = subscriber.Profile{}
 	case message.ForwardOrigin == nil: // A forwarded command is somebody else's words.
 		u.readText(b, message)
 	}

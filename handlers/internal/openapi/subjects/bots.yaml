@@ -450,7 +450,7 @@ components:
     WaitCause:
       description: "`catching_up` and `failing` end when updates arrive again. The others end only when an admin goes on."
       type: string
-      enum: [catching_up, failing, updates_lost, restored]
+      enum: [catching_up, failing, updates_lost, restored, opt_out_failed]
     Diagnosis:
       type: object
       additionalProperties: false
