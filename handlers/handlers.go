@@ -27,6 +27,8 @@ import (
 type Config struct {
 	DB *models.DB
 	usecases.Stores
+	// HeavyReads is where counts, reports and exports wait for their turn.
+	HeavyReads *heavy.Queue
 	// FlushJournal returns once the journal has every change so far.
 	FlushJournal func(context.Context)
 	// Metrics is served to callers with MetricsToken, and to nobody if that is empty.
@@ -59,9 +61,8 @@ func New(config Config) http.Handler {
 	e := echo.New()
 	e.IPExtractor = clientAddress(config.TrustedProxies, config.Log)
 	e.Use(s.observe, secureHeaders, refuseCrossOrigin(config.PublicURL), journalFirst(config.FlushJournal))
-	queue := heavy.NewQueue(config.DB.MaxConnections())
 	for _, r := range s.routes() {
-		r.Handle = queued(queue, r.Handle)
+		r.Handle = queued(config.HeavyReads, r.Handle)
 		authenticate := s.console.Authenticate
 		if strings.HasPrefix(r.Path, api.Prefix) {
 			authenticate = s.api.Authenticate

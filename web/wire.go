@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
@@ -78,6 +79,11 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MaxRetryAge: config.MaxRetryAge,
 	})
 	serverMetrics := metrics.New(deliveries, watch.Live, db.WriteOutage, log)
+	heavyReads := heavy.NewQueue(db.MaxConnections())
+	observe := func(call outbox.Call, outcome outbox.Outcome, took time.Duration) {
+		serverMetrics.Observe(call, outcome, took)
+		heavyReads.NoteCall()
+	}
 
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
@@ -101,7 +107,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Client:      client,
 		Log:         log,
 		SendTimeout: config.SendTimeout,
-		Observe:     serverMetrics.Observe,
+		Observe:     observe,
 		Chores:      chores,
 		OnStandby:   func() bool { return !watch.Live() },
 	})
@@ -124,6 +130,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),
 		},
 		DB:           db,
+		HeavyReads:   heavyReads,
 		FlushJournal: flushJournal,
 		Metrics:      serverMetrics,
 		MetricsToken: config.MetricsToken,

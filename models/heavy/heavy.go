@@ -17,6 +17,8 @@ const (
 	RetryAfter = 5 * time.Second
 	// connectionsPerPlace lets a larger pool_max_conns stand for a larger database server.
 	connectionsPerPlace = 16
+	// longestRest bounds the time for which a place stays empty after a turn.
+	longestRest = time.Second
 )
 
 // ErrBusy refuses work that found its line full, or waited too long in it. Nothing of it was done.
@@ -37,7 +39,8 @@ const (
 
 // Queue is one process's lines.
 type Queue struct {
-	lines map[Line]*line
+	lines  map[Line]*line
+	sender *senderLoad
 
 	mu sync.Mutex
 	// unstarted are the shared reads that still wait for their turn.
@@ -47,12 +50,15 @@ type Queue struct {
 // NewQueue returns the queue of a process that opens so many connections.
 func NewQueue(connections int) *Queue {
 	places := max(1, connections/connectionsPerPlace)
-	return &Queue{unstarted: map[Key]*sharedRead{}, lines: map[Line]*line{
-		Scans:     {free: places, length: 64, patience: 10 * time.Second},
-		Exports:   {free: places, length: 64, patience: 10 * time.Second},
+	return &Queue{sender: newSenderLoad(), unstarted: map[Key]*sharedRead{}, lines: map[Line]*line{
+		Scans:     {free: places, length: 64, patience: 10 * time.Second, yields: true},
+		Exports:   {free: places, length: 64, patience: 10 * time.Second, yields: true},
 		Decisions: {free: places, length: 1000, patience: 20 * time.Second},
 	}}
 }
+
+// NoteCall tells the queue that the sender has made a call.
+func (q *Queue) NoteCall() { q.sender.noteCall() }
 
 type ticketKey struct{}
 
@@ -91,7 +97,14 @@ func inTurn[T any](ctx context.Context, kind Line, enter func(*line, context.Con
 	if err := enter(l, ctx, t.caller); err != nil {
 		return result, err
 	}
-	defer l.leave()
+	began := time.Now()
+	defer func() {
+		if l.yields && t.queue.sender.busy() {
+			time.AfterFunc(min(time.Since(began), longestRest), l.leave)
+		} else {
+			l.leave()
+		}
+	}()
 	// Heavy work that this calls is part of the same turn.
 	return work(context.WithValue(ctx, ticketKey{}, nil))
 }

@@ -167,3 +167,27 @@ func TestHeavyWorkInsideATurnDoesNotWaitForAnother(t *testing.T) {
 		require.NoError(t, err)
 	})
 }
+
+func TestReadsRestBetweenTurnsOnlyWhileTheSenderIsBusy(t *testing.T) {
+	t.Parallel()
+	inBubble(t, func(t *testing.T, ctx context.Context, queue *heavy.Queue) {
+		const turn = 100 * time.Millisecond
+		twoTurns := func(calls int) time.Duration {
+			time.Sleep(time.Minute)
+			for range calls {
+				queue.NoteCall()
+			}
+			began := time.Now()
+			for range 2 {
+				_, err := heavy.Do(ctx, heavy.Exports, func(context.Context) (int, error) {
+					time.Sleep(turn)
+					return 0, nil
+				})
+				require.NoError(t, err)
+			}
+			return time.Since(began)
+		}
+		require.Equal(t, 3*turn, twoTurns(1000))
+		require.Equal(t, 2*turn, twoTurns(30))
+	})
+}

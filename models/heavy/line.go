@@ -12,6 +12,9 @@ type line struct {
 	// length is the most who may wait, and patience how long.
 	length   int
 	patience time.Duration
+	// yields says that, while the sender is busy, a place stays empty after a turn for as long as the turn took.
+	// Without that, a count and an export together take both cores of a small server.
+	yields bool
 
 	mu         sync.Mutex
 	free       int

@@ -17,13 +17,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
-const (
-	// connectTimeout is for each host of the URL.
-	connectTimeout = 5 * time.Second
-	// A connection that has been idle for pingAfter must answer within pingTimeout, or is replaced.
-	pingAfter   = time.Second
-	pingTimeout = time.Second
-)
+// connectTimeout is for each host of the URL.
+const connectTimeout = 5 * time.Second
 
 // Pool is every connection of one process.
 type Pool struct {
@@ -48,7 +43,7 @@ func Open(ctx context.Context, url string, onError func(*pgconn.PgError) (usable
 		return nil, err
 	}
 	config.BeforeConnect = func(_ context.Context, attempt *pgx.ConnConfig) error {
-		p.hosts.putCurrentFirst(attempt)
+		p.prepare(attempt)
 		return nil
 	}
 	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { return applySettings(ctx, conn, 0) }
@@ -114,31 +109,14 @@ func (p *Pool) HoldSession(ctx context.Context, idleLimit time.Duration) (*pgx.C
 
 func (p *Pool) connect(ctx context.Context) (*pgx.Conn, error) {
 	attempt := p.config.ConnConfig.Copy()
-	p.hosts.putCurrentFirst(attempt)
+	p.prepare(attempt)
 	return pgx.ConnectConfig(ctx, attempt)
 }
 
-// foundDead pings a connection that has been idle. If it fails pgxpool pings it again, which
-// fails at once and drops it. The first ping is done here so that one silence drops every idle
-// connection: what cut one has usually cut the rest, and a caller would wait for each in turn.
-func (p *Pool) foundDead(ctx context.Context, idle pgxpool.ShouldPingParams) bool {
-	if idle.IdleDuration < pingAfter {
-		return false
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.config.PingTimeout)
-	defer cancel()
-	err := idle.Conn.Ping(ctx)
-	if pgconn.Timeout(err) {
-		p.pgx.Reset()
-	}
-	return err != nil
-}
-
-// abandonIfBroken frees a broken connection's place, where pgx would wait 15 s for a silent server's goodbye.
-func abandonIfBroken(conn *pgx.Conn) {
-	if conn.IsClosed() {
-		_ = conn.PgConn().Conn().Close() // It may be closed already.
-	}
+// prepare adjusts the copy of the configuration that one connection is made with.
+func (p *Pool) prepare(attempt *pgx.ConnConfig) {
+	p.hosts.putCurrentFirst(attempt)
+	limitCancelRequests(attempt)
 }
 
 // connector lends pgxpool's connections to database/sql, each against a place in a share.

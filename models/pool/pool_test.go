@@ -139,7 +139,22 @@ func TestTheDefaultsOfADatabaseAreOverridden(t *testing.T) {
 	}
 }
 
-func TestIdleConnectionsThatDiedInSilenceCostOnePing(t *testing.T) {
+func TestTheServerStopsAStatementWhoseCallerHasGone(t *testing.T) {
+	t.Parallel()
+	p := open(t, dbtest.URL(t))
+	sleeping := func() (found bool) {
+		err := p.SQL().QueryRowContext(t.Context(), `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep')`).Scan(&found)
+		assert.NoError(t, err)
+		return found
+	}
+	ctx, leave := context.WithCancel(t.Context())
+	go func() { _, _ = p.SQL().ExecContext(ctx, `SELECT pg_sleep(600)`) }()
+	require.Eventually(t, sleeping, time.Minute, 5*time.Millisecond)
+	leave()
+	require.Eventually(t, func() bool { return !sleeping() }, time.Minute, 5*time.Millisecond)
+}
+
+func TestIdleConnectionsThatDiedInSilenceAreReplaced(t *testing.T) {
 	t.Parallel()
 	proxy := dbtest.NewProxy(t, dbtest.URL(t), 0)
 	p := open(t, proxy.URL()+"&pool_ping_timeout=200ms")

@@ -23,6 +23,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
@@ -85,6 +86,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
 		},
 		DB:           db,
+		HeavyReads:   heavy.NewQueue(db.MaxConnections()),
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

@@ -28,14 +28,19 @@ type Download[T any] struct {
 // Send writes the list a page at a time. A page is read and formatted in a turn of the queue, and sent after it, so a slow
 // client holds only that page's bytes: no turn, connection or transaction. If the first page is refused, nothing has been written.
 func (d Download[T]) Send(ctx context.Context, w http.ResponseWriter) error {
-	// Excel needs the byte order mark to read UTF-8.
-	unsent := bytes.NewBufferString("\uFEFF")
-	out := csv.NewWriter(unsent)
-	if err := out.Write(defuse(d.Headings)); err != nil {
-		return err
-	}
 	for after := ""; ; {
-		next, err := d.readPage(ctx, after, func(row []string) error { return out.Write(defuse(row)) })
+		// A buffer for each page, so that an export which waits for its turn holds none.
+		var unsent bytes.Buffer
+		out := csv.NewWriter(&unsent)
+		add := func(row []string) error { return out.Write(defuse(row)) }
+		if after == "" {
+			// Excel needs the byte order mark to read UTF-8.
+			unsent.WriteString("\uFEFF")
+			if err := add(d.Headings); err != nil {
+				return err
+			}
+		}
+		next, err := d.readPage(ctx, after, add)
 		if err != nil {
 			return err
 		}

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
+	"example.com/sluice/models/pool"
 )
 
 func TestNoCellReadsAsAFormula(t *testing.T) {
@@ -60,4 +62,37 @@ func TestRefusedDownloadWritesNothing(t *testing.T) {
 	require.ErrorIs(t, err, refusal)
 	require.Empty(t, response.Header())
 	require.Empty(t, response.Body.String())
+}
+
+// slowClient does something else before it takes each piece of an answer.
+type slowClient struct {
+	*httptest.ResponseRecorder
+	meanwhile func()
+}
+
+func (c slowClient) Write(piece []byte) (int, error) {
+	c.meanwhile()
+	return c.ResponseRecorder.Write(piece)
+}
+
+func TestAnExportHoldsNoTurnWhileItWaitsForItsClient(t *testing.T) {
+	t.Parallel()
+	ctx := heavy.NewQueue(pool.DefaultConnections).For(t.Context(), "ann")
+	download := Download[string]{
+		Headings: []string{"name"},
+		Row:      func(cell string) []string { return []string{cell} },
+		Read: func(_ context.Context, request models.PageRequest) (models.Page[string], error) {
+			if request.After == "" {
+				return models.Page[string]{Items: []string{"a"}, Next: "more"}, nil
+			}
+			return models.Page[string]{Items: []string{"b"}}, nil
+		},
+	}
+	anotherExport := func() {
+		answer := httptest.NewRecorder()
+		require.NoError(t, download.Send(ctx, answer))
+		require.Equal(t, "\uFEFFname\na\nb\n", answer.Body.String())
+	}
+	require.NoError(t, download.Send(ctx, slowClient{httptest.NewRecorder(), anotherExport}))
+	require.NoError(t, download.SendWorkbook(ctx, slowClient{httptest.NewRecorder(), anotherExport}))
 }
