@@ -23,7 +23,7 @@ const (
 	actionFloodReported account.Action = "gate.raise"
 )
 
-// StoreFloodWait stores the wait that a permitted call met, and slows the lane.
+// StoreFloodWait stores the wait that a permitted call met, and lets the pace learn from it.
 // It has a transaction of its own, so that every process stops at once.
 func (s *Store) StoreFloodWait(ctx context.Context, permit Permit, wait time.Duration) error {
 	return s.db.Pipelined(ctx, func(tx *gorm.DB) error {
@@ -31,11 +31,7 @@ func (s *Store) StoreFloodWait(ctx context.Context, permit Permit, wait time.Dur
 			if err := l.extendWait(tx, wait); err != nil {
 				return err
 			}
-			// Calls that were in flight together meet one wait, which slows the lane once.
-			alreadySlowed := permit.givenAt.Before(l.state.RecoveringSince)
-			if !alreadySlowed && !permit.floodedBefore {
-				l.state.RefusedShare, l.state.RecoveringSince = l.share(), l.state.NotBefore
-			}
+			l.judgeWait(permit, wait)
 			return nil
 		})
 	})

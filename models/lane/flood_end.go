@@ -10,7 +10,6 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
-	"example.com/sluice/models/internal/times"
 )
 
 const actionFloodEnded account.Action = "gate.open"
@@ -43,7 +42,8 @@ func (s *Store) EndFloodWait(ctx context.Context, actor account.Actor, botID int
 			}
 			summary := i18n.T("Ended a flood wait of @%s that had %s left", l.Username, l.state.NotBefore.Sub(l.now).Round(time.Second))
 			l.state.NotBefore, l.state.UnclearFloods = l.now, 0
-			l.state.RefusedShare, l.state.RecoveringSince = 1, times.Sooner(l.state.RecoveringSince, l.now.Add(-recoveredAt))
+			l.state.Pacing.JudgedUntil = l.now
+			l.forgetLimits()
 			// Reports show the time that was really waited.
 			err := tx.Table("flood_waits").Where("bot_id = ? AND ends_at > ?", botID, l.now).Update("ends_at", l.now).Error
 			if err != nil {

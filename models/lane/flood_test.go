@@ -31,7 +31,6 @@ func TestTheLaterDeadlineWins(t *testing.T) {
 			gate := first.gate()
 			require.Equal(t, lane.GateWaiting, gate.State)
 			require.WithinDuration(t, time.Now().Add(time.Hour), *gate.NotBefore, time.Minute)
-			require.InDelta(t, 29.7*0.8, gate.Pace, 1e-6, "one wait slows the lane once")
 		})
 	}
 }
@@ -60,4 +59,36 @@ func TestFloodsThatNameNoWaitDoubleIt(t *testing.T) {
 	p.exec(`UPDATE lanes SET not_before = 'epoch'`)
 	p.record(p.permit(4), lane.Answer{Kind: lane.Accepted})
 	require.InDelta(t, 5, flood(5), 0)
+}
+
+// learnALimit has the lane meet a wait after twenty messages in quick succession.
+func (p process) learnALimit() {
+	p.t.Helper()
+	_, ok := p.take(lane.Request{Chat: lane.Chat{ID: 1}, Messages: 20})
+	require.True(p.t, ok)
+	// However slowly the test runs, the stretch is half a second long.
+	p.exec(`UPDATE lanes SET pacing = json_build_object('full', pacing->'full', 'free',
+		json_build_object('messages', 20, 'began', now() - interval '0.5 s', 'busy_until', now() + interval '1 min'))`)
+	require.NoError(p.t, p.lanes.StoreFloodWait(p.t.Context(), p.permit(2), time.Hour))
+	require.True(p.t, p.gate().Slowed)
+}
+
+func TestALearnedLimitIsSharedUntilTheRateChanges(t *testing.T) {
+	first, second := setup(t)
+	first.learnALimit()
+	require.True(t, second.gate().Slowed)
+
+	first.exec(`UPDATE bots SET rate = 25`)
+	require.InDelta(t, 24.75, second.gate().Pace, 1e-9)
+	require.False(t, second.mayCall(3))
+	first.exec(`UPDATE bots SET rate = 30`)
+	require.False(t, second.gate().Slowed, "the old rate does not bring it back")
+}
+
+func TestEndingAWaitDropsTheLearnedLimit(t *testing.T) {
+	p, _ := setup(t)
+	p.learnALimit()
+	gate, err := p.lanes.EndFloodWait(t.Context(), account.Shell(), botID)
+	require.NoError(t, err)
+	require.False(t, gate.Slowed)
 }

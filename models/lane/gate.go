@@ -42,7 +42,7 @@ type Gate struct {
 	// Pace is the messages a second allowed now; FreePace, those without Stars.
 	Pace     float64 `json:"pace"`
 	FreePace float64 `json:"free_pace"`
-	// Slowed says that the pace is still recovering from a flood wait.
+	// Slowed says that a pace is kept to a lower limit, which flood waits have shown.
 	Slowed bool `json:"slowed"`
 	// CopiesWait is set while broadcasts wait for opt-outs, whatever the state.
 	CopiesWait *bot.Hold `json:"copies_wait"`
@@ -74,7 +74,7 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 		return Gate{}, err
 	}
 	l.now = now
-	gate := Gate{State: GateOpen, Standby: standby, Pace: l.pace(l.Paid), FreePace: l.pace(false), Slowed: l.share() < 1}
+	gate := Gate{State: GateOpen, Standby: standby, Pace: l.pace(l.Paid), FreePace: l.pace(false), Slowed: l.slowed(l.Paid) || l.slowed(false)}
 	// Updates are not taken on standby, so their absence is not a fault.
 	if !standby {
 		gate.CopiesWait, gate.IntakeFault = l.Intake.Hold(now), l.Intake.Fault(now)

@@ -59,10 +59,8 @@ type state struct {
 	// NextSlot is when the next permit is earned; NextFreeSlot, the next for an unpaid message.
 	NextSlot     time.Time `json:"next_slot"`
 	NextFreeSlot time.Time `json:"next_free_slot"`
-	// RefusedShare is the share of the full pace that last met a flood wait, which ended at RecoveringSince.
-	RefusedShare    float64   `json:"refused_share"`
-	RecoveringSince time.Time `json:"recovering_since"`
-	Turn            int64     `json:"turn"`
+	Pacing       pacing    `json:"pacing"`
+	Turn         int64     `json:"turn"`
 
 	// Strikes counts calls in a row that got no answer from Telegram.
 	Strikes int `json:"strikes"`

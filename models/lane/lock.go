@@ -73,7 +73,9 @@ const selectLanes = `
 
 // newLane returns a lane whose clock the caller has yet to set.
 func newLane(row storedLane) *Lane {
-	return &Lane{Settings: row.Settings, state: row.State, chatsFreeAt: map[int64]time.Time{}}
+	l := &Lane{Settings: row.Settings, state: row.State, chatsFreeAt: map[int64]time.Time{}}
+	l.followRate()
+	return l
 }
 
 func find(tx *gorm.DB, what, where string, args ...any) models.Later[[]*Lane] {
@@ -171,7 +173,7 @@ func save(tx *gorm.DB, lanes []*Lane, keepsSpacing clause.Expr) error {
 		)
 		UPDATE lanes l
 		SET not_before = c.not_before, next_slot = c.next_slot, next_free_slot = c.next_free_slot,
-		    refused_share = c.refused_share, recovering_since = c.recovering_since, turn = c.turn,
+		    pacing = c.pacing, turn = c.turn,
 		    strikes = c.strikes, probes = c.probes, probe_at = c.probe_at, probe_passed = c.probe_passed,
 		    refused_revision = c.refused_revision, hold_reason = c.hold_reason, lost_trials = c.lost_trials,
 		    trial_at = c.trial_at, unclear_floods = c.unclear_floods, unclear_flood_at = c.unclear_flood_at

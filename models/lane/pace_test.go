@@ -7,28 +7,59 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestPaceClimbsSlowlyAfterAWait(t *testing.T) {
-	l := Lane{Settings: Settings{Rate: 30}, state: state{RefusedShare: 0.5, RecoveringSince: someMoment}, now: someMoment}
-	shareAfter := func(d time.Duration) float64 {
-		l.now = someMoment.Add(d)
-		return l.share()
+// refuseAfter lets so many calls go at the lane's pace, and has the next two, in flight together, meet a wait.
+func refuseAfter(l *Lane, calls int, request Request, wait time.Duration) {
+	var permits []Permit
+	for range calls + 2 {
+		permits = append(permits, Permit{givenAt: l.now, floodedBefore: request.FloodedBefore, counted: l.count(request, l.now)})
+		l.now = l.now.Add(duration(float64(request.Messages) / l.pace(request.Paid)))
 	}
-
-	require.InDelta(t, 0.4, shareAfter(-time.Minute), 1e-9, "during the wait")
-	require.InDelta(t, 0.4, shareAfter(steadyFor), 1e-9)
-	require.InDelta(t, 0.5, shareAfter(retryRefusedAt), 1e-9)
-	require.Equal(t, 1.0, shareAfter(5*time.Minute))
-	for d := time.Second; d <= recoveredAt; d += time.Second {
-		require.GreaterOrEqual(t, shareAfter(d), shareAfter(d-time.Second))
+	l.state.NotBefore = l.now.Add(wait)
+	for _, permit := range permits[calls:] {
+		l.judgeWait(permit, wait)
 	}
-	climb := func(at time.Duration) float64 { return shareAfter(at+time.Second) - shareAfter(at-time.Second) }
-	require.Less(t, climb(retryRefusedAt), climb(time.Minute))
-	require.Less(t, climb(retryRefusedAt), climb(4*time.Minute))
+	l.now = l.state.NotBefore
 }
 
-func TestPaceNeverFallsBelowOneASecond(t *testing.T) {
-	l := Lane{Settings: Settings{Rate: 30}, state: state{RefusedShare: 0.001, RecoveringSince: someMoment}, now: someMoment}
-	require.Equal(t, 1.0, l.pace(false))
+func laneSetTo(settings Settings) *Lane {
+	l := newLane(storedLane{Settings: settings})
+	l.now = someMoment
+	return l
+}
+
+func TestCallsInFlightTogetherAreJudgedOnce(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)
+	require.InDelta(t, 19.5, l.pace(false), 0.1)
+}
+
+func TestEachItemOfAnAlbumCountsTowardsTheLimit(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	refuseAfter(l, 4, Request{Messages: 5}, 3*time.Second)
+	require.InDelta(t, 19.5, l.pace(false), 0.1)
+}
+
+func TestAWaitThatIsAboutOneChatLeavesThePace(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	refuseAfter(l, 20, Request{Messages: 1, FloodedBefore: true}, 3*time.Second)
+	require.False(t, l.slowed(false), "the chat met a wait before")
+
+	for range 5 {
+		refuseAfter(l, 0, Request{Messages: 1}, 30*time.Second)
+	}
+	require.False(t, l.slowed(false), "nothing else was being sent")
+}
+
+func TestPaidAndFreeLimitsAreLearnedApart(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 1000, Paid: true})
+	refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)
+	require.True(t, l.slowed(false))
+	require.False(t, l.slowed(true))
+
+	l = laneSetTo(Settings{Rate: 1000, Paid: true})
+	refuseAfter(l, 600, Request{Messages: 1, Paid: true}, 3*time.Second)
+	require.True(t, l.slowed(true))
+	require.False(t, l.slowed(false))
 }
 
 func TestFullPace(t *testing.T) {

@@ -21,6 +21,7 @@ type Request struct {
 	Chat Chat
 	// Messages is what the call counts as: one, or one for each item of an album.
 	Messages int
+	Use      Use
 	// Paid says that the call may spend Stars, and so need not keep to the free pace.
 	Paid bool
 	// Timeout is the longest that the call's result can take to be recorded.
@@ -37,6 +38,7 @@ type Permit struct {
 
 	botID         int64
 	floodedBefore bool
+	counted       countedCall
 	// givenAt is by the database's clock; startAt and startBy are by this process's.
 	givenAt, startAt, startBy time.Time
 }
@@ -106,7 +108,7 @@ func (l *Lane) Take(request Request) (permit Permit, ok bool) {
 		l.state.ProbePassed, l.state.ProbeAt = false, l.now.Add(request.Timeout)
 	}
 	return Permit{
-		Trial: l.Tripped(), botID: l.BotID, floodedBefore: request.FloodedBefore,
+		Trial: l.Tripped(), botID: l.BotID, floodedBefore: request.FloodedBefore, counted: l.count(request, start),
 		givenAt: l.now, startAt: l.localNow.Add(start.Sub(l.now)),
 	}, true
 }

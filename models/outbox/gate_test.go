@@ -32,10 +32,9 @@ func TestAFloodWaitStopsEvenReplies(t *testing.T) {
 	w.Settle(w.Next(), flood(time.Hour))
 	reply(t, w, 50, "hello")
 	require.Empty(t, w.Claim().Jobs)
-	require.InDelta(t, 29.7*0.8, gate(t, w).Pace, 1e-6)
 }
 
-func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
+func TestAChatThatKeepsFloodingIsHeldAndDoesNotSlowTheLane(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)
 	for range 20 {
@@ -43,7 +42,7 @@ func TestAChatThatKeepsFloodingSlowsTheLaneOnceAndIsHeld(t *testing.T) {
 		w.SkipWaits()
 	}
 	require.Equal(t, outbox.Held, w.Copy(id, 1).Status)
-	require.Greater(t, gate(t, w).Pace, 29.7*0.79)
+	require.False(t, gate(t, w).Slowed)
 }
 
 func TestARefusedTokenHoldsTheLaneUntilItIsReplaced(t *testing.T) {

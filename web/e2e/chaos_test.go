@@ -132,7 +132,7 @@ func (c *chaos) keepBusy() {
 // hurry skips the minutes in which a lane wins back its pace, and the pauses of
 // its breaker and its retries. It never shortens a flood wait or a lease.
 func (c *chaos) hurry() {
-	c.stage.exec(`UPDATE lanes SET recovering_since = 'epoch'`)
+	c.stage.exec(`UPDATE lanes SET pacing = '{}'`)
 	c.stage.skipPauses(c.channel)
 }
 

@@ -1,0 +1,56 @@
+package lane
+
+import (
+	"math"
+	"time"
+)
+
+// Use is what a call spends the pace on.
+type Use int
+
+// The uses.
+const (
+	ForCopy Use = iota
+	// ForMessage is for replies, direct messages, alerts and previews.
+	ForMessage
+	// ForAmendment is for edits and deletions.
+	ForAmendment
+)
+
+// usageMemory is the time over which Usage is averaged.
+const usageMemory = 3 * time.Second
+
+// Usage is the messages a second that a lane has lately given to each Use.
+type Usage struct {
+	Copies     float64 `json:"copies,omitzero"`
+	Messages   float64 `json:"messages,omitzero"`
+	Amendments float64 `json:"amendments,omitzero"`
+}
+
+// Total is the messages a second of all uses.
+func (u Usage) Total() float64 { return u.Copies + u.Messages + u.Amendments }
+
+// usage is a Usage as of the lane's latest permit.
+type usage struct {
+	Usage
+	At time.Time `json:"at"`
+}
+
+// asOf lets the rates fade for the time in which no permit was given.
+func (u *usage) asOf(now time.Time) Usage {
+	left := math.Exp(-max(now.Sub(u.At), 0).Seconds() / usageMemory.Seconds())
+	return Usage{Copies: u.Copies * left, Messages: u.Messages * left, Amendments: u.Amendments * left}
+}
+
+func (u *usage) add(now time.Time, use Use, messages int) {
+	u.Usage, u.At = u.asOf(now), now
+	rate := float64(messages) / usageMemory.Seconds()
+	switch use {
+	case ForCopy:
+		u.Copies += rate
+	case ForMessage:
+		u.Messages += rate
+	case ForAmendment:
+		u.Amendments += rate
+	}
+}
