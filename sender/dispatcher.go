@@ -27,6 +27,7 @@ type dispatcher struct {
 	config     Config
 	claimer    *outbox.Claimer
 	settler    *settler
+	sweeper    *sweeper
 	waker      waker
 	claimTimes claimTimes
 	// calls are the workers. writes are the flood waits and probes that are still to be stored.
@@ -40,7 +41,7 @@ type dispatcher struct {
 
 func newDispatcher(config Config, settler *settler) *dispatcher {
 	return &dispatcher{
-		config: config, claimer: config.Outbox.NewClaimer(), settler: settler, waker: newWaker(),
+		config: config, claimer: config.Outbox.NewClaimer(), settler: settler, sweeper: newSweeper(config.Outbox), waker: newWaker(),
 		claimTimes: claimTimes{log: config.Log}, lanes: map[int64]*localLane{},
 	}
 }
@@ -174,6 +175,7 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 			l.claimFaults.note(grant.Fault)
 		}
 		l.accept(request, grant)
+		d.sweeper.add(grant.Crowds)
 		for _, job := range grant.Jobs {
 			d.calls.Go(func() { d.work(ctx, l, job, began) })
 		}

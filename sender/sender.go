@@ -65,7 +65,8 @@ func New(config Config) *Sender {
 		config.OnStandby = func() bool { return false }
 	}
 	settler := newSettler(config)
-	return &Sender{config: config, settler: settler, dispatcher: newDispatcher(config, settler), chores: newChores(config)}
+	dispatcher := newDispatcher(config, settler)
+	return &Sender{config: config, settler: settler, dispatcher: dispatcher, chores: append(newChores(config), dispatcher.sweeper.chore())}
 }
 
 // Run sends until ctx ends. It then stops claiming, and returns once the calls

@@ -19,6 +19,14 @@ const chunkSize = 2000
 // advanceLock is the advisory lock that a step holds. Its parameter is the broadcast's id.
 const advanceLock = `hashtextextended('advance broadcast', ?)`
 
+// withOpenCopiesSQL selects the unfinished broadcasts that have a copy to send or to settle. Most of
+// them need no step, and hundreds may be running, so they are not read one by one.
+const withOpenCopiesSQL = `
+	SELECT broadcast_id FROM tallies
+	WHERE broadcast_id = ANY (ARRAY(SELECT id FROM broadcasts WHERE status <> 'draft' AND finished_at IS NULL))
+	  AND kind = 'copy' AND status IN ('pending', 'retry', 'sending')
+	GROUP BY broadcast_id HAVING sum(n) > 0`
+
 // step is a piece of background work on one broadcast. It reports whether it
 // did something, in which case there may be more.
 type step func(tx *gorm.DB, id int64) (worked bool, err error)
@@ -31,29 +39,39 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 	tx := s.db.With(ctx)
 	live, err := read(tx, selectBroadcasts(tx).
 		Where(`(status <> 'draft' AND finished_at IS NULL) OR amend_cursor IS NOT NULL`).
-		Where(`status IN ('running', 'paused', 'cancelled') OR copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL
-			OR (status = 'scheduled' AND starts_at <= now()) OR (launched_at IS NOT NULL AND expires_at <= now())`))
+		Where(`status = 'cancelled' OR copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL
+			OR (status = 'scheduled' AND starts_at <= now()) OR (launched_at IS NOT NULL AND expires_at <= now())
+			OR (status IN ('running', 'paused') AND id NOT IN (`+withOpenCopiesSQL+`))
+			OR (status = 'running' AND `+outbox.NearLimitSQL+`)`))
 	if err != nil {
 		return false, err
 	}
 	var errs []error
 	for _, b := range live {
 		for _, next := range b.steps() {
-			err := s.db.Tx(ctx, func(tx *gorm.DB) error {
-				var mine bool
-				if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(`+advanceLock+`)`, b.ID).Scan(&mine).Error; err != nil || !mine {
-					return err
-				}
-				did, err := next(tx, b.ID)
-				worked = worked || (did && err == nil)
-				return err
-			})
+			did, err := s.takeStep(ctx, b.ID, next)
+			worked = worked || (did && err == nil)
 			if err != nil && !errors.Is(err, errCancelledMeanwhile) {
 				errs = append(errs, fmt.Errorf("advance broadcast %d: %w", b.ID, err))
 			}
 		}
 	}
 	return worked, errors.Join(errs...)
+}
+
+// takeStep does nothing while another process advances the broadcast.
+func (s *Store) takeStep(ctx context.Context, id int64, next step) (worked bool, err error) {
+	err = models.CatchPanic(func() error {
+		return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+			var mine bool
+			if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(`+advanceLock+`)`, id).Scan(&mine).Error; err != nil || !mine {
+				return err
+			}
+			worked, err = next(tx, id)
+			return err
+		})
+	})
+	return worked, err
 }
 
 // steps lists what a broadcast seems to need. It was read without a lock, so each step checks again before it acts.

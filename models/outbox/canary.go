@@ -19,7 +19,7 @@ type canary struct {
 	retrying int64
 }
 
-const countAhead = `SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry')`
+const countAhead = `SELECT count(*) FROM deliveries WHERE bot_id = ? AND ` + queueSQL + ` = ? AND status IN ('pending', 'retry')`
 
 // countCanary must follow the lane's lock, so that no copy starts meanwhile.
 func (r *run) countCanary(tx *gorm.DB) error {

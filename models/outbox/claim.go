@@ -15,9 +15,6 @@ import (
 	"example.com/sluice/models/lane"
 )
 
-// maxRoundTrips is what a claim may take, with its look-ups for files, canaries and edits.
-const maxRoundTrips = 8
-
 // WorkRequest is a process's request for work on one lane.
 type WorkRequest struct {
 	BotID int64
@@ -42,6 +39,8 @@ type Grant struct {
 	// Next is when to ask again, by this process's clock. It is zero when
 	// nothing is known to be waiting.
 	Next time.Time
+	// Crowds are where queues wait for Store.Sweep.
+	Crowds []Crowd
 	// Fault is set if the claim failed for this lane alone. The lane should then be left for a while.
 	Fault error
 }
@@ -49,7 +48,7 @@ type Grant struct {
 // Claimer claims deliveries for one process. It is not safe for concurrent use.
 type Claimer struct {
 	store     *Store
-	cursors   map[int64]map[queueNumber]cursor
+	memory    map[int64]laneMemory
 	templates templateCache
 	// awakeAt is when the process started, or last failed to reach the database.
 	awakeAt time.Time
@@ -59,7 +58,7 @@ type Claimer struct {
 
 // NewClaimer returns a Claimer that starts at the head of every queue.
 func (s *Store) NewClaimer() *Claimer {
-	return &Claimer{store: s, cursors: map[int64]map[queueNumber]cursor{}, templates: templateCache{}, awakeAt: time.Now(), faulty: map[int64]bool{}}
+	return &Claimer{store: s, memory: map[int64]laneMemory{}, templates: templateCache{}, awakeAt: time.Now(), faulty: map[int64]bool{}}
 }
 
 // claimTogether claims in one transaction of three round trips: the lanes and their
@@ -90,7 +89,7 @@ func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest) ([]
 		if err == nil {
 			part.confirmJobs(started)
 			if len(part.queues) > 0 {
-				c.cursors[part.lane.BotID] = part.cursors()
+				c.memory[part.lane.BotID] = part.remember()
 			}
 		}
 		grants[i] = part.grant()
@@ -100,7 +99,6 @@ func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest) ([]
 
 // choose locks the lanes and decides what each sends.
 func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkRequest) ([]*laneClaim, error) {
-	began := time.Now()
 	if err := pinQueryPlans(tx); err != nil {
 		return nil, err
 	}
@@ -109,15 +107,14 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 		byBot[request.BotID] = request
 	}
 	botIDs := slices.Collect(maps.Keys(byBot))
-	lock, running := lane.TryLock(tx, botIDs), runningOn(tx, botIDs)
+	lock, running := lane.TryLock(tx, botIDs), runningOn(tx, botIDs, c.memory)
 	locked, err := lock()
 	if err != nil {
 		return nil, err
 	}
 	lanes, lease := locked.Lanes, c.store.limits.lease()
 	for _, l := range lanes {
-		// Earlier claims may have been slow for a passing reason. This one shows how far away the database is.
-		l.ReserveAhead(min(byBot[l.BotID].ClaimTime, maxRoundTrips*locked.LocalNow.Sub(began)))
+		l.ReserveAhead(byBot[l.BotID].ClaimTime)
 		lease = max(lease, c.store.limits.lease()+l.Reach())
 	}
 	shared := &claim{
@@ -141,7 +138,7 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 		return nil, err
 	}
 	for _, part := range open {
-		part.layOutQueues(runs, c.cursors[part.lane.BotID])
+		part.layOutQueues(runs, c.memory[part.lane.BotID])
 	}
 	if err := readQueues(tx, open); err != nil {
 		return nil, err

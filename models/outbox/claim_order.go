@@ -1,68 +1,73 @@
 package outbox
 
 import (
-	"cmp"
-	"slices"
+	"maps"
+	"time"
 )
 
-// broadcastQueues are a running broadcast's copies.
-type broadcastQueues struct {
-	run *run
-	// ahead has copies that wait again, and go before the fresh ones.
-	ahead, fresh *queue
+// A bot's permits are shared in rounds. In each, a queue sends up to its share of messages before
+// the next one may. So a few messages go at once, while a flood of one kind only slows the others.
+// A share that is not needed goes to the rest.
+var ownQueues = [...]struct {
+	number queueNumber
+	share  int
+}{{previewQueue, 12}, {directQueue, 12}, {aheadReplyQueue, 12}, {replyQueue, 6}, {amendmentQueue, 6}}
+
+// copiesShare comes last, and is for all broadcasts together.
+const copiesShare = 3
+
+// round counts the messages sent in the present round.
+type round struct {
+	own    [len(ownQueues)]int
+	copies int
+}
+
+// forgetCursorAfter is how long a process keeps the cursor of a queue that it does not read.
+const forgetCursorAfter = time.Minute
+
+// laneMemory is what a process keeps of a lane from one claim to the next.
+// Processes need not agree on it: if each shares its permits fairly, all do.
+type laneMemory struct {
+	cursors map[queueNumber]cursor
+	round   round
+	turns   turns
 }
 
 // layOutQueues lists the lane's queues, and how much of each to read.
-func (c *laneClaim) layOutQueues(running []*run, cursors map[queueNumber]cursor) {
-	add := func(number queueNumber, r *run) *queue {
-		known, ok := cursors[number]
-		if !ok {
-			known.rewoundAt = c.now
-		}
-		q := &queue{number: number, run: r, cursor: known}
-		// Without permits, one row still tells when to come back.
-		q.size = max(c.permits(q), 1) + known.lookahead
-		c.queues = append(c.queues, q)
-		return q
+func (c *laneClaim) layOutQueues(running []*run, memory laneMemory) {
+	c.memory = memory
+	for _, own := range ownQueues {
+		c.addQueue(own.number, nil)
 	}
-	c.messages = add(messageQueue, nil)
-	c.amendments = add(amendmentQueue, nil)
-
-	var own []*run
-	for _, r := range running {
-		if r.BotID == c.lane.BotID && c.intakeAllows(r) {
-			own = append(own, r)
-		}
-	}
-	for _, r := range inTurnAfter(c.lane.LastServed(), own) {
-		c.broadcasts = append(c.broadcasts, broadcastQueues{run: r, ahead: add(aheadQueue(r.ID), r), fresh: add(copyQueue(r.ID), r)})
-	}
+	c.layOutBroadcasts(running)
 }
 
-// inTurnAfter orders runs by id, beginning after the one that was served last and wrapping round.
-func inTurnAfter(lastServed int64, runs []*run) []*run {
-	slices.SortFunc(runs, func(a, b *run) int { return cmp.Compare(a.ID, b.ID) })
-	next := slices.IndexFunc(runs, func(r *run) bool { return r.ID > lastServed })
-	if next < 0 {
-		return runs
+func (c *laneClaim) addQueue(number queueNumber, r *run) *queue {
+	known, ok := c.memory.cursors[number]
+	if !ok {
+		known.rewoundAt = c.now
 	}
-	return slices.Concat(runs[next:], runs[:next])
+	q := &queue{number: number, run: r, cursor: known}
+	// Without permits, one row still tells when to come back.
+	q.size = max(c.permits(q), 1) + known.lookahead
+	c.queues = append(c.queues, q)
+	return q
 }
 
-// intakeAllows reports whether the bot's updates are recent enough for a broadcast's
-// copies to go without missing an unsubscribe. The end of an intake hold wakes the
-// senders. Nothing wakes them when updates were only late, so the lane is then asked again.
-func (c *laneClaim) intakeAllows(r *run) bool {
-	if c.lane.Intake.Hold(c.now) != nil {
-		return false
+// remember returns the memory for the next claim. Call it only once this one has committed.
+func (c *laneClaim) remember() laneMemory {
+	memory := c.memory
+	if memory.cursors == nil {
+		memory.cursors = map[queueNumber]cursor{}
 	}
-	current := c.lane.Intake.Current(c.now, c.awakeSince, r.LaunchedAt)
-	c.awaitsIntake = c.awaitsIntake || !current
-	return current
+	maps.DeleteFunc(memory.cursors, func(_ queueNumber, known cursor) bool { return c.now.Sub(known.readAt) > forgetCursorAfter })
+	for _, q := range c.queues {
+		memory.cursors[q.number] = q.advanced(c.now)
+	}
+	return memory
 }
 
-// choose spends the permits: single messages first, then edits and deletions,
-// then broadcasts that are set to go first, then the other broadcasts.
+// choose spends the permits.
 func (c *laneClaim) choose() error {
 	if c.lane.NeedsProbe() {
 		if at, waiting := c.nextWork(); waiting && !at.After(c.now) {
@@ -75,24 +80,21 @@ func (c *laneClaim) choose() error {
 			return err
 		}
 	}
-	if err := c.startAll(c.messages); err != nil {
+	if err := c.startInRounds(); err != nil {
 		return err
 	}
-	if err := c.startAll(c.amendments); err != nil {
-		return err
-	}
-	var sendFirst, others []broadcastQueues
-	for _, b := range c.broadcasts {
-		if b.run.SendFirst {
-			sendFirst = append(sendFirst, b)
-		} else {
-			others = append(others, b)
+	// Only paid copies can use what is left, so they take it outside the rounds.
+	for started := true; started; {
+		var err error
+		if started, err = c.startCopy(); err != nil {
+			return err
 		}
 	}
-	if err := c.startInTurn(sendFirst); err != nil {
-		return err
+	c.passTurns()
+	for _, q := range c.queues {
+		c.changes = append(c.changes, q.setAside...)
 	}
-	return c.startInTurn(others)
+	return nil
 }
 
 // startFreshTrial gives the breaker's trial to a row that has not failed yet, if one
@@ -109,31 +111,34 @@ func (c *laneClaim) startFreshTrial() error {
 	return nil
 }
 
-// startAll starts the rows of q until it must wait.
-func (c *laneClaim) startAll(q *queue) error {
+// startInRounds spends the permits that an unpaid message could use. A round ends
+// when there is such a permit, and no queue that wants it has any of its share left.
+func (c *laneClaim) startInRounds() error {
+	sent := &c.memory.round
 	for {
-		if started, err := c.startNext(q); !started || err != nil {
+		for i, own := range ownQueues {
+			startNext := func() (bool, error) { return c.startNext(c.queues[i]) }
+			if err := c.startShare(&sent.own[i], own.share, startNext); err != nil {
+				return err
+			}
+		}
+		if err := c.startShare(&sent.copies, copiesShare, c.startCopy); err != nil {
 			return err
 		}
+		if !c.hasPermit(false) || *sent == (round{}) {
+			return nil
+		}
+		*sent = round{}
 	}
 }
 
-// startInTurn starts one copy of each broadcast, round after round, until a round starts none.
-func (c *laneClaim) startInTurn(broadcasts []broadcastQueues) error {
-	for {
-		startedAny := false
-		for _, b := range broadcasts {
-			started, err := c.startNext(b.ahead)
-			if !started && err == nil {
-				started, err = c.startNext(b.fresh)
-			}
-			if err != nil {
-				return err
-			}
-			startedAny = startedAny || started
+// startShare starts deliveries until sent reaches the share, or they must wait.
+func (c *laneClaim) startShare(sent *int, share int, startNext func() (bool, error)) error {
+	for *sent < share && c.hasPermit(false) {
+		if started, err := startNext(); !started || err != nil {
+			return err
 		}
-		if !startedAny {
-			return nil
-		}
+		*sent += c.jobs[len(c.jobs)-1].messages()
 	}
+	return nil
 }

@@ -48,7 +48,7 @@ func TestAStaleReplyExpires(t *testing.T) {
 	w := sendtest.New(t)
 	reply(t, w, 50, "stale")
 	reply(t, w, 51, "fresh")
-	w.Exec(`UPDATE deliveries SET expires_at = expires_at - interval '10 minutes' WHERE chat_id = 50`)
+	w.Exec(`UPDATE deliveries SET expires_at = expires_at - interval '24 hours' WHERE chat_id = 50`)
 	require.Equal(t, []int64{51}, sendtest.ChatsOf(w.Drain()))
 }
 

@@ -57,8 +57,8 @@ func CloseCopies(tx *gorm.DB, botID, broadcastID int64, status Status, limit int
 		UPDATE deliveries SET status = ?, reason = ?, detail = '', changed_at = clock_timestamp()
 		WHERE id = ANY (ARRAY(
 			SELECT id FROM deliveries
-			WHERE bot_id = ? AND queue BETWEEN ? AND ? AND status IN ('pending', 'retry')
-			ORDER BY queue, due_at, id
+			WHERE bot_id = ? AND `+queueSQL+` BETWEEN ? AND ? AND status IN ('pending', 'retry')
+			ORDER BY `+queueSQL+`, due_at, id
 			LIMIT ? FOR NO KEY UPDATE SKIP LOCKED))`,
 		status, reason, botID, copyQueue(broadcastID), aheadQueue(broadcastID), limit)
 	if done.Error != nil {
@@ -76,7 +76,7 @@ func DueRange(tx *gorm.DB, botID, broadcastID int64) (first, last time.Time, err
 		FROM unnest(?::bigint[]) AS q(number)
 		CROSS JOIN LATERAL (
 			SELECT min(due_at) AS first, max(due_at) AS last
-			FROM deliveries WHERE bot_id = ? AND queue = q.number AND status IN ('pending', 'retry')
+			FROM deliveries WHERE bot_id = ? AND `+queueSQL+` = q.number AND status IN ('pending', 'retry')
 		) d`, models.Array([]int64{int64(copyQueue(broadcastID)), int64(aheadQueue(broadcastID))}), botID).Scan(&due).Error
 	if err != nil {
 		return first, last, fmt.Errorf("read due times of broadcast %d: %w", broadcastID, err)

@@ -14,9 +14,9 @@ func CloseForDisconnection(tx *gorm.DB, botID int64, limit int) error {
 		UPDATE deliveries
 		SET status = CASE WHEN copy_id IS NULL THEN 'cancelled' ELSE 'failed' END, reason = ?, detail = '', changed_at = clock_timestamp()
 		WHERE id = ANY (ARRAY(
-			SELECT id FROM deliveries WHERE bot_id = ? AND queue BETWEEN ? AND ? AND status IN ('pending', 'retry')
-			ORDER BY queue, due_at, id LIMIT ? FOR NO KEY UPDATE SKIP LOCKED))`,
-		ReasonDisconnected, botID, messageQueue, amendmentQueue, limit).Error
+			SELECT id FROM deliveries WHERE bot_id = ? AND `+queueSQL+` BETWEEN ? AND ? AND status IN ('pending', 'retry')
+			ORDER BY `+queueSQL+`, due_at, id LIMIT ? FOR NO KEY UPDATE SKIP LOCKED))`,
+		ReasonDisconnected, botID, previewQueue, amendmentQueue, limit).Error
 	if err != nil {
 		return fmt.Errorf("close the queue of bot %d: %w", botID, err)
 	}

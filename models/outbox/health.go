@@ -47,7 +47,7 @@ func (s *Store) Health(ctx context.Context) ([]Health, error) {
 func readHealth(tx *gorm.DB) (bots []Health, err error) {
 	age := func(queue string) string {
 		return `(SELECT extract(epoch FROM now() - due_at) FROM deliveries
-			WHERE bot_id = bots.id AND queue = ` + queue + ` AND status IN ('pending', 'retry') AND due_at < now()
+			WHERE bot_id = bots.id AND ` + queueSQL + ` = ` + queue + ` AND status IN ('pending', 'retry') AND due_at < now()
 			ORDER BY due_at LIMIT 1)`
 	}
 	err = tx.Raw(`
@@ -65,12 +65,12 @@ func readHealth(tx *gorm.DB) (bots []Health, err error) {
 		SELECT bots.id AS bot_id, bots.username,
 		       c.amendments::bigint, c.copies::bigint, c.stopped_copies::bigint,
 		       (SELECT GREATEST(extract(epoch FROM not_before - now()), 0) FROM lanes WHERE bot_id = bots.id)::float8 AS wait_seconds,
-		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND queue = @messages AND status IN ('pending', 'retry')) AS messages,
+		       (SELECT count(*) FROM deliveries WHERE bot_id = bots.id AND `+waitingMessagesSQL+`) AS messages,
 		       COALESCE(c.to_review, 0)::bigint + (
 		           SELECT count(*) FROM deliveries
 		           WHERE `+singleAwaitsReviewSQL+` AND bot_id + 0 = bots.id) AS to_review,
 		       (SELECT count(*) FROM broadcasts WHERE bot_id = bots.id AND status = 'halted') AS halted,
-		       `+age(`@messages`)+`::float8 AS message_age,
+		       (SELECT max(`+age(`number`)+`) FROM generate_series(@previews ::bigint, @replies ::bigint) AS number)::float8 AS message_age,
 		       `+age(`@amendments`)+`::float8 AS amendment_age,
 		       (SELECT max(`+age(copyQueueSQL+` + ahead_of_turn`)+`) FROM broadcasts b, generate_series(0, 1) AS ahead_of_turn
 		        WHERE b.bot_id = bots.id AND b.status = 'running')::float8 AS copy_age,
@@ -80,6 +80,6 @@ func readHealth(tx *gorm.DB) (bots []Health, err error) {
 		            ORDER BY received_at DESC LIMIT 100) latest)::float8 AS intake_lag
 		FROM bots LEFT JOIN counted c ON c.bot_id = bots.id
 		WHERE disconnected_at IS NULL
-		ORDER BY bots.id`, map[string]any{"messages": messageQueue, "amendments": amendmentQueue}).Scan(&bots).Error
+		ORDER BY bots.id`, map[string]any{"previews": previewQueue, "replies": replyQueue, "amendments": amendmentQueue}).Scan(&bots).Error
 	return bots, err
 }

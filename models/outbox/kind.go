@@ -24,7 +24,7 @@ const (
 // asks for the trait. It names a kind only where it means that very thing, such
 // as the copies of a broadcast.
 type traits struct {
-	// queue is where it waits. The generated column deliveries.queue must agree.
+	// queue is where it waits. The SQL function delivery_queue must agree.
 	queue queueClass
 	// single: it carries its own message, and belongs to no broadcast.
 	single bool
@@ -51,10 +51,14 @@ type traits struct {
 	lifetime time.Duration
 }
 
+// replyLifetime is as long as Telegram keeps the command itself. A crowd that comes at once is answered
+// at the free pace, which can take hours, and whoever gets no greeting has no button to subscribe with.
+const replyLifetime = 24 * time.Hour
+
 var kinds = map[Kind]traits{
 	KindCopy:    {queue: withItsBroadcast, rendered: true, needsConsent: true, keepsHours: true, reviewed: true, halts: true},
 	KindPreview: {queue: withMessages, rendered: true, allowsGaps: true, failsFast: true},
-	KindReply:   {queue: withMessages, single: true, lifetime: 10 * time.Minute},
+	KindReply:   {queue: withMessages, single: true, lifetime: replyLifetime},
 	KindDirect:  {queue: withMessages, single: true, reviewed: true},
 	KindAlert:   {queue: withMessages, single: true},
 	KindEdit:    {queue: withAmendments, rendered: true, amends: true, repeatable: true, reviewed: true, halts: true},
@@ -65,7 +69,7 @@ var kinds = map[Kind]traits{
 type queueClass int
 
 const (
-	// withMessages is messageQueue, which goes ahead of the others.
+	// withMessages is the queues from previewQueue to replyQueue.
 	withMessages queueClass = iota
 	// withAmendments is amendmentQueue.
 	withAmendments

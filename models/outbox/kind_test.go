@@ -30,7 +30,9 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 	t.Parallel()
 	tx := dbtest.New(t).With(t.Context())
 	const broadcastID = 7
-	queues := map[queueClass]queueNumber{withMessages: messageQueue, withAmendments: amendmentQueue, withItsBroadcast: aheadQueue(broadcastID)}
+	queues := map[queueClass][]queueNumber{
+		withMessages: {previewQueue, directQueue, aheadReplyQueue}, withAmendments: {amendmentQueue}, withItsBroadcast: {aheadQueue(broadcastID)},
+	}
 	for kind, traits := range kinds {
 		for i, status := range Statuses() {
 			var got struct {
@@ -43,7 +45,7 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 					VALUES (1, @chat, @kind, @status, true, true, CASE WHEN NOT @single THEN @broadcast ::bigint END,
 					        CASE WHEN @single THEN @message ::jsonb END, CASE WHEN @leased THEN now() END)
 					RETURNING *)
-				SELECT queue, `+aheadQueueSQL+` AS ahead_queue, `+AwaitsReviewSQL+` AS awaits, `+singleAwaitsReviewSQL+` AS single_awaits,
+				SELECT `+queueSQL+` AS queue, `+aheadQueueSQL+` AS ahead_queue, `+AwaitsReviewSQL+` AS awaits, `+singleAwaitsReviewSQL+` AS single_awaits,
 				       `+WaitingBesideCopiesSQL+` AS waits_beside, `+unfoundVersion+` IS NOT NULL AS unfound
 				FROM d, (SELECT @broadcast ::bigint AS id) b`,
 				map[string]any{
@@ -52,7 +54,7 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 				}).Scan(&got).Error)
 
 			awaits := traits.reviewed && status.AwaitsReview()
-			assert.Equal(t, queues[traits.queue], got.Queue, "the queue of a %s", kind)
+			assert.Contains(t, queues[traits.queue], got.Queue, "the queue of a %s", kind)
 			assert.Equal(t, aheadQueue(broadcastID), got.AheadQueue)
 			assert.Equal(t, awaits, got.Awaits, "a %s that is %s awaits review", kind, status)
 			assert.Equal(t, awaits && traits.single, got.SingleAwaits, "a %s that is %s is a single message to review", kind, status)

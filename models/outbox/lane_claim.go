@@ -10,8 +10,12 @@ import (
 const (
 	// recheckAfter is how long a queue waits on a call in flight, such as an upload.
 	recheckAfter = 250 * time.Millisecond
+	// chatsRecheck is how long copies wait to see whether the chat of one has become free.
+	chatsRecheck = 25 * time.Millisecond
 	// minPoolSize keeps a slow bot's replies from queueing behind one slow call.
 	minPoolSize = 8
+	// maxPoolSize is below the thousand or so open requests at which Telegram refuses a bot.
+	maxPoolSize = 900
 )
 
 // laneClaim is one lane's part in a claim: it shares the lane's permits among the bot's queues.
@@ -20,13 +24,10 @@ type laneClaim struct {
 	lane        *lane.Lane
 	idleWorkers int
 
-	// The queues are read only if the lane is open. broadcasts is in the order of their turns.
-	messages, amendments *queue
-	broadcasts           []broadcastQueues
-	// queues has all of the above.
+	memory laneMemory
+	// queues are read only if the lane is open. They begin with ownQueues, and the rest are those of the lines.
 	queues []*queue
-	// awaitsIntake says that copies wait only for the next sign that updates arrive.
-	awaitsIntake bool
+	lines  lines
 
 	changes []rowChange
 	jobs    []Job
@@ -37,7 +38,7 @@ type laneClaim struct {
 
 func newLaneClaim(shared *claim, l *lane.Lane, busy int) *laneClaim {
 	// A pool of one second of the bot's rate bounds what a crash or a silent network can leave unknown.
-	poolSize := max(l.Rate, minPoolSize)
+	poolSize := min(max(l.Rate, minPoolSize), maxPoolSize)
 	return &laneClaim{claim: shared, lane: l, idleWorkers: poolSize - busy, usedChats: map[int64]bool{}}
 }
 
@@ -52,24 +53,30 @@ func (c *laneClaim) permits(q *queue) int {
 	return permits
 }
 
+func (c *laneClaim) hasPermit(paid bool) bool { return c.idleWorkers > 0 && c.lane.Permits(paid) > 0 }
+
+// stopped reports whether something other than the pace keeps q from starting a row.
+func (c *laneClaim) stopped(q *queue) bool { return q.blockedUntil.After(c.now) || q.stoppedByCanary() }
+
 // startNext deals with the rows of q until one is sent or the queue must wait.
 func (c *laneClaim) startNext(q *queue) (started bool, err error) {
-	for row := q.head(); row != nil && !row.DueAt.After(c.now) && c.mayStart(q); row = q.head() {
-		change, passed, err := c.passOver(q, row)
+	for row := q.head(); row != nil && !row.DueAt.After(c.now) && c.permits(q) > 0 && !c.stopped(q); row = q.head() {
+		passed, err := c.passOver(q, row)
 		if err != nil {
 			return false, err
 		}
-		if !passed {
-			filled, err := c.composer.fill(c.lane, q, row)
-			if err != nil {
-				return false, err
-			}
-			if filled.refusal == "" {
-				return c.start(q, row, filled)
-			}
-			change = row.become(Failed, filled.refusal)
-			change.Detail = filled.detail
+		if passed {
+			continue
 		}
+		filled, err := c.composer.fill(c.lane, q, row)
+		if err != nil {
+			return false, err
+		}
+		if filled.refusal == "" {
+			return c.start(q, row, filled)
+		}
+		change := row.become(Failed, filled.refusal)
+		change.Detail = filled.detail
 		c.pass(q, change)
 	}
 	return false, nil
@@ -82,10 +89,6 @@ func (c *laneClaim) pass(q *queue, change rowChange) {
 	q.passedOver++
 }
 
-func (c *laneClaim) mayStart(q *queue) bool {
-	return c.permits(q) > 0 && !q.blockedUntil.After(c.now) && !q.stoppedByCanary()
-}
-
 // start takes a permit for row, and makes it a job.
 func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started bool, err error) {
 	job, err := c.composer.compose(c, q, row, filled)
@@ -96,8 +99,8 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 	if err != nil {
 		return false, err
 	}
-	if !mayUpload && q == c.messages {
-		// Replies must not wait behind a preview that waits for an upload.
+	if !mayUpload && q.number == previewQueue {
+		// An alert must not wait behind a preview that waits for an upload.
 		c.pass(q, row.putOff(c.now.Add(recheckAfter)))
 		return false, nil
 	}
@@ -119,12 +122,12 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 	c.usedChats[row.ChatID] = true
 	c.idleWorkers--
 	q.taken++
+	q.started++
 	return true, nil
 }
 
-// chargeBroadcast counts a copy against its broadcast's turn, top speed, Stars cap and canary.
+// chargeBroadcast counts a copy against its broadcast's top speed, Stars cap and canary.
 func (c *laneClaim) chargeBroadcast(q *queue, job Job) {
-	c.lane.SetLastServed(q.run.ID)
 	if topSpeed, limited := q.topSpeed(); limited {
 		topSpeed.Spend(c.lane.Window(), job.messages())
 	}
@@ -138,13 +141,15 @@ func (c *laneClaim) chargeBroadcast(q *queue, job Job) {
 
 // nextWork is when the first of the queues can next be served.
 func (c *laneClaim) nextWork() (at time.Time, waiting bool) {
-	if c.awaitsIntake {
-		at, waiting = c.now.Add(recheckAfter), true
+	if c.lines.unseen {
+		at, waiting = c.lookFurtherAt(), true
 	}
 	for _, q := range c.queues {
 		ready := q.blockedUntil
 		switch row := q.head(); {
-		case row == nil && !q.mayHaveMore():
+		case q.awaitsChats(c.now) && !q.stoppedByCanary():
+			ready = times.Later(ready, c.now.Add(chatsRecheck))
+		case row == nil && !q.mayHaveMore() && !q.awaitsChats(c.now):
 			continue
 		case q.stoppedByCanary():
 			// A call in flight may yet free its place.
@@ -165,6 +170,7 @@ func (c *laneClaim) nextWork() (at time.Time, waiting bool) {
 
 func (c *laneClaim) grant() Grant {
 	grant := Grant{BotID: c.lane.BotID, Jobs: c.jobs, Probe: c.probe, ProbeBySend: c.probeBySend, PoolFull: c.idleWorkers <= 0}
+	grant.Crowds = c.crowds()
 	at, waiting := c.nextWork()
 	// A lane that was closed read no queue, so it may have work.
 	if mayHaveWork := waiting || len(c.queues) == 0; mayHaveWork && !c.lane.OnHold() && !grant.PoolFull {
@@ -173,20 +179,12 @@ func (c *laneClaim) grant() Grant {
 	return grant
 }
 
-func (c *laneClaim) cursors() map[queueNumber]cursor {
-	cursors := make(map[queueNumber]cursor, len(c.queues))
-	for _, q := range c.queues {
-		cursors[q.number] = q.advanced(c.now)
-	}
-	return cursors
-}
-
 // meters returns those that starting a copy can change.
 func (c *laneClaim) meters() []meter {
 	var meters []meter
-	for _, b := range c.broadcasts {
-		if b.run.metered() {
-			meters = append(meters, b.run.Meter)
+	for _, q := range c.queues {
+		if q.fresh() && q.run.metered() {
+			meters = append(meters, q.run.Meter)
 		}
 	}
 	return meters

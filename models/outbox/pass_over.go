@@ -4,46 +4,79 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/subscriber"
 )
 
 // editRecheck is how long an edit waits for an older one of the same copy: about a chat's spacing.
 const editRecheck = 1050 * time.Millisecond
 
-// passOver returns what becomes of a due row that must not be sent now: it is
-// closed, readdressed or put off. None of these spends a permit.
-func (c *laneClaim) passOver(q *queue, row *candidate) (change rowChange, passed bool, err error) {
-	switch {
-	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(c.now):
-		return row.become(Expired, ReasonExpired), true, nil
-	case row.Kind.Amends():
-		if change, passed, err = c.passOverAmendment(row); passed || err != nil {
-			return change, passed, err
+// passOver deals with a due row at the head of q if it must not be sent now: it is
+// closed, readdressed, put off or skipped. None of these spends a permit.
+func (c *laneClaim) passOver(q *queue, row *candidate) (passed bool, err error) {
+	r := q.run
+	if row.Kind.Amends() {
+		if r, err = c.composer.run(row.BroadcastID); err != nil {
+			return false, err
 		}
-	case subscriber.Erased(row.ChatID):
-		return row.become(Unsubscribed, ReasonOptedOut), true, nil
+	}
+	change, passed := row.setAside(r, c.lane.Settings, c.now)
+	switch {
+	case passed:
+		c.setAside(q, change)
+		return true, nil
+	case row.Kind.Amends():
+		change, passed, err = c.passOverAmendment(row)
 	case row.MovedTo != 0:
 		change, err = c.followMove(row)
-		return change, true, err
+		passed = true
 	}
-	if change, passed = c.passOverForChat(q.run, row); passed {
-		return change, true, nil
+	switch until := c.lane.ChatFreeAt(row.chat()); {
+	case err != nil:
+		return false, err
+	case passed:
+		c.pass(q, change)
+	case !until.After(c.now):
+		return false, nil
+	case q.skipsResting():
+		q.taken++
+	default:
+		c.pass(q, row.putOff(until))
 	}
-	if until := c.lane.ChatFreeAt(row.chat()); until.After(c.now) {
-		return row.putOff(until), true, nil
-	}
-	return rowChange{}, false, nil
+	return true, nil
 }
 
-// passOverForChat applies consent and the chat's hours, to the kinds that they bind.
-func (c *laneClaim) passOverForChat(r *run, row *candidate) (change rowChange, passed bool) {
+// setAside returns what becomes of a due row for the reasons that can hold for a million at once. None needs
+// the lane's lock. r is the broadcast of a copy, an edit or a deletion.
+func (row *candidate) setAside(r *run, settings lane.Settings, now time.Time) (change rowChange, passed bool) {
+	erased := subscriber.Erased(row.ChatID)
+	switch {
+	case !row.ExpiresAt.IsZero() && !row.ExpiresAt.After(now):
+		return row.become(Expired, ReasonExpired), true
+	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
+		return row.become(Cancelled, ReasonSuperseded), true
+	case row.Kind == KindEdit && row.Version == r.HaltedCorrection && !erased:
+		return row.become(Failed, ReasonCorrectionHalted), true
+	case row.Kind.Amends():
+		return rowChange{}, false
+	case erased:
+		return row.become(Unsubscribed, ReasonOptedOut), true
+	case row.MovedTo != 0:
+		// It is judged under its group's new id.
+		return rowChange{}, false
+	}
+	return row.setAsideForChat(r, settings, now)
+}
+
+// setAsideForChat applies consent and the chat's hours, to the kinds that they bind.
+func (row *candidate) setAsideForChat(r *run, settings lane.Settings, now time.Time) (change rowChange, passed bool) {
 	traits := row.Kind.traits()
 	var timetable Timetable
 	if traits.keepsHours {
-		timetable = r.timetable(c.lane.Settings, c.now)
+		timetable = r.timetable(settings, now)
 	}
 	if timetable.LocalTime != "" {
-		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, c.now
+		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, now
 	}
 	switch {
 	case traits.needsConsent && !row.Subscribed:
@@ -53,42 +86,34 @@ func (c *laneClaim) passOverForChat(r *run, row *candidate) (change rowChange, p
 	case !traits.keepsHours:
 		return rowChange{}, false
 	}
-	slot := timetable.Revised(row.Clock, row.slot(), c.now)
-	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(c.now) {
+	slot := timetable.Revised(row.Clock, row.slot(), now)
+	if row.TurnAt = slot.TurnAt; !slot.DueAt.After(now) {
 		return rowChange{}, false
 	}
-	return c.waitUntil(row, slot.DueAt, slot.Reason), true
+	return row.waitUntil(slot.DueAt, slot.Reason, now), true
 }
 
 // waitUntil puts a copy off until its local time, or the end of quiet hours. That
 // wait does not count towards the age at which a retry fails.
-func (c *laneClaim) waitUntil(row *candidate, until time.Time, reason Reason) rowChange {
+func (row *candidate) waitUntil(until time.Time, reason Reason, now time.Time) rowChange {
 	change := row.become(Pending, reason)
 	change.DueAt = until
 	if row.FailingSince != nil {
-		change.FailingSince = new(row.FailingSince.Add(until.Sub(c.now)))
+		change.FailingSince = new(row.FailingSince.Add(until.Sub(now)))
 	}
 	return change
 }
 
 func (c *laneClaim) passOverAmendment(row *candidate) (change rowChange, passed bool, err error) {
-	r, err := c.composer.run(row.BroadcastID)
-	if err != nil {
-		return rowChange{}, false, err
-	}
 	target, err := c.composer.target(row)
 	switch {
 	case err != nil:
 		return rowChange{}, false, err
-	case row.Kind == KindEdit && (r.Recalled || row.Version < r.CorrectedVersion):
-		return row.become(Cancelled, ReasonSuperseded), true, nil
 	case subscriber.Erased(row.ChatID) && target.Doubled:
 		// The chat is already reported as one that holds a copy which Sluice cannot find.
 		return row.become(Cancelled, ReasonErased), true, nil
 	case subscriber.Erased(row.ChatID):
 		return row.become(Failed, ReasonErased), true, nil
-	case row.Kind == KindEdit && row.Version == r.HaltedCorrection:
-		return row.become(Failed, ReasonCorrectionHalted), true, nil
 	case target.BeingEdited:
 		// An older edit that answers slowly could otherwise land last.
 		return row.putOff(c.now.Add(editRecheck)), true, nil

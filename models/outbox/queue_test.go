@@ -10,28 +10,31 @@ import (
 var someMoment = time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
 
 func TestCursorNeverPassesAWaitingRow(t *testing.T) {
-	now, horizon := someMoment, someMoment.Add(-commitLag)
+	now, horizon := someMoment, position{dueAt: someMoment.Add(-commitLag)}
+	future := &candidate{ID: 9, DueAt: now.Add(time.Hour)}
 	old := []*candidate{{ID: 1, DueAt: now.Add(-time.Hour)}, {ID: 2, DueAt: now.Add(-time.Hour)}}
+	copies := &run{ID: 1}
 	tests := []struct {
-		name      string
-		queue     queue
-		rewoundAt time.Time
-		dueAt     time.Time
-		id        int64
+		name        string
+		queue       queue
+		rewoundAt   time.Time
+		first, from position
 	}{
-		{"StopsAtTheFirstRowNotTaken", queue{rows: old, size: 2, taken: 1}, now, old[1].DueAt, 2},
-		{"StopsAtTheLastRowOfACutOffRead", queue{rows: old, size: 2, taken: 2}, now, old[1].DueAt, 2},
-		{"StaysBehindUncommittedRows", queue{rows: old, size: 3, taken: 2}, now, horizon, 0},
-		{"DoesNotJumpToAFutureRow", queue{rows: []*candidate{{ID: 9, DueAt: now.Add(time.Hour)}}, size: 2}, now, horizon, 0},
-		{"RewindsWhenIdle", queue{size: 2}, now.Add(-time.Minute), time.Time{}, 0},
-		{"DoesNotRewindWhenBusy", queue{rows: old, size: 2, taken: 1}, now.Add(-time.Minute), old[1].DueAt, 2},
+		{"StaysAtTheFirstRow", queue{first: old[0], rows: old, size: 2, taken: 1}, now, old[0].position(), old[0].position()},
+		{"ALapGoesOnFromTheFirstRowNotTaken", queue{run: copies, first: old[0], rows: old, size: 2, taken: 1}, now, old[0].position(), old[1].position()},
+		{"ALapGoesOnFromTheLastRowOfACutOffRead", queue{run: copies, first: old[0], rows: old, size: 2, taken: 2}, now, old[0].position(), old[1].position()},
+		{"ALapThatEndsReturnsToWhatItSkipped", queue{run: copies, first: old[0], rows: old[1:], size: 2, taken: 1}, now, old[0].position(), old[0].position()},
+		{"StaysBehindUncommittedRows", queue{size: 3}, now, horizon, horizon},
+		{"DoesNotJumpToAFutureRow", queue{run: copies, first: future, rows: []*candidate{future}, size: 2}, now, horizon, horizon},
+		{"RewindsWhenIdle", queue{size: 2}, now.Add(-time.Minute), position{}, position{}},
+		{"DoesNotRewindWhenBusy", queue{first: old[0], rows: old, size: 2, taken: 1}, now.Add(-time.Minute), old[0].position(), old[0].position()},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			test.queue.cursor.rewoundAt = test.rewoundAt
 			next := test.queue.advanced(now)
-			require.Equal(t, test.dueAt, next.dueAt)
-			require.Equal(t, test.id, next.id)
+			require.Equal(t, test.first, next.first)
+			require.Equal(t, test.from, next.from())
 		})
 	}
 }

@@ -14,10 +14,10 @@ func (s *Store) Queued(ctx context.Context, actor account.Actor, botID int64) (i
 	}
 	var queued int64
 	err := s.db.With(ctx).Raw(`
-		SELECT (SELECT count(*) FROM deliveries WHERE bot_id = ? AND queue = ? AND status IN ('pending', 'retry'))
+		SELECT (SELECT count(*) FROM deliveries WHERE bot_id = ? AND `+waitingMessagesSQL+`)
 		     + (SELECT COALESCE(sum(t.n), 0)::bigint FROM tallies t JOIN broadcasts b ON b.id = t.broadcast_id
 		        WHERE b.bot_id = ? AND NOT t.`+withMessagesSQL+` AND t.status IN ('pending', 'retry'))`,
-		botID, messageQueue, botID).Scan(&queued).Error
+		botID, botID).Scan(&queued).Error
 	if err != nil {
 		return 0, fmt.Errorf("count the queue of bot %d: %w", botID, err)
 	}

@@ -30,7 +30,7 @@ func StopRiskyRetries(tx *gorm.DB, botID, broadcastID int64) error {
 	err := tx.Exec(`
 		UPDATE deliveries
 		SET status = 'unknown', reason = ?, detail = '', changed_at = clock_timestamp()
-		WHERE bot_id = ? AND queue IN (?, ?) AND status IN ('pending', 'retry') AND may_have_arrived AND failing_since IS NOT NULL`,
+		WHERE bot_id = ? AND `+queueSQL+` IN (?, ?) AND status IN ('pending', 'retry') AND may_have_arrived AND failing_since IS NOT NULL`,
 		ReasonServerError, botID, copyQueue(broadcastID), aheadQueue(broadcastID)).Error
 	if err != nil {
 		return fmt.Errorf("stop the retries of broadcast %d: %w", broadcastID, err)

@@ -23,6 +23,10 @@ func (r *run) readTimetable(tx *gorm.DB, now time.Time) (Timetable, error) {
 // Retime gives these subscribers' waiting copies the slots that their present clocks call for.
 // It takes no lane and waits for no row: a claim that holds one asks the timetable itself.
 func Retime(tx *gorm.DB, broadcastID int64, subscriberIDs []int64) error {
+	// A sweep that is under way may have read the old clocks.
+	if err := lockSweeps(tx, broadcastID); err != nil {
+		return err
+	}
 	now, err := models.Now(tx)
 	if err != nil {
 		return err

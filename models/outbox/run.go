@@ -30,6 +30,10 @@ type run struct {
 	StoppedSeconds float64
 	Meter          meter  `gorm:"embedded"`
 	Canary         canary `gorm:"embedded"`
+	// Place is its order among those that runningOn picks for a lane. MoreDue is
+	// set on the last one in turn, if others with due copies may follow it.
+	Place   int
+	MoreDue bool
 }
 
 // meter is a broadcast's row in meters: the counters that change as it sends. The lane's lock guards it.
@@ -50,29 +54,6 @@ const selectRuns = `
 	       b.send_at, b.send_zone, m.*
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
-
-// runningOn must follow the lane's lock in a statement of its own: an older
-// snapshot could miss a pause that has already returned. A broadcast that waits after
-// its canary counts while its aheadQueue holds a copy that a person has sent again.
-func runningOn(tx *gorm.DB, botIDs []int64) models.Later[[]*run] {
-	read := models.ReadLater[*run](tx, "read running broadcasts", selectRuns+`
-		WHERE b.bot_id = ANY (?) AND (b.expires_at IS NULL OR b.expires_at > clock_timestamp())
-		  AND (b.status = 'running' OR b.stop_cause = 'canary' AND EXISTS (
-			SELECT FROM deliveries WHERE bot_id = b.bot_id AND queue = `+aheadQueueSQL+` AND status IN ('pending', 'retry') OFFSET 0))`,
-		models.Array(botIDs))
-	return func() ([]*run, error) {
-		runs, err := read()
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range runs {
-			if err := r.countCanary(tx); err != nil {
-				return nil, err
-			}
-		}
-		return runs, nil
-	}
-}
 
 func findRun(tx *gorm.DB, broadcastID int64) (*run, error) {
 	var found run

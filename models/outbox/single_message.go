@@ -21,6 +21,8 @@ type SingleMessage struct {
 	ExpiresAt *time.Time
 	// RisksDuplicate has it tried again after a server error.
 	RisksDuplicate bool
+	// Ahead has a reply overtake those to other chats. It takes along the earlier ones to its own.
+	Ahead bool
 }
 
 // Enqueue queues messages of one bot in their order, but for those whose key is taken. It never waits for the lane.
@@ -35,11 +37,15 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 		strict       []bool
 		expiries     []*time.Time
 		lifetimeSecs []float64
+		chatsAhead   []int64
 	)
 	for _, m := range messages {
 		chatIDs, kinds, keys = append(chatIDs, m.ChatID), append(kinds, string(m.Kind)), append(keys, m.Key)
 		contents, strict = append(contents, m.Message), append(strict, !m.RisksDuplicate)
 		expiries, lifetimeSecs = append(expiries, m.ExpiresAt), append(lifetimeSecs, m.Kind.traits().lifetime.Seconds())
+		if m.Ahead {
+			chatsAhead = append(chatsAhead, m.ChatID)
+		}
 	}
 	botID := messages[0].BotID
 	err := tx.Exec(`
@@ -54,5 +60,22 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 	if err != nil {
 		return fmt.Errorf("enqueue a %s for bot %d: %w", messages[0].Kind, botID, err)
 	}
+	if err := moveRepliesAhead(tx, botID, chatsAhead); err != nil {
+		return err
+	}
 	return models.Notify(tx, models.LaneHasWork, botID)
+}
+
+// moveRepliesAhead moves all that these chats wait for, or a greeting could follow the answer to a later /stop.
+func moveRepliesAhead(tx *gorm.DB, botID int64, chatIDs []int64) error {
+	if len(chatIDs) == 0 {
+		return nil
+	}
+	// An old due time would lie behind the cursors. IS TRUE keeps the planner from the index of all rows that wait.
+	return models.ExecLater(tx, "move replies ahead", `
+		UPDATE deliveries SET ahead = true, due_at = GREATEST(due_at, statement_timestamp())
+		WHERE id = ANY (ARRAY(
+			SELECT id FROM deliveries
+			WHERE bot_id = ? AND chat_id = ANY (?) AND kind = 'reply' AND NOT ahead AND (status IN ('pending', 'retry')) IS TRUE
+			FOR NO KEY UPDATE SKIP LOCKED))`, botID, models.Array(chatIDs))
 }

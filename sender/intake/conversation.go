@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
+
+// erasedReplyLifetime bounds how long a reply that cannot be sent keeps an erased person's id.
+const erasedReplyLifetime = 10 * time.Minute
 
 // conversation applies one update, and works out what the bot says to it.
 type conversation struct {
@@ -50,15 +54,16 @@ func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMess
 	if err != nil || c.replyMode == silent || reply.Text == "" {
 		return nil, err
 	}
+	reply.DisableLinkPreview = true
+	// Whoever is not told that they have left may block or report the bot.
+	message := outbox.SingleMessage{BotID: c.bot.ID, ChatID: u.ChatID, Kind: outbox.KindReply, Message: reply, Ahead: u.request.leaves()}
 	prefix := "reply:"
 	// Any other command gives an erased person a row again.
 	if u.request.leaves() && chats.Erased(u.ChatID) {
-		prefix = subscriber.ErasedReplyPrefix
+		prefix, message.ExpiresAt = subscriber.ErasedReplyPrefix, new(time.Now().Add(erasedReplyLifetime))
 	}
-	reply.DisableLinkPreview = true
-	return []outbox.SingleMessage{{
-		BotID: c.bot.ID, ChatID: u.ChatID, Kind: outbox.KindReply, Key: prefix + strconv.FormatInt(c.key, 10), Message: reply,
-	}}, nil
+	message.Key = prefix + strconv.FormatInt(c.key, 10)
+	return []outbox.SingleMessage{message}, nil
 }
 
 // observe records a block, its end, or private chatter. None of them gets an
