@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 )
 
 // invisible holds spaces, the fillers that people use to give themselves an invisible
@@ -18,8 +21,14 @@ func Blank(text string) bool {
 	return !strings.ContainsFunc(text, func(r rune) bool { return !unicode.In(r, invisible...) })
 }
 
-// Visible is a regular expression for PostgreSQL that matches a text unless it is Blank.
-var Visible = visiblePattern()
+// Shows is true in SQL if a text is neither NULL nor Blank.
+func Shows(text clause.Expr) clause.Expr {
+	// Most texts begin with a printable ASCII character, which spares them the slower regular expression.
+	return gorm.Expr(`COALESCE(ascii(?) <@ int4range(33, 127) OR ? ~ ?, false)`, text, text, visible)
+}
+
+// visible is a regular expression for PostgreSQL that matches a text unless it is Blank.
+var visible = visiblePattern()
 
 func visiblePattern() string {
 	var class strings.Builder

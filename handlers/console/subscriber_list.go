@@ -53,10 +53,6 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 	}
 	props := subscribers.ListProps{Scope: scope, Filter: audienceio.Filter(c)}
 	page := func(c echo.Context) error { return h.render(c, subscribers.List(props)) }
-	if props.Filter.MayReadAll() && !fromHTMX(c) {
-		props.LoadFrom = c.Request().URL.RequestURI()
-		return page(c)
-	}
 	if props.Page, err = h.Subscribers.List(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
 		return h.refuse(c, err, page)
 	}

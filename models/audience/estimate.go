@@ -3,7 +3,6 @@ package audience
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -28,7 +27,8 @@ type Estimate struct {
 	// Groups divide the recipients by what decides their variant and their time.
 	Groups []RecipientGroup `json:"-"`
 	// At is when it was counted.
-	At time.Time `json:"-"`
+	At    time.Time `json:"-"`
+	rules RuleCounts
 }
 
 // RecipientGroup are the recipients who share a language and a clock.
@@ -58,33 +58,23 @@ type ExclusionCount struct {
 	Chats int64 `json:"chats"`
 }
 
-// Count sizes a resolved definition as it stands now. It reads every subscription of the topic.
+// Count sizes a resolved definition as it stands now. It reads every subscriber of the topic.
 func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	q, err := newQuery(tx, botID, d, nil)
 	if err != nil {
 		return Estimate{}, err
 	}
 	// A draft can outlive the deliveries that it asks about. Without them, "did not receive" would mean everyone.
-	for _, rule := range slices.Concat(d.Include, d.Exclude) {
-		if rule.BroadcastID != 0 {
-			if err := checkEarlierBroadcast(tx, botID, "audience", rule.BroadcastID); err != nil {
-				return Estimate{}, err
-			}
+	for _, id := range q.earlierBroadcasts() {
+		if err := checkEarlierBroadcast(tx, botID, "audience", id); err != nil {
+			return Estimate{}, err
 		}
 	}
-	var groups []struct {
-		FailedCheck int
-		RecipientGroup
-	}
-	// The ids are written out, since a query plan cached for a small topic would be slow on a large one.
-	err = tx.Raw(fmt.Sprintf(`
-		SELECT ? AS failed_check, s.language, s.timezone, s.quiet_hours, count(*) AS recipients, min(s.id) AS first_id
-		FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-		WHERE m.topic_id = %d GROUP BY 1, 2, 3, 4`, q.topicID), q.failedCheck()).Scan(&groups).Error
+	groups, err := q.countGroups(tx)
 	if err != nil {
-		return Estimate{}, fmt.Errorf("count the audience: %w", err)
+		return Estimate{}, err
 	}
-	estimate := Estimate{ByLanguage: []LanguageCount{}, ByZone: []ZoneCount{}, LeftOut: []ExclusionCount{}}
+	estimate := Estimate{ByLanguage: []LanguageCount{}, ByZone: []ZoneCount{}, LeftOut: []ExclusionCount{}, rules: newRuleCounts(d, groups)}
 	if estimate.At, err = models.Now(tx); err != nil {
 		return Estimate{}, err
 	}
@@ -107,7 +97,7 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	for _, zone := range largestFirst(zones) {
 		estimate.ByZone = append(estimate.ByZone, ZoneCount{zone, zones[zone]})
 	}
-	for i, check := range q.checks() {
+	for i, check := range q.checks(q.meets) {
 		if leftOut[i] > 0 {
 			estimate.LeftOut = append(estimate.LeftOut, ExclusionCount{check.Exclusion, leftOut[i]})
 		}
@@ -134,14 +124,7 @@ func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, 
 		return b, err
 	}
 	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("audience", botID, d), func(ctx context.Context) (Breakdown, error) {
-		return breakDown(s.db.With(ctx), botID, d)
+		estimate, err := Count(s.db.With(ctx), botID, d)
+		return Breakdown{estimate, estimate.rules}, err
 	})
-}
-
-func breakDown(tx *gorm.DB, botID int64, d Definition) (b Breakdown, err error) {
-	if b.Estimate, err = Count(tx, botID, d); err != nil {
-		return b, err
-	}
-	b.Rules, err = CountRules(tx, botID, d)
-	return b, err
 }

@@ -31,7 +31,9 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
 		return Standing{}, err
 	}
-	q.subscriptions = subscriptionsAt(asOf)
+	subscriptions := subscriptionsAt(asOf)
+	chat := gorm.Expr(`SELECT *, ARRAY(SELECT topic_id FROM ? m WHERE active) AS topic_ids FROM ? s WHERE bot_id = ? AND chat_id = ?`,
+		subscriptions, subscriber.TableAt(asOf), botID, chatID)
 	type result struct {
 		FailedCheck       int
 		Language          string
@@ -39,8 +41,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	}
 	row, found, err := models.ReadOne[result](tx.Raw(`
 		SELECT ? AS failed_check, s.language, m.since, s.reach_since
-		FROM ? s LEFT JOIN LATERAL ? m ON m.topic_id = ?
-		WHERE s.bot_id = ? AND s.chat_id = ?`, q.failedCheck(), subscriber.TableAt(asOf), q.subscriptions, q.topicID, botID, chatID))
+		FROM ? LEFT JOIN LATERAL ? m ON m.topic_id = ?`, q.failedCheck(), q.from(chat, fewChats), subscriptions, q.topicID))
 	if err != nil {
 		return Standing{}, fmt.Errorf("explain the audience: %w", err)
 	}
@@ -49,7 +50,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	}
 	standing := Standing{Included: row.FailedCheck == included, Language: row.Language}
 	if !standing.Included {
-		standing.Exclusion = q.checks()[row.FailedCheck].Exclusion
+		standing.Exclusion = q.checks(q.meets)[row.FailedCheck].Exclusion
 	}
 	switch standing.Cause {
 	case CauseUnsubscribed:

@@ -3,6 +3,7 @@ package audience
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"gorm.io/gorm"
@@ -17,6 +18,16 @@ import (
 type sql = clause.Expr
 
 func not(test sql) sql { return gorm.Expr(`NOT (?)`, test) }
+
+func join(parts []sql, separator string) sql {
+	joined := gorm.Expr(strings.Join(slices.Repeat([]string{`?`}, len(parts)), separator))
+	for _, part := range parts {
+		joined.Vars = append(joined.Vars, part)
+	}
+	return joined
+}
+
+func anyOf(tests []sql) sql { return gorm.Expr(`(?)`, join(tests, ` OR `)) }
 
 // Cause names the kind of reason that leaves a chat out of an audience.
 type Cause string
@@ -56,24 +67,27 @@ type query struct {
 	zone           *time.Location
 	// asOf is nil for the present.
 	asOf *time.Time
-	// subscriptions is that table, or a subquery that rebuilds it as it was at asOf.
-	subscriptions sql
+	// topicIDs has the bot's topics by key, if a rule names any.
+	topicIDs map[string]int64
 	// spellings has, for each attribute that a rule names, the cases in which it is stored.
 	spellings map[string][]string
 }
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
-	q := query{definition: d, botID: botID, asOf: asOf, subscriptions: gorm.Expr(`subscriptions`)}
+	q := query{definition: d, botID: botID, asOf: asOf, topicIDs: map[string]int64{}, spellings: map[string][]string{}}
 	topic, err := subscriber.ChosenTopic(tx, botID, "audience.topic", d.Topic)
 	if err != nil {
 		return q, err
 	}
-	q.topicID, q.spellings = topic.ID, map[string][]string{}
-	for _, rule := range slices.Concat(d.Include, d.Exclude) {
-		if rule.Kind != RuleAttribute {
-			continue
+	q.topicID = topic.ID
+	for _, rule := range d.rules() {
+		switch {
+		case rule.Kind == RuleAttribute && q.spellings[rule.Attribute] == nil:
+			q.spellings[rule.Attribute], err = spellingsOf(tx, botID, rule.Attribute)
+		case rule.Kind == RuleTopic && len(q.topicIDs) == 0:
+			q.topicIDs, err = topicIDsByKey(tx, botID)
 		}
-		if q.spellings[rule.Attribute], err = spellingsOf(tx, botID, rule.Attribute); err != nil {
+		if err != nil {
 			return q, err
 		}
 	}
@@ -81,13 +95,37 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 	return q, err
 }
 
+func topicIDsByKey(tx *gorm.DB, botID int64) (map[string]int64, error) {
+	topics, err := bot.Topics(tx, botID)
+	ids := map[string]int64{}
+	for _, topic := range topics {
+		ids[topic.Key] = topic.ID
+	}
+	return ids, err
+}
+
+func (d Definition) rules() []Rule { return slices.Concat(d.Include, d.Exclude) }
+
+// sideOf gives the side of the rule with an index in rules.
+func (d Definition) sideOf(i int) side { return side(i < len(d.Include)) }
+
 func (q query) midnight(date string) time.Time {
 	start, _ := time.ParseInLocation(time.DateOnly, date, q.zone) // Resolve has checked it.
 	return start
 }
 
+// ruleTest gives the SQL that is true for a chat that meets a rule.
+type ruleTest func(Rule, side) sql
+
+// The indexes of the checks that only a chat without the topic fails.
+const (
+	neverSubscribed = iota
+	unsubscribed
+	checksOfSubscription
+)
+
 // checks test a subscriber, s, and its subscription to the topic, m.
-func (q query) checks() []check {
+func (q query) checks(meets ruleTest) []check {
 	d := q.definition
 	checks := []check{
 		{Exclusion{CauseNotSubscribed, i18n.T("Not subscribed to the topic"), i18n.T("not subscribed to the topic")}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
@@ -100,13 +138,13 @@ func (q query) checks() []check {
 	}
 	if len(d.Languages) > 0 {
 		rule := d.languageRule()
-		checks = append(checks, check{rule.exclusion(CauseLanguage, including), not(rule.test(q, including))})
+		checks = append(checks, check{rule.exclusion(CauseLanguage, including), not(meets(rule, including))})
 	}
 	for _, rule := range d.Include {
-		checks = append(checks, check{rule.exclusion(CauseSegment, including), not(rule.test(q, including))})
+		checks = append(checks, check{rule.exclusion(CauseSegment, including), not(meets(rule, including))})
 	}
 	for _, rule := range d.Exclude {
-		checks = append(checks, check{rule.exclusion(CauseSegment, excluding), rule.test(q, excluding)})
+		checks = append(checks, check{rule.exclusion(CauseSegment, excluding), meets(rule, excluding)})
 	}
 	return checks
 }
@@ -115,11 +153,14 @@ func (q query) checks() []check {
 const included = -1
 
 // failedCheck is the index of the first check that a chat fails, or included.
-func (q query) failedCheck() sql {
+func (q query) failedCheck() sql { return firstFailed(q.checks(q.meets), neverSubscribed) }
+
+// firstFailed is failedCheck for chats that are known to pass the checks before from.
+func firstFailed(checks []check, from int) sql {
 	index := gorm.Expr(`CASE`)
-	for i, check := range q.checks() {
+	for i := from; i < len(checks); i++ {
 		index.SQL += fmt.Sprintf(` WHEN ? THEN %d`, i)
-		index.Vars = append(index.Vars, check.fails)
+		index.Vars = append(index.Vars, checks[i].fails)
 	}
 	index.SQL += fmt.Sprintf(` ELSE %d END`, included)
 	return index

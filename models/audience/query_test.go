@@ -17,7 +17,14 @@ import (
 type rules = []audience.Rule
 
 func TestEstimateCopyAndExplanationAgree(t *testing.T) {
+	t.Run("InASmallTopic", func(t *testing.T) { testAgreement(t, 0) })
+	t.Run("InATopicThatIsScanned", func(t *testing.T) { testAgreement(t, audience.SmallTopic) })
+}
+
+// testAgreement tries each kind of rule on a topic that some more people have left.
+func testAgreement(t *testing.T, leavers int) {
 	f := peopletest.New(t)
+	f.Exec(`INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, -n, false FROM generate_series(1, ?::integer) n`, leavers)
 	f.Load("chat_id,language,plan,first_name\n1,pt,Pro,\n2,pt-BR,free,Ana\n3,en,,\n4,,pro,\n-5,pl,,\n6,en,pro,\n7,en,pro,\n")
 	f.Edit(6, nil, peopletest.Leave)
 	f.Edit(7, nil, peopletest.Block)
@@ -53,6 +60,9 @@ func TestEstimateCopyAndExplanationAgree(t *testing.T) {
 			require.NoError(t, err)
 			now := f.Now()
 			assert.Equal(t, test.want, f.Members(d, now))
+			samples, err := audience.RecipientsBetween(f.Tx, peopletest.BotID, d, 1, 100)
+			require.NoError(t, err)
+			assert.Len(t, samples, len(test.want))
 
 			estimate, err := audience.Count(f.Tx, peopletest.BotID, d)
 			require.NoError(t, err)
@@ -61,7 +71,7 @@ func TestEstimateCopyAndExplanationAgree(t *testing.T) {
 			for _, group := range estimate.LeftOut {
 				accounted += group.Chats
 			}
-			assert.EqualValues(t, 7, accounted)
+			assert.EqualValues(t, 7+leavers, accounted)
 
 			for _, chatID := range []int64{1, 2, 3, 4, -5, 6, 7, 8, 9} {
 				assert.Equal(t, slices.Contains(test.want, chatID), f.Explain(d, chatID, now).Included, "chat %d", chatID)
@@ -80,6 +90,37 @@ func TestReceivedFollowsMovesAndCopiesStillToCome(t *testing.T) {
 
 	missed := audience.Definition{Topic: "news", Include: rules{{Kind: audience.RuleNotReceived, BroadcastID: earlier}}}
 	assert.Equal(t, []int64{12}, f.Members(missed, f.Now()))
+	estimate, err := audience.Count(f.Tx, peopletest.BotID, missed)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, estimate.Recipients)
+}
+
+func TestEachRuleIsCountedWhateverTheOthersSay(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load("chat_id,language,city\n1,ru,Москва\n2,ru,МОСКВА\n3,zh-hans-cn,Berlin\n4,zh-hant,\n5,ru,Москва\n6,ru,Москва\n")
+	f.Edit(2, nil, func(e *subscriber.Editor) { e.Join(peopletest.Offers) })
+	f.Edit(5, nil, peopletest.Block)
+	f.Edit(6, nil, peopletest.Leave)
+	city := func(values ...string) audience.Rule {
+		return audience.Rule{Kind: audience.RuleAttribute, Attribute: "city", Values: values}
+	}
+
+	counted, err := f.Audiences.Estimate(t.Context(), peopletest.Operator, peopletest.BotID, audience.Definition{
+		Topic:   "news",
+		Include: rules{city(), city("москва", "berlin"), city("москва"), city("москва")},
+		Exclude: rules{{Kind: audience.RuleTopic, Values: []string{"Offers"}}, {Kind: audience.RuleLanguage, Values: []string{"zh-hans"}}, city("Paris")},
+	})
+	require.NoError(t, err)
+	var meeting, leftOut []int64
+	for _, rule := range slices.Concat(counted.Rules.Include, counted.Rules.Exclude) {
+		meeting = append(meeting, rule.Chats)
+	}
+	for _, reason := range counted.LeftOut {
+		leftOut = append(leftOut, reason.Chats)
+	}
+	assert.Equal(t, []int64{3, 3, 2, 2, 1, 1, 0}, meeting)
+	assert.Equal(t, []int64{1, 1, 1, 1, 1}, leftOut, "6, 5, 4, 3 and 2, each for a reason of its own")
+	assert.EqualValues(t, 1, counted.Recipients)
 }
 
 func TestCopyLeavesOutWhoCameAfterTheLaunch(t *testing.T) {

@@ -14,9 +14,16 @@ import (
 // Recipients is a subquery of the subscribers whom a resolved definition holds now.
 func Recipients(tx *gorm.DB, botID int64, d Definition) (clause.Expr, error) {
 	q, err := newQuery(tx, botID, d, nil)
-	return gorm.Expr(fmt.Sprintf(`(
-		SELECT s.* FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-		WHERE m.topic_id = %d AND ? = %d)`, q.topicID, included), q.failedCheck()), err
+	if err != nil {
+		return sql{}, err
+	}
+	from, err := q.fromTopic(tx)
+	return q.recipients(from), err
+}
+
+// recipients is a subquery of those who pass every check, among chats that have the topic.
+func (q query) recipients(from sql) sql {
+	return gorm.Expr(`(SELECT s.* FROM ? WHERE ? = ?)`, from, firstFailed(q.checks(q.meets), checksOfSubscription), included)
 }
 
 // Member is a chat of an audience, with what decides when it is written to.
@@ -39,11 +46,13 @@ func Members(tx *gorm.DB, botID int64, d Definition, asOf time.Time, afterID int
 		FailedCheck int
 	}
 	// OFFSET 0 keeps the join a lookup by id, whatever the statistics say.
+	chunk := gorm.Expr(`
+		SELECT s.*, m.active, m.since
+		FROM (SELECT * FROM subscriptions WHERE topic_id = ? AND subscriber_id > ? ORDER BY subscriber_id LIMIT ?) m,
+			LATERAL (SELECT * FROM subscribers WHERE id = m.subscriber_id OFFSET 0) s`, q.topicID, afterID, limit)
 	err = tx.Raw(`
 		SELECT s.id, s.chat_id, s.timezone, s.quiet_hours, ? AS failed_check
-		FROM (SELECT * FROM subscriptions WHERE topic_id = ? AND subscriber_id > ? ORDER BY subscriber_id LIMIT ?) m,
-			LATERAL (SELECT * FROM subscribers WHERE id = m.subscriber_id OFFSET 0) s
-		ORDER BY m.subscriber_id`, q.failedCheck(), q.topicID, afterID, limit).Scan(&rows).Error
+		FROM ?, LATERAL (SELECT s.active, s.since) m ORDER BY s.id`, q.failedCheck(), q.from(chunk, fewChats)).Scan(&rows).Error
 	if err != nil {
 		return nil, 0, fmt.Errorf("read the audience: %w", err)
 	}
@@ -60,9 +69,10 @@ func Members(tx *gorm.DB, botID int64, d Definition, asOf time.Time, afterID int
 
 // RecipientsBetween returns the subscribers with ids in a range whom a resolved definition holds now.
 func RecipientsBetween(tx *gorm.DB, botID int64, d Definition, firstID, lastID int64) ([]subscriber.Subscriber, error) {
-	recipients, err := Recipients(tx, botID, d)
+	q, err := newQuery(tx, botID, d, nil)
 	if err != nil {
 		return nil, err
 	}
-	return subscriber.Read(tx, `SELECT * FROM ? r WHERE r.id BETWEEN ? AND ? ORDER BY r.id`, recipients, firstID, lastID)
+	from := q.fromSubscribed(gorm.Expr(`id BETWEEN ? AND ?`, firstID, lastID), fewChats)
+	return subscriber.Read(tx, `SELECT * FROM ? r ORDER BY r.id`, q.recipients(from))
 }

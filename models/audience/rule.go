@@ -104,6 +104,13 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 	if len(r.Values) > maxValues {
 		return nil, models.Invalid(field, "A rule has %d values; the limit is %d.", len(r.Values), maxValues)
 	}
+	var topicIDs map[string]int64
+	if r.Kind == RuleTopic {
+		var err error
+		if topicIDs, err = topicIDsByKey(tx, botID); err != nil {
+			return nil, err
+		}
+	}
 	var values []string
 	for _, value := range r.Values {
 		value, err := models.RequiredText("rule value", i18n.T("rule value"), value, subscriber.MaxAttributeValue)
@@ -119,7 +126,7 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 		if r.Kind == RuleProfile && !slices.Contains(profileParts, value) {
 			return nil, models.Invalid(field, "%q is not a part of a profile. Use first_name, last_name or username.", value)
 		}
-		if r.Kind == RuleTopic {
+		if r.Kind == RuleTopic && topicIDs[value] == 0 {
 			topic, err := subscriber.ChosenTopic(tx, botID, field, value)
 			if err != nil {
 				return nil, err

@@ -2,14 +2,11 @@ package audience
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
-	"example.com/sluice/models/subscriber"
 )
 
 // RuleCounts has a count for each rule of a definition, in its order.
@@ -25,42 +22,28 @@ type RuleCount struct {
 	Chats int64  `json:"chats"`
 }
 
-// CountRules counts for each rule of a resolved definition, in one reading of the topic.
-func CountRules(tx *gorm.DB, botID int64, d Definition) (RuleCounts, error) {
-	q, err := newQuery(tx, botID, d, nil)
-	if err != nil {
-		return RuleCounts{}, err
-	}
-	counts, columns := []RuleCount{}, sql{}
-	for i, rule := range slices.Concat(d.Include, d.Exclude) {
-		on := side(i < len(d.Include))
-		counts, columns.Vars = append(counts, RuleCount{Rule: rule.condition(on).String()}), append(columns.Vars, rule.test(q, on))
-	}
-	if len(counts) > 0 {
-		columns.SQL = strings.Join(slices.Repeat([]string{`count(*) FILTER (WHERE ?)`}, len(counts)), ", ")
-		var chats []int64
-		err := tx.Raw(fmt.Sprintf(`
-			SELECT unnest(ARRAY[?]) FROM subscriptions m JOIN subscribers s ON s.id = m.subscriber_id
-			WHERE m.topic_id = %d AND %s AND %s`, q.topicID, subscriber.SubscribedSQL, subscriber.InReachSQL), columns).Scan(&chats).Error
-		if err != nil {
-			return RuleCounts{}, fmt.Errorf("count the audience's rules: %w", err)
+func newRuleCounts(d Definition, groups []countedGroup) RuleCounts {
+	counts := []RuleCount{}
+	for i, rule := range d.rules() {
+		count := RuleCount{Rule: rule.condition(d.sideOf(i)).String()}
+		for _, group := range groups {
+			if i < len(group.Meeting) {
+				count.Chats += group.Meeting[i]
+			}
 		}
-		for i, n := range chats {
-			counts[i].Chats = n
-		}
+		counts = append(counts, count)
 	}
-	return RuleCounts{Include: counts[:len(d.Include)], Exclude: counts[len(d.Include):]}, nil
+	return RuleCounts{Include: counts[:len(d.Include)], Exclude: counts[len(d.Include):]}
 }
 
-// UnmatchedExclusions words each exclusion of a resolved definition that nobody meets. Its value may be misspelt.
-func UnmatchedExclusions(tx *gorm.DB, botID int64, d Definition) (warnings []i18n.Text, err error) {
-	counts, err := CountRules(tx, botID, Definition{Topic: d.Topic, Exclude: d.Exclude})
-	for i, count := range counts.Exclude {
+// UnmatchedExclusions words each exclusion that nobody meets. Its value may be misspelt. d is what was counted.
+func (e Estimate) UnmatchedExclusions(d Definition) (warnings []i18n.Text) {
+	for i, count := range e.rules.Exclude {
 		if count.Chats == 0 {
 			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the topic has no chats that %s.", d.Exclude[i].condition(excluding)))
 		}
 	}
-	return warnings, err
+	return warnings
 }
 
 // RequireExcludedAttributes refuses, as CodeConflict, an exclusion by an attribute

@@ -47,12 +47,13 @@ func countMissing(tx *gorm.DB, people clause.Expr, names []string) ([]missingGro
 		lacking.Vars = append(lacking.Vars, name, outbox.HasValue(name), name)
 	}
 	var groups []missingGroup
-	err := tx.Raw(`SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n FROM ? s GROUP BY 1, 2, 3`,
-		lacking, people).Scan(&groups).Error
+	err := tx.Raw(`
+		SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n FROM ? s
+		WHERE COALESCE(?) IS NOT NULL GROUP BY 1, 2, 3`, lacking, people, lacking).Scan(&groups).Error
 	if err != nil {
 		return nil, fmt.Errorf("count the recipients who lack a value: %w", err)
 	}
-	return slices.DeleteFunc(groups, func(g missingGroup) bool { return g.Names == "" }), nil
+	return groups, nil
 }
 
 // wholeAudience is the subquery for countMissing while the audience is not enqueued.

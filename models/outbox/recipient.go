@@ -39,5 +39,5 @@ func HasValue(placeholder string) clause.Expr {
 	if attribute, ok := strings.CutPrefix(placeholder, models.AttributePrefix); ok {
 		return subscriber.HasAttribute(attribute)
 	}
-	return gorm.Expr(`? ~ ?`, clause.Column{Table: "s", Name: placeholder}, models.Visible)
+	return models.Shows(gorm.Expr(`?`, clause.Column{Table: "s", Name: placeholder}))
 }

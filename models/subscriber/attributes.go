@@ -40,7 +40,7 @@ func (a *Attributes) UnmarshalJSON(data []byte) error {
 
 // HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.
 func HasAttribute(name string) clause.Expr {
-	return gorm.Expr(`COALESCE(s.attributes ->> ?::text ~ ?, false)`, name, models.Visible)
+	return models.Shows(gorm.Expr(`s.attributes ->> ?::text`, name))
 }
 
 // merge sets the given attributes, and removes those given as empty.

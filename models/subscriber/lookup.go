@@ -3,6 +3,7 @@ package subscriber
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -37,10 +38,18 @@ func FindChat(tx *gorm.DB, botID int64, typed string) (int64, error) {
 	if chat.ID != 0 {
 		return CurrentChatID(tx, botID, chat.ID)
 	}
-	// Usernames change hands, so the chat that wrote last is the one that has it.
-	chatID, found, err := models.ReadOne[int64](tx.Table("subscribers").Select("chat_id").
-		Where(`username <> '' AND lower(username) COLLATE "C" = lower(?) AND bot_id = ?`, chat.Username, botID).
-		Order("wrote_at DESC NULLS LAST, id DESC"))
+	var chatID int64
+	var found bool
+	err = tx.Transaction(func(tx *gorm.DB) error {
+		if err := preferIndexes(tx); err != nil {
+			return err
+		}
+		lookup := inBlock(botID, gorm.Expr(`s.username <> '' AND lower(s.username) COLLATE "C" = lower(?)`, chat.Username))
+		// Usernames change hands, so the chat that wrote last is the one that has it.
+		chatID, found, err = models.ReadOne[int64](tx.Raw(`SELECT chat_id FROM (?) s ORDER BY wrote_at DESC NULLS LAST, id DESC LIMIT 1`,
+			walkBlocks(lookup, gorm.Expr(`true`), math.MaxInt64)))
+		return err
+	})
 	if err != nil {
 		return 0, fmt.Errorf("find a chat by username: %w", err)
 	}

@@ -98,10 +98,10 @@ func (s Subscriber) Name() i18n.Text {
 const (
 	// ChatTypeSQL is the ChatType of the subscribers row s.
 	ChatTypeSQL = `COALESCE(NULLIF(s.chat_type, ''), CASE WHEN s.chat_id > 0 THEN 'private' ELSE 'group' END)`
-	// Subscriptions are indexed by topic first, so a chat's own are found through its bot's topics.
-	activeTopicsSQL = `
-		FROM topics t WHERE t.bot_id = s.bot_id
-		AND (SELECT active FROM subscriptions WHERE topic_id = t.id AND subscriber_id = s.id)`
+	// statusSQL is its Status.
+	statusSQL = `subscriber_status(s.reach, s.topic_ids)`
+	// topicKeysSQL is its Topics, as JSON.
+	topicKeysSQL = `to_jsonb(ARRAY(SELECT key FROM topics WHERE id = ANY(s.topic_ids) ORDER BY key))`
 )
 
 // Read returns those of rows, a query on the subscribers table, in its order.
@@ -116,9 +116,9 @@ func Read(tx *gorm.DB, rows string, args ...any) ([]Subscriber, error) {
 func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
 	return tx.Raw(`
 		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
-			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, COALESCE(t.keys, '[]') AS topics,
-			CASE WHEN s.reach <> 'ok' THEN s.reach WHEN t.keys IS NULL THEN 'unsubscribed' ELSE 'active' END AS status
-		FROM (`+rows+`) s, LATERAL (SELECT jsonb_agg(t.key ORDER BY t.key) AS keys `+activeTopicsSQL+`) t`, args...)
+			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, `+statusSQL+` AS status,
+			`+topicKeysSQL+` AS topics
+		FROM (`+rows+`) s`, args...)
 }
 
 var errNoSubscriber = models.NotFound("There is no such subscriber.")

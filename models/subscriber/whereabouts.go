@@ -124,7 +124,7 @@ func presenceWith(tx *gorm.DB, b BotName, chatID int64) (Presence, error) {
 		Choices choices  `gorm:"serializer:json"`
 	}
 	chat, found, err := models.ReadOne[standing](tx.Raw(`
-		SELECT choices, (SELECT COALESCE(jsonb_agg(t.key ORDER BY t.key), '[]') `+activeTopicsSQL+`) AS topics
+		SELECT choices, `+topicKeysSQL+` AS topics
 		FROM subscribers s WHERE bot_id = ? AND chat_id = ?`, b.ID, chatID))
 	if err != nil {
 		return presence, fmt.Errorf("read a chat's topics: %w", err)

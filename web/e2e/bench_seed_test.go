@@ -17,18 +17,19 @@ const madeUpSubscribers = `
 		string_to_array('Москва,Berlin,São Paulo,London,Київ,New York,Istanbul,東京,Madrid,Jakarta,Санкт-Петербург,Paris', ',') AS cities,
 		string_to_array('free Pro team', ' ') AS plans
 	), added AS (
-		INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, attributes)
+		INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, attributes, topic_ids)
 		SELECT %[1]d, %[4]d + n,
 			first_names[1 + floor(random() ^ 2 * 22)],
 			CASE WHEN random() < 0.6 THEN last_names[1 + floor(random() ^ 2 * 16)] ELSE '' END,
 			CASE WHEN random() < 0.7 THEN translate(left(md5(n::text), 5), '0123456789', 'mnoprstuik') || '_' || n ELSE '' END,
 			languages[1 + floor(random() ^ 2 * 18)], zones[1 + floor(random() ^ 2 * 8)],
-			jsonb_build_object('plan', plans[1 + floor(random() ^ 2 * 3)], 'city', cities[1 + floor(random() ^ 2 * 12)], 'customer', 'C-' || n)
+			jsonb_build_object('plan', plans[1 + floor(random() ^ 2 * 3)], 'city', cities[1 + floor(random() ^ 2 * 12)], 'customer', 'C-' || n),
+			ARRAY(SELECT id FROM topics WHERE bot_id = %[1]d AND key = '%[2]s')
 		FROM lists, generate_series(1, %[3]d) n
-		RETURNING id
+		RETURNING id, topic_ids
 	), joined AS (
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-		SELECT (SELECT id FROM topics WHERE bot_id = %[1]d AND key = '%[2]s'), id, true, statement_timestamp() FROM added
+		SELECT topic_ids[1], id, true, statement_timestamp() FROM added
 		RETURNING *
 	)
 	INSERT INTO subscriber_events (subscriber_id, topic_id, at, kind, source) SELECT subscriber_id, topic_id, since, 'subscribed', 'import' FROM joined;

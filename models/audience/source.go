@@ -1,0 +1,93 @@
+package audience
+
+import (
+	"fmt"
+	"slices"
+
+	"gorm.io/gorm"
+)
+
+// reading is how many chats a statement reads, which decides how it joins other tables to them.
+type reading int
+
+const (
+	// fewChats are looked up one by one, whatever the statistics say.
+	fewChats reading = iota
+	// manyChats leave the way to the planner.
+	manyChats
+)
+
+// smallTopic is the most subscriptions that are quicker to look up than the bot's subscribers are to scan.
+const smallTopic = 30_000
+
+// from is a FROM clause that gives some rows of subscribers the name s, and adds what the rules read.
+// It does so once, however many rules ask about the same attribute or the same broadcast.
+func (q query) from(subscribers sql, size reading) sql {
+	columns := []sql{gorm.Expr(`*`)}
+	for i, name := range q.comparedAttributes() {
+		columns = append(columns, gorm.Expr(`lower(attributes ->> ?::text) AS `+attributeColumn(i), name))
+	}
+	// Without OFFSET 0, the planner would copy a column's expression to each use.
+	from := gorm.Expr(`(SELECT ? FROM (?) s OFFSET 0) s`, join(columns, `, `), subscribers)
+	for _, id := range q.earlierBroadcasts() {
+		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
+	}
+	return from
+}
+
+func leftJoin(from, rows sql, alias, on string, size reading) sql {
+	if size == fewChats {
+		return gorm.Expr(`? LEFT JOIN LATERAL (SELECT * FROM (?) r WHERE r.`+on+` OFFSET 0) `+alias+` ON true`, from, rows)
+	}
+	return gorm.Expr(`? LEFT JOIN (?) `+alias+` ON `+alias+`.`+on, from, rows)
+}
+
+// fromTopic is fromSubscribed for all who have the topic now.
+func (q query) fromTopic(tx *gorm.DB) (sql, error) {
+	var subscriptions int64
+	err := tx.Raw(`SELECT count(*) FROM (SELECT FROM subscriptions WHERE topic_id = ? ORDER BY subscriber_id LIMIT ?) m`, q.topicID, smallTopic+1).Scan(&subscriptions).Error
+	if err != nil {
+		return sql{}, fmt.Errorf("size a topic: %w", err)
+	}
+	if subscriptions <= smallTopic {
+		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND active))`, q.topicID), fewChats), nil
+	}
+	// The id is written out, since a query plan cached for a small bot would be slow on a large one.
+	return q.fromSubscribed(gorm.Expr(fmt.Sprintf(`bot_id = %d`, q.botID)), manyChats), nil
+}
+
+// fromSubscribed is from for those who have the topic now and meet a condition. It joins the subscription, m, only if a rule reads it.
+func (q query) fromSubscribed(condition sql, size reading) sql {
+	from := q.from(gorm.Expr(fmt.Sprintf(`SELECT * FROM subscribers WHERE ? AND %d::bigint = ANY(topic_ids)`, q.topicID), condition), size)
+	if !slices.ContainsFunc(q.definition.rules(), func(r Rule) bool { return r.Kind == RuleJoinedSince || r.Kind == RuleJoinedBefore }) {
+		return from
+	}
+	return leftJoin(from, gorm.Expr(fmt.Sprintf(`SELECT * FROM subscriptions WHERE topic_id = %d`, q.topicID)), "m", `subscriber_id = s.id`, size)
+}
+
+// comparedAttributes are the stored names of the attributes that rules compare with values.
+func (q query) comparedAttributes() (names []string) {
+	for _, rule := range q.definition.rules() {
+		if rule.Kind == RuleAttribute && len(rule.Values) > 0 {
+			names = append(names, q.spellings[rule.Attribute]...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// attributeColumn names the column of s that has the value, in lower case, of one of the comparedAttributes.
+func attributeColumn(i int) string { return fmt.Sprintf("attribute_%d", i) }
+
+// earlierBroadcasts are those that rules ask about.
+func (q query) earlierBroadcasts() (ids []int64) {
+	for _, rule := range q.definition.rules() {
+		if rule.BroadcastID != 0 && !slices.Contains(ids, rule.BroadcastID) {
+			ids = append(ids, rule.BroadcastID)
+		}
+	}
+	return ids
+}
+
+// copyAlias names a chat's row among the copies of one of the earlierBroadcasts.
+func copyAlias(broadcastID int64) string { return fmt.Sprintf("copy_%d", broadcastID) }

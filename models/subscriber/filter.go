@@ -1,0 +1,148 @@
+package subscriber
+
+import (
+	"slices"
+	"strings"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
+)
+
+// Filter narrows the list of subscribers. Empty parts do not.
+type Filter struct {
+	// Search is a chat id, or the start of a first name, a last name or a username.
+	Search   string
+	Status   Status
+	Topic    string
+	Language string
+}
+
+// criteria is a Filter that has been checked.
+type criteria struct {
+	botID  int64
+	search string
+	// statuses are those that a chat may have.
+	statuses []Status
+	// topicID is zero for any topic. With leftTopic, the chats are those that have left it.
+	topicID   int64
+	leftTopic bool
+	language  string
+}
+
+func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
+	c = criteria{botID: botID, statuses: []Status{StatusActive, StatusUnsubscribed, StatusBlocked, StatusUnreachable}}
+	if c.search, err = models.OptionalText("search", i18n.T("search"), f.Search, MaxNameLength); err != nil {
+		return c, err
+	}
+	if f.Language != "" {
+		if c.language, err = models.ParseLanguage("language", f.Language); err != nil {
+			return c, err
+		}
+	}
+	if f.Topic != "" {
+		topic, err := ChosenTopic(tx, botID, "topic", f.Topic)
+		if err != nil {
+			return c, err
+		}
+		c.topicID = topic.ID
+	}
+	switch {
+	case f.Status == "" && f.Topic == "":
+	case f.Status == "":
+		c.statuses = []Status{StatusActive, StatusBlocked, StatusUnreachable}
+	case !slices.Contains(c.statuses, f.Status):
+		return c, models.Invalid("status", "%.40q is not a status. Use active, unsubscribed, blocked or unreachable.", f.Status)
+	case f.Status == StatusUnsubscribed && f.Topic != "":
+		// With a topic, "unsubscribed" means those who left that topic. They may have another.
+		c.statuses, c.leftTopic = []Status{StatusActive, StatusUnsubscribed}, true
+	default:
+		c.statuses = []Status{f.Status}
+	}
+	return c, nil
+}
+
+// rows is a query of the filter's subscribers below an id, newest first. A LIMIT may follow it.
+func (f Filter) rows(tx *gorm.DB, botID, belowID int64) (clause.Expr, error) {
+	c, err := f.check(tx, botID)
+	if err != nil {
+		return clause.Expr{}, err
+	}
+	if err := preferIndexes(tx); err != nil {
+		return clause.Expr{}, err
+	}
+	if chatID := ReadChatReference(c.search).ID; chatID != 0 {
+		return gorm.Expr(`SELECT * FROM (SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? OFFSET 0) s WHERE s.id < ? AND ?`,
+			botID, chatID, belowID, c.test()), nil
+	}
+	lookup, err := sparsest(tx, c.lookups(), belowID)
+	if c.search == "" {
+		return walkBlocks(lookup, c.test(), belowID), err
+	}
+	return walkBlocks(lookup, gorm.Expr(`? AND (?)`, c.test(), hasName(c.search)), belowID), err
+}
+
+// test is true for a subscriber, s, that meets all but the search.
+func (c criteria) test() clause.Expr {
+	test := c.hasStatus()
+	switch {
+	case c.leftTopic:
+		test = gorm.Expr(`? AND (SELECT NOT active FROM subscriptions WHERE topic_id = ? AND subscriber_id = s.id)`, test, c.topicID)
+	case c.topicID != 0:
+		test = gorm.Expr(`? AND ?::bigint = ANY(s.topic_ids)`, test, c.topicID)
+	}
+	if c.language != "" {
+		test = gorm.Expr(`? AND ?`, test, Speaks([]string{c.language}))
+	}
+	return test
+}
+
+// lookups are the ways to find a block's chats through an index. Each finds all that match, and maybe others.
+func (c criteria) lookups() []clause.Expr {
+	byStatus := c.hasStatus()
+	if c.language != "" {
+		base, _, _ := strings.Cut(c.language, "-")
+		byStatus = gorm.Expr(`? AND split_part(s.language, '-', 1) COLLATE "C" = ANY(?::text[])`, byStatus, models.Array(models.LanguageSpellings(base)))
+	}
+	lookups := []clause.Expr{inBlock(c.botID, byStatus)}
+	if c.search != "" {
+		lookups = append(lookups, inBlock(c.botID, hasName(c.search)))
+	}
+	if c.topicID != 0 {
+		lookups = append(lookups, subscriptionInBlock(c.topicID, !c.leftTopic))
+	}
+	return lookups
+}
+
+func (c criteria) hasStatus() clause.Expr {
+	return gorm.Expr(statusSQL+` COLLATE "C" = ANY(?::text[])`, models.Array(c.statuses))
+}
+
+var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+// hasName is true for a subscriber, s, whose name or username begins with a search. It is worded as the indexes are.
+func hasName(search string) clause.Expr {
+	const byUsername = `s.username <> '' AND lower(s.username) COLLATE "C" LIKE lower(?)`
+	if chat := ReadChatReference(search); chat.marked {
+		return gorm.Expr(byUsername, likeEscaper.Replace(chat.Username)+"%")
+	}
+	prefix := likeEscaper.Replace(search) + "%"
+	return gorm.Expr(`s.first_name <> '' AND lower(s.first_name || ' ' || s.last_name) COLLATE "C" LIKE lower(?)
+		OR s.last_name <> '' AND lower(s.last_name) COLLATE "C" LIKE lower(?) OR `+byUsername, prefix, prefix, prefix)
+}
+
+// Speaks matches the subscribers row s against languages and their regional forms.
+func Speaks(languages []string) clause.Expr {
+	var codes, patterns []string
+	for _, language := range languages {
+		for _, code := range models.LanguageSpellings(language) {
+			codes, patterns = append(codes, code), append(patterns, code+"-%")
+		}
+	}
+	// IN hashes the codes. The patterns are tried one by one, so only a language of three parts gets to them.
+	return gorm.Expr(`(s.language IN (SELECT unnest(?::text[])) OR strpos(s.language, '-') > 0 AND (
+		split_part(s.language, '-', 1) IN (SELECT unnest(?::text[])) OR split_part(s.language, '-', 3) <> '' AND s.language LIKE ANY(?::text[])))`,
+		models.Array(codes), models.Array(codes), models.Array(patterns))
+}

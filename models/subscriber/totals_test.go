@@ -1,0 +1,108 @@
+package subscriber_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/models/internal/peopletest"
+	"example.com/sluice/models/subscriber"
+)
+
+func readTotals(f peopletest.Fixture) subscriber.Totals {
+	f.T.Helper()
+	totals, err := f.Subscribers.Totals(f.T.Context(), peopletest.Operator, peopletest.BotID)
+	require.NoError(f.T, err)
+	return totals
+}
+
+// assertPlainAnswers holds the totals, the list and each chat against the subscriptions themselves.
+func assertPlainAnswers(f peopletest.Fixture) {
+	f.T.Helper()
+	chats, counts := readPlainly(f), map[subscriber.Status]int64{}
+	for _, chat := range chats {
+		counts[chat.status()]++
+		assert.ElementsMatch(f.T, chat.Topics, f.Chat(chat.ChatID).Topics, "chat %d", chat.ChatID)
+	}
+	assert.Equal(f.T, subscriber.Totals{
+		Active: counts[subscriber.StatusActive], Unsubscribed: counts[subscriber.StatusUnsubscribed],
+		Blocked: counts[subscriber.StatusBlocked], Unreachable: counts[subscriber.StatusUnreachable],
+	}, readTotals(f))
+	for _, filter := range []subscriber.Filter{
+		{Search: "ан"}, {Topic: "offers"}, {Status: subscriber.StatusActive}, {Status: subscriber.StatusUnsubscribed}, {Status: subscriber.StatusUnsubscribed, Topic: "news"},
+	} {
+		assertListed(f, chats, filter, 100)
+	}
+}
+
+func TestTotalsAndTheListFollowEveryChange(t *testing.T) {
+	f := peopletest.New(t)
+	must := func(_ any, err error) { require.NoError(t, err) }
+	put := func(chatID int64, changes subscriber.Changes) {
+		changes.Consent = "Form"
+		must(f.Subscribers.Put(t.Context(), peopletest.Operator, peopletest.BotID, chatID, changes))
+	}
+	fold := func() { f.Exec(`WITH ` + subscriber.FoldTotalsSQL("true") + ` SELECT`) }
+
+	for _, step := range []struct {
+		name   string
+		change func()
+	}{
+		{"Import", func() {
+			f.Load("chat_id,first_name,status\n11,Анна,active\n12,Bo,active\n13,Cy,unsubscribed\n14,Di,blocked\n-15,Club,active\n-16,Team,active\n")
+		}},
+		{"Fold", fold},
+		{"ImportAgain", func() { f.Load("chat_id,first_name,status\n11,Eve,unsubscribed\n12,Антон,active\n17,,active\n") }},
+		{"PutTwoTopics", func() {
+			put(18, subscriber.Changes{Topics: &[]string{"news", "offers"}, LastName: new("Андреева")})
+		}},
+		{"PutOtherTopic", func() { put(17, subscriber.Changes{Topics: &[]string{"offers"}}) }},
+		{"WriteWithoutJoining", func() { f.Edit(19, nil, func(e *subscriber.Editor) { e.ChooseLanguage("ru") }) }},
+		{"Join", func() { f.Edit(19, nil, peopletest.Join) }},
+		{"LeaveOneOfTwo", func() { f.Edit(18, nil, peopletest.Leave) }},
+		{"LeaveAll", func() { f.Edit(18, nil, (*subscriber.Editor).LeaveAll) }},
+		{"Block", func() { f.Edit(12, nil, peopletest.Block) }},
+		{"LeaveWhileBlocked", func() { f.Edit(12, nil, peopletest.Leave) }},
+		{"Unblock", func() { f.Edit(12, nil, peopletest.Unblock) }},
+		{"FailedDelivery", func() {
+			must(nil, subscriber.MarkUndeliverable(f.Tx, []subscriber.Undeliverable{{BotID: peopletest.BotID, ChatID: 17, Reach: subscriber.Unreachable, At: f.Now()}}))
+		}},
+		{"Restore", func() { must(f.Subscribers.Restore(t.Context(), peopletest.Operator, peopletest.BotID, 17)) }},
+		{"Move", func() { must(nil, subscriber.MoveChat(f.Tx, peopletest.BotID, -15, -10015)) }},
+		{"Merge", func() {
+			f.Edit(-10016, nil, func(e *subscriber.Editor) { e.Join(peopletest.Offers) })
+			must(nil, subscriber.MoveChat(f.Tx, peopletest.BotID, -16, -10016))
+		}},
+		{"Erase", func() { f.Erase(19) }},
+		{"WriteAfterErasure", func() { f.Edit(19, nil, peopletest.Leave) }},
+		{"DeleteSubscriptions", func() { f.Exec(`DELETE FROM subscriptions WHERE topic_id = ?`, peopletest.Offers) }},
+		{"FoldAgain", fold},
+	} {
+		step.change()
+		t.Run(step.name, func(t *testing.T) {
+			f := f
+			f.T = t
+			assertPlainAnswers(f)
+		})
+	}
+	assert.Zero(t, f.Count(`subscriber_count_changes`))
+}
+
+func TestNobodyWaitsForAnothersTotals(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load("11\n12\n")
+	f.Exec(`WITH ` + subscriber.FoldTotalsSQL("true") + ` SELECT`)
+	open := f.Tx.Begin()
+	defer open.Rollback()
+	require.NoError(t, open.Exec(`UPDATE subscribers SET reach = 'blocked' WHERE chat_id = 11`).Error)
+
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	require.NoError(t, f.DB.With(ctx).Exec(`UPDATE subscribers SET reach = 'blocked' WHERE chat_id = 12`).Error)
+	assert.Equal(t, subscriber.Totals{Active: 1, Blocked: 1}, readTotals(f))
+	require.NoError(t, open.Commit().Error)
+	assert.Equal(t, subscriber.Totals{Blocked: 2}, readTotals(f))
+}
