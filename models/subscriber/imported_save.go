@@ -93,26 +93,28 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 	// There is no ON CONFLICT: a chat that appeared since ReadImported is not
 	// locked, and may have opted out. The transaction then fails, and is done again.
 	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
+	// Setting topic_ids spares its trigger a second write of each row.
 	err := tx.Exec(`
 		WITH added AS (
-			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
+			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type, topic_ids)
 			SELECT ?, chat_id, COALESCE(first_name, ''), COALESCE(last_name, ''), COALESCE(username, ''), COALESCE(language, ''),
 				COALESCE(timezone, ''), COALESCE(quiet_hours, ''), COALESCE(NULLIF(attributes, '')::jsonb, '{}'),
-				COALESCE(NULLIF(choices, '')::jsonb, '{}'), COALESCE(NULLIF(reach, ''), 'ok'), COALESCE(chat_type, '')
+				COALESCE(NULLIF(choices, '')::jsonb, '{}'), COALESCE(NULLIF(reach, ''), 'ok'), COALESCE(chat_type, ''),
+				CASE WHEN chat_id IN (SELECT unnest(?::bigint[])) THEN '{}' ELSE ARRAY[?::bigint] END
 			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
 				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
-			RETURNING id, chat_id
+			RETURNING id, topic_ids
 		), joining AS (
-			SELECT array_agg(id) AS ids FROM added WHERE chat_id NOT IN (SELECT unnest(?::bigint[]))
+			SELECT array_agg(id) AS ids FROM added WHERE cardinality(topic_ids) > 0
 		), joined AS (
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
 			SELECT ?, unnest(ids), true, statement_timestamp() FROM joining
 		)
 		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
 		SELECT unnest(ids), ?, statement_timestamp(), ?, 'subscribed', 'import' FROM joining`,
-		imp.BotID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
+		imp.BotID, models.Array(n.leavers), imp.TopicID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
 		models.Array(n.languages), models.Array(n.timezones), models.Array(n.quietHours), models.Array(n.attributes),
-		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), models.Array(n.leavers), imp.TopicID, imp.TopicID, imp.ID).Error
+		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), imp.TopicID, imp.TopicID, imp.ID).Error
 	if err != nil {
 		return fmt.Errorf("add subscribers: %w", err)
 	}
