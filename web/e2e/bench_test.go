@@ -34,6 +34,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"TenthOfAMillion", benchTenth},
 		{"Million", benchMillion},
 		{"HeavyReads", benchHeavyReads},
+		{"Reads", benchReads},
 		{"Upgrade", benchUpgrade},
 	} {
 		b.Run(scenario.name, func(b *testing.B) { scenario.run(b, table) })
