@@ -13,7 +13,7 @@ func benchFreeLimit(b *testing.B, table *scoreboard) {
 	site, spec := newBenchSite(b), atLimits(900, false)
 	c := site.openChannel(site.serveTogether(2)[0], spec)
 	pace, floods := c.send(b, "Free").pace(), c.bot.Totals().Floods
-	table.judge("Limit 30/s, two processes, 900 messages", "≥ 97%, no 429", pace >= 0.97*30 && floods == 0,
+	table.judge("Limit 30/s, two processes, 900 messages", "≥ 98%, no 429", pace >= 0.98*30 && floods == 0,
 		"%.1f/s, %.1f%%, %d × 429", pace, 100*pace/30, floods)
 	table.compare(b, site.telegram, spec, 30, pace)
 }
@@ -22,19 +22,41 @@ func benchPaidLimit(b *testing.B, table *scoreboard) {
 	site, spec := newBenchSite(b), atLimits(20_000, true)
 	c := site.openChannel(site.serve(), spec)
 	pace, floods := c.send(b, "Paid").pace(), c.bot.Totals().Floods
-	table.judge("Limit 1,000/s, 20,000 messages", "≥ 95%, no 429", pace >= 950 && floods == 0, "%.0f/s, %.1f%%, %d × 429", pace, pace/10, floods)
+	table.judge("Limit 1,000/s, 20,000 messages", "≥ 98%, no 429", pace >= 980 && floods == 0, "%.0f/s, %.1f%%, %d × 429", pace, pace/10, floods)
 	table.compare(b, site.telegram, spec, 1000, pace)
 }
 
 func benchHiddenLimit(b *testing.B, table *scoreboard) {
 	site, spec := newBenchSite(b), atLimits(700, false)
 	spec.telegram.Limits.Free = simulator.PerSecond(20)
-	c := site.openChannel(site.serve(), spec)
+	server := site.serve()
+	c := site.openChannel(server, spec)
 	pace := c.send(b, "Hidden").pace()
 	early := len(c.bot.CallsInsideWaits(50 * time.Millisecond))
-	table.judge("Set to 30/s, true limit 20/s, 3 s waits, 700 messages", "≥ 80%, no call inside a wait", pace >= 16 && early == 0,
+	table.judge("Set to 30/s, true limit 20/s, 3 s waits, 700 messages", "≥ 90%, no call inside a wait", pace >= 0.9*20 && early == 0,
 		"%.1f/s, %.1f%%, %d × 429, %d inside a wait", pace, 100*pace/20, c.bot.Totals().Floods, early)
+
+	server.kill()
+	before := c.bot.Totals().Floods
+	next := c.through(site.serve()).send(b, "Next").pace()
+	floods := c.bot.Totals().Floods - before
+	table.judge("… the next broadcast, after a restart", "≥ 95%, no 429", next >= 0.95*20 && floods == 0, "%.1f/s, %.1f%%, %d × 429", next, 100*next/20, floods)
 	table.compare(b, site.telegram, spec, 30, pace)
+}
+
+// benchStrayWaits ends just after its third wait, which is the worst place for the figure.
+func benchStrayWaits(b *testing.B, table *scoreboard) {
+	site := newBenchSite(b)
+	c := site.openChannel(site.serve(), atLimits(1250, false))
+	c.bot.SetHook(func(call simulator.Call) simulator.Fault {
+		if call.IsDelivery() && call.Seq%400 == 0 {
+			return simulator.Flood(1)
+		}
+		return simulator.Fault{}
+	})
+	pace := c.send(b, "Stray").pace()
+	table.judge("A stray one-second 429 every 400 calls, 1,250 messages", "≥ 88%", pace >= 0.88*30,
+		"%.1f/s, %.1f%%, %d × 429", pace, 100*pace/30, c.bot.Totals().Floods)
 }
 
 func benchTwoBroadcasts(b *testing.B, table *scoreboard) {

@@ -27,6 +27,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"FreeLimit", benchFreeLimit},
 		{"PaidLimit", benchPaidLimit},
 		{"HiddenLimit", benchHiddenLimit},
+		{"StrayWaits", benchStrayWaits},
 		{"TwoBroadcasts", benchTwoBroadcasts},
 		{"FiftyBots", benchFiftyBots},
 		{"Ceiling", benchCeiling},
