@@ -33,6 +33,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"StartFlood", benchStartFlood},
 		{"QuietHours", benchQuietHours},
 		{"ManyBroadcasts", benchManyBroadcasts},
+		{"DistantDatabase", benchDistantDatabase},
 		{"Ceiling", benchCeiling},
 		{"Idle", benchIdle},
 		{"TenthOfAMillion", benchTenth},
