@@ -119,7 +119,7 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB, server models.Ser
 		d.fail("secret key", err)
 		return
 	}
-	bots := newBots(db, config, newClient(db, config, ""))
+	bots := newBots(db, config, newClient(db, config, nil))
 	if err := bots.CheckKey(ctx); err != nil {
 		d.fail("secret key", explainKeyRefusal(err))
 	} else {

@@ -60,11 +60,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	flushJournal := flushOrMoveOn(journalWriter)
 	standbys := standby.NewStore(db, chatKey, config.Storage.JournalDir())
 	accounts := account.NewStore(db)
-	simulation, err := sandbox.Simulate()
-	if err != nil {
-		return app{}, err
-	}
-	client := newClient(db, config, simulation.URL())
+	simulation := sandbox.Simulate()
+	client := newClient(db, config, simulation.URL)
 	bots := newBots(db, config, client)
 	imports := importer.NewStore(db, chatKey)
 	subscribers := subscriber.NewStore(db, chatKey, imports)
@@ -151,7 +148,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	}, nil
 }
 
-func newClient(db *models.DB, config Config, sandboxURL string) *telegram.Client {
+func newClient(db *models.DB, config Config, sandboxURL func() string) *telegram.Client {
 	return telegram.NewClient(telegram.Config{
 		APIURL:      config.TelegramAPIURL,
 		SandboxURL:  sandboxURL,

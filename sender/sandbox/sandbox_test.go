@@ -28,11 +28,10 @@ var admin = account.Actor{Name: "admin", Role: account.Admin, Via: account.ViaCo
 func setup(t *testing.T) (*Sandbox, *telegram.Client, *models.DB) {
 	t.Helper()
 	t.Parallel()
-	simulation, err := Simulate()
-	require.NoError(t, err)
+	simulation := Simulate()
 	t.Cleanup(simulation.Close)
 	db := dbtest.New(t)
-	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL(), SendTimeout: time.Minute})
+	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL, SendTimeout: time.Minute})
 	bots := bot.NewStore(db, bot.Config{SecretKey: "a made-up key", Telegram: client})
 	return New(simulation, bots, connection.NewStore(db, bots), importer.NewStore(db, installation.ChatKey{})), client, db
 }
@@ -104,4 +103,16 @@ func TestChatShowsAnAlbumItsEditAndItsDeletion(t *testing.T) {
 	client.Deliver(t.Context(), credentials, call)
 	assert.True(t, last().Deleted)
 	assert.Len(t, revisions, 3)
+}
+
+func TestSimulationListensOnlyOnceItsBotIsCalled(t *testing.T) {
+	t.Parallel()
+	simulation := Simulate()
+	defer simulation.Close()
+	client := telegram.NewClient(telegram.Config{SandboxURL: simulation.URL, SendTimeout: time.Minute})
+	require.Nil(t, simulation.server)
+
+	sandboxToken, err := bot.ParseToken(token)
+	require.NoError(t, err)
+	require.Equal(t, outbox.Delivered, client.Probe(t.Context(), bot.Credentials{Token: sandboxToken, Sandbox: true}).Kind)
 }

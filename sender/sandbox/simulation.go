@@ -1,7 +1,7 @@
 package sandbox
 
 import (
-	"fmt"
+	"sync"
 	"time"
 
 	"example.com/sluice/sender/simulator"
@@ -22,17 +22,18 @@ const (
 // Simulation is the sandbox's Telegram. It lives in this process's memory, and
 // starts out the same each time.
 type Simulation struct {
+	telegram *simulator.Simulator
+	bot      *simulator.Bot
+
+	mu sync.Mutex
+	// server is nil until the sandbox's bot is first called.
 	server *simulator.Server
-	bot    *simulator.Bot
 }
 
-// Simulate serves the sandbox's Telegram on a loopback port until Close.
-func Simulate() (*Simulation, error) {
-	server, err := simulator.Listen("127.0.0.1:0", simulator.Options{})
-	if err != nil {
-		return nil, fmt.Errorf("start the sandbox: %w", err)
-	}
-	bot := server.AddBot(simulator.BotConfig{
+// Simulate makes the sandbox's Telegram. It opens no port yet.
+func Simulate() *Simulation {
+	telegram := simulator.New(simulator.Options{Embedded: true})
+	bot := telegram.AddBot(simulator.BotConfig{
 		Token: token, Username: username, Limits: simulator.TelegramLimits(), Latency: 60 * time.Millisecond, Stars: 10_000,
 	})
 	for n := range peopleCount {
@@ -41,14 +42,31 @@ func Simulate() (*Simulation, error) {
 		}
 	}
 	bot.SetHook(NoTrouble.faultFor)
-	return &Simulation{server: server, bot: bot}, nil
+	return &Simulation{telegram: telegram, bot: bot}
 }
 
-// URL is the root of the simulated Bot API.
-func (s *Simulation) URL() string { return s.server.URL }
+// URL is the root of the simulated Bot API. The first call opens its port, on loopback.
+func (s *Simulation) URL() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.server == nil {
+		server, err := s.telegram.Listen("127.0.0.1:0")
+		if err != nil {
+			return "" // The call then fails unsent, and the next one tries again.
+		}
+		s.server = server
+	}
+	return s.server.URL
+}
 
 // Close stops the simulation.
-func (s *Simulation) Close() { s.server.Close() }
+func (s *Simulation) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.server != nil {
+		s.server.Close()
+	}
+}
 
 // faultFor adds the usual occasional faults to the trouble's own. It spares
 // the test account: a lost preview would only puzzle a newcomer.

@@ -119,6 +119,7 @@ func (b *Bot) arrive(m method, r *request) (Call, time.Duration) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	call.At = time.Now()
+	b.forgetOld()
 	b.ledger.calls[m.name]++
 	if m.delivery {
 		b.ledger.totals.Deliveries++

@@ -46,8 +46,11 @@ const (
 )
 
 type ledger struct {
-	pages     []*[pageSize]entry
-	count     int64
+	pages []*[pageSize]entry
+	count int64
+	// bounded lets it forget old messages; those up to the id forgotten are gone.
+	bounded   bool
+	forgotten int64
 	latest    map[int64]int64
 	revisions map[int64][]revision
 	texts     map[string]*string
@@ -76,11 +79,13 @@ func share[T comparable](table map[T]*T, value T) *T {
 
 func (l *ledger) nextID() int64 { return l.count + 1 }
 
-func (l *ledger) entry(id int64) *entry { return &l.pages[(id-1)/pageSize][(id-1)%pageSize] }
+func (l *ledger) entry(id int64) *entry {
+	return &l.pages[(id-1-l.forgotten)/pageSize][(id-1)%pageSize]
+}
 
 // find returns a message that is still in the chat, or nil.
 func (l *ledger) find(chatID, id int64) *entry {
-	if id < 1 || id > l.count {
+	if id <= l.forgotten || id > l.count {
 		return nil
 	}
 	if e := l.entry(id); e.chatID == chatID && !e.deleted {

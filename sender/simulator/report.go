@@ -80,7 +80,7 @@ func (b *Bot) Conversation(chatID int64) []Message {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	var messages []Message
-	for id := b.ledger.latest[chatID]; id != 0; id = b.ledger.entry(id).previous {
+	for id := b.ledger.latest[chatID]; id > b.ledger.forgotten; id = b.ledger.entry(id).previous {
 		messages = append(messages, b.report(id))
 	}
 	slices.Reverse(messages)
@@ -131,7 +131,7 @@ func (b *Bot) AgeMessages(chatID int64, by time.Duration) {
 func (b *Bot) eachSent(visit func(id int64, e *entry)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for id := int64(1); id <= b.ledger.count; id++ {
+	for id := b.ledger.forgotten + 1; id <= b.ledger.count; id++ {
 		if e := b.ledger.entry(id); !e.form.fromPerson {
 			visit(id, e)
 		}

@@ -33,16 +33,19 @@ type Server struct {
 }
 
 // Listen serves a new simulator on address, such as "127.0.0.1:0".
-func Listen(address string, options Options) (*Server, error) {
+func Listen(address string, options Options) (*Server, error) { return New(options).Listen(address) }
+
+// Listen serves the simulator on address.
+func (s *Simulator) Listen(address string) (*Server, error) {
 	listener, err := listen(address)
 	if err != nil {
 		return nil, fmt.Errorf("start the simulator: %w", err)
 	}
-	s := &Server{Simulator: New(options), address: listener.Addr().String()}
-	s.URL = "http://" + s.address
-	s.http = &http.Server{Handler: http.HandlerFunc(s.handle), ReadHeaderTimeout: time.Minute}
-	s.accept(listener)
-	return s, nil
+	server := &Server{Simulator: s, address: listener.Addr().String()}
+	server.URL = "http://" + server.address
+	server.http = &http.Server{Handler: http.HandlerFunc(server.handle), ReadHeaderTimeout: time.Minute}
+	server.accept(listener)
+	return server, nil
 }
 
 // TB is the part of testing.TB that Start needs; importing testing would link it into the product.

@@ -21,6 +21,8 @@ type Options struct {
 	AcceptAnyToken bool
 	// Defaults configure the bots created that way, but for token and username.
 	Defaults BotConfig
+	// Embedded suits one that lives inside a server: it has no control routes, and forgets old messages.
+	Embedded bool
 }
 
 // Simulator serves the Bot API under /bot<token>/ and its own control routes
@@ -65,6 +67,7 @@ func (s *Simulator) AddBot(config BotConfig) *Bot {
 		panic("simulator: a bot needs a token of the form ID:SECRET, with an id of its own")
 	}
 	s.bots[id] = newBot(s.life, id, config)
+	s.bots[id].ledger.bounded = s.options.Embedded
 	return s.bots[id]
 }
 
@@ -76,7 +79,7 @@ func (s *Simulator) Bot(id int64) *Bot {
 }
 
 func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.HasPrefix(r.URL.Path, "/simulator/") {
+	if strings.HasPrefix(r.URL.Path, "/simulator/") && !s.options.Embedded {
 		s.control.ServeHTTP(w, r)
 		return
 	}

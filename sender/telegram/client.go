@@ -26,8 +26,8 @@ const (
 type Config struct {
 	// APIURL may have a user and a password, which are sent as basic authentication.
 	APIURL string
-	// SandboxURL serves the bots whose credentials say Sandbox.
-	SandboxURL string
+	// SandboxURL is asked at each call of a bot whose credentials say Sandbox. It may be nil if there is none.
+	SandboxURL func() string
 	// SendTimeout is the longest wait for the answer to a delivery. One that uploads gets more, by its size.
 	SendTimeout time.Duration
 	// Permit, if set, may refuse any call that is not a delivery. A delivery was permitted when it was claimed.
@@ -36,14 +36,14 @@ type Config struct {
 
 // Client calls the Bot API for any number of bots. It is safe for concurrent use.
 type Client struct {
-	config       Config
-	api, sandbox server
-	transport    *http.Transport
+	config    Config
+	api       server
+	transport *http.Transport
 }
 
 // NewClient returns a Client.
 func NewClient(config Config) *Client {
-	return &Client{config: config, api: newServer(config.APIURL), sandbox: newServer(config.SandboxURL), transport: newTransport()}
+	return &Client{config: config, api: newServer(config.APIURL), transport: newTransport()}
 }
 
 // API returns a bot for calls that are not deliveries. No error holds the
@@ -64,7 +64,7 @@ type botClient struct {
 func (c *Client) botClient(credentials bot.Credentials) botClient {
 	server := c.api
 	if credentials.Sandbox {
-		server = c.sandbox
+		server = newServer(c.config.SandboxURL())
 	}
 	return botClient{transport: c.transport, server: server, token: credentials.Token, permit: c.config.Permit}
 }

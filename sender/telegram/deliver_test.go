@@ -201,7 +201,7 @@ func TestListeningAtAWrongAddressBlamesNoToken(t *testing.T) {
 func TestSandboxCredentialsReachOnlyTheSandbox(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
-	f.client = NewClient(Config{APIURL: simulator.Start(t).URL, SandboxURL: f.server.URL, SendTimeout: time.Minute})
+	f.client = NewClient(Config{APIURL: simulator.Start(t).URL, SandboxURL: func() string { return f.server.URL }, SendTimeout: time.Minute})
 	assert.Equal(t, outbox.TokenRefused, f.client.Probe(t.Context(), f.credentials).Kind)
 	f.credentials.Sandbox = true
 	assert.Equal(t, outbox.Delivered, f.client.Probe(t.Context(), f.credentials).Kind)

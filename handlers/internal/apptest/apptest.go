@@ -58,10 +58,9 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 	t.Helper()
 	db := dbtest.New(t)
 	botAPI := simulator.Start(t)
-	simulation, err := sandbox.Simulate()
-	require.NoError(t, err)
+	simulation := sandbox.Simulate()
 	t.Cleanup(simulation.Close)
-	client := telegram.NewClient(telegram.Config{APIURL: botAPI.URL, SandboxURL: simulation.URL(), SendTimeout: time.Minute})
+	client := telegram.NewClient(telegram.Config{APIURL: botAPI.URL, SandboxURL: simulation.URL, SendTimeout: time.Minute})
 	bots := bot.NewStore(db, bot.Config{
 		SecretKey:    strings.Repeat("k", 32),
 		Telegram:     client,
