@@ -49,9 +49,9 @@ func (f Form) rules() formRules {
 	case FormText:
 		return formRules{textLimit: MaxTextLength, takesButtons: true, previewsLinks: true, takesNewFile: true}
 	case FormFile:
-		return formRules{textLimit: maxCaptionLength, captioned: true, takesButtons: true, takesNewFile: true}
+		return formRules{textLimit: MaxCaptionLength, captioned: true, takesButtons: true, takesNewFile: true}
 	case FormAlbum:
-		return formRules{textLimit: maxCaptionLength, captioned: true, messageEachFile: true}
+		return formRules{textLimit: MaxCaptionLength, captioned: true, messageEachFile: true}
 	}
 	panic(fmt.Sprintf("form %d has no rules", f))
 }

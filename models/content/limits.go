@@ -3,7 +3,7 @@ package content
 // Telegram's limits. Lengths count code points of the visible, trimmed text.
 const (
 	MaxTextLength    = 4096
-	maxCaptionLength = 1024
+	MaxCaptionLength = 1024
 	maxMarkupBytes   = 32768
 	MaxAlbumItems    = 10
 	MaxButtonsPerRow = 12

@@ -97,6 +97,11 @@ func (l *Lane) Take(request Request) (permit Permit, ok bool) {
 	if l.Permits(request.Paid) == 0 || l.ChatFreeAt(request.Chat).After(l.now) {
 		return Permit{}, false
 	}
+	return l.give(request), true
+}
+
+// give spends the lane's next slot, whether or not that is earned yet.
+func (l *Lane) give(request Request) Permit {
 	l.changed = true
 	start := times.Later(l.now, l.bucket().Spend(l.Window(), request.Messages))
 	if l.keepsFreePace(request.Paid) {
@@ -110,7 +115,7 @@ func (l *Lane) Take(request Request) (permit Permit, ok bool) {
 	return Permit{
 		Trial: l.Tripped(), botID: l.BotID, floodedBefore: request.FloodedBefore, counted: l.count(request, start),
 		givenAt: l.now, startAt: l.localNow.Add(start.Sub(l.now)),
-	}, true
+	}
 }
 
 // Confirm makes a permit valid. Call it once the transaction that saved the lane has committed.
