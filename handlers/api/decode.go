@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"net/http"
 	"reflect"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/labstack/echo/v4"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -28,40 +28,69 @@ const maxQuotedLength = 100
 var decodeOptions = json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.RejectUnknownMembers(true))
 
 // decode reads the body as one JSON value with no fields beyond those of T.
-func decode[T any](c echo.Context) (T, error) { return readJSON[T](c, false) }
+func decode[T any](c echo.Context) (T, error) { return readJSON[T](c, false, models.MaxTextBytes) }
 
 // decodeOptional is decode for a route whose body may be left out. That gives the zero T.
-func decodeOptional[T any](c echo.Context) (T, error) { return readJSON[T](c, true) }
+func decodeOptional[T any](c echo.Context) (T, error) {
+	return readJSON[T](c, true, models.MaxTextBytes)
+}
 
-func readJSON[T any](c echo.Context, optional bool) (value T, err error) {
-	body, err := io.ReadAll(c.Request().Body)
+// decodeFiles is decodeOptional for a body whose strings hold whole files.
+func decodeFiles[T any](c echo.Context) (T, error) { return readJSON[T](c, true, math.MaxInt) }
+
+func readJSON[T any](c echo.Context, optional bool, maxString int) (value T, err error) {
+	body, err := readBody(c, maxString)
+	switch {
+	case err != nil, body == nil && optional:
+	case body == nil:
+		err = errNoBody
+	default:
+		err = decodeInto(body, &value)
+	}
+	return value, err
+}
+
+var errNoBody = models.Invalid("", "This route needs a JSON body.")
+
+// readBody returns JSON that is safe to decode, or nil if there is none.
+func readBody(c echo.Context, maxString int) ([]byte, error) {
+	body, err := readAll(c.Request())
 	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return value, models.Invalid("", "The body ended before its stated length.")
+		return nil, models.Invalid("", "The body ended before its stated length.")
 	}
 	if err != nil {
-		return value, fmt.Errorf("read the body: %w", err)
+		return nil, fmt.Errorf("read the body: %w", err)
 	}
 	// The JSON decoder's own check of UTF-8 would also refuse an escape such as \ud83d,
-	// which a script sends when it cuts an emoji in half. Editors on Windows save a byte order mark.
-	body, _, err = transform.Bytes(transform.Chain(encoding.UTF8Validator, unicode.UTF8BOM.NewDecoder()), body)
-	if err != nil {
-		return value, models.Invalid("", "The body is not UTF-8.")
+	// which a script sends when it cuts an emoji in half.
+	if !utf8.Valid(body) {
+		return nil, models.Invalid("", "The body is not UTF-8.")
 	}
-	body = bytes.TrimSpace(body)
+	// Editors on Windows save a byte order mark.
+	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
 	if len(body) == 0 || string(body) == "null" {
-		if optional {
-			return value, nil
-		}
-		return value, models.Invalid("", "This route needs a JSON body.")
+		return nil, nil
 	}
-	err = decodeInto(body, &value)
-	return value, err
+	return body, models.CheckJSONShape(body, maxString)
+}
+
+// readAll takes no more memory than a body of a stated length, which the route has limited.
+func readAll(request *http.Request) ([]byte, error) {
+	if request.ContentLength <= 0 {
+		return io.ReadAll(request.Body)
+	}
+	body := make([]byte, request.ContentLength)
+	_, err := io.ReadFull(request.Body, body)
+	if errors.Is(err, io.EOF) {
+		err = io.ErrUnexpectedEOF
+	}
+	return body, err
 }
 
 // decodeInto leaves alone the fields of value that body does not name.
 func decodeInto[T any](body []byte, value *T) error {
 	// The syntax is checked first, so that a broken body is not blamed on one of its fields.
-	first, err := jsontext.NewDecoder(bytes.NewReader(body), decodeOptions).ReadValue()
+	first, err := jsontext.NewDecoder(bytes.NewBuffer(body), decodeOptions).ReadValue()
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		return models.Invalid("", "The body is not valid JSON: %s.", models.Storable(syntax.Err.Error(), maxQuotedLength))
 	}

@@ -39,6 +39,22 @@ func TestBadJSONIsRefusedByName(t *testing.T) {
 	require.Equal(t, http.StatusCreated, admin.JSON("POST", "/tokens", "\uFEFF{\"name\": \"x\", \"role\": \"support\"}\r\n").Status)
 }
 
+func TestBodyThatWouldBlowUpIsRefusedBeforeItIsDecoded(t *testing.T) {
+	t.Parallel()
+	admin := apptest.Start(t).Token(account.Admin, 0)
+	list := "[" + strings.Repeat("{},", 20_000) + "{}]"
+	for _, c := range []struct {
+		method, path, body, want string
+		status                   int
+	}{
+		{"PUT", "/bots/1/subscribers", list, "the limit is 1,000", http.StatusRequestEntityTooLarge},
+		{"POST", "/bots/1/updates", list, "the limit is 1,000", http.StatusRequestEntityTooLarge},
+		{"POST", "/broadcasts", `{"audience":{"include":` + list + `}}`, "more than 10,000 items", http.StatusUnprocessableEntity},
+	} {
+		assert.Contains(t, apptest.Decode[struct{ Detail, Field string }](admin.JSON(c.method, c.path, c.body), c.status).Detail, c.want, c.path)
+	}
+}
+
 func TestOversizedBodyIsRefusedWithItsLimit(t *testing.T) {
 	t.Parallel()
 	admin := apptest.Start(t).Token(account.Admin, 0)

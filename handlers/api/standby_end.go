@@ -20,7 +20,7 @@ func (h *Handler) showStandby(c echo.Context) error {
 }
 
 func (h *Handler) goLive(c echo.Context) error {
-	input, err := decodeOptional[struct {
+	input, err := decodeFiles[struct {
 		RanOn    *bool    `json:"ran_on"`
 		Journals []string `json:"journals"`
 	}](c)

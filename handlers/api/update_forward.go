@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
 )
 
 func (h *Handler) forwardUpdates(c echo.Context) error {
@@ -14,13 +15,22 @@ func (h *Handler) forwardUpdates(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	body, err := decode[json.RawMessage](c)
+	body, err := readBody(c, models.MaxTextBytes)
 	if err != nil {
 		return err
 	}
 	var updates []json.RawMessage
-	if json.Unmarshal(body, &updates) != nil {
-		updates = []json.RawMessage{body}
+	switch {
+	case body == nil:
+		err = errNoBody
+	case body[0] == '[':
+		err = decodeInto(body, &updates)
+	default:
+		updates = []json.RawMessage{nil}
+		err = decodeInto(body, &updates[0])
+	}
+	if err != nil {
+		return err
 	}
 	result, err := h.Intake.Forward(ctx(c), actor(c), botID, updates)
 	if err != nil {

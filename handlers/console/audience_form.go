@@ -86,10 +86,16 @@ var typedValue = regexp.MustCompile(fmt.Sprintf(`\s*"((?:[^"]|"")*)"\s*(?:[%[1]s
 
 // typedValues splits at commas and semicolons, except inside quotes.
 func typedValues(text string) (values []string) {
-	for _, match := range typedValue.FindAllStringSubmatch(text, -1) {
-		if value := strings.TrimSpace(strings.ReplaceAll(match[1], `""`, `"`) + match[2]); value != "" {
+	// One match at a time: all at once would take a hundred times the memory of the text.
+	for at := typedValue.FindStringSubmatchIndex(text); at != nil; at = typedValue.FindStringSubmatchIndex(text) {
+		value := text[at[0]:at[1]]
+		if quoted := at[2] >= 0; quoted {
+			value = strings.ReplaceAll(text[at[2]:at[3]], `""`, `"`)
+		}
+		if value = strings.TrimSpace(value); value != "" {
 			values = append(values, value)
 		}
+		text = text[at[1]:]
 	}
 	return values
 }

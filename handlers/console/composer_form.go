@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/composer"
 )
 
@@ -34,12 +35,33 @@ func readWork(form url.Values) (composerWork, error) {
 		Silent:             form.Has("silent"),
 		Protected:          form.Has("protected"),
 	}}
-	if json.Unmarshal([]byte(form.Get("other_variants")), &work.Variants) != nil || work.Variants == nil {
+	others := []byte(form.Get("other_variants"))
+	if err := models.CheckJSONShape(others, models.MaxTextBytes); err != nil {
+		return work, err
+	}
+	if json.Unmarshal(others, &work.Variants) != nil || work.Variants == nil {
 		return work, errDamagedWork
 	}
 	work.Variants[work.Showing] = readVariant(form, composer.Field(work.Showing, ""))
 	work.Media, err = readMedia(form)
-	return work, err
+	return work, cmp.Or(err, work.checkSize())
+}
+
+// checkSize refuses work that is too large even to be shown again with its faults. A message's own limits are far lower.
+func (w *composerWork) checkSize() error {
+	const maxLanguages = 200
+	buttons, longest := 0, 0
+	for _, variant := range w.Variants {
+		longest = max(longest, len(variant.Text))
+		for _, row := range variant.Buttons {
+			buttons += max(1, len(row))
+		}
+	}
+	if len(w.Variants) > maxLanguages || buttons > models.MaxListItems || longest > models.MaxTextBytes {
+		return models.Refuse(models.CodeTooLarge, "The editor holds at most %d languages, %d buttons and %d MiB in one text. Go back and shorten the message.",
+			maxLanguages, i18n.Count(models.MaxListItems), models.MaxTextBytes>>20)
+	}
+	return nil
 }
 
 func readVariant(form url.Values, prefix string) content.Variant {

@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"mime"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"os"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/scratch"
 	"example.com/sluice/views/ui"
 )
@@ -22,11 +26,14 @@ const (
 	// formMemory is how much of a form's files is kept in memory; the rest goes to a temporary file.
 	formMemory    = 1 << 20
 	maxFieldBytes = 10 << 20
-	maxFormParts  = 1000
+	maxFormFields = 2000
 	uploadsKey    = "uploads"
 )
 
-var errDamagedForm = models.Invalid("", "The form or the address arrived damaged. Go back and try again.")
+var (
+	errDamagedForm = models.Invalid("", "The form or the address arrived damaged. Go back and try again.")
+	errManyFields  = models.Refuse(models.CodeTooLarge, "The form has more than %d fields, which is the limit.", i18n.Count(maxFormFields))
+)
 
 // upload is a file that came with a form. It can be read until the handler returns.
 type upload struct {
@@ -47,7 +54,7 @@ func withForm(handle echo.HandlerFunc) echo.HandlerFunc {
 		form := formReader{request: c.Request(), files: map[string][]upload{}}
 		defer form.close()
 		err := form.read()
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge || errors.Is(err, errManyFields) {
 			return err
 		}
 		if disk, ok := errors.AsType[*fs.PathError](err); ok {
@@ -72,6 +79,9 @@ type formReader struct {
 }
 
 func (f *formReader) read() error {
+	if err := f.readEncoded(); err != nil {
+		return err
+	}
 	if err := f.request.ParseForm(); err != nil {
 		return err
 	}
@@ -82,7 +92,7 @@ func (f *formReader) read() error {
 	if err != nil {
 		return err
 	}
-	for range maxFormParts {
+	for range maxFormFields + 1 {
 		part, err := parts.NextPart()
 		switch {
 		case err == io.EOF: //nolint:errorlint // A form that is cut short gives a wrapped one.
@@ -98,7 +108,28 @@ func (f *formReader) read() error {
 			return err
 		}
 	}
-	return multipart.ErrMessageTooLarge
+	return errManyFields
+}
+
+// readEncoded stands before ParseForm, which would take in as much as a route allows for its files.
+func (f *formReader) readEncoded() error {
+	if kind, _, _ := mime.ParseMediaType(f.request.Header.Get(echo.HeaderContentType)); kind != echo.MIMEApplicationForm {
+		return nil
+	}
+	var text strings.Builder
+	text.Grow(int(min(max(f.request.ContentLength, 0), maxFieldBytes+1)))
+	if _, err := io.Copy(&text, io.LimitReader(f.request.Body, maxFieldBytes+1)); err != nil {
+		return err
+	}
+	err := f.countText(text.Len())
+	switch {
+	case err != nil:
+	case strings.Count(text.String(), "&") >= maxFormFields:
+		err = errManyFields
+	default:
+		f.request.PostForm, err = url.ParseQuery(text.String())
+	}
+	return err
 }
 
 func (f *formReader) readField(part *multipart.Part) error {

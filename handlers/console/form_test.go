@@ -71,6 +71,23 @@ func TestFormThatIsCutShortAnywhereIsRefused(t *testing.T) {
 	}
 }
 
+func TestFormOfTooManyFieldsOrTooMuchTextIsRefused(t *testing.T) {
+	t.Parallel()
+	post := func(body string) error {
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(body))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded; charset=utf-8")
+		recorder := httptest.NewRecorder()
+		// As on a route for files, whose own limit makes net/http drop its one for forms.
+		request.Body = http.MaxBytesReader(recorder, request.Body, 1<<30)
+		return withForm(func(echo.Context) error { return nil })(echo.New().NewContext(request, recorder))
+	}
+	require.NoError(t, post(strings.Repeat("a=&", maxFormFields-1)+"a="))
+	require.ErrorIs(t, post(strings.Repeat("a=&", maxFormFields)+"a="), errManyFields)
+	require.ErrorAs(t, post("a="+strings.Repeat("x", maxFieldBytes)), new(*http.MaxBytesError))
+	_, err := receive(t, multipartBody(t, make([]string, maxFormFields)...))
+	require.ErrorIs(t, err, errManyFields)
+}
+
 func TestOnlyALargeUploadNeedsTheTemporaryFolder(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "missing"))
 	_, err := receive(t, multipartBody(t, "small"))

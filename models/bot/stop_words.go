@@ -56,19 +56,23 @@ func FoldWord(text string) string {
 
 // checkStopWords leaves out blank lines and repeats.
 func checkStopWords(typed []string) ([]string, error) {
-	words := []string{}
+	tooMany := models.Invalid("stop_words", "A bot can have up to %d stop words of its own.", maxStopWords)
+	if len(typed) > models.MaxListItems {
+		return nil, tooMany
+	}
+	words, taken := []string{}, map[string]bool{}
 	for _, word := range typed {
 		word, err := models.OptionalText("stop_words", i18n.T("stop words"), word, maxStopWordLength)
 		switch {
 		case err != nil:
 			return nil, models.Invalid("stop_words", "A stop word is text of up to %d characters. Put each on its own.", maxStopWordLength)
-		case word == "", slices.ContainsFunc(words, sameWordAs(word)):
+		case word == "", taken[FoldWord(word)]:
 		case FoldWord(word) == "":
 			return nil, models.Invalid("stop_words", "%q cannot be a stop word, since punctuation is ignored.", word)
 		case len(words) == maxStopWords:
-			return nil, models.Invalid("stop_words", "A bot can have up to %d stop words of its own.", maxStopWords)
+			return nil, tooMany
 		default:
-			words = append(words, word)
+			words, taken[FoldWord(word)] = append(words, word), true
 		}
 	}
 	return words, nil

@@ -120,8 +120,8 @@ func (s *Store) commitPart(ctx context.Context, imp Import, entries []entry) (re
 			result, err = s.applyPart(tx, imp, entries)
 			return err
 		})
-		// One of the chats wrote to the bot just then. The next try finds it there.
-		if !models.Violates(err, "subscribers_chat_unique") {
+		// Some of the chats wrote to the bot just then. The next try finds them there.
+		if !models.Violates(err, "subscribers_chat_unique") && !models.Deadlocked(err) {
 			return result, err
 		}
 	}

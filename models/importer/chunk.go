@@ -87,6 +87,10 @@ func (ch *chunk) addEntry(e entry) {
 func (ch *chunk) addRemark(r Remark) {
 	ch.remarks = append(ch.remarks, r)
 	ch.bytes += remarkBytes
+	for _, cell := range r.Cells {
+		// Saving it makes about so many copies.
+		ch.bytes += 4 * len(cell)
+	}
 }
 
 // rejection keeps the row whole, so that it can be corrected and imported.
@@ -97,7 +101,7 @@ func (l Layout) rejection(row sheet.Row, reason error) Remark {
 		// A workbook's cells cannot shift, so those beside the list are no part of it.
 		cells = cells[:min(len(cells), len(l.Columns))]
 	}
-	for i, cell := range cells[:min(len(cells), 2*maxColumns)] {
+	for i, cell := range cells[:min(len(cells), sheet.MaxCells)] {
 		if i == l.idColumn() {
 			if cell = row.Unformatted().Cell(i); row.HasProblem() && isChatID(cell) {
 				cell = doubtMark + cell

@@ -18,6 +18,8 @@ const (
 	sampleRows = 200
 	// Enough for sampleRows of any usual width.
 	sampleBytes = 1 << 20
+	// sampleMemory ends a sample of huge rows early.
+	sampleMemory = 2 << 20
 )
 
 // importFile is an import's file, as it was uploaded or as an erasure has rewritten it.
@@ -76,7 +78,7 @@ func (f importFile) detect(known Layout, mapping Mapping) (Layout, error) {
 	case len(best.Columns) == 0:
 		return Layout{}, models.Invalid("file", "The file has no rows.")
 	case len(best.Columns) > maxColumns:
-		return Layout{}, models.Invalid("file", "The file has %d columns; the limit is %d.", len(best.Columns), maxColumns)
+		return Layout{}, models.Invalid("file", "The file has more than %d columns, which is the limit.", maxColumns)
 	}
 	return best.Layout, nil
 }
@@ -132,13 +134,17 @@ func guessDelimited(file sheet.TextFile, head string) (best guess, err error) {
 }
 
 func guessJSON(file sheet.JSONFile, beginsWithObject bool) (g guess, err error) {
-	keys, err := file.Keys(MaxRows)
-	if err != nil {
-		return g, err
-	}
 	rows, err := sample(file, "")
 	if err != nil {
 		return g, err
+	}
+	var keys []string
+	// A file that begins with neither keys nor ids is no list, and not worth reading to its end.
+	namesChat := func(row sheet.Row) bool { return slices.ContainsFunc(row.Cells, isChatID) }
+	if len(rows) < sampleRows || slices.ContainsFunc(rows, namesChat) || file.HasKeys(len(rows)) {
+		if keys, err = file.Keys(MaxRows); err != nil {
+			return g, err
+		}
 	}
 	if len(keys) > 0 {
 		g = guessColumns(keys, rows)
@@ -201,11 +207,14 @@ func (f importFile) guessWorkbook(knownSheets []string, sheetName string) (best 
 // sample reads the first rows and, if those are hidden, a few that show.
 func sample(book sheet.Book, sheetName string) (rows []sheet.Row, err error) {
 	reader, err := book.Read(sheetName)
-	for shown := 0; err == nil && (len(rows) < sampleRows || shown <= samplesShown); {
+	for shown, size := 0, 0; err == nil && size < sampleMemory && (len(rows) < sampleRows || shown <= samplesShown); {
 		var row sheet.Row
 		if row, err = reader.Next(); err != nil || row.Erased || row.Hidden && len(rows) >= sampleRows {
 			continue
 		}
+		size += row.Size()
+		// That is enough to tell that a row is too wide.
+		row.Cells = row.Cells[:min(len(row.Cells), sheet.MaxCells)]
 		if rows = append(rows, row); !row.Hidden {
 			shown++
 		}

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"archive/zip"
-	"bytes"
 	"fmt"
 	"io"
 	"slices"
@@ -21,7 +19,7 @@ import (
 // readFile reads a file's first chunk as an import without questions would.
 func readFile(data, sheetName string) (chunk, error) {
 	file := importFile{SectionReader: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))}
-	imp := Import{Mode: ModeAdd, TopicID: 1, Topic: "news"}
+	imp := Import{Status: StatusRunning, Mode: ModeAdd, TopicID: 1, Topic: "news"}
 	var err error
 	if imp.Layout, err = file.mapped(imp, Mapping{Sheet: sheetName}); err == nil {
 		err = imp.Layout.check()
@@ -147,12 +145,6 @@ func TestBadRowIsRejectedAloneWithItsLineAndReason(t *testing.T) {
 func TestUnclearFileIsRefusedWithTheCause(t *testing.T) {
 	t.Parallel()
 	twoLists := workbook(t, [][]any{{"chat_id"}, {11}}, [][]any{{"chat_id"}, {12}})
-	var bomb bytes.Buffer
-	archive := zip.NewWriter(&bomb)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 3 << 30})
-	require.NoError(t, err)
-	require.NoError(t, archive.Close())
-
 	for file, cause := range map[string]string{
 		"":                               "no rows",
 		"username\nann\nbo\n":            "cannot write to a username",
@@ -167,7 +159,9 @@ func TestUnclearFileIsRefusedWithTheCause(t *testing.T) {
 		"\xd0\xcf\x11\xe0":               ".xls",
 		twoLists:                         "both hold a list",
 		twoLists[:500]:                   "damaged",
-		bomb.String():                    "Unpacked",
+		"[" + strings.Repeat("{},", 300) + "broken":                   "No column holds chat ids",
+		strings.Repeat("a,", 30_000):                                  "more than 200 columns",
+		strings.Repeat(`{"a":`, 600) + "1" + strings.Repeat("}", 600): "longer than the limit of 1024 bytes",
 	} {
 		_, err := readFile(file, "")
 		require.ErrorContains(t, err, cause)
@@ -176,6 +170,24 @@ func TestUnclearFileIsRefusedWithTheCause(t *testing.T) {
 	ch, err := readFile(twoLists, "Sheet2")
 	require.NoError(t, err)
 	assert.Equal(t, []int64{12}, chatIDsOf(ch.entries))
+}
+
+func TestHugeRowsEndASampleAndAChunkEarly(t *testing.T) {
+	wide := "[" + strings.Repeat("0,", 20_000) + "0]\n"
+	text := "[5100000011]\n" + strings.Repeat(wide, 50)
+	file := importFile{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}
+	layout := Layout{Format: FormatJSONLines, Columns: []Column{{Field: FieldChatID}}}
+	book, err := file.book(layout)
+	require.NoError(t, err)
+	sampled, err := sample(book, "")
+	require.NoError(t, err)
+	assert.Less(t, len(sampled), 10)
+
+	rows, err := file.rows(layout)
+	require.NoError(t, err)
+	ch, err := rows.nextChunk(Import{Layout: layout}, firstChunkRows)
+	require.NoError(t, err)
+	assert.Less(t, ch.end, int64(10))
 }
 
 func FuzzImportFile(f *testing.F) {

@@ -68,6 +68,10 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 			column.Field = FieldStatus
 		}
 	}
+	if imp.Status == StatusRunning && layout.InDoubt() {
+		// It is refused for the doubt, so the whole file need not be read.
+		return layout, nil
+	}
 	search := searchNothing
 	if layout.takeHidden(mapping.Hidden) || fresh {
 		search = searchPlain

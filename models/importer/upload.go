@@ -82,6 +82,9 @@ func (i Import) requireOpen(tx *gorm.DB) error {
 }
 
 func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Import, upload Upload) (_ Import, err error) {
+	if !upload.Draft {
+		imp.Status = StatusRunning
+	}
 	if imp.Layout, err = s.mappedLayout(ctx, imp, upload.Mapping); err != nil {
 		return Import{}, err
 	}

@@ -65,8 +65,7 @@ func (w *worker) read(imp Import) *readChunk {
 	return next
 }
 
-// ImportNext imports one chunk, and reports whether there was work. The first
-// step on a large workbook takes seconds, since its texts are read then.
+// ImportNext imports one chunk, and reports whether there was work.
 func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 	s.worker.Lock()
 	defer s.worker.Unlock()
@@ -130,7 +129,7 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if err != nil {
 		return err
 	}
-	// Opening a workbook can use up the caller's time. If that failed the
+	// Reading a workbook can use up the caller's time. If that failed the
 	// step, the next would open it again, and so on for ever.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), chunkTimeout)
 	defer cancel()

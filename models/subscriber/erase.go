@@ -3,11 +3,9 @@ package subscriber
 import (
 	"context"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgconn"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -19,10 +17,7 @@ import (
 
 // An erasure locks a person's rows across bots, which a claim or a settle may
 // hold in another order. It is repeated if PostgreSQL ends it for that.
-const (
-	erasureTries     = 3
-	deadlockDetected = "40P01"
-)
+const erasureTries = 3
 
 // Erasure is a person who was erased.
 type Erasure struct {
@@ -58,7 +53,7 @@ func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID in
 			erasure, err = s.eraseFrom(tx, actor, bots, botID, chatID)
 			return err
 		})
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected {
+		if !models.Deadlocked(err) {
 			break
 		}
 	}

@@ -14,12 +14,8 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-const (
-	// maxBatch is the most subscribers that one call may put.
-	maxBatch = 1000
-	// clockSkew is how far ahead of the database's clock a consent may be dated.
-	clockSkew = 5 * time.Minute
-)
+// clockSkew is how far ahead of the database's clock a consent may be dated.
+const clockSkew = 5 * time.Minute
 
 // Changes is what the team's own program knows of a chat. A nil field stays as it is.
 type Changes struct {
@@ -126,8 +122,8 @@ func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, 
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return result, err
 	}
-	if len(items) > maxBatch {
-		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), maxBatch)
+	if len(items) > models.MaxBatch {
+		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), models.MaxBatch)
 	}
 	// It is audited first, since it may stop halfway.
 	deed := account.Deed{Action: "subscriber.put_batch", Summary: i18n.N(len(items), "Put a batch of %d subscriber", "Put a batch of %d subscribers"), BotID: botID}

@@ -88,6 +88,15 @@ func (f JSONFile) Keys(maxItems int) ([]string, error) {
 	return r.keys, nil
 }
 
+// HasKeys reports whether any of the first items is an object with a key.
+func (f JSONFile) HasKeys(items int) bool {
+	r, err := f.open()
+	for ; err == nil && items > 0 && len(r.keys) == 0; items-- {
+		_, err = r.Next()
+	}
+	return r != nil && len(r.keys) > 0
+}
+
 // jsonSource yields the text of each item, with its line or its place in the array.
 type jsonSource interface {
 	next() (item string, place int64, err error)
@@ -174,6 +183,8 @@ func (r *jsonReader) Next() (Row, error) {
 	switch err := r.parse(item); {
 	case errors.Is(err, errManyKeys):
 		return Row{}, models.Invalid("file", "The JSON has more than %d different keys. %s", MaxColumns, NotAList)
+	case errors.Is(err, errLongKey):
+		return Row{}, models.Invalid("file", "Item %d of the JSON has a key that is longer than the limit of %d bytes, with the keys around it.", place, maxKeyBytes)
 	case err != nil:
 		for _, key := range r.keys[known:] {
 			delete(r.columns, key)
@@ -187,7 +198,13 @@ func (r *jsonReader) Next() (Row, error) {
 	return Row{Line: place, Cells: r.cells}, nil
 }
 
-var errManyKeys = errors.New("too many keys")
+// maxKeyBytes also limits how deep objects nest, since a key holds its whole path.
+const maxKeyBytes = 1024
+
+var (
+	errManyKeys = errors.New("too many keys")
+	errLongKey  = errors.New("a key is too long")
+)
 
 func (r *jsonReader) parse(item string) (err error) {
 	r.item.Reset(strings.NewReader(item), jsontext.AllowInvalidUTF8(true))
@@ -228,6 +245,9 @@ func (r *jsonReader) member(path string) error {
 		key = path
 	default:
 		key = path + "." + key
+	}
+	if len(key) > maxKeyBytes {
+		return errLongKey
 	}
 	if r.item.PeekKind() == '{' {
 		return r.object(key)

@@ -16,6 +16,9 @@ import (
 // MaxColumns is the most columns that a list may have.
 const MaxColumns = 200
 
+// MaxCells is the most cells that are kept of a workbook's row, or of any row that is rejected.
+const MaxCells = 2 * MaxColumns
+
 // Row is a row that holds something. Its cells are trimmed, and the last is not empty.
 type Row struct {
 	// Line counts from 1, as an editor or a spreadsheet shows it. In a JSON array it counts the items.
@@ -47,6 +50,17 @@ func (r Row) Cell(column int) string {
 		return ""
 	}
 	return r.Cells[column]
+}
+
+// Size is about how much memory the row takes, in bytes.
+func (r Row) Size() (size int) {
+	const stringHeader = 16
+	for _, cells := range [][]string{r.Cells, r.Numbers, r.Whole} {
+		for _, cell := range cells {
+			size += stringHeader + len(cell)
+		}
+	}
+	return size
 }
 
 // Unformatted is the row for reading ids, which a format may round or group.
@@ -105,6 +119,9 @@ func tidy(cells []string, exact bool) []string {
 		if cells[i] != "" {
 			end = i + 1
 		}
+	}
+	if len(cells)-end > MaxColumns {
+		return slices.Clone(cells[:end]) // It lets go of the room of the others.
 	}
 	return cells[:end]
 }

@@ -51,6 +51,9 @@ type textReader struct {
 	doubtUntil int64
 }
 
+// A cell of a long line is copied, or it would keep all of the line in memory, its padding too.
+const longLine = 512
+
 func (t *textReader) Next() (Row, error) {
 	for {
 		first, err := t.lines.next()
@@ -66,6 +69,9 @@ func (t *textReader) Next() (Row, error) {
 		}
 		row.Line, row.Cells = first.number, tidy(row.Cells, t.file.Exact)
 		for i, cell := range row.Cells {
+			if len(first.text) > longLine {
+				cell = strings.Clone(cell)
+			}
 			row.Cells[i] = models.RestoreFormula(cell)
 		}
 		row.Ruled = strings.Contains(first.text, "---") && strings.Trim(first.text, "-+|:, \t") == ""

@@ -16,13 +16,6 @@ import (
 	"example.com/sluice/models/internal/blob"
 )
 
-const (
-	maxUnpacked = 2 << 30
-	// The shared strings, the styles and the list of sheets are kept in memory.
-	maxSharedStrings = 256 << 20
-	maxInMemory      = 32 << 20
-)
-
 // Workbook reads an xlsx file where it is stored. excelize's reader would
 // unpack people's details into temporary files, and it tells neither a cell's
 // type nor its format, so it only draws the numbers.
@@ -30,26 +23,23 @@ type Workbook struct {
 	exact bool
 	parts map[string]*zip.File
 	// names are those of the sheets that are not hidden, and sheets has the part of each.
-	names   []string
-	sheets  map[string]string
-	texts   sharedStrings
-	formats *formats
+	names     []string
+	sheets    map[string]string
+	texts     sharedStrings
+	formats   *formats
+	unpacking unpacking
 }
 
-// OpenWorkbook reads all that the sheets refer to. exact is as for a TextFile.
+// OpenWorkbook reads the list of sheets, and their styles. exact is as for a TextFile.
 func OpenWorkbook(file *io.SectionReader, exact bool) (*Workbook, error) {
-	archive, err := zip.NewReader(file, file.Size())
+	archive, err := openArchive(file)
 	if err != nil {
 		return nil, damaged(err)
 	}
 	w := &Workbook{exact: exact, parts: map[string]*zip.File{}, sheets: map[string]string{}}
-	var unpacked uint64
+	w.unpacking.fileSize = uint64(max(file.Size(), 0))
 	for _, part := range archive.File {
 		w.parts[partKey(part.Name)] = part
-		unpacked += min(part.UncompressedSize64, maxUnpacked+1)
-	}
-	if unpacked > maxUnpacked {
-		return nil, tooLarge()
 	}
 	if err := w.load(); err != nil {
 		return nil, damaged(err)
@@ -84,6 +74,9 @@ func (w *Workbook) load() error {
 		if sheet.State == "" || sheet.State == "visible" {
 			w.names = append(w.names, sheet.Name)
 			w.sheets[sheet.Name] = linked.find(func(l link) bool { return l.ID == sheet.Link })
+			if err := w.admit(w.sheets[sheet.Name], maxUnpacked); err != nil {
+				return err
+			}
 		}
 	}
 	var styles styleSheet
@@ -94,14 +87,14 @@ func (w *Workbook) load() error {
 	}
 	w.formats = newFormats(styles, book.Properties.Date1904)
 	if name := cmp.Or(linked.ofType("sharedStrings"), "xl/sharedstrings.xml"); w.parts[name] != nil {
-		part, err := w.open(name, maxSharedStrings)
+		if err := w.admit(name, maxSharedStrings); err != nil {
+			return err
+		}
+		part, err := w.open(name)
 		if err != nil {
 			return err
 		}
-		// Damage is reported at the first row that needs a text from beyond it, so that it can be found.
-		if err := w.texts.load(newTokens(part)); notDamage(err) {
-			return err
-		}
+		w.texts.unread = newTokens(part)
 	}
 	return nil
 }
@@ -111,31 +104,43 @@ func (w *Workbook) Sheets() []string { return w.names }
 
 // Read starts at the top of a sheet.
 func (w *Workbook) Read(sheet string) (Reader, error) {
-	part, err := w.open(w.sheets[sheet], maxUnpacked)
+	part, err := w.open(w.sheets[sheet])
 	if err != nil {
 		return nil, damaged(err)
 	}
 	return &sheetReader{book: w, name: sheet, tokens: newTokens(part)}, nil
 }
 
+// admit checks the size of a part that will be read. One that is missing is left to open.
+func (w *Workbook) admit(name string, limit uint64) error {
+	switch part := w.parts[name]; {
+	case part == nil:
+		return nil
+	case part.UncompressedSize64 > limit:
+		return errTooLarge
+	default:
+		return w.unpacking.add(part)
+	}
+}
+
 // open returns a part of the archive. It holds only memory, and needs no closing.
-func (w *Workbook) open(name string, limit uint64) (io.Reader, error) {
+func (w *Workbook) open(name string) (io.Reader, error) {
 	part := w.parts[name]
 	if part == nil {
 		return nil, errors.New("a part is missing")
-	}
-	if part.UncompressedSize64 > limit {
-		return nil, tooLarge()
 	}
 	return part.Open()
 }
 
 func (w *Workbook) decode(name string, into any) error {
-	part, err := w.open(name, maxInMemory)
+	if err := w.admit(name, maxInMemory); err != nil {
+		return err
+	}
+	part, err := w.open(name)
 	if err != nil {
 		return err
 	}
-	return newDecoder(part).Decode(into)
+	return xml.NewTokenDecoder(&keptElements{tokens: newTokens(part)}).Decode(into)
 }
 
 func newDecoder(part io.Reader) *xml.Decoder {
@@ -195,10 +200,4 @@ func damaged(err error) error {
 		return err
 	}
 	return models.Invalid("file", "This is not a whole xlsx workbook: it is damaged, or another kind of archive. Save it again as .xlsx or CSV.")
-}
-
-func tooLarge() error {
-	return models.Refuse(models.CodeTooLarge,
-		"Unpacked, a workbook may take %d GB, of which %d MB of distinct texts and %d MB of styles, and a row %d MB. This one takes more: save the sheet as CSV.",
-		maxUnpacked>>30, maxSharedStrings>>20, maxInMemory>>20, maxElement>>20)
 }

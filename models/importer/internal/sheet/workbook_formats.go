@@ -58,7 +58,9 @@ type formats struct {
 func newFormats(sheet styleSheet, date1904 bool) *formats {
 	custom := map[int]string{}
 	for _, code := range sheet.Codes {
-		custom[code.ID] = code.Code
+		if len(code.Code) <= maxFormatBytes && len(custom) < maxFormats {
+			custom[code.ID] = code.Code
+		}
 	}
 	f := &formats{date1904: date1904, byCode: map[string]*format{}, easel: excelize.NewFile(), styles: map[string]int{}}
 	for _, style := range sheet.Styles {
@@ -163,8 +165,9 @@ func (f *formats) parse(code string) *format {
 	return parsed
 }
 
+// text leaves a text as it is that is too long to import anyway, since a format can repeat it many times.
 func (f *format) text(text string) string {
-	if f.forText == "" || f.forText == "@" || text == "" {
+	if f.forText == "" || f.forText == "@" || text == "" || len(text) > maxFormatBytes {
 		return text
 	}
 	// A stand-in keeps the easel from collecting every text of the sheet.

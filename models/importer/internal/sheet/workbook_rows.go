@@ -15,13 +15,7 @@ import (
 	"example.com/sluice/models"
 )
 
-const (
-	// maxElement is the most XML that a row or a shared string may take.
-	maxElement = 4 << 20
-	maxDepth   = 1000
-)
-
-// tokens walks a part that is too large to decode whole.
+// tokens walks a part, and limits the size and the depth of what it holds.
 type tokens struct {
 	decoder *xml.Decoder
 	left    *io.LimitedReader
@@ -49,18 +43,23 @@ func (t *tokens) next() (xml.Token, error) {
 	}
 	switch {
 	case err != nil && t.left.N == 0, len(t.open) > maxDepth:
-		return nil, tooLarge()
+		return nil, errTooLarge
 	case errors.Is(err, io.EOF) && len(t.open) > 0:
 		return nil, io.ErrUnexpectedEOF
 	}
 	return token, err
 }
 
+// nextAlone is next for a token that is no part of a row or a text, and so has the limit of size to itself.
+func (t *tokens) nextAlone() (xml.Token, error) {
+	t.left.N = maxElement
+	return t.next()
+}
+
 // seek goes on to the next element of that name.
 func (t *tokens) seek(name string) (xml.StartElement, error) {
 	for {
-		t.left.N = maxElement
-		token, err := t.next()
+		token, err := t.nextAlone()
 		if start, ok := token.(xml.StartElement); err != nil || ok && start.Name.Local == name {
 			return start, err
 		}
@@ -76,6 +75,7 @@ type content struct {
 // content reads to the end of the element that has just begun.
 func (t *tokens) content() (c content, err error) {
 	var inText, inPhonetic bool
+	var text strings.Builder
 	for depth := len(t.open); len(t.open) >= depth; {
 		token, err := t.next()
 		if err != nil {
@@ -92,11 +92,14 @@ func (t *tokens) content() (c content, err error) {
 			inText, inPhonetic = false, inPhonetic && token.Name.Local != "rPh"
 		case xml.CharData:
 			if inText {
-				c.text += string(token)
+				text.Write(token)
 			}
 		}
 	}
-	c.text = unescape(c.text)
+	if text.Len() > maxCellBytes {
+		return c, errTooLarge
+	}
+	c.text = unescape(text.String())
 	return c, nil
 }
 
@@ -122,47 +125,13 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-// sharedStrings packs a workbook's distinct texts end to end.
-type sharedStrings struct {
-	packed strings.Builder
-	ends   []int
-}
-
-func (s *sharedStrings) load(part *tokens) error {
-	for {
-		_, err := part.seek("si")
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		item, err := part.content()
-		if err != nil {
-			return err
-		}
-		s.packed.WriteString(item.text)
-		s.ends = append(s.ends, s.packed.Len())
-	}
-}
-
-func (s *sharedStrings) at(index string) (string, error) {
-	i, err := strconv.Atoi(strings.TrimSpace(index))
-	if err != nil || i < 0 || i >= len(s.ends) {
-		return "", errors.New("a cell names a text that is not there")
-	}
-	start := 0
-	if i > 0 {
-		start = s.ends[i-1]
-	}
-	return s.packed.String()[start:s.ends[i]], nil
-}
-
 type sheetReader struct {
 	book   *Workbook
 	name   string
 	tokens *tokens
 	line   int64
+	// textBytes counts the text of the cells so far. Each of them may name one long shared string.
+	textBytes int64
 }
 
 func (r *sheetReader) Next() (Row, error) {
@@ -186,7 +155,7 @@ func (r *sheetReader) row() (row Row, err error) {
 	stated, _ := strconv.ParseInt(attribute(start, "r"), 10, 32)
 	r.line = max(r.line+1, stated)
 	var shown, stored []string
-	failed := false
+	failed, textBefore := false, r.textBytes
 	for column, depth := 0, len(r.tokens.open); len(r.tokens.open) >= depth; {
 		token, err := r.tokens.next()
 		if err != nil {
@@ -210,10 +179,15 @@ func (r *sheetReader) row() (row Row, err error) {
 			failed = failed || attribute(cell, "t") == "e"
 			continue
 		}
-		for len(shown) < column {
+		if r.textBytes += int64(len(text)); r.textBytes-textBefore > maxElement || r.textBytes > maxUnpacked {
+			return row, errTooLarge
+		}
+		// A cell far beside any list would cost the room of all before it. The last place stands for them.
+		place := min(column, MaxCells)
+		for len(shown) < place {
 			shown, stored = append(shown, ""), append(stored, "")
 		}
-		shown[column-1], stored[column-1] = text, cmp.Or(number, text)
+		shown[place-1], stored[place-1] = text, cmp.Or(number, text)
 	}
 	row = Row{Line: r.line, Cells: tidy(shown, r.book.exact), Hidden: isHidden(start)}
 	if stored = tidy(stored, r.book.exact); !slices.Equal(stored, row.Cells) {

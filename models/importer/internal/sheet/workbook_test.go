@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"maps"
 	"strconv"
 	"testing"
 
@@ -20,28 +21,39 @@ func oneSheet(t *testing.T, properties, format, rows string) Reader {
 	if n, err := strconv.Atoi(format); err != nil || n == 0 {
 		id, codes = "164", fmt.Sprintf(`<numFmts><numFmt numFmtId="164" formatCode="%s"/></numFmts>`, html.EscapeString(format))
 	}
-	var file bytes.Buffer
-	archive := zip.NewWriter(&file)
-	for name, content := range map[string]string{
-		"_rels/.rels":     `<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+	book, err := openParts(t, zip.Deflate, map[string]string{
 		"xl/workbook.xml": `<workbook xmlns:r="r"><workbookPr ` + properties + `/><sheets><sheet name="List" r:id="a"/></sheets></workbook>`,
+		"xl/styles.xml":   `<styleSheet>` + codes + `<cellXfs><xf/><xf numFmtId="` + id + `"/></cellXfs></styleSheet>`,
+		"xl/list.xml":     `<worksheet><sheetData>` + rows + `</sheetData></worksheet>`,
+	})
+	require.NoError(t, err)
+	reader, err := book.Read("List")
+	require.NoError(t, err)
+	return reader
+}
+
+// openParts opens a workbook of one sheet, List, with some of its parts replaced.
+func openParts(t *testing.T, method uint16, replaced map[string]string) (*Workbook, error) {
+	t.Helper()
+	parts := map[string]string{
+		"_rels/.rels":     `<Relationships><Relationship Type="x/officeDocument" Target="xl/workbook.xml"/></Relationships>`,
+		"xl/workbook.xml": `<workbook xmlns:r="r"><sheets><sheet name="List" r:id="a"/></sheets></workbook>`,
 		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="a" Target="/xl/list.xml"/>
 			<Relationship Type="x/styles" Target="styles.xml"/><Relationship Type="x/sharedStrings" Target="sharedStrings.xml"/></Relationships>`,
-		"xl/styles.xml":        `<styleSheet>` + codes + `<cellXfs><xf/><xf numFmtId="` + id + `"/></cellXfs></styleSheet>`,
 		"xl/sharedStrings.xml": `<sst><si><r><t>山</t></r><r><t>田</t></r><rPh><t>ヤマダ</t></rPh></si><si><t>a_x000A_b</t></si></sst>`,
-		"xl/list.xml":          `<worksheet><sheetData>` + rows + `</sheetData></worksheet>`,
-	} {
-		part, err := archive.Create(name)
+		"xl/list.xml":          `<worksheet><sheetData><row><c t="s"><v>0</v></c></row></sheetData></worksheet>`,
+	}
+	maps.Copy(parts, replaced)
+	var file bytes.Buffer
+	archive := zip.NewWriter(&file)
+	for name, content := range parts {
+		part, err := archive.CreateHeader(&zip.FileHeader{Name: name, Method: method})
 		require.NoError(t, err)
 		_, err = io.WriteString(part, content)
 		require.NoError(t, err)
 	}
 	require.NoError(t, archive.Close())
-	book, err := OpenWorkbook(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())), false)
-	require.NoError(t, err)
-	reader, err := book.Read("List")
-	require.NoError(t, err)
-	return reader
+	return OpenWorkbook(io.NewSectionReader(bytes.NewReader(file.Bytes()), 0, int64(file.Len())), false)
 }
 
 func shownCell(t *testing.T, properties, format, cell string) string {
