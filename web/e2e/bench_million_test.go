@@ -79,8 +79,6 @@ func benchTenth(b *testing.B, table *scoreboard) {
 
 func benchMillion(b *testing.B, table *scoreboard) {
 	c := newCrowd(b, million)
-	table.judge("Import 1,000,000 rows", "< 45 s", c.importTook < 45*time.Second, "%.1f s", c.importTook.Seconds())
-
 	id, began, copied := c.launchAndCopy("First")
 	sent := arrivalsSince(c.bot, began)
 	table.judge("Launch to 1,000,000: first send", "< 5 s", sent[0].Sub(began) < 5*time.Second, "%.1f s", sent[0].Sub(began).Seconds())

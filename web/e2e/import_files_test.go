@@ -96,7 +96,7 @@ func workbookOf(t testing.TB, hidden []int, tables ...[][]any) string {
 }
 
 // withXML replaces a text in every part of a workbook, as no XML writer would.
-func withXML(t *testing.T, workbook, old, raw string) string {
+func withXML(t testing.TB, workbook, old, raw string) string {
 	t.Helper()
 	from, err := zip.NewReader(strings.NewReader(workbook), int64(len(workbook)))
 	require.NoError(t, err)
