@@ -62,6 +62,9 @@ func (s *Sandbox) Chat(ctx context.Context, actor account.Actor) (Chat, error) {
 		if m.Media.FileID != "" {
 			fileIDs = append(fileIDs, m.Media.FileID)
 		}
+		if m.Media.CoverID != "" {
+			fileIDs = append(fileIDs, m.Media.CoverID)
+		}
 	}
 	uploads, err := s.bots.Uploads(ctx, b.ID, fileIDs)
 	if err != nil {
@@ -93,7 +96,9 @@ func assemble(received []simulator.Message, uploads map[string]bot.Upload) []Mes
 		}
 		if m.Media.FileID != "" {
 			last, upload := &messages[len(messages)-1], uploads[m.Media.FileID]
-			last.Content.Media = append(last.Content.Media, content.Media{ID: upload.MediaID, Kind: content.MediaKind(m.Media.Type)})
+			last.Content.Media = append(last.Content.Media, content.Media{
+				ID: upload.MediaID, Kind: content.MediaKind(m.Media.Type), Cover: uploads[m.Media.CoverID].MediaID,
+			})
 			last.FileNames[upload.MediaID] = upload.Name
 		}
 	}

@@ -37,6 +37,10 @@ func (p patience) watch(ctx context.Context, body *form) (_ context.Context, sto
 	ctx, cancel := context.WithCancelCause(ctx)
 	timer := time.AfterFunc(p.timeout, func() { cancel(context.DeadlineExceeded) })
 	body.onUpload = func(uploaded int64, complete bool) { timer.Reset(p.afterUploading(uploaded, complete)) }
+	if body.upload != nil {
+		// The transport would not return while it waits for the next piece of a file.
+		context.AfterFunc(ctx, func() { _ = body.Close() })
+	}
 	if p.breakOff != nil {
 		go func() {
 			select {

@@ -114,6 +114,21 @@ func TestEveryWayOfAddingAFileWorks(t *testing.T) {
 		require.Equal(t, 9, read(c.browser, chromedp.Evaluate[int](`document.querySelectorAll(".composer-file").length`)), "a double click removes one file")
 	})
 
+	part("CoverOfAVideo", func(t *testing.T) {
+		c.chooseFile("film.mp4", sampleMedia(t, "iso4.mp4"))
+		c.awaitFiles("film.mp4 video")
+		c.holdFile("cover.png", "image/png", madeUpPhoto(t, 1))
+		c.script(`{ const cover = document.querySelector("[data-cover]"); cover.files = board.files; cover.dispatchEvent(new Event("change", {bubbles: true})) }`)
+		c.await("the cover in the preview", `document.querySelector("#composer-preview video[poster]")`)
+		c.control("s")
+		c.awaitText("Version 2 is saved")
+		c.reopen()
+		c.screenshot("composer-cover")
+		c.click("[data-uncover]")
+		c.awaitText("Add a cover")
+		c.awaitText("Unsaved changes")
+	})
+
 	part("DroppedPDF", func(*testing.T) {
 		c.holdFile("terms.pdf", "application/pdf", []byte("%PDF-1.7"))
 		c.dropOn("#editor p")
