@@ -60,6 +60,10 @@ func (db *DB) Ping(ctx context.Context) error { return db.pool.SQL().PingContext
 // MaxConnections is the most connections that this process opens.
 func (db *DB) MaxConnections() int { return db.pool.Max() }
 
+// MovedAt is when this process last moved to another host of its URL, or zero.
+// Work that only waited for a connection meanwhile has seen no error.
+func (db *DB) MovedAt() time.Time { return db.pool.MovedAt() }
+
 // HoldSession opens a connection outside the pool, for LISTEN or an advisory lock. See pool.Pool.HoldSession.
 func (db *DB) HoldSession(ctx context.Context, idleLimit time.Duration) (*pgx.Conn, error) {
 	return db.pool.HoldSession(ctx, idleLimit)

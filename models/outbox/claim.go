@@ -12,6 +12,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/lane"
 )
 
@@ -117,8 +118,10 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 		l.ReserveAhead(byBot[l.BotID].ClaimTime)
 		lease = max(lease, c.store.limits.lease()+l.Reach())
 	}
+	// Intake was cut off as well while the pool looked for another host, though no claim may have failed.
+	awakeAt := times.Later(c.awakeAt, c.store.db.MovedAt())
 	shared := &claim{
-		now: locked.Now, localNow: locked.LocalNow, awakeSince: locked.Now.Add(-time.Since(c.awakeAt)), lease: lease,
+		now: locked.Now, localNow: locked.LocalNow, awakeSince: locked.Now.Add(-time.Since(awakeAt)), lease: lease,
 		composer: newComposer(ctx, c.store.db, tx, c.templates),
 	}
 
@@ -155,7 +158,7 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 type claim struct {
 	// now is the database's clock, and localNow this process's at that moment.
 	now, localNow time.Time
-	// awakeSince is the Claimer's awakeAt, by the database's clock.
+	// awakeSince is when this process last regained the database, by the database's clock.
 	awakeSince time.Time
 	lease      time.Duration
 	composer   *composer

@@ -5,6 +5,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -28,7 +29,8 @@ type hosts struct {
 	mu      sync.Mutex
 	current host
 	// left is closed when another host becomes the current one.
-	left chan struct{}
+	left    chan struct{}
+	movedAt time.Time
 }
 
 // newHosts has config report the connections that it opens, if it names several hosts.
@@ -46,6 +48,13 @@ func newHosts(config *pgx.ConnConfig) *hosts {
 		}
 	}
 	return h
+}
+
+// MovedAt is when the process last moved to another host of its URL, or zero.
+func (p *Pool) MovedAt() time.Time {
+	p.hosts.mu.Lock()
+	defer p.hosts.mu.Unlock()
+	return p.hosts.movedAt
 }
 
 // putCurrentFirst orders the hosts of one attempt to connect.
@@ -66,7 +75,7 @@ func (h *hosts) follow(ctx context.Context, conn *pgconn.PgConn) error {
 	defer h.mu.Unlock()
 	if known && reached != h.current {
 		close(h.left)
-		h.current, h.left = reached, make(chan struct{})
+		h.current, h.left, h.movedAt = reached, make(chan struct{}), time.Now()
 	}
 	left, closed := h.left, conn.CleanupDone()
 	go func() {

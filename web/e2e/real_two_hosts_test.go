@@ -3,8 +3,8 @@
 package e2e
 
 import (
+	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -30,19 +30,19 @@ func TestRealPollingResumesOnTheSecondHostBeforeAnyCopyGoes(t *testing.T) {
 			r.api.awaitCount(id, "pending", len(r.chats))
 
 			first.SetSilent(true)
-			began := time.Now()
 			left := r.chats[:5]
 			r.stopAll(left)
 			if restart {
-				r.server.kill()
-				r.server.start()
+				// The proxy would tell the database of a killed process, which a silent network does not.
+				r.server.signal(syscall.SIGSTOP)
+				defer r.server.kill()
+				r.server = r.site.serve()
+				r.channel = r.through(r.server)
 			}
 			r.stage.skipWait(r.channel)
 
 			waitFor(t, "the opt-outs to be read", func() bool { return r.bot.PendingUpdates() == 0 })
-			t.Logf("polling resumed after %s", time.Since(began))
 			r.requireSentToAllBut(id, left)
-			t.Logf("the broadcast ended after %s", time.Since(began))
 			require.Zero(t, scrape(t, r.server)["sluice_intake_failing"])
 		})
 	}
