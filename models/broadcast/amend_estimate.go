@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
@@ -38,6 +39,13 @@ type AmendmentEstimate struct {
 // EstimateCorrection tells what correcting to a version would do. A version that
 // no edit can produce, or that would change no copy, is CodeConflict.
 func (s *Store) EstimateCorrection(ctx context.Context, actor account.Actor, id int64, version int) (AmendmentEstimate, error) {
+	// A version that needs more values has every copy read.
+	return heavy.Do(ctx, heavy.Decisions, func(ctx context.Context) (AmendmentEstimate, error) {
+		return s.estimateCorrection(ctx, actor, id, version)
+	})
+}
+
+func (s *Store) estimateCorrection(ctx context.Context, actor account.Actor, id int64, version int) (AmendmentEstimate, error) {
 	b, estimate, err := s.estimateAmendment(ctx, actor, id, outbox.Amendment{Kind: outbox.KindEdit, Version: version})
 	if err != nil {
 		return AmendmentEstimate{}, err

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
@@ -106,9 +107,14 @@ func (p Progress) timeToSend(now time.Time) time.Duration {
 // Deliveries returns a page of a broadcast's copies to an operator, in one
 // status unless that is empty.
 func (s *Store) Deliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {
-	tx := s.db.With(ctx)
-	if _, err := findAs(tx, actor, account.ListSubscribers, id); err != nil {
+	if _, err := findAs(s.db.With(ctx), actor, account.ListSubscribers, id); err != nil {
 		return models.Page[outbox.Delivery]{}, err
 	}
-	return outbox.Copies(tx, id, status, page)
+	read := func(ctx context.Context) (models.Page[outbox.Delivery], error) {
+		return outbox.Copies(s.db.With(ctx), id, status, page)
+	}
+	if outbox.CopiesMayReadAll(status) {
+		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("copies", id, status, page), read)
+	}
+	return read(ctx)
 }

@@ -60,6 +60,9 @@ func NewQueue(connections int) *Queue {
 // NoteCall tells the queue that the sender has made a call.
 func (q *Queue) NoteCall() { q.sender.noteCall() }
 
+// Waiting counts the pieces of work that wait in a line. Equal reads are one.
+func (q *Queue) Waiting(kind Line) int { return q.lines[kind].waiters() }
+
 type ticketKey struct{}
 
 type ticket struct {

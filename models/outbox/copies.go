@@ -110,6 +110,9 @@ func Copies(tx *gorm.DB, broadcastID int64, status Status, page models.PageReque
 	})
 }
 
+// CopiesMayReadAll reports whether no index serves Copies for a status. If few have it, a page takes as long as reading them all.
+func CopiesMayReadAll(status Status) bool { return status != "" && !status.troubled() }
+
 // CopyTo returns a broadcast's copy to one chat, if it has one.
 func CopyTo(tx *gorm.DB, broadcastID, chatID int64) (*Delivery, error) {
 	delivery, found, err := readDelivery(selectDeliveries(tx).Where("d.kind = 'copy' AND d.broadcast_id = ? AND d.chat_id = ?", broadcastID, chatID))

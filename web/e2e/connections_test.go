@@ -73,5 +73,4 @@ func TestServerBackupAndRestoreWorkThroughPgBouncerInSessionMode(t *testing.T) {
 
 	refused := newSiteOn(t, dbtest.PgBouncer(t, emptyURL, "pool_mode = transaction")).run("serve")
 	require.Contains(t, refused.stderr, "pool_mode = session")
-	t.Log(refused.stderr)
 }

@@ -35,6 +35,8 @@ components:
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
     Fault:
       description: 503 if Telegram did not answer or the request took too long, 500 for a fault in Sluice.
+      headers:
+        Retry-After: {schema: {type: integer}, description: "Seconds to wait, if Sluice was too busy with counts, reports or exports. Nothing was changed."}
       content: {application/problem+json: {schema: {$ref: "#/components/schemas/Problem"}}}
   schemas:
     Problem:

@@ -1,0 +1,87 @@
+package handlers_test
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers/internal/apptest"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/heavy"
+)
+
+// fullLine is how many wait in a line of reads that takes no more.
+const fullLine = 64
+
+// occupy takes a line's place until release, and has others wait for it.
+func occupy(t *testing.T, queue *heavy.Queue, line heavy.Line, waiting int) (release func()) {
+	t.Helper()
+	ctx, release := context.WithCancel(queue.For(t.Context(), "someone else"))
+	taken := make(chan struct{}, waiting+1)
+	for range waiting + 1 {
+		go func() {
+			_, _ = heavy.Continue(ctx, line, func(ctx context.Context) (int, error) {
+				taken <- struct{}{}
+				<-ctx.Done()
+				return 0, nil
+			})
+		}()
+	}
+	<-taken
+	awaitWaiting(t, queue, line, waiting)
+	return release
+}
+
+func awaitWaiting(t *testing.T, queue *heavy.Queue, line heavy.Line, n int) {
+	t.Helper()
+	require.Eventually(t, func() bool { return queue.Waiting(line) == n }, time.Minute, time.Millisecond)
+}
+
+func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
+	t.Parallel()
+	c := newConfinement(t)
+	bot, draft := c.strangersBot.path, c.strangersDraft()
+	occupy(t, c.app.HeavyReads, heavy.Scans, fullLine)
+	occupy(t, c.app.HeavyReads, heavy.Exports, fullLine)
+
+	for _, r := range []apiRequest{
+		post(bot+"/audience/estimate", `{"topic":"news"}`), get(bot + "/topics/news/growth"),
+		get(draft + "/estimate"), get(draft + "/preflight"), get(draft + "/aftermath"), get(draft + "/deliveries?status=sending"),
+		get("/audit?search=x"), get("/audit.csv"), get(bot + "/subscribers/export"), get(draft + "/deliveries.csv"),
+	} {
+		answer := r.sendAs(c.unconfined)
+		assert.Equal(t, http.StatusServiceUnavailable, answer.Status, r)
+		assert.Equal(t, "5", answer.Header.Get("Retry-After"), r)
+	}
+	page := c.app.SignIn(account.Admin).Get(bot + "/subscribers/export")
+	assert.Contains(t, page.Text("main"), "Sluice is busy")
+
+	c.must(c.unconfined, get(bot+"/subscribers"))
+	launch := post(draft+"/launch", `{"version":1,"recipients":1}`).sendAs(c.unconfined)
+	assert.Contains(t, launch.Body, "preview", "a launch is counted and judged: this one lacks its preview")
+}
+
+func TestASharedReadShowsNobodyMoreThanTheyMaySee(t *testing.T) {
+	t.Parallel()
+	c := newConfinement(t)
+	preflight := get(c.strangersDraft() + "/preflight")
+	release := occupy(t, c.app.HeavyReads, heavy.Scans, 0)
+
+	var askers sync.WaitGroup
+	for i, role := range []account.Role{account.Operator, account.Support} {
+		client := c.app.Token(role, c.strangersBot.id)
+		askers.Go(func() {
+			samples := apptest.Decode[struct{ Samples []struct{} }](preflight.sendAs(client), http.StatusOK).Samples
+			assert.Equal(t, role == account.Operator, len(samples) > 0, role)
+		})
+		awaitWaiting(t, c.app.HeavyReads, heavy.Scans, i+1)
+	}
+	assert.Equal(t, http.StatusForbidden, preflight.sendAs(c.owners[account.Admin]).Status)
+	release()
+	askers.Wait()
+}
