@@ -45,9 +45,9 @@ func orRefusal[T any](value T, err error) (*T, i18n.Text, error) {
 func (h *Handler) modeProps(c echo.Context, mode bot.UpdateMode) bots.ModeProps {
 	refused, _ := c.Get(refusedKey).(*ui.Refused)
 	return bots.ModeProps{
-		Mode:           mode,
-		CanUseWebhooks: h.Bots.CanUseWebhooks(),
-		AskTakeOver:    refused != nil && refused.Refusal.Field == bot.TakeOverField,
+		Mode:            mode,
+		WebhookObstacle: h.Bots.WebhookObstacle(),
+		AskTakeOver:     refused != nil && refused.Refusal.Field == bot.TakeOverField,
 	}
 }
 

@@ -18,6 +18,8 @@ var ErrTokenRefused = errors.New("the token was refused")
 // Telegram is the part of the Bot API that managing a bot needs. Each call
 // ends within seconds, and its error never holds the token.
 type Telegram interface {
+	// IsOfficial reports whether the server is Telegram's own. A self-hosted one may have other rules.
+	IsOfficial() bool
 	Identify(ctx context.Context, credentials Credentials) (Identity, error)
 	Webhook(ctx context.Context, credentials Credentials) (Webhook, error)
 	SetWebhook(ctx context.Context, credentials Credentials, url, secret string) error

@@ -48,9 +48,6 @@ type UpdateChoice struct {
 	TakeOver bool `json:"take_over"`
 }
 
-// CanUseWebhooks reports whether Sluice knows an address to give to Telegram.
-func (s *Store) CanUseWebhooks() bool { return s.config.PublicURL != "" }
-
 func (s *Store) checkMode(b Bot, mode UpdateMode) error {
 	_, known := modeWords[mode]
 	switch {
@@ -58,8 +55,8 @@ func (s *Store) checkMode(b Bot, mode UpdateMode) error {
 		return models.Invalid("updates", `Say how Sluice gets the bot's updates: "poll", "webhook", or "off" if another program has them.`)
 	case b.Sandbox && mode != UpdatesPoll:
 		return models.Invalid("updates", "The sandbox's bot always polls.")
-	case mode == UpdatesWebhook && !s.CanUseWebhooks():
-		return models.Invalid("updates", "A webhook needs SLUICE_PUBLIC_URL, the HTTPS address at which Telegram reaches Sluice. Set it, or choose polling.")
+	case mode == UpdatesWebhook && !s.WebhookObstacle().IsZero():
+		return models.Invalid("updates", "%s", s.WebhookObstacle())
 	}
 	return nil
 }
@@ -147,7 +144,7 @@ func (s *Store) routeUpdates(ctx context.Context, tx *gorm.DB, b Bot, credential
 	}
 	if next.url != "" {
 		if err := s.config.Telegram.SetWebhook(ctx, credentials, next.url, next.secret); err != nil {
-			return "", telegramRefusal(err, i18n.T("Sluice could not set the webhook to %s: %s", next.url, err))
+			return "", telegramRefusal(err, i18n.Sentences(i18n.T("Sluice could not set the webhook to %s: %s", next.url, err), webhookAdvice(s.config.PublicURL)))
 		}
 	} else if present.Owner == OwnerSluice || next.former != "" {
 		if err := s.config.Telegram.DeleteWebhook(ctx, credentials); err != nil {

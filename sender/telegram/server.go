@@ -48,3 +48,9 @@ func (b botClient) mask(words string) string {
 	}
 	return words
 }
+
+// IsOfficial reports whether the client calls Telegram's own server directly.
+func (c *Client) IsOfficial() bool {
+	root, err := url.Parse(c.api.root)
+	return err == nil && strings.EqualFold(root.Hostname(), "api.telegram.org")
+}

@@ -255,8 +255,9 @@ func tokenField(label, help string, attrs templ.Attributes) templ.Component {
 
 // ModeProps describe the choice of how updates arrive.
 type ModeProps struct {
-	Mode           bot.UpdateMode
-	CanUseWebhooks bool
+	Mode bot.UpdateMode
+	// WebhookObstacle says why a webhook cannot be chosen, if that is so.
+	WebhookObstacle i18n.Text
 	// AskTakeOver says that Telegram has shown another program's webhook.
 	AskTakeOver bool
 }
@@ -278,10 +279,7 @@ func modeFields(p ModeProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		webhookHelp := i18n.T("The same, but Telegram calls Sluice's public address.")
-		if !p.CanUseWebhooks {
-			webhookHelp = i18n.Sentences(webhookHelp, i18n.T("Set SLUICE_PUBLIC_URL first."))
-		}
+		webhookHelp := i18n.Sentences(i18n.T("The same, but Telegram calls Sluice's public address."), p.WebhookObstacle)
 		templ_7745c5c3_Err = ui.Radios(ui.Field{Name: "updates", Label: ui.T(ctx, "Does another program answer this bot?"), Value: string(p.Mode), Required: true}, []ui.Option{
 			{Value: string(bot.UpdatesOff), Label: ui.T(ctx, "Yes: Sluice only sends"), Help: ui.T(ctx, "Sluice leaves the bot's messages, webhook and command menu to that program, which passes on subscribers and opt-outs through the API.")},
 			{Value: string(bot.UpdatesPoll), Label: ui.T(ctx, "No: Sluice answers, by polling"), Help: ui.T(ctx, "Works anywhere. Sluice takes every message to the bot, also those that wait now, and no other program gets them. It sets its own command menu, and puts the present one back if you later choose Yes.")},
