@@ -52,7 +52,7 @@ func NewQueue(connections int) *Queue {
 	places := max(1, connections/connectionsPerPlace)
 	return &Queue{sender: newSenderLoad(), unstarted: map[Key]*sharedRead{}, lines: map[Line]*line{
 		Scans:     {free: places, length: 64, patience: 10 * time.Second, yields: true},
-		Exports:   {free: places, length: 64, patience: 10 * time.Second, yields: true},
+		Exports:   {free: places, length: 64, patience: 25 * time.Second, yields: true},
 		Decisions: {free: places, length: 1000, patience: 20 * time.Second},
 	}}
 }

@@ -14,8 +14,8 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-// loadWindow is how long each load lasts.
-const loadWindow = 10 * time.Second
+// loadWindow is how long each load lasts. An export spends the first seconds on finding its columns.
+const loadWindow = 15 * time.Second
 
 // readLoad is clients who each repeat a request below /api/v1 as fast as it is answered.
 type readLoad struct {
