@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 // Call is what the Bot API client needs to carry out one delivery.
@@ -12,6 +13,8 @@ type Call struct {
 	// Kind tells an edit or a deletion from the kinds that send a new message.
 	Kind   Kind
 	ChatID int64
+	// Thread is where in the chat a new message goes. An edit or a deletion needs none.
+	Thread subscriber.Thread
 	// Message is what to send, or what an edit should leave in the chat.
 	Message content.Message
 	// Files has one entry for each of the message's media, in order.

@@ -62,7 +62,7 @@ func remember[K comparable, V any](cache map[K]V, key K, load func() (V, error))
 func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled filling) (Job, error) {
 	job := Job{
 		BotID: part.lane.BotID, TokenRevision: part.lane.TokenRevision,
-		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Paid: q.paid()},
+		Call: Call{Kind: row.Kind, ChatID: row.ChatID, Thread: row.Thread, Paid: q.paid()},
 		id:   row.ID, broadcastID: row.BroadcastID, claimedAt: part.now, clock: part.now, failingSince: row.FailingSince,
 		version: filled.version, refusedVersion: row.RefusedVersion, language: filled.language,
 		attempts: row.Attempts, floods: row.Floods, progress: row.Progress,

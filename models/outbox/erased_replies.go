@@ -12,7 +12,7 @@ import (
 func (s *Store) ForgetReplies(ctx context.Context) error {
 	err := s.db.With(ctx).Exec(`
 		WITH forgotten AS (
-			UPDATE deliveries SET chat_id = ?::bigint + id, message = '{}', key = NULL
+			UPDATE deliveries SET chat_id = ?::bigint + id, message = '{}', thread = NULL, key = NULL
 			WHERE id = ANY(ARRAY(
 				SELECT id FROM deliveries
 				WHERE bot_id = ANY(ARRAY(SELECT id FROM bots)) AND key BETWEEN ? AND ?

@@ -57,7 +57,7 @@ var explanations = map[Reason]Explanation{
 	ReasonChatNotFound: {i18n.T("Telegram knows no such chat for this bot."), PartyYou, didLeaveOut, i18n.T("If the id was imported, check that the list came from this bot."), false},
 	ReasonChatIsBot:    {i18n.T("The chat belongs to another bot, and bots cannot write to bots."), PartyYou, didLeaveOut, nextNothing, false},
 	ReasonNoRights:     {i18n.T("The bot may not post in this group or channel."), PartyRecipient, didKeepChat, i18n.T("One of its administrators can give the bot that right. Then retry."), true},
-	ReasonThreadClosed: {i18n.T("The topic of this group where the message would go is closed or missing."), PartyRecipient, didKeepChat, i18n.T("One of its administrators can open the topic. Then retry."), true},
+	ReasonThreadClosed: {i18n.T("The thread of this chat where the message would go is closed or deleted."), PartyRecipient, didKeepChat, i18n.T("Someone there can open the thread, or send /subscribe in another. Then retry."), true},
 	ReasonKindRefused:  {i18n.T("This chat does not take this kind of message, such as photos or files."), PartyRecipient, i18n.T("Sluice gave up on this message and kept the subscription."), i18n.T("Send this chat plain text, or ask it to allow that kind and retry."), true},
 	ReasonChatMoved:    {i18n.T("The group became a supergroup, with a new id."), PartyNobody, i18n.T("Sluice moved the subscriber to the new id, where new messages go."), nextNothing, false},
 

@@ -34,6 +34,7 @@ type candidate struct {
 	MayHaveArrived                  bool
 	PlaceholderValues               content.StoredValues `gorm:"serializer:json"`
 	Progress                        progress             `gorm:"serializer:json"`
+	Thread                          subscriber.Thread    `gorm:"serializer:json"`
 
 	Recipient
 	SubscriberLanguage string
@@ -84,7 +85,8 @@ func (q *queue) read(slot int, botID int64) queueRead {
 
 const waitingInQueue = `
 	id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, turn_at, due_at, expires_at, failing_since,
-	version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, progress, changed_at
+	version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, progress, changed_at,
+	thread AS own_thread
 	FROM deliveries w
 	WHERE bot_id = q.bot_id AND ` + queueSQL + ` = q.queue AND status IN ('pending', 'retry')`
 
@@ -93,7 +95,8 @@ const waitingInQueue = `
 // moved does not rest under its new id.
 var readQueuesSQL = `
 	SELECT q.slot, d.*, ` + RecipientColumns + `, s.language AS subscriber_language, ` + standingColumns + `,
-	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at
+	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at,
+	       COALESCE(d.own_thread, (SELECT thread FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id)) AS thread
 	FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, first_due_at timestamptz, first_id bigint,
 	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz)
 	CROSS JOIN LATERAL (

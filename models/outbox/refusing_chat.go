@@ -21,6 +21,11 @@ func keepsRefusing(tx *gorm.DB, result Result) (bool, error) {
 	if job.Call.Kind != KindCopy || !result.Outcome.Reason.refusesOutright() {
 		return false, nil
 	}
+	if result.Outcome.Reason == ReasonThreadClosed {
+		if elsewhere, err := hasOtherThread(tx, job); err != nil || elsewhere {
+			return false, err
+		}
+	}
 	var earlier []Reason
 	err := tx.Raw(`
 		SELECT d.reason
@@ -40,4 +45,19 @@ func keepsRefusing(tx *gorm.DB, result Result) (bool, error) {
 		}
 	}
 	return refusals == refusalsToUnreachable, nil
+}
+
+// hasOtherThread reports whether the chat gets some topic in another thread than the job's, which may well be open.
+func hasOtherThread(tx *gorm.DB, job Job) (found bool, err error) {
+	err = tx.Raw(`
+		SELECT EXISTS (
+			SELECT FROM subscriptions
+			WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ?))
+			  AND subscriber_id = (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = ?)
+			  AND active AND COALESCE((thread ->> 'id')::bigint, 0) <> ?)`,
+		job.BotID, job.BotID, job.Call.ChatID, job.Call.Thread.ID).Scan(&found).Error
+	if err != nil {
+		return false, fmt.Errorf("read a chat's threads: %w", err)
+	}
+	return found, nil
 }

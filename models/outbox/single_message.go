@@ -8,12 +8,14 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/subscriber"
 )
 
 // SingleMessage is a delivery that carries its own message, and goes ahead of broadcasts.
 type SingleMessage struct {
 	BotID, ChatID int64
 	Kind          Kind
+	Thread        subscriber.Thread
 	// Key is unique for the bot, which makes enqueueing twice harmless.
 	Key     string
 	Message content.Message
@@ -38,27 +40,30 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 		expiries     []*time.Time
 		lifetimeSecs []float64
 		chatsAhead   []int64
+		threads      []subscriber.Thread
 	)
 	for _, m := range messages {
 		chatIDs, kinds, keys = append(chatIDs, m.ChatID), append(kinds, string(m.Kind)), append(keys, m.Key)
 		contents, strict = append(contents, m.Message), append(strict, !m.RisksDuplicate)
 		expiries, lifetimeSecs = append(expiries, m.ExpiresAt), append(lifetimeSecs, m.Kind.traits().lifetime.Seconds())
+		threads = append(threads, m.Thread)
 		if m.Ahead {
 			chatsAhead = append(chatsAhead, m.ChatID)
 		}
 	}
 	botID := messages[0].BotID
-	err := tx.Exec(`
-		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, strict, expires_at)
-		SELECT ?, chat_id, kind, key, message, strict, LEAST(expires_at, clock_timestamp() + make_interval(secs => NULLIF(lifetime, 0)))
-		FROM ROWS FROM (unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[]), jsonb_array_elements(?::jsonb),
+	err := models.ExecLater(tx, fmt.Sprintf("enqueue a %s for bot %d", messages[0].Kind, botID), `
+		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, thread, strict, expires_at)
+		SELECT ?, chat_id, kind, key, message, NULLIF(thread, '{}'), strict,
+		       LEAST(expires_at, clock_timestamp() + make_interval(secs => NULLIF(lifetime, 0)))
+		FROM ROWS FROM (unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[]), jsonb_array_elements(?::jsonb), jsonb_array_elements(?::jsonb),
 		                unnest(?::boolean[]), unnest(?::timestamptz[]), unnest(?::double precision[]))
-			AS m(chat_id, kind, key, message, strict, expires_at, lifetime)
+			AS m(chat_id, kind, key, message, thread, strict, expires_at, lifetime)
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
-		botID, models.Array(chatIDs), models.Array(kinds), models.Array(keys), models.JSON(contents),
-		models.Array(strict), models.Array(expiries), models.Array(lifetimeSecs)).Error
+		botID, models.Array(chatIDs), models.Array(kinds), models.Array(keys), models.JSON(contents), models.JSON(threads),
+		models.Array(strict), models.Array(expiries), models.Array(lifetimeSecs))
 	if err != nil {
-		return fmt.Errorf("enqueue a %s for bot %d: %w", messages[0].Kind, botID, err)
+		return err
 	}
 	if err := moveRepliesAhead(tx, botID, chatsAhead); err != nil {
 		return err

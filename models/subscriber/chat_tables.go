@@ -59,7 +59,7 @@ var chatTables = []chatTable{
 		name: "subscriptions", move: followsChat, retention: kept,
 		rows:  ofSubscriber + ` AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))`,
 		erase: `DELETE FROM subscriptions`,
-		part:  "subscriptions", shown: `SELECT (SELECT key FROM topics WHERE id = topic_id) AS topic, active, since FROM subscriptions`,
+		part:  "subscriptions", shown: `SELECT (SELECT key FROM topics WHERE id = topic_id) AS topic, active, since, thread FROM subscriptions`,
 	},
 	{
 		name: "subscriber_events", move: followsChat, retention: kept,
@@ -73,12 +73,12 @@ var chatTables = []chatTable{
 		name: "deliveries", move: staysBehind, retention: pruned,
 		rows: ofDeliveries,
 		erase: `
-			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL,
+			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL, thread = NULL,
 				message = CASE WHEN message IS NOT NULL THEN '{}'::jsonb END,
 				key = CASE WHEN kind = 'direct' THEN (@erased_keys ::text[])[array_position(@deliveries ::bigint[], id)] ELSE key END`,
 		// Copies are the export's received. An alert's text is about the team's broadcasts.
 		part: "messages", shown: `
-			SELECT id, kind, broadcast_id, version, chat_id, status, reason, detail, key, message_ids, due_at, changed_at,
+			SELECT id, kind, broadcast_id, version, chat_id, thread, status, reason, detail, key, message_ids, due_at, changed_at,
 				placeholder_values AS values, CASE WHEN kind <> 'alert' THEN message END AS message
 			FROM (SELECT * FROM deliveries WHERE kind <> 'copy') d`,
 	},

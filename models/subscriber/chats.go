@@ -24,8 +24,8 @@ type LockedChats struct {
 // lockedChat is a chat with the edits so far.
 type lockedChat struct {
 	row row
-	// topics has an entry for each topic that the chat has joined or left.
-	topics map[int64]bool
+	// subscriptions has an entry for each topic that the chat has joined or left.
+	subscriptions map[int64]subscription
 	// now is the time of its next edit, by the database's clock.
 	now time.Time
 	// placeholder is set while its row was added only to be locked.
@@ -37,6 +37,17 @@ type lockedChat struct {
 	edited, erasureLifted bool
 	optedOutWhileErasedAt time.Time
 	history               []newEntry
+}
+
+// subscription is a row of the subscriptions table.
+type subscription struct {
+	SubscriberID int64     `json:"subscriber_id"`
+	TopicID      int64     `json:"topic_id"`
+	Active       bool      `json:"active"`
+	Since        time.Time `json:"since"`
+	Thread       Thread    `json:"thread,omitzero"`
+	// changed says that Save has to write it.
+	changed bool
 }
 
 // maxLockRounds bounds how often a chat is looked for again, after someone else added or moved it in between.
@@ -107,7 +118,7 @@ func (c *LockedChats) lockRows(present map[int64]int64) error {
 		return fmt.Errorf("lock %d subscribers: %w", len(wanted), err)
 	}
 	for _, f := range found {
-		chat := &lockedChat{row: f.Row, placeholder: f.Added, topics: map[int64]bool{}}
+		chat := &lockedChat{row: f.Row, placeholder: f.Added, subscriptions: map[int64]subscription{}}
 		c.byID[f.Row.ChatID], c.all = chat, append(c.all, chat)
 	}
 	return nil
@@ -130,11 +141,6 @@ func (c *LockedChats) readState() error {
 	former, present, err := formerIDs(c.tx, c.botID, chatIDs)
 	if err != nil {
 		return err
-	}
-	type subscription struct {
-		SubscriberID int64 `json:"subscriber_id"`
-		TopicID      int64 `json:"topic_id"`
-		Active       bool  `json:"active"`
 	}
 	var state struct {
 		Now           time.Time
@@ -160,7 +166,7 @@ func (c *LockedChats) readState() error {
 		chat.now, chat.erasedAt = state.Now, state.Erasures[chat.row.ChatID]
 	}
 	for _, m := range state.Subscriptions {
-		bySubscriberID[m.SubscriberID].topics[m.TopicID] = m.Active
+		bySubscriberID[m.SubscriberID].subscriptions[m.TopicID] = m
 	}
 	return nil
 }

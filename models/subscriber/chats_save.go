@@ -9,7 +9,7 @@ import (
 	"example.com/sluice/models"
 )
 
-// newEntry is a row to add to subscriber_events. One with a topic also sets the subscription.
+// newEntry is a row to add to subscriber_events.
 type newEntry struct {
 	SubscriberID int64        `json:"subscriber_id"`
 	At           time.Time    `json:"at"`
@@ -30,9 +30,10 @@ type pastDetails struct {
 // Save writes the edits with their history, and takes back the rows that were added only to be locked.
 func (c *LockedChats) Save() error {
 	var (
-		revisions    []revision
-		history      []newEntry
-		placeholders []int64
+		revisions     []revision
+		history       []newEntry
+		subscriptions = []subscription{}
+		placeholders  []int64
 	)
 	for _, chat := range c.all {
 		if err := c.saveErasure(chat); err != nil {
@@ -44,6 +45,11 @@ func (c *LockedChats) Save() error {
 		case chat.edited:
 			revisions, history = append(revisions, revision{row: chat.row}), append(history, chat.history...)
 		}
+		for _, m := range chat.subscriptions {
+			if m.changed {
+				subscriptions = append(subscriptions, m)
+			}
+		}
 	}
 	if len(placeholders) > 0 {
 		if err := c.tx.Exec(`DELETE FROM subscribers WHERE id = ANY(?::bigint[])`, models.Array(placeholders)).Error; err != nil {
@@ -54,7 +60,7 @@ func (c *LockedChats) Save() error {
 	if err := saveRevisions(c.tx, "", revisions); err != nil {
 		return err
 	}
-	return saveEntries(c.tx, history)
+	return saveHistory(c.tx, history, subscriptions)
 }
 
 func (c *LockedChats) saveErasure(chat *lockedChat) error {
@@ -69,22 +75,21 @@ func (c *LockedChats) saveErasure(chat *lockedChat) error {
 	return nil
 }
 
-// saveEntries adds entries in their order, and leaves each subscription as its last entry says.
-func saveEntries(tx *gorm.DB, entries []newEntry) error {
+// saveHistory adds entries in their order, and writes the subscriptions that they tell of.
+func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) error {
 	if len(entries) == 0 {
 		return nil
 	}
 	err := tx.Exec(`
-		WITH entry AS (
+		WITH told AS (
 			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before)
 			SELECT * FROM json_to_recordset(?)
 				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb)
-			RETURNING id, subscriber_id, at, topic_id, kind
 		)
-		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-		SELECT DISTINCT ON (topic_id, subscriber_id) topic_id, subscriber_id, kind = 'subscribed', at
-		FROM entry WHERE topic_id IS NOT NULL ORDER BY topic_id, subscriber_id, id DESC
-		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`, models.JSON(entries)).Error
+		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
+		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb)
+		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread`,
+		models.JSON(entries), models.JSON(subscriptions)).Error
 	if err != nil {
 		return fmt.Errorf("add %d entries to the history of chats: %w", len(entries), err)
 	}

@@ -41,7 +41,7 @@ func TestLatestOwnWordWinsInEveryOrderOfArrival(t *testing.T) {
 		},
 		func(chatID int64) {
 			require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
-				return f.Subscribers.RecordConsent(tx, peopletest.BotID, chatID, peopletest.Offers, minute(3))
+				return f.Subscribers.RecordConsent(tx, peopletest.BotID, chatID, peopletest.Offers, subscriber.Thread{}, minute(3))
 			}))
 		},
 		func(chatID int64) { put(chatID, nil) },

@@ -1,7 +1,6 @@
 package subscriber
 
 import (
-	"maps"
 	"time"
 
 	"gorm.io/gorm"
@@ -34,6 +33,8 @@ type Editor struct {
 	leaving bool
 	// topics has an entry for each topic that the chat has joined or left.
 	topics map[int64]bool
+	// threads are where their copies go.
+	threads map[int64]Thread
 	// entries are added to the history if the edit is kept.
 	entries []pendingEntry
 }
@@ -81,7 +82,12 @@ func (c *LockedChats) Edit(chatID int64, origin Origin, change func(*Editor) err
 
 // editor works on a copy, so an edit that is not kept leaves no trace.
 func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
-	e := &Editor{tx: tx, origin: origin, now: chat.now, row: chat.row.clone(), erasedAt: chat.erasedAt, topics: maps.Clone(chat.topics)}
+	e := &Editor{
+		tx: tx, origin: origin, now: chat.now, row: chat.row.clone(), erasedAt: chat.erasedAt, topics: map[int64]bool{}, threads: map[int64]Thread{},
+	}
+	for topicID, m := range chat.subscriptions {
+		e.topics[topicID], e.threads[topicID] = m.Active, m.Thread
+	}
 	switch {
 	case origin.Update != nil:
 		e.at = stampOf(*origin.Update, e.now)
@@ -133,8 +139,21 @@ func (chat *lockedChat) keep(e *Editor) {
 		chat.history = append(chat.history, newEntry{
 			SubscriberID: was.ID, At: e.now, TopicID: entry.topicID, Kind: entry.kind, Source: e.origin.Source, Note: e.origin.Note,
 		})
+		if topicID := entry.topicID; topicID != EveryTopic {
+			chat.subscriptions[topicID] = subscription{
+				SubscriberID: was.ID, TopicID: topicID, Active: entry.kind == HistorySubscribed, Since: e.now, Thread: e.threads[topicID], changed: true,
+			}
+		}
 	}
-	chat.row, chat.topics, chat.placeholder, chat.edited = e.row, e.topics, false, true
+	// A subscription that only moves to another thread has had no break, and keeps its date.
+	for topicID, m := range chat.subscriptions {
+		if m.Thread != e.threads[topicID] {
+			m.Thread, m.changed = e.threads[topicID], true
+			chat.subscriptions[topicID] = m
+			chat.history = append(chat.history, newEntry{SubscriberID: was.ID, At: e.now, Kind: HistoryChanged, Source: e.origin.Source, Note: threadNote})
+		}
+	}
+	chat.row, chat.placeholder, chat.edited = e.row, false, true
 	// The history is also read by time, so two edits of a chat must not share one.
 	chat.now = e.now.Add(time.Microsecond)
 }

@@ -15,13 +15,6 @@ func (e *Editor) joinedTopics() []int64 {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(e.topics)), func(id int64) bool { return !e.topics[id] })
 }
 
-// Join is the person's choice to join a topic. Joining twice is one
-// subscription, with the first consent.
-func (e *Editor) Join(topicID int64) {
-	e.row.Choices.recordJoining(topicID, e.at)
-	e.give(topicID)
-}
-
 // Leave is the person's choice to leave a topic, whether or not they have it.
 func (e *Editor) Leave(topicID int64) {
 	stood := e.row.Choices.optedOut(topicID)
@@ -108,10 +101,10 @@ func (s *Store) RecordOptOut(tx *gorm.DB, botID, chatID, topicID int64, at time.
 	})
 }
 
-// RecordConsent is RecordOptOut for a person's choice to join a topic.
-func (s *Store) RecordConsent(tx *gorm.DB, botID, chatID, topicID int64, at time.Time) error {
+// RecordConsent is RecordOptOut for a person's choice to join a topic in a thread.
+func (s *Store) RecordConsent(tx *gorm.DB, botID, chatID, topicID int64, thread Thread, at time.Time) error {
 	return s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: replayNote, At: at}, func(e *Editor) error {
-		e.Join(topicID)
+		e.JoinIn(topicID, thread)
 		return nil
 	})
 }

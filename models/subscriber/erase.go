@@ -152,7 +152,7 @@ func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasu
 		return erasure, err
 	}
 	for topicID, choice := range joined {
-		if err := s.RecordConsent(tx, botID, chat.ChatID, topicID, choice.time()); err != nil {
+		if err := s.RecordConsent(tx, botID, chat.ChatID, topicID, choice.Thread, choice.time()); err != nil {
 			return erasure, err
 		}
 	}

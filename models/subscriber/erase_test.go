@@ -69,7 +69,7 @@ func TestReplayedErasureSparesOnlyWhatCameAfterIt(t *testing.T) {
 	erasedAt := f.Now()
 	f.Edit(returnedSince, nil, func(e *subscriber.Editor) { e.Join(peopletest.Offers); e.ChooseLanguage("ja") })
 	require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
-		require.NoError(t, f.Subscribers.RecordConsent(tx, peopletest.BotID, returnedInReplay, peopletest.Offers, erasedAt.Add(time.Millisecond)))
+		require.NoError(t, f.Subscribers.RecordConsent(tx, peopletest.BotID, returnedInReplay, peopletest.Offers, subscriber.Thread{}, erasedAt.Add(time.Millisecond)))
 		for range 2 {
 			for _, chatID := range []int64{gone, returnedSince, returnedInReplay, stranger} {
 				_, err := f.Subscribers.EraseAsOf(tx, peopletest.BotID, chatID, erasedAt)

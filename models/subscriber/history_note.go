@@ -14,6 +14,7 @@ import (
 const (
 	replayNote = "Replayed after a restore."
 	mergeNote  = "Settled when the group and its supergroup were merged."
+	threadNote = "the thread that copies go to"
 	// The formats take a chat id, an import's id, a name, and a name with a consent note.
 	movedNote       = "The chat id was %d."
 	importNote      = "The file of import %d says so."
@@ -52,6 +53,7 @@ var changeForms = []noteForm{
 	fixedForm("time zone cleared", i18n.T("time zone cleared")),
 	fixedForm("quiet hours cleared", i18n.T("quiet hours cleared")),
 	fixedForm("known to be a channel", i18n.T("known to be a channel")),
+	fixedForm(threadNote, i18n.T("the thread that copies go to")),
 	fixedForm("attributes", i18n.T("attributes")),
 	{regexp.MustCompile(`^language ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("language %s", g[0]) }},
 	{regexp.MustCompile(`^time zone ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("time zone %s", g[0]) }},

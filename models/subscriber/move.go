@@ -90,15 +90,16 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 	if err := tx.Table("topics").Where("bot_id = ?", later.BotID).Pluck("id", &topicIDs).Error; err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}
-	// The chat has each topic that either row had, unless its latest choice was to leave.
+	// The chat has each topic that either row had, unless its latest choice was to leave. Only a supergroup has threads.
 	err := tx.Exec(`
 		WITH ranked AS (
 			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
 		), kept AS (
-			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
+			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since,
+				(SELECT thread FROM ranked r WHERE r.topic_id = ranked.topic_id AND r.subscriber_id = @supergroup)
 			FROM ranked ORDER BY topic_id, active = (topic_id = ANY(@open ::bigint[])) DESC, since
-			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since
+			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread
 			RETURNING topic_id, active
 		), overruled AS (
 			INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source, note)
@@ -110,7 +111,10 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 			UPDATE subscriber_events SET subscriber_id = @later WHERE subscriber_id = @earlier
 		)
 		DELETE FROM subscribers WHERE id = @earlier`,
-		map[string]any{"earlier": earlier.ID, "later": later.ID, "bot": later.BotID, "note": mergeNote, "open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut))}).Error
+		map[string]any{
+			"earlier": earlier.ID, "later": later.ID, "supergroup": supergroup.ID, "bot": later.BotID, "note": mergeNote,
+			"open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut)),
+		}).Error
 	if err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}

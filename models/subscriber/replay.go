@@ -75,7 +75,7 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoic
 	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
 		e.at = at
 		if choice.Kind == ChoiceReturned {
-			e.Join(topicID)
+			e.joinAgain(topicID, at)
 		} else {
 			e.leaveTopicOrAll(topicID)
 		}

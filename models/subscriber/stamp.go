@@ -22,6 +22,8 @@ type stamp struct {
 	Undated bool `json:"undated,omitempty"`
 	// Left marks a choice to leave a topic, and not to join it.
 	Left bool `json:"left,omitempty"`
+	// Thread is where a choice to join asked for the copies. It is here so that the journal has it.
+	Thread Thread `json:"thread,omitzero"`
 }
 
 func stampAt(t time.Time) stamp { return stamp{Date: t.Unix(), Micro: int64(t.Nanosecond() / 1000)} }

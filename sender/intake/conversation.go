@@ -56,7 +56,7 @@ func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMess
 	}
 	reply.DisableLinkPreview = true
 	// Whoever is not told that they have left may block or report the bot.
-	message := outbox.SingleMessage{BotID: c.bot.ID, ChatID: u.ChatID, Kind: outbox.KindReply, Message: reply, Ahead: u.request.leaves()}
+	message := outbox.SingleMessage{BotID: c.bot.ID, ChatID: u.ChatID, Thread: u.thread, Kind: outbox.KindReply, Message: reply, Ahead: u.request.leaves()}
 	prefix := "reply:"
 	// Any other command gives an erased person a row again.
 	if u.request.leaves() && chats.Erased(u.ChatID) {

@@ -62,9 +62,15 @@ func (c *conversation) subscribe() content.Message {
 	if !ok {
 		return c.noTopic(bot.OpenTopics(c.topics))
 	}
-	already := c.chat.Subscribed(topic.ID)
-	c.chat.Join(topic.ID)
+	already, thread := c.chat.Subscribed(topic.ID), c.chat.Thread(topic.ID)
+	if c.update.threadHidden {
+		c.chat.Join(topic.ID)
+	} else {
+		c.chat.JoinIn(topic.ID, c.update.thread)
+	}
 	switch {
+	case already && c.chat.Thread(topic.ID) != thread:
+		c.pressAnswer.text = p.say("moved_here")
 	case already:
 		c.pressAnswer.text = p.say("already_subscribed")
 	case c.chat.Subscribed(topic.ID):

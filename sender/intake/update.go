@@ -25,6 +25,9 @@ type update struct {
 	// asChat marks a channel's post, or a group's anonymous administrator.
 	asChat  bool
 	request request
+	// thread is where in the chat it was said. threadHidden marks a press under a message that Telegram no longer describes.
+	thread       subscriber.Thread
+	threadHidden bool
 	// words are what was said to the bot in place of a command. stopWord says that they became the request.
 	words    string
 	stopWord bool
@@ -115,6 +118,7 @@ func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
 
 func (u *update) readMessage(b bot.Bot, message *wireMessage) {
 	u.readChat(message.Chat, message.From, message.Date)
+	u.thread = message.thread()
 	u.asChat = u.profile.Type == subscriber.Channel || message.SenderChat.Id == message.Chat.Id
 	switch {
 	case message.MigrateToChatID != 0:
@@ -136,7 +140,8 @@ func (u *update) readPress(press *wirePress) {
 	u.pressID, u.speaker = press.ID, press.From
 	if press.Message != nil {
 		u.readChat(press.Message.Chat, press.From, 0)
-		u.request = parsePress(press.Data)
+		u.request, u.thread = parsePress(press.Data), press.Message.thread()
+		u.threadHidden = press.Message.Date == 0 && u.thread == subscriber.Thread{}
 	}
 }
 

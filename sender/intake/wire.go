@@ -1,6 +1,10 @@
 package intake
 
-import "github.com/PaulSonOfLars/gotgbot/v2"
+import (
+	"github.com/PaulSonOfLars/gotgbot/v2"
+
+	"example.com/sluice/models/subscriber"
+)
 
 // These types hold only what Sluice reads of an update. The library's own refuse a whole
 // message over any part that is newer than they are, and that message may say stop.
@@ -32,6 +36,25 @@ type wireMessage struct {
 	} `json:"reply_to_message"`
 	MigrateToChatID   int64 `json:"migrate_to_chat_id"`
 	MigrateFromChatID int64 `json:"migrate_from_chat_id"`
+	ThreadID          int64 `json:"message_thread_id"`
+	IsTopicMessage    bool  `json:"is_topic_message"`
+	DirectTopic       struct {
+		ID int64 `json:"topic_id"`
+	} `json:"direct_messages_topic"`
+}
+
+// generalThread is the id of a forum's General, which a call must not name.
+const generalThread = 1
+
+// thread returns where an answer belongs. Replies in a plain supergroup have a thread id too, which takes no message.
+func (m *wireMessage) thread() subscriber.Thread {
+	switch {
+	case m.DirectTopic.ID != 0:
+		return subscriber.Thread{ID: m.DirectTopic.ID, Direct: true}
+	case m.IsTopicMessage && m.ThreadID > generalThread:
+		return subscriber.Thread{ID: m.ThreadID}
+	}
+	return subscriber.Thread{}
 }
 
 type wireEntity struct {

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -52,6 +53,7 @@ func (r *recorder) deliver(ctx context.Context, call outbox.Call) outbox.Outcome
 	case outbox.KindEdit:
 		edit(ctx, api, call)
 	default:
+		r.thread = call.Thread
 		want = send(ctx, api, call)
 	}
 	if r.exchange.givenUp {
@@ -111,10 +113,18 @@ func incomplete(call outbox.Call) string {
 type recorder struct {
 	botClient
 	patience patience
+	// thread is added to the call here, so that no form of message can leave it out.
+	thread   subscriber.Thread
 	exchange exchange
 }
 
 func (r *recorder) RequestWithContext(ctx context.Context, _, method string, params map[string]any, _ *gotgbot.RequestOpts) (json.RawMessage, error) {
+	switch {
+	case r.thread.Direct:
+		params["direct_messages_topic_id"] = r.thread.ID
+	case r.thread.ID != 0:
+		params["message_thread_id"] = r.thread.ID
+	}
 	r.exchange = r.post(ctx, method, params, r.patience, maxDeliveryAnswer)
 	return json.RawMessage("null"), nil
 }

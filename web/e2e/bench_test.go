@@ -34,6 +34,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"QuietHours", benchQuietHours},
 		{"ManyBroadcasts", benchManyBroadcasts},
 		{"DistantDatabase", benchDistantDatabase},
+		{"Intake", benchIntake},
 		{"Ceiling", benchCeiling},
 		{"Idle", benchIdle},
 		{"Import", benchImport},

@@ -540,6 +540,7 @@ components:
         at: {type: string, format: date-time}
         source: {$ref: "#/components/schemas/ConsentSource"}
         note: {type: string}
+        thread_id: {type: integer, format: int64, description: "The thread of the chat that copies go to. Left out for the chat itself, and for a forum's General."}
     SubscriberEvent:
       type: object
       additionalProperties: false
