@@ -33,6 +33,14 @@ func TestCallsInFlightTogetherAreJudgedOnce(t *testing.T) {
 	require.InDelta(t, 19.5, l.pace(false), 0.1)
 }
 
+func TestAPreviewJustBeforeTheLaunchDoesNotLowerTheEstimate(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	l.count(Request{Messages: 1}, l.now)
+	l.now = l.now.Add(700 * time.Millisecond)
+	refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)
+	require.InDelta(t, 19.5, l.pace(false), 0.1)
+}
+
 func TestEachItemOfAnAlbumCountsTowardsTheLimit(t *testing.T) {
 	l := laneSetTo(Settings{Rate: 30})
 	refuseAfter(l, 4, Request{Messages: 5}, 3*time.Second)

@@ -87,10 +87,11 @@ func (p *pacer) count(now time.Time, messages int, full float64) stretch {
 	if idle := p.idle(now); idle > stretchGap {
 		p.restartAfter(idle)
 	}
-	if p.Messages == 0 {
-		p.Began = now
+	before := stretch{Messages: p.Messages, Seconds: now.Sub(p.Began).Seconds(), Pace: pace, Alone: p.Messages == 0}
+	if before.Alone || before.slack() {
+		// A preview just before a launch, for one, is no part of the run that follows it.
+		p.Began, p.Messages, before.Messages, before.Seconds = now, 0, 0, 0
 	}
-	before := stretch{Messages: p.Messages, Seconds: now.Sub(p.Began).Seconds(), Pace: pace}
 	takes := float64(messages) / pace
 	if p.Limit > 0 {
 		p.Age = p.age(now) + takes
@@ -135,7 +136,7 @@ func (p *pacer) flooded(now time.Time, after stretch, seconds, full float64) {
 		p.backOff(&wait, last)
 	case last.Cut && wait.showsCutInVain(last, full):
 		p.Limit, p.StrayWait = 0, wait.Seconds
-	case after.Messages == 0, after.thin() && !last.thin():
+	case after.Alone, after.thin() && !last.thin():
 		// It may be about one chat. If it is not, the next wait will tell.
 	case p.tolerates(wait, last, probing):
 		p.tolerate(wait, probing)

@@ -29,7 +29,7 @@ const (
 	// bearableLoss is the share of the time lost to waits up to which one cut is test enough.
 	bearableLoss = 1.0 / 3
 	// A wait of costlyWait times its stretch is worth a cautious guess, to avoid a second.
-	costlyWait = 1.4
+	costlyWait = 1.3
 
 	// A limit is held for sureHold times what a wait loses, so that probes which fail cost under 3%.
 	// A guess is held for unsureHold times that. No hold is longer than longestHold.
@@ -38,18 +38,21 @@ const (
 	longestHold = 300.0
 )
 
-// stretch is the calls from a wait or a pause up to some call, which is not counted.
+// stretch is the calls from a wait, a pause or a slack time up to some call, which is not counted.
 type stretch struct {
 	Messages int     `json:"messages"`
 	Seconds  float64 `json:"seconds"`
 	// Pace is what the lane allowed at its end.
 	Pace float64 `json:"pace"`
+	// Alone says that the call was the first since the wait or the pause.
+	Alone bool `json:"alone,omitzero"`
 }
 
-// thin reports whether the stretch was too short or too slow to show a limit on the bot's pace.
-func (s stretch) thin() bool {
-	return s.Messages < fewestTelling || float64(s.Messages) < s.Seconds*s.Pace/2
-}
+// slack reports whether the stretch used less than half of its pace.
+func (s stretch) slack() bool { return float64(s.Messages) < s.Seconds*s.Pace/2 }
+
+// thin reports whether the stretch was too short to show a limit on the bot's pace.
+func (s stretch) thin() bool { return s.Messages < fewestTelling }
 
 // proves returns a pace that the limit cannot be below, since the stretch was accepted.
 func (s stretch) proves() float64 { return float64(s.Messages) / (s.Seconds + longestBurst) }
@@ -120,15 +123,16 @@ func (w judgedWait) estimate(last judgedWait) estimate {
 	switch {
 	case compared && s.longerThan(earlier) && s.Seconds > earlier.Seconds:
 		slope := float64(s.Messages-earlier.Messages) / (s.Seconds - earlier.Seconds)
-		e.limit = slope * (1 - leastCut)
-		if floor := messages / (s.Seconds + wholeBurst) * (1 - leastCut); s.Seconds < shortStretch && e.limit < floor {
-			// Where a fixed window happened to begin makes short stretches differ too.
-			e = estimate{limit: floor}
+		if s.Seconds < shortStretch && slope < 0.9*messages/(s.Seconds+wholeBurst) {
+			// Jitter, or where a fixed window happened to begin, makes short stretches differ too.
+			e.sure = false
+		} else {
+			e.limit = slope * (1 - leastCut)
 		}
 	case s.Seconds < clearlyInWindow, compared && s.Seconds <= windowEdge:
 		// Too high a guess costs one more wait, which corrects it. Too low a one goes unnoticed.
 		e.limit = max(e.limit, messages*windowShare)
-	case s.Seconds > windowEdge && w.Seconds > costlyWait*s.Seconds:
+	case s.Seconds > wholeBurst+usualBurst && w.Seconds > costlyWait*s.Seconds:
 		e.limit = (messages + 0.5) / (s.Seconds + wholeBurst)
 	}
 	if !compared && s.Messages < fewestTrusted && e.limit < s.Pace/2 {
