@@ -37,7 +37,7 @@ var tableOwners = map[string][]string{
 	"installation":  {"installation"},
 	"internal/blob": {"blob_chunks", "blobs"},
 	"journal":       {"journal_entries"},
-	"lane":          {"chat_rests", "flood_waits", "lanes"},
+	"lane":          {"chat_rests", "flood_waits", "lane_drags", "lanes"},
 	"migrations":    {"attribute_names"},
 	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "meters", "pace_samples"},
 	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},

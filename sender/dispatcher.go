@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 )
@@ -108,6 +109,7 @@ func (d *dispatcher) forgetTokensBut(connected []int64) {
 	for _, l := range lanes {
 		if !slices.Contains(connected, l.botID) {
 			l.forgetToken()
+			l.drag.forget()
 		}
 	}
 }
@@ -148,6 +150,8 @@ func (d *dispatcher) hasToken(ctx context.Context, l *localLane) bool {
 	_, err := l.credentialsOf(ctx, d.config.Bots, firstRevision)
 	if ctx.Err() == nil && !errors.Is(err, bot.ErrDisconnected) {
 		l.tokenFaults.note(err)
+		// Any other error is the database's, and says nothing of the token.
+		l.drag.noteToken(err != nil && models.CodeOf(err) == models.CodeConflict)
 	}
 	return err == nil
 }
@@ -171,9 +175,12 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 		grant, answered := granted[request.BotID]
 		if !answered || err != nil {
 			grant.Next = began
+			l.drag.noteNoGrant(time.Now(), err)
 		} else {
 			l.claimFaults.note(grant.Fault)
+			l.drag.noteGrant(grant, request.ClaimTime)
 		}
+		l.drag.count(time.Now(), len(grant.Jobs), 0)
 		l.accept(request, grant)
 		d.sweeper.add(grant.Crowds)
 		for _, job := range grant.Jobs {

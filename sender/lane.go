@@ -21,6 +21,7 @@ type localLane struct {
 	waker waker
 	// The fault logs are the dispatcher's alone.
 	tokenFaults, claimFaults faultLog
+	drag                     dragWatch
 
 	mu sync.Mutex
 	// askAt is zero while the lane waits for a signal.
@@ -95,6 +96,7 @@ func (l *localLane) accept(request outbox.WorkRequest, grant outbox.Grant) {
 
 // release frees the worker of a job that has been settled.
 func (l *localLane) release() {
+	l.drag.count(time.Now(), -1, 0)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.busy--

@@ -15,7 +15,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/broadcasts", account.ReadReports, h.listBroadcasts),
 		route.Post("/broadcasts", account.DraftBroadcasts, h.createBroadcast).Limit(contentLimit),
-		route.Get("/broadcasts/:id", account.ReadReports, byID(b.Get)),
+		route.Get("/broadcasts/:id", account.ReadReports, byID(b.Watch)),
 		route.Patch("/broadcasts/:id", account.DraftBroadcasts, h.reviseBroadcast),
 		route.Delete("/broadcasts/:id", account.DraftBroadcasts, h.deleteBroadcast),
 		route.Post("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicateBroadcast),

@@ -70,6 +70,8 @@ type Broadcast struct {
 	// Counts are of copies alone; Tallies are of every kind.
 	Counts  outbox.Counts  `json:"counts" gorm:"-"`
 	Tallies outbox.Tallies `json:"-" gorm:"-"`
+	// Slowdown is set by Watch, while the broadcast is under way and something is known to hold it back.
+	Slowdown *Slowdown `json:"slowdown,omitempty" gorm:"-"`
 }
 
 // AwaitsConfirmation reports whether Launch is the way on: for a draft, and for

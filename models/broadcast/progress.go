@@ -39,7 +39,7 @@ type Progress struct {
 
 // Progress returns how a broadcast is doing.
 func (s *Store) Progress(ctx context.Context, actor account.Actor, id int64) (Progress, error) {
-	b, err := s.Get(ctx, actor, id)
+	b, err := s.Watch(ctx, actor, id)
 	if err != nil {
 		return Progress{}, err
 	}

@@ -68,6 +68,11 @@ func GateOf(tx *gorm.DB, botID int64) (Gate, error) {
 	if err != nil {
 		return Gate{}, err
 	}
+	return l.gate(tx)
+}
+
+// gate also sets the lane's clock.
+func (l *Lane) gate(tx *gorm.DB) (Gate, error) {
 	now, err := installation.NowIfLive(tx)
 	standby := errors.Is(err, installation.ErrStandby)
 	if err != nil && !standby {

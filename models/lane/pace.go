@@ -87,7 +87,7 @@ type countedCall struct {
 
 // count notes a call that gets a permit for a given time.
 func (l *Lane) count(request Request, at time.Time) countedCall {
-	l.state.Pacing.Usage.add(l.now, request.Use, request.Messages)
+	l.state.Pacing.Usage.add(l.now, request)
 	if l.keepsFreePace(request.Paid) {
 		l.pacer(true).count(at, request.Messages, l.fullPace(true))
 	}
@@ -107,7 +107,8 @@ func (l *Lane) judgeWait(permit Permit, wait time.Duration) {
 	}
 	pacing.JudgedUntil = l.state.NotBefore
 	if !permit.floodedBefore {
-		lost := wait + max(l.now.Sub(call.at)-usualAnswer, 0)
+		// Telegram names whole seconds, of which a little has passed by now.
+		lost := (wait + max(l.now.Sub(call.at)-usualAnswer, 0)).Round(time.Second)
 		l.pacer(call.paid).flooded(l.now, call.after, lost.Seconds(), l.fullPace(call.paid))
 	}
 	pacing.Free.interrupt(l.state.NotBefore)

@@ -109,7 +109,9 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 		return false, nil
 	}
 
-	request := lane.Request{Chat: row.chat(), Messages: job.messages(), Paid: job.Call.Paid, Timeout: c.lease, FloodedBefore: row.Floods > 0}
+	request := lane.Request{
+		Chat: row.chat(), Messages: job.messages(), Use: q.use(), Paid: job.Call.Paid, Timeout: c.lease, FloodedBefore: row.Floods > 0,
+	}
 	if job.Permit, started = c.lane.Take(request); !started {
 		return false, nil
 	}
@@ -124,6 +126,17 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 	q.taken++
 	q.started++
 	return true, nil
+}
+
+// use is what the rows of q spend the pace on.
+func (q *queue) use() lane.Use {
+	switch {
+	case q.run != nil:
+		return lane.ForCopy
+	case q.number == amendmentQueue:
+		return lane.ForAmendment
+	}
+	return lane.ForMessage
 }
 
 // chargeBroadcast counts a copy against its broadcast's top speed, Stars cap and canary.

@@ -104,9 +104,9 @@ func StartMeter(tx *gorm.DB, broadcastID, canary int64) error {
 	return nil
 }
 
-// ResetMeter forgets a broadcast's refusals, as it resumes. The caller holds the lane.
+// ResetMeter forgets a broadcast's refusals and notes the time, as it resumes. The caller holds the lane.
 func ResetMeter(tx *gorm.DB, broadcastID int64) error {
-	err := tx.Table("meters").Where("broadcast_id = ?", broadcastID).Update("refusals", 0).Error
+	err := tx.Table("meters").Where("broadcast_id = ?", broadcastID).Updates(map[string]any{"refusals": 0, "started_at": gorm.Expr("now()")}).Error
 	if err != nil {
 		return fmt.Errorf("reset the meter of broadcast %d: %w", broadcastID, err)
 	}

@@ -282,6 +282,18 @@ components:
         send_at: {type: string, description: "A wall-clock time such as 2030-01-31T09:00. Empty means at once."}
         send_zone: {type: string, description: "A zone's name, or `subscriber` for each one's own. Empty means the bot's."}
         expires_at: {type: [string, "null"], format: date-time, description: Ends whatever is still unsent.}
+    Slowdown:
+      type: object
+      description: >-
+        The main cause of a broadcast's sending less than its bot's rate, or nothing. Only reading one broadcast, or its
+        progress, gives it. It is absent unless the broadcast is `preparing` or `running` and a cause is known.
+      additionalProperties: false
+      required: [cause, reason]
+      properties:
+        cause:
+          type: string
+          enum: [standby, bot_held, opt_outs_unheard, flood_wait, telegram_failing, quiet_hours, local_time, retries, preparing, awaiting_answers, top_speed, learned_limit, messages, amendments, other_broadcasts, updates_late, chat_limit, telegram_slow, database_slow, claims_failing, token_unreadable, setting_aside, no_sender]
+        reason: {type: string, description: The same in plain sentences.}
     Broadcast:
       type: object
       additionalProperties: false
@@ -292,6 +304,7 @@ components:
         bot_username: {type: string}
         name: {type: string}
         status: {$ref: "#/components/schemas/BroadcastStatus"}
+        slowdown: {$ref: "#/components/schemas/Slowdown"}
         audience: {$ref: "#/components/schemas/Audience"}
         topic_name: {type: string}
         author: {type: string}

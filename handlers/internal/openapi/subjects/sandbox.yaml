@@ -127,7 +127,7 @@ components:
     SandboxTrouble:
       type: string
       description: Lasts until it is replaced, or Sluice restarts.
-      enum: [none, server_errors, proxy_refuses, unclear_flood, long_flood, odd_refusals, muted_chats, payment_refused, frozen]
+      enum: [none, server_errors, proxy_refuses, unclear_flood, long_flood, lower_limit, slow_answers, odd_refusals, muted_chats, payment_refused, frozen]
     SandboxChat:
       type: object
       additionalProperties: false
