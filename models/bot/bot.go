@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/singleflight"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -76,6 +77,8 @@ type Store struct {
 	db     *models.DB
 	config Config
 	vault  vault
+	// admissions lets the webhook calls that come at once share one read.
+	admissions singleflight.Group
 }
 
 // NewStore returns a Store.

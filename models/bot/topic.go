@@ -70,12 +70,11 @@ func FindTopic(tx *gorm.DB, botID int64, key string) (Topic, error) {
 }
 
 // Topics reads a bot's topics, oldest first.
-func Topics(tx *gorm.DB, botID int64) ([]Topic, error) {
-	var topics []Topic
-	if err := tx.Where("bot_id = ?", botID).Order("id").Find(&topics).Error; err != nil {
-		return nil, fmt.Errorf("list the topics of bot %d: %w", botID, err)
-	}
-	return topics, nil
+func Topics(tx *gorm.DB, botID int64) ([]Topic, error) { return TopicsLater(tx, botID)() }
+
+// TopicsLater is Topics, with the next round trip of a pipelined transaction.
+func TopicsLater(tx *gorm.DB, botID int64) models.Later[[]Topic] {
+	return models.ReadLater[Topic](tx, fmt.Sprintf("list the topics of bot %d", botID), `SELECT * FROM topics WHERE bot_id = ? ORDER BY id`, botID)
 }
 
 // Topics reads a bot's topics, oldest first.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -55,13 +56,27 @@ func digest(secret string) []byte {
 // a wrong secret, an unknown bot and one that has no webhook. It also refuses a call on standby:
 // Telegram keeps the update, for whichever installation turns out to be the live one.
 func (s *Store) AdmitWebhookCall(ctx context.Context, botID int64, secret string) (Bot, error) {
+	// Digests are compared, so the time taken tells nothing of the secret.
+	given := digest(secret)
+	shared, err, _ := s.admissions.Do(fmt.Sprintf("%d %x", botID, given), func() (any, error) {
+		// The others must not fail because this caller has hung up.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), admissionTimeout)
+		defer cancel()
+		return s.admit(ctx, botID, given)
+	})
+	b, _ := shared.(Bot)
+	return b, err
+}
+
+const admissionTimeout = 10 * time.Second
+
+func (s *Store) admit(ctx context.Context, botID int64, secretDigest []byte) (Bot, error) {
 	type admitted struct {
 		Bot
 		Live bool
 	}
-	// Digests are compared, so the time taken tells nothing of the secret.
 	row, found, err := models.ReadOne[admitted](s.db.With(ctx).Raw(`
-		SELECT *, installation_is_live() AS live FROM bots WHERE id = ? AND updates = ? AND webhook_digest = ?`, botID, UpdatesWebhook, digest(secret)))
+		SELECT *, installation_is_live() AS live FROM bots WHERE id = ? AND updates = ? AND webhook_digest = ?`, botID, UpdatesWebhook, secretDigest))
 	switch {
 	case err != nil:
 		return Bot{}, fmt.Errorf("read bot %d: %w", botID, err)

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -69,7 +70,7 @@ func (w *Writer) flush(ctx context.Context) error {
 		return err
 	}
 	for more := state.Unnumbered; more; {
-		err := w.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		err := w.db.Pipelined(ctx, func(tx *gorm.DB) (err error) {
 			state.Last, more, err = w.number(tx)
 			return err
 		})
@@ -98,22 +99,28 @@ func (w *Writer) flush(ctx context.Context) error {
 
 // number gives positions to a batch of new entries, and swaps their subscribers for digests.
 func (w *Writer) number(tx *gorm.DB) (last int64, more bool, err error) {
-	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('number the journal', 0))`).Error; err != nil {
+	// A rush of opt-outs makes the table outgrow a plan that was cached while it was small.
+	err = models.ExecLater(tx, "wait for the turn to number",
+		`SELECT pg_advisory_xact_lock(hashtextextended('number the journal', 0)), set_config('enable_seqscan', 'off', true)`)
+	if err != nil {
 		return 0, false, err
 	}
-	var rows []struct {
+	type unnumbered struct {
 		ID     string
 		ChatID int64
 	}
 	// A group that has moved goes by its first id: any backup has that id, or the move from it.
-	err = tx.Raw(`
-		SELECT e.id, COALESCE((
+	readRows := models.ReadLater[unnumbered](tx, "read new entries", `
+		SELECT e.id::text, COALESCE((
 			SELECT COALESCE((SELECT min(old_chat_id) FROM chat_moves m WHERE m.new_chat_id = s.chat_id AND m.bot_id = s.bot_id), s.chat_id)
 			FROM subscribers s WHERE s.id = e.subscriber), 0) AS chat_id
-		FROM journal_entries e WHERE e.position IS NULL LIMIT ?`, batchSize).Scan(&rows).Error
-	if err != nil {
+		FROM journal_entries e WHERE e.position IS NULL LIMIT ?`, batchSize)
+	positions, err := models.ReadLater[int64](tx, "read the last position", `SELECT COALESCE(max(position), 0) FROM journal_entries`)()
+	rows, rowsErr := readRows()
+	if err := cmp.Or(rowsErr, err); err != nil {
 		return 0, false, err
 	}
+	last = positions[0]
 	ids, digests := make([]string, len(rows)), make([][]byte, len(rows))
 	for i, row := range rows {
 		ids[i] = row.ID
@@ -122,12 +129,9 @@ func (w *Writer) number(tx *gorm.DB) (last int64, more bool, err error) {
 			digests[i] = w.chatKey.Digest(row.ChatID)
 		}
 	}
-	if err := tx.Raw(`SELECT COALESCE(max(position), 0) FROM journal_entries`).Scan(&last).Error; err != nil {
-		return 0, false, err
-	}
-	err = tx.Exec(`
+	err = models.ExecLater(tx, "number entries", `
 		UPDATE journal_entries e SET position = ? + n.place, subscriber = NULL, digest = COALESCE(e.digest, n.digest)
 		FROM unnest(?::text[], ?::bytea[]) WITH ORDINALITY AS n(id, digest, place) WHERE e.id = n.id::uuid`,
-		last, models.Array(ids), models.Array(digests)).Error
+		last, models.Array(ids), models.Array(digests))
 	return last + int64(len(rows)), len(rows) == batchSize, err
 }

@@ -1,6 +1,7 @@
 package subscriber
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -84,7 +85,7 @@ func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64) (*LockedCha
 			}
 		}
 	}
-	return chats, chats.readState()
+	return chats, nil
 }
 
 // lockRows passes over a chat that has moved, and one that someone else is adding or moving.
@@ -96,80 +97,69 @@ func (c *LockedChats) lockRows(present map[int64]int64) error {
 		}
 	}
 	slices.Sort(wanted)
-	var found []struct {
-		Row   row `gorm:"embedded"`
-		Added bool
-	}
-	// Rows are locked in order of id, as elsewhere. The sum keeps the planner from walking the primary key for that order.
-	err := c.tx.Raw(`
-		WITH locked AS MATERIALIZED (
-			SELECT * FROM subscribers WHERE bot_id = @bot AND chat_id = ANY(@chats ::bigint[]) ORDER BY id + 0 FOR UPDATE
-		), added AS (
-			INSERT INTO subscribers (bot_id, chat_id)
-			SELECT @bot, chat FROM unnest(@chats ::bigint[]) chat
-			WHERE chat NOT IN (
-				SELECT chat_id FROM subscribers WHERE bot_id = @bot AND chat_id = ANY(@chats ::bigint[])
-				UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[]))
-			ON CONFLICT DO NOTHING RETURNING *
-		)
-		SELECT *, false AS added FROM locked UNION ALL SELECT *, true FROM added`,
-		map[string]any{"bot": c.botID, "chats": models.Array(slices.Compact(wanted))}).Scan(&found).Error
+	wanted = slices.Compact(wanted)
+	former, ofGroups, err := formerIDs(c.tx, c.botID, wanted)
 	if err != nil {
-		return fmt.Errorf("lock %d subscribers: %w", len(wanted), err)
+		return err
 	}
-	for _, f := range found {
-		chat := &lockedChat{row: f.Row, placeholder: f.Added, subscriptions: map[int64]subscription{}}
-		c.byID[f.Row.ChatID], c.all = chat, append(c.all, chat)
+	names := map[string]any{
+		"bot": c.botID, "chats": models.Array(wanted),
+		"digests": models.Array(digestsOf(c.store.chatKey, append(former, wanted...))), "digests_of": models.Array(append(ofGroups, wanted...)),
+	}
+	readRows := models.ReadLater[lockedRow](c.tx, "lock subscribers", lockRowsSQL, names)
+	states, err := models.ReadLater[chatsState](c.tx, "read the subscriptions of chats", chatsStateSQL, names)()
+	rows, lockErr := readRows()
+	if err := cmp.Or(lockErr, err); err != nil {
+		return err
+	}
+	state, bySubscriberID := states[0], map[int64]*lockedChat{}
+	for _, r := range rows {
+		chat := &lockedChat{row: r.Row, placeholder: r.Added, now: state.Now, erasedAt: state.Erasures[r.Row.ChatID], subscriptions: map[int64]subscription{}}
+		c.byID[r.Row.ChatID], c.all, bySubscriberID[r.Row.ID] = chat, append(c.all, chat), chat
+	}
+	for _, m := range state.Subscriptions {
+		if chat := bySubscriberID[m.SubscriberID]; chat != nil {
+			chat.subscriptions[m.TopicID] = m
+		}
 	}
 	return nil
 }
 
-// readState reads the clock, the subscriptions and the erasures. It is a statement
-// of its own, so that it sees what was committed while the locks were waited for.
-func (c *LockedChats) readState() error {
-	if len(c.all) == 0 {
-		return nil
-	}
-	var chatIDs, subscriberIDs []int64
-	bySubscriberID := map[int64]*lockedChat{}
-	for _, chat := range c.all {
-		chatIDs, bySubscriberID[chat.row.ID] = append(chatIDs, chat.row.ChatID), chat
-		if !chat.placeholder {
-			subscriberIDs = append(subscriberIDs, chat.row.ID)
-		}
-	}
-	former, present, err := formerIDs(c.tx, c.botID, chatIDs)
-	if err != nil {
-		return err
-	}
-	var state struct {
-		Now           time.Time
-		Subscriptions []subscription      `gorm:"serializer:json"`
-		Erasures      map[int64]time.Time `gorm:"serializer:json"`
-	}
-	err = c.tx.Raw(`
-		SELECT clock_timestamp() AS now,
-			(SELECT json_agg(m) FROM subscriptions m
-			 WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot)) AND subscriber_id = ANY(@subscribers ::bigint[])) AS subscriptions,
-			(SELECT json_object_agg(chat, at) FROM (
-				SELECT chat, max((SELECT erased_at FROM erased_chats WHERE bot_id = @bot AND digest = c.digest)) AS at
-				FROM unnest(@chats ::bigint[], @digests ::bytea[]) AS c(chat, digest) GROUP BY chat) erased
-			 WHERE at IS NOT NULL) AS erasures`,
-		map[string]any{
-			"bot": c.botID, "subscribers": models.Array(subscriberIDs),
-			"chats": models.Array(append(present, chatIDs...)), "digests": models.Array(digestsOf(c.store.chatKey, append(former, chatIDs...))),
-		}).Scan(&state).Error
-	if err != nil {
-		return fmt.Errorf("read the subscriptions of %d chats: %w", len(c.all), err)
-	}
-	for _, chat := range c.all {
-		chat.now, chat.erasedAt = state.Now, state.Erasures[chat.row.ChatID]
-	}
-	for _, m := range state.Subscriptions {
-		bySubscriberID[m.SubscriberID].subscriptions[m.TopicID] = m
-	}
-	return nil
+type lockedRow struct {
+	Row   row `gorm:"embedded"`
+	Added bool
 }
+
+// Rows are locked in order of id, as elsewhere. The sum keeps the planner from walking the primary key for that order.
+const lockRowsSQL = `
+	WITH locked AS MATERIALIZED (
+		SELECT * FROM subscribers WHERE ` + ofChat + ` ORDER BY id + 0 FOR UPDATE
+	), added AS (
+		INSERT INTO subscribers (bot_id, chat_id)
+		SELECT @bot, chat FROM unnest(@chats ::bigint[]) chat
+		WHERE chat NOT IN (
+			SELECT chat_id FROM subscribers WHERE ` + ofChat + `
+			UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[]))
+		ON CONFLICT DO NOTHING RETURNING *
+	)
+	SELECT *, false AS added FROM locked UNION ALL SELECT *, true FROM added`
+
+type chatsState struct {
+	Now           time.Time
+	Subscriptions []subscription      `gorm:"serializer:json"`
+	Erasures      map[int64]time.Time `gorm:"serializer:json"`
+}
+
+// This is a statement of its own, so that it sees what was committed while the locks were waited for.
+const chatsStateSQL = `
+	SELECT clock_timestamp() AS now,
+		(SELECT json_agg(m) FROM subscriptions m
+		 WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))
+		   AND subscriber_id = ANY(ARRAY(SELECT id FROM subscribers WHERE ` + ofChat + `))) AS subscriptions,
+		(SELECT json_object_agg(chat, at) FROM (
+			SELECT chat, max((SELECT erased_at FROM erased_chats WHERE bot_id = @bot AND digest = c.digest)) AS at
+			FROM unnest(@digests_of ::bigint[], @digests ::bytea[]) AS c(chat, digest) GROUP BY chat) erased
+		 WHERE at IS NOT NULL) AS erasures`
 
 // Erased reports whether a locked chat was erased, and has not come back by itself since.
 func (c *LockedChats) Erased(chatID int64) bool {

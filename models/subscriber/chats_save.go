@@ -1,7 +1,8 @@
 package subscriber
 
 import (
-	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -43,7 +44,7 @@ func (c *LockedChats) Save() error {
 		case chat.placeholder:
 			placeholders = append(placeholders, chat.row.ID)
 		case chat.edited:
-			revisions, history = append(revisions, revision{row: chat.row}), append(history, chat.history...)
+			revisions, history = append(revisions, revision{row: chat.row, TopicIDs: chat.activeTopics()}), append(history, chat.history...)
 		}
 		for _, m := range chat.subscriptions {
 			if m.changed {
@@ -52,8 +53,9 @@ func (c *LockedChats) Save() error {
 		}
 	}
 	if len(placeholders) > 0 {
-		if err := c.tx.Exec(`DELETE FROM subscribers WHERE id = ANY(?::bigint[])`, models.Array(placeholders)).Error; err != nil {
-			return fmt.Errorf("keep erased chats out: %w", err)
+		err := models.ExecLater(c.tx, "keep erased chats out", `DELETE FROM subscribers WHERE id = ANY(?::bigint[])`, models.Array(placeholders))
+		if err != nil {
+			return err
 		}
 	}
 	// These revisions have no notes, and so need no source: the history has each edit's own.
@@ -61,6 +63,17 @@ func (c *LockedChats) Save() error {
 		return err
 	}
 	return saveHistory(c.tx, history, subscriptions)
+}
+
+// activeTopics is never nil.
+func (chat *lockedChat) activeTopics() []int64 {
+	active := []int64{}
+	for _, topicID := range slices.Sorted(maps.Keys(chat.subscriptions)) {
+		if chat.subscriptions[topicID].Active {
+			active = append(active, topicID)
+		}
+	}
+	return active
 }
 
 func (c *LockedChats) saveErasure(chat *lockedChat) error {
@@ -80,7 +93,7 @@ func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) 
 	if len(entries) == 0 {
 		return nil
 	}
-	err := tx.Exec(`
+	return models.ExecLater(tx, "add to the history of chats", `
 		WITH told AS (
 			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before)
 			SELECT * FROM json_to_recordset(?)
@@ -89,9 +102,5 @@ func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) 
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
 		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb)
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread`,
-		models.JSON(entries), models.JSON(subscriptions)).Error
-	if err != nil {
-		return fmt.Errorf("add %d entries to the history of chats: %w", len(entries), err)
-	}
-	return nil
+		models.JSON(entries), models.JSON(subscriptions))
 }

@@ -20,7 +20,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 		switch {
 		case chat.was != nil:
 			if note := chat.historyNote(); note != "" || chat.changed() {
-				revisions = append(revisions, revision{chat.row, note})
+				revisions = append(revisions, revision{row: chat.row, Note: note})
 			}
 			entries.add(chat)
 		case chat.Subscribed(imp.TopicID):

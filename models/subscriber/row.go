@@ -1,7 +1,6 @@
 package subscriber
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -78,6 +77,9 @@ func (r row) changeNote(was row) string {
 type revision struct {
 	row
 	Note string `json:"note"`
+	// TopicIDs, unless nil, are the active topics once the subscriptions are saved too.
+	// The trigger on those then has no need to write the row again.
+	TopicIDs []int64 `json:"topic_ids,omitzero"`
 }
 
 // saveRevisions writes rows that tx has locked.
@@ -85,11 +87,7 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 	if len(revisions) == 0 {
 		return nil
 	}
-	encoded, err := json.Marshal(revisions)
-	if err != nil {
-		return fmt.Errorf("save subscribers: %w", err)
-	}
-	err = tx.Exec(`
+	return models.ExecLater(tx, "save subscribers", `
 		WITH revised AS (
 			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note
 			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
@@ -102,14 +100,11 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 		)
 		UPDATE subscribers s
 		SET (chat_id, chat_type, first_name, last_name, username, language, language_inferred, timezone, quiet_hours,
-			attributes, choices, reach, restored_at, wrote_at) =
+			attributes, choices, reach, restored_at, wrote_at, topic_ids) =
 			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
-			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at)
-		FROM revised WHERE s.id = (r).id`, string(encoded), source).Error
-	if err != nil {
-		return fmt.Errorf("save %d subscribers: %w", len(revisions), err)
-	}
-	return nil
+			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at,
+			COALESCE((r).topic_ids, s.topic_ids))
+		FROM revised WHERE s.id = (r).id`, models.JSON(revisions), source)
 }
 
 func (r row) sameDetails(other row) bool {

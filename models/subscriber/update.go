@@ -31,10 +31,19 @@ type Update struct {
 // other has, or zero if it was stored before and must be left alone. It returns the chats that it saved, if any.
 type ApplyUpdates func(tx *gorm.DB, keys []int64) (*LockedChats, error)
 
-// RecordUpdates stores updates and applies them, once, in one transaction that blocks erasures. Of those
-// that share an id the first counts. After a nil error they may be confirmed; after any other none is stored.
+// RecordUpdates stores updates and applies them, once, in one pipelined transaction that blocks erasures.
+// Of those that share an id the first counts. Only after a nil error may they be confirmed.
 func (s *Store) RecordUpdates(ctx context.Context, botID int64, updates []Update, apply ApplyUpdates) error {
-	err := s.db.Tx(ctx, func(tx *gorm.DB) error {
+	return s.recordIn(ctx, s.db.Pipelined, botID, updates, apply)
+}
+
+// RecordUpdate is RecordUpdates for one update, in a plain transaction, where apply can go on after an error under a savepoint.
+func (s *Store) RecordUpdate(ctx context.Context, botID int64, update Update, apply ApplyUpdates) error {
+	return s.recordIn(ctx, s.db.Tx, botID, []Update{update}, apply)
+}
+
+func (s *Store) recordIn(ctx context.Context, transaction func(context.Context, func(*gorm.DB) error) error, botID int64, updates []Update, apply ApplyUpdates) error {
+	err := transaction(ctx, func(tx *gorm.DB) error {
 		keys, err := storeUpdates(tx, botID, updates)
 		if err != nil {
 			return err
@@ -57,7 +66,7 @@ func (s *Store) RecordUpdates(ctx context.Context, botID int64, updates []Update
 	return nil
 }
 
-// storeUpdates also prepares the transaction, to spare two round trips. It takes the erasure lock,
+// storeUpdates also prepares the transaction, in the same statement. It takes the erasure lock,
 // and forbids scans: a rush of new people makes the tables outgrow a plan that was cached while they were small.
 func storeUpdates(tx *gorm.DB, botID int64, updates []Update) (keys []int64, err error) {
 	var ids, chatIDs, dates []int64
@@ -68,10 +77,10 @@ func storeUpdates(tx *gorm.DB, botID int64, updates []Update) (keys []int64, err
 			ids, chatIDs, dates = append(ids, update.ID), append(chatIDs, update.ChatID), append(dates, update.Date)
 		}
 	}
-	var stored []struct{ ID, UpdateID int64 }
+	type storedUpdate struct{ ID, UpdateID int64 }
 	// After an idle week Telegram starts its ids afresh. An id that comes
 	// back with a date days later is therefore another update.
-	err = tx.Raw(`
+	stored, err := models.ReadLater[storedUpdate](tx, "store updates", `
 		WITH prepared AS MATERIALIZED (
 			SELECT pg_advisory_xact_lock_shared(`+erasureLock+`), set_config('enable_seqscan', 'off', true)
 		)
@@ -82,9 +91,9 @@ func storeUpdates(tx *gorm.DB, botID int64, updates []Update) (keys []int64, err
 		SET id = DEFAULT, chat_id = excluded.chat_id, sent_at = excluded.sent_at, received_at = DEFAULT, error = NULL, payload = NULL
 		WHERE excluded.sent_at > updates.sent_at + make_interval(secs => ?)
 		RETURNING id, update_id`,
-		botID, botID, models.Array(ids), models.Array(chatIDs), models.Array(dates), sameRunOfIDs.Seconds()).Scan(&stored).Error
+		botID, botID, models.Array(ids), models.Array(chatIDs), models.Array(dates), sameRunOfIDs.Seconds())()
 	if err != nil {
-		return nil, fmt.Errorf("store updates: %w", err)
+		return nil, err
 	}
 	keys = make([]int64, len(updates))
 	for _, row := range stored {
@@ -98,15 +107,11 @@ func (s *Store) forgetUpdatesOfErased(tx *gorm.DB, keys, chatIDs []int64) error 
 	if len(keys) == 0 {
 		return nil
 	}
-	err := tx.Exec(`
+	return models.ExecLater(tx, "forget the updates of erased chats", `
 		UPDATE updates u SET `+forgetUpdate+` WHERE id = ANY(@keys ::bigint[])
 			AND (SELECT true FROM erased_chats WHERE bot_id = u.bot_id AND digest = (@digests ::bytea[])[array_position(@keys ::bigint[], u.id)])
 			AND (SELECT true FROM subscribers WHERE bot_id = u.bot_id AND chat_id = u.chat_id) IS NULL`,
-		map[string]any{"keys": models.Array(keys), "digests": models.Array(digestsOf(s.chatKey, chatIDs))}).Error
-	if err != nil {
-		return fmt.Errorf("forget the updates of erased chats: %w", err)
-	}
-	return nil
+		map[string]any{"keys": models.Array(keys), "digests": models.Array(digestsOf(s.chatKey, chatIDs))})
 }
 
 // KeepFailure keeps the text of an update that could not be applied, with the reason. key is from RecordUpdates.

@@ -1,6 +1,7 @@
 package intake_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -37,14 +38,18 @@ func (f *fixture) crowdWrites(people int, text string) (updates []simulator.Upda
 
 func TestBatchCostsFewRoundTripsHoweverLongItIs(t *testing.T) {
 	f, proxy := setupAfar(t, 0)
+	// The first batch also prepares its statements.
+	_, err := f.forward(f.crowdWrites(1, "/subscribe offers")...)
+	require.NoError(t, err)
 	for _, text := range []string{"/subscribe news", "/stop"} {
 		before := proxy.RoundTrips()
 		result, err := f.forward(f.crowdWrites(300, text)...)
 		require.NoError(t, err)
 		assert.Equal(t, intake.BatchResult{Recorded: 300}, result)
-		assert.Less(t, proxy.RoundTrips()-before, 30, text)
+		assert.Less(t, proxy.RoundTrips()-before, 15, text)
 	}
-	assert.Equal(t, 300, f.count(`subscriptions WHERE NOT active`))
+	assert.Equal(t, 301, f.count(`subscriptions WHERE NOT active`))
+	assert.Zero(t, f.count(`subscribers WHERE cardinality(topic_ids) > 0`))
 }
 
 func TestWebhookCallsThatOverlapShareTransactions(t *testing.T) {
@@ -113,4 +118,17 @@ func TestIDThatComesBackWithinOneBatchIsANewUpdate(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, intake.BatchResult{Recorded: 2}, result)
 	assert.Empty(t, f.chat(11).Topics)
+}
+
+func TestOptOutReachesTheJournalBeforeItIsConfirmed(t *testing.T) {
+	f := setup(t)
+	var pendingAtFlush []int
+	f.config.Stored = func(context.Context) { pendingAtFlush = append(pendingAtFlush, f.telegram.PendingUpdates()) }
+	f.receiver = intake.New(f.config)
+	f.receive(f.telegram.Write(ann, "/start"))
+	assert.Empty(t, pendingAtFlush, "a greeting changes no consent")
+
+	f.receive(f.telegram.Write(ann, "STOP"))
+	f.pollAll()
+	assert.Equal(t, []int{2, 2}, pendingAtFlush, "once for the webhook's call, and once for the poll")
 }

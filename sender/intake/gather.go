@@ -38,17 +38,11 @@ func (r *Receiver) gatheringOf(botID int64) *gathering {
 	return r.gatherings[botID]
 }
 
-// record returns once c has its outcome. The call that opens a batch records it, for all that join.
-func (g *gathering) record(ctx context.Context, c *conversation, record func(context.Context, []*conversation)) {
-	g.mu.Lock()
-	opens := g.next == nil
-	if opens {
-		g.next = &gathered{done: make(chan struct{})}
-	}
-	mine := g.next
-	mine.batch = append(mine.batch, c)
-	g.mu.Unlock()
-	if !opens {
+// recordWithOthers returns once c has its outcome. The call that opens a batch records it, for all that join.
+func (r *Receiver) recordWithOthers(ctx context.Context, c *conversation) {
+	g := r.gatheringOf(c.bot.ID)
+	mine, opened := g.join(c)
+	if !opened {
 		<-mine.done
 		return
 	}
@@ -56,10 +50,26 @@ func (g *gathering) record(ctx context.Context, c *conversation, record func(con
 	// The others must not fail because this caller has hung up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), gatherTimeout)
 	defer cancel()
+	g.inTurn(func() { r.record(ctx, mine.batch) })
+	r.reportStored(ctx, mine.batch)
+}
+
+func (g *gathering) join(c *conversation) (batch *gathered, opened bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if opened = g.next == nil; opened {
+		g.next = &gathered{done: make(chan struct{})}
+	}
+	g.next.batch = append(g.next.batch, c)
+	return g.next, opened
+}
+
+// inTurn waits for a turn, closes the open batch to newcomers, and has it recorded.
+func (g *gathering) inTurn(record func()) {
 	g.turns <- struct{}{}
 	defer func() { <-g.turns }()
 	g.mu.Lock()
 	g.next = nil
 	g.mu.Unlock()
-	record(ctx, mine.batch)
+	record()
 }

@@ -88,14 +88,10 @@ func (p *poll) store(ctx context.Context, batch []update) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	config := p.receiver.config
 	// The listener read the bot when it started, and its greeting or its stop words may have changed since.
-	b, err := config.Bots.Get(ctx, account.Shell(), p.bot.ID)
+	b, err := p.receiver.config.Bots.Get(ctx, account.Shell(), p.bot.ID)
 	if err != nil {
 		return err
-	}
-	if config.Stored != nil {
-		defer config.Stored(ctx)
 	}
 	_, err = p.receiver.applyAll(ctx, b, batch, answering)
 	return err

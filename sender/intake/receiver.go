@@ -35,8 +35,8 @@ type Config struct {
 	Subscribers *subscriber.Store
 	Client      *telegram.Client
 	Log         *slog.Logger
-	// Stored, if set, runs after polled updates are stored, and before Telegram is told
-	// that it may forget them. After Receive and Forward, that moment is the caller's.
+	// Stored, if set, runs after updates that may change someone's consent are stored, and
+	// before Telegram is told that it may forget them. After Forward, that moment is the caller's.
 	Stored func(context.Context)
 }
 
@@ -64,7 +64,7 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 	}
 	c := newConversation(b, u, answering)
 	r.checkRights(ctx, b, c)
-	r.gatheringOf(b.ID).record(ctx, c, r.record)
+	r.recordWithOthers(ctx, c)
 	r.logFailures(ctx, c)
 	r.answerPresses(ctx, b, c)
 	return c.outcome.err
@@ -125,6 +125,7 @@ func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, re
 	r.logFailures(ctx, batch...)
 	if replyMode == answering {
 		r.answerPresses(ctx, b, batch...)
+		r.reportStored(ctx, batch)
 	}
 	var result BatchResult
 	for _, c := range batch {
@@ -142,6 +143,14 @@ func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, re
 		}
 	}
 	return result, nil
+}
+
+// reportStored counts repeated updates too: their first coming may have been cut off before this step.
+func (r *Receiver) reportStored(ctx context.Context, batch []*conversation) {
+	touchesConsent := func(c *conversation) bool { return c.update.request.changes() || c.update.movedFrom != 0 }
+	if r.config.Stored != nil && slices.ContainsFunc(batch, touchesConsent) {
+		r.config.Stored(ctx)
+	}
 }
 
 func (r *Receiver) logFailures(ctx context.Context, batch ...*conversation) {

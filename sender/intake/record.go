@@ -113,11 +113,12 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 		return nil, nil
 	}
 	botID := run[0].bot.ID
-	topics, err := bot.Topics(tx, botID)
+	readTopics := bot.TopicsLater(tx, botID)
+	chats, err := r.config.Subscribers.LockChats(tx, botID, chatIDs)
 	if err != nil {
 		return nil, err
 	}
-	chats, err := r.config.Subscribers.LockChats(tx, botID, chatIDs)
+	topics, err := readTopics()
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +141,7 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 // that met the error, so a lost connection never passes for a fault of the update.
 func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
 	u := c.update
-	c.outcome.err = r.config.Subscribers.RecordUpdates(ctx, c.bot.ID, []subscriber.Update{u.Update}, func(tx *gorm.DB, keys []int64) (*subscriber.LockedChats, error) {
+	c.outcome.err = r.config.Subscribers.RecordUpdate(ctx, c.bot.ID, u.Update, func(tx *gorm.DB, keys []int64) (*subscriber.LockedChats, error) {
 		if c.key, c.outcome.repeated = keys[0], keys[0] == 0; c.outcome.repeated {
 			return nil, nil
 		}

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/sender/simulator"
-	"example.com/sluice/web/localdb/dbtest"
 )
 
 // intakeWay is a bot whose updates reach Sluice in one way.
@@ -23,18 +22,24 @@ type intakeWay struct {
 	nextPerson int64
 }
 
-func benchIntake(b *testing.B, table *scoreboard) {
-	const crowd, distantCrowd = 3000, 600
-	proxy, address := dbtest.NewProxy(b, dbtest.NewServer(b).URL(), 0), freeAddress(b)
-	site := newSiteOn(b, proxy.URL(), "SLUICE_LISTEN="+address, "SLUICE_PUBLIC_URL=http://"+address)
-	server := site.serve()
-	var ways []*intakeWay
-	for _, way := range [][2]string{{"polled", "poll"}, {"forwarded", "off"}, {"by webhook", "webhook"}} {
+// openIntakeWays starts a server, with a bot for each way.
+func openIntakeWays(b *testing.B, site site) (server *server, ways []*intakeWay) {
+	b.Helper()
+	address := freeAddress(b)
+	server = site.with("SLUICE_LISTEN="+address, "SLUICE_PUBLIC_URL=http://"+address).serve()
+	for _, way := range []struct{ name, mode string }{{"polled", "poll"}, {"forwarded", "off"}, {"by webhook", "webhook"}} {
 		spec := atLimits(0, false)
 		// Telegram's own distance would cap a poll, which brings 100 updates at most.
-		spec.settings.Updates, spec.telegram.Latency = way[1], 0
-		ways = append(ways, &intakeWay{channel: site.openChannel(server, spec), name: way[0], forwarded: way[1] == "off", nextPerson: firstChat})
+		spec.settings.Updates, spec.telegram.Latency = way.mode, 0
+		ways = append(ways, &intakeWay{channel: site.openChannel(server, spec), name: way.name, forwarded: way.mode == "off", nextPerson: firstChat})
 	}
+	return server, ways
+}
+
+func benchIntake(b *testing.B, table *scoreboard) {
+	const crowd = 3000
+	site := newBenchSite(b)
+	server, ways := openIntakeWays(b, site)
 	judge := func(work string, w *intakeWay) {
 		start, stop := w.measure(b, crowd)
 		table.judge(fmt.Sprintf(work, w.name), "≥ 1,000/s", min(start, stop) >= 1000, "`/start` %.0f/s, `/stop` %.0f/s", start, stop)
@@ -43,7 +48,7 @@ func benchIntake(b *testing.B, table *scoreboard) {
 		judge("Intake of 3,000 updates, %s", w)
 	}
 
-	sender := site.openChannel(server, atLimits(25_000, true))
+	sender := site.openChannel(server, atLimits(40_000, true))
 	id := sender.prepare("Beside, {{first_name}}")
 	sender.api.launch(id)
 	awaitSends(b, sender.bot, 1000)
@@ -52,13 +57,18 @@ func benchIntake(b *testing.B, table *scoreboard) {
 		judge("… %s, beside a send at 1,000/s", w)
 	}
 	table.note("… that send", "%.0f/s", arrivalsSince(sender.bot, began).pace())
-	sender.api.awaitStatus(id, "completed")
+	require.Less(b, sender.bot.Totals().Sends, len(sender.chats), "the send was to outlast the updates")
+}
 
+func benchDistantIntake(b *testing.B, table *scoreboard) {
+	const crowd = 600
+	site, proxy := newDistantSite(b)
+	_, ways := openIntakeWays(b, site)
 	for _, distance := range []time.Duration{5 * time.Millisecond, 20 * time.Millisecond} {
 		proxy.SetRoundTrip(distance)
 		for _, w := range ways {
-			start, stop := w.measure(b, distantCrowd)
-			table.note(fmt.Sprintf("… %s, the database %s away", w.name, milliseconds(distance)), "`/start` %.0f/s, `/stop` %.0f/s", start, stop)
+			start, stop := w.measure(b, crowd)
+			table.note(fmt.Sprintf("Intake, %s, the database %s away", w.name, milliseconds(distance)), "`/start` %.0f/s, `/stop` %.0f/s", start, stop)
 		}
 	}
 }

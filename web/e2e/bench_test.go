@@ -35,6 +35,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"ManyBroadcasts", benchManyBroadcasts},
 		{"DistantDatabase", benchDistantDatabase},
 		{"Intake", benchIntake},
+		{"DistantIntake", benchDistantIntake},
 		{"Ceiling", benchCeiling},
 		{"Idle", benchIdle},
 		{"Import", benchImport},
