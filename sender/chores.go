@@ -29,7 +29,7 @@ type Chore struct {
 	waker waker
 }
 
-func newChores(config Config) []Chore {
+func newChores(config Config, rush *rush, sweeper *sweeper) []Chore {
 	reaper := config.Outbox.NewReaper()
 	reap := func(ctx context.Context) error {
 		reaped, err := reaper.Reap(ctx)
@@ -40,7 +40,8 @@ func newChores(config Config) []Chore {
 	}
 	return append([]Chore{
 		{Name: "advance broadcasts", Every: time.Second, Step: config.Broadcasts.Advance, waker: newWaker()},
-		{Name: "follow changed clocks", Every: 5 * time.Second, Step: config.Broadcasts.FollowClocks, waker: newWaker()},
+		{Name: "follow changed clocks", Every: 5 * time.Second, Step: rush.yielding(config.Broadcasts.FollowClocks), waker: newWaker()},
+		{Name: "sweep crowded queues", Every: time.Hour, Step: rush.yielding(sweeper.sweep), waker: sweeper.waker},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, waker: newWaker()},
 		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Connections.WindUpRemaining},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},

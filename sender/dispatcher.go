@@ -31,6 +31,7 @@ type dispatcher struct {
 	sweeper    *sweeper
 	waker      waker
 	claimTimes claimTimes
+	rush       rush
 	// calls are the workers. writes are the flood waits and probes that are still to be stored.
 	calls, writes sync.WaitGroup
 	// stopping is closed when the process begins to stop.
@@ -163,6 +164,7 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 	grants, err := d.claimer.Claim(claimCtx, requests)
 	cancel()
 
+	d.rush.note(grants)
 	granted := make(map[int64]outbox.Grant, len(grants))
 	for _, grant := range grants {
 		granted[grant.BotID] = grant

@@ -66,7 +66,7 @@ func New(config Config) *Sender {
 	}
 	settler := newSettler(config)
 	dispatcher := newDispatcher(config, settler)
-	return &Sender{config: config, settler: settler, dispatcher: dispatcher, chores: append(newChores(config), dispatcher.sweeper.chore(), dispatcher.dragChore())}
+	return &Sender{config: config, settler: settler, dispatcher: dispatcher, chores: append(newChores(config, &dispatcher.rush, dispatcher.sweeper), dispatcher.dragChore())}
 }
 
 // Run sends until ctx ends. It then stops claiming, and returns once the calls

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"example.com/sluice/models/outbox"
 )
@@ -20,11 +19,6 @@ type sweeper struct {
 
 func newSweeper(store *outbox.Store) *sweeper {
 	return &sweeper{outbox: store, waker: newWaker(), crowds: map[outbox.QueueID]outbox.Crowd{}}
-}
-
-// chore has nothing to do until add wakes it.
-func (s *sweeper) chore() Chore {
-	return Chore{Name: "sweep crowded queues", Every: time.Hour, Step: s.sweep, waker: s.waker}
 }
 
 // add has crowds swept, each from the place where its queue waits.

@@ -185,12 +185,15 @@ type rowChange struct {
 // writeClaim stores what was chosen: the meters, the rows, and last the lanes.
 // Its result is the ids of the rows that are now sending.
 func writeClaim(tx *gorm.DB, parts []*laneClaim) (models.Later[[]int64], error) {
-	var changes []rowChange
+	var changes, setAside []rowChange
 	var chosen []int64
 	var meters []meter
 	lanes := make([]*lane.Lane, len(parts))
 	for i, part := range parts {
 		lanes[i], changes = part.lane, append(changes, part.changes...)
+		for _, q := range part.queues {
+			setAside = append(setAside, q.setAside...)
+		}
 		for _, job := range part.jobs {
 			chosen = append(chosen, job.id)
 		}
@@ -199,6 +202,9 @@ func writeClaim(tx *gorm.DB, parts []*laneClaim) (models.Later[[]int64], error) 
 		}
 	}
 	if err := saveMeters(tx, meters); err != nil {
+		return nil, err
+	}
+	if err := writeSetAside(tx, setAside); err != nil {
 		return nil, err
 	}
 	started := func() ([]int64, error) { return nil, nil }

@@ -91,9 +91,6 @@ func (c *laneClaim) choose() error {
 		}
 	}
 	c.passTurns()
-	for _, q := range c.queues {
-		c.changes = append(c.changes, q.setAside...)
-	}
 	return nil
 }
 

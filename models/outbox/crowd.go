@@ -1,6 +1,12 @@
 package outbox
 
-import "time"
+import (
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
 
 const (
 	// crowdSize is how many rows a claim sets aside for a lane's broadcasts, or for one of the bot's
@@ -23,8 +29,8 @@ type QueueID struct {
 	number queueNumber
 }
 
-// setAside deals with the head of q by a change that a sweep could make too. Once they are a crowd, the claim
-// makes none of them, so it never waits for the rows that the sweep has locked.
+// setAside deals with the head of q by a change that a sweep could make too.
+// Once such changes are a crowd, the claim makes none of them.
 func (c *laneClaim) setAside(q *queue, change rowChange) {
 	if len(q.setAside) == 0 {
 		q.setAsideFrom = q.head().position()
@@ -50,4 +56,20 @@ func (c *laneClaim) crowds() []Crowd {
 		}
 	}
 	return crowds
+}
+
+// writeSetAside skips a row that has changed since it was read, or that someone holds:
+// a claim must not wait for a sweep. A row that is left is met again.
+func writeSetAside(tx *gorm.DB, changes []rowChange) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	return models.ExecLater(tx, "set deliveries aside", `
+		UPDATE deliveries d
+		SET status = c.status, reason = c.reason, detail = '', due_at = c.due_at, turn_at = c.turn_at, failing_since = c.failing_since,
+		    changed_at = CASE WHEN c.status = c.was THEN d.changed_at ELSE clock_timestamp() END
+		FROM json_to_recordset(?) AS c(id bigint, was text, was_chat_id bigint, status text, reason text,
+		     due_at timestamptz, turn_at timestamptz, failing_since timestamptz)
+		CROSS JOIN LATERAL (SELECT id, status, chat_id FROM deliveries WHERE id = c.id FOR NO KEY UPDATE SKIP LOCKED) locked
+		WHERE d.id = locked.id AND locked.status = c.was AND locked.chat_id = c.was_chat_id`, models.JSON(changes))
 }

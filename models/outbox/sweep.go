@@ -6,7 +6,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 )
@@ -24,7 +23,7 @@ func (s *Store) Sweep(ctx context.Context, crowd Crowd) (rest Crowd, more bool, 
 		}
 		rest = Crowd{Queue: crowd.Queue, from: rows[len(rows)-1].position()}
 		more = len(rows) == sweepSize && len(changes) > sweepSize/2
-		return writeSwept(tx, changes)
+		return writeSetAside(tx, changes)
 	})
 	if err != nil {
 		return Crowd{}, false, fmt.Errorf("sweep queue %d of bot %d: %w", crowd.Queue.number, crowd.Queue.botID, err)
@@ -91,20 +90,4 @@ func (c Crowd) sift(tx *gorm.DB) (rows []*candidate, changes []rowChange, err er
 		}
 	}
 	return rows, changes, nil
-}
-
-// writeSwept skips a row that someone holds, or has changed since it was read.
-func writeSwept(tx *gorm.DB, changes []rowChange) error {
-	err := tx.Exec(`
-		UPDATE deliveries d
-		SET status = c.status, reason = c.reason, detail = '', due_at = c.due_at, turn_at = c.turn_at, failing_since = c.failing_since,
-		    changed_at = CASE WHEN c.status = c.was THEN d.changed_at ELSE clock_timestamp() END
-		FROM json_to_recordset(?) AS c(id bigint, was text, was_chat_id bigint, status text, reason text,
-		     due_at timestamptz, turn_at timestamptz, failing_since timestamptz)
-		CROSS JOIN LATERAL (SELECT id, status, chat_id FROM deliveries WHERE id = c.id FOR NO KEY UPDATE SKIP LOCKED) locked
-		WHERE d.id = locked.id AND locked.status = c.was AND locked.chat_id = c.was_chat_id`, models.JSON(changes)).Error
-	if err != nil {
-		return fmt.Errorf("set its rows aside: %w", err)
-	}
-	return nil
 }

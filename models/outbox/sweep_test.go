@@ -98,3 +98,18 @@ func TestSweptCopiesGoOnceQuietHoursAreRemoved(t *testing.T) {
 	require.EqualValues(t, 200, countRows(t, w, `status = 'pending' AND due_at <= now()`))
 	require.Len(t, p.claim().Jobs, 1)
 }
+
+func TestAClaimDoesNotWaitForARowThatASweepHolds(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	id := w.Launch(plain)
+	w.Exec(`UPDATE subscriptions SET active = false WHERE subscriber_id = 1`)
+	sweep := w.DB.With(t.Context()).Begin()
+	defer sweep.Rollback()
+	require.NoError(t, sweep.Exec(`SELECT FROM deliveries WHERE chat_id = 1 FOR NO KEY UPDATE`).Error)
+
+	p := newProcess(t, w)
+	require.Equal(t, 1, p.kindsIn(2)[outbox.KindCopy])
+	require.NoError(t, sweep.Rollback().Error)
+	p.kindsIn(2)
+	require.Equal(t, outbox.Unsubscribed, w.Copy(id, 1).Status)
+}

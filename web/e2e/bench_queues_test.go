@@ -32,14 +32,17 @@ func benchStartFlood(b *testing.B, table *scoreboard) {
 	site, spec := newBenchSite(b), atLimits(0, true)
 	spec.settings.Updates = "poll"
 	c := site.openChannel(site.serve(), spec)
-	launchSeeded(b, site, c, 45_000)
+	launchSeeded(b, site, c, 80_000)
 
 	began := time.Now()
 	for i := range people {
 		time.Sleep(time.Until(began.Add(time.Duration(i) * time.Second / perSecond)))
 		c.bot.Write(simulator.Person{ID: int64(firstPerson + i)}, "/start")
 	}
+	written := time.Since(began)
 	waitUpTo(b, benchPatience, "the commands to be read", func() bool { return c.bot.PendingUpdates() == 0 })
+
+	read := time.Since(began)
 
 	answerTo := func(chatID int64, ask func()) time.Duration {
 		before := len(c.bot.Messages(chatID))
@@ -64,6 +67,7 @@ func benchStartFlood(b *testing.B, table *scoreboard) {
 	pace := float64(copies) / took.Seconds()
 	table.judge("25,000 `/start` at 1,000/s on a paid bot: its paid copies", "≥ 90%", pace >= 900,
 		"%.1f%% for %.0f s, %d × 429", pace/10, took.Seconds(), c.bot.Totals().Floods)
+	table.note("… the commands were written; read", "in %.0f s; %.0f s", written.Seconds(), read.Seconds())
 	table.judge("… a direct message; the answer to `/stop`; a preview", "< 2 s", max(direct, stop, preview) < 2*time.Second,
 		"%s; %s; %s", milliseconds(direct), milliseconds(stop), milliseconds(preview))
 }
@@ -74,7 +78,7 @@ func benchQuietHours(b *testing.B, table *scoreboard) {
 	server, stage := site.serve(), site.backstage()
 	sleeper, other := site.openChannel(server, atLimits(0, true)), site.openChannel(server, atLimits(0, true))
 	launchSeeded(b, site, sleeper, size)
-	launchSeeded(b, site, other, 50_000)
+	launchSeeded(b, site, other, 60_000)
 
 	// Everyone sleeps but those in Tokyo, who are about one in fifteen.
 	tokyo := time.Now().UTC().Add(9 * time.Hour)
@@ -85,6 +89,8 @@ func benchQuietHours(b *testing.B, table *scoreboard) {
 		sleeper.api.call(http.MethodPatch, sleeper.path(""), object{"quiet_hours": hours}).ok()
 	}
 	wait := func() { time.Sleep(window) }
+
+	before := paceOf(other.bot, func() { time.Sleep(window / 2) })
 
 	// Without its triggers, the change is like the hour coming round: nothing announces it.
 	stage.exec(fmt.Sprintf(`SET LOCAL session_replication_role = replica; UPDATE bots SET quiet_hours = '%s' WHERE id = %d`, quietFrom(time.Hour), sleeper.botID))
@@ -97,7 +103,7 @@ func benchQuietHours(b *testing.B, table *scoreboard) {
 	removed := paceOf(other.bot, func() { released = paceOf(sleeper.bot, wait) })
 
 	table.judge("Quiet hours begin for a million, are changed, are removed: another bot", "≥ 95%", min(begun, changed, removed) >= 950,
-		"%.1f%%, %.1f%%, %.1f%%", begun/10, changed/10, removed/10)
+		"%.1f%%, %.1f%%, %.1f%% (%.1f%% before)", begun/10, changed/10, removed/10, before/10)
 	table.note("… the one in fifteen who are awake; all, once they are removed", "%.0f/s; %.0f/s", awake, released)
 }
 
