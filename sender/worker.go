@@ -53,7 +53,7 @@ func (d *dispatcher) call(ctx context.Context, l *localLane, result *outbox.Resu
 	// A panic does not tell whether the request has left.
 	result.Outcome = outbox.Outcome{Kind: outbox.Unanswered, Reason: outbox.ReasonAnswerLost, Description: "an error in Sluice; see its log"}
 	began := time.Now()
-	result.Outcome = d.deliver(ctx, credentials, job)
+	l.drag.call(func() { result.Outcome = d.deliver(ctx, credentials, job) })
 	if d.config.Observe != nil {
 		d.config.Observe(job.Call, result.Outcome, time.Since(began))
 	}
