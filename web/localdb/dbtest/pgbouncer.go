@@ -48,7 +48,7 @@ func PgBouncer(t testing.TB, databaseURL string, settings ...string) string {
 	require.NoError(t, os.WriteFile(configFile, []byte(config), 0o600))
 	require.NoError(t, os.WriteFile(usersFile, fmt.Appendf(nil, "%q %q\n", database.User, database.Password), 0o600))
 
-	pgbouncer := exec.CommandContext(t.Context(), program, configFile) //nolint:gosec // Both are the test's own.
+	pgbouncer := exec.CommandContext(t.Context(), program, configFile)
 	pgbouncer.SysProcAttr = asOwnerOf(t, database.Host, dir, configFile, usersFile)
 	require.NoError(t, pgbouncer.Start())
 	t.Cleanup(func() { _ = pgbouncer.Wait() }) // The end of the test has killed it.
