@@ -58,7 +58,7 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 
 const (
 	// A part locks its subscribers, and the sender or a /stop may have to wait for them: keep it under 100 ms.
-	partRows = 2000
+	partRows = 1000
 	// One connection keeps only one core busy. More than two would starve a broadcast.
 	partWriters = 2
 )
@@ -94,7 +94,7 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 // partsOf splits many entries by chat id, so that no chat is in two parts, and
 // each part touches few pages of the index. A chat's rows stay in their order.
 func partsOf(entries []entry) (parts [][]entry) {
-	if len(entries) < partRows {
+	if len(entries) < partRows*partWriters {
 		return [][]entry{entries}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.chatID, b.chatID), cmp.Compare(a.line, b.line)) })

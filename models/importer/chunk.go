@@ -15,7 +15,7 @@ const (
 	firstChunkRows = 4000
 	maxChunkRows   = 16_000
 	// chunkBytes is about the most memory that a chunk takes.
-	chunkBytes = 4 << 20
+	chunkBytes = 3 << 20
 	// These are about what each takes beside its text.
 	cellBytes, attributeBytes, remarkBytes = 64, 128, 1024
 )

@@ -21,8 +21,6 @@ import (
 )
 
 const (
-	// maxForwarded is the most updates that one call may forward.
-	maxForwarded = 1000
 	// callTimeout bounds the calls that are not deliveries, which later updates wait for.
 	callTimeout = 5 * time.Second
 	// callsAtOnce lets a whole poll's calls be made side by side.
@@ -89,8 +87,8 @@ func (r *Receiver) Forward(ctx context.Context, actor account.Actor, botID int64
 	if err != nil {
 		return BatchResult{}, err
 	}
-	if len(payloads) > maxForwarded {
-		return BatchResult{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), maxForwarded)
+	if len(payloads) > models.MaxBatch {
+		return BatchResult{}, models.Refuse(models.CodeTooLarge, "There are %d updates; the limit is %d a call.", len(payloads), models.MaxBatch)
 	}
 	updates := make([]update, len(payloads))
 	for i, payload := range payloads {
