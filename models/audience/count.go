@@ -35,32 +35,21 @@ func (q query) countGroups(tx *gorm.DB) (groups []countedGroup, err error) {
 	for i, rule := range q.definition.rules() {
 		meeting = append(meeting, gorm.Expr(`COALESCE(sum(s.chats) FILTER (WHERE `+subscriber.InReachSQL+` AND ?), 0)`, cohort.meets(rule, q.definition.sideOf(i))))
 	}
-	columns := cohort.columns()
 	err = tx.Transaction(func(tx *gorm.DB) error {
 		if err := q.preparePlanner(tx); err != nil {
 			return err
 		}
 		return tx.Raw(`
 			SELECT ? AS failed_check, language, timezone, quiet_hours, sum(chats) AS recipients, min(first_id) AS first_id, jsonb_build_array(?) AS meeting
-			FROM (SELECT ?, count(*) AS chats, min(s.id) AS first_id FROM ? GROUP BY `+positions(len(columns))+`) s
-			GROUP BY 1, 2, 3, 4
+			FROM (?) s GROUP BY 1, 2, 3, 4
 			UNION ALL
 			SELECT ?, '', '', '', count(*), 0, '[]' FROM subscriptions m WHERE topic_id = ? AND NOT `+subscriber.SubscribedSQL,
-			failed, join(meeting, `, `), join(columns, `, `), from, unsubscribed, q.topicID).Scan(&groups).Error
+			failed, join(meeting, `, `), cohort.gather(from), unsubscribed, q.topicID).Scan(&groups).Error
 	})
 	if err != nil {
 		return nil, fmt.Errorf("count the audience: %w", err)
 	}
 	return groups, nil
-}
-
-// positions lists the first n columns for a GROUP BY.
-func positions(n int) string {
-	list := "1"
-	for i := 2; i <= n; i++ {
-		list += fmt.Sprintf(", %d", i)
-	}
-	return list
 }
 
 // preparePlanner makes the count hash its rows, since the planner cannot tell how few the cohorts
@@ -97,18 +86,21 @@ func (c *cohorts) meets(rule Rule, on side) sql {
 	return gorm.Expr(fmt.Sprintf(`s.results & %d <> 0`, 1<<bit))
 }
 
-// columns are what the chats of a cohort have in common.
-func (c *cohorts) columns() []sql {
-	columns := []sql{gorm.Expr(`s.reach`), gorm.Expr(`s.language`), gorm.Expr(`s.timezone`), gorm.Expr(`s.quiet_hours`)}
+// gather is the first step: a query of the cohorts among some chats.
+func (c *cohorts) gather(from sql) sql {
+	shared := `s.reach, s.language, s.timezone, s.quiet_hours`
 	if c.byTopics {
-		columns = append(columns, gorm.Expr(`s.topic_ids`))
+		shared += `, s.topic_ids`
+	}
+	if len(c.tests) == 0 {
+		return gorm.Expr(`SELECT `+shared+`, count(*) AS chats, min(s.id) AS first_id FROM ? GROUP BY `+shared, from)
 	}
 	var bits []sql
 	for bit, test := range c.tests {
 		bits = append(bits, gorm.Expr(fmt.Sprintf(`CASE WHEN ? THEN %d ELSE 0 END`, 1<<bit), test))
 	}
-	if len(bits) > 0 {
-		columns = append(columns, gorm.Expr(`? AS results`, join(bits, ` + `)))
-	}
-	return columns
+	// A planner that saw what the results are made of would expect a cohort for each chat.
+	return gorm.Expr(`
+		SELECT `+shared+`, s.results, count(*) AS chats, min(s.id) AS first_id
+		FROM (SELECT s.id, `+shared+`, ? AS results FROM ? `+fence+`) s GROUP BY `+shared+`, s.results`, join(bits, ` + `), from)
 }

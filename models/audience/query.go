@@ -71,6 +71,8 @@ type query struct {
 	topicIDs map[string]int64
 	// spellings has, for each attribute that a rule names, the cases in which it is stored.
 	spellings map[string][]string
+	// cursors has the last subscriber who was enqueued, for the earlierBroadcasts that have more to come.
+	cursors map[int64]int64
 }
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
@@ -91,8 +93,28 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 			return q, err
 		}
 	}
+	if q.cursors, err = readCursors(tx, q.earlierBroadcasts()); err != nil {
+		return q, err
+	}
 	q.zone, err = bot.FindZone(tx, botID)
 	return q, err
+}
+
+func readCursors(tx *gorm.DB, broadcastIDs []int64) (map[int64]int64, error) {
+	cursors := map[int64]int64{}
+	if len(broadcastIDs) == 0 {
+		return cursors, nil
+	}
+	var rows []struct{ ID, CopyCursor int64 }
+	err := tx.Table("broadcasts").Select("id", "copy_cursor").
+		Where("id IN ? AND copy_cursor IS NOT NULL AND status <> 'cancelled'", broadcastIDs).Find(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("read how far earlier broadcasts are enqueued: %w", err)
+	}
+	for _, row := range rows {
+		cursors[row.ID] = row.CopyCursor
+	}
+	return cursors, nil
 }
 
 func topicIDsByKey(tx *gorm.DB, botID int64) (map[string]int64, error) {

@@ -54,8 +54,8 @@ func (q query) hasValue(name string, values []string) sql {
 	if len(values) == 0 {
 		return subscriber.HasAttribute(name)
 	}
-	// IN hashes the values, where ANY would walk them for each row.
-	return gorm.Expr(`COALESCE(s.`+attributeColumn(slices.Index(q.comparedAttributes(), name))+` IN (SELECT lower(unnest(?::text[]))), false)`,
+	// IN hashes the values, where ANY would walk them for each row. Without a FROM, the subquery would rule out a parallel worker.
+	return gorm.Expr(`COALESCE(s.`+attributeColumn(slices.Index(q.comparedAttributes(), name))+` IN (SELECT lower(v) FROM unnest(?::text[]) v), false)`,
 		models.Array(values))
 }
 
@@ -69,12 +69,13 @@ func (q query) received(broadcastID int64, surely bool) sql {
 	}
 	// A group's copy may be under an id that it had before it became a supergroup.
 	got := gorm.Expr(`(COALESCE(`+copyAlias(broadcastID)+`.`+column+`, false) OR s.chat_id < 0 AND s.chat_id IN (
-		SELECT new_chat_id FROM chat_moves WHERE bot_id = ? AND (SELECT `+column+` FROM (?) d WHERE chat_id = old_chat_id)))`, q.botID, q.copies(broadcastID))
-	if surely {
+		SELECT new_chat_id FROM chat_moves JOIN (?) d ON chat_id = old_chat_id WHERE bot_id = ? AND chat_id < 0 AND `+column+`))`, q.copies(broadcastID), q.botID)
+	cursor, enqueueing := q.cursors[broadcastID]
+	if surely || !enqueueing {
 		return got
 	}
 	// A subscriber who has not been enqueued yet may still get a copy too.
-	return gorm.Expr(`(? OR COALESCE(s.id > (SELECT copy_cursor FROM broadcasts WHERE id = ? AND status <> 'cancelled'), false))`, got, broadcastID)
+	return gorm.Expr(`(? OR s.id > ?)`, got, cursor)
 }
 
 // copies is a query of a broadcast's copies, which says of each whether it surely arrived, and whether it possibly did or will.

@@ -20,6 +20,10 @@ const (
 // smallTopic is the most subscriptions that are quicker to look up than the bot's subscribers are to scan.
 const smallTopic = 30_000
 
+// fence ends a subquery that the planner must not merge into its query.
+// Without the quotes, the zero would need a cast, which rules out a parallel worker.
+const fence = `OFFSET '0'`
+
 // from is a FROM clause that gives some rows of subscribers the name s, and adds what the rules read.
 // It does so once, however many rules ask about the same attribute or the same broadcast.
 func (q query) from(subscribers sql, size reading) sql {
@@ -27,8 +31,8 @@ func (q query) from(subscribers sql, size reading) sql {
 	for i, name := range q.comparedAttributes() {
 		columns = append(columns, gorm.Expr(`lower(attributes ->> ?::text) AS `+attributeColumn(i), name))
 	}
-	// Without OFFSET 0, the planner would copy a column's expression to each use.
-	from := gorm.Expr(`(SELECT ? FROM (?) s OFFSET 0) s`, join(columns, `, `), subscribers)
+	// The planner would otherwise copy a column's expression to each use.
+	from := gorm.Expr(`(SELECT ? FROM (?) s `+fence+`) s`, join(columns, `, `), subscribers)
 	for _, id := range q.earlierBroadcasts() {
 		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
 	}
@@ -37,7 +41,7 @@ func (q query) from(subscribers sql, size reading) sql {
 
 func leftJoin(from, rows sql, alias, on string, size reading) sql {
 	if size == fewChats {
-		return gorm.Expr(`? LEFT JOIN LATERAL (SELECT * FROM (?) r WHERE r.`+on+` OFFSET 0) `+alias+` ON true`, from, rows)
+		return gorm.Expr(`? LEFT JOIN LATERAL (SELECT * FROM (?) r WHERE r.`+on+` `+fence+`) `+alias+` ON true`, from, rows)
 	}
 	return gorm.Expr(`? LEFT JOIN (?) `+alias+` ON `+alias+`.`+on, from, rows)
 }

@@ -142,7 +142,7 @@ func Speaks(languages []string) clause.Expr {
 		}
 	}
 	// IN hashes the codes. The patterns are tried one by one, so only a language of three parts gets to them.
-	return gorm.Expr(`(s.language IN (SELECT unnest(?::text[])) OR strpos(s.language, '-') > 0 AND (
-		split_part(s.language, '-', 1) IN (SELECT unnest(?::text[])) OR split_part(s.language, '-', 3) <> '' AND s.language LIKE ANY(?::text[])))`,
+	return gorm.Expr(`(s.language IN (SELECT * FROM unnest(?::text[])) OR strpos(s.language, '-') > 0 AND (
+		split_part(s.language, '-', 1) IN (SELECT * FROM unnest(?::text[])) OR split_part(s.language, '-', 3) <> '' AND s.language LIKE ANY(?::text[])))`,
 		models.Array(codes), models.Array(codes), models.Array(patterns))
 }

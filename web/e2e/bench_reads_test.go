@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -77,7 +78,6 @@ func benchLists(b *testing.B, table *scoreboard, site site, c channel, admin vis
 	lists.judge(table, "At a million: a search, a filter or Look up", 100*time.Millisecond)
 	takeBoth(totals, subscribers+"/totals")
 	totals.judge(table, "… the totals", 50*time.Millisecond)
-	b.Log(lists)
 
 	chart := timed(func() { c.api.get(fmt.Sprintf("/bots/%d/topics/%s/growth", c.botID, topic)).ok() })
 	table.note("… a topic's chart", "%s", milliseconds(chart))
@@ -106,7 +106,7 @@ func benchCounts(table *scoreboard, c channel) {
 	table.note("… by the day of joining; by an earlier broadcast", "%s; %s", milliseconds(byDate), milliseconds(byCopy))
 }
 
-// benchManyRules excludes by as many rules and values as are allowed. Few chats meet any, so each rule is tried on nearly all.
+// benchManyRules excludes by as many rules and values as are allowed. Each is counted on its own too, so each is tried on every chat.
 func benchManyRules(b *testing.B, table *scoreboard, c channel, otherTopics int) {
 	const maxRules, maxValues = 20, 200
 	values := func(value func(i int) string) (all []string) {
@@ -115,12 +115,13 @@ func benchManyRules(b *testing.B, table *scoreboard, c channel, otherTopics int)
 		}
 		return all
 	}
+	languages := slices.DeleteFunc(models.Languages(), func(code string) bool { return code == "en" || strings.Contains(code, "-") })
 	kinds := map[string]func(n int) object{
 		"attributes": func(n int) object {
 			return object{"kind": "attribute", "attribute": []string{"customer", "city", "plan"}[n%3], "values": values(func(i int) string { return fmt.Sprint("c-", n*maxValues+i) })}
 		},
 		"languages": func(n int) object {
-			return object{"kind": "language", "values": values(func(i int) string { return models.Languages()[(n+i)%150] + []string{"-us", "-ca"}[i/150] })}
+			return object{"kind": "language", "values": values(func(i int) string { return languages[(n+i)%len(languages)] + []string{"", "-ca"}[i%2] })}
 		},
 		"topics": func(n int) object {
 			return object{"kind": "topic", "values": values(func(i int) string { return fmt.Sprint("topic", n+i%(otherTopics-maxRules)) })}

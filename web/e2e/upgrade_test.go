@@ -36,6 +36,7 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 			site.token("support") // Any such command migrates.
 			require.Equal(t, query[[]string](newSite(t).backstage(), describeSchema), query[[]string](site.backstage(), describeSchema),
 				"an upgraded database differs from a new one: add a migration in place of editing a released one")
+			require.Zero(t, query[int](site.backstage(), miscountedSubscribers))
 
 			site.requireWholeAndSending(storedSample(t, release))
 		})
@@ -48,6 +49,7 @@ func TestStoredReleasesAreMigratedWholeAndCanSend(t *testing.T) {
 			require.Contains(t, site.output("restore", "--check", file), "is whole")
 			site.output("restore", file)
 			site.output("go-live", "--ran-on=no")
+			require.Zero(t, query[int](site.backstage(), miscountedSubscribers))
 			site.requireWholeAndSending(made)
 		})
 	}
@@ -75,6 +77,18 @@ func storedSample(t *testing.T, release string) (made sample) {
 	require.NoError(t, json.Unmarshal(described, &made))
 	return made
 }
+
+// miscountedSubscribers counts the chats and the totals that differ from what the subscriptions say.
+const miscountedSubscribers = `
+	SELECT (
+		SELECT count(*) FROM subscribers s WHERE ARRAY(SELECT unnest(topic_ids) ORDER BY 1) <>
+			ARRAY(SELECT topic_id FROM subscriptions WHERE subscriber_id = s.id AND active ORDER BY 1)
+	) + count(*) FROM (
+		SELECT FROM (
+			SELECT bot_id, status, n FROM subscriber_counts UNION ALL SELECT bot_id, status, n FROM subscriber_count_changes
+			UNION ALL SELECT bot_id, subscriber_status(reach, topic_ids), -1 FROM subscribers
+		) tallies GROUP BY bot_id, status HAVING sum(n) <> 0
+	) totals`
 
 const describeSchema = `
 	SELECT concat_ws(' ', table_name, column_name, data_type, is_nullable, column_default) FROM information_schema.columns WHERE table_schema = 'public'
