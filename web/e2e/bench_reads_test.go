@@ -147,7 +147,6 @@ func benchManyRules(b *testing.B, table *scoreboard, c channel, otherTopics int)
 	}
 	counts["every kind"] = timed(func() { c.countAudience(include, exclude) })
 	counts.judge(table, "… 20 rules of 200 values", 5*time.Second)
-	b.Log(counts)
 
 	plain := c.timeLaunch(b, object{"topic": topic})
 	table.judge("… from launch to the first send", "< 2 s", plain < 2*time.Second, "%.1f s", plain.Seconds())
