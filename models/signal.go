@@ -25,8 +25,8 @@ type Subject string
 const (
 	// LaneHasWork says that a bot may have deliveries to claim.
 	LaneHasWork Subject = "lane"
-	// LaneFlooded says that a bot has a new flood wait, so calls that wait for their time must not start.
-	LaneFlooded Subject = "flood"
+	// LaneStopped follows a flood wait, a pause or a cancel: the bot's calls that are claimed and not started must not start.
+	LaneStopped Subject = "stop"
 	// BotChanged says that a bot was connected or its settings changed.
 	BotChanged Subject = "bot"
 	// ChoreWaiting says that there is background work, such as an import.

@@ -32,7 +32,7 @@ type localLane struct {
 	// busy counts jobs from their claim until their results are written.
 	busy     int
 	poolFull bool
-	// floodSeenAt is when this process last learned of a 429; unstoredFloods have yet to reach the gate.
+	// floodSeenAt is when this process last learned of a 429 or another stop; unstoredFloods have yet to reach the gate.
 	floodSeenAt    time.Time
 	unstoredFloods int
 	// floodUntil is the latest end of those that no worker has begun to store.
@@ -135,8 +135,8 @@ func (l *localLane) takeFlood(until time.Time) time.Time {
 	return until
 }
 
-// hearOfFlood stops the unstarted calls, for a flood wait that any process has stored.
-func (l *localLane) hearOfFlood() {
+// hearOfStop treats a flood wait, a pause or a cancel that any process has stored as a flood of its own: unstarted calls are given back.
+func (l *localLane) hearOfStop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.floodSeenAt = time.Now()

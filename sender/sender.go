@@ -104,8 +104,8 @@ func (s *Sender) listen(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := s.config.DB.Listen(ctx, func(signal models.Signal) {
 			faults.note(nil)
-			if signal.Subject == models.LaneFlooded {
-				s.dispatcher.lane(signal.BotID).hearOfFlood()
+			if signal.Subject == models.LaneStopped {
+				s.dispatcher.lane(signal.BotID).hearOfStop()
 			}
 			if signal.Subject != models.ChoreWaiting {
 				s.dispatcher.wake(signal.BotID)

@@ -80,6 +80,9 @@ func (b Broadcast) changeStatus(tx *gorm.DB, update outbox.StatusUpdate) error {
 	if err == nil && !changed {
 		return fmt.Errorf("the status of broadcast %d does not allow the change %q", b.ID, update.Change)
 	}
+	if err == nil && (update.Change == outbox.ChangePause || update.Change == outbox.ChangeCancel) {
+		return models.Notify(tx, models.LaneStopped, b.BotID)
+	}
 	return err
 }
 

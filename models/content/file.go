@@ -30,18 +30,25 @@ type File struct {
 // Files returns the stored files of media, in the order of WithCovers, as botID knows them. It
 // refuses, as CodeInvalid, media that names no file of its kind.
 func Files(tx *gorm.DB, botID int64, media []Media) ([]File, error) {
+	return FilesLater(tx, botID, media)()
+}
+
+// FilesLater is Files for a pipelined transaction.
+func FilesLater(tx *gorm.DB, botID int64, media []Media) models.Later[[]File] {
 	if len(media) == 0 {
-		return nil, nil
+		return func() ([]File, error) { return nil, nil }
 	}
-	var stored []File
-	err := tx.Raw(`
+	read := models.ReadLater[File](tx, "read media files", `
 		SELECT f.*, COALESCE((SELECT remote_id FROM media_uploads WHERE bot_id = ? AND media_id = f.id), '') AS remote_id
 		FROM media_files f
-		WHERE f.id = ANY (?)`, botID, models.Array(mediaIDs(media))).Scan(&stored).Error
-	if err != nil {
-		return nil, fmt.Errorf("read media files: %w", err)
+		WHERE f.id = ANY (?)`, botID, models.Array(mediaIDs(media)))
+	return func() ([]File, error) {
+		stored, err := read()
+		if err != nil {
+			return nil, err
+		}
+		return inOrder(stored, media)
 	}
-	return inOrder(stored, media)
 }
 
 func inOrder(stored []File, media []Media) ([]File, error) {

@@ -97,5 +97,5 @@ func (l *Lane) extendWait(tx *gorm.DB, wait time.Duration) error {
 	if err != nil {
 		return err
 	}
-	return models.Notify(tx, models.LaneFlooded, l.BotID)
+	return models.Notify(tx, models.LaneStopped, l.BotID)
 }

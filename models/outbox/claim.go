@@ -146,6 +146,7 @@ func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkReques
 	if err := readQueues(tx, open); err != nil {
 		return nil, err
 	}
+	shared.composer.askAhead(open)
 	for _, part := range open {
 		if err := part.choose(); err != nil {
 			return nil, fmt.Errorf("claim for bot %d: %w", part.lane.BotID, err)

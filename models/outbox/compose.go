@@ -35,15 +35,18 @@ type composer struct {
 	templates templateCache
 	runs      map[int64]*run
 	files     map[versionKey][]File
-	targets   map[int64]target
 	uploading map[versionKey]bool
+	// These may have been asked for, and not read yet.
+	storedFiles map[versionKey]models.Later[[]content.File]
+	targets     map[int64]models.Later[[]target]
 }
 
 func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates templateCache) *composer {
 	return &composer{
 		tx: tx, templates: templates,
 		source: fileSource{ctx: context.WithoutCancel(ctx), db: db},
-		runs:   map[int64]*run{}, files: map[versionKey][]File{}, targets: map[int64]target{}, uploading: map[versionKey]bool{},
+		runs:   map[int64]*run{}, files: map[versionKey][]File{}, uploading: map[versionKey]bool{},
+		storedFiles: map[versionKey]models.Later[[]content.File]{}, targets: map[int64]models.Later[[]target]{},
 	}
 }
 
@@ -101,7 +104,7 @@ func (c *composer) render(job *Job, values content.Values) error {
 		return nil
 	}
 	job.Call.Message = version.template.Render(job.language, values)
-	job.Call.Files, err = remember(c.files, key, func() ([]File, error) { return c.readFiles(job.BotID, version.media) })
+	job.Call.Files, err = remember(c.files, key, func() ([]File, error) { return c.readFiles(job.BotID, key, version.media) })
 	return err
 }
 
@@ -147,23 +150,23 @@ type target struct {
 	Doubled bool
 }
 
+// selectTarget takes the ids of the edit or deletion, and of its copy.
+const selectTarget = `
+	SELECT d.version, d.message_ids, e.edits, e.being_edited, ` + StoredValuesSQL + ` AS kept, ` + unfoundVersion + ` IS NOT NULL AS doubled
+	FROM deliveries d
+	CROSS JOIN LATERAL (
+		SELECT jsonb_agg(jsonb_build_object('version', version, 'worked', status = 'sent')) AS edits,
+		       count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited
+		FROM deliveries WHERE copy_id = d.id AND id <> ?
+	) e
+	WHERE d.id = ?`
+
 func (c *composer) target(row *candidate) (target, error) {
-	return remember(c.targets, row.ID, func() (target, error) {
-		var found target
-		err := c.tx.Raw(`
-			SELECT d.version, d.message_ids, e.edits, e.being_edited, `+StoredValuesSQL+` AS kept, `+unfoundVersion+` IS NOT NULL AS doubled
-			FROM deliveries d
-			CROSS JOIN LATERAL (
-				SELECT jsonb_agg(jsonb_build_object('version', version, 'worked', status = 'sent')) AS edits,
-				       count(*) FILTER (WHERE status = 'sending') > 0 AS being_edited
-				FROM deliveries WHERE copy_id = d.id AND id <> ?
-			) e
-			WHERE d.id = ?`, row.ID, row.CopyID).Scan(&found).Error
-		if err != nil {
-			return found, fmt.Errorf("read copy %d: %w", row.CopyID, err)
-		}
-		return found, nil
-	})
+	found, err := c.askForTarget(row)()
+	if err != nil || len(found) == 0 {
+		return target{}, err
+	}
+	return found[0], nil
 }
 
 // mayUpload lets one call at a time upload a version's files. The others wait

@@ -15,9 +15,9 @@ import (
 // quick on any line, and as much as common proxies take when they are left alone.
 const maxAlbumInOneRequest = 1_000_000
 
-// readFiles returns the files of media, as a bot knows them.
-func (c *composer) readFiles(botID int64, media []content.Media) ([]File, error) {
-	stored, err := content.Files(c.tx, botID, media)
+// readFiles returns the files of a version, as a bot knows them.
+func (c *composer) readFiles(botID int64, key versionKey, media []content.Media) ([]File, error) {
+	stored, err := c.askForFiles(botID, key, media)()
 	if err != nil {
 		return nil, err
 	}

@@ -1,8 +1,10 @@
 package outbox
 
 import (
+	"cmp"
 	"database/sql"
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -45,13 +47,15 @@ type meter struct {
 	EditRefusals int       `json:"edit_refusals"`
 	MovedAt      time.Time `json:"moved_at"`
 	MissedBefore time.Time `json:"missed_before"`
+	// PaidAsRead is PaidMessages as it was read. Only the difference is stored, since refunds take no lane.
+	PaidAsRead int64 `json:"paid_as_read"`
 }
 
 const selectRuns = `
 	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
 	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
 	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds, b.stop_cause = 'canary' AS paused_at_canary,
-	       b.send_at, b.send_zone, m.*
+	       b.send_at, b.send_zone, m.*, m.paid_messages AS paid_as_read
 	FROM broadcasts b
 	LEFT JOIN LATERAL (SELECT * FROM meters WHERE broadcast_id = b.id LIMIT 1) m ON true `
 
@@ -82,11 +86,14 @@ func saveMeters(tx *gorm.DB, meters []meter) error {
 	if len(meters) == 0 {
 		return nil
 	}
+	// Refunds lock these rows in the same order.
+	slices.SortFunc(meters, func(a, b meter) int { return cmp.Compare(a.BroadcastID, b.BroadcastID) })
 	return models.ExecLater(tx, "save meters", `
 		UPDATE meters m
-		SET next_slot = c.next_slot, paid_messages = c.paid_messages, refusals = c.refusals, edit_refusals = c.edit_refusals,
-		    moved_at = c.moved_at, missed_before = c.missed_before
-		FROM json_populate_recordset(NULL::meters, ?) c
+		SET next_slot = c.next_slot, paid_messages = m.paid_messages + c.paid_messages - c.paid_as_read,
+		    refusals = c.refusals, edit_refusals = c.edit_refusals, moved_at = c.moved_at, missed_before = c.missed_before
+		FROM json_to_recordset(?) AS c(broadcast_id bigint, next_slot timestamptz, paid_messages bigint, paid_as_read bigint,
+		     refusals integer, edit_refusals integer, moved_at timestamptz, missed_before timestamptz)
 		WHERE m.broadcast_id = c.broadcast_id`, models.JSON(meters))
 }
 

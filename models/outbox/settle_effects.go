@@ -21,12 +21,14 @@ type settleEffects struct {
 	lanes map[int64]*lane.Lane
 	runs  map[int64]*run
 	wake  map[int64]bool
+	// refunds has, by broadcast, the messages that were counted as paid and cost nothing.
+	refunds map[int64]int64
 }
 
-// changesMeter reports whether a result can change the meter or the status of a broadcast that has met no refusal.
+// changesMeter reports whether a result can change the refusals or the status of a broadcast that has met no refusal.
 func (r Result) changesMeter() bool {
 	kind := r.Outcome.Kind
-	return kind == PaymentRefused || kind == ContentRefused || kind == Refused || r.unpaid()
+	return kind == PaymentRefused || kind == ContentRefused || kind == Refused
 }
 
 // unpaid reports whether a call that was counted as paid has cost nothing.
@@ -59,7 +61,7 @@ func beginEffects(tx *gorm.DB, results []Result) (*settleEffects, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &settleEffects{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}}
+	e := &settleEffects{lanes: map[int64]*lane.Lane{}, runs: map[int64]*run{}, wake: map[int64]bool{}, refunds: map[int64]int64{}}
 	for _, l := range lanes {
 		e.lanes[l.BotID], e.wake[l.BotID] = l, l.Tripped()
 	}
@@ -118,8 +120,8 @@ func (e *settleEffects) note(result Result, t transition) {
 	if l := e.lanes[job.BotID]; l != nil && t.Status == Unknown {
 		l.RecordDoubt(job.Permit)
 	}
-	if r := e.runs[job.broadcastID]; r != nil && result.unpaid() {
-		r.Meter.PaidMessages -= int64(job.messages())
+	if result.unpaid() {
+		e.refunds[job.broadcastID] += int64(job.messages())
 	}
 }
 
@@ -134,11 +136,27 @@ func (e *settleEffects) save(tx *gorm.DB) error {
 	if err := saveMeters(tx, meters); err != nil {
 		return err
 	}
+	if err := refund(tx, e.refunds); err != nil {
+		return err
+	}
 	for botID, wake := range e.wake {
 		if wake {
 			if err := models.Notify(tx, models.LaneHasWork, botID); err != nil {
 				return err
 			}
+		}
+	}
+	return nil
+}
+
+// refund takes no lane. Any audience has chats that have blocked the bot, and
+// a lane that was held for each of them would lose much of its pace.
+func refund(tx *gorm.DB, messages map[int64]int64) error {
+	for _, broadcastID := range slices.Sorted(maps.Keys(messages)) {
+		err := models.ExecLater(tx, "refund paid messages",
+			`UPDATE meters SET paid_messages = paid_messages - ? WHERE broadcast_id = ?`, messages[broadcastID], broadcastID)
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -31,6 +31,7 @@ var Delivered = outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{7}}
 // World is a database with one bot, which has the topic "news" and a test account.
 type World struct {
 	DB         *models.DB
+	URL        string
 	Outbox     *outbox.Store
 	Lanes      *lane.Store
 	Broadcasts *broadcast.Store
@@ -42,9 +43,10 @@ type World struct {
 func New(t *testing.T, chatIDs ...int64) *World {
 	t.Helper()
 	t.Parallel()
-	db := dbtest.New(t)
+	url := dbtest.URL(t)
+	db := dbtest.Open(t, url)
 	limits := outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: 24 * time.Hour}
-	w := &World{DB: db, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Lanes: lane.NewStore(db), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
+	w := &World{DB: db, URL: url, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Lanes: lane.NewStore(db), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	w.Exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`)
 	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, tester)

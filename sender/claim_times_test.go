@@ -1,0 +1,41 @@
+package sender
+
+import (
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/sluice/models/outbox"
+)
+
+func TestPermitsAreReservedAheadOnlyWhileClaimsAreSlow(t *testing.T) {
+	for name, test := range map[string]struct {
+		milliseconds []time.Duration
+		want         time.Duration
+	}{
+		"NoClaimYet":       {nil, 0},
+		"NearDatabase":     {[]time.Duration{3, 4, 12, 3}, 0},
+		"TwoStalls":        {[]time.Duration{3, 3, 3, 3, 3, 3, 3, 900, 900}, 0},
+		"FarDatabase":      {[]time.Duration{62, 900, 63, 64, 61, 65, 60, 66, 61}, 65},
+		"SlowSpellIsOver":  {[]time.Duration{900, 900, 900, 900, 3}, 0},
+		"OldOnesForgotten": {[]time.Duration{900, 900, 900, 900, 900, 20, 20, 20, 20, 20, 20, 20}, 20},
+	} {
+		times := claimTimes{}
+		for _, took := range test.milliseconds {
+			times.note(took*time.Millisecond, []outbox.Grant{{}})
+		}
+		assert.Equal(t, test.want*time.Millisecond, times.expected(), name)
+	}
+}
+
+func TestSlowDatabaseIsLoggedOnceItSlowsSending(t *testing.T) {
+	const warning = "the database is slow to answer"
+	log := &logBuffer{}
+	times := claimTimes{log: slog.New(slog.NewTextHandler(log, nil))}
+	times.note(time.Second, []outbox.Grant{{}})
+	assert.False(t, log.contains(warning))
+	times.note(time.Second, []outbox.Grant{{Jobs: jobs(1)}})
+	assert.True(t, log.contains(warning))
+}
