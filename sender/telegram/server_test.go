@@ -18,7 +18,7 @@ import (
 )
 
 func (f fixture) signedInAs(user string) fixture {
-	f.client = NewClient(Config{APIURL: strings.Replace(f.server.URL, "://", "://"+user+"@", 1), SandboxURL: f.server.URL, SendTimeout: time.Minute})
+	f.client = NewClient(Config{APIURL: strings.Replace(f.server.URL, "://", "://"+user+"@", 1), SandboxURL: func() string { return f.server.URL }, SendTimeout: time.Minute})
 	return f
 }
 
