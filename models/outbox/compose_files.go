@@ -7,9 +7,10 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
-	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/blob"
 )
+
+const carrierCaption = "Sluice is uploading this file for a preview, and will delete this message."
 
 // maxAlbumInOneRequest is the size up to which an album uploads all its files at once. It is
 // quick on any line, and as much as common proxies take when they are left alone.
@@ -60,9 +61,9 @@ type failingReader struct{ err error }
 
 func (r failingReader) Read([]byte) (int, error) { return 0, r.err }
 
-// uploadOneByOne turns the preview of a large album into its next step. Telegram takes a file
-// only with a message, so each but the last goes alone to the test account, and is deleted there.
-// No other kind of delivery does this: its chat must get the album and nothing else.
+// uploadOneByOne turns a preview into its next step, if it has files to upload first. Telegram takes a
+// file only with a message, so each goes alone to the test account, and is deleted there.
+// No other kind of delivery does this: its chat must get the message and nothing else.
 func (j *Job) uploadOneByOne() {
 	call := &j.Call
 	if j.progress.Carrier != 0 {
@@ -70,15 +71,27 @@ func (j *Job) uploadOneByOne() {
 		call.Message, call.Files = content.Message{}, nil
 		return
 	}
-	var size int64
-	for _, file := range call.Files {
-		size += file.Size
-	}
-	next := slices.IndexFunc(call.Files, File.isNew)
-	if size <= maxAlbumInOneRequest || next < 0 || !slices.ContainsFunc(call.Files[next+1:], File.isNew) {
+	media, file, found := call.nextToUploadAlone()
+	if !found {
 		return
 	}
-	note := i18n.T("Sluice is uploading file %d of %d for a preview, and will delete this message.", next+1, len(call.Files))
-	call.Message = content.Message{Text: note.String(), Media: call.Message.Media[next : next+1], Silent: true, Protected: call.Message.Protected}
-	j.step, call.Files = sendCarrier, call.Files[next:next+1]
+	call.Message = content.Message{Text: carrierCaption, Media: []content.Media{media}, Silent: true, Protected: call.Message.Protected}
+	j.step, call.Files = sendCarrier, []File{file}
+}
+
+// nextToUploadAlone finds a new cover, or a new file of a large album. The last of those goes with the album.
+func (c Call) nextToUploadAlone() (media content.Media, file File, found bool) {
+	var size int64
+	for i, file := range c.Files {
+		// The answer to a video need not name its cover, as when Telegram makes an animation of a silent one.
+		if file.Cover != nil && file.Cover.isNew() {
+			return content.Media{ID: c.Message.Media[i].Cover, Kind: content.MediaPhoto}, *file.Cover, true
+		}
+		size += file.Size
+	}
+	next := slices.IndexFunc(c.Files, File.isNew)
+	if size <= maxAlbumInOneRequest || next < 0 || !slices.ContainsFunc(c.Files[next+1:], File.isNew) {
+		return content.Media{}, File{}, false
+	}
+	return c.Message.Media[next], c.Files[next], true
 }

@@ -11,7 +11,7 @@ const (
 	wholeDelivery step = iota
 	// deleteItem deletes one message of an album. Telegram's call for several says that it worked even when it did not.
 	deleteItem
-	// sendCarrier uploads one file of an album, in a message of its own to the test account.
+	// sendCarrier uploads a cover or one file of an album, in a message of its own to the test account.
 	sendCarrier
 	// deleteCarrier deletes that message.
 	deleteCarrier

@@ -76,3 +76,18 @@ func TestAFilmFromBeforeDimensionsIsMeasuredOnce(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, film, stored)
 }
+
+func TestAPreviewLearnsACoversIDBeforeItSendsTheVideo(t *testing.T) {
+	w := sendtest.New(t)
+	cover := w.Photo("").Media[0]
+	w.Exec(`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (1, 'video', 'a.mp4', 'video/mp4', 1)`)
+	previewMedia(t, w, content.Media{ID: 2, Kind: content.MediaVideo, Cover: cover.ID})
+
+	carrier := w.Next()
+	require.Equal(t, []content.Media{cover}, carrier.Call.Message.Media)
+	w.Settle(carrier, outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{50}, RemoteFileIDs: []string{"known"}})
+	w.SkipWaits()
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Delivered})
+	w.SkipWaits()
+	require.Equal(t, "known", w.Next().Call.Files[0].Cover.RemoteID)
+}
