@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/pool"
 )
 
 // Outage is why the database cannot do its work, through no fault of a request. It is empty if there is none.
@@ -38,7 +39,7 @@ func OutageOf(err error) Outage {
 			return Unreachable
 		}
 	}
-	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
+	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok || pool.Lost(err) {
 		return Unreachable
 	}
 	return ""

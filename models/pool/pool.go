@@ -75,6 +75,7 @@ func parse(url string) (*pgxpool.Config, error) {
 	config.MaxConns -= heldSessions
 	config.PingTimeout = cmp.Or(config.PingTimeout, pingTimeout)
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, connectTimeout)
+	config.ConnConfig.DialFunc = markSocketErrors(config.ConnConfig.DialFunc)
 	return config, nil
 }
 

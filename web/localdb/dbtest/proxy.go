@@ -14,13 +14,14 @@ import (
 )
 
 // Proxy stands between a test's database and its clients, as a network does.
-// It delays what passes, counts round trips, and can go silent.
+// It delays what passes, counts round trips, and can go silent or hang up.
 type Proxy struct {
 	url              string
 	network, address string
 	delay            atomic.Int64
 	roundTrips       atomic.Int64
 	silent           atomic.Bool
+	hangsUp          atomic.Bool
 }
 
 // NewProxy puts a database a round trip away, on a port of 127.0.0.1, until the test ends.
@@ -68,6 +69,9 @@ func (p *Proxy) RoundTrips() int { return int(p.roundTrips.Load()) }
 // has lost some bytes stays dead after the silence; new ones work.
 func (p *Proxy) SetSilent(silent bool) { p.silent.Store(silent) }
 
+// SetHangsUp closes each connection on which a client sends something, with no word from the database.
+func (p *Proxy) SetHangsUp(hangsUp bool) { p.hangsUp.Store(hangsUp) }
+
 func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 	server, err := new(net.Dialer).DialContext(ctx, p.network, p.address)
 	if err != nil {
@@ -88,6 +92,9 @@ func (p *Proxy) serve(ctx context.Context, client net.Conn) {
 	directions.Go(func() {
 		defer hangUp()
 		p.relay(client, server, func() bool {
+			if p.hangsUp.Load() {
+				hangUp()
+			}
 			asked.Store(true)
 			return passes()
 		})
