@@ -153,8 +153,10 @@ func newClient(db *models.DB, config Config, sandboxURL func() string) *telegram
 		APIURL:      config.TelegramAPIURL,
 		SandboxURL:  sandboxURL,
 		SendTimeout: config.SendTimeout,
-		// A request may call from inside a transaction, and must not then wait for a second connection of its own share.
-		Permit: func(ctx context.Context) error { return installation.RequireLive(db.With(pool.For(ctx, pool.Intake))) },
+		// A caller may hold a bot's row, and every connection of the other shares may be waiting for that.
+		Permit: func(ctx context.Context) error {
+			return installation.RequireLive(db.With(pool.For(ctx, pool.Readiness)))
+		},
 	})
 }
 

@@ -28,7 +28,7 @@ const (
 	Intake
 	// Chores are all background work, enqueueing included.
 	Chores
-	// Readiness is /readyz.
+	// Readiness is /readyz, and the check for standby before a call to Telegram. Neither waits for a lock.
 	Readiness
 )
 
