@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/handlers/internal/apptest"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/heavy"
+	"example.com/sluice/models/subscriber"
 )
 
 // fullLine is how many wait in a line of reads that takes no more.
@@ -49,11 +50,23 @@ func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
 	occupy(t, c.app.HeavyReads, heavy.Scans, fullLine)
 	occupy(t, c.app.HeavyReads, heavy.Exports, fullLine)
 
-	for _, r := range []apiRequest{
+	ofTopic := []apiRequest{
 		post(bot+"/audience/estimate", `{"topic":"news"}`), get(bot + "/topics/news/growth"),
 		get(draft + "/estimate"), get(draft + "/preflight"), get(draft + "/aftermath"), get(draft + "/deliveries?status=sending"),
-		get("/audit?search=x"), get("/audit.csv"), get(bot + "/subscribers/export"), get(draft + "/deliveries.csv"),
-	} {
+	}
+	launch := post(draft+"/launch", `{"version":1,"recipients":1}`)
+
+	release := occupy(t, c.app.HeavyReads, heavy.Decisions, 0)
+	for _, r := range append(ofTopic, launch) {
+		assert.Less(t, r.sendAs(c.unconfined).Status, http.StatusInternalServerError, "a small topic waits for no large one: %v", r)
+	}
+	release()
+
+	require.NoError(t, c.app.DB.With(t.Context()).Exec(`
+		WITH added AS (INSERT INTO subscribers (bot_id, chat_id) SELECT ?, 5000000 + n FROM generate_series(1, ?::integer) n RETURNING id, bot_id)
+		INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT t.id, added.id, true FROM added JOIN topics t ON t.bot_id = added.bot_id AND t.key = 'news'`,
+		c.strangersBot.id, subscriber.QuickTopic).Error)
+	for _, r := range append(ofTopic, get("/audit?search=x"), get("/audit.csv"), get(bot+"/subscribers/export"), get(draft+"/deliveries.csv")) {
 		answer := r.sendAs(c.unconfined)
 		assert.Equal(t, http.StatusServiceUnavailable, answer.Status, r)
 		assert.Equal(t, "5", answer.Header.Get("Retry-After"), r)
@@ -62,15 +75,14 @@ func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
 	assert.Contains(t, page.Text("main"), "Sluice is busy")
 
 	c.must(c.unconfined, get(bot+"/subscribers"))
-	launch := post(draft+"/launch", `{"version":1,"recipients":1}`).sendAs(c.unconfined)
-	assert.Contains(t, launch.Body, "preview", "a launch is counted and judged: this one lacks its preview")
+	assert.Contains(t, launch.sendAs(c.unconfined).Body, "preview", "a launch is counted and judged: this one lacks its preview")
 }
 
 func TestASharedReadShowsNobodyMoreThanTheyMaySee(t *testing.T) {
 	t.Parallel()
 	c := newConfinement(t)
 	preflight := get(c.strangersDraft() + "/preflight")
-	release := occupy(t, c.app.HeavyReads, heavy.Scans, 0)
+	release := occupy(t, c.app.HeavyReads, heavy.SmallScans, 0)
 
 	var askers sync.WaitGroup
 	for i, role := range []account.Role{account.Operator, account.Support} {
@@ -79,7 +91,7 @@ func TestASharedReadShowsNobodyMoreThanTheyMaySee(t *testing.T) {
 			samples := apptest.Decode[struct{ Samples []struct{} }](preflight.sendAs(client), http.StatusOK).Samples
 			assert.Equal(t, role == account.Operator, len(samples) > 0, role)
 		})
-		awaitWaiting(t, c.app.HeavyReads, heavy.Scans, i+1)
+		awaitWaiting(t, c.app.HeavyReads, heavy.SmallScans, i+1)
 	}
 	assert.Equal(t, http.StatusForbidden, preflight.sendAs(c.owners[account.Admin]).Status)
 	release()

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/heavy"
+	"example.com/sluice/models/subscriber"
 )
 
 // Estimate is the size of an audience.
@@ -123,7 +124,15 @@ func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, 
 	if d, err = Resolve(s.db.With(ctx), botID, d); err != nil {
 		return b, err
 	}
-	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("audience", botID, d), func(ctx context.Context) (Breakdown, error) {
+	topic, err := bot.FindTopic(s.db.With(ctx), botID, d.Topic)
+	if err != nil {
+		return b, err
+	}
+	line, err := subscriber.ScanLine(s.db.With(ctx), topic.ID)
+	if err != nil {
+		return b, err
+	}
+	return heavy.Share(ctx, line, heavy.KeyOf("audience", botID, d), func(ctx context.Context) (Breakdown, error) {
 		estimate, err := Count(s.db.With(ctx), botID, d)
 		return Breakdown{estimate, estimate.rules}, err
 	})

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/subscriber"
 )
 
 // reading is how many chats a statement reads, which decides how it joins other tables to them.
@@ -48,12 +50,11 @@ func leftJoin(from, rows sql, alias, on string, size reading) sql {
 
 // fromTopic is fromSubscribed for all who have the topic now.
 func (q query) fromTopic(tx *gorm.DB) (sql, error) {
-	var subscriptions int64
-	err := tx.Raw(`SELECT count(*) FROM (SELECT FROM subscriptions WHERE topic_id = ? ORDER BY subscriber_id LIMIT ?) m`, q.topicID, smallTopic+1).Scan(&subscriptions).Error
+	large, err := subscriber.TopicExceeds(tx, q.topicID, smallTopic)
 	if err != nil {
-		return sql{}, fmt.Errorf("size a topic: %w", err)
+		return sql{}, err
 	}
-	if subscriptions <= smallTopic {
+	if !large {
 		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND active))`, q.topicID), fewChats), nil
 	}
 	// The id is written out, since a query plan cached for a small bot would be slow on a large one.

@@ -11,6 +11,7 @@ import (
 	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const (
@@ -107,14 +108,19 @@ func (p Progress) timeToSend(now time.Time) time.Duration {
 // Deliveries returns a page of a broadcast's copies to an operator, in one
 // status unless that is empty.
 func (s *Store) Deliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {
-	if _, err := findAs(s.db.With(ctx), actor, account.ListSubscribers, id); err != nil {
+	b, err := findAs(s.db.With(ctx), actor, account.ListSubscribers, id)
+	if err != nil {
 		return models.Page[outbox.Delivery]{}, err
 	}
 	read := func(ctx context.Context) (models.Page[outbox.Delivery], error) {
 		return outbox.Copies(s.db.With(ctx), id, status, page)
 	}
-	if outbox.CopiesMayReadAll(status) {
-		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("copies", id, status, page), read)
+	if !outbox.CopiesMayReadAll(status) {
+		return read(ctx)
 	}
-	return read(ctx)
+	line, err := subscriber.ScanLine(s.db.With(ctx), b.TopicID)
+	if err != nil {
+		return models.Page[outbox.Delivery]{}, err
+	}
+	return heavy.Share(ctx, line, heavy.KeyOf("copies", id, status, page), read)
 }

@@ -31,6 +31,8 @@ type Line int
 const (
 	// Scans are counts, forecasts, charts, reports and slow searches.
 	Scans Line = iota
+	// SmallScans are Scans of a small topic, which are quick and so should not wait behind a million rows.
+	SmallScans
 	// Exports take a turn for each page.
 	Exports
 	// Decisions are what counts in order to change something, as a launch does.
@@ -51,9 +53,10 @@ type Queue struct {
 func NewQueue(connections int) *Queue {
 	places := max(1, connections/connectionsPerPlace)
 	return &Queue{sender: newSenderLoad(), unstarted: map[Key]*sharedRead{}, lines: map[Line]*line{
-		Scans:     {free: places, length: 64, patience: 10 * time.Second, yields: true},
-		Exports:   {free: places, length: 64, patience: 25 * time.Second, yields: true},
-		Decisions: {free: places, length: 1000, patience: 20 * time.Second},
+		Scans:      {free: places, length: 64, patience: 10 * time.Second, yields: true},
+		SmallScans: {free: places, length: 1000, patience: 25 * time.Second, yields: true},
+		Exports:    {free: places, length: 64, patience: 25 * time.Second, yields: true},
+		Decisions:  {free: places, length: 1000, patience: 20 * time.Second},
 	}}
 }
 

@@ -94,16 +94,20 @@ func (s *Store) Growth(ctx context.Context, actor account.Actor, botID int64, to
 	if days < 0 || days > maxGrowthDays {
 		return nil, models.Invalid("days", "Ask for 1 to %d days.", maxGrowthDays)
 	}
-	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("growth", botID, topicKey, days), func(ctx context.Context) ([]Day, error) {
-		return readGrowth(s.db.With(ctx), botID, topicKey, days)
-	})
-}
-
-func readGrowth(tx *gorm.DB, botID int64, topicKey string, days int64) ([]Day, error) {
-	topic, err := bot.FindTopic(tx, botID, topicKey)
+	topic, err := bot.FindTopic(s.db.With(ctx), botID, topicKey)
 	if err != nil {
 		return nil, err
 	}
+	line, err := ScanLine(s.db.With(ctx), topic.ID)
+	if err != nil {
+		return nil, err
+	}
+	return heavy.Share(ctx, line, heavy.KeyOf("growth", topic.ID, days), func(ctx context.Context) ([]Day, error) {
+		return readGrowth(s.db.With(ctx), botID, topic, days)
+	})
+}
+
+func readGrowth(tx *gorm.DB, botID int64, topic bot.Topic, days int64) ([]Day, error) {
 	zone, err := bot.FindZone(tx, botID)
 	if err != nil {
 		return nil, err
