@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/peopletest"
+	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -17,6 +19,11 @@ func readTotals(f peopletest.Fixture) subscriber.Totals {
 	totals, err := f.Subscribers.Totals(f.T.Context(), peopletest.Operator, peopletest.BotID)
 	require.NoError(f.T, err)
 	return totals
+}
+
+func foldTotals(f peopletest.Fixture) {
+	f.T.Helper()
+	require.NoError(f.T, outbox.NewStore(f.DB, installation.ChatKey{}, outbox.Limits{}).FoldCounts(f.T.Context()))
 }
 
 // assertPlainAnswers holds the totals, the list and each chat against the subscriptions themselves.
@@ -45,7 +52,7 @@ func TestTotalsAndTheListFollowEveryChange(t *testing.T) {
 		changes.Consent = "Form"
 		must(f.Subscribers.Put(t.Context(), peopletest.Operator, peopletest.BotID, chatID, changes))
 	}
-	fold := func() { f.Exec(`WITH ` + subscriber.FoldTotalsSQL("true") + ` SELECT`) }
+	fold := func() { foldTotals(f) }
 
 	for _, step := range []struct {
 		name   string
@@ -94,7 +101,7 @@ func TestTotalsAndTheListFollowEveryChange(t *testing.T) {
 func TestNobodyWaitsForAnothersTotals(t *testing.T) {
 	f := peopletest.New(t)
 	f.Load("11\n12\n")
-	f.Exec(`WITH ` + subscriber.FoldTotalsSQL("true") + ` SELECT`)
+	foldTotals(f)
 	open := f.Tx.Begin()
 	defer open.Rollback()
 	require.NoError(t, open.Exec(`UPDATE subscribers SET reach = 'blocked' WHERE chat_id = 11`).Error)
