@@ -52,20 +52,20 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 		}
 	}
 	botID := messages[0].BotID
+	if err := moveRepliesAhead(tx, botID, chatsAhead); err != nil {
+		return err
+	}
 	err := models.ExecLater(tx, fmt.Sprintf("enqueue a %s for bot %d", messages[0].Kind, botID), `
-		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, thread, strict, expires_at)
-		SELECT ?, chat_id, kind, key, message, NULLIF(thread, '{}'), strict,
+		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, thread, strict, ahead, expires_at)
+		SELECT ?, chat_id, kind, key, message, NULLIF(thread, '{}'), strict, chat_id = ANY(?::bigint[]),
 		       LEAST(expires_at, clock_timestamp() + make_interval(secs => NULLIF(lifetime, 0)))
 		FROM ROWS FROM (unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[]), jsonb_array_elements(?::jsonb), jsonb_array_elements(?::jsonb),
 		                unnest(?::boolean[]), unnest(?::timestamptz[]), unnest(?::double precision[]))
 			AS m(chat_id, kind, key, message, thread, strict, expires_at, lifetime)
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
-		botID, models.Array(chatIDs), models.Array(kinds), models.Array(keys), models.JSON(contents), models.JSON(threads),
+		botID, models.Array(chatsAhead), models.Array(chatIDs), models.Array(kinds), models.Array(keys), models.JSON(contents), models.JSON(threads),
 		models.Array(strict), models.Array(expiries), models.Array(lifetimeSecs))
 	if err != nil {
-		return err
-	}
-	if err := moveRepliesAhead(tx, botID, chatsAhead); err != nil {
 		return err
 	}
 	return models.Notify(tx, models.LaneHasWork, botID)

@@ -7,25 +7,30 @@ import (
 )
 
 const (
-	// gatheredAtOnce is how many transactions record one bot's webhook calls at a time.
-	// More would each be smaller, and a transaction costs far more than an update.
-	gatheredAtOnce = 2
-	gatherTimeout  = 30 * time.Second
+	gatherTimeout = 30 * time.Second
+	// A batch waits for company for half as long as the last one took, within these bounds.
+	shortestLinger, longestLinger = 5 * time.Millisecond, 50 * time.Millisecond
 )
 
-// gathering lets the webhook calls of one bot that arrive at about the same time share a transaction.
-// None waits for company: it forms while the transactions before it are under way.
+// gathering lets the webhook calls of one bot share transactions, which cost far more than an update does.
+// One batch is recorded at a time, and the next forms meanwhile.
 type gathering struct {
-	turns chan struct{}
+	// turn is held while a batch is closed and recorded. It guards lastTook.
+	turn     sync.Mutex
+	lastTook time.Duration
 
 	mu   sync.Mutex
 	next *gathered
+	// callers is how many calls were open when the last batch ended. In a rush each of those
+	// connections brings another update at once, so a batch waits a moment for that many. A lone call does not wait.
+	callers int
 }
 
-// gathered is one transaction's updates. done is closed once each has its outcome.
+// gathered is one batch of updates.
 type gathered struct {
 	batch []*conversation
-	done  chan struct{}
+	// joined is signalled for each newcomer, and done is closed once each update has its outcome.
+	joined, done chan struct{}
 }
 
 // gatheringOf returns a bot's gathering, which lasts as long as the Receiver.
@@ -33,7 +38,7 @@ func (r *Receiver) gatheringOf(botID int64) *gathering {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.gatherings[botID] == nil {
-		r.gatherings[botID] = &gathering{turns: make(chan struct{}, gatheredAtOnce)}
+		r.gatherings[botID] = &gathering{}
 	}
 	return r.gatherings[botID]
 }
@@ -50,26 +55,57 @@ func (r *Receiver) recordWithOthers(ctx context.Context, c *conversation) {
 	// The others must not fail because this caller has hung up.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), gatherTimeout)
 	defer cancel()
-	g.inTurn(func() { r.record(ctx, mine.batch) })
+
+	g.turn.Lock()
+	defer g.turn.Unlock()
+	g.closeBatch(mine)
+	began := time.Now()
+	r.record(ctx, mine.batch)
 	r.reportStored(ctx, mine.batch)
+	g.lastTook = time.Since(began)
+	g.countCallers(mine)
 }
 
 func (g *gathering) join(c *conversation) (batch *gathered, opened bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if opened = g.next == nil; opened {
-		g.next = &gathered{done: make(chan struct{})}
+		g.next = &gathered{joined: make(chan struct{}, 1), done: make(chan struct{})}
 	}
 	g.next.batch = append(g.next.batch, c)
+	select {
+	case g.next.joined <- struct{}{}:
+	default:
+	}
 	return g.next, opened
 }
 
-// inTurn waits for a turn, closes the open batch to newcomers, and has it recorded.
-func (g *gathering) inTurn(record func()) {
-	g.turns <- struct{}{}
-	defer func() { <-g.turns }()
+// closeBatch returns once no more calls can join the open batch.
+func (g *gathering) closeBatch(open *gathered) {
+	linger := time.After(min(max(g.lastTook/2, shortestLinger), longestLinger))
+	for lingering := true; lingering && !g.hasAllCallers(open); {
+		select {
+		case <-open.joined:
+		case <-linger:
+			lingering = false
+		}
+	}
 	g.mu.Lock()
+	defer g.mu.Unlock()
 	g.next = nil
-	g.mu.Unlock()
-	record()
+}
+
+func (g *gathering) hasAllCallers(open *gathered) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(open.batch) >= g.callers
+}
+
+func (g *gathering) countCallers(ended *gathered) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.callers = len(ended.batch)
+	if g.next != nil {
+		g.callers += len(g.next.batch)
+	}
 }
