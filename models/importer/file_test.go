@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/importer/internal/sheet"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -188,6 +189,18 @@ func TestHugeRowsEndASampleAndAChunkEarly(t *testing.T) {
 	ch, err := rows.nextChunk(Import{Layout: layout}, firstChunkRows)
 	require.NoError(t, err)
 	assert.Less(t, ch.end, int64(10))
+}
+
+type panickingReader struct{}
+
+func (panickingReader) Next() (sheet.Row, error) { panic("a bug") }
+
+// Reading ahead has a goroutine of its own, where a panic would end the process.
+func TestPanicWhileReadingAheadIsARefusal(t *testing.T) {
+	w := worker{rows: &rowCursor{reader: panickingReader{}}}
+	err := w.read(Import{}).err
+	require.ErrorIs(t, err, models.ErrPanic)
+	assert.Equal(t, models.CodeInvalid, models.CodeOf(err))
 }
 
 func FuzzImportFile(f *testing.F) {
