@@ -52,6 +52,18 @@ func TestAStaleReplyExpires(t *testing.T) {
 	require.Equal(t, []int64{51}, sendtest.ChatsOf(w.Drain()))
 }
 
+func TestAfterALongWaitEachChatGetsOneReply(t *testing.T) {
+	w := sendtest.New(t)
+	reply(t, w, 50, "one")
+	reply(t, w, 50, "two")
+	reply(t, w, 51, "three")
+	w.Exec(`UPDATE deliveries SET changed_at = changed_at - interval '1 hour', expires_at = expires_at - interval '1 hour'`)
+	w.Next()
+	w.Exec(`UPDATE chat_rests SET until = until + interval '1 hour'`)
+	require.Equal(t, "three", w.Next().Call.Message.Text)
+	require.EqualValues(t, 1, countRows(t, w, `status = 'expired'`))
+}
+
 func TestAChatKeepsItsSpacingWhileOthersGoOn(t *testing.T) {
 	w := sendtest.New(t)
 	reply(t, w, 50, "one")

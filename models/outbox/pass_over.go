@@ -11,6 +11,10 @@ import (
 // editRecheck is how long an edit waits for an older one of the same copy: about a chat's spacing.
 const editRecheck = 1050 * time.Millisecond
 
+// furtherReplyLifetime is for a reply to a chat that has just had a message. Thousands
+// of commands from one chat would otherwise be put off every second, for hours.
+const furtherReplyLifetime = 10 * time.Minute
+
 // passOver deals with a due row at the head of q if it must not be sent now: it is
 // closed, readdressed, put off or skipped. None of these spends a permit.
 func (c *laneClaim) passOver(q *queue, row *candidate) (passed bool, err error) {
@@ -40,6 +44,8 @@ func (c *laneClaim) passOver(q *queue, row *candidate) (passed bool, err error) 
 		return false, nil
 	case q.skipsResting():
 		q.taken++
+	case q.number == replyQueue && c.now.Sub(row.ChangedAt) > furtherReplyLifetime:
+		c.pass(q, row.become(Expired, ReasonExpired))
 	default:
 		c.pass(q, row.putOff(until))
 	}

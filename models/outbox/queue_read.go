@@ -26,6 +26,7 @@ type candidate struct {
 	Reason                          Reason
 	Detail                          string
 	TurnAt, DueAt, ExpiresAt        time.Time
+	ChangedAt                       time.Time
 	FailingSince                    *time.Time
 	Version, RefusedVersion         int
 	Attempts, Floods                int
