@@ -189,3 +189,12 @@ func TestUnsubscribeLinkLeavesItsTopicAndAStaleOneIsAnswered(t *testing.T) {
 	}
 	assert.Equal(t, "offers", f.topicsOf(ann.ID))
 }
+
+func TestOnlyTheAnswerToWhoeverLeavesGoesAhead(t *testing.T) {
+	f := setup(t)
+	f.ask(simulator.Person{ID: 12}, "/start")
+	f.ask(ann, "/stop")
+	var ahead []int64
+	require.NoError(t, f.db.With(t.Context()).Raw(`SELECT chat_id FROM deliveries WHERE ahead`).Scan(&ahead).Error)
+	assert.Equal(t, []int64{ann.ID}, ahead)
+}

@@ -92,7 +92,7 @@ func TestRepliesGoAheadOfABroadcastAndExpireRatherThanArriveStale(t *testing.T) 
 	r.bot.Write(reader, "/status")
 	r.bot.Write(simulator.Person{ID: stale}, "/status")
 	r.awaitIntake()
-	r.stage.exec(`UPDATE deliveries SET expires_at = expires_at - make_interval(secs => ?) WHERE chat_id = ?`, (10 * time.Minute).Seconds(), stale)
+	r.stage.exec(`UPDATE deliveries SET expires_at = expires_at - make_interval(secs => ?) WHERE chat_id = ?`, (24 * time.Hour).Seconds(), stale)
 
 	r.stage.skipWait(r.channel)
 	reply := r.awaitReplies(reader.ID, 1)[0]
