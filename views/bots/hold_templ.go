@@ -118,7 +118,7 @@ func holdNotice(b bot.Bot, hold bot.Hold) templ.Component {
 				}
 			}
 			if ui.Can(ctx, account.ManageBots) {
-				if hold.Fault != "" {
+				if hold.Fault != "" || hold.Cause == bot.HoldOptOutFailed {
 					templ_7745c5c3_Err = ui.LinkButton(parts.BotURL(b.ID, "/updates"), ui.Button{Label: ui.T(ctx, "Check the updates"), Icon: "inbox"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
