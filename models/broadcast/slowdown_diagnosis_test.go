@@ -13,7 +13,7 @@ import (
 
 func TestTheMainCauseIsNamedAndNoFalseOne(t *testing.T) {
 	now := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
-	ago := func(seconds time.Duration) time.Time { return now.Add(-seconds * time.Second) }
+	ago := func(seconds int) time.Time { return now.Add(-time.Duration(seconds) * time.Second) }
 	learn := func(s *symptoms, pace float64) { s.flow.Gate.Pace, s.flow.Gate.FreePace = pace, pace }
 	pay := func(s *symptoms) { s.flow.Rate, s.flow.Paid, s.flow.Gate.Pace = 1000, true, 990 }
 	stand := func(s *symptoms) { s.flow.Usage, s.flow.UnusedSince = lane.Usage{}, ago(20) }

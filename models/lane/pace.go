@@ -106,10 +106,12 @@ func (l *Lane) judgeWait(permit Permit, wait time.Duration) {
 		return
 	}
 	pacing.JudgedUntil = l.state.NotBefore
-	if !permit.floodedBefore {
-		// Telegram names whole seconds, of which a little has passed by now.
-		lost := (wait + max(l.now.Sub(call.at)-usualAnswer, 0)).Round(time.Second)
-		l.pacer(call.paid).flooded(l.now, call.after, lost.Seconds(), l.fullPace(call.paid))
+	// Telegram names whole seconds, of which a little has passed by now.
+	lost := (wait + max(l.now.Sub(call.at)-usualAnswer, 0)).Round(time.Second).Seconds()
+	if permit.floodedBefore {
+		l.pacer(call.paid).floodedAgain(call.after, lost)
+	} else {
+		l.pacer(call.paid).flooded(l.now, call.after, lost, l.fullPace(call.paid))
 	}
 	pacing.Free.interrupt(l.state.NotBefore)
 	pacing.Paid.interrupt(l.state.NotBefore)

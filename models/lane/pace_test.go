@@ -58,6 +58,16 @@ func TestAWaitThatIsAboutOneChatLeavesThePace(t *testing.T) {
 	require.False(t, l.slowed(false), "nothing else was being sent")
 }
 
+func TestACutIsUndoneWhenTheSameChatIsRefusedAgain(t *testing.T) {
+	for again, staysSlowed := range map[time.Duration]bool{3 * time.Second: false, 9 * time.Second: true} {
+		l := laneSetTo(Settings{Rate: 30})
+		refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)
+		require.True(t, l.slowed(false))
+		refuseAfter(l, 0, Request{Messages: 1, FloodedBefore: true}, again)
+		require.Equal(t, staysSlowed, l.slowed(false), "after a wait of %s", again)
+	}
+}
+
 func TestPaidAndFreeLimitsAreLearnedApart(t *testing.T) {
 	l := laneSetTo(Settings{Rate: 1000, Paid: true})
 	refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)

@@ -120,7 +120,7 @@ func (p *pacer) interrupt(until time.Time) { p.Messages, p.BusyUntil = 0, until 
 // flooded judges a wait of so many seconds, met by the call that followed a stretch.
 func (p *pacer) flooded(now time.Time, after stretch, seconds, full float64) {
 	last, step := p.Last, p.step(now)
-	wait := judgedWait{After: after, Seconds: max(seconds, 1)}
+	wait := judgedWait{After: after, Seconds: max(seconds, 1), LimitBefore: p.Limit}
 	wait.Grown = last.Seconds > p.StrayWait && wait.outgrows(last)
 	probing := p.Limit > 0 && step > 0
 
@@ -144,12 +144,22 @@ func (p *pacer) flooded(now time.Time, after stretch, seconds, full float64) {
 		p.endProbe(step, wait, full)
 	default:
 		estimate := wait.estimate(last)
-		if wait.Cut = true; wait.repeats(last) {
+		wait.Cut = true
+		if wait.repeats(last) {
 			p.StrayWait = 0
 		}
 		p.keepTo(max(estimate.limit, min(p.Proven, after.Pace*(1-leastCut))), wait.hold(estimate.sure))
 	}
 	p.Last = wait
+}
+
+// floodedAgain judges a wait that a retry met. If the retry was the first call once the
+// last wait was over, that one was about its chat too, and its cut is undone.
+func (p *pacer) floodedAgain(after stretch, seconds float64) {
+	wait := judgedWait{After: after, Seconds: seconds}
+	if after.Alone && p.Last.Cut && !p.Last.Grown && !wait.outgrows(p.Last) {
+		p.Limit, p.Last.Cut = p.Last.LimitBefore, false
+	}
 }
 
 // tolerates reports whether the wait costs less than slowing down would.
@@ -165,7 +175,8 @@ func (p *pacer) tolerates(wait, last judgedWait, probing bool) bool {
 }
 
 func (p *pacer) tolerate(wait judgedWait, probing bool) {
-	if p.Credit -= wait.Seconds; probing || wait.After.Seconds < shortStretch {
+	p.Credit -= wait.Seconds
+	if probing || wait.After.Seconds < shortStretch {
 		return
 	}
 	if p.StrayWait == 0 && p.Limit > 0 {

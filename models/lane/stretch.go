@@ -68,6 +68,8 @@ type judgedWait struct {
 	// Grown says that it was a penalty for going on after the wait before. Cut says that it slowed the pace.
 	Grown bool `json:"grown,omitzero"`
 	Cut   bool `json:"cut,omitzero"`
+	// LimitBefore is the learned limit until it came.
+	LimitBefore float64 `json:"limit_before,omitzero"`
 }
 
 func (w judgedWait) happened() bool { return w.Seconds > 0 }
