@@ -22,7 +22,7 @@ func words(values ...uint32) (data []byte) {
 
 func madeUpBox(kind string, parts ...[]byte) []byte {
 	payload := slices.Concat(parts...)
-	return slices.Concat(words(uint32(8+len(payload))), []byte(kind), payload) //nolint:gosec // It is small.
+	return slices.Concat(words(uint32(8+len(payload))), []byte(kind), payload)
 }
 
 // madeUpFilm has a sound track and then a video track of 1920 × 1080, which counts 1,000 ticks a second.
