@@ -168,7 +168,7 @@ func (b *Bot) settleUpdate(ctx context.Context, update *pendingUpdate, err error
 func postUpdate(ctx context.Context, transport *http.Transport, url, secret string, update []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, webhookTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(update))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(update)) //nolint:gosec // A webhook is wherever the bot says.
 	if err != nil {
 		return err
 	}
