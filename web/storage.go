@@ -45,7 +45,11 @@ func (s Storage) Open(ctx context.Context, log *slog.Logger, work func(*models.D
 			return badSetting("SLUICE_DATABASE_URL", fmt.Errorf("%w; correct it, or leave it out to let Sluice run its own PostgreSQL", err))
 		}
 		defer db.Close()
-		return work(db)
+		err = work(db)
+		if models.OutageOf(err) == models.ReadOnly {
+			return badSetting("SLUICE_DATABASE_URL", fmt.Errorf("%w; if this is a replica give the primary's address, or else make the database writable", err))
+		}
+		return err
 	}
 
 	dir, err := s.makeDataDir()

@@ -69,6 +69,13 @@ func TestDatabaseThatWouldGiveWrongResultsIsRefusedUntouched(t *testing.T) {
 	}
 }
 
+func TestStartOnAReadOnlyDatabaseGivesTheWayOut(t *testing.T) {
+	t.Parallel()
+	got := newSiteOn(t, dbtest.URL(t)+"&default_transaction_read_only=on").run("serve")
+	require.Equal(t, 1, got.exitCode)
+	require.Contains(t, got.stderr, "give the primary's address")
+}
+
 func TestMistypedDataDirectoryIsNamedAndNothingIsCreated(t *testing.T) {
 	t.Parallel()
 	parent := t.TempDir()
