@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
@@ -71,6 +72,8 @@ type query struct {
 	topicIDs map[string]int64
 	// spellings has, for each attribute that a rule names, the cases in which it is stored.
 	spellings map[string][]string
+	// lowered has the lower case of each value that a rule compares an attribute with.
+	lowered map[string]string
 	// cursors has the last subscriber who was enqueued, for the earlierBroadcasts that have more to come.
 	cursors map[int64]int64
 }
@@ -93,11 +96,35 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 			return q, err
 		}
 	}
+	if q.lowered, err = lowerAttributeValues(tx, d.rules()); err != nil {
+		return q, err
+	}
 	if q.cursors, err = readCursors(tx, q.earlierBroadcasts()); err != nil {
 		return q, err
 	}
 	q.zone, err = bot.FindZone(tx, botID)
 	return q, err
+}
+
+// lowerAttributeValues asks the database, which lowers the stored values too. Go would differ from it in a few letters.
+func lowerAttributeValues(tx *gorm.DB, rules []Rule) (map[string]string, error) {
+	var values []string
+	for _, rule := range rules {
+		if rule.Kind == RuleAttribute {
+			values = append(values, rule.Values...)
+		}
+	}
+	if len(values) == 0 {
+		return nil, nil
+	}
+	var row struct {
+		Lowered map[string]string `gorm:"serializer:json"`
+	}
+	err := tx.Raw(`SELECT json_object_agg(v, lower(v)) AS lowered FROM unnest(?::text[]) v`, models.Array(values)).Scan(&row).Error
+	if err != nil {
+		return nil, fmt.Errorf("lower the values of rules: %w", err)
+	}
+	return row.Lowered, nil
 }
 
 func readCursors(tx *gorm.DB, broadcastIDs []int64) (map[int64]int64, error) {

@@ -54,9 +54,13 @@ func (q query) hasValue(name string, values []string) sql {
 	if len(values) == 0 {
 		return subscriber.HasAttribute(name)
 	}
-	// IN hashes the values, where ANY would walk them for each row. Without a FROM, the subquery would rule out a parallel worker.
-	return gorm.Expr(`COALESCE(s.`+attributeColumn(slices.Index(q.comparedAttributes(), name))+` IN (SELECT lower(v) FROM unnest(?::text[]) v), false)`,
-		models.Array(values))
+	// PostgreSQL hashes a long array only if it is given as it is, so the values are lowered beforehand.
+	lowered := make([]string, len(values))
+	for i, value := range values {
+		lowered[i] = q.lowered[value]
+	}
+	column := attributeColumn(slices.Index(q.comparedAttributes(), name))
+	return gorm.Expr(`COALESCE(s.`+column+` = ANY(?::text[]), false)`, models.Array(lowered))
 }
 
 // received is true for a chat that got a broadcast. In doubt, the chat is left out of the audience.

@@ -29,16 +29,30 @@ const fence = `OFFSET '0'`
 // from is a FROM clause that gives some rows of subscribers the name s, and adds what the rules read.
 // It does so once, however many rules ask about the same attribute or the same broadcast.
 func (q query) from(subscribers sql, size reading) sql {
-	columns := []sql{gorm.Expr(`*`)}
+	var stored, lowered []sql
 	for i, name := range q.comparedAttributes() {
-		columns = append(columns, gorm.Expr(`lower(attributes ->> ?::text) AS `+attributeColumn(i), name))
+		column := fmt.Sprintf("stored_%d", i)
+		stored = append(stored, gorm.Expr(`attributes ->> ?::text AS `+column, name))
+		lowered = append(lowered, gorm.Expr(lowerCase(column)+` AS `+attributeColumn(i)))
 	}
-	// The planner would otherwise copy a column's expression to each use.
-	from := gorm.Expr(`(SELECT ? FROM (?) s `+fence+`) s`, join(columns, `, `), subscribers)
+	if len(stored) > 0 {
+		subscribers = withColumns(subscribers, stored)
+	}
+	from := gorm.Expr(`(?) s`, withColumns(subscribers, lowered))
 	for _, id := range q.earlierBroadcasts() {
 		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
 	}
 	return from
+}
+
+// withColumns adds columns to a query. Without the fence, the planner would work each out again at every use.
+func withColumns(rows sql, columns []sql) sql {
+	return gorm.Expr(`SELECT ? FROM (?) s `+fence, join(append([]sql{gorm.Expr(`*`)}, columns...), `, `), rows)
+}
+
+// lowerCase is lower(column). ASCII, where each character is one byte, takes the "C" collation's way, which is several times faster.
+func lowerCase(column string) string {
+	return fmt.Sprintf(`CASE WHEN octet_length(%[1]s) = length(%[1]s) THEN lower(%[1]s COLLATE "C") ELSE lower(%[1]s) END`, column)
 }
 
 func leftJoin(from, rows sql, alias, on string, size reading) sql {
