@@ -45,6 +45,15 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	if len(rows) == 0 || len(rows) == 1 && rows[0].ChatID == newChatID {
 		return nil
 	}
+	if len(rows) == 1 {
+		switch free, err := reserveChatID(tx, botID, newChatID); {
+		case err != nil:
+			return err
+		case !free:
+			// Someone has just added the supergroup, so there are two rows to merge.
+			return MoveChat(tx, botID, oldChatID, newChatID)
+		}
+	}
 	moved := rows[0]
 	if len(rows) == 2 {
 		if moved, err = merge(tx, rows[0], rows[1], newChatID); err != nil {
@@ -59,6 +68,20 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 		return fmt.Errorf("move a chat: %w", err)
 	}
 	return nil
+}
+
+// reserveChatID waits for whoever is adding a chat, and reports whether it still has no row. Nobody
+// else can then add one until tx ends: a row that tx has inserted holds them up even once it is deleted.
+func reserveChatID(tx *gorm.DB, botID, chatID int64) (free bool, err error) {
+	id, free, err := models.ReadOne[int64](tx.Raw(`INSERT INTO subscribers (bot_id, chat_id) VALUES (?, ?) ON CONFLICT (bot_id, chat_id) DO NOTHING RETURNING id`,
+		botID, chatID))
+	if err == nil && free {
+		err = tx.Exec(`DELETE FROM subscribers WHERE id = ?`, id).Error
+	}
+	if err != nil {
+		return false, fmt.Errorf("reserve a supergroup's id: %w", err)
+	}
+	return free, nil
 }
 
 func addTelegramEntry(tx *gorm.DB, subscriberID int64, kind HistoryKind, note string) error {
