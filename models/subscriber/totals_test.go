@@ -2,11 +2,14 @@ package subscriber_test
 
 import (
 	"context"
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/peopletest"
@@ -112,4 +115,49 @@ func TestNobodyWaitsForAnothersTotals(t *testing.T) {
 	assert.Equal(t, subscriber.Totals{Active: 1, Blocked: 1}, readTotals(f))
 	require.NoError(t, open.Commit().Error)
 	assert.Equal(t, subscriber.Totals{Blocked: 2}, readTotals(f))
+}
+
+func TestTopicsAndTotalsSurviveChangesAtOnce(t *testing.T) {
+	f := peopletest.New(t)
+	const rounds, roundsPerChat = 12, 2
+	edit := func(chatID int64, change func(*subscriber.Editor)) error {
+		return f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
+			return f.Subscribers.Edit(tx, peopletest.BotID, chatID, subscriber.Origin{Source: subscriber.SourceCommand}, func(e *subscriber.Editor) error {
+				change(e)
+				return nil
+			})
+		})
+	}
+	toggle := func(topicID int64) func(chatID int64) error {
+		return func(chatID int64) error {
+			return edit(chatID, func(e *subscriber.Editor) {
+				if e.Subscribed(topicID) {
+					e.Leave(topicID)
+				} else {
+					e.Join(topicID)
+				}
+			})
+		}
+	}
+	changes := []func(chatID int64) error{
+		toggle(peopletest.News),
+		toggle(peopletest.Offers),
+		func(chatID int64) error { return toggle(peopletest.Offers)(chatID - 10_000) },
+		func(chatID int64) error {
+			return f.DB.Tx(t.Context(), func(tx *gorm.DB) error { return subscriber.MoveChat(tx, peopletest.BotID, chatID, chatID-10_000) })
+		},
+		func(chatID int64) error {
+			_, err := f.Upload(fmt.Sprintln(chatID))
+			_, _ = f.Imports.ImportNext(t.Context()) // A chunk that loses a race fails, and is done again at the next call.
+			return err
+		},
+	}
+	for round := range int64(rounds) {
+		var group errgroup.Group
+		for _, change := range changes {
+			group.Go(func() error { return change(-100 - round/roundsPerChat) })
+		}
+		require.NoError(t, group.Wait())
+		assertPlainAnswers(f)
+	}
 }
