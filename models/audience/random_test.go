@@ -49,7 +49,7 @@ func (c *crowd) someOf(items []string, most int) (some []string) {
 }
 
 func newCrowd(f peopletest.Fixture, seed uint64) *crowd {
-	c := &crowd{random: rand.New(rand.NewPCG(seed, seed))} //nolint:gosec // A test must repeat.
+	c := &crowd{random: rand.New(rand.NewPCG(seed, seed))}
 	oneIn := func(n int) bool { return c.random.IntN(n) == 0 }
 	c.earlier = [2]int64{f.Broadcast(nil), f.Broadcast(nil)}
 	file := []string{"chat_id,language,first_name,plan,city"}
