@@ -12,21 +12,21 @@ import (
 
 func TestPermitsAreReservedAheadOnlyWhileClaimsAreSlow(t *testing.T) {
 	for name, test := range map[string]struct {
-		milliseconds []time.Duration
-		want         time.Duration
+		milliseconds []int
+		want         int
 	}{
 		"NoClaimYet":       {nil, 0},
-		"NearDatabase":     {[]time.Duration{3, 4, 12, 3}, 0},
-		"TwoStalls":        {[]time.Duration{3, 3, 3, 3, 3, 3, 3, 900, 900}, 0},
-		"FarDatabase":      {[]time.Duration{62, 900, 63, 64, 61, 65, 60, 66, 61}, 65},
-		"SlowSpellIsOver":  {[]time.Duration{900, 900, 900, 900, 3}, 0},
-		"OldOnesForgotten": {[]time.Duration{900, 900, 900, 900, 900, 20, 20, 20, 20, 20, 20, 20}, 20},
+		"NearDatabase":     {[]int{3, 4, 12, 3}, 0},
+		"TwoStalls":        {[]int{3, 3, 3, 3, 3, 3, 3, 900, 900}, 0},
+		"FarDatabase":      {[]int{62, 900, 63, 64, 61, 65, 60, 66, 61}, 65},
+		"SlowSpellIsOver":  {[]int{900, 900, 900, 900, 3}, 0},
+		"OldOnesForgotten": {[]int{900, 900, 900, 900, 900, 20, 20, 20, 20, 20, 20, 20}, 20},
 	} {
 		times := claimTimes{}
 		for _, took := range test.milliseconds {
-			times.note(took*time.Millisecond, []outbox.Grant{{}})
+			times.note(time.Duration(took)*time.Millisecond, []outbox.Grant{{}})
 		}
-		assert.Equal(t, test.want*time.Millisecond, times.expected(), name)
+		assert.Equal(t, time.Duration(test.want)*time.Millisecond, times.expected(), name)
 	}
 }
 
