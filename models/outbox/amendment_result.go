@@ -25,8 +25,8 @@ const (
 	NotRecalled       AmendmentResult = "not_recalled"
 )
 
-// resultOf is the result for one copy. It takes the status
-// of the copy's edit or deletion, which is empty until that is queued, and whether that has deleted any item of an album.
+// resultOf is the result for one copy. It takes the status of the copy's edit or deletion,
+// which is empty until that is queued, and whether that has deleted any item of an album.
 func (a Amendment) resultOf(d Delivery, status Status, someDeleted bool) AmendmentResult {
 	waiting, done, partly, missed := CorrectionWaiting, Corrected, PartlyCorrected, NotCorrected
 	if a.Kind == KindDelete {

@@ -10,7 +10,8 @@ import (
 	"example.com/sluice/models/internal/blob"
 )
 
-const carrierCaption = "Sluice is uploading this file for a preview, and will delete this message."
+// carrierCaption allows for a carrier that stays, as when the answer with its id is lost or its draft is deleted.
+const carrierCaption = "This is not the preview: Sluice is only uploading a file for it. If this message stays, you can delete it."
 
 // maxAlbumInOneRequest is the size up to which an album uploads all its files at once. It is
 // quick on any line, and as much as common proxies take when they are left alone.
@@ -72,7 +73,7 @@ func (j *Job) uploadOneByOne() {
 		return
 	}
 	media, file, found := call.nextToUploadAlone()
-	if !found {
+	if !found || j.progress.NoMoreCarriers {
 		return
 	}
 	call.Message = content.Message{Text: carrierCaption, Media: []content.Media{media}, Silent: true, Protected: call.Message.Protected}

@@ -11,7 +11,7 @@ const (
 	wholeDelivery step = iota
 	// deleteItem deletes one message of an album. Telegram's call for several says that it worked even when it did not.
 	deleteItem
-	// sendCarrier uploads a cover or one file of an album, in a message of its own to the test account.
+	// sendCarrier uploads a cover or one file of an album to the test account, in a message of its own: a carrier.
 	sendCarrier
 	// deleteCarrier deletes that message.
 	deleteCarrier
@@ -24,6 +24,8 @@ type progress struct {
 	Items []AlbumItem `json:"items,omitempty"`
 	// Carrier is the id of a message that carried a file, until it is deleted.
 	Carrier int64 `json:"carrier,omitempty"`
+	// NoMoreCarriers is set once a carrier has brought back no file id. Another would upload the same file for ever.
+	NoMoreCarriers bool `json:"no_more_carriers,omitempty"`
 }
 
 // followStep corrects a transition, which took the call for the whole delivery.
@@ -35,6 +37,7 @@ func (t *transition) followStep(job Job, outcome Outcome, limits Limits) {
 	case sendCarrier:
 		t.afterCarrier(outcome)
 	case deleteCarrier:
+		// A lost answer to this call leaves no doubt about the preview, which is yet to be sent.
 		t.MayHaveArrived = false
 		// A carrier that cannot be deleted is no reason to keep the preview back.
 		if !t.Status.waiting() {
@@ -55,15 +58,11 @@ func (t *transition) goOn() {
 }
 
 func (t *transition) afterCarrier(outcome Outcome) {
-	switch {
-	case outcome.Kind != Delivered:
-	case len(outcome.RemoteFileIDs) == 0:
-		// Going on would upload the same file for ever.
-		t.Status, t.Reason, t.MessageIDs = Failed, ReasonAnswerUnclear, nil
-	default:
-		t.Progress.Carrier = outcome.MessageIDs[0]
-		t.goOn()
+	if outcome.Kind != Delivered {
+		return
 	}
+	t.Progress.Carrier, t.Progress.NoMoreCarriers = outcome.MessageIDs[0], len(outcome.RemoteFileIDs) == 0
+	t.goOn()
 }
 
 // afterItem goes on past a refusal of one message. Any other trouble is the chat's or the bot's, and so that of the rest too.

@@ -77,7 +77,9 @@ func TestAFilmFromBeforeDimensionsIsMeasuredOnce(t *testing.T) {
 	require.Equal(t, film, stored)
 }
 
-func TestAPreviewLearnsACoversIDBeforeItSendsTheVideo(t *testing.T) {
+// sendCover previews a video with a cover, and settles the cover's carrier as message 50.
+func sendCover(t *testing.T, remoteIDs ...string) *sendtest.World {
+	t.Helper()
 	w := sendtest.New(t)
 	cover := w.Photo("").Media[0]
 	w.Exec(`INSERT INTO media_files (blob_id, kind, name, content_type, size) VALUES (1, 'video', 'a.mp4', 'video/mp4', 1)`)
@@ -85,9 +87,28 @@ func TestAPreviewLearnsACoversIDBeforeItSendsTheVideo(t *testing.T) {
 
 	carrier := w.Next()
 	require.Equal(t, []content.Media{cover}, carrier.Call.Message.Media)
-	w.Settle(carrier, outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{50}, RemoteFileIDs: []string{"known"}})
+	w.Settle(carrier, outbox.Outcome{Kind: outbox.Delivered, MessageIDs: []int64{50}, RemoteFileIDs: remoteIDs})
+	return w
+}
+
+// deleteCover settles the deletion of sendCover's carrier, and returns the call that follows it.
+func deleteCover(t *testing.T, w *sendtest.World) outbox.Call {
+	t.Helper()
 	w.SkipWaits()
-	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.Delivered})
+	removal := w.Next()
+	require.EqualValues(t, 50, removal.Call.MessageID)
+	w.Settle(removal, outbox.Outcome{Kind: outbox.Delivered})
 	w.SkipWaits()
-	require.Equal(t, "known", w.Next().Call.Files[0].Cover.RemoteID)
+	return w.Next().Call
+}
+
+func TestAPreviewLearnsACoversIDBeforeItSendsTheVideo(t *testing.T) {
+	w := sendCover(t, "known")
+	require.Equal(t, "known", deleteCover(t, w).Files[0].Cover.RemoteID)
+}
+
+func TestACarrierThatBringsNoFileIDIsDeletedAndThePreviewGoesWhole(t *testing.T) {
+	preview := deleteCover(t, sendCover(t))
+	require.Equal(t, "caption", preview.Message.Text)
+	require.Empty(t, preview.Files[0].Cover.RemoteID)
 }
