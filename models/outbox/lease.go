@@ -17,8 +17,8 @@ type Reaper struct {
 func (s *Store) NewReaper() *Reaper { return &Reaper{store: s} }
 
 // Reap makes each delivery whose lease has run out unknown: its call may have
-// been made, so it must not be made again. Edits and deletions can be repeated
-// safely, and are retried.
+// been made, so it must not be made again. Edits and deletions, a carrier's
+// too, can be repeated safely, and are retried.
 func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
 	var pass struct {
 		Now    time.Time
@@ -27,7 +27,7 @@ func (r *Reaper) Reap(ctx context.Context) (reaped int64, err error) {
 	err = r.store.db.With(ctx).Raw(`
 		WITH ended AS (
 			UPDATE deliveries
-			SET status = CASE WHEN NOT `+repeatableSQL+` THEN 'unknown' WHEN attempts + 1 < ? THEN 'retry' ELSE 'failed' END,
+			SET status = CASE WHEN NOT (`+repeatableSQL+` OR `+deletesCarrierSQL+`) THEN 'unknown' WHEN attempts + 1 < ? THEN 'retry' ELSE 'failed' END,
 			    reason = ?, attempts = attempts + 1, lease_until = NULL, due_at = clock_timestamp(), changed_at = clock_timestamp()
 			WHERE id = ANY (ARRAY(
 				SELECT id FROM deliveries

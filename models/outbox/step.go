@@ -28,6 +28,9 @@ type progress struct {
 	NoMoreCarriers bool `json:"no_more_carriers,omitempty"`
 }
 
+// deletesCarrierSQL is the condition of a delivery whose present call is deleteCarrier.
+const deletesCarrierSQL = `progress->'carrier' IS NOT NULL`
+
 // followStep corrects a transition, which took the call for the whole delivery.
 func (t *transition) followStep(job Job, outcome Outcome, limits Limits) {
 	switch job.step {

@@ -107,6 +107,14 @@ func TestAPreviewLearnsACoversIDBeforeItSendsTheVideo(t *testing.T) {
 	require.Equal(t, "known", deleteCover(t, w).Files[0].Cover.RemoteID)
 }
 
+func TestAPreviewGoesOnAfterACrashWhileItDeletesACarrier(t *testing.T) {
+	w := sendCover(t, "known")
+	w.SkipWaits()
+	w.Next()
+	w.Reap()
+	require.Equal(t, "caption", deleteCover(t, w).Message.Text)
+}
+
 func TestACarrierThatBringsNoFileIDIsDeletedAndThePreviewGoesWhole(t *testing.T) {
 	preview := deleteCover(t, sendCover(t))
 	require.Equal(t, "caption", preview.Message.Text)
