@@ -36,6 +36,8 @@ type Progress struct {
 	SentAgain int64 `json:"sent_again"`
 	// Amendment is set once the broadcast has been corrected or recalled.
 	Amendment *AmendmentProgress `json:"amendment"`
+	// DeletionsEach is set while a recall is under way: the most calls that it needs for one copy.
+	DeletionsEach int `json:"-"`
 }
 
 // Progress returns how a broadcast is doing.
@@ -53,6 +55,11 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 		return Progress{}, err
 	}
 	progress := Progress{Broadcast: b, Gate: gate, Reasons: b.Tallies.Of(outbox.KindCopy).Groups(), Amendment: b.AmendmentProgress()}
+	if b.Recalled && !progress.Amendment.Done {
+		if progress.DeletionsEach, err = b.mostMessagesInACopy(tx); err != nil {
+			return Progress{}, err
+		}
+	}
 	if !b.Status.Sending() {
 		progress.SentAgain, err = b.sentAgain(tx)
 		return progress, err
@@ -81,6 +88,19 @@ func (b Broadcast) progress(tx *gorm.DB) (Progress, error) {
 	}
 	progress.SecondsLeft = int64(left.Round(time.Second).Seconds())
 	return progress, nil
+}
+
+// mostMessagesInACopy is the size of the largest album that went out, or one.
+func (b Broadcast) mostMessagesInACopy(tx *gorm.DB) (int, error) {
+	most := 1
+	for _, version := range b.versionsOut(b.Version + 1) {
+		sent, err := b.content(tx, version)
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, sent.Cost())
+	}
+	return most, nil
 }
 
 // timeToSend is how long the open copies take if all are due. The measured pace
