@@ -24,7 +24,8 @@ const maxBoxes = 200_000
 // keeps something for each box and loads whole payloads, whatever their size.
 type boxes struct {
 	file *io.SectionReader
-	seen int
+	// left is how many more boxes may be visited.
+	left int
 }
 
 // each visits the boxes between two offsets, and fails for one that does not fit there.
@@ -37,7 +38,7 @@ func (b *boxes) each(from, to uint64, visit func(*mp4.BoxInfo) error) error {
 		if err != nil {
 			return err
 		}
-		if b.seen++; b.seen > maxBoxes || box.Size < box.HeaderSize || box.Size > to-from {
+		if b.left--; b.left < 0 || box.Size < box.HeaderSize || box.Size > to-from {
 			return &misfitError{box.Type}
 		}
 		if err := visit(box); err != nil {
@@ -96,7 +97,7 @@ func plays(handler, codec string) bool {
 
 // typeByTracks is MP4, MP4Audio or MP4Other. A file whose tracks cannot be read is a damaged MP4.
 func typeByTracks(file *io.SectionReader) (string, error) {
-	b := boxes{file: file}
+	b := boxes{file: file, left: maxBoxes}
 	var video, sound, unplayable bool
 	readTrack := func(track *mp4.BoxInfo) error {
 		handler, codec, err := b.describeTrack(track)

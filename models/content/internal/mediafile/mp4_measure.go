@@ -17,6 +17,9 @@ import (
 // maxHeaderBytes is more than any of the boxes that are decoded here needs.
 const maxHeaderBytes = 256
 
+// maxMeasuredBoxes allows for the boxes inside each fragment. A walk that ended early would give too short a length.
+const maxMeasuredBoxes = 10 * maxBoxes
+
 // errUnreadable is a header that makes no sense. The film may play all the same.
 var errUnreadable = errors.New("a header cannot be read")
 
@@ -38,7 +41,7 @@ type film struct {
 
 // measureFilm fills in the size and duration of an MP4, as far as its headers tell them.
 func measureFilm(file *io.SectionReader, info *Info) error {
-	f := film{boxes: boxes{file: file}}
+	f := film{boxes: boxes{file: file, left: maxMeasuredBoxes}}
 	err := f.each(0, uint64(file.Size()), func(box *mp4.BoxInfo) error { //nolint:gosec // A size is not negative.
 		switch box.Type {
 		case mp4.BoxTypeMoov():

@@ -57,7 +57,8 @@ func TestAFilmIsMeasuredAsItPlays(t *testing.T) {
 			madeUpFilm(one, 0, 0, fragment(2, 0, 25), fragment(1, 0, 9999), fragment(2, 0x301, 2, 0, 1500, 7, 500, 7)),
 			1920, 1080, 3 * time.Second,
 		},
-		"RunThatClaimsTooMuch": {madeUpFilm(one, 0, 0, fragment(2, 0x100, 0xffffffff, 1000)), 1920, 1080, time.Second},
+		"AFragmentForEachFrame": {madeUpFilm(one, 0, 0, bytes.Repeat(fragment(2, 0, 1), 45_000)), 1920, 1080, 30 * time.Minute},
+		"RunThatClaimsTooMuch":  {madeUpFilm(one, 0, 0, fragment(2, 0x100, 0xffffffff, 1000)), 1920, 1080, time.Second},
 	} {
 		info, err := inspect(test.data)
 		require.NoError(t, err, name)
