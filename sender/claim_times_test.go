@@ -26,7 +26,8 @@ func TestPermitsAreReservedAheadOnlyWhileClaimsAreSlow(t *testing.T) {
 		for _, took := range test.milliseconds {
 			times.note(time.Duration(took)*time.Millisecond, []outbox.Grant{{}})
 		}
-		assert.Equal(t, time.Duration(test.want)*time.Millisecond, times.expected(), name)
+		want := time.Duration(test.want) * time.Millisecond
+		assert.Equal(t, want, times.expected(), name)
 	}
 }
 
