@@ -17,7 +17,7 @@ var newestPostgres = flag.String("newest-postgres", "", "the `folder` of the new
 
 func TestRealBroadcastMovesToTheNewestPostgreSQLHalfSent(t *testing.T) {
 	t.Parallel()
-	version, err := exec.CommandContext(t.Context(), filepath.Join(*newestPostgres, "postgres"), "--version").Output() //nolint:gosec // The tester names it.
+	version, err := exec.CommandContext(t.Context(), filepath.Join(*newestPostgres, "postgres"), "--version").Output()
 	require.NoError(t, err, "run it with `make chaos`")
 	newest := "PostgreSQL " + regexp.MustCompile(`\d+`).FindString(string(version)) + ","
 	withNewest := "PATH=" + *newestPostgres + ":" + os.Getenv("PATH")

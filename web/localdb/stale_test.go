@@ -56,7 +56,7 @@ func TestLockFilesAreClearedOnlyWhenTheirServerIsGone(t *testing.T) {
 	for _, stale := range []string{strconv.Itoa(stranger.Process.Pid) + "\n" + rest, ""} {
 		require.NoError(t, server.makePrivateDir(server.socketDir))
 		for _, path := range []string{pidFile, socketLock} {
-			require.NoError(t, os.WriteFile(path, []byte(stale), 0o644)) //nolint:gosec // The server's account reads it.
+			require.NoError(t, os.WriteFile(path, []byte(stale), 0o644))
 		}
 		again, err := Start(t.Context(), dir, "fsync=off")
 		require.NoError(t, err)
