@@ -33,7 +33,7 @@ var tableOwners = map[string][]string{
 	"broadcast":     {"approvals", "broadcasts", "retimings"},
 	"content":       {"broadcast_media", "content_versions", "media_files", "media_uploads"},
 	"event":         {"pending_events"},
-	"importer":      {"import_rejections", "imports"},
+	"importer":      {"import_parts", "import_rejections", "imports"},
 	"installation":  {"installation"},
 	"internal/blob": {"blob_chunks", "blobs"},
 	"journal":       {"journal_entries"},

@@ -17,15 +17,16 @@ import (
 
 // chunkResult is what a chunk, or a part of one, came to.
 type chunkResult struct {
-	imported, subscribed, optedOut, removed, changed int64
-	remarks                                          []Remark
+	imported, optedOut int64
+	did                partCounts
+	remarks            []Remark
 	// outcomes are only those of a dry run.
 	outcomes []outcome
 }
 
 func (r *chunkResult) add(other chunkResult) {
-	r.imported, r.subscribed, r.changed = r.imported+other.imported, r.subscribed+other.subscribed, r.changed+other.changed
-	r.optedOut, r.removed = r.optedOut+other.optedOut, r.removed+other.removed
+	r.imported, r.optedOut = r.imported+other.imported, r.optedOut+other.optedOut
+	r.did.add(other.did)
 	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
 }
 
@@ -44,6 +45,12 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 	total, err := s.applyEntries(ctx, tx, imp, ch.entries)
 	if err != nil {
 		return total, err
+	}
+	if imp.Status == StatusRunning {
+		// An earlier try of this chunk may have committed some of its parts.
+		if total.did, err = collectPartCounts(tx, imp.ID); err != nil {
+			return total, err
+		}
 	}
 	others, err := s.withoutErased(tx, imp.BotID, ch.remarks)
 	if err != nil {
@@ -141,7 +148,11 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 		byChatID[chat.ChatID()] = chats[i]
 	}
 	if !target.DryRun {
-		return decide(imp, entries, byChatID), subscriber.SaveImported(tx, target, read)
+		r := decide(imp, entries, byChatID)
+		if err := subscriber.SaveImported(tx, target, read); err != nil {
+			return r, err
+		}
+		return r, r.did.save(tx, imp.ID)
 	}
 	for _, chat := range chats {
 		s.worker.dryRun.recall(chat, imp)
@@ -156,7 +167,7 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunkResult) {
 	for _, e := range entries {
 		if e.listing.keepsOut() && chats[e.chatID].takeOut(e.listing, imp) {
-			r.removed++
+			r.did.Removed++
 		}
 		if e.listing.keepsOut() && len(e.notes) > 0 && !chats[e.chatID].Erased() {
 			r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
@@ -178,7 +189,7 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 	// Only now, since a later row may have changed a detail back.
 	for _, e := range entries {
 		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.DetailsChanged() {
-			r.changed, chat.effect = r.changed+1, chat.effect|effectChanged
+			r.did.Changed, chat.effect = r.did.Changed+1, chat.effect|effectChanged
 			if imp.Changed < ChangesListed {
 				r.remarks = append(r.remarks, e.remark(RowChanged, i18n.T("Changes %s.", chat.DetailChanges())))
 			}
@@ -197,7 +208,7 @@ func (r *chunkResult) subscribe(chat *importedChat, e entry, topicID int64) {
 	}
 	if !chat.Subscribed(topicID) {
 		chat.Give(topicID)
-		r.subscribed, chat.effect = r.subscribed+1, chat.effect|effectJoined
+		r.did.Subscribed, chat.effect = r.did.Subscribed+1, chat.effect|effectJoined
 	}
 }
 

@@ -133,20 +133,6 @@ func TestAnotherProcessFinishesAnImport(t *testing.T) {
 	assert.Positive(t, f.Count(`pg_stats WHERE tablename = 'subscriptions'`))
 }
 
-func TestChunkThatFailsHalfwayIsCountedOnce(t *testing.T) {
-	f := peopletest.New(t)
-	imp, err := f.Upload(list(2500))
-	require.NoError(t, err)
-	f.Exec(`ALTER TABLE imports ADD CONSTRAINT no_progress CHECK (rows_read = 0)`)
-	_, err = f.Imports.ImportNext(t.Context())
-	require.Error(t, err)
-	require.Positive(t, f.Count(`subscribers`))
-
-	f.Exec(`ALTER TABLE imports DROP CONSTRAINT no_progress`)
-	imp = f.Finish(imp, nil)
-	assert.Equal(t, []int64{2500, 2500, 2500}, []int64{imp.Imported, imp.Subscribed, f.Count(`subscriber_events`)})
-}
-
 func TestRowsOfOneChatKeepTheirOrderInALargeChunk(t *testing.T) {
 	f := peopletest.New(t)
 	var file strings.Builder

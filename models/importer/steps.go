@@ -161,7 +161,9 @@ func endImport(tx *gorm.DB, imp Import, failure i18n.Text) error {
 		imp.Layout.Columns[i].Samples, imp.Layout.Columns[i].Values = []string{}, nil
 	}
 	var err error
-	if imp.Status != StatusRunning {
+	if imp.Status == StatusRunning {
+		err = countUnfinishedChunk(tx, imp.ID)
+	} else {
 		imp.Pass++
 		err = tx.Exec(`UPDATE imports SET `+noCounts+` WHERE id = ?`, imp.ID).Error
 	}

@@ -165,7 +165,7 @@ func (s *Store) commitChunk(ctx context.Context, imp Import, ch chunk) (applied 
 				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
 			ch.end, ch.percent, result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
-			result.subscribed, result.optedOut, result.removed, result.count(RowNoted), result.changed, s.worker.name, imp.ID).Error
+			result.did.Subscribed, result.optedOut, result.did.Removed, result.count(RowNoted), result.did.Changed, s.worker.name, imp.ID).Error
 	})
 	return applied, err
 }
@@ -227,16 +227,6 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 	return s.fenced(ctx, imp, func(tx *gorm.DB) error {
 		err := tx.Table("imports").Where("id = ?", imp.ID).Updates(map[string]any{"percent": 100, "status": StatusChecked}).Error
 		if err != nil || imp.Status == StatusChecking {
-			return err
-		}
-		// A chunk that was done twice found its own chats already there, and did not count them.
-		err = tx.Exec(`
-			UPDATE imports i SET subscribed = GREATEST(subscribed, LEAST(imported - opted_out, (
-				SELECT count(*) FROM subscriber_events e
-				WHERE topic_id = i.topic_id AND at >= i.created_at AND import_id = i.id AND kind = 'subscribed'
-					AND NOT EXISTS (SELECT FROM subscribers WHERE bot_id = i.bot_id AND reach <> 'ok' AND id = e.subscriber_id))))
-			WHERE id = ? AND subscribed < imported - opted_out`, imp.ID).Error
-		if err != nil {
 			return err
 		}
 		return endImport(tx, imp, i18n.Text{})
