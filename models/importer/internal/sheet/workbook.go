@@ -17,8 +17,8 @@ import (
 )
 
 // Workbook reads an xlsx file where it is stored. excelize's reader would
-// unpack people's details into temporary files, and it tells neither a cell's
-// type nor its format, so it only draws the numbers.
+// unpack people's details into temporary files that outlive a crash, and it tells
+// neither a cell's type nor its format, so it only draws the numbers.
 type Workbook struct {
 	exact bool
 	parts map[string]*zip.File
@@ -37,7 +37,7 @@ func OpenWorkbook(file *io.SectionReader, exact bool) (*Workbook, error) {
 		return nil, damaged(err)
 	}
 	w := &Workbook{exact: exact, parts: map[string]*zip.File{}, sheets: map[string]string{}}
-	w.unpacking.fileSize = uint64(max(file.Size(), 0))
+	w.unpacking = newUnpacking(file.Size())
 	for _, part := range archive.File {
 		w.parts[partKey(part.Name)] = part
 	}
@@ -129,7 +129,7 @@ func (w *Workbook) open(name string) (io.Reader, error) {
 	if part == nil {
 		return nil, errors.New("a part is missing")
 	}
-	return part.Open()
+	return w.unpacking.open(part)
 }
 
 func (w *Workbook) decode(name string, into any) error {

@@ -21,15 +21,18 @@ type tokens struct {
 	left    *io.LimitedReader
 	// open names the elements that have begun and not ended.
 	open []string
+	// began is where the row or the shared string begins that is being read.
+	began int64
 }
 
 func newTokens(part io.Reader) *tokens {
-	left := &io.LimitedReader{R: part, N: maxElement}
+	left := &io.LimitedReader{R: part, N: maxToken}
 	return &tokens{decoder: newDecoder(left), left: left}
 }
 
 // next returns io.EOF only at the end of a whole document.
 func (t *tokens) next() (xml.Token, error) {
+	t.left.N = maxToken
 	token, err := t.decoder.RawToken()
 	switch token := token.(type) {
 	case xml.StartElement:
@@ -42,7 +45,7 @@ func (t *tokens) next() (xml.Token, error) {
 		t.open = t.open[:last]
 	}
 	switch {
-	case err != nil && t.left.N == 0, len(t.open) > maxDepth:
+	case t.left.N == 0, len(t.open) > maxDepth:
 		return nil, errTooLarge
 	case errors.Is(err, io.EOF) && len(t.open) > 0:
 		return nil, io.ErrUnexpectedEOF
@@ -50,17 +53,20 @@ func (t *tokens) next() (xml.Token, error) {
 	return token, err
 }
 
-// nextAlone is next for a token that is no part of a row or a text, and so has the limit of size to itself.
-func (t *tokens) nextAlone() (xml.Token, error) {
-	t.left.N = maxElement
+// nextInside is next within the element that seek has found.
+func (t *tokens) nextInside() (xml.Token, error) {
+	if t.decoder.InputOffset()-t.began > maxSheetRowBytes {
+		return nil, errTooLarge
+	}
 	return t.next()
 }
 
 // seek goes on to the next element of that name.
 func (t *tokens) seek(name string) (xml.StartElement, error) {
 	for {
-		token, err := t.nextAlone()
+		token, err := t.next()
 		if start, ok := token.(xml.StartElement); err != nil || ok && start.Name.Local == name {
+			t.began = t.decoder.InputOffset()
 			return start, err
 		}
 	}
@@ -77,7 +83,7 @@ func (t *tokens) content() (c content, err error) {
 	var inText, inPhonetic bool
 	var text strings.Builder
 	for depth := len(t.open); len(t.open) >= depth; {
-		token, err := t.next()
+		token, err := t.nextInside()
 		if err != nil {
 			return c, err
 		}
@@ -140,6 +146,9 @@ func (r *sheetReader) Next() (Row, error) {
 		if err != nil && !errors.Is(err, io.EOF) && !notDamage(err) {
 			return row, models.Invalid("file", "The sheet %q is damaged at row %d: a cell may hold a character that its program failed to escape, such as & or a control character. Mend it, or export the list as CSV.", r.name, max(1, r.line))
 		}
+		if len(row.Cells) > 0 && !row.Hidden {
+			r.book.unpacking.noteRow()
+		}
 		if err != nil || len(row.Cells) > 0 {
 			return row, err
 		}
@@ -157,7 +166,7 @@ func (r *sheetReader) row() (row Row, err error) {
 	var shown, stored []string
 	failed, textBefore := false, r.textBytes
 	for column, depth := 0, len(r.tokens.open); len(r.tokens.open) >= depth; {
-		token, err := r.tokens.next()
+		token, err := r.tokens.nextInside()
 		if err != nil {
 			return row, err
 		}
@@ -179,7 +188,7 @@ func (r *sheetReader) row() (row Row, err error) {
 			failed = failed || attribute(cell, "t") == "e"
 			continue
 		}
-		if r.textBytes += int64(len(text)); r.textBytes-textBefore > maxElement || r.textBytes > maxUnpacked {
+		if r.textBytes += int64(len(text)); r.textBytes-textBefore > maxSheetRowBytes || r.textBytes > maxUnpacked {
 			return row, errTooLarge
 		}
 		// A cell far beside any list would cost the room of all before it. The last place stands for them.

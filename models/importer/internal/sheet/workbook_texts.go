@@ -2,21 +2,26 @@ package sheet
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"io"
 	"strconv"
 	"strings"
 )
 
-// sharedStrings packs a workbook's distinct texts end to end. It reads only as far
+// sharedStrings holds a workbook's distinct texts. It reads only as far
 // as cells have asked, so a look at the first rows does not wait for a million names.
 type sharedStrings struct {
-	packed strings.Builder
-	ends   []int32
+	// places has the offset and the length of each text, in placeBytes.
+	texts, places spool
 	// unread is nil once the part has ended, and failure is why, unless it was whole.
 	unread  *tokens
 	failure error
 }
+
+const placeBytes = 8
+
+func (s *sharedStrings) count() int { return s.places.size() / placeBytes }
 
 // A stored file caches one place, so the texts and the sheet must not take short turns.
 const textsReadAtOnce = 256 << 10
@@ -40,23 +45,28 @@ func (s *sharedStrings) readOne() error {
 	if err != nil {
 		return err
 	}
-	s.packed.WriteString(item.text)
-	s.ends = append(s.ends, int32(s.packed.Len())) //nolint:gosec // The part is at most maxSharedStrings.
+	var place [placeBytes]byte
+	binary.BigEndian.PutUint32(place[:4], uint32(s.texts.size())) //nolint:gosec // The part is at most maxSharedStrings.
+	binary.BigEndian.PutUint32(place[4:], uint32(len(item.text))) //nolint:gosec // It is at most maxCellBytes.
+	s.places.add(place[:])
+	s.texts.add([]byte(item.text))
 	return nil
 }
 
 // at reports damage only for a text from beyond it, so that its row can be found.
 func (s *sharedStrings) at(index string) (string, error) {
 	i, err := strconv.Atoi(strings.TrimSpace(index))
-	for err == nil && i >= len(s.ends) && s.unread != nil {
+	for err == nil && i >= s.count() && s.unread != nil {
 		s.readMore()
 	}
-	if err != nil || i < 0 || i >= len(s.ends) {
+	if err != nil || i < 0 || i >= s.count() {
 		return "", cmp.Or(s.failure, errors.New("a cell names a text that is not there"))
 	}
-	var start int32
-	if i > 0 {
-		start = s.ends[i-1]
+	var place [placeBytes]byte
+	if err := s.places.read(place[:], i*placeBytes); err != nil {
+		return "", err
 	}
-	return s.packed.String()[start:s.ends[i]], nil
+	text := make([]byte, binary.BigEndian.Uint32(place[4:]))
+	err = s.texts.read(text, int(binary.BigEndian.Uint32(place[:4])))
+	return string(text), err
 }
