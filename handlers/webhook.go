@@ -8,6 +8,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/models"
 )
 
 // webhook acknowledges an update only once it is stored. Its answer names no
@@ -25,6 +26,9 @@ func (s *server) webhook(c echo.Context) error {
 	payload, err := io.ReadAll(c.Request().Body)
 	if err != nil {
 		return fmt.Errorf("read an update: %w", err)
+	}
+	if err := models.CheckJSONShape(payload, models.MaxTextBytes); err != nil {
+		return err
 	}
 	if err := s.Intake.Receive(ctx, b, payload); err != nil {
 		return err

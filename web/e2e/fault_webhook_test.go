@@ -30,6 +30,7 @@ func TestWebhookNeedsItsSecretLimitsSizeAndAnswersWithNoMethod(t *testing.T) {
 	post("", update).refused(http.StatusUnauthorized)
 	post(secret+"x", update).refused(http.StatusUnauthorized)
 	post(secret, "not an update").refused(http.StatusUnprocessableEntity)
+	post(secret, `{"update_id":1,"message":{"entities":[`+strings.Repeat("0,", 500_000)+`0]}}`).refused(http.StatusUnprocessableEntity)
 	post(secret, update+strings.Repeat(" ", 1<<20)).refused(http.StatusRequestEntityTooLarge)
 	r.api.get(r.path("/subscribers/%d", reader.ID)).refused(http.StatusNotFound)
 
