@@ -31,7 +31,7 @@ func (h *Handler) putSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	items, err := decode[[]subscriber.BatchItem](c)
+	items, err := decodeList[subscriber.BatchItem](c)
 	if err != nil {
 		return err
 	}

@@ -1,8 +1,9 @@
 package subscriber
 
 import (
-	"encoding/json"
+	"bytes"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
@@ -20,20 +21,29 @@ type Attributes map[string]string
 
 // UnmarshalJSON takes numbers and booleans as their text, and null as empty.
 func (a *Attributes) UnmarshalJSON(data []byte) error {
-	var values map[string]json.RawMessage
-	if err := json.Unmarshal(data, &values); err != nil {
+	// Token by token: a map of raw values in between would double the memory of a large batch.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	first, err := decoder.ReadToken()
+	if err != nil || first.Kind() != '{' && first.Kind() != 'n' {
 		return models.Invalid("attributes", `Attributes are an object such as {"plan": "pro"}.`)
 	}
-	*a = make(Attributes, len(values))
-	for name, value := range values {
-		if value[0] == '{' || value[0] == '[' {
+	*a = Attributes{}
+	for decoder.PeekKind() == '"' {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return err
+		}
+		name := token.String()
+		switch value, err := decoder.ReadToken(); {
+		case err != nil:
+			return err
+		case value.Kind() == '{', value.Kind() == '[':
 			return models.Invalid("attributes", "The attribute %.64q must be text, a number, true or false.", name)
+		case value.Kind() == 'n':
+			(*a)[name] = ""
+		default:
+			(*a)[name] = value.String()
 		}
-		var text string
-		if json.Unmarshal(value, &text) != nil {
-			text = string(value)
-		}
-		(*a)[name] = text
 	}
 	return nil
 }

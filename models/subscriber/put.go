@@ -92,6 +92,12 @@ type BatchItem struct {
 	Changes
 }
 
+// Batch is a list that yields its items one at a time. All at once, their attributes would take thrice the memory of their text.
+type Batch interface {
+	Len() int
+	Item(index int) (BatchItem, error)
+}
+
 // BatchResult is what became of a batch.
 type BatchResult struct {
 	Saved    int             `json:"saved"`
@@ -117,22 +123,26 @@ type BatchRejected struct {
 
 // PutBatch is Put for each item. Each has its own transaction, so a bad item
 // undoes no other, and a long batch keeps no row locked against the sender.
-func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items []BatchItem) (BatchResult, error) {
+func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items Batch) (BatchResult, error) {
 	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return result, err
 	}
-	if len(items) > models.MaxBatch {
-		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", len(items), models.MaxBatch)
+	if items.Len() > models.MaxBatch {
+		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", items.Len(), models.MaxBatch)
 	}
 	// It is audited first, since it may stop halfway.
-	deed := account.Deed{Action: "subscriber.put_batch", Summary: i18n.N(len(items), "Put a batch of %d subscriber", "Put a batch of %d subscribers"), BotID: botID}
+	deed := account.Deed{Action: "subscriber.put_batch", Summary: i18n.N(items.Len(), "Put a batch of %d subscriber", "Put a batch of %d subscribers"), BotID: botID}
 	if err := account.Audit(s.db.With(ctx), actor, deed); err != nil {
 		return result, err
 	}
-	for i, item := range items {
+	for i := range items.Len() {
+		item, err := items.Item(i)
+		if err != nil {
+			return result, err
+		}
 		var out *StayedOut
-		err := s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
+		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 			_, out, err = s.put(tx, botID, item.ChatID, item.Changes)
 			return err
 		})

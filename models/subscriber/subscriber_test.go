@@ -112,7 +112,7 @@ func TestPutNeedsConsentAndKeepsABlock(t *testing.T) {
 func TestBadItemOfABatchHoldsBackNoOptOut(t *testing.T) {
 	f := peopletest.New(t)
 	f.Load("11\n12\n")
-	result, err := f.Subscribers.PutBatch(t.Context(), peopletest.Operator, peopletest.BotID, []subscriber.BatchItem{
+	result, err := f.Subscribers.PutBatch(t.Context(), peopletest.Operator, peopletest.BotID, batch{
 		{ChatID: 11, Changes: subscriber.Changes{Topics: &[]string{}, Timezone: new("Mars/Olympus")}},
 		{},
 		{ChatID: 12, Changes: subscriber.Changes{Topics: &[]string{}}},
@@ -146,3 +146,9 @@ func TestErasureKeepsCountsAndOutlastsImports(t *testing.T) {
 	assert.EqualValues(t, 2, f.Count(`deliveries WHERE status = 'sent'`))
 	assert.EqualValues(t, 2, f.Count(`deliveries WHERE chat_id = (1::bigint << 62) + id`))
 }
+
+type batch []subscriber.BatchItem
+
+func (b batch) Len() int { return len(b) }
+
+func (b batch) Item(index int) (subscriber.BatchItem, error) { return b[index], nil }
