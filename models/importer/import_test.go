@@ -52,6 +52,13 @@ func TestImportKeepsGoodRowsAndListsTheRest(t *testing.T) {
 	assert.Zero(t, f.Count(`blobs`))
 }
 
+func TestNewAndKnownChatsOfOnePartBothGetTheTopicOnTheirRow(t *testing.T) {
+	f := peopletest.New(t)
+	f.Edit(11, nil, peopletest.Unblock)
+	f.Load("11\n12\n")
+	assert.EqualValues(t, 2, f.Count(`subscribers WHERE cardinality(topic_ids) = 1`))
+}
+
 func TestImportingTwiceChangesNothing(t *testing.T) {
 	f := peopletest.New(t)
 	versions := func() (all string) {

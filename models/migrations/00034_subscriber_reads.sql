@@ -39,8 +39,10 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
+-- An import writes topic_ids with its new chats, and says so, which saves looking each of them up.
 CREATE TRIGGER subscriptions_added AFTER INSERT ON subscriptions
-    REFERENCING NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION note_subscriptions();
+    REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
+    WHEN (current_setting('sluice.topic_ids_written', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION note_subscriptions();
 CREATE TRIGGER subscriptions_changed AFTER UPDATE ON subscriptions
     REFERENCING NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION note_subscriptions();
 CREATE TRIGGER subscriptions_deleted AFTER DELETE ON subscriptions

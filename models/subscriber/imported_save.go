@@ -90,10 +90,13 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 	if len(n.chatIDs) == 0 {
 		return nil
 	}
+	// The statement sets topic_ids itself, so the trigger on subscriptions has nothing to do.
+	if err := tx.Exec(`SET LOCAL sluice.topic_ids_written = on`).Error; err != nil {
+		return fmt.Errorf("switch the trigger on subscriptions off: %w", err)
+	}
 	// There is no ON CONFLICT: a chat that appeared since ReadImported is not
 	// locked, and may have opted out. The transaction then fails, and is done again.
 	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
-	// Setting topic_ids spares its trigger a second write of each row.
 	err := tx.Exec(`
 		WITH added AS (
 			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type, topic_ids)
@@ -117,6 +120,9 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), imp.TopicID, imp.TopicID, imp.ID).Error
 	if err != nil {
 		return fmt.Errorf("add subscribers: %w", err)
+	}
+	if err := tx.Exec(`SET LOCAL sluice.topic_ids_written = off`).Error; err != nil {
+		return fmt.Errorf("switch the trigger on subscriptions on: %w", err)
 	}
 	return nil
 }
