@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"maps"
+	"slices"
 	"time"
 )
 
@@ -13,13 +14,13 @@ var ownQueues = [...]struct {
 	share  int
 }{{previewQueue, 12}, {directQueue, 12}, {aheadReplyQueue, 12}, {replyQueue, 6}, {amendmentQueue, 6}}
 
-// copiesShare comes last, and is for all broadcasts together.
-const copiesShare = 3
+// lastShare goes to edits and deletions too, if any wait: a recall is urgent. Otherwise it is for the copies of all broadcasts.
+const lastShare = 3
 
 // round counts the messages sent in the present round.
 type round struct {
-	own    [len(ownQueues)]int
-	copies int
+	own  [len(ownQueues)]int
+	last int
 }
 
 // forgetCursorAfter is how long a process keeps the cursor of a queue that it does not read.
@@ -119,7 +120,7 @@ func (c *laneClaim) startInRounds() error {
 				return err
 			}
 		}
-		if err := c.startShare(&sent.copies, copiesShare, c.startCopy); err != nil {
+		if err := c.startShare(&sent.last, lastShare, c.startAmendmentOrCopy); err != nil {
 			return err
 		}
 		if !c.hasPermit(false) || *sent == (round{}) {
@@ -127,6 +128,15 @@ func (c *laneClaim) startInRounds() error {
 		}
 		*sent = round{}
 	}
+}
+
+// startAmendmentOrCopy starts a copy only if no edit or deletion can start.
+func (c *laneClaim) startAmendmentOrCopy() (started bool, err error) {
+	at := slices.IndexFunc(c.queues, func(q *queue) bool { return q.number == amendmentQueue })
+	if started, err = c.startNext(c.queues[at]); started || err != nil {
+		return started, err
+	}
+	return c.startCopy()
 }
 
 // startShare starts deliveries until sent reaches the share, or they must wait.

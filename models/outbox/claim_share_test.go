@@ -57,15 +57,28 @@ func countRows(t *testing.T, w *sendtest.World, condition string, args ...any) (
 
 func TestFloodsShareTheFreePaceAndStarveNothing(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(20)...)
-	corrected := w.Launch(plain)
-	w.Exec(`UPDATE deliveries SET status = 'sent', version = 1, message_ids = '[7]' WHERE kind = 'copy'`)
-	w.Exec(`INSERT INTO deliveries (bot_id, broadcast_id, kind, copy_id, chat_id) SELECT 1, ?, 'delete', id, chat_id + 3000 FROM deliveries WHERE kind = 'copy'`, corrected)
 	w.Launch(plain)
 	queueMany(w, outbox.KindReply, 1000)
 	queueMany(w, outbox.KindDirect, 2000)
 
-	want := map[outbox.Kind]int{outbox.KindDirect: 24, outbox.KindReply: 12, outbox.KindDelete: 12, outbox.KindCopy: 6}
-	require.Equal(t, want, newProcess(t, w).kindsIn(54))
+	want := map[outbox.Kind]int{outbox.KindDirect: 24, outbox.KindReply: 12, outbox.KindCopy: 6}
+	require.Equal(t, want, newProcess(t, w).kindsIn(42))
+}
+
+func TestARecallGoesWhollyAheadOfCopiesButNotOfMessages(t *testing.T) {
+	w := sendtest.New(t, sendtest.Chats(20)...)
+	recalled := w.Launch(plain)
+	w.Exec(`UPDATE deliveries SET status = 'sent', version = 1, message_ids = '[7]' WHERE kind = 'copy'`)
+	w.Exec(`INSERT INTO deliveries (bot_id, broadcast_id, kind, copy_id, chat_id) SELECT 1, ?, 'delete', id, chat_id + 3000 FROM deliveries WHERE kind = 'copy'`, recalled)
+	w.Launch(broadcast.Options{SendFirst: true})
+	p := newProcess(t, w)
+	require.Equal(t, map[outbox.Kind]int{outbox.KindDelete: 16}, p.kindsIn(16))
+
+	w.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, ahead, message)
+		VALUES (1, 101, 'alert', false, '{}'), (1, 102, 'direct', false, '{}'), (1, 103, 'reply', true, '{}'), (1, 104, 'reply', false, '{}')`)
+	require.Equal(t, map[outbox.Kind]int{outbox.KindAlert: 1, outbox.KindDirect: 1, outbox.KindReply: 2}, p.kindsIn(4))
+	require.Equal(t, map[outbox.Kind]int{outbox.KindDelete: 4}, p.kindsIn(4))
+	require.Equal(t, map[outbox.Kind]int{outbox.KindCopy: 4}, p.kindsIn(4))
 }
 
 func TestWhatMattersMoreDoesNotWaitBehindAFlood(t *testing.T) {
