@@ -63,3 +63,11 @@ func TestSlowClaimsThatReserveAheadGiveEverySlotOnce(t *testing.T) {
 		now = now.Add(ahead + time.Duration(i%5-2)*10*time.Millisecond)
 	}
 }
+
+func TestAPermitOutlivesTheCommitOfAVeryDistantDatabase(t *testing.T) {
+	l := Lane{savedAt: someMoment, ahead: maxAhead}
+	// The claim took longer than the lane may reserve ahead, so the permit's own time has passed.
+	permit := Permit{startAt: someMoment.Add(-time.Second)}
+	l.Confirm(&permit)
+	require.Equal(t, someMoment.Add(maxAhead), permit.startBy)
+}

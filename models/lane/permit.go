@@ -120,7 +120,9 @@ func (l *Lane) give(request Request) Permit {
 
 // Confirm makes a permit valid. Call it once the transaction that saved the lane has committed.
 func (l *Lane) Confirm(permit *Permit) {
-	permit.startBy = times.Later(l.savedAt.Add(permitLife), permit.startAt.Add(maxLateness))
+	// With a very distant database the commit alone outlasts permitLife, and no call would ever start.
+	life := max(permitLife, l.ahead)
+	permit.startBy = times.Later(l.savedAt.Add(life), permit.startAt.Add(maxLateness))
 }
 
 // keepsFreePace reports whether a call must keep to the free pace as well as to the bot's own.
