@@ -32,8 +32,8 @@ type localLane struct {
 	// busy counts jobs from their claim until their results are written.
 	busy     int
 	poolFull bool
-	// floodSeenAt is when this process last learned of a 429 or another stop; unstoredFloods have yet to reach the gate.
-	floodSeenAt    time.Time
+	// stopSeenAt is when this process last learned of a 429, a pause or a cancel; unstoredFloods have yet to reach the gate.
+	stopSeenAt     time.Time
 	unstoredFloods int
 	// floodUntil is the latest end of those that no worker has begun to store.
 	floodUntil time.Time
@@ -110,9 +110,9 @@ func (l *localLane) release() {
 func (l *localLane) seeFlood(wait time.Duration) (stored func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.floodSeenAt = time.Now()
+	l.stopSeenAt = time.Now()
 	l.unstoredFloods++
-	if until := l.floodSeenAt.Add(wait); until.After(l.floodUntil) {
+	if until := l.stopSeenAt.Add(wait); until.After(l.floodUntil) {
 		l.floodUntil = until
 	}
 	return func() {
@@ -135,18 +135,18 @@ func (l *localLane) takeFlood(until time.Time) time.Time {
 	return until
 }
 
-// hearOfStop treats a flood wait, a pause or a cancel that any process has stored as a flood of its own: unstarted calls are given back.
+// hearOfStop has unstarted calls given back, after any process has stored a flood wait, a pause or a cancel.
 func (l *localLane) hearOfStop() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.floodSeenAt = time.Now()
+	l.stopSeenAt = time.Now()
 }
 
-// floodedSince reports whether a claim that began then may have missed a flood wait.
-func (l *localLane) floodedSince(claimBegan time.Time) bool {
+// stoppedSince reports whether a claim that began then may have missed a flood wait, a pause or a cancel.
+func (l *localLane) stoppedSince(claimBegan time.Time) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.unstoredFloods > 0 || l.floodSeenAt.After(claimBegan)
+	return l.unstoredFloods > 0 || l.stopSeenAt.After(claimBegan)
 }
 
 func (l *localLane) forgetToken() {

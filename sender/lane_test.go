@@ -90,7 +90,7 @@ func TestLaneIsReadAndChangedOnlyUnderItsLock(t *testing.T) {
 		"release":      l.release,
 		"seeFlood":     func() { l.seeFlood(time.Second) },
 		"stored":       l.seeFlood(time.Second),
-		"floodedSince": func() { l.floodedSince(time.Now()) },
+		"stoppedSince": func() { l.stoppedSince(time.Now()) },
 	} {
 		l.mu.Lock()
 		started, done := make(chan struct{}), make(chan struct{})
@@ -131,15 +131,15 @@ func TestStoredFloodWakesTheLane(t *testing.T) {
 func TestLaneKnowsWhichClaimsMayHaveMissedAFlood(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l, before := &localLane{}, time.Now()
-		assert.False(t, l.floodedSince(before))
+		assert.False(t, l.stoppedSince(before))
 
 		time.Sleep(time.Millisecond)
 		stored := l.seeFlood(time.Second)
 		time.Sleep(time.Millisecond)
-		assert.True(t, l.floodedSince(time.Now()), "the database has not heard of the flood")
+		assert.True(t, l.stoppedSince(time.Now()), "the database has not heard of the flood")
 
 		stored()
-		assert.True(t, l.floodedSince(before))
-		assert.False(t, l.floodedSince(time.Now()))
+		assert.True(t, l.stoppedSince(before))
+		assert.False(t, l.stoppedSince(time.Now()))
 	})
 }

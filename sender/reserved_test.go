@@ -47,9 +47,9 @@ func TestFloodWaitThatAnotherProcessStoresStopsReservedCalls(t *testing.T) {
 	// A signal is lost until the listener has connected, so it is repeated.
 	f.eventually("the wait is heard of", func() bool {
 		_, err := f.config.Lanes.ReportFlood(t.Context(), account.Shell(), f.botID, 60)
-		return err == nil && l.floodedSince(claimBegan)
+		return err == nil && l.stoppedSince(claimBegan)
 	})
-	assert.False(t, l.floodedSince(time.Now()), "a later claim reads the wait itself")
+	assert.False(t, l.stoppedSince(time.Now()), "a later claim reads the wait itself")
 }
 
 func TestFloodsThatAPoolMeetsTogetherAreStoredAsTheLongest(t *testing.T) {

@@ -43,7 +43,7 @@ func (d *dispatcher) call(ctx context.Context, l *localLane, result *outbox.Resu
 	result.TokenRevision = credentials.Revision
 
 	// These are the last checks before the network.
-	if l.floodedSince(claimBegan) {
+	if l.stoppedSince(claimBegan) {
 		return nil
 	}
 	if outcome, skipped := job.Skipped(); skipped {

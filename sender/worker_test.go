@@ -52,10 +52,10 @@ func TestProcessKeepsAFloodWaitThatTheDatabaseRefuses(t *testing.T) {
 	}()
 
 	f.awaitFault("store a flood wait")
-	assert.True(t, l.floodedSince(time.Now()))
+	assert.True(t, l.stoppedSince(time.Now()))
 
 	allow()
 	<-stored
 	assert.True(t, f.inFloodWait())
-	assert.False(t, l.floodedSince(time.Now()))
+	assert.False(t, l.stoppedSince(time.Now()))
 }
