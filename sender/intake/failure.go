@@ -25,8 +25,15 @@ const (
 var (
 	// serverTrouble is a lack of resources, a shutdown or a failing disk.
 	serverTrouble = []string{"53", "57P", "58"}
-	// contention is a deadlock, a lock that was not to be had, or a statement that took too long.
-	contention = []string{"40", "55", "57"}
+	// mishaps often pass, but can also be an update's own fault.
+	mishaps = []string{
+		// A deadlock, a lock that was not to be had, or a statement that was cancelled.
+		"40", "55", "57",
+		// A prepared statement that a migration or a pooler has outdated.
+		"0A", "26", "42P05",
+		// An error of a pooler, or within the server.
+		"08", "XX",
+	}
 )
 
 func hasCode(err error, beginnings []string) bool {
@@ -48,7 +55,7 @@ func (r *Receiver) mayPass(c *conversation, failure error) bool {
 	if hasCode(failure, serverTrouble) {
 		return true
 	}
-	if !hasCode(failure, contention) {
+	if !hasCode(failure, mishaps) {
 		return false
 	}
 	r.mu.Lock()

@@ -78,6 +78,16 @@ func TestErrorThatShouldPassCountsAsLastingInTheEnd(t *testing.T) {
 	assert.Equal(t, intake.BatchResult{Repeated: 1, Failed: 1}, result)
 }
 
+func TestOutdatedStatementIsNoFaultOfTheUpdate(t *testing.T) {
+	f := setup(t)
+	f.failWrites("subscribers", "0A000")
+	join := f.telegram.Write(ann, "/subscribe news")
+	require.Error(t, f.receiver.Receive(t.Context(), f.bot, join.JSON))
+	f.exec(`DROP TRIGGER refuse ON subscribers`)
+	f.receive(join)
+	assert.Equal(t, []string{"news"}, f.chat(ann.ID).Topics)
+}
+
 func TestFullDiskFailsOnlyItsOwnWebhookCallAndNeverForGood(t *testing.T) {
 	f := setup(t)
 	f.failWrites("subscribers", "53100")
