@@ -152,7 +152,7 @@ func TestInAGroupOnlyAdministratorsDecide(t *testing.T) {
 	assert.True(t, f.press(member, subscriber.LeaveData(1)).Alert)
 	assert.Contains(t, f.ask(member, "/status").Text, "news")
 
-	f.telegram.Script(simulator.Rule{Method: "getChatMember", Times: 1, Fault: simulator.BadGateway()})
+	f.telegram.Script(simulator.Rule{Method: "getChatMember", Times: 1, Fault: simulator.Flood(60)})
 	assert.Contains(t, f.ask(owner, "/subscribe offers").Text, "could not check")
 
 	inOld, inNew := f.telegram.UpgradeGroup(owner, supergroup)

@@ -6,13 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/PaulSonOfLars/gotgbot/v2"
-
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/sender/telegram"
 )
-
-const longestFloodWait = time.Hour
 
 // roundBackoff follows a round that failed.
 var roundBackoff = models.Backoff{First: time.Second, Longest: 10 * time.Second}
@@ -76,7 +73,7 @@ func (l *listener) run(ctx context.Context, round func(context.Context) error) {
 			continue
 		}
 		l.receiver.config.Log.WarnContext(ctx, "updates are not arriving", "bot", l.bot.ID, "error", err)
-		sleep(ctx, max(roundBackoff.After(failures), floodWait(err)))
+		sleep(ctx, max(roundBackoff.After(failures), telegram.FloodWait(err)))
 		failures++
 	}
 }
@@ -114,14 +111,6 @@ func (l *listener) catchUp(ctx context.Context, drained bool) error {
 	err := l.receiver.config.Bots.RecordHearing(ctx, l.bot)
 	l.caughtUp = err == nil
 	return err
-}
-
-func floodWait(err error) time.Duration {
-	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
-	if !ok || refusal.ResponseParams == nil {
-		return 0
-	}
-	return time.Duration(min(refusal.ResponseParams.RetryAfter, int64(longestFloodWait.Seconds()))) * time.Second
 }
 
 func sleep(ctx context.Context, d time.Duration) {

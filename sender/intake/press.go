@@ -21,7 +21,10 @@ func (r *Receiver) answerPresses(ctx context.Context, b bot.Bot, batch ...*conve
 	presses := slices.DeleteFunc(slices.Clone(batch), func(c *conversation) bool {
 		return c.update.pressID == "" || c.outcome.err != nil || c.outcome.repeated
 	})
-	r.callEach(context.WithoutCancel(ctx), b, presses, "could not answer a button press", func(ctx context.Context, api *gotgbot.Bot, c *conversation) error {
+	ctx = context.WithoutCancel(ctx)
+	_ = r.callEach(ctx, b, presses, "could not answer a button press", func(api *gotgbot.Bot, c *conversation) error {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
 		answer, p := c.pressAnswer, phrasesFor(c.update.speaker.LanguageCode)
 		if c.outcome.failure != nil {
 			answer = pressAnswer{text: p.say("failed"), alert: true}

@@ -61,7 +61,10 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 		return err
 	}
 	c := newConversation(b, u, answering)
-	r.checkRights(ctx, b, c)
+	// The update is stored even if its caller hangs up, which must not pass for Telegram's silence.
+	if err := r.checkRights(context.WithoutCancel(ctx), b, c); err != nil {
+		return err
+	}
 	r.recordWithOthers(ctx, c)
 	r.logFailures(ctx, c)
 	r.answerPresses(ctx, b, c)
@@ -118,7 +121,9 @@ func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, re
 	for i, u := range updates {
 		batch[i] = newConversation(b, u, replyMode)
 	}
-	r.checkRights(ctx, b, batch...)
+	if err := r.checkRights(ctx, b, batch...); err != nil {
+		return BatchResult{}, err
+	}
 	r.record(ctx, slices.DeleteFunc(slices.Clone(batch), (*conversation).putOff))
 	r.logFailures(ctx, batch...)
 	if replyMode == answering {
@@ -160,28 +165,27 @@ func (r *Receiver) logFailures(ctx context.Context, batch ...*conversation) {
 }
 
 // callEach makes a call to Telegram for each of some updates, side by side, and logs those that fail.
-func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*conversation, failed string, call func(context.Context, *gotgbot.Bot, *conversation) error) {
+// It returns an error only if it could not read the bot's token, and so made no call.
+func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*conversation, failed string, call func(*gotgbot.Bot, *conversation) error) error {
 	if len(batch) == 0 {
-		return
+		return nil
 	}
 	readCtx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	credentials, err := r.config.Bots.Credentials(readCtx, b.ID)
 	if err != nil {
 		r.config.Log.WarnContext(ctx, failed, "bot", b.ID, "error", err)
-		return
+		return err
 	}
 	var calls errgroup.Group
 	calls.SetLimit(callsAtOnce)
 	for _, c := range batch {
 		calls.Go(func() error {
-			ctx, cancel := context.WithTimeout(ctx, callTimeout)
-			defer cancel()
-			if err := models.CatchPanic(func() error { return call(ctx, r.config.Client.API(credentials), c) }); err != nil {
+			if err := models.CatchPanic(func() error { return call(r.config.Client.API(credentials), c) }); err != nil {
 				r.config.Log.WarnContext(ctx, failed, "bot", b.ID, "error", err)
 			}
 			return nil
 		})
 	}
-	_ = calls.Wait() // None returns an error.
+	return calls.Wait()
 }

@@ -3,14 +3,14 @@ package intake
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/PaulSonOfLars/gotgbot/v2"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/sender/telegram"
 )
 
 // rights says whether the speaker may change the chat's subscription.
@@ -39,22 +39,31 @@ func (c *conversation) putOff() bool {
 }
 
 // checkRights settles the rights of each update's speaker. It asks Telegram about
-// a member of a group, but only if the update would change something.
-func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*conversation) {
+// a member of a group, but only if the update would change something. After an
+// error Telegram was not asked, and the updates must be offered again.
+func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*conversation) error {
 	var toAsk []*conversation
 	for _, c := range batch {
 		if c.rights = evidentRights(b, c.update); c.rights == rightsUnknown {
 			toAsk = append(toAsk, c)
 		}
 	}
-	r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(ctx context.Context, api *gotgbot.Bot, c *conversation) (err error) {
-		c.rights, err = askRights(ctx, api, c.update)
+	err := r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(api *gotgbot.Bot, c *conversation) error {
+		err := telegram.Retry(ctx, func() (err error) {
+			c.rights, err = askRights(ctx, api, c.update)
+			return err
+		})
 		// To forward it again would not help, and no reply tells the person, so it is kept among the failed.
 		if c.rights == rightsWithheld && c.replyMode == silent && !c.mayChange() {
 			c.update.unusable = errRightsWithheld
 		}
 		return err
 	})
+	// A token that this process cannot open will not open the next time either, and a stop must not wait for it.
+	if models.CodeOf(err) != "" {
+		return nil
+	}
+	return err
 }
 
 func evidentRights(b bot.Bot, u update) rights {
@@ -69,20 +78,24 @@ func evidentRights(b bot.Bot, u update) rights {
 	return rightsUnknown
 }
 
-// askRights turns to the list of administrators if Telegram will not describe one
+// askRights turns to the list of administrators if Telegram does not describe one
 // member, which it must do only for a bot that is an administrator itself.
 func askRights(ctx context.Context, api *gotgbot.Bot, u update) (rights, error) {
-	member, err := api.GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	member, memberErr := api.GetChatMemberWithContext(ctx, u.ChatID, u.speaker.Id, nil)
 	switch {
-	case err == nil && member != nil:
+	case memberErr == nil && member != nil:
 		return grantedIf(member.GetStatus() == "creator" || member.GetStatus() == "administrator"), nil
-	case !isRefusal(err):
-		return rightsUnknown, err
+	case telegram.IsFlood(memberErr):
+		return rightsUnknown, memberErr
 	}
 	admins, err := api.GetChatAdministratorsWithContext(ctx, u.ChatID, nil)
 	switch {
-	case isRefusal(err):
+	case telegram.IsRefusal(err) && telegram.IsRefusal(memberErr):
 		return rightsWithheld, err
+	case telegram.IsRefusal(err):
+		return rightsUnknown, memberErr
 	case err != nil:
 		return rightsUnknown, err
 	}
@@ -94,11 +107,4 @@ func grantedIf(isAdministrator bool) rights {
 		return rightsGranted
 	}
 	return rightsDenied
-}
-
-// isRefusal reports whether Telegram would answer the same again. A flood wait can come as a 400.
-func isRefusal(err error) bool {
-	refusal, ok := errors.AsType[*gotgbot.TelegramError](err)
-	return ok && slices.Contains([]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound}, refusal.Code) &&
-		!strings.Contains(strings.ToLower(refusal.Description), "too many requests")
 }

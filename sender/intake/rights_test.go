@@ -1,6 +1,7 @@
 package intake_test
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
@@ -58,15 +59,50 @@ func TestFailedLookUpRefusesNobodyAsAMemberAndLosesNoStop(t *testing.T) {
 	}
 }
 
+func TestBriefFailureOfTheLookUpLetsNoMemberUnsubscribeTheGroup(t *testing.T) {
+	f := setup(t)
+	owner, member := f.inClub()
+	f.ask(owner, "/subscribe news")
+	for name, rules := range map[string][]simulator.Rule{
+		"both calls fail once": {
+			{Method: "getChatMember", Times: 1, Fault: simulator.BadGateway()},
+			{Method: "getChatAdministrators", Times: 1, Fault: simulator.BadGateway()},
+		},
+		"a short flood wait":    {{Method: "getChatMember", Times: 1, Fault: simulator.Flood(1)}},
+		"only the list answers": {{Method: "getChatMember", Fault: simulator.BadGateway()}},
+	} {
+		f.telegram.ClearFaults()
+		f.telegram.Script(rules...)
+		assert.Contains(t, f.ask(member, "/stop").Text, "Only an administrator", name)
+	}
+	assert.Equal(t, []string{"news"}, f.chat(club).Topics)
+}
+
+func TestTroubleOnSluicesSideLetsNoMemberUnsubscribeTheGroup(t *testing.T) {
+	f := setup(t)
+	owner, member := f.inClub()
+	f.ask(owner, "/subscribe news")
+
+	hungUp, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	require.NoError(t, f.receiver.Receive(hungUp, f.bot, f.telegram.Write(member, "/stop").JSON))
+
+	f.exec(`ALTER TABLE bots RENAME disconnected_at TO unreadable`)
+	require.Error(t, f.receiver.Receive(t.Context(), f.bot, f.telegram.Write(member, "/stop").JSON), "the token could not be read")
+	f.exec(`ALTER TABLE bots RENAME unreadable TO disconnected_at`)
+	assert.Equal(t, []string{"news"}, f.chat(club).Topics)
+}
+
 func TestForwardedChangeWithoutALookUpHoldsUpNoOther(t *testing.T) {
 	f := setup(t)
 	owner, _ := f.inClub()
 	batch := []simulator.Update{f.telegram.Write(owner, "/subscribe news"), f.telegram.Write(ann, "/subscribe news")}
-	f.telegram.Script(simulator.Rule{Method: "getChatMember", Times: 1, Fault: simulator.BadGateway()})
+	f.failLookUps(simulator.Flood(60))
 	_, err := f.forward(batch...)
 	assert.Equal(t, models.CodeUnavailable, models.CodeOf(err))
 	assert.NotEmpty(t, f.chat(ann.ID).Topics)
 
+	f.telegram.ClearFaults()
 	f.telegram.SetChat(club, simulator.Kicked)
 	result, err := f.forward(batch...)
 	require.NoError(t, err, "to forward it again would never help")
