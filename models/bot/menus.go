@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
-	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -15,8 +15,8 @@ import (
 	"example.com/sluice/models/i18n"
 )
 
-// menuReadsAtOnce lets a hundred menus be read in about a second.
-const menuReadsAtOnce = 12
+// publishTimeout leaves a request that connects a bot the time to answer, however slow Telegram is.
+const publishTimeout = 15 * time.Second
 
 // menuSwap is one slot's command menu: what Sluice published, and what was there before.
 // Nothing is published in a slot that Sluice only cleared.
@@ -78,42 +78,35 @@ func (s *Store) ownMenus() map[MenuSlot][]Command {
 	return own
 }
 
-// publishMenus sets Sluice's own menus first, so that a failure among the many that may outrank them leaves those in place.
+// publishMenus goes from the menus that matter most to the many that are seldom there, so that a failure costs the least.
 func (s *Store) publishMenus(ctx context.Context, botID int64, credentials Credentials) error {
 	own := s.ownMenus()
-	if err := s.swapMenus(ctx, botID, credentials, slices.Collect(maps.Keys(own))); err != nil {
-		return err
+	var forEveryLanguage, forOneLanguage []MenuSlot
+	for _, slot := range commonMenuSlots() {
+		switch {
+		case own[slot] != nil:
+		case slot.Language == "":
+			forEveryLanguage = append(forEveryLanguage, slot)
+		default:
+			forOneLanguage = append(forOneLanguage, slot)
+		}
 	}
-	return s.swapMenus(ctx, botID, credentials, slices.DeleteFunc(commonMenuSlots(), func(slot MenuSlot) bool { return own[slot] != nil }))
+	for _, slots := range [][]MenuSlot{slices.Collect(maps.Keys(own)), forEveryLanguage, forOneLanguage} {
+		if err := s.swapMenus(ctx, botID, credentials, slots); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // swapMenus gives each slot Sluice's menu or, where it has none, clears it. It saves what all of them hold before it changes any.
 func (s *Store) swapMenus(ctx context.Context, botID int64, credentials Credentials, slots []MenuSlot) error {
-	swaps, err := readSwaps(s.db.With(ctx), botID)
-	if err != nil {
-		return err
-	}
-	shown, err := s.readMenus(ctx, credentials, slots)
+	shown, err := s.config.Telegram.Menus(ctx, credentials, slots)
 	if err != nil {
 		return telegramRefusal(err, i18n.T("Sluice could not save the present command menu: %s", err))
 	}
-	own := s.ownMenus()
-	var changes []Menu
-	for i, slot := range slots {
-		former := shown[i]
-		if own[slot] == nil && len(former) == 0 {
-			continue
-		}
-		if swaps.asLeft(slot, own[slot], former) {
-			former = swaps[slot].Former
-		}
-		swaps[slot] = menuSwap{Published: own[slot], Former: former}
-		changes = append(changes, Menu{MenuSlot: slot, Commands: own[slot]})
-	}
-	if len(changes) == 0 {
-		return nil
-	}
-	if err := storeSwaps(s.db.With(ctx), botID, swaps); err != nil {
+	changes, err := s.saveMenus(ctx, botID, slots, shown)
+	if err != nil {
 		return err
 	}
 	for _, menu := range changes {
@@ -124,20 +117,33 @@ func (s *Store) swapMenus(ctx context.Context, botID int64, credentials Credenti
 	return nil
 }
 
-// readMenus returns the commands in each slot. It makes no more calls once one has failed, which may be a flood wait.
-func (s *Store) readMenus(ctx context.Context, credentials Credentials, slots []MenuSlot) ([][]Command, error) {
-	shown := make([][]Command, len(slots))
-	reads, ctx := errgroup.WithContext(ctx)
-	reads.SetLimit(menuReadsAtOnce)
-	for i, slot := range slots {
-		reads.Go(func() (err error) {
-			if err = ctx.Err(); err == nil {
-				shown[i], err = s.config.Telegram.Commands(ctx, credentials, slot)
-			}
+// saveMenus adds what the slots showed to the swaps, and returns the menus to set. It reads the swaps
+// last and under a lock, since another request may have swapped the same slots, or turned the updates off.
+func (s *Store) saveMenus(ctx context.Context, botID int64, slots []MenuSlot, shown [][]Command) (changes []Menu, err error) {
+	own := s.ownMenus()
+	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		_, takesUpdates, err := models.ReadOne[int64](tx.Raw(`SELECT id FROM bots WHERE id = ? AND updates <> ? FOR NO KEY UPDATE`, botID, UpdatesOff))
+		if err != nil || !takesUpdates {
 			return err
-		})
-	}
-	return shown, reads.Wait()
+		}
+		swaps, err := readSwaps(tx, botID)
+		if err != nil {
+			return err
+		}
+		for i, slot := range slots {
+			former := shown[i]
+			if own[slot] == nil && len(former) == 0 {
+				continue
+			}
+			if swaps.asLeft(slot, own[slot], former) {
+				former = swaps[slot].Former
+			}
+			swaps[slot] = menuSwap{Published: own[slot], Former: former}
+			changes = append(changes, Menu{MenuSlot: slot, Commands: own[slot]})
+		}
+		return storeSwaps(tx, botID, swaps)
+	})
+	return changes, err
 }
 
 // restoreMenus puts back what publishMenus replaced. If the updates were off already, it calls Telegram only
@@ -152,12 +158,16 @@ func (s *Store) restoreMenus(ctx context.Context, was UpdateMode, credentials Cr
 	slices.SortFunc(slots, func(a, b MenuSlot) int {
 		return cmp.Or(cmp.Compare(a.Scope, b.Scope), cmp.Compare(a.Language, b.Language))
 	})
-	for _, slot := range slices.Compact(slots) {
-		shown, err := s.config.Telegram.Commands(ctx, credentials, slot)
-		if err == nil && swaps.asLeft(slot, own[slot], shown) {
-			err = s.config.Telegram.SetMenu(ctx, credentials, Menu{MenuSlot: slot, Commands: swaps[slot].Former})
+	slots = slices.Compact(slots)
+	shown, err := s.config.Telegram.Menus(ctx, credentials, slots)
+	if err != nil {
+		return err
+	}
+	for i, slot := range slots {
+		if !swaps.asLeft(slot, own[slot], shown[i]) {
+			continue
 		}
-		if err != nil {
+		if err := s.config.Telegram.SetMenu(ctx, credentials, Menu{MenuSlot: slot, Commands: swaps[slot].Former}); err != nil {
 			return err
 		}
 	}
@@ -174,7 +184,9 @@ func (s *Store) syncMenus(ctx context.Context, b Bot, was UpdateMode) {
 	}
 	if b.Updates == UpdatesOff {
 		_ = s.restoreMenus(ctx, was, credentials)
-	} else {
-		_ = s.publishMenus(ctx, b.ID, credentials)
+		return
 	}
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	_ = s.publishMenus(ctx, b.ID, credentials)
 }

@@ -24,7 +24,8 @@ type Telegram interface {
 	Webhook(ctx context.Context, credentials Credentials) (Webhook, error)
 	SetWebhook(ctx context.Context, credentials Credentials, url, secret string) error
 	DeleteWebhook(ctx context.Context, credentials Credentials) error
-	Commands(ctx context.Context, credentials Credentials, slot MenuSlot) ([]Command, error)
+	// Menus returns the commands in each slot.
+	Menus(ctx context.Context, credentials Credentials, slots []MenuSlot) ([][]Command, error)
 	// SetMenu removes a menu that has no commands.
 	SetMenu(ctx context.Context, credentials Credentials, menu Menu) error
 	StarBalance(ctx context.Context, credentials Credentials) (int64, error)

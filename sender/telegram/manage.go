@@ -71,37 +71,6 @@ func (c *Client) DeleteWebhook(ctx context.Context, credentials bot.Credentials)
 	return asBotError(err)
 }
 
-// menuScopes lacks the default scope, which a call names by leaving it out.
-var menuScopes = map[bot.MenuScope]gotgbot.BotCommandScope{
-	bot.ScopePrivateChats:   gotgbot.BotCommandScopeAllPrivateChats{},
-	bot.ScopeGroups:         gotgbot.BotCommandScopeAllGroupChats{},
-	bot.ScopeAdministrators: gotgbot.BotCommandScopeAllChatAdministrators{},
-}
-
-// Commands reads the menu in one slot.
-func (c *Client) Commands(ctx context.Context, credentials bot.Credentials, slot bot.MenuSlot) ([]bot.Command, error) {
-	shown, err := c.API(credentials).GetMyCommandsWithContext(ctx, &gotgbot.GetMyCommandsOpts{Scope: menuScopes[slot.Scope], LanguageCode: slot.Language})
-	commands := make([]bot.Command, len(shown))
-	for i, command := range shown {
-		commands[i] = bot.Command{Name: command.Command, Description: command.Description}
-	}
-	return commands, asBotError(err)
-}
-
-// SetMenu publishes the commands for one slot, or removes its menu if there are none.
-func (c *Client) SetMenu(ctx context.Context, credentials bot.Credentials, menu bot.Menu) error {
-	if len(menu.Commands) == 0 {
-		_, err := c.API(credentials).DeleteMyCommandsWithContext(ctx, &gotgbot.DeleteMyCommandsOpts{Scope: menuScopes[menu.Scope], LanguageCode: menu.Language})
-		return asBotError(err)
-	}
-	commands := make([]gotgbot.BotCommand, len(menu.Commands))
-	for i, command := range menu.Commands {
-		commands[i] = gotgbot.BotCommand{Command: command.Name, Description: command.Description}
-	}
-	_, err := c.API(credentials).SetMyCommandsWithContext(ctx, commands, &gotgbot.SetMyCommandsOpts{Scope: menuScopes[menu.Scope], LanguageCode: menu.Language})
-	return asBotError(err)
-}
-
 // StarBalance reads the bot's whole Stars.
 func (c *Client) StarBalance(ctx context.Context, credentials bot.Credentials) (int64, error) {
 	balance, err := c.API(credentials).GetMyStarBalanceWithContext(ctx, nil)

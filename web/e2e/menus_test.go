@@ -35,7 +35,7 @@ func TestCommandMenusArePutBackWhenUpdatesGoOff(t *testing.T) {
 	require.Equal(t, "newer", r.bot.Commands("ja")[0].Command)
 
 	choose("poll")
-	r.bot.Script(simulator.Rule{Method: "setMyCommands", Times: 1, Fault: simulator.BadGateway()})
+	r.bot.Script(simulator.Rule{Method: "setMyCommands", Times: 1, Fault: simulator.Flood(60)})
 	choose("off")
 	require.False(t, healthy(), "the menu is not back yet")
 	choose("off")
