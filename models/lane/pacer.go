@@ -34,6 +34,10 @@ const (
 
 // pacer learns a limit that is lower than the bot's rate from the flood waits that
 // calls meet. It is plain data and arithmetic: the lane stores it, and gives it the time.
+//
+// It sends at the full pace until waits cost too much. It then cuts the pace to an estimate of the
+// limit, holds that for a while, and probes upward in steps until a wait or the full pace is reached.
+// count hears of each call, and flooded decides what each wait means.
 type pacer struct {
 	// Limit is the pace that is taken to be safe, and zero if none was learned.
 	Limit float64 `json:"limit,omitzero"`
@@ -54,6 +58,8 @@ type pacer struct {
 
 	// Last is the latest wait that was judged.
 	Last judgedWait `json:"last,omitzero"`
+	// Comparison stops waits that come by chance from cutting the pace again and again.
+	Comparison comparison `json:"comparison,omitzero"`
 }
 
 // pace is the messages a second to send at, given the most that the bot's settings allow.
@@ -70,6 +76,7 @@ func (p *pacer) age(now time.Time) float64 { return p.Age + p.idle(now)*idleWeig
 
 func (p *pacer) idle(now time.Time) float64 { return max(now.Sub(p.BusyUntil).Seconds(), 0) }
 
+// paceAtStep is the learned limit after so many raises of a probe.
 func (p *pacer) paceAtStep(step int, full float64) float64 {
 	if p.Limit == 0 {
 		return full
@@ -110,7 +117,7 @@ func (p *pacer) count(now time.Time, messages int, full float64) stretch {
 func (p *pacer) restartAfter(idle float64) {
 	p.Messages, p.Credit = 0, min(p.Credit, 0)
 	if idle > longPause {
-		p.Last, p.Proven, p.StrayWait = judgedWait{}, 0, 0
+		p.Last, p.Comparison, p.Proven, p.StrayWait = judgedWait{}, comparison{}, 0, 0
 	}
 }
 
@@ -130,12 +137,17 @@ func (p *pacer) flooded(now time.Time, after stretch, seconds, full float64) {
 	if wait.Grown || wait.repeats(last) {
 		p.Proven = after.proves()
 	}
+	p.Comparison.add(wait)
 
 	switch {
 	case wait.Grown || wait.Seconds >= longWait && !after.thin():
 		p.backOff(&wait, last)
-	case last.Cut && wait.showsCutInVain(last, full):
+	case last.Cut && wait.showsCutInVain(last, full), p.Comparison.favoursFullPace():
+		// The pace is not what draws these waits.
 		p.Limit, p.StrayWait = 0, wait.Seconds
+		p.Comparison.startOver()
+	case p.Comparison.PatienceLeft > 0 && wait.Seconds <= p.StrayWait:
+		p.Comparison.PatienceLeft--
 	case after.Alone, after.thin() && !last.thin():
 		// It may be about one chat. If it is not, the next wait will tell.
 	case p.tolerates(wait, last, probing):
@@ -143,14 +155,19 @@ func (p *pacer) flooded(now time.Time, after stretch, seconds, full float64) {
 	case probing && !after.thin():
 		p.endProbe(step, wait, full)
 	default:
-		estimate := wait.estimate(last)
-		wait.Cut = true
-		if wait.repeats(last) {
-			p.StrayWait = 0
-		}
-		p.keepTo(max(estimate.limit, min(p.Proven, after.Pace*(1-leastCut))), wait.hold(estimate.sure))
+		p.cut(&wait, last)
 	}
 	p.Last = wait
+}
+
+// cut slows to the estimated limit, but not below a pace that has been proven.
+func (p *pacer) cut(wait *judgedWait, last judgedWait) {
+	wait.Cut = true
+	if wait.repeats(last) {
+		p.StrayWait = 0
+	}
+	estimate, floor := wait.estimate(last), min(p.Proven, wait.After.Pace*(1-leastCut))
+	p.keepTo(max(estimate.limit, floor), wait.hold(estimate.sure))
 }
 
 // floodedAgain judges a wait that a retry met. If the retry was the first call once the
@@ -174,6 +191,7 @@ func (p *pacer) tolerates(wait, last judgedWait, probing bool) bool {
 	return true
 }
 
+// tolerate pays for a wait out of the credit. One that ended a long stretch is taken for a stray.
 func (p *pacer) tolerate(wait judgedWait, probing bool) {
 	p.Credit -= wait.Seconds
 	if probing || wait.After.Seconds < shortStretch {
@@ -192,7 +210,7 @@ func (p *pacer) backOff(wait *judgedWait, last judgedWait) {
 	if wait.Grown && last.Grown {
 		share = backOffShare
 	}
-	wait.Cut, p.StrayWait = true, 0
+	wait.Cut, p.StrayWait, p.Comparison = true, 0, comparison{}
 	p.keepTo(wait.estimate(last).limit*share, wait.hold(!wait.After.thin()))
 }
 
@@ -207,6 +225,7 @@ func (p *pacer) endProbe(step int, wait judgedWait, full float64) {
 	p.StrayWait = 0
 }
 
+// keepTo sets the limit, and how long to send at it before a probe.
 func (p *pacer) keepTo(limit, hold float64) {
 	p.Limit, p.Age, p.Hold, p.Credit = max(limit, 1), 0, hold, min(p.Credit, 0)
 }

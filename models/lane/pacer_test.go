@@ -54,6 +54,22 @@ func TestStrayWaitsCostLittleMoreThanThemselves(t *testing.T) {
 	}
 }
 
+func TestFrequentWaitsByChanceDoNotCutThePaceAgainAndAgain(t *testing.T) {
+	for _, c := range []struct {
+		rate  float64
+		every int
+	}{{30, 50}, {30, 100}, {1000, 400}, {1000, 2000}} {
+		var share float64
+		for seed := range uint64(modelSeeds) {
+			m, messages := newModel(c.rate, strayAtRandom(c.every, 1, seed), seed), 60*c.every
+			perSecond := m.send(messages)
+			atFullPace := float64(messages) / (float64(messages)/m.full + float64(len(m.waits))*(1+modelLatency))
+			share += perSecond / atFullPace / modelSeeds
+		}
+		assert.GreaterOrEqual(t, share, 0.8, "%+v", c)
+	}
+}
+
 func TestStrayWaitsDoNotHideALimit(t *testing.T) {
 	m := newModel(30, both(tokenBucket(20, 0.5, 3), strayEvery(400, 1)), 1)
 	require.GreaterOrEqual(t, m.send(20_000), 0.85*20)
