@@ -33,6 +33,20 @@ func TestCallsInFlightTogetherAreJudgedOnce(t *testing.T) {
 	require.InDelta(t, 19.5, l.pace(false), 0.1)
 }
 
+func TestCallsAtALearnedLimitStartOnTimeThoughAClaimIsLate(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	l.ReserveAhead(0)
+	require.Zero(t, l.Reach(), "at the full pace")
+
+	refuseAfter(l, 20, Request{Messages: 1}, 3*time.Second)
+	l.ReserveAhead(0)
+	first := l.bucket().Spend(l.Window(), 1)
+	l.now = l.OpensAt().Add(50 * time.Millisecond)
+	second := l.bucket().Spend(l.Window(), 1)
+	require.True(t, second.After(l.now))
+	require.InDelta(t, 1/l.pace(false), second.Sub(first).Seconds(), 1e-6)
+}
+
 func TestAPreviewJustBeforeTheLaunchDoesNotLowerTheEstimate(t *testing.T) {
 	l := laneSetTo(Settings{Rate: 30})
 	l.count(Request{Messages: 1}, l.now)

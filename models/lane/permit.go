@@ -14,6 +14,9 @@ const (
 	maxLateness = 100 * time.Millisecond
 	// maxAhead bounds how long a permit waits for its time: twice this.
 	maxAhead = time.Second
+	// evenAhead is reserved ahead at a learned limit, so that calls start on time even if a claim is
+	// late. One late call puts one too many into a second, and a limiter that counts seconds refuses it.
+	evenAhead = 40 * time.Millisecond
 )
 
 // Request describes a call that needs a permit.
@@ -52,7 +55,13 @@ func (p Permit) Expired() bool { return time.Now().After(p.startBy) }
 // ReserveAhead is for a caller whose transactions take so long, as with a distant database, that
 // the pace would be lost between them. Permits are then for the time from the end of this transaction
 // to the end of the next. Only the pace looks ahead: a flood wait or a chat's spacing must have ended.
-func (l *Lane) ReserveAhead(transaction time.Duration) { l.ahead = min(transaction, maxAhead) }
+// A lane that keeps to a learned limit reserves a little ahead, however quick the transactions are.
+func (l *Lane) ReserveAhead(transaction time.Duration) {
+	l.ahead = min(transaction, maxAhead)
+	if l.slowed(l.Paid) || l.slowed(false) {
+		l.ahead = max(l.ahead, evenAhead)
+	}
+}
 
 // Reach is how long after now the last of the permits may be due.
 func (l *Lane) Reach() time.Duration { return 2 * l.ahead }
