@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -77,9 +78,13 @@ func (b Broadcast) estimate(tx *gorm.DB) (Estimate, error) {
 			return Estimate{}, err
 		}
 	}
+	gate, err := lane.GateOf(tx, b.BotID)
+	if err != nil {
+		return Estimate{}, err
+	}
 	messages := counted.Recipients * int64(newest.Cost())
 	seconds := func(paid bool) int64 {
-		return int64(math.Ceil(float64(messages) / b.pace(sender, paid)))
+		return int64(math.Ceil(float64(messages) / b.pace(sender, gate, paid)))
 	}
 	estimate := Estimate{
 		Estimate: counted, Version: b.Version, Variants: countVariants(newest, counted), Outgrown: b.OutgrownBy(counted.Recipients),

@@ -59,14 +59,22 @@ func (b Broadcast) timetable(sender bot.Bot) outbox.Timetable {
 }
 
 // pace is the messages a second at which the broadcast goes if its lane has no other work.
-func (o Options) pace(sender bot.Bot, paid bool) float64 {
-	return o.limited(lane.FullPace(sender.Rate, sender.ReservedRate, paid))
+// A learned limit counts unless it starts later, by when that may have faded.
+func (b Broadcast) pace(sender bot.Bot, gate lane.Gate, paid bool) float64 {
+	if startsLater := b.SendAt != "" && b.LaunchedAt == nil; gate.Slowed && !startsLater {
+		return b.limited(gate.PaceOf(paid))
+	}
+	return b.limited(lane.FullPace(sender.Rate, sender.ReservedRate, paid))
 }
 
 // forecastInput has everything but the copies and their timetable.
 func (b Broadcast) forecastInput(tx *gorm.DB, sender bot.Bot, now time.Time) (outbox.ForecastInput, error) {
+	gate, err := lane.GateOf(tx, b.BotID)
+	if err != nil {
+		return outbox.ForecastInput{}, err
+	}
 	paid := b.Paid && sender.Paid
-	input := outbox.ForecastInput{From: now, Pace: b.pace(sender, paid), MessagesEach: 1}
+	input := outbox.ForecastInput{From: now, Pace: b.pace(sender, gate, paid), MessagesEach: 1}
 	if paid {
 		input.StarsCap = b.StarsCap
 	}
@@ -84,11 +92,10 @@ func (b Broadcast) forecastInput(tx *gorm.DB, sender bot.Bot, now time.Time) (ou
 		}
 		input.MessagesEach = going.Cost()
 	}
-	gate, err := lane.GateOf(tx, b.BotID)
 	if gate.NotBefore != nil {
 		input.From = *gate.NotBefore
 	}
-	return input, err
+	return input, nil
 }
 
 func (b Broadcast) forecast(tx *gorm.DB, sender bot.Bot, counted audience.Estimate) (outbox.Forecast, error) {

@@ -106,11 +106,8 @@ func (b Broadcast) mostMessagesInACopy(tx *gorm.DB) (int, error) {
 // timeToSend is how long the open copies take if all are due. The measured pace
 // allows for albums and for other broadcasts; just after a stop it is too low to trust.
 func (p Progress) timeToSend(now time.Time) time.Duration {
-	b, allowed := p.Broadcast, p.Gate.FreePace
-	if b.Paid {
-		allowed = p.Gate.Pace
-	}
-	pace := b.limited(allowed)
+	b := p.Broadcast
+	pace := b.limited(p.Gate.PaceOf(b.Paid))
 	if p.Pace > pace/20 {
 		pace = p.Pace
 	}

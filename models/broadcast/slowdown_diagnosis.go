@@ -39,10 +39,7 @@ func (s symptoms) diagnose() *Slowdown {
 		return slowedBy(SlowUpdatesLate)
 	}
 	paid := s.broadcast.Paid && s.flow.Paid
-	full, allowed := lane.FullPace(s.flow.Rate, s.flow.ReservedRate, paid), s.flow.Gate.FreePace
-	if paid {
-		allowed = s.flow.Gate.Pace
-	}
+	full, allowed := lane.FullPace(s.flow.Rate, s.flow.ReservedRate, paid), s.flow.Gate.PaceOf(paid)
 	usage := s.flow.Usage
 	own, others := s.copies(paid)
 	if topSpeed := float64(s.broadcast.TopSpeed); topSpeed > 0 && topSpeed < allowed {

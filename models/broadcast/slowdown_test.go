@@ -76,3 +76,50 @@ func TestABroadcastThatSharesThePaceSaysSo(t *testing.T) {
 	w.Must(w.Broadcasts.Resume(t.Context(), operator, other, 0))
 	require.Equal(t, broadcast.SlowOtherBroadcasts, slowCause(t, w, id))
 }
+
+func TestABroadcastThatIsStoppedAtTheGateSaysWhy(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	standStill(w)
+
+	// Each of these outranks the one before.
+	w.Exec(`UPDATE lanes SET not_before = now() + interval '1 hour'`)
+	require.Equal(t, broadcast.SlowFloodWait, slowCause(t, w, id))
+	w.Exec(`UPDATE lanes SET refused_revision = (SELECT token_revision FROM bots), hold_reason = ?`, lane.HoldBotFrozen)
+	require.Equal(t, broadcast.SlowBotHeld, slowCause(t, w, id))
+	w.Exec(`UPDATE installation SET standby_since = now(), standby_cause = 'restored'`)
+	require.Equal(t, broadcast.SlowStandby, slowCause(t, w, id))
+}
+
+func TestABroadcastThatWaitsForLocalTimeSaysSo(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Exec(`UPDATE subscribers SET timezone = 'America/Bogota' WHERE chat_id = 1`)
+	id, _ := launchAtLocalTime(t, w, time.Minute)
+	require.Equal(t, []int64{2}, sendtest.ChatsOf(w.Drain()))
+	require.Equal(t, broadcast.SlowLocalTime, slowCause(t, w, id))
+
+	w.Exec(`UPDATE subscribers SET timezone = '', quiet_hours = ?`, aroundNow())
+	followClocks(t, w)
+	require.Empty(t, w.Drain())
+	require.Equal(t, broadcast.SlowQuietHours, slowCause(t, w, id), "its local time has come")
+}
+
+func TestABroadcastThatWaitsForRetriesSaysSo(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Settle(w.Next(), outbox.Outcome{Kind: outbox.NeverWritten, Reason: outbox.ReasonNoConnection})
+	w.Exec(`UPDATE deliveries SET due_at = now() + interval '1 hour' WHERE status = 'retry'`)
+	require.Equal(t, broadcast.SlowRetries, slowCause(t, w, id))
+}
+
+func TestALearnedLimitLengthensTheForecastUnlessItStartsLater(t *testing.T) {
+	w := sendtest.New(t, sendtest.Chats(60)...)
+	w.Exec(`UPDATE lanes SET pacing = json_build_object('full', ?::float8, 'free', json_build_object('limit', 2, 'hold', 300, 'busy_until', now()))`,
+		lane.FullPace(30, 0, false))
+	for seconds, options := range map[int64]broadcast.Options{30: plain, 3: {SendAt: "2060-03-09T20:00", SendZone: "UTC"}} {
+		estimate, err := w.Broadcasts.Estimate(t.Context(), operator, w.Draft(options).ID)
+		require.NoError(t, err)
+		require.Equal(t, seconds, estimate.Free.Seconds)
+		require.InDelta(t, seconds, estimate.Forecast.LastAt.Sub(*estimate.Forecast.FirstAt).Seconds(), 1.5)
+	}
+}

@@ -54,6 +54,14 @@ type Gate struct {
 	IntakeFault *bot.IntakeFault `json:"-"`
 }
 
+// PaceOf is the messages a second allowed now to calls that may spend Stars, or to those that may not.
+func (g Gate) PaceOf(paid bool) float64 {
+	if paid {
+		return g.Pace
+	}
+	return g.FreePace
+}
+
 // Gate returns the state of a bot's gate, to any role.
 func (s *Store) Gate(ctx context.Context, actor account.Actor, botID int64) (Gate, error) {
 	if err := actor.RequireOnBot(account.SeeBots, botID); err != nil {
