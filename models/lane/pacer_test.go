@@ -24,6 +24,15 @@ func TestTwentyASecondIsFoundAtTheFirstWait(t *testing.T) {
 	}
 }
 
+// The first claim after a pause is slow, so a broadcast's first calls bunch up and meet the limit sooner.
+func TestFirstGuessBearsALateFirstCall(t *testing.T) {
+	const pace = 29.7
+	for messages := 24; messages <= 29; messages++ {
+		wait := judgedWait{After: stretch{Messages: messages, Seconds: float64(messages) / pace, Pace: pace}, Seconds: 3}
+		assert.InDelta(t, 19.3, wait.estimate(judgedWait{}).limit, 0.7, "after %d messages", messages)
+	}
+}
+
 func TestAnyLimitIsFound(t *testing.T) {
 	for _, c := range []struct{ rate, limit float64 }{{30, 5}, {30, 12}, {30, 20}, {30, 25}, {1000, 300}} {
 		for wait, least := range map[float64]float64{1: 0.9, 3: 0.87, 10: 0.8} {

@@ -18,7 +18,7 @@ const (
 	longestBurst = 3.0
 	// A limiter that counts each second refuses within one: clearly so before clearlyInWindow,
 	// and by windowEdge at the latest. It forgives no jitter, so the pace keeps to windowShare of it.
-	clearlyInWindow = 0.87
+	clearlyInWindow = 0.78
 	windowEdge      = 1.1
 	windowShare     = 0.975
 

@@ -15,6 +15,9 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
+// longestBaseline ends a pool that sends through a wait, and so lengthens it for ever.
+const longestBaseline = 40 * time.Second
+
 // baseline is a sender with no database: workers share a rate limiter, and each
 // sleeps through its own 429. With one worker it is the usual loop with a sleep.
 type baseline struct {
@@ -48,15 +51,26 @@ func (base baseline) run(b *testing.B, telegram *simulator.Server, config simula
 			if !refused || refusal.Code != http.StatusTooManyRequests {
 				return err
 			}
-			time.Sleep(time.Duration(refusal.ResponseParams.RetryAfter) * time.Second)
+			select {
+			case <-ctx.Done():
+			case <-time.After(time.Duration(refusal.ResponseParams.RetryAfter) * time.Second):
+			}
 		}
 	}
-	pool, ctx := errgroup.WithContext(b.Context())
+	began := time.Now()
+	limited, cancel := context.WithTimeout(b.Context(), longestBaseline)
+	defer cancel()
+	pool, ctx := errgroup.WithContext(limited)
 	pool.SetLimit(base.workers)
 	for _, chat := range chatRange(firstChat, base.messages) {
 		pool.Go(func() error { return send(ctx, chat) })
 	}
-	require.NoError(b, pool.Wait())
+	// The limiter's own error for a deadline comes a moment before it.
+	if err := pool.Wait(); time.Since(began) > longestBaseline-time.Second {
+		return arrivals(bot.Times()).paceBetween(began, time.Now()), bot.Totals().Floods
+	} else if err != nil {
+		b.Fatal(err)
+	}
 	return arrivals(bot.Times()).pace(), bot.Totals().Floods
 }
 
