@@ -76,7 +76,7 @@ func (d *dispatcher) run(ctx, work context.Context) {
 			sleep(ctx, faultPause, nil)
 		case len(requests) > 0:
 			faults.note(nil)
-			sleep(ctx, claimSpacing-time.Since(began), nil)
+			sleep(ctx, d.rush.claimSpacing()-time.Since(began), nil)
 		default:
 			sleep(ctx, time.Until(next), d.waker)
 		}
@@ -134,6 +134,9 @@ func (d *dispatcher) due(now, latest time.Time) (requests []outbox.WorkRequest, 
 	defer d.mu.Unlock()
 	next = latest
 	claimTime := d.claimTimes.expected()
+	if d.rush.isOn() {
+		claimTime = max(claimTime, rushClaim)
+	}
 	for _, l := range d.lanes {
 		if request, due, at := l.take(now); due {
 			request.ClaimTime = claimTime

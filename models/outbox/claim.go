@@ -21,7 +21,7 @@ type WorkRequest struct {
 	BotID int64
 	// Busy counts the lane's jobs that this process has not settled yet.
 	Busy int
-	// ClaimTime is how long this process's claims take, if that is too long to keep the pace
+	// ClaimTime is how long this process's claims may take, if that is too long to keep the pace
 	// without reserving permits ahead. With a near database it is zero.
 	ClaimTime time.Duration
 }
