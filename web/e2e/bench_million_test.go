@@ -81,7 +81,7 @@ func benchMillion(b *testing.B, table *scoreboard) {
 	c := newCrowd(b, million)
 	id, began, copied := c.launchAndCopy("First")
 	sent := arrivalsSince(c.bot, began)
-	table.judge("Launch to 1,000,000: first send", "< 5 s", sent[0].Sub(began) < 5*time.Second, "%.1f s", sent[0].Sub(began).Seconds())
+	table.judge("Launch to 1,000,000: first send", "< 2 s", sent[0].Sub(began) < 2*time.Second, "%.1f s", sent[0].Sub(began).Seconds())
 	whileCopying := sent.paceBetween(sent[0], copied)
 	table.judge("… while the audience is enqueued", "≥ 900/s", whileCopying >= 900, "%.0f/s, for %.1f s", whileCopying, copied.Sub(began).Seconds())
 
@@ -116,6 +116,6 @@ func benchMillion(b *testing.B, table *scoreboard) {
 	table.judge("… and a transaction open for two minutes", "≥ 95%", min(early, late) >= 950, "%.0f/s, then %.0f/s in the last 30 s", early, late)
 
 	peak, floods := megabytes(b, c.server.pid(), "VmHWM"), c.bot.Totals().Floods
-	table.judge("Peak memory through all that", "< 200 MB", peak < 200, "%d MB", peak)
+	table.judge("Peak memory through all that", "< 100 MB", peak < 100, "%d MB", peak)
 	table.note("429s through all that", "%d", floods)
 }

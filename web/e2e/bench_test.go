@@ -69,7 +69,7 @@ func (s *scoreboard) judge(work, target string, met bool, format string, args ..
 	s.add(work, target, fmt.Sprintf(format, args...), verdict)
 }
 
-// add also prints the row at once, since the whole run takes a quarter of an hour.
+// add also prints the row at once, since the whole run is long.
 func (s *scoreboard) add(cells ...string) {
 	row := "| " + strings.Join(cells, " | ") + " |\n"
 	fmt.Print(row)
