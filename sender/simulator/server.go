@@ -27,6 +27,8 @@ type Server struct {
 	address          string
 	http             *http.Server
 	refusing, silent atomic.Bool
+	// unused has the connections that have carried no request yet.
+	unused sync.Map
 
 	mu       sync.Mutex
 	listener net.Listener
@@ -43,7 +45,7 @@ func (s *Simulator) Listen(address string) (*Server, error) {
 	}
 	server := &Server{Simulator: s, address: listener.Addr().String()}
 	server.URL = "http://" + server.address
-	server.http = &http.Server{Handler: http.HandlerFunc(server.handle), ReadHeaderTimeout: time.Minute}
+	server.http = &http.Server{Handler: http.HandlerFunc(server.handle), ReadHeaderTimeout: time.Minute, ConnState: server.noteState}
 	server.accept(listener)
 	return server, nil
 }
@@ -69,6 +71,14 @@ func (s *Server) accept(listener net.Listener) {
 	go s.http.Serve(listener) //nolint:errcheck // It ends when the listener is closed.
 }
 
+func (s *Server) noteState(conn net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		s.unused.Store(conn, true)
+	} else {
+		s.unused.Delete(conn)
+	}
+}
+
 func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	if s.silent.Load() {
 		_, _ = io.Copy(io.Discard, r.Body) // Until it is read, the client's leaving goes unnoticed.
@@ -90,6 +100,10 @@ func (s *Server) RefuseConnections() {
 	_ = s.listener.Close() // It fails only if the server is closed already.
 	time.Sleep(drainTime)
 	s.http.SetKeepAlivesEnabled(false)
+	// That spares a connection which a client opened and never used, and which would still take a call.
+	for conn := range s.unused.Range {
+		_ = conn.(net.Conn).Close() // It may be closed already.
+	}
 }
 
 // GoSilent has new calls read, never carried out and never answered, until Restore.
