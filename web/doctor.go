@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -126,8 +125,8 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB, server models.Ser
 		d.pass("secret key", "It opens every bot token.")
 	}
 
-	if cause, err := config.Storage.newWatch(db).Inspect(ctx); err != nil || cause != "" {
-		d.fail("standby", cmp.Or(err, errors.New(cause.Explain().String()+" It calls Telegram for nothing until `sluice go-live`.")))
+	if err := config.Storage.refuseStandby(ctx, db); err != nil {
+		d.fail("standby", err)
 		d.skip("bots", "They can be checked once it is live.")
 		return
 	}
@@ -150,6 +149,15 @@ func (d *doctor) checkData(ctx context.Context, db *models.DB, server models.Ser
 			d.pass(b.Handle(), summary)
 		}
 	}
+}
+
+// refuseStandby fails if the installation is on standby, or would be once a server starts. It changes nothing.
+func (s Storage) refuseStandby(ctx context.Context, db *models.DB) error {
+	cause, err := s.newWatch(db).Inspect(ctx)
+	if err != nil || cause == "" {
+		return err
+	}
+	return errors.New(cause.Explain().String() + " It calls Telegram for nothing until `sluice go-live`.")
 }
 
 func (d *doctor) examine(ctx context.Context, db *models.DB, bots *bot.Store, b bot.Bot) (summary string, err error) {

@@ -7,13 +7,13 @@ import (
 	"io"
 	"log/slog"
 	"slices"
-	"strings"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/sender/livecheck"
+	"example.com/sluice/sender/telegram"
 )
 
 // LiveCheck holds Telegram's answers against what Sluice assumes, in a test account's chat.
@@ -50,7 +50,7 @@ func (c LiveCheck) Run(ctx context.Context, out io.Writer, log *slog.Logger) err
 				d.say("DIFF", "assumed", finding.Assumption+". "+finding.Difference)
 			}
 		}
-		fmt.Fprintf(out, "Sluice %s, against %s, in %s.\n", c.Version, config.describeTelegram(), describeChat(c.ChatID))
+		fmt.Fprintf(out, "Sluice %s, against %s, in %s.\n", c.Version, describeTelegram(check.Client), describeChat(c.ChatID))
 		if err := check.Run(ctx); err != nil {
 			return fmt.Errorf("the check did not finish: %w", err)
 		}
@@ -71,10 +71,8 @@ func (c LiveCheck) prepare(ctx context.Context, db *models.DB, config Config) (c
 	if schema.Stored < schema.Known {
 		return check, errors.New("the database is not migrated yet: start `sluice serve` once")
 	}
-	if cause, err := config.Storage.newWatch(db).Inspect(ctx); err != nil {
+	if err := config.Storage.refuseStandby(ctx, db); err != nil {
 		return check, err
-	} else if cause != "" {
-		return check, errors.New(cause.Explain().String() + " It calls Telegram for nothing until `sluice go-live`.")
 	}
 
 	client := newClient(db, config, nil)
@@ -98,8 +96,8 @@ func (c LiveCheck) prepare(ctx context.Context, db *models.DB, config Config) (c
 }
 
 // describeTelegram gives no address, which could name the team or hold a password.
-func (c Config) describeTelegram() string {
-	if strings.Contains(c.TelegramAPIURL, "//api.telegram.org") {
+func describeTelegram(client *telegram.Client) string {
+	if client.IsOfficial() {
 		return "Telegram's own Bot API server"
 	}
 	return "another Bot API server or a proxy"
