@@ -99,7 +99,7 @@ func (w *intakeWay) take(b *testing.B, chats []int64, text string) float64 {
 			return
 		}
 		for batch := range slices.Chunk(updates, 100) {
-			w.api.post(fmt.Sprintf("/bots/%d/updates", w.botID), batch).ok()
+			w.api.post(w.path("/updates"), batch).ok()
 		}
 	})
 	return float64(len(chats)) / took.Seconds()

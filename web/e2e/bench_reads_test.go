@@ -64,7 +64,7 @@ func benchLists(b *testing.B, table *scoreboard, site site, c channel, admin vis
 		times.take("`/api/v1"+path+"`", func() { c.api.get(path).ok() })
 		times.take("`"+path+"`", func() { require.Equal(b, http.StatusOK, admin.get(path).status) })
 	}
-	subscribers := fmt.Sprintf("/bots/%d/subscribers", c.botID)
+	subscribers := c.path("/subscribers")
 	for _, filter := range []string{
 		"", "search=a", "search=al", "search=q", "search=nobody", "search=@m", "search=100500000",
 		"search=" + url.QueryEscape("анна"), "search=" + url.QueryEscape("王"), "search=a&after=500000",
@@ -79,12 +79,12 @@ func benchLists(b *testing.B, table *scoreboard, site site, c channel, admin vis
 	takeBoth(totals, subscribers+"/totals")
 	totals.judge(table, "… the totals", 50*time.Millisecond)
 
-	chart := timed(func() { c.api.get(fmt.Sprintf("/bots/%d/topics/%s/growth", c.botID, topic)).ok() })
+	chart := timed(func() { c.api.get(c.path("/topics/%s/growth", topic)).ok() })
 	table.note("… a topic's chart", "%s", milliseconds(chart))
 }
 
 func (c channel) countAudience(include, exclude []object) {
-	c.api.post(fmt.Sprintf("/bots/%d/audience/estimate", c.botID), object{"topic": topic, "include": include, "exclude": exclude}).ok()
+	c.api.post(c.path("/audience/estimate"), object{"topic": topic, "include": include, "exclude": exclude}).ok()
 }
 
 func benchCounts(table *scoreboard, c channel) {
