@@ -59,8 +59,7 @@ func benchHeavyReads(b *testing.B, table *scoreboard) {
 		{name: "50 exports", clients: 50, request: export},
 	}, exports...))
 	benchSendingUnder(b, table, site, server, 30, exports)
-	peak := megabytes(b, server.pid(), "VmHWM")
-	table.judge("… peak memory through all that", "< 100 MB", peak < 100, "%d MB", peak)
+	table.judgePeakMemory(b, "… peak memory through all that", server)
 }
 
 // benchSendingUnder runs one broadcast, of a polled bot, through each load in turn.

@@ -37,8 +37,7 @@ func benchImport(b *testing.B, table *scoreboard) {
 	bare := timeBareCopy(b, site.databaseURL, file)
 	table.note("… against a bare COPY of them, into a table without indexes", "%.0f times its %.2f s", took.Seconds()/bare.Seconds(), bare.Seconds())
 	table.note("… the same file again", "%.1f s", again.Seconds())
-	peak := megabytes(b, server.pid(), "VmHWM")
-	table.judge("… peak memory", "< 100 MB", peak < 100, "%d MB", peak)
+	table.judgePeakMemory(b, "… peak memory", server)
 }
 
 // benchImportBesideSend imports a fuller list for the bot that is sending.
@@ -72,8 +71,7 @@ func benchImportBesideSend(b *testing.B, table *scoreboard) {
 	pace := arrivalsSince(c.bot, began).paceBetween(began, ended)
 	table.judge("A send at 1,000/s beside an import of 250,000 with names and attributes", "≥ 900/s", pace >= 900, "%.0f/s, for %.1f s", pace, ended.Sub(began).Seconds())
 	table.judge("… the slowest answer to ten /stop", "< 2 s", slowest < 2*time.Second, "%s", milliseconds(slowest))
-	peak := megabytes(b, server.pid(), "VmHWM")
-	table.judge("… peak memory", "< 100 MB", peak < 100, "%d MB", peak)
+	table.judgePeakMemory(b, "… peak memory", server)
 }
 
 func detailedCSV(chats []int64) []byte {

@@ -115,7 +115,6 @@ func benchMillion(b *testing.B, table *scoreboard) {
 	early, late := c.paceOver(90*time.Second), c.paceOver(30*time.Second)
 	table.judge("… and a transaction open for two minutes", "≥ 95%", min(early, late) >= 950, "%.0f/s, then %.0f/s in the last 30 s", early, late)
 
-	peak, floods := megabytes(b, c.server.pid(), "VmHWM"), c.bot.Totals().Floods
-	table.judge("Peak memory through all that", "< 100 MB", peak < 100, "%d MB", peak)
-	table.note("429s through all that", "%d", floods)
+	table.judgePeakMemory(b, "Peak memory through all that", c.server)
+	table.note("429s through all that", "%d", c.bot.Totals().Floods)
 }

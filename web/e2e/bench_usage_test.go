@@ -26,6 +26,13 @@ func megabytes(b *testing.B, pid int, field string) int {
 	return kilobytes * 1024 / 1e6
 }
 
+// judgePeakMemory adds a row for the most memory that a server has held since it started.
+func (s *scoreboard) judgePeakMemory(b *testing.B, work string, server *server) {
+	b.Helper()
+	peak := megabytes(b, server.pid(), "VmHWM")
+	s.judge(work, "< 100 MB", peak < 100, "%d MB", peak)
+}
+
 // cpuSeconds is zero for a process that has gone.
 func cpuSeconds(pid int) (seconds float64) {
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
