@@ -104,15 +104,19 @@ func (d *dispatcher) wakeAll(ctx context.Context) error {
 
 // forgetTokensBut drops this process's cached tokens of disconnected bots.
 func (d *dispatcher) forgetTokensBut(connected []int64) {
-	d.mu.Lock()
-	lanes := slices.Collect(maps.Values(d.lanes))
-	d.mu.Unlock()
-	for _, l := range lanes {
+	for _, l := range d.allLanes() {
 		if !slices.Contains(connected, l.botID) {
 			l.forgetToken()
 			l.drag.forget()
 		}
 	}
+}
+
+// allLanes returns a copy, so that the caller can work on each without the dispatcher's lock.
+func (d *dispatcher) allLanes() []*localLane {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Collect(maps.Values(d.lanes))
 }
 
 func (d *dispatcher) lane(botID int64) *localLane {

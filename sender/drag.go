@@ -3,8 +3,6 @@ package sender
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -116,11 +114,8 @@ func (w *dragWatch) take(now time.Time) (drag lane.Drag) {
 // dragChore reports each lane's drag. While no lane has one, it leaves the database alone.
 func (d *dispatcher) dragChore() Chore {
 	report := func(ctx context.Context) error {
-		d.mu.Lock()
-		lanes := slices.Collect(maps.Values(d.lanes))
-		d.mu.Unlock()
 		drags := map[int64]lane.Drag{}
-		for _, l := range lanes {
+		for _, l := range d.allLanes() {
 			if drag := l.drag.take(time.Now()); drag != "" {
 				drags[l.botID] = drag
 			}
