@@ -34,20 +34,13 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, imports Imports) *Sto
 	return &Store{db: db, chatKey: chatKey, imports: imports}
 }
 
-// forceCustomPlan keeps a transaction from using a query plan that was cached for other values.
-func forceCustomPlan(tx *gorm.DB) error {
-	if err := tx.Exec(`SET LOCAL plan_cache_mode = force_custom_plan`).Error; err != nil {
-		return fmt.Errorf("set planner options: %w", err)
-	}
-	return nil
-}
-
 // preferIndexes is for transactions that read a few rows of tables that an import
 // can grow a thousandfold in seconds. A query plan cached, or statistics gathered,
 // while they were small would scan them whole.
 func preferIndexes(tx *gorm.DB) error {
-	if err := tx.Exec(`SET LOCAL enable_seqscan = off`).Error; err != nil {
+	err := tx.Exec(`SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`).Error
+	if err != nil {
 		return fmt.Errorf("set planner options: %w", err)
 	}
-	return forceCustomPlan(tx)
+	return nil
 }
