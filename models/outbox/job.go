@@ -51,5 +51,3 @@ func (j Job) messages() int {
 	}
 	return j.Call.Message.Cost()
 }
-
-func (j Job) uploads() bool { return j.Call.Uploads() }

@@ -185,7 +185,7 @@ func settleUploads(tx *gorm.DB, results []Result) error {
 		job, outcome := result.Job, result.Outcome
 		var err error
 		switch {
-		case outcome.Kind == Delivered && job.uploads():
+		case outcome.Kind == Delivered && job.Call.Uploads():
 			err = content.RememberUploads(tx, job.BotID, job.Call.Message.Media, outcome.RemoteFileIDs)
 		case outcome.Reason == ReasonBadMedia:
 			err = content.ForgetUploads(tx, job.BotID, job.Call.Message.Media)

@@ -114,7 +114,7 @@ func (e *settleEffects) checkBroadcast(tx *gorm.DB, result Result) error {
 // note takes account of a transition that is going to be written.
 func (e *settleEffects) note(result Result, t transition) {
 	job := result.Job
-	if t.Status.waiting() || job.uploads() {
+	if t.Status.waiting() || job.Call.Uploads() {
 		e.wake[job.BotID] = true
 	}
 	if l := e.lanes[job.BotID]; l != nil && t.Status == Unknown {
