@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"gorm.io/gorm"
+
+	"example.com/sluice/models/lane"
 )
 
 // frontSize is how many of a broadcast's first waiting copies stand for the rest.
@@ -35,7 +37,7 @@ func FrontOf(tx *gorm.DB, botID, broadcastID int64) (front Front, err error) {
 		WITH front AS (`+head("@fresh")+` UNION ALL `+head("@ahead")+`)
 		SELECT counted.*, first.*, m.started_at, m.next_slot
 		FROM (SELECT count(*) AS waiting, count(*) FILTER (WHERE due_at <= now()) AS due,
-		             count(*) FILTER (WHERE due_at <= now() AND (SELECT until FROM chat_rests WHERE bot_id = @bot AND chat_id = front.chat_id) > now()) AS resting
+		             count(*) FILTER (WHERE due_at <= now() AND `+lane.StoredFreeAtSQL("@bot", "front.chat_id")+` > now()) AS resting
 		      FROM front) counted
 		LEFT JOIN (SELECT due_at, status, reason, turn_at IS NOT NULL AS at_local_time FROM front ORDER BY due_at LIMIT 1) first ON true
 		LEFT JOIN meters m ON m.broadcast_id = @id`,
