@@ -31,13 +31,12 @@ type lockedChat struct {
 	now time.Time
 	// placeholder is set while its row was added only to be locked.
 	placeholder bool
-	// erasedAt is set if the chat was erased, and has not subscribed again.
-	erasedAt time.Time
+	// mark stands if the chat was erased, and has not subscribed again.
+	mark erasureMark
 
 	// What Save has to write.
-	edited, erasureLifted bool
-	optedOutWhileErasedAt time.Time
-	history               []newEntry
+	edited, markChanged bool
+	history             []newEntry
 }
 
 // subscription is a row of the subscriptions table.
@@ -114,7 +113,7 @@ func (c *LockedChats) lockRows(present map[int64]int64) error {
 	}
 	state, bySubscriberID := states[0], map[int64]*lockedChat{}
 	for _, r := range rows {
-		chat := &lockedChat{row: r.Row, placeholder: r.Added, now: state.Now, erasedAt: state.Erasures[r.Row.ChatID], subscriptions: map[int64]subscription{}}
+		chat := &lockedChat{row: r.Row, placeholder: r.Added, now: state.Now, mark: state.Erasures[r.Row.ChatID], subscriptions: map[int64]subscription{}}
 		c.byID[r.Row.ChatID], c.all, bySubscriberID[r.Row.ID] = chat, append(c.all, chat), chat
 	}
 	for _, m := range state.Subscriptions {
@@ -146,8 +145,8 @@ const lockRowsSQL = `
 
 type chatsState struct {
 	Now           time.Time
-	Subscriptions []subscription      `gorm:"serializer:json"`
-	Erasures      map[int64]time.Time `gorm:"serializer:json"`
+	Subscriptions []subscription        `gorm:"serializer:json"`
+	Erasures      map[int64]erasureMark `gorm:"serializer:json"`
 }
 
 // This is a statement of its own, so that it sees what was committed while the locks were waited for.
@@ -156,15 +155,16 @@ const chatsStateSQL = `
 		(SELECT json_agg(m) FROM subscriptions m
 		 WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))
 		   AND subscriber_id = ANY(ARRAY(SELECT id FROM subscribers WHERE ` + ofChat + `))) AS subscriptions,
-		(SELECT json_object_agg(chat, at) FROM (
-			SELECT chat, max((SELECT erased_at FROM erased_chats WHERE bot_id = @bot AND digest = c.digest)) AS at
-			FROM unnest(@digests_of ::bigint[], @digests ::bytea[]) AS c(chat, digest) GROUP BY chat) erased
-		 WHERE at IS NOT NULL) AS erasures`
+		(SELECT json_object_agg(chat, mark) FROM (
+			SELECT DISTINCT ON (chat) chat, to_json(e) AS mark
+			FROM unnest(@digests_of ::bigint[], @digests ::bytea[]) AS c(chat, digest),
+				LATERAL (SELECT erased_at, last_update_id, opt_out FROM erased_chats WHERE bot_id = @bot AND digest = c.digest LIMIT 1) e
+			ORDER BY chat, erased_at DESC) erased) AS erasures`
 
 // Erased reports whether a locked chat was erased, and has not come back by itself since.
 func (c *LockedChats) Erased(chatID int64) bool {
 	chat := c.byID[chatID]
-	return chat.placeholder && !chat.erasedAt.IsZero()
+	return chat.placeholder && chat.mark.stands()
 }
 
 // Moved reports whether a locked chat is a group that has another id now.

@@ -37,7 +37,7 @@ func (c *LockedChats) Save() error {
 		placeholders  []int64
 	)
 	for _, chat := range c.all {
-		if err := c.saveErasure(chat); err != nil {
+		if err := c.saveMark(chat); err != nil {
 			return err
 		}
 		switch {
@@ -76,16 +76,18 @@ func (chat *lockedChat) activeTopics() []int64 {
 	return active
 }
 
-func (c *LockedChats) saveErasure(chat *lockedChat) error {
-	if at := chat.optedOutWhileErasedAt; !at.IsZero() {
-		if err := c.store.markErased(c.tx, c.botID, []int64{chat.row.ChatID}, at); err != nil {
-			return err
-		}
+func (c *LockedChats) saveMark(chat *lockedChat) error {
+	if !chat.markChanged {
+		return nil
 	}
-	if chat.erasureLifted {
-		return c.store.liftErasure(c.tx, c.botID, chat.row.ChatID)
+	digests, err := c.store.digestsOfChat(c.tx, c.botID, chat.row.ChatID)
+	if err != nil {
+		return err
 	}
-	return nil
+	if chat.mark.stands() {
+		return markErased(c.tx, c.botID, digests, chat.mark)
+	}
+	return liftErasure(c.tx, c.botID, digests)
 }
 
 // saveHistory adds entries in their order, and writes the subscriptions that they tell of.

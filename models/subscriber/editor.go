@@ -27,8 +27,8 @@ type Editor struct {
 	now    time.Time
 	at     stamp
 	row    row
-	// erasedAt is set if the chat was erased, and had not subscribed again.
-	erasedAt time.Time
+	// mark stands if the chat was erased, and had not subscribed again.
+	mark erasureMark
 	// leaving is set once the person has opted out of something.
 	leaving bool
 	// topics has an entry for each topic that the chat has joined or left.
@@ -70,7 +70,7 @@ func (c *LockedChats) Edit(chatID int64, origin Origin, change func(*Editor) err
 		}
 	}
 	e := chat.editor(c.tx, origin)
-	if !chat.erasedAt.IsZero() {
+	if chat.mark.stands() {
 		return chat.editErased(e, change)
 	}
 	if err := change(e); err != nil {
@@ -83,7 +83,7 @@ func (c *LockedChats) Edit(chatID int64, origin Origin, change func(*Editor) err
 // editor works on a copy, so an edit that is not kept leaves no trace.
 func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
 	e := &Editor{
-		tx: tx, origin: origin, now: chat.now, row: chat.row.clone(), erasedAt: chat.erasedAt, topics: map[int64]bool{}, threads: map[int64]Thread{},
+		tx: tx, origin: origin, now: chat.now, row: chat.row.clone(), mark: chat.mark, topics: map[int64]bool{}, threads: map[int64]Thread{},
 	}
 	for topicID, m := range chat.subscriptions {
 		e.topics[topicID], e.threads[topicID] = m.Active, m.Thread
@@ -102,19 +102,27 @@ func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
 // editErased stores nothing that the team says of an erased person, until they
 // subscribe again. They may talk to the bot, but need no row to stay out.
 func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error {
-	if !stampAt(e.erasedAt).olderThan(e.at) {
+	if erasure := e.mark.erasure(); !erasure.olderThan(e.at) {
+		// Whatever was sent before this update came before the erasure too.
+		if e.at.UpdateID > erasure.After && e.at.inRunOf(erasure) {
+			chat.mark.LastUpdateID, chat.markChanged = e.at.UpdateID, true
+		}
 		return nil
 	}
-	e.row.Choices.recordLeaving(EveryTopic, stampAt(e.erasedAt))
+	if !e.mark.latest().olderThan(e.at) {
+		return nil
+	}
+	e.row.Choices.recordLeaving(EveryTopic, e.mark.latest())
 	if err := change(e); err != nil {
 		return err
 	}
 	switch {
 	case !e.staysErased():
-		chat.erasedAt, chat.erasureLifted = time.Time{}, true
+		chat.mark, chat.markChanged = erasureMark{}, true
 	case e.leaving && chat.placeholder:
 		// A consent must now be later than this opt-out too.
-		chat.erasedAt, chat.optedOutWhileErasedAt = e.at.time(), e.at.time()
+		e.at.Left = true
+		chat.mark.OptOut, chat.markChanged = e.at, true
 		return nil
 	case !e.leaving && e.origin.Update == nil:
 		return nil
@@ -123,7 +131,7 @@ func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error 
 	return nil
 }
 
-func (e *Editor) staysErased() bool { return !e.erasedAt.IsZero() && len(e.joinedTopics()) == 0 }
+func (e *Editor) staysErased() bool { return e.mark.stands() && len(e.joinedTopics()) == 0 }
 
 // keep makes an edit part of the chat.
 func (chat *lockedChat) keep(e *Editor) {

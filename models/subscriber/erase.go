@@ -74,7 +74,11 @@ func (s *Store) eraseFrom(tx *gorm.DB, actor account.Actor, bots []BotName, aske
 		return erasure, err
 	}
 	for _, b := range bots {
-		found, err := s.eraseRows(tx, b.ID, erasure.person, now)
+		mark := erasureMark{At: now}
+		if mark.LastUpdateID, err = lastUpdateID(tx, b.ID); err != nil {
+			return erasure, err
+		}
+		found, err := s.eraseRows(tx, b.ID, erasure.person, mark)
 		if err != nil {
 			return erasure, err
 		}
@@ -104,7 +108,7 @@ func beginErasure(tx *gorm.DB, botIDs []int64, chatID int64) (erasure Erasure, e
 }
 
 // eraseRows reports whether the bot stored anything.
-func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (found bool, err error) {
+func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, mark erasureMark) (found bool, err error) {
 	rows, err := s.rowsOf(tx, botID, p, "FOR UPDATE")
 	if err != nil {
 		return false, err
@@ -122,12 +126,12 @@ func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, at time.Time) (fou
 		}
 		found = found || erased.RowsAffected > 0
 	}
-	return found, s.markErased(tx, botID, p.chatIDs, at)
+	return found, markErased(tx, botID, digestsOf(s.chatKey, p.chatIDs), mark)
 }
 
-// EraseAsOf repeats, for one bot, an erasure of a past time. The topics that the
+// eraseAsOf repeats, for one bot, an erasure of a past time. The topics that the
 // person has joined since then stay. Once tx has committed, call ForgetInImports.
-func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasure, error) {
+func (s *Store) eraseAsOf(tx *gorm.DB, botID, chatID int64, mark erasureMark) (Erasure, error) {
 	erasure, err := beginErasure(tx, []int64{botID}, chatID)
 	if err != nil {
 		return erasure, err
@@ -143,12 +147,12 @@ func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasu
 	if err != nil {
 		return erasure, fmt.Errorf("read a chat to erase: %w", err)
 	}
-	joined := chat.Choices.joinedAfter(stampAt(at))
-	if len(joined) > 0 && chat.CreatedAt.After(at) {
+	joined := chat.Choices.joinedAfter(mark.erasure())
+	if len(joined) > 0 && chat.CreatedAt.After(mark.At) {
 		// All that is stored came after the erasure.
-		return Erasure{}, s.RecordOptOut(tx, botID, chat.ChatID, EveryTopic, at)
+		return Erasure{}, s.RecordOptOut(tx, botID, chat.ChatID, EveryTopic, mark.At)
 	}
-	if _, err := s.eraseRows(tx, botID, erasure.person, at); err != nil {
+	if _, err := s.eraseRows(tx, botID, erasure.person, mark); err != nil {
 		return erasure, err
 	}
 	for topicID, choice := range joined {

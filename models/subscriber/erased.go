@@ -73,33 +73,6 @@ func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
 	return latest.ErasedAt, nil
 }
 
-// markErased keeps the later date for a chat that is erased twice.
-func (s *Store) markErased(tx *gorm.DB, botID int64, chatIDs []int64, at time.Time) error {
-	return markDigestsErased(tx, botID, digestsOf(s.chatKey, chatIDs), at)
-}
-
-func markDigestsErased(tx *gorm.DB, botID int64, digests [][]byte, at time.Time) error {
-	err := tx.Exec(`
-		INSERT INTO erased_chats (bot_id, digest, erased_at) SELECT ?, unnest(?::bytea[]), ?
-		ON CONFLICT (bot_id, digest) DO UPDATE SET erased_at = GREATEST(erased_chats.erased_at, excluded.erased_at)`,
-		botID, models.Array(digests), at).Error
-	if err != nil {
-		return fmt.Errorf("mark a chat as erased: %w", err)
-	}
-	return nil
-}
-
-func (s *Store) liftErasure(tx *gorm.DB, botID, chatID int64) error {
-	digests, err := s.digestsOfChat(tx, botID, chatID)
-	if err != nil {
-		return err
-	}
-	if err := tx.Table("erased_chats").Where("bot_id = ? AND digest = ANY(?::bytea[])", botID, models.Array(digests)).Delete(nil).Error; err != nil {
-		return fmt.Errorf("take an erased chat back: %w", err)
-	}
-	return nil
-}
-
 // ErasedAmong returns those of the chats whose erasure stands.
 func ErasedAmong(tx *gorm.DB, chatKey installation.ChatKey, botID int64, chatIDs []int64) (erased []int64, err error) {
 	// Most bots have erased nobody, and an import then needs no million digests.

@@ -1,5 +1,16 @@
 package subscriber
 
+import (
+	"time"
+
+	"gorm.io/gorm"
+)
+
+// EraseAsOf repeats an erasure of a past time.
+func (s *Store) EraseAsOf(tx *gorm.DB, botID, chatID int64, at time.Time) (Erasure, error) {
+	return s.eraseAsOf(tx, botID, chatID, erasureMark{At: at})
+}
+
 // ChatTable is what an entry in the list of tables that hold a chat says.
 type ChatTable struct {
 	Name, Part string

@@ -66,7 +66,7 @@ func (e *Editor) consentStamp(topicID int64, consentedAt time.Time) stamp {
 // stayedOut is nil if nothing stood in the way.
 func (e *Editor) stayedOut(refused []bot.Topic) *StayedOut {
 	out := StayedOut{
-		Reason: AbsenceOptedOut, Topics: []string{}, Since: e.erasedAt,
+		Reason: AbsenceOptedOut, Topics: []string{}, Since: e.mark.latest().time(),
 		Message: i18n.T("This person opted out, and stays unsubscribed. Only a consented_at later than that subscribes them again."),
 	}
 	for _, topic := range refused {

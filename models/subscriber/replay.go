@@ -1,6 +1,7 @@
 package subscriber
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -28,8 +29,15 @@ type PastChoice struct {
 	// TopicKey is empty for every topic.
 	TopicKey string
 	At       time.Time
-	// Stamp is the choice's JSON among the chat's choices. An erasure has none.
+	// Stamp is the choice's JSON among the chat's choices. That of an erasure has no time, and may be empty.
 	Stamp string
+}
+
+func (c PastChoice) stamp() (at stamp, err error) {
+	if err := json.Unmarshal([]byte(cmp.Or(c.Stamp, "{}")), &at); err != nil {
+		return at, fmt.Errorf("read when a choice was made: %w", err)
+	}
+	return at, nil
 }
 
 // Replay takes choices, oldest first, as it would have when they were made.
@@ -40,15 +48,19 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, past []PastChoice) (erasures []
 		return nil, err
 	}
 	for _, choice := range past {
+		at, err := choice.stamp()
+		if err != nil {
+			return nil, err
+		}
 		switch chatID := chatIDs[string(choice.Digest)]; {
 		case chatID == 0:
-			err = keepStrangerOut(tx, botID, choice)
+			err = keepStrangerOut(tx, botID, choice, at)
 		case choice.Kind == ChoiceErased:
 			var erasure Erasure
-			erasure, err = s.EraseAsOf(tx, botID, chatID, choice.At)
+			erasure, err = s.eraseAsOf(tx, botID, chatID, erasureMark{At: choice.At, LastUpdateID: at.After})
 			erasures = append(erasures, erasure)
 		default:
-			err = s.replayConsent(tx, botID, chatID, choice)
+			err = s.replayConsent(tx, botID, chatID, choice, at)
 		}
 		if err != nil {
 			return nil, err
@@ -57,7 +69,7 @@ func (s *Store) Replay(tx *gorm.DB, botID int64, past []PastChoice) (erasures []
 	return erasures, nil
 }
 
-func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoice) error {
+func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoice, at stamp) error {
 	topicID := EveryTopic
 	if choice.TopicKey != "" {
 		id, found, err := models.ReadOne[int64](tx.Table("topics").Select("id").Where("bot_id = ? AND key = ?", botID, choice.TopicKey))
@@ -66,10 +78,6 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoic
 			return err
 		}
 		topicID = id
-	}
-	var at stamp
-	if err := json.Unmarshal([]byte(choice.Stamp), &at); err != nil {
-		return fmt.Errorf("read when a choice was made: %w", err)
 	}
 	origin := Origin{Source: SourceSupport, Note: replayNote, At: choice.At}
 	return s.Edit(tx, botID, chatID, origin, func(e *Editor) error {
@@ -85,11 +93,12 @@ func (s *Store) replayConsent(tx *gorm.DB, botID, chatID int64, choice PastChoic
 
 // keepStrangerOut deals with a chat that came and left after the backup. Only
 // its digest is known, so it is kept out of later imports as an erased one is.
-func keepStrangerOut(tx *gorm.DB, botID int64, choice PastChoice) error {
+func keepStrangerOut(tx *gorm.DB, botID int64, choice PastChoice, at stamp) error {
 	if choice.Kind == ChoiceReturned {
 		return nil
 	}
-	return markDigestsErased(tx, botID, [][]byte{choice.Digest}, choice.At)
+	mark := erasureMark{At: choice.At, LastUpdateID: max(at.UpdateID, at.After)}
+	return markErased(tx, botID, [][]byte{choice.Digest}, mark)
 }
 
 // chatsByDigest finds the chats whose digests the choices hold, by trying every chat that the bot knows.

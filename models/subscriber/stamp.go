@@ -20,6 +20,10 @@ type stamp struct {
 	UpdateID int64 `json:"update,omitempty"`
 	// Undated marks a button press. Its Date is only when it arrived.
 	Undated bool `json:"undated,omitempty"`
+	// Late marks an update that arrived long after its second, and so can be from any part of it.
+	Late bool `json:"late,omitempty"`
+	// After is set on the team's opt-outs and erasures: the highest update id that the bot had by then.
+	After int64 `json:"after,omitempty"`
 	// Left marks a choice to leave a topic, and not to join it.
 	Left bool `json:"left,omitempty"`
 	// Thread is where a choice to join asked for the copies. It is here so that the journal has it.
@@ -37,6 +41,8 @@ func stampOf(update Update, now time.Time) stamp {
 		at.Undated = true
 	case update.Date < at.Date:
 		at = stampAt(time.Unix(update.Date+1, 0).Add(-time.Microsecond))
+		// A prompt update can just miss the end of its second.
+		at.Late = update.Date+1 < now.Unix()
 	case update.Date > at.Date:
 		at = stamp{Date: update.Date}
 	}
@@ -46,16 +52,30 @@ func stampOf(update Update, now time.Time) stamp {
 
 func (s stamp) time() time.Time { return time.Unix(s.Date, s.Micro*1000) }
 
+// olderThan is false both ways in a tie.
 func (s stamp) olderThan(other stamp) bool {
-	if s.UpdateID == 0 || other.UpdateID == 0 {
-		return s.time().Before(other.time()) || s.time().Equal(other.time()) && s.UpdateID < other.UpdateID
-	}
-	byID := (s.Undated || other.Undated) && s.Date-other.Date < int64(sameRunOfIDs.Seconds())
-	if byID || s.Date == other.Date {
+	switch byID := s.orderedByID(other); {
+	case byID && s.UpdateID != 0 && other.UpdateID != 0:
 		return s.UpdateID < other.UpdateID
+	case byID && s.overtakenBy(other):
+		return true
+	case byID && other.overtakenBy(s):
+		return false
+	case s.Date == other.Date && (s.Late || other.Late):
+		return false
 	}
-	return s.Date < other.Date
+	return s.time().Before(other.time()) || s.time().Equal(other.time()) && s.UpdateID < other.UpdateID
 }
+
+// orderedByID reports whether the dates cannot tell which came first, and update ids can.
+func (s stamp) orderedByID(other stamp) bool {
+	return s.Date == other.Date || (s.Undated || other.Undated) && s.inRunOf(other)
+}
+
+func (s stamp) inRunOf(other stamp) bool { return s.time().Sub(other.time()).Abs() < sameRunOfIDs }
+
+// overtakenBy reports whether s is an update that had been sent, though it may not have arrived, when the team chose.
+func (s stamp) overtakenBy(team stamp) bool { return s.UpdateID != 0 && s.UpdateID <= team.After }
 
 // subject is something that a subscriber can choose.
 type subject string

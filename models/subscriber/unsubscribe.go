@@ -63,8 +63,11 @@ func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, cha
 
 func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
 	deed := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
-	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorNote, actor.Name)}, func(e *Editor) error {
+	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorNote, actor.Name)}, func(e *Editor) (err error) {
 		chatID = e.row.ChatID
+		if e.at.After, err = lastUpdateID(tx, b.ID); err != nil {
+			return err
+		}
 		topicID, had := EveryTopic, e.joinedTopics()
 		if topicKey != "" {
 			topic, err := ChosenTopic(tx, b.ID, "topic", topicKey)

@@ -102,6 +102,17 @@ func storeUpdates(tx *gorm.DB, botID int64, updates []Update) (keys []int64, err
 	return keys, nil
 }
 
+// lastUpdateID returns the highest id among a bot's latest updates, or zero. Any update with a lower id has been sent by now.
+func lastUpdateID(tx *gorm.DB, botID int64) (id int64, err error) {
+	err = tx.Raw(`
+		SELECT COALESCE(max(update_id), 0) FROM (SELECT update_id, sent_at FROM updates WHERE bot_id = ? ORDER BY received_at DESC LIMIT 1000) latest
+		WHERE sent_at > now() - make_interval(secs => ?)`, botID, sameRunOfIDs.Seconds()).Scan(&id).Error
+	if err != nil {
+		return 0, fmt.Errorf("read the last update's id: %w", err)
+	}
+	return id, nil
+}
+
 // forgetUpdatesOfErased keeps an erased person's block or message from writing their id back.
 func (s *Store) forgetUpdatesOfErased(tx *gorm.DB, keys, chatIDs []int64) error {
 	if len(keys) == 0 {

@@ -1,0 +1,58 @@
+package subscriber
+
+import (
+	"fmt"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+)
+
+// erasureMark is what erased_chats holds beside a digest. It is zero for a chat that is not erased.
+type erasureMark struct {
+	At time.Time `json:"erased_at"`
+	// LastUpdateID is the bot's highest update id that is known to have come before the erasure.
+	LastUpdateID int64 `json:"last_update_id"`
+	// OptOut is when the person last opted out since, if they had no row to record that in.
+	OptOut stamp `json:"opt_out"`
+}
+
+func (m erasureMark) stands() bool { return !m.At.IsZero() }
+
+// erasure places the erasure among the person's choices.
+func (m erasureMark) erasure() stamp {
+	at := stampAt(m.At)
+	at.After = m.LastUpdateID
+	return at
+}
+
+// latest is the later of the erasure and the opt-out.
+func (m erasureMark) latest() stamp {
+	if m.OptOut.Left && m.erasure().olderThan(m.OptOut) {
+		return m.OptOut
+	}
+	return m.erasure()
+}
+
+// markErased marks digests, unless they have a later erasure.
+func markErased(tx *gorm.DB, botID int64, digests [][]byte, mark erasureMark) error {
+	err := tx.Exec(`
+		INSERT INTO erased_chats AS e (bot_id, digest, erased_at, last_update_id, opt_out)
+		SELECT ?, unnest(?::bytea[]), ?, ?, CASE WHEN ? THEN ?::jsonb END
+		ON CONFLICT (bot_id, digest) DO UPDATE
+		SET erased_at = excluded.erased_at, last_update_id = excluded.last_update_id, opt_out = COALESCE(excluded.opt_out, e.opt_out)
+		WHERE (excluded.erased_at, excluded.last_update_id) >= (e.erased_at, e.last_update_id)`,
+		botID, models.Array(digests), mark.At, mark.LastUpdateID, mark.OptOut.Left, models.JSON(mark.OptOut)).Error
+	if err != nil {
+		return fmt.Errorf("mark a chat as erased: %w", err)
+	}
+	return nil
+}
+
+func liftErasure(tx *gorm.DB, botID int64, digests [][]byte) error {
+	if err := tx.Table("erased_chats").Where("bot_id = ? AND digest = ANY(?::bytea[])", botID, models.Array(digests)).Delete(nil).Error; err != nil {
+		return fmt.Errorf("take an erased chat back: %w", err)
+	}
+	return nil
+}
