@@ -69,16 +69,6 @@ func (db *DB) HoldSession(ctx context.Context, idleLimit time.Duration) (*pgx.Co
 	return db.pool.HoldSession(ctx, idleLimit)
 }
 
-// Pinned runs work on one bare connection, which is no part of any caller's transaction.
-func (db *DB) Pinned(ctx context.Context, work func(*pgx.Conn) error) error {
-	conn, err := db.pool.SQL().Conn(ctx)
-	if err != nil {
-		return fmt.Errorf("get a connection: %w", err)
-	}
-	defer conn.Close()
-	return conn.Raw(func(driverConn any) error { return work(PgxConn(driverConn)) })
-}
-
 // PgxConn is the connection behind what sql.Conn.Raw passes.
 func PgxConn(driverConn any) *pgx.Conn {
 	return driverConn.(interface{ Conn() *pgx.Conn }).Conn()

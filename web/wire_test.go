@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/pool"
@@ -31,7 +31,7 @@ func TestACallToTelegramNeedsNoConnectionOfRequestsOrIntake(t *testing.T) {
 	for _, share := range []pool.Share{pool.Requests, pool.Requests, pool.Requests, pool.Intake} {
 		held := make(chan struct{})
 		holders.Go(func() {
-			assert.NoError(t, db.Pinned(pool.For(ctx, share), func(*pgx.Conn) error {
+			assert.NoError(t, db.Tx(pool.For(t.Context(), share), func(*gorm.DB) error {
 				close(held)
 				<-ctx.Done()
 				return nil

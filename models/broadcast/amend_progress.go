@@ -31,6 +31,15 @@ type AmendmentProgress struct {
 	Done bool `json:"done"`
 }
 
+// ExpectedCounts counts the copies that are not queued yet as pending.
+func (a AmendmentProgress) ExpectedCounts() outbox.Counts {
+	counts := a.Counts
+	if unqueued := a.Copies - counts.Total; unqueued > 0 && !a.Done {
+		counts.Pending, counts.Total = counts.Pending+unqueued, a.Copies
+	}
+	return counts
+}
+
 // amendments returns the edits or deletions of the amendment in force.
 func (b Broadcast) amendments() outbox.Tallies {
 	return b.Tallies.Of(b.amendment().Kind).OfVersion(b.amendment().Version)

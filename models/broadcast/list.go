@@ -78,10 +78,19 @@ func (s *Store) Live(ctx context.Context, actor account.Actor) ([]Progress, erro
 	if err != nil {
 		return nil, err
 	}
-	live := make([]Progress, len(broadcasts))
+	live, botSends := make([]Progress, len(broadcasts)), map[int64]bool{}
 	for i, b := range broadcasts {
 		if live[i], err = b.progress(tx); err != nil {
 			return nil, err
+		}
+		botSends[b.BotID] = botSends[b.BotID] || live[i].Pace > 0
+	}
+	// A diagnosis takes several reads, and whatever stalls one broadcast stalls all of its bot's.
+	for i, b := range broadcasts {
+		if b.Status.Sending() && !botSends[b.BotID] {
+			if live[i].Broadcast.Slowdown, err = b.slowdown(tx); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return live, nil

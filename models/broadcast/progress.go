@@ -122,6 +122,17 @@ func (p Progress) timeToSend(now time.Time) time.Duration {
 	return left
 }
 
+// TimeToAmend is how long the amendment's open edits or deletions take, which are never paid for.
+func (p Progress) TimeToAmend() time.Duration {
+	calls := p.Amendment.ExpectedCounts().Open() * int64(max(p.DeletionsEach, 1))
+	return time.Duration(float64(calls) / p.Gate.FreePace * float64(time.Second))
+}
+
+// Stalled reports whether a broadcast that is under way sends nothing, and nobody can say for how long.
+func (p Progress) Stalled() bool {
+	return stoppedAtGate(p.Gate).stalled() || p.Broadcast.Slowdown.stalled()
+}
+
 // Deliveries returns a page of a broadcast's copies to an operator, in one
 // status unless that is empty.
 func (s *Store) Deliveries(ctx context.Context, actor account.Actor, id int64, status outbox.Status, page models.PageRequest) (models.Page[outbox.Delivery], error) {

@@ -3,6 +3,7 @@ package broadcast
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -96,10 +97,12 @@ func slowedByLearnedLimit(pace float64) *Slowdown {
 	return &Slowdown{Cause: SlowLearnedLimit, Reason: reason}
 }
 
-// Stalled reports whether nothing is being sent and nobody can say for how long. s may be nil.
-func (s *Slowdown) Stalled() bool {
-	return s != nil && (s.Cause == SlowClaimsFailing || s.Cause == SlowTokenUnreadable || s.Cause == SlowNoSender)
+// stallingCauses have no end that anybody can foresee.
+var stallingCauses = []SlowCause{
+	SlowStandby, SlowBotHeld, SlowOptOutsUnheard, SlowTelegramFailing, SlowClaimsFailing, SlowTokenUnreadable, SlowNoSender,
 }
+
+func (s *Slowdown) stalled() bool { return s != nil && slices.Contains(stallingCauses, s.Cause) }
 
 // Watch is Get with the broadcast's Slowdown.
 func (s *Store) Watch(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {

@@ -110,7 +110,7 @@ func (s symptoms) whyPaceIsUnused(learned bool, allowed float64) *Slowdown {
 	idle := now.Sub(times.Later(times.Later(readySince, s.flow.UnusedSince), s.front.NextSlot))
 	justWaited := now.Sub(s.flow.WaitEndedAt) < lately
 	cause, dragged := dragCauses[s.drag]
-	if slowedBy(cause).Stalled() && now.Sub(s.flow.UnusedSince) < lately/2 {
+	if slowedBy(cause).stalled() && now.Sub(s.flow.UnusedSince) < lately/2 {
 		// One server's failure is not the cause while another sends.
 		dragged = false
 	}

@@ -54,6 +54,20 @@ func TestABroadcastThatStandsStillSaysWhy(t *testing.T) {
 	require.Equal(t, broadcast.SlowFloodWait, slowCause(t, w, id))
 }
 
+func TestTheListOfLiveBroadcastsKnowsWhichAreStalled(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Launch(plain)
+	stalled := func() bool {
+		live, err := w.Broadcasts.Live(t.Context(), operator)
+		require.NoError(t, err)
+		return live[0].Stalled()
+	}
+	standStill(w)
+	require.True(t, stalled(), "no server takes its copies")
+	w.Exec(`UPDATE lanes SET not_before = now() + interval '1 hour'`)
+	require.False(t, stalled(), "a flood wait has an end")
+}
+
 func TestABroadcastInQuietHoursSaysSo(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Launch(plain)

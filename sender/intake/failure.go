@@ -23,7 +23,8 @@ const (
 
 // The beginnings of PostgreSQL's error codes that say nothing against an update.
 var (
-	// serverTrouble is a lack of resources, a shutdown or a failing disk.
+	// serverTrouble is a lack of resources, a shutdown or a failing disk, and is waited out for ever.
+	// models.OutageOf will not do: it lacks some of these, and has class 08, which one update can cause.
 	serverTrouble = []string{"53", "57P", "58"}
 	// mishaps often pass, but can also be an update's own fault.
 	mishaps = []string{

@@ -53,16 +53,11 @@ func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, ur
 	// An empty list restores the default. Left out, it would stay as the bot's last
 	// program set it, perhaps without blocks.
 	options := &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}}
-	_, err := c.API(credentials).SetWebhookWithContext(ctx, url, options)
 	// Telegram takes one such call a second, and an admin may save twice.
-	if refusal, ok := errors.AsType[*gotgbot.TelegramError](err); ok && refusal.ResponseParams != nil && refusal.ResponseParams.RetryAfter <= 1 {
-		select {
-		case <-time.After(time.Second):
-			_, err = c.API(credentials).SetWebhookWithContext(ctx, url, options)
-		case <-ctx.Done():
-		}
-	}
-	return asBotError(err)
+	return asBotError(Retry(ctx, func() error {
+		_, err := c.API(credentials).SetWebhookWithContext(ctx, url, options)
+		return err
+	}))
 }
 
 // DeleteWebhook removes the webhook and keeps the updates that wait.

@@ -214,3 +214,11 @@ func TestAPIKeepsAFloodWaitAndNamesIntakeFaults(t *testing.T) {
 	assert.NotErrorAs(t, poll(simulator.ProxyPage(403)), &refusal)
 	assert.Error(t, poll(simulator.Respond(200, `{"ok":true,"result":null}`)))
 }
+
+func TestSetWebhookOutlastsABriefFailure(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	f.bot.Script(simulator.Rule{Method: "setWebhook", Times: 1, Fault: simulator.Flood(0)})
+	require.NoError(t, f.client.SetWebhook(t.Context(), f.credentials, f.server.URL+"/made-up", "secret"))
+	assert.Equal(t, 2, f.bot.Calls()["setWebhook"])
+}
