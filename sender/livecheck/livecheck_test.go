@@ -87,6 +87,9 @@ func TestSimulatorAnswersAsSluiceAssumes(t *testing.T) {
 	require.Equal(t, 8, totals.Messages)
 	require.Len(t, f.telegram.Conversation(chatID), totals.Messages, "all are in the one chat")
 	require.Zero(t, totals.Paid)
+	for _, m := range f.telegram.Conversation(chatID) {
+		require.True(t, m.Silent, m.Text)
+	}
 	require.Equal(t, totals.Deliveries, f.lane.permits, "each call has a permit")
 	require.Zero(t, f.left())
 }
@@ -126,6 +129,20 @@ func TestFloodEndsTheCheckAndIsStored(t *testing.T) {
 	require.Equal(t, 2, f.telegram.Totals().Messages)
 	require.Empty(t, f.differences)
 	require.Zero(t, f.left())
+}
+
+func TestLostChatOrTokenEndsTheCheck(t *testing.T) {
+	t.Parallel()
+	for code, description := range map[int]string{http.StatusForbidden: "Forbidden: bot was blocked by the user", http.StatusUnauthorized: "Unauthorized"} {
+		t.Run(description, func(t *testing.T) {
+			f := setup(t)
+			f.failCall(1, simulator.Reject(code, description))
+
+			require.ErrorContains(t, f.Run(t.Context()), description)
+			require.Equal(t, 1, f.lane.permits)
+			require.Empty(t, f.differences)
+		})
+	}
 }
 
 func TestLostAnswerIsNotRepeatedAndIsOwnedUpTo(t *testing.T) {
