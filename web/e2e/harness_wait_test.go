@@ -23,13 +23,17 @@ func waitUpTo(t testing.TB, limit time.Duration, what string, done func() bool) 
 
 func comesTrue(limit time.Duration, done func() bool) bool {
 	deadline := time.Now().Add(limit)
-	for pause := 5 * time.Millisecond; !done(); pause = min(2*pause, 50*time.Millisecond) {
+	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		asked := time.Now()
+		if done() {
+			return true
+		}
 		if time.Now().After(deadline) {
 			return false
 		}
-		time.Sleep(pause)
+		// A costly question is asked less often, or asking would take the processor from the work awaited.
+		time.Sleep(pause + min(8*time.Since(asked), 200*time.Millisecond))
 	}
-	return true
 }
 
 var namesTaken atomic.Int64
