@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -73,21 +74,28 @@ func TestUnpackedArchiveDoesTheMainJob(t *testing.T) {
 	requireInstalled(t, filepath.Join(dir, name, "sluice"), version)
 }
 
-func TestGoInstallFromAGitURLDoesTheMainJob(t *testing.T) {
+// Planning the build finds a replace directive, and a package or embedded file that the
+// module leaves out. Compiling it all again is left to `make chaos`.
+func TestGoInstallFromAGitURLFindsEverythingItNeeds(t *testing.T) {
 	t.Parallel()
+	installFromGit(t, "-n")
+}
+
+// installFromGit runs `go install` on a made-up release of the checkout, with more flags.
+func installFromGit(t *testing.T, flags ...string) (binary, version string) {
+	t.Helper()
 	// No other run has this version, which the module cache would remember.
-	version := fmt.Sprintf("v0.%d.%d", os.Getpid(), time.Now().Unix())
+	version = fmt.Sprintf("v0.%d.%d", os.Getpid(), time.Now().Unix())
 	host := hostWorkingTree(t, version)
 	cache, bin := tool(t, ".", nil, "go", "env", "GOMODCACHE"), t.TempDir()
 	t.Cleanup(func() { forgetModule(t, cache, version, host+"/sluice.git") })
 
-	// Sluice comes from the host, and its dependencies from the module cache. Its
-	// own packages are compiled anew, which is far quicker without optimising.
+	// Sluice comes from the host, and its dependencies from the module cache.
 	tool(t, bin, []string{
 		"GOBIN=" + bin, "GOPROXY=file://" + cache + "/cache/download", "GONOPROXY=" + modulePath, "GOINSECURE=" + modulePath, "GOSUMDB=off",
 		"HTTP_PROXY=" + host, "HTTPS_PROXY=" + host, "http_proxy=" + host, "https_proxy=" + host, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1",
-	}, "go", "install", "-ldflags=-s -w", "-gcflags="+modulePath+"/...=-N -l -dwarf=false", modulePath+"/web/cmd/sluice@"+version)
-	requireInstalled(t, filepath.Join(bin, "sluice"), version)
+	}, "go", slices.Concat([]string{"install"}, flags, []string{modulePath + "/web/cmd/sluice@" + version})...)
+	return filepath.Join(bin, "sluice"), version
 }
 
 // hostWorkingTree serves the checkout as a tagged git repository on loopback.
