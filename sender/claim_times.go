@@ -15,6 +15,9 @@ const (
 	slowClaim = 300 * time.Millisecond
 	// claimsRemembered is enough that a stall or two changes nothing.
 	claimsRemembered = 9
+	// timedJobs is the most jobs whose share of a claim's time counts. Reserving further ahead makes a claim larger,
+	// and so slower: a process that cannot keep up would go on until it held thousands of jobs, and gave half of them back.
+	timedJobs = 250
 )
 
 // claimTimes is how long this process's latest claims took. It is the dispatcher's alone.
@@ -30,11 +33,11 @@ func (c *claimTimes) note(took time.Duration, grants []outbox.Grant) {
 	if len(grants) == 0 || slices.ContainsFunc(grants, func(grant outbox.Grant) bool { return grant.Fault != nil }) {
 		return
 	}
-	c.latest = append(c.latest, took)
+	jobs := countJobs(grants)
+	c.latest = append(c.latest, took*timedJobs/time.Duration(max(jobs, timedJobs)))
 	c.latest = c.latest[max(len(c.latest)-claimsRemembered, 0):]
 
-	sending := slices.ContainsFunc(grants, func(grant outbox.Grant) bool { return len(grant.Jobs) > 0 })
-	if expected := c.expected(); sending && expected > slowClaim && time.Since(c.warnedAt) > repeatFaultEvery {
+	if expected := c.expected(); jobs > 0 && expected > slowClaim && time.Since(c.warnedAt) > repeatFaultEvery {
 		c.log.Warn("sending is slow because the database is slow to answer; it is far away or overloaded", "claim_time", expected.Round(time.Millisecond))
 		c.warnedAt = time.Now()
 	}
@@ -51,4 +54,11 @@ func (c *claimTimes) expected() time.Duration {
 		return expected
 	}
 	return 0
+}
+
+func countJobs(grants []outbox.Grant) (jobs int) {
+	for _, grant := range grants {
+		jobs += len(grant.Jobs)
+	}
+	return jobs
 }

@@ -31,6 +31,12 @@ func TestPermitsAreReservedAheadOnlyWhileClaimsAreSlow(t *testing.T) {
 	}
 }
 
+func TestClaimThatIsSlowForItsSizeDoesNotMakeTheNextOneLarger(t *testing.T) {
+	times := claimTimes{}
+	times.note(400*time.Millisecond, []outbox.Grant{{Jobs: jobs(2 * timedJobs)}, {Jobs: jobs(2 * timedJobs)}})
+	assert.Equal(t, 100*time.Millisecond, times.expected())
+}
+
 func TestSlowDatabaseIsLoggedOnceItSlowsSending(t *testing.T) {
 	const warning = "the database is slow to answer"
 	log := &logBuffer{}

@@ -27,11 +27,7 @@ type rush struct {
 }
 
 func (r *rush) note(grants []outbox.Grant) {
-	jobs := 0
-	for _, grant := range grants {
-		jobs += len(grant.Jobs)
-	}
-	if jobs >= rushJobs {
+	if countJobs(grants) >= rushJobs {
 		r.seenAt.Store(new(time.Now()))
 	}
 }
