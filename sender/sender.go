@@ -98,6 +98,9 @@ func (s *Sender) Run(ctx context.Context) {
 	services.Wait()
 }
 
+// SendsFast reports whether sending needs so much of the processor just now that bulk work should give way.
+func (s *Sender) SendsFast() bool { return s.dispatcher.rush.isOn() }
+
 // listen turns the database's signals into wake-ups.
 func (s *Sender) listen(ctx context.Context) {
 	faults := faultLog{log: s.config.Log, what: "listen for signals"}

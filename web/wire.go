@@ -76,11 +76,6 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		MaxRetryAge: config.MaxRetryAge,
 	})
 	serverMetrics := metrics.New(deliveries, watch.Live, db.WriteOutage, log)
-	heavyReads := heavy.NewQueue(db.MaxConnections())
-	observe := func(call outbox.Call, outcome outbox.Outcome, took time.Duration) {
-		serverMetrics.Observe(call, outcome, took)
-		heavyReads.NoteCall()
-	}
 
 	chores := []sender.Chore{
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
@@ -104,7 +99,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Client:      client,
 		Log:         log,
 		SendTimeout: config.SendTimeout,
-		Observe:     observe,
+		Observe:     serverMetrics.Observe,
 		Chores:      chores,
 		OnStandby:   func() bool { return !watch.Live() },
 	})
@@ -127,7 +122,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),
 		},
 		DB:           db,
-		HeavyReads:   heavyReads,
+		HeavyReads:   heavy.NewQueue(db.MaxConnections(), sending.SendsFast),
 		FlushJournal: flushJournal,
 		Metrics:      serverMetrics,
 		MetricsToken: config.MetricsToken,

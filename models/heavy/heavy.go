@@ -18,7 +18,7 @@ const (
 	// connectionsPerPlace lets a larger pool_max_conns stand for a larger database server.
 	connectionsPerPlace = 16
 	// longestRest bounds the time for which a place stays empty after a turn.
-	longestRest = time.Second
+	longestRest = 2 * time.Second
 )
 
 // ErrBusy refuses work that found its line full, or waited too long in it. Nothing of it was done.
@@ -41,27 +41,32 @@ const (
 
 // Queue is one process's lines.
 type Queue struct {
-	lines  map[Line]*line
-	sender *senderLoad
+	lines map[Line]*line
+	// processor is a second line, which the large reads of all kinds share while the process sends fast.
+	// A count and an export at the same moment would take both cores of a small server.
+	processor *line
+	sendsFast func() bool
 
 	mu sync.Mutex
 	// unstarted are the shared reads that still wait for their turn.
 	unstarted map[Key]*sharedRead
 }
 
-// NewQueue returns the queue of a process that opens so many connections.
-func NewQueue(connections int) *Queue {
+// NewQueue returns the queue of a process that opens so many connections. Reads give way while sendsFast reports true.
+func NewQueue(connections int, sendsFast func() bool) *Queue {
 	places := max(1, connections/connectionsPerPlace)
-	return &Queue{sender: newSenderLoad(), unstarted: map[Key]*sharedRead{}, lines: map[Line]*line{
-		Scans:      {free: places, length: 64, patience: 10 * time.Second, yields: true},
-		SmallScans: {free: places, length: 1000, patience: 25 * time.Second, yields: true},
-		Exports:    {free: places, length: 64, patience: 25 * time.Second, yields: true},
-		Decisions:  {free: places, length: 1000, patience: 20 * time.Second},
-	}}
+	return &Queue{
+		lines: map[Line]*line{
+			Scans:      {places: places, length: 64, patience: 10 * time.Second},
+			SmallScans: {places: places, length: 1000, patience: 25 * time.Second},
+			Exports:    {places: places, length: 64, patience: 25 * time.Second},
+			Decisions:  {places: places, length: 1000, patience: 20 * time.Second},
+		},
+		processor: &line{places: places, length: 2 * places, patience: 10 * time.Second},
+		sendsFast: sendsFast,
+		unstarted: map[Key]*sharedRead{},
+	}
 }
-
-// NoteCall tells the queue that the sender has made a call.
-func (q *Queue) NoteCall() { q.sender.noteCall() }
 
 // Waiting counts the pieces of work that wait in a line. Equal reads are one.
 func (q *Queue) Waiting(kind Line) int { return q.lines[kind].waiters() }
@@ -99,18 +104,37 @@ func inTurn[T any](ctx context.Context, kind Line, enter func(*line, context.Con
 	if !queued {
 		return work(ctx)
 	}
-	l := t.queue.lines[kind]
+	q, l := t.queue, t.queue.lines[kind]
 	if err := enter(l, ctx, t.caller); err != nil {
 		return result, err
 	}
+	if (kind == Scans || kind == Exports) && q.sendsFast() {
+		if err := enter(q.processor, ctx, t.caller); err != nil {
+			l.leave()
+			return result, err
+		}
+		defer q.processor.leave()
+	}
 	began := time.Now()
 	defer func() {
-		if l.yields && t.queue.sender.busy() {
-			time.AfterFunc(min(time.Since(began), longestRest), l.leave)
+		if kind != Decisions && q.sendsFast() {
+			time.AfterFunc(q.restAfter(time.Since(began)), l.leave)
 		} else {
 			l.leave()
 		}
 	}()
 	// Heavy work that this calls is part of the same turn.
 	return work(context.WithValue(ctx, ticketKey{}, nil))
+}
+
+// restAfter is how long a place stays empty after a turn, so that the lines in use, together, work half of the time.
+func (q *Queue) restAfter(turn time.Duration) time.Duration {
+	inUse := 0
+	for _, l := range q.lines {
+		if l.inUse() {
+			inUse++
+		}
+	}
+	cycle := 2 * turn * time.Duration(inUse)
+	return min(cycle-turn, longestRest)
 }

@@ -20,7 +20,7 @@ import (
 func inBubble(t *testing.T, test func(t *testing.T, ctx context.Context, queue *heavy.Queue)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
-		queue := heavy.NewQueue(16)
+		queue := heavy.NewQueue(16, func() bool { return false })
 		test(t, queue.For(t.Context(), "ann"), queue)
 	})
 }
@@ -168,26 +168,75 @@ func TestHeavyWorkInsideATurnDoesNotWaitForAnother(t *testing.T) {
 	})
 }
 
-func TestReadsRestBetweenTurnsOnlyWhileTheSenderIsBusy(t *testing.T) {
-	t.Parallel()
-	inBubble(t, func(t *testing.T, ctx context.Context, queue *heavy.Queue) {
-		const turn = 100 * time.Millisecond
-		twoTurns := func(calls int) time.Duration {
-			time.Sleep(time.Minute)
-			for range calls {
-				queue.NoteCall()
-			}
-			began := time.Now()
-			for range 2 {
-				_, err := heavy.Do(ctx, heavy.Exports, func(context.Context) (int, error) {
-					time.Sleep(turn)
-					return 0, nil
-				})
-				require.NoError(t, err)
-			}
-			return time.Since(began)
+// workload is what clients got done in a minute, who each repeated a turn in their line.
+type workload struct {
+	mu              sync.Mutex
+	worked          map[heavy.Line]time.Duration
+	running, atOnce int
+}
+
+func runWorkload(t *testing.T, sendsFast bool, turns map[heavy.Line]time.Duration) *workload {
+	t.Helper()
+	w := &workload{worked: map[heavy.Line]time.Duration{}}
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(heavy.NewQueue(16, func() bool { return sendsFast }).For(t.Context(), "ann"), time.Minute)
+		defer cancel()
+		var clients sync.WaitGroup
+		for line, turn := range turns {
+			clients.Go(func() {
+				for ctx.Err() == nil {
+					_, _ = heavy.Do(ctx, line, func(context.Context) (int, error) {
+						w.note(line, 1, turn)
+						time.Sleep(turn)
+						w.note(line, -1, 0)
+						return 0, nil
+					})
+				}
+			})
 		}
-		require.Equal(t, 3*turn, twoTurns(1000))
-		require.Equal(t, 2*turn, twoTurns(30))
+		clients.Wait()
+	})
+	return w
+}
+
+func (w *workload) note(line heavy.Line, running int, worked time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running += running
+	w.atOnce = max(w.atOnce, w.running)
+	w.worked[line] += worked
+}
+
+func TestDuringAFastSendLargeReadsRunOneAtATimeAndRestHalfOfIt(t *testing.T) {
+	t.Parallel()
+	alone := runWorkload(t, true, map[heavy.Line]time.Duration{heavy.Scans: 500 * time.Millisecond})
+	assert.InDelta(t, 30, alone.worked[heavy.Scans].Seconds(), 1)
+
+	turns := map[heavy.Line]time.Duration{heavy.Scans: 500 * time.Millisecond, heavy.Exports: 20 * time.Millisecond}
+	together := runWorkload(t, true, turns)
+	assert.Equal(t, 1, together.atOnce)
+	assert.InDelta(t, 15, together.worked[heavy.Scans].Seconds(), 2)
+	assert.InDelta(t, 13, together.worked[heavy.Exports].Seconds(), 2, "short turns must not starve beside long ones")
+
+	calm := runWorkload(t, false, turns)
+	assert.InDelta(t, 60, calm.worked[heavy.Scans].Seconds(), 1)
+	assert.InDelta(t, 60, calm.worked[heavy.Exports].Seconds(), 1)
+}
+
+func TestDuringAFastSendOnlyLargeReadsWaitForALongOne(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		ctx := heavy.NewQueue(16, func() bool { return true }).For(t.Context(), "ann")
+		release := occupy(ctx, heavy.Exports)
+		for _, line := range []heavy.Line{heavy.SmallScans, heavy.Decisions} {
+			_, err := heavy.Do(ctx, line, one)
+			require.NoError(t, err)
+		}
+		_, err := heavy.Do(ctx, heavy.Scans, one)
+		require.ErrorIs(t, err, heavy.ErrBusy)
+
+		release()
+		_, err = heavy.Do(ctx, heavy.Scans, one)
+		require.NoError(t, err, "the refused read kept its place")
 	})
 }

@@ -9,15 +9,13 @@ import (
 
 // line gives out a few places, in order of arrival, but not twice running to one caller while another waits.
 type line struct {
+	places int
 	// length is the most who may wait, and patience how long.
 	length   int
 	patience time.Duration
-	// yields says that, while the sender is busy, a place stays empty after a turn for as long as the turn took.
-	// Without that, a count and an export together take both cores of a small server.
-	yields bool
 
 	mu         sync.Mutex
-	free       int
+	taken      int
 	waiting    []*waiter
 	lastCaller string
 }
@@ -42,6 +40,12 @@ func (l *line) waiters() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.waiting)
+}
+
+func (l *line) inUse() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.taken > 0
 }
 
 // reenter waits for a place until ctx ends.
@@ -69,26 +73,26 @@ func (l *line) withdraw(w *waiter) {
 		l.waiting = slices.Delete(l.waiting, at, at+1)
 		return
 	}
-	l.free++
+	l.taken--
 	l.admitNext()
 }
 
 func (l *line) leave() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.free++
+	l.taken--
 	l.admitNext()
 }
 
 // admitNext needs the lock.
 func (l *line) admitNext() {
-	if l.free == 0 || len(l.waiting) == 0 {
+	if l.taken == l.places || len(l.waiting) == 0 {
 		return
 	}
 	at := max(0, slices.IndexFunc(l.waiting, func(w *waiter) bool { return w.caller != l.lastCaller }))
 	next := l.waiting[at]
 	l.waiting = slices.Delete(l.waiting, at, at+1)
-	l.free--
+	l.taken++
 	l.lastCaller = next.caller
 	close(next.admitted)
 }

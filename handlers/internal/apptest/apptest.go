@@ -85,7 +85,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),
 		},
 		DB:           db,
-		HeavyReads:   heavy.NewQueue(db.MaxConnections()),
+		HeavyReads:   heavy.NewQueue(db.MaxConnections(), func() bool { return false }),
 		FlushJournal: func(context.Context) {},
 		Log:          slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}

@@ -77,7 +77,7 @@ func (c slowClient) Write(piece []byte) (int, error) {
 
 func TestAnExportHoldsNoTurnWhileItWaitsForItsClient(t *testing.T) {
 	t.Parallel()
-	ctx := heavy.NewQueue(pool.DefaultConnections).For(t.Context(), "ann")
+	ctx := heavy.NewQueue(pool.DefaultConnections, func() bool { return false }).For(t.Context(), "ann")
 	download := Download[string]{
 		Headings: []string{"name"},
 		Row:      func(cell string) []string { return []string{cell} },
