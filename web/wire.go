@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"example.com/sluice/handlers"
@@ -83,6 +84,8 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
 		{Name: "find room on the database's disk", Every: 3 * time.Second, Step: sender.Once(db.RetryDisk), OnStandby: true},
 		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},
+		// Left to itself, an idle process keeps twice the heap that it uses, and after a large send far more.
+		{Name: "return unused memory", Every: 10 * time.Second, Step: sender.Once(func(context.Context) error { debug.FreeOSMemory(); return nil }), OnStandby: true},
 	}
 	chores = append(chores, standbyChores(watch, journalWriter, log)...)
 	if config.RetentionDays > 0 {
