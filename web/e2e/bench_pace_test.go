@@ -136,6 +136,7 @@ func benchCeiling(b *testing.B, table *scoreboard) {
 	pace, used := float64(sent()-before)/took.Seconds(), cpu()
 	table.judge("No limit: ten bots set to 1,000/s", "> 3,000/s", pace > 3000, "%.0f/s", pace)
 	table.note("… share of one core", "Sluice %.0f%%, PostgreSQL %.0f%%, simulator %.0f%%", used.sluice, used.postgres, used.simulator)
+	table.note("… peak memory", "%d MB", megabytes(b, server.pid(), "VmHWM"))
 	server.kill()
 	pool, _ := baseline{workers: 4000, messages: 100_000, perSecond: 1e6}.run(b, site.telegram, spec.telegram)
 	table.note("… a bare pool", "%.0f/s; Sluice is %.0f%% of it", pool, 100*pace/pool)
