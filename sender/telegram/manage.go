@@ -48,11 +48,15 @@ func (c *Client) Webhook(ctx context.Context, credentials bot.Credentials) (bot.
 	return webhook, nil
 }
 
+// webhookConnections is the most that Telegram allows. Each brings one update at a time,
+// and the calls that overlap share a transaction, so the default of 40 would cap intake.
+const webhookConnections = 100
+
 // SetWebhook sends the bot's updates to url.
 func (c *Client) SetWebhook(ctx context.Context, credentials bot.Credentials, url, secret string) error {
 	// An empty list restores the default. Left out, it would stay as the bot's last
 	// program set it, perhaps without blocks.
-	options := &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}}
+	options := &gotgbot.SetWebhookOpts{SecretToken: secret, AllowedUpdates: []string{}, MaxConnections: webhookConnections}
 	// Telegram takes one such call a second, and an admin may save twice.
 	return asBotError(Retry(ctx, func() error {
 		_, err := c.API(credentials).SetWebhookWithContext(ctx, url, options)

@@ -215,6 +215,15 @@ func TestAPIKeepsAFloodWaitAndNamesIntakeFaults(t *testing.T) {
 	assert.Error(t, poll(simulator.Respond(200, `{"ok":true,"result":null}`)))
 }
 
+func TestWebhookIsCalledOnAsManyConnectionsAsTelegramAllows(t *testing.T) {
+	t.Parallel()
+	f := setup(t)
+	require.NoError(t, f.client.SetWebhook(t.Context(), f.credentials, f.server.URL+"/made-up", "secret"))
+	info, err := f.client.API(f.credentials).GetWebhookInfoWithContext(t.Context(), nil)
+	require.NoError(t, err)
+	assert.EqualValues(t, 100, info.MaxConnections)
+}
+
 func TestSetWebhookOutlastsABriefFailure(t *testing.T) {
 	t.Parallel()
 	f := setup(t)
