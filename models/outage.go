@@ -53,10 +53,13 @@ func (o Outage) Explain() i18n.Text {
 	case ReadOnly:
 		return i18n.T("The database is read-only, so nothing can be saved or sent. It may be a replica, or its host may have locked it because its disk is nearly full. Sluice goes on by itself once it can write.")
 	case Unreachable:
-		return i18n.T("Sluice cannot reach its database. Try again in a moment, and check first whether this took effect.")
+		return i18n.T("Sluice cannot reach its database. Try again in a moment. If you were changing something, check first whether it took effect.")
 	}
 	return i18n.Text{}
 }
+
+// StillReads reports whether there is an outage in which the database can be read.
+func (o Outage) StillReads() bool { return o == DiskFull || o == ReadOnly }
 
 // writeWatch remembers, for all connections of a process, the last write that the database
 // could not take. The database cannot keep that itself.
@@ -70,7 +73,7 @@ type refusedWrite struct {
 // note says whether the connection that met an error is still of use.
 func (w *writeWatch) note(refusal *pgconn.PgError) (usable bool) {
 	outage := OutageOf(refusal)
-	if outage == DiskFull || outage == ReadOnly {
+	if outage.StillReads() {
 		w.last.Store(&refusedWrite{outage: outage, at: time.Now()})
 	}
 	// A connection can stay read-only after its database is mended, or lead to a primary that was demoted.

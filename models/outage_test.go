@@ -26,6 +26,14 @@ func TestOutageIsToldFromARequestsOwnFault(t *testing.T) {
 	assert.Equal(t, models.Unreachable, models.OutageOf(err), "no server listens there")
 }
 
+func TestConnectionThatStaysReadOnlyIsNotUsedAgain(t *testing.T) {
+	t.Parallel()
+	db := dbtest.New(t).With(t.Context())
+	require.NoError(t, db.Exec(`SET default_transaction_read_only = on`).Error)
+	require.Equal(t, models.ReadOnly, models.OutageOf(db.Exec(`DELETE FROM sessions`).Error))
+	require.NoError(t, db.Exec(`DELETE FROM sessions`).Error)
+}
+
 func TestDiskIsTriedOnlyWhileItIsKnownToBeFull(t *testing.T) {
 	t.Parallel()
 	db := dbtest.New(t)

@@ -71,6 +71,7 @@
     const opener = target.closest("[data-open-dialog]");
     if (opener) document.getElementById(opener.dataset.openDialog).showModal();
     if (target.closest("[data-close-dialog]")) target.closest("dialog").close();
+    if (target.closest("[data-reload]")) location.reload();
     const copier = target.closest("[data-copy]");
     if (copier) copy(copier);
     for (const menu of all(document, "details.dropdown[open]")) menu.open = menu.contains(target);

@@ -21,6 +21,9 @@ const maxBanners = 3
 func (h *Handler) banners(c echo.Context) ([]ui.Banner, error) {
 	// The other warnings then follow from this one, or are out of date.
 	if outage := h.WriteOutage(); outage != "" {
+		if refused, ok := c.Get(refusedKey).(*ui.Refused); ok && refused.Refusal.Message.Is(refusedForOutage(outage)) {
+			return nil, nil
+		}
 		return []ui.Banner{{Tone: ui.Danger, Text: outage.Explain()}}, nil
 	}
 	standby, err := h.Standby.Current(ctx(c))

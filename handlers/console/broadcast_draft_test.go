@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -82,6 +83,19 @@ func TestTimesAreReadInTheChosenZone(t *testing.T) {
 	require.Contains(t, scheduled.Text("main"), "30 Mar 2099, 09:00 Europe/Berlin")
 	require.Equal(t, 1, scheduled.Find(`time[datetime="2099-03-30T16:00:00Z"]`).Length(), "the expiry, in summer time")
 	require.Equal(t, 1, d.operator.Get("/").Find(`#under-way time[datetime="2099-03-30T07:00:00Z"]`).Length())
+}
+
+func TestFormKeepsWhatWasTypedWhileTheDiskIsFull(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 0)
+	require.NoError(t, d.DB.With(t.Context()).Exec(`DO $$ BEGIN
+		CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+		CREATE TRIGGER no_room BEFORE INSERT ON broadcasts EXECUTE FUNCTION no_room();
+	END $$`).Error)
+	refused := d.operator.Post("/broadcasts/new", url.Values{"name": {"Spring sale"}, "audience.topic": {fmt.Sprintf("%d/news", d.botID)}})
+	require.Equal(t, http.StatusServiceUnavailable, refused.Status)
+	require.Equal(t, "Spring sale", refused.Find("#name").AttrOr("value", ""))
+	require.Equal(t, 1, strings.Count(refused.Text("main"), "disk is full"), "no banner repeats the refusal")
 }
 
 func TestListIsSearchedFilteredAndPaged(t *testing.T) {

@@ -43,14 +43,22 @@ func (h *Handler) render(c echo.Context, view templ.Component) error {
 }
 
 // refuse shows the page of a form again, with what was typed and why it was
-// refused. An error that the user cannot mend in the form is passed on.
+// refused. An error that the user can neither mend in the form nor wait out is passed on.
 func (h *Handler) refuse(c echo.Context, err error, page echo.HandlerFunc) error {
 	refusal, ok := errors.AsType[*models.Error](err)
+	// htmx leaves the form in place by itself.
+	if outage := models.OutageOf(err); outage.StillReads() && !fromHTMX(c) {
+		refusal, ok = &models.Error{Code: models.CodeUnavailable, Message: refusedForOutage(outage)}, true
+	}
 	if !ok || refusal.Code == models.CodeUnauthorized || refusal.Code == models.CodeForbidden || errors.Is(err, heavy.ErrBusy) {
 		return err
 	}
 	c.Set(refusedKey, &ui.Refused{Values: c.Request().Form, Refusal: refusal})
 	return page(c)
+}
+
+func refusedForOutage(outage models.Outage) i18n.Text {
+	return i18n.T("That did not work, so try it again later. %s", outage.Explain())
 }
 
 // redirect sends the browser on, with a message for the next page if flash is not empty.
