@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
@@ -209,6 +210,18 @@ func TestResolvedSegmentIsFrozenAndOnlyNarrowed(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, d, again)
 	assert.Equal(t, []int64{2}, f.Members(d, f.Now()))
+}
+
+func TestCountLeavesNoPlannerOptionInItsTransaction(t *testing.T) {
+	f := peopletest.New(t)
+	require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
+		f.Tx = tx
+		const options = `pg_settings WHERE source = 'session'`
+		before := f.Count(options)
+		_, err := audience.Count(tx, peopletest.BotID, peopletest.Everyone)
+		assert.Equal(t, before, f.Count(options))
+		return err
+	}))
 }
 
 func TestCountByLanguageAndZone(t *testing.T) {

@@ -17,8 +17,8 @@ func Recipients(tx *gorm.DB, botID int64, d Definition) (clause.Expr, error) {
 	if err != nil {
 		return sql{}, err
 	}
-	from, err := q.fromTopic(tx)
-	return q.recipients(from), err
+	size, err := q.topicSize(tx)
+	return q.recipients(q.fromTopic(size)), err
 }
 
 // recipients is a subquery of those who pass every check, among chats that have the topic.

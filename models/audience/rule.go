@@ -50,6 +50,8 @@ type Rule struct {
 	BroadcastID int64  `json:"broadcast_id,omitempty"`
 }
 
+func (r Rule) readsJoinDate() bool { return r.Kind == RuleJoinedSince || r.Kind == RuleJoinedBefore }
+
 // missingValues refuses an empty rule of each kind that needs values.
 var missingValues = map[RuleKind]i18n.Text{
 	RuleLanguage: i18n.T("The language rule needs at least one value."),

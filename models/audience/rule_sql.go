@@ -51,16 +51,16 @@ func (q query) meets(r Rule, on side) sql {
 
 // hasValue is true for a chat whose attribute has one of the values or, with none, any.
 func (q query) hasValue(name string, values []string) sql {
+	index := slices.Index(q.askedAttributes(), name)
 	if len(values) == 0 {
-		return subscriber.HasAttribute(name)
+		return models.Shows(gorm.Expr(`s.` + q.storedColumns()[index]))
 	}
 	// PostgreSQL hashes a long array only if it is given as it is, so the values are lowered beforehand.
 	lowered := make([]string, len(values))
 	for i, value := range values {
 		lowered[i] = q.lowered[value]
 	}
-	column := attributeColumn(slices.Index(q.comparedAttributes(), name))
-	return gorm.Expr(`COALESCE(s.`+column+` = ANY(?::text[]), false)`, models.Array(lowered))
+	return gorm.Expr(`COALESCE(s.`+attributeColumn(index)+` = ANY(?::text[]), false)`, models.Array(lowered))
 }
 
 // received is true for a chat that got a broadcast. In doubt, the chat is left out of the audience.

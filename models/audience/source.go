@@ -29,20 +29,32 @@ const fence = `OFFSET '0'`
 // from is a FROM clause that gives some rows of subscribers the name s, and adds what the rules read.
 // It does so once, however many rules ask about the same attribute or the same broadcast.
 func (q query) from(subscribers sql, size reading) sql {
-	var stored, lowered []sql
-	for i, name := range q.comparedAttributes() {
-		column := fmt.Sprintf("stored_%d", i)
-		stored = append(stored, gorm.Expr(`attributes ->> ?::text AS `+column, name))
-		lowered = append(lowered, gorm.Expr(lowerCase(column)+` AS `+attributeColumn(i)))
-	}
-	if len(stored) > 0 {
-		subscribers = withColumns(subscribers, stored)
-	}
-	from := gorm.Expr(`(?) s`, withColumns(subscribers, lowered))
+	from := gorm.Expr(`(?) s`, q.withLowered(q.withStored(subscribers)))
 	for _, id := range q.earlierBroadcasts() {
 		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
 	}
 	return from
+}
+
+// withStored adds the askedAttributes to a query of subscribers, as the storedColumns.
+func (q query) withStored(subscribers sql) sql {
+	var columns []sql
+	for i, name := range q.askedAttributes() {
+		columns = append(columns, gorm.Expr(`attributes ->> ?::text AS `+q.storedColumns()[i], name))
+	}
+	if len(columns) == 0 {
+		return subscribers
+	}
+	return withColumns(subscribers, columns)
+}
+
+// withLowered adds the lower case of each of the storedColumns to a query that has them.
+func (q query) withLowered(rows sql) sql {
+	var columns []sql
+	for i, stored := range q.storedColumns() {
+		columns = append(columns, gorm.Expr(lowerCase(stored)+` AS `+attributeColumn(i)))
+	}
+	return withColumns(rows, columns)
 }
 
 // withColumns adds columns to a query. Without the fence, the planner would work each out again at every use.
@@ -62,32 +74,37 @@ func leftJoin(from, rows sql, alias, on string, size reading) sql {
 	return gorm.Expr(`? LEFT JOIN (?) `+alias+` ON `+alias+`.`+on, from, rows)
 }
 
-// fromTopic is fromSubscribed for all who have the topic now.
-func (q query) fromTopic(tx *gorm.DB) (sql, error) {
+// topicSize says how many chats a statement about the whole topic reads.
+func (q query) topicSize(tx *gorm.DB) (reading, error) {
 	large, err := subscriber.TopicExceeds(tx, q.topicID, smallTopic)
-	if err != nil {
-		return sql{}, err
+	if large {
+		return manyChats, err
 	}
-	if !large {
-		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND active))`, q.topicID), fewChats), nil
+	return fewChats, err
+}
+
+// fromTopic is fromSubscribed for all who have the topic now.
+func (q query) fromTopic(size reading) sql {
+	if size == fewChats {
+		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND active))`, q.topicID), size)
 	}
 	// The id is written out, since a query plan cached for a small bot would be slow on a large one.
-	return q.fromSubscribed(gorm.Expr(fmt.Sprintf(`bot_id = %d`, q.botID)), manyChats), nil
+	return q.fromSubscribed(gorm.Expr(fmt.Sprintf(`bot_id = %d`, q.botID)), size)
 }
 
 // fromSubscribed is from for those who have the topic now and meet a condition. It joins the subscription, m, only if a rule reads it.
 func (q query) fromSubscribed(condition sql, size reading) sql {
 	from := q.from(gorm.Expr(fmt.Sprintf(`SELECT * FROM subscribers WHERE ? AND %d::bigint = ANY(topic_ids)`, q.topicID), condition), size)
-	if !slices.ContainsFunc(q.definition.rules(), func(r Rule) bool { return r.Kind == RuleJoinedSince || r.Kind == RuleJoinedBefore }) {
+	if !slices.ContainsFunc(q.definition.rules(), Rule.readsJoinDate) {
 		return from
 	}
 	return leftJoin(from, gorm.Expr(fmt.Sprintf(`SELECT * FROM subscriptions WHERE topic_id = %d`, q.topicID)), "m", `subscriber_id = s.id`, size)
 }
 
-// comparedAttributes are the stored names of the attributes that rules compare with values.
-func (q query) comparedAttributes() (names []string) {
+// askedAttributes are the stored names of the attributes that rules ask about.
+func (q query) askedAttributes() (names []string) {
 	for _, rule := range q.definition.rules() {
-		if rule.Kind == RuleAttribute && len(rule.Values) > 0 {
+		if rule.Kind == RuleAttribute {
 			names = append(names, q.spellings[rule.Attribute]...)
 		}
 	}
@@ -95,7 +112,15 @@ func (q query) comparedAttributes() (names []string) {
 	return slices.Compact(names)
 }
 
-// attributeColumn names the column of s that has the value, in lower case, of one of the comparedAttributes.
+// storedColumns name the columns of s that have the values of the askedAttributes.
+func (q query) storedColumns() (columns []string) {
+	for i := range q.askedAttributes() {
+		columns = append(columns, fmt.Sprintf("stored_%d", i))
+	}
+	return columns
+}
+
+// attributeColumn names the column of s that has the value, in lower case, of one of the askedAttributes.
 func attributeColumn(i int) string { return fmt.Sprintf("attribute_%d", i) }
 
 // earlierBroadcasts are those that rules ask about.

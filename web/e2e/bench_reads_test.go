@@ -90,20 +90,22 @@ func (c channel) countAudience(include, exclude []object) {
 func benchCounts(table *scoreboard, c channel) {
 	counts := timings{}
 	for name, rules := range map[string][]object{
-		"no rule":      nil,
-		"a language":   {{"kind": "language", "values": []string{"ru", "pt"}}},
-		"a topic":      {{"kind": "topic", "values": []string{"topic0"}}},
-		"a profile":    {{"kind": "profile", "values": []string{"first_name"}}},
-		"an attribute": {{"kind": "attribute", "attribute": "city", "values": []string{"москва", "Berlin"}}},
+		"no rule":              nil,
+		"a language":           {{"kind": "language", "values": []string{"ru", "pt"}}},
+		"a topic":              {{"kind": "topic", "values": []string{"topic0"}}},
+		"a profile":            {{"kind": "profile", "values": []string{"first_name"}}},
+		"a city":               {{"kind": "attribute", "attribute": "city", "values": []string{"москва", "Berlin"}}},
+		"any city":             {{"kind": "attribute", "attribute": "city"}},
+		"a customer number":    {{"kind": "attribute", "attribute": "customer", "values": []string{"c-7"}}},
+		"the day of joining":   {{"kind": "joined_since", "date": "2020-01-01"}},
+		"an earlier broadcast": {{"kind": "received", "broadcast_id": 1}},
 	} {
 		counts.take(name, func() { c.countAudience(rules, nil) })
 	}
-	counts.judge(table, "… an audience count", 700*time.Millisecond)
-	table.note("… with no rule", "%s", milliseconds(counts["no rule"]))
-
-	byDate := timed(func() { c.countAudience([]object{{"kind": "joined_since", "date": "2020-01-01"}}, nil) })
-	byCopy := timed(func() { c.countAudience([]object{{"kind": "received", "broadcast_id": 1}}, nil) })
-	table.note("… by the day of joining; by an earlier broadcast", "%s; %s", milliseconds(byDate), milliseconds(byCopy))
+	const limit = 700 * time.Millisecond
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		table.judge("… an audience count: "+name, "< "+milliseconds(limit), counts[name] < limit, "%s", milliseconds(counts[name]))
+	}
 }
 
 // benchManyRules excludes by as many rules and values as are allowed. Each is counted on its own too, so each is tried on every chat.
