@@ -62,7 +62,7 @@ func (c choices) recordLeaving(topicID int64, at stamp) {
 	s := subjectTopic(topicID)
 	other, chosen := c[s]
 	if c.newerThan(s, at) {
-		other = at
+		c[s], other = other.knowing(at), at
 	} else {
 		c[s] = at
 	}

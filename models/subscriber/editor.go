@@ -103,9 +103,8 @@ func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
 // subscribe again. They may talk to the bot, but need no row to stay out.
 func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error {
 	if erasure := e.mark.erasure(); !erasure.olderThan(e.at) {
-		// Whatever was sent before this update came before the erasure too.
-		if e.at.UpdateID > erasure.After && e.at.inRunOf(erasure) {
-			chat.mark.LastUpdateID, chat.markChanged = e.at.UpdateID, true
+		if known := erasure.knowing(e.at); known != erasure {
+			chat.mark.LastUpdateID, chat.markChanged = known.After, true
 		}
 		return nil
 	}

@@ -22,7 +22,7 @@ type stamp struct {
 	Undated bool `json:"undated,omitempty"`
 	// Late marks an update that arrived long after its second, and so can be from any part of it.
 	Late bool `json:"late,omitempty"`
-	// After is set on the team's opt-outs and erasures: the highest update id that the bot had by then.
+	// After is set on a choice that the team passed on: the highest update id that is known to have come before.
 	After int64 `json:"after,omitempty"`
 	// Left marks a choice to leave a topic, and not to join it.
 	Left bool `json:"left,omitempty"`
@@ -76,6 +76,14 @@ func (s stamp) inRunOf(other stamp) bool { return s.time().Sub(other.time()).Abs
 
 // overtakenBy reports whether s is an update that had been sent, though it may not have arrived, when the team chose.
 func (s stamp) overtakenBy(team stamp) bool { return s.UpdateID != 0 && s.UpdateID <= team.After }
+
+// knowing returns the team's choice, given that an update came before it. Whatever was sent earlier still did too.
+func (s stamp) knowing(earlier stamp) stamp {
+	if s.UpdateID == 0 && s.inRunOf(earlier) {
+		s.After = max(s.After, earlier.UpdateID)
+	}
+	return s
+}
 
 // subject is something that a subscriber can choose.
 type subject string
