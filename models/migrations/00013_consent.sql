@@ -1,5 +1,8 @@
 -- +goose Up
 
+-- Migration 34 replaces these. Until then they would only slow the rewriting of rows.
+DROP INDEX subscribers_by_bot, subscribers_by_name, subscribers_by_last_name, subscribers_by_username;
+
 -- Only a consent that is later than the erasure brings a person back. Earlier
 -- erasures have no date, and take the latest that they can have had.
 ALTER TABLE erased_chats ADD erased_at timestamptz NOT NULL DEFAULT now();
@@ -10,17 +13,17 @@ WHERE a.bot_id = e.bot_id;
 -- A chat that has a row again was erased before that row was made, and one that
 -- has subscribed since is erased no longer. Its other topics stay closed.
 WITH back AS (
-    UPDATE erased_chats e SET erased_at = s.created_at - interval '1 minute'
-    FROM subscribers s WHERE s.bot_id = e.bot_id AND sha256(int8send(s.chat_id)) = e.digest
-    RETURNING s.id, e.erased_at
+    SELECT s.id, e.bot_id, e.digest, s.created_at - interval '1 minute' AS erased_at,
+        EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'subscribed') AS subscribed
+    FROM subscribers s JOIN erased_chats e ON e.bot_id = s.bot_id AND e.digest = sha256(int8send(s.chat_id))
+), dated AS (
+    UPDATE erased_chats e SET erased_at = back.erased_at FROM back WHERE (e.bot_id, e.digest) = (back.bot_id, back.digest) AND NOT subscribed
+), lifted AS (
+    DELETE FROM erased_chats e USING back WHERE (e.bot_id, e.digest) = (back.bot_id, back.digest) AND subscribed
 )
 UPDATE subscribers s
 SET choices = jsonb_build_object('no_topics', jsonb_build_object('date', floor(extract(epoch FROM back.erased_at))::bigint)) || choices
 FROM back WHERE s.id = back.id;
-
-DELETE FROM erased_chats e USING subscribers s
-WHERE s.bot_id = e.bot_id AND sha256(int8send(s.chat_id)) = e.digest
-    AND EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'subscribed');
 
 -- From here on, the topics among subscribers.choices hold only the person's own
 -- words, and say which were opt-outs. So far a PUT left such marks too.
@@ -33,6 +36,10 @@ WITH marks AS (
             SELECT source FROM subscriber_events WHERE subscriber_id = s.id AND topic_id = m.topic_id ORDER BY id DESC LIMIT 1) END AS ended_by
     FROM subscribers s JOIN subscriptions m ON m.subscriber_id = s.id
     WHERE s.choices <> '{}'
+        -- Most subscriptions stand by the person's own word, or have no mark, and there is nothing to change.
+        AND (NOT m.active OR s.choices ? 'no_topics' OR NOT ((s.choices -> ('topic ' || m.topic_id)) ? 'update'))
+    -- This works each column out once, and not at every use.
+    OFFSET 0
 ), words AS (
     SELECT id, subject, mark, CASE
         WHEN active AND mark -> 'update' IS NOT NULL AND (left_all IS NULL OR (mark ->> 'date')::bigint >= left_all) THEN mark
