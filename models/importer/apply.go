@@ -68,6 +68,8 @@ const (
 	partRows = 1000
 	// One connection keeps only one core busy. More than two would starve a broadcast.
 	partWriters = 2
+	// Fewer entries than this make one part.
+	splitRows = partRows * partWriters
 )
 
 // applyEntries does the parts of a chunk side by side, each in its own transaction.
@@ -101,10 +103,11 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 // partsOf splits many entries by chat id, so that no chat is in two parts, and
 // each part touches few pages of the index. A chat's rows stay in their order.
 func partsOf(entries []entry) (parts [][]entry) {
-	if len(entries) < partRows*partWriters {
+	if len(entries) < splitRows {
 		return [][]entry{entries}
 	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.chatID, b.chatID), cmp.Compare(a.line, b.line)) })
+	// They were sorted when they were read, but a group that has moved has another id by now.
+	sortForParts(entries)
 	rounds := (len(entries)-1)/(partRows*partWriters) + 1
 	size := (len(entries)-1)/(rounds*partWriters) + 1
 	for len(entries) > 0 {
@@ -115,6 +118,13 @@ func partsOf(entries []entry) (parts [][]entry) {
 		parts, entries = append(parts, entries[:end]), entries[end:]
 	}
 	return parts
+}
+
+// sortForParts leaves entries that make only one part in the order of the file.
+func sortForParts(entries []entry) {
+	if len(entries) >= splitRows {
+		slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.chatID, b.chatID), cmp.Compare(a.line, b.line)) })
+	}
 }
 
 func (s *Store) commitPart(ctx context.Context, imp Import, entries []entry) (result chunkResult, err error) {

@@ -50,6 +50,8 @@ func (c *rowCursor) nextChunk(imp Import, rows int64) (chunk, error) {
 		}
 		ch.add(p, row)
 	}
+	// Here the sorting runs beside the writers of the chunk before.
+	sortForParts(ch.entries)
 	ch.end, ch.percent = c.read, min(99, c.percent(imp.RowsTotal))
 	c.room = int64(len(ch.entries)) * 9 / 8
 	return ch, nil

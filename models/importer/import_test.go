@@ -59,6 +59,24 @@ func TestNewAndKnownChatsOfOnePartBothGetTheTopicOnTheirRow(t *testing.T) {
 	assert.EqualValues(t, 2, f.Count(`subscribers WHERE cardinality(topic_ids) = 1`))
 }
 
+func TestKnownChatsKeepTheirTopicsAndGetAnother(t *testing.T) {
+	f := peopletest.New(t)
+	for _, chat := range []int64{11, 12, 13} {
+		f.Edit(chat, nil, func(e *subscriber.Editor) { e.Join(2) })
+	}
+	// A script gives the third chat the import's topic, and takes it away again.
+	for _, topics := range [][]string{{"news", "offers"}, {"offers"}} {
+		_, err := f.Subscribers.Put(t.Context(), peopletest.Operator, peopletest.BotID, 13, subscriber.Changes{Topics: &topics, Consent: "Made up"})
+		require.NoError(t, err)
+	}
+
+	imp := f.Load("chat_id,plan\n11,\n12,pro\n13,\n")
+	assert.Equal(t, []int64{3, 1}, []int64{imp.Subscribed, imp.Changed})
+	assert.EqualValues(t, 3, f.Count(`subscribers WHERE topic_ids = '{2,1}'`))
+	assert.EqualValues(t, 6, f.Count(`subscriptions WHERE active`))
+	assert.EqualValues(t, 3, f.Count(`subscriber_events WHERE kind = 'subscribed' AND topic_id = 1 AND import_id IS NOT NULL`))
+}
+
 func TestImportingTwiceChangesNothing(t *testing.T) {
 	f := peopletest.New(t)
 	versions := func() (all string) {

@@ -211,8 +211,17 @@ func (s *Store) reopen(ctx context.Context, imp Import) error {
 // analyze reads the largest table beside the two others, which together take about as long.
 func (s *Store) analyze(ctx context.Context) error {
 	var readers errgroup.Group
-	readers.Go(func() error { return s.db.With(ctx).Exec(`ANALYZE subscribers`).Error })
-	readers.Go(func() error { return s.db.With(ctx).Exec(`ANALYZE subscriptions, subscriber_events`).Error })
+	for _, tables := range []string{"subscribers", "subscriptions, subscriber_events"} {
+		readers.Go(func() error {
+			return s.db.Tx(ctx, func(tx *gorm.DB) error {
+				// Plans need only the sizes of bots and topics. A quarter of the usual sample shows those, most of a second sooner.
+				if err := tx.Exec(`SET LOCAL default_statistics_target = 25`).Error; err != nil {
+					return err
+				}
+				return tx.Exec(`ANALYZE ` + tables).Error
+			})
+		})
+	}
 	return readers.Wait()
 }
 

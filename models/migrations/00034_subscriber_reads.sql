@@ -1,24 +1,26 @@
 -- +goose Up
 
-DROP INDEX subscribers_by_bot, subscribers_by_name, subscribers_by_last_name, subscribers_by_username;
+DROP INDEX IF EXISTS subscribers_by_bot, subscribers_by_name, subscribers_by_last_name, subscribers_by_username;
 
 -- topic_ids repeats a chat's active subscriptions, so that its row alone gives its status and an audience
 -- is counted without a join. A default writes no row, so the column starts as what most chats have.
 -- +goose StatementBegin
 DO $$
+DECLARE
+    usual bigint[] := ARRAY(SELECT topic_id FROM subscriptions WHERE active GROUP BY 1 ORDER BY count(*) DESC LIMIT 1);
 BEGIN
-    EXECUTE format('ALTER TABLE subscribers ADD topic_ids bigint[] NOT NULL DEFAULT %L',
-        ARRAY(SELECT topic_id FROM subscriptions WHERE active GROUP BY 1 ORDER BY count(*) DESC LIMIT 1));
+    EXECUTE format('ALTER TABLE subscribers ADD topic_ids bigint[] NOT NULL DEFAULT %L', usual);
+
+    -- The chats that differ have no topic, or have some other.
+    UPDATE subscribers s SET topic_ids = '{}' WHERE usual <> '{}' AND NOT EXISTS (SELECT FROM subscriptions WHERE subscriber_id = s.id AND active);
+    UPDATE subscribers s SET topic_ids = held.topic_ids
+    FROM (
+        SELECT subscriber_id, array_agg(topic_id) AS topic_ids FROM subscriptions
+        WHERE active AND subscriber_id IN (SELECT subscriber_id FROM subscriptions WHERE active AND topic_id <> usual[1]) GROUP BY 1
+    ) held WHERE s.id = held.subscriber_id;
 END $$;
 -- +goose StatementEnd
 ALTER TABLE subscribers ALTER topic_ids SET DEFAULT '{}';
-
-UPDATE subscribers s SET topic_ids = held.topic_ids
-FROM (
-    SELECT id, COALESCE(m.topic_ids, '{}') AS topic_ids FROM subscribers
-    LEFT JOIN (SELECT subscriber_id AS id, array_agg(topic_id) AS topic_ids FROM subscriptions WHERE active GROUP BY 1) m USING (id)
-    WHERE subscribers.topic_ids <> COALESCE(m.topic_ids, '{}')
-) held WHERE s.id = held.id;
 
 -- A row that is right already is left alone, so whoever writes it anyway may set topic_ids too.
 -- The plans are cached, perhaps while the table is tiny, so there is no join and no scan to choose.
@@ -107,5 +109,11 @@ CREATE INDEX subscribers_by_name ON subscribers
 CREATE INDEX subscribers_by_last_name ON subscribers (subscriber_block(bot_id, id), (lower(last_name) COLLATE "C")) WHERE last_name <> '';
 CREATE INDEX subscribers_by_username ON subscribers (subscriber_block(bot_id, id), (lower(username) COLLATE "C")) WHERE username <> '';
 CREATE INDEX subscriptions_ended ON subscriptions (topic_id, subscriber_id) WHERE NOT active;
+
+-- An import writes an entry for each chat, so no index by time holds those who join. A topic's
+-- growth reads them in one scan, and finds here the few chats to which more has happened.
+DROP INDEX subscriber_events_by_topic, subscriber_events_departures;
+CREATE INDEX subscriber_events_comings_and_goings ON subscriber_events (at) INCLUDE (subscriber_id, topic_id, kind)
+    WHERE kind IN ('unsubscribed', 'blocked', 'unreachable', 'restored', 'moved');
 
 ANALYZE subscribers;

@@ -15,6 +15,8 @@ type ImportedChat struct {
 	// was is nil for a new chat.
 	was    *row
 	erased bool
+	// hadTopic is set if the chat has a subscription to the import's topic, even one that has ended.
+	hadTopic bool
 }
 
 // Details are what a row of a file says of a chat. Empty parts say nothing.
@@ -121,4 +123,9 @@ func (c *ImportedChat) historyNote() string {
 func (c *ImportedChat) changed() bool {
 	was, is := c.was, c.row
 	return is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
+}
+
+// onlyJoins reports whether all that happens to a stored chat's subscriptions is that it gets the import's topic, for the first time.
+func (c *ImportedChat) onlyJoins() bool {
+	return !c.hadTopic && len(c.entries) == 1 && c.entries[0].kind == HistorySubscribed
 }

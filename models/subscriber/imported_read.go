@@ -89,7 +89,8 @@ func readImportedTopics(tx *gorm.DB, imp Import, chats map[int64]*ImportedChat, 
 		if err := rows.Scan(&subscriberID, &topicID, &active); err != nil {
 			return err
 		}
-		chats[subscriberID].topics[topicID] = active
+		chat := chats[subscriberID]
+		chat.topics[topicID], chat.hadTopic = active, chat.hadTopic || topicID == imp.TopicID
 	}
 	return rows.Err()
 }

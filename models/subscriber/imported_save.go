@@ -3,8 +3,10 @@ package subscriber
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 )
@@ -14,15 +16,23 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 	var (
 		revisions []revision
 		fresh     newChats
+		joining   joiningChats
 		entries   newEntries
 	)
 	for _, chat := range chats {
 		switch {
 		case chat.was != nil:
-			if note := chat.historyNote(); note != "" || chat.changed() {
-				revisions = append(revisions, revision{row: chat.row, Note: note})
+			r := revision{row: chat.row, Note: chat.historyNote()}
+			revised := r.Note != "" || chat.changed()
+			if chat.onlyJoins() {
+				r.AddedTopicID = imp.TopicID
+				joining.add(r.ID, revised)
+			} else {
+				entries.add(chat)
 			}
-			entries.add(chat)
+			if revised {
+				revisions = append(revisions, r)
+			}
 		case chat.Subscribed(imp.TopicID):
 			fresh.add(chat.row, true)
 		case len(chat.entries) > 0:
@@ -36,7 +46,58 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 	if err := fresh.save(tx, imp); err != nil {
 		return err
 	}
+	if err := joining.save(tx, imp); err != nil {
+		return err
+	}
 	return entries.save(tx, imp)
+}
+
+// subscribeFirstTime gives the import's topic to chats that have never had it. The clause is a WITH that writes their
+// topic_ids and ends in "joining", whose one row has their ids. The trigger on subscriptions thus has nothing to do.
+func subscribeFirstTime(tx *gorm.DB, imp Import, with clause.Expr) error {
+	if err := models.ExecLater(tx, "switch the trigger on subscriptions off", `SET LOCAL sluice.topic_ids_written = on`); err != nil {
+		return err
+	}
+	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
+	err := models.ExecLater(tx, "subscribe imported chats", `?, joined AS (
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
+			SELECT ?, unnest(ids), true, statement_timestamp() FROM joining
+		)
+		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
+		SELECT unnest(ids), ?, statement_timestamp(), ?, 'subscribed', 'import' FROM joining`,
+		with, imp.TopicID, imp.TopicID, imp.ID)
+	if err != nil {
+		return err
+	}
+	return models.ExecLater(tx, "switch the trigger on subscriptions on", `SET LOCAL sluice.topic_ids_written = off`)
+}
+
+// joiningChats holds the ids of stored chats that get the import's topic for the first time.
+type joiningChats struct {
+	all []int64
+	// unrevised are those whose topic_ids no revision writes.
+	unrevised []int64
+}
+
+func (j *joiningChats) add(id int64, revised bool) {
+	j.all = append(j.all, id)
+	if !revised {
+		j.unrevised = append(j.unrevised, id)
+	}
+}
+
+func (j *joiningChats) save(tx *gorm.DB, imp Import) error {
+	if len(j.all) == 0 {
+		return nil
+	}
+	// In order, the ids walk each index instead of jumping about in it.
+	slices.Sort(j.all)
+	return subscribeFirstTime(tx, imp, gorm.Expr(`
+		WITH rewritten AS (
+			UPDATE subscribers SET topic_ids = topic_ids || ?::bigint WHERE id = ANY(ARRAY(SELECT unnest(?::bigint[])))
+		), joining AS (
+			SELECT ?::bigint[] AS ids
+		)`, imp.TopicID, models.Array(j.unrevised), models.Array(j.all)))
 }
 
 // newChats holds rows to insert, by column.
@@ -90,14 +151,9 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 	if len(n.chatIDs) == 0 {
 		return nil
 	}
-	// The statement sets topic_ids itself, so the trigger on subscriptions has nothing to do.
-	if err := tx.Exec(`SET LOCAL sluice.topic_ids_written = on`).Error; err != nil {
-		return fmt.Errorf("switch the trigger on subscriptions off: %w", err)
-	}
 	// There is no ON CONFLICT: a chat that appeared since ReadImported is not
 	// locked, and may have opted out. The transaction then fails, and is done again.
-	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
-	err := tx.Exec(`
+	return subscribeFirstTime(tx, imp, gorm.Expr(`
 		WITH added AS (
 			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type, topic_ids)
 			SELECT ?, chat_id, COALESCE(first_name, ''), COALESCE(last_name, ''), COALESCE(username, ''), COALESCE(language, ''),
@@ -109,22 +165,10 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 			RETURNING id, topic_ids
 		), joining AS (
 			SELECT array_agg(id) AS ids FROM added WHERE cardinality(topic_ids) > 0
-		), joined AS (
-			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT ?, unnest(ids), true, statement_timestamp() FROM joining
-		)
-		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
-		SELECT unnest(ids), ?, statement_timestamp(), ?, 'subscribed', 'import' FROM joining`,
+		)`,
 		imp.BotID, models.Array(n.leavers), imp.TopicID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
 		models.Array(n.languages), models.Array(n.timezones), models.Array(n.quietHours), models.Array(n.attributes),
-		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes), imp.TopicID, imp.TopicID, imp.ID).Error
-	if err != nil {
-		return fmt.Errorf("add subscribers: %w", err)
-	}
-	if err := tx.Exec(`SET LOCAL sluice.topic_ids_written = off`).Error; err != nil {
-		return fmt.Errorf("switch the trigger on subscriptions on: %w", err)
-	}
-	return nil
+		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes)))
 }
 
 // newEntries holds history entries to record, by column. A chunk has at most one for a chat and a topic.
@@ -143,7 +187,7 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 	if len(n.chatIDs) == 0 {
 		return nil
 	}
-	err := tx.Exec(`
+	return models.ExecLater(tx, "record what an import changed", `
 		WITH recorded AS (
 			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note)
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = given.chat_id), NULLIF(topic_id, 0), statement_timestamp(), ?, kind, 'import',
@@ -155,9 +199,5 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
 		imp.BotID, imp.ID, fmt.Sprintf(importNote, imp.ID),
-		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds)).Error
-	if err != nil {
-		return fmt.Errorf("record what an import changed: %w", err)
-	}
-	return nil
+		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds))
 }

@@ -80,6 +80,8 @@ type revision struct {
 	// TopicIDs, unless nil, are the active topics once the subscriptions are saved too.
 	// The trigger on those then has no need to write the row again.
 	TopicIDs []int64 `json:"topic_ids,omitzero"`
+	// AddedTopicID, unless zero, does the same for a writer that has not read the chat's other topics.
+	AddedTopicID int64 `json:"added_topic_id,omitzero"`
 }
 
 // saveRevisions writes rows that tx has locked.
@@ -89,7 +91,7 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 	}
 	return models.ExecLater(tx, "save subscribers", `
 		WITH revised AS (
-			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note
+			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note, (item -> 'added_topic_id')::bigint AS added_topic_id
 			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
 		), noted AS (
 			INSERT INTO subscriber_events (subscriber_id, kind, source, note, before)
@@ -103,7 +105,7 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 			attributes, choices, reach, restored_at, wrote_at, topic_ids) =
 			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
 			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at,
-			COALESCE((r).topic_ids, s.topic_ids))
+			COALESCE((r).topic_ids, s.topic_ids || array_remove(ARRAY[added_topic_id], NULL)))
 		FROM revised WHERE s.id = (r).id`, models.JSON(revisions), source)
 }
 

@@ -31,12 +31,15 @@ func benchImport(b *testing.B, table *scoreboard) {
 	file, err := io.ReadAll(chatsCSV(scatteredChats(million)))
 	require.NoError(b, err)
 
-	took := c.timeImport(b, file, million)
+	took := c.timeImport(b, topic, file)
 	table.judge("Import 1,000,000 rows", "≤ 20 s", took <= 20*time.Second, "%.1f s", took.Seconds())
-	again := c.timeImport(b, file, million)
+	again := c.timeImport(b, topic, file)
+	c.api.addTopic(c.botID, "second")
+	second := c.timeImport(b, "second", file)
 	bare := timeBareCopy(b, site.databaseURL, file)
 	table.note("… against a bare COPY of them, into a table without indexes", "%.0f times its %.2f s", took.Seconds()/bare.Seconds(), bare.Seconds())
 	table.note("… the same file again", "%.1f s", again.Seconds())
+	table.note("… the same file into a second topic", "%.1f s", second.Seconds())
 	table.judgePeakMemory(b, "… peak memory", server)
 }
 
@@ -84,10 +87,11 @@ func detailedCSV(chats []int64) []byte {
 	return file
 }
 
-func (c channel) timeImport(b *testing.B, file []byte, rows int) time.Duration {
+// timeImport takes a file of a million rows.
+func (c channel) timeImport(b *testing.B, topicKey string, file []byte) time.Duration {
 	b.Helper()
 	return timed(func() {
-		require.Equal(b, rows, c.api.awaitImport(c.api.startImport(c.botID, topic, bytes.NewReader(file))).Imported)
+		require.Equal(b, million, c.api.awaitImport(c.api.startImport(c.botID, topicKey, bytes.NewReader(file))).Imported)
 	})
 }
 
