@@ -59,12 +59,14 @@ func (s *Store) Advance(ctx context.Context) (worked bool, err error) {
 	return worked, errors.Join(errs...)
 }
 
-// takeStep does nothing while another process advances the broadcast.
+// takeStep does nothing while another process advances the broadcast. It fails
+// if it waits long for a lock, since the broadcasts of all bots wait behind it.
 func (s *Store) takeStep(ctx context.Context, id int64, next step) (worked bool, err error) {
 	err = models.CatchPanic(func() error {
 		return s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 			var mine bool
-			if err := tx.Raw(`SELECT pg_try_advisory_xact_lock(`+advanceLock+`)`, id).Scan(&mine).Error; err != nil || !mine {
+			err = tx.Raw(`SELECT pg_try_advisory_xact_lock(`+advanceLock+`) FROM set_config('lock_timeout', '1s', true)`, id).Scan(&mine).Error
+			if err != nil || !mine {
 				return err
 			}
 			worked, err = next(tx, id)

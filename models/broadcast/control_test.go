@@ -51,6 +51,23 @@ func TestPauseWaitsForTheClaimInProgress(t *testing.T) {
 	require.NoError(t, <-paused)
 }
 
+func TestBroadcastThatWaitsForALockDoesNotKeepAnotherFromStarting(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	w.Launch(broadcast.Options{CanaryCount: 1})
+	next := w.Draft(plain).ID
+	w.Preview(next)
+	w.Settle(w.Next(), sendtest.Delivered)
+	w.Must(w.Confirm(next))
+	// The pause after the canary needs the lane.
+	stuck := w.DB.With(t.Context()).Begin()
+	defer stuck.Rollback()
+	require.NoError(t, lane.Lock(stuck, w.BotID))
+
+	_, err := w.Broadcasts.Advance(t.Context())
+	require.ErrorContains(t, err, "55P03", "PostgreSQL's code for a wait that was given up")
+	require.Equal(t, outbox.Pending, w.Copy(next, 1).Status)
+}
+
 func TestResumeMovesTheRestOnlyToAPreviewedVersion(t *testing.T) {
 	w := sendtest.New(t, 1, 2)
 	id := w.Launch(plain)

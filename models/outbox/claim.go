@@ -53,23 +53,26 @@ type Claimer struct {
 	templates templateCache
 	// awakeAt is when the process started, or last failed to reach the database.
 	awakeAt time.Time
-	// faulty has the lanes whose last claim failed through a fault of their own.
-	faulty map[int64]bool
+	// faultedAt is when each lane's claim last failed through a fault of its own.
+	faultedAt map[int64]time.Time
 }
 
 // NewClaimer returns a Claimer that starts at the head of every queue.
 func (s *Store) NewClaimer() *Claimer {
-	return &Claimer{store: s, memory: map[int64]laneMemory{}, templates: templateCache{}, awakeAt: time.Now(), faulty: map[int64]bool{}}
+	return &Claimer{store: s, memory: map[int64]laneMemory{}, templates: templateCache{}, awakeAt: time.Now(), faultedAt: map[int64]time.Time{}}
 }
 
 // claimTogether claims in one transaction of three round trips: the lanes and their
 // broadcasts, the heads of their queues, and what was chosen with the commit.
-func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest) ([]Grant, error) {
+func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest, lockWait time.Duration) ([]Grant, error) {
 	var parts []*laneClaim
 	var started []int64
 	err := models.CatchPanic(func() error {
 		var written models.Later[[]int64]
 		err := c.store.db.Pipelined(ctx, func(tx *gorm.DB) (err error) {
+			if err := beginForAllBots(tx, lockWait); err != nil {
+				return err
+			}
 			if parts, err = c.choose(ctx, tx, requests); err == nil {
 				written, err = writeClaim(tx, parts)
 			}
@@ -100,9 +103,6 @@ func (c *Claimer) claimTogether(ctx context.Context, requests []WorkRequest) ([]
 
 // choose locks the lanes and decides what each sends.
 func (c *Claimer) choose(ctx context.Context, tx *gorm.DB, requests []WorkRequest) ([]*laneClaim, error) {
-	if err := pinQueryPlans(tx); err != nil {
-		return nil, err
-	}
 	byBot := make(map[int64]WorkRequest, len(requests))
 	for _, request := range requests {
 		byBot[request.BotID] = request

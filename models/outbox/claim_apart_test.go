@@ -46,3 +46,46 @@ func TestOneBotsFaultInAClaimStopsNoOther(t *testing.T) {
 		})
 	}
 }
+
+// lockNotAvailable is PostgreSQL's code for a wait that was given up.
+const lockNotAvailable = "55P03"
+
+// holdRows keeps the locks of a statement until release.
+func holdRows(t *testing.T, w *sendtest.World, statement string) (release func()) {
+	t.Helper()
+	tx := w.DB.With(t.Context()).Begin()
+	t.Cleanup(func() { tx.Rollback() })
+	require.NoError(t, tx.Exec(statement).Error)
+	return func() { tx.Rollback() }
+}
+
+func TestOneBotsLockedRowStopsNoOtherInAClaim(t *testing.T) {
+	w := sendtest.New(t)
+	reply(t, w, 50, "from the first")
+	second := secondBot(w)
+	reply(t, second, 60, "from the second")
+	release := holdRows(t, w, `SELECT FROM deliveries WHERE bot_id = 2 FOR UPDATE`)
+
+	grants, err := w.Outbox.NewClaimer().Claim(t.Context(), []outbox.WorkRequest{{BotID: 1}, {BotID: 2}})
+	require.NoError(t, err)
+	require.Len(t, grants, 2)
+	require.Equal(t, []int64{50}, chatsOf(grants[0]))
+	require.ErrorContains(t, grants[1].Fault, lockNotAvailable)
+
+	release()
+	require.EqualValues(t, 60, second.Next().Call.ChatID)
+}
+
+func TestSettleGivesUpOnALockedRowAsOneBotsFault(t *testing.T) {
+	w := sendtest.New(t)
+	reply(t, w, 50, "held")
+	results := []outbox.Result{{Job: w.Next(), Outcome: sendtest.Delivered}}
+	release := holdRows(t, w, `SELECT FROM deliveries FOR UPDATE`)
+
+	err := w.Outbox.Settle(t.Context(), results)
+	require.ErrorContains(t, err, lockNotAvailable)
+	require.False(t, outbox.ConcernsEveryBot(err))
+
+	release()
+	require.NoError(t, w.Outbox.Settle(t.Context(), results))
+}

@@ -25,7 +25,7 @@ type Result struct {
 // delivery, so after an error the caller may simply repeat the batch.
 func (s *Store) Settle(ctx context.Context, results []Result) error {
 	return s.db.Pipelined(ctx, func(tx *gorm.DB) error {
-		if err := pinQueryPlans(tx); err != nil {
+		if err := beginForAllBots(tx, usualLockWait); err != nil {
 			return err
 		}
 		effects, err := beginEffects(tx, results)

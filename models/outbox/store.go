@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"strconv"
 	"time"
 
 	"gorm.io/gorm"
@@ -35,13 +36,27 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, limits Limits) *Store
 	return &Store{db: db, chatKey: chatKey, limits: limits}
 }
 
+const pinPlansSQL = `
+	SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
+	       set_config('enable_sort', 'off', true), set_config('enable_material', 'off', true),
+	       set_config('enable_memoize', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
+
 // pinQueryPlans leaves the planner nothing but index lookups until tx ends. Its
 // statistics are at their most wrong just after a launch has added a million
 // rows, and one query plan that scans them takes a lane from 1,000 a second to 30.
-func pinQueryPlans(tx *gorm.DB) error {
-	return models.ExecLater(tx, "pin query plans", `
-		SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-		       set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
-		       set_config('enable_sort', 'off', true), set_config('enable_material', 'off', true),
-		       set_config('enable_memoize', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`)
+func pinQueryPlans(tx *gorm.DB) error { return models.ExecLater(tx, "pin query plans", pinPlansSQL) }
+
+// Every bot waits while a claim or a settle waits for a lock, so either fails once it has waited too long.
+const (
+	// usualLockWait is longer than Sluice's own work holds a row, and shorter than a pool lasts.
+	usualLockWait = 500 * time.Millisecond
+	// briefLockWait is for claims that are likely to meet the same lock again.
+	briefLockWait = 50 * time.Millisecond
+)
+
+// beginForAllBots starts a claim or a settle: it pins the query plans, and limits each wait for a lock.
+func beginForAllBots(tx *gorm.DB, lockWait time.Duration) error {
+	return models.ExecLater(tx, "pin query plans and limit waits", pinPlansSQL+`, set_config('lock_timeout', ?, true)`,
+		strconv.FormatInt(lockWait.Milliseconds(), 10))
 }
