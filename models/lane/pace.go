@@ -109,7 +109,7 @@ func (l *Lane) judgeWait(permit Permit, wait time.Duration) {
 	// Telegram names whole seconds, of which a little has passed by now.
 	lost := (wait + max(l.now.Sub(call.at)-usualAnswer, 0)).Round(time.Second).Seconds()
 	if permit.floodedBefore {
-		l.pacer(call.paid).floodedAgain(call.after, lost)
+		l.pacer(call.paid).floodedAgain(l.now, call.after, lost, l.fullPace(call.paid))
 	} else {
 		l.pacer(call.paid).flooded(l.now, call.after, lost, l.fullPace(call.paid))
 	}

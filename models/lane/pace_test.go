@@ -72,6 +72,14 @@ func TestAWaitThatIsAboutOneChatLeavesThePace(t *testing.T) {
 	require.False(t, l.slowed(false), "nothing else was being sent")
 }
 
+func TestALimitThatMeetsOnlyRetriesIsLearned(t *testing.T) {
+	l := laneSetTo(Settings{Rate: 30})
+	refuseAfter(l, 2, Request{Messages: 1}, 3*time.Second)
+	require.False(t, l.slowed(false), "it may be about one chat")
+	refuseAfter(l, 2, Request{Messages: 1, FloodedBefore: true}, 3*time.Second)
+	require.True(t, l.slowed(false))
+}
+
 func TestACutIsUndoneWhenTheSameChatIsRefusedAgain(t *testing.T) {
 	for again, staysSlowed := range map[time.Duration]bool{3 * time.Second: false, 9 * time.Second: true} {
 		l := laneSetTo(Settings{Rate: 30})

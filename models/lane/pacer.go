@@ -170,11 +170,14 @@ func (p *pacer) cut(wait *judgedWait, last judgedWait) {
 	p.keepTo(max(estimate.limit, floor), wait.hold(estimate.sure))
 }
 
-// floodedAgain judges a wait that a retry met. If the retry was the first call once the
-// last wait was over, that one was about its chat too, and its cut is undone.
-func (p *pacer) floodedAgain(after stretch, seconds float64) {
-	wait := judgedWait{After: after, Seconds: seconds}
-	if after.Alone && p.Last.Cut && !p.Last.Grown && !wait.outgrows(p.Last) {
+// floodedAgain judges a wait that a retry met, which as a rule is about the retry's chat.
+func (p *pacer) floodedAgain(now time.Time, after stretch, seconds, full float64) {
+	switch wait := (judgedWait{After: after, Seconds: seconds}); {
+	case !after.Alone && wait.repeats(p.Last):
+		// Retries go first, so a limit that passes fewer calls than were in flight only ever meets retries.
+		p.flooded(now, after, seconds, full)
+	case after.Alone && p.Last.Cut && !p.Last.Grown && !wait.outgrows(p.Last):
+		// It was the first call once the last wait was over, so that one was about its chat too.
 		p.Limit, p.Last.Cut = p.Last.LimitBefore, false
 	}
 }
