@@ -33,6 +33,25 @@ func TestFirstGuessBearsALateFirstCall(t *testing.T) {
 	}
 }
 
+func TestFirstGuessAtAWindowIsItsCount(t *testing.T) {
+	const pace = 29.7
+	for messages := 15; messages <= 23; messages++ {
+		for _, firstClaim := range []float64{0, 0.2} {
+			seconds := firstClaim + float64(messages)/pace
+			wait := judgedWait{After: stretch{Messages: messages, Seconds: seconds, Pace: pace}, Seconds: 3}
+			assert.InDelta(t, float64(messages)-0.5, wait.estimate(judgedWait{}).limit, 0.2, "%d messages in %.2f s", messages, seconds)
+		}
+	}
+}
+
+func TestSecondWaitOfAFixedWindowDoesNotCutFarBelowIt(t *testing.T) {
+	for _, phase := range []float64{0.4, 0.45, 0.5} {
+		m := newModel(30, fixedWindow(20, phase, 3), 1)
+		m.send(700)
+		assert.InDelta(t, 19, m.pace(), 1, "phase %v", phase)
+	}
+}
+
 func TestAnyLimitIsFound(t *testing.T) {
 	for _, c := range []struct{ rate, limit float64 }{{30, 5}, {30, 12}, {30, 20}, {30, 25}, {1000, 300}} {
 		for wait, least := range map[float64]float64{1: 0.9, 3: 0.87, 10: 0.8} {

@@ -16,11 +16,16 @@ const (
 	usualBurst   = 0.5
 	wholeBurst   = 1.0
 	longestBurst = 3.0
-	// A limiter that counts each second refuses within one: clearly so before clearlyInWindow,
-	// and by windowEdge at the latest. It forgives no jitter, so the pace keeps to windowShare of it.
+	// A limiter that counts the last second refuses within one, or with jitter by windowEdge.
+	// It forgives no jitter, so the pace keeps to windowShare of it.
+	windowEdge  = 1.1
+	windowShare = 0.975
+	// A first stretch is put down to such a limiter if it has less than clearlyInWindow of a second's
+	// messages. From there on a burst explains it as well, and one wait cannot tell the two apart.
 	clearlyInWindow = 0.78
-	windowEdge      = 1.1
-	windowShare     = 0.975
+	// A limiter that counts by the clock's seconds passes the rest of one second as well, so its
+	// stretches say only that the pace is too high. Each then cuts the pace by windowCut at most.
+	windowCut = 0.1
 
 	// leastCut makes every cut get somewhere. blindCut is for when there is no estimate to believe.
 	leastCut = 0.02
@@ -56,6 +61,9 @@ func (s stretch) thin() bool { return s.Messages < fewestTelling }
 
 // proves returns a pace that the limit cannot be below, since the stretch was accepted.
 func (s stretch) proves() float64 { return float64(s.Messages) / (s.Seconds + longestBurst) }
+
+// fitsWindow reports whether a limiter that counts the last second could have ended the stretch.
+func (s stretch) fitsWindow() bool { return s.Seconds <= windowEdge && float64(s.Messages) >= s.Pace/2 }
 
 func (s stretch) longerThan(other stretch) bool {
 	return float64(s.Messages) > 1.05*float64(other.Messages)+1
@@ -131,13 +139,16 @@ func (w judgedWait) estimate(last judgedWait) estimate {
 		} else {
 			e.limit = slope * (1 - leastCut)
 		}
-	case s.Seconds < clearlyInWindow, compared && s.Seconds <= windowEdge:
+	case compared && s.Seconds > windowEdge && s.Seconds <= 2*windowEdge:
+		// A burst would have lasted for more messages at the slower pace.
+		e.limit = max(e.limit, s.Pace*(1-windowCut))
+	case s.fitsWindow() && (compared || messages < clearlyInWindow*s.Pace):
 		// Too high a guess costs one more wait, which corrects it. Too low a one goes unnoticed.
-		e.limit = max(e.limit, messages*windowShare)
+		e.limit = messages * windowShare
 	case s.Seconds > wholeBurst+usualBurst && w.Seconds > costlyWait*s.Seconds:
 		e.limit = (messages + 0.5) / (s.Seconds + wholeBurst)
 	}
-	if !compared && s.Messages < fewestTrusted && e.limit < s.Pace/2 {
+	if !compared && s.Messages < fewestTrusted && max(e.limit, messages) < s.Pace/2 {
 		e.limit = s.Pace * (1 - blindCut)
 	}
 	// To go slower than the stretch did, its wait included, would cost more than the waits.
