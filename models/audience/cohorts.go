@@ -73,12 +73,12 @@ func addOnce(tests *[]sql, test sql) int {
 // gather is the first step: a query of the topic's cohorts.
 func (c *cohorts) gather() sql {
 	from := c.query.fromTopic(c.size)
-	shared := `s.reach, s.language, s.timezone, s.quiet_hours`
+	shared := []string{`s.reach`, `s.language`, `s.timezone`, `s.quiet_hours`}
 	if c.byTopics {
-		shared += `, s.topic_ids`
+		shared = append(shared, `s.topic_ids`)
 	}
 	if c.byAttributes {
-		shared += `, ` + strings.Join(c.query.storedColumns(), `, `)
+		shared = append(shared, c.query.storedColumns()...)
 	}
 	if len(c.tests) > 0 {
 		var bits []sql
@@ -86,16 +86,16 @@ func (c *cohorts) gather() sql {
 			bits = append(bits, gorm.Expr(fmt.Sprintf(`CASE WHEN ? THEN %d ELSE 0 END`, 1<<bit), test))
 		}
 		// A planner that saw what the results are made of would expect a cohort for each chat.
-		from = gorm.Expr(`(SELECT s.id, `+shared+`, ? AS results FROM ? `+fence+`) s`, join(bits, ` + `), from)
-		shared += `, s.results`
+		from = gorm.Expr(`(SELECT s.id, `+strings.Join(shared, `, `)+`, ? AS results FROM ? `+fence+`) s`, join(bits, ` + `), from)
+		shared = append(shared, `s.results`)
 	}
 	from, joined := c.joiners.joinTo(from)
-	columns := shared
+	columns := slices.Clone(shared)
 	for i, result := range joined {
-		columns += `, ` + result + ` AS ` + joinedColumn(i)
-		shared += `, ` + joinedColumn(i)
+		columns = append(columns, result+` AS `+joinedColumn(i))
+		shared = append(shared, joinedColumn(i))
 	}
-	gathered := gorm.Expr(`SELECT `+columns+`, count(*) AS chats, min(s.id) AS first_id FROM ? GROUP BY `+shared, from)
+	gathered := gorm.Expr(`SELECT `+strings.Join(columns, `, `)+`, count(*) AS chats, min(s.id) AS first_id FROM ? GROUP BY `+strings.Join(shared, `, `), from)
 	if c.byAttributes {
 		return c.query.withLowered(gathered)
 	}

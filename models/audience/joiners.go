@@ -2,6 +2,7 @@ package audience
 
 import (
 	"fmt"
+	"strings"
 
 	"gorm.io/gorm"
 )
@@ -20,10 +21,10 @@ func (j joiners) joinTo(from sql) (joined sql, results []string) {
 		return from, nil
 	}
 	var bits []sql
-	columns := `word bigint`
+	columns := []string{`word bigint`}
 	for i, test := range j.tests {
 		bits = append(bits, gorm.Expr(`bit_or(`+bitOf(`subscriber_id`)+`) FILTER (WHERE ?)`, test))
-		columns += fmt.Sprintf(`, bits_%d bigint`, i)
+		columns = append(columns, fmt.Sprintf(`bits_%d bigint`, i))
 		results = append(results, fmt.Sprintf(`COALESCE(bits_%d, 0) & %s <> 0`, i, bitOf(`s.id`)))
 	}
 	// Without the fence, the planner would make room for a row for each subscriber.
@@ -31,7 +32,7 @@ func (j joiners) joinTo(from sql) (joined sql, results []string) {
 		SELECT ROW(word, ?) FROM (SELECT *, `+wordOf(`subscriber_id`)+` AS word FROM subscriptions m WHERE topic_id = ? AND ? `+fence+`) m
 		GROUP BY word`, join(bits, `, `), j.topicID, anyOf(j.tests))
 	// An array is made once, by both processors. A subquery would be read whole by each.
-	return gorm.Expr(`? LEFT JOIN unnest(ARRAY(?)) joiners (`+columns+`) ON word = `+wordOf(`s.id`), from, words), results
+	return gorm.Expr(`? LEFT JOIN unnest(ARRAY(?)) joiners (`+strings.Join(columns, `, `)+`) ON word = `+wordOf(`s.id`), from, words), results
 }
 
 // wordOf numbers the row that has a subscriber's bit.
