@@ -181,8 +181,8 @@ func TestRandomAudiencesMeanTheSameEverywhere(t *testing.T) {
 
 func testRandomAudiences(t *testing.T, seed uint64, leavers int) {
 	f := peopletest.New(t)
-	// A count keeps 64 ids to a row, so the crowd lies on both sides of that one.
-	f.Exec(`ALTER TABLE subscribers ALTER id RESTART WITH 45`)
+	// A count keeps 64 ids to a row. These ids fill several rows, and share their bits, the last one included.
+	f.Exec(`ALTER TABLE subscribers ALTER id RESTART WITH 15 SET INCREMENT BY 16`)
 	c := newCrowd(f, seed)
 	f.Exec(`INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, 1000 + n, false FROM generate_series(1, ?::integer) n`, leavers)
 	now := f.Now()
