@@ -6,8 +6,11 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"example.com/sluice/handlers/internal/apptest"
 )
 
 func TestDraftLeadsToItsNextStep(t *testing.T) {
@@ -96,6 +99,47 @@ func TestFormKeepsWhatWasTypedWhileTheDiskIsFull(t *testing.T) {
 	require.Equal(t, http.StatusServiceUnavailable, refused.Status)
 	require.Equal(t, "Spring sale", refused.Find("#name").AttrOr("value", ""))
 	require.Equal(t, 1, strings.Count(refused.Text("main"), "disk is full"), "no banner repeats the refusal")
+}
+
+func TestFormThatMetAnOutageStillNoticesAChangeBehindIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	page := d.ready("Sale")
+	form := d.confirmation(page, "1")
+	d.accepted(page+"/options", optionsForm("urgent", "true"))
+
+	// The read-only database refuses the launch before the form is found to be stale.
+	setReadOnly := func(value string) {
+		conn, err := d.DB.HoldSession(t.Context(), time.Minute)
+		require.NoError(t, err)
+		defer conn.Close(t.Context())
+		for _, statement := range []string{
+			`SET default_transaction_read_only = off`,
+			`DO $$ BEGIN EXECUTE format('ALTER DATABASE %I SET default_transaction_read_only = ` + value + `', current_database()); END $$`,
+			`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()`,
+		} {
+			_, err := conn.Exec(t.Context(), statement)
+			require.NoError(t, err)
+		}
+	}
+	// Each of the ended connections can fail one request.
+	postUntil := func(done func(apptest.Answer) bool) (answer apptest.Answer) {
+		for range 100 {
+			if answer = d.operator.Post(page+"/confirm", form); done(answer) {
+				break
+			}
+		}
+		return answer
+	}
+	setReadOnly("on")
+	refused := postUntil(func(a apptest.Answer) bool { return a.Find(".launch-form").Length() > 0 })
+	require.Contains(t, refused.Refusal(), "read-only")
+	for name := range form {
+		form.Set(name, refused.Find(".launch-form [name="+name+"]").AttrOr("value", ""))
+	}
+	setReadOnly("off")
+	again := postUntil(func(a apptest.Answer) bool { return a.Status != http.StatusServiceUnavailable })
+	require.Equal(t, http.StatusConflict, again.Status, "nothing has told the operator of the new options")
 }
 
 func TestListIsSearchedFilteredAndPaged(t *testing.T) {

@@ -9,7 +9,11 @@ package ui
 import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
-import "example.com/sluice/models"
+import (
+	"context"
+
+	"example.com/sluice/models"
+)
 
 // SeenField is the form field that Seen fills.
 const SeenField = "seen"
@@ -39,7 +43,7 @@ func Seen(facts models.Facts) templ.Component {
 		var templ_7745c5c3_Var2 string
 		templ_7745c5c3_Var2, templ_7745c5c3_Err = templruntime.NewAttributeExpression(SeenField).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/seen.templ`, Line: 10, Col: 38}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/seen.templ`, Line: 14, Col: 38}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var2)
 		if templ_7745c5c3_Err != nil {
@@ -50,9 +54,9 @@ func Seen(facts models.Facts) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var3 string
-		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(string(facts.Seen())).Resolve(ctx)
+		templ_7745c5c3_Var3, templ_7745c5c3_Err = templruntime.NewAttributeExpression(seenValue(ctx, facts)).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/seen.templ`, Line: 10, Col: 69}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/seen.templ`, Line: 14, Col: 70}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var3)
 		if templ_7745c5c3_Err != nil {
@@ -64,6 +68,15 @@ func Seen(facts models.Facts) templ.Component {
 		}
 		return nil
 	})
+}
+
+// seenValue keeps what a form carried if it met an outage. Its facts may not
+// have been checked, and then nothing has told the person of a change.
+func seenValue(ctx context.Context, facts models.Facts) string {
+	if refused := requestOf(ctx).Refused; refused != nil && refused.Refusal.Code == models.CodeUnavailable && refused.Values.Has(SeenField) {
+		return refused.Values.Get(SeenField)
+	}
+	return string(facts.Seen())
 }
 
 var _ = templruntime.GeneratedTemplate
