@@ -69,3 +69,19 @@ func TestReplayedErasureKeepsItsPlaceAmongUpdates(t *testing.T) {
 		assert.Equal(t, []string{"news"}, f.Chat(chatID).Topics, chatID)
 	}
 }
+
+func TestErasureFromAnOlderJournalIsReplayedWithoutAStamp(t *testing.T) {
+	f := peopletest.New(t)
+	f.Erase(11)
+	f.Erase(12)
+	var lost []subscriber.PastChoice
+	require.NoError(t, f.Tx.Raw(`SELECT ?::int AS kind, digest, at FROM journal_entries WHERE kind = 'erased'`, subscriber.ChoiceErased).Scan(&lost).Error)
+	f.Exec(`TRUNCATE erased_chats`)
+	f.Load("11\n")
+	require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
+		_, err := f.Subscribers.Replay(tx, peopletest.BotID, lost)
+		return err
+	}))
+	f.Load("11\n12\n")
+	assert.Zero(t, f.Count(`subscribers`))
+}
