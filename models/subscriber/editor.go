@@ -102,13 +102,10 @@ func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
 // editErased stores nothing that the team says of an erased person, until they
 // subscribe again. They may talk to the bot, but need no row to stay out.
 func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error {
-	if erasure := e.mark.erasure(); !erasure.olderThan(e.at) {
-		if known := erasure.knowing(e.at); known != erasure {
-			chat.mark.LastUpdateID, chat.markChanged = known.After, true
+	if !e.mark.erasure().olderThan(e.at) || !e.mark.latest().olderThan(e.at) {
+		if known := e.mark.knowing(e.at); known != e.mark {
+			chat.mark, chat.markChanged = known, true
 		}
-		return nil
-	}
-	if !e.mark.latest().olderThan(e.at) {
 		return nil
 	}
 	e.row.Choices.recordLeaving(EveryTopic, e.mark.latest())

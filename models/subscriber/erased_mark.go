@@ -35,6 +35,16 @@ func (m erasureMark) latest() stamp {
 	return m.erasure()
 }
 
+// knowing returns the mark, given that an update came before the erasure or, failing that, before the opt-out.
+func (m erasureMark) knowing(earlier stamp) erasureMark {
+	if erasure := m.erasure(); !erasure.olderThan(earlier) {
+		m.LastUpdateID = erasure.knowing(earlier).After
+	} else {
+		m.OptOut = m.OptOut.knowing(earlier)
+	}
+	return m
+}
+
 // markErased marks digests, unless they have a later erasure.
 func markErased(tx *gorm.DB, botID int64, digests [][]byte, mark erasureMark) error {
 	err := tx.Exec(`

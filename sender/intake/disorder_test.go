@@ -90,6 +90,12 @@ func TestLastWordIsHeardInWhateverOrderUpdatesArrive(t *testing.T) {
 
 		{"support overtakes a press", func(s story) { s.writes(2, 0, "Take me off"); s.isUnsubscribed(); s.presses(1, join) }, unsubscribed},
 		{"a stop from before support overtakes a press", func(s story) { s.isUnsubscribed(); s.writes(2, 0, "/stop"); s.presses(1, join) }, unsubscribed},
+		{"the same befalls an erased chat", func(s story) {
+			s.isErased(-time.Minute)
+			s.isUnsubscribed()
+			s.writes(2, 0, "/stop")
+			s.presses(1, join)
+		}, erased},
 		{"a press follows support", func(s story) { s.writes(1, 0, "Take me off"); s.isUnsubscribed(); s.presses(2, join) }, subscribed},
 
 		{"ids start lower after a stop", func(s story) { s.writes(2, -8*24*time.Hour, "/stop"); s.presses(1, join) }, subscribed},
