@@ -3,14 +3,15 @@ package outbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/installation"
 )
 
-// apartFor is how long after a fault a lane is claimed by itself. One claim that
-// works proves little: it may have taken other rows than the one at fault.
+// apartFor is how long after a fault a lane is claimed apart from the sound ones. One claim
+// that works proves little: it may have taken other rows than the one at fault.
 const apartFor = 10 * time.Second
 
 // claimGroup is the lanes of one transaction.
@@ -27,23 +28,24 @@ type claimGroup struct {
 // The error that Claim returns concerns them all. It can come with jobs, which must be settled
 // as any are: those of a commit that is in doubt are never confirmed, and so are given back.
 func (c *Claimer) Claim(ctx context.Context, requests []WorkRequest) ([]Grant, error) {
-	// The sound lanes go last, so that their permits do not grow old meanwhile.
-	var groups []claimGroup
-	var sound []WorkRequest
+	// The suspects share a transaction, since a locked table makes one of every lane.
+	var suspect, sound []WorkRequest
 	for _, request := range requests {
 		if time.Since(c.faultedAt[request.BotID]) < apartFor {
-			groups = append(groups, claimGroup{[]WorkRequest{request}, briefLockWait})
+			suspect = append(suspect, request)
 		} else {
 			sound = append(sound, request)
 		}
 	}
-	if len(sound) > 0 {
-		groups = append(groups, claimGroup{sound, usualLockWait})
-	}
+	// The sound lanes go last, so that their permits do not grow old meanwhile.
+	groups := []claimGroup{{suspect, briefLockWait}, {sound, usualLockWait}}
 
 	var grants []Grant
 	for i := 0; i < len(groups); i++ {
 		group := groups[i].requests
+		if len(group) == 0 {
+			continue
+		}
 		granted, err := c.claimTogether(ctx, group, groups[i].lockWait)
 		grants = append(grants, granted...)
 		switch {
@@ -57,7 +59,7 @@ func (c *Claimer) Claim(ctx context.Context, requests []WorkRequest) ([]Grant, e
 		default:
 			// The error does not say whose it is, so each half is tried by itself.
 			half := len(group) / 2
-			groups = append(groups, claimGroup{group[:half], briefLockWait}, claimGroup{group[half:], briefLockWait})
+			groups = slices.Insert(groups, i+1, claimGroup{group[:half], briefLockWait}, claimGroup{group[half:], briefLockWait})
 		}
 	}
 	return grants, nil

@@ -76,6 +76,26 @@ func TestOneBotsLockedRowStopsNoOtherInAClaim(t *testing.T) {
 	require.EqualValues(t, 60, second.Next().Call.ChatID)
 }
 
+func TestLanesThatFailedTogetherShareAClaimOnceTheFaultIsOver(t *testing.T) {
+	w := sendtest.New(t)
+	reply(t, w, 50, "from the first")
+	reply(t, secondBot(w), 60, "from the second")
+	db, claimer, requests := w.DB.With(t.Context()), w.Outbox.NewClaimer(), []outbox.WorkRequest{{BotID: 1}, {BotID: 2}}
+	w.Exec(`ALTER TABLE deliveries ADD CONSTRAINT refused CHECK (status <> 'sending')`)
+	grants, err := claimer.Claim(t.Context(), requests)
+	require.NoError(t, err)
+	require.Len(t, grants, 2)
+	require.Error(t, grants[0].Fault)
+	require.Error(t, grants[1].Fault)
+
+	w.Exec(`ALTER TABLE deliveries DROP CONSTRAINT refused`)
+	_, err = claimer.Claim(t.Context(), requests)
+	require.NoError(t, err)
+	var rowsByClaim []int
+	require.NoError(t, db.Raw(`SELECT count(*) FROM deliveries WHERE status = 'sending' GROUP BY claimed_at`).Scan(&rowsByClaim).Error)
+	require.Equal(t, []int{2}, rowsByClaim)
+}
+
 func TestSettleGivesUpOnALockedRowAsOneBotsFault(t *testing.T) {
 	w := sendtest.New(t)
 	reply(t, w, 50, "held")
