@@ -22,9 +22,10 @@ const (
 
 // claimTimes is how long this process's latest claims took. It is the dispatcher's alone.
 type claimTimes struct {
-	log      *slog.Logger
-	latest   []time.Duration
-	warnedAt time.Time
+	log *slog.Logger
+	// whole has the claims' times, and timed the part of each that is for timedJobs.
+	whole, timed latestTimes
+	warnedAt     time.Time
 }
 
 // note takes the time of a claim, and logs if claims are too slow for the work that there is.
@@ -34,26 +35,38 @@ func (c *claimTimes) note(took time.Duration, grants []outbox.Grant) {
 		return
 	}
 	jobs := countJobs(grants)
-	c.latest = append(c.latest, took*timedJobs/time.Duration(max(jobs, timedJobs)))
-	c.latest = c.latest[max(len(c.latest)-claimsRemembered, 0):]
+	c.whole = c.whole.with(took)
+	c.timed = c.timed.with(took * timedJobs / time.Duration(max(jobs, timedJobs)))
 
-	if expected := c.expected(); jobs > 0 && expected > slowClaim && time.Since(c.warnedAt) > repeatFaultEvery {
-		c.log.Warn("sending is slow because the database is slow to answer; it is far away or overloaded", "claim_time", expected.Round(time.Millisecond))
+	if usual := c.whole.usual(); jobs > 0 && usual > slowClaim && time.Since(c.warnedAt) > repeatFaultEvery {
+		c.log.Warn("sending is slow because the database is slow to answer; it is far away or overloaded", "claim_time", usual.Round(time.Millisecond))
 		c.warnedAt = time.Now()
 	}
 }
 
-// expected is a time that most claims keep to, or zero if they are quick.
+// expected is the time to reserve ahead for, or zero if claims are quick.
 func (c *claimTimes) expected() time.Duration {
-	if len(c.latest) == 0 {
-		return 0
-	}
-	usual := slices.Sorted(slices.Values(c.latest))[len(c.latest)*2/3]
-	// One quick claim shows that a slow spell is over.
-	if expected := min(usual, 2*c.latest[len(c.latest)-1]); expected > quickClaim {
-		return expected
+	if usual := c.timed.usual(); usual > quickClaim {
+		return usual
 	}
 	return 0
+}
+
+// latestTimes has a time for each of the last few claims, the oldest first.
+type latestTimes []time.Duration
+
+func (t latestTimes) with(took time.Duration) latestTimes {
+	t = append(t, took)
+	return t[max(len(t)-claimsRemembered, 0):]
+}
+
+// usual is a time that most claims keep to.
+func (t latestTimes) usual() time.Duration {
+	if len(t) == 0 {
+		return 0
+	}
+	// One quick claim shows that a slow spell is over.
+	return min(slices.Sorted(slices.Values(t))[len(t)*2/3], 2*t[len(t)-1])
 }
 
 func countJobs(grants []outbox.Grant) (jobs int) {

@@ -32,9 +32,11 @@ func TestPermitsAreReservedAheadOnlyWhileClaimsAreSlow(t *testing.T) {
 }
 
 func TestClaimThatIsSlowForItsSizeDoesNotMakeTheNextOneLarger(t *testing.T) {
-	times := claimTimes{}
+	log := &logBuffer{}
+	times := claimTimes{log: slog.New(slog.NewTextHandler(log, nil))}
 	times.note(400*time.Millisecond, []outbox.Grant{{Jobs: jobs(2 * timedJobs)}, {Jobs: jobs(2 * timedJobs)}})
 	assert.Equal(t, 100*time.Millisecond, times.expected())
+	assert.True(t, log.contains("claim_time=400ms"), "it is slow all the same")
 }
 
 func TestSlowDatabaseIsLoggedOnceItSlowsSending(t *testing.T) {

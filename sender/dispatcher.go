@@ -179,6 +179,7 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 	if err == nil {
 		d.claimTimes.note(time.Since(began), grants)
 	}
+	claimTime := d.claimTimes.whole.usual()
 	for _, request := range requests {
 		l := d.lane(request.BotID)
 		grant, answered := granted[request.BotID]
@@ -187,7 +188,7 @@ func (d *dispatcher) claim(ctx context.Context, requests []outbox.WorkRequest, b
 			l.drag.noteNoGrant(time.Now(), err)
 		} else {
 			l.claimFaults.note(grant.Fault)
-			l.drag.noteGrant(grant, request.ClaimTime)
+			l.drag.noteGrant(grant, claimTime)
 		}
 		l.drag.count(time.Now(), len(grant.Jobs), 0)
 		l.accept(request, grant)
