@@ -158,7 +158,7 @@ func TestMessageValidate(t *testing.T) {
 	require.NoError(t, pressing(content.Button{Text: "a", Data: letters(64)}).Validate())
 	requireInvalid(t, pressing(content.Button{Text: "a", Data: letters(65)}).Validate(), "buttons[0][0].data", "limit is 64")
 	requireInvalid(t, pressing(content.Button{Text: "a", Data: "b", URL: site}).Validate(), "buttons[0][0]", "not both")
-	requireInvalid(t, pressing(content.Button{Text: "a"}).Validate(), "buttons[0][0].url", "no address")
+	requireInvalid(t, pressing(content.Button{Text: "a"}).Validate(), "buttons[0][0].url", "has no address")
 	requireInvalid(t, pressing(content.Button{Data: "b"}).Validate(), "buttons[0][0].text", "no label")
 	requireInvalid(t, pressing(content.Button{Text: "a", Data: "\x00"}).Validate(), "buttons[0][0].data", "NUL")
 	requireInvalid(t, content.Message{Text: "<b>"}.Validate(), "text", "never closed")

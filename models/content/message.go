@@ -170,6 +170,8 @@ func (b Button) check(field string) error {
 		return models.Invalid(field, "A button has an address or callback data, not both.")
 	case len(b.Data) > maxCallbackBytes:
 		return models.Invalid(field+".data", "The callback data takes %d bytes; the limit is %d.", len(b.Data), maxCallbackBytes)
+	case b.Data == "" && b.URL == "":
+		return models.Invalid(field+".url", "The button has no address. Write one, such as https://example.com/.")
 	case b.Data == "" && !isAddress(b.URL):
 		return models.Invalid(field+".url", "%.60q is no address that Telegram opens. Start it with https://, http:// or tg://, and use a full host name such as example.com. %s", b.URL, LinkAdvice)
 	}
