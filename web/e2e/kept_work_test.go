@@ -278,7 +278,9 @@ func buttonsAndTextCanBeUndone(t *testing.T, c composer) {
 	c.press("Undo")
 	c.await("the button to be back", `document.querySelector("#button-0-0")?.value === "Shop"`)
 
-	c.click("#editor")
+	// A click could miss: the notice about the button's empty address is about to move the page.
+	c.script(`document.querySelector("#editor").focus()`)
+	c.awaitFocus("editor")
 	c.control("z")
 	c.awaitSource("Saved")
 }
