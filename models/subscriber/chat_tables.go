@@ -149,7 +149,7 @@ var chatTables = []chatTable{
 	{
 		name: "erased_chats", move: staysBehind, retention: kept,
 		whyNotErased:   "It is what an erasure leaves: a keyed digest, which keeps the chat from being imported again.",
-		whyNotExported: "The export has its one fact as erased_at.",
+		whyNotExported: "The export has its two times as erased_at and opted_out_at. The rest only orders updates.",
 	},
 	{
 		name: "retimings", move: staysBehind, retention: kept,
@@ -161,6 +161,6 @@ var chatTables = []chatTable{
 		// A merge that settles an opt-out adds an entry, and the older ones keep the digest of the group's first id.
 		name: "journal_entries", move: followsChat, retention: kept,
 		whyNotErased:   "An entry has only a keyed digest, and must outlast the person so that a restore repeats their opt-out or erasure.",
-		whyNotExported: "An entry repeats an opt-out, a return or an erasure, which the export has in the history and as erased_at.",
+		whyNotExported: "An entry repeats an opt-out, a return or an erasure, which the export has in the history, or as erased_at and opted_out_at.",
 	},
 }

@@ -53,6 +53,26 @@ func TestErasedGroupStaysOutAsASupergroup(t *testing.T) {
 	assert.Zero(t, f.Count(`erased_chats`))
 }
 
+func TestExportOfAnErasedPersonHasTheErasureAndALaterOptOut(t *testing.T) {
+	f := peopletest.New(t)
+	export := func() subscriber.PersonalData {
+		data, _, err := f.Subscribers.ExportPerson(t.Context(), peopletest.Operator, peopletest.BotID, 11, subscriber.EveryBot)
+		require.NoError(t, err)
+		return data
+	}
+	before := f.Now()
+	f.Erase(11)
+	f.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, key, message) VALUES (1, 11, 'direct', 'direct:receipt', '{"text": "Receipt"}')`)
+	assert.WithinRange(t, export().ErasedAt, before, f.Now())
+	assert.Zero(t, export().OptedOutAt)
+
+	optedOutAt := f.Now()
+	require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
+		return f.Subscribers.RecordOptOut(tx, peopletest.BotID, 11, subscriber.EveryTopic, optedOutAt)
+	}))
+	assert.Equal(t, optedOutAt.UTC(), export().OptedOutAt)
+}
+
 func TestErasureInTheSandboxSparesARealPersonWithTheSameID(t *testing.T) {
 	f := peopletest.New(t)
 	f.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates, sandbox) VALUES (2, 'sandbox_bot', '', 'off', true)`)

@@ -3,7 +3,6 @@ package subscriber
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"gorm.io/gorm"
 
@@ -57,20 +56,23 @@ func (s *Store) digestsOfChat(tx *gorm.DB, botID, chatID int64) ([][]byte, error
 	return digestsOf(s.chatKey, append(former, chatID)), err
 }
 
-// erasedAt returns when a chat was erased, or zero. An erasure stands until the
+// erasureOf returns a chat's mark, which is zero if it is not erased. An erasure stands until the
 // person subscribes again, even if they have written to the bot meanwhile.
-func (s *Store) erasedAt(tx *gorm.DB, botID, chatID int64) (time.Time, error) {
+func (s *Store) erasureOf(tx *gorm.DB, botID, chatID int64) (erasureMark, error) {
 	digests, err := s.digestsOfChat(tx, botID, chatID)
 	if err != nil {
-		return time.Time{}, err
+		return erasureMark{}, err
 	}
-	type mark struct{ ErasedAt time.Time }
-	latest, _, err := models.ReadOne[mark](tx.Raw(`SELECT erased_at FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
+	type row struct {
+		Mark erasureMark `gorm:"serializer:json"`
+	}
+	latest, _, err := models.ReadOne[row](tx.Raw(`
+		SELECT to_json(e) AS mark FROM erased_chats e WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
 		botID, models.Array(digests)))
 	if err != nil {
-		return time.Time{}, fmt.Errorf("look for an erased chat: %w", err)
+		return erasureMark{}, fmt.Errorf("look for an erased chat: %w", err)
 	}
-	return latest.ErasedAt, nil
+	return latest.Mark, nil
 }
 
 // ErasedAmong returns those of the chats whose erasure stands.

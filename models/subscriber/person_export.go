@@ -21,6 +21,8 @@ type PersonalData struct {
 	Records map[string]json.RawMessage `json:"records"`
 	// ErasedAt is set if the person was erased, and has not subscribed since.
 	ErasedAt time.Time `json:"erased_at,omitzero"`
+	// OptedOutAt is the last opt-out that came after an erasure, when the person had no history to hold it.
+	OptedOutAt time.Time `json:"opted_out_at,omitzero"`
 	// ChatIDs are all that the chat has had.
 	ChatIDs []int64 `json:"-"`
 }
@@ -91,8 +93,13 @@ func (s *Store) personalData(tx *gorm.DB, b BotName, chatID int64, p person) (da
 	if data.Record, err = recordOf(tx, subscriber); err != nil {
 		return data, err
 	}
-	if data.ErasedAt, err = s.erasedAt(tx, b.ID, chatID); err != nil {
+	mark, err := s.erasureOf(tx, b.ID, chatID)
+	if err != nil {
 		return data, err
+	}
+	data.ErasedAt = mark.At.UTC()
+	if mark.OptOut.Left {
+		data.OptedOutAt = mark.OptOut.time().UTC()
 	}
 	rows, err := s.rowsOf(tx, b.ID, p, "")
 	if err != nil {

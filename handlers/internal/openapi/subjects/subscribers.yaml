@@ -429,6 +429,7 @@ components:
         received: {type: array, items: {$ref: "#/components/schemas/Received"}}
         records: {$ref: "#/components/schemas/PersonRecords"}
         erased_at: {type: string, format: date-time, description: "Set if the person was erased, and has not subscribed since."}
+        opted_out_at: {type: string, format: date-time, description: "The last opt-out that came after an erasure, when the person had no history to hold it."}
         other_bots: {type: array, items: {$ref: "#/components/schemas/OtherBotExport"}}
     OtherBotExport:
       type: object
@@ -442,6 +443,7 @@ components:
         received: {type: array, items: {$ref: "#/components/schemas/Received"}}
         records: {$ref: "#/components/schemas/PersonRecords"}
         erased_at: {type: string, format: date-time, description: "Set if the person was erased, and has not subscribed since."}
+        opted_out_at: {type: string, format: date-time, description: "The last opt-out that came after an erasure, when the person had no history to hold it."}
     PersonRecords:
       type: object
       description: "The other stored rows, by part, such as `messages` and `earlier_details`. A part with no rows is left out."
