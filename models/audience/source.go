@@ -39,8 +39,9 @@ func (q query) from(subscribers sql, size reading) sql {
 // withStored adds the askedAttributes to a query of subscribers, as the storedColumns.
 func (q query) withStored(subscribers sql) sql {
 	var columns []sql
+	stored := q.storedColumns()
 	for i, name := range q.askedAttributes() {
-		columns = append(columns, gorm.Expr(`attributes ->> ?::text AS `+q.storedColumns()[i], name))
+		columns = append(columns, gorm.Expr(`attributes ->> ?::text AS `+stored[i], name))
 	}
 	if len(columns) == 0 {
 		return subscribers

@@ -33,11 +33,10 @@ type AmendmentProgress struct {
 
 // ExpectedCounts counts the copies that are not queued yet as pending.
 func (a AmendmentProgress) ExpectedCounts() outbox.Counts {
-	counts := a.Counts
-	if unqueued := a.Copies - counts.Total; unqueued > 0 && !a.Done {
-		counts.Pending, counts.Total = counts.Pending+unqueued, a.Copies
+	if a.Done {
+		return a.Counts
 	}
-	return counts
+	return a.Counts.Expecting(a.Copies)
 }
 
 // amendments returns the edits or deletions of the amendment in force.

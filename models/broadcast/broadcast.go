@@ -83,13 +83,10 @@ func (b Broadcast) AwaitsConfirmation() bool {
 // ExpectedCounts takes recipients who are still to be enqueued as pending, so
 // that the total does not grow meanwhile.
 func (b Broadcast) ExpectedCounts() outbox.Counts {
-	counts := b.Counts
-	if b.CopyCursor != nil {
-		toEnqueue := max(b.ConfirmedRecipients-counts.Total, 0)
-		counts.Total += toEnqueue
-		counts.Pending += toEnqueue
+	if b.CopyCursor == nil {
+		return b.Counts
 	}
-	return counts
+	return b.Counts.Expecting(b.ConfirmedRecipients)
 }
 
 // CutShort reports whether the expiry ended the broadcast before everyone had their turn.

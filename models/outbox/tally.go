@@ -146,6 +146,14 @@ func (c Counts) Waiting() int64 { return c.Pending + c.Retry }
 // Open counts the deliveries that have not ended.
 func (c Counts) Open() int64 { return c.Waiting() + c.Sending }
 
+// Expecting returns the counts with as many more pending as it takes to reach a total, for rows that are still to be queued.
+func (c Counts) Expecting(total int64) Counts {
+	unqueued := max(total-c.Total, 0)
+	c.Total += unqueued
+	c.Pending += unqueued
+	return c
+}
+
 // ToReview counts the deliveries that wait for a person.
 func (c Counts) ToReview() int64 { return c.Unknown + c.Held }
 
