@@ -63,16 +63,13 @@ func (s *Store) erasureOf(tx *gorm.DB, botID, chatID int64) (erasureMark, error)
 	if err != nil {
 		return erasureMark{}, err
 	}
-	type row struct {
-		Mark erasureMark `gorm:"serializer:json"`
-	}
-	latest, _, err := models.ReadOne[row](tx.Raw(`
-		SELECT to_json(e) AS mark FROM erased_chats e WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
+	latest, _, err := models.ReadOne[erasureMark](tx.Raw(`
+		SELECT erased_at AS at, last_update_id, opt_out FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
 		botID, models.Array(digests)))
 	if err != nil {
 		return erasureMark{}, fmt.Errorf("look for an erased chat: %w", err)
 	}
-	return latest.Mark, nil
+	return latest, nil
 }
 
 // ErasedAmong returns those of the chats whose erasure stands.

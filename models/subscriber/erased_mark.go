@@ -15,7 +15,7 @@ type erasureMark struct {
 	// LastUpdateID is the bot's highest update id that is known to have come before the erasure.
 	LastUpdateID int64 `json:"last_update_id"`
 	// OptOut is when the person last opted out since, if they had no row to record that in.
-	OptOut stamp `json:"opt_out"`
+	OptOut stamp `json:"opt_out" gorm:"serializer:json"`
 }
 
 func (m erasureMark) stands() bool { return !m.At.IsZero() }
