@@ -108,7 +108,7 @@ func partsOf(entries []entry) (parts [][]entry) {
 	}
 	// They were sorted when they were read, but a group that has moved has another id by now.
 	sortForParts(entries)
-	rounds := (len(entries)-1)/(partRows*partWriters) + 1
+	rounds := (len(entries)-1)/splitRows + 1
 	size := (len(entries)-1)/(rounds*partWriters) + 1
 	for len(entries) > 0 {
 		end := min(size, len(entries))
