@@ -12,8 +12,9 @@ const telegramMarkup = (() => {
   const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&quot;": '"' };
   const placeholders = /\{\{(?!\{)[^\n]*?\}\}/g;
 
-  // The schemes that Telegram links to, and the hosts of those that open an app. Whether the rest is sound is for the server to say.
-  const linkable = /^(https?:\/\/|((tg|ton):(\/\/)?[\w-]+|tonsite:(\/\/)?[\w.-]+)([/?#]|$))/i;
+  // The schemes that Telegram links to, and the hosts of those that open an app. A sheet's cell may be a whole address.
+  // Whether the rest is sound is for the server to say.
+  const linkable = /^(https?:\/\/|\{\{\s*row\.[^{}]+\}\}$|((tg|ton):(\/\/)?[\w-]+|tonsite:(\/\/)?[\w.-]+)([/?#]|$))/i;
 
   const blockOf = (formats) => Object.keys(blockTags).find((format) => formats[format]);
   const escape = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");

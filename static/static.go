@@ -1,4 +1,4 @@
-// Package static embeds the console's styles, scripts and images.
+// Package static embeds the console's styles, scripts and images, and the sandbox's sheet.
 package static
 
 import (
@@ -18,7 +18,7 @@ const Prefix = "/static/"
 
 // Third-party files are in lib, since Go leaves a vendor folder out of a module's archive.
 //
-//go:embed *.css *.js *.svg lib
+//go:embed *.css *.js *.svg *.csv lib
 var files embed.FS
 
 //go:embed lib/tabler-icons.json

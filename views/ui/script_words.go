@@ -75,6 +75,12 @@ var scriptWords = map[string]map[string]i18n.Text{
 		"unreachable": i18n.T("Sluice cannot be reached, so this page may be out of date. Check your connection."),
 		"badAnswer":   i18n.T("Sluice did not answer properly (HTTP %s), so this page may be out of date.", firstValue),
 	},
+	"sheet-upload.js": {
+		"uploading": i18n.T("Uploading, %s of the file so far…", firstValue),
+		"reading":   i18n.T("Reading the file. A large one takes a while: keep this page open."),
+		"changed":   i18n.T("The file has changed or moved since you chose it. Choose it again."),
+		"tooLarge":  i18n.T("This file is over the limit."),
+	},
 }
 
 // scriptAttributes hands a script its words, if it has any.
