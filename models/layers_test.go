@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"lane"},
 	{"subscriber", "content"},
 	{"bot"},
-	{"account", "event", "installation", "scratch"},
+	{"account", "datasheet", "event", "installation", "scratch"},
 	{"heavy", "internal/blob"},
 	{"."},
 	{"i18n", "migrations", "pool", "internal/fileid", "internal/times", "internal/txdb"},

@@ -32,6 +32,7 @@ var tableOwners = map[string][]string{
 	"bot":           {"bots", "test_accounts", "topics"},
 	"broadcast":     {"approvals", "broadcasts", "retimings"},
 	"content":       {"broadcast_media", "content_versions", "media_files", "media_uploads"},
+	"datasheet":     {"sheet_rows", "sheets"},
 	"event":         {"pending_events"},
 	"importer":      {"import_parts", "import_rejections", "imports"},
 	"installation":  {"installation"},
@@ -49,7 +50,7 @@ const unnamedTable = "a table that it does not name"
 // guestWriters are the files that write tables of other packages.
 var guestWriters = map[string][]string{
 	// An erasure reaches every table that holds a chat, in one transaction.
-	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "test_accounts"},
+	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "sheet_rows", "test_accounts"},
 	// A restore fills every table.
 	"backup/restore.go": {unnamedTable},
 	"backup/write.go":   {unnamedTable},

@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
+	"example.com/sluice/models/datasheet"
 	"example.com/sluice/models/outbox"
 )
 
@@ -32,6 +33,11 @@ type Broadcast struct {
 	Version        int `json:"version"`
 	SendingVersion int `json:"sending_version"`
 	Options
+	// SheetID and Sheet are nil unless a sheet is attached.
+	SheetID *int64           `json:"-"`
+	Sheet   *datasheet.Sheet `json:"sheet,omitempty" gorm:"-"`
+	// AwaitsSheet says that the draft was meant for a sheet and has none. Launched so, it would go to the whole topic.
+	AwaitsSheet bool `json:"awaits_sheet"`
 
 	ConfirmedRecipients int64      `json:"confirmed_recipients"`
 	StartsAt            *time.Time `json:"starts_at"`

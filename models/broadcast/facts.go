@@ -19,6 +19,7 @@ var (
 	FactStopCause      = i18n.T("reason for the stop")
 	FactNewestVersion  = i18n.T("newest version")
 	FactSendingVersion = i18n.T("version going out")
+	FactSheet          = i18n.T("sheet")
 	FactPaid           = i18n.T("paid")
 	FactStarsCap       = i18n.T("Stars cap")
 	FactStrict         = i18n.T("strict")
@@ -43,8 +44,20 @@ func (b Broadcast) Facts() models.Facts {
 		models.ChoiceFact(FactStopCause, strings.ReplaceAll(string(b.StopCause), "_", " "), stopCauseLabel),
 		models.NumberFact(FactNewestVersion, b.Version),
 		models.NumberFact(FactSendingVersion, b.SendingVersion),
+		b.sheetFact(),
 	}
 	return append(facts, b.Plan().Facts()...)
+}
+
+// sheetFact has the sheet's number, since a replacement may have the same name and as many rows.
+func (b Broadcast) sheetFact() models.Fact {
+	switch {
+	case b.Sheet != nil:
+		return models.Fact{Name: FactSheet, Value: strings.TrimSpace(fmt.Sprintf("%s #%d", models.Storable(b.Sheet.FileName, 60), b.Sheet.ID))}
+	case b.AwaitsSheet:
+		return models.Fact{Name: FactSheet, Value: "needed"}.Worded(i18n.T("needed"))
+	}
+	return models.Fact{Name: FactSheet}
 }
 
 // stopCauseLabels are keyed by the value of FactStopCause, which has spaces for a cause's underscores.

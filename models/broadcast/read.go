@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/content"
+	"example.com/sluice/models/datasheet"
 	"example.com/sluice/models/outbox"
 )
 
@@ -42,8 +43,15 @@ func addDerived(tx *gorm.DB, broadcasts []Broadcast) error {
 		return nil
 	}
 	ids := make([]int64, len(broadcasts))
+	var sheetIDs []int64
 	for i, b := range broadcasts {
-		ids[i] = b.ID
+		if ids[i] = b.ID; b.SheetID != nil {
+			sheetIDs = append(sheetIDs, *b.SheetID)
+		}
+	}
+	sheets, err := datasheet.FindAll(tx, sheetIDs...)
+	if err != nil {
+		return err
 	}
 	tallies, err := outbox.TalliesOf(tx, ids...)
 	if err != nil {
@@ -51,6 +59,9 @@ func addDerived(tx *gorm.DB, broadcasts []Broadcast) error {
 	}
 	for i := range broadcasts {
 		b := &broadcasts[i]
+		if b.SheetID != nil {
+			b.Sheet = sheets[*b.SheetID]
+		}
 		b.Tallies = tallies[b.ID]
 		b.Counts = b.Tallies.Of(outbox.KindCopy).Counts()
 		b.StarsSpent = outbox.StarsFor(b.PaidMessages)

@@ -42,6 +42,7 @@ const (
 const (
 	ofChat       = `bot_id = @bot AND chat_id = ANY(@chats ::bigint[])`
 	ofSubscriber = `subscriber_id = ANY(@subscribers ::bigint[])`
+	ofSheets     = `sheet_id = ANY(ARRAY(SELECT id FROM sheets WHERE bot_id = @bot)) AND chat_id = ANY(@chats ::bigint[])`
 	ofDeliveries = `id = ANY(@deliveries ::bigint[])`
 )
 
@@ -145,6 +146,14 @@ var chatTables = []chatTable{
 			AND (value = ANY(@chats ::bigint[]::text[]) OR lower(ltrim(value, '@')) = ANY(@usernames ::text[]))`,
 		whyNotErased: "Imports.Forget erases these, along with the files.",
 		part:         "rejected_rows", shown: `SELECT import_id, pass, line, value, reason, kind, cells FROM import_rejections`,
+	},
+	{
+		// They stay, blank, so that a sheet's counts add up. Good and omitted rows have an index each.
+		name: "sheet_rows", move: followsChat, retention: pruned,
+		rows:  `(` + ofSheets + ` AND omission = '' OR ` + ofSheets + ` AND omission <> '')`,
+		erase: `UPDATE sheet_rows SET chat_id = NULL, cells = NULL, omission = 'erased'`,
+		part:  "sheet_rows", shown: `
+			SELECT (SELECT id FROM broadcasts WHERE sheet_id = sheet_rows.sheet_id) AS broadcast_id, chat_id, line, omission, cells AS values FROM sheet_rows`,
 	},
 	{
 		name: "erased_chats", move: staysBehind, retention: kept,

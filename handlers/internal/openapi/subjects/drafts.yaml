@@ -338,6 +338,8 @@ components:
         corrected_version: {type: integer, format: int64}
         recalled: {type: boolean}
         pruned: {type: boolean, description: Retention has removed deliveries. The counts stay whole.}
+        sheet: {$ref: "#/components/schemas/Sheet"}
+        awaits_sheet: {type: boolean, description: "The draft was meant for a sheet and has none, as a duplicate is. Attach one, or say with `DELETE /broadcasts/{id}/sheet` that it needs none."}
     Confirmation:
       type: object
       additionalProperties: false

@@ -1,0 +1,62 @@
+package datasheet
+
+import (
+	"fmt"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
+)
+
+// Row is a data row of a sheet's file. A chat has one good row at most.
+type Row struct {
+	Line int64
+	// ChatID is the chat's present id: a row follows a group to its supergroup.
+	// It is zero for OmittedBadID, OmittedHidden and OmittedErased.
+	ChatID   int64
+	Omission Omission
+	// Cells has a value for each column, which is "" where the file has none. Only a good row has cells.
+	Cells map[string]string `gorm:"serializer:json"`
+	// Detail says what is wrong with a bad id.
+	Detail i18n.Stored
+}
+
+// Omission is why a row is not used, whoever is subscribed.
+type Omission string
+
+// The omissions.
+const (
+	Good          Omission = ""
+	OmittedBadID  Omission = "bad_id"
+	OmittedHidden Omission = "hidden"
+	// OmittedErased rows are counted, and never listed: the line would name the person.
+	OmittedErased Omission = "erased"
+	// OmittedLeft is a chat of which the file says that it left, in this row or another.
+	OmittedLeft Omission = "left"
+	// OmittedRepeated has the same chat and values as an earlier row.
+	OmittedRepeated Omission = "repeated"
+	// OmittedConflicting has a chat with other values in another row, and lost by the choice of Repeats.
+	OmittedConflicting Omission = "conflicting"
+)
+
+var omissionLabels = map[Omission]i18n.Text{
+	OmittedBadID:       i18n.T("No usable chat id"),
+	OmittedHidden:      i18n.T("Hidden in the workbook"),
+	OmittedErased:      i18n.T("Erased"),
+	OmittedLeft:        i18n.T("The sheet says that they left"),
+	OmittedRepeated:    i18n.T("Repeats an earlier row"),
+	OmittedConflicting: i18n.T("The chat has other values in another row"),
+}
+
+// Label words the omission for a list of rows.
+func (o Omission) Label() i18n.Text { return omissionLabels[o] }
+
+// RowOf returns a chat's good row, if it has one.
+func RowOf(tx *gorm.DB, sheetID, chatID int64) (Row, bool, error) {
+	row, found, err := models.ReadOne[Row](tx.Table("sheet_rows").Where("sheet_id = ? AND chat_id = ? AND omission = ''", sheetID, chatID))
+	if err != nil {
+		return Row{}, false, fmt.Errorf("read a row of sheet %d: %w", sheetID, err)
+	}
+	return row, found, nil
+}
