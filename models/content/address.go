@@ -127,10 +127,16 @@ func linkAddress(href string) (string, bool) {
 }
 
 // placeInAddress admits a placeholder only once the host has ended, so that no
-// subscriber's name decides which site a link opens.
+// subscriber's name decides which site a link opens. See wholeAddress for one at the very start.
 func placeInAddress(before string) (escaping, i18n.Text) {
+	if before == "" {
+		return asAddress, i18n.Text{}
+	}
 	if match := origin.FindStringSubmatch(before); match == nil || match[2] == "" {
-		return 0, i18n.T("a placeholder cannot form the scheme or host of an address. Write those out and put it after them, as in https://example.com/{{username}}.")
+		return 0, misplacedInAddress
 	}
 	return asURL, i18n.Text{}
 }
+
+var misplacedInAddress = i18n.T("a placeholder cannot form the scheme or host of an address. Write those out and put it after them, as in https://example.com/{{username}}. " +
+	"Only a sheet's cell can be a whole address: {{row.link}}, with nothing around it.")

@@ -114,13 +114,18 @@ func storedLength(doc Document) int { return doc.Length() - doc.indentation() }
 // checkExtremes checks the emptiest and the fullest copy. Finding out at send
 // time would mean a halted broadcast, or a text cut short.
 func (t *Template) checkExtremes(field string, v compiledVariant, lengthOf func(Document) int) error {
-	unsubscribe := Button{Data: strings.Repeat("x", maxCallbackBytes)}
-	least, most := t.message(v, emptiest, unsubscribe), t.message(v, fullest, unsubscribe)
-
+	least := t.message(v, emptiest, longestUnsubscribe)
 	if err := cmp.Or(least.checkText(field+".text"), least.checkButtons(field+".buttons")); err != nil {
 		return err
 	}
+	return t.checkLongest(field, v, fullest, lengthOf)
+}
 
+var longestUnsubscribe = Button{Data: strings.Repeat("x", maxCallbackBytes)}
+
+// checkLongest holds the copy that fill gives against Telegram's limits.
+func (t *Template) checkLongest(field string, v compiledVariant, fill filler, lengthOf func(Document) int) error {
+	most := t.message(v, fill, longestUnsubscribe)
 	doc, err := parseFilled(most.Text)
 	if err != nil {
 		return refuseSyntax(field+".text", err)

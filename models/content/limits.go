@@ -24,6 +24,8 @@ const (
 	maxButtonLabelLength    = 128
 	maxButtonURLLength      = 2048
 	maxAttributeValueLength = 256
+	// MaxCellLength is that of the longest cell of a sheet that a message can show.
+	MaxCellLength = 2048
 
 	maxNameLength     = 64
 	maxUsernameLength = 32

@@ -148,7 +148,11 @@ func (p *parser) textUntil(stop byte, place placement) (string, error) {
 			if err := p.placeholder(text.String(), place, true); err != nil {
 				return "", err
 			}
-			text.WriteString(p.source[start:p.pos])
+			if ph := p.pattern[len(p.pattern)-1].placeholder; ph.isAddress() {
+				text.WriteString(ph.leastText())
+			} else {
+				text.WriteString(p.source[start:p.pos])
+			}
 		case p.at("&"):
 			r, err := p.entity()
 			if err != nil {

@@ -18,6 +18,9 @@ const (
 	asHTML escaping = iota
 	asURL
 	asLabel
+	// asAddress and asHref are for a cell that is the whole address of a button, or of a link in the text.
+	asAddress
+	asHref
 )
 
 func (e escaping) apply(value string) string {
@@ -27,6 +30,11 @@ func (e escaping) apply(value string) string {
 	case asURL:
 		// A plus means a space only in a query; %20 does everywhere.
 		return strings.ReplaceAll(url.QueryEscape(value), "+", "%20")
+	case asAddress:
+		return cleanAddress(value)
+	case asHref:
+		// The attribute may stand in either kind of quotes.
+		return strings.ReplaceAll(Escape(cleanAddress(value)), "'", "&#39;")
 	default:
 		return value
 	}
@@ -96,9 +104,9 @@ type filler func(*placeholder) string
 
 func (v Values) fill(ph *placeholder) string { return ph.text(v) }
 
-// These give the shortest and the longest copy. If both are valid, every copy is.
+// These give the shortest and the longest copy. If both are valid, every copy is whose cells are no Misfit.
 var (
-	emptiest filler = func(ph *placeholder) string { return ph.fallback }
+	emptiest filler = (*placeholder).leastText
 	fullest  filler = (*placeholder).worstText
 )
 

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -16,6 +17,8 @@ type placeholder struct {
 	required bool
 	// personal says that the value is the subscriber's, who may have none.
 	personal bool
+	// column is set if the value is a cell of the broadcast's sheet.
+	column   string
 	escaping escaping
 }
 
@@ -27,8 +30,11 @@ func (ph *placeholder) shown(v Values) string {
 	return ph.current(v)
 }
 
-// current is the subscriber's value of today, cut to its bound. It ignores stored values.
+// current is the subscriber's value of today, cut to its bound unless it is a cell. It ignores stored values.
 func (ph *placeholder) current(v Values) string {
+	if ph.column != "" {
+		return models.Shown(ph.value(v))
+	}
 	value := models.Storable(ph.value(v), ph.bound+1)
 	if utf8.RuneCountInString(value) > ph.bound {
 		value = string([]rune(value)[:ph.bound-1]) + "…"
@@ -42,19 +48,34 @@ func (ph *placeholder) text(v Values) string {
 	switch value := ph.shown(v); {
 	case value != "":
 		return value
-	case ph.required && ph.personal:
-		return "[" + strings.TrimPrefix(ph.name, models.AttributePrefix) + "]"
+	case ph.required && ph.personal && !ph.isAddress():
+		return "[" + cmp.Or(ph.column, strings.TrimPrefix(ph.name, models.AttributePrefix)) + "]"
+	}
+	return ph.leastText()
+}
+
+// leastText is what stands in for a missing value. A link cannot do without an address.
+func (ph *placeholder) leastText() string {
+	if ph.isAddress() {
+		return cmp.Or(ph.fallback, addressStandIn)
 	}
 	return ph.fallback
 }
 
 // worstText is as long as text can be, in code points and in escaped bytes.
-func (ph *placeholder) worstText() string {
+func (ph *placeholder) worstText() string { return ph.worstTextOf(ph.bound) }
+
+// worstTextOf is worstText for values of up to a length.
+func (ph *placeholder) worstTextOf(length int) string {
 	costliest := "\U0001F600"
-	if ph.escaping == asHTML {
+	if ph.escaping == asHTML || ph.escaping == asHref {
 		costliest = `"`
 	}
-	return strings.Repeat(costliest, max(ph.bound, utf8.RuneCountInString(ph.fallback)))
+	text := strings.Repeat(costliest, max(length, utf8.RuneCountInString(ph.fallback)))
+	if ph.isAddress() {
+		return addressStandIn + text
+	}
+	return text
 }
 
 // atPlaceholder takes the last two of a run of braces, so that a placeholder
@@ -76,7 +97,7 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 	ph := &placeholder{name: strings.TrimSpace(name), fallback: fallback, required: !hasFallback}
 
 	if !ph.bind() {
-		return p.failBraces(start, i18n.T("{{%.80s}} is not a placeholder. Use %s, or attr.NAME with up to %d letters, digits, _ and -.",
+		return p.failBraces(start, i18n.T("{{%.80s}} is not a placeholder. Use %s, or attr.NAME or row.NAME with up to %d letters, digits, _ and -.",
 			ph.name, strings.Join(builtInNames(), ", "), models.MaxAttributeName))
 	}
 	var refusal i18n.Text
@@ -97,6 +118,28 @@ func (p *parser) placeholder(before string, place placement, inMarkup bool) erro
 		return p.fail(start, i18n.T("this placeholder is past the limit of %d in one text. Use fewer.", maxPlaceholders))
 	}
 	p.pos += len("{{") + len(inside) + len("}}")
+	if ph.isAddress() {
+		if refusal := p.wholeAddress(ph, start, inMarkup); !refusal.IsZero() {
+			return p.fail(start, refusal)
+		}
+	}
 	p.cut(start, piece{placeholder: ph})
 	return nil
+}
+
+// wholeAddress admits a placeholder that begins an address if it is a cell, and ends the address too.
+// The team wrote that cell, unlike a subscriber's name, and each is checked before the launch.
+func (p *parser) wholeAddress(ph *placeholder, start int, inMarkup bool) (refusal i18n.Text) {
+	alone := p.pos == len(p.source)
+	if inMarkup {
+		openingQuote := p.source[start-1 : start]
+		alone, ph.escaping = p.at(openingQuote), asHref
+	}
+	switch {
+	case ph.column == "" || !alone:
+		return misplacedInAddress
+	case !ph.required && !isGoodAddress(ph.fallback):
+		return i18n.T("the fallback of a whole link must be an address, as in {{%s|https://example.com/}}.", ph.name)
+	}
+	return i18n.Text{}
 }

@@ -24,7 +24,7 @@ type slipRule struct {
 
 var placeholderRules = []slipRule{
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(
-		`(?i)\$?\{ *(` + personsNames + `|` + strings.Join(builtInNames(), "|") + `|` + regexp.QuoteMeta(models.AttributePrefix) + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
+		`(?i)\$?\{ *(` + personsNames + `|` + strings.Join(builtInNames(), "|") + `|(?:` + regexp.QuoteMeta(models.AttributePrefix) + `|` + regexp.QuoteMeta(RowPrefix) + `)` + models.AttributeNamePattern + `) *(\|[^{}\n]*)?\}\}?`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)%(` + personsNames + `)()%`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\[(` + personsNames + `)()\]`)},
 	{kind: SlipPlaceholder, meant: meantPlaceholder, pattern: regexp.MustCompile(`(?i)\*\|(fname|lname)()\|\*`)},
@@ -80,6 +80,8 @@ func within(tag string) func([]string) string {
 	return func(g []string) string { return "<" + tag + ">" + g[1] + "</" + tag + ">" }
 }
 
+var wholeCell = regexp.MustCompile(`^\{\{` + regexp.QuoteMeta(RowPrefix) + `[^{}]+\}\}$`)
+
 // link spells out an email address or a phone number, which Telegram cannot link to but makes tappable.
 func link(address, words string) string {
 	if scheme, plain, _ := strings.Cut(address, ":"); scheme == "mailto" || scheme == "tel" {
@@ -88,7 +90,7 @@ func link(address, words string) string {
 		}
 		return words + " (" + plain + ")"
 	}
-	if _, ok := linkAddress(address); !ok {
+	if _, ok := linkAddress(address); !ok && !wholeCell.MatchString(address) {
 		return ""
 	}
 	return `<a href="` + strings.ReplaceAll(address, `"`, "&quot;") + `">` + words + "</a>"

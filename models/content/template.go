@@ -20,14 +20,14 @@ type compiledVariant struct {
 	buttons    [][]compiledButton
 	// unsubscribe is the label of that button, or nil if there is none.
 	unsubscribe pattern
-	// placeholders are those of all the above.
-	placeholders []*placeholder
+	// placeholders are those of all the above, and cells those of them that a sheet fills.
+	placeholders, cells []*placeholder
 	// blankLabels are the labels that empty fallbacks can leave empty.
 	blankLabels []pattern
 	badLink     error
 }
 
-// index fills in placeholders and blankLabels, so that no send has to search for them.
+// index fills in placeholders, cells and blankLabels, so that no send has to search for them.
 func (v *compiledVariant) index() {
 	v.placeholders = v.text.placeholders()
 	labels := []pattern{v.unsubscribe}
@@ -40,6 +40,7 @@ func (v *compiledVariant) index() {
 			v.blankLabels = append(v.blankLabels, label)
 		}
 	}
+	v.cells = slices.DeleteFunc(slices.Clone(v.placeholders), func(ph *placeholder) bool { return ph.column == "" })
 }
 
 // blankStandIn fills a text or a label that placeholders leave empty, which
@@ -50,7 +51,7 @@ type compiledButton struct{ text, url pattern }
 
 // Render fills in the variant with the given tag; any other language gets the
 // variant that Content.Variant chooses. Whatever the subscriber's values, the
-// message is valid.
+// message is valid, unless a cell is a Misfit.
 func (t *Template) Render(variantLanguage string, values Values) Message {
 	return t.message(t.variant(variantLanguage), values.fill, values.unsubscribe())
 }

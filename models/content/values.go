@@ -14,6 +14,8 @@ import (
 type Values struct {
 	FirstName, LastName, Username string
 	Attributes                    map[string]string
+	// Row has the recipient's cells in the broadcast's sheet, by column.
+	Row map[string]string
 	// NoticeNumber is absent when it is zero.
 	NoticeNumber int64
 	// NoticeDate is shown as 2006-01-02 in its own zone, and absent when zero.
@@ -30,7 +32,7 @@ func (v Values) unsubscribe() Button { return Button{URL: v.UnsubscribeURL, Data
 // source is where a placeholder's value comes from.
 type source struct {
 	value func(Values) string
-	// bound is the most code points that the value ever adds to a message.
+	// bound is the most code points that the value ever adds to a message. For a cell it is the least.
 	bound int
 }
 
@@ -82,6 +84,10 @@ func (ph *placeholder) bind() bool {
 		value := func(v Values) string { return v.Attributes[attribute] }
 		ph.source, ph.personal = source{value, maxAttributeValueLength}, true
 		return models.IsAttributeName(attribute)
+	}
+	if column, ok := ColumnOf(ph.name); ok {
+		ph.source, ph.personal, ph.column = source{func(v Values) string { return v.Row[column] }, 1}, true, column
+		return models.IsAttributeName(column)
 	}
 	for _, b := range builtIns {
 		if b.Name == ph.name {
