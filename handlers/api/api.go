@@ -28,6 +28,9 @@ func (h *Handler) Routes() []route.Route {
 	for i, r := range routes {
 		routes[i].Path = Prefix + r.Path
 		routes[i].Handle = func(c echo.Context) error {
+			if err := checkQuery(r, c.Request().URL.RawQuery); err != nil {
+				return err
+			}
 			route.SetSeen(c, c.Request().Header.Get(seenHeader))
 			return r.Handle(answerContext{c})
 		}

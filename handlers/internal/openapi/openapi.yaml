@@ -12,7 +12,7 @@ info:
 
     An answer that is one record, such as a broadcast or a bot, has the header `Sluice-Seen`. Send it back unchanged with a change to that record, and the change is refused with 409 if the record is no longer as you read it.
 
-    An error is an RFC 9457 problem document. Unknown JSON fields are refused by name, and a body may have 1 MiB unless its route allows more.
+    An error is an RFC 9457 problem document. Unknown JSON fields and query parameters are refused by name, and a body may have 1 MiB unless its route allows more.
 servers:
   - url: /api/v1
 security:

@@ -1,6 +1,11 @@
 package openapi
 
-import "go.yaml.in/yaml/v3"
+import (
+	"path"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
 
 // outline is as much of the document as the reference page shows.
 type outline struct {
@@ -17,6 +22,23 @@ type outline struct {
 type pathItem struct {
 	Parameters                    []parameter
 	Get, Post, Put, Patch, Delete *operation
+}
+
+// operations has those that the path offers, by method.
+func (p pathItem) operations() ordered[*operation] {
+	all := ordered[*operation]{{"GET", p.Get}, {"POST", p.Post}, {"PUT", p.Put}, {"PATCH", p.Patch}, {"DELETE", p.Delete}}
+	return slices.DeleteFunc(all, func(method entry[*operation]) bool { return method.value == nil })
+}
+
+// parametersOf returns the path's parameters and the operation's own, with references followed.
+func (d outline) parametersOf(item pathItem, op *operation) []parameter {
+	all := slices.Concat(item.Parameters, op.Parameters)
+	for i, p := range all {
+		if p.Ref != "" {
+			all[i] = d.Components.Parameters[path.Base(p.Ref)]
+		}
+	}
+	return all
 }
 
 type operation struct {

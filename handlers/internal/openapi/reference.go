@@ -36,17 +36,12 @@ func Reference() (page apidocs.Props, err error) {
 func (d outline) operationsByTag() map[string][]apidocs.Operation {
 	byTag := map[string][]apidocs.Operation{}
 	for _, at := range d.Paths {
-		item := at.value
-		methods := ordered[*operation]{{"GET", item.Get}, {"POST", item.Post}, {"PUT", item.Put}, {"PATCH", item.Patch}, {"DELETE", item.Delete}}
-		for _, method := range methods {
+		for _, method := range at.value.operations() {
 			op := method.value
-			if op == nil {
-				continue
-			}
 			success := op.Responses[0]
 			shown := apidocs.Operation{
 				ID: op.ID, Method: method.key, Path: at.key, Role: op.Role, Summary: op.Summary, Description: op.Description,
-				Parameters: d.parameters(slices.Concat(item.Parameters, op.Parameters)),
+				Parameters: parameterFields(d.parametersOf(at.value, op)),
 				Status:     success.key, Answer: d.shape(success.value),
 			}
 			if op.RequestBody != nil {
@@ -58,11 +53,8 @@ func (d outline) operationsByTag() map[string][]apidocs.Operation {
 	return byTag
 }
 
-func (d outline) parameters(list []parameter) (fields []apidocs.Field) {
+func parameterFields(list []parameter) (fields []apidocs.Field) {
 	for _, p := range list {
-		if p.Ref != "" {
-			p = d.Components.Parameters[path.Base(p.Ref)]
-		}
 		kind := append(p.Schema.words(), apidocs.Word{Text: ", in the " + p.In})
 		fields = append(fields, apidocs.Field{Name: p.Name, Type: kind, Optional: !p.Required, Description: p.Description})
 	}
