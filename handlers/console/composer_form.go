@@ -67,13 +67,13 @@ func (w *composerWork) checkSize() error {
 func readVariant(form url.Values, prefix string) content.Variant {
 	variant := content.Variant{Text: form.Get(prefix + "text"), UnsubscribeLabel: form.Get(prefix + "unsubscribe_label")}
 	for r := 0; ; r++ {
-		var row []content.LinkButton
+		var row []content.WrittenButton
 		for i := 0; ; i++ {
 			button := fmt.Sprintf("%sbuttons[%d][%d].", prefix, r, i)
 			if !form.Has(button + "text") {
 				break
 			}
-			row = append(row, content.LinkButton{Text: form.Get(button + "text"), URL: form.Get(button + "url")})
+			row = append(row, content.WrittenButton{Text: form.Get(button + "text"), URL: form.Get(button + "url"), CallbackData: form.Get(button + "callback_data")})
 		}
 		if row == nil {
 			return variant
@@ -166,11 +166,11 @@ func (w *composerWork) changeButtons(change composer.Change) error {
 	rows, r, i := variant.Buttons, change.Row, change.Index
 	switch adding := change.Verb == composer.AddButton; {
 	case adding && r == len(rows):
-		rows = append(rows, []content.LinkButton{{}})
+		rows = append(rows, []content.WrittenButton{{}})
 	case r < 0 || r >= len(rows) || i < 0 || i >= len(rows[r]):
 		return errDamagedWork
 	case adding:
-		rows[r] = append(rows[r], content.LinkButton{})
+		rows[r] = append(rows[r], content.WrittenButton{})
 	case len(rows[r]) == 1:
 		rows = slices.Delete(rows, r, r+1)
 	default:

@@ -15,7 +15,7 @@ func withCell(value string) content.Values {
 }
 
 func withOneButton(label, address string) content.Content {
-	return content.Content{Variants: map[string]content.Variant{"en": {Text: "Hi", Buttons: [][]content.LinkButton{{{Text: label, URL: address}}}}}}
+	return content.Content{Variants: map[string]content.Variant{"en": {Text: "Hi", Buttons: [][]content.WrittenButton{{{Text: label, URL: address}}}}}}
 }
 
 func captioned(text string) content.Content {

@@ -69,10 +69,18 @@ func (v Variant) describeButtons() i18n.Text {
 	rows := make([]string, len(v.Buttons))
 	for r, row := range v.Buttons {
 		for _, b := range row {
-			rows[r] += fmt.Sprintf("[%s → %s] ", b.Text, b.URL)
+			rows[r] += fmt.Sprintf("[%s → %s] ", b.Text, b.describeTarget())
 		}
 	}
 	return i18n.Verbatim(strings.Join(rows, "\n"))
+}
+
+// describeTarget marks callback data, which may read like an address.
+func (b WrittenButton) describeTarget() string {
+	if b.CallbackData == "" {
+		return b.URL
+	}
+	return b.URL + "↩ " + b.CallbackData
 }
 
 // describeMedia gives the id too, since a new file may come under the old name.

@@ -58,6 +58,9 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 			if buttons[i].url, err = compileAddress(at+".url", b.URL); err != nil {
 				return v, err
 			}
+			if buttons[i].data, err = compileCallback(at+".callback_data", b.CallbackData); err != nil {
+				return v, err
+			}
 		}
 		v.buttons = append(v.buttons, buttons)
 	}

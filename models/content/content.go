@@ -26,15 +26,16 @@ type Content struct {
 // Variant is the part of a message that differs by language.
 type Variant struct {
 	// Text is Telegram HTML with placeholders.
-	Text             string         `json:"text"`
-	Buttons          [][]LinkButton `json:"buttons,omitempty"`
-	UnsubscribeLabel string         `json:"unsubscribe_label,omitempty"`
+	Text             string            `json:"text"`
+	Buttons          [][]WrittenButton `json:"buttons,omitempty"`
+	UnsubscribeLabel string            `json:"unsubscribe_label,omitempty"`
 }
 
-// LinkButton opens an address. Both fields are plain text with placeholders.
-type LinkButton struct {
-	Text string `json:"text"`
-	URL  string `json:"url"`
+// WrittenButton opens URL, or hands CallbackData to the team's own program. All are plain text with placeholders.
+type WrittenButton struct {
+	Text         string `json:"text"`
+	URL          string `json:"url,omitempty"`
+	CallbackData string `json:"callback_data,omitempty"`
 }
 
 // Media names a stored file and how Telegram should show it.
@@ -129,9 +130,9 @@ func (c Content) normalize(parseLanguage func(field, language string) (string, e
 func (v Variant) normalize() Variant {
 	clean := Variant{Text: lineEndings.Replace(v.Text), UnsubscribeLabel: strings.TrimSpace(v.UnsubscribeLabel)}
 	for _, row := range v.Buttons {
-		var buttons []LinkButton
+		var buttons []WrittenButton
 		for _, b := range row {
-			buttons = append(buttons, LinkButton{Text: strings.TrimSpace(b.Text), URL: cleanAddress(b.URL)})
+			buttons = append(buttons, WrittenButton{Text: strings.TrimSpace(b.Text), URL: cleanAddress(b.URL), CallbackData: b.CallbackData})
 		}
 		if len(buttons) > 0 {
 			clean.Buttons = append(clean.Buttons, buttons)
@@ -176,5 +177,5 @@ func (c Content) Equal(other Content) bool {
 func (v Variant) equal(other Variant) bool {
 	return v.Text == other.Text &&
 		v.UnsubscribeLabel == other.UnsubscribeLabel &&
-		slices.EqualFunc(v.Buttons, other.Buttons, slices.Equal[[]LinkButton])
+		slices.EqualFunc(v.Buttons, other.Buttons, slices.Equal[[]WrittenButton])
 }

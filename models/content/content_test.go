@@ -13,12 +13,12 @@ import (
 	"example.com/sluice/models/content"
 )
 
-func english(text string, buttons ...[]content.LinkButton) content.Content {
+func english(text string, buttons ...[]content.WrittenButton) content.Content {
 	return content.Content{DefaultLanguage: "en", Variants: map[string]content.Variant{"en": {Text: text, Buttons: buttons}}}
 }
 
-func link(label, address string) []content.LinkButton {
-	return []content.LinkButton{{Text: label, URL: address}}
+func link(label, address string) []content.WrittenButton {
+	return []content.WrittenButton{{Text: label, URL: address}}
 }
 
 func with(c content.Content, kinds ...content.MediaKind) content.Content {
@@ -74,7 +74,7 @@ func TestValidateAccepts(t *testing.T) {
 		"PhotoWithButtons":        unsubscribable(with(english("a", link("b", "tg://resolve?domain={{username}}")), photo)),
 		"AddressAsPeopleWriteIt":  english("a", link("b", " HTTPS://пример.рф/100%-sure ")),
 		"OneVariantIsTheDefault":  inLanguages("", "de"),
-		"HundredButtons":          english("a", slices.Repeat([][]content.LinkButton{link("b", site)}, 100)...),
+		"HundredButtons":          english("a", slices.Repeat([][]content.WrittenButton{link("b", site)}, 100)...),
 		"PlaceholderInsideBraces": english("{{{ first_name | you }}}"),
 	} {
 		require.NoError(t, c.Validate(), name)
@@ -133,7 +133,7 @@ func TestValidateRefusesNamingFieldAndCause(t *testing.T) {
 		{"ScriptAddress", english("a", link("b", "javascript://example.com/")), first + ".url", "https://"},
 		{"LongAddress", english("a", link("b", site+letters(2048))), first + ".url", "limit is 2048"},
 		{"WideRow", english("a", slices.Repeat(link("b", site), 13)), buttons + "[0]", "1 to 12"},
-		{"UnsubscribeCountsAsAButton", unsubscribable(english("a", slices.Repeat([][]content.LinkButton{link("b", site)}, 100)...)), buttons, "limit is 100"},
+		{"UnsubscribeCountsAsAButton", unsubscribable(english("a", slices.Repeat([][]content.WrittenButton{link("b", site)}, 100)...)), buttons, "limit is 100"},
 		{"BadLabelOfUnusedButton", content.Content{Variants: map[string]content.Variant{"en": {Text: "a", UnsubscribeLabel: "\xff"}}}, "variants.en.unsubscribe_label", "UTF-8"},
 
 		{"AlbumWithButton", with(english("a", link("b", site)), photo, photo, photo), buttons, "Albums take no buttons"},

@@ -37,7 +37,7 @@ func TestOnlyAnAlbumCostsMoreThanOneMessage(t *testing.T) {
 func TestAnEditChangesOnlyWhatTheFormAllows(t *testing.T) {
 	t.Parallel()
 	plain := map[string]content.Variant{"en": {Text: "New"}}
-	buttoned := map[string]content.Variant{"en": {Text: "New", Buttons: [][]content.LinkButton{{{Text: "Open", URL: "https://example.com"}}}}}
+	buttoned := map[string]content.Variant{"en": {Text: "New", Buttons: [][]content.WrittenButton{{{Text: "Open", URL: "https://example.com"}}}}}
 	for name, test := range map[string]struct {
 		sent, next []content.Media
 		want       content.Content

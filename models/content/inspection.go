@@ -3,6 +3,7 @@ package content
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -32,6 +33,11 @@ func (c Content) Inspect(language string, values Values) Inspection {
 	if gaps := compiled.gaps(values); len(gaps) > 0 {
 		inspection.Warnings = append(inspection.Warnings, i18n.T(
 			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", FormatPlaceholders(gaps), gaps[0]))
+	}
+	for _, b := range slices.Concat(compiled.buttons...) {
+		if flaw := callbackFlaw(b.data.expand(values.fill)); !flaw.IsZero() && callbackFlaw(b.data.expand(emptiest)).IsZero() {
+			inspection.Warnings = append(inspection.Warnings, i18n.T("This reader cannot be sent the message. %s", flaw))
+		}
 	}
 
 	alone := c
@@ -71,7 +77,7 @@ func (c Content) compileLeniently(language string, written Variant) (v compiledV
 	for _, row := range written.Buttons {
 		buttons := make([]compiledButton, len(row))
 		for i, b := range row {
-			buttons[i] = compiledButton{text: part(b.Text, placeInLabel), url: part(b.URL, placeInAddress)}
+			buttons[i] = compiledButton{text: part(b.Text, placeInLabel), url: part(b.URL, placeInAddress), data: part(b.CallbackData, placeInLabel)}
 		}
 		v.buttons = append(v.buttons, buttons)
 	}

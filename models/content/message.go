@@ -128,7 +128,7 @@ func (m Message) checkButtons(field string) error {
 	return nil
 }
 
-func checkLayout[B Button | LinkButton](field string, rows [][]B) error {
+func checkLayout[B Button | WrittenButton](field string, rows [][]B) error {
 	count := 0
 	for r, row := range rows {
 		if len(row) == 0 || len(row) > MaxButtonsPerRow {
@@ -150,7 +150,8 @@ func (m Message) keyboardBytes() int {
 	size := 0
 	for _, row := range m.Buttons {
 		for _, b := range row {
-			size += len(b.Text) + len(b.URL) + len(b.Data)
+			// Longer data never goes out.
+			size += len(b.Text) + len(b.URL) + min(len(b.Data), maxCallbackBytes)
 		}
 	}
 	return size

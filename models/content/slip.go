@@ -62,6 +62,7 @@ func (c Content) Slips() []Slip {
 				at := buttonField(field+".buttons", r, i)
 				found.scan(at+".text", b.Text, labelRules)
 				found.scan(at+".url", b.URL, placeholderRules)
+				found.scan(at+".callback_data", b.CallbackData, placeholderRules)
 			}
 		}
 		if c.UnsubscribeButton {
@@ -78,7 +79,7 @@ func (v Variant) oversized() bool {
 	buttons := slices.Concat(v.Buttons...)
 	size := len(v.Text) + len(v.UnsubscribeLabel)
 	for _, b := range buttons {
-		size += len(b.Text) + len(b.URL)
+		size += len(b.Text) + len(b.URL) + len(b.CallbackData)
 	}
 	return len(buttons) > maxButtons || size > 2*maxMarkupBytes
 }

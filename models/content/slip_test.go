@@ -48,7 +48,7 @@ func TestFixesTurnASlipIntoWhatWasMeant(t *testing.T) {
 
 func TestAFixFindsItsPlaceInALabel(t *testing.T) {
 	t.Parallel()
-	written := inEnglish(content.Variant{Buttons: [][]content.LinkButton{{{Text: " **Buy**"}}}, UnsubscribeLabel: "No&nbsp;more"})
+	written := inEnglish(content.Variant{Buttons: [][]content.WrittenButton{{{Text: " **Buy**"}}}, UnsubscribeLabel: "No&nbsp;more"})
 	written.UnsubscribeButton = true
 	var fixes []content.Fix
 	for _, slip := range written.Slips() {
@@ -78,8 +78,8 @@ func TestOrdinaryTextHasNoSlips(t *testing.T) {
 
 func TestALanguageIsComparedWithTheDefault(t *testing.T) {
 	t.Parallel()
-	row := func(label string) [][]content.LinkButton {
-		return [][]content.LinkButton{{{Text: label, URL: "https://example.com/"}}}
+	row := func(label string) [][]content.WrittenButton {
+		return [][]content.WrittenButton{{{Text: label, URL: "https://example.com/"}}}
 	}
 	for want, german := range map[string]content.Variant{
 		"":                                     {Text: "Der Laden öffnet um neun, {{first_name}}", Buttons: row("Zum Laden")},
@@ -100,7 +100,7 @@ func TestALanguageIsComparedWithTheDefault(t *testing.T) {
 
 func TestAButtonCanShowTwoBraces(t *testing.T) {
 	t.Parallel()
-	template, err := content.Compile(inEnglish(content.Variant{Text: "a", Buttons: [][]content.LinkButton{{{Text: "&#123;{code}}", URL: "https://example.com/"}}}}))
+	template, err := content.Compile(inEnglish(content.Variant{Text: "a", Buttons: [][]content.WrittenButton{{{Text: "&#123;{code}}", URL: "https://example.com/"}}}}))
 	require.NoError(t, err)
 	require.Equal(t, "{{code}}", template.Render("en", content.Values{}).Buttons[0][0].Text)
 }

@@ -22,7 +22,7 @@ type compiledVariant struct {
 	unsubscribe pattern
 	// placeholders are those of all the above, and cells those of them that a sheet fills.
 	placeholders, cells []*placeholder
-	// blankLabels are the labels that empty fallbacks can leave empty.
+	// blankLabels are the labels, and the callback data, that empty fallbacks can leave empty.
 	blankLabels []pattern
 	badLink     error
 }
@@ -32,7 +32,7 @@ func (v *compiledVariant) index() {
 	v.placeholders = v.text.placeholders()
 	labels := []pattern{v.unsubscribe}
 	for _, b := range slices.Concat(v.buttons...) {
-		labels, v.placeholders = append(labels, b.text), append(v.placeholders, b.url.placeholders()...)
+		labels, v.placeholders = append(labels, b.text, b.data), append(v.placeholders, b.url.placeholders()...)
 	}
 	for _, label := range labels {
 		v.placeholders = append(v.placeholders, label.placeholders()...)
@@ -47,11 +47,12 @@ func (v *compiledVariant) index() {
 // Telegram would refuse. That is a gap, so only a preview ever shows it.
 const blankStandIn = "—"
 
-type compiledButton struct{ text, url pattern }
+// compiledButton has nil for the one of url and data that it lacks.
+type compiledButton struct{ text, url, data pattern }
 
 // Render fills in the variant with the given tag; any other language gets the
 // variant that Content.Variant chooses. Whatever the subscriber's values, the
-// message is valid, unless a cell is a Misfit.
+// message is valid, unless a cell is a Misfit or CheckCallbackData refuses.
 func (t *Template) Render(variantLanguage string, values Values) Message {
 	return t.message(t.variant(variantLanguage), values.fill, values.unsubscribe())
 }
@@ -76,6 +77,9 @@ func (t *Template) message(v compiledVariant, fill filler, unsubscribe Button) M
 		buttons := make([]Button, len(row))
 		for i, b := range row {
 			buttons[i] = Button{Text: b.text.label(fill), URL: b.url.expand(fill)}
+			if b.data != nil {
+				buttons[i].Data = b.data.label(fill)
+			}
 		}
 		m.Buttons = append(m.Buttons, buttons)
 	}

@@ -3,13 +3,12 @@ package subscriber
 import (
 	"strconv"
 	"strings"
+
+	"example.com/sluice/models"
 )
 
-// LeavePrefix begins LeaveData; the topic's id follows.
-const LeavePrefix = "leave:"
-
 // LeaveData is the callback data of a button that unsubscribes from a topic.
-func LeaveData(topicID int64) string { return LeavePrefix + strconv.FormatInt(topicID, 10) }
+func LeaveData(topicID int64) string { return models.LeavePrefix + strconv.FormatInt(topicID, 10) }
 
 // leaveStartPrefix has capitals, so that no topic's key, which also follows /start, can read like it.
 const leaveStartPrefix = "Unsubscribe-"

@@ -75,7 +75,7 @@ func (c *conversation) stop() content.Message {
 	reply := content.Message{Text: p.say("stopped")}
 	// The button names this update, so it can never bring back what another one ended.
 	if len(c.chat.TopicsEndedBy(c.update.ID)) > 0 {
-		reply.Buttons = [][]content.Button{{{Text: p.say("button_undo"), Data: undoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
+		reply.Buttons = [][]content.Button{{{Text: p.say("button_undo"), Data: models.UndoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
 	}
 	return reply
 }

@@ -30,12 +30,7 @@ const (
 // menu is the commands, in the order in which they are offered.
 var menu = []command{commandStart, commandSubscribe, commandUnsubscribe, commandStatus, commandLanguage, commandTimezone, commandQuiet, commandStop, commandHelp}
 
-const (
-	joinPrefix     = "join:"
-	languagePrefix = "language:"
-	undoPrefix     = "undo:"
-	maxArgument    = 128
-)
+const maxArgument = 128
 
 // request is what a command or a press asks for. Its zero value asks for nothing.
 type request struct {
@@ -85,19 +80,19 @@ func parseCommand(typed typedCommand, username string, private bool) request {
 	return request{} // In a group it may be meant for another bot.
 }
 
-func joinData(topicID int64) string { return joinPrefix + strconv.FormatInt(topicID, 10) }
+func joinData(topicID int64) string { return models.JoinPrefix + strconv.FormatInt(topicID, 10) }
 
 // parsePress trusts nothing: a client can send any data.
 func parsePress(data string) request {
-	if code, ok := strings.CutPrefix(data, languagePrefix); ok && code != "" {
+	if code, ok := strings.CutPrefix(data, models.LanguagePrefix); ok && code != "" {
 		return request{command: commandLanguage, argument: models.Storable(code, maxArgument)}
 	}
-	if digits, ok := strings.CutPrefix(data, undoPrefix); ok {
+	if digits, ok := strings.CutPrefix(data, models.UndoPrefix); ok {
 		if id, err := strconv.ParseInt(digits, 10, 64); err == nil && id > 0 {
 			return request{command: commandUndo, undoes: id}
 		}
 	}
-	for prefix, command := range map[string]command{joinPrefix: commandSubscribe, subscriber.LeavePrefix: commandUnsubscribe} {
+	for prefix, command := range map[string]command{models.JoinPrefix: commandSubscribe, models.LeavePrefix: commandUnsubscribe} {
 		digits, ok := strings.CutPrefix(data, prefix)
 		if id, err := strconv.ParseInt(digits, 10, 64); ok && err == nil && id > 0 {
 			return request{command: command, topicID: id}

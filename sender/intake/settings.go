@@ -13,7 +13,7 @@ func (c *conversation) language() content.Message {
 	var buttons [][]content.Button
 	for _, code := range languages {
 		name := phrasesFor(code).say("language_name")
-		buttons = append(buttons, []content.Button{{Text: name, Data: languagePrefix + code}})
+		buttons = append(buttons, []content.Button{{Text: name, Data: models.LanguagePrefix + code}})
 	}
 	// Any real language may be chosen: broadcasts can have more than the bot speaks.
 	code, err := models.ParseLanguage("language", typed)

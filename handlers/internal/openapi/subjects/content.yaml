@@ -195,15 +195,17 @@ components:
       additionalProperties: false
       properties:
         text: {type: string, description: "Telegram HTML, with placeholders such as `{{first_name}}`."}
-        buttons: {type: array, items: {type: array, items: {$ref: "#/components/schemas/LinkButton"}}, description: Rows.}
+        buttons: {type: array, items: {type: array, items: {$ref: "#/components/schemas/WrittenButton"}}, description: Rows.}
         unsubscribe_label: {type: string}
-    LinkButton:
+    WrittenButton:
       type: object
       additionalProperties: false
-      required: [text, url]
+      description: Has either `url` or `callback_data`.
+      required: [text]
       properties:
         text: {type: string}
         url: {type: string}
+        callback_data: {type: string, description: "What a press hands to your own program: 1 to 64 bytes, with its placeholders filled in. Only for a bot whose `updates` are `off`. It cannot begin with `join:`, `leave:`, `language:` or `undo:`."}
     Media:
       type: object
       additionalProperties: false
