@@ -10,14 +10,12 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"cmp"
 	"context"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
 	"fmt"
-	"slices"
 )
 
 var fieldLabels = map[importer.Field]i18n.Text{
@@ -58,48 +56,6 @@ func (p WizardProps) fieldOptions(ctx context.Context, column importer.Column) (
 		options = append(options, ui.Option{Value: string(field), Label: ui.Show(ctx, fieldLabel(field, column))})
 	}
 	return options
-}
-
-func sheetOptions(layout importer.Layout) (options []ui.Option) {
-	for _, name := range layout.Sheets {
-		options = append(options, ui.Option{Value: name, Label: name})
-	}
-	return options
-}
-
-var encodings = []struct {
-	name  string
-	label i18n.Text
-}{
-	{"windows-1251", i18n.T("Cyrillic (Windows-1251)")},
-	{"koi8-r", i18n.T("Cyrillic (KOI8-R)")},
-	{"ibm866", i18n.T("Cyrillic (DOS 866)")},
-	{"windows-1252", i18n.T("Western European (Windows-1252)")},
-	{"macintosh", i18n.T("Western European (Mac)")},
-	{"windows-1250", i18n.T("Central European (Windows-1250)")},
-	{"windows-1257", i18n.T("Baltic (Windows-1257)")},
-	{"windows-1253", i18n.T("Greek (Windows-1253)")},
-	{"windows-1254", i18n.T("Turkish (Windows-1254)")},
-	{"windows-1255", i18n.T("Hebrew (Windows-1255)")},
-	{"windows-1256", i18n.T("Arabic and Persian (Windows-1256)")},
-	{"windows-1258", i18n.T("Vietnamese (Windows-1258)")},
-	{"windows-874", i18n.T("Thai (Windows-874)")},
-	{"gbk", i18n.T("Simplified Chinese (GBK)")},
-	{"big5", i18n.T("Traditional Chinese (Big5)")},
-	{"shift_jis", i18n.T("Japanese (Shift JIS)")},
-	{"euc-kr", i18n.T("Korean (EUC-KR)")},
-	{"utf-8", i18n.T("UTF-8, leaving out damaged cells")},
-}
-
-// encodingOptions also offers a chosen encoding that is not among the usual ones.
-func encodingOptions(ctx context.Context, chosen string) (options []ui.Option) {
-	for _, encoding := range encodings {
-		options = append(options, ui.Option{Value: encoding.name, Label: ui.Show(ctx, encoding.label)})
-	}
-	if slices.ContainsFunc(options, func(o ui.Option) bool { return o.Value == chosen }) {
-		return options
-	}
-	return slices.Insert(options, 0, ui.Option{Value: chosen, Label: cmp.Or(chosen, ui.T(ctx, "Choose…"))})
 }
 
 func hiddenOptions(ctx context.Context) []ui.Option {
@@ -147,7 +103,7 @@ func columnsStep(p WizardProps) templ.Component {
 				var templ_7745c5c3_Var3 string
 				templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, i18n.Sentences(p.Layout.Doubt, i18n.T("Check the choices below."))))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 111, Col: 85}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 67, Col: 85}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 				if templ_7745c5c3_Err != nil {
@@ -219,7 +175,7 @@ func columnsStep(p WizardProps) templ.Component {
 						var templ_7745c5c3_Var7 string
 						templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, heading))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 124, Col: 65}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 80, Col: 65}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 						if templ_7745c5c3_Err != nil {
@@ -238,7 +194,7 @@ func columnsStep(p WizardProps) templ.Component {
 								var templ_7745c5c3_Var8 string
 								templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(sample)
 								if templ_7745c5c3_Err != nil {
-									return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 129, Col: 24}
+									return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 85, Col: 24}
 								}
 								_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 								if templ_7745c5c3_Err != nil {
@@ -349,7 +305,7 @@ func sourceFields(p WizardProps) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			if len(p.Layout.Sheets) > 1 {
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "sheet", Label: ui.T(ctx, "Sheet"), Value: p.Layout.Sheet}, sheetOptions(p.Layout)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "sheet", Label: ui.T(ctx, "Sheet"), Value: p.Layout.Sheet}, parts.WorksheetOptions(p.Layout)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -359,7 +315,7 @@ func sourceFields(p WizardProps) templ.Component {
 				}
 			}
 			if p.hasEncoding() {
-				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "encoding", Label: ui.T(ctx, "Encoding"), Value: p.Layout.Encoding, Required: true}, encodingOptions(ctx, p.Layout.Encoding)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Select(ui.Field{Name: "encoding", Label: ui.T(ctx, "Encoding"), Value: p.Layout.Encoding, Required: true}, parts.EncodingOptions(ctx, p.Layout.Encoding)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -415,7 +371,7 @@ func rereadButton(label string) templ.Component {
 		var templ_7745c5c3_Var13 string
 		templ_7745c5c3_Var13, templ_7745c5c3_Err = templruntime.NewAttributeExpression(RereadField).Resolve(ctx)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 174, Col: 53}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 130, Col: 53}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var13)
 		if templ_7745c5c3_Err != nil {
@@ -428,7 +384,7 @@ func rereadButton(label string) templ.Component {
 		var templ_7745c5c3_Var14 string
 		templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(label)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 174, Col: 76}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/columns.templ`, Line: 130, Col: 76}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 		if templ_7745c5c3_Err != nil {
