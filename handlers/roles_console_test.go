@@ -82,6 +82,7 @@ var consoleRoles = map[account.Role][]string{
 		"POST /broadcasts/:id/cost",
 		"POST /broadcasts/:id/delete",
 		"GET /broadcasts/:id/deliveries.csv",
+		"GET /broadcasts/:id/duplicate",
 		"POST /broadcasts/:id/duplicate",
 		"GET /broadcasts/:id/options",
 		"POST /broadcasts/:id/options",

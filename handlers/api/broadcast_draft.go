@@ -33,8 +33,12 @@ func (h *Handler) createBroadcast(c echo.Context) error {
 }
 
 func (h *Handler) duplicateBroadcast(c echo.Context) error {
+	to, err := decodeOptional[broadcast.Destination](c)
+	if err != nil {
+		return err
+	}
 	return answerByID(c, func(id int64) (broadcast.Broadcast, error) {
-		return h.Broadcasts.Duplicate(ctx(c), actor(c), draftKey(c), id)
+		return h.Broadcasts.Duplicate(ctx(c), actor(c), draftKey(c), id, to)
 	})
 }
 

@@ -21,30 +21,47 @@ import (
 )
 
 func (h *Handler) newBroadcastPage(c echo.Context) error {
-	bots, err := h.Bots.List(ctx(c), actor(c))
-	if err != nil {
-		return err
-	}
 	only, err := route.Int(c, "bot")
 	if err != nil {
 		return err
 	}
-	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return sender.Disconnected() || only != 0 && sender.ID != only })
-	choices := make([]broadcasts.BotTopics, len(bots))
-	for i, sender := range bots {
-		choices[i].Bot = sender
-		if choices[i].Topics, err = h.Bots.Topics(ctx(c), actor(c), sender.ID); err != nil {
-			return err
-		}
+	choices, err := h.botTopics(c, func(sender bot.Bot) bool { return only == 0 || sender.ID == only })
+	if err != nil {
+		return err
 	}
 	return h.render(c, broadcasts.New(choices))
 }
 
-func (h *Handler) createBroadcast(c echo.Context) error {
-	botText, topic, _ := strings.Cut(c.FormValue("audience.topic"), "/")
-	botID, err := strconv.ParseInt(botText, 10, 64)
+// botTopics lists the wanted ones of the connected bots, with their topics.
+func (h *Handler) botTopics(c echo.Context, wanted func(bot.Bot) bool) ([]broadcasts.BotTopics, error) {
+	bots, err := h.Bots.List(ctx(c), actor(c))
 	if err != nil {
-		return h.refuse(c, models.Invalid("audience.topic", "Choose a topic."), h.newBroadcastPage)
+		return nil, err
+	}
+	bots = slices.DeleteFunc(bots, func(sender bot.Bot) bool { return sender.Disconnected() || !wanted(sender) })
+	choices := make([]broadcasts.BotTopics, len(bots))
+	for i, sender := range bots {
+		choices[i].Bot = sender
+		if choices[i].Topics, err = h.Bots.Topics(ctx(c), actor(c), sender.ID); err != nil {
+			return nil, err
+		}
+	}
+	return choices, nil
+}
+
+// chosenTopic reads a choice among botTopics.
+func chosenTopic(c echo.Context, field string) (botID int64, topic string, err error) {
+	botText, topic, _ := strings.Cut(c.FormValue(field), "/")
+	if botID, err = strconv.ParseInt(botText, 10, 64); err != nil {
+		return 0, "", models.Invalid(field, "Choose a topic.")
+	}
+	return botID, topic, nil
+}
+
+func (h *Handler) createBroadcast(c echo.Context) error {
+	botID, topic, err := chosenTopic(c, "audience.topic")
+	if err != nil {
+		return h.refuse(c, err, h.newBroadcastPage)
 	}
 	plan := broadcast.Plan{Name: c.FormValue("name"), Audience: audience.Definition{Topic: topic}, Options: broadcast.DefaultOptions()}
 	b, err := h.Broadcasts.Create(ctx(c), actor(c), formKey(c), broadcast.NewDraft{BotID: botID, Plan: plan})
@@ -60,22 +77,6 @@ func formKey(c echo.Context) broadcast.Key {
 		return ""
 	}
 	return broadcast.Key(fmt.Sprintf("form %x", sha256.Sum256([]byte(c.Request().PostForm.Encode()))))
-}
-
-func (h *Handler) duplicateBroadcast(c echo.Context) error {
-	original, err := h.pathBroadcast(c)
-	if err != nil {
-		return err
-	}
-	b, err := h.Broadcasts.Duplicate(ctx(c), actor(c), formKey(c), original.ID)
-	if err != nil {
-		return h.refuse(c, err, h.broadcastPage)
-	}
-	flash := i18n.T("This is a new draft, with the same message and audience.")
-	if version := original.CurrentVersion(); version < original.Version {
-		flash = i18n.T("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
-	}
-	return h.redirect(c, parts.BroadcastWritePage.URL(b.ID), flash)
 }
 
 func (h *Handler) deleteDraft(c echo.Context) error {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -39,6 +40,22 @@ func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 		p.Reader = p.Readers[max(at, 0)]
 	}
 	values, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), b.ID, p.Reader)
+	if err != nil {
+		return err
+	}
 	p.Inspection = p.Work.Inspect(p.Work.Showing, values)
-	return err
+	return h.inspectCallbacks(c, p)
+}
+
+// inspectCallbacks adds what only the bot can tell: whether anyone would answer a callback button.
+func (h *Handler) inspectCallbacks(c echo.Context, p *composer.Props) error {
+	sender, err := h.Bots.Get(ctx(c), actor(c), p.Broadcast.BotID)
+	if err != nil {
+		return err
+	}
+	p.TakesCallbacks = sender.WhyNoCallbacks().IsZero()
+	if refusal, refused := errors.AsType[*models.Error](p.Work.CheckCallbacks(sender.WhyNoCallbacks())); refused {
+		p.Inspection.Problem = refusal
+	}
+	return nil
 }

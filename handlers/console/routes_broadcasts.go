@@ -17,6 +17,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/new", account.DraftBroadcasts, h.createBroadcast).WithoutSeen(nothingSeenNew),
 		route.Get("/broadcasts/:id", account.ReadReports, h.broadcastPage),
 		route.Get("/broadcasts/:id/waves", account.ReadReports, h.broadcastWaves),
+		route.Get("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicatePage),
 		route.Post("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicateBroadcast).WithoutSeen(nothingSeenNew),
 		route.Post("/broadcasts/:id/delete", account.DraftBroadcasts, h.deleteDraft),
 

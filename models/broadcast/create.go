@@ -23,6 +23,17 @@ const maxKeyLength = 255
 // draft, and with another request it is CodeConflict. An empty one gives a new draft each time.
 type Key string
 
+// request tells a repetition from another use of its Key. Its stored digest is the subject's and then the detail's.
+type request struct {
+	subject, detail string
+	// acrossBots says that the detail may name the bot, so the key is taken if it served the subject in any.
+	acrossBots bool
+}
+
+func (r request) digest() string { return r.subject + r.detail }
+
+func digestOf(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }
+
 // NewDraft is what a draft starts as.
 type NewDraft struct {
 	BotID int64
@@ -38,56 +49,32 @@ func (s *Store) Create(ctx context.Context, actor account.Actor, key Key, draft 
 	if err := actor.RequireOnBot(account.DraftBroadcasts, draft.BotID); err != nil {
 		return Broadcast{}, err
 	}
-	request, err := json.Marshal(draft)
+	encoded, err := json.Marshal(draft)
 	if err != nil {
 		return Broadcast{}, fmt.Errorf("encode a new draft: %w", err)
 	}
-	return s.createOnce(ctx, actor, key, request, draft)
-}
-
-// Duplicate makes a draft with the plan of another broadcast, and the version
-// that was confirmed; of a draft, the newest. Its times belong to the original, and are left out.
-func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64) (Broadcast, error) {
-	tx := s.db.With(ctx)
-	original, err := findAs(tx, actor, account.DraftBroadcasts, id)
-	if err != nil {
-		return Broadcast{}, err
-	}
-	plan := original.Plan()
-	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
-	// Paying, and the risk of sending twice, must be chosen anew for each broadcast.
-	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
-	draft := NewDraft{BotID: original.BotID, Plan: plan}
-	if version := original.CurrentVersion(); version > 0 {
-		written, err := original.content(tx, version)
-		if err != nil {
-			return Broadcast{}, err
-		}
-		draft.Content, draft.duplicated = &written, true
-	}
-	return s.createOnce(ctx, actor, key, fmt.Appendf(nil, "duplicate %d", id), draft)
+	return s.createOnce(ctx, actor, key, request{subject: digestOf(encoded)}, draft)
 }
 
 // CurrentVersion is the version that was confirmed, or of a draft the newest. It is zero if there is none.
 func (b Broadcast) CurrentVersion() int { return cmp.Or(b.SendingVersion, b.Version) }
 
 // createOnce stores a draft, unless the same request has made one under the key.
-func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, request []byte, draft NewDraft) (Broadcast, error) {
+func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, asked request, draft NewDraft) (Broadcast, error) {
 	name, err := models.OptionalText("Idempotency-Key", i18n.T("Idempotency-Key"), string(key), maxKeyLength)
 	if err != nil {
 		return Broadcast{}, err
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256(request))
 	b := Broadcast{BotID: draft.BotID, Status: outbox.BroadcastDraft, Author: actor.Name, Revision: 1}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		var found bool
-		if b.ID, found, err = findByKey(tx, b.BotID, name, digest); err != nil || found {
+		if b.ID, found, err = findByKey(tx, actor, b.BotID, name, asked); err != nil || found {
 			return err
 		}
 		if err := b.insert(tx, actor, draft); err != nil {
 			return err
 		}
-		return b.set(tx, columns{"create_key": gorm.Expr("NULLIF(?, '')", name), "create_digest": digest})
+		return b.set(tx, columns{"create_key": gorm.Expr("NULLIF(?, '')", name), "create_digest": asked.digest()})
 	})
 	if err != nil {
 		return Broadcast{}, err
@@ -97,22 +84,24 @@ func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, re
 
 // findByKey returns the draft that a key has made, if any. It locks the key
 // until tx ends, so that of two requests at once the second finds the first's.
-func findByKey(tx *gorm.DB, botID int64, key, digest string) (id int64, found bool, err error) {
+func findByKey(tx *gorm.DB, actor account.Actor, botID int64, key string, asked request) (id int64, found bool, err error) {
 	if key == "" {
 		return 0, false, nil
 	}
-	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('create broadcast ' || ?, ?))`, key, botID).Error; err != nil {
+	if err := tx.Exec(`SELECT pg_advisory_xact_lock(hashtextextended('create broadcast ' || ?, 0))`, key).Error; err != nil {
 		return 0, false, fmt.Errorf("lock a key of bot %d: %w", botID, err)
 	}
 	type keyedDraft struct {
 		ID           int64
 		CreateDigest string
 	}
-	made, found, err := models.ReadOne[keyedDraft](tx.Table("broadcasts").Select("id, create_digest").Where("bot_id = ? AND create_key = ?", botID, key))
+	made, found, err := models.ReadOne[keyedDraft](tx.Table("broadcasts").Select("id, create_digest").Where("create_key = ?", key).
+		Where("bot_id = ? OR ? AND starts_with(create_digest, ?) AND ?", botID, asked.acrossBots, asked.subject, actor.Bots.Condition("bot_id")).
+		Order("id"))
 	if err != nil {
 		return 0, false, fmt.Errorf("look up a key of bot %d: %w", botID, err)
 	}
-	if found && made.CreateDigest != digest {
+	if found && made.CreateDigest != asked.digest() {
 		return 0, false, models.Conflict("This Idempotency-Key made broadcast %d, from another request. Use a new key for a new draft.", made.ID)
 	}
 	return made.ID, found, nil

@@ -145,7 +145,7 @@ func TestPreflightCountsVariantsAndWarns(t *testing.T) {
 	w.Revise(earlier, message)
 	w.Must(w.Confirm(earlier))
 
-	preflight, err := w.Broadcasts.Preflight(t.Context(), operator, w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", earlier)).ID)
+	preflight, err := w.Broadcasts.Preflight(t.Context(), operator, w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", earlier, broadcast.Destination{})).ID)
 	require.NoError(t, err)
 	require.Equal(t, []broadcast.VariantCount{{Language: "en", Recipients: 3, FallingBack: 2}, {Language: "ru", Recipients: 1}}, preflight.Estimate.Variants)
 	require.Equal(t, &broadcast.Cost{Seconds: 1, Stars: 1}, preflight.Estimate.Paid)

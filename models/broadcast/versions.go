@@ -7,6 +7,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
@@ -75,6 +76,13 @@ func (b Broadcast) addStoredVersion(tx *gorm.DB, actor account.Actor, stored con
 }
 
 func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.Content) error {
+	sender, err := bot.Find(tx, b.BotID)
+	if err != nil {
+		return err
+	}
+	if err := next.CheckCallbacks(sender.WhyNoCallbacks()); err != nil {
+		return err
+	}
 	number := b.Version + 1
 	if err := content.AddVersion(tx, content.Version{BroadcastID: b.ID, Number: number, Content: next, Author: actor.Name}); err != nil {
 		return err

@@ -75,6 +75,10 @@ func (s *Sandbox) Chat(ctx context.Context, actor account.Actor) (Chat, error) {
 	s.phone.Lock()
 	if answer, ok := s.telegram.Answered(s.lastPress); ok && time.Since(s.pressedAt) < noticeLasts {
 		chat.Notice = answer.Text
+		// The sandbox has no program of a team's, so it says what one would have been given.
+		if (content.Button{Data: s.pressedData}).IsCallback() {
+			chat.Notice = i18n.T("Your own program would get “%s” now.", s.pressedData).String()
+		}
 	}
 	chat.Blocked, chat.Trouble = s.blocked, s.trouble
 	s.phone.Unlock()
@@ -142,7 +146,7 @@ func (s *Sandbox) Press(ctx context.Context, actor account.Actor, messageID int6
 		if data == "" || len(data) > maxCallbackData {
 			return models.Invalid("data", "A button's data is 1 to %d bytes.", maxCallbackData)
 		}
-		s.lastPress, s.pressedAt = s.telegram.Press(tester, messageID, data), time.Now()
+		s.lastPress, s.pressedData, s.pressedAt = s.telegram.Press(tester, messageID, data), data, time.Now()
 		return nil
 	})
 }

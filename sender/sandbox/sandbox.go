@@ -27,11 +27,12 @@ type Sandbox struct {
 	opening sync.Mutex
 
 	// phone guards the fields below.
-	phone     sync.Mutex
-	blocked   bool
-	trouble   Trouble
-	lastPress simulator.Update
-	pressedAt time.Time
+	phone       sync.Mutex
+	blocked     bool
+	trouble     Trouble
+	lastPress   simulator.Update
+	pressedData string
+	pressedAt   time.Time
 }
 
 // New returns a Sandbox. The stores must reach simulation for a sandbox bot.

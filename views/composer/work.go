@@ -51,6 +51,8 @@ func controlOf(field string) string {
 	switch row, index, isButton := buttonOf(field); {
 	case isButton && strings.HasSuffix(field, ".url"):
 		return fmt.Sprintf("address-%d-%d", row, index)
+	case isButton && strings.HasSuffix(field, ".callback_data"):
+		return fmt.Sprintf("callback-%d-%d", row, index)
 	case isButton:
 		return fmt.Sprintf("button-%d-%d", row, index)
 	case strings.HasSuffix(field, ".buttons"):

@@ -15,17 +15,18 @@ type BroadcastPage string
 
 // The pages. The home of a draft leads to its next step.
 const (
-	BroadcastHomePage     BroadcastPage = ""
-	BroadcastWritePage    BroadcastPage = "/write"
-	BroadcastVersionsPage BroadcastPage = "/versions"
-	BroadcastAudiencePage BroadcastPage = "/audience"
-	BroadcastPreviewPage  BroadcastPage = "/preview"
-	BroadcastOptionsPage  BroadcastPage = "/options"
-	BroadcastConfirmPage  BroadcastPage = "/confirm"
-	BroadcastReportPage   BroadcastPage = "/report"
-	BroadcastCorrectPage  BroadcastPage = "/correct"
-	BroadcastRecallPage   BroadcastPage = "/recall"
-	BroadcastTimelinePage BroadcastPage = "/timeline"
+	BroadcastHomePage      BroadcastPage = ""
+	BroadcastWritePage     BroadcastPage = "/write"
+	BroadcastVersionsPage  BroadcastPage = "/versions"
+	BroadcastAudiencePage  BroadcastPage = "/audience"
+	BroadcastPreviewPage   BroadcastPage = "/preview"
+	BroadcastOptionsPage   BroadcastPage = "/options"
+	BroadcastConfirmPage   BroadcastPage = "/confirm"
+	BroadcastReportPage    BroadcastPage = "/report"
+	BroadcastCorrectPage   BroadcastPage = "/correct"
+	BroadcastRecallPage    BroadcastPage = "/recall"
+	BroadcastTimelinePage  BroadcastPage = "/timeline"
+	BroadcastDuplicatePage BroadcastPage = "/duplicate"
 )
 
 // URL is the address of this page of a broadcast.
@@ -89,6 +90,7 @@ func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current Broadcast
 	add(true, BroadcastTimelinePage, i18n.T("Timeline"), "history")
 	add(current == BroadcastCorrectPage, BroadcastCorrectPage, i18n.T("Correct"), "edit")
 	add(current == BroadcastRecallPage, BroadcastRecallPage, i18n.T("Recall"), "arrow-back-up")
+	add(current == BroadcastDuplicatePage, BroadcastDuplicatePage, i18n.T("Duplicate"), "copy")
 	return tabs
 }
 

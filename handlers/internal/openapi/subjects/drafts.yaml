@@ -85,9 +85,21 @@ paths:
       tags: [Drafts]
       x-role: operator
       summary: Copy a broadcast into a new draft
-      description: It takes the version that was confirmed, and of a draft the newest.
+      description: >-
+        It takes the version that was confirmed, and of a draft the newest. Times, `paid` and `strict` start afresh, as do
+        the preview and the approval. A topic, a rule or a callback button that the bot cannot have gets 422.
       parameters:
-        - {name: Idempotency-Key, in: header, schema: {type: string}, description: As for creating a draft.}
+        - {name: Idempotency-Key, in: header, schema: {type: string}, description: "As for creating a draft. With another body, even one that names another bot, it gets 409."}
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                bot_id: {type: integer, format: int64, description: "The bot of the new draft; by default the original's. The token must reach both."}
+                topic: {type: string, description: "A topic of that bot; by default the one with the same key."}
+                leave_out_received: {type: boolean, description: "Adds an `exclude` rule `received` for the original, which must have started."}
       responses:
         "200":
           description: OK.

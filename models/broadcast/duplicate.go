@@ -1,0 +1,80 @@
+package broadcast
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
+	"example.com/sluice/models/bot"
+)
+
+// Destination says where a duplicate goes. Its zero value is the original's own bot and topic.
+type Destination struct {
+	BotID int64 `json:"bot_id"`
+	// Topic is a key. Empty means the original's.
+	Topic string `json:"topic"`
+	// LeaveOutReceived excludes the chats that got the original, may have, or still wait for it.
+	LeaveOutReceived bool `json:"leave_out_received"`
+}
+
+// Duplicate makes a draft with the plan of another broadcast, and the version
+// that was confirmed; of a draft, the newest. Its times belong to the original, and are left out.
+// A topic, a rule or a button that the destination cannot have is CodeInvalid, and is never dropped.
+func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64, to Destination) (Broadcast, error) {
+	tx := s.db.With(ctx)
+	original, err := findAs(tx, actor, account.DraftBroadcasts, id)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	to.BotID, to.Topic = cmp.Or(to.BotID, original.BotID), strings.TrimSpace(to.Topic)
+	if err := actor.RequireOnBot(account.DraftBroadcasts, to.BotID); err != nil {
+		return Broadcast{}, err
+	}
+	draft := NewDraft{BotID: to.BotID, Plan: original.planFor(to)}
+	if version := original.CurrentVersion(); version > 0 {
+		written, err := original.content(tx, version)
+		if err != nil {
+			return Broadcast{}, err
+		}
+		draft.Content, draft.duplicated = &written, true
+	}
+
+	asked := request{subject: digestOf(fmt.Appendf(nil, "duplicate %d", id)), acrossBots: true}
+	if to != (Destination{BotID: original.BotID}) {
+		asked.detail = digestOf(fmt.Appendf(nil, "%d %q %t", to.BotID, to.Topic, to.LeaveOutReceived))
+	}
+	made, err := s.createOnce(ctx, actor, key, asked, draft)
+	refusal, refused := errors.AsType[*models.Error](err)
+	if !refused || !strings.HasPrefix(refusal.Field, "audience.") {
+		return made, err
+	}
+	sender, err := bot.Find(tx, to.BotID)
+	switch {
+	case err != nil:
+		return Broadcast{}, err
+	case refusal.Field == "audience.topic":
+		return Broadcast{}, models.Invalid("topic", "%s has no topic %.80q. Choose one of its own.", sender.Handle(), draft.Plan.Audience.Topic)
+	}
+	return Broadcast{}, models.Invalid(refusal.Field, "A rule of the audience does not work for %s, and leaving it off would change who gets the message. %s", sender.Handle(), refusal.Message)
+}
+
+func (b Broadcast) planFor(to Destination) Plan {
+	plan := b.Plan()
+	plan.Name = models.Storable("Copy of "+plan.Name, maxNameLength)
+	// Paying, and the risk of sending twice, must be chosen anew for each broadcast.
+	plan.SendAt, plan.ExpiresAt, plan.Paid, plan.StarsCap, plan.Strict = "", nil, false, 0, true
+	plan.Audience.Topic = cmp.Or(to.Topic, plan.Audience.Topic)
+	if to.LeaveOutReceived {
+		plan.Audience.Exclude = append(slices.Clone(plan.Audience.Exclude), audience.Rule{Kind: audience.RuleReceived, BroadcastID: b.ID})
+	}
+	return plan
+}
+
+// KnowsRecipients reports whether a rule can ask who received the broadcast.
+func (b Broadcast) KnowsRecipients() bool { return b.LaunchedAt != nil && !b.Pruned }
