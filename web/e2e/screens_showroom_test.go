@@ -204,7 +204,7 @@ func (s *showroom) addEndedBroadcasts() {
 	s.api.awaitStatus(completed, "completed")
 	s.api.saveContent(completed, hostileContent("Mended"))
 	s.api.preview(completed)
-	s.showBroadcast("completed", completed, "", "report", "timeline", "correct", "recall")
+	s.showBroadcast("completed", completed, "", "report", "timeline", "correct", "recall", "duplicate")
 	s.show("review-cases", fmt.Sprintf("/review/deliveries?broadcast_id=%d", completed))
 	s.bot.Script(simulator.Rule{Contains: "A receipt", Fault: simulator.CutOff()})
 	s.api.call(http.MethodPost, s.path("/messages"), object{"chat_id": lost, "text": "A receipt"}, "Idempotency-Key", hostile).ok()
