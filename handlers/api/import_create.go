@@ -35,6 +35,9 @@ func (h *Handler) createImport(c echo.Context) error {
 	if upload.Meanings, err = parseMeanings(c.QueryParams()["meaning"]); err != nil {
 		return err
 	}
+	if upload.MaxRemovedPercent, err = importer.ParseMaxRemovedPercent(c.QueryParam("max_removed_percent")); err != nil {
+		return err
+	}
 	if upload.Draft, err = strconv.ParseBool(cmp.Or(c.QueryParam("draft"), "false")); err != nil {
 		return models.Invalid("draft", `"draft" is true or false.`)
 	}

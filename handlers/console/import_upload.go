@@ -25,7 +25,15 @@ func (h *Handler) listImports(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, imports.List(scope, page))
+	return h.render(c, imports.List(scope, chosenMode(c), page))
+}
+
+// chosenMode is that of the page's tab, or of the form that was sent from it.
+func chosenMode(c echo.Context) importer.Mode {
+	if mode := importer.Mode(c.FormValue("mode")); mode == importer.ModeUpdate || mode == importer.ModeMirror {
+		return mode
+	}
+	return importer.ModeAdd
 }
 
 func (h *Handler) showOptOutsUpload(c echo.Context) error {
@@ -37,7 +45,7 @@ func (h *Handler) showOptOutsUpload(c echo.Context) error {
 }
 
 func (h *Handler) uploadImport(c echo.Context) error {
-	return h.draftImport(c, importer.ModeAdd, h.listImports)
+	return h.draftImport(c, chosenMode(c), h.listImports)
 }
 
 func (h *Handler) uploadOptOuts(c echo.Context) error {
@@ -53,8 +61,13 @@ func (h *Handler) draftImport(c echo.Context, mode importer.Mode, form echo.Hand
 	if len(files) == 0 {
 		return h.refuse(c, models.Invalid("file", "Choose a file."), form)
 	}
+	limit, err := importer.ParseMaxRemovedPercent(c.FormValue("max_removed_percent"))
+	if err != nil {
+		return h.refuse(c, err, form)
+	}
 	imp, err := h.Imports.Create(ctx(c), actor(c), botID, importer.Upload{
 		Mode: mode, Topic: c.FormValue("topic"), Consent: c.FormValue("consent"), FileName: files[0].name, File: files[0].data, Draft: true,
+		Mapping: importer.Mapping{MaxRemovedPercent: limit},
 	})
 	if err != nil {
 		return h.refuse(c, err, form)

@@ -47,6 +47,9 @@ func (h *Handler) remapImport(c echo.Context, id int64) (importer.Import, error)
 		return shown, err
 	}
 	mapping := importer.Mapping{Sheet: c.FormValue("sheet"), Encoding: c.FormValue("encoding"), Hidden: importer.HiddenRows(c.FormValue("hidden"))}
+	if mapping.MaxRemovedPercent, err = importer.ParseMaxRemovedPercent(c.FormValue("max_removed_percent")); err != nil {
+		return shown, err
+	}
 	// The columns in the form are those of the sheet and the encoding that the page showed.
 	keepColumns := !shown.Layout.Rereads(mapping) && c.FormValue(imports.RereadField) == ""
 	for i := 0; keepColumns && c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {

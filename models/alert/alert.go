@@ -22,11 +22,12 @@ const (
 	LaneHeld       Trigger = "lane_held"
 	LongWait       Trigger = "long_wait"
 	IntakeFailing  Trigger = "intake_failing"
+	MirrorFailed   Trigger = "mirror_failed"
 )
 
 // Triggers lists every trigger.
 func Triggers() []Trigger {
-	return []Trigger{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing}
+	return []Trigger{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing, MirrorFailed}
 }
 
 // Store holds the use cases on alerts. All but Check need an admin.

@@ -23,9 +23,9 @@ const lifetime = 24 * time.Hour
 
 // notice is an alert before it is addressed.
 type notice struct {
-	trigger            Trigger
-	botID, broadcastID int64
-	body               i18n.Text
+	trigger                      Trigger
+	botID, broadcastID, importID int64
+	body                         i18n.Text
 }
 
 // raisedAlert records that a cause has been told.

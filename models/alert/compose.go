@@ -19,6 +19,7 @@ var headlines = map[Trigger]i18n.Text{
 	LaneHeld:       i18n.T("Sending is held"),
 	LongWait:       i18n.T("Long wait"),
 	IntakeFailing:  i18n.T("Updates are failing"),
+	MirrorFailed:   i18n.T("A list is out of step"),
 }
 
 // compose writes an alert as Telegram HTML.
@@ -51,6 +52,8 @@ func (n notice) path() string {
 	switch {
 	case n.trigger == NeedsReview:
 		return "/review"
+	case n.importID != 0:
+		return fmt.Sprintf("/imports/%d", n.importID)
 	case n.broadcastID != 0:
 		return fmt.Sprintf("/broadcasts/%d", n.broadcastID)
 	}

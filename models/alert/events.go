@@ -6,6 +6,7 @@ import (
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/event"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/importer"
 	"example.com/sluice/models/outbox"
 )
 
@@ -30,6 +31,9 @@ func noticeOf(e event.Event) (notice, error) {
 	case event.ApprovalRequested:
 		requested, err := event.FactsOf[broadcast.ApprovalRequested](e)
 		return about(AwaitsApproval, i18n.T("%s.", requested.Summary())), err
+	case event.MirrorFailed:
+		failed, err := event.FactsOf[importer.MirrorFailed](e)
+		return notice{trigger: MirrorFailed, botID: e.BotID, importID: failed.ImportID, body: failed.Summary()}, err
 	case event.AlertCarriedOver:
 		carried, err := event.FactsOf[carriedOver](e)
 		return about(carried.Trigger, i18n.Verbatim(carried.Body)), err

@@ -26,6 +26,7 @@ const (
 	BroadcastPausedItself Kind = "broadcast.paused_itself"
 	CorrectionHalted      Kind = "correction.halted"
 	ApprovalRequested     Kind = "approval.requested"
+	MirrorFailed          Kind = "mirror.failed"
 	// AlertCarriedOver is an alert that was still untold at an upgrade. Only a migration writes it.
 	AlertCarriedOver Kind = "alert.carried_over"
 )
@@ -43,6 +44,7 @@ var readers = map[Kind][]Reader{
 	BroadcastPausedItself: {Alerts},
 	CorrectionHalted:      {Alerts},
 	ApprovalRequested:     {Alerts},
+	MirrorFailed:          {Alerts},
 	AlertCarriedOver:      {Alerts},
 }
 

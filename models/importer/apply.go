@@ -17,15 +17,15 @@ import (
 
 // chunkResult is what a chunk, or a part of one, came to.
 type chunkResult struct {
-	imported, optedOut int64
-	did                partCounts
-	remarks            []Remark
+	imported, optedOut, unknown int64
+	did                         partCounts
+	remarks                     []Remark
 	// outcomes are only those of a dry run.
 	outcomes []outcome
 }
 
 func (r *chunkResult) add(other chunkResult) {
-	r.imported, r.optedOut = r.imported+other.imported, r.optedOut+other.optedOut
+	r.imported, r.optedOut, r.unknown = r.imported+other.imported, r.optedOut+other.optedOut, r.unknown+other.unknown
 	r.did.add(other.did)
 	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
 }
@@ -145,7 +145,7 @@ func (s *Store) commitPart(ctx context.Context, imp Import, entries []entry) (re
 }
 
 func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult, error) {
-	target := subscriber.Import{ID: imp.ID, BotID: imp.BotID, TopicID: imp.TopicID, DryRun: imp.Status != StatusRunning}
+	target := imp.target()
 	// Only a row that says someone left can touch another topic than the import's.
 	allTopics := imp.TopicID == subscriber.EveryTopic || slices.ContainsFunc(entries, func(e entry) bool { return e.listing.keepsOut() })
 	read, err := subscriber.ReadImported(tx, s.chatKey, target, chatIDsOf(entries), allTopics)
@@ -192,15 +192,24 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 		switch {
 		case chat.staysOut(imp.TopicID):
 			r.optedOut++
-		case imp.Mode == ModeAdd && !chat.listedOut:
-			r.subscribe(chat, e, imp.TopicID)
+		case chat.listedOut, imp.Mode == ModeOptOut:
+		case imp.Mode.Subscribes():
+			r.takeDetails(chat, e)
+			r.subscribe(chat, e, imp)
+		case chat.Stored():
+			r.takeDetails(chat, e)
+		default:
+			r.unknown++
+			if imp.lists(RowUnknown) {
+				r.remarks = append(r.remarks, e.remark(RowUnknown, reasonUnknown))
+			}
 		}
 	}
 	// Only now, since a later row may have changed a detail back.
 	for _, e := range entries {
 		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.DetailsChanged() {
 			r.did.Changed, chat.effect = r.did.Changed+1, chat.effect|effectChanged
-			if imp.Changed < ChangesListed {
+			if imp.lists(RowChanged) {
 				r.remarks = append(r.remarks, e.remark(RowChanged, i18n.T("Changes %s.", chat.DetailChanges())))
 			}
 		}
@@ -208,17 +217,28 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 	return r
 }
 
-// subscribe stores a row's details, and gives the chat the topic.
-func (r *chunkResult) subscribe(chat *importedChat, e entry, topicID int64) {
+var (
+	reasonUnknown = i18n.T("The bot does not know this chat.")
+	reasonAdded   = i18n.T("New to the topic.")
+)
+
+func (r *chunkResult) takeDetails(chat *importedChat, e entry) {
 	if err := chat.MergeDetails(e.details()); err != nil {
 		e.notes = append(e.notes, i18n.T("Left out the attributes: %s", models.MessageOf(err)))
 	}
 	if len(e.notes) > 0 {
 		r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
 	}
-	if !chat.Subscribed(topicID) {
-		chat.Give(topicID)
-		r.did.Subscribed, chat.effect = r.did.Subscribed+1, chat.effect|effectJoined
+}
+
+func (r *chunkResult) subscribe(chat *importedChat, e entry, imp Import) {
+	if chat.Subscribed(imp.TopicID) {
+		return
+	}
+	chat.Give(imp.TopicID)
+	r.did.Subscribed, chat.effect = r.did.Subscribed+1, chat.effect|effectJoined
+	if imp.Mode == ModeMirror && imp.lists(RowAdded) {
+		r.remarks = append(r.remarks, e.remark(RowAdded, reasonAdded))
 	}
 }
 
@@ -226,7 +246,7 @@ func (e entry) details() subscriber.Details {
 	return subscriber.Details{
 		FirstName: e.firstName, LastName: e.lastName, Username: e.username,
 		Language: e.language, Timezone: e.timezone, QuietHours: e.quietHours,
-		Channel: e.channel, Attributes: e.attributes,
+		Channel: e.channel, Attributes: e.attributes, Cleared: e.cleared,
 	}
 }
 

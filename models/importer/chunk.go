@@ -34,6 +34,8 @@ type chunk struct {
 	percent    int64
 	bytes      int
 	last       bool
+	// endsShort says that its last row stops before its end.
+	endsShort bool
 }
 
 // nextChunk reads up to so many rows.
@@ -62,6 +64,7 @@ func (ch *chunk) add(p *parser, row sheet.Row) {
 		ch.bytes += cellBytes + len(cell)
 	}
 	reason := p.whySkipped(row)
+	ch.endsShort = reason.IsZero() && p.isShort(row)
 	switch {
 	case reason.Is(skippedHidden):
 		ch.hidden++

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -20,7 +19,11 @@ type entry struct {
 	line, chatID                                                  int64
 	firstName, lastName, username, language, timezone, quietHours string
 	channel                                                       bool
-	attributes                                                    subscriber.Attributes
+	// cleared are the details that a mirror's row leaves empty. For an attribute that is an empty value.
+	cleared subscriber.Detail
+	// elsewhere says that the row lists the chat's topics, and the import's is not among them.
+	elsewhere  bool
+	attributes subscriber.Attributes
 	// listing is nil if the file does not tell who left.
 	listing listing
 	// notes say which cells were left out, and why.
@@ -84,7 +87,7 @@ func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 // checkID refuses a number that Telegram could have given out, but that far likelier is something else.
 func (c Column) checkID(id int64) error {
 	switch digits := digitsOf(id); {
-	case id == math.MaxInt32, id == math.MinInt32, id == math.MaxUint32:
+	case isClamped(id):
 		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
 	case c.Digits >= leastIDDigits && digits < min(leastIDDigits, c.Digits-1):
 		return models.Invalid("chat_id", "This number is far shorter than the list's other ids, so it looks like a year or a count. If it is a chat, import it on its own.")
@@ -95,8 +98,10 @@ func (c Column) checkID(id int64) error {
 // parser turns the rows of one import into entries.
 type parser struct {
 	Layout
-	mode     Mode
-	statuses []statusColumn
+	mode Mode
+	// noDetails is for a reading that needs only who is listed, and who left.
+	noDetails bool
+	statuses  []statusColumn
 	// parsed spares it from parsing the same few languages and zones in every row.
 	parsed map[fieldCell]string
 }
@@ -107,7 +112,10 @@ type fieldCell struct {
 }
 
 func newParser(imp Import) *parser {
-	return &parser{Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{}}
+	return &parser{
+		Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{},
+		noDetails: imp.Mode == ModeOptOut || imp.Stage == StageComparing || imp.Stage == StageRemoving,
+	}
 }
 
 // parse reads a row. Its error is the reason for rejecting it; a bad detail costs only its cell.
@@ -123,27 +131,49 @@ func (p *parser) parse(row sheet.Row) (e entry, err error) {
 	}
 	var tiers []int
 	for _, status := range p.statuses {
-		value := knownValues[status.read(row.Cell(status.index), e.listing)]
-		if status.topic == "" && (value.kind == valueTier || value.kind == valueUnknown || value.meaning.leaves()) {
+		key := status.read(row.Cell(status.index), e.listing)
+		e.elsewhere = e.elsewhere || status.topic != "" && key == otherTopicsKey && status.meanings[key] == MeansSkip
+		value := knownValues[key]
+		// Such a column is a plain attribute on a night when nobody has left, and a mirror must store the same on every night.
+		mirrored := status.tiered && p.mode == ModeMirror
+		if status.topic == "" && (mirrored || value.kind == valueTier || value.kind == valueUnknown || value.meaning.leaves()) {
 			tiers = append(tiers, status.index)
 		}
 	}
 	// A leaver's details are not stored.
-	if e.listing.keepsOut() || p.mode == ModeOptOut {
+	if e.listing.keepsOut() || p.noDetails {
 		return e, nil
 	}
+	// The cells that a short row lacks are not empty: the file may have been cut off there.
+	clears := p.mode == ModeMirror && !p.isShort(row)
 	for i, column := range p.Columns {
 		if slices.Contains(tiers, i) {
 			// A status such as "trial" says more than that the person stays.
 			column.Field = FieldAttribute
 		}
-		if cell := row.Cell(i); !p.lacksValue(cell) {
+		switch cell := row.Cell(i); {
+		case !p.lacksValue(cell) && column.Field != FieldStatus:
 			if err := p.take(&e, column, cell); err != nil {
 				e.notes = append(e.notes, i18n.T("Left out %s: %s", p.columnName(i), models.MessageOf(err)))
 			}
+		case clears && cell != sheet.Uncalculated && !sheet.IsError(cell):
+			e.clear(column)
 		}
 	}
 	return e, nil
+}
+
+var clearedByField = map[Field]subscriber.Detail{
+	FieldFirstName: subscriber.DetailFirstName, FieldLastName: subscriber.DetailLastName, FieldUsername: subscriber.DetailUsername,
+	FieldLanguage: subscriber.DetailLanguage, FieldTimezone: subscriber.DetailTimezone, FieldQuietHours: subscriber.DetailQuietHours,
+}
+
+// clear notes that a column gives no value. Nor does a status that only says who stays, though it may once have said "trial".
+func (e *entry) clear(column Column) {
+	e.cleared |= clearedByField[column.Field]
+	if (column.Field == FieldAttribute || column.Field == FieldStatus) && e.attributes[column.Attribute] == "" {
+		e.setAttribute(column.Attribute, "")
+	}
 }
 
 // The nouns of refusals are made once, and not for every cell.
@@ -177,7 +207,7 @@ func (p *parser) take(e *entry, column Column, cell string) (err error) {
 	case FieldAttribute:
 		err = e.takeAttribute(column.Attribute, cell)
 	case FieldAttributes:
-		err = e.takeAttributes(cell)
+		err = e.takeAttributes(cell, p.mode == ModeMirror)
 	}
 	return err
 }
@@ -204,25 +234,30 @@ func (p *parser) setting(field Field, cell string, parse func(string) (string, e
 
 func (e *entry) takeAttribute(name, cell string) error {
 	value, err := importedText("value", nounValue, cell, subscriber.MaxAttributeValue)
-	if err != nil || value == "" {
-		return err
+	if err == nil && value != "" {
+		e.setAttribute(name, value)
 	}
+	return err
+}
+
+func (e *entry) setAttribute(name, value string) {
 	if e.attributes == nil {
 		e.attributes = subscriber.Attributes{}
 	}
 	e.attributes[name] = value
-	return nil
 }
 
 // takeAttributes reads a JSON object. It keeps the good ones, and tells of one that is not.
-func (e *entry) takeAttributes(cell string) (err error) {
+func (e *entry) takeAttributes(cell string, clears bool) (err error) {
 	var given subscriber.Attributes
 	if json.Unmarshal([]byte(cell), &given) != nil {
 		return models.Invalid("attributes", `It is not an object of plain values, such as {"plan": "pro"}.`)
 	}
 	for name, value := range given {
 		refusal := models.CheckAttributeName("attributes", name)
-		if refusal == nil {
+		if refusal == nil && value == "" && clears {
+			e.clear(Column{Field: FieldAttribute, Attribute: name})
+		} else if refusal == nil {
 			refusal = e.takeAttribute(name, value)
 		}
 		if refusal != nil {

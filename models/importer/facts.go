@@ -27,6 +27,9 @@ func (i Import) ReadingFacts() models.Facts {
 		models.Fact{Name: i18n.T("hidden rows"), Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))}.Worded(i.Layout.Hidden.Label()),
 		{Name: i18n.T("columns"), Value: strings.Join(fields, ", ")},
 	}
+	if i.MaxRemovedPercent != nil {
+		facts = append(facts, models.Fact{Name: i18n.T("the most that it may remove"), Value: fmt.Sprintf("%d%%", *i.MaxRemovedPercent)})
+	}
 	// An import that has ended keeps no values.
 	if !i.Ended() {
 		facts = append(facts, models.LongFact(i18n.T("what the values mean"), strings.Join(meanings, "\n")))

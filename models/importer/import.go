@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/subscriber"
 )
 
 // The limits of an import.
@@ -36,18 +37,27 @@ const (
 // Mode is what an import does with the people whom it lists.
 type Mode string
 
-// The modes. In both, a column that tells who left overrides the mode.
+// The modes. In each, a column that tells who left overrides the mode.
 const (
-	ModeAdd    Mode = "add"
+	ModeAdd Mode = "add"
+	// ModeUpdate changes the details of chats that the bot knows, and subscribes nobody.
+	ModeUpdate Mode = "update"
+	// ModeMirror adds, clears the details whose cells are empty, and removes those whom the file lacks.
+	ModeMirror Mode = "mirror"
 	ModeOptOut Mode = "opt_out"
 )
+
+func modes() []Mode { return []Mode{ModeAdd, ModeUpdate, ModeMirror, ModeOptOut} }
+
+// Subscribes reports whether the mode gives people a topic, and so needs one and a consent note.
+func (m Mode) Subscribes() bool { return m == ModeAdd || m == ModeMirror }
 
 // Import is a file of subscribers. During a dry run its counts say what would happen.
 type Import struct {
 	ID    int64 `json:"id"`
 	BotID int64 `json:"bot_id"`
 	Mode  Mode  `json:"mode"`
-	// TopicID is zero for opt-outs of every topic.
+	// TopicID is zero for opt-outs of every topic, and for an update that names none.
 	TopicID  int64  `json:"-"`
 	Topic    string `json:"topic"`
 	Consent  string `json:"consent"`
@@ -65,14 +75,21 @@ type Import struct {
 	// unsubscribed, blocked the bot or were erased, as the file says or as Sluice knew.
 	Subscribed int64 `json:"subscribed"`
 	OptedOut   int64 `json:"opted_out"`
-	// Removed counts the subscribers whom the file took out.
+	// Unknown counts the good rows of an update whose chat the bot does not know.
+	Unknown int64 `json:"unknown"`
+	// Removed counts the subscribers whom the file took out. Of those, a mirror Dropped the ones that it lacks.
 	Removed int64 `json:"removed"`
+	Dropped int64 `json:"dropped"`
+	// A mirror may remove the Removable, and its file lacks the Missing among them. MaxRemovedPercent is nil in other modes.
+	Removable         int64 `json:"removable"`
+	Missing           int64 `json:"missing"`
+	MaxRemovedPercent *int  `json:"max_removed_percent,omitempty"`
 	// Noted counts the good rows that lost a cell, and Changed the subscribers who got other details.
 	Noted   int64 `json:"noted"`
 	Changed int64 `json:"changed"`
 	// Remarks are the first of each kind. Only GetWithRemarks reads them.
 	Remarks []Remark `json:"remarks,omitempty" gorm:"-"`
-	// Error says in English why it failed, and ErrorWording is its format and arguments.
+	// Error says in English why it failed or, after a dry run, why it would. ErrorWording is its format and arguments.
 	Error        string      `json:"error"`
 	ErrorWording i18n.Stored `json:"-"`
 	CreatedBy    string      `json:"created_by"`
@@ -82,6 +99,9 @@ type Import struct {
 	BlobID       int64       `json:"-"`
 	RowsRead     int64       `json:"-"`
 	RowsTotal    int64       `json:"-"`
+	Stage        Stage       `json:"-"`
+	// RemovedUpTo is the subscriber whom StageRemoving has reached.
+	RemovedUpTo int64 `json:"-"`
 	// Rewritten says that an erasure has replaced the file with a sheet.RowStore.
 	Rewritten bool `json:"-" gorm:"column:copied"`
 }
@@ -94,6 +114,10 @@ func (i Import) Ended() bool { return i.Status == StatusDone || i.Status == Stat
 
 // Failure says why the import failed, for a page.
 func (i Import) Failure() i18n.Text { return storedText(i.Error, i.ErrorWording) }
+
+func (i Import) target() subscriber.Import {
+	return subscriber.Import{ID: i.ID, BotID: i.BotID, TopicID: i.TopicID, DryRun: i.Status != StatusRunning}
+}
 
 const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
 

@@ -13,6 +13,8 @@ type Mapping struct {
 	Hidden   HiddenRows     `json:"hidden"`
 	Columns  []Field        `json:"columns"`
 	Meanings []ValueMeaning `json:"meanings"`
+	// MaxRemovedPercent is only for a mirror.
+	MaxRemovedPercent *int `json:"max_removed_percent"`
 }
 
 func (m Mapping) checked() (_ Mapping, err error) {

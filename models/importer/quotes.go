@@ -27,7 +27,7 @@ func (l Layout) readings(line sheet.Row) (rows []sheet.Row) {
 func (p *parser) leaver(line sheet.Row) (entry, bool) {
 	for _, row := range p.readings(line) {
 		e, err := p.parse(row)
-		if err == nil && slices.ContainsFunc(Meanings(), func(m Meaning) bool { return m.leaves() && e.listing.says(m) }) {
+		if err == nil && e.listing.leaves() {
 			e.notes = append(e.notes, i18n.Sentences(i18n.T("Took only that they left."), line.Problem.Text()))
 			return e, true
 		}

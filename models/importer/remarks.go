@@ -26,15 +26,28 @@ const (
 	RowSkipped  RemarkKind = "skipped"
 	RowNoted    RemarkKind = "noted"
 	RowChanged  RemarkKind = "changed"
+	// RowAdded and RowDropped are a mirror's. The dropped have no row, so their lines only number them.
+	RowAdded   RemarkKind = "added"
+	RowDropped RemarkKind = "dropped"
+	// RowUnknown is an update's row for a chat that the bot does not know.
+	RowUnknown RemarkKind = "unknown"
 )
 
 // RemarkKinds lists every RemarkKind, in the order in which to show them.
-func RemarkKinds() []RemarkKind { return []RemarkKind{RowRejected, RowSkipped, RowNoted, RowChanged} }
+func RemarkKinds() []RemarkKind {
+	return []RemarkKind{RowRejected, RowDropped, RowAdded, RowUnknown, RowSkipped, RowNoted, RowChanged}
+}
+
+// Capped reports whether only the first RowsListed rows of the kind get a remark.
+func (k RemarkKind) Capped() bool { return k == RowChanged || k == RowAdded || k == RowUnknown }
+
+// lists reports whether the import has room for more remarks of a capped kind.
+func (i Import) lists(kind RemarkKind) bool { return i.Count(kind) < RowsListed }
 
 const (
 	remarksShown = 10
-	// ChangesListed is how many changed rows get a remark. A file may change everyone, and each subscriber's history shows the change anyway.
-	ChangesListed = 1000
+	// RowsListed caps the kinds that a good file may have in every row. Each subscriber's history shows a change anyway.
+	RowsListed = 1000
 )
 
 // Remark tells what became of one row of an import.
@@ -63,7 +76,23 @@ func (r Remark) Text() i18n.Text { return storedText(r.Reason, r.Wording) }
 
 // Count is how many rows have a remark of that kind.
 func (i Import) Count(kind RemarkKind) int64 {
-	return map[RemarkKind]int64{RowRejected: i.Rejected, RowSkipped: i.Skipped, RowNoted: i.Noted, RowChanged: i.Changed}[kind]
+	switch kind {
+	case RowRejected:
+		return i.Rejected
+	case RowSkipped:
+		return i.Skipped
+	case RowNoted:
+		return i.Noted
+	case RowChanged:
+		return i.Changed
+	case RowAdded:
+		return i.Subscribed
+	case RowDropped:
+		return i.Dropped
+	case RowUnknown:
+		return i.Unknown
+	}
+	return 0
 }
 
 // GetWithRemarks returns one import, with the first remarks of each kind.
@@ -103,12 +132,10 @@ func readRemarks(tx *gorm.DB, imp Import, kind RemarkKind, after int64, limit in
 }
 
 func saveRemarks(tx *gorm.DB, imp Import, remarks []Remark) error {
-	room := ChangesListed - imp.Changed
+	more := map[RemarkKind]int64{}
 	remarks = slices.DeleteFunc(slices.Clone(remarks), func(r Remark) bool {
-		if r.Kind == RowChanged {
-			room--
-		}
-		return r.Kind == RowChanged && room < 0
+		more[r.Kind]++
+		return r.Kind.Capped() && imp.Count(r.Kind)+more[r.Kind] > RowsListed
 	})
 	if len(remarks) == 0 {
 		return nil

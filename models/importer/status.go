@@ -37,6 +37,8 @@ const (
 	otherTopics = "(only other topics)"
 )
 
+var otherTopicsKey = valueKey(otherTopics)
+
 // Value is one of the different values in a column that tells who left.
 type Value struct {
 	Value   string  `json:"value"`
@@ -148,6 +150,15 @@ func (l listing) says(meaning Meaning) bool {
 	return said
 }
 
+func (l listing) leaves() bool {
+	for meaning := range l {
+		if meaning.leaves() {
+			return true
+		}
+	}
+	return false
+}
+
 func (l listing) keepsOut() bool { return len(l) > 1 || len(l) == 1 && !l.says(MeansStays) }
 
 // statusColumn reads the cells of a column whose values have meanings.
@@ -156,6 +167,8 @@ type statusColumn struct {
 	// topic is the import's, for a column of topics.
 	topic    string
 	meanings map[string]Meaning
+	// tiered says that some value sorts the people who stay, as "trial" does.
+	tiered bool
 }
 
 func (l Layout) statusColumns() (columns []statusColumn) {
@@ -166,6 +179,7 @@ func (l Layout) statusColumns() (columns []statusColumn) {
 		reader := statusColumn{index: i, meanings: map[string]Meaning{}}
 		for _, value := range column.Values {
 			reader.meanings[valueKey(value.Value)] = value.Meaning
+			reader.tiered = reader.tiered || knownValues[valueKey(value.Value)].kind == valueTier
 			if column.Field == FieldTopics && value.Value != otherTopics {
 				reader.topic = value.Value
 			}

@@ -33,6 +33,9 @@ func (s *Store) Map(ctx context.Context, actor account.Actor, id int64, mapping 
 			// The layout's samples may show the person.
 			return now, models.Conflict("A person was erased from this file just now. Check the columns again.")
 		}
+		if err := now.setLimit(mapping.MaxRemovedPercent); err != nil {
+			return now, err
+		}
 		now.Layout = layout
 		return beginPass(tx, actor, now, StatusDraft)
 	})
@@ -105,7 +108,8 @@ func (i Import) requireDraft() error {
 	return nil
 }
 
-const noCounts = `imported = 0, skipped = 0, rejected = 0, hidden = 0, subscribed = 0, opted_out = 0, removed = 0, noted = 0, changed = 0`
+const noCounts = `imported = 0, skipped = 0, rejected = 0, hidden = 0, subscribed = 0, opted_out = 0, removed = 0, noted = 0, changed = 0,
+	unknown = 0, dropped = 0, removable = 0, missing = 0`
 
 // beginPass goes back to the top of a draft's file.
 func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Import, error) {
@@ -113,7 +117,7 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 		return imp, err
 	}
 	if status != StatusDraft {
-		if err := cmp.Or(imp.requireOpen(tx), imp.Layout.check()); err != nil {
+		if err := cmp.Or(imp.requireOpen(tx), imp.Layout.check(), imp.requireLatest(tx)); err != nil {
 			return imp, err
 		}
 	}
@@ -123,8 +127,8 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 	}
 	err := tx.Exec(`
 		UPDATE imports SET status = ?, layout = ?, pass = pass + 1, rows_total = ?, leased_until = DEFAULT,
-			rows_read = 0, percent = 0, `+noCounts+`
-		WHERE id = ?`, status, imp.Layout, counted, imp.ID).Error
+			max_removed_percent = ?, stage = ?, removed_up_to = 0, error = '', error_wording = NULL, rows_read = 0, percent = 0, `+noCounts+`
+		WHERE id = ?`, status, imp.Layout, counted, imp.MaxRemovedPercent, imp.firstStage(), imp.ID).Error
 	if err != nil {
 		return imp, fmt.Errorf("begin a pass of import %d: %w", imp.ID, err)
 	}
@@ -141,7 +145,11 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 
 func (i Import) startSummary() i18n.Text {
 	switch {
-	case i.Mode != ModeOptOut:
+	case i.Mode == ModeUpdate:
+		return i18n.T("Started import %d, which only updates details", i.ID)
+	case i.Mode == ModeMirror:
+		return i18n.T("Started import %d, which mirrors the topic %q and may remove %d%% of it, with the consent note %q", i.ID, i.Topic, *i.MaxRemovedPercent, i.Consent)
+	case i.Mode == ModeAdd:
 		return i18n.T("Started import %d into the topic %q, with the consent note %q", i.ID, i.Topic, i.Consent)
 	case i.Topic == "":
 		return i18n.T("Started import %d, of people who left every topic", i.ID)

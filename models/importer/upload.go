@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -19,7 +20,7 @@ import (
 
 // Upload is a file to import.
 type Upload struct {
-	// Mode is ModeAdd if it is empty. ModeOptOut needs neither Topic nor Consent.
+	// Mode is ModeAdd if it is empty. One that subscribes nobody needs neither Topic nor Consent.
 	Mode  Mode
 	Topic string
 	// Consent says how these people agreed to the topic.
@@ -57,17 +58,23 @@ func (s *Store) Create(ctx context.Context, actor account.Actor, botID int64, up
 
 func newImport(tx *gorm.DB, botID int64, upload Upload) (imp Import, err error) {
 	imp = Import{BotID: botID, Mode: cmp.Or(upload.Mode, ModeAdd)}
-	if imp.Mode != ModeAdd && imp.Mode != ModeOptOut {
-		return imp, models.Invalid("mode", "%.40q is not a mode. Use %s or %s.", imp.Mode, ModeAdd, ModeOptOut)
+	if !slices.Contains(modes(), imp.Mode) {
+		return imp, models.Invalid("mode", "%.40q is not a mode. Use one of %v.", imp.Mode, modes())
 	}
-	if imp.Mode == ModeAdd || upload.Topic != "" {
+	if imp.Mode == ModeMirror {
+		imp.MaxRemovedPercent = new(DefaultMaxRemovedPercent)
+	}
+	if err := imp.setLimit(upload.MaxRemovedPercent); err != nil {
+		return imp, err
+	}
+	if imp.Mode.Subscribes() || upload.Topic != "" {
 		topic, err := subscriber.ChosenTopic(tx, botID, "topic", upload.Topic)
 		if err != nil {
 			return imp, err
 		}
 		imp.TopicID, imp.Topic = topic.ID, topic.Key
 	}
-	if imp.Mode == ModeAdd {
+	if imp.Mode.Subscribes() {
 		imp.Consent, err = subscriber.RequiredConsent(upload.Consent)
 	}
 	return imp, cmp.Or(err, imp.requireOpen(tx))
@@ -75,10 +82,14 @@ func newImport(tx *gorm.DB, botID int64, upload Upload) (imp Import, err error) 
 
 // requireOpen lets opt-outs in even where nobody can be subscribed any more.
 func (i Import) requireOpen(tx *gorm.DB) error {
-	if i.Mode == ModeOptOut {
+	switch {
+	case i.Mode == ModeOptOut:
 		return nil
+	case i.Topic == "":
+		return bot.RequireConnected(tx, i.BotID)
+	default:
+		return bot.RequireOpen(tx, i.BotID, i.Topic)
 	}
-	return bot.RequireOpen(tx, i.BotID, i.Topic)
 }
 
 func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Import, upload Upload) (_ Import, err error) {
@@ -92,9 +103,13 @@ func (s *Store) recordImport(ctx context.Context, actor account.Actor, imp Impor
 		return Import{}, imp.Layout.doubtRefusal()
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+		// Before it has an id, so that of two mirrors that come at once, the later to start is the later file.
+		if err := lockMirrors(tx, imp); err != nil {
+			return err
+		}
 		imp.Status, imp.CreatedBy, imp.FileName = StatusDraft, actor.Name, models.Storable(upload.FileName, subscriber.MaxNameLength)
 		// The other columns take the table's defaults, and topic_id stays NULL for every topic.
-		columns := []string{"bot_id", "mode", "consent", "file_name", "blob_id", "status", "layout", "created_by"}
+		columns := []string{"bot_id", "mode", "consent", "file_name", "blob_id", "status", "layout", "created_by", "max_removed_percent"}
 		if imp.TopicID != subscriber.EveryTopic {
 			columns = append(columns, "topic_id")
 		}

@@ -34,6 +34,8 @@ type worker struct {
 	ahead *readChunk
 	// dryRun covers the rows that a dry run has read.
 	dryRun *dryRunMemory
+	// comparison takes the place of these three in the stages before a mirror's rows.
+	comparison *comparison
 }
 
 // readChunk keeps a failure to read until it is that chunk's turn, so that the rows before it go in.
@@ -42,7 +44,7 @@ type readChunk struct {
 	err error
 }
 
-func (w *worker) close() { w.rows, w.ahead, w.dryRun = nil, nil, nil }
+func (w *worker) close() { w.rows, w.ahead, w.dryRun, w.comparison = nil, nil, nil, nil }
 
 // canGoOn reports whether the worker has this file open, and has not passed the import's place in it.
 func (w *worker) canGoOn(imp Import) bool {
@@ -79,7 +81,12 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 		s.worker.close()
 	}
 	if models.CodeOf(err) != "" {
-		ending := s.fenced(ctx, imp, func(tx *gorm.DB) error { return endImport(tx, imp, models.MessageOf(err)) })
+		ending := s.fenced(ctx, imp, func(tx *gorm.DB) error {
+			if err := endImport(tx, imp, models.MessageOf(err)); err != nil {
+				return err
+			}
+			return reportFailure(tx, imp, i18n.Text{})
+		})
 		// A panic is still returned, once, for the log.
 		if ending != nil || !errors.Is(err, models.ErrPanic) {
 			err = ending
@@ -95,12 +102,14 @@ func (s *Store) ImportNext(ctx context.Context) (worked bool, err error) {
 // from reading the file in vain; fenced is what keeps a chunk from being counted twice.
 func (s *Store) leaseImport(ctx context.Context) (Import, bool, error) {
 	// An abandoned draft is picked too, and then ended, so that it does not keep people's details for good.
+	// A mirror waits for the earlier files of its topic, so that the latest has the last word.
 	imp, found, err := models.ReadOne[Import](s.db.With(ctx).Raw(`
 		UPDATE imports SET worker = @me, leased_until = clock_timestamp() + interval '3 seconds'
 		WHERE id = (
-			SELECT id FROM imports
+			SELECT id FROM imports i
 			WHERE status NOT IN ('done', 'failed') AND (status IN ('checking', 'running') OR created_at < now() - interval '7 days')
 				AND (worker = @me OR leased_until < clock_timestamp())
+				AND NOT (mode = 'mirror' AND EXISTS (SELECT FROM imports WHERE status = 'running' AND topic_id = i.topic_id AND id < i.id))
 			ORDER BY id = @current DESC, id LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING *`, map[string]any{"me": s.worker.name, "current": s.worker.importID}))
 	if err != nil {
@@ -112,6 +121,9 @@ func (s *Store) leaseImport(ctx context.Context) (Import, bool, error) {
 func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if imp.Status != StatusChecking && imp.Status != StatusRunning {
 		return models.Conflict("It was not started within 7 days, so its file was deleted.")
+	}
+	if imp.Stage != StageRows {
+		return s.mirrorStep(ctx, imp)
 	}
 	w := &s.worker
 	if !w.canGoOn(imp) {
@@ -162,10 +174,10 @@ func (s *Store) commitChunk(ctx context.Context, imp Import, ch chunk) (applied 
 		return tx.Exec(`
 			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, skipped = skipped + ?, rejected = rejected + ?, hidden = hidden + ?,
 				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
-				worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
+				unknown = unknown + ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
 			ch.end, ch.percent, result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
-			result.did.Subscribed, result.optedOut, result.did.Removed, result.count(RowNoted), result.did.Changed, s.worker.name, imp.ID).Error
+			result.did.Subscribed, result.optedOut, result.did.Removed, result.count(RowNoted), result.did.Changed, result.unknown, s.worker.name, imp.ID).Error
 	})
 	return applied, err
 }
@@ -246,7 +258,8 @@ func (s *Store) finishPass(ctx context.Context, imp Import) error {
 func (s *Store) fenced(ctx context.Context, imp Import, work func(tx *gorm.DB) error) error {
 	return s.db.Tx(ctx, func(tx *gorm.DB) error {
 		now, err := lockImport(tx, imp.ID)
-		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead || now.BlobID != imp.BlobID {
+		if err != nil || now.Status != imp.Status || now.Pass != imp.Pass || now.RowsRead != imp.RowsRead || now.BlobID != imp.BlobID ||
+			now.Stage != imp.Stage || now.RemovedUpTo != imp.RemovedUpTo {
 			return err
 		}
 		return work(tx)

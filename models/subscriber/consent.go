@@ -98,11 +98,19 @@ func (c choices) takeBackLeavingAll(updateID int64) {
 
 // recordJoining records that the person chose to join a topic. In a tie, leaving wins.
 func (c choices) recordJoining(topicID int64, at stamp) {
-	if out, left := c.optOut(topicID); left && !out.olderThan(at) {
+	out, left := c.optOut(topicID)
+	if left && !out.olderThan(at) {
 		return
 	}
-	if s := subjectTopic(topicID); !c.newerThan(s, at) {
-		c[s] = at
+	s, other := subjectTopic(topicID), at
+	if !c.newerThan(s, at) {
+		c[s], other = at, c[s]
+	}
+	// A mirror keeps whoever chose the topic in the chat, so a script's consent must not hide that.
+	if left {
+		delete(c, s.inChat())
+	} else if other.UpdateID != 0 && c[s].UpdateID == 0 {
+		c[s.inChat()] = other
 	}
 }
 

@@ -15,9 +15,10 @@ const (
 	replayNote = "Replayed after a restore."
 	mergeNote  = "Settled when the group and its supergroup were merged."
 	threadNote = "the thread that copies go to"
-	// The formats take a chat id, an import's id, a name, and a name with a consent note.
+	// The formats take a chat id, an import's id (twice), a name, and a name with a consent note.
 	movedNote       = "The chat id was %d."
 	importNote      = "The file of import %d says so."
+	mirrorNote      = "The file of import %d no longer has them. That is no opt-out."
 	actorNote       = "By %s."
 	actorReasonNote = "By %s: %s"
 )
@@ -44,6 +45,9 @@ var noteForms = map[Source][]noteForm{
 	},
 	SourceImport: {
 		{regexp.MustCompile(`^The file of import (\d+) says so\.$`), func(g []string) i18n.Text { return i18n.T("The file of import %s says so.", g[0]) }},
+		{regexp.MustCompile(`^The file of import (\d+) no longer has them\. That is no opt-out\.$`), func(g []string) i18n.Text {
+			return i18n.T("The file of import %s no longer has them. That is no opt-out.", g[0])
+		}},
 	},
 }
 

@@ -19,12 +19,34 @@ type ImportedChat struct {
 	hadTopic bool
 }
 
-// Details are what a row of a file says of a chat. Empty parts say nothing.
+// Details are what a row of a file says of a chat. Empty parts say nothing, unless they are Cleared.
 type Details struct {
 	FirstName, LastName, Username  string
 	Language, Timezone, QuietHours string
 	Channel                        bool
-	Attributes                     Attributes
+	// An empty value among the Attributes clears one.
+	Attributes Attributes
+	Cleared    Detail
+}
+
+// Detail is a set of a chat's details, as bits.
+type Detail uint8
+
+// The details that a file can clear.
+const (
+	DetailFirstName Detail = 1 << iota
+	DetailLastName
+	DetailUsername
+	DetailLanguage
+	DetailTimezone
+	DetailQuietHours
+)
+
+// apply gives a detail the row's value, if the row has a word on it.
+func (d Details) apply(detail Detail, given string, stored *string) {
+	if given != "" || d.Cleared&detail != 0 {
+		*stored = given
+	}
 }
 
 // ChatID is the chat's present id.
@@ -75,16 +97,20 @@ func (c *ImportedChat) Receives(topicID int64) bool {
 func (c *ImportedChat) MergeDetails(d Details) error {
 	next := &c.row
 	if !next.Choices.has(subjectProfile) {
-		next.FirstName, next.LastName, next.Username = cmp.Or(d.FirstName, next.FirstName), cmp.Or(d.LastName, next.LastName), cmp.Or(d.Username, next.Username)
+		d.apply(DetailFirstName, d.FirstName, &next.FirstName)
+		d.apply(DetailLastName, d.LastName, &next.LastName)
+		d.apply(DetailUsername, d.Username, &next.Username)
 	}
-	if d.Language != "" && !next.Choices.has(subjectLanguage) {
-		next.Language, next.LanguageInferred = d.Language, false
+	// A file may replace the language of the person's app, but has no reason to clear it.
+	if !next.Choices.has(subjectLanguage) && (d.Language != "" || !next.LanguageInferred) {
+		d.apply(DetailLanguage, d.Language, &next.Language)
+		next.LanguageInferred = false
 	}
 	if !next.Choices.has(subjectTimezone) {
-		next.Timezone = cmp.Or(d.Timezone, next.Timezone)
+		d.apply(DetailTimezone, d.Timezone, &next.Timezone)
 	}
 	if !next.Choices.has(subjectQuietHours) {
-		next.QuietHours = cmp.Or(d.QuietHours, next.QuietHours)
+		d.apply(DetailQuietHours, d.QuietHours, &next.QuietHours)
 	}
 	if d.Channel {
 		next.ChatType = cmp.Or(next.ChatType, Channel)

@@ -20,6 +20,8 @@ type Import struct {
 	TopicID int64
 	// DryRun says that nothing will be saved, so no row is locked.
 	DryRun bool
+	// removing says that the subscriptions that end are those of people whom a mirror's file lacks.
+	removing bool
 }
 
 // ReadImported returns each of the listed chats once, in their order, and blocks

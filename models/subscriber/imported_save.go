@@ -187,6 +187,10 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 	if len(n.chatIDs) == 0 {
 		return nil
 	}
+	note := importNote
+	if imp.removing {
+		note = mirrorNote
+	}
 	return models.ExecLater(tx, "record what an import changed", `
 		WITH recorded AS (
 			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note)
@@ -198,6 +202,6 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
 		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
-		imp.BotID, imp.ID, fmt.Sprintf(importNote, imp.ID),
+		imp.BotID, imp.ID, fmt.Sprintf(note, imp.ID),
 		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds))
 }

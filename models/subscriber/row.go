@@ -118,13 +118,14 @@ func (r row) nameFacts() models.Facts {
 	return models.Facts{{Name: i18n.T("first name"), Value: r.FirstName}, {Name: i18n.T("last name"), Value: r.LastName}, {Name: i18n.T("username"), Value: r.Username}}
 }
 
-// detailsChangedFrom words each change with its values. An import removes no attribute.
+// detailsChangedFrom words each change with its values.
 func (r row) detailsChangedFrom(was row) i18n.Text {
+	names := slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(r.Attributes)), maps.Keys(was.Attributes)))))
 	facts := func(of row) models.Facts {
 		facts := append(of.nameFacts(), models.Facts{
 			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
 		}...)
-		for _, name := range slices.Sorted(maps.Keys(r.Attributes)) {
+		for _, name := range names {
 			facts = append(facts, models.Fact{Name: i18n.T("attribute %s", name), Value: of.Attributes[name]})
 		}
 		return facts

@@ -125,6 +125,9 @@ func (s subject) isConsent() bool {
 // listed is the subject that remembers when a file first mentioned s.
 func (s subject) listed() subject { return "listed " + s }
 
+// inChat is the subject that remembers a choice of s in the chat, once the team has passed on a later one that agrees.
+func (s subject) inChat() subject { return "in chat " + s }
+
 // undoable is the subject that marks an opt-out of s as support's alone.
 func (s subject) undoable() subject { return undoablePrefix + s }
 

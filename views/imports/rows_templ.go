@@ -243,6 +243,9 @@ func rowsTable(p WizardProps) templ.Component {
 
 var remarkWords = map[importer.RemarkKind]struct{ title, about, reason i18n.Text }{
 	importer.RowRejected: {i18n.T("Rejected rows"), i18n.T("They do not hold back the good rows. The download has them whole, to mend and import."), i18n.T("Reason")},
+	importer.RowDropped:  {i18n.T("Removed from the topic"), i18n.T("That is no opt-out."), i18n.T("Reason")},
+	importer.RowAdded:    {i18n.T("Added to the topic"), i18n.Text{}, i18n.T("Note")},
+	importer.RowUnknown:  {i18n.T("Unknown chats"), i18n.T("Nothing of them is stored."), i18n.T("Reason")},
 	importer.RowSkipped:  {i18n.T("Skipped rows"), i18n.T("They are no part of the list."), i18n.T("Reason")},
 	importer.RowNoted:    {i18n.T("Cells left out"), i18n.T("The rest of each row goes in."), i18n.T("Note")},
 	importer.RowChanged:  {i18n.T("Changed details"), i18n.T("The file's values take the place of those that Sluice had."), i18n.T("Change")},
@@ -293,63 +296,73 @@ func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					for _, remark := range remarks {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<tr><td class=\"text-nowrap\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						var templ_7745c5c3_Var11 string
-						templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.place(remark.Line)))
-						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 125, Col: 66}
+						if kind != importer.RowDropped {
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<td class=\"text-nowrap\">")
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+							var templ_7745c5c3_Var11 string
+							templ_7745c5c3_Var11, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, p.place(remark.Line)))
+							if templ_7745c5c3_Err != nil {
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 129, Col: 67}
+							}
+							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "</td>")
+							if templ_7745c5c3_Err != nil {
+								return templ_7745c5c3_Err
+							}
 						}
-						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var11))
-						if templ_7745c5c3_Err != nil {
-							return templ_7745c5c3_Err
-						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "</td><td>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "<td>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						if remark.Value != "" {
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 13, "<code>")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "<code>")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var12 string
 							templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(remark.Value)
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 128, Col: 28}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 133, Col: 28}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 14, "</code>")
+							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</code>")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 15, "</td><td class=\"wrap-anywhere\">")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "</td><td class=\"wrap-anywhere\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var13 string
 						templ_7745c5c3_Var13, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Show(ctx, remark.Text()))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 131, Col: 61}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/rows.templ`, Line: 136, Col: 61}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var13))
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 16, "</td></tr>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 18, "</td></tr>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Table(ui.Show(ctx, words.title), ui.Show(ctx, p.placeHeading()), ui.T(ctx, "Value"), ui.Show(ctx, words.reason)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Table(ui.Show(ctx, words.title), p.remarkHeadings(ctx, kind)...).Render(templ.WithChildren(ctx, templ_7745c5c3_Var10), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -368,9 +381,18 @@ func remarkList(p WizardProps, kind importer.RemarkKind) templ.Component {
 	})
 }
 
+// remarkHeadings have no line for people whom the file lacks.
+func (p WizardProps) remarkHeadings(ctx context.Context, kind importer.RemarkKind) []string {
+	reason := ui.Show(ctx, remarkWords[kind].reason)
+	if kind == importer.RowDropped {
+		return []string{ui.T(ctx, "Chat id"), reason}
+	}
+	return []string{ui.Show(ctx, p.placeHeading()), ui.T(ctx, "Value"), reason}
+}
+
 func (p WizardProps) downloadLabel(kind importer.RemarkKind) i18n.Text {
-	if kind == importer.RowChanged && p.Changed > importer.ChangesListed {
-		return i18n.T("Download %d", i18n.Count(importer.ChangesListed))
+	if kind.Capped() && p.Count(kind) > importer.RowsListed {
+		return i18n.T("Download %d", i18n.Count(importer.RowsListed))
 	}
 	return i18n.T("Download all")
 }

@@ -26,7 +26,7 @@ func (p WizardProps) hasValues() bool {
 func (p WizardProps) meaningLabel(meaning importer.Meaning) i18n.Text {
 	switch meaning {
 	case importer.MeansStays:
-		if p.Mode == importer.ModeOptOut {
+		if !p.Mode.Subscribes() {
 			return i18n.T("Has not left")
 		}
 		return i18n.T("Subscribed")

@@ -26,8 +26,9 @@ paths:
       description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. A column that tells who left or blocked the bot is read, and a value in it that is unclear is refused until `meaning` settles it. Poll the import until it is `done` or `failed`."
       parameters:
         - {name: mode, in: query, schema: {$ref: "#/components/schemas/ImportMode"}}
-        - {name: topic, in: query, schema: {type: string}, description: "Required to add. Without it, opt-outs are of every topic."}
-        - {name: consent, in: query, schema: {type: string}, description: How these people agreed. Required to add.}
+        - {name: topic, in: query, schema: {type: string}, description: "Required to add or mirror. Without it, opt-outs are of every topic."}
+        - {name: consent, in: query, schema: {type: string}, description: How these people agreed. Required to add or mirror.}
+        - {name: max_removed_percent, in: query, schema: {$ref: "#/components/schemas/ImportRemovalLimit"}}
         - {name: file_name, in: query, schema: {type: string}}
         - {name: sheet, in: query, schema: {type: string}}
         - {name: encoding, in: query, schema: {type: string}, description: "The name of a text file's encoding, such as `windows-1251`. Required if it is not UTF-8."}
@@ -65,7 +66,7 @@ paths:
       operationId: mapImport
       tags: [Imports]
       x-role: operator
-      summary: Choose a draft's sheet, encoding, columns and meanings
+      summary: Choose a draft's sheet, encoding, columns, meanings and limit
       requestBody:
         required: true
         content:
@@ -77,6 +78,7 @@ paths:
                 sheet: {type: string}
                 encoding: {type: string}
                 hidden: {$ref: "#/components/schemas/ImportHiddenRows"}
+                max_removed_percent: {$ref: "#/components/schemas/ImportRemovalLimit"}
                 columns: {type: array, items: {$ref: "#/components/schemas/ImportField"}, description: One for each column of the file.}
                 meanings:
                   type: array
@@ -183,12 +185,17 @@ components:
       description: What becomes of a workbook's hidden and filtered rows. They are skipped by default.
     ImportRowKind:
       type: string
-      enum: [rejected, skipped, noted, changed]
-      description: "`rejected` is the default. A `noted` row went in without some of its cells. A `changed` one gave a subscriber other details; the first 1,000 are listed."
+      enum: [rejected, skipped, noted, changed, added, dropped, unknown]
+      description: "`rejected` is the default. A `noted` row went in without some of its cells. A `changed` one gave a subscriber other details. A mirror lists the `added`, and the `dropped` whom its file lacks; an update the `unknown` chats. Of `changed`, `added` and `unknown` the first 1,000 are listed."
     ImportMode:
       type: string
-      enum: [add, opt_out]
-      description: "`add`, the default, subscribes the file's people. `opt_out` records that they left."
+      enum: [add, update, mirror, opt_out]
+      description: "`add`, the default, subscribes the file's people. `update` only changes the details of known chats. `mirror` adds, clears the values of empty cells, and removes whoever an import or a script added and the file lacks. `opt_out` records that they left."
+    ImportRemovalLimit:
+      type: integer
+      minimum: 0
+      maximum: 100
+      description: "Only for a mirror, and 10 unless it is given. One that would remove more than this percentage of `removable` fails, and changes nothing."
     ImportMeaning:
       type: string
       enum: [stays, left, left_topic, blocked, unreachable, skip, ""]
@@ -196,12 +203,12 @@ components:
     Import:
       type: object
       additionalProperties: false
-      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, skipped, rejected, hidden, subscribed, opted_out, removed, noted, changed, error, created_by, created_at, finished_at]
+      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, skipped, rejected, hidden, subscribed, opted_out, unknown, removed, dropped, removable, missing, noted, changed, error, created_by, created_at, finished_at]
       properties:
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
         mode: {$ref: "#/components/schemas/ImportMode"}
-        topic: {type: string, description: Empty for opt-outs of every topic.}
+        topic: {type: string, description: "Empty for opt-outs of every topic, and for an update that names none."}
         consent: {type: string}
         file_name: {type: string}
         status: {type: string, enum: [draft, checking, checked, running, done, failed], description: "The first three occur only with `draft=true`."}
@@ -213,11 +220,16 @@ components:
         rejected: {type: integer, format: int64, description: Bad rows.}
         subscribed: {type: integer, format: int64, description: Good rows that joined the topic.}
         opted_out: {type: integer, format: int64, description: "Good rows of chats that stay out: they left, blocked the bot or were erased, by the file's word or before."}
-        removed: {type: integer, format: int64, description: Subscribers whom the file's word took out.}
+        removed: {type: integer, format: int64, description: "Subscribers whom the file took out: it says that they left, or they are `dropped`."}
+        dropped: {type: integer, format: int64, description: Subscribers whom a mirror removed because its file lacks them. That is no opt-out.}
+        removable: {type: integer, format: int64, description: The topic's subscribers whom a mirror may remove.}
+        missing: {type: integer, format: int64, description: Those of them whom its file lacks. A refused mirror has this count too.}
+        max_removed_percent: {$ref: "#/components/schemas/ImportRemovalLimit"}
+        unknown: {type: integer, format: int64, description: Good rows of an update whose chat the bot does not know.}
         noted: {type: integer, format: int64, description: Good rows that lost a bad cell.}
         changed: {type: integer, format: int64, description: Subscribers who got other details.}
         remarks: {type: array, items: {$ref: "#/components/schemas/Rejection"}, description: "The first ten rows of each kind, when one import is read."}
-        error: {type: string, description: Why it failed.}
+        error: {type: string, description: "Why it failed or, after the dry run of a mirror, why it would."}
         created_by: {type: string}
         created_at: {type: string, format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
@@ -265,7 +277,7 @@ components:
       required: [kind, line, value, reason]
       properties:
         kind: {$ref: "#/components/schemas/ImportRowKind"}
-        line: {type: integer, format: int64, description: "In a JSON array, the item's place."}
+        line: {type: integer, format: int64, description: "In a JSON array, the item's place. The `dropped` have no line, and are only numbered."}
         cells: {type: array, items: {type: string}, description: The whole of a rejected row.}
         value: {type: string, description: What stood in the place of the chat id.}
         reason: {type: string}
