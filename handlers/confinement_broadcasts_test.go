@@ -75,6 +75,9 @@ func (c *confinement) preview(path string) {
 func (c *confinement) sendBroadcast() resource {
 	draft := c.owned(newDraft(c.bot.id, "acme sale")).under("/broadcasts")
 	path := draft.path
+	c.owned(put(path+"/sheet", "chat_id,code\n7,acme\n"))
+	c.owned(get(path + "/sheet"))
+	c.owned(remove(path + "/sheet"))
 	c.preview(path)
 	c.owned(patch(path, `{"send_at":%q}`, time.Now().AddDate(0, 0, 7).Format(time.DateOnly)+"T09:00"))
 	seen := c.owned(get(path + "/estimate"))

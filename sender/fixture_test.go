@@ -48,7 +48,7 @@ func setup(t *testing.T) *fixture {
 		Imports:     importer.NewStore(db, installation.ChatKey{}),
 		Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
 		Lanes:       lane.NewStore(db),
-		Broadcasts:  broadcast.NewStore(db),
+		Broadcasts:  broadcast.NewStore(db, installation.ChatKey{}),
 		Client:      client,
 		Log:         slog.New(slog.NewTextHandler(log, nil)),
 	})

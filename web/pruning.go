@@ -20,7 +20,8 @@ func pruning(pruner *retention.Pruner, log *slog.Logger) sender.Chore {
 		if pruned == (retention.Pruned{}) {
 			return false, err
 		}
-		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits, "import_rows", pruned.ImportRows)
+		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits, "import_rows", pruned.ImportRows,
+			"sheet_rows", pruned.SheetRows, "draft_sheets", pruned.DraftSheets)
 		if step.Err() != nil {
 			return true, nil
 		}

@@ -9,11 +9,13 @@ import (
 	"example.com/sluice/models/pool"
 )
 
+// fileTime is for a route that takes or gives a large file.
+const fileTime = 30 * time.Minute
+
 func (h *Handler) audienceRoutes() []route.Route {
 	const (
 		batchBytes = 16 << 20
 		batchTime  = 2 * time.Minute
-		fileTime   = 30 * time.Minute
 	)
 	return []route.Route{
 		route.Get("/bots/:bot/subscribers", account.ListSubscribers, h.listSubscribers),

@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/importer"
 )
 
 // contentLimit holds fifty variants at Telegram's largest, escaped as JSON.
@@ -20,6 +21,9 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Delete("/broadcasts/:id", account.DraftBroadcasts, h.deleteBroadcast),
 		route.Post("/broadcasts/:id/duplicate", account.DraftBroadcasts, h.duplicateBroadcast),
 		route.Put("/broadcasts/:id/content", account.DraftBroadcasts, h.saveContent).Limit(contentLimit),
+		route.Get("/broadcasts/:id/sheet", account.ReadReports, byID(b.SheetSummary)),
+		route.Put("/broadcasts/:id/sheet", account.DraftBroadcasts, h.attachSheet).Limit(importer.MaxBytes).Within(fileTime),
+		route.Delete("/broadcasts/:id/sheet", account.DraftBroadcasts, byID(b.RemoveSheet)),
 		route.Post("/broadcasts/:id/previews", account.DraftBroadcasts, byID(b.Preview)),
 		route.Get("/broadcasts/:id/previews", account.DraftBroadcasts, route.WithID("id", h.listPreviews)),
 		route.Get("/broadcasts/:id/estimate", account.ReadReports, byID(b.Estimate)),

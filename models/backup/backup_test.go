@@ -54,7 +54,7 @@ func moveToRestored(t *testing.T, w *sendtest.World) standby.Stopped {
 	db := emptyDB(t)
 	held, err := restore(t, backUp(t, w.DB), db)
 	require.NoError(t, err)
-	w.DB, w.Lanes, w.Broadcasts = db, lane.NewStore(db), broadcast.NewStore(db)
+	w.DB, w.Lanes, w.Broadcasts = db, lane.NewStore(db), broadcast.NewStore(db, installation.ChatKey{})
 	w.Outbox = outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: time.Hour})
 	return held
 }

@@ -35,8 +35,8 @@ func (b Broadcast) audit(tx *gorm.DB, actor account.Actor, action account.Action
 	return account.Audit(tx, actor, account.Deed{Action: action, Summary: summary, BotID: b.BotID, BroadcastID: b.ID})
 }
 
-// auditWork is audit for a correction, a step towards one, or a recall.
-// It also restarts the time for which retention keeps the broadcast's deliveries.
+// auditWork is audit for work on a draft, a correction, a step towards one, or a recall.
+// It also restarts the time for which retention keeps the broadcast's deliveries and its sheet.
 func (b Broadcast) auditWork(tx *gorm.DB, actor account.Actor, action account.Action, summary i18n.Text) error {
 	if err := outbox.NoteWork(tx, b.ID); err != nil {
 		return err

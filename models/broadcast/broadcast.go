@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/datasheet"
+	"example.com/sluice/models/installation"
 	"example.com/sluice/models/outbox"
 )
 
@@ -104,10 +105,15 @@ func (b Broadcast) expired(now time.Time) bool { return b.ExpiresAt != nil && !b
 
 // Store holds the use cases on broadcasts. Reading needs any role, unless it
 // lists people, and writing needs an operator.
-type Store struct{ db *models.DB }
+type Store struct {
+	db      *models.DB
+	chatKey installation.ChatKey
+}
 
 // NewStore returns a Store on db.
-func NewStore(db *models.DB) *Store { return &Store{db: db} }
+func NewStore(db *models.DB, chatKey installation.ChatKey) *Store {
+	return &Store{db: db, chatKey: chatKey}
+}
 
 // Get returns a broadcast, or CodeNotFound.
 func (s *Store) Get(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {

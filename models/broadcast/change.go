@@ -9,6 +9,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/datasheet"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -34,6 +35,8 @@ const (
 	withLane
 	// withChats is for changes that write chats' ids into new rows, which an erasure would miss.
 	withChats
+	// withMoves is for attaching a sheet, which a group's move would miss.
+	withMoves
 )
 
 // lockAs locks a broadcast for an actor with the permission, if it still is as they saw it.
@@ -47,6 +50,8 @@ func lockAs(tx *gorm.DB, actor account.Actor, permission account.Permission, id 
 		err = lane.Lock(tx, b.BotID)
 	case withChats:
 		err = subscriber.BlockErasures(tx, b.BotID)
+	case withMoves:
+		err = datasheet.BlockMoves(tx, b.BotID)
 	case rowOnly:
 	}
 	if err != nil {

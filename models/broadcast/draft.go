@@ -80,7 +80,7 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 				return err
 			}
 		}
-		return revised.audit(tx, actor, actionRevised, i18n.T("Changed “%s”: %s", revised.Name, changes))
+		return revised.auditWork(tx, actor, actionRevised, i18n.T("Changed “%s”: %s", revised.Name, changes))
 	})
 }
 
@@ -99,6 +99,9 @@ func (s *Store) Delete(ctx context.Context, actor account.Actor, id int64) error
 		}
 		if err := tx.Table("broadcasts").Where("id = ?", id).Delete(&Broadcast{}).Error; err != nil {
 			return fmt.Errorf("delete broadcast %d: %w", id, err)
+		}
+		if err := b.discardSheet(tx); err != nil {
+			return err
 		}
 		return b.audit(tx, actor, actionDeleted, i18n.T("Deleted the draft “%s”", b.Name))
 	})

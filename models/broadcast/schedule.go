@@ -124,7 +124,7 @@ func (s *Store) Unschedule(ctx context.Context, actor account.Actor, id int64) (
 		if err := b.changeStatus(tx, outbox.StatusUpdate{Change: outbox.ChangeUnschedule}); err != nil {
 			return err
 		}
-		return b.audit(tx, actor, actionUnscheduled, i18n.T("Made “%s” a draft again", b.Name))
+		return b.auditWork(tx, actor, actionUnscheduled, i18n.T("Made “%s” a draft again", b.Name))
 	})
 }
 

@@ -40,7 +40,7 @@ func TestARecallOfTheFirstReleaseShowsItsExceptions(t *testing.T) {
 			(1, 1, 'delete', 3, 3, 'pending', ''), (1, 1, 'delete', 4, 4, 'failed', 'no_message_id')`).Error)
 	require.NoError(t, db.Migrate(t.Context()))
 
-	store := broadcast.NewStore(db)
+	store := broadcast.NewStore(db, installation.ChatKey{})
 	b, err := store.Get(t.Context(), operator, 1)
 	require.NoError(t, err)
 	require.Equal(t, outbox.Counts{Total: 6, Sent: 4, Failed: 1, Unknown: 1}, b.Counts)

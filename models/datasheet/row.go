@@ -40,6 +40,11 @@ const (
 	OmittedConflicting Omission = "conflicting"
 )
 
+// Omissions lists all but Good.
+func Omissions() []Omission {
+	return []Omission{OmittedBadID, OmittedHidden, OmittedErased, OmittedLeft, OmittedRepeated, OmittedConflicting}
+}
+
 var omissionLabels = map[Omission]i18n.Text{
 	OmittedBadID:       i18n.T("No usable chat id"),
 	OmittedHidden:      i18n.T("Hidden in the workbook"),
@@ -59,4 +64,20 @@ func RowOf(tx *gorm.DB, sheetID, chatID int64) (Row, bool, error) {
 		return Row{}, false, fmt.Errorf("read a row of sheet %d: %w", sheetID, err)
 	}
 	return row, found, nil
+}
+
+// Omitted counts the rows that are not good.
+func (s Sheet) Omitted(tx *gorm.DB) (map[Omission]int64, error) {
+	var groups []struct {
+		Omission Omission
+		Count    int64
+	}
+	if err := tx.Raw(`SELECT omission, count(*) FROM sheet_rows WHERE sheet_id = ? AND omission <> '' GROUP BY 1`, s.ID).Scan(&groups).Error; err != nil {
+		return nil, fmt.Errorf("count the omitted rows of sheet %d: %w", s.ID, err)
+	}
+	counts := map[Omission]int64{}
+	for _, group := range groups {
+		counts[group.Omission] = group.Count
+	}
+	return counts, nil
 }

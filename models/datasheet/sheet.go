@@ -35,9 +35,12 @@ type Reading struct {
 	ChatColumn  int    `json:"chat_column"`
 	ChatHeading string `json:"chat_heading"`
 	// Worksheet is the name of a workbook's sheet.
-	Worksheet string  `json:"sheet"`
-	Encoding  string  `json:"encoding"`
-	Repeats   Repeats `json:"repeats"`
+	Worksheet string `json:"sheet"`
+	Encoding  string `json:"encoding"`
+	// IncludesHidden says that a workbook's hidden rows were read too.
+	IncludesHidden bool      `json:"includes_hidden"`
+	Repeats        Repeats   `json:"repeats"`
+	NullWords      NullWords `json:"null_words"`
 }
 
 // Repeats says which row counts where a chat has several with different values. If it is empty, such a file is refused.
@@ -48,6 +51,15 @@ const (
 	RepeatsFirst    Repeats = "first"
 	RepeatsLast     Repeats = "last"
 	RepeatsLeaveOut Repeats = "leave_out"
+)
+
+// NullWords says what a cell such as NULL or #N/A is. It is empty unless someone chooses, so that nobody gets "Your code is NULL".
+type NullWords string
+
+// The choices.
+const (
+	NullWordsEmpty NullWords = "empty"
+	NullWordsText  NullWords = "text"
 )
 
 // Column is a column that a placeholder can name. Empty and Longest are upper

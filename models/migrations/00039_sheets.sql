@@ -12,7 +12,7 @@ CREATE TABLE sheets (
     rows         bigint NOT NULL DEFAULT 0,
     attached_by  text NOT NULL DEFAULT '',
     attached_at  timestamptz,
-    -- Set while the sheet is being written. Once it has passed, the upload has broken off.
+    -- NULL while the sheet is attached. Once it has passed, the sheet was discarded or its upload broke off.
     leased_until timestamptz,
     -- Set when retention begins to remove the rows.
     pruned       boolean NOT NULL DEFAULT false
@@ -31,7 +31,7 @@ CREATE TABLE sheet_rows (
     -- What is wrong with a bad id, in words that quote nobody.
     detail   json,
     PRIMARY KEY (sheet_id, line),
-    CONSTRAINT sheet_rows_good_has_cells CHECK ((omission = '') = (cells IS NOT NULL AND chat_id IS NOT NULL))
+    CONSTRAINT sheet_rows_good_has_cells CHECK (omission <> '' OR (cells IS NOT NULL AND chat_id IS NOT NULL))
 );
 CREATE UNIQUE INDEX sheet_rows_good ON sheet_rows (sheet_id, chat_id) WHERE omission = '';
 CREATE INDEX sheet_rows_omitted ON sheet_rows (sheet_id, chat_id) WHERE omission <> '';

@@ -23,7 +23,7 @@ const MinDays = 3
 const defaultBatch = 1000
 
 // Pruned counts the rows that a pass removed. Attempts go with their deliveries.
-type Pruned struct{ Deliveries, Updates, FloodWaits, ImportRows int64 }
+type Pruned struct{ Deliveries, Updates, FloodWaits, ImportRows, SheetRows, DraftSheets int64 }
 
 // Pruner removes what is older than a number of days. Any number of processes may run one.
 type Pruner struct {
@@ -45,7 +45,7 @@ func (p *Pruner) Prune(ctx context.Context) (Pruned, error) {
 		return Pruned{}, err
 	}
 	pass := pass{Pruner: p, cutoff: now.Add(-time.Duration(p.days) * 24 * time.Hour)}
-	for _, part := range []func(context.Context) error{pass.broadcasts, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
+	for _, part := range []func(context.Context) error{pass.broadcasts, pass.sheets, pass.draftSheets, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
 		if err := part(ctx); err != nil {
 			return pass.pruned, fmt.Errorf("prune: %w", err)
 		}

@@ -51,7 +51,10 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 	f.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, key, message) VALUES (1, ?, 'direct', 'direct:secret', '{"text": "secret receipt"}')`, knownGroup)
 	f.Exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES
 				(1, 1, ?, now(), 'secret', 'secret'), (1, 2, -7, now(), 'failed', '{"from": {"id": -5100000077}}')`, knownGroup)
-	f.Exec(`UPDATE broadcasts SET amend_cursor = ?`, knownGroup)
+	f.Exec(`INSERT INTO sheets (bot_id, attached_at) VALUES (1, now())`)
+	f.Exec(`INSERT INTO sheet_rows (sheet_id, line, chat_id, omission, cells) VALUES
+				(1, 2, ?, '', '{"code": "secret code"}'), (1, 3, ?, 'repeated', NULL), (1, 4, 13, '', '{"code": "of another"}')`, knownGroup, knownGroup)
+	f.Exec(`UPDATE broadcasts SET amend_cursor = ?, sheet_id = 1`, knownGroup)
 	f.Exec(`INSERT INTO chat_rests VALUES (1, ?, now())`, knownGroup)
 	f.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, knownGroup)
 	f.Exec(`INSERT INTO alert_rules (chat_id, via_bot_id, events) VALUES (?, 1, '[]')`, knownGroup)
@@ -139,6 +142,7 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 			assert.Contains(t, string(encoded), "secret-old")
 			assert.Contains(t, string(encoded), "secret receipt")
 			assert.Contains(t, string(encoded), "secret draft")
+			assert.Contains(t, string(encoded), "secret code")
 			assert.NotContains(t, string(encoded), "of another")
 
 			f.Erase(asked)

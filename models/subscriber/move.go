@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/datasheet"
 )
 
 // CurrentChatID follows a group to the supergroup that it became.
@@ -41,6 +42,9 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	}
 	if err != nil {
 		return fmt.Errorf("move a chat: %w", err)
+	}
+	if err := datasheet.FollowMove(tx, botID, oldChatID, newChatID); err != nil {
+		return err
 	}
 	if len(rows) == 0 || len(rows) == 1 && rows[0].ChatID == newChatID {
 		return nil

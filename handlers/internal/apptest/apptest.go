@@ -79,7 +79,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Contents:    content.NewStore(db),
 			Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
 			Lanes:       lane.NewStore(db),
-			Broadcasts:  broadcast.NewStore(db),
+			Broadcasts:  broadcast.NewStore(db, installation.ChatKey{}),
 			Alerts:      alert.NewStore(db, ""),
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),
 			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),

@@ -46,7 +46,7 @@ func New(t *testing.T, chatIDs ...int64) *World {
 	url := dbtest.URL(t)
 	db := dbtest.Open(t, url)
 	limits := outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 8, MaxRetryAge: 24 * time.Hour}
-	w := &World{DB: db, URL: url, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Lanes: lane.NewStore(db), Broadcasts: broadcast.NewStore(db), BotID: 1, t: t}
+	w := &World{DB: db, URL: url, Outbox: outbox.NewStore(db, installation.ChatKey{}, limits), Lanes: lane.NewStore(db), Broadcasts: broadcast.NewStore(db, installation.ChatKey{}), BotID: 1, t: t}
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`)
 	w.Exec(`INSERT INTO topics (bot_id, key, name) VALUES (1, 'news', 'News')`)
 	w.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, tester)
