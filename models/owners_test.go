@@ -41,7 +41,7 @@ var tableOwners = map[string][]string{
 	"lane":          {"chat_rests", "flood_waits", "lane_drags", "lanes"},
 	"migrations":    {"attribute_names"},
 	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "meters", "pace_samples"},
-	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
+	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
 }
 
 // unnamedTable stands for a table that the statement's own text does not name.

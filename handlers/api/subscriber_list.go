@@ -14,8 +14,14 @@ import (
 )
 
 func (h *Handler) listSubscribers(c echo.Context) error {
+	filter := audienceio.Filter(c)
+	if filter.UpdatedSince != "" {
+		return pageOf(c, "bot", func(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (subscriber.ChangedPage, error) {
+			return h.Subscribers.ListChanged(ctx, actor, botID, filter, page)
+		})
+	}
 	return pageOf(c, "bot", func(ctx context.Context, actor account.Actor, botID int64, page models.PageRequest) (models.Page[subscriber.Subscriber], error) {
-		return h.Subscribers.List(ctx, actor, botID, audienceio.Filter(c), page)
+		return h.Subscribers.List(ctx, actor, botID, filter, page)
 	})
 }
 
@@ -36,7 +42,7 @@ func (h *Handler) exportSubscribers(c echo.Context) error {
 }
 
 // pageOf answers with a page of a list that belongs to the thing named in the path.
-func pageOf[T any](c echo.Context, param string, list func(context.Context, account.Actor, int64, models.PageRequest) (models.Page[T], error)) error {
+func pageOf[Page any](c echo.Context, param string, list func(context.Context, account.Actor, int64, models.PageRequest) (Page, error)) error {
 	id, err := route.ID(c, param)
 	if err != nil {
 		return err

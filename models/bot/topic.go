@@ -69,6 +69,17 @@ func FindTopic(tx *gorm.DB, botID int64, key string) (Topic, error) {
 	return topic, nil
 }
 
+// TopicAmong is FindTopic among topics that have been read.
+func TopicAmong(topics []Topic, key string) (topic Topic, found bool) {
+	key = normalizeKey(key)
+	for _, topic := range topics {
+		if topic.Key == key {
+			return topic, true
+		}
+	}
+	return Topic{}, false
+}
+
 // Topics reads a bot's topics, oldest first.
 func Topics(tx *gorm.DB, botID int64) ([]Topic, error) { return TopicsLater(tx, botID)() }
 

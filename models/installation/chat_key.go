@@ -4,6 +4,7 @@ package installation
 
 import (
 	"context"
+	"crypto/cipher"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/binary"
@@ -38,6 +39,28 @@ func (k ChatKey) DigestOfHash(plain []byte) []byte {
 	mac := hmac.New(sha256.New, k.secret[:])
 	mac.Write(plain)
 	return mac.Sum(nil)
+}
+
+// Seal encrypts a chat's id. Like a digest, the result outlasts a rotation of the secret key.
+func (k ChatKey) Seal(chatID int64) []byte {
+	return k.cipher().Seal(nil, nil, binary.BigEndian.AppendUint64(nil, uint64(chatID)), nil) //nolint:gosec // Only the bits matter.
+}
+
+// Open undoes Seal. It returns zero, which is no chat's id, for what another key has sealed.
+func (k ChatKey) Open(sealed []byte) int64 {
+	plain, err := k.cipher().Open(nil, nil, sealed, nil)
+	if err != nil {
+		return 0
+	}
+	return int64(binary.BigEndian.Uint64(plain)) //nolint:gosec // Only the bits matter.
+}
+
+func (k ChatKey) cipher() cipher.AEAD {
+	aead, err := models.Cipher(string(k.secret[:]), "sluice sealed chat id")
+	if err != nil {
+		panic(err) // Only a key of the wrong size can fail, and the size is fixed.
+	}
+	return aead
 }
 
 // Unlock returns the chat key. The first call ties the database to secretKey,

@@ -19,8 +19,8 @@ type person struct {
 }
 
 func findPerson(tx *gorm.DB, botIDs []int64, chatID int64) (p person, err error) {
-	if !models.PossibleChatID(chatID) {
-		return p, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	if err := requirePossible(chatID); err != nil {
+		return p, err
 	}
 	err = tx.Raw(`
 		WITH RECURSIVE ids (id) AS (

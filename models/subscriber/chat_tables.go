@@ -157,7 +157,7 @@ var chatTables = []chatTable{
 	},
 	{
 		name: "erased_chats", move: staysBehind, retention: kept,
-		whyNotErased:   "It is what an erasure leaves: a keyed digest, which keeps the chat from being imported again.",
+		whyNotErased:   "It is what an erasure leaves: a keyed digest, which keeps the chat from being imported again, and for 30 days the encrypted id, which tells scripts.",
 		whyNotExported: "The export has its two times as erased_at and opted_out_at. The rest only orders updates.",
 	},
 	{

@@ -33,6 +33,8 @@ type lockedChat struct {
 	placeholder bool
 	// mark stands if the chat was erased, and has not subscribed again.
 	mark erasureMark
+	// formerIDs are those that a group has had, under which the mark may stand too.
+	formerIDs []int64
 
 	// What Save has to write.
 	edited, markChanged bool
@@ -57,46 +59,56 @@ const maxLockRounds = 10
 // supergroup. tx must already block erasures, and must not commit without Save.
 func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64) (*LockedChats, error) {
 	chats := &LockedChats{store: s, tx: tx, botID: botID, byID: map[int64]*lockedChat{}}
-	// present leads from each id that was asked for to the chat's id, as far as that is known.
-	present := map[int64]int64{}
+	// sought are the ids that are still to be found, and present has the chat's id for each, as far as that is known.
+	sought, present := slices.Clone(chatIDs), map[int64]int64{}
 	for _, chatID := range chatIDs {
-		if !models.PossibleChatID(chatID) {
-			return nil, models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+		if err := requirePossible(chatID); err != nil {
+			return nil, err
 		}
 		present[chatID] = chatID
 	}
-	for round := 0; len(present) > 0; round++ {
+	for round := 0; len(sought) > 0; round++ {
 		if round > maxLockRounds {
-			return nil, fmt.Errorf("%d chats keep moving", len(present))
+			return nil, fmt.Errorf("%d chats keep moving", len(sought))
 		}
-		if err := chats.lockRows(present); err != nil {
+		if err := chats.lockRows(chats.unlocked(sought, present)); err != nil {
+			return nil, err
+		}
+		sought = slices.DeleteFunc(sought, func(asked int64) bool {
+			chats.byID[asked] = chats.byID[present[asked]]
+			return chats.byID[asked] != nil
+		})
+		moves, err := movesOf(tx, botID, chats.unlocked(sought, present))
+		if err != nil {
 			return nil, err
 		}
 		for asked, chatID := range present {
-			if chat := chats.byID[chatID]; chat != nil {
-				chats.byID[asked] = chat
-				delete(present, asked)
-				continue
-			}
-			var err error
-			if present[asked], err = CurrentChatID(tx, botID, chatID); err != nil {
-				return nil, err
-			}
+			present[asked] = cmp.Or(moves[chatID], chatID)
 		}
 	}
 	return chats, nil
 }
 
-// lockRows passes over a chat that has moved, and one that someone else is adding or moving.
-func (c *LockedChats) lockRows(present map[int64]int64) error {
-	var wanted []int64
-	for _, chatID := range present {
-		if c.byID[chatID] == nil {
-			wanted = append(wanted, chatID)
+func requirePossible(chatID int64) error {
+	if !models.PossibleChatID(chatID) {
+		return models.Invalid("chat_id", "%d is not a Telegram chat id.", chatID)
+	}
+	return nil
+}
+
+// unlocked returns the present ids of those of the sought chats that are not locked yet, each once and in their order.
+func (c *LockedChats) unlocked(sought []int64, present map[int64]int64) (chatIDs []int64) {
+	listed := map[int64]bool{}
+	for _, asked := range sought {
+		if chatID := present[asked]; c.byID[chatID] == nil && !listed[chatID] {
+			chatIDs, listed[chatID] = append(chatIDs, chatID), true
 		}
 	}
-	slices.Sort(wanted)
-	wanted = slices.Compact(wanted)
+	return chatIDs
+}
+
+// lockRows passes over a chat that has moved, and one that someone else is adding or moving.
+func (c *LockedChats) lockRows(wanted []int64) error {
 	former, ofGroups, err := formerIDs(c.tx, c.botID, wanted)
 	if err != nil {
 		return err
@@ -114,6 +126,11 @@ func (c *LockedChats) lockRows(present map[int64]int64) error {
 	state, bySubscriberID := states[0], map[int64]*lockedChat{}
 	for _, r := range rows {
 		chat := &lockedChat{row: r.Row, placeholder: r.Added, now: state.Now, mark: state.Erasures[r.Row.ChatID], subscriptions: map[int64]subscription{}}
+		for i, chatID := range ofGroups {
+			if chatID == r.Row.ChatID {
+				chat.formerIDs = append(chat.formerIDs, former[i])
+			}
+		}
 		c.byID[r.Row.ChatID], c.all, bySubscriberID[r.Row.ID] = chat, append(c.all, chat), chat
 	}
 	for _, m := range state.Subscriptions {
@@ -130,15 +147,18 @@ type lockedRow struct {
 }
 
 // Rows are locked in order of id, as elsewhere. The sum keeps the planner from walking the primary key for that order.
+// New ones get their ids in the order in which they were asked for, and are added in order of chat, as an import adds them.
 const lockRowsSQL = `
 	WITH locked AS MATERIALIZED (
 		SELECT * FROM subscribers WHERE ` + ofChat + ` ORDER BY id + 0 FOR UPDATE
 	), added AS (
-		INSERT INTO subscribers (bot_id, chat_id)
-		SELECT @bot, chat FROM unnest(@chats ::bigint[]) chat
-		WHERE chat NOT IN (
-			SELECT chat_id FROM subscribers WHERE ` + ofChat + `
-			UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[]))
+		INSERT INTO subscribers (id, bot_id, chat_id) OVERRIDING SYSTEM VALUE
+		SELECT id, @bot, chat FROM (
+			SELECT nextval('subscribers_id_seq') AS id, chat FROM unnest(@chats ::bigint[]) chat
+			WHERE chat NOT IN (
+				SELECT chat_id FROM subscribers WHERE ` + ofChat + `
+				UNION ALL SELECT old_chat_id FROM chat_moves WHERE bot_id = @bot AND old_chat_id = ANY(@chats ::bigint[]))
+		) fresh ORDER BY chat
 		ON CONFLICT DO NOTHING RETURNING *
 	)
 	SELECT *, false AS added FROM locked UNION ALL SELECT *, true FROM added`

@@ -80,10 +80,7 @@ func (c *LockedChats) saveMark(chat *lockedChat) error {
 	if !chat.markChanged {
 		return nil
 	}
-	digests, err := c.store.digestsOfChat(c.tx, c.botID, chat.row.ChatID)
-	if err != nil {
-		return err
-	}
+	digests := digestsOf(c.store.chatKey, append(chat.formerIDs, chat.row.ChatID))
 	if chat.mark.stands() {
 		return markErased(c.tx, c.botID, digests, chat.mark)
 	}

@@ -22,7 +22,6 @@ type Origin struct {
 // Editor changes one subscriber, whose row is locked. A choice that is
 // older than the one it would replace is dropped.
 type Editor struct {
-	tx     *gorm.DB
 	origin Origin
 	now    time.Time
 	at     stamp
@@ -69,7 +68,7 @@ func (c *LockedChats) Edit(chatID int64, origin Origin, change func(*Editor) err
 			return err
 		}
 	}
-	e := chat.editor(c.tx, origin)
+	e := chat.editor(origin)
 	if chat.mark.stands() {
 		return chat.editErased(e, change)
 	}
@@ -81,9 +80,9 @@ func (c *LockedChats) Edit(chatID int64, origin Origin, change func(*Editor) err
 }
 
 // editor works on a copy, so an edit that is not kept leaves no trace.
-func (chat *lockedChat) editor(tx *gorm.DB, origin Origin) *Editor {
+func (chat *lockedChat) editor(origin Origin) *Editor {
 	e := &Editor{
-		tx: tx, origin: origin, now: chat.now, row: chat.row.clone(), mark: chat.mark, topics: map[int64]bool{}, threads: map[int64]Thread{},
+		origin: origin, now: chat.now, row: chat.row.clone(), mark: chat.mark, topics: map[int64]bool{}, threads: map[int64]Thread{},
 	}
 	for topicID, m := range chat.subscriptions {
 		e.topics[topicID], e.threads[topicID] = m.Active, m.Thread

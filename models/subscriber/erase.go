@@ -28,9 +28,9 @@ type Erasure struct {
 	person person
 }
 
-// Erase removes all that the bots in scope know of a chat, but for a keyed digest
-// of its id, which keeps imports and scripts from bringing it back. No bot need
-// know the chat yet. It needs EraseSubscribers.
+// Erase removes all that the bots in scope know of a chat, but for a keyed digest of its
+// id, which keeps imports and scripts from bringing it back, and for a time the encrypted
+// id, which tells them. No bot need know the chat yet. It needs EraseSubscribers.
 // It takes several commits and waits for imports, so call it outside any transaction.
 func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID int64, scope Scope) (erasure Erasure, err error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EraseSubscribers, botID); err != nil {
@@ -78,7 +78,7 @@ func (s *Store) eraseFrom(tx *gorm.DB, actor account.Actor, bots []BotName, aske
 		if mark.LastUpdateID, err = lastUpdateID(tx, b.ID); err != nil {
 			return erasure, err
 		}
-		found, err := s.eraseRows(tx, b.ID, erasure.person, mark)
+		found, err := s.eraseRows(tx, b.ID, erasure.person, mark, b.ID == askedBotID)
 		if err != nil {
 			return erasure, err
 		}
@@ -107,9 +107,13 @@ func beginErasure(tx *gorm.DB, botIDs []int64, chatID int64) (erasure Erasure, e
 	return erasure, err
 }
 
-// eraseRows reports whether the bot stored anything.
-func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, mark erasureMark) (found bool, err error) {
+// eraseRows reports whether the bot stored anything. asked says that the request named this bot.
+func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, mark erasureMark, asked bool) (found bool, err error) {
 	rows, err := s.rowsOf(tx, botID, p, "FOR UPDATE")
+	if err != nil {
+		return false, err
+	}
+	news, err := s.erasureIsNews(tx, botID, p, asked)
 	if err != nil {
 		return false, err
 	}
@@ -126,7 +130,10 @@ func (s *Store) eraseRows(tx *gorm.DB, botID int64, p person, mark erasureMark) 
 		}
 		found = found || erased.RowsAffected > 0
 	}
-	return found, markErased(tx, botID, digestsOf(s.chatKey, p.chatIDs), mark)
+	if err := markErased(tx, botID, digestsOf(s.chatKey, p.chatIDs), mark); err != nil || !news {
+		return found, err
+	}
+	return found, s.listErasure(tx, botID, p)
 }
 
 // eraseAsOf repeats, for one bot, an erasure of a past time. The topics that the
@@ -152,7 +159,7 @@ func (s *Store) eraseAsOf(tx *gorm.DB, botID, chatID int64, mark erasureMark) (E
 		// All that is stored came after the erasure.
 		return Erasure{}, s.RecordOptOut(tx, botID, chat.ChatID, EveryTopic, mark.At)
 	}
-	if _, err := s.eraseRows(tx, botID, erasure.person, mark); err != nil {
+	if _, err := s.eraseRows(tx, botID, erasure.person, mark, false); err != nil {
 		return erasure, err
 	}
 	for topicID, choice := range joined {

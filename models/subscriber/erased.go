@@ -23,10 +23,7 @@ const ErasedReplyPrefix = "unkept"
 // is under way. Whatever reads chats and then writes their ids elsewhere calls
 // it first, before it locks any row, or an erasure could fall in between.
 func BlockErasures(tx *gorm.DB, botID int64) error {
-	if err := tx.Exec(`SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`, botID).Error; err != nil {
-		return fmt.Errorf("wait for erasures of bot %d: %w", botID, err)
-	}
-	return nil
+	return models.ExecLater(tx, fmt.Sprintf("wait for erasures of bot %d", botID), `SELECT pg_advisory_xact_lock_shared(`+erasureLock+`)`, botID)
 }
 
 const erasureLock = `hashtextextended('erase chats', ?)`
@@ -50,22 +47,16 @@ func formerIDs(tx *gorm.DB, botID int64, chatIDs []int64) (former, present []int
 	return former, present, nil
 }
 
-// digestsOfChat returns the digests of all the ids that a chat has had.
-func (s *Store) digestsOfChat(tx *gorm.DB, botID, chatID int64) ([][]byte, error) {
-	former, _, err := formerIDs(tx, botID, []int64{chatID})
-	return digestsOf(s.chatKey, append(former, chatID)), err
-}
-
 // erasureOf returns a chat's mark, which is zero if it is not erased. An erasure stands until the
 // person subscribes again, even if they have written to the bot meanwhile.
 func (s *Store) erasureOf(tx *gorm.DB, botID, chatID int64) (erasureMark, error) {
-	digests, err := s.digestsOfChat(tx, botID, chatID)
+	former, _, err := formerIDs(tx, botID, []int64{chatID})
 	if err != nil {
 		return erasureMark{}, err
 	}
 	latest, _, err := models.ReadOne[erasureMark](tx.Raw(`
 		SELECT erased_at AS at, last_update_id, opt_out FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[]) ORDER BY erased_at DESC LIMIT 1`,
-		botID, models.Array(digests)))
+		botID, models.Array(digestsOf(s.chatKey, append(former, chatID)))))
 	if err != nil {
 		return erasureMark{}, fmt.Errorf("look for an erased chat: %w", err)
 	}

@@ -1,7 +1,6 @@
 package subscriber
 
 import (
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -47,22 +46,15 @@ func (m erasureMark) knowing(earlier stamp) erasureMark {
 
 // markErased marks digests, unless they have a later erasure.
 func markErased(tx *gorm.DB, botID int64, digests [][]byte, mark erasureMark) error {
-	err := tx.Exec(`
+	return models.ExecLater(tx, "mark a chat as erased", `
 		INSERT INTO erased_chats AS e (bot_id, digest, erased_at, last_update_id, opt_out)
 		SELECT ?, unnest(?::bytea[]), ?, ?, CASE WHEN ? THEN ?::jsonb END
 		ON CONFLICT (bot_id, digest) DO UPDATE
 		SET erased_at = excluded.erased_at, last_update_id = excluded.last_update_id, opt_out = COALESCE(excluded.opt_out, e.opt_out)
 		WHERE (excluded.erased_at, excluded.last_update_id) >= (e.erased_at, e.last_update_id)`,
-		botID, models.Array(digests), mark.At, mark.LastUpdateID, mark.OptOut.Left, models.JSON(mark.OptOut)).Error
-	if err != nil {
-		return fmt.Errorf("mark a chat as erased: %w", err)
-	}
-	return nil
+		botID, models.Array(digests), mark.At, mark.LastUpdateID, mark.OptOut.Left, models.JSON(mark.OptOut))
 }
 
 func liftErasure(tx *gorm.DB, botID int64, digests [][]byte) error {
-	if err := tx.Table("erased_chats").Where("bot_id = ? AND digest = ANY(?::bytea[])", botID, models.Array(digests)).Delete(nil).Error; err != nil {
-		return fmt.Errorf("take an erased chat back: %w", err)
-	}
-	return nil
+	return models.ExecLater(tx, "take an erased chat back", `DELETE FROM erased_chats WHERE bot_id = ? AND digest = ANY(?::bytea[])`, botID, models.Array(digests))
 }

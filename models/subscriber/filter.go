@@ -3,6 +3,7 @@ package subscriber
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -18,6 +19,8 @@ type Filter struct {
 	Status   Status
 	Topic    string
 	Language string
+	// UpdatedSince is an RFC 3339 time, after which a chat must have changed.
+	UpdatedSince string
 }
 
 // criteria is a Filter that has been checked.
@@ -26,11 +29,24 @@ type criteria struct {
 	search string
 	// statuses are those that a chat may have.
 	statuses []Status
-	// topicID is zero for any topic. With leftTopic, the chats are those that have left it.
-	topicID   int64
-	leftTopic bool
-	language  string
+	// topicID is zero for any topic.
+	topicID  int64
+	tie      topicTie
+	language string
+	// byChange says that a chat must have changed after since. Only then are there departures.
+	byChange   bool
+	since      time.Time
+	departures []DepartureStatus
 }
+
+// topicTie is what a chat must have to do with the filter's topic.
+type topicTie int
+
+const (
+	hasTopic topicTie = iota
+	leftTopic
+	hasOrLeftTopic
+)
 
 func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
 	c = criteria{botID: botID, statuses: []Status{StatusActive, StatusUnsubscribed, StatusBlocked, StatusUnreachable}}
@@ -49,7 +65,17 @@ func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
 		}
 		c.topicID = topic.ID
 	}
-	switch {
+	if c.byChange = f.UpdatedSince != ""; c.byChange {
+		if c.since, err = parseUpdatedSince(f.UpdatedSince); err != nil {
+			return c, err
+		}
+	}
+	switch departure := DepartureStatus(f.Status); {
+	case f.Status == "" && c.byChange:
+		// Who has left the topic is what a script most needs to hear.
+		c.tie, c.departures = hasOrLeftTopic, departureStatuses
+	case slices.Contains(departureStatuses, departure):
+		c.statuses, c.departures = []Status{}, []DepartureStatus{departure}
 	case f.Status == "" && f.Topic == "":
 	case f.Status == "":
 		c.statuses = []Status{StatusActive, StatusBlocked, StatusUnreachable}
@@ -57,7 +83,7 @@ func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
 		return c, models.Invalid("status", "%.40q is not a status. Use active, unsubscribed, blocked or unreachable.", f.Status)
 	case f.Status == StatusUnsubscribed && f.Topic != "":
 		// With a topic, "unsubscribed" means those who left that topic. They may have another.
-		c.statuses, c.leftTopic = []Status{StatusActive, StatusUnsubscribed}, true
+		c.statuses, c.tie = []Status{StatusActive, StatusUnsubscribed}, leftTopic
 	default:
 		c.statuses = []Status{f.Status}
 	}
@@ -70,27 +96,42 @@ func (f Filter) rows(tx *gorm.DB, botID, belowID int64) (clause.Expr, error) {
 	if err != nil {
 		return clause.Expr{}, err
 	}
+	if len(c.statuses) == 0 {
+		return clause.Expr{}, models.Invalid("status", "%q chats are only in the API's list, with updated_since.", f.Status)
+	}
 	if err := preferIndexes(tx); err != nil {
 		return clause.Expr{}, err
 	}
+	test := c.test()
+	if c.byChange {
+		// The first part spares most rows the second.
+		test = gorm.Expr(`? AND s.changed_in >= (SELECT min(began_at) FROM subscriber_changes WHERE bot_id = ? AND last_at > ?) AND `+updatedAtSQL+` > ?`,
+			test, botID, c.since, c.since)
+	}
 	if chatID := ReadChatReference(c.search).ID; chatID != 0 {
 		return gorm.Expr(`SELECT * FROM (SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? OFFSET 0) s WHERE s.id < ? AND ?`,
-			botID, chatID, belowID, c.test()), nil
+			botID, chatID, belowID, test), nil
 	}
 	lookup, err := sparsest(tx, c.lookups(), belowID)
-	if c.search == "" {
-		return walkBlocks(lookup, c.test(), belowID), err
-	}
-	return walkBlocks(lookup, gorm.Expr(`? AND (?)`, c.test(), hasName(c.search)), belowID), err
+	return walkBlocks(lookup, test, belowID), err
 }
 
-// test is true for a subscriber, s, that meets all but the search.
+// test is true for a subscriber, s, that meets all but the time.
 func (c criteria) test() clause.Expr {
 	test := c.hasStatus()
+	if chatID := ReadChatReference(c.search).ID; chatID != 0 {
+		test = gorm.Expr(`? AND s.chat_id = ?`, test, chatID)
+	} else if c.search != "" {
+		test = gorm.Expr(`? AND (?)`, test, hasName(c.search))
+	}
+	const subscription = ` FROM subscriptions WHERE topic_id = ? AND subscriber_id = s.id)`
 	switch {
-	case c.leftTopic:
-		test = gorm.Expr(`? AND (SELECT NOT active FROM subscriptions WHERE topic_id = ? AND subscriber_id = s.id)`, test, c.topicID)
-	case c.topicID != 0:
+	case c.topicID == 0:
+	case c.tie == leftTopic:
+		test = gorm.Expr(`? AND (SELECT NOT active`+subscription, test, c.topicID)
+	case c.tie == hasOrLeftTopic:
+		test = gorm.Expr(`? AND (?::bigint = ANY(s.topic_ids) OR (SELECT true`+subscription+`)`, test, c.topicID, c.topicID)
+	default:
 		test = gorm.Expr(`? AND ?::bigint = ANY(s.topic_ids)`, test, c.topicID)
 	}
 	if c.language != "" {
@@ -110,8 +151,8 @@ func (c criteria) lookups() []clause.Expr {
 	if c.search != "" {
 		lookups = append(lookups, inBlock(c.botID, hasName(c.search)))
 	}
-	if c.topicID != 0 {
-		lookups = append(lookups, subscriptionInBlock(c.topicID, !c.leftTopic))
+	if c.topicID != 0 && c.tie != hasOrLeftTopic {
+		lookups = append(lookups, subscriptionInBlock(c.topicID, c.tie == hasTopic))
 	}
 	return lookups
 }

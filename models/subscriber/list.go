@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strconv"
+	"strings"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -15,8 +18,15 @@ import (
 )
 
 // List lists a bot's subscribers, newest first.
+//
+// A script may walk the list, and then ask what has changed since the latest UpdatedAt that it saw. So no page
+// shows a later one than there was at the first, or the script would miss a change on a page that it had passed.
 func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (page models.Page[Subscriber], err error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
+		return page, err
+	}
+	var latest time.Time
+	if request.After, latest, err = s.continueWalk(ctx, botID, request.After); err != nil {
 		return page, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -29,7 +39,31 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 		})
 		return err
 	})
-	return page, err
+	if err != nil {
+		return page, err
+	}
+	for i, subscriber := range page.Items {
+		if subscriber.UpdatedAt.After(latest) {
+			page.Items[i].UpdatedAt = latest
+		}
+	}
+	if page.Next != "" {
+		page.Next += walkSeparator + strconv.FormatInt(latest.UnixMicro(), 10)
+	}
+	return page, nil
+}
+
+// walkSeparator parts the two halves of a page's Next: the last id, and the bot's latest change when the walk began.
+const walkSeparator = "-"
+
+// continueWalk takes an After apart, or begins a walk. It leaves a bad one whole, for ReadPage to refuse.
+func (s *Store) continueWalk(ctx context.Context, botID int64, after string) (afterID string, latest time.Time, err error) {
+	afterID, date, _ := strings.Cut(after, walkSeparator)
+	if micros, err := strconv.ParseInt(date, 10, 64); err == nil && afterID != "" && micros > 0 {
+		return afterID, time.UnixMicro(micros), nil
+	}
+	latest, err = s.awaitDated(ctx, botID)
+	return after, latest, err
 }
 
 // ExportList is List for a download, whose first page is audited.

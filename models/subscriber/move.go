@@ -15,15 +15,25 @@ import (
 
 // CurrentChatID follows a group to the supergroup that it became.
 func CurrentChatID(tx *gorm.DB, botID, chatID int64) (int64, error) {
-	if chatID > 0 {
-		return chatID, nil
+	moves, err := movesOf(tx, botID, []int64{chatID})
+	return cmp.Or(moves[chatID], chatID), err
+}
+
+// movesOf returns the new id of each of the chats that has moved.
+func movesOf(tx *gorm.DB, botID int64, chatIDs []int64) (map[int64]int64, error) {
+	moves := map[int64]int64{}
+	if !slices.ContainsFunc(chatIDs, func(id int64) bool { return id < 0 }) {
+		return moves, nil
 	}
-	var current int64
-	err := tx.Raw(`SELECT COALESCE((SELECT new_chat_id FROM chat_moves WHERE bot_id = ? AND old_chat_id = ?), ?)`, botID, chatID, chatID).Scan(&current).Error
+	var rows []struct{ OldChatID, NewChatID int64 }
+	err := tx.Raw(`SELECT old_chat_id, new_chat_id FROM chat_moves WHERE bot_id = ? AND old_chat_id = ANY(?::bigint[])`, botID, models.Array(chatIDs)).Scan(&rows).Error
 	if err != nil {
-		return 0, fmt.Errorf("follow a chat's move: %w", err)
+		return nil, fmt.Errorf("follow a chat's move: %w", err)
 	}
-	return current, nil
+	for _, move := range rows {
+		moves[move.OldChatID] = move.NewChatID
+	}
+	return moves, nil
 }
 
 // MoveChat records that a group has a new id, and moves its subscriber there.

@@ -66,115 +66,76 @@ func (s *Store) Put(ctx context.Context, actor account.Actor, botID, chatID int6
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return result, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
-		if chatID, result.StayedOut, err = s.put(tx, botID, chatID, changes); err != nil {
-			return err
+	result.Subscriber, err = s.changeChat(ctx, botID, func(tx *gorm.DB) (int64, error) {
+		outcomes, err := s.put(tx, botID, []BatchItem{{ChatID: chatID, Changes: changes}})
+		if err != nil {
+			return 0, err
 		}
-		result.Subscriber, err = auditChange(tx, actor, chatID, account.Deed{Action: "subscriber.put", Summary: i18n.T("Added or changed a subscriber"), BotID: botID})
-		return err
+		outcome := outcomes[0]
+		if outcome.refusal != nil {
+			return 0, outcome.refusal
+		}
+		result.StayedOut = outcome.stayedOut
+		deed := account.Deed{Action: "subscriber.put", Summary: i18n.T("Added or changed a subscriber"), BotID: botID, ChatID: outcome.chatID}
+		return outcome.chatID, AuditChat(tx, actor, deed)
 	})
 	return result, err
 }
 
-// auditChange returns a chat as a change has left it. One that stays erased has no row.
-func auditChange(tx *gorm.DB, actor account.Actor, chatID int64, deed account.Deed) (Subscriber, error) {
-	subscriber, err := subscriberOrStranger(tx, deed.BotID, chatID)
-	if err != nil {
-		return subscriber, err
+// putOutcome is what became of one item.
+type putOutcome struct {
+	// chatID differs from the item's if it is a group that has moved.
+	chatID    int64
+	stayedOut *StayedOut
+	// refusal is set for a bad item, which has changed nothing.
+	refusal *models.Error
+}
+
+// put locks the items' chats, edits them in order, and saves them together.
+func (s *Store) put(tx *gorm.DB, botID int64, items []BatchItem) ([]putOutcome, error) {
+	if err := cmp.Or(BlockErasures(tx, botID), preferIndexes(tx)); err != nil {
+		return nil, err
 	}
-	deed.ChatID = chatID
-	return subscriber, AuditChat(tx, actor, deed)
-}
-
-// BatchItem is one subscriber of a batch.
-type BatchItem struct {
-	ChatID int64 `json:"chat_id"`
-	Changes
-}
-
-// Batch is a list that yields its items one at a time. All at once, their attributes would take thrice the memory of their text.
-type Batch interface {
-	Len() int
-	Item(index int) (BatchItem, error)
-}
-
-// BatchResult is what became of a batch.
-type BatchResult struct {
-	Saved    int             `json:"saved"`
-	Rejected []BatchRejected `json:"rejected"`
-	// StayedOut are among the saved.
-	StayedOut []BatchStayedOut `json:"stayed_out"`
-}
-
-// BatchStayedOut is an item against which the person's own choice stood.
-type BatchStayedOut struct {
-	Index  int   `json:"index"`
-	ChatID int64 `json:"chat_id"`
-	StayedOut
-}
-
-// BatchRejected is an item that was refused. Index counts from 0.
-type BatchRejected struct {
-	Index  int       `json:"index"`
-	ChatID int64     `json:"chat_id"`
-	Field  string    `json:"field"`
-	Reason i18n.Text `json:"reason"`
-}
-
-// PutBatch is Put for each item. Each has its own transaction, so a bad item
-// undoes no other, and a long batch keeps no row locked against the sender.
-func (s *Store) PutBatch(ctx context.Context, actor account.Actor, botID int64, items Batch) (BatchResult, error) {
-	result := BatchResult{Rejected: []BatchRejected{}, StayedOut: []BatchStayedOut{}}
-	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
-		return result, err
-	}
-	if items.Len() > models.MaxBatch {
-		return result, models.Refuse(models.CodeTooLarge, "The batch has %d subscribers; the limit is %d.", items.Len(), models.MaxBatch)
-	}
-	// It is audited first, since it may stop halfway.
-	deed := account.Deed{Action: "subscriber.put_batch", Summary: i18n.N(items.Len(), "Put a batch of %d subscriber", "Put a batch of %d subscribers"), BotID: botID}
-	if err := account.Audit(s.db.With(ctx), actor, deed); err != nil {
-		return result, err
-	}
-	for i := range items.Len() {
-		item, err := items.Item(i)
-		if err != nil {
-			return result, err
+	var chatIDs []int64
+	for _, item := range items {
+		if models.PossibleChatID(item.ChatID) {
+			chatIDs = append(chatIDs, item.ChatID)
 		}
-		var out *StayedOut
-		err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
-			_, out, err = s.put(tx, botID, item.ChatID, item.Changes)
-			return err
-		})
+	}
+	readTopics := bot.TopicsLater(tx, botID)
+	chats, err := s.LockChats(tx, botID, chatIDs)
+	if err != nil {
+		return nil, err
+	}
+	topics, err := readTopics()
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]putOutcome, len(items))
+	for i, item := range items {
+		outcomes[i], err = chats.put(item, topics)
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
-			result.Rejected = append(result.Rejected, BatchRejected{Index: i, ChatID: item.ChatID, Field: refusal.Field, Reason: refusal.Message})
-			continue
-		}
-		if err != nil {
-			return result, err
-		}
-		result.Saved++
-		if out != nil {
-			result.StayedOut = append(result.StayedOut, BatchStayedOut{Index: i, ChatID: item.ChatID, StayedOut: *out})
+			outcomes[i].refusal = refusal
+		} else if err != nil {
+			return nil, err
 		}
 	}
-	return result, nil
+	return outcomes, chats.Save()
 }
 
-// put returns the chat's id, which differs from the one given if it is a group that has moved.
-func (s *Store) put(tx *gorm.DB, botID, chatID int64, changes Changes) (_ int64, out *StayedOut, err error) {
-	consent, err := models.OptionalText("consent", i18n.T("consent"), changes.Consent, maxConsent)
-	if err != nil {
-		return 0, nil, err
+func (c *LockedChats) put(item BatchItem, topics []bot.Topic) (outcome putOutcome, err error) {
+	consent, err := models.OptionalText("consent", i18n.T("consent"), item.Consent, maxConsent)
+	if err := cmp.Or(err, requirePossible(item.ChatID)); err != nil {
+		return outcome, err
 	}
-	err = s.Edit(tx, botID, chatID, Origin{Source: SourceAPI, Note: consent}, func(e *Editor) error {
-		chatID = e.row.ChatID
-		refused, err := e.setTopics(changes.Topics, changes.ConsentedAt)
+	outcome.chatID = c.byID[item.ChatID].row.ChatID
+	err = c.Edit(item.ChatID, Origin{Source: SourceAPI, Note: consent}, func(e *Editor) error {
+		refused, err := e.setTopics(topics, item.Topics, item.ConsentedAt)
 		if err != nil {
 			return err
 		}
-		out = e.stayedOut(refused)
-		return cmp.Or(e.setNames(changes), e.setPreferences(changes), e.setAttributes(changes.Attributes))
+		outcome.stayedOut = e.stayedOut(refused)
+		return cmp.Or(e.setNames(item.Changes), e.setPreferences(item.Changes), e.setAttributes(item.Attributes))
 	})
-	return chatID, out, err
+	return outcome, err
 }

@@ -14,7 +14,7 @@ import (
 const maxTopics = 200
 
 // setTopics returns those of the topics that the person has opted out of.
-func (e *Editor) setTopics(keys *[]string, consentedAt *time.Time) (refused []bot.Topic, err error) {
+func (e *Editor) setTopics(offered []bot.Topic, keys *[]string, consentedAt *time.Time) (refused []bot.Topic, err error) {
 	switch {
 	case consentedAt != nil && consentedAt.After(e.now.Add(clockSkew)):
 		return nil, models.Invalid("consented_at", "consented_at is in the future. Give the time at which the person agreed, with its zone.")
@@ -25,7 +25,7 @@ func (e *Editor) setTopics(keys *[]string, consentedAt *time.Time) (refused []bo
 	}
 	var wanted []int64
 	for _, key := range *keys {
-		topic, err := ChosenTopic(e.tx, e.row.BotID, "topics", key)
+		topic, err := chosenAmong(offered, "topics", key)
 		if err != nil {
 			return nil, err
 		}

@@ -18,24 +18,20 @@ func (s *Store) Restore(ctx context.Context, actor account.Actor, botID, chatID 
 	if err := actor.RequireOnBot(account.EditSubscribers, botID); err != nil {
 		return subscriber, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+	return s.changeChat(ctx, botID, func(tx *gorm.DB) (int64, error) {
 		chat, found, err := lockRow(tx, botID, chatID)
 		switch {
 		case err != nil:
-			return err
+			return 0, err
 		case !found:
-			return errNoSubscriber
+			return 0, errNoSubscriber
 		case chat.Reach == Blocked:
-			return models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
+			return 0, models.Conflict("This chat has blocked or removed the bot, and only it can undo that.")
 		case chat.Reach == Unreachable:
-			if err := chat.restore(tx, actor); err != nil {
-				return err
-			}
+			return chatID, chat.restore(tx, actor)
 		}
-		subscriber, err = Find(tx, botID, chatID)
-		return err
+		return chatID, nil
 	})
-	return subscriber, err
 }
 
 // restore records no choice, so a block that is dated earlier and read later still counts.

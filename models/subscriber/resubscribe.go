@@ -75,10 +75,10 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.EditSubscribers, botID); err != nil {
 		return subscriber, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+	return s.changeChat(ctx, botID, func(tx *gorm.DB) (int64, error) {
 		topic, err := ChosenTopic(tx, botID, "topic", request.Topic)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		consent, consentErr := RequiredConsent(request.Consent)
 		err = s.Edit(tx, botID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorReasonNote, actor.Name, consent)}, func(e *Editor) (err error) {
@@ -96,11 +96,9 @@ func (s *Store) Resubscribe(ctx context.Context, actor account.Actor, botID, cha
 			return e.undo(topic.ID)
 		})
 		if err != nil {
-			return err
+			return 0, err
 		}
 		summary := i18n.T("Undid the unsubscribe of a chat from %q", topic.Key)
-		subscriber, err = auditChange(tx, actor, chatID, account.Deed{Action: "subscriber.resubscribe", Summary: summary, BotID: botID})
-		return err
+		return chatID, AuditChat(tx, actor, account.Deed{Action: "subscriber.resubscribe", Summary: summary, BotID: botID, ChatID: chatID})
 	})
-	return subscriber, err
 }

@@ -5,7 +5,6 @@ package subscriber
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 
 	"gorm.io/gorm"
 
@@ -38,9 +37,5 @@ func NewStore(db *models.DB, chatKey installation.ChatKey, imports Imports) *Sto
 // can grow a thousandfold in seconds. A query plan cached, or statistics gathered,
 // while they were small would scan them whole.
 func preferIndexes(tx *gorm.DB) error {
-	err := tx.Exec(`SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`).Error
-	if err != nil {
-		return fmt.Errorf("set planner options: %w", err)
-	}
-	return nil
+	return models.ExecLater(tx, "set planner options", `SELECT set_config('enable_seqscan', 'off', true), set_config('plan_cache_mode', 'force_custom_plan', true)`)
 }

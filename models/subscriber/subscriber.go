@@ -75,6 +75,8 @@ type Subscriber struct {
 	Attributes Attributes `json:"attributes" gorm:"serializer:json"`
 	WroteAt    *time.Time `json:"wrote_at"`
 	CreatedAt  time.Time  `json:"created_at"`
+	// UpdatedAt is when one of the fields above last changed.
+	UpdatedAt time.Time `json:"updated_at"`
 }
 
 // subscriberOrStranger gives a chat that the bot does not know as one without topics.
@@ -117,7 +119,7 @@ func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
 	return tx.Raw(`
 		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
 			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, `+statusSQL+` AS status,
-			`+topicKeysSQL+` AS topics
+			`+topicKeysSQL+` AS topics, `+updatedAtSQL+` AS updated_at
 		FROM (`+rows+`) s`, args...)
 }
 
@@ -143,13 +145,21 @@ const MaxQuoted = 64
 
 // ChosenTopic finds a topic that a person named in field.
 func ChosenTopic(tx *gorm.DB, botID int64, field, key string) (bot.Topic, error) {
+	topics, err := bot.Topics(tx, botID)
+	if err != nil {
+		return bot.Topic{}, err
+	}
+	return chosenAmong(topics, field, key)
+}
+
+func chosenAmong(topics []bot.Topic, field, key string) (bot.Topic, error) {
 	if key == "" {
 		return bot.Topic{}, models.Invalid(field, "Choose a topic: people consent to topics, so there is no sending to everyone.")
 	}
 	key = models.Storable(key, 2*MaxQuoted)
-	topic, err := bot.FindTopic(tx, botID, key)
-	if models.CodeOf(err) != "" {
+	topic, found := bot.TopicAmong(topics, key)
+	if !found {
 		return topic, models.Invalid(field, "This bot has no topic %q.", key)
 	}
-	return topic, err
+	return topic, nil
 }

@@ -29,39 +29,40 @@ func (s *Store) Unsubscribe(ctx context.Context, actor account.Actor, botID, cha
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.UnsubscribeChats, botID); err != nil {
 		return result, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+	result.Subscriber, err = s.changeChat(ctx, botID, func(tx *gorm.DB) (presentID int64, err error) {
 		bots, err := botsInScope(tx, actor, botID, EveryBot)
 		if err != nil {
-			return err
+			return 0, err
 		}
 		known := idsOf(bots)
 		for _, id := range otherBotIDs {
 			if !slices.Contains(known, id) {
-				return models.Invalid("other_bot_ids", "There is no bot %d that this request can cover.", id)
+				return 0, models.Invalid("other_bot_ids", "There is no bot %d that this request can cover.", id)
 			}
 		}
 		for _, b := range bots {
 			switch {
 			case b.ID == botID:
-				result.Subscriber, err = s.optOut(tx, actor, b, chatID, topicKey)
+				presentID, err = s.optOut(tx, actor, b, chatID, topicKey)
 			case slices.Contains(otherBotIDs, b.ID):
 				_, err = s.optOut(tx, actor, b, chatID, "")
 			default:
 				continue
 			}
 			if err != nil {
-				return err
+				return 0, err
 			}
 			result.From = append(result.From, b)
 		}
 		w, err := whereabouts(tx, actor, botID, chatID)
 		result.OtherBots = w.Subscribed()
-		return err
+		return presentID, err
 	})
 	return result, err
 }
 
-func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (Subscriber, error) {
+// optOut returns the chat's present id.
+func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64, topicKey string) (int64, error) {
 	deed := account.Deed{Action: "subscriber.unsubscribe", Summary: i18n.T("Unsubscribed a chat from every topic of %s", b.Handle()), BotID: b.ID}
 	err := s.Edit(tx, b.ID, chatID, Origin{Source: SourceSupport, Note: fmt.Sprintf(actorNote, actor.Name)}, func(e *Editor) (err error) {
 		chatID = e.row.ChatID
@@ -84,7 +85,8 @@ func (s *Store) optOut(tx *gorm.DB, actor account.Actor, b BotName, chatID int64
 		return nil
 	})
 	if err != nil {
-		return Subscriber{}, err
+		return 0, err
 	}
-	return auditChange(tx, actor, chatID, deed)
+	deed.ChatID = chatID
+	return chatID, AuditChat(tx, actor, deed)
 }

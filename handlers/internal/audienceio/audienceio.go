@@ -20,7 +20,7 @@ import (
 func Filter(c echo.Context) subscriber.Filter {
 	return subscriber.Filter{
 		Search: c.QueryParam("search"), Status: subscriber.Status(c.QueryParam("status")),
-		Topic: c.QueryParam("topic"), Language: c.QueryParam("language"),
+		Topic: c.QueryParam("topic"), Language: c.QueryParam("language"), UpdatedSince: c.QueryParam("updated_since"),
 	}
 }
 

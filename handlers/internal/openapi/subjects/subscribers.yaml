@@ -9,11 +9,13 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: List the subscribers
+      description: "The newest come first. With `updated_since` the earliest change comes first, and erased chats and the former ids of groups are listed too."
       parameters:
         - {name: search, in: query, schema: {type: string}, description: "A chat id, a username or a name."}
-        - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriberStatus"}}
-        - {name: topic, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {type: string, enum: [active, unsubscribed, blocked, unreachable, erased, moved]}, description: "`erased` and `moved` need `updated_since`."}
+        - {name: topic, in: query, schema: {type: string}, description: "With `updated_since` and no `status`, those who have left it are listed too."}
         - {name: language, in: query, schema: {type: string}}
+        - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only what changed after it. Pass the latest `updated_at` that this list has shown, or the time just before the previous call."}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
       responses:
@@ -27,7 +29,7 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: Add or change many subscribers
-      description: "Up to 1,000 items and 16 MiB. A bad item is reported, and the others are saved."
+      description: "Up to 1,000 items and 16 MiB. They are applied in order. A bad item is reported, and the others are saved."
       requestBody:
         required: true
         content: {application/json: {schema: {type: array, items: {$ref: "#/components/schemas/BatchItem"}}}}
@@ -75,6 +77,7 @@ paths:
         - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriberStatus"}}
         - {name: topic, in: query, schema: {type: string}}
         - {name: language, in: query, schema: {type: string}}
+        - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only the subscribers that changed after it. The file has no erased chats."}
       responses:
         "200":
           description: A file.
@@ -385,7 +388,7 @@ components:
     Subscriber:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at]
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, updated_at]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
@@ -401,9 +404,20 @@ components:
         attributes: {type: object, additionalProperties: {type: string}}
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time, description: When one of the fields above last changed.}
         stayed_out: {$ref: "#/components/schemas/StayedOut"}
         unsubscribed_from: {type: array, items: {$ref: "#/components/schemas/ChatBot"}, description: "Only in the answer to an opt-out: the bots that it covers."}
         other_bots: {type: array, items: {$ref: "#/components/schemas/ChatBot"}, description: "Only in the answer to an opt-out: the other bots that the chat is still subscribed to."}
+    Departure:
+      description: An id that has no subscriber any more. It is listed only with `updated_since`, and an erased one for 30 days.
+      type: object
+      additionalProperties: false
+      required: [chat_id, status, updated_at]
+      properties:
+        chat_id: {type: integer, format: int64}
+        status: {type: string, enum: [erased, moved]}
+        moved_to: {type: integer, format: int64, description: The id of the supergroup that a group became.}
+        updated_at: {type: string, format: date-time}
     ChatBot:
       type: object
       additionalProperties: false
@@ -468,7 +482,7 @@ components:
     SubscriberDetail:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, consents, last_result]
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, updated_at, consents, last_result]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
@@ -484,6 +498,7 @@ components:
         attributes: {type: object, additionalProperties: {type: string}}
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
+        updated_at: {type: string, format: date-time, description: When one of the fields above last changed.}
         consents: {type: array, items: {$ref: "#/components/schemas/Consent"}}
         last_result: {anyOf: [{$ref: "#/components/schemas/Received"}, {type: "null"}], description: Its copy of the latest broadcast that it was in.}
     SubscriberChanges:
@@ -679,8 +694,17 @@ components:
       additionalProperties: false
       required: [items, next]
       properties:
-        items: {type: array, items: {$ref: "#/components/schemas/Subscriber"}}
+        items: {type: array, items: {anyOf: [{$ref: "#/components/schemas/Departure"}, {$ref: "#/components/schemas/Subscriber"}]}}
         next: {type: string, description: Empty on the last page.}
+        missing_erasures: {$ref: "#/components/schemas/MissingErasures"}
+    MissingErasures:
+      description: Only if `updated_since` is more than 30 days ago.
+      type: object
+      additionalProperties: false
+      required: [before, message]
+      properties:
+        before: {type: string, format: date-time, description: Erasures before this time may be missing.}
+        message: {type: string}
     GrowthDayPage:
       type: object
       additionalProperties: false
