@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -33,25 +34,32 @@ func (q query) countGroups(tx *gorm.DB) (groups []countedGroup, err error) {
 	for i, rule := range q.definition.rules() {
 		meeting = append(meeting, gorm.Expr(`COALESCE(sum(s.chats) FILTER (WHERE `+subscriber.InReachSQL+` AND ?), 0)`, cohort.meets(rule, q.definition.sideOf(i))))
 	}
-	err = tx.Transaction(func(tx *gorm.DB) error {
-		if err := q.preparePlanner(tx, cohort.size); err != nil {
-			return err
-		}
-		err := tx.Raw(`
+	err = q.whileCounting(tx, cohort.size, func(tx *gorm.DB) error {
+		return tx.Raw(`
 			SELECT ? AS failed_check, language, timezone, quiet_hours, sum(chats) AS recipients, min(first_id) AS first_id, jsonb_build_array(?) AS meeting
 			FROM (?) s GROUP BY 1, 2, 3, 4
 			UNION ALL
-			SELECT ?, '', '', '', count(*), 0, '[]' FROM subscriptions m WHERE topic_id = ? AND NOT `+subscriber.SubscribedSQL,
-			failed, join(meeting, `, `), cohort.gather(), unsubscribed, q.topicID).Scan(&groups).Error
-		if err != nil {
-			return err
-		}
-		return errCounted
+			SELECT ?, '', '', '', count(*), 0, '[]' FROM (?) m WHERE NOT `+subscriber.SubscribedSQL+` AND ?`,
+			failed, join(meeting, `, `), cohort.gather(), unsubscribed, q.subscriptions(), q.subscriptionInSheet()).Scan(&groups).Error
 	})
-	if !errors.Is(err, errCounted) {
+	if err != nil {
 		return nil, fmt.Errorf("count the audience: %w", err)
 	}
 	return groups, nil
+}
+
+// whileCounting runs a read with the planner prepared for a count.
+func (q query) whileCounting(tx *gorm.DB, size reading, read func(tx *gorm.DB) error) error {
+	err := tx.Transaction(func(tx *gorm.DB) error {
+		if err := q.preparePlanner(tx, size); err != nil {
+			return err
+		}
+		return cmp.Or(read(tx), errCounted)
+	})
+	if errors.Is(err, errCounted) {
+		return nil
+	}
+	return err
 }
 
 const (

@@ -28,6 +28,9 @@ type Definition struct {
 	// A chat must meet every rule of Include, and none of Exclude.
 	Include []Rule `json:"include,omitempty"`
 	Exclude []Rule `json:"exclude,omitempty"`
+	// SheetID narrows the audience to the chats of a broadcast's sheet. The broadcast sets it as it is read.
+	// It is no part of the JSON, so no segment holds one, and no edit of the audience drops one.
+	SheetID int64 `json:"-"`
 }
 
 // The parts of a definition that are edited separately.
@@ -112,6 +115,7 @@ func inlineSegment(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
 	} else if len(d.Languages) > 0 {
 		saved.Include = append(saved.Include, Rule{Kind: RuleLanguage, Values: d.Languages})
 	}
+	saved.SheetID = d.SheetID
 	saved.Include = append(saved.Include, d.Include...)
 	saved.Exclude = append(saved.Exclude, d.Exclude...)
 	return saved, nil

@@ -31,22 +31,19 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
 		return Standing{}, err
 	}
-	subscriptions := subscriptionsAt(asOf)
-	chat := gorm.Expr(`SELECT *, ARRAY(SELECT topic_id FROM ? m WHERE active) AS topic_ids FROM ? s WHERE bot_id = ? AND chat_id = ?`,
-		subscriptions, subscriber.TableAt(asOf), botID, chatID)
+	chat := gorm.Expr(`? AND chat_id = ?`, q.subscribers(), chatID)
 	type result struct {
 		FailedCheck       int
 		Language          string
 		Since, ReachSince *time.Time
 	}
-	row, found, err := models.ReadOne[result](tx.Raw(`
-		SELECT ? AS failed_check, s.language, m.since, s.reach_since
-		FROM ? LEFT JOIN LATERAL ? m ON m.topic_id = ?`, q.failedCheck(), q.from(chat, fewChats), subscriptions, q.topicID))
+	row, found, err := models.ReadOne[result](tx.Raw(`SELECT ? AS failed_check, s.language, m.since, s.reach_since FROM ?`,
+		q.failedCheck(), q.withSubscriptionThen(q.from(chat, fewChats), fewChats)))
 	if err != nil {
 		return Standing{}, fmt.Errorf("explain the audience: %w", err)
 	}
 	if !found {
-		return Standing{Exclusion: Exclusion{CauseStranger, i18n.T("Not known to this bot"), i18n.T("not known to this bot")}}, nil
+		return Standing{Exclusion: stranger}, nil
 	}
 	standing := Standing{Included: row.FailedCheck == included, Language: row.Language}
 	if !standing.Included {
@@ -57,9 +54,30 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 		standing.Since = row.Since
 	case CauseBlocked, CauseUnreachable:
 		standing.Since = row.ReachSince
+	case CauseNotInSheet:
+		standing.Exclusion, err = whyNotInSheet(tx, d.SheetID, chatID, standing.Exclusion)
 	default:
 	}
-	return standing, nil
+	return standing, err
+}
+
+var stranger = Exclusion{CauseStranger, i18n.T("Not known to this bot"), i18n.T("not known to this bot")}
+
+// subscribers is a query of the bot's subscribers, as they were at asOf if that is set.
+func (q query) subscribers() sql {
+	if q.asOf == nil {
+		return gorm.Expr(`SELECT * FROM subscribers WHERE bot_id = ?`, q.botID)
+	}
+	return gorm.Expr(`SELECT *, ARRAY(SELECT topic_id FROM ? m WHERE active) AS topic_ids FROM ? s WHERE bot_id = ?`,
+		subscriptionsAt(*q.asOf), subscriber.TableAt(*q.asOf), q.botID)
+}
+
+// withSubscriptionThen is withSubscription for those of subscribers.
+func (q query) withSubscriptionThen(from sql, size reading) sql {
+	if q.asOf == nil {
+		return q.withSubscription(from, size)
+	}
+	return gorm.Expr(`? LEFT JOIN LATERAL ? m ON m.topic_id = ?`, from, subscriptionsAt(*q.asOf), q.topicID)
 }
 
 // subscriptionsAt rebuilds the subscriptions of the subscriber s.

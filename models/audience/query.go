@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/datasheet"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
@@ -38,11 +39,14 @@ const (
 	CauseStranger      Cause = "stranger"
 	CauseNotSubscribed Cause = "not_subscribed"
 	CauseUnsubscribed  Cause = "unsubscribed"
+	CauseNotInSheet    Cause = "not_in_sheet"
 	CauseBlocked       Cause = "blocked"
 	CauseUnreachable   Cause = "unreachable"
 	CauseLate          Cause = "late"
 	CauseLanguage      Cause = "language"
 	CauseSegment       Cause = "segment"
+	// CauseLeftAtLaunch is for a sheet's row whose chat passed every check at the launch, and got no copy.
+	CauseLeftAtLaunch Cause = "left_at_launch"
 )
 
 // Exclusion is one reason for leaving a chat out.
@@ -76,6 +80,8 @@ type query struct {
 	lowered map[string]string
 	// cursors has the last subscriber who was enqueued, for the earlierBroadcasts that have more to come.
 	cursors map[int64]int64
+	// sheetRows is the size of the definition's sheet.
+	sheetRows int64
 }
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
@@ -101,6 +107,13 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 	}
 	if q.cursors, err = readCursors(tx, q.earlierBroadcasts()); err != nil {
 		return q, err
+	}
+	if d.SheetID != 0 {
+		sheet, err := datasheet.Find(tx, d.SheetID)
+		if err != nil {
+			return q, err
+		}
+		q.sheetRows = sheet.Rows
 	}
 	q.zone, err = bot.FindZone(tx, botID)
 	return q, err
@@ -166,10 +179,11 @@ func (q query) midnight(date string) time.Time {
 // ruleTest gives the SQL that is true for a chat that meets a rule.
 type ruleTest func(Rule, side) sql
 
-// The indexes of the checks that only a chat without the topic fails.
+// The indexes of the checks that nobody in fromSubscribed fails.
 const (
 	neverSubscribed = iota
 	unsubscribed
+	notInSheet
 	checksOfSubscription
 )
 
@@ -179,6 +193,7 @@ func (q query) checks(meets ruleTest) []check {
 	checks := []check{
 		{Exclusion{CauseNotSubscribed, i18n.T("Not subscribed to the topic"), i18n.T("not subscribed to the topic")}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
 		{Exclusion{CauseUnsubscribed, i18n.T("Unsubscribed from the topic"), i18n.T("unsubscribed from the topic")}, gorm.Expr(`NOT ` + subscriber.SubscribedSQL)},
+		{Exclusion{CauseNotInSheet, i18n.T("Not in the sheet"), i18n.T("not in the sheet")}, not(q.inSheet(fewChats))},
 		{Exclusion{CauseBlocked, i18n.T("Blocked the bot"), i18n.T("blocked the bot")}, gorm.Expr(`s.reach = 'blocked'`)},
 		{Exclusion{CauseUnreachable, i18n.T("Could not be reached"), i18n.T("could not be reached")}, gorm.Expr(`s.reach = 'unreachable'`)},
 	}

@@ -48,8 +48,8 @@ func Members(tx *gorm.DB, botID int64, d Definition, asOf time.Time, afterID int
 	// OFFSET 0 keeps the join a lookup by id, whatever the statistics say.
 	chunk := gorm.Expr(`
 		SELECT s.*, m.active, m.since
-		FROM (SELECT * FROM subscriptions WHERE topic_id = ? AND subscriber_id > ? ORDER BY subscriber_id LIMIT ?) m,
-			LATERAL (SELECT * FROM subscribers WHERE id = m.subscriber_id OFFSET 0) s`, q.topicID, afterID, limit)
+		FROM (SELECT * FROM (?) m WHERE subscriber_id > ? ORDER BY subscriber_id LIMIT ?) m,
+			LATERAL (SELECT * FROM subscribers WHERE id = m.subscriber_id OFFSET 0) s`, q.subscriptions(), afterID, limit)
 	err = tx.Raw(`
 		SELECT s.id, s.chat_id, s.timezone, s.quiet_hours, ? AS failed_check
 		FROM ?, LATERAL (SELECT s.active, s.since) m ORDER BY s.id`, q.failedCheck(), q.from(chunk, fewChats)).Scan(&rows).Error

@@ -39,7 +39,11 @@ func newRuleCounts(d Definition, groups []countedGroup) RuleCounts {
 // UnmatchedExclusions words each exclusion that nobody meets. Its value may be misspelt. d is what was counted.
 func (e Estimate) UnmatchedExclusions(d Definition) (warnings []i18n.Text) {
 	for i, count := range e.rules.Exclude {
-		if count.Chats == 0 {
+		switch {
+		case count.Chats > 0:
+		case d.SheetID != 0:
+			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the sheet has no chats that %s.", d.Exclude[i].condition(excluding)))
+		default:
 			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the topic has no chats that %s.", d.Exclude[i].condition(excluding)))
 		}
 	}

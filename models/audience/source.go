@@ -77,6 +77,9 @@ func leftJoin(from, rows sql, alias, on string, size reading) sql {
 
 // topicSize says how many chats a statement about the whole topic reads.
 func (q query) topicSize(tx *gorm.DB) (reading, error) {
+	if q.hasSmallSheet() {
+		return fewChats, nil
+	}
 	large, err := subscriber.TopicExceeds(tx, q.topicID, smallTopic)
 	if large {
 		return manyChats, err
@@ -86,6 +89,9 @@ func (q query) topicSize(tx *gorm.DB) (reading, error) {
 
 // fromTopic is fromSubscribed for all who have the topic now.
 func (q query) fromTopic(size reading) sql {
+	if q.hasSmallSheet() {
+		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(?))`, q.sheetSubscribers()), size)
+	}
 	if size == fewChats {
 		return q.fromSubscribed(gorm.Expr(`id = ANY(ARRAY(SELECT subscriber_id FROM subscriptions WHERE topic_id = ? AND active))`, q.topicID), size)
 	}
@@ -93,12 +99,18 @@ func (q query) fromTopic(size reading) sql {
 	return q.fromSubscribed(gorm.Expr(fmt.Sprintf(`bot_id = %d`, q.botID)), size)
 }
 
-// fromSubscribed is from for those who have the topic now and meet a condition. It joins the subscription, m, only if a rule reads it.
+// fromSubscribed is from for those who have the topic now, are in the sheet if there is one, and meet a condition.
+// It joins the subscription, m, only if a rule reads it.
 func (q query) fromSubscribed(condition sql, size reading) sql {
-	from := q.from(gorm.Expr(fmt.Sprintf(`SELECT * FROM subscribers WHERE ? AND %d::bigint = ANY(topic_ids)`, q.topicID), condition), size)
+	from := q.from(gorm.Expr(fmt.Sprintf(`SELECT * FROM subscribers s WHERE ? AND %d::bigint = ANY(topic_ids) AND ?`, q.topicID), condition, q.inSheet(size)), size)
 	if !slices.ContainsFunc(q.definition.rules(), Rule.readsJoinDate) {
 		return from
 	}
+	return q.withSubscription(from, size)
+}
+
+// withSubscription adds to a FROM clause of subscribers, s, their subscription to the topic, m.
+func (q query) withSubscription(from sql, size reading) sql {
 	return leftJoin(from, gorm.Expr(fmt.Sprintf(`SELECT * FROM subscriptions WHERE topic_id = %d`, q.topicID)), "m", `subscriber_id = s.id`, size)
 }
 
