@@ -131,8 +131,12 @@ func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, err
 			notes = append(notes, i18n.T("Copies that got a file from the correction to version %d keep it: no edit can remove a file.", added))
 		}
 		edited := sent.EditedTo(next)
-		if _, err := content.Compile(edited); err != nil {
+		template, err := content.Compile(edited)
+		if err != nil {
 			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, models.MessageOf(err))
+		}
+		if err := b.refuseNewMisfits(tx, template, number, b.toCorrect(version)); err != nil {
+			return nil, err
 		}
 		if !slices.Equal(edited.Media, next.Media) {
 			notes = append(notes, i18n.T("Copies of version %d keep their attachments as they are: an edit can only add a single file to a text, or swap one for another.", number))
@@ -169,10 +173,11 @@ func (b Broadcast) requireFitWithAddedFile(tx *gorm.DB, sent content.Content, fr
 	if added == 0 {
 		return 0, nil
 	}
-	if _, err := content.Compile(latest.EditedTo(next)); err != nil {
+	template, err := content.Compile(latest.EditedTo(next))
+	if err != nil {
 		return 0, models.Conflict("The correction to version %d added a file, which no edit can remove, and version %d does not fit under it. %s", added, to, models.MessageOf(err))
 	}
-	return added, nil
+	return added, b.refuseNewMisfits(tx, template, from, b.toCorrect(to))
 }
 
 func hasButtons(c content.Content) bool {

@@ -72,6 +72,9 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 			}
 			request.Recipients = counted.Recipients
 		}
+		if err := b.requireSheetSettled(tx); err != nil {
+			return err
+		}
 		existing, err := b.approval(tx)
 		if err != nil || (existing != nil && !existing.Outgrown(request.Recipients)) {
 			return err

@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,6 +24,8 @@ type missingGroup struct {
 	// Names are the placeholders that they have no value for, separated by spaces.
 	Names string
 	N     int64
+	// Lines are the first that they have in the sheet, if a cell was looked for.
+	Lines []int64 `gorm:"serializer:json"`
 }
 
 // values has a dummy value for each placeholder of t that the group does not lack.
@@ -38,9 +41,13 @@ func (g missingGroup) values(t *content.Template) content.Values {
 
 // countMissing groups the people who lack any of the names. They are a subquery
 // of subscribers' columns, with a version and the values that their copy has kept.
-func countMissing(tx *gorm.DB, people clause.Expr, names []string) ([]missingGroup, error) {
-	if len(names) == 0 {
+func (b Broadcast) countMissing(tx *gorm.DB, people clause.Expr, names []string) ([]missingGroup, error) {
+	if names = slices.DeleteFunc(names, b.neverEmpty); len(names) == 0 {
 		return nil, nil
+	}
+	lines := `NULL`
+	if slices.ContainsFunc(names, isCell) {
+		people, lines = b.withCells(people), fmt.Sprintf(`to_jsonb((array_agg(s.line ORDER BY s.line) FILTER (WHERE s.line > 0))[1:%d])`, namedLines)
 	}
 	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
 	for _, name := range names {
@@ -48,7 +55,7 @@ func countMissing(tx *gorm.DB, people clause.Expr, names []string) ([]missingGro
 	}
 	var groups []missingGroup
 	err := tx.Raw(`
-		SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n FROM ? s
+		SELECT s.version, s.language, array_to_string(ARRAY[?], ' ') AS names, count(*) AS n, `+lines+` AS lines FROM ? s
 		WHERE COALESCE(?) IS NOT NULL GROUP BY 1, 2, 3`, lacking, people, lacking).Scan(&groups).Error
 	if err != nil {
 		return nil, fmt.Errorf("count the recipients who lack a value: %w", err)
@@ -69,14 +76,14 @@ func (b Broadcast) unsent(tx *gorm.DB) (clause.Expr, error) {
 	}
 	return gorm.Expr(`(
 		SELECT ?::integer AS version, CASE WHEN d.may_have_arrived THEN d.placeholder_values END AS kept,
-		       s.language, `+outbox.RecipientColumns+`
+		       s.chat_id, s.language, `+outbox.RecipientColumns+`
 		?)`, b.SendingVersion, outbox.CopiesStillDue(b.ID, b.TopicID, *b.LaunchedAt)), nil
 }
 
 // toCorrect is the subquery for countMissing of those whose copy a correction to a version would edit.
 func (b Broadcast) toCorrect(version int) clause.Expr {
 	return gorm.Expr(`(
-		SELECT d.version, d.language, `+outbox.RecipientColumns+`, ? AS kept
+		SELECT d.version, s.chat_id, d.language, `+outbox.RecipientColumns+`, ? AS kept
 		FROM deliveries d JOIN subscribers s ON s.bot_id = d.bot_id AND s.chat_id = d.chat_id
 		WHERE d.kind = 'copy' AND d.broadcast_id = ? AND d.status IN ('sent', 'sending') AND d.version < ?)`, gorm.Expr(outbox.StoredValuesSQL), b.ID, version)
 }
@@ -94,6 +101,8 @@ type Gap struct {
 	Recipients int64 `json:"recipients"`
 	// Placeholders has the names of those that some of them lack, such as "attr.plan".
 	Placeholders []string `json:"placeholders"`
+	// Lines are the first of the sheet's rows in which a cell is missing.
+	Lines []int64 `json:"lines,omitempty"`
 }
 
 func gapIn(t *content.Template, groups []missingGroup) Gap {
@@ -101,10 +110,12 @@ func gapIn(t *content.Template, groups []missingGroup) Gap {
 	for _, g := range groups {
 		if names := t.Gaps(g.Language, g.values(t)); len(names) > 0 {
 			gap.Recipients, gap.Placeholders = gap.Recipients+g.N, append(gap.Placeholders, names...)
+			if slices.ContainsFunc(names, isCell) {
+				gap.Lines = firstLines(append(gap.Lines, g.Lines...))
+			}
 		}
 	}
-	slices.Sort(gap.Placeholders)
-	gap.Placeholders = slices.Compact(gap.Placeholders)
+	gap.Placeholders = sortedSet(gap.Placeholders)
 	return gap
 }
 
@@ -134,6 +145,12 @@ func (g Gap) refusal(checked checkedCopies) error {
 	case sentCopies:
 		problem = i18n.T("A value for %s is missing for %d of the sent copies, whose message would have a gap.", names, g.Recipients)
 	}
+	if len(g.Lines) > 0 {
+		problem, otherwise = i18n.Sentences(problem, seeLines(g.Lines, g.Recipients)), i18n.Text{}
+		if checked == allCopies {
+			otherwise = i18n.T("Or fill in or delete those rows, and attach the file again.")
+		}
+	}
 	fallback := i18n.T("Give it a fallback, as in {{%[1]s|some words}}, or {{%[1]s|}} to show nothing among other words.", g.Placeholders[0])
 	return models.Conflict("%s", i18n.Sentences(problem, fallback, otherwise))
 }
@@ -141,8 +158,23 @@ func (g Gap) refusal(checked checkedCopies) error {
 // coverage is how well the audience's values fill the newest version.
 type coverage struct {
 	gap Gap
-	// fallingBack counts, for each attribute's placeholder, those who get its fallback.
+	// fallingBack counts, for each placeholder of an attribute or a cell, those who get its fallback.
 	fallingBack map[string]int64
+	// unfit are the refusals of a sheet that is missing, lacks a column or has a misfit.
+	unfit []error
+}
+
+// sheetRefusals are those of a launch that are about the sheet.
+func (c coverage) sheetRefusals() []error {
+	if len(c.gap.Lines) == 0 {
+		return c.unfit
+	}
+	return append(slices.Clone(c.unfit), c.gap.refusal(allCopies))
+}
+
+// teamsOwn reports whether a placeholder's values come from the team, and not from Telegram.
+func teamsOwn(placeholder string) bool {
+	return strings.HasPrefix(placeholder, models.AttributePrefix) || isCell(placeholder)
 }
 
 func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
@@ -159,21 +191,31 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 	}
 	// A name with a fallback is neither a gap nor worth a warning, so it costs no count.
 	needed := newest.Needs()
-	groups, err := countMissing(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
-		return !strings.HasPrefix(name, models.AttributePrefix) && !slices.Contains(needed, name)
+	groups, err := b.countMissing(tx, people, slices.DeleteFunc(newest.Personal(), func(name string) bool {
+		return !teamsOwn(name) && !slices.Contains(needed, name)
 	}))
+	if err != nil {
+		return coverage{}, err
+	}
 	c := coverage{gap: gapIn(newest, groups), fallingBack: map[string]int64{}}
+	for _, err := range []error{cmp.Or(b.requireSheet(), b.requireColumns(newest)), b.refuseMisfits(tx, newest, nil, people)} {
+		if models.CodeOf(err) == models.CodeConflict {
+			c.unfit = append(c.unfit, err)
+		} else if err != nil {
+			return coverage{}, err
+		}
+	}
 	for _, g := range groups {
 		for name := range strings.FieldsSeq(g.Names) {
-			if strings.HasPrefix(name, models.AttributePrefix) && slices.Contains(newest.Shows(g.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
+			if teamsOwn(name) && slices.Contains(newest.Shows(g.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
 				c.fallingBack[name] += g.N
 			}
 		}
 	}
-	return c, err
+	return c, nil
 }
 
-// requireValues refuses, as CodeConflict, to move the unsent copies to a version that some would have a gap in.
+// requireValues refuses, as CodeConflict, to move the unsent copies to a version that some would have a gap or a misfit in.
 func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
 	if b.Status == outbox.BroadcastCancelled {
 		return nil
@@ -182,7 +224,14 @@ func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
 	if err != nil {
 		return err
 	}
-	return b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, unsentCopies)
+	if err := b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, unsentCopies); err != nil || b.Sheet == nil {
+		return err
+	}
+	next, err := b.template(tx, version)
+	if err != nil {
+		return err
+	}
+	return b.refuseNewMisfits(tx, next, b.SendingVersion, people)
 }
 
 // requireValuesToEdit is requireValues for the copies that a correction would edit.
@@ -198,6 +247,9 @@ func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, p
 	if err != nil {
 		return err
 	}
+	if err := b.requireColumns(next); err != nil {
+		return err
+	}
 	templates, asksMore := map[int]*content.Template{}, false
 	for _, number := range present {
 		if templates[number], err = b.template(tx, number); err != nil {
@@ -209,7 +261,7 @@ func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, p
 	if !asksMore {
 		return nil
 	}
-	groups, err := countMissing(tx, people, next.Needs())
+	groups, err := b.countMissing(tx, people, next.Needs())
 	if err != nil {
 		return err
 	}

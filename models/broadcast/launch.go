@@ -59,7 +59,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(b.launchChecks(tx, sender, estimate, covered.gap, now)...); err != nil {
+		if err := cmp.Or(b.launchChecks(tx, sender, estimate, covered, now)...); err != nil {
 			return err
 		}
 		if !withinOnePercent(seen.Recipients, estimate.Recipients) {

@@ -25,6 +25,8 @@ type Preflight struct {
 	// Blockers would each make Launch refuse. Warnings only deserve a thought.
 	Blockers []i18n.Text `json:"blockers"`
 	Warnings []i18n.Text `json:"warnings"`
+	// SheetBlockers are the Blockers that are about the sheet.
+	SheetBlockers []i18n.Text `json:"-"`
 	// OtherWarnings are the Warnings that are not about a slip.
 	OtherWarnings []i18n.Text `json:"-"`
 	// Slips are among the warnings until they are accepted.
@@ -64,13 +66,14 @@ func (b Broadcast) preflight(tx *gorm.DB, withSamples bool) (Preflight, error) {
 		return Preflight{}, err
 	}
 	preflight := Preflight{Estimate: estimate, Gap: covered.gap, Blockers: []i18n.Text{}, Samples: []Sample{}, NeedsApproval: NeedsApproval(sender, estimate.Recipients)}
-	for _, err := range b.launchChecks(tx, sender, estimate, covered.gap, now) {
+	for _, err := range b.launchChecks(tx, sender, estimate, covered, now) {
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
 			preflight.Blockers = append(preflight.Blockers, refusal.Message)
 		} else if err != nil {
 			return Preflight{}, err
 		}
 	}
+	preflight.SheetBlockers = i18n.Each(covered.sheetRefusals(), models.MessageOf)
 	if b.Version > 0 && withSamples {
 		if preflight.Samples, err = b.samples(tx, sender, estimate.Estimate); err != nil {
 			return Preflight{}, err
@@ -90,7 +93,7 @@ func (b Broadcast) preflight(tx *gorm.DB, withSamples bool) (Preflight, error) {
 }
 
 // launchChecks returns the result of each condition for a launch.
-func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, gap Gap, now time.Time) []error {
+func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, covered coverage, now time.Time) []error {
 	if b.Version == 0 {
 		return []error{errUnwritten}
 	}
@@ -99,9 +102,9 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 		b.requireValidNewest(tx),
 		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
 		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
-		gap.refusal(allCopies),
-		b.requireApproval(tx, b.Version, estimate.Recipients),
+		covered.gap.refusal(allCopies),
 	}
+	checks = append(append(checks, covered.unfit...), b.requireApproval(tx, b.Version, estimate.Recipients))
 	refuseIf := func(wrong bool, message i18n.Text) {
 		if wrong {
 			checks = append(checks, models.Conflict("%s", message))
@@ -146,7 +149,14 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 		warnings = append(warnings, why)
 	}
 	for _, name := range slices.Sorted(maps.Keys(covered.fallingBack)) {
-		warnings = append(warnings, i18n.T("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, models.AttributePrefix), covered.fallingBack[name]))
+		if column, isCell := content.ColumnOf(name); isCell {
+			warnings = append(warnings, i18n.T("The column “%s” is empty for %d of the recipients, who get its fallback.", column, covered.fallingBack[name]))
+		} else {
+			warnings = append(warnings, i18n.T("The attribute “%s” is missing for %d of the recipients, who get its fallback.", strings.TrimPrefix(name, models.AttributePrefix), covered.fallingBack[name]))
+		}
+	}
+	if b.Sheet != nil && b.Sheet.Rows > estimate.Recipients {
+		warnings = append(warnings, i18n.N(b.Sheet.Rows-estimate.Recipients, "%d row of the sheet will get nothing.", "%d rows of the sheet will get nothing."))
 	}
 
 	previews, err := b.previews(tx)

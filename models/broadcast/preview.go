@@ -16,6 +16,11 @@ import (
 // Preview queues the newest version, in each language, for the bot's test
 // accounts. With no content, content to mend or no test account it is CodeConflict.
 func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
+	return s.PreviewRow(ctx, actor, id, 0)
+}
+
+// PreviewRow is Preview, filled from one line of the sheet. For zero, previewLines chooses.
+func (s *Store) PreviewRow(ctx context.Context, actor account.Actor, id, line int64) (Broadcast, error) {
 	return s.change(ctx, actor, account.DraftBroadcasts, id, withChats, func(tx *gorm.DB, b Broadcast) error {
 		if b.Version == 0 {
 			return errUnwritten
@@ -34,7 +39,11 @@ func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Bro
 		if len(testers) == 0 {
 			return models.Conflict("@%s has no test account. An admin can add one on the bot's page.", b.BotUsername)
 		}
-		if err := outbox.EnqueuePreviews(tx, b.BotID, id, b.Version, newest.Languages(), testers); err != nil {
+		lines, err := b.previewLines(tx, testers, line)
+		if err != nil {
+			return err
+		}
+		if err := outbox.EnqueuePreviews(tx, b.BotID, id, b.Version, newest.Languages(), testers, lines); err != nil {
 			return err
 		}
 		return b.auditWork(tx, actor, actionPreviewed, i18n.T("Sent a preview of “%s”, version %d", b.Name, b.Version))

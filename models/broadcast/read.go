@@ -60,7 +60,7 @@ func addDerived(tx *gorm.DB, broadcasts []Broadcast) error {
 	for i := range broadcasts {
 		b := &broadcasts[i]
 		if b.SheetID != nil {
-			b.Sheet = sheets[*b.SheetID]
+			b.Sheet, b.Audience.SheetID = sheets[*b.SheetID], *b.SheetID
 		}
 		b.Tallies = tallies[b.ID]
 		b.Counts = b.Tallies.Of(outbox.KindCopy).Counts()

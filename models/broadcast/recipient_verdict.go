@@ -104,6 +104,8 @@ func (e evidence) withoutCopy() (outbox.Status, i18n.Text) {
 		return outbox.Pending, e.yetToStart()
 	case b.LaunchedAt == nil:
 		return Excluded, i18n.T("The broadcast has not started, and as things stand the chat is left out: %s.", e.standing.Clause)
+	case e.standing.Cause == audience.CauseNotInSheet && b.Sheet.Pruned:
+		return outbox.Unknown, i18n.T("The broadcast went to the chats of a sheet, and retention has removed its rows.")
 	case !e.standing.Included:
 		return Excluded, e.leftOut()
 	case b.CopyCursor != nil:
@@ -140,6 +142,8 @@ func (e evidence) leftOut() i18n.Text {
 		return i18n.T("Left out: the chat was not subscribed at the launch, and the bot has no record of it.")
 	case audience.CauseUnsubscribed:
 		return i18n.T("Left out: the chat unsubscribed from “%s” on %s, before the launch.", topic, since)
+	case audience.CauseNotInSheet:
+		return i18n.T("Left out: the broadcast went only to the chats of its sheet, and this one is %s.", standing.Clause)
 	case audience.CauseBlocked:
 		return i18n.T("Left out: the chat blocked the bot on %s, before the launch.", since)
 	case audience.CauseUnreachable:

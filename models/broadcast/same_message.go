@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 )
@@ -35,7 +36,13 @@ func (b Broadcast) sameMessageWarnings(tx *gorm.DB) ([]i18n.Text, error) {
 		if err != nil {
 			return nil, err
 		}
-		if warning := other.sameMessageWarning(versions.Numbers); !warning.IsZero() {
+		warning := other.sameMessageWarning(versions.Numbers)
+		if warning.IsZero() {
+			continue
+		}
+		if shared, err := b.sharesACopyWith(tx, other); err != nil {
+			return nil, err
+		} else if shared {
 			warnings = append(warnings, warning)
 		}
 		if len(warnings) == maxWarnings {
@@ -43,6 +50,29 @@ func (b Broadcast) sameMessageWarnings(tx *gorm.DB) ([]i18n.Text, error) {
 		}
 	}
 	return warnings, nil
+}
+
+// sharesACopyWith reports whether some chat would get the same cells from both broadcasts,
+// as far as their sheets tell. The same words with new codes, or for other people, are another message.
+func (b Broadcast) sharesACopyWith(tx *gorm.DB, other Broadcast) (shared bool, err error) {
+	if b.Sheet == nil || other.Sheet == nil {
+		return true, nil
+	}
+	newest, err := b.template(tx, b.Version)
+	if err != nil {
+		return false, err
+	}
+	err = tx.Raw(`
+		SELECT EXISTS (
+			SELECT FROM sheet_rows mine,
+				LATERAL (SELECT cells FROM sheet_rows WHERE sheet_id = ? AND omission = '' AND chat_id = mine.chat_id OFFSET 0) theirs
+			WHERE mine.sheet_id = ? AND mine.omission = ''
+			  AND NOT EXISTS (SELECT FROM unnest(?::text[]) name WHERE mine.cells -> name IS DISTINCT FROM theirs.cells -> name OFFSET 0))`,
+		other.Sheet.ID, b.Sheet.ID, models.Array(newest.Columns())).Scan(&shared).Error
+	if err != nil {
+		return false, fmt.Errorf("compare the sheets of broadcasts %d and %d: %w", b.ID, other.ID, err)
+	}
+	return shared, nil
 }
 
 // sameMessageWarning says how far some versions of a broadcast have gone, and nothing if they reach nobody.

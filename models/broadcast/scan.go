@@ -22,6 +22,9 @@ func scan[T any](ctx context.Context, db *models.DB, actor account.Actor, id int
 	if err != nil {
 		return none, err
 	}
+	if b.hasLargeSheet() {
+		line = heavy.Scans
+	}
 	return heavy.Share(ctx, line, heavy.KeyOf("broadcast's "+name, id), func(ctx context.Context) (T, error) {
 		// It may have changed during the wait.
 		b, err := find(db.With(ctx), id)
@@ -46,7 +49,7 @@ func (s *Store) changeAfterCount(ctx context.Context, actor account.Actor, permi
 	change := func(ctx context.Context) (Broadcast, error) {
 		return s.change(ctx, actor, permission, id, rowOnly, apply)
 	}
-	if !large {
+	if !large && !b.hasLargeSheet() {
 		return change(ctx)
 	}
 	return heavy.Do(ctx, heavy.Decisions, change)

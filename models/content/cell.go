@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"example.com/sluice/models/i18n"
 )
 
 // A name or an attribute has a small bound, so a message that is saved fits them all. A cell of a
@@ -62,6 +64,14 @@ type Misfit struct {
 	Column string
 }
 
+// Words say what is wrong with the row.
+func (m Misfit) Words() i18n.Text {
+	if m.Kind == MisfitNoAddress {
+		return i18n.T("This row's value for {{%s}} is no address such as https://example.com/.", RowPrefix+m.Column)
+	}
+	return i18n.T("This row's value for {{%s}} is too long for the message. No value is ever cut.", RowPrefix+m.Column)
+}
+
 // MisfitKind tells what is wrong with a cell.
 type MisfitKind string
 
@@ -74,7 +84,10 @@ const (
 // Misfit checks a recipient's cells against the variant for a language. Names and attributes
 // count at their longest, so the answer before the launch still holds when the copy is sent.
 func (t *Template) Misfit(language string, values Values) (misfit Misfit, found bool) {
-	v := t.variant(language)
+	return t.misfit(t.variant(language), values)
+}
+
+func (t *Template) misfit(v compiledVariant, values Values) (Misfit, bool) {
 	if len(v.cells) == 0 {
 		return Misfit{}, false
 	}

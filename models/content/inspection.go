@@ -39,6 +39,9 @@ func (c Content) Inspect(language string, values Values) Inspection {
 			inspection.Warnings = append(inspection.Warnings, i18n.T("This reader cannot be sent the message. %s", flaw))
 		}
 	}
+	if misfit, found := (&Template{content: c}).misfit(compiled, values); found && len(values.Row) > 0 {
+		inspection.Warnings = append(inspection.Warnings, misfit.Words())
+	}
 
 	alone := c
 	alone.DefaultLanguage, alone.Variants = language, map[string]Variant{language: written}

@@ -44,9 +44,10 @@ func (ph *placeholder) current(v Values) string {
 
 // text is the plain text that the placeholder stands for in one message. No
 // copy goes out with a gap, but a preview does, and marks it as in [plan].
+// A cell that is no address is never a link, not even on a page that only shows it.
 func (ph *placeholder) text(v Values) string {
 	switch value := ph.shown(v); {
-	case value != "":
+	case value != "" && (!ph.isAddress() || isGoodAddress(cleanAddress(value))):
 		return value
 	case ph.required && ph.personal && !ph.isAddress():
 		return "[" + cmp.Or(ph.column, strings.TrimPrefix(ph.name, models.AttributePrefix)) + "]"

@@ -23,7 +23,7 @@ func (r Reason) ExplainFor(kind Kind) Explanation {
 		e.Did, e.Next = didRetry, i18n.T("Try those that failed again, once the cause has passed.")
 	case r == ReasonChatMoved:
 		e.Did, e.Next = didLeaveAsIs, i18n.T("Send a follow-up if it matters.")
-	case r == ReasonGivenUp, r == ReasonUnrecognised, r == ReasonMissingValue, e.Whose == PartyRecipient && r != ReasonMessageGone:
+	case r == ReasonGivenUp, r == ReasonUnrecognised, r == ReasonMissingValue, r == ReasonUnfitValue, e.Whose == PartyRecipient && r != ReasonMessageGone:
 		e.Did = didLeaveAsIs
 	}
 	return e

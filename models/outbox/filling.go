@@ -73,6 +73,12 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && !row.Kind.traits().allowsGaps {
 		return f.refused(ReasonMissingValue, gaps), nil
 	}
+	if row.Kind == KindPreview {
+		return f.withBorrowedRow(version.template), nil
+	}
+	if misfit, found := version.template.Misfit(f.language, f.values); found {
+		return f.refused(ReasonUnfitValue, []string{content.RowPrefix + misfit.Column}), nil
+	}
 	return f, nil
 }
 

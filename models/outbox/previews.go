@@ -10,21 +10,22 @@ import (
 )
 
 // EnqueuePreviews queues a version for each chat in each language, except where
-// the same preview is still on its way. The caller holds the broadcast's row.
-func EnqueuePreviews(tx *gorm.DB, botID, broadcastID int64, version int, languages []string, chatIDs []int64) error {
+// the same preview is still on its way. lines has, for each chat, the line
+// of the sheet that fills its previews, or zero. The caller holds the broadcast's row.
+func EnqueuePreviews(tx *gorm.DB, botID, broadcastID int64, version int, languages []string, chatIDs, lines []int64) error {
 	if err := bot.RequireConnected(tx, botID); err != nil {
 		return err
 	}
 	err := tx.Exec(`
-		INSERT INTO deliveries (bot_id, broadcast_id, kind, version, language, chat_id)
-		SELECT ?, ?, 'preview', ?, l.language, c.chat_id
-		FROM unnest(?::text[]) WITH ORDINALITY AS l(language, place), unnest(?::bigint[]) AS c(chat_id)
+		INSERT INTO deliveries (bot_id, broadcast_id, kind, version, language, chat_id, sheet_line)
+		SELECT ?, ?, 'preview', ?, l.language, c.chat_id, NULLIF(c.line, 0)
+		FROM unnest(?::text[]) WITH ORDINALITY AS l(language, place), unnest(?::bigint[], ?::bigint[]) AS c(chat_id, line)
 		WHERE NOT EXISTS (
 			SELECT FROM deliveries
 			WHERE kind = 'preview' AND broadcast_id = ? AND version = ? AND language = l.language AND chat_id = c.chat_id
-			  AND status IN ('pending', 'sending', 'retry'))
+			  AND COALESCE(sheet_line, 0) = c.line AND status IN ('pending', 'sending', 'retry'))
 		ORDER BY l.place`,
-		botID, broadcastID, version, models.Array(languages), models.Array(chatIDs), broadcastID, version).Error
+		botID, broadcastID, version, models.Array(languages), models.Array(chatIDs), models.Array(lines), broadcastID, version).Error
 	if err != nil {
 		return fmt.Errorf("queue previews of broadcast %d: %w", broadcastID, err)
 	}

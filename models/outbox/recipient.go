@@ -16,6 +16,8 @@ import (
 type Recipient struct {
 	FirstName, LastName, Username string
 	Attributes                    map[string]string `gorm:"serializer:json"`
+	// Cells are the chat's row in the broadcast's sheet. RecipientColumns does not select them.
+	Cells map[string]string `gorm:"serializer:json"`
 }
 
 // RecipientColumns selects a Recipient from a subscriber, s. Having no attributes is NULL, which costs no decoding.
@@ -29,15 +31,18 @@ func RecipientOf(s subscriber.Subscriber) Recipient {
 // Values are what the recipient's copy of a broadcast is filled with, but for its unsubscribe button.
 func (r Recipient) Values(broadcastID int64, noticeDate time.Time) content.Values {
 	return content.Values{
-		FirstName: r.FirstName, LastName: r.LastName, Username: r.Username, Attributes: r.Attributes,
+		FirstName: r.FirstName, LastName: r.LastName, Username: r.Username, Attributes: r.Attributes, Row: r.Cells,
 		NoticeNumber: broadcastID, NoticeDate: noticeDate,
 	}
 }
 
-// HasValue is true of s, a row with RecipientColumns, if its Values show something for a personal placeholder.
+// HasValue is true of s, a row with RecipientColumns and cells, if its Values show something for a personal placeholder.
 func HasValue(placeholder string) clause.Expr {
 	if attribute, ok := strings.CutPrefix(placeholder, models.AttributePrefix); ok {
 		return subscriber.HasAttribute(attribute)
+	}
+	if column, ok := content.ColumnOf(placeholder); ok {
+		return models.Shows(gorm.Expr(`(s.cells ->> ?::text)`, column))
 	}
 	return models.Shows(gorm.Expr(`?`, clause.Column{Table: "s", Name: placeholder}))
 }

@@ -18,6 +18,7 @@ const messagesPerStar = 10
 // run is what a claim needs to know of a broadcast.
 type run struct {
 	ID, BotID, TopicID int64
+	SheetID            int64
 	SendingVersion     int
 	CorrectedVersion   int
 	HaltedCorrection   int
@@ -52,7 +53,7 @@ type meter struct {
 }
 
 const selectRuns = `
-	SELECT b.id, b.bot_id, b.topic_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
+	SELECT b.id, b.bot_id, b.topic_id, b.sheet_id, b.sending_version, b.corrected_version, b.halted_correction, b.recalled,
 	       b.paid AND (SELECT paid FROM bots WHERE id = b.bot_id) AS paid,
 	       b.urgent, b.send_first, b.top_speed, b.stars_cap, b.launched_at, b.stopped_seconds, b.stop_cause = 'canary' AS paused_at_canary,
 	       b.send_at, b.send_zone, m.*, m.paid_messages AS paid_as_read
