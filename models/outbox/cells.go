@@ -35,3 +35,6 @@ func (f filling) withBorrowedRow(t *content.Template) filling {
 	}
 	return f
 }
+
+// ReasonUnfitValue is for a copy whose row is a misfit.
+const ReasonUnfitValue Reason = "unfit_value"
