@@ -42,6 +42,8 @@ type NewDraft struct {
 	Content *content.Content
 	// duplicated says that Content is a stored version of another broadcast.
 	duplicated bool
+	// awaitsSheet says that the other broadcast was one for a sheet.
+	awaitsSheet bool
 }
 
 // Create makes a draft. Bad input, an empty or unknown topic included, is CodeInvalid.
@@ -65,7 +67,7 @@ func (s *Store) createOnce(ctx context.Context, actor account.Actor, key Key, as
 	if err != nil {
 		return Broadcast{}, err
 	}
-	b := Broadcast{BotID: draft.BotID, Status: outbox.BroadcastDraft, Author: actor.Name, Revision: 1}
+	b := Broadcast{BotID: draft.BotID, Status: outbox.BroadcastDraft, Author: actor.Name, Revision: 1, AwaitsSheet: draft.awaitsSheet}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) (err error) {
 		var found bool
 		if b.ID, found, err = findByKey(tx, actor, b.BotID, name, asked); err != nil || found {

@@ -24,7 +24,7 @@ type Destination struct {
 }
 
 // Duplicate makes a draft with the plan of another broadcast, and the version
-// that was confirmed; of a draft, the newest. Its times belong to the original, and are left out.
+// that was confirmed; of a draft, the newest. Its times and its sheet belong to the original, and are left out.
 // A topic, a rule or a button that the destination cannot have is CodeInvalid, and is never dropped.
 func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64, to Destination) (Broadcast, error) {
 	tx := s.db.With(ctx)
@@ -36,7 +36,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 	if err := actor.RequireOnBot(account.DraftBroadcasts, to.BotID); err != nil {
 		return Broadcast{}, err
 	}
-	draft := NewDraft{BotID: to.BotID, Plan: original.planFor(to)}
+	draft := NewDraft{BotID: to.BotID, Plan: original.planFor(to), awaitsSheet: original.Sheet != nil || original.AwaitsSheet}
 	if version := original.CurrentVersion(); version > 0 {
 		written, err := original.content(tx, version)
 		if err != nil {

@@ -132,3 +132,16 @@ func TestSheetWarningsNeedNoRow(t *testing.T) {
 		require.Contains(t, warnings[0].String(), want)
 	}
 }
+
+func TestADuplicateHasNoSheetAndDoesNotGoToTheWholeTopic(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	id := withCodes(w, sendtest.Text("For the sheet's chats alone"), map[int64]string{1: "A"})
+	for range 2 {
+		duplicate := w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", id, broadcast.Destination{}))
+		require.Nil(t, duplicate.Sheet)
+		id = duplicate.ID
+		w.Preview(id)
+		_, err := w.Confirm(id)
+		require.ErrorContains(t, err, "meant for a sheet")
+	}
+}
