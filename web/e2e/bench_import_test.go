@@ -43,6 +43,33 @@ func benchImport(b *testing.B, table *scoreboard) {
 	table.judgePeakMemory(b, "… peak memory", server)
 }
 
+// benchMirror has a night's export replace one customer in a hundred.
+func benchMirror(b *testing.B, table *scoreboard) {
+	const churn = million / 100
+	site := newBenchSite(b)
+	server := site.serve()
+	c := site.openChannel(server, atLimits(0, true))
+	chats := scatteredChats(million + churn)
+	first, err := io.ReadAll(chatsCSV(chats[:million]))
+	require.NoError(b, err)
+	next, err := io.ReadAll(chatsCSV(chats[churn:]))
+	require.NoError(b, err)
+	added := c.timeImport(b, topic, first)
+
+	mirror := func(file []byte) (done apiMirror, took time.Duration) {
+		took = timed(func() { done = c.api.mirror(c.botID, "", bytes.NewReader(file)) })
+		return done, took
+	}
+	cutOff, refusing := mirror(next[:bytes.LastIndexByte(next[:len(next)*4/5], '\n')+1])
+	require.Equal(b, "failed", cutOff.Status)
+	done, took := mirror(next)
+	require.Equal(b, []int{churn, churn}, []int{done.Subscribed, done.Removed}, done.Error)
+	table.judge("Mirror 1,000,000 rows, of which 1% are new and 1% gone", "≤ 30 s", took <= 30*time.Second, "%.1f s", took.Seconds())
+	table.note("… against their first import", "%.1f times its %.1f s", took.Seconds()/added.Seconds(), added.Seconds())
+	table.note("… refusing a file that is cut off", "%.1f s", refusing.Seconds())
+	table.judgePeakMemory(b, "… peak memory", server)
+}
+
 // benchImportBesideSend imports a fuller list for the bot that is sending.
 func benchImportBesideSend(b *testing.B, table *scoreboard) {
 	const rows, recipients = 250_000, 50_000
