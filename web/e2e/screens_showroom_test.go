@@ -131,7 +131,7 @@ func (s *showroom) addImports() {
 	s.show("import-done", fmt.Sprintf("/imports/%d", done))
 }
 
-// addImportsThatAsk shows the choice of a sheet, of hidden rows and of an encoding.
+// addImportsThatAsk shows the choice of a sheet, of hidden rows, of a mirror's limit and of an encoding.
 func (s *showroom) addImportsThatAsk() {
 	draft := func(more, file string) string {
 		return fmt.Sprint("/imports/", idOf(s.api.call(http.MethodPost, s.path("/imports?draft=true&file_name=%s&%s", url.QueryEscape(hostile), intoTopic+topic+more), strings.NewReader(file))))
@@ -143,6 +143,11 @@ func (s *showroom) addImportsThatAsk() {
 	waitFor(s.api.t, "the dry run to end", func() bool { return decode[apiImport](s.api.get(checked)).Status == "checked" })
 	s.show("import-sheets", draft("", workbook))
 	s.show("import-hidden-rows", checked)
+	mirror := draft("&mode=mirror&max_removed_percent=0", "chat_id\n7000006\n")
+	s.api.post(mirror+"/check", nil).ok()
+	waitFor(s.api.t, "the dry run to end", func() bool { return decode[apiImport](s.api.get(mirror)).Status == "checked" })
+	s.show("import-mirror", s.path("/imports?mode=mirror"))
+	s.show("import-mirror-over-limit", mirror)
 	s.show("import-encoding", draft("&encoding=windows-1251", "chat_id;\xc8\xec\xff\n7000005;\xc0\xed\xed\xe0\n"))
 }
 
