@@ -40,6 +40,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"Idle", benchIdle},
 		{"Import", benchImport},
 		{"ImportBesideSend", benchImportBesideSend},
+		{"Sheet", benchSheet},
 		{"Oversized", benchOversized},
 		{"TenthOfAMillion", benchTenth},
 		{"Million", benchMillion},

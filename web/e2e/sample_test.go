@@ -81,13 +81,14 @@ func (s site) furnish(server *server) sample {
 	require.Len(s.t, made.Unsent, 5)
 	draft := api.createDraft(news.draft("A made-up draft")).ID
 	api.saveContent(draft, english("Hello <b>{{first_name}}</b>"))
+	api.call(http.MethodPut, broadcastPath(draft)+"/sheet?file_name=made-up.csv", strings.NewReader("chat_id,Promo code\n2000,MADE-UP\n2001,ERASED\nnobody,REJECTED\n")).ok()
 
 	for _, path := range []string{
 		"/users", "/review", "/alerts", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
 		fmt.Sprintf("%s/subscribers/%d/history", bot, firstChat), fmt.Sprintf("%s/messages/%d", bot, direct),
 		fmt.Sprintf("/imports/%d", imported), fmt.Sprintf("/imports/%d/rejections", imported), fmt.Sprintf("/media/%d", media),
 		broadcastPath(ended), broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",
-		broadcastPath(draft), broadcastPath(draft) + "/versions",
+		broadcastPath(draft), broadcastPath(draft) + "/versions", broadcastPath(draft) + "/sheet",
 	} {
 		made.Answers[path] = decode[json.RawMessage](api.get(path))
 	}
