@@ -230,7 +230,7 @@ func mirrorCounts(p WizardProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Removed"), Value: ui.Number(ctx, p.Dropped), Icon: "user-x", Hint: ui.T(ctx, "Of %d who can be", i18n.Count(p.Removable))}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Removed"), Value: ui.Number(ctx, p.Dropped), Icon: "user-x", Hint: ui.T(ctx, "Of %d added by imports or scripts", i18n.Count(p.Removable))}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

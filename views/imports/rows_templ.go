@@ -245,7 +245,7 @@ var remarkWords = map[importer.RemarkKind]struct{ title, about, reason i18n.Text
 	importer.RowRejected: {i18n.T("Rejected rows"), i18n.T("They do not hold back the good rows. The download has them whole, to mend and import."), i18n.T("Reason")},
 	importer.RowDropped:  {i18n.T("Removed from the topic"), i18n.T("That is no opt-out."), i18n.T("Reason")},
 	importer.RowAdded:    {i18n.T("Added to the topic"), i18n.Text{}, i18n.T("Note")},
-	importer.RowUnknown:  {i18n.T("Unknown chats"), i18n.T("Nothing of them is stored."), i18n.T("Reason")},
+	importer.RowUnknown:  {i18n.T("Unknown chats"), i18n.T("They are left out."), i18n.T("Reason")},
 	importer.RowSkipped:  {i18n.T("Skipped rows"), i18n.T("They are no part of the list."), i18n.T("Reason")},
 	importer.RowNoted:    {i18n.T("Cells left out"), i18n.T("The rest of each row goes in."), i18n.T("Note")},
 	importer.RowChanged:  {i18n.T("Changed details"), i18n.T("The file's values take the place of those that Sluice had."), i18n.T("Change")},

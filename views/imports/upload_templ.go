@@ -121,7 +121,7 @@ func uploadForm(s parts.AudienceScope, mode importer.Mode) templ.Component {
 				if mode == importer.ModeMirror {
 					templ_7745c5c3_Err = ui.Input(ui.Field{Name: "max_removed_percent", Label: ui.T(ctx, "Remove at most, in percent"), Type: "number", Required: true,
 						Value: strconv.Itoa(importer.DefaultMaxRemovedPercent), Attrs: templ.Attributes{"min": "0", "max": "100"},
-						Help: ui.T(ctx, "A file that lacks more people than that changes nothing, because a cut-off export looks just the same.")}).Render(ctx, templ_7745c5c3_Buffer)
+						Help: ui.T(ctx, "A file that lacks more people than that may be cut off, so it changes nothing. Not even its opt-outs are recorded.")}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

@@ -39,6 +39,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"Ceiling", benchCeiling},
 		{"Idle", benchIdle},
 		{"Import", benchImport},
+		{"Mirror", benchMirror},
 		{"ImportBesideSend", benchImportBesideSend},
 		{"Sheet", benchSheet},
 		{"Oversized", benchOversized},
