@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,19 +18,15 @@ func (h *Handler) createImport(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), "multipart/") {
-		return models.Invalid("file", "Send the file as the raw body, not as a form. With curl that is --data-binary @FILE.")
+	if err := refuseForm(c); err != nil {
+		return err
 	}
 	upload := importer.Upload{
 		Mode: importer.Mode(c.QueryParam("mode")), Topic: c.QueryParam("topic"), Consent: c.QueryParam("consent"),
 		FileName: c.QueryParam("file_name"), File: c.Request().Body,
 		Mapping: importer.Mapping{Sheet: c.QueryParam("sheet"), Encoding: c.QueryParam("encoding"), Hidden: importer.HiddenRows(c.QueryParam("hidden"))},
 	}
-	if columns := c.QueryParam("columns"); columns != "" {
-		for field := range strings.SplitSeq(columns, ",") {
-			upload.Columns = append(upload.Columns, importer.Field(strings.TrimSpace(field)))
-		}
-	}
+	upload.Columns = columnFields(c)
 	if upload.Meanings, err = parseMeanings(c.QueryParams()["meaning"]); err != nil {
 		return err
 	}
