@@ -61,6 +61,7 @@ func (c *confinement) sendDirectMessages() {
 
 	path := message.under(c.bot.path + "/messages").path
 	c.owned(get(path))
+	c.owned(get(c.bot.path + "/messages?key=order-1"))
 	c.owned(post(path+"/cancel", ""))
 	c.owned(remove(c.bot.path + "/gate"))
 }

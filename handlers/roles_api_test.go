@@ -32,6 +32,7 @@ var apiRoles = map[account.Role][]string{
 		"GET /api/v1/broadcasts/:id/versions/:version",
 		"GET /api/v1/failures",
 		"GET /api/v1/lookup",
+		"GET /api/v1/bots/:bot/messages",
 		"GET /api/v1/me",
 		"GET /api/v1/media/:id",
 		"GET /api/v1/media/:id/file",

@@ -40,7 +40,7 @@ var tableOwners = map[string][]string{
 	"journal":       {"journal_entries"},
 	"lane":          {"chat_rests", "flood_waits", "lane_drags", "lanes"},
 	"migrations":    {"attribute_names"},
-	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "meters", "pace_samples"},
+	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "delivery_media", "meters", "pace_samples"},
 	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
 }
 
@@ -50,7 +50,7 @@ const unnamedTable = "a table that it does not name"
 // guestWriters are the files that write tables of other packages.
 var guestWriters = map[string][]string{
 	// An erasure reaches every table that holds a chat, in one transaction.
-	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "sheet_rows", "test_accounts"},
+	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "sheet_rows", "test_accounts"},
 	// A restore fills every table.
 	"backup/restore.go": {unnamedTable},
 	"backup/write.go":   {unnamedTable},

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/internal/sendtest"
 	"example.com/sluice/models/outbox"
 )
@@ -31,7 +32,7 @@ func launchAndWrite(ctx context.Context, t *testing.T, w *sendtest.World) {
 	preview := grants[0].Jobs[0]
 	require.NoError(t, w.Outbox.Settle(ctx, []outbox.Result{{Job: preview, Outcome: sendtest.Delivered, TokenRevision: preview.TokenRevision}}))
 	w.Must(w.Broadcasts.Launch(ctx, sendtest.Operator, id, broadcast.Confirmation{Version: 1, Recipients: 1}))
-	_, err = w.Outbox.SendDirect(ctx, sendtest.Operator, w.BotID, "receipt", outbox.Direct{ChatID: 1, Text: "A made-up receipt"})
+	_, err = w.Outbox.SendDirect(ctx, sendtest.Operator, w.BotID, "receipt", outbox.Direct{ChatID: 1, Single: content.Single{Text: "A made-up receipt"}})
 	require.NoError(t, err)
 }
 

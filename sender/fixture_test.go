@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/connection"
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
@@ -108,7 +109,7 @@ func (f *fixture) refuse(table, condition string) (allow func()) {
 func (f *fixture) queue(chatID int64) int64 {
 	f.t.Helper()
 	key := strconv.FormatInt(chatID, 10)
-	message, err := f.config.Outbox.SendDirect(f.t.Context(), account.Shell(), f.botID, key, outbox.Direct{ChatID: chatID, Text: "Hello"})
+	message, err := f.config.Outbox.SendDirect(f.t.Context(), account.Shell(), f.botID, key, outbox.Direct{ChatID: chatID, Single: content.Single{Text: "Hello"}})
 	require.NoError(f.t, err)
 	return message.ID
 }

@@ -49,7 +49,8 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/review/deliveries", account.ReviewDeliveries, h.listCases),
 		route.Post("/review/decisions", account.ReviewDeliveries, h.decide).Within(5 * time.Minute),
 
-		route.Post("/bots/:bot/messages", account.SendDirectMessages, h.sendDirect),
+		route.Get("/bots/:bot/messages", account.LookUpChats, h.listDirect),
+		route.Post("/bots/:bot/messages", account.SendDirectMessages, h.sendDirect).Limit(contentLimit),
 		route.Get("/bots/:bot/messages/:id", account.SendDirectMessages, onDirect(h.Outbox.FindDirect)),
 		route.Post("/bots/:bot/messages/:id/cancel", account.SendDirectMessages, onDirect(h.Outbox.CancelDirect)),
 		route.Post("/bots/:bot/gate", account.SendDirectMessages, h.reportFlood),

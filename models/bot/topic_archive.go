@@ -24,9 +24,14 @@ func RequireOpen(tx *gorm.DB, botID int64, key string) error {
 	}
 	topic, err := FindTopic(tx, botID, key)
 	if err == nil && topic.Archived {
-		return models.Conflict("The topic “%s” is archived. Choose another, or bring it back on the bot's page.", topic.Name)
+		return models.Conflict("%s", topic.WhyArchivedRefuses())
 	}
 	return err
+}
+
+// WhyArchivedRefuses words the refusal of new work for an archived topic.
+func (t Topic) WhyArchivedRefuses() i18n.Text {
+	return i18n.T("The topic “%s” is archived. Choose another, or bring it back on the bot's page.", t.Name)
 }
 
 // ArchiveTopic retires a topic, or with archived false brings it back. It keeps

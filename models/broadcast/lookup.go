@@ -3,8 +3,8 @@ package broadcast
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"gorm.io/gorm"
 
@@ -26,7 +26,7 @@ const notStartedSQL = `launched_at IS NULL AND status NOT IN ('draft', 'cancelle
 
 // Question asks what became of one chat.
 type Question struct {
-	// Chat is a chat id, a username or a link to the chat.
+	// Chat is a chat id, a username, a link to the chat, the key of a direct message, or the value of an attribute.
 	Chat string `query:"chat"`
 	// BroadcastID of zero means the bot's latest broadcast.
 	BroadcastID int64 `query:"broadcast_id"`
@@ -48,11 +48,14 @@ type Lookup struct {
 	DirectMessages []DirectVerdict `json:"direct_messages"`
 	// OtherBots know the chat too.
 	OtherBots []subscriber.BotName `json:"other_bots"`
+	// Matches were found by a direct message's key or by an attribute.
+	Matches []Match `json:"matches"`
+	// Named says that the question has the chat's id or username. Otherwise the answer is about the first of the Matches.
+	Named bool `json:"named"`
 }
 
-// LookUp answers any role's question about one chat, and audits it. A username
-// that the bot does not know is CodeNotFound, and so is an id that no bot
-// knows, unless the question names a bot or a broadcast.
+// LookUp answers any role's question about one chat, and audits it. A search that finds nothing
+// is CodeNotFound, unless it is a chat id and the question names a bot or a broadcast.
 func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Question) (Lookup, error) {
 	tx := s.db.With(ctx)
 	var asked *Broadcast
@@ -63,10 +66,11 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 		}
 		asked, question.BotID = &b, b.BotID
 	}
-	chat, otherBots, err := question.findChat(tx, actor)
+	found, err := s.search(ctx, actor, question)
 	if err != nil {
 		return Lookup{}, err
 	}
+	chat := found.chat
 	recent, err := read(tx, selectBroadcasts(tx).Where("bot_id = ? AND launched_at IS NOT NULL", chat.bot.ID).Order("launched_at DESC").Limit(recentVerdicts))
 	if err != nil {
 		return Lookup{}, err
@@ -76,10 +80,10 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 		return Lookup{}, err
 	}
 	lookup := Lookup{
-		Bot: subscriber.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: otherBots,
-		ChatID: chat.ids[0], Subscriber: chat.person, Recent: []Verdict{},
+		Bot: subscriber.BotName{ID: chat.bot.ID, Username: chat.bot.Username}, OtherBots: found.otherBots,
+		ChatID: chat.ids[0], Subscriber: chat.person, Recent: []Verdict{}, Matches: found.matches, Named: found.named,
 	}
-	if lookup.DirectMessages, err = chat.directVerdicts(tx); err != nil {
+	if lookup.DirectMessages, err = chat.directVerdicts(tx, actor, found.matches); err != nil {
 		return Lookup{}, err
 	}
 	if latest := slices.Concat(recent, scheduled); asked == nil && len(latest) > 0 {
@@ -102,17 +106,20 @@ func (s *Store) LookUp(ctx context.Context, actor account.Actor, question Questi
 		}
 		lookup.Recent = append(lookup.Recent, e.verdict())
 	}
+	if err := found.auditOthers(tx, actor); err != nil {
+		return Lookup{}, err
+	}
 	return lookup, chat.auditLookup(tx, actor, asked)
 }
 
-func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, otherBots []subscriber.BotName, err error) {
-	knowing, err := botsThatKnow(tx, actor, q.Chat)
+func (q Question) findChat(tx *gorm.DB, actor account.Actor, bots []subscriber.BotName) (chat chatRecord, otherBots []subscriber.BotName, err error) {
+	knowing, err := botsThatKnow(tx, actor, bots, q.Chat)
 	if err != nil {
 		return chat, nil, err
 	}
 	if q.BotID == 0 && len(knowing) == 0 {
 		return chat, nil, &models.Error{Code: models.CodeNotFound, Field: "chat", Message: i18n.T(
-			"No bot knows a chat with the id or username %q, so it is subscribed to nothing.", strings.TrimSpace(q.Chat))}
+			"No bot knows a chat with the id or username %q, so it is subscribed to nothing.", q.Chat)}
 	}
 	if q.BotID == 0 {
 		q.BotID = knowing[0].ID
@@ -128,8 +135,8 @@ func (q Question) findChat(tx *gorm.DB, actor account.Actor) (chat chatRecord, o
 	return chat, slices.DeleteFunc(knowing, func(b subscriber.BotName) bool { return b.ID == q.BotID }), err
 }
 
-// botsThatKnow returns the actor's bots that know the chat. The one that launched a broadcast last comes first.
-func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.BotName, error) {
+// botsToSearch returns the actor's bots. The one that launched a broadcast last comes first.
+func botsToSearch(tx *gorm.DB, actor account.Actor) ([]subscriber.BotName, error) {
 	permitted, err := actor.PermittedBots(account.LookUpChats)
 	if err != nil {
 		return nil, err
@@ -141,9 +148,13 @@ func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.
 	if err != nil {
 		return nil, fmt.Errorf("list bots for a lookup: %w", err)
 	}
+	return bots, nil
+}
+
+func botsThatKnow(tx *gorm.DB, actor account.Actor, bots []subscriber.BotName, typed string) ([]subscriber.BotName, error) {
 	knowing := []subscriber.BotName{}
 	for _, b := range bots {
-		switch known, err := knows(tx, b.ID, typed); {
+		switch known, err := knows(tx, actor, b.ID, typed); {
 		case err != nil:
 			return nil, err
 		case known:
@@ -154,7 +165,7 @@ func botsThatKnow(tx *gorm.DB, actor account.Actor, typed string) ([]subscriber.
 }
 
 // knows reports whether a chat is the bot's subscriber, or has a direct message of it.
-func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
+func knows(tx *gorm.DB, actor account.Actor, botID int64, typed string) (bool, error) {
 	chatID, err := subscriber.FindChat(tx, botID, typed)
 	if models.CodeOf(err) == models.CodeNotFound {
 		return false, nil
@@ -168,7 +179,7 @@ func knows(tx *gorm.DB, botID int64, typed string) (bool, error) {
 	if person != nil {
 		return true, nil
 	}
-	direct, err := outbox.DirectTo(tx, botID, []int64{chatID}, 1)
+	direct, err := outbox.DirectSearch{BotID: botID, ChatIDs: []int64{chatID}}.Read(tx, actor, math.MaxInt64, 1)
 	return len(direct) > 0, err
 }
 

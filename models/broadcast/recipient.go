@@ -2,7 +2,6 @@ package broadcast
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -85,14 +84,10 @@ func readChat(tx *gorm.DB, botID, chatID int64) (c chatRecord, err error) {
 	if c.bot, err = bot.Find(tx, botID); err != nil {
 		return c, err
 	}
-	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
+	if c.ids, err = subscriber.ChatIDs(tx, botID, chatID); err != nil {
 		return c, err
 	}
-	var former []int64
-	if err := tx.Table("chat_moves").Where("bot_id = ? AND new_chat_id = ?", botID, chatID).Pluck("old_chat_id", &former).Error; err != nil {
-		return c, fmt.Errorf("read the former ids of a chat: %w", err)
-	}
-	c.ids = append([]int64{chatID}, former...)
+	chatID = c.ids[0]
 	if c.person, err = subscriberIfAny(tx, botID, chatID); err != nil {
 		return c, err
 	}

@@ -2,12 +2,8 @@ package broadcast
 
 import (
 	"slices"
-	"time"
-
-	"gorm.io/gorm"
 
 	"example.com/sluice/models/i18n"
-	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
 
@@ -98,30 +94,4 @@ func (e evidence) addAmendment(v *Verdict) {
 			v.Explanation = i18n.Sentences(v.Explanation, rest)
 		}
 	}
-}
-
-// DirectVerdict is what became of a direct message. It leaves out the text, which support may not read.
-type DirectVerdict struct {
-	ID          int64         `json:"id"`
-	Status      outbox.Status `json:"status"`
-	ChangedAt   time.Time     `json:"changed_at"`
-	Explanation i18n.Text     `json:"explanation"`
-}
-
-func (c chatRecord) directVerdicts(tx *gorm.DB) ([]DirectVerdict, error) {
-	messages, err := outbox.DirectTo(tx, c.bot.ID, c.ids, recentVerdicts)
-	verdicts := make([]DirectVerdict, len(messages))
-	for i, d := range messages {
-		waits := d.Status == outbox.Pending || d.Status == outbox.Retry
-		if waits && d.ExpiresAt != nil && !d.ExpiresAt.After(c.now) {
-			// Claiming is what marks a row expired, and nothing is claimed while the gate is closed.
-			d.Status, d.Reason, waits = outbox.Expired, outbox.ReasonExpired, false
-		}
-		explanation := outcome(d)
-		if waits && c.gate.State != lane.GateOpen {
-			explanation = i18n.T("Waiting until the bot can send. %s", c.gate.Reason)
-		}
-		verdicts[i] = DirectVerdict{ID: d.ID, Status: d.Status, ChangedAt: d.ChangedAt, Explanation: i18n.Sentences(explanation, d.Doubt())}
-	}
-	return verdicts, err
 }

@@ -21,7 +21,7 @@ func Compile(c Content) (*Template, error) {
 		return nil, err
 	}
 	if c.UnsubscribeButton && !c.Form().TakesButtons() {
-		return nil, models.Invalid("unsubscribe_button", "Albums take no buttons. Turn the unsubscribe button off, or keep only one file.")
+		return nil, errAlbumUnsubscribe()
 	}
 	t := &Template{content: c, variants: make(map[string]compiledVariant, len(c.Variants))}
 	for _, tag := range c.Languages() {
@@ -36,6 +36,10 @@ func Compile(c Content) (*Template, error) {
 		t.variants[tag] = v
 	}
 	return t, nil
+}
+
+func errAlbumUnsubscribe() error {
+	return models.Invalid("unsubscribe_button", "Albums take no buttons. Turn the unsubscribe button off, or keep only one file.")
 }
 
 func (c Content) compileVariant(field, tag string) (v compiledVariant, err error) {

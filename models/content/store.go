@@ -19,7 +19,8 @@ type Store struct{ db *models.DB }
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
 
 // selectVisibleFiles leaves out what an actor confined to some bots may not see: files
-// that no token of those bots uploaded and none of their broadcasts carries.
+// that no token of those bots uploaded and none of their broadcasts carries. It also leaves out a
+// file that only direct messages carry, such as a receipt, unless the actor may read those.
 func selectVisibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (*gorm.DB, error) {
 	permitted, err := actor.PermittedBots(account.ReadReports)
 	if err != nil {
@@ -27,10 +28,10 @@ func selectVisibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (*gorm.DB
 	}
 	return tx.Raw(`
 		SELECT f.* FROM media_files f
-		WHERE f.id = ANY (?) AND (? OR EXISTS (
+		WHERE f.id = ANY (?) AND (? AND (? OR NOT EXISTS (SELECT FROM delivery_media WHERE media_id = f.id OFFSET 0)) OR EXISTS (
 			SELECT FROM broadcast_media m JOIN broadcasts b ON b.id = m.broadcast_id
 			WHERE m.media_id = f.id AND ?))`,
-		models.Array(ids), permitted.Condition("f.token_bot_id"), permitted.Condition("b.bot_id")), nil
+		models.Array(ids), permitted.Condition("f.token_bot_id"), actor.Can(account.SendDirectMessages), permitted.Condition("b.bot_id")), nil
 }
 
 func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {
@@ -54,9 +55,39 @@ func CheckAccess(tx *gorm.DB, actor account.Actor, media []Media) error {
 		return err
 	}
 	visible, err := visibleFiles(tx, actor, mediaIDs(media))
-	if err == nil {
-		_, err = inOrder(visible, media)
+	if err != nil {
+		return err
 	}
+	return HeldFiles{visible}.Check(media)
+}
+
+// HeldFiles are files that an actor may send.
+type HeldFiles struct{ files []File }
+
+// HoldFiles reads the files of many messages at once, and keeps the sweep from them until tx ends.
+func HoldFiles(tx *gorm.DB, actor account.Actor, messages [][]Media) (HeldFiles, error) {
+	var ids []int64
+	for _, media := range messages {
+		if checkMedia(media) == nil {
+			ids = append(ids, mediaIDs(media)...)
+		}
+	}
+	if len(ids) == 0 {
+		return HeldFiles{}, nil
+	}
+	if err := tx.Exec(`SELECT FROM media_files WHERE id = ANY (?) FOR KEY SHARE`, models.Array(ids)).Error; err != nil {
+		return HeldFiles{}, fmt.Errorf("hold media files: %w", err)
+	}
+	files, err := visibleFiles(tx, actor, ids)
+	return HeldFiles{files}, err
+}
+
+// Check is CheckAccess for one of the messages.
+func (h HeldFiles) Check(media []Media) error {
+	if err := checkMedia(media); err != nil {
+		return err
+	}
+	_, err := inOrder(h.files, media)
 	return err
 }
 
@@ -95,7 +126,7 @@ func (s *Store) Open(ctx context.Context, actor account.Actor, id int64) (File, 
 // SweepUploads deletes the partial uploads, of media or of imports, that a dead process left.
 func (s *Store) SweepUploads(ctx context.Context) error { return blob.Sweep(s.db.With(ctx)) }
 
-// Sweep deletes one file that is over a week old and in no version. The week
+// Sweep deletes one file that is over a week old and in no version or direct message. The week
 // is for unsaved work, which only its author's browser knows of. Call it again
 // at once if it worked; any number of processes may.
 func (s *Store) Sweep(ctx context.Context) (worked bool, err error) {
@@ -105,6 +136,7 @@ func (s *Store) Sweep(ctx context.Context) (worked bool, err error) {
 				SELECT id FROM media_files f
 				WHERE created_at < clock_timestamp() - interval '7 days'
 				  AND NOT EXISTS (SELECT FROM broadcast_media WHERE media_id = f.id)
+				  AND NOT EXISTS (SELECT FROM delivery_media WHERE media_id = f.id)
 				LIMIT 1 FOR UPDATE SKIP LOCKED)
 			RETURNING blob_id`))
 		if err != nil {

@@ -116,7 +116,7 @@ func (l *Lane) give(request Request) Permit {
 	if l.keepsFreePace(request.Paid) {
 		start = times.Later(start, l.freeBucket().Spend(l.Window(), request.Messages))
 	}
-	l.chatsFreeAt[request.Chat.ID] = start.Add(time.Duration(request.Messages) * spacing(request.Chat.ID))
+	l.chatsFreeAt[request.Chat.ID] = start.Add(time.Duration(request.Messages) * Spacing(request.Chat.ID))
 	if l.Tripped() {
 		// Nothing else starts until the trial has a result, or its time is up.
 		l.state.ProbePassed, l.state.ProbeAt = false, l.now.Add(request.Timeout)

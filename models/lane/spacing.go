@@ -15,8 +15,8 @@ const (
 	groupSpacing       = 3050 * time.Millisecond
 )
 
-// spacing is how long a chat must be left alone after one message.
-func spacing(chatID int64) time.Duration {
+// Spacing is how long a chat must be left alone after one message.
+func Spacing(chatID int64) time.Duration {
 	if chatID < 0 {
 		return groupSpacing
 	}

@@ -55,6 +55,10 @@ func (c *laneClaim) addQueue(number queueNumber, r *run) *queue {
 	return q
 }
 
+func (c *laneClaim) ownQueue(number queueNumber) *queue {
+	return c.queues[slices.IndexFunc(c.queues, func(q *queue) bool { return q.number == number })]
+}
+
 // remember returns the memory for the next claim. Call it only once this one has committed.
 func (c *laneClaim) remember() laneMemory {
 	memory := c.memory
@@ -132,8 +136,7 @@ func (c *laneClaim) startInRounds() error {
 
 // startAmendmentOrCopy starts a copy only if no edit or deletion can start.
 func (c *laneClaim) startAmendmentOrCopy() (started bool, err error) {
-	at := slices.IndexFunc(c.queues, func(q *queue) bool { return q.number == amendmentQueue })
-	if started, err = c.startNext(c.queues[at]); started || err != nil {
+	if started, err = c.startNext(c.ownQueue(amendmentQueue)); started || err != nil {
 		return started, err
 	}
 	return c.startCopy()

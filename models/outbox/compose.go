@@ -34,10 +34,12 @@ type composer struct {
 	source    fileSource
 	templates templateCache
 	runs      map[int64]*run
-	files     map[versionKey][]File
+	files     map[filesKey][]File
 	uploading map[versionKey]bool
+	// inFlight has, by bot, the files that direct messages on their way carry.
+	inFlight map[int64][]int64
 	// These may have been asked for, and not read yet.
-	storedFiles map[versionKey]models.Later[[]content.File]
+	storedFiles map[filesKey]models.Later[[]content.File]
 	targets     map[int64]models.Later[[]target]
 }
 
@@ -45,8 +47,8 @@ func newComposer(ctx context.Context, db *models.DB, tx *gorm.DB, templates temp
 	return &composer{
 		tx: tx, templates: templates,
 		source: fileSource{ctx: context.WithoutCancel(ctx), db: db},
-		runs:   map[int64]*run{}, files: map[versionKey][]File{}, uploading: map[versionKey]bool{},
-		storedFiles: map[versionKey]models.Later[[]content.File]{}, targets: map[int64]models.Later[[]target]{},
+		runs:   map[int64]*run{}, files: map[filesKey][]File{}, uploading: map[versionKey]bool{}, inFlight: map[int64][]int64{},
+		storedFiles: map[filesKey]models.Later[[]content.File]{}, targets: map[int64]models.Later[[]target]{},
 	}
 }
 
@@ -71,8 +73,9 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 		attempts: row.Attempts, floods: row.Floods, progress: row.Progress,
 	}
 	if row.Message != nil {
-		job.Call.Message = *row.Message
-		return job, nil
+		files, err := c.filesOf(job.BotID, row.Message.Media)
+		job.Call.Message, job.Call.Files = *row.Message, files
+		return job, err
 	}
 	if r := q.run; r != nil {
 		job.clock = r.clock(part.now)
@@ -104,7 +107,7 @@ func (c *composer) render(job *Job, values content.Values) error {
 		return nil
 	}
 	job.Call.Message = version.template.Render(job.language, values)
-	job.Call.Files, err = remember(c.files, key, func() ([]File, error) { return c.readFiles(job.BotID, key, version.media) })
+	job.Call.Files, err = c.filesOf(job.BotID, version.media)
 	return err
 }
 
@@ -174,6 +177,9 @@ func (c *composer) target(row *candidate) (target, error) {
 func (c *composer) mayUpload(job Job) (bool, error) {
 	if !slices.ContainsFunc(job.Call.Files, File.isNew) {
 		return true, nil
+	}
+	if job.Call.Kind.traits().single {
+		return c.mayUploadSingle(job)
 	}
 	key := versionKey{job.broadcastID, job.version}
 	underWay, err := remember(c.uploading, key, func() (found bool, err error) {

@@ -21,7 +21,10 @@ func (c *composer) askAhead(parts []*laneClaim) {
 					key.number = q.run.SendingVersion
 				}
 				if version, known := c.templates[key]; known && row.Kind.traits().rendered {
-					c.askForFiles(part.lane.BotID, key, version.media)
+					c.askForFiles(part.lane.BotID, version.media)
+				}
+				if row.Message != nil && row.EarlierDirect == 0 {
+					c.askForFiles(part.lane.BotID, row.Message.Media)
 				}
 				if row.Kind.Amends() {
 					c.askForTarget(row)
@@ -31,7 +34,8 @@ func (c *composer) askAhead(parts []*laneClaim) {
 	}
 }
 
-func (c *composer) askForFiles(botID int64, key versionKey, media []content.Media) models.Later[[]content.File] {
+func (c *composer) askForFiles(botID int64, media []content.Media) models.Later[[]content.File] {
+	key := filesKeyOf(botID, media)
 	if c.storedFiles[key] == nil {
 		c.storedFiles[key] = content.FilesLater(c.tx, botID, media)
 	}

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 
@@ -17,9 +18,28 @@ const carrierCaption = "This is not the preview: Sluice is only uploading a file
 // quick on any line, and as much as common proxies take when they are left alone.
 const maxAlbumInOneRequest = 1_000_000
 
-// readFiles returns the files of a version, as a bot knows them.
-func (c *composer) readFiles(botID int64, key versionKey, media []content.Media) ([]File, error) {
-	stored, err := c.askForFiles(botID, key, media)()
+// filesKey names a message's files as one bot knows them.
+type filesKey struct {
+	botID int64
+	media [content.MaxAlbumItems]content.Media
+}
+
+func filesKeyOf(botID int64, media []content.Media) filesKey {
+	key := filesKey{botID: botID}
+	copy(key.media[:], media)
+	return key
+}
+
+// filesOf returns the files of a message, as a bot knows them.
+func (c *composer) filesOf(botID int64, media []content.Media) ([]File, error) {
+	if len(media) == 0 {
+		return nil, nil
+	}
+	return remember(c.files, filesKeyOf(botID, media), func() ([]File, error) { return c.readFiles(botID, media) })
+}
+
+func (c *composer) readFiles(botID int64, media []content.Media) ([]File, error) {
+	stored, err := c.askForFiles(botID, media)()
 	if err != nil {
 		return nil, err
 	}
@@ -33,6 +53,31 @@ func (c *composer) readFiles(botID int64, key versionKey, media []content.Media)
 		files = append(files, file)
 	}
 	return files, nil
+}
+
+// mayUploadSingle is mayUpload for a direct message, which waits only for one that carries a new file of its own.
+func (c *composer) mayUploadSingle(job Job) (bool, error) {
+	inFlight, err := remember(c.inFlight, job.BotID, func() (ids []int64, err error) {
+		// IS TRUE leaves the planner only the index of the rows that are sending.
+		err = c.tx.Raw(`
+			SELECT m.media_id FROM deliveries d CROSS JOIN LATERAL (SELECT media_id FROM delivery_media WHERE delivery_id = d.id OFFSET 0) m
+			WHERE d.status = 'sending' AND (d.bot_id = ? AND d.kind = 'direct') IS TRUE`, job.BotID).Scan(&ids).Error
+		return ids, err
+	})
+	if err != nil {
+		return false, fmt.Errorf("look for uploads of bot %d: %w", job.BotID, err)
+	}
+	var uploads []int64
+	for i, file := range job.Call.Files {
+		if file.isNew() {
+			uploads = append(uploads, job.Call.Message.Media[i].ID)
+		}
+	}
+	if slices.ContainsFunc(uploads, func(id int64) bool { return slices.Contains(inFlight, id) }) {
+		return false, nil
+	}
+	c.inFlight[job.BotID] = append(inFlight, uploads...)
+	return true, nil
 }
 
 // fileSource reads stored files for the workers.

@@ -54,11 +54,3 @@ func readHistory(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Receiv
 	}
 	return history, addAmendmentResults(tx, copies)
 }
-
-// DirectTo returns the latest direct messages to any of a chat's ids, newest first.
-func DirectTo(tx *gorm.DB, botID int64, chatIDs []int64, limit int) ([]Delivery, error) {
-	// "+ 0" keeps the planner on the index by chat.
-	return readDeliveries(selectDeliveries(tx).
-		Where("d.kind <> 'copy' AND d.kind = 'direct' AND d.bot_id = ? AND d.chat_id = ANY (?)", botID, models.Array(chatIDs)).
-		Order("d.id + 0 DESC").Limit(limit))
-}

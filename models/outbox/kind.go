@@ -34,6 +34,8 @@ type traits struct {
 	amends bool
 	// needsConsent: it goes only to a chat that is still subscribed and within reach.
 	needsConsent bool
+	// mayNeedConsent: the same holds if it names a topic, as things stand at the claim.
+	mayNeedConsent bool
 	// keepsHours: it waits for the chat's local time, and for the end of quiet hours.
 	keepsHours bool
 	// repeatable: doing it twice is harmless, so a call that is left in doubt is made again.
@@ -59,7 +61,7 @@ var kinds = map[Kind]traits{
 	KindCopy:    {queue: withItsBroadcast, rendered: true, needsConsent: true, keepsHours: true, reviewed: true, halts: true},
 	KindPreview: {queue: withMessages, rendered: true, allowsGaps: true, failsFast: true},
 	KindReply:   {queue: withMessages, single: true, lifetime: replyLifetime},
-	KindDirect:  {queue: withMessages, single: true, reviewed: true},
+	KindDirect:  {queue: withMessages, single: true, mayNeedConsent: true, reviewed: true},
 	KindAlert:   {queue: withMessages, single: true},
 	KindEdit:    {queue: withAmendments, rendered: true, amends: true, repeatable: true, reviewed: true, halts: true},
 	KindDelete:  {queue: withAmendments, amends: true, repeatable: true, reviewed: true},

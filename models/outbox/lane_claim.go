@@ -10,6 +10,8 @@ import (
 const (
 	// recheckAfter is how long a queue waits on a call in flight, such as an upload.
 	recheckAfter = 250 * time.Millisecond
+	// directUploadRecheck is longer, since each direct message that waits for an upload is put off by a write.
+	directUploadRecheck = time.Second
 	// chatsRecheck is how long copies wait to see whether the chat of one has become free.
 	chatsRecheck = 25 * time.Millisecond
 	// minPoolSize keeps a slow bot's replies from queueing behind one slow call.
@@ -102,6 +104,11 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 	if !mayUpload && q.number == previewQueue {
 		// An alert must not wait behind a preview that waits for an upload.
 		c.pass(q, row.putOff(c.now.Add(recheckAfter)))
+		return false, nil
+	}
+	if !mayUpload && q.number == directQueue {
+		// Nor must a login code wait behind a thousand messages that wait for one film.
+		c.pass(q, row.putOff(c.now.Add(directUploadRecheck)))
 		return false, nil
 	}
 	if !mayUpload || (job.Call.Paid && !q.run.affords(job.messages())) {

@@ -25,10 +25,13 @@ func (c *laneClaim) passOver(q *queue, row *candidate) (passed bool, err error) 
 		}
 	}
 	change, passed := row.setAside(r, c.lane.Settings, c.now)
+	turnAt, waits := c.awaitsTurn(row)
 	switch {
 	case passed:
 		c.setAside(q, change)
 		return true, nil
+	case waits:
+		change, passed = row.putOff(turnAt), true
 	case row.Kind.Amends():
 		change, passed, err = c.passOverAmendment(row)
 	case row.MovedTo != 0:
@@ -84,7 +87,12 @@ func (row *candidate) setAsideForChat(r *run, settings lane.Settings, now time.T
 	if timetable.LocalTime != "" {
 		r.Meter.MissedBefore, r.Meter.MovedAt = timetable.missedBefore, now
 	}
+	namesTopic := traits.mayNeedConsent && row.ConsentTopicID != 0
 	switch {
+	case namesTopic && !row.Subscribed:
+		return row.become(Cancelled, ReasonNotSubscribed), true
+	case namesTopic && !row.Reachable:
+		return row.become(Cancelled, ReasonNotReachable), true
 	case traits.needsConsent && !row.Subscribed:
 		return row.become(Unsubscribed, ReasonOptedOut), true
 	case traits.needsConsent && !row.Reachable:

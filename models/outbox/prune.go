@@ -60,9 +60,11 @@ type deletion struct{ Count, ID, ChatID int64 }
 func deleteDeliveries(tx, selection *gorm.DB) (gone deletion, err error) {
 	err = tx.Raw(`
 		WITH gone AS (
-			DELETE FROM deliveries WHERE id = ANY (ARRAY(? FOR UPDATE SKIP LOCKED)) RETURNING id, chat_id
+			DELETE FROM deliveries WHERE id = ANY (ARRAY(? FOR UPDATE SKIP LOCKED)) RETURNING id, chat_id, kind
 		), attempts_gone AS (
 			DELETE FROM attempts WHERE delivery_id = ANY (ARRAY(SELECT id FROM gone))
+		), files_released AS (
+			DELETE FROM delivery_media WHERE delivery_id = ANY (ARRAY(SELECT id FROM gone WHERE kind = 'direct'))
 		)
 		SELECT count(*), max(id) AS id, max(chat_id) AS chat_id FROM gone`, selection.Select("id")).Scan(&gone).Error
 	if err != nil {

@@ -44,6 +44,9 @@ type candidate struct {
 	Subscribed, Reachable bool
 	MovedTo               int64
 	ChatFreeAt            time.Time
+	// ConsentTopicID and EarlierDirect are set only for a direct message.
+	ConsentTopicID int64
+	EarlierDirect  int
 }
 
 func (row *candidate) chat() lane.Chat {
@@ -52,10 +55,16 @@ func (row *candidate) chat() lane.Chat {
 
 func (row *candidate) position() position { return position{dueAt: row.DueAt, id: row.ID} }
 
+// A copy needs consent to its broadcast's topic since the launch. A direct message that names a topic needs it only now.
+const (
+	consentTopicSQL = `COALESCE(d.consent_topic_id, q.topic_id)`
+	consentSinceSQL = `CASE WHEN d.consent_topic_id IS NULL THEN q.launched_at ELSE 'infinity' END`
+)
+
 // standingColumns are the columns of a candidate that say whether its chat, s, may be written to.
 // They need the delivery as d, and as q a row with its bot_id, and its broadcast's topic_id and launched_at.
-var standingColumns = `s.timezone, s.quiet_hours, ` + reachableSQL("q.launched_at") + ` AS reachable,
-	(SELECT ` + subscriber.SubscribedSinceSQL("q.launched_at") + ` FROM subscriptions m WHERE topic_id = q.topic_id AND subscriber_id = s.id) AS subscribed,
+var standingColumns = `s.timezone, s.quiet_hours, ` + reachableSQL(consentSinceSQL) + ` AS reachable,
+	(SELECT ` + subscriber.SubscribedSinceSQL(consentSinceSQL) + ` FROM subscriptions m WHERE topic_id = ` + consentTopicSQL + ` AND subscriber_id = s.id) AS subscribed,
 	(SELECT new_chat_id FROM chat_moves WHERE bot_id = q.bot_id AND old_chat_id = d.chat_id) AS moved_to`
 
 type queueRead struct {
@@ -87,7 +96,7 @@ func (q *queue) read(slot int, botID int64) queueRead {
 const waitingInQueue = `
 	id, chat_id, broadcast_id, copy_id, kind, status, reason, detail, turn_at, due_at, expires_at, failing_since,
 	version, refused_version, attempts, floods, language, message, may_have_arrived, placeholder_values, progress, changed_at,
-	thread AS own_thread
+	consent_topic_id, thread AS own_thread
 	FROM deliveries w
 	WHERE bot_id = q.bot_id AND ` + queueSQL + ` = q.queue AND status IN ('pending', 'retry')`
 
@@ -96,8 +105,8 @@ const waitingInQueue = `
 // moved does not rest under its new id.
 var readQueuesSQL = `
 	SELECT q.slot, d.*, ` + RecipientColumns + `, s.language AS subscriber_language, ` + standingColumns + `,
-	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at,
-	       COALESCE(d.own_thread, (SELECT thread FROM subscriptions WHERE topic_id = q.topic_id AND subscriber_id = s.id)) AS thread
+	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at, ` + earlierDirectSQL + ` AS earlier_direct,
+	       COALESCE(d.own_thread, (SELECT thread FROM subscriptions WHERE topic_id = ` + consentTopicSQL + ` AND subscriber_id = s.id)) AS thread
 	FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, first_due_at timestamptz, first_id bigint,
 	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz)
 	CROSS JOIN LATERAL (

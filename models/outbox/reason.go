@@ -48,6 +48,7 @@ const (
 	ReasonTooManyFloods    Reason = "too_many_floods"
 	ReasonPartialAlbum     Reason = "partial_album"
 	ReasonOptedOut         Reason = "opted_out"
+	ReasonNotSubscribed    Reason = "not_subscribed"
 	ReasonNotReachable     Reason = "not_reachable"
 	ReasonExpired          Reason = "expired"
 	ReasonCancelled        Reason = "cancelled"

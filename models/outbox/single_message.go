@@ -25,6 +25,11 @@ type SingleMessage struct {
 	RisksDuplicate bool
 	// Ahead has a reply overtake those to other chats. It takes along the earlier ones to its own.
 	Ahead bool
+
+	// These are for a direct message.
+	request        *directRequest
+	values         content.StoredValues
+	consentTopicID int64
 }
 
 // Enqueue queues messages of one bot in their order, but for those whose key is taken. It never waits for the lane.
@@ -41,12 +46,16 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 		lifetimeSecs []float64
 		chatsAhead   []int64
 		threads      []subscriber.Thread
+		requests     []*directRequest
+		values       []content.StoredValues
+		topicIDs     []int64
 	)
 	for _, m := range messages {
 		chatIDs, kinds, keys = append(chatIDs, m.ChatID), append(kinds, string(m.Kind)), append(keys, m.Key)
 		contents, strict = append(contents, m.Message), append(strict, !m.RisksDuplicate)
 		expiries, lifetimeSecs = append(expiries, m.ExpiresAt), append(lifetimeSecs, m.Kind.traits().lifetime.Seconds())
-		threads = append(threads, m.Thread)
+		threads, topicIDs = append(threads, m.Thread), append(topicIDs, m.consentTopicID)
+		requests, values = append(requests, m.request), append(values, m.values)
 		if m.Ahead {
 			chatsAhead = append(chatsAhead, m.ChatID)
 		}
@@ -56,15 +65,17 @@ func Enqueue(tx *gorm.DB, messages ...SingleMessage) error {
 		return err
 	}
 	err := models.ExecLater(tx, fmt.Sprintf("enqueue a %s for bot %d", messages[0].Kind, botID), `
-		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, thread, strict, ahead, expires_at)
+		INSERT INTO deliveries (bot_id, chat_id, kind, key, message, thread, strict, ahead, expires_at, request, placeholder_values, consent_topic_id)
 		SELECT ?, chat_id, kind, key, message, NULLIF(thread, '{}'), strict, chat_id = ANY(?::bigint[]),
-		       LEAST(expires_at, clock_timestamp() + make_interval(secs => NULLIF(lifetime, 0)))
+		       LEAST(expires_at, clock_timestamp() + make_interval(secs => NULLIF(lifetime, 0))),
+		       NULLIF(NULLIF(request, 'null'), message), NULLIF(filled_with, 'null'), NULLIF(topic_id, 0)
 		FROM ROWS FROM (unnest(?::bigint[]), unnest(?::text[]), unnest(?::text[]), jsonb_array_elements(?::jsonb), jsonb_array_elements(?::jsonb),
-		                unnest(?::boolean[]), unnest(?::timestamptz[]), unnest(?::double precision[]))
-			AS m(chat_id, kind, key, message, thread, strict, expires_at, lifetime)
+		                unnest(?::boolean[]), unnest(?::timestamptz[]), unnest(?::double precision[]),
+		                jsonb_array_elements(?::jsonb), jsonb_array_elements(?::jsonb), unnest(?::bigint[]))
+			AS m(chat_id, kind, key, message, thread, strict, expires_at, lifetime, request, filled_with, topic_id)
 		ON CONFLICT (bot_id, key) WHERE key IS NOT NULL DO NOTHING`,
 		botID, models.Array(chatsAhead), models.Array(chatIDs), models.Array(kinds), models.Array(keys), models.JSON(contents), models.JSON(threads),
-		models.Array(strict), models.Array(expiries), models.Array(lifetimeSecs))
+		models.Array(strict), models.Array(expiries), models.Array(lifetimeSecs), models.JSON(requests), models.JSON(values), models.Array(topicIDs))
 	if err != nil {
 		return err
 	}

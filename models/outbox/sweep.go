@@ -65,7 +65,7 @@ func (c Crowd) sift(tx *gorm.DB) (rows []*candidate, changes []rowChange, err er
 		      FROM (SELECT) one LEFT JOIN broadcasts b ON b.id = @broadcast AND `+servedSQL+`
 		      WHERE b.id IS NOT NULL OR @broadcast = 0 OFFSET 0) q
 		CROSS JOIN LATERAL (
-			SELECT id, chat_id, broadcast_id, kind, status, reason, turn_at, due_at, expires_at, failing_since, version, changed_at
+			SELECT id, chat_id, broadcast_id, kind, status, reason, turn_at, due_at, expires_at, failing_since, version, changed_at, consent_topic_id
 			FROM deliveries
 			WHERE bot_id = q.bot_id AND `+queueSQL+` = @queue AND status IN ('pending', 'retry')
 			  AND (due_at, id) >= (@dueAt, @id) AND due_at <= @now

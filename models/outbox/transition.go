@@ -85,6 +85,10 @@ func decide(job Job, risk risk, outcome Outcome, limits Limits) transition {
 		}
 	case ContentRefused:
 		t.Status, t.RefusedVersion = refusedContentStatus(job), job.version
+		// Telegram no longer knows a file's id. The settle forgets it, so the next try uploads the file.
+		if job.Call.Kind == KindDirect && outcome.Reason == ReasonBadMedia && !job.Call.Uploads() && t.Attempts < limits.MaxAttempts {
+			t.Status = Pending
+		}
 	case ChatBlocked, ChatUnreachable, ChatRefuses, Refused:
 		t.Status = Failed
 	}

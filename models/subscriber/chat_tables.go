@@ -74,14 +74,22 @@ var chatTables = []chatTable{
 		name: "deliveries", move: staysBehind, retention: pruned,
 		rows: ofDeliveries,
 		erase: `
-			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL, thread = NULL,
+			UPDATE deliveries SET chat_id = ` + strconv.Itoa(ErasedChatBase) + ` + id, placeholder_values = NULL, thread = NULL, request = NULL, consent_topic_id = NULL,
 				message = CASE WHEN message IS NOT NULL THEN '{}'::jsonb END,
 				key = CASE WHEN kind = 'direct' THEN (@erased_keys ::text[])[array_position(@deliveries ::bigint[], id)] ELSE key END`,
 		// Copies are the export's received. An alert's text is about the team's broadcasts.
 		part: "messages", shown: `
 			SELECT id, kind, broadcast_id, version, chat_id, thread, status, reason, detail, key, message_ids, due_at, changed_at,
-				placeholder_values AS values, CASE WHEN kind <> 'alert' THEN message END AS message
+				placeholder_values AS values, request, (SELECT key FROM topics WHERE id = consent_topic_id) AS topic,
+				CASE WHEN kind <> 'alert' THEN message END AS message
 			FROM (SELECT * FROM deliveries WHERE kind <> 'copy') d`,
+	},
+	{
+		// The sweep then deletes a file that nothing else carries.
+		name: "delivery_media", move: staysBehind, retention: pruned,
+		rows:  `delivery_` + ofDeliveries,
+		erase: `DELETE FROM delivery_media`,
+		part:  "message_files", shown: `SELECT delivery_id, media_id, (SELECT name FROM media_files WHERE id = media_id) AS name FROM delivery_media`,
 	},
 	{
 		name: "attempts", move: staysBehind, retention: pruned,

@@ -49,6 +49,10 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 	f.Exec(`UPDATE deliveries SET placeholder_values = '{"attr.plan": "secret-old"}'`)
 	f.Exec(`INSERT INTO attempts (delivery_id, claimed_at, reason, description) SELECT id, now(), 'x', 'secret' FROM deliveries`)
 	f.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, key, message) VALUES (1, ?, 'direct', 'direct:secret', '{"text": "secret receipt"}')`, knownGroup)
+	f.Exec(`UPDATE deliveries SET request = '{"text": "secret {{first_name}}"}' WHERE kind = 'direct'`)
+	f.Exec(`WITH b AS (INSERT INTO blobs DEFAULT VALUES RETURNING id)
+		INSERT INTO media_files (blob_id, kind, name, content_type, size) SELECT id, 'document', 'made-up.pdf', 'application/pdf', 1 FROM b`)
+	f.Exec(`INSERT INTO delivery_media SELECT id, 1 FROM deliveries WHERE kind = 'direct'`)
 	f.Exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES
 				(1, 1, ?, now(), 'secret', 'secret'), (1, 2, -7, now(), 'failed', '{"from": {"id": -5100000077}}')`, knownGroup)
 	f.Exec(`INSERT INTO sheets (bot_id, attached_at) VALUES (1, now())`)

@@ -76,3 +76,16 @@ func AuditChat(tx *gorm.DB, actor account.Actor, deed account.Deed) error {
 		return account.Audit(tx, actor, deed)
 	})
 }
+
+// ChatIDs returns a chat's present id, and after it those that a group had before.
+func ChatIDs(tx *gorm.DB, botID, chatID int64) ([]int64, error) {
+	chatID, err := CurrentChatID(tx, botID, chatID)
+	if err != nil {
+		return nil, err
+	}
+	var former []int64
+	if err := tx.Table("chat_moves").Where("bot_id = ? AND new_chat_id = ?", botID, chatID).Pluck("old_chat_id", &former).Error; err != nil {
+		return nil, fmt.Errorf("read the former ids of a chat: %w", err)
+	}
+	return append([]int64{chatID}, former...), nil
+}

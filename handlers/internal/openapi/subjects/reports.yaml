@@ -23,7 +23,7 @@ paths:
       x-role: support
       summary: Look a chat up
       parameters:
-        - {name: chat, in: query, required: true, schema: {type: string}, description: "A chat id, a username, or a t.me or tg:// link."}
+        - {name: chat, in: query, required: true, schema: {type: string}, description: "A chat id, a username, a t.me or tg:// link, the key of a direct message, or the whole value of an attribute. A value that more than three people have is a 422."}
         - {name: broadcast_id, in: query, schema: {type: integer, format: int64}, description: The bot's latest by default.}
         - {name: bot_id, in: query, schema: {type: integer, format: int64}}
       responses:
@@ -145,21 +145,36 @@ components:
     Lookup:
       type: object
       additionalProperties: false
-      required: [bot, chat_id, subscriber, recipient, recent, direct_messages, other_bots]
+      required: [bot, chat_id, subscriber, recipient, recent, direct_messages, other_bots, matches, named]
       properties:
         bot: {$ref: "#/components/schemas/BotName"}
         chat_id: {type: integer, format: int64}
         subscriber: {anyOf: [{$ref: "#/components/schemas/Subscriber"}, {type: "null"}]}
         recipient: {anyOf: [{$ref: "#/components/schemas/Recipient"}, {type: "null"}], description: Null if the bot has launched and scheduled nothing.}
         recent: {type: array, items: {$ref: "#/components/schemas/Verdict"}, description: "The bot's other broadcasts, the scheduled ones first."}
-        direct_messages: {type: array, items: {$ref: "#/components/schemas/DirectVerdict"}, description: "The chat's latest ten, newest first."}
+        direct_messages: {type: array, items: {$ref: "#/components/schemas/DirectVerdict"}, description: "The chat's latest ten, newest first, after the one that was found by its key."}
         other_bots: {type: array, items: {$ref: "#/components/schemas/BotName"}, description: These know the chat too.}
+        matches: {type: array, items: {$ref: "#/components/schemas/Match"}, description: "The chats that were found by a key or by an attribute."}
+        named: {type: boolean, description: "Whether `chat` was this chat's id or username. If not, the answer is about the first of the `matches`."}
+    Match:
+      type: object
+      additionalProperties: false
+      required: [bot, chat_id, name]
+      properties:
+        bot: {$ref: "#/components/schemas/BotName"}
+        chat_id: {type: integer, format: int64}
+        name: {type: string}
+        attribute: {type: string, description: The attribute that has the value.}
+        message_id: {type: integer, format: int64, description: The id of the direct message that has the key.}
     DirectVerdict:
       type: object
       additionalProperties: false
-      required: [id, status, changed_at, explanation]
+      required: [id, key, status, changed_at, explanation]
       properties:
         id: {type: integer, format: int64}
+        key: {type: string}
+        topic: {type: string}
+        message: {$ref: "#/components/schemas/Message", description: Left out for support.}
         status: {$ref: "#/components/schemas/DeliveryStatus"}
         changed_at: {type: string, format: date-time}
         explanation: {type: string}

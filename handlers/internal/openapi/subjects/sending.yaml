@@ -291,7 +291,7 @@ components:
     Reason:
       description: Empty if there is nothing to explain.
       type: string
-      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, upload_broke_off, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, erased, correction_halted]
+      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, upload_broke_off, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_subscribed, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, erased, correction_halted]
     Counts:
       type: object
       additionalProperties: false
@@ -327,6 +327,10 @@ components:
         message_id: {type: [integer, "null"], format: int64}
         may_have_arrived: {type: boolean}
         strict: {type: boolean, description: Only for a direct message.}
+        key: {type: string, description: "The sender's key of a direct message."}
+        topic: {type: string, description: The topic whose consent a direct message needs.}
+        message: {$ref: "#/components/schemas/Message", description: "What a direct message says, with its placeholders filled."}
+        index: {type: integer, format: int64, description: "Only in the answer to an array of direct messages: its place there, counted from 0."}
         values: {type: object, additionalProperties: {type: string}, description: "What the copy's placeholders were filled with, by name. A correction uses the same."}
         due_at: {type: string, format: date-time}
         expires_at: {type: string, format: date-time}
