@@ -65,7 +65,7 @@ func (j SheetJudge) exclusion(of judgement) Exclusion {
 	return j.query.checks(j.query.meets)[of.FailedCheck].Exclusion
 }
 
-// judged adds a judgement to a query of sheet_rows, and keeps its order.
+// judged adds a judgement to a query of sheet_rows.
 func (j SheetJudge) judged(rows sql, size reading) sql {
 	q, copied := j.query, gorm.Expr(`false`)
 	if j.launch != nil {
@@ -190,12 +190,12 @@ func (j SheetJudge) picks(choice RowChoice) (sql, error) {
 // RowsAfter returns up to limit of the chosen rows past a line, in the file's
 // order. The row of an erased person is never among them: its line would name them.
 func (j SheetJudge) RowsAfter(tx *gorm.DB, choice RowChoice, line int64, limit int) ([]SheetRow, error) {
-	return j.read(tx, choice, gorm.Expr(`line > ?`, line), `line`, limit)
+	return j.read(tx, choice, gorm.Expr(`stored.line > ?`, line), `line`, limit)
 }
 
 // RowsBefore is RowsAfter in the other direction.
 func (j SheetJudge) RowsBefore(tx *gorm.DB, choice RowChoice, line int64, limit int) ([]SheetRow, error) {
-	return j.read(tx, choice, gorm.Expr(`line < ?`, line), `line DESC`, limit)
+	return j.read(tx, choice, gorm.Expr(`stored.line < ?`, line), `line DESC`, limit)
 }
 
 func (j SheetJudge) read(tx *gorm.DB, choice RowChoice, lines sql, order string, limit int) ([]SheetRow, error) {
@@ -208,8 +208,12 @@ func (j SheetJudge) read(tx *gorm.DB, choice RowChoice, lines sql, order string,
 		FailedCheck int
 	}
 	sheetID := j.query.definition.SheetID
-	stored := gorm.Expr(`SELECT * FROM sheet_rows WHERE sheet_id = ? AND ? AND omission <> ? ORDER BY `+order, sheetID, lines, datasheet.OmittedErased)
-	if err := tx.Raw(`SELECT * FROM (?) r WHERE ? ORDER BY `+order+` LIMIT ?`, j.judged(stored, fewChats), picked, limit).Scan(&found).Error; err != nil {
+	// The rows are judged one by one in the index's order, so that a page reads no further than its last row.
+	err = tx.Raw(`
+		SELECT r.* FROM sheet_rows stored, LATERAL (SELECT * FROM (?) r WHERE ? `+fence+`) r
+		WHERE stored.sheet_id = ? AND ? AND stored.omission <> ? ORDER BY stored.`+order+` LIMIT ?`,
+		j.judged(gorm.Expr(`SELECT stored.*`), fewChats), picked, sheetID, lines, datasheet.OmittedErased, limit).Scan(&found).Error
+	if err != nil {
 		return nil, fmt.Errorf("read the rows of sheet %d: %w", sheetID, err)
 	}
 	rows := make([]SheetRow, len(found))

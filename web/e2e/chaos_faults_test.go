@@ -159,12 +159,13 @@ func (f *fickleTelegram) answer(call simulator.Call) simulator.Fault {
 	if f.silent.Load() {
 		return simulator.Hang()
 	}
-	name, hash := copyName(call.Text, call.ChatID), fnv.New64a()
+	marker, _, _ := strings.Cut(call.Text, beforeCode)
+	name, hash := copyName(marker, call.ChatID), fnv.New64a()
 	hash.Write([]byte(name))
 	random := rand.New(rand.NewPCG(f.seed, hash.Sum64()))
 	// A delay keeps calls in flight for the kills to strike.
 	usual := simulator.Fault{}.Delayed(time.Duration(random.IntN(100)) * time.Millisecond)
-	if random.IntN(50) > 0 || f.spoiled(call.Text, call.ChatID) {
+	if random.IntN(50) > 0 || f.spoiled(marker, call.ChatID) {
 		return usual
 	}
 	f.mu.Lock()

@@ -49,6 +49,7 @@ type chaosRun struct {
 	marker     string
 	launchedAt time.Time
 	completed  bool
+	hasSheet   bool
 }
 
 func TestChaosKeepsThePromises(t *testing.T) {
@@ -100,7 +101,7 @@ func (c *chaos) upTo(most time.Duration) time.Duration {
 	return time.Duration(c.random.Int64N(int64(most)))
 }
 
-func (c *chaos) launchedDeliveries() int { return len(c.runs) * (len(c.chats) - len(c.leftAt)) }
+func (c *chaos) launchedDeliveries() int { return len(c.runs) * (len(c.chats) - len(c.leftAt) - outsideSheet) }
 
 // live returns the broadcasts that are not completed.
 func (c *chaos) live() (live []*chaosRun) {
@@ -119,8 +120,12 @@ func (c *chaos) keepBusy() {
 		return b.Status != "preparing" && b.Counts["pending"] == 0
 	})
 	for range 2 - min(len(sending), 2) {
-		run := &chaosRun{marker: fmt.Sprintf("Chaos %d.", len(c.runs))}
-		run.id = c.api.createDraft(c.draft(run.marker)).ID
+		run := &chaosRun{marker: fmt.Sprintf("Chaos %d.", len(c.runs)), hasSheet: len(c.runs)%2 == 1}
+		if run.hasSheet {
+			run.id = c.draftWithSheet(run.marker)
+		} else {
+			run.id = c.api.createDraft(c.draft(run.marker)).ID
+		}
 		c.api.post(broadcastPath(run.id)+"/previews", nil).ok()
 		c.await("the preview", func() bool { return c.api.broadcast(run.id).Previewed })
 		run.launchedAt = time.Now()
@@ -163,6 +168,9 @@ func (c *chaos) check() {
 	for _, run := range c.runs {
 		rows := c.requireTruthful(run.id, run.marker)
 		c.checkAudience(run, rows)
+		if run.hasSheet {
+			c.checkCodes(run)
+		}
 		for _, row := range rows {
 			outcomes[outcome{row.Status, row.Reason}]++
 			require.True(c.t, c.explains(run, row), "%s %+v", run.marker, row)
@@ -183,7 +191,7 @@ func (c *chaos) check() {
 	require.Greater(c.t, outcomes[outcome{status: "sent"}], deliveries/2, "the run must mostly send")
 }
 
-// checkAudience requires a row for each chat that had not left by the launch, and no other.
+// checkAudience requires a row for each chat that it is meant for and that had not left by the launch, and no other.
 func (c *chaos) checkAudience(run *chaosRun, rows []apiDelivery) {
 	hasRow := map[int64]bool{}
 	for _, row := range rows {
@@ -192,7 +200,7 @@ func (c *chaos) checkAudience(run *chaosRun, rows []apiDelivery) {
 	for _, chat := range c.chats {
 		// Who left during the audience copy may have a row or none.
 		if leftAt, left := c.leftAt[chat]; !left || leftAt.Before(run.launchedAt) {
-			require.Equal(c.t, !left, hasRow[chat], "%s chat %d", run.marker, chat)
+			require.Equal(c.t, !left && c.isMeantFor(run, chat), hasRow[chat], "%s chat %d", run.marker, chat)
 		}
 	}
 }
