@@ -17,7 +17,15 @@ import (
 func TestSendingTakesFewRoundTrips(t *testing.T) {
 	w := sendtest.New(t, sendtest.Chats(20)...)
 	w.Exec(`UPDATE bots SET paid = true, rate = 1000`)
-	w.Launch(broadcast.Options{Paid: true})
+	id, codes := w.Draft(broadcast.Options{Paid: true}).ID, map[int64][]string{}
+	for _, chatID := range sendtest.Chats(20) {
+		codes[chatID] = []string{"A"}
+	}
+	// A sheet's rows come with the queues.
+	w.AttachRows(id, []string{"code"}, codes)
+	w.Revise(id, sendtest.Text("{{row.code}}"))
+	w.Must(w.Confirm(id))
+	w.Get(id)
 	proxy := dbtest.NewProxy(t, w.URL, 0)
 	db := dbtest.Open(t, proxy.URL())
 	store, lanes := outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute}), lane.NewStore(db)

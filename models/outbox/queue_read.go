@@ -79,6 +79,7 @@ type queueRead struct {
 	SkipResting bool        `json:"skip_resting"`
 	TopicID     int64       `json:"topic_id"`
 	LaunchedAt  time.Time   `json:"launched_at"`
+	SheetID     int64       `json:"sheet_id"`
 }
 
 func (q *queue) read(slot int, botID int64) queueRead {
@@ -88,7 +89,7 @@ func (q *queue) read(slot int, botID int64) queueRead {
 		FirstDueAt: first.dueAt, FirstID: first.id, DueAt: from.dueAt, ID: from.id,
 	}
 	if q.run != nil {
-		read.TopicID, read.LaunchedAt = q.run.TopicID, q.run.LaunchedAt
+		read.TopicID, read.LaunchedAt, read.SheetID = q.run.TopicID, q.run.LaunchedAt, q.run.SheetID
 	}
 	return read
 }
@@ -105,10 +106,10 @@ const waitingInQueue = `
 // moved does not rest under its new id.
 var readQueuesSQL = `
 	SELECT q.slot, d.*, ` + RecipientColumns + `, s.language AS subscriber_language, ` + standingColumns + `,
-	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at, ` + earlierDirectSQL + ` AS earlier_direct,
+	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at, ` + earlierDirectSQL + ` AS earlier_direct, ` + cellsSQL + ` AS cells,
 	       COALESCE(d.own_thread, (SELECT thread FROM subscriptions WHERE topic_id = ` + consentTopicSQL + ` AND subscriber_id = s.id)) AS thread
 	FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, first_due_at timestamptz, first_id bigint,
-	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz)
+	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz, sheet_id bigint)
 	CROSS JOIN LATERAL (
 		(SELECT true AS first, ` + waitingInQueue + ` AND q.skip_resting AND (due_at, id) >= (q.first_due_at, q.first_id)
 		 ORDER BY due_at, id LIMIT 1)
