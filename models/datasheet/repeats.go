@@ -15,7 +15,7 @@ type Conflict struct {
 	Line, OtherLine, Chats int64
 }
 
-// contenders selects the rows of the chats that have several, or that left. Each has what is true of its chat.
+// contenders selects the rows of the chats that may have several, or that left. Each has what is true of its chat.
 const contenders = `
 	SELECT line, chat_id, cells, bool_or(omission = 'left') OVER chat AS has_left,
 		min(line) OVER chat AS first, max(line) OVER chat AS last,

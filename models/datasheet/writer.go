@@ -20,15 +20,22 @@ const (
 	analyzeFrom = 500
 )
 
+// Writer stores the rows of a new sheet.
+type Writer struct {
+	Sheet
+	seen   chatFilter
+	stored int64
+}
+
 // Begin starts a sheet, which nobody sees until Attach. Unless that comes, it is swept.
-func Begin(tx *gorm.DB, botID int64) (Sheet, error) {
-	sheet := Sheet{BotID: botID}
+func Begin(tx *gorm.DB, botID int64) (*Writer, error) {
+	w := &Writer{Sheet: Sheet{BotID: botID}, seen: newChatFilter()}
 	err := tx.Raw(`INSERT INTO sheets (bot_id, leased_until) VALUES (?, clock_timestamp() + make_interval(secs => ?)) RETURNING id`,
-		botID, lease.Seconds()).Scan(&sheet.ID).Error
+		botID, lease.Seconds()).Scan(&w.ID).Error
 	if err != nil {
-		return sheet, fmt.Errorf("begin a sheet: %w", err)
+		return nil, fmt.Errorf("begin a sheet: %w", err)
 	}
-	return sheet, nil
+	return w, nil
 }
 
 // renew keeps the sweep away from a sheet that is being written, until tx ends and for a lease more.
@@ -49,8 +56,6 @@ type Batch struct {
 	lines, chatIDs            []int64
 	omissions, cells, details []string
 	bytes                     int
-	// stored counts the bytes of the batches before too.
-	stored int64
 }
 
 // Add keeps nothing of row, so its cells may be used again.
@@ -68,18 +73,15 @@ func (b *Batch) Add(row Row) error {
 	b.lines, b.chatIDs, b.omissions = append(b.lines, row.Line), append(b.chatIDs, row.ChatID), append(b.omissions, string(row.Omission))
 	b.cells, b.details = append(b.cells, string(cells)), append(b.details, string(detail))
 	b.bytes += len(cells) + len(detail)
-	if b.stored += int64(len(cells)); b.stored > maxStored {
-		return models.Refuse(models.CodeTooLarge, "With their columns' names, the sheet's values pass the limit of %d GB. Remove the columns that the message does not use.", maxStored>>30)
-	}
 	return nil
 }
 
 // Full reports whether the batch has as much as memory should hold.
-func (b *Batch) Full() bool { return len(b.lines) >= 10_000 || b.bytes >= 1<<20 }
+func (b *Batch) Full() bool { return len(b.lines) >= 5000 || b.bytes >= 512<<10 }
 
 // Reset empties the batch for the file's next rows.
 func (b *Batch) Reset() {
-	*b = Batch{lines: b.lines[:0], chatIDs: b.chatIDs[:0], omissions: b.omissions[:0], cells: b.cells[:0], details: b.details[:0], stored: b.stored}
+	*b = Batch{lines: b.lines[:0], chatIDs: b.chatIDs[:0], omissions: b.omissions[:0], cells: b.cells[:0], details: b.details[:0]}
 }
 
 // ChatIDs has a zero for each row without a chat.
@@ -98,28 +100,28 @@ func (b *Batch) Erase(chatIDs []int64) {
 	}
 }
 
-// Write stores a batch. A chat's later rows stand as conflicting, with their cells, until Settle.
-// The index finds them: a query would be planned without statistics of this sheet, and might read all of it.
-func (s *Sheet) Write(tx *gorm.DB, b *Batch) error {
-	if err := s.renew(tx); err != nil {
+// Write stores a batch. A row whose chat may have come before stands as conflicting, with
+// its cells, until Settle. That is quicker than to ask the index about every row.
+func (w *Writer) Write(tx *gorm.DB, b *Batch) error {
+	if w.stored += int64(b.bytes); w.stored > maxStored {
+		return models.Refuse(models.CodeTooLarge, "With their columns' names, the sheet's values pass the limit of %d GB. Remove the columns that the message does not use.", maxStored>>30)
+	}
+	for i, chatID := range b.chatIDs {
+		if b.omissions[i] == string(Good) && !w.seen.add(chatID) {
+			b.omissions[i] = string(OmittedConflicting)
+		}
+	}
+	if err := w.renew(tx); err != nil {
 		return err
 	}
-	insert := func(good Omission, key string) *gorm.DB {
-		return tx.Exec(`
-			INSERT INTO sheet_rows (sheet_id, line, chat_id, omission, cells, detail)
-			SELECT ?, line, NULLIF(chat_id, 0), COALESCE(NULLIF(omission, ''), ?), NULLIF(cells, '')::jsonb, NULLIF(detail, '')::json
-			FROM unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[]) r (line, chat_id, omission, cells, detail)
-			ON CONFLICT `+key+` DO NOTHING`,
-			s.ID, good, models.Array(b.lines), models.Array(b.chatIDs), models.Array(b.omissions), models.Array(b.cells), models.Array(b.details))
+	err := tx.Exec(`
+		INSERT INTO sheet_rows (sheet_id, line, chat_id, omission, cells, detail)
+		SELECT ?, unnest(?::bigint[]), NULLIF(unnest(?::bigint[]), 0), unnest(?::text[]), NULLIF(unnest(?::text[]), '')::jsonb, NULLIF(unnest(?::text[]), '')::json`,
+		w.ID, models.Array(b.lines), models.Array(b.chatIDs), models.Array(b.omissions), models.Array(b.cells), models.Array(b.details)).Error
+	if err != nil {
+		return fmt.Errorf("store rows of sheet %d: %w", w.ID, err)
 	}
-	written := insert(Good, `(sheet_id, chat_id) WHERE omission = ''`)
-	if written.Error == nil && written.RowsAffected < int64(len(b.lines)) {
-		written = insert(OmittedConflicting, `(sheet_id, line)`)
-	}
-	if written.Error != nil {
-		return fmt.Errorf("store rows of sheet %d: %w", s.ID, written.Error)
-	}
-	s.Rows += int64(len(b.lines))
+	w.Rows += int64(len(b.lines))
 	return nil
 }
 

@@ -1,6 +1,9 @@
 package importer
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // leavingReader judges each cell of a sheet's column by itself, and knows only what is plain.
 // Whatever an import would ask about is just a value here.
@@ -35,7 +38,8 @@ func (r *leavingReader) saysLeft(cell string) bool {
 const longestLeavingWord = 64
 
 func (r *leavingReader) judge(cell string) bool {
-	value, heading := knownValues[valueKey(cell)], r.heading
+	key := valueKey(cell)
+	value, heading := knownValues[key], r.heading
 	// Under "left", a 1 or a date may be what remains of a credit or a trial.
 	numberTells := heading.insists || !strings.ContainsAny(cell, "0123456789")
 	switch value.kind {
@@ -44,7 +48,8 @@ func (r *leavingReader) judge(cell string) bool {
 		return heading.related || value.meaning == MeansLeft
 	case valueWord:
 		// Under "status", an "inactive" customer may be the very one to write to.
-		return value.meaning.leaves() && heading.sure && heading.yes.leaves()
+		return heading.related && slices.Contains([]string{"stop", "стоп", "left", "notsubscribed"}, key) ||
+			value.meaning.leaves() && heading.sure && heading.yes.leaves()
 	case valueYes, valueDate, valueMark:
 		return heading.sure && heading.yes.leaves() && numberTells
 	case valueNo:

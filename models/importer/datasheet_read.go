@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
@@ -76,12 +78,15 @@ func ReadSheet(ctx context.Context, db *models.DB, chatKey installation.ChatKey,
 		if err != nil {
 			return err
 		}
-		if sheet, err = datasheet.Begin(db.With(ctx), botID); err != nil {
+		writer, err := datasheet.Begin(db.With(ctx), botID)
+		if err != nil {
 			return err
 		}
-		if err := reader.writeTo(ctx, db, chatKey, &sheet); err != nil {
+		sheet = writer.Sheet
+		if err := reader.writeTo(ctx, db, chatKey, writer); err != nil {
 			return err
 		}
+		sheet.Rows = writer.Rows
 		sheet.FileName, sheet.Reading, sheet.Columns = models.Storable(upload.FileName, subscriber.MaxNameLength), reader.reading, reader.described()
 		sheet.Digest = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(digest, sheet.Reading, sheet.Columns)))
 		return reader.settle(ctx, db, sheet)
@@ -105,30 +110,38 @@ func receive(spool *os.File, upload io.Reader) (file importFile, digest []byte, 
 	return importFile{SectionReader: io.NewSectionReader(spool, 0, size)}, hash.Sum(nil), nil
 }
 
-// writeTo stores the rows a batch at a time. An erasure waits for one batch at most, and finds those before it.
-func (r *sheetReader) writeTo(ctx context.Context, db *models.DB, chatKey installation.ChatKey, sheet *datasheet.Sheet) error {
-	var batch datasheet.Batch
-	for more := true; more; batch.Reset() {
+// writeTo reads each batch while the one before is being stored.
+func (r *sheetReader) writeTo(ctx context.Context, db *models.DB, chatKey installation.ChatKey, writer *datasheet.Writer) error {
+	var writing errgroup.Group
+	next, spare := new(datasheet.Batch), new(datasheet.Batch)
+	for more := true; more; next, spare = spare, next {
+		batch := next
+		batch.Reset()
 		var err error
-		if more, err = r.fill(&batch); err != nil {
+		more, err = r.fill(batch)
+		if err = cmp.Or(writing.Wait(), err); err != nil {
 			return err
 		}
-		err = db.Tx(ctx, func(tx *gorm.DB) error {
-			if err := subscriber.BlockErasures(tx, sheet.BotID); err != nil {
-				return err
-			}
-			erased, err := subscriber.ErasedAmong(tx, chatKey, sheet.BotID, batch.ChatIDs())
-			if err != nil {
-				return err
-			}
-			batch.Erase(erased)
-			return sheet.Write(tx, &batch)
+		writing.Go(func() error {
+			return models.CatchPanic(func() error { return writeBatch(ctx, db, chatKey, writer, batch) })
 		})
+	}
+	return writing.Wait()
+}
+
+// writeBatch stores nothing of an erased person. An erasure waits for one batch at most, and finds those before it.
+func writeBatch(ctx context.Context, db *models.DB, chatKey installation.ChatKey, writer *datasheet.Writer, batch *datasheet.Batch) error {
+	return db.Tx(ctx, func(tx *gorm.DB) error {
+		if err := subscriber.BlockErasures(tx, writer.BotID); err != nil {
+			return err
+		}
+		erased, err := subscriber.ErasedAmong(tx, chatKey, writer.BotID, batch.ChatIDs())
 		if err != nil {
 			return err
 		}
-	}
-	return nil
+		batch.Erase(erased)
+		return writer.Write(tx, batch)
+	})
 }
 
 // settle finishes a sheet whose rows are written, or refuses it.

@@ -67,7 +67,7 @@ func TestASheetIsReadAsItsAuthorMeantIt(t *testing.T) {
 		{"Last", repeats, upload{Repeats: datasheet.RepeatsLast}, "code", "(conflicting) (repeated) (repeated) (conflicting) C (conflicting) E B"},
 		{"LeaveOut", repeats, upload{Repeats: datasheet.RepeatsLeaveOut}, "code", "(conflicting) (conflicting) C (conflicting) (repeated) (conflicting) (conflicting) (conflicting)"},
 		{"LeavingOutranksOtherRows", "chat_id,unsubscribed\n1,no\n1,yes\n2,2024-05-01\n2,\n3,no\n", upload{}, "unsubscribed", "(left) (left) (left) (left) no"},
-		{"PlainWaysToLeave", "chat_id,status,consent\n1,Unsubscribed,yes\n2,blocked,yes\n3,inactive,no\n4,inactive,yes\n", upload{}, "status consent", "(left) (left) (left) inactive|yes"},
+		{"PlainWaysToLeave", "chat_id,status,consent\n1,Unsubscribed,yes\n2,blocked,yes\n3,inactive,no\n4,inactive,yes\n5,STOP,yes\n", upload{}, "status consent", "(left) (left) (left) inactive|yes (left)"},
 		{"OtherThingsEnd", "chat_id,left,cancelled,card status,email opt-out\n1,1,yes,blocked,yes\n", upload{}, "left cancelled card_status email_opt_out", "1|yes|blocked|yes"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -108,7 +108,7 @@ func TestASheetsColumnsAreMeasuredAndItsRepeatsFoundAcrossBatches(t *testing.T) 
 	f := peopletest.New(t)
 	var file strings.Builder
 	fmt.Fprintf(&file, "chat_id,code,note\n1,FIRST,%s\n2,NULL,\n", strings.Repeat("я", 5000))
-	for chatID := 3; chatID <= 10_500; chatID++ {
+	for chatID := 3; chatID <= 5500; chatID++ {
 		fmt.Fprintf(&file, "%d,C,n\n", chatID)
 	}
 	sheet, rows, err := readSheet(t, f, file.String()+"3,LAST,n\n", importer.SheetUpload{Repeats: datasheet.RepeatsLast})
@@ -118,5 +118,5 @@ func TestASheetsColumnsAreMeasuredAndItsRepeatsFoundAcrossBatches(t *testing.T) 
 		{Name: "note", Heading: "note", Empty: 1, Longest: 5000},
 	}, sheet.Columns)
 	assert.Equal(t, []string{"FIRST|" + strings.Repeat("я", content.MaxCellLength+1), "|", "(conflicting)"}, rows[:3])
-	assert.Equal(t, "LAST|n", rows[10_500])
+	assert.Equal(t, "LAST|n", rows[5500])
 }
