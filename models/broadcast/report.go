@@ -14,6 +14,7 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/subscriber"
 )
 
 const actionExported account.Action = "broadcast.export"
@@ -126,7 +127,7 @@ func (b Broadcast) aftermath(tx *gorm.DB) (Aftermath, error) {
 			LATERAL (SELECT chat_id FROM subscribers WHERE id = e.subscriber_id AND bot_id = @bot OFFSET 0) s,
 			LATERAL (SELECT status, claimed_at FROM deliveries WHERE kind = 'copy' AND broadcast_id = @id AND chat_id = s.chat_id OFFSET 0) d
 		WHERE e.kind IN ('unsubscribed', 'blocked') AND e.at >= @launched AND e.at <= (SELECT until FROM span)
-		  AND (e.kind = 'blocked' OR e.topic_id = @topic)
+		  AND (e.kind = 'blocked' OR e.topic_id = @topic) AND NOT `+subscriber.TakenByImportSQL+`
 		  AND d.status = 'sent' AND e.at BETWEEN d.claimed_at AND d.claimed_at + (SELECT length FROM span)`,
 		map[string]any{
 			"id": b.ID, "bot": b.BotID, "topic": b.TopicID, "launched": *b.LaunchedAt, "finished": b.FinishedAt, "window": AftermathWindow.Seconds(),

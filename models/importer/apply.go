@@ -20,6 +20,7 @@ type chunkResult struct {
 	imported, optedOut, unknown int64
 	did                         partCounts
 	remarks                     []Remark
+	mentions                    subscriber.Mentions
 	// outcomes are only those of a dry run.
 	outcomes []outcome
 }
@@ -27,6 +28,7 @@ type chunkResult struct {
 func (r *chunkResult) add(other chunkResult) {
 	r.imported, r.optedOut, r.unknown = r.imported+other.imported, r.optedOut+other.optedOut, r.unknown+other.unknown
 	r.did.add(other.did)
+	r.mentions.Add(other.mentions)
 	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
 }
 
@@ -49,6 +51,10 @@ func (s *Store) applyChunk(ctx context.Context, tx *gorm.DB, imp Import, ch chun
 	if imp.Status == StatusRunning {
 		// An earlier try of this chunk may have committed some of its parts.
 		if total.did, err = collectPartCounts(tx, imp.ID); err != nil {
+			return total, err
+		}
+		// A chunk's mentions take far fewer rows than those of its parts would.
+		if err := total.mentions.Save(tx, imp.BotID, imp.ID); err != nil {
 			return total, err
 		}
 	}
@@ -162,6 +168,7 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 		if err := subscriber.SaveImported(tx, target, read); err != nil {
 			return r, err
 		}
+		r.mentions = subscriber.MentionsOf(read)
 		return r, r.did.save(tx, imp.ID)
 	}
 	for _, chat := range chats {
@@ -187,6 +194,9 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 		chat := chats[e.chatID]
 		if e.listing.says(MeansStays) && !chat.listedOut {
 			chat.ListAsStaying(imp.TopicID)
+		}
+		if imp.Mode.Subscribes() && !chat.listedOut {
+			chat.ListIn(imp.TopicID)
 		}
 		r.imported++
 		switch {

@@ -87,6 +87,9 @@ type Import struct {
 	// Noted counts the good rows that lost a cell, and Changed the subscribers who got other details.
 	Noted   int64 `json:"noted"`
 	Changed int64 `json:"changed"`
+	// Undo is nil until someone undoes the import.
+	Undo       *Undo      `json:"undo,omitempty" gorm:"serializer:json"`
+	UndoRecord UndoRecord `json:"-"`
 	// Remarks are the first of each kind. Only GetWithRemarks reads them.
 	Remarks []Remark `json:"remarks,omitempty" gorm:"-"`
 	// Error says in English why it failed or, after a dry run, why it would. ErrorWording is its format and arguments.
@@ -119,7 +122,7 @@ func (i Import) target() subscriber.Import {
 	return subscriber.Import{ID: i.ID, BotID: i.BotID, TopicID: i.TopicID, DryRun: i.Status != StatusRunning}
 }
 
-const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
+const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic, ` + undoSQL + ` AS undo FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `
 
 // unfinishedImports returns those of a bot's imports that still have their file, oldest first.
 func unfinishedImports(tx *gorm.DB, botID int64) (open []Import, err error) {

@@ -9,8 +9,10 @@ import "time"
 type Kind string
 
 const (
-	left              Kind = "left"
-	returned          Kind = "returned"
+	left     Kind = "left"
+	returned Kind = "returned"
+	// takenBack repeats a left that a file recorded by mistake.
+	takenBack         Kind = "taken_back"
 	erased            Kind = "erased"
 	tokenRevoked      Kind = "token_revoked"
 	tokenRole         Kind = "token_role"

@@ -125,7 +125,7 @@ func (lost Lost) Replay(tx *gorm.DB, people *subscriber.Store, chatKey installat
 		return nil, err
 	}
 	choices, ourKey := map[int64][]subscriber.PastChoice{}, keyCheck(chatKey)
-	for _, c := range lost {
+	for _, c := range lost.withoutTakenBack() {
 		if c.Kind == broadcastLaunched {
 			if err := broadcast.CancelLostLaunch(tx, c.rowID); err != nil {
 				return nil, err

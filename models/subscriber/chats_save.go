@@ -19,6 +19,9 @@ type newEntry struct {
 	Source       Source       `json:"source"`
 	Note         string       `json:"note"`
 	Before       *pastDetails `json:"before,omitempty"`
+	// UndoneID is set for an entry that undoes an import, and Replaced says what it put back.
+	UndoneID int64     `json:"import_id,omitempty"`
+	Replaced *replaced `json:"replaced,omitempty"`
 }
 
 // pastDetails are what a change replaced, of the details that an audience reads.
@@ -94,9 +97,9 @@ func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) 
 	}
 	return models.ExecLater(tx, "add to the history of chats", `
 		WITH told AS (
-			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before)
-			SELECT * FROM json_to_recordset(?)
-				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb)
+			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before, import_id, replaced, undo)
+			SELECT *, import_id IS NOT NULL FROM json_to_recordset(?)
+				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb, import_id bigint, replaced jsonb)
 		)
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
 		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb)

@@ -71,8 +71,9 @@ func (c choices) recordLeaving(topicID int64, at stamp) {
 	}
 }
 
-// makeFinal keeps the team from undoing the opt-out of a topic, or of EveryTopic.
+// makeFinal keeps the team from undoing the opt-out of a topic, or of EveryTopic, and any that a file recorded.
 func (c choices) makeFinal(topicID int64) {
+	c.takeImportMarks()
 	maps.DeleteFunc(c, func(s subject, _ stamp) bool {
 		return s == subjectTopic(topicID).undoable() || topicID == EveryTopic && strings.HasPrefix(string(s), undoablePrefix)
 	})
@@ -105,6 +106,9 @@ func (c choices) recordJoining(topicID int64, at stamp) {
 	s, other := subjectTopic(topicID), at
 	if !c.newerThan(s, at) {
 		c[s], other = at, c[s]
+	}
+	if c[s] == at && other != at {
+		c.takeImportMarks()
 	}
 	// A mirror keeps whoever chose the topic in the chat, so a script's consent must not hide that.
 	if left {

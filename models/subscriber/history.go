@@ -56,6 +56,8 @@ type HistoryEntry struct {
 	Source Source `json:"source"`
 	// Note is the consent note, what changed, or the cause, as it is stored. People read Detail.
 	Note string `json:"note"`
+	// Undo marks an entry that undoes an import.
+	Undo bool `json:"-"`
 }
 
 // Summary tells the entry in a few words.
@@ -79,16 +81,22 @@ func (e HistoryEntry) Summary() i18n.Text {
 	case HistoryMoved:
 		return i18n.T("Became a supergroup")
 	default:
+		if e.Undo && takenBackForm.MatchString(e.Note) {
+			return i18n.T("A file's word that they left was taken back")
+		}
 		return i18n.T("Details changed")
 	}
 }
+
+// TakenByImportSQL is the condition for an entry, e, by which a mirror or an undo ended a subscription. Nobody chose to leave.
+const TakenByImportSQL = `(e.kind = 'unsubscribed' AND e.import_id IS NOT NULL AND e.note <> replace('` + importNote + `', '%d', e.import_id::text))`
 
 // History returns what happened to a chat, newest first; nothing for a stranger.
 func History(tx *gorm.DB, botID, chatID int64) ([]HistoryEntry, error) {
 	entries := []HistoryEntry{}
 	err := tx.Raw(`
-		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source,
-			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL THEN i.consent ELSE e.note END AS note
+		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source, e.undo,
+			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL AND NOT e.undo THEN i.consent ELSE e.note END AS note
 		FROM subscribers s JOIN subscriber_events e ON e.subscriber_id = s.id
 		LEFT JOIN topics t ON t.id = e.topic_id LEFT JOIN imports i ON i.id = e.import_id
 		WHERE s.bot_id = ? AND s.chat_id = ? ORDER BY e.id DESC`, botID, chatID).Scan(&entries).Error

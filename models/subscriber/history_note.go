@@ -21,7 +21,12 @@ const (
 	mirrorNote      = "The file of import %d no longer has them. That is no opt-out."
 	actorNote       = "By %s."
 	actorReasonNote = "By %s: %s"
+	// These take an import's id, and the second also a name and a reason.
+	undoNote      = "Import %d was undone."
+	takenBackNote = "Import %d was undone with its opt-outs, by %s: %s"
 )
+
+var takenBackForm = regexp.MustCompile(`(?s)^Import (\d+) was undone with its opt-outs, by (.*?): (.*)$`)
 
 // noteForm recognises one form. Its groups are the arguments of its words.
 type noteForm struct {
@@ -44,6 +49,10 @@ var noteForms = map[Source][]noteForm{
 		{regexp.MustCompile(`^The chat id was (-?\d+)\.$`), func(g []string) i18n.Text { return i18n.T("The chat id was %s.", g[0]) }},
 	},
 	SourceImport: {
+		{regexp.MustCompile(`^Import (\d+) was undone\.$`), func(g []string) i18n.Text { return i18n.T("Import %s was undone.", g[0]) }},
+		{takenBackForm, func(g []string) i18n.Text {
+			return i18n.T("Import %s was undone with its opt-outs, by %s: %s", g[0], g[1], g[2])
+		}},
 		{regexp.MustCompile(`^The file of import (\d+) says so\.$`), func(g []string) i18n.Text { return i18n.T("The file of import %s says so.", g[0]) }},
 		{regexp.MustCompile(`^The file of import (\d+) no longer has them\. That is no opt-out\.$`), func(g []string) i18n.Text {
 			return i18n.T("The file of import %s no longer has them. That is no opt-out.", g[0])
@@ -66,7 +75,7 @@ var changeForms = []noteForm{
 
 // Detail is the note as people read it. What someone typed stays as they typed it.
 func (e HistoryEntry) Detail() i18n.Text {
-	if e.Kind == HistoryChanged {
+	if e.Kind == HistoryChanged && !e.Undo {
 		return wordChanges(e.Note)
 	}
 	if words, known := wordNote(noteForms[e.Source], e.Note); known {

@@ -17,6 +17,10 @@ type ImportedChat struct {
 	erased bool
 	// hadTopic is set if the chat has a subscription to the import's topic, even one that has ended.
 	hadTopic bool
+	// saidLeft is set once the file has said that the person left or is out of reach.
+	saidLeft bool
+	// mentioned are the fields that the file has set of a stored chat.
+	mentioned []field
 }
 
 // Details are what a row of a file says of a chat. Empty parts say nothing, unless they are Cleared.
@@ -49,6 +53,20 @@ func (d Details) apply(detail Detail, given string, stored *string) {
 	}
 }
 
+// fields returns those that the row has a word on.
+func (d Details) fields(into []field) []field {
+	given := row{FirstName: d.FirstName, LastName: d.LastName, Username: d.Username, Language: d.Language, Timezone: d.Timezone, QuietHours: d.QuietHours}
+	for _, c := range given.columns() {
+		if *c.value != "" || d.Cleared&c.detail != 0 {
+			into = append(into, c.field)
+		}
+	}
+	for name := range d.Attributes {
+		into = append(into, fieldAttribute(name))
+	}
+	return into
+}
+
 // ChatID is the chat's present id.
 func (c *ImportedChat) ChatID() int64 { return c.row.ChatID }
 
@@ -70,11 +88,25 @@ func (c *ImportedChat) TopicCount() int { return len(c.joinedTopics()) }
 // Give subscribes the chat, unless the person has opted out.
 func (c *ImportedChat) Give(topicID int64) { c.give(topicID) }
 
+// ListIn records that a file lists the chat for a topic, whether or not that changes anything.
+func (c *ImportedChat) ListIn(topicID int64) {
+	if c.Stored() {
+		c.mentioned = append(c.mentioned, fieldTopic(topicID, true))
+	}
+}
+
+func (c *ImportedChat) listAsOut() {
+	if c.saidLeft = true; c.Stored() {
+		c.mentioned = append(c.mentioned, fieldLeft)
+	}
+}
+
 // ListAsStaying records that a file says the person has neither left nor blocked.
 func (c *ImportedChat) ListAsStaying(topicID int64) { c.row.Choices.listAsStaying(topicID) }
 
 // ListAsOutOfReach records that a file says the chat is Blocked or Unreachable.
 func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time) {
+	c.listAsOut()
 	// A block stays one, or an operator could undo it by restoring the chat.
 	if c.row.Choices.listAsBlocked(when, uploadedAt) && c.row.Reach != Blocked {
 		c.at = c.row.Choices[subjectReach]
@@ -85,7 +117,11 @@ func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time)
 // ListAsLeft records that a file says the person left a topic, or EveryTopic.
 func (c *ImportedChat) ListAsLeft(topicID int64, when, uploadedAt time.Time) {
 	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
+	c.listAsOut()
+	// Another file's word does not make an earlier one's final: both may be the same mistake.
+	marks := c.row.Choices.takeImportMarks()
 	c.leaveTopicOrAll(topicID)
+	maps.Copy(c.row.Choices, marks)
 }
 
 // Receives reports whether the chat gets a topic's broadcasts or, given EveryTopic, any.
@@ -95,6 +131,9 @@ func (c *ImportedChat) Receives(topicID int64) bool {
 
 // MergeDetails takes a row's details, except those that the chat has given itself. Its error costs only the attributes.
 func (c *ImportedChat) MergeDetails(d Details) error {
+	if c.Stored() {
+		c.mentioned = d.fields(c.mentioned)
+	}
 	next := &c.row
 	if !next.Choices.has(subjectProfile) {
 		d.apply(DetailFirstName, d.FirstName, &next.FirstName)

@@ -20,15 +20,19 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 		entries   newEntries
 	)
 	for _, chat := range chats {
+		earlier := chat.markOptOut(imp.ID)
 		switch {
 		case chat.was != nil:
 			r := revision{row: chat.row, Note: chat.historyNote()}
+			if r.Note != "" {
+				r.ImportID, r.Replaced = imp.ID, new(chat.row.detailsReplaced(chat.was))
+			}
 			revised := r.Note != "" || chat.changed()
 			if chat.onlyJoins() {
 				r.AddedTopicID = imp.TopicID
 				joining.add(r.ID, revised)
 			} else {
-				entries.add(chat)
+				entries.add(chat, earlier)
 			}
 			if revised {
 				revisions = append(revisions, r)
@@ -37,7 +41,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 			fresh.add(chat.row, true)
 		case len(chat.entries) > 0:
 			fresh.add(chat.row, false)
-			entries.add(chat)
+			entries.add(chat, earlier)
 		}
 	}
 	if err := saveRevisions(tx, SourceImport, revisions); err != nil {
@@ -175,9 +179,15 @@ func (n *newChats) save(tx *gorm.DB, imp Import) error {
 type newEntries struct {
 	chatIDs, topicIDs []int64
 	kinds             []string
+	replaced          sparseColumn
 }
 
-func (n *newEntries) add(chat *ImportedChat) {
+// add keeps the choices that an opt-out replaced, if any, with the chat's first entry.
+func (n *newEntries) add(chat *ImportedChat, earlier *replaced) {
+	if earlier != nil {
+		encoded, _ := json.Marshal(earlier) // Strings and numbers always encode.
+		n.replaced.set(len(n.chatIDs), string(encoded))
+	}
 	for _, entry := range chat.entries {
 		n.chatIDs, n.topicIDs, n.kinds = append(n.chatIDs, chat.row.ChatID), append(n.topicIDs, entry.topicID), append(n.kinds, string(entry.kind))
 	}
@@ -193,15 +203,15 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 	}
 	return models.ExecLater(tx, "record what an import changed", `
 		WITH recorded AS (
-			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note)
+			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note, replaced)
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = given.chat_id), NULLIF(topic_id, 0), statement_timestamp(), ?, kind, 'import',
-				CASE WHEN kind = 'subscribed' THEN '' ELSE ? END
-			FROM unnest(?::bigint[], ?::bigint[], ?::text[]) given (chat_id, topic_id, kind)
+				CASE WHEN kind = 'subscribed' THEN '' ELSE ? END, NULLIF(replaced, '')::jsonb
+			FROM unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[]) given (chat_id, topic_id, kind, replaced)
 			RETURNING topic_id, subscriber_id, kind, at
 		)
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
 		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
 		imp.BotID, imp.ID, fmt.Sprintf(note, imp.ID),
-		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds))
+		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds), models.Array(n.replaced))
 }

@@ -23,14 +23,14 @@ type Mirror struct {
 // The file knows nothing of someone who joined after its upload, unless an earlier file added them.
 //
 // Whoever chose the topic in the chat stays. Most have made no choice at all. One without an update was
-// passed on: by a script with its consent, or by support or a restore, which only give back what was there.
+// passed on: by a script with its consent, or by support or a restore, which like an undo only give back what was there.
 const removableSQL = `m.active
 	AND (m.since <= @uploaded OR (SELECT import_id ` + joinings + ` ORDER BY id DESC LIMIT 1) < @import)
 	AND (
 		SELECT CASE
 			WHEN choices -> @choice ::text IS NULL THEN true
 			WHEN choices -> @choice ::text -> 'update' IS NOT NULL OR choices -> @in_chat ::text IS NOT NULL THEN false
-			ELSE (SELECT source ` + joinings + ` AND source NOT IN ('support', 'telegram') ORDER BY id DESC LIMIT 1) IN ('import', 'api')
+			ELSE (SELECT source ` + joinings + ` AND source NOT IN ('support', 'telegram') AND NOT undo ORDER BY id DESC LIMIT 1) IN ('import', 'api')
 		END FROM subscribers WHERE id = m.subscriber_id)`
 
 const joinings = `FROM subscriber_events WHERE subscriber_id = m.subscriber_id AND topic_id = m.topic_id AND kind = 'subscribed'`

@@ -155,7 +155,7 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 	if err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}
-	return merged, nil
+	return merged, inheritMentions(tx, later.BotID, earlier.ID, later.ID)
 }
 
 // mergeDetails starts from the supergroup, whose reach is the one that counts.

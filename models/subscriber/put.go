@@ -112,13 +112,19 @@ func (s *Store) put(tx *gorm.DB, botID int64, items []BatchItem) ([]putOutcome, 
 		return nil, err
 	}
 	outcomes := make([]putOutcome, len(items))
+	var mentions Mentions
 	for i, item := range items {
 		outcomes[i], err = chats.put(item, topics)
 		if refusal, ok := errors.AsType[*models.Error](err); ok {
 			outcomes[i].refusal = refusal
 		} else if err != nil {
 			return nil, err
+		} else if chat := chats.byID[item.ChatID]; !chat.placeholder {
+			mentions.addPut(chat.row.ID, item.Changes, topics)
 		}
+	}
+	if err := mentions.Save(tx, botID, 0); err != nil {
+		return nil, err
 	}
 	return outcomes, chats.Save()
 }

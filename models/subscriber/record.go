@@ -49,7 +49,8 @@ func recordOf(tx *gorm.DB, subscriber Subscriber) (record Record, err error) {
 	}
 	for _, topic := range subscriber.Topics {
 		for _, entry := range record.History {
-			if entry.Kind == HistorySubscribed && entry.Topic == topic {
+			// An undo gives back a subscription, whose consent is the one before.
+			if entry.Kind == HistorySubscribed && entry.Topic == topic && !entry.Undo {
 				record.Consents = append(record.Consents, Consent{Topic: topic, At: entry.At, Source: entry.Source, Note: entry.Note, ThreadID: threadIDs[topic]})
 				break
 			}

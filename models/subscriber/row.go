@@ -77,6 +77,9 @@ func (r row) changeNote(was row) string {
 type revision struct {
 	row
 	Note string `json:"note"`
+	// ImportID and Replaced go with the note, so that the import can be undone.
+	ImportID int64     `json:"import_id,omitzero"`
+	Replaced *replaced `json:"replaced,omitzero"`
 	// TopicIDs, unless nil, are the active topics once the subscriptions are saved too.
 	// The trigger on those then has no need to write the row again.
 	TopicIDs []int64 `json:"topic_ids,omitzero"`
@@ -91,11 +94,12 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 	}
 	return models.ExecLater(tx, "save subscribers", `
 		WITH revised AS (
-			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note, (item -> 'added_topic_id')::bigint AS added_topic_id
+			SELECT (jsonb_populate_record(NULL::subscribers, item)) AS r, item ->> 'note' AS note, (item -> 'added_topic_id')::bigint AS added_topic_id,
+				(item -> 'import_id')::bigint AS import_id, item -> 'replaced' AS replaced
 			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
 		), noted AS (
-			INSERT INTO subscriber_events (subscriber_id, kind, source, note, before)
-			SELECT (r).id, 'changed', ?, note, (
+			INSERT INTO subscriber_events (subscriber_id, kind, source, note, import_id, replaced, before)
+			SELECT (r).id, 'changed', ?, note, import_id, replaced, (
 				SELECT jsonb_build_object('language', language, 'chat_type', chat_type, 'attributes', attributes)
 				FROM subscribers WHERE id = (r).id)
 			FROM revised WHERE note <> ''

@@ -204,7 +204,7 @@ func List(s parts.AudienceScope, mode importer.Mode, page models.Page[importer.I
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = statusBadge(imp.Status).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = importBadge(imp).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

@@ -228,6 +228,7 @@ components:
         unknown: {type: integer, format: int64, description: Good rows of an update whose chat the bot does not know.}
         noted: {type: integer, format: int64, description: Good rows that lost a bad cell.}
         changed: {type: integer, format: int64, description: Subscribers who got other details.}
+        undo: {$ref: "#/components/schemas/ImportUndo"}
         remarks: {type: array, items: {$ref: "#/components/schemas/Rejection"}, description: "The first ten rows of each kind, when one import is read."}
         error: {type: string, description: "Why it failed or, after the dry run of a mirror, why it would."}
         created_by: {type: string}

@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/sluice/sender/simulator"
+)
+
+func (a apiClient) undoImport(id int64) {
+	a.t.Helper()
+	path := fmt.Sprint("/imports/", id)
+	a.post(path+"/undo", nil).ok()
+	waitFor(a.t, "the undo to end", func() bool {
+		return decode[struct{ Undo struct{ Status string } }](a.get(path)).Undo.Status == "done"
+	})
+}
+
+func TestAnImportIsUndoneInTheConsole(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, polled(fast(0)))
+	load := func(file string) int64 {
+		return r.api.awaitImport(r.api.startImport(r.botID, topic, strings.NewReader(file))).ID
+	}
+	load("chat_id,plan\n5100000011,free\n5100000022,free\n")
+	wrong := load("chat_id,plan,status\n5100000011,pro,active\n5100000022,,unsubscribed\n5100000033,,active\n5100000044,,active\n5100000055,,active\n")
+	r.bot.Write(simulator.Person{ID: 5100000044, FirstName: "Made-up"}, "/start "+topic)
+	r.awaitIntake()
+
+	b := r.server.browser()
+	b.signInAs("operator")
+	b.visit(fmt.Sprint("/imports/", wrong))
+	b.screenshot("import-undoable")
+	b.press("Undo…")
+	b.awaitText("What an undo would do")
+	assert.Regexp(t, `(?s)that it gave\s+2.*details undone\s+1.*that they left\s+1.*chosen since.*\s1`, b.text("main"))
+	b.screenshot("import-undo")
+
+	load("chat_id\n5100000055\n")
+	b.press("Undo the import")
+	b.awaitText("the imports that came after it")
+	b.press("Undo the import")
+	b.awaitText("has undone this import")
+	b.screenshot("import-undone")
+	assert.ElementsMatch(t, []int64{5100000011, 5100000044, 5100000055}, r.chatsIn(topic))
+
+	b.press("Undo what is left…")
+	b.press("Take the opt-outs back too…")
+	b.fill("reason", "The status was of their trial")
+	b.screenshot("import-undo-opt-outs")
+	b.press("Take them back")
+	b.awaitText("Had their opt-out taken back")
+	assert.Contains(t, r.chatsIn(topic), int64(5100000022))
+	b.visit(r.path("/subscribers/5100000022"))
+	b.awaitText("The status was of their trial")
+	b.screenshot("subscriber-undone")
+	b.visit(r.path("/imports"))
+	b.awaitText("Undone")
+	b.screenshot("imports-undone")
+	assert.Equal(t, "done", decode[apiImport](r.api.call(http.MethodGet, fmt.Sprint("/imports/", wrong), nil)).Status)
+}
