@@ -18,7 +18,10 @@ func (c *confinement) importFile() {
 nobody,acme Ed,en
 `, readerChat, unknownChat, blockedChat, sharedChat)
 	create := upload(c.bot.path+"/imports?topic=news&consent=acme+form&file_name=acme.csv&draft=true", file)
-	c.owned(post(c.owned(create).under("/imports").path+"/cancel", ""))
+	cancelled := c.owned(create).under("/imports").path
+	c.owned(post(cancelled+"/cancel", ""))
+	c.owned(get(cancelled + "/undo"))
+	c.owned(post(cancelled+"/undo", ""))
 
 	path := c.owned(create).under("/imports").path
 	c.owned(put(path+"/mapping", `{"columns":["chat_id","first_name","language"]}`))

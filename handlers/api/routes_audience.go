@@ -42,6 +42,8 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Post("/imports/:id/check", account.EditSubscribers, onImport(h.Imports.Check)),
 		route.Post("/imports/:id/start", account.EditSubscribers, onImport(h.Imports.Start)),
 		route.Post("/imports/:id/cancel", account.EditSubscribers, onImport(h.Imports.Cancel)),
+		route.Get("/imports/:id/undo", account.EditSubscribers, h.planUndo).Within(fileTime),
+		route.Post("/imports/:id/undo", account.EditSubscribers, h.undoImport),
 		route.Get("/imports/:id/rejections", account.EditSubscribers, h.listRejections),
 		route.Get("/imports/:id/rejections.csv", account.EditSubscribers, h.exportRejections).Within(fileTime),
 

@@ -52,6 +52,11 @@ func (s *tour) importFiles() {
 	s.list(s.bot + "/imports")
 	s.list(draft + "/rejections")
 	s.get(draft + "/rejections.csv")
+
+	wrong := s.upload(s.bot+"/imports?mode=opt_out", "chat_id\n5100000011\n").under("/imports")
+	s.awaitStatus(wrong, "done")
+	s.get(wrong + "/undo")
+	s.call("POST", wrong+"/undo", `{"opt_outs":true,"reason":"made up"}`)
 }
 
 func (s *tour) keepSubscribers() {

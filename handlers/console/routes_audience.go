@@ -36,6 +36,9 @@ func (h *Handler) audienceRoutes() []route.Route {
 		route.Post("/imports/:id/check", account.EditSubscribers, h.importStep(h.checkImport)).Within(fileTime),
 		route.Post("/imports/:id/start", account.EditSubscribers, h.importStep(h.startImport)),
 		route.Post("/imports/:id/cancel", account.EditSubscribers, h.importStep(h.cancelImport)),
+		route.Get("/imports/:id/undo", account.EditSubscribers, h.showUndo).Within(fileTime),
+		route.Post("/imports/:id/undo", account.EditSubscribers, h.undoImport).Within(fileTime),
+		route.Post("/imports/:id/undo/opt-outs", account.EditSubscribers, h.undoImportWithOptOuts).Within(fileTime),
 		route.Get("/imports/:id/rejections.csv", account.EditSubscribers, h.exportRejections).Within(fileTime),
 
 		route.Post("/bots/:bot/audience/estimate", account.ReadAudiences, h.estimateAudience).WithoutSeen(nothingSeenReads),

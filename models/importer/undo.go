@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -101,17 +102,15 @@ func (s *Store) Undo(ctx context.Context, actor account.Actor, id int64, request
 		if err := imp.requireUndoable(); err != nil {
 			return err
 		}
-		if request, err = request.checked(imp); err != nil {
-			return err
-		}
+		request, refusal := request.checked(imp)
 		if needed, err := needsRun(tx, imp, request); err != nil || !needed {
-			return err
+			return cmp.Or(err, refusal)
 		}
 		later, err := laterImports(tx, imp)
 		if err != nil {
 			return err
 		}
-		if err := actor.Seen.Require(later.facts()); err != nil {
+		if err := cmp.Or(actor.Seen.Require(later.facts()), refusal); err != nil {
 			return err
 		}
 		if err := beginUndo(tx, actor, imp, request); err != nil {

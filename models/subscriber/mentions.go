@@ -56,8 +56,13 @@ func (m *Mentions) addPut(subscriberID int64, c Changes, offered []bot.Topic) {
 		m.add(fieldAttribute(name), subscriberID)
 	}
 	if c.Topics != nil {
+		wanted := map[int64]bool{}
+		for _, key := range *c.Topics {
+			topic, _ := bot.TopicAmong(offered, key)
+			wanted[topic.ID] = true
+		}
 		for _, topic := range offered {
-			m.add(fieldTopic(topic.ID, slices.Contains(*c.Topics, topic.Key)), subscriberID)
+			m.add(fieldTopic(topic.ID, wanted[topic.ID]), subscriberID)
 		}
 	}
 }

@@ -50,6 +50,7 @@ func (s site) furnish(server *server) sample {
 	s.typing(made.Password).output("user", "create", "--username", made.Username, "--role", "admin")
 	requireSignsIn(s.t, server, made.Username, made.Password)
 	imported := api.awaitImport(api.startImport(news.botID, topic, strings.NewReader("chat_id,first_name\n2000,Zoë 😀\n2001,Erased\nnobody,Rejected\n"))).ID
+	api.undoImport(api.awaitImport(api.startImport(news.botID, topic, strings.NewReader("chat_id,first_name\n2000,Wrong\n"))).ID)
 	api.call(http.MethodDelete, bot+"/subscribers/2001", nil).ok()
 	api.put(bot+"/subscribers/2000", object{"attributes": object{"plan": "made-up"}}).ok()
 	news.bot.Write(simulator.Person{ID: firstChat, FirstName: "Made-up"}, "/stop")

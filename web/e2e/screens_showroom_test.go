@@ -129,6 +129,14 @@ func (s *showroom) addImports() {
 	s.show("import-columns", fmt.Sprintf("/imports/%d", unchecked))
 	s.show("import-dry-run", fmt.Sprintf("/imports/%d", checked))
 	s.show("import-done", fmt.Sprintf("/imports/%d", done))
+
+	load := func(rows string) int64 {
+		return s.api.awaitImport(s.api.startImport(s.botID, topic, strings.NewReader("chat_id,status\n"+rows))).ID
+	}
+	undone, wrong := load("7000011,active\n7000012,unsubscribed\n"), load("7000013,active\n7000014,unsubscribed\n")
+	s.api.undoImport(undone)
+	s.show("import-undo", fmt.Sprintf("/imports/%d/undo", wrong))
+	s.show("import-undone", fmt.Sprintf("/imports/%d", undone))
 }
 
 // addImportsThatAsk shows the choice of a sheet, of hidden rows, of a mirror's limit and of an encoding.
