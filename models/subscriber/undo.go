@@ -41,9 +41,6 @@ type UndoCounts struct {
 	LeftForImport int64 `json:"left_for_import"`
 }
 
-// Left counts the chats that keep something because it was set since.
-func (c UndoCounts) Left() int64 { return c.LeftForChoice + c.LeftForScript + c.LeftForImport }
-
 // Changes reports whether any chat is changed.
 func (c UndoCounts) Changes() bool {
 	return c.Unsubscribed+c.Resubscribed+c.DetailsRestored+c.OptOutsTakenBack > 0

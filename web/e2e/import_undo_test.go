@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -28,7 +27,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	}
 	load("chat_id,plan\n5100000011,free\n5100000022,free\n")
 	wrong := load("chat_id,plan,status\n5100000011,pro,active\n5100000022,,unsubscribed\n5100000033,,active\n5100000044,,active\n5100000055,,active\n")
-	r.bot.Write(simulator.Person{ID: 5100000044, FirstName: "Made-up"}, "/start "+topic)
+	r.bot.Write(simulator.Person{ID: 5100000044, FirstName: "Made-up"}, "/subscribe "+topic)
 	r.awaitIntake()
 
 	b := r.server.browser()
@@ -37,7 +36,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.screenshot("import-undoable")
 	b.press("Undo…")
 	b.awaitText("What an undo would do")
-	assert.Regexp(t, `(?s)that it gave\s+2.*details undone\s+1.*that they left\s+1.*chosen since.*\s1`, b.text("main"))
+	assert.Regexp(t, `(?s)Unsubscribed\s+2.*Details put back\s+1.*Opt-outs that stay\s+1.*Left as they chose\s+1`, b.text("#undo-counts"))
 	b.screenshot("import-undo")
 
 	load("chat_id\n5100000055\n")
@@ -53,7 +52,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.fill("reason", "The status was of their trial")
 	b.screenshot("import-undo-opt-outs")
 	b.press("Take them back")
-	b.awaitText("Had their opt-out taken back")
+	b.awaitText("Opt-outs taken back")
 	assert.Contains(t, r.chatsIn(topic), int64(5100000022))
 	b.visit(r.path("/subscribers/5100000022"))
 	b.awaitText("The status was of their trial")
@@ -61,5 +60,5 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.visit(r.path("/imports"))
 	b.awaitText("Undone")
 	b.screenshot("imports-undone")
-	assert.Equal(t, "done", decode[apiImport](r.api.call(http.MethodGet, fmt.Sprint("/imports/", wrong), nil)).Status)
+	assert.Equal(t, "done", decode[apiImport](r.api.get(fmt.Sprint("/imports/", wrong))).Status)
 }
