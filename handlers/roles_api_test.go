@@ -105,6 +105,8 @@ var apiRoles = map[account.Role][]string{
 		"GET /api/v1/imports/:id/rejections",
 		"GET /api/v1/imports/:id/rejections.csv",
 		"POST /api/v1/imports/:id/start",
+		"GET /api/v1/imports/:id/undo",
+		"POST /api/v1/imports/:id/undo",
 		"POST /api/v1/media",
 		"POST /api/v1/review/decisions",
 		"GET /api/v1/review/deliveries",

@@ -34,14 +34,14 @@ var tableOwners = map[string][]string{
 	"content":       {"broadcast_media", "content_versions", "media_files", "media_uploads"},
 	"datasheet":     {"sheet_rows", "sheets"},
 	"event":         {"pending_events"},
-	"importer":      {"import_parts", "import_rejections", "imports"},
+	"importer":      {"import_parts", "import_rejections", "import_undos", "imports"},
 	"installation":  {"installation"},
 	"internal/blob": {"blob_chunks", "blobs"},
 	"journal":       {"journal_entries"},
 	"lane":          {"chat_rests", "flood_waits", "lane_drags", "lanes"},
 	"migrations":    {"attribute_names"},
 	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "delivery_media", "meters", "pace_samples"},
-	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
+	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "mentions", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
 }
 
 // unnamedTable stands for a table that the statement's own text does not name.

@@ -67,7 +67,14 @@ var chatTables = []chatTable{
 		rows:  ofSubscriber,
 		erase: `DELETE FROM subscriber_events`,
 		// The rest of them is the export's history.
-		part: "earlier_details", shown: `SELECT at AS until, before AS details FROM (SELECT * FROM subscriber_events WHERE before IS NOT NULL) e`,
+		part: "earlier_details", shown: `
+			SELECT at AS until, COALESCE(before, '{}') AS details, replaced
+			FROM (SELECT * FROM subscriber_events WHERE before IS NOT NULL OR replaced IS NOT NULL) e`,
+	},
+	{
+		name: "mentions", move: followsChat, retention: pruned,
+		whyNotErased:   "A row has only subscribers' numbers, which name nobody after an erasure, and the names of fields.",
+		whyNotExported: "It holds no value: only that an import or a script has set fields which the profile and the history show.",
 	},
 	{
 		// They stay, under ids that name nobody, so that the counts of past broadcasts hold.

@@ -42,6 +42,7 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 		require.NoError(t, err)
 	}
 	f.Load("chat_id\n12\n@secret_group\n")
+	f.Load("chat_id\n-5100000077\n")
 	draft := "chat_id,note\n13,of another\n-5100000077,secret draft\n"
 	_, err := f.Imports.Create(t.Context(), peopletest.Operator, peopletest.BotID, importer.Upload{Topic: "news", Consent: "Form", File: strings.NewReader(draft), Draft: true})
 	require.NoError(t, err)

@@ -3,6 +3,7 @@ package subscriber
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"example.com/sluice/models/i18n"
@@ -56,7 +57,9 @@ func (d Details) apply(detail Detail, given string, stored *string) {
 // fields returns those that the row has a word on.
 func (d Details) fields(into []field) []field {
 	given := row{FirstName: d.FirstName, LastName: d.LastName, Username: d.Username, Language: d.Language, Timezone: d.Timezone, QuietHours: d.QuietHours}
-	for _, c := range given.columns() {
+	columns := given.columns()
+	into = slices.Grow(into, len(columns)+len(d.Attributes))
+	for _, c := range columns {
 		if *c.value != "" || d.Cleared&c.detail != 0 {
 			into = append(into, c.field)
 		}

@@ -14,7 +14,7 @@ func (a apiClient) undoImport(id int64) {
 	a.t.Helper()
 	path := fmt.Sprint("/imports/", id)
 	a.post(path+"/undo", nil).ok()
-	waitFor(a.t, "the undo to end", func() bool {
+	waitUpTo(a.t, 3*patience, "the undo to end", func() bool {
 		return decode[struct{ Undo struct{ Status string } }](a.get(path)).Undo.Status == "done"
 	})
 }
