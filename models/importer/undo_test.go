@@ -200,7 +200,10 @@ func TestUndoOfACancelledImportRunsOnceAndWaitsForOthers(t *testing.T) {
 	f.begin(imp, importer.UndoRequest{})
 	require.True(t, f.step())
 
-	right, err := f.Upload("chat_id\n5100000000\n5100007000\n")
+	// The undo has passed the first of these, and not the last.
+	var members []int64
+	require.NoError(t, f.Tx.Table("subscribers").Order("id").Pluck("chat_id", &members).Error)
+	right, err := f.Upload(fmt.Sprintf("chat_id\n%d\n%d\n", members[0], members[len(members)-1]))
 	require.False(t, f.step(), "it waits for an import")
 	f.Finish(right, err)
 	var replicas errgroup.Group
