@@ -107,7 +107,7 @@ func TestAnUploadThatDoesNotFinishLeavesTheSheetAsItWas(t *testing.T) {
 	}
 
 	_, err := attachFile(t, w, id, io.MultiReader(strings.NewReader(februaryCodes), iotest.ErrReader(io.ErrUnexpectedEOF)))
-	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
+	require.ErrorContains(t, err, "broke off")
 	requireJanuary()
 
 	_, err = attachFile(t, w, id, strings.NewReader(februaryCodes+"1,OTHER\n"))
@@ -192,6 +192,7 @@ func TestASheetsSummaryAccountsForItsRows(t *testing.T) {
 	summary, err := w.Broadcasts.SheetSummary(t.Context(), sendtest.Operator, id)
 	require.NoError(t, err)
 	assert.EqualValues(t, 4, summary.Rows)
+	assert.EqualValues(t, 1, summary.Recipients)
 	assert.Equal(t, []string{"promo_code"}, summary.ColumnNames)
 	assert.Equal(t, map[datasheet.Omission]int64{datasheet.OmittedRepeated: 1, datasheet.OmittedBadID: 1}, summary.Omitted)
 }

@@ -104,6 +104,8 @@ func receive(spool *os.File, upload io.Reader) (file importFile, digest []byte, 
 	switch {
 	case errors.Is(err, blob.ErrTooLarge), size > MaxBytes:
 		return file, nil, errSheetTooLarge
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return file, nil, models.Invalid("file", "The upload broke off before the end of the file, so none of it was taken.")
 	case err != nil:
 		return file, nil, fmt.Errorf("receive a file: %w", err)
 	}
