@@ -75,7 +75,7 @@ func (c *confinement) preview(path string) {
 func (c *confinement) sendBroadcast() resource {
 	draft := c.owned(newDraft(c.bot.id, "acme sale")).under("/broadcasts")
 	path := draft.path
-	c.owned(put(path+"/sheet", "chat_id,code\n7,acme\n"))
+	c.owned(put(path+"/sheet", "chat_id,code\n512345678,acme\n"))
 	c.owned(get(path + "/sheet"))
 	c.owned(remove(path + "/sheet"))
 	c.preview(path)
