@@ -100,7 +100,7 @@ func isClamped(id int64) bool {
 
 // isShort reports whether a row of text stops before its last column, or inside a cell.
 func (l Layout) isShort(row sheet.Row) bool {
-	switch row.Problem.Kind { //nolint:exhaustive // No other problem comes of a cut.
+	switch row.Problem.Kind {
 	case sheet.QuoteNeverClosed, sheet.ItemBroken:
 		return true
 	default:

@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/importer"
@@ -117,11 +120,7 @@ func TestMirrorRemovesOnlyThoseWhomAnImportOrAScriptAdded(t *testing.T) {
 func TestMirrorClearsOnlyWhatAnEmptyCellStandsFor(t *testing.T) {
 	f := peopletest.New(t)
 	const header = "chat_id,first_name,language,timezone,plan,status"
-	file := header + ",city\n"
-	for chat := 11; chat <= 15; chat++ {
-		file += fmt.Sprintf("%d,Ann,de,Europe/Berlin,pro,trial,Oslo\n", chat)
-	}
-	f.Load(file)
+	f.Load(header + ",city\n" + strings.ReplaceAll("11\n12\n13\n14\n15\n", "\n", ",Ann,de,Europe/Berlin,pro,trial,Oslo\n"))
 	inChat(f, 12, func(e *subscriber.Editor) {
 		e.Observe(subscriber.Profile{FirstName: "Own"})
 		e.ChooseLanguage("ja")
@@ -240,6 +239,35 @@ func TestMirrorKnowsNothingOfWhatCameAfterItsUpload(t *testing.T) {
 
 	f.Erase(13)
 	assert.Equal(t, []string{"15"}, listed(f, imp, importer.RowDropped))
+}
+
+func TestChoiceThatRacesARemovalHolds(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load("chat_id\n11\n12\n")
+	imp, err := uploadMirror(f, "chat_id\n11\n", 100, false)
+	require.NoError(t, err)
+	for f.Count(`imports WHERE stage = 'removing'`) == 0 {
+		require.True(t, f.Step())
+	}
+	var step errgroup.Group
+	origin := subscriber.Origin{Source: subscriber.SourceCommand, Update: &subscriber.Update{ID: 1}}
+	require.NoError(t, f.DB.Tx(t.Context(), func(tx *gorm.DB) error {
+		err := f.Subscribers.Edit(tx, peopletest.BotID, 12, origin, func(e *subscriber.Editor) error {
+			peopletest.Join(e)
+			return nil
+		})
+		step.Go(func() error {
+			_, err := f.Imports.ImportNext(t.Context())
+			return err
+		})
+		require.Eventually(t, func() bool {
+			return f.Count(`pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) > 0
+		}, 20*time.Second, 5*time.Millisecond)
+		return err
+	}))
+	require.NoError(t, step.Wait())
+	assert.Zero(t, f.Finish(imp, nil).Dropped)
+	assert.Equal(t, []int64{11, 12}, inNews(f))
 }
 
 func TestMirrorWaitsForAnEarlierFileOfItsTopic(t *testing.T) {
