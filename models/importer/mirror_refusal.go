@@ -77,7 +77,7 @@ func (c *comparison) refusal(imp Import) i18n.Text {
 	if c.missing > 0 {
 		lacks = i18n.T("The file lacks %d of the %d subscribers whom a mirror can remove.", i18n.Count(c.missing), i18n.Count(c.removable))
 	}
-	// Nothing undoes an opt-out, so none is taken from a file that cannot be trusted. It must not go unnoticed.
+	// No later import undoes an opt-out, so none is taken from a file that cannot be trusted. It must not go unnoticed.
 	if leaving := c.leaving.size(); leaving > 0 {
 		unheard = i18n.N(leaving,
 			"It also says that %d subscriber left, which is not recorded either. To record that now, import the file only to update details (mode=update).",
