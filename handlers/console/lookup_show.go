@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/delivery"
 )
@@ -28,8 +29,11 @@ func (h *Handler) showLookup(c echo.Context) error {
 	switch lookup, err := h.Broadcasts.LookUp(ctx(c), actor(c), question); {
 	case err == nil:
 		props.Answer = &lookup
+		if props.FileNames, err = h.directFileNames(c, lookup.DirectMessages); err != nil {
+			return err
+		}
 	case models.CodeOf(err) == models.CodeNotFound || models.CodeOf(err) == models.CodeInvalid:
-		props.NoAnswer = models.MessageOf(err)
+		props.NoAnswer, props.Refused = models.MessageOf(err), models.CodeOf(err) == models.CodeInvalid
 	default:
 		return err
 	}
@@ -37,6 +41,17 @@ func (h *Handler) showLookup(c echo.Context) error {
 		return err
 	}
 	return h.render(c, delivery.Lookup(props))
+}
+
+func (h *Handler) directFileNames(c echo.Context, messages []broadcast.DirectVerdict) (map[int64]string, error) {
+	var media []content.Media
+	for _, verdict := range messages {
+		if verdict.Message != nil {
+			media = append(media, verdict.Message.Media...)
+		}
+	}
+	files, err := h.Contents.Describe(ctx(c), actor(c), media)
+	return content.FileNames(files), err
 }
 
 // whereaboutsOf finds the chat for the Unsubscribe and Erase dialogs. It is nil if no chat id is known.
