@@ -15,8 +15,6 @@ import (
 	"example.com/sluice/models/outbox"
 )
 
-var helpdesk = account.Actor{Name: "helpdesk", Role: account.Support, Via: account.ViaAPI, Bots: account.AllBots()}
-
 func TestLookUpFindsAFewPeopleByTheWholeValueOfAnAttribute(t *testing.T) {
 	w := sendtest.New(t, 1, 2, 3, 4)
 	w.Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (2, 'other_made_up_bot', '', 'off')`)

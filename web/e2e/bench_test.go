@@ -31,6 +31,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"TwoBroadcasts", benchTwoBroadcasts},
 		{"FiftyBots", benchFiftyBots},
 		{"StartFlood", benchStartFlood},
+		{"DirectMessages", benchDirectMessages},
 		{"QuietHours", benchQuietHours},
 		{"ManyBroadcasts", benchManyBroadcasts},
 		{"DistantDatabase", benchDistantDatabase},

@@ -27,13 +27,14 @@ type chaosFault struct {
 func (c *chaos) faults() []chaosFault {
 	kill := chaosFault{"kill", c.kill}
 	return []chaosFault{
-		kill, kill, kill, kill,
+		kill, kill, kill, // The batch brings a fourth.
 		{"sigterm", func() { c.anyServer().restart() }},
 		{"database crash", c.crashDatabase},
 		{"flood", c.flood},
 		{"refused connections", c.refuseConnections},
 		{"silence", c.silence},
 		{"pause", c.pause},
+		{"batch", c.queueBatch},
 		{"opt-outs", c.optOut},
 		{"start on a dump", c.startOnADump},
 	}

@@ -157,6 +157,7 @@ func (c *chaos) finish() {
 	for left := len(c.live()); left > 0; left = len(c.live()) {
 		c.await("a broadcast to complete", func() bool { return len(c.live()) < left })
 	}
+	c.awaitDirectMessages()
 	// What a clean stop still had to write is in the rows before they are checked.
 	for _, server := range c.servers[1:] {
 		server.stop()
@@ -182,6 +183,7 @@ func (c *chaos) check() {
 			require.True(c.t, message.At.Before(leftAt.Add(waitGrace)), "chat %d got a copy after it had left", message.ChatID)
 		}
 	}
+	c.checkDirectMessages()
 	for _, server := range c.servers {
 		require.NotContains(c.t, server.wholeLog(), c.bot.Token())
 	}
