@@ -96,6 +96,9 @@ func (s *tour) sendBeside() {
 	message := s.call("POST", s.bot+"/messages", `{"chat_id":11,"text":"Shipped","expires_at":"2099-01-01T00:00:00Z"}`).under(s.bot + "/messages")
 	assert.Equal(s.t, "pending", s.get(message).Status)
 	assert.Equal(s.t, "cancelled", s.call("POST", message+"/cancel", "").Status)
+	s.call("POST", s.bot+"/messages", `[{"key":"order-2","chat_id":11,"text":"Hello {{first_name|there}}","buttons":[[{"text":"Track","url":"https://example.com/2"}]]}, {"chat_id":11}]`)
+	s.list(s.bot + "/messages")
+	s.get("/lookup?chat=order-2")
 	s.call("DELETE", s.bot+"/gate", "")
 }
 

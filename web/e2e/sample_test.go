@@ -63,6 +63,7 @@ func (s site) furnish(server *server) sample {
 	direct := idOf(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
 
 	media := idOf(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
+	api.post(bot+"/messages", object{"key": "attached", "chat_id": 2001, "text": "For {{first_name|you}}", "media": []object{{"id": media, "kind": "document"}}}).ok()
 	notice := news.draft("A made-up notice")
 	notice.Content["media"] = []object{{"id": media, "kind": "document"}}
 	ended := api.createDraft(notice).ID

@@ -222,6 +222,7 @@ func (s *showroom) addEndedBroadcasts() {
 	s.bot.Script(simulator.Rule{Contains: "A receipt", Fault: simulator.CutOff()})
 	s.api.call(http.MethodPost, s.path("/messages"), object{"chat_id": lost, "text": "A receipt"}, "Idempotency-Key", hostile).ok()
 	s.showPlain("review-direct", fmt.Sprintf("/review/deliveries?bot_id=%d&kind=direct", s.botID))
+	s.show("lookup-key", "/lookup?chat="+url.QueryEscape(hostile))
 	s.show("lookup-failed", fmt.Sprintf("/lookup?broadcast_id=%d&chat=%d", completed, refused))
 
 	corrected := s.launchHostile("Mistyped", object{})
