@@ -76,7 +76,7 @@ const (
 // preparePlanner makes the count hash its rows, since the planner cannot tell how few the cohorts
 // are, and would sort a million. The count takes a second processor only while no broadcast needs it.
 func (q query) preparePlanner(tx *gorm.DB, size reading) error {
-	memory, joins := cohortMemory, len(q.earlierBroadcasts())
+	memory, joins := cohortMemory, len(q.definition.earlierBroadcasts())
 	if joins > 0 {
 		memory = copiesMemory
 	}

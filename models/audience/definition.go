@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
@@ -52,6 +53,11 @@ func (d Definition) Facts() models.Facts {
 	}
 }
 
+// HasRulesOf reports whether d asks for exactly the rules of a resolved definition.
+func (d Definition) HasRulesOf(resolved Definition) bool {
+	return d.SegmentID == 0 && len(d.Facts().Only(rulesFact).Changed(resolved.Facts().Only(rulesFact))) == 0
+}
+
 // WithEdits returns d with those parts of typed that differ from what the person
 // saw. Sending a refused form again must not undo someone else's change to the rest.
 func (d Definition) WithEdits(typed Definition, seen models.Seen) Definition {
@@ -72,7 +78,8 @@ func (d Definition) WithEdits(typed Definition, seen models.Seen) Definition {
 // Resolve checks and normalises a definition, and refuses a bad one as
 // CodeInvalid. The result names no saved segment, so editing that later
 // changes nothing. Resolving it again gives the same.
-func Resolve(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
+// A rule may ask about a broadcast of any bot that the actor may see.
+func Resolve(tx *gorm.DB, actor account.Actor, botID int64, d Definition) (Definition, error) {
 	d.Topic = strings.TrimSpace(d.Topic)
 	var err error
 	if d.Languages, err = parseLanguages("audience.languages", d.Languages); err != nil {
@@ -91,10 +98,10 @@ func Resolve(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
 	if count := len(d.Include) + len(d.Exclude); count > maxRules {
 		return Definition{}, models.Invalid("audience.include", "The audience has %d rules; the limit is %d.", count, maxRules)
 	}
-	if d.Include, err = resolveRules(tx, botID, "audience.include", d.Include); err != nil {
+	if d.Include, err = resolveRules(tx, actor, botID, "audience.include", d.Include); err != nil {
 		return Definition{}, err
 	}
-	d.Exclude, err = resolveRules(tx, botID, "audience.exclude", d.Exclude)
+	d.Exclude, err = resolveRules(tx, actor, botID, "audience.exclude", d.Exclude)
 	return d, err
 }
 

@@ -66,8 +66,8 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 		return Estimate{}, err
 	}
 	// A draft can outlive the deliveries that it asks about. Without them, "did not receive" would mean everyone.
-	for _, id := range q.earlierBroadcasts() {
-		if err := checkEarlierBroadcast(tx, botID, "audience", id); err != nil {
+	for _, id := range d.earlierBroadcasts() {
+		if err := q.earlier[id].check("audience", id); err != nil {
 			return Estimate{}, err
 		}
 	}
@@ -121,7 +121,7 @@ func (s *Store) Estimate(ctx context.Context, actor account.Actor, botID int64, 
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return b, err
 	}
-	if d, err = Resolve(s.db.With(ctx), botID, d); err != nil {
+	if d, err = Resolve(s.db.With(ctx), actor, botID, d); err != nil {
 		return b, err
 	}
 	topic, err := bot.FindTopic(s.db.With(ctx), botID, d.Topic)

@@ -78,8 +78,8 @@ type query struct {
 	spellings map[string][]string
 	// lowered has the lower case of each value that a rule compares an attribute with.
 	lowered map[string]string
-	// cursors has the last subscriber who was enqueued, for the earlierBroadcasts that have more to come.
-	cursors map[int64]int64
+	// earlier has the broadcasts that rules ask about.
+	earlier map[int64]earlier
 	// sheetRows is the size of the definition's sheet.
 	sheetRows int64
 }
@@ -105,7 +105,7 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 	if q.lowered, err = lowerAttributeValues(tx, d.rules()); err != nil {
 		return q, err
 	}
-	if q.cursors, err = readCursors(tx, q.earlierBroadcasts()); err != nil {
+	if err := q.readEarlierBroadcasts(tx); err != nil {
 		return q, err
 	}
 	if d.SheetID != 0 {
@@ -138,23 +138,6 @@ func lowerAttributeValues(tx *gorm.DB, rules []Rule) (map[string]string, error) 
 		return nil, fmt.Errorf("lower the values of rules: %w", err)
 	}
 	return row.Lowered, nil
-}
-
-func readCursors(tx *gorm.DB, broadcastIDs []int64) (map[int64]int64, error) {
-	cursors := map[int64]int64{}
-	if len(broadcastIDs) == 0 {
-		return cursors, nil
-	}
-	var rows []struct{ ID, CopyCursor int64 }
-	err := tx.Table("broadcasts").Select("id", "copy_cursor").
-		Where("id IN ? AND copy_cursor IS NOT NULL AND status <> 'cancelled'", broadcastIDs).Find(&rows).Error
-	if err != nil {
-		return nil, fmt.Errorf("read how far earlier broadcasts are enqueued: %w", err)
-	}
-	for _, row := range rows {
-		cursors[row.ID] = row.CopyCursor
-	}
-	return cursors, nil
 }
 
 func topicIDsByKey(tx *gorm.DB, botID int64) (map[string]int64, error) {
@@ -205,10 +188,10 @@ func (q query) checks(meets ruleTest) []check {
 		checks = append(checks, check{rule.exclusion(CauseLanguage, including), not(meets(rule, including))})
 	}
 	for _, rule := range d.Include {
-		checks = append(checks, check{rule.exclusion(CauseSegment, including), not(meets(rule, including))})
+		checks = append(checks, check{q.placed(rule).exclusion(CauseSegment, including), not(meets(rule, including))})
 	}
 	for _, rule := range d.Exclude {
-		checks = append(checks, check{rule.exclusion(CauseSegment, excluding), meets(rule, excluding)})
+		checks = append(checks, check{q.placed(rule).exclusion(CauseSegment, excluding), meets(rule, excluding)})
 	}
 	return checks
 }

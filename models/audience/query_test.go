@@ -10,6 +10,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/internal/peopletest"
 	"example.com/sluice/models/subscriber"
@@ -57,7 +58,7 @@ func testAgreement(t *testing.T, leavers int) {
 		t.Run(name, func(t *testing.T) {
 			f := f
 			f.T, test.Topic = t, "news"
-			d, err := audience.Resolve(f.Tx, peopletest.BotID, test.Definition)
+			d, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, test.Definition)
 			require.NoError(t, err)
 			now := f.Now()
 			assert.Equal(t, test.want, f.Members(d, now))
@@ -182,11 +183,11 @@ func TestResolveRefusesWhatCouldWidenAnAudience(t *testing.T) {
 		"not a chat type":      with(audience.Rule{Kind: audience.RuleChatType, Values: []string{"supergroup"}}),
 		"needs a date":         with(audience.Rule{Kind: audience.RuleJoinedSince, Date: "01/02/2026"}),
 		"Choose the attribute": with(audience.Rule{Kind: audience.RuleAttribute}),
-		"has no broadcast 999": with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: 999}),
+		"is no broadcast 999":  with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: 999}),
 		"were pruned":          with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: pruned}),
 		"has not started":      with(audience.Rule{Kind: audience.RuleReceived, BroadcastID: draft}),
 	} {
-		_, err := audience.Resolve(f.Tx, peopletest.BotID, d)
+		_, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, d)
 		require.ErrorContains(t, err, want)
 		assert.Equal(t, models.CodeInvalid, models.CodeOf(err), want)
 	}
@@ -199,14 +200,14 @@ func TestResolvedSegmentIsFrozenAndOnlyNarrowed(t *testing.T) {
 	f.Load("chat_id,language\n1,en\n2,de\n3,ja\n")
 	segment, err := f.Audiences.SaveSegment(t.Context(), peopletest.Operator, peopletest.BotID, 0, "Europe", audience.Definition{Topic: "news", Languages: []string{"en", "de"}})
 	require.NoError(t, err)
-	d, err := audience.Resolve(f.Tx, peopletest.BotID, audience.Definition{SegmentID: segment.ID, Languages: []string{"de", "ja"}})
+	d, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, audience.Definition{SegmentID: segment.ID, Languages: []string{"de", "ja"}})
 	require.NoError(t, err)
 
 	_, err = f.Audiences.SaveSegment(t.Context(), peopletest.Operator, peopletest.BotID, 0, "Europe", peopletest.Everyone)
 	assert.Equal(t, models.CodeConflict, models.CodeOf(err))
 	require.NoError(t, f.Audiences.DeleteSegment(t.Context(), peopletest.Operator, peopletest.BotID, segment.ID))
 
-	again, err := audience.Resolve(f.Tx, peopletest.BotID, d)
+	again, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, d)
 	require.NoError(t, err)
 	assert.Equal(t, d, again)
 	assert.Equal(t, []int64{2}, f.Members(d, f.Now()))

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/internal/peopletest"
 	"example.com/sluice/models/subscriber"
@@ -187,7 +188,7 @@ func testRandomAudiences(t *testing.T, seed uint64, leavers int) {
 	f.Exec(`INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 1, 1000 + n, false FROM generate_series(1, ?::integer) n`, leavers)
 	now := f.Now()
 	for range 25 {
-		d, err := audience.Resolve(f.Tx, peopletest.BotID, audience.Definition{Topic: "news", Include: c.someRules(2), Exclude: c.someRules(2)})
+		d, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, audience.Definition{Topic: "news", Include: c.someRules(2), Exclude: c.someRules(2)})
 		require.NoError(t, err)
 		want, wantMeeting := c.expect(d)
 

@@ -1,7 +1,6 @@
 package audience
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
@@ -48,6 +48,8 @@ type Rule struct {
 	// Date reads 2026-03-31, and begins at midnight in the bot's time zone.
 	Date        string `json:"date,omitempty"`
 	BroadcastID int64  `json:"broadcast_id,omitempty"`
+	// ofOtherBot is for the rule's words alone: see query.placed.
+	ofOtherBot bool
 }
 
 func (r Rule) readsJoinDate() bool { return r.Kind == RuleJoinedSince || r.Kind == RuleJoinedBefore }
@@ -60,10 +62,10 @@ var missingValues = map[RuleKind]i18n.Text{
 	RuleProfile:  i18n.T("The profile rule needs at least one value."),
 }
 
-func resolveRules(tx *gorm.DB, botID int64, field string, rules []Rule) ([]Rule, error) {
+func resolveRules(tx *gorm.DB, actor account.Actor, botID int64, field string, rules []Rule) ([]Rule, error) {
 	var resolved []Rule
 	for _, rule := range rules {
-		rule, err := rule.resolve(tx, botID, field)
+		rule, err := rule.resolve(tx, actor, botID, field)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +74,7 @@ func resolveRules(tx *gorm.DB, botID int64, field string, rules []Rule) ([]Rule,
 	return resolved, nil
 }
 
-func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
+func (r Rule) resolve(tx *gorm.DB, actor account.Actor, botID int64, field string) (Rule, error) {
 	resolved := Rule{Kind: r.Kind}
 	var err error
 	switch r.Kind {
@@ -91,7 +93,7 @@ func (r Rule) resolve(tx *gorm.DB, botID int64, field string) (Rule, error) {
 			return r, models.Invalid(field, "A join date rule needs a date such as 2026-03-31.")
 		}
 	case RuleReceived, RuleNotReceived:
-		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, botID, field, r.BroadcastID)
+		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, actor, field, r.BroadcastID)
 	default:
 		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, profile, joined_since, joined_before, received or not_received.",
 			models.Storable(string(r.Kind), subscriber.MaxQuoted))
@@ -138,28 +140,6 @@ func (r Rule) resolveValues(tx *gorm.DB, botID int64, field string) ([]string, e
 		values = append(values, value)
 	}
 	return values, nil
-}
-
-// checkEarlierBroadcast refuses a broadcast whose deliveries do not say who received it.
-func checkEarlierBroadcast(tx *gorm.DB, botID int64, field string, id int64) error {
-	type state struct {
-		LaunchedAt *time.Time
-		Pruned     bool
-	}
-	earlier, found, err := models.ReadOne[state](tx.Table("broadcasts").Select("launched_at", "pruned").Where("id = ? AND bot_id = ?", id, botID))
-	switch {
-	case err != nil:
-		return fmt.Errorf("read broadcast %d: %w", id, err)
-	case id == 0:
-		return models.Invalid(field, "A rule about an earlier broadcast needs that broadcast.")
-	case !found:
-		return models.Invalid(field, "This bot has no broadcast %d.", id)
-	case earlier.LaunchedAt == nil:
-		return models.Invalid(field, "Broadcast %d has not started, so there is no saying who receives it.", id)
-	case earlier.Pruned:
-		return models.Invalid(field, "The deliveries of broadcast %d were pruned, so Sluice no longer knows who received it.", id)
-	}
-	return nil
 }
 
 // parseAttributeName reads the name in a rule.

@@ -143,22 +143,3 @@ func languageOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error
 	}
 	return options[:min(len(options), maxValuesListed)], nil
 }
-
-// EarlierBroadcast is a broadcast that a rule can ask about.
-type EarlierBroadcast struct {
-	ID   int64
-	Name string
-}
-
-// EarlierBroadcasts returns the latest hundred that a rule can ask about, newest first.
-func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botID int64) (found []EarlierBroadcast, err error) {
-	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
-		return nil, err
-	}
-	err = s.db.With(ctx).Table("broadcasts").Select("id", "name").
-		Where("bot_id = ? AND launched_at IS NOT NULL AND NOT pruned", botID).Order("id DESC").Limit(100).Find(&found).Error
-	if err != nil {
-		return nil, fmt.Errorf("list earlier broadcasts: %w", err)
-	}
-	return found, nil
-}

@@ -71,15 +71,22 @@ func (q query) received(broadcastID int64, surely bool) sql {
 	if surely {
 		column = "surely"
 	}
+	e, copies := q.earlier[broadcastID], q.copies(broadcastID)
 	// A group's copy may be under an id that it had before it became a supergroup.
-	got := gorm.Expr(`(COALESCE(`+copyAlias(broadcastID)+`.`+column+`, false) OR s.chat_id < 0 AND s.chat_id IN (
-		SELECT new_chat_id FROM chat_moves JOIN (?) d ON chat_id = old_chat_id WHERE bot_id = ? AND chat_id < 0 AND `+column+`))`, q.copies(broadcastID), q.botID)
-	cursor, enqueueing := q.cursors[broadcastID]
-	if surely || !enqueueing {
-		return got
+	moved := gorm.Expr(`SELECT new_chat_id FROM chat_moves JOIN (?) d ON chat_id = old_chat_id WHERE bot_id IN (?, ?) AND chat_id < 0 AND `+column, copies, q.botID, e.BotID)
+	if e.BotID != q.botID {
+		// Each bot hears of a move by itself, so this one may still have the group under its old id.
+		moved = gorm.Expr(`? UNION ALL SELECT old_chat_id FROM chat_moves JOIN (?) d ON chat_id = new_chat_id WHERE bot_id = ? AND chat_id < 0 AND `+column, moved, copies, e.BotID)
 	}
+	got := gorm.Expr(`(COALESCE(`+copyAlias(broadcastID)+`.`+column+`, false) OR s.chat_id < 0 AND s.chat_id IN (?))`, moved)
 	// A subscriber who has not been enqueued yet may still get a copy too.
-	return gorm.Expr(`(? OR s.id > ?)`, got, cursor)
+	switch {
+	case surely || e.Cursor == nil:
+		return got
+	case e.rest != nil:
+		return gorm.Expr(`(? OR `+e.awaitedColumn()+` IS NOT NULL)`, got)
+	}
+	return gorm.Expr(`(? OR s.id > ?)`, got, *e.Cursor)
 }
 
 // copies is a query of a broadcast's copies, which says of each whether it surely arrived, and whether it possibly did or will.

@@ -28,16 +28,30 @@ func (r Rule) condition(on side) i18n.Text {
 		return i18n.T("have a %s", r.valueList())
 	case RuleReceived:
 		if on == including {
-			return i18n.T("received broadcast #%d", r.BroadcastID)
+			return i18n.T("received %s", r.broadcast())
 		}
-		return i18n.T("received broadcast #%d, may have, or are still waiting for it", r.BroadcastID)
+		return i18n.T("received %s, may have, or are still waiting for it", r.broadcast())
 	case RuleNotReceived:
 		if on == including {
-			return i18n.T("did not receive broadcast #%d and are not waiting for it", r.BroadcastID)
+			return i18n.T("did not receive %s and are not waiting for it", r.broadcast())
 		}
-		return i18n.T("have not received broadcast #%d, or may not have", r.BroadcastID)
+		return i18n.T("have not received %s, or may not have", r.broadcast())
 	}
 	return i18n.Verbatim(string(r.Kind))
+}
+
+func (r Rule) broadcast() i18n.Text {
+	if r.ofOtherBot {
+		return i18n.T("another bot's broadcast #%d", r.BroadcastID)
+	}
+	return i18n.T("broadcast #%d", r.BroadcastID)
+}
+
+// placed lets a rule say that its broadcast is another bot's. It never says which, since the reader may not see that bot.
+func (q query) placed(r Rule) Rule {
+	e, asked := q.earlier[r.BroadcastID]
+	r.ofOtherBot = asked && e.BotID != q.botID
+	return r
 }
 
 // summary is the rule's line in the description of an audience.

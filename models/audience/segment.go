@@ -86,7 +86,7 @@ func (s *Store) SaveSegment(ctx context.Context, actor account.Actor, botID, id 
 				return err
 			}
 		}
-		if d, err = Resolve(tx, botID, d); err != nil {
+		if d, err = Resolve(tx, actor, botID, d); err != nil {
 			return err
 		}
 		encoded, err := json.Marshal(d)

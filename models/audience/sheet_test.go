@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/internal/peopletest"
 )
@@ -25,7 +26,7 @@ func TestASheetNarrowsRandomAudiencesAlikeEverywhere(t *testing.T) {
 	try := func(sheetRows int) {
 		f.Exec(`UPDATE sheets SET rows = ?`, sheetRows)
 		for range 4 {
-			d, err := audience.Resolve(f.Tx, peopletest.BotID, audience.Definition{Topic: "news", Include: c.someRules(1), Exclude: c.someRules(1), SheetID: 1})
+			d, err := audience.Resolve(f.Tx, account.Sluice(), peopletest.BotID, audience.Definition{Topic: "news", Include: c.someRules(1), Exclude: c.someRules(1), SheetID: 1})
 			require.NoError(t, err)
 			want, _ := c.expect(d)
 			counted, err := audience.Count(f.Tx, peopletest.BotID, d)

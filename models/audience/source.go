@@ -30,8 +30,11 @@ const fence = `OFFSET '0'`
 // It does so once, however many rules ask about the same attribute or the same broadcast.
 func (q query) from(subscribers sql, size reading) sql {
 	from := gorm.Expr(`(?) s`, q.withLowered(q.withStored(subscribers)))
-	for _, id := range q.earlierBroadcasts() {
+	for _, id := range q.definition.earlierBroadcasts() {
 		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
+		if e := q.earlier[id]; e.rest != nil {
+			from = e.joinRest(from, size)
+		}
 	}
 	return from
 }
@@ -135,16 +138,6 @@ func (q query) storedColumns() (columns []string) {
 
 // attributeColumn names the column of s that has the value, in lower case, of one of the askedAttributes.
 func attributeColumn(i int) string { return fmt.Sprintf("attribute_%d", i) }
-
-// earlierBroadcasts are those that rules ask about.
-func (q query) earlierBroadcasts() (ids []int64) {
-	for _, rule := range q.definition.rules() {
-		if rule.BroadcastID != 0 && !slices.Contains(ids, rule.BroadcastID) {
-			ids = append(ids, rule.BroadcastID)
-		}
-	}
-	return ids
-}
 
 // copyAlias names a chat's row among the copies of one of the earlierBroadcasts.
 func copyAlias(broadcastID int64) string { return fmt.Sprintf("copy_%d", broadcastID) }

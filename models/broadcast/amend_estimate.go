@@ -114,6 +114,9 @@ func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, err
 	if err != nil {
 		return nil, err
 	}
+	if err := b.requireOwnProgram(tx, version); err != nil {
+		return nil, err
+	}
 	if err := b.requireValuesToEdit(tx, version); err != nil {
 		return nil, err
 	}

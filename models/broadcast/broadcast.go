@@ -65,6 +65,8 @@ type Broadcast struct {
 	// BotPaid and BotRate are the bot's settings, which say what paying can buy.
 	BotPaid bool `json:"-" gorm:"->"`
 	BotRate int  `json:"-" gorm:"->"`
+	// OtherBots says that there is another bot to duplicate it to.
+	OtherBots bool `json:"-" gorm:"->"`
 	// StarsSpent is the most that PaidMessages, those that have or may have arrived, can have cost.
 	PaidMessages int64 `json:"-" gorm:"->"`
 	StarsSpent   int64 `json:"stars_spent" gorm:"-"`

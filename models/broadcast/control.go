@@ -75,6 +75,9 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 				return err
 			}
 		}
+		if err := b.requireOwnProgram(tx, b.SendingVersion); err != nil {
+			return err
+		}
 		if err := b.applyChoices(tx, actor, choices); err != nil {
 			return err
 		}

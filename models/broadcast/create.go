@@ -113,7 +113,7 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	if _, err := bot.Find(tx, b.BotID); models.CodeOf(err) == models.CodeNotFound {
 		return models.Invalid("bot_id", "There is no bot with id %d.", b.BotID)
 	}
-	if err := b.adopt(tx, draft.Plan); err != nil {
+	if err := b.adopt(tx, actor, draft.Plan); err != nil {
 		return err
 	}
 	if err := bot.RequireOpen(tx, b.BotID, b.Audience.Topic); err != nil {

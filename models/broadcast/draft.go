@@ -27,7 +27,7 @@ type Plan struct {
 func (b Broadcast) Plan() Plan { return Plan{Name: b.Name, Audience: b.Audience, Options: b.Options} }
 
 // adopt checks a plan and makes it the broadcast's.
-func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
+func (b *Broadcast) adopt(tx *gorm.DB, actor account.Actor, plan Plan) error {
 	sender, err := bot.Find(tx, b.BotID)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (b *Broadcast) adopt(tx *gorm.DB, plan Plan) error {
 	if b.Name, err = models.RequiredText("name", i18n.T("name"), plan.Name, maxNameLength); err != nil {
 		return err
 	}
-	if b.Audience, err = audience.Resolve(tx, b.BotID, plan.Audience); err != nil {
+	if b.Audience, err = audience.Resolve(tx, actor, b.BotID, plan.Audience); err != nil {
 		return err
 	}
 	topic, err := bot.FindTopic(tx, b.BotID, b.Audience.Topic)
@@ -62,7 +62,12 @@ func (s *Store) Revise(ctx context.Context, actor account.Actor, id int64, edit 
 		if err := edit(&plan); err != nil {
 			return err
 		}
-		if err := revised.adopt(tx, plan); err != nil {
+		// Rules that stay as they are may ask about a bot which only their author could see.
+		author := actor
+		if plan.Audience.HasRulesOf(b.Audience) {
+			author = account.Sluice()
+		}
+		if err := revised.adopt(tx, author, plan); err != nil {
 			return err
 		}
 		changes := revised.Plan().Facts().ChangesSince(b.Plan().Facts())

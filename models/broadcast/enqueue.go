@@ -26,6 +26,9 @@ func enqueueChunk(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil || b.CopyCursor == nil {
 		return false, err
 	}
+	if awaits, err := audience.AwaitsOtherBot(tx, b.BotID, b.Audience); err != nil || awaits {
+		return false, err
+	}
 	sender, err := bot.Find(tx, b.BotID)
 	if err != nil {
 		return false, err

@@ -162,6 +162,8 @@ type coverage struct {
 	fallingBack map[string]int64
 	// unfit are the refusals of a sheet that is missing, lacks a column or has a misfit.
 	unfit []error
+	// unfitCallbacks is the refusal of callback data that cannot be filled in for everyone.
+	unfitCallbacks error
 }
 
 // sheetRefusals are those of a launch that are about the sheet.
@@ -205,6 +207,9 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 			return coverage{}, err
 		}
 	}
+	if c.unfitCallbacks = b.refuseUnfitCallbacks(tx, newest, people); c.unfitCallbacks != nil && models.CodeOf(c.unfitCallbacks) == "" {
+		return coverage{}, c.unfitCallbacks
+	}
 	for _, g := range groups {
 		for name := range strings.FieldsSeq(g.Names) {
 			if teamsOwn(name) && slices.Contains(newest.Shows(g.Language), name) && !slices.Contains(c.gap.Placeholders, name) {
@@ -224,6 +229,9 @@ func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
 	if err != nil {
 		return err
 	}
+	if err := b.refuseNewUnfitCallbacks(tx, version, people, []int{b.SendingVersion}); err != nil {
+		return err
+	}
 	if err := b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, unsentCopies); err != nil || b.Sheet == nil {
 		return err
 	}
@@ -236,6 +244,9 @@ func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
 
 // requireValuesToEdit is requireValues for the copies that a correction would edit.
 func (b Broadcast) requireValuesToEdit(tx *gorm.DB, version int) error {
+	if err := b.refuseNewUnfitCallbacks(tx, version, b.toCorrect(version), b.versionsOut(version)); err != nil {
+		return err
+	}
 	return b.refuseNewGaps(tx, version, b.toCorrect(version), b.versionsOut(version), sentCopies)
 }
 

@@ -100,9 +100,11 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 	checks := []error{
 		b.requirePreview(tx, b.Version),
 		b.requireValidNewest(tx),
+		b.requireOwnProgram(tx, b.Version),
 		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
 		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
 		covered.gap.refusal(allCopies),
+		covered.unfitCallbacks,
 	}
 	checks = append(append(checks, covered.unfit...), b.requireApproval(tx, b.Version, estimate.Recipients))
 	refuseIf := func(wrong bool, message i18n.Text) {

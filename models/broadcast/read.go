@@ -17,6 +17,7 @@ func selectBroadcasts(tx *gorm.DB) *gorm.DB {
 		(SELECT username FROM bots WHERE id = broadcasts.bot_id) AS bot_username,
 		(SELECT paid FROM bots WHERE id = broadcasts.bot_id) AS bot_paid,
 		(SELECT rate FROM bots WHERE id = broadcasts.bot_id) AS bot_rate,
+		EXISTS (SELECT FROM bots WHERE id <> broadcasts.bot_id AND disconnected_at IS NULL) AS other_bots,
 		(SELECT paid_messages FROM meters WHERE broadcast_id = broadcasts.id) AS paid_messages,
 		(SELECT canary IS NOT NULL FROM meters WHERE broadcast_id = broadcasts.id) AS in_canary,
 		(SELECT name FROM topics WHERE id = broadcasts.topic_id) AS topic_name,

@@ -139,6 +139,12 @@ func startScheduled(tx *gorm.DB, id int64) (bool, error) {
 	if err != nil || b.Status != outbox.BroadcastScheduled || b.StartsAt.After(now) {
 		return false, err
 	}
+	switch err := b.requireOwnProgram(tx, b.SendingVersion); {
+	case models.CodeOf(err) == models.CodeConflict:
+		return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: outbox.StopNoProgram})
+	case err != nil:
+		return false, err
+	}
 	estimate, err := audience.Count(tx, b.BotID, b.Audience)
 	if err != nil {
 		return false, err

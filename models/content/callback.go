@@ -71,7 +71,7 @@ func callbackFlaw(data string) i18n.Text {
 
 // CheckCallbackData refuses, as CodeInvalid, values that make a button's data too long, or like Sluice's own. Data is never cut.
 func (t *Template) CheckCallbackData(language string, values Values) error {
-	tag, _ := t.content.Variant(language)
+	tag := t.VariantFor(language)
 	for r, row := range t.variants[tag].buttons {
 		for i, b := range row {
 			if b.data == nil {

@@ -57,9 +57,14 @@ func (t *Template) Render(variantLanguage string, values Values) Message {
 	return t.message(t.variant(variantLanguage), values.fill, values.unsubscribe())
 }
 
-func (t *Template) variant(language string) compiledVariant {
+// VariantFor gives the tag of the variant that a language gets.
+func (t *Template) VariantFor(language string) string {
 	tag, _ := t.content.Variant(language)
-	return t.variants[tag]
+	return tag
+}
+
+func (t *Template) variant(language string) compiledVariant {
+	return t.variants[t.VariantFor(language)]
 }
 
 func (t *Template) message(v compiledVariant, fill filler, unsubscribe Button) Message {

@@ -43,9 +43,11 @@ type Settings struct {
 	Rate          int
 	ReservedRate  int
 	Paid          bool
-	Timezone      string
-	QuietHours    bot.QuietHours
-	Intake        bot.Intake `gorm:"embedded"`
+	// TakesCallbacks says that a program of the team's answers callback buttons.
+	TakesCallbacks bool
+	Timezone       string
+	QuietHours     bot.QuietHours
+	Intake         bot.Intake `gorm:"embedded"`
 }
 
 // state is a row of the table lanes.

@@ -67,7 +67,8 @@ type storedLane struct {
 
 // selectLanes is completed by a WHERE clause.
 const selectLanes = `
-		SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours, ` + bot.IntakeColumns + `
+		SELECT l.*, b.token_revision, b.username, b.rate, b.reserved_rate, b.paid, b.timezone, b.quiet_hours,
+		       ` + bot.TakesCallbacksSQL + ` AS takes_callbacks, ` + bot.IntakeColumns + `
 		FROM lanes l
 		CROSS JOIN LATERAL (SELECT * FROM bots WHERE id = l.bot_id LIMIT 1) b `
 

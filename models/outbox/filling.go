@@ -73,6 +73,10 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	if gaps := version.template.Gaps(f.language, f.values); len(gaps) > 0 && !row.Kind.traits().allowsGaps {
 		return f.refused(ReasonMissingValue, gaps), nil
 	}
+	if version.template.CheckCallbackData(f.language, f.values) != nil {
+		names, _ := version.template.CallbackPlaceholders()
+		return f.refused(ReasonUnfitValue, names), nil
+	}
 	if row.Kind == KindPreview {
 		return f.withBorrowedRow(version.template), nil
 	}

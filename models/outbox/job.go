@@ -30,6 +30,8 @@ type Job struct {
 	progress progress
 	// fault is set if the stored content cannot be rendered.
 	fault error
+	// noProgram says that the message has callback buttons, and that the bot no longer has a program to answer them.
+	noProgram bool
 }
 
 // Skipped returns the outcome of a job whose call must not be made: one whose
@@ -38,6 +40,8 @@ func (j Job) Skipped() (outcome Outcome, skipped bool) {
 	switch {
 	case j.fault != nil:
 		return Outcome{Kind: ContentRefused, Reason: ReasonBadMarkup, Description: j.fault.Error()}, true
+	case j.noProgram:
+		return Outcome{Kind: ContentRefused, Reason: ReasonNoProgram}, true
 	case j.Permit.Expired():
 		return Outcome{Kind: GivenBack}, true
 	}

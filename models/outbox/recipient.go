@@ -38,11 +38,16 @@ func (r Recipient) Values(broadcastID int64, noticeDate time.Time) content.Value
 
 // HasValue is true of s, a row with RecipientColumns and cells, if its Values show something for a personal placeholder.
 func HasValue(placeholder string) clause.Expr {
+	return models.Shows(ValueOf(placeholder))
+}
+
+// ValueOf selects from such a row what it has for a personal placeholder, or NULL.
+func ValueOf(placeholder string) clause.Expr {
 	if attribute, ok := strings.CutPrefix(placeholder, models.AttributePrefix); ok {
-		return subscriber.HasAttribute(attribute)
+		return gorm.Expr(`(s.attributes ->> ?::text)`, attribute)
 	}
 	if column, ok := content.ColumnOf(placeholder); ok {
-		return models.Shows(gorm.Expr(`(s.cells ->> ?::text)`, column))
+		return gorm.Expr(`(s.cells ->> ?::text)`, column)
 	}
-	return models.Shows(gorm.Expr(`?`, clause.Column{Table: "s", Name: placeholder}))
+	return gorm.Expr(`?`, clause.Column{Table: "s", Name: placeholder})
 }

@@ -99,6 +99,8 @@ func (e *settleEffects) checkBroadcast(tx *gorm.DB, result Result) error {
 	}
 	stop := Stop{Reason: outcome.Reason, Detail: models.Storable(outcome.Description, maxDescription)}
 	switch {
+	case outcome.Reason == ReasonNoProgram && job.version == r.SendingVersion:
+		stop = Stop{Cause: StopNoProgram}
 	case outcome.Kind == ContentRefused && job.version == r.SendingVersion:
 		stop.Cause = StopContentRefused
 	case outcome.Kind == PaymentRefused && r.Paid:

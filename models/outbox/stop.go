@@ -28,6 +28,7 @@ const (
 	StopPaymentRefused StopCause = "payment_refused"
 	StopManyRefusals   StopCause = "many_refusals"
 	StopAudienceGrew   StopCause = "audience_grew"
+	StopNoProgram      StopCause = "no_program"
 )
 
 // The audit actions of a broadcast that Sluice stopped by itself.
@@ -37,7 +38,7 @@ const (
 )
 
 func (c StopCause) halts() bool {
-	return c == StopContentRefused || c == StopPaymentRefused || c == StopManyRefusals || c == StopAudienceGrew
+	return c == StopContentRefused || c == StopPaymentRefused || c == StopManyRefusals || c == StopAudienceGrew || c == StopNoProgram
 }
 
 // Explain tells the cause, and what to do next, in plain words.
@@ -59,6 +60,8 @@ func (c StopCause) Explain() i18n.Text {
 		return i18n.T("Telegram refused %d copies in a row for a reason that Sluice does not recognise. Read its words before you resume. Resuming can take those recipients along.", refusalsToHalt)
 	case StopAudienceGrew:
 		return i18n.T("The audience has grown by more than a tenth since it was confirmed. Confirm the new count to send.")
+	case StopNoProgram:
+		return i18n.T("The message has callback buttons, and Sluice now takes the bot's updates, so nobody would answer a press. Turn the updates off and resume, or resume on a version without those buttons.")
 	}
 	return i18n.Text{}
 }

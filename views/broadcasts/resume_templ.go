@@ -347,7 +347,7 @@ func resumeChoices(b broadcast.Broadcast) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		case b.StopCause == outbox.StopContentRefused:
+		case b.StopCause == outbox.StopContentRefused, b.StopCause == outbox.StopNoProgram:
 			if b.Version == same {
 				templ_7745c5c3_Err = ui.LinkButton(parts.BroadcastWritePage.URL(b.ID), ui.Button{Label: ui.T(ctx, "Fix the message"), Class: "btn-primary"}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {

@@ -1,0 +1,162 @@
+package audience
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+)
+
+// A rule may ask who received a broadcast of any bot, since a person has the same chat id in all of them.
+
+// earlier is a broadcast that a rule asks about.
+type earlier struct {
+	ID, BotID  int64
+	LaunchedAt *time.Time
+	Pruned     bool
+	// Cursor is the last of its bot's subscribers who was enqueued. It is nil unless more are to come.
+	Cursor   *int64
+	Audience Definition `gorm:"serializer:json"`
+	SheetID  int64
+	// rest finds those who are to come, if they are another bot's.
+	rest *query
+}
+
+func readEarlier(tx *gorm.DB, ids ...int64) (map[int64]earlier, error) {
+	byID := map[int64]earlier{}
+	if len(ids) == 0 {
+		return byID, nil
+	}
+	var rows []earlier
+	err := tx.Raw(`
+		SELECT id, bot_id, launched_at, pruned, sheet_id, audience, CASE WHEN status <> 'cancelled' THEN copy_cursor END AS cursor
+		FROM broadcasts WHERE id IN ?`, ids).Scan(&rows).Error
+	if err != nil {
+		return nil, fmt.Errorf("read earlier broadcasts: %w", err)
+	}
+	for _, row := range rows {
+		byID[row.ID] = row
+	}
+	return byID, nil
+}
+
+// check refuses a broadcast whose deliveries do not say who received it.
+func (e earlier) check(field string, id int64) error {
+	switch {
+	case id == 0:
+		return models.Invalid(field, "A rule about an earlier broadcast needs that broadcast.")
+	case e.ID == 0:
+		return models.Invalid(field, "There is no broadcast %d.", id)
+	case e.LaunchedAt == nil:
+		return models.Invalid(field, "Broadcast %d has not started, so there is no saying who receives it.", id)
+	case e.Pruned:
+		return models.Invalid(field, "The deliveries of broadcast %d were pruned, so Sluice no longer knows who received it.", id)
+	}
+	return nil
+}
+
+// checkEarlierBroadcast is earlier.check for an actor, to whom a broadcast of a bot that they may not see does not exist.
+func checkEarlierBroadcast(tx *gorm.DB, actor account.Actor, field string, id int64) error {
+	found, err := readEarlier(tx, id)
+	if err != nil {
+		return err
+	}
+	if !actor.Bots.Contains(found[id].BotID) {
+		delete(found, id)
+	}
+	return found[id].check(field, id)
+}
+
+// readEarlierBroadcasts prepares the query for its rules about them. It may make a query for the audience of
+// each, and so on. That ends, since a launched broadcast asks only about those that started before it.
+func (q *query) readEarlierBroadcasts(tx *gorm.DB) (err error) {
+	if q.earlier, err = readEarlier(tx, q.definition.earlierBroadcasts()...); err != nil {
+		return err
+	}
+	for id, e := range q.earlier {
+		if e.BotID == q.botID || e.Cursor == nil {
+			continue
+		}
+		e.Audience.SheetID = e.SheetID
+		rest, err := newQuery(tx, e.BotID, e.Audience, nil)
+		if err != nil {
+			return err
+		}
+		e.rest = &rest
+		q.earlier[id] = e
+	}
+	return nil
+}
+
+// joinRest adds awaitedColumn to a FROM clause of subscribers, s. It is NULL unless the other bot has yet to enqueue the chat.
+func (e earlier) joinRest(from sql, size reading) sql {
+	toCome := gorm.Expr(fmt.Sprintf(`bot_id = %d AND id > %d`, e.BotID, *e.Cursor))
+	column := e.awaitedColumn()
+	if size == manyChats {
+		return gorm.Expr(`? LEFT JOIN (SELECT chat_id AS `+column+` FROM ? r) `+column+` ON `+column+` = s.chat_id`,
+			from, e.rest.recipients(e.rest.fromSubscribed(toCome, size)))
+	}
+	// The other bot's subscribers are named s too, so the chat needs a name of its own.
+	one := e.rest.recipients(e.rest.fromSubscribed(gorm.Expr(`? AND chat_id = `+column, toCome), size))
+	return gorm.Expr(`? LEFT JOIN LATERAL (SELECT `+column+` FROM (SELECT s.chat_id AS `+column+`) chat, LATERAL ? r `+fence+`) `+column+` ON true`, from, one)
+}
+
+func (e earlier) awaitedColumn() string { return fmt.Sprintf("awaited_%d", e.ID) }
+
+// AwaitsOtherBot reports whether a definition asks about another bot's broadcast that is still being enqueued.
+// Until that ends, a chat's details can still bring it into that audience, or take it out.
+func AwaitsOtherBot(tx *gorm.DB, botID int64, d Definition) (bool, error) {
+	asked, err := readEarlier(tx, d.earlierBroadcasts()...)
+	for _, e := range asked {
+		if e.BotID != botID && e.Cursor != nil {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+// earlierBroadcasts are those that rules ask about.
+func (d Definition) earlierBroadcasts() (ids []int64) {
+	for _, rule := range d.rules() {
+		if rule.BroadcastID != 0 && !slices.Contains(ids, rule.BroadcastID) {
+			ids = append(ids, rule.BroadcastID)
+		}
+	}
+	return ids
+}
+
+// How many of the latest broadcasts are offered for a rule.
+const (
+	ownEarlierListed   = 100
+	otherEarlierListed = 25
+)
+
+// EarlierBroadcast is a broadcast that a rule can ask about.
+type EarlierBroadcast struct {
+	ID   int64
+	Name string
+	// OtherBot is the username of its bot, unless that is the rule's own.
+	OtherBot string
+}
+
+// EarlierBroadcasts returns the latest that a rule can ask about, newest first: the bot's own, then those of each other bot that the actor may see.
+func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botID int64) (found []EarlierBroadcast, err error) {
+	if err := actor.RequireOnBot(account.ReadAudiences, botID); err != nil {
+		return nil, err
+	}
+	err = s.db.With(ctx).Raw(`
+		SELECT b.id, b.name, CASE WHEN own THEN '' ELSE bots.username END AS other_bot
+		FROM bots, LATERAL (SELECT bots.id = ? AS own) own, LATERAL (
+			SELECT id, name FROM broadcasts WHERE bot_id = bots.id AND launched_at IS NOT NULL AND NOT pruned
+			ORDER BY id DESC LIMIT CASE WHEN own THEN ?::integer ELSE ?::integer END) b
+		WHERE ? ORDER BY own DESC, bots.id, b.id DESC`, botID, ownEarlierListed, otherEarlierListed, actor.Bots.Condition("bots.id")).Scan(&found).Error
+	if err != nil {
+		return nil, fmt.Errorf("list earlier broadcasts: %w", err)
+	}
+	return found, nil
+}
