@@ -80,7 +80,7 @@ func (b Broadcast) refuseUnfitCallbacks(tx *gorm.DB, t *content.Template, people
 	defer rows.Close()
 
 	// Choosing a variant is slow, and the languages are few.
-	values, variants := b.valuesFor(subscriber.Subscriber{}, sender), map[string]string{}
+	values, variants := b.valuesFor(subscriber.Subscriber{}, nil, sender), map[string]string{}
 	values.Stored = content.StoredValues{}
 	var unfit unfitCallbacks
 	for rows.Next() {

@@ -84,6 +84,7 @@ func (c *composer) compose(part *laneClaim, q *queue, row *candidate, filled fil
 		if err := c.render(&job, filled.values); err != nil {
 			return Job{}, err
 		}
+		job.noProgram = !part.lane.TakesCallbacks && job.Call.Message.HasCallbacks()
 	}
 	if row.Kind == KindPreview {
 		job.uploadOneByOne()

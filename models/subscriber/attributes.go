@@ -4,8 +4,6 @@ import (
 	"bytes"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"gorm.io/gorm"
-	"gorm.io/gorm/clause"
 
 	"example.com/sluice/models"
 )
@@ -46,11 +44,6 @@ func (a *Attributes) UnmarshalJSON(data []byte) error {
 		}
 	}
 	return nil
-}
-
-// HasAttribute is true if a subscriber, s, has a value for the attribute that shows anything.
-func HasAttribute(name string) clause.Expr {
-	return models.Shows(gorm.Expr(`s.attributes ->> ?::text`, name))
 }
 
 // merge sets the given attributes, and removes those given as empty.

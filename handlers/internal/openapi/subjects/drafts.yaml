@@ -344,7 +344,7 @@ components:
         starts_at: {type: [string, "null"], format: date-time}
         launched_at: {type: [string, "null"], format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
-        stop_cause: {type: string, enum: ["", operator, canary, stars_cap, restored, content_refused, payment_refused, many_refusals, audience_grew], description: "Set while it is paused or halted. A cancelled one has `restored` if a restore lost its launch."}
+        stop_cause: {type: string, enum: ["", operator, canary, stars_cap, restored, content_refused, payment_refused, many_refusals, audience_grew, no_program], description: "Set while it is paused or halted. A cancelled one has `restored` if a restore lost its launch."}
         stop_reason: {$ref: "#/components/schemas/Reason"}
         stop_detail: {type: string, description: Telegram's words behind a halt.}
         corrected_version: {type: integer, format: int64}

@@ -639,7 +639,7 @@ components:
         attribute: {type: string, description: "The name, for `attribute`. Names and values match in any case."}
         values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic`, `attribute` and `profile`."}
         date: {type: string, description: "Such as 2030-01-31, for the `joined` kinds."}
-        broadcast_id: {type: integer, format: int64, description: "For the `received` kinds."}
+        broadcast_id: {type: integer, format: int64, description: "For the `received` kinds: a broadcast of this bot, or of another that the token reaches."}
     AudienceEstimate:
       type: object
       additionalProperties: false
