@@ -84,7 +84,7 @@ func TestCallbackDataFromASheetNamesTheLineThatDoesNotFit(t *testing.T) {
 
 func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.T) {
 	w := sendtest.New(t, 1, 2)
-	setMode := func(mode string) { w.Exec(`UPDATE bots SET updates = ?, heard_at = now()`, mode) }
+	setMode := func(mode string) { w.Exec(`UPDATE bots SET updates = ?, heard_at = now(), catching_up_since = NULL`, mode) }
 	prepare := func(options broadcast.Options) int64 {
 		id := w.Draft(options).ID
 		w.Revise(id, withCallback("cart:42"))

@@ -21,6 +21,7 @@ func secondBot(w *sendtest.World, subscribers ...int64) *sendtest.World {
 	w.Exec(`
 		WITH added AS (INSERT INTO subscribers (bot_id, chat_id) SELECT 2, unnest(?::bigint[]) RETURNING id)
 		INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT 2, id, true FROM added`, models.Array(subscribers))
+	w.Exec(`INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source) SELECT id, 2, 'subscribed', 'import' FROM subscribers WHERE bot_id = 2`)
 	second := *w
 	second.BotID = 2
 	return &second

@@ -76,6 +76,7 @@ var explanations = map[Reason]Explanation{
 
 	ReasonBadMarkup:      {i18n.T("Telegram could not read the message's formatting."), PartyMessage, didHalt, nextFix, false},
 	ReasonBadLength:      {i18n.T("Telegram found the message too long, or empty."), PartyMessage, didHalt, nextFix, false},
+	ReasonNoProgram:      {i18n.T("The message has callback buttons, and Sluice takes the bot's updates, so nobody would answer a press."), PartyMessage, didHalt, i18n.T("Turn the bot's updates off and resume, or resume on a version without those buttons."), true},
 	ReasonBadButton:      {i18n.T("Telegram refused one of the buttons."), PartyMessage, didHalt, nextFix, false},
 	ReasonBadLink:        {i18n.T("Telegram refused a link or a mention in the text."), PartyMessage, didHalt, nextFix, false},
 	ReasonBadMedia:       {i18n.T("Telegram refused the attached file."), PartyMessage, didHalt, nextFix, false},

@@ -55,6 +55,3 @@ func (j Job) messages() int {
 	}
 	return j.Call.Message.Cost()
 }
-
-// ReasonNoProgram is for a message whose callback buttons nobody would answer.
-const ReasonNoProgram Reason = "no_program"

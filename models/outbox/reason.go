@@ -62,4 +62,5 @@ const (
 	ReasonDisconnected     Reason = "disconnected"
 	ReasonMissingValue     Reason = "missing_value"
 	ReasonValueNotKept     Reason = "value_not_kept"
+	ReasonNoProgram        Reason = "no_program"
 )
