@@ -76,7 +76,9 @@ func (c *confinement) sendBroadcast() resource {
 	draft := c.owned(newDraft(c.bot.id, "acme sale")).under("/broadcasts")
 	path := draft.path
 	c.owned(put(path+"/sheet", "chat_id,code\n512345678,acme\n"))
-	c.owned(get(path + "/sheet"))
+	for _, part := range []string{"", "/report", "/rows", "/rows.csv", "/sample?line=2"} {
+		c.owned(get(path + "/sheet" + part))
+	}
 	c.owned(remove(path + "/sheet"))
 	c.preview(path)
 	c.owned(patch(path, `{"send_at":%q}`, time.Now().AddDate(0, 0, 7).Format(time.DateOnly)+"T09:00"))

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/sluice/handlers/internal/route"
+	"example.com/sluice/handlers/internal/sheetexport"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/importer"
 )
@@ -24,7 +25,11 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/broadcasts/:id/sheet", account.ReadReports, byID(b.SheetSummary)),
 		route.Put("/broadcasts/:id/sheet", account.DraftBroadcasts, h.attachSheet).Limit(importer.MaxBytes).Within(fileTime),
 		route.Delete("/broadcasts/:id/sheet", account.DraftBroadcasts, byID(b.RemoveSheet)),
-		route.Post("/broadcasts/:id/previews", account.DraftBroadcasts, byID(b.Preview)),
+		route.Get("/broadcasts/:id/sheet/report", account.ReadReports, byID(b.SheetReport)),
+		route.Get("/broadcasts/:id/sheet/rows", account.ListSubscribers, h.listSheetRows),
+		sheetexport.Route(b),
+		route.Get("/broadcasts/:id/sheet/sample", account.ListSubscribers, onLine(b.RowSample)),
+		route.Post("/broadcasts/:id/previews", account.DraftBroadcasts, onLine(b.PreviewRow)),
 		route.Get("/broadcasts/:id/previews", account.DraftBroadcasts, route.WithID("id", h.listPreviews)),
 		route.Get("/broadcasts/:id/estimate", account.ReadReports, byID(b.Estimate)),
 		route.Get("/broadcasts/:id/preflight", account.ReadReports, h.showPreflight),

@@ -33,7 +33,10 @@ func (s *tour) draftAndLaunch() reply {
 	s.get(path + "/diff?from=1&to=2")
 	s.call("DELETE", s.call("POST", path+"/duplicate", "").under("/broadcasts"), "")
 	s.call("PUT", path+"/sheet?file_name=codes.csv&repeats=last", "chat_id,Promo code\n7,A\nnobody,B\n")
-	s.get(path + "/sheet")
+	for _, part := range []string{"", "/report", "/rows.csv?only=left_out", "/sample?line=2"} {
+		s.get(path + "/sheet" + part)
+	}
+	s.list(path + "/sheet/rows")
 	s.get(path)
 	s.call("DELETE", path+"/sheet", "")
 	s.preview(path)

@@ -115,6 +115,8 @@ paths:
       x-role: operator
       summary: Send the newest version to the test accounts
       description: "Each language is queued. Poll the broadcast until `previewed` is true."
+      parameters:
+        - {name: line, in: query, schema: {type: integer, format: int64}, description: "The row of the sheet that fills it. By default that is the test account's own, or else the first recipient's."}
       responses:
         "200":
           description: OK.
@@ -442,6 +444,7 @@ components:
           properties:
             recipients: {type: integer, format: int64}
             placeholders: {type: array, items: {type: string}, description: Such as `attr.plan`.}
+            lines: {type: array, items: {type: integer, format: int64}, description: The first five rows of the sheet in which a cell is missing.}
         estimate: {$ref: "#/components/schemas/Estimate"}
         blockers: {type: array, items: {type: string}, description: Each would make a launch fail.}
         warnings: {type: array, items: {type: string}}

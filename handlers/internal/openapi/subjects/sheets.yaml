@@ -53,6 +53,74 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /broadcasts/{id}/sheet/report:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getSheetReport
+      tags: [Sheets]
+      x-role: support
+      summary: Count the rows that get nothing, by cause
+      description: "Before the start it is as things stand, and from then on as they stood at the start. `recipients` and `left_out` add up to `rows`."
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SheetReport"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /broadcasts/{id}/sheet/rows:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: listSheetRows
+      tags: [Sheets]
+      x-role: operator
+      summary: List the rows, and why each gets nothing
+      description: "The rows of erased people are counted in the report, and never listed."
+      parameters:
+        - {name: only, in: query, schema: {$ref: "#/components/schemas/RowChoice"}}
+        - {$ref: "#/components/parameters/limit"}
+        - {$ref: "#/components/parameters/after"}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/SheetRowPage"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /broadcasts/{id}/sheet/rows.csv:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: exportSheetRows
+      tags: [Sheets]
+      x-role: operator
+      summary: Download the rows
+      description: "After `line`, `chat_id`, `included`, `cause` and `reason` comes a column for each `row.NAME`."
+      parameters:
+        - {name: only, in: query, schema: {$ref: "#/components/schemas/RowChoice"}}
+      responses:
+        "200":
+          description: A file.
+          content: {text/csv: {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /broadcasts/{id}/sheet/sample:
+    parameters: [{$ref: "#/components/parameters/id"}]
+    get:
+      operationId: getRowSample
+      tags: [Sheets]
+      x-role: operator
+      summary: Show the newest version as one row's chat gets it
+      description: "If there is no such row it is 404."
+      parameters:
+        - {name: line, in: query, schema: {type: integer, format: int64}, description: "The first row from this line on. By default it is the first recipient's."}
+      responses:
+        "200":
+          description: OK.
+          content: {application/json: {schema: {$ref: "#/components/schemas/RowSample"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
 components:
   schemas:
     Sheet:
@@ -113,3 +181,65 @@ components:
         includes_hidden: {type: boolean}
         repeats: {type: string, enum: ["", first, last, leave_out]}
         null_words: {type: string, enum: [empty, text]}
+    RowCause:
+      type: string
+      description: Why a row gets nothing. It is empty for a recipient's.
+      enum: ["", erased, bad_id, hidden, left, repeated, conflicting, stranger, not_subscribed, unsubscribed, blocked, unreachable, language, segment, left_at_launch]
+    RowChoice:
+      type: string
+      description: The rows of recipients, all that get nothing, or those of one cause.
+      enum: [recipients, left_out, bad_id, hidden, left, repeated, conflicting, stranger, not_subscribed, unsubscribed, blocked, unreachable, language, segment, left_at_launch]
+    SheetReport:
+      type: object
+      additionalProperties: false
+      required: [rows, recipients, left_out]
+      properties:
+        rows: {type: integer, format: int64}
+        recipients: {type: integer, format: int64}
+        left_out:
+          type: array
+          description: Each row is counted under the first reason that applies.
+          items:
+            type: object
+            additionalProperties: false
+            required: [cause, reason, rows]
+            properties:
+              cause: {$ref: "#/components/schemas/RowCause"}
+              reason: {type: string}
+              rows: {type: integer, format: int64}
+    SheetRow:
+      type: object
+      additionalProperties: false
+      required: [line, chat_id, values, included, cause, reason, detail]
+      properties:
+        line: {type: integer, format: int64}
+        chat_id: {type: [integer, "null"], format: int64, description: Null for a row without a usable id.}
+        values: {type: object, additionalProperties: {type: string}, description: "The cells, by column. A row that the file itself rules out has none."}
+        included: {type: boolean}
+        cause: {$ref: "#/components/schemas/RowCause"}
+        reason: {type: string}
+        detail: {type: string, description: What is wrong with a bad id.}
+    SheetRowPage:
+      type: object
+      additionalProperties: false
+      required: [items, next]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/SheetRow"}}
+        next: {type: string, description: Empty on the last page.}
+    RowSample:
+      type: object
+      additionalProperties: false
+      required: [line, chat_id, values, included, cause, reason, detail, previous, next, language, message, problem]
+      properties:
+        line: {type: integer, format: int64}
+        chat_id: {type: [integer, "null"], format: int64, description: Null for a row without a usable id.}
+        values: {type: object, additionalProperties: {type: string}, description: "The cells, by column. A row that the file itself rules out has none."}
+        included: {type: boolean}
+        cause: {$ref: "#/components/schemas/RowCause"}
+        reason: {type: string}
+        detail: {type: string, description: What is wrong with a bad id.}
+        previous: {type: integer, format: int64, description: "The line of the recipient before, or 0."}
+        next: {type: integer, format: int64, description: "The line of the recipient after, or 0."}
+        language: {type: string, description: The chat's own.}
+        message: {$ref: "#/components/schemas/Message"}
+        problem: {type: string, description: "Why the row cannot be sent this version, if it cannot."}
