@@ -26,7 +26,7 @@
     if (!field || !row) return;
     // An answer to an earlier request says nothing of the line that is now asked for.
     if (row.asked !== field.value) return;
-    if (!field.value && field !== document.activeElement) field.placeholder = row.row ?? "";
+    field.placeholder = field.value ? "" : (row.row ?? "");
     // A disabled button would drop the focus.
     for (const step of ["previous", "next"]) button(step)?.setAttribute("aria-disabled", String(!row[step]));
     underWay = false;

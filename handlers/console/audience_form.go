@@ -105,12 +105,21 @@ func (h *Handler) estimateAudience(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	estimate, err := h.Audience.Estimate(ctx(c), actor(c), botID, audienceFromForm(c))
+	definition := audienceFromForm(c)
+	// A draft's form names the draft, whose sheet narrows whatever is typed.
+	if id := chosenID(c.FormValue("narrowed_by")); id != 0 {
+		b, err := h.Broadcasts.Get(ctx(c), actor(c), id)
+		if err != nil {
+			return err
+		}
+		definition.SheetID = b.Audience.SheetID
+	}
+	estimate, err := h.Audience.Estimate(ctx(c), actor(c), botID, definition)
 	if models.CodeOf(err) == models.CodeInvalid {
 		return h.render(c, parts.AudienceProblem(models.MessageOf(err)))
 	}
 	if err != nil {
 		return err
 	}
-	return h.render(c, parts.AudienceEstimate(estimate))
+	return h.render(c, parts.AudienceEstimate(estimate, definition.SheetID != 0))
 }

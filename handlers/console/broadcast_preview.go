@@ -1,10 +1,11 @@
 package console
 
 import (
+	"fmt"
+
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
-	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/broadcasts"
 	"example.com/sluice/views/parts"
@@ -15,7 +16,7 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	p := broadcasts.PreviewProps{}
+	p := broadcasts.PreviewProps{Line: c.FormValue("line")}
 	if p.Previews, err = h.Broadcasts.Previews(ctx(c), actor(c), id); err != nil {
 		return err
 	}
@@ -39,8 +40,18 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 	return h.render(c, broadcasts.Preview(p))
 }
 
-func (h *Handler) sendPreview(c echo.Context) error {
-	return h.actOnBroadcast(c, h.previewStepPage, parts.BroadcastPreviewPage, i18n.Text{}, func(id int64) (broadcast.Broadcast, error) {
-		return h.Broadcasts.Preview(ctx(c), actor(c), id)
-	})
+// sendPreview fills the preview from the row of the sheet that was on show, if any, and returns to that row.
+func (h *Handler) sendPreview(c echo.Context, id int64) error {
+	line, err := route.Int(c, "line")
+	if err == nil {
+		_, err = h.Broadcasts.PreviewRow(ctx(c), actor(c), id, line)
+	}
+	if err != nil {
+		return h.refuse(c, err, h.previewStepPage)
+	}
+	address := parts.BroadcastPreviewPage.URL(id)
+	if line != 0 {
+		address += fmt.Sprintf("?line=%d", line)
+	}
+	return h.redirect(c, address, i18n.Text{})
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/composer"
+	"example.com/sluice/views/parts"
 )
 
 // readersOffered is how many subscribers the bubble's list holds. A search finds the rest.
@@ -24,6 +26,10 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
+	if err := h.fillInFromRow(c, &p); err != nil {
+		return err
+	}
+	p.SheetChanged = c.FormValue("sheet_mark") != p.SheetMark()
 	return h.render(c, composer.Check(p))
 }
 
@@ -35,7 +41,9 @@ func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 		return err
 	}
 	p.Readers = found.Items
-	if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
+	if b.Sheet != nil && !b.Sheet.Pruned {
+		p.Row = &parts.ShownRow{Asked: c.FormValue("line"), Unread: true}
+	} else if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
 		at := slices.IndexFunc(p.Readers, func(s subscriber.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
 		p.Reader = p.Readers[max(at, 0)]
 	}
@@ -45,6 +53,24 @@ func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	}
 	p.Inspection = p.Work.Inspect(p.Work.Showing, values)
 	return h.inspectCallbacks(c, p)
+}
+
+// fillInFromRow puts the chosen row of a sheet into the bubble. The rows of a
+// large one wait in the queue for heavy reads, so a save does without them.
+func (h *Handler) fillInFromRow(c echo.Context, p *composer.Props) error {
+	if p.Row == nil {
+		return nil
+	}
+	row, err := h.shownRow(c, p.Broadcast.ID)
+	if errors.Is(err, heavy.ErrBusy) {
+		return nil
+	}
+	if p.Row = &row; row.Line != 0 && c.FormValue("fallbacks") != "true" {
+		problem := p.Inspection.Problem
+		p.Inspection = p.Work.Inspect(p.Work.Showing, row.Filling)
+		p.Inspection.Problem = problem
+	}
+	return err
 }
 
 // inspectCallbacks adds what only the bot can tell: whether anyone would answer a callback button.

@@ -56,6 +56,9 @@ func (h *Handler) composerProps(c echo.Context, id int64, work *composerWork) (p
 
 func (h *Handler) showComposer(c echo.Context, id int64) error {
 	p, err := h.composerProps(c, id, nil)
+	if err == nil {
+		err = h.fillInFromRow(c, &p)
+	}
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/broadcasts/:id/audience", account.DraftBroadcasts, h.draftAudiencePage),
 		route.Post("/broadcasts/:id/audience", account.DraftBroadcasts, h.saveDraftAudience),
 		route.Get("/broadcasts/:id/preview", account.DraftBroadcasts, h.previewStepPage),
-		route.Post("/broadcasts/:id/preview", account.DraftBroadcasts, h.sendPreview),
+		route.Post("/broadcasts/:id/preview", account.DraftBroadcasts, route.WithID("id", h.sendPreview)),
 		route.Get("/broadcasts/:id/options", account.DraftBroadcasts, h.draftOptionsPage),
 		route.Post("/broadcasts/:id/options", account.DraftBroadcasts, h.saveDraftOptions),
 		route.Post("/broadcasts/:id/cost", account.DraftBroadcasts, h.chooseCost),

@@ -10,6 +10,8 @@ func NextStep(b broadcast.Broadcast) parts.BroadcastPage {
 	switch {
 	case b.Version == 0:
 		return parts.BroadcastWritePage
+	case b.AwaitsSheet:
+		return parts.BroadcastSheetPage
 	case !b.Previewed:
 		return parts.BroadcastPreviewPage
 	}

@@ -19,6 +19,7 @@ const (
 	BroadcastWritePage     BroadcastPage = "/write"
 	BroadcastVersionsPage  BroadcastPage = "/versions"
 	BroadcastAudiencePage  BroadcastPage = "/audience"
+	BroadcastSheetPage     BroadcastPage = "/sheet"
 	BroadcastPreviewPage   BroadcastPage = "/preview"
 	BroadcastOptionsPage   BroadcastPage = "/options"
 	BroadcastConfirmPage   BroadcastPage = "/confirm"
@@ -36,6 +37,9 @@ func (p BroadcastPage) URL(id int64) string { return fmt.Sprintf("/broadcasts/%d
 func (p BroadcastPage) step() BroadcastPage {
 	if p == BroadcastVersionsPage {
 		return BroadcastWritePage
+	}
+	if p == BroadcastSheetPage {
+		return BroadcastAudiencePage
 	}
 	if p == BroadcastOptionsPage {
 		return BroadcastConfirmPage
@@ -63,7 +67,12 @@ func draftSteps(b broadcast.Broadcast) []draftStep {
 		write.state = i18n.T("Version %d", b.Version)
 	}
 	who := draftStep{BroadcastAudiencePage, i18n.T("Audience"), i18n.Verbatim(b.TopicName), write.done}
-	if len(b.Audience.Describe()) > 0 {
+	switch {
+	case b.AwaitsSheet:
+		who.state, who.done = i18n.T("Needs a sheet"), false
+	case b.Sheet != nil:
+		who.state = i18n.T("Those in %s", SheetName(*b.Sheet))
+	case len(b.Audience.Describe()) > 0:
 		who.state = i18n.T("Part of %s", b.TopicName)
 	}
 	preview := draftStep{BroadcastPreviewPage, i18n.T("Preview"), i18n.T("Not tested yet"), b.Previewed}
@@ -86,6 +95,7 @@ func broadcastTabs(ctx context.Context, b broadcast.Broadcast, current Broadcast
 	add(b.LaunchedAt != nil, BroadcastReportPage, i18n.T("Report"), "chart-line")
 	add(editable, BroadcastWritePage, i18n.T("Write"), "pencil")
 	add(editable, BroadcastPreviewPage, i18n.T("Preview"), "device-mobile")
+	add(b.Sheet != nil && ui.Can(ctx, account.DraftBroadcasts), BroadcastSheetPage, i18n.T("Sheet"), "file-spreadsheet")
 	add(true, BroadcastVersionsPage, i18n.T("Versions"), "versions")
 	add(true, BroadcastTimelinePage, i18n.T("Timeline"), "history")
 	add(current == BroadcastCorrectPage, BroadcastCorrectPage, i18n.T("Correct"), "edit")

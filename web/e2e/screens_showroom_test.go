@@ -56,6 +56,7 @@ func (s *showroom) fill() {
 	s.addImports()
 	s.addImportsThatAsk()
 	s.addDrafts()
+	s.addSheets()
 	s.addEndedBroadcasts()
 	s.addBroadcastsUnderWay()
 	s.addHeldBot()
