@@ -44,7 +44,7 @@ func TestASheetNarrowsRandomAudiencesAlikeEverywhere(t *testing.T) {
 				require.NoError(t, err)
 				report, err := judge.Report(f.Tx)
 				require.NoError(t, err)
-				assert.EqualValues(t, []int{len(c.chats) + 1, len(want)}, []int{int(report.Rows), int(report.Recipients)}, "%+v", d)
+				assert.Equal(t, []int{len(c.chats) + 1, len(want)}, []int{int(report.Rows), int(report.Recipients)}, "%+v", d)
 				rows, err := judge.RowsAfter(f.Tx, audience.RowsOfRecipients, 0, 100)
 				require.NoError(t, err)
 				listed := []int64{}

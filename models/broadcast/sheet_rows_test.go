@@ -85,7 +85,7 @@ func TestRowsThatGetNothingAddUpAndOutlastTheLaunch(t *testing.T) {
 		t.Helper()
 		report, err := d.Broadcasts.SheetReport(t.Context(), helpdesk, id)
 		require.NoError(t, err)
-		require.EqualValues(t, []int64{9, recipients, 9 - recipients}, []int64{report.Rows, report.Recipients, int64(len(report.LeftOut))})
+		require.Equal(t, []int64{9, recipients, 9 - recipients}, []int64{report.Rows, report.Recipients, int64(len(report.LeftOut))})
 		listed := map[int64]audience.Cause{}
 		for page := (models.PageRequest{Limit: 4}); ; {
 			rows, err := d.Broadcasts.SheetRows(t.Context(), operator, id, audience.RowsLeftOut, page)
