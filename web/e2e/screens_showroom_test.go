@@ -132,9 +132,9 @@ func (s *showroom) addImports() {
 	s.show("import-done", fmt.Sprintf("/imports/%d", done))
 
 	load := func(rows string) int64 {
-		return s.api.awaitImport(s.api.startImport(s.botID, topic, strings.NewReader("chat_id,status\n"+rows))).ID
+		return s.api.awaitImport(s.api.startImport(s.botID, topic, strings.NewReader("chat_id,status,first_name\n"+rows))).ID
 	}
-	undone, wrong := load("7000011,active\n7000012,unsubscribed\n"), load("7000013,active\n7000014,unsubscribed\n")
+	undone, wrong := load("7000011,active,Made-up\n7000012,unsubscribed\n"), load("7000013,active,Made-up\n7000014,unsubscribed\n")
 	s.api.undoImport(undone)
 	s.show("import-undo", fmt.Sprintf("/imports/%d/undo", wrong))
 	s.show("import-undone", fmt.Sprintf("/imports/%d", undone))
