@@ -84,7 +84,7 @@ func TestCallbackDataFromASheetNamesTheLineThatDoesNotFit(t *testing.T) {
 
 func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.T) {
 	w := sendtest.New(t, 1, 2)
-	setMode := func(mode string) { w.Exec(`UPDATE bots SET updates = ?, heard_at = now(), catching_up_since = NULL`, mode) }
+	setMode := func(mode string) { w.Exec(`UPDATE bots SET updates = ?, heard_at = now() + interval '1 minute', catching_up_since = NULL`, mode) }
 	prepare := func(options broadcast.Options) int64 {
 		id := w.Draft(options).ID
 		w.Revise(id, withCallback("cart:42"))
@@ -98,7 +98,7 @@ func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.Revise(running, withCallback("cart:43"))
 
-	setMode("webhook")
+	setMode("poll")
 	_, err := w.Broadcasts.Save(t.Context(), operator, draft, withCallback("cart:44"), nil)
 	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
 	_, err = w.Broadcasts.Duplicate(t.Context(), operator, "", draft, broadcast.Destination{})

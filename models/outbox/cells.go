@@ -35,6 +35,3 @@ func (f filling) withBorrowedRow(t *content.Template) filling {
 	}
 	return f
 }
-
-// ReasonUnfitValue is for a copy whose row is a misfit.
-const ReasonUnfitValue Reason = "unfit_value"

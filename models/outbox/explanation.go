@@ -99,7 +99,7 @@ var explanations = map[Reason]Explanation{
 	ReasonNotSubscribed: {i18n.T("The chat was not subscribed to the message's topic when its turn came."), PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonNotReachable:  {i18n.T("The chat blocked the bot, or became unreachable, before its turn came."), PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonMissingValue:  {i18n.T("The message needs a value that this subscriber does not have, and gives no fallback."), PartyYou, didLeaveNoGap, i18n.T("Give the subscriber that value, or the message a fallback, then try again."), true},
-	ReasonUnfitValue:    {i18n.T("A value in the sheet is too long for the message, or is no address where the message has a link."), PartyYou, i18n.T("Sluice sent nothing, rather than cut the value."), i18n.T("Change the message so that the row fits, then try again."), true},
+	ReasonUnfitValue:    {i18n.T("A value is too long for the message or for a button's callback data, is no address where the message has a link, or would make a button act as one of Sluice's own."), PartyYou, i18n.T("Sluice sent nothing, rather than cut the value."), i18n.T("Change the message so that the value fits, then try again."), true},
 	ReasonQuietHours:    {i18n.T("It is the subscriber's quiet hours."), PartyNobody, i18n.T("Sluice sends it when they end."), nextNothing, false},
 	ReasonExpired:       {i18n.T("The message expired before its turn came."), PartyYou, didSendNothing, i18n.T("Allow more time if everyone should get the next one."), false},
 	ReasonCancelled:     {i18n.T("It was cancelled before its turn came."), PartyYou, didSendNothing, nextNothing, false},

@@ -62,5 +62,6 @@ const (
 	ReasonDisconnected     Reason = "disconnected"
 	ReasonMissingValue     Reason = "missing_value"
 	ReasonValueNotKept     Reason = "value_not_kept"
+	ReasonUnfitValue       Reason = "unfit_value"
 	ReasonNoProgram        Reason = "no_program"
 )

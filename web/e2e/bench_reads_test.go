@@ -43,6 +43,19 @@ func benchReads(b *testing.B, table *scoreboard) {
 	benchLists(b, table, site, c, server.newAdmin("reader"))
 	benchCounts(table, c)
 	benchManyRules(b, table, c, otherTopics)
+	benchOtherBot(table, site, site.openChannel(server, atLimits(0, true)))
+}
+
+// benchOtherBot leaves the first bot's broadcast out of a second bot's million, who are the same people.
+func benchOtherBot(table *scoreboard, site site, c channel) {
+	site.seedSubscribers(c.botID, million)
+	counts := timings{}
+	count := func() { c.countAudience(nil, []object{{"kind": "received", "broadcast_id": 1}}) }
+	counts.take("sent", count)
+	// No chore enqueues a broadcast that has finished, so it stays halfway.
+	site.backstage().exec(`UPDATE broadcasts SET copy_cursor = 500000 WHERE id = 1`)
+	counts.take("half enqueued", count)
+	counts.judge(table, "… an audience count: another bot's broadcast", 1500*time.Millisecond)
 }
 
 // timings are how long each of some reads took.

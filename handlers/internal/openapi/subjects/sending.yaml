@@ -291,7 +291,7 @@ components:
     Reason:
       description: Empty if there is nothing to explain.
       type: string
-      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, upload_broke_off, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_subscribed, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, no_program, erased, correction_halted]
+      enum: ["", blocked, kicked, deactivated, never_started, chat_not_found, chat_is_bot, no_rights, chat_moved, flood_wait, flood_without_wait, no_connection, upload_broke_off, timeout, answer_lost, answer_unclear, server_error, bad_markup, bad_length, bad_button, bad_media, token_refused, message_gone, cannot_edit, cannot_delete, unrecognised, sender_died, too_many_floods, partial_album, opted_out, not_subscribed, not_reachable, expired, cancelled, merged, quiet_hours, marked_sent, given_up, superseded, no_message_id, restored, disconnected, thread_closed, kind_refused, intercepted, bad_link, bot_frozen, paid_not_allowed, out_of_stars, missing_value, value_not_kept, unfit_value, no_program, erased, correction_halted]
     Counts:
       type: object
       additionalProperties: false
