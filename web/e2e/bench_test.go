@@ -41,6 +41,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"Idle", benchIdle},
 		{"Import", benchImport},
 		{"Mirror", benchMirror},
+		{"ImportUndo", benchImportUndo},
 		{"ImportBesideSend", benchImportBesideSend},
 		{"Sheet", benchSheet},
 		{"Oversized", benchOversized},
