@@ -93,7 +93,7 @@ func TestReferencePageShowsTheDocumentToAnyone(t *testing.T) {
 			assert.Equal(t, path, page.Find("#"+operation.OperationID+" summary strong").Text())
 		}
 	}
-	assert.Contains(t, answer.Text("#sendMessage"), "Idempotency-Key string, in the header")
+	assert.Regexp(t, `Idempotency-Key optional\s*string, in the header`, answer.Text("#sendMessage"))
 	assert.Contains(t, answer.Text("#schema-Gate"), "time or null")
 	targets := page.Find("[id]").Map(func(_ int, element *goquery.Selection) string { return "#" + element.AttrOr("id", "") })
 	for _, link := range page.Find(`a[href^="#"]`).EachIter() {

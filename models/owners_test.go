@@ -50,7 +50,7 @@ const unnamedTable = "a table that it does not name"
 // guestWriters are the files that write tables of other packages.
 var guestWriters = map[string][]string{
 	// An erasure reaches every table that holds a chat, in one transaction.
-	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "sheet_rows", "test_accounts"},
+	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "media_files", "sheet_rows", "test_accounts"},
 	// A restore fills every table.
 	"backup/restore.go": {unnamedTable},
 	"backup/write.go":   {unnamedTable},

@@ -3,6 +3,7 @@ package api_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/stretchr/testify/assert"
 
@@ -125,7 +126,7 @@ func (s *tour) administer() {
 }
 
 func (s *tour) playInSandbox() {
-	s.call("POST", "/sandbox", "")
+	bot := s.call("POST", "/sandbox", "")
 	s.call("POST", "/sandbox/chat", `{"text":"/start"}`)
 	var menu sandbox.Message
 	s.await("/sandbox/chat", func(reply) bool {
@@ -134,7 +135,23 @@ func (s *tour) playInSandbox() {
 		return len(menu.Content.Buttons) > 0
 	})
 	s.call("POST", "/sandbox/presses", `{"message_id":%d,"data":%q}`, menu.ID, menu.Content.Buttons[0][0].Data)
+	s.receiveInSandbox(bot.ID)
 	s.call("POST", "/sandbox/trouble", `{"trouble":"muted_chats"}`)
 	s.call("POST", "/sandbox/block", "")
 	s.call("POST", "/sandbox/unblock", "")
+}
+
+// receiveInSandbox sees a direct message's file and button on the sandbox's phone.
+func (s *tour) receiveInSandbox(botID int64) {
+	chat := func() sandbox.Chat {
+		return apptest.Decode[sandbox.Chat](s.script.JSON("GET", "/sandbox/chat", ""), http.StatusOK)
+	}
+	file := s.call("POST", "/media?name=receipt.txt&kind=document", "A made-up receipt")
+	s.call("POST", fmt.Sprintf("/bots/%d/messages", botID),
+		`[{"key":"paid","chat_id":%d,"media":[{"id":%d,"kind":"document"}],"buttons":[[{"text":"Cart","callback_data":"cart:42"}]]}]`, chat().ChatID, file.ID)
+	s.await("/sandbox/chat", func(reply) bool {
+		return slices.ContainsFunc(chat().Messages, func(m sandbox.Message) bool {
+			return len(m.Content.Media) == 1 && m.Content.Media[0].ID == file.ID && m.Content.Buttons[0][0].Data == "cart:42"
+		})
+	})
 }

@@ -51,13 +51,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 		return f, err
 	}
 	f.values = row.Values(r.ID, r.Schedule.NoticeDate(r.LaunchedAt, l.Timezone))
-	// A link still works if Sluice is down when it is tapped, and a callback button does not.
-	// But it opens the private chat of whoever taps it, so it cannot unsubscribe a group or a channel.
-	if row.ChatID > 0 {
-		f.values.UnsubscribeURL = subscriber.LeaveLink(l.Username, r.TopicID)
-	} else {
-		f.values.UnsubscribeData = subscriber.LeaveData(r.TopicID)
-	}
+	f.values.UnsubscribeURL, f.values.UnsubscribeData = wayToLeave(l.Username, row.ChatID, r.TopicID)
 
 	var lost []string
 	if f.values.Stored, lost, err = c.kept(r, row); err != nil {

@@ -92,11 +92,17 @@ var chatTables = []chatTable{
 			FROM (SELECT * FROM deliveries WHERE kind <> 'copy') d`,
 	},
 	{
-		// The sweep then deletes a file that nothing else carries.
+		// A file may be the person's receipt. Made old, it goes with the next sweep, unless another message carries it.
+		name: "media_files", move: staysBehind, retention: kept,
+		rows:  `id = ANY(ARRAY(SELECT media_id FROM delivery_media WHERE delivery_` + ofDeliveries + `))`,
+		erase: `UPDATE media_files SET created_at = 'epoch'`,
+		part:  "message_files", shown: `SELECT id, kind, name, size FROM media_files`,
+	},
+	{
 		name: "delivery_media", move: staysBehind, retention: pruned,
-		rows:  `delivery_` + ofDeliveries,
-		erase: `DELETE FROM delivery_media`,
-		part:  "message_files", shown: `SELECT delivery_id, media_id, (SELECT name FROM media_files WHERE id = media_id) AS name FROM delivery_media`,
+		rows:           `delivery_` + ofDeliveries,
+		erase:          `DELETE FROM delivery_media`,
+		whyNotExported: "Each message names its files itself.",
 	},
 	{
 		name: "attempts", move: staysBehind, retention: pruned,

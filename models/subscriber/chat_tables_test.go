@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/internal/peopletest"
 	"example.com/sluice/models/retention"
@@ -52,7 +53,7 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 	f.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, key, message) VALUES (1, ?, 'direct', 'direct:secret', '{"text": "secret receipt"}')`, knownGroup)
 	f.Exec(`UPDATE deliveries SET request = '{"text": "secret {{first_name}}"}' WHERE kind = 'direct'`)
 	f.Exec(`WITH b AS (INSERT INTO blobs DEFAULT VALUES RETURNING id)
-		INSERT INTO media_files (blob_id, kind, name, content_type, size) SELECT id, 'document', 'made-up.pdf', 'application/pdf', 1 FROM b`)
+		INSERT INTO media_files (blob_id, kind, name, content_type, size) SELECT id, 'document', 'secret.pdf', 'application/pdf', 1 FROM b`)
 	f.Exec(`INSERT INTO delivery_media SELECT id, 1 FROM deliveries WHERE kind = 'direct'`)
 	f.Exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES
 				(1, 1, ?, now(), 'secret', 'secret'), (1, 2, -7, now(), 'failed', '{"from": {"id": -5100000077}}')`, knownGroup)
@@ -128,7 +129,7 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 		t.Run(strconv.FormatInt(asked, 10), func(t *testing.T) {
 			f := withKnownGroup(t)
 			require.NoError(t, subscriber.MoveChat(f.Tx, peopletest.BotID, knownGroup, itsSupergroup))
-			traced := append(tablesWith(f, trace), "subscriptions")
+			traced := append(tablesWith(f, trace), "subscriptions", "delivery_media")
 			for _, table := range subscriber.ChatTables() {
 				if table.Part != "" || table.Erased {
 					require.Contains(t, traced, table.Name, "give the group a row in it")
@@ -151,6 +152,8 @@ func TestExportAndErasureReachEveryListedTableUnderEitherID(t *testing.T) {
 			assert.NotContains(t, string(encoded), "of another")
 
 			f.Erase(asked)
+			_, err = content.NewStore(f.DB).Sweep(t.Context())
+			require.NoError(t, err)
 			assert.Empty(t, tablesWith(f, trace))
 			assert.Zero(t, f.Count(`blob_chunks WHERE position('secret' IN data) > 0`))
 			assert.EqualValues(t, 1, f.Count(`subscriptions`))
