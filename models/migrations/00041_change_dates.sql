@@ -53,12 +53,12 @@ END $$;
 
 -- The lock is held from here until the commit shows, so changes show in the order of their dates.
 -- Its holder waits for nothing but the disk, however long the transaction took to get here.
-CREATE FUNCTION date_change() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
+CREATE FUNCTION date_change() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
-    lowest bigint;
-    highest bigint;
+    -- For min and max, the planner would read every chat of the transaction.
+    lowest  bigint := (SELECT number FROM changed_chats WHERE changed_in = NEW.began_at AND bot_id = NEW.bot_id ORDER BY number LIMIT 1);
+    highest bigint := (SELECT number FROM changed_chats WHERE changed_in = NEW.began_at AND bot_id = NEW.bot_id ORDER BY number DESC LIMIT 1);
 BEGIN
-    SELECT min(number), max(number) INTO lowest, highest FROM changed_chats WHERE changed_in = NEW.began_at AND bot_id = NEW.bot_id;
     IF highest IS NULL THEN
         DELETE FROM subscriber_changes WHERE began_at = NEW.began_at AND bot_id = NEW.bot_id;
         RETURN NULL;

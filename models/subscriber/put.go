@@ -93,7 +93,9 @@ type putOutcome struct {
 
 // put locks the items' chats, edits them in order, and saves them together.
 func (s *Store) put(tx *gorm.DB, botID int64, items []BatchItem) ([]putOutcome, error) {
-	if err := cmp.Or(BlockErasures(tx, botID), preferIndexes(tx)); err != nil {
+	// A script's first run makes the tables outgrow a plan that was cached while they were small.
+	// preferIndexes would also have the journal's trigger planned anew for each row.
+	if err := cmp.Or(BlockErasures(tx, botID), models.ExecLater(tx, "forbid scans", `SET LOCAL enable_seqscan = off`)); err != nil {
 		return nil, err
 	}
 	var chatIDs []int64
