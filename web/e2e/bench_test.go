@@ -44,6 +44,8 @@ func BenchmarkTargets(b *testing.B) {
 		{"ImportUndo", benchImportUndo},
 		{"ImportBesideSend", benchImportBesideSend},
 		{"Sheet", benchSheet},
+		{"BatchPut", benchBatchPut},
+		{"UpdatedSince", benchUpdatedSince},
 		{"Oversized", benchOversized},
 		{"TenthOfAMillion", benchTenth},
 		{"Million", benchMillion},

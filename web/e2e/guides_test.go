@@ -50,6 +50,26 @@ func TestScriptOfTheAPIGuideGoesFromImportToLaunch(t *testing.T) {
 	news.requireOneCopyEach(1, "Spring is here")
 }
 
+func TestSyncScriptOfTheGuideHearsOfEachChangeOnce(t *testing.T) {
+	t.Parallel()
+	site := newSite(t)
+	server := site.serve()
+	news := site.openChannel(server, channelSpec{subscribers: 3})
+	folder, token := t.TempDir(), site.token("operator")
+	run := func() string {
+		script := exec.CommandContext(t.Context(), "sh", "-c", codeOf(t, "subscribers.md", "sh"))
+		script.Dir = folder
+		script.Env = []string{"PATH=" + os.Getenv("PATH"), "SLUICE_URL=" + server.url, "SLUICE_TOKEN=" + token, fmt.Sprint("BOT_ID=", news.botID)}
+		output, err := script.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return string(output)
+	}
+	require.Contains(t, run(), fmt.Sprint(news.chats[2], " active\n"))
+	require.Empty(t, run())
+	news.api.call("DELETE", fmt.Sprint(news.path("/subscribers/"), news.chats[0]), nil).ok()
+	require.Equal(t, fmt.Sprint(news.chats[0], " erased\n"), run())
+}
+
 // startExampleBot runs the guide's program for a channel's bot, against the site's simulator.
 func (s site) startExampleBot(t *testing.T, c channel) *process {
 	t.Helper()
