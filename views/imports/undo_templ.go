@@ -35,9 +35,9 @@ func undoCountsOf(c subscriber.UndoCounts) []undoCount {
 		{c.DetailsRestored, "arrow-back-up", i18n.T("Details put back"), i18n.T("As they were before the import")},
 		{c.OptOutsTakenBack, "user-plus", i18n.T("Opt-outs taken back"), i18n.T("The file had said that they left")},
 		{c.OptOutsKept, "user-off", i18n.T("Opt-outs that stay"), i18n.T("The file says that they left")},
-		{c.LeftForChoice, "user-check", i18n.T("Left as they chose"), i18n.T("Since the import, themselves or through support")},
-		{c.LeftForScript, "user-check", i18n.T("Left for a script"), i18n.T("It has set the same thing since")},
-		{c.LeftForImport, "user-check", i18n.T("Left for a later import"), i18n.T("It has set the same thing since")},
+		{c.LeftForChoice, "user-check", i18n.T("Chose since"), i18n.T("What they or support chose stays")},
+		{c.LeftForScript, "user-check", i18n.T("Set by a script"), i18n.T("What it has set since stays")},
+		{c.LeftForImport, "user-check", i18n.T("In a later import"), i18n.T("What that one has set stays")},
 	}, func(count undoCount) bool { return count.chats == 0 })
 }
 
@@ -217,9 +217,9 @@ func UndoPage(p importer.UndoPlan) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var9 string
-					templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Nothing has changed yet. Whatever people choose meanwhile is left as they chose."))
+					templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Nothing has changed yet. Whatever people choose meanwhile stays too."))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/undo.templ`, Line: 72, Col: 101}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/undo.templ`, Line: 72, Col: 89}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 					if templ_7745c5c3_Err != nil {

@@ -36,7 +36,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.screenshot("import-undoable")
 	b.press("Undo…")
 	b.awaitText("What an undo would do")
-	assert.Regexp(t, `(?s)Unsubscribed\s+2.*Details put back\s+1.*Opt-outs that stay\s+1.*Left as they chose\s+1`, b.text("#undo-counts"))
+	assert.Regexp(t, `(?s)Unsubscribed\s+2.*Details put back\s+1.*Opt-outs that stay\s+1.*Chose since\s+1`, b.text("#undo-counts"))
 	b.screenshot("import-undo")
 
 	load("chat_id\n5100000055\n")
