@@ -64,7 +64,7 @@ func TestTwoSheetsOfCodesGoOutAtOnceAndEachChatKeepsItsOwn(t *testing.T) {
 	c.screenshot("sheet-question")
 	c.press("Attach the sheet")
 	require.Equal(t, "8 6 2", c.text("#sheet-rows")+" "+c.text("#sheet-recipients")+" "+c.text("#sheet-left-out"))
-	c.awaitIn("#sheet-report table", fmt.Sprint(stranger))
+	c.awaitIn("#sheet-left-out-rows", fmt.Sprint(stranger))
 	c.screenshot("sheet")
 
 	c.press("Edit the message")
