@@ -84,7 +84,9 @@ func TestCallbackDataFromASheetNamesTheLineThatDoesNotFit(t *testing.T) {
 
 func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.T) {
 	w := sendtest.New(t, 1, 2)
-	setMode := func(mode string) { w.Exec(`UPDATE bots SET updates = ?, heard_at = now() + interval '1 minute', catching_up_since = NULL`, mode) }
+	setMode := func(mode string) {
+		w.Exec(`UPDATE bots SET updates = ?, heard_at = now() + interval '1 minute', catching_up_since = NULL`, mode)
+	}
 	prepare := func(options broadcast.Options) int64 {
 		id := w.Draft(options).ID
 		w.Revise(id, withCallback("cart:42"))

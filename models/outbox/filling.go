@@ -69,7 +69,7 @@ func (c *composer) fill(l *lane.Lane, q *queue, row *candidate) (filling, error)
 	}
 	if version.template.CheckCallbackData(f.language, f.values) != nil {
 		names, _ := version.template.CallbackPlaceholders()
-		return f.refused(ReasonUnfitValue, names), nil
+		return f.refused(ReasonUnfitValue, names), nil //nolint:nilerr // That is the refusal of one row, and the claim goes on.
 	}
 	if row.Kind == KindPreview {
 		return f.withBorrowedRow(version.template), nil

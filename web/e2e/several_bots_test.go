@@ -56,7 +56,7 @@ func TestABroadcastWithACallbackButtonGoesOnThroughAnotherBot(t *testing.T) {
 	for chatID, data := range map[int64]string{blocker: "cart:new", onlySecond: "cart:42"} {
 		got := second.bot.Conversation(chatID)
 		require.Len(t, got, 1)
-		require.Equal(t, "photo", got[0].Media.Type)
+		require.EqualValues(t, "photo", got[0].Media.Type)
 		require.Equal(t, [][]simulator.Button{{{Text: "Open my cart", CallbackData: data}}}, got[0].Buttons)
 	}
 
