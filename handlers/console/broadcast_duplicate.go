@@ -19,7 +19,11 @@ func (h *Handler) duplicatePage(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, broadcasts.Duplicate(b, others))
+	sender, err := h.Bots.Get(ctx(c), actor(c), b.BotID)
+	if err != nil {
+		return err
+	}
+	return h.render(c, broadcasts.Duplicate(b, sender, others))
 }
 
 func (h *Handler) duplicateBroadcast(c echo.Context) error {

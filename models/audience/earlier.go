@@ -16,9 +16,9 @@ import (
 
 // earlier is a broadcast that a rule asks about.
 type earlier struct {
-	ID, BotID  int64
-	LaunchedAt *time.Time
-	Pruned     bool
+	ID, BotID       int64
+	LaunchedAt      *time.Time
+	Pruned, Sandbox bool
 	// Cursor is the last of its bot's subscribers who was enqueued. It is nil unless more are to come.
 	Cursor   *int64
 	Audience Definition `gorm:"serializer:json"`
@@ -34,7 +34,8 @@ func readEarlier(tx *gorm.DB, ids ...int64) (map[int64]earlier, error) {
 	}
 	var rows []earlier
 	err := tx.Raw(`
-		SELECT id, bot_id, launched_at, pruned, sheet_id, audience, CASE WHEN status <> 'cancelled' THEN copy_cursor END AS cursor
+		SELECT id, bot_id, launched_at, pruned, sheet_id, audience, CASE WHEN status <> 'cancelled' THEN copy_cursor END AS cursor,
+		       (SELECT sandbox FROM bots WHERE id = bot_id) AS sandbox
 		FROM broadcasts WHERE id IN ?`, ids).Scan(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("read earlier broadcasts: %w", err)
@@ -61,13 +62,16 @@ func (e earlier) check(field string, id int64) error {
 }
 
 // checkEarlierBroadcast is earlier.check for an actor, to whom a broadcast of a bot that they may not see does not exist.
-func checkEarlierBroadcast(tx *gorm.DB, actor account.Actor, field string, id int64) error {
+func checkEarlierBroadcast(tx *gorm.DB, actor account.Actor, botID int64, field string, id int64) error {
 	found, err := readEarlier(tx, id)
 	if err != nil {
 		return err
 	}
 	if !actor.Bots.Contains(found[id].BotID) {
 		delete(found, id)
+	}
+	if e := found[id]; e.Sandbox && e.BotID != botID {
+		return models.Invalid(field, "Broadcast %d went to the sandbox's made-up people, whose chat ids say nothing of real ones.", id)
 	}
 	return found[id].check(field, id)
 }
@@ -154,7 +158,7 @@ func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botI
 		FROM bots, LATERAL (SELECT bots.id = ? AS own) own, LATERAL (
 			SELECT id, name FROM broadcasts WHERE bot_id = bots.id AND launched_at IS NOT NULL AND NOT pruned
 			ORDER BY id DESC LIMIT CASE WHEN own THEN ?::integer ELSE ?::integer END) b
-		WHERE ? ORDER BY own DESC, bots.id, b.id DESC`, botID, ownEarlierListed, otherEarlierListed, actor.Bots.Condition("bots.id")).Scan(&found).Error
+		WHERE ? AND (own OR NOT bots.sandbox) ORDER BY own DESC, bots.id, b.id DESC`, botID, ownEarlierListed, otherEarlierListed, actor.Bots.Condition("bots.id")).Scan(&found).Error
 	if err != nil {
 		return nil, fmt.Errorf("list earlier broadcasts: %w", err)
 	}

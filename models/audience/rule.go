@@ -93,7 +93,7 @@ func (r Rule) resolve(tx *gorm.DB, actor account.Actor, botID int64, field strin
 			return r, models.Invalid(field, "A join date rule needs a date such as 2026-03-31.")
 		}
 	case RuleReceived, RuleNotReceived:
-		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, actor, field, r.BroadcastID)
+		resolved.BroadcastID, err = r.BroadcastID, checkEarlierBroadcast(tx, actor, botID, field, r.BroadcastID)
 	default:
 		err = models.Invalid(field, "%q is not a kind of rule. Use language, chat_type, topic, attribute, profile, joined_since, joined_before, received or not_received.",
 			models.Storable(string(r.Kind), subscriber.MaxQuoted))

@@ -51,6 +51,10 @@ func TestAnotherBotsRecipientsAreLeftOut(t *testing.T) {
 	standing, err := audience.Explain(w.DB.With(t.Context()), 2, b.Audience, sent, *b.LaunchedAt)
 	require.NoError(t, err)
 	require.Contains(t, standing.Reason.String(), "received another bot's broadcast #1")
+
+	w.Exec(`UPDATE bots SET sandbox = true, updates = 'poll' WHERE id = 1`)
+	_, err = w.Broadcasts.Duplicate(t.Context(), operator, "", original, toTheRest)
+	requireRefusal(t, err, models.CodeInvalid, "made-up people")
 }
 
 func TestTwoBotsLaunchedAMomentApartReachEveryoneOnce(t *testing.T) {

@@ -10,6 +10,7 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
+	"example.com/sluice/models/bot"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/views/parts"
 	"example.com/sluice/views/ui"
@@ -30,7 +31,7 @@ func likelyChoice(b broadcast.Broadcast, choices []ui.Option) string {
 }
 
 // Duplicate asks to which of the other bots a broadcast is copied.
-func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
+func Duplicate(b broadcast.Broadcast, sender bot.Bot, others []BotTopics) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -105,7 +106,7 @@ func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
 						var templ_7745c5c3_Var5 string
 						templ_7745c5c3_Var5, templ_7745c5c3_Err = templruntime.NewAttributeExpression(ElsewhereField).Resolve(ctx)
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 34, Col: 48}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 35, Col: 48}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var5)
 						if templ_7745c5c3_Err != nil {
@@ -118,7 +119,7 @@ func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
 						var templ_7745c5c3_Var6 string
 						templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "The new draft has the same message and audience rules. It needs a preview of its own, and its timing and cost are chosen anew."))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 35, Col: 150}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 36, Col: 150}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 						if templ_7745c5c3_Err != nil {
@@ -132,7 +133,7 @@ func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
-						if b.KnowsRecipients() {
+						if b.KnowsRecipients() && !sender.Sandbox {
 							templ_7745c5c3_Err = ui.Checkbox(ui.Field{
 								Name: "leave_out_received", Label: ui.T(ctx, "Leave out those who got the original"),
 								Help: ui.T(ctx, "People who follow both bots then get it once."),
@@ -140,7 +141,7 @@ func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-						} else if b.LaunchedAt == nil {
+						} else if b.LaunchedAt == nil && !sender.Sandbox {
 							templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 5, "<p class=\"text-secondary\">")
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
@@ -148,7 +149,7 @@ func Duplicate(b broadcast.Broadcast, others []BotTopics) templ.Component {
 							var templ_7745c5c3_Var7 string
 							templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "People who follow both bots would get it twice. Once the original has started, the new draft's audience can leave out those who got it."))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 43, Col: 183}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/duplicate.templ`, Line: 44, Col: 183}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 							if templ_7745c5c3_Err != nil {

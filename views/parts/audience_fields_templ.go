@@ -71,7 +71,7 @@ func (p AudienceFieldsProps) broadcastOptions(ctx context.Context, chosen int64)
 	for _, earlier := range p.Earlier {
 		label := fmt.Sprintf("#%d %s", earlier.ID, earlier.Name)
 		if earlier.OtherBot != "" {
-			label = "@" + earlier.OtherBot + " · " + label
+			label += " · @" + earlier.OtherBot
 		}
 		options = append(options, ui.Option{Value: strconv.FormatInt(earlier.ID, 10), Label: label})
 	}
