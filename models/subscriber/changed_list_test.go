@@ -19,6 +19,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/internal/peopletest"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/web/localdb/dbtest"
 )
 
 // syncScript keeps a copy of the list, knowing only updated_since and updated_at.
@@ -248,6 +249,29 @@ func TestAScriptMayBeginWithThePlainList(t *testing.T) {
 	putNamed(f, 11, "Later")
 	readPage(next)
 	assert.Equal(t, []string{"12 unsubscribed", "11 active"}, script.poll(0))
+}
+
+func TestChatsFromBeforeTheUpgradeAreDatedWithoutBeingWritten(t *testing.T) {
+	t.Parallel()
+	db := dbtest.Open(t, dbtest.EmptyURL(t))
+	migrate := func(version int64) {
+		require.NoError(t, db.Tx(t.Context(), func(tx *gorm.DB) error { return models.MigrateWithin(tx, version) }))
+	}
+	migrate(40)
+	f := peopletest.On(t, db)
+	f.Exec(`INSERT INTO subscribers (bot_id, chat_id) VALUES (1, 11), (1, 12), (1, 13)`)
+	f.Exec(`CREATE TABLE written AS SELECT xmin AS writer, pg_relation_filenode('subscribers') AS file FROM subscribers LIMIT 1`)
+	migrate(41)
+	assert.EqualValues(t, 3, f.Count(`subscribers s, written WHERE s.xmin = writer AND file = pg_relation_filenode('subscribers')`))
+	known, err := models.KnownSchema()
+	require.NoError(t, err)
+	migrate(known)
+
+	script := newSyncScript(f, false)
+	assert.Len(t, script.poll(1), 3)
+	f.Exec(`UPDATE subscribers SET first_name = 'A' WHERE chat_id = 11`)
+	assert.Equal(t, []string{"11 unsubscribed"}, script.poll(1))
+	script.requireInStep()
 }
 
 func TestScriptsStayInStepBesideAnImportAndPuts(t *testing.T) {

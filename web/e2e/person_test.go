@@ -102,6 +102,9 @@ func TestErasureLeavesNoTraceAndOutlastsAKeyRotation(t *testing.T) {
 	news := r.through(r.site.with("SLUICE_SECRET_KEY=" + otherSecretKey).serve())
 	news.importAgain(madeUpPerson)
 	assert.Empty(t, news.inTopic())
+	changed := decode[struct{ Items []object }](news.api.get(news.path("/subscribers?status=erased&updated_since=2020-01-31T09:00:00Z")))
+	require.Len(t, changed.Items, 1)
+	assert.EqualValues(t, madeUpPerson, changed.Items[0]["chat_id"])
 	news.forwardCommand(4, madeUpPerson, "/subscribe "+topic, time.Now())
 	assert.Equal(t, []int64{madeUpPerson}, news.inTopic())
 }
