@@ -59,9 +59,10 @@
   }
 
   onUpload("beforeSend", ({ detail }) => {
-    const xhr = /** @type {XMLHttpRequest} */ (detail.xhr), form = byId("sheet-upload"), state = byId("sheet-state"), progress = bar();
+    const xhr = /** @type {XMLHttpRequest} */ (detail.xhr), form = byId("sheet-upload"), state = byId("sheet-state"), progress = bar(), file = input();
     document.getElementById("flash")?.remove();
-    form.ariaBusy = "true";
+    // The answer would be about one file, and the next upload of another.
+    [form.ariaBusy, file.inert] = ["true", true];
     showProgress(0);
     addEventListener("beforeunload", holdPage);
     xhr.upload.addEventListener("progress", ({ loaded, total }) => showProgress(loaded / total));
@@ -69,7 +70,7 @@
     xhr.addEventListener("readystatechange", () => removeEventListener("beforeunload", holdPage));
     xhr.addEventListener("loadend", () => {
       if (xhr.getResponseHeader("HX-Redirect")) return;
-      [form.ariaBusy, progress.hidden, state.textContent] = [null, true, ""];
+      [form.ariaBusy, file.inert, progress.hidden, state.textContent] = [null, false, true, ""];
     });
   });
 })();

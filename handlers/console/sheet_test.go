@@ -42,11 +42,11 @@ func (d *desk) attach(page, file string) {
 
 // codes is a sheet with a code for each of the desk's first subscribers.
 func codes(values ...string) string {
-	file := "chat_id,code\n"
+	lines := []string{"chat_id,code"}
 	for i, value := range values {
-		file += fmt.Sprintf("%d,%s\n", firstReader+i, value)
+		lines = append(lines, fmt.Sprintf("%d,%s", firstReader+i, value))
 	}
-	return file
+	return strings.Join(lines, "\n")
 }
 
 func TestSheetsQuestionsAreAskedOneByOneAndKeepTheirAnswers(t *testing.T) {

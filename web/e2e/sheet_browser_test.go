@@ -20,11 +20,12 @@ func linkFor(month string, chat int64) string {
 
 // madeUpCodes is a sheet with a code and a link for each chat.
 func madeUpCodes(month string, chats []int64) string {
-	file := "Telegram ID,Month,Promo code,Order link\n"
+	var file strings.Builder
+	file.WriteString("Telegram ID,Month,Promo code,Order link\n")
 	for _, chat := range chats {
-		file += fmt.Sprintf("%d,%s,%s,%s\n", chat, month, codeFor(month, chat), linkFor(month, chat))
+		fmt.Fprintf(&file, "%d,%s,%s,%s\n", chat, month, codeFor(month, chat), linkFor(month, chat))
 	}
-	return file
+	return file.String()
 }
 
 // chooseSheet returns the path of the file.
