@@ -18,9 +18,12 @@ func TestAnImportThatIsUndoneMidRunGetsNoMoreCopiesAndNobodyLeft(t *testing.T) {
 	w := sendtest.New(t)
 	imports := importer.NewStore(w.DB, installation.ChatKey{})
 	finish := func(step func(context.Context) (bool, error)) {
-		for worked, err := true, error(nil); worked; {
-			worked, err = step(t.Context())
+		for {
+			worked, err := step(t.Context())
 			require.NoError(t, err)
+			if !worked {
+				return
+			}
 		}
 	}
 	imp, err := imports.Create(t.Context(), sendtest.Operator, w.BotID, importer.Upload{Topic: "news", Consent: "Made up", File: strings.NewReader("chat_id\n1\n2\n3\n")})

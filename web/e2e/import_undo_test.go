@@ -10,12 +10,12 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-func (a apiClient) undoImport(id int64) {
-	a.t.Helper()
+func (c apiClient) undoImport(id int64) {
+	c.t.Helper()
 	path := fmt.Sprint("/imports/", id)
-	a.post(path+"/undo", nil).ok()
-	waitUpTo(a.t, 3*patience, "the undo to end", func() bool {
-		return decode[struct{ Undo struct{ Status string } }](a.get(path)).Undo.Status == "done"
+	c.post(path+"/undo", nil).ok()
+	waitUpTo(c.t, 3*patience, "the undo to end", func() bool {
+		return decode[struct{ Undo struct{ Status string } }](c.get(path)).Undo.Status == "done"
 	})
 }
 

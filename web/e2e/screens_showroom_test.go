@@ -132,7 +132,8 @@ func (s *showroom) addImports() {
 	s.show("import-done", fmt.Sprintf("/imports/%d", done))
 
 	load := func(rows string) int64 {
-		return s.api.awaitImport(s.api.startImport(s.botID, topic, strings.NewReader("chat_id,status,first_name\n"+rows))).ID
+		query := url.Values{"topic": {topic}, "consent": {hostile}, "file_name": {hostile}}
+		return s.api.awaitImport(idOf(s.api.call(http.MethodPost, s.path("/imports?%s", query.Encode()), strings.NewReader("chat_id,status,first_name\n"+rows)))).ID
 	}
 	undone, wrong := load("7000011,active,Made-up\n7000012,unsubscribed\n"), load("7000013,active,Made-up\n7000014,unsubscribed\n")
 	s.api.undoImport(undone)
