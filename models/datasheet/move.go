@@ -29,6 +29,17 @@ func FollowMove(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	return move{oldChatID, newChatID}.apply(tx, `SELECT id FROM sheets WHERE bot_id = @owner AND leased_until IS NULL`, botID)
 }
 
+// followEarlierMoves has a group's rows under its former id contend, in Settle, with those under the present one.
+func (s Sheet) followEarlierMoves(tx *gorm.DB) error {
+	err := tx.Exec(`
+		UPDATE sheet_rows r SET chat_id = new_chat_id, omission = CASE omission WHEN '' THEN 'conflicting' ELSE omission END
+		FROM chat_moves m WHERE m.bot_id = @bot AND r.chat_id = m.old_chat_id AND `+groupRows, map[string]any{"bot": s.BotID, "sheet": s.ID}).Error
+	if err != nil {
+		return fmt.Errorf("follow the moved groups of sheet %d: %w", s.ID, err)
+	}
+	return nil
+}
+
 // followLateMoves is for the groups that have moved since Settle.
 func (s Sheet) followLateMoves(tx *gorm.DB) error {
 	var moves []move

@@ -1,12 +1,84 @@
 package datasheet
 
 import (
+	"context"
 	"fmt"
+	"math"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 )
+
+// settleBatch is about how many repeats an erasure may have to wait for.
+const settleBatch = 5000
+
+// Settle leaves each chat of a written sheet one good row at most, and none if any row says that it left.
+// Without a choice of Repeats the first row counts, and the caller must look for a Conflict.
+// It takes many commits, and begins each with blockErasures.
+func (s Sheet) Settle(ctx context.Context, db *models.DB, blockErasures func(tx *gorm.DB, botID int64) error) error {
+	step := func(work func(tx *gorm.DB) error) error {
+		return db.Tx(ctx, func(tx *gorm.DB) error {
+			if err := blockErasures(tx, s.BotID); err != nil {
+				return err
+			}
+			if err := s.renew(tx); err != nil {
+				return err
+			}
+			return work(tx)
+		})
+	}
+	err := step(s.followEarlierMoves)
+	for after, more := int64(math.MinInt64), true; more && err == nil; {
+		err = step(func(tx *gorm.DB) (err error) {
+			after, more, err = s.settleAfter(tx, after)
+			return err
+		})
+	}
+	return err
+}
+
+// settleAfter settles the next chats that left or may have several rows, and returns the last of them.
+func (s Sheet) settleAfter(tx *gorm.DB, after int64) (last int64, found bool, err error) {
+	names := map[string]any{"sheet": s.ID, "after": after, "batch": settleBatch, "repeats": string(s.Reading.Repeats)}
+	const omitted = `sheet_id = @sheet AND omission <> '' AND chat_id > @after `
+	last, found, err = models.ReadOne[int64](tx.Raw(`
+		SELECT chat_id FROM (SELECT chat_id FROM sheet_rows WHERE `+omitted+` ORDER BY chat_id LIMIT @batch) r ORDER BY chat_id DESC LIMIT 1`, names))
+	if err != nil {
+		return 0, false, fmt.Errorf("find the repeats of sheet %d: %w", s.ID, err)
+	}
+	if !found {
+		return 0, false, nil
+	}
+	names["last"] = last
+	// The rows that lose go first, to make room in the index of good rows. Only a winner then still has cells.
+	for _, statement := range []string{`
+		WITH doubtful AS (
+			SELECT ctid AS place, line, chat_id, omission, cells FROM sheet_rows WHERE ` + omitted + ` AND chat_id <= @last
+		), rivals AS (
+			SELECT * FROM doubtful UNION ALL
+			SELECT good.* FROM (SELECT DISTINCT chat_id FROM doubtful) d, LATERAL (
+				SELECT ctid, line, chat_id, omission, cells FROM sheet_rows WHERE sheet_id = @sheet AND omission = '' AND chat_id = d.chat_id LIMIT 1) good
+		), ranked AS (
+			SELECT place, chat_id, omission, bool_or(omission = 'left') OVER (PARTITION BY chat_id) AS has_left,
+				row_number() OVER chat = 1 AS wins, cells <> first_value(cells) OVER chat AS differs
+			FROM rivals WINDOW chat AS (PARTITION BY chat_id ORDER BY CASE @repeats WHEN 'last' THEN -line ELSE line END)
+		), judged AS (
+			SELECT place, CASE
+				WHEN has_left THEN 'left'
+				WHEN differs OR @repeats = 'leave_out' AND bool_or(differs) OVER (PARTITION BY chat_id) THEN 'conflicting'
+				WHEN NOT wins THEN 'repeated' END AS verdict
+			FROM ranked WHERE omission <> 'left'
+		)
+		UPDATE sheet_rows SET omission = verdict, cells = NULL FROM judged WHERE ctid = place AND verdict IS NOT NULL`, `
+		UPDATE sheet_rows SET omission = '' WHERE ` + omitted + ` AND chat_id <= @last AND cells IS NOT NULL`,
+	} {
+		if err := tx.Exec(statement, names).Error; err != nil {
+			return 0, false, fmt.Errorf("settle the repeats of sheet %d: %w", s.ID, err)
+		}
+	}
+	return last, true, nil
+}
 
 // Conflict is the first of the chats whose rows have different values.
 type Conflict struct {
@@ -15,61 +87,15 @@ type Conflict struct {
 	Line, OtherLine, Chats int64
 }
 
-// contenders selects the rows of the chats that may have several, or that left. Each has what is true of its chat.
-const contenders = `
-	SELECT line, chat_id, cells, bool_or(omission = 'left') OVER chat AS has_left,
-		min(line) OVER chat AS first, max(line) OVER chat AS last,
-		first_value(cells) OVER chat AS first_cells, last_value(cells) OVER chat AS last_cells
-	FROM sheet_rows WHERE sheet_id = @sheet AND omission <> '' AND omission IN ('conflicting', 'left')
-	WINDOW chat AS (PARTITION BY chat_id ORDER BY line ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)`
-
-// Settle leaves each chat of a written sheet one good row at most, and none if any row says that it left.
-// Without a choice of Repeats, it returns the conflict that needs one, and the sheet is of no further use.
-func (s Sheet) Settle(tx *gorm.DB) (*Conflict, error) {
-	if err := s.renew(tx); err != nil {
-		return nil, err
-	}
-	// On a wrong guess of the sheet's size, a nested loop would read all of it for each row.
-	if err := tx.Exec(`SET LOCAL enable_nestloop = off`).Error; err != nil {
-		return nil, fmt.Errorf("plan the repeats of sheet %d: %w", s.ID, err)
-	}
-	names := map[string]any{"sheet": s.ID, "bot": s.BotID, "repeats": string(s.Reading.Repeats)}
-	// A group under its former id contends with its rows under the present one.
-	for _, statement := range []string{`
-		UPDATE sheet_rows r SET chat_id = new_chat_id, omission = CASE omission WHEN '' THEN 'conflicting' ELSE omission END
-		FROM chat_moves m WHERE m.bot_id = @bot AND r.chat_id = m.old_chat_id AND ` + groupRows, `
-		UPDATE sheet_rows SET omission = 'conflicting' WHERE sheet_id = @sheet AND omission = ''
-			AND chat_id IN (SELECT chat_id FROM sheet_rows WHERE sheet_id = @sheet AND omission <> '' AND chat_id IS NOT NULL)`,
-	} {
-		if err := tx.Exec(statement, names).Error; err != nil {
-			return nil, fmt.Errorf("gather the repeats of sheet %d: %w", s.ID, err)
-		}
-	}
-	if s.Reading.Repeats == "" {
-		conflict, found, err := models.ReadOne[Conflict](tx.Raw(`
-			SELECT chat_id, first AS line, min(line) AS other_line, count(*) OVER () AS chats
-			FROM (`+contenders+`) c WHERE NOT has_left AND cells <> first_cells GROUP BY chat_id, first ORDER BY first LIMIT 1`, names))
-		if err != nil {
-			return nil, fmt.Errorf("look for conflicts in sheet %d: %w", s.ID, err)
-		}
-		if found {
-			return &conflict, nil
-		}
-	}
-	// A row that an erasure has blanked meanwhile is no longer conflicting, and stays blank.
-	err := tx.Exec(`
-		UPDATE sheet_rows r SET omission = verdict, cells = CASE verdict WHEN '' THEN r.cells END
-		FROM (
-			SELECT line, CASE
-				WHEN has_left THEN 'left'
-				WHEN @repeats = 'leave_out' AND bool_or(cells <> first_cells) OVER (PARTITION BY chat_id) THEN 'conflicting'
-				WHEN line = CASE @repeats WHEN 'last' THEN last ELSE first END THEN ''
-				WHEN cells = CASE @repeats WHEN 'last' THEN last_cells ELSE first_cells END THEN 'repeated'
-				ELSE 'conflicting' END AS verdict
-			FROM (`+contenders+`) c
-		) v WHERE r.sheet_id = @sheet AND r.omission <> '' AND r.omission = 'conflicting' AND r.line = v.line`, names).Error
+// Conflict is for a sheet that was settled without a choice of Repeats.
+func (s Sheet) Conflict(tx *gorm.DB) (Conflict, bool, error) {
+	conflict, found, err := models.ReadOne[Conflict](tx.Raw(`
+		SELECT c.*, (SELECT line FROM sheet_rows WHERE sheet_id = @sheet AND omission = '' AND chat_id = c.chat_id) AS line FROM (
+			SELECT chat_id, min(line) AS other_line, count(*) OVER () AS chats FROM sheet_rows
+			WHERE sheet_id = @sheet AND omission <> '' AND omission = 'conflicting' GROUP BY chat_id ORDER BY other_line LIMIT 1) c`,
+		map[string]any{"sheet": s.ID}))
 	if err != nil {
-		return nil, fmt.Errorf("settle the repeats of sheet %d: %w", s.ID, err)
+		return conflict, false, fmt.Errorf("look for conflicts in sheet %d: %w", s.ID, err)
 	}
-	return nil, nil
+	return conflict, found, nil
 }

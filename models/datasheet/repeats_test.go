@@ -16,21 +16,18 @@ func TestARowThatOnlySeemedRepeatedIsGood(t *testing.T) {
 	db := dbtest.New(t)
 	require.NoError(t, db.With(t.Context()).Exec(`INSERT INTO bots (telegram_id, username, sealed_token, updates) VALUES (1, 'made_up_bot', '', 'off')`).Error)
 	for _, repeats := range []Repeats{"", RepeatsFirst, RepeatsLast, RepeatsLeaveOut} {
-		require.NoError(t, db.Tx(t.Context(), func(tx *gorm.DB) error {
-			w, err := Begin(tx, 1)
-			require.NoError(t, err)
-			w.Reading.Repeats = repeats
-			w.seen.add(7)
-			var batch Batch
-			written := Row{Line: 2, ChatID: 7, Cells: map[string]string{"code": "A"}}
-			require.NoError(t, batch.Add(written))
-			require.NoError(t, w.Write(tx, &batch))
-			conflict, err := w.Settle(tx)
-			require.NoError(t, err)
-			assert.Nil(t, conflict)
-			row, _, err := RowOf(tx, w.ID, 7)
-			assert.Equal(t, written, row, repeats)
-			return err
-		}))
+		tx := db.With(t.Context())
+		w, err := Begin(tx, 1)
+		require.NoError(t, err)
+		w.Reading.Repeats = repeats
+		w.seen.add(7)
+		var batch Batch
+		written := Row{Line: 2, ChatID: 7, Cells: map[string]string{"code": "A"}}
+		require.NoError(t, batch.Add(written))
+		require.NoError(t, w.Write(tx, &batch))
+		require.NoError(t, w.Settle(t.Context(), db, func(*gorm.DB, int64) error { return nil }))
+		row, _, err := RowOf(tx, w.ID, 7)
+		require.NoError(t, err)
+		assert.Equal(t, written, row, repeats)
 	}
 }

@@ -154,28 +154,34 @@ func (r *sheetReader) settle(ctx context.Context, db *models.DB, sheet datasheet
 	if err := sheet.Analyze(ctx, db); err != nil {
 		return err
 	}
-	return db.Tx(ctx, func(tx *gorm.DB) error {
-		conflict, err := sheet.Settle(tx)
-		if err != nil {
+	if err := sheet.Settle(ctx, db, subscriber.BlockErasures); err != nil {
+		return err
+	}
+	if sheet.Reading.Repeats == "" {
+		switch conflict, found, err := sheet.Conflict(db.With(ctx)); {
+		case err != nil:
 			return err
+		case found:
+			return conflictQuestion(r.rows.layout, conflict)
 		}
-		if conflict != nil {
-			return conflictQuestion(r.rows.layout, *conflict)
+	}
+	return r.requireGoodRow(db.With(ctx), sheet)
+}
+
+func (r *sheetReader) requireGoodRow(tx *gorm.DB, sheet datasheet.Sheet) error {
+	omitted, err := sheet.Omitted(tx)
+	if err != nil {
+		return err
+	}
+	var reasons []i18n.Text
+	good := sheet.Rows
+	for _, omission := range datasheet.Omissions() {
+		if count := omitted[omission]; count > 0 {
+			good, reasons = good-count, append(reasons, i18n.T("%s: %d.", omission.Label(), count))
 		}
-		omitted, err := sheet.Omitted(tx)
-		if err != nil {
-			return err
-		}
-		var reasons []i18n.Text
-		good := sheet.Rows
-		for _, omission := range datasheet.Omissions() {
-			if count := omitted[omission]; count > 0 {
-				good, reasons = good-count, append(reasons, i18n.T("%s: %d.", omission.Label(), count))
-			}
-		}
-		if good > 0 {
-			return nil
-		}
-		return models.Invalid("file", "%s", i18n.Sentences(i18n.T("No row of the file can be used."), i18n.Sentences(reasons...), r.firstBadID))
-	})
+	}
+	if good > 0 {
+		return nil
+	}
+	return models.Invalid("file", "%s", i18n.Sentences(i18n.T("No row of the file can be used."), i18n.Sentences(reasons...), r.firstBadID))
 }
