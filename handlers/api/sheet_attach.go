@@ -32,7 +32,7 @@ func (h *Handler) attachSheet(c echo.Context) error {
 		if err != nil {
 			return broadcast.SheetSummary{}, err
 		}
-		return h.Broadcasts.SummarizeSheet(ctx(c), b)
+		return h.Broadcasts.SummarizeAttached(ctx(c), b)
 	})
 }
 

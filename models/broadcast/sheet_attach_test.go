@@ -1,11 +1,13 @@
 package broadcast_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -14,6 +16,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/broadcast"
 	"example.com/sluice/models/datasheet"
+	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/sendtest"
@@ -195,4 +198,30 @@ func TestASheetsSummaryAccountsForItsRows(t *testing.T) {
 	assert.EqualValues(t, 1, summary.Recipients)
 	assert.Equal(t, []string{"promo_code"}, summary.ColumnNames)
 	assert.Equal(t, map[datasheet.Omission]int64{datasheet.OmittedRepeated: 1, datasheet.OmittedBadID: 1}, summary.Omitted)
+}
+
+func TestASheetThatIsAttachedIsNeverAnsweredWithBusy(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	attached := w.Must(attachFile(t, w, w.Draft(broadcast.Options{}).ID, strings.NewReader(januaryCodes)))
+	queue := heavy.NewQueue(1, func() bool { return false })
+	ctx := queue.For(t.Context(), "script")
+	const fullLine = 1000
+	busy, free := context.WithCancel(ctx)
+	defer free()
+	for range 1 + fullLine {
+		go func() {
+			_, _ = heavy.Continue(busy, heavy.SmallScans, func(context.Context) (struct{}, error) { return <-busy.Done(), nil })
+		}()
+	}
+	require.Eventually(t, func() bool { return queue.Waiting(heavy.SmallScans) == fullLine }, time.Minute, time.Millisecond)
+	_, err := w.Broadcasts.SheetSummary(ctx, sendtest.Operator, attached.ID)
+	require.ErrorIs(t, err, heavy.ErrBusy)
+
+	go func() {
+		assert.Eventually(t, func() bool { return queue.Waiting(heavy.SmallScans) > fullLine }, time.Minute, time.Millisecond)
+		free()
+	}()
+	summary, err := w.Broadcasts.SummarizeAttached(ctx, attached)
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, summary.Recipients)
 }

@@ -30,11 +30,18 @@ func (s *Store) SheetSummary(ctx context.Context, actor account.Actor, id int64)
 	if err != nil {
 		return SheetSummary{}, err
 	}
-	return s.SummarizeSheet(ctx, b)
+	return s.summarizeSheet(ctx, b, heavy.Do)
 }
 
-// SummarizeSheet is SheetSummary for a broadcast as a use case returned it, whatever has been attached since.
-func (s *Store) SummarizeSheet(ctx context.Context, b Broadcast) (SheetSummary, error) {
+// SummarizeAttached is SheetSummary for a broadcast as AttachSheet returned it, whatever has been attached since.
+// It waits for as long as Sluice is busy, since a refusal would say that nothing was changed.
+func (s *Store) SummarizeAttached(ctx context.Context, b Broadcast) (SheetSummary, error) {
+	return s.summarizeSheet(ctx, b, heavy.Continue)
+}
+
+type summaryTurn func(context.Context, heavy.Line, func(context.Context) (SheetSummary, error)) (SheetSummary, error)
+
+func (s *Store) summarizeSheet(ctx context.Context, b Broadcast, inTurn summaryTurn) (SheetSummary, error) {
 	if b.Sheet == nil {
 		return SheetSummary{}, models.NotFound("This broadcast has no sheet.")
 	}
@@ -42,7 +49,7 @@ func (s *Store) SummarizeSheet(ctx context.Context, b Broadcast) (SheetSummary, 
 	if err != nil {
 		return SheetSummary{}, err
 	}
-	return heavy.Do(ctx, line, func(ctx context.Context) (summary SheetSummary, err error) {
+	return inTurn(ctx, line, func(ctx context.Context) (summary SheetSummary, err error) {
 		summary = SheetSummary{Sheet: *b.Sheet, ColumnNames: b.Sheet.Names(), Recipients: b.ConfirmedRecipients, facts: b.Facts()}
 		if summary.Omitted, err = b.Sheet.Omitted(s.db.With(ctx)); err != nil || b.LaunchedAt != nil {
 			return summary, err
