@@ -8,6 +8,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/datasheet"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/importer/internal/sheet"
 )
 
 // AsksRepeats is asked only of a broadcast's sheet.
@@ -52,7 +53,9 @@ func (f importFile) sheetLayout(upload SheetUpload, mapping Mapping) (Layout, er
 	if err != nil {
 		return layout, err
 	}
+	layout.forSheet = true
 	layout.takeHidden(mapping.Hidden)
+	layout.allowForOrderNumbers()
 	if layout.InDoubt() && (layout.Asks != AsksColumns || len(upload.Columns) == 0 && upload.ChatColumn == 0) {
 		return layout, &SheetQuestion{Asks: layout.Asks, Doubt: layout.Doubt, Layout: layout}
 	}
@@ -63,12 +66,57 @@ func (f importFile) sheetLayout(upload SheetUpload, mapping Mapping) (Layout, er
 	case upload.ChatColumn > len(layout.Columns):
 		err = models.Invalid("chat_column", "The file's columns are 1 to %d, so there is no column %d.", len(layout.Columns), upload.ChatColumn)
 	case upload.ChatColumn > 0:
-		if guessed := layout.idColumn(); guessed >= 0 {
-			layout.Columns[guessed].Field = FieldAttribute
-		}
-		layout.Columns[upload.ChatColumn-1].Field = FieldChatID
+		layout.takeAsChatIDs(upload.ChatColumn - 1)
 	}
 	return layout, err
+}
+
+// allowForOrderNumbers revises an import's guess, since a sheet often has long numbers that are no chat ids.
+// They cast no doubt on a column that is plainly headed as the chat id, and may be what a bare "id" heads.
+func (l *Layout) allowForOrderNumbers() {
+	named, chosen := headed(l.headings(), slices.Concat(chatHeadings, telegramHeadings, looseHeadings)...), l.idColumn()
+	switch {
+	case l.Asks == AsksColumns && len(named) == 1 && l.Columns[named[0]].headedSurely():
+		l.takeAsChatIDs(named[0])
+		l.clearDoubt()
+	case !l.InDoubt() && l.Columns[chosen].headedAs("id"):
+		for i, column := range l.Columns {
+			if i != chosen && column.mayHoldChatIDs() && column.Digits >= min(l.Columns[chosen].Digits, sheet.UsualIDDigits) {
+				l.askWhich(chosen, i)
+				return
+			}
+		}
+	}
+}
+
+func (l *Layout) takeAsChatIDs(column int) {
+	if guessed := l.idColumn(); guessed >= 0 {
+		l.Columns[guessed].Field = FieldAttribute
+	}
+	l.Columns[column].Field = FieldChatID
+}
+
+// usualTextWidth is how many cells most rows of a text have, with the empty ones at their end.
+func (f importFile) usualTextWidth(layout Layout) (int, error) {
+	if layout.Format != FormatText {
+		return len(layout.Columns), nil
+	}
+	book, err := f.book(layout)
+	if err != nil {
+		return 0, err
+	}
+	rows, err := sample(book, "")
+	var widths []int
+	for _, row := range rows {
+		if row.Line > layout.SkipLines {
+			widths = append(widths, max(row.Width, len(layout.Columns)))
+		}
+	}
+	if len(widths) == 0 {
+		return len(layout.Columns), err
+	}
+	slices.Sort(widths)
+	return widths[(len(widths)-1)/2], err
 }
 
 // sheetColumn is a column that a placeholder can name, with its place in the file.

@@ -17,9 +17,10 @@ import (
 
 // sheetReader turns the rows of a file into those of a broadcast's sheet, and measures its columns.
 type sheetReader struct {
-	rows    *rowCursor
-	columns []sheetColumn
-	reading datasheet.Reading
+	rows       *rowCursor
+	columns    []sheetColumn
+	reading    datasheet.Reading
+	usualWidth int
 	// cells is used again for every row.
 	cells      map[string]string
 	firstBadID i18n.Text
@@ -35,8 +36,12 @@ func newSheetReader(file importFile, layout Layout, upload SheetUpload) (*sheetR
 		ChatColumn: id + 1, ChatHeading: layout.Columns[id].Heading, Worksheet: layout.Sheet, Encoding: layout.Encoding,
 		IncludesHidden: layout.Hidden == HiddenInclude, Repeats: upload.Repeats, NullWords: cmp.Or(upload.NullWords, datasheet.NullWordsEmpty),
 	}
+	width, err := file.usualTextWidth(layout)
+	if err != nil {
+		return nil, err
+	}
 	rows, err := file.rows(layout)
-	return &sheetReader{rows: rows, columns: columns, reading: reading, cells: map[string]string{}}, err
+	return &sheetReader{rows: rows, columns: columns, reading: reading, usualWidth: width, cells: map[string]string{}}, err
 }
 
 func (r *sheetReader) described() []datasheet.Column {
@@ -85,6 +90,10 @@ func (r *sheetReader) parse(line sheet.Row) (datasheet.Row, error) {
 		}
 	}
 	chatID, badID := layout.chatIDOf(line)
+	// Where its last cell is empty, a row that has shifted only seems to end with a separator too many. Two cells leave no room for a shift.
+	if badID == nil && line.Width > r.usualWidth && len(line.Cells) > 2 {
+		badID = shiftedRefusal(line.Width, r.usualWidth)
+	}
 	if badID != nil {
 		reason := models.MessageOf(badID)
 		if r.firstBadID.IsZero() {

@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
@@ -56,6 +58,11 @@ func TestASheetIsReadAsItsAuthorMeantIt(t *testing.T) {
 		{"IDsAlone", "100001\n100002\n", upload{}, "", " "},
 		{"NoHeadings", "100001,A\n", upload{}, "column_2", "A"},
 		{"TitlesAndIndexesAreNoData", "Codes for May\n,chat_id,code\n0,1,A\n1,@ann,B\n", upload{}, "code", "A (bad_id)"},
+		{"AYearAsAHeading", "user_id,2024,unsubscribed\n100001,5,yes\n100002,6,no\n", upload{}, "2024 unsubscribed", "(left) 6|no"},
+		{"ShiftedIntoAnEmptyLastCell", "chat_id,name,code,note\n1,Smith, John,A,\n2,Ann,B,\n", upload{}, "name code note", "(bad_id) Ann|B|"},
+		{"EachRowEndsWithASeparator", "chat_id,name,code\n1,Ann,A,\n2,Bob,B,\n", upload{}, "name code", "Ann|A Bob|B"},
+		{"OrderNumbersBesideShortIDs", "order_id,chat_id\n55500011,101\n", upload{}, "order_id", "55500011"},
+		{"OnlyAPlainTotalIsOne", "item,chat_id\nTotal Care,-1001234567890\nTea,101\nTea,777000111\nTotal,3\n", upload{}, "item", "Total Care Tea Tea (bad_id)"},
 		{"JSON", `[{"chat_id": 1, "order": {"id": "007"}}, {"chat_id": 2}]`, upload{}, "order_id", "007 "},
 		{"WordsForNoneAreEmpty", "chat_id,code\n1,NULL\n2,#N/A\n3,Null\n4,\u2800\n5,a\x00b\n", upload{}, "code", "  Null  ab"},
 		{"UnlessTheyAreText", "chat_id,code\n1,NULL\n2,None\n", upload{NullWords: datasheet.NullWordsText}, "code", "NULL None"},
@@ -89,6 +96,7 @@ func TestASheetIsReadAsItsAuthorMeantIt(t *testing.T) {
 		{"TwoHeadingsOneName", "chat_id,Promo code,promo-code\n1,A,B\n", upload{}, "file", "row.promo_code"},
 		{"Conflict", repeats, upload{}, "repeats", "Chat 1 has different values in lines 2 and 3. In all, 2 chats"},
 		{"WhichColumn", "order,customer\n555000111,777000111\n", upload{}, "columns", "chat_column=2"},
+		{"AnOrdersID", "id,customer\n555000111,777000111\n", upload{}, "columns", `Either "id" (column 1) or "customer"`},
 		{"NoSuchColumn", "chat_id\n1\n", upload{ChatColumn: 2}, "chat_column", "no column 2"},
 		{"LateEncoding", "chat_id,name\n" + strings.Repeat("1,"+strings.Repeat("a", 60_000)+"\n", 18) + "2,\xc0\n", upload{}, "encoding", "Line 20"},
 		{"UnknownAnswer", "chat_id\n1\n", upload{Repeats: "both"}, "repeats", "leave_out"},
@@ -119,4 +127,47 @@ func TestASheetsColumnsAreMeasuredAndItsRepeatsFoundAcrossBatches(t *testing.T) 
 	}, sheet.Columns)
 	assert.Equal(t, []string{"FIRST|" + strings.Repeat("я", content.MaxCellLength+1), "|", "(conflicting)"}, rows[:3])
 	assert.Equal(t, "LAST|n", rows[5500])
+}
+
+func TestAnErasureAndAMoveAmidTheRepeatsOfAnUpload(t *testing.T) {
+	f := peopletest.New(t)
+	var file strings.Builder
+	file.WriteString("chat_id,code\n-5,GROUP\n")
+	// The repeats take two steps.
+	for line := range 2 * 5002 {
+		fmt.Fprintf(&file, "%d,C\n", 1+line%5002)
+	}
+	// The trigger stops the upload in the first of them, with some of its rows locked.
+	f.Exec(`CREATE FUNCTION wait_for_test() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END'`)
+	f.Exec(`CREATE TRIGGER wait_for_test AFTER UPDATE ON sheet_rows FOR EACH ROW WHEN (NEW.chat_id = 1) EXECUTE FUNCTION wait_for_test()`)
+	holding := f.Tx.Begin()
+	defer holding.Rollback()
+	require.NoError(t, holding.Exec(`SELECT pg_advisory_xact_lock(1)`).Error)
+	awaitWaiting := func(count int64) {
+		require.Eventually(t, func() bool {
+			return f.Count(`pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`) == count
+		}, 20*time.Second, 5*time.Millisecond)
+	}
+
+	var sheet datasheet.Sheet
+	var both errgroup.Group
+	both.Go(func() (err error) {
+		sheet, err = importer.ReadSheet(t.Context(), f.DB, installation.ChatKey{}, peopletest.BotID, importer.SheetUpload{File: strings.NewReader(file.String())})
+		return err
+	})
+	awaitWaiting(1)
+	require.NoError(t, subscriber.MoveChat(f.Tx, peopletest.BotID, -5, -1005))
+	both.Go(func() error {
+		_, err := f.Subscribers.Erase(t.Context(), peopletest.Operator, peopletest.BotID, 5001, subscriber.EveryBot)
+		return err
+	})
+	awaitWaiting(2)
+	require.NoError(t, holding.Commit().Error)
+	require.NoError(t, both.Wait())
+	require.NoError(t, sheet.Attach(f.Tx, "operator"))
+
+	omitted, err := sheet.Omitted(f.Tx)
+	require.NoError(t, err)
+	assert.Equal(t, map[datasheet.Omission]int64{datasheet.OmittedErased: 2, datasheet.OmittedRepeated: 5001}, omitted)
+	assert.EqualValues(t, 1, f.Count(`sheet_rows WHERE chat_id = -1005 AND omission = ''`))
 }

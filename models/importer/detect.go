@@ -36,11 +36,18 @@ func isBadEntry(row sheet.Row) bool {
 	return len(row.Cells) == 1 && (username || models.MeansNothing(cell) || noValue(cell) || manyDigits.MatchString(cell))
 }
 
+// headsChatIDs knows a header even if another of its headings is a number, such as a year.
+// The shortest headings do not count, since "id" is also a language and "chat" a plain word.
+func headsChatIDs(cells []string) bool {
+	return len(headed(cells, chatHeadings...)) > 0 ||
+		len(headed(cells, telegramHeadings...))+len(headed(cells, "userid")) > 0 && !slices.ContainsFunc(cells, longNumber.MatchString)
+}
+
 // findHeader returns the index of the row with the most known headings, or -1.
 func findHeader(rows []sheet.Row) int {
 	header, most := -1, 0
 	for i, row := range rows {
-		if isData(row) && len(headed(row.Cells, chatHeadings...)) == 0 {
+		if isData(row) && !headsChatIDs(row.Cells) {
 			// A title line may hold a count or a year. A long number begins the list.
 			if header >= 0 || slices.ContainsFunc(row.Cells, longNumber.MatchString) && len(row.Cells) > 2 || longNumber.MatchString(row.Cells[0]) {
 				break

@@ -131,8 +131,8 @@ func (g *guess) chooseAmong(candidates []int) {
 	}
 }
 
-func (g *guess) askWhich(first, second int) {
-	g.ask(AsksColumns, i18n.T("Either %s or %s could hold the chat ids.", g.columnName(first), g.columnName(second)))
+func (l *Layout) askWhich(first, second int) {
+	l.ask(AsksColumns, i18n.T("Either %s or %s could hold the chat ids.", l.columnName(first), l.columnName(second)))
 }
 
 // questionHeading raises a doubt if the values contradict the column that was chosen by its heading.

@@ -71,7 +71,7 @@ func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	case !l.Export && l.isTotal(row):
 		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
 	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
-		return 0, models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", len(row.Cells), len(l.Columns))
+		return 0, shiftedRefusal(len(row.Cells), len(l.Columns))
 	case cell == sheet.Uncalculated:
 		return 0, models.Invalid("chat_id", "This formula was saved without its result. Open the workbook in a spreadsheet, and save it again.")
 	case noValue(cell) || len(cell) <= len("n/a") && models.MeansNothing(cell):
@@ -81,15 +81,19 @@ func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
 	if err != nil || l.Export {
 		return id, err
 	}
-	return id, l.Columns[l.idColumn()].checkID(id)
+	return id, l.checkID(id)
+}
+
+func shiftedRefusal(cells, columns int) error {
+	return models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", cells, columns)
 }
 
 // checkID refuses a number that Telegram could have given out, but that far likelier is something else.
-func (c Column) checkID(id int64) error {
-	switch digits := digitsOf(id); {
+func (l Layout) checkID(id int64) error {
+	switch usual := l.Columns[l.idColumn()].Digits; {
 	case isClamped(id):
 		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
-	case c.Digits >= leastIDDigits && digits < min(leastIDDigits, c.Digits-1):
+	case !l.forSheet && usual >= leastIDDigits && digitsOf(id) < min(leastIDDigits, usual-1):
 		return models.Invalid("chat_id", "This number is far shorter than the list's other ids, so it looks like a year or a count. If it is a chat, import it on its own.")
 	}
 	return nil

@@ -115,6 +115,9 @@ type Layout struct {
 	// Doubt says what a person has to settle before the file can be imported.
 	Doubt i18n.Text `json:"doubt"`
 	Asks  Question  `json:"asks,omitempty"`
+
+	// forSheet marks a broadcast's sheet. It subscribes nobody, so a number that only seems to be no chat id does no harm there.
+	forSheet bool
 }
 
 // InDoubt reports whether a person has to answer a question about the file.

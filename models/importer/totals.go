@@ -31,7 +31,7 @@ func (l Layout) isTotal(row sheet.Row) bool {
 	for i, cell := range row.Cells[:min(len(row.Cells), len(l.Columns))] {
 		field := l.Columns[i].Field
 		if first || field == FieldFirstName {
-			if may, sure := totalLabel(cell); sure || may && !l.hasUsualID(row) {
+			if may, sure := totalLabel(cell); sure || may && !l.forSheet && !l.hasUsualID(row) {
 				return true
 			}
 		}
