@@ -7,12 +7,16 @@ CREATE TABLE subscriber_changes (
     -- The transaction's now(). An id of PostgreSQL's would be used again after a restore.
     began_at    timestamptz NOT NULL,
     -- The chat with the last number has the last date, and each number before it is a microsecond earlier.
-    -- So no two chats of a bot share a date. Both are NULL until the commit.
+    -- So no two chats share a date. Both are NULL until the commit.
     last_number bigint,
     last_at     timestamptz,
     PRIMARY KEY (began_at, bot_id)
 );
 CREATE INDEX subscriber_changes_in_order ON subscriber_changes (bot_id, last_at) WHERE last_at IS NOT NULL;
+
+-- The latest date given out, in microseconds since 1970. Unlike a row, a sequence is shared before the commit.
+CREATE SEQUENCE change_dates OWNED BY subscriber_changes.last_at;
+SELECT setval('change_dates', (extract(epoch FROM now()) * 1000000)::bigint);
 
 -- No row is written: the chats that are there count as changed by this transaction, and their ids stand in for numbers.
 ALTER TABLE subscribers ADD changed_in timestamptz NOT NULL DEFAULT now(), ADD change_number bigint;
@@ -51,23 +55,34 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- The lock is held from here until the commit shows, so changes show in the order of their dates.
--- Its holder waits for nothing but the disk, however long the transaction took to get here.
+-- Takes a run of dates, later than the clock and than all before them, and returns the last.
+CREATE FUNCTION take_dates(how_many bigint, OUT last_at timestamptz) LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtextextended('take dates', 0));
+    SELECT timestamptz 'epoch' + interval '1 microsecond'
+        * setval('change_dates', how_many + GREATEST(last_value, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint))
+    INTO last_at FROM change_dates;
+    -- Rolling this block back frees the lock at once, and undoes no setval. So no commit waits for another's disk.
+    RAISE SQLSTATE 'SL001';
+EXCEPTION WHEN SQLSTATE 'SL001' THEN
+    RETURN;
+END $$;
+
 CREATE FUNCTION date_change() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET enable_sort = off AS $$
 DECLARE
     -- For min and max, the planner would read every chat of the transaction.
     lowest  bigint := (SELECT number FROM changed_chats WHERE changed_in = NEW.began_at AND bot_id = NEW.bot_id ORDER BY number LIMIT 1);
     highest bigint := (SELECT number FROM changed_chats WHERE changed_in = NEW.began_at AND bot_id = NEW.bot_id ORDER BY number DESC LIMIT 1);
+    dated   timestamptz;
 BEGIN
     IF highest IS NULL THEN
         DELETE FROM subscriber_changes WHERE began_at = NEW.began_at AND bot_id = NEW.bot_id;
         RETURN NULL;
     END IF;
-    PERFORM pg_advisory_xact_lock(hashtextextended('date changes', 0));
-    UPDATE subscriber_changes
-    SET last_number = highest, last_at = (highest - lowest + 1) * interval '1 microsecond' + GREATEST(clock_timestamp(), (
-        SELECT last_at FROM subscriber_changes WHERE bot_id = NEW.bot_id AND last_at IS NOT NULL ORDER BY last_at DESC LIMIT 1))
-    WHERE began_at = NEW.began_at AND bot_id = NEW.bot_id;
+    -- This lock is the transaction's own. By it a reader finds the commits that may have a date, and waits for them.
+    PERFORM pg_advisory_xact_lock(hashtext('dated commit'), pg_current_xact_id()::text::bigint::bit(32)::int);
+    dated := take_dates(highest - lowest + 1);
+    UPDATE subscriber_changes SET last_number = highest, last_at = dated WHERE began_at = NEW.began_at AND bot_id = NEW.bot_id;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd

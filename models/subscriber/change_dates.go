@@ -12,8 +12,8 @@ import (
 )
 
 // Triggers date every change of a subscriber as it commits, so a writer has nothing to do: see the table
-// subscriber_changes. They keep two promises. No two chats of a bot share a date. And whoever
-// sees a date sees every earlier one, so a script that goes on from the latest date misses nothing.
+// subscriber_changes. No two chats share a date. Commits may show out of the order of their dates, so a
+// list shows no date later than awaitDated's, and a script that goes on from the latest misses nothing.
 
 // dateSQL is the date of the chat with a number in the change c.
 func dateSQL(number string) string {
@@ -26,26 +26,28 @@ const numberSQL = `COALESCE(s.change_number, s.id)`
 // updatedAtSQL is its UpdatedAt. To the transaction that is changing it, that is the time at which it began.
 var updatedAtSQL = `COALESCE((SELECT ` + dateSQL(numberSQL) + ` FROM subscriber_changes c WHERE c.began_at = s.changed_in AND c.bot_id = s.bot_id), s.changed_in)`
 
-// awaitDated waits for a change that has its date and does not show yet. Whatever a later read lacks is
-// therefore dated after this call began, so a script may go on from its own clock too.
-// It returns the bot's latest date or, if it has none, the time. The wait is that of one commit.
-func (s *Store) awaitDated(ctx context.Context, botID int64) (time.Time, error) {
-	var read models.Later[[]struct{ LastAt time.Time }]
-	// One round trip takes the lock and gives it back, so no commit waits for the network.
-	err := s.db.Pipelined(ctx, func(tx *gorm.DB) error {
-		err := models.ExecLater(tx, "wait for a change to commit", `SELECT pg_advisory_xact_lock_shared(hashtextextended('date changes', 0))`)
-		read = models.ReadLater[struct{ LastAt time.Time }](tx, "read the latest change",
-			`SELECT COALESCE(max(last_at), clock_timestamp()) AS last_at FROM subscriber_changes WHERE bot_id = ?`, botID)
-		return err
-	})
+// awaitDated waits for the commits that have a date and do not show yet, and holds up no writer. Every change of the bot
+// up to the date that it returns then shows. Every other is dated after this call began, so a script may go on from its own clock too.
+func (s *Store) awaitDated(ctx context.Context, botID int64) (latest time.Time, err error) {
+	db := s.db.With(ctx)
+	var given int64
+	// The lock lets a commit that has read the clock finish taking its dates.
+	err = db.Raw(`SELECT (SELECT last_value FROM change_dates) FROM pg_advisory_xact_lock_shared(hashtextextended('take dates', 0))`).Scan(&given).Error
 	if err != nil {
-		return time.Time{}, err
+		return latest, fmt.Errorf("read the latest date given out: %w", err)
 	}
-	latest, err := read()
+	err = db.Exec(`
+		SELECT pg_advisory_xact_lock_shared(classid::int, objid::int) FROM pg_locks
+		WHERE locktype = 'advisory' AND classid = hashtext('dated commit')::oid AND objsubid = 2 AND mode = 'ExclusiveLock'`).Error
 	if err != nil {
-		return time.Time{}, err
+		return latest, fmt.Errorf("wait for changes to commit: %w", err)
 	}
-	return latest[0].LastAt, nil
+	err = db.Raw(`SELECT COALESCE(max(last_at), @given) FROM subscriber_changes WHERE bot_id = @bot AND last_at <= @given`,
+		map[string]any{"bot": botID, "given": time.UnixMicro(given)}).Scan(&latest).Error
+	if err != nil {
+		return latest, fmt.Errorf("read the latest change: %w", err)
+	}
+	return latest, nil
 }
 
 // changeChat commits a change, which returns the chat's present id, and only then reads the chat: it has no date before.
@@ -83,10 +85,9 @@ func (s *Store) PruneChanges(ctx context.Context) error {
 			SELECT FROM subscriber_changes WHERE began_at = e.changed_in AND bot_id = e.bot_id AND last_at >= now() - make_interval(secs => @kept))`,
 		map[string]any{"kept": erasuresListedFor.Seconds()}).Error
 	if err == nil {
-		// The recent ones stay, so that dates go on rising if the clock is set back.
 		err = s.db.With(ctx).Exec(`
-			DELETE FROM subscriber_changes c WHERE last_at < now() - interval '1 day'
-				AND NOT EXISTS (SELECT FROM changed_chats WHERE changed_in = c.began_at AND bot_id = c.bot_id)`).Error
+			DELETE FROM subscriber_changes c
+			WHERE NOT EXISTS (SELECT FROM changed_chats WHERE changed_in = c.began_at AND bot_id = c.bot_id)`).Error
 	}
 	if err != nil {
 		return fmt.Errorf("prune the changes of subscribers: %w", err)

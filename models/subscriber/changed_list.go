@@ -32,9 +32,6 @@ type MissingErasures struct {
 	Message i18n.Text `json:"message"`
 }
 
-// lastDate is the latest that RFC 3339 can write.
-var lastDate = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
-
 // ListChanged lists the chats that have changed after the filter's UpdatedSince, the earliest change first.
 // A chat that changes again moves to the end, so paging passes over none.
 func (s *Store) ListChanged(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (page ChangedPage, err error) {
@@ -45,7 +42,8 @@ func (s *Store) ListChanged(ctx context.Context, actor account.Actor, botID int6
 	if err != nil {
 		return page, err
 	}
-	if _, err := s.awaitDated(ctx, botID); err != nil {
+	latest, err := s.awaitDated(ctx, botID)
+	if err != nil {
 		return page, err
 	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
@@ -55,7 +53,7 @@ func (s *Store) ListChanged(ctx context.Context, actor account.Actor, botID int6
 		}
 		since := c.since.UnixMicro()
 		page.Page, err = models.ReadPage(request, since, func(chat Changed) int64 { return chat.date().UnixMicro() }, func(after int64, limit int) ([]Changed, error) {
-			return s.readChanged(tx, c, time.UnixMicro(min(max(after, since), lastDate.UnixMicro())), limit)
+			return s.readChanged(tx, c, time.UnixMicro(min(max(after, since), latest.UnixMicro())), latest, limit)
 		})
 		if err != nil {
 			return err
@@ -87,7 +85,7 @@ type changedRow struct {
 	SealedChatID                       []byte
 }
 
-func (s *Store) readChanged(tx *gorm.DB, c criteria, after time.Time, limit int) ([]Changed, error) {
+func (s *Store) readChanged(tx *gorm.DB, c criteria, after, latest time.Time, limit int) ([]Changed, error) {
 	if err := preferIndexes(tx); err != nil {
 		return nil, err
 	}
@@ -108,11 +106,11 @@ func (s *Store) readChanged(tx *gorm.DB, c criteria, after time.Time, limit int)
 	err := tx.Raw(`
 		SELECT `+dateSQL("chat.number")+` AS updated_at, chat.* FROM subscriber_changes c,
 			LATERAL (? UNION ALL ? UNION ALL ?) chat (number, subscriber_id, sealed_chat_id, old_chat_id, new_chat_id)
-		WHERE c.bot_id = ? AND c.last_at > ? ORDER BY c.last_at, chat.number LIMIT ?`,
+		WHERE c.bot_id = ? AND c.last_at > ? AND c.last_at <= ? ORDER BY c.last_at, chat.number LIMIT ?`,
 		part("subscribers", numberSQL, `id, NULL::bytea, 0::bigint, 0::bigint`, c.test()),
 		part("erased_chats", "s.change_number", `0, sealed_chat_id, 0, 0`, erased),
 		part("chat_moves", "s.change_number", `0, NULL, old_chat_id, new_chat_id`, moved),
-		c.botID, after, limit).Scan(&rows).Error
+		c.botID, after, latest, limit).Scan(&rows).Error
 	if err != nil {
 		return nil, fmt.Errorf("list the chats that changed: %w", err)
 	}

@@ -169,6 +169,7 @@ func beginRenaming(f peopletest.Fixture, chatID int64) *gorm.DB {
 	f.T.Helper()
 	tx := f.Tx.Begin()
 	f.T.Cleanup(func() { tx.Rollback() })
+	require.NoError(f.T, tx.Exec(`SET LOCAL lock_timeout = '20s'`).Error)
 	require.NoError(f.T, tx.Exec(`UPDATE subscribers SET first_name = 'Late' WHERE chat_id = ?`, chatID).Error)
 	return tx
 }
@@ -196,22 +197,35 @@ func TestALateCommitIsNeitherWaitedForNorMissed(t *testing.T) {
 	}
 }
 
-func TestNobodyOvertakesACommitThatHasItsDate(t *testing.T) {
-	f := peopletest.New(t)
-	putNamed(f, 11, "A")
-	script := newSyncScript(f, true)
-	// This stops the commit between its date and its end, as a slow disk would.
-	committing := beginRenaming(f, 11)
-	require.NoError(t, committing.Exec(`SET CONSTRAINTS ALL IMMEDIATE`).Error)
+// beginCommitting stops a commit between its date and its end, as a slow disk would.
+func beginCommitting(f peopletest.Fixture, chatID int64) *gorm.DB {
+	f.T.Helper()
+	tx := beginRenaming(f, chatID)
+	require.NoError(f.T, tx.Exec(`SET CONSTRAINTS ALL IMMEDIATE`).Error)
+	return tx
+}
 
-	var waiting sync.WaitGroup
-	waiting.Go(func() { script.poll(0) })
-	waiting.Go(func() { putNamed(f, 12, "B") })
+func TestAStalledCommitHoldsUpNoWriterAndIsNotMissed(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load("chat_id\n11\n12\n13\n")
+	scripts := []*syncScript{newSyncScript(f, false), newSyncScript(f, true)}
+	first := beginCommitting(f, 11)
+	var polling sync.WaitGroup
+	for _, script := range scripts {
+		polling.Go(func() { script.poll(0) })
+	}
 	awaitLockWaiters(f, 2)
-	require.NoError(t, committing.Commit().Error)
-	waiting.Wait()
-	script.poll(0)
-	script.requireInStep()
+
+	// The scripts know nothing of the second commit, which the opt-out overtakes.
+	second := beginCommitting(f, 12)
+	f.Edit(13, nil, peopletest.Leave)
+	require.NoError(t, first.Commit().Error)
+	polling.Wait()
+	require.NoError(t, second.Commit().Error)
+	for _, script := range scripts {
+		script.poll(0)
+		script.requireInStep()
+	}
 }
 
 func TestTransactionsThatBeganInOneMicrosecondAreBothHeard(t *testing.T) {
@@ -224,7 +238,7 @@ func TestTransactionsThatBeganInOneMicrosecondAreBothHeard(t *testing.T) {
 	require.NoError(t, second.Raw(`SELECT now()`).Scan(&began).Error)
 	f.Exec(`
 		WITH first AS (UPDATE subscribers SET changed_in = @began WHERE chat_id = 12 RETURNING change_number)
-		INSERT INTO subscriber_changes SELECT 1, @began, change_number, clock_timestamp() FROM first`, map[string]any{"began": began})
+		INSERT INTO subscriber_changes SELECT 1, @began, change_number, take_dates(1) FROM first`, map[string]any{"began": began})
 	script := newSyncScript(f, false)
 	script.poll(0)
 

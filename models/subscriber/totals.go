@@ -44,11 +44,11 @@ func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (t
 // No sum changes. They do so if the condition holds, which it must for one transaction at a time.
 func FoldTotalsSQL(condition string) string {
 	return `
-		subscriber_changes AS (
+		folded_subscribers AS (
 			DELETE FROM subscriber_count_changes WHERE ` + condition + ` RETURNING *
 		), subscriber_totals AS (
 			INSERT INTO subscriber_counts (bot_id, status, n)
-			SELECT bot_id, status, sum(n) FROM subscriber_changes GROUP BY 1, 2 HAVING sum(n) <> 0
+			SELECT bot_id, status, sum(n) FROM folded_subscribers GROUP BY 1, 2 HAVING sum(n) <> 0
 			ON CONFLICT (bot_id, status) DO UPDATE SET n = subscriber_counts.n + EXCLUDED.n
 		)`
 }
