@@ -62,10 +62,10 @@ func (s *Store) mirrorStep(ctx context.Context, imp Import) error {
 		switch {
 		case c.rows != nil:
 			err = c.takeChunk(tx, imp, ch)
+		case !c.walked:
+			err = c.findMissing(tx, imp)
 		case imp.Stage == StageRemoving:
 			err = s.removeMissing(tx, imp, c)
-		case !c.counted:
-			err = c.countMissing(tx, imp)
 		default:
 			err = judge(tx, imp, c)
 		}
@@ -93,9 +93,9 @@ func (s *Store) comparisonOf(ctx context.Context, imp Import) (*comparison, erro
 
 // judge ends the comparing. A dry run notes a refusal and goes on, to show what the file would do.
 func judge(tx *gorm.DB, imp Import, c *comparison) error {
-	imp.Removable, imp.Missing = c.removable, c.missing
+	imp.Removable, imp.Missing = c.removable, int64(len(c.missing))
 	refusal, next := c.refusal(imp), StageRemoving
-	if c.missing == 0 {
+	if imp.Missing == 0 {
 		next = StageRows
 	}
 	err := tx.Table("imports").Where("id = ?", imp.ID).Updates(map[string]any{
@@ -115,13 +115,12 @@ func judge(tx *gorm.DB, imp Import, c *comparison) error {
 
 // removeMissing removes the next of those whom the file lacks, and lists them.
 func (s *Store) removeMissing(tx *gorm.DB, imp Import, c *comparison) error {
-	page, err := imp.mirror().Page(tx, imp.RemovedUpTo, topicPageRows)
-	if err != nil {
-		return err
-	}
-	missing := slices.DeleteFunc(page.Removable, c.listed.has)
+	passed, _ := slices.BinarySearch(c.missing, imp.RemovedUpTo+1)
+	missing := c.missing[passed:]
 	if len(missing) > partRows {
-		missing, page.Last = missing[:partRows], missing[partRows-1]
+		missing, imp.RemovedUpTo = missing[:partRows], missing[partRows-1]
+	} else {
+		imp.Stage = StageRows
 	}
 	chatIDs, err := imp.mirror().Remove(tx, s.chatKey, missing)
 	if err != nil {
@@ -138,11 +137,8 @@ func (s *Store) removeMissing(tx *gorm.DB, imp Import, c *comparison) error {
 	if err := saveRemarks(tx, imp, remarks); err != nil {
 		return err
 	}
-	if page.Last == 0 {
-		imp.Stage = StageRows
-	}
 	return tx.Exec(`UPDATE imports SET stage = @stage, removed_up_to = @last, dropped = dropped + @n, removed = removed + @n WHERE id = @id`,
-		map[string]any{"stage": imp.Stage, "last": page.Last, "n": len(chatIDs), "id": imp.ID}).Error
+		map[string]any{"stage": imp.Stage, "last": imp.RemovedUpTo, "n": len(chatIDs), "id": imp.ID}).Error
 }
 
 // lockMirrors makes the mirrors of a topic start one at a time.

@@ -27,10 +27,12 @@ type comparison struct {
 	// cutOff says that the file ends in the middle of a row.
 	cutOff bool
 
-	// The topic is counted up to a subscriber, until counted is set.
-	upTo               int64
-	counted            bool
-	removable, missing int64
+	// The topic has been read up to a subscriber or, once walked is set, to its end.
+	upTo      int64
+	walked    bool
+	removable int64
+	// missing are those of the removable whom the file lacks, in order.
+	missing []int64
 }
 
 func (c *comparison) takeChunk(tx *gorm.DB, imp Import, ch chunk) error {
@@ -70,11 +72,11 @@ func (c *comparison) takeChunk(tx *gorm.DB, imp Import, ch chunk) error {
 	return err
 }
 
-func (c *comparison) countMissing(tx *gorm.DB, imp Import) error {
+func (c *comparison) findMissing(tx *gorm.DB, imp Import) error {
 	page, err := imp.mirror().Page(tx, c.upTo, topicPageRows)
 	c.removable += int64(len(page.Removable))
-	c.missing += int64(len(slices.DeleteFunc(page.Removable, c.listed.has)))
-	c.upTo, c.counted = page.Last, page.Last == 0
+	c.missing = append(c.missing, slices.DeleteFunc(page.Removable, c.listed.has)...)
+	c.upTo, c.walked = page.Last, page.Last == 0
 	return err
 }
 

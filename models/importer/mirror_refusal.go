@@ -60,7 +60,7 @@ func (c *comparison) refusal(imp Import) i18n.Text {
 	switch {
 	case c.good == 0:
 		cause, wayOn = i18n.T("The file has no row with a good chat id, as when an export has failed."), i18n.T("Check the export, and import it again.")
-	case c.missing == 0:
+	case imp.Missing == 0:
 		return i18n.Text{}
 	case c.cutOff:
 		cause, wayOn = i18n.T("It ends in the middle of a row, so it was probably cut off."), i18n.T("Export it again or, if it is whole, complete its last row.")
@@ -74,8 +74,8 @@ func (c *comparison) refusal(imp Import) i18n.Text {
 		return i18n.Text{}
 	}
 	var lacks, unheard i18n.Text
-	if c.missing > 0 {
-		lacks = i18n.T("The file lacks %d of the %d subscribers whom a mirror can remove.", i18n.Count(c.missing), i18n.Count(c.removable))
+	if imp.Missing > 0 {
+		lacks = i18n.T("The file lacks %d of the %d subscribers whom a mirror can remove.", i18n.Count(imp.Missing), i18n.Count(imp.Removable))
 	}
 	// No later import undoes an opt-out, so none is taken from a file that cannot be trusted. It must not go unnoticed.
 	if leaving := c.leaving.size(); leaving > 0 {
