@@ -26,11 +26,13 @@ const (
 type importFile struct {
 	*io.SectionReader
 	rewritten bool
+	// clears says that an empty cell clears a value, so that even a column of nothing else counts.
+	clears bool
 }
 
 func (s *Store) openFile(ctx context.Context, imp Import) (importFile, error) {
 	file, err := blob.Open(ctx, s.db, imp.BlobID)
-	return importFile{file, imp.Rewritten}, err
+	return importFile{SectionReader: file, rewritten: imp.Rewritten, clears: imp.Mode == ModeMirror}, err
 }
 
 func (s *Store) openBook(ctx context.Context, imp Import) (sheet.Book, error) {
@@ -102,7 +104,8 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 		return g, models.Invalid("file", `This is not UTF-8 text or an xlsx workbook. Save the list as "CSV UTF-8" or xlsx.`)
 	}
 	if isJSON, byLine := sheet.IsJSON(head); isJSON {
-		g, err = guessJSON(sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine}, strings.HasPrefix(strings.TrimSpace(head), "{"))
+		file := sheet.JSONFile{File: f.SectionReader, Encoding: encoding, ByLine: byLine, KeepsEmptyKey: f.keepsEmptyKey}
+		g, err = guessJSON(file, strings.HasPrefix(strings.TrimSpace(head), "{"))
 	} else {
 		g, err = guessDelimited(sheet.TextFile{File: top, Encoding: encoding}, head)
 	}
@@ -110,6 +113,11 @@ func (f importFile) guessText(encoding string) (g guess, err error) {
 		g.ask(AsksEncoding, i18n.T(`The file is not UTF-8 text, and Sluice does not guess its encoding. Save it as "CSV UTF-8" or xlsx, or say which encoding it has.`))
 	}
 	return g, err
+}
+
+// keepsEmptyKey leaves out a key that would only rival the one with the chat ids.
+func (f importFile) keepsEmptyKey(key string) bool {
+	return f.clears && len(chatIDColumns([]string{key})) == 0
 }
 
 func guessDelimited(file sheet.TextFile, head string) (best guess, err error) {

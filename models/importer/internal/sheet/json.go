@@ -3,6 +3,7 @@ package sheet
 import (
 	"errors"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +50,8 @@ type JSONFile struct {
 	File     *io.SectionReader
 	Encoding string
 	ByLine   bool
+	// KeepsEmptyKey, unless nil, chooses the keys that are columns though no item gives them a value. They come last.
+	KeepsEmptyKey func(key string) bool
 }
 
 // Sheets is the one without a name.
@@ -62,7 +65,7 @@ func (f JSONFile) open() (*jsonReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &jsonReader{columns: map[string]int{}, item: jsontext.NewDecoder(strings.NewReader(""))}
+	r := &jsonReader{columns: map[string]int{}, emptyKeys: map[string]bool{}, item: jsontext.NewDecoder(strings.NewReader(""))}
 	if f.ByLine {
 		r.source = jsonLines{newLines(text)}
 	} else {
@@ -85,7 +88,14 @@ func (f JSONFile) Keys(maxItems int) ([]string, error) {
 	if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	return r.keys, nil
+	keys := r.keys
+	for _, key := range slices.Sorted(maps.Keys(r.emptyKeys)) {
+		filled := slices.ContainsFunc(r.keys, func(other string) bool { return other == key || strings.HasPrefix(other, key+".") })
+		if !filled && f.KeepsEmptyKey != nil && f.KeepsEmptyKey(key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
 }
 
 // HasKeys reports whether any of the first items is an object with a key.
@@ -169,6 +179,8 @@ type jsonReader struct {
 	keys    []string
 	columns map[string]int
 	cells   []string
+	// emptyKeys have been met without a value.
+	emptyKeys map[string]bool
 }
 
 func (r *jsonReader) Next() (Row, error) {
@@ -253,9 +265,15 @@ func (r *jsonReader) member(path string) error {
 		return r.object(key)
 	}
 	values, err := r.values()
-	// A key that is only ever null is no column: elsewhere it may hold an object.
-	if values = slices.DeleteFunc(values, func(v string) bool { return v == "" }); err != nil || len(values) == 0 {
+	if err != nil {
 		return err
+	}
+	// A null makes no column: elsewhere the key may hold an object.
+	if values = slices.DeleteFunc(values, func(v string) bool { return v == "" }); len(values) == 0 {
+		if len(r.emptyKeys) < MaxColumns {
+			r.emptyKeys[key] = true
+		}
+		return nil
 	}
 	column, known := r.columns[key]
 	if !known {
