@@ -1,6 +1,9 @@
 package broadcast
 
 import (
+	"slices"
+	"time"
+
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
@@ -80,6 +83,8 @@ func (e evidence) leftBeforeItsTurn() i18n.Text {
 			continue
 		}
 		switch at := i18n.Time(entry.At); {
+		case optedOut && entry.TakenByImport && entry.Topic == e.broadcast.Audience.Topic:
+			return notSentOutcome(*e.copy, i18n.T("An import removed the chat from the topic on %s, after the launch and before its turn came.", at))
 		case optedOut && entry.Kind == subscriber.HistoryUnsubscribed && entry.Topic == e.broadcast.Audience.Topic:
 			return notSentOutcome(*e.copy, i18n.T("The chat unsubscribed on %s, after the launch and before its turn came.", at))
 		case !optedOut && entry.Kind == subscriber.HistoryBlocked:
@@ -130,6 +135,12 @@ func (e evidence) yetToStart() i18n.Text {
 	return i18n.T("The broadcast has not started, and as things stand the chat is in its audience, due on %s.", i18n.Time(due))
 }
 
+func (e evidence) removedByImportAt(moment time.Time) bool {
+	return slices.ContainsFunc(e.history, func(entry subscriber.HistoryEntry) bool {
+		return entry.TakenByImport && entry.Topic == e.broadcast.Audience.Topic && entry.At.Equal(moment)
+	})
+}
+
 // leftOut uses only the chat's standing at the launch, so nothing that the chat does later changes it.
 func (e evidence) leftOut() i18n.Text {
 	standing, topic := e.standing, e.broadcast.TopicName
@@ -141,6 +152,9 @@ func (e evidence) leftOut() i18n.Text {
 	case audience.CauseStranger:
 		return i18n.T("Left out: the chat was not subscribed at the launch, and the bot has no record of it.")
 	case audience.CauseUnsubscribed:
+		if standing.Since != nil && e.removedByImportAt(*standing.Since) {
+			return i18n.T("Left out: an import removed the chat from “%s” on %s, before the launch.", topic, since)
+		}
 		return i18n.T("Left out: the chat unsubscribed from “%s” on %s, before the launch.", topic, since)
 	case audience.CauseNotInSheet:
 		return i18n.T("Left out: the broadcast went only to the chats of its sheet, and this one is %s.", standing.Clause)

@@ -143,6 +143,43 @@ func TestMirrorClearsOnlyWhatAnEmptyCellStandsFor(t *testing.T) {
 	}
 }
 
+func TestMirrorClearsAValueThatNobodyHasAnyMore(t *testing.T) {
+	f := peopletest.New(t)
+	for _, file := range []string{
+		`[{"id": 5100000011, "chat_id": null, "first_name": "", "timezone": null, "code": null}]`,
+	} {
+		f.Load("chat_id,first_name,timezone,code,city\n5100000011,Ann,Europe/Berlin,A1,Oslo\n")
+		assert.Zero(t, f.Load(file).Changed, "only a mirror clears")
+		mirror(f, file, 0)
+		p := f.Chat(5100000011)
+		assert.Equal(t, "map[city:Oslo]", fmt.Sprint(p.FirstName, p.Timezone, p.Attributes), file)
+	}
+}
+
+func TestOwnExportMakesNoOptOutOfARemoval(t *testing.T) {
+	f := peopletest.New(t)
+	const all = "chat_id\n11\n12\n13\n14\n"
+	f.Load(all)
+	mirror(f, "chat_id\n11\n", 100)
+	inChat(f, 13, peopletest.Leave)
+	inChat(f, 14, (*subscriber.Editor).LeaveAll)
+	page, err := f.Subscribers.ExportList(t.Context(), peopletest.Operator, peopletest.BotID, subscriber.Filter{}, models.PageRequest{})
+	require.NoError(t, err)
+	var layout importer.ListFile
+	lines := []string{strings.Join(layout.Headings(), ",")}
+	for _, person := range page.Items {
+		lines = append(lines, strings.Join(layout.Row(person), ","))
+	}
+	export := strings.Join(lines, "\n")
+
+	assert.Equal(t, 2, strings.Count(export, ",unsubscribed,"), "an opt-out after the removal is still told")
+
+	require.Equal(t, importer.StatusDone, mirror(f, export, 0).Status)
+	assert.Equal(t, []int64{11}, inNews(f))
+	mirror(f, all, 0)
+	assert.Equal(t, []int64{11, 12}, inNews(f))
+}
+
 // customers is a file of the first so many customers.
 func customers(n int) string {
 	var file strings.Builder
@@ -300,6 +337,22 @@ func TestAnotherReplicaGoesOnWithAMirrorThatHasBegunToRemove(t *testing.T) {
 	assert.Equal(t, []int64{300, 1200, 1200}, []int64{imp.Imported, imp.Dropped, imp.Missing}, imp.Error)
 	assert.Len(t, inNews(f), 300)
 	assert.EqualValues(t, 1200, f.Count(`import_rejections WHERE kind = 'dropped'`))
+}
+
+func TestStoppedMirrorRemovesNobodyElse(t *testing.T) {
+	f := peopletest.New(t)
+	f.Load(customers(1100))
+	imp, err := uploadMirror(f, customers(10), 100, false)
+	require.NoError(t, err)
+	for f.Count(`imports WHERE dropped > 0`) == 0 {
+		require.True(t, f.Step())
+	}
+	imp, err = f.Imports.Cancel(t.Context(), peopletest.Operator, imp.ID)
+	require.NoError(t, err)
+	require.False(t, f.Step())
+	assert.EqualValues(t, 1000, imp.Dropped)
+	assert.Len(t, inNews(f), 100)
+	assert.EqualValues(t, 1000, f.Count(`import_rejections WHERE kind = 'dropped'`))
 }
 
 func TestUpdateChangesDetailsAndSubscribesNobody(t *testing.T) {

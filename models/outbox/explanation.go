@@ -95,7 +95,7 @@ var explanations = map[Reason]Explanation{
 	ReasonCorrectionHalted: {i18n.T("The correction was halted before this copy's turn."), PartyYou, didLeaveAsIs, i18n.T("Correct to another version. If the cause has passed, or only some chats refuse this one, try the rest again."), true},
 	ReasonSuperseded:       {i18n.T("A later correction or a recall replaced this edit."), PartyNobody, i18n.T("Sluice skipped it."), nextNothing, false},
 
-	ReasonOptedOut:      {i18n.T("The person unsubscribed before their turn came."), PartyRecipient, didSendNothing, nextNothing, false},
+	ReasonOptedOut:      {i18n.T("The person unsubscribed, or was removed from the topic, before their turn came."), PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonNotSubscribed: {i18n.T("The chat was not subscribed to the message's topic when its turn came."), PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonNotReachable:  {i18n.T("The chat blocked the bot, or became unreachable, before its turn came."), PartyRecipient, didSendNothing, nextNothing, false},
 	ReasonMissingValue:  {i18n.T("The message needs a value that this subscriber does not have, and gives no fallback."), PartyYou, didLeaveNoGap, i18n.T("Give the subscriber that value, or the message a fallback, then try again."), true},

@@ -38,6 +38,16 @@ func (c choices) optedOut(topicID int64) bool {
 	return left
 }
 
+// anyOptOut reports whether an opt-out stands for any topic, even one that is still to be made.
+func (c choices) anyOptOut() bool {
+	for s, choice := range c {
+		if s == subjectNoTopics || s.isConsent() && choice.Left {
+			return true
+		}
+	}
+	return false
+}
+
 // leftAll reports whether the person has left every topic, and joined none since.
 func (c choices) leftAll() bool {
 	all, left := c[subjectNoTopics]

@@ -58,6 +58,8 @@ type HistoryEntry struct {
 	Note string `json:"note"`
 	// Undo marks an entry that undoes an import.
 	Undo bool `json:"-"`
+	// TakenByImport marks one that meets TakenByImportSQL.
+	TakenByImport bool `json:"-"`
 }
 
 // Summary tells the entry in a few words.
@@ -66,6 +68,9 @@ func (e HistoryEntry) Summary() i18n.Text {
 	case HistorySubscribed:
 		return i18n.T("Subscribed to %s", e.Topic)
 	case HistoryUnsubscribed:
+		if e.TakenByImport {
+			return i18n.T("Removed from %s", e.Topic)
+		}
 		return i18n.T("Unsubscribed from %s", e.Topic)
 	case HistoryOptedOut:
 		if e.Topic == "" {
@@ -95,7 +100,7 @@ const TakenByImportSQL = `(e.kind = 'unsubscribed' AND e.import_id IS NOT NULL A
 func History(tx *gorm.DB, botID, chatID int64) ([]HistoryEntry, error) {
 	entries := []HistoryEntry{}
 	err := tx.Raw(`
-		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source, e.undo,
+		SELECT e.at, e.kind, COALESCE(t.key, '') AS topic, e.source, e.undo, `+TakenByImportSQL+` AS taken_by_import,
 			CASE WHEN e.kind = 'subscribed' AND e.import_id IS NOT NULL AND NOT e.undo THEN i.consent ELSE e.note END AS note
 		FROM subscribers s JOIN subscriber_events e ON e.subscriber_id = s.id
 		LEFT JOIN topics t ON t.id = e.topic_id LEFT JOIN imports i ON i.id = e.import_id

@@ -30,6 +30,8 @@ const (
 	StatusUnsubscribed Status = "unsubscribed"
 	StatusBlocked      Status = "blocked"
 	StatusUnreachable  Status = "unreachable"
+	// StatusRemovedByImport is only in the list's export, where an import would take StatusUnsubscribed for an opt-out.
+	StatusRemovedByImport Status = "removed_by_import"
 )
 
 // ChatType is the kind of a chat. Supergroups count as groups.

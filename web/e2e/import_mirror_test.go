@@ -33,6 +33,23 @@ func (c apiClient) mirror(botID int64, more string, file io.Reader) apiMirror {
 	return decode[apiMirror](c.get(fmt.Sprint("/imports/", id)))
 }
 
+func TestBroadcastsPassOverWhomAMirrorRemovedAndSaySo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, atRate(30, 1))
+	kept, removed := r.chats[:29], r.chats[29]
+	running, later := r.prepare("First"), r.prepare("Second")
+	r.api.launch(running)
+	r.api.awaitCount(running, "sent", 1)
+	require.Equal(t, apiMirror{Status: "done", Removed: 1}, r.api.mirror(r.botID, "", chatsCSV(kept)))
+	r.api.call(http.MethodPatch, r.path(""), object{"rate": 1000}).ok()
+	r.api.launch(later)
+	for _, id := range []int64{running, later} {
+		r.api.awaitStatus(id, "completed")
+		assert.Regexp(t, "[Aa]n import removed the chat", string(r.api.get(fmt.Sprintf("/broadcasts/%d/recipients/%d", id, removed)).body))
+	}
+	assert.Empty(t, r.bot.Messages(removed))
+}
+
 func TestMirrorAndUpdateFromAScriptAndInTheConsole(t *testing.T) {
 	t.Parallel()
 	const ann, bo, cy, dee, eve, team = 5100000011, 5100000022, 5100000033, 5100000044, 5100000055, 5100000999

@@ -80,7 +80,7 @@ paths:
         - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only the subscribers that changed after it. The file has no erased chats."}
       responses:
         "200":
-          description: A file.
+          description: A file. Its status is `removed_by_import` for a chat that has no opt-out, and lost its last topic to a mirror or an undo.
           content: {text/csv: {}, application/vnd.openxmlformats-officedocument.spreadsheetml.sheet: {}}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
