@@ -19,7 +19,7 @@ type entry struct {
 	line, chatID                                                  int64
 	firstName, lastName, username, language, timezone, quietHours string
 	channel                                                       bool
-	// cleared are the details that a mirror's row leaves empty. For an attribute that is an empty value.
+	// cleared are the details that a mirror's row gives even if they are empty. For an attribute that is an empty value.
 	cleared subscriber.Detail
 	// elsewhere says that the row lists the chat's topics, and the import's is not among them.
 	elsewhere  bool
@@ -159,6 +159,9 @@ func (p *parser) parse(row sheet.Row) (e entry, err error) {
 		case !p.lacksValue(cell) && column.Field != FieldStatus:
 			if err := p.take(&e, column, cell); err != nil {
 				e.notes = append(e.notes, i18n.T("Left out %s: %s", p.columnName(i), models.MessageOf(err)))
+			} else if clears {
+				// A name or a setting such as "N/A" was read as none.
+				e.cleared |= clearedByField[column.Field]
 			}
 		case clears && cell != sheet.Uncalculated && !sheet.IsError(cell):
 			e.clear(column)

@@ -147,6 +147,7 @@ func TestMirrorClearsAValueThatNobodyHasAnyMore(t *testing.T) {
 	f := peopletest.New(t)
 	for _, file := range []string{
 		`[{"id": 5100000011, "chat_id": null, "first_name": "", "timezone": null, "code": null}]`,
+		"chat_id,first_name,timezone,code\n5100000011,N/A,none,\n",
 	} {
 		f.Load("chat_id,first_name,timezone,code,city\n5100000011,Ann,Europe/Berlin,A1,Oslo\n")
 		assert.Zero(t, f.Load(file).Changed, "only a mirror clears")
