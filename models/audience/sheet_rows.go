@@ -203,6 +203,10 @@ func (j SheetJudge) read(tx *gorm.DB, choice RowChoice, lines sql, order string,
 	if err != nil {
 		return nil, err
 	}
+	if omission := datasheet.Omission(choice); slices.Contains(datasheet.Omissions(), omission) {
+		// The index of omitted rows finds these without judging the others.
+		lines = gorm.Expr(`? AND stored.omission <> '' AND stored.omission = ?`, lines, omission)
+	}
 	var found []struct {
 		datasheet.Row
 		FailedCheck int

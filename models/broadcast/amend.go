@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -16,7 +17,7 @@ import (
 // moves the unsent rest to it. A version that no edit can produce, or that would
 // change no copy, is CodeConflict.
 func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, version int) (Broadcast, error) {
-	// This may read every copy, which under the lane's lock would stall the bot.
+	// These may read every copy, which under the lane's lock would stall the bot.
 	unlocked, err := findAs(s.db.With(ctx), actor, account.AmendBroadcasts, id)
 	if err != nil {
 		return Broadcast{}, err
@@ -25,6 +26,7 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 	if err != nil {
 		return Broadcast{}, err
 	}
+	unfit := unlocked.requireValuesToCorrect(s.db.With(ctx), version)
 	return s.changeIfLive(ctx, actor, account.AmendBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		switch err := b.requireCorrectable(); {
 		case err != nil:
@@ -38,8 +40,8 @@ func (s *Store) Correct(ctx context.Context, actor account.Actor, id int64, vers
 		case b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: version}).Where(wentOut).Counts().Total == 0:
 			return models.Conflict("Every copy that Sluice can find has version %d already. Save and preview a newer one first.", version)
 		}
-		if _, err := b.uneditableChanges(tx, version); err != nil {
-			return err
+		if _, err := b.editsTo(tx, version); err != nil || unfit != nil {
+			return cmp.Or(err, unfit)
 		}
 		if err := b.set(tx, columns{"corrected_version": version, "amend_cursor": outbox.FirstChat}); err != nil {
 			return err

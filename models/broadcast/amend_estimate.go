@@ -3,15 +3,10 @@ package broadcast
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
-
-	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/content"
 	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
@@ -54,10 +49,12 @@ func (s *Store) estimateCorrection(ctx context.Context, actor account.Actor, id 
 	if estimate.FromVersions, err = b.versionsToCorrect(tx, version); err != nil {
 		return estimate, err
 	}
-	if estimate.Unchangeable, err = b.uneditableChanges(tx, version); err != nil || version <= b.SendingVersion {
+	planned, err := b.editsTo(tx, version)
+	if err != nil {
 		return estimate, err
 	}
-	return estimate, b.requireValues(tx, version)
+	estimate.Unchangeable = append(estimate.Unchangeable, planned.unchangeable...)
+	return estimate, b.requireValuesToCorrect(tx, version)
 }
 
 // EstimateRecall tells what a recall would do.
@@ -96,93 +93,4 @@ func (s *Store) estimateAmendment(ctx context.Context, actor account.Actor, id i
 		estimate.WithoutMessageID, estimate.Unsent = estimate.WithoutMessageID+estimate.Unsent-missed.Waiting(), 0
 	}
 	return b, estimate, cmp.Or(err, b.requireAmendable())
-}
-
-// versionsOut lists the versions before a given one that went out, oldest first.
-func (b Broadcast) versionsOut(before int) []int {
-	versions := map[int]bool{}
-	for _, t := range b.covered(outbox.Amendment{Kind: outbox.KindEdit, Version: before}).Where(wentOut) {
-		versions[t.Version] = true
-	}
-	return slices.Sorted(maps.Keys(versions))
-}
-
-// uneditableChanges compares a version with each one that went out. It returns the
-// differences that edits will leave, and refuses those that would fail them.
-func (b Broadcast) uneditableChanges(tx *gorm.DB, version int) ([]i18n.Text, error) {
-	next, err := b.content(tx, version)
-	if err != nil {
-		return nil, err
-	}
-	if err := b.requireOwnProgram(tx, version); err != nil {
-		return nil, err
-	}
-	if err := b.requireValuesToEdit(tx, version); err != nil {
-		return nil, err
-	}
-	notes := []i18n.Text{}
-	for _, number := range b.versionsOut(version) {
-		sent, err := b.content(tx, number)
-		if err != nil {
-			return nil, err
-		}
-		added, err := b.requireFitWithAddedFile(tx, sent, number, next, version)
-		if err != nil {
-			return nil, err
-		}
-		if added > 0 {
-			notes = append(notes, i18n.T("Copies that got a file from the correction to version %d keep it: no edit can remove a file.", added))
-		}
-		edited := sent.EditedTo(next)
-		template, err := content.Compile(edited)
-		if err != nil {
-			return nil, models.Conflict("The copies of version %d keep their form when edited, and version %d does not fit it. %s", number, version, models.MessageOf(err))
-		}
-		if err := b.refuseNewMisfits(tx, template, number, b.toCorrect(version)); err != nil {
-			return nil, err
-		}
-		if !slices.Equal(edited.Media, next.Media) {
-			notes = append(notes, i18n.T("Copies of version %d keep their attachments as they are: an edit can only add a single file to a text, or swap one for another.", number))
-		}
-		if !sent.Form().TakesButtons() && hasButtons(next) {
-			notes = append(notes, i18n.T("Copies of version %d are albums, which take no buttons.", number))
-		}
-		if edited.Protected != next.Protected {
-			notes = append(notes, i18n.T("Copies of version %d keep their protection from forwarding as it is.", number))
-		}
-	}
-	return notes, nil
-}
-
-// requireFitWithAddedFile is for copies that were sent as text. It returns the version whose
-// correction gave them a file that an edit to next has to leave, or zero, and refuses a text too long for its caption.
-func (b Broadcast) requireFitWithAddedFile(tx *gorm.DB, sent content.Content, from int, next content.Content, to int) (added int, err error) {
-	if sent.Form().Captioned() || sent.Form().TakesFileOf(next.Form()) {
-		return 0, nil
-	}
-	var latest content.Content
-	for _, edits := range b.Tallies.Of(outbox.KindEdit) {
-		if edits.Version <= max(from, added) || edits.Version >= to || !wentOut(edits) && edits.Status != outbox.Retry {
-			continue
-		}
-		between, err := b.content(tx, edits.Version)
-		if err != nil {
-			return 0, err
-		}
-		if sent.Form().TakesFileOf(between.Form()) {
-			added, latest = edits.Version, between
-		}
-	}
-	if added == 0 {
-		return 0, nil
-	}
-	template, err := content.Compile(latest.EditedTo(next))
-	if err != nil {
-		return 0, models.Conflict("The correction to version %d added a file, which no edit can remove, and version %d does not fit under it. %s", added, to, models.MessageOf(err))
-	}
-	return added, b.refuseNewMisfits(tx, template, from, b.toCorrect(to))
-}
-
-func hasButtons(c content.Content) bool {
-	return c.UnsubscribeButton || slices.ContainsFunc(slices.Collect(maps.Values(c.Variants)), func(v content.Variant) bool { return len(v.Buttons) > 0 })
 }

@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -57,6 +58,14 @@ func (s *Store) Approval(ctx context.Context, actor account.Actor, id int64) (*A
 // RequestApproval asks for a second person's consent to the newest version,
 // which must have been previewed.
 func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
+	unlocked, err := findAs(s.db.With(ctx), actor, account.DraftBroadcasts, id)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	var unfit error
+	if unlocked.Sheet != nil && !unlocked.AwaitsConfirmation() {
+		unfit = unlocked.requireValues(s.db.With(ctx), unlocked.Version)
+	}
 	return s.changeAfterCount(ctx, actor, account.DraftBroadcasts, id, func(tx *gorm.DB, b Broadcast) error {
 		if !b.awaitsChoiceOf(b.Version) {
 			return models.Conflict("There is nothing to approve: no newer version of this broadcast can go out.")
@@ -72,7 +81,7 @@ func (s *Store) RequestApproval(ctx context.Context, actor account.Actor, id int
 			}
 			request.Recipients = counted.Recipients
 		}
-		if err := b.requireSheetSettled(tx); err != nil {
+		if err := cmp.Or(b.requireSheetSettled(tx), unfit); err != nil {
 			return err
 		}
 		existing, err := b.approval(tx)

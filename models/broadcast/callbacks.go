@@ -33,7 +33,7 @@ func (b Broadcast) requireOwnProgram(tx *gorm.DB, version int) error {
 }
 
 // refuseNewUnfitCallbacks is refuseUnfitCallbacks for a move from some versions to another.
-// The caller holds the lane, so a correction that keeps the data as it is must not read every copy.
+// A correction that keeps the data as it is reads no copy.
 func (b Broadcast) refuseNewUnfitCallbacks(tx *gorm.DB, version int, people clause.Expr, present []int) error {
 	next, err := b.template(tx, version)
 	if err != nil {

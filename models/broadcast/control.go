@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -55,6 +56,11 @@ const (
 // and otherwise on the same. Only a resume from the canary's own pause goes past
 // the canary. Resuming what runs is harmless.
 func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, version int, choices ...ResumeChoice) (Broadcast, error) {
+	unlocked, err := findAs(s.db.With(ctx), actor, account.LaunchBroadcasts, id)
+	if err != nil {
+		return Broadcast{}, err
+	}
+	unfit := unlocked.requireValues(s.db.With(ctx), version)
 	return s.changeIfLive(ctx, actor, account.LaunchBroadcasts, id, withLane, func(tx *gorm.DB, b Broadcast) error {
 		was, moves := b.SendingVersion, version != 0 && version != b.SendingVersion
 		switch {
@@ -71,7 +77,7 @@ func (s *Store) Resume(ctx context.Context, actor account.Actor, id int64, versi
 		case !b.Status.Stopped():
 			return nil
 		case moves:
-			if err := b.moveTo(tx, version); err != nil {
+			if err := cmp.Or(b.moveTo(tx, version), unfit); err != nil {
 				return err
 			}
 		}
@@ -157,7 +163,7 @@ func (b Broadcast) Refused() int64 {
 	return b.Tallies.Of(outbox.KindCopy).Where(requeued).Counts().Failed
 }
 
-// moveTo makes the unsent rest go out as a newer version. The caller holds the lane.
+// moveTo makes the unsent rest go out as a newer version. The caller holds the lane, and called requireValues before it took that.
 func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 	if version < b.SendingVersion {
 		return models.Conflict("Version %d is older than version %d, which is going out. Restore it as a new version first.", version, b.SendingVersion)
@@ -166,9 +172,6 @@ func (b *Broadcast) moveTo(tx *gorm.DB, version int) error {
 		return err
 	}
 	if err := b.requireApproval(tx, version, b.ConfirmedRecipients); err != nil {
-		return err
-	}
-	if err := b.requireValues(tx, version); err != nil {
 		return err
 	}
 	if err := b.dropRequest(tx); err != nil {

@@ -49,6 +49,9 @@ func (b Broadcast) countMissing(tx *gorm.DB, people clause.Expr, names []string)
 	if slices.ContainsFunc(names, isCell) {
 		people, lines = b.withCells(people), fmt.Sprintf(`to_jsonb((array_agg(s.line ORDER BY s.line) FILTER (WHERE s.line > 0))[1:%d])`, namedLines)
 	}
+	if !slices.ContainsFunc(names, func(name string) bool { return !isCell(name) }) {
+		people = gorm.Expr(`(SELECT * FROM ? s WHERE ?)`, people, anyEmpty(names))
+	}
 	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
 	for _, name := range names {
 		lacking.Vars = append(lacking.Vars, name, outbox.HasValue(name), name)
@@ -218,69 +221,4 @@ func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {
 		}
 	}
 	return c, nil
-}
-
-// requireValues refuses, as CodeConflict, to move the unsent copies to a version that some would have a gap or a misfit in.
-func (b Broadcast) requireValues(tx *gorm.DB, version int) error {
-	if b.Status == outbox.BroadcastCancelled {
-		return nil
-	}
-	people, err := b.unsent(tx)
-	if err != nil {
-		return err
-	}
-	if err := b.refuseNewUnfitCallbacks(tx, version, people, []int{b.SendingVersion}); err != nil {
-		return err
-	}
-	if err := b.refuseNewGaps(tx, version, people, []int{b.SendingVersion}, unsentCopies); err != nil || b.Sheet == nil {
-		return err
-	}
-	next, err := b.template(tx, version)
-	if err != nil {
-		return err
-	}
-	return b.refuseNewMisfits(tx, next, b.SendingVersion, people)
-}
-
-// requireValuesToEdit is requireValues for the copies that a correction would edit.
-func (b Broadcast) requireValuesToEdit(tx *gorm.DB, version int) error {
-	if err := b.refuseNewUnfitCallbacks(tx, version, b.toCorrect(version), b.versionsOut(version)); err != nil {
-		return err
-	}
-	return b.refuseNewGaps(tx, version, b.toCorrect(version), b.versionsOut(version), sentCopies)
-}
-
-// refuseNewGaps ignores a missing value that the present version needs as well. A sent
-// copy has stored that value, and an unsent one would be closed without it in any case,
-// so neither should block the correction of a typo.
-func (b Broadcast) refuseNewGaps(tx *gorm.DB, version int, people clause.Expr, present []int, checked checkedCopies) error {
-	next, err := b.template(tx, version)
-	if err != nil {
-		return err
-	}
-	if err := b.requireColumns(next); err != nil {
-		return err
-	}
-	templates, asksMore := map[int]*content.Template{}, false
-	for _, number := range present {
-		if templates[number], err = b.template(tx, number); err != nil {
-			return err
-		}
-		asksMore = asksMore || next.NeedsMoreThan(templates[number])
-	}
-	// The caller holds the lane, so the usual correction must not read every copy.
-	if !asksMore {
-		return nil
-	}
-	groups, err := b.countMissing(tx, people, next.Needs())
-	if err != nil {
-		return err
-	}
-	groups = slices.DeleteFunc(groups, func(g missingGroup) bool {
-		now, known := templates[g.Version]
-		return known && !slices.ContainsFunc(next.Gaps(g.Language, g.values(next)), func(name string) bool {
-			return !slices.Contains(now.Gaps(g.Language, g.values(now)), name)
-		})
-	})
-	return gapIn(next, groups).refusal(checked)
 }

@@ -12,6 +12,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/outbox"
 )
 
 // namedLines is how many lines of a sheet a refusal names.
@@ -27,16 +28,14 @@ func (b Broadcast) requireSheet() error {
 
 // requireSheetSettled refuses what the sheet would stop the newest version's launch
 // for. Mending that voids an approval, so nobody should be asked for one before.
+// After the launch it reads no row: see requireValues.
 func (b Broadcast) requireSheetSettled(tx *gorm.DB) error {
 	newest, err := b.template(tx, b.Version)
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(b.requireSheet(), b.requireColumns(newest)); err != nil || b.Sheet == nil {
+	if err := cmp.Or(b.requireSheet(), b.requireColumns(newest)); err != nil || b.Sheet == nil || !b.AwaitsConfirmation() {
 		return err
-	}
-	if !b.AwaitsConfirmation() {
-		return b.requireValues(tx, b.Version)
 	}
 	covered, err := b.coverage(tx)
 	return cmp.Or(err, cmp.Or(covered.sheetRefusals()...))
@@ -85,11 +84,24 @@ func (b Broadcast) neverEmpty(placeholder string) bool {
 
 // withCells adds the line and the cells of each chat's row to a subquery of people. Without a sheet they are NULL.
 func (b Broadcast) withCells(people clause.Expr) clause.Expr {
-	// OFFSET 0 keeps the join a lookup by key, since the planner knows nothing yet of a new sheet.
+	if b.hasLargeSheet() {
+		// The planner may then begin with the few rows that a condition on the cells leaves.
+		return gorm.Expr(`(SELECT p.*, r.line, r.cells FROM ? p LEFT JOIN sheet_rows r ON r.sheet_id = ? AND r.omission = '' AND r.chat_id = p.chat_id)`, people, b.SheetID)
+	}
+	// OFFSET 0 keeps the join a lookup by key, since the planner may know nothing yet of a small sheet.
 	return gorm.Expr(`(
 		SELECT p.*, r.line, r.cells FROM ? p
 		LEFT JOIN LATERAL (SELECT line, cells FROM sheet_rows WHERE sheet_id = ?::bigint AND omission = '' AND chat_id = p.chat_id OFFSET 0) r ON true)`,
 		people, b.SheetID)
+}
+
+// anyEmpty is true of s, a row of withCells, if the cell of one of the placeholders is empty. A blank one is stored so.
+func anyEmpty(placeholders []string) clause.Expr {
+	condition := gorm.Expr(`false`)
+	for _, name := range placeholders {
+		condition = gorm.Expr(`? OR ? = ''`, condition, outbox.ValueOf(name))
+	}
+	return condition
 }
 
 // seeLines names the first lines of so many.

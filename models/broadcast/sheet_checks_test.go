@@ -3,6 +3,7 @@ package broadcast_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -143,5 +144,36 @@ func TestADuplicateHasNoSheetAndDoesNotGoToTheWholeTopic(t *testing.T) {
 		w.Preview(id)
 		_, err := w.Confirm(id)
 		require.ErrorContains(t, err, "meant for a sheet")
+	}
+}
+
+func TestTheBotGoesOnSendingWhileANewerVersionIsHeldAgainstTheSheet(t *testing.T) {
+	w := sendtest.New(t, 1, 2)
+	id := withCodes(w, sendtest.Text("Pay at {{row.code}}"), map[int64]string{1: "https://example.com/", 2: "soon"})
+	w.Must(w.Confirm(id))
+	w.Get(id)
+	w.Must(w.Broadcasts.Pause(t.Context(), operator, id))
+	w.Revise(id, sendtest.Text(`<a href="{{row.code}}">Pay</a>`))
+	ctx, db := t.Context(), w.DB.With(t.Context())
+	for _, action := range []func() (broadcast.Broadcast, error){
+		func() (broadcast.Broadcast, error) { return w.Broadcasts.Correct(ctx, operator, id, 3) },
+		func() (broadcast.Broadcast, error) { return w.Broadcasts.Resume(ctx, operator, id, 3) },
+		func() (broadcast.Broadcast, error) { return w.Broadcasts.RequestApproval(ctx, operator, id) },
+	} {
+		// The lock stands for a sheet that takes long to read.
+		slow := db.Begin()
+		require.NoError(t, slow.Exec(`LOCK sheet_rows`).Error)
+		refusal := make(chan error, 1)
+		go func() {
+			_, err := action()
+			refusal <- err
+		}()
+		require.Eventually(t, func() (reading bool) {
+			return db.Raw(`SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation')`).Scan(&reading).Error == nil && reading
+		}, time.Minute, 5*time.Millisecond)
+		held := db.Exec(`SELECT FROM lanes, broadcasts FOR NO KEY UPDATE NOWAIT`).Error
+		slow.Rollback()
+		require.NoError(t, held)
+		require.ErrorContains(t, <-refusal, "See line 3")
 	}
 }
