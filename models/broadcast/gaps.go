@@ -45,16 +45,20 @@ func (b Broadcast) countMissing(tx *gorm.DB, people clause.Expr, names []string)
 	if names = slices.DeleteFunc(names, b.neverEmpty); len(names) == 0 {
 		return nil, nil
 	}
+	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
+	hasEmptyCell := gorm.Expr(`false`)
+	for _, name := range names {
+		has := outbox.HasValue(name)
+		if isCell(name) {
+			// A blank cell is stored as empty, and a row without one is not read.
+			has = gorm.Expr(`? IS DISTINCT FROM ''`, outbox.ValueOf(name))
+			hasEmptyCell = gorm.Expr(`? OR ? = ''`, hasEmptyCell, outbox.ValueOf(name))
+		}
+		lacking.Vars = append(lacking.Vars, name, has, name)
+	}
 	lines := `NULL`
 	if slices.ContainsFunc(names, isCell) {
-		people, lines = b.withCells(people), fmt.Sprintf(`to_jsonb((array_agg(s.line ORDER BY s.line) FILTER (WHERE s.line > 0))[1:%d])`, namedLines)
-	}
-	if !slices.ContainsFunc(names, func(name string) bool { return !isCell(name) }) {
-		people = gorm.Expr(`(SELECT * FROM ? s WHERE ?)`, people, anyEmpty(names))
-	}
-	lacking := clause.Expr{SQL: strings.Join(slices.Repeat([]string{`CASE WHEN s.kept ->> ?::text <> '' OR ? THEN NULL ELSE ?::text END`}, len(names)), ", ")}
-	for _, name := range names {
-		lacking.Vars = append(lacking.Vars, name, outbox.HasValue(name), name)
+		people, lines = b.withCellsIf(people, hasEmptyCell), fmt.Sprintf(`to_jsonb((array_agg(s.line ORDER BY s.line) FILTER (WHERE s.line > 0))[1:%d])`, namedLines)
 	}
 	var groups []missingGroup
 	err := tx.Raw(`

@@ -12,7 +12,6 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
-	"example.com/sluice/models/outbox"
 )
 
 // namedLines is how many lines of a sheet a refusal names.
@@ -84,24 +83,23 @@ func (b Broadcast) neverEmpty(placeholder string) bool {
 
 // withCells adds the line and the cells of each chat's row to a subquery of people. Without a sheet they are NULL.
 func (b Broadcast) withCells(people clause.Expr) clause.Expr {
-	if b.hasLargeSheet() {
-		// The planner may then begin with the few rows that a condition on the cells leaves.
-		return gorm.Expr(`(SELECT p.*, r.line, r.cells FROM ? p LEFT JOIN sheet_rows r ON r.sheet_id = ? AND r.omission = '' AND r.chat_id = p.chat_id)`, people, b.SheetID)
-	}
-	// OFFSET 0 keeps the join a lookup by key, since the planner may know nothing yet of a small sheet.
-	return gorm.Expr(`(
-		SELECT p.*, r.line, r.cells FROM ? p
-		LEFT JOIN LATERAL (SELECT line, cells FROM sheet_rows WHERE sheet_id = ?::bigint AND omission = '' AND chat_id = p.chat_id OFFSET 0) r ON true)`,
-		people, b.SheetID)
+	return b.joinRows(people, gorm.Expr(`true`))
 }
 
-// anyEmpty is true of s, a row of withCells, if the cell of one of the placeholders is empty. A blank one is stored so.
-func anyEmpty(placeholders []string) clause.Expr {
-	condition := gorm.Expr(`false`)
-	for _, name := range placeholders {
-		condition = gorm.Expr(`? OR ? = ''`, condition, outbox.ValueOf(name))
-	}
-	return condition
+// withCellsIf is withCells for the rows, s, that meet a condition, and has NULL for the others.
+// One pass over the sheet to find those few is several times quicker than to look up everyone's row.
+func (b Broadcast) withCellsIf(people, condition clause.Expr) clause.Expr {
+	// The planner takes an array for short, so it hashes the chats, however many it would expect.
+	return b.joinRows(people, gorm.Expr(`p.chat_id IN (SELECT unnest(ARRAY(
+		SELECT chat_id FROM sheet_rows s WHERE sheet_id = ?::bigint AND omission = '' AND (?)))) IS TRUE`, b.SheetID, condition))
+}
+
+func (b Broadcast) joinRows(people, wanted clause.Expr) clause.Expr {
+	// OFFSET 0 keeps the join a lookup by key, whatever the statistics say.
+	return gorm.Expr(`(
+		SELECT p.*, r.line, r.cells FROM ? p
+		LEFT JOIN LATERAL (SELECT line, cells FROM sheet_rows WHERE ? AND sheet_id = ?::bigint AND omission = '' AND chat_id = p.chat_id OFFSET 0) r ON true)`,
+		people, wanted, b.SheetID)
 }
 
 // seeLines names the first lines of so many.

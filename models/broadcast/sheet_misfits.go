@@ -57,7 +57,7 @@ func (b Broadcast) refuseMisfits(tx *gorm.DB, next, present *content.Template, p
 	}
 	suspect, possible := b.mayMisfit(next, present == nil || next.LinksMoreThan(present))
 	if possible {
-		// Reading the sheet alone is several times quicker than finding each recipient's row.
+		// Most sheets have no such row, which spares reading the recipients.
 		if err := tx.Raw(`SELECT EXISTS (SELECT FROM sheet_rows WHERE sheet_id = ? AND (?))`, b.Sheet.ID, suspect).Scan(&possible).Error; err != nil {
 			return fmt.Errorf("look for long cells and odd links: %w", err)
 		}
@@ -66,7 +66,7 @@ func (b Broadcast) refuseMisfits(tx *gorm.DB, next, present *content.Template, p
 		return nil
 	}
 	found := map[content.MisfitKind]misfitRows{}
-	err := eachRow(tx.Raw(`SELECT language, line, cells FROM ? s WHERE ?`, b.withCells(people), suspect), func(language string, line int64, values content.Values) {
+	err := eachRow(tx.Raw(`SELECT language, line, cells FROM ? s WHERE cells IS NOT NULL`, b.withCellsIf(people, suspect)), func(language string, line int64, values content.Values) {
 		misfit, wrong := next.Misfit(language, values)
 		if wrong && present != nil {
 			_, already := present.Misfit(language, values)
