@@ -69,7 +69,12 @@ func (m Misfit) Words() i18n.Text {
 	if m.Kind == MisfitNoAddress {
 		return i18n.T("This row's value for {{%s}} is no address such as https://example.com/.", RowPrefix+m.Column)
 	}
-	return i18n.T("This row's value for {{%s}} is too long for the message. No value is ever cut.", RowPrefix+m.Column)
+	return i18n.Sentences(i18n.T("This row's value for {{%s}} is too long.", RowPrefix+m.Column), CellLimits())
+}
+
+// CellLimits says when a cell is too long.
+func CellLimits() i18n.Text {
+	return i18n.T("A value can have %d characters, or %d on a button, and the whole message must fit too.", i18n.Count(MaxCellLength), maxButtonLabelLength)
 }
 
 // MisfitKind tells what is wrong with a cell.
