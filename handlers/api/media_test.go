@@ -111,7 +111,7 @@ func TestUploadedPageIsOnlyEverADownload(t *testing.T) {
 	const page = "<html><script>run()</script>"
 	apptest.Decode[content.File](uploadFile(app.Token(account.Operator, 0), "name=a%22b.html", page), http.StatusCreated)
 
-	reader := app.SignIn(account.Support)
+	reader := app.SignIn(account.Operator)
 	answer := reader.Get("/media/1")
 	require.Equal(t, page, answer.Body)
 	require.Equal(t, "application/octet-stream", answer.Header.Get("Content-Type"))

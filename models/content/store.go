@@ -19,8 +19,8 @@ type Store struct{ db *models.DB }
 func NewStore(db *models.DB) *Store { return &Store{db: db} }
 
 // selectVisibleFiles leaves out what an actor confined to some bots may not see: files
-// that no token of those bots uploaded and none of their broadcasts carries. It also leaves out a
-// file that only direct messages carry, such as a receipt, unless the actor may read those.
+// that no token of those bots uploaded and none of their broadcasts carries. A file that no broadcast
+// carries may be a receipt. It is only for those who may upload.
 func selectVisibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (*gorm.DB, error) {
 	permitted, err := actor.PermittedBots(account.ReadReports)
 	if err != nil {
@@ -28,10 +28,10 @@ func selectVisibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (*gorm.DB
 	}
 	return tx.Raw(`
 		SELECT f.* FROM media_files f
-		WHERE f.id = ANY (?) AND (? AND (? OR NOT EXISTS (SELECT FROM delivery_media WHERE media_id = f.id OFFSET 0)) OR EXISTS (
+		WHERE f.id = ANY (?) AND (? AND ? OR EXISTS (
 			SELECT FROM broadcast_media m JOIN broadcasts b ON b.id = m.broadcast_id
 			WHERE m.media_id = f.id AND ?))`,
-		models.Array(ids), permitted.Condition("f.token_bot_id"), actor.Can(account.SendDirectMessages), permitted.Condition("b.bot_id")), nil
+		models.Array(ids), permitted.Condition("f.token_bot_id"), actor.Can(account.DraftBroadcasts), permitted.Condition("b.bot_id")), nil
 }
 
 func visibleFiles(tx *gorm.DB, actor account.Actor, ids []int64) (files []File, err error) {

@@ -11,6 +11,20 @@ CREATE INDEX deliveries_direct ON deliveries (bot_id, (id + 0)) WHERE kind = 'di
 CREATE INDEX deliveries_direct_unfinished ON deliveries (bot_id, chat_id, (id + 0))
     WHERE kind = 'direct' AND status IN ('pending', 'retry', 'sending');
 
+-- As before, but direct messages have two queues, so that one which was sent alone goes ahead of batches.
+DROP INDEX deliveries_due;
+CREATE OR REPLACE FUNCTION delivery_queue(kind text, broadcast_id bigint, ahead boolean) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE kind
+    WHEN 'copy' THEN broadcast_id * 2 + ahead::integer
+    WHEN 'edit' THEN 1
+    WHEN 'delete' THEN 1
+    WHEN 'reply' THEN -ahead::integer
+    WHEN 'direct' THEN -2 - ahead::integer
+    ELSE -4 END;
+CREATE INDEX deliveries_due ON deliveries (bot_id, delivery_queue(kind, broadcast_id, ahead), due_at, id)
+    WHERE status IN ('pending', 'retry');
+
 -- The files that direct messages carry, which keeps them from the sweep.
 -- A foreign key to deliveries would be checked for every copy that is pruned.
 CREATE TABLE delivery_media (

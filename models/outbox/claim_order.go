@@ -12,7 +12,7 @@ import (
 var ownQueues = [...]struct {
 	number queueNumber
 	share  int
-}{{previewQueue, 12}, {directQueue, 12}, {aheadReplyQueue, 12}, {replyQueue, 6}, {amendmentQueue, 6}}
+}{{previewQueue, 12}, {aheadDirectQueue, 12}, {directQueue, 12}, {aheadReplyQueue, 12}, {replyQueue, 6}, {amendmentQueue, 6}}
 
 // lastShare goes to edits and deletions too, if any wait: a recall is urgent. Otherwise it is for the copies of all broadcasts.
 const lastShare = 3

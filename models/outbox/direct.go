@@ -39,7 +39,7 @@ type Direct struct {
 
 func (d Direct) strict() bool { return d.Strict == nil || *d.Strict }
 
-// SendDirect queues a message ahead of broadcasts, under the key of a header or its own. The same key returns
+// SendDirect queues a message ahead of batches and broadcasts, under the key of a header or its own. The same key returns
 // the same message; with another body it is CodeConflict. It needs SendDirectMessages.
 // The delivery is its own record, so no audit entry is written.
 func (s *Store) SendDirect(ctx context.Context, actor account.Actor, botID int64, headerKey string, direct Direct) (DirectDelivery, error) {

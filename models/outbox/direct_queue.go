@@ -19,6 +19,8 @@ import (
 // directItem is a direct message on its way into the queue. It ends with an id, or with a refusal.
 type directItem struct {
 	Direct
+	// alone says that its request has no other.
+	alone   bool
 	chat    directChat
 	id      int64
 	refusal error
@@ -42,7 +44,7 @@ func undecided(items []*directItem) []*directItem {
 func (s *Store) queueDirect(ctx context.Context, actor account.Actor, botID int64, messages []Direct) ([]*directItem, error) {
 	items := make([]*directItem, len(messages))
 	for i, message := range messages {
-		item := &directItem{Direct: message}
+		item := &directItem{Direct: message, alone: len(messages) == 1}
 		if item.Key, item.refusal = models.RequiredText("key", i18n.T("key"), item.Key, maxDirectKey); item.refusal == nil {
 			item.refusal = models.CheckChatID("chat_id", item.ChatID)
 		}
@@ -152,7 +154,7 @@ func (w directWriter) write(item *directItem) (m SingleMessage, err error) {
 	}
 	m = SingleMessage{
 		BotID: w.bot.ID, ChatID: item.ChatID, Kind: KindDirect, Key: directKeyPrefix + item.Key,
-		ExpiresAt: item.ExpiresAt, RisksDuplicate: !item.strict(), request: new(item.request()),
+		Ahead: item.alone, ExpiresAt: item.ExpiresAt, RisksDuplicate: !item.strict(), request: new(item.request()),
 	}
 	values := item.chat.Values(0, time.Time{})
 	if item.Topic != nil {

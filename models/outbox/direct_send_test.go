@@ -122,6 +122,31 @@ func TestAChatGetsItsDirectMessagesInOrderAndHoldsUpNoOther(t *testing.T) {
 	}
 }
 
+func TestOnlyAMessageThatMayStillGoHoldsBackItsChat(t *testing.T) {
+	w := sendtest.New(t)
+	w.Exec(`INSERT INTO deliveries (bot_id, chat_id, kind, message, status, due_at, expires_at)
+		SELECT 1, 1, 'direct', '{}', status, now() + interval '5 minutes', CASE status WHEN 'retry' THEN now() END
+		FROM unnest('{held, unknown, failed, retry}'::text[]) status`)
+	sendAll(t, w, direct(1, "code"))
+	assert.Len(t, w.Drain(), 1)
+}
+
+func TestAMessageSentAloneOvertakesABatchButNotItsOwnChat(t *testing.T) {
+	w := sendtest.New(t)
+	var receipts []outbox.Direct
+	for _, chatID := range sendtest.Chats(50) {
+		receipts = append(receipts, direct(chatID, fmt.Sprint("Receipt ", chatID)))
+	}
+	sendAll(t, w, receipts...)
+	sendAll(t, w, direct(50, "code"))
+	for _, want := range []string{"Receipt 50", "code", "Receipt 1"} {
+		w.EndSpacing()
+		job := w.Next()
+		require.Equal(t, want, job.Call.Message.Text)
+		w.Settle(job, sendtest.Delivered)
+	}
+}
+
 func TestARunOfDirectMessagesLetsTheAnswerToAStopThrough(t *testing.T) {
 	w := sendtest.New(t)
 	sendAll(t, w, direct(1, "first"), direct(1, "second"))

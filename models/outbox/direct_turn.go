@@ -12,10 +12,12 @@ import (
 
 // earlierDirectSQL counts the direct messages to the chat of d that must end before d may go. It stops
 // at 30, so each of a thousand to one chat is put off twice a minute, and not after every message.
+// One that has expired keeps its status until its next try is due, which can be minutes away.
 const earlierDirectSQL = `CASE WHEN d.kind = 'direct' THEN (
 	SELECT count(*) FILTER (WHERE id < d.id) FROM (
 		SELECT id FROM deliveries
 		WHERE bot_id = q.bot_id AND chat_id = d.chat_id AND kind = 'direct' AND status IN ('pending', 'retry', 'sending')
+		  AND (status = 'sending' OR expires_at IS NULL OR expires_at > statement_timestamp())
 		ORDER BY id + 0 LIMIT 30) first) ELSE 0 END`
 
 // awaitsTurn reports whether a direct message must let others to its chat go first, and about how long those will take.

@@ -31,7 +31,7 @@ func TestSQLAgreesWithTheTraitsOfEachKind(t *testing.T) {
 	tx := dbtest.New(t).With(t.Context())
 	const broadcastID = 7
 	queues := map[queueClass][]queueNumber{
-		withMessages: {previewQueue, directQueue, aheadReplyQueue}, withAmendments: {amendmentQueue}, withItsBroadcast: {aheadQueue(broadcastID)},
+		withMessages: {previewQueue, aheadDirectQueue, aheadReplyQueue}, withAmendments: {amendmentQueue}, withItsBroadcast: {aheadQueue(broadcastID)},
 	}
 	for kind, traits := range kinds {
 		for i, status := range Statuses() {

@@ -106,7 +106,7 @@ func (c *laneClaim) start(q *queue, row *candidate, filled filling) (started boo
 		c.pass(q, row.putOff(c.now.Add(recheckAfter)))
 		return false, nil
 	}
-	if !mayUpload && q.number == directQueue {
+	if !mayUpload && row.Kind == KindDirect {
 		// Nor must a login code wait behind a thousand messages that wait for one film.
 		c.pass(q, row.putOff(c.now.Add(directUploadRecheck)))
 		return false, nil

@@ -16,8 +16,10 @@ const queueSQL = `delivery_queue(kind, broadcast_id, ahead)`
 // A bot's own queues.
 const (
 	// previewQueue has alerts too.
-	previewQueue queueNumber = -3
-	directQueue  queueNumber = -2
+	previewQueue queueNumber = -4
+	// aheadDirectQueue has the direct messages that were sent alone, and those that wait again.
+	aheadDirectQueue queueNumber = -3
+	directQueue      queueNumber = -2
 	// aheadReplyQueue has the replies to those who leave, and replies that wait again.
 	aheadReplyQueue queueNumber = -1
 	replyQueue      queueNumber = 0
