@@ -104,6 +104,11 @@ func (in Intake) Hold(now time.Time) *Hold {
 	return nil
 }
 
+// HeardSince reports whether updates are known to have arrived after a time, or need not be.
+func (in Intake) HeardSince(at time.Time) bool {
+	return in.unwatched() || in.GoingOn || in.HeardAt.After(at)
+}
+
 // Current reports whether HeardAt is recent enough for a copy to go. It must be
 // after awakeSince, when the asking process last regained the database, since
 // opt-outs may have piled up until then. With a webhook it must also be after the

@@ -41,8 +41,11 @@ func (c chatRecord) directVerdicts(tx *gorm.DB, actor account.Actor, matches []M
 	verdicts := make([]DirectVerdict, len(messages))
 	for i, m := range messages {
 		explanation := outcome(m.Delivery)
-		if (m.Status == outbox.Pending || m.Status == outbox.Retry) && c.gate.State != lane.GateOpen {
+		switch waits := m.Status == outbox.Pending || m.Status == outbox.Retry; {
+		case waits && c.gate.State != lane.GateOpen:
 			explanation = i18n.T("Waiting until the bot can send. %s", c.gate.Reason)
+		case waits && m.Topic != "" && c.gate.CopiesWait != nil:
+			explanation = i18n.T("Waiting, since it needs consent. %s", c.gate.CopiesWait.Reason)
 		}
 		verdicts[i] = DirectVerdict{
 			ID: m.ID, Key: m.Key, Topic: m.Topic, Status: m.Status, ChangedAt: m.ChangedAt, Message: m.Message,

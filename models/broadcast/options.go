@@ -6,6 +6,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/internal/times"
 )
 
 const (
@@ -56,20 +57,13 @@ func (o Options) checked(before Options, sender bot.Bot) (Options, error) {
 		return o, models.Invalid("canary_percent", "The canary must be between 1 and 99 per cent.")
 	case o.CanaryCount > 0 && o.CanaryPercent > 0:
 		return o, models.Invalid("canary_percent", "Give the canary as a number or as a percentage, not both.")
-	case o.ExpiresAt != nil && !fitsJSON(*o.ExpiresAt):
+	case o.ExpiresAt != nil && !times.FitsJSON(*o.ExpiresAt):
 		return o, models.Invalid("expires_at", "The expiry is too far from today. Leave it empty if the broadcast should never expire.")
 	}
 	if err := o.checkLimits(); err != nil {
 		return o, err
 	}
 	return o.withCheckedSchedule(sender)
-}
-
-// fitsJSON reports whether the API and events can write a time once it is read back
-// from the database, in the server's zone. JSON has only the years 0 to 9999.
-func fitsJSON(t time.Time) bool {
-	_, err := t.Local().MarshalJSON()
-	return err == nil
 }
 
 // checkLimits covers the options that can change while a broadcast runs.

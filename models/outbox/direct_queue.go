@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -151,6 +152,9 @@ type directWriter struct {
 func (w directWriter) write(item *directItem) (m SingleMessage, err error) {
 	if w.bot.Disconnected() {
 		return m, bot.ErrDisconnected
+	}
+	if item.ExpiresAt != nil && !times.FitsJSON(*item.ExpiresAt) {
+		return m, models.Invalid("expires_at", "The expiry is too far from today. Leave it out if the message should never expire.")
 	}
 	m = SingleMessage{
 		BotID: w.bot.ID, ChatID: item.ChatID, Kind: KindDirect, Key: directKeyPrefix + item.Key,

@@ -66,16 +66,18 @@ func TestABatchRejectsOnlyItsBadItems(t *testing.T) {
 	w := sendtest.New(t)
 	reused, strayTopic, strayFile, lonelyButton := direct(2, "other"), direct(3, "topic"), direct(4, "file"), direct(5, "button")
 	reused.Key, strayTopic.Topic, lonelyButton.UnsubscribeButton = "a", new("news\x00"), true
+	endless := direct(7, "endless")
+	endless.ExpiresAt = new(time.Date(10000, time.January, 2, 0, 0, 0, 0, time.UTC))
 	strayFile.Media = []content.Media{{ID: 9, Kind: content.MediaPhoto}}
 	batch, err := w.Outbox.SendDirectBatch(t.Context(), sendtest.Operator, w.BotID, []outbox.Direct{
-		direct(1, "a"), direct(1, "a"), reused, direct(0, "nobody"), direct(1, ""), direct(1, "<b>"), strayTopic, strayFile, lonelyButton, direct(6, "z"),
+		direct(1, "a"), direct(1, "a"), reused, direct(0, "nobody"), direct(1, ""), direct(1, "<b>"), strayTopic, strayFile, lonelyButton, direct(6, "z"), endless,
 	})
 	require.NoError(t, err)
 	fields := map[int]string{}
 	for _, item := range batch.Rejected {
 		fields[item.Index] = item.Field
 	}
-	assert.Equal(t, map[int]string{2: "key", 3: "chat_id", 4: "key", 5: "text", 6: "topic", 7: "media", 8: "unsubscribe_button"}, fields)
+	assert.Equal(t, map[int]string{2: "key", 3: "chat_id", 4: "key", 5: "text", 6: "topic", 7: "media", 8: "unsubscribe_button", 10: "expires_at"}, fields)
 	require.Len(t, batch.Items, 3)
 	assert.Equal(t, batch.Items[0].ID, batch.Items[1].ID)
 	assert.Equal(t, 9, batch.Items[2].Index)
@@ -187,6 +189,21 @@ func TestATopicMakesADirectMessageNeedConsentWhenItsTurnComes(t *testing.T) {
 	messages[0].Key = "new"
 	_, err := sendDirect(t, w, messages[0])
 	assert.ErrorContains(t, err, "is archived")
+}
+
+func TestAMessageWithATopicWaitsWhileOptOutsMayBeMissedAndLetsACodePass(t *testing.T) {
+	w := sendtest.New(t, 1)
+	w.Exec(`UPDATE bots SET opt_out_failed_at = now()`)
+	offer := direct(1, "offer")
+	offer.Topic = new("news")
+	sendAll(t, w, offer, direct(1, "code"))
+	calls := w.Drain()
+	require.Len(t, calls, 1)
+	assert.Equal(t, "code", calls[0].Message.Text)
+
+	w.Exec(`UPDATE bots SET opt_out_failed_at = NULL`)
+	w.SkipWaits()
+	assert.Equal(t, "offer", w.Next().Call.Message.Text)
 }
 
 func TestDirectMessagesUploadAFileOnceAndKeepItFromTheSweep(t *testing.T) {

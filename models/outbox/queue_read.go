@@ -80,13 +80,15 @@ type queueRead struct {
 	TopicID     int64       `json:"topic_id"`
 	LaunchedAt  time.Time   `json:"launched_at"`
 	SheetID     int64       `json:"sheet_id"`
+
+	MayMissOptOuts bool `json:"may_miss_opt_outs"`
 }
 
-func (q *queue) read(slot int, botID int64) queueRead {
+func (q *queue) read(slot int, part *laneClaim) queueRead {
 	first, from := q.cursor.first, q.cursor.from()
 	read := queueRead{
-		Slot: slot, BotID: botID, Queue: q.number, Size: q.size, SkipResting: q.skipsResting(),
-		FirstDueAt: first.dueAt, FirstID: first.id, DueAt: from.dueAt, ID: from.id,
+		Slot: slot, BotID: part.lane.BotID, Queue: q.number, Size: q.size, SkipResting: q.skipsResting(),
+		FirstDueAt: first.dueAt, FirstID: first.id, DueAt: from.dueAt, ID: from.id, MayMissOptOuts: part.mayMissOptOuts(),
 	}
 	if q.run != nil {
 		read.TopicID, read.LaunchedAt, read.SheetID = q.run.TopicID, q.run.LaunchedAt, q.run.SheetID
@@ -109,7 +111,8 @@ var readQueuesSQL = `
 	       ` + lane.StoredFreeAtSQL("q.bot_id", "d.chat_id") + ` AS chat_free_at, ` + earlierDirectSQL + ` AS earlier_direct, ` + cellsSQL + ` AS cells,
 	       COALESCE(d.own_thread, (SELECT thread FROM subscriptions WHERE topic_id = ` + consentTopicSQL + ` AND subscriber_id = s.id)) AS thread
 	FROM json_to_recordset(?) AS q(slot integer, bot_id bigint, queue bigint, first_due_at timestamptz, first_id bigint,
-	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz, sheet_id bigint)
+	     due_at timestamptz, id bigint, size integer, skip_resting boolean, topic_id bigint, launched_at timestamptz, sheet_id bigint,
+	     may_miss_opt_outs boolean)
 	CROSS JOIN LATERAL (
 		(SELECT true AS first, ` + waitingInQueue + ` AND q.skip_resting AND (due_at, id) >= (q.first_due_at, q.first_id)
 		 ORDER BY due_at, id LIMIT 1)
@@ -128,7 +131,7 @@ func readQueues(tx *gorm.DB, parts []*laneClaim) error {
 	var reads []queueRead
 	for _, part := range parts {
 		for _, q := range part.queues {
-			queues, reads = append(queues, q), append(reads, q.read(len(queues), part.lane.BotID))
+			queues, reads = append(queues, q), append(reads, q.read(len(queues), part))
 		}
 	}
 	var rows []*candidate

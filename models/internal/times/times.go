@@ -18,3 +18,10 @@ func Sooner(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// FitsJSON reports whether the API and events can write a time once it is read back
+// from the database, in the server's zone. JSON has only the years 0 to 9999.
+func FitsJSON(t time.Time) bool {
+	_, err := t.Local().MarshalJSON()
+	return err == nil
+}
