@@ -2,7 +2,9 @@ package handlers_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -76,6 +78,27 @@ func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
 
 	c.must(c.unconfined, get(bot+"/subscribers"))
 	assert.Contains(t, launch.sendAs(c.unconfined).Body, "preview", "a launch is counted and judged: this one lacks its preview")
+}
+
+func TestALargeSheetsRowWaitsInTheQueueOnlyIfNoRecipientIsNear(t *testing.T) {
+	t.Parallel()
+	c := newConfinement(t)
+	sheet := c.strangersDraft() + "/sheet"
+	var file strings.Builder
+	file.WriteString("chat_id\n")
+	for line := 2; line <= subscriber.QuickTopic+2; line++ {
+		fmt.Fprintln(&file, 5000000+line)
+	}
+	for _, line := range []int{2, 3, 9000} {
+		c.must(c.unconfined, put(fmt.Sprintf("%s/subscribers/%d", c.strangersBot.path, 5000000+line), `{"topics":["news"],"consent":"Made up"}`))
+	}
+	c.must(c.unconfined, apiRequest{http.MethodPut, sheet, "text/csv", file.String()})
+	assert.Contains(t, get(sheet+"/sample?line=3").sendAs(c.unconfined).Body, `"previous":2,"next":9000`)
+	assert.Contains(t, get(sheet+"/sample?line=8999").sendAs(c.unconfined).Body, `"previous":3,"next":9000`)
+
+	occupy(t, c.app.HeavyReads, heavy.Scans, fullLine)
+	assert.Contains(t, get(sheet+"/sample").sendAs(c.unconfined).Body, `"previous":0,"next":3`)
+	assert.Equal(t, http.StatusServiceUnavailable, get(sheet+"/sample?line=3").sendAs(c.unconfined).Status)
 }
 
 func TestASharedReadShowsNobodyMoreThanTheyMaySee(t *testing.T) {

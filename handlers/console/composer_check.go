@@ -36,16 +36,10 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 // fillIn inspects the work as the chosen subscriber would get it.
 func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	b := p.Broadcast
-	found, err := h.Subscribers.List(ctx(c), actor(c), b.BotID, subscriber.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
-	if err != nil {
-		return err
-	}
-	p.Readers = found.Items
 	if b.Sheet != nil && !b.Sheet.Pruned {
 		p.Row = &parts.ShownRow{Asked: c.FormValue("line"), Unread: true}
-	} else if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
-		at := slices.IndexFunc(p.Readers, func(s subscriber.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
-		p.Reader = p.Readers[max(at, 0)]
+	} else if err := h.chooseReader(c, p); err != nil {
+		return err
 	}
 	values, err := h.Broadcasts.ValuesFor(ctx(c), actor(c), b.ID, p.Reader)
 	if err != nil {
@@ -53,6 +47,19 @@ func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	}
 	p.Inspection = p.Work.Inspect(p.Work.Showing, values)
 	return h.inspectCallbacks(c, p)
+}
+
+func (h *Handler) chooseReader(c echo.Context, p *composer.Props) error {
+	found, err := h.Subscribers.List(ctx(c), actor(c), p.Broadcast.BotID, subscriber.Filter{Search: c.FormValue("reader_search")}, models.PageRequest{Limit: readersOffered})
+	if err != nil {
+		return err
+	}
+	p.Readers = found.Items
+	if chosen := c.FormValue("reader"); chosen != composer.Nobody && len(p.Readers) > 0 {
+		at := slices.IndexFunc(p.Readers, func(s subscriber.Subscriber) bool { return strconv.FormatInt(s.ChatID, 10) == chosen })
+		p.Reader = p.Readers[max(at, 0)]
+	}
+	return nil
 }
 
 // fillInFromRow puts the chosen row of a sheet into the bubble. The rows of a

@@ -17,6 +17,8 @@ import (
 type SheetJudge struct {
 	query  query
 	launch *Launch
+	// reach is how many lines RowsAfter and RowsBefore look through at most. Zero is all.
+	reach int64
 }
 
 // Launch is the moment at which a broadcast took its audience.
@@ -190,12 +192,25 @@ func (j SheetJudge) picks(choice RowChoice) (sql, error) {
 // RowsAfter returns up to limit of the chosen rows past a line, in the file's
 // order. The row of an erased person is never among them: its line would name them.
 func (j SheetJudge) RowsAfter(tx *gorm.DB, choice RowChoice, line int64, limit int) ([]SheetRow, error) {
-	return j.read(tx, choice, gorm.Expr(`stored.line > ?`, line), `line`, limit)
+	return j.read(tx, choice, j.near(line, gorm.Expr(`stored.line > ?`, line)), `line`, limit)
 }
 
 // RowsBefore is RowsAfter in the other direction.
 func (j SheetJudge) RowsBefore(tx *gorm.DB, choice RowChoice, line int64, limit int) ([]SheetRow, error) {
-	return j.read(tx, choice, gorm.Expr(`stored.line < ?`, line), `line DESC`, limit)
+	return j.read(tx, choice, j.near(line, gorm.Expr(`stored.line < ?`, line)), `line DESC`, limit)
+}
+
+// Within returns a judge whose RowsAfter and RowsBefore give up after so many lines.
+func (j SheetJudge) Within(lines int64) SheetJudge {
+	j.reach = lines
+	return j
+}
+
+func (j SheetJudge) near(line int64, lines sql) sql {
+	if j.reach == 0 {
+		return lines
+	}
+	return gorm.Expr(`? AND stored.line BETWEEN ?::bigint AND ?::bigint`, lines, line-j.reach, line+j.reach)
 }
 
 func (j SheetJudge) read(tx *gorm.DB, choice RowChoice, lines sql, order string, limit int) ([]SheetRow, error) {

@@ -18,6 +18,9 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
+// nearbyLines are few enough to judge in milliseconds.
+const nearbyLines = 1000
+
 // RowSample is the newest version, as the chat of one row gets it or would.
 type RowSample struct {
 	audience.SheetRow
@@ -37,32 +40,50 @@ type RowSample struct {
 // RowSample shows an operator the first row from a line on, even one that gets nothing.
 // For line zero it is the first recipient's. If there is no such row it is CodeNotFound.
 func (s *Store) RowSample(ctx context.Context, actor account.Actor, id, line int64) (RowSample, error) {
-	return readRows(ctx, s.db, actor, id, func(b Broadcast, tx *gorm.DB) (sample RowSample, err error) {
+	tx := s.db.With(ctx)
+	b, err := findAs(tx, actor, account.ListSubscribers, id)
+	if err != nil {
+		return RowSample{}, err
+	}
+	judge, err := b.judge(tx)
+	if err != nil {
+		return RowSample{}, err
+	}
+	// The editor asks after each change. Recipients are seldom far apart, so it need not wait in the queue for heavy reads.
+	sample, err := b.rowSample(tx, judge.Within(nearbyLines), line)
+	if sample.Next != 0 && (sample.Previous != 0 || sample.Line <= nearbyLines) {
+		return sample, err
+	}
+	return readRows(ctx, s.db, actor, id, func(b Broadcast, tx *gorm.DB) (RowSample, error) {
 		judge, err := b.judge(tx)
 		if err != nil {
-			return sample, err
+			return RowSample{}, err
 		}
-		choice := audience.AllRows
-		if line <= 0 {
-			choice = audience.RowsOfRecipients
-		}
-		rows, err := judge.RowsAfter(tx, choice, max(line, 1)-1, 1)
-		if err != nil {
-			return sample, err
-		}
-		if len(rows) == 0 {
-			return sample, models.NotFound("The sheet has no such row.")
-		}
-		sample.SheetRow = rows[0]
-		if sample.Previous, err = firstLine(judge.RowsBefore(tx, audience.RowsOfRecipients, sample.Line, 1)); err != nil {
-			return sample, err
-		}
-		if sample.Next, err = firstLine(judge.RowsAfter(tx, audience.RowsOfRecipients, sample.Line, 1)); err != nil {
-			return sample, err
-		}
-		err = b.fillSample(tx, &sample)
-		return sample, err
+		return b.rowSample(tx, judge, line)
 	})
+}
+
+func (b Broadcast) rowSample(tx *gorm.DB, judge audience.SheetJudge, line int64) (sample RowSample, err error) {
+	choice := audience.AllRows
+	if line <= 0 {
+		choice = audience.RowsOfRecipients
+	}
+	rows, err := judge.RowsAfter(tx, choice, max(line, 1)-1, 1)
+	if err != nil {
+		return sample, err
+	}
+	if len(rows) == 0 {
+		return sample, models.NotFound("The sheet has no such row.")
+	}
+	sample.SheetRow = rows[0]
+	if sample.Previous, err = firstLine(judge.RowsBefore(tx, audience.RowsOfRecipients, sample.Line, 1)); err != nil {
+		return sample, err
+	}
+	if sample.Next, err = firstLine(judge.RowsAfter(tx, audience.RowsOfRecipients, sample.Line, 1)); err != nil {
+		return sample, err
+	}
+	err = b.fillSample(tx, &sample)
+	return sample, err
 }
 
 // firstLine is zero for no rows.
