@@ -52,6 +52,10 @@ func duplicateNotice(original, b broadcast.Broadcast) i18n.Text {
 		return i18n.T("This is a new draft for @%s, with version %d of the message. Later versions did not go out, and are left behind.", b.BotUsername, version)
 	case elsewhere:
 		return i18n.T("This is a new draft for @%s, with the same message.", b.BotUsername)
+	case b.AwaitsSheet && leftBehind:
+		return i18n.T("This is a new draft, with version %d of the message. Later versions did not go out, and are left behind.", version)
+	case b.AwaitsSheet:
+		return i18n.T("This is a new draft, with the same message. The sheet stays behind, so that old codes are not sent again.")
 	case leftBehind:
 		return i18n.T("This is a new draft, with the same audience and version %d of the message. Later versions did not go out, and are left behind.", version)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 
 	"example.com/sluice/handlers/internal/apptest"
 	"example.com/sluice/models/account"
@@ -67,6 +68,27 @@ func TestSheetsQuestionsAreAskedOneByOneAndKeepTheirAnswers(t *testing.T) {
 	require.Contains(t, d.operator.Get(page+"/sheet/bubble").Text(".sheet-cells"), "Код 2")
 }
 
+func TestWorkbookWithTwoWorksheetsAsksWhichIsTheSheet(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, 1)
+	page := d.draft("Codes")
+	book := excelize.NewFile()
+	for _, month := range []string{"January", "February"} {
+		_, err := book.NewSheet(month)
+		require.NoError(t, err)
+		require.NoError(t, book.SetSheetRow(month, "A1", &[]string{"chat_id", "code"}))
+		require.NoError(t, book.SetSheetRow(month, "A2", &[]string{fmt.Sprint(firstReader), month + "-1"}))
+	}
+	file, err := book.WriteToBuffer()
+	require.NoError(t, err)
+
+	screen := d.sendSheet(d.operator.Get(page+"/sheet"), file.String(), nil)
+	require.Equal(t, 1, screen.Find("#sheet-question [name=sheet][value=February]").Length(), screen.Text("#sheet-upload"))
+	require.Zero(t, screen.Find("#sheet-question [checked]").Length())
+	d.sendSheet(screen, file.String(), url.Values{"sheet": {"February"}})
+	require.Contains(t, d.operator.Get(page+"/sheet/bubble").Text(".sheet-cells"), "February-1")
+}
+
 func TestNothingIsDoneWithASheetThatThePersonDidNotSee(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, 2)
@@ -100,7 +122,9 @@ func TestWhatASheetLeavesToSettleShowsWhereverItCanBeMended(t *testing.T) {
 	d := newDesk(t, 3)
 	page := d.draft("Codes")
 	d.write(page, "Your code: {{row.code}}")
-	require.Contains(t, d.operator.Get(page+"/write").Text("#composer-findings"), "sheet")
+	findings := d.operator.Get(page + "/write").Text("#composer-findings")
+	require.Contains(t, findings, "has no sheet")
+	require.NotContains(t, findings, "fallback", "a fallback is no cure for a missing sheet")
 
 	d.attach(page, codes("JAN-1", ""))
 	require.Contains(t, d.operator.Get(page+"/write").Text("#composer-findings"), "code")

@@ -79,7 +79,11 @@ func (b Broadcast) refuseMisfits(tx *gorm.DB, next, present *content.Template, p
 	if err != nil || len(found) == 0 {
 		return err
 	}
-	return models.Conflict("%s", i18n.Sentences(b.misfitWords(content.MisfitTooLong, found), b.misfitWords(content.MisfitNoAddress, found)))
+	remedy := i18n.T("Change the message, or mend the file and attach it again.")
+	if b.LaunchedAt != nil {
+		remedy = i18n.T("Change the message, since the sheet is frozen.")
+	}
+	return models.Conflict("%s", i18n.Sentences(misfitWords(content.MisfitTooLong, found), misfitWords(content.MisfitNoAddress, found), remedy))
 }
 
 // eachRow streams a query of languages, lines and cells.
@@ -102,21 +106,17 @@ func eachRow(query *gorm.DB, visit func(language string, line int64, values cont
 	return rows.Err()
 }
 
-func (b Broadcast) misfitWords(kind content.MisfitKind, found map[content.MisfitKind]misfitRows) i18n.Text {
+func misfitWords(kind content.MisfitKind, found map[content.MisfitKind]misfitRows) i18n.Text {
 	rows, possible := found[kind]
 	if !possible {
 		return i18n.Text{}
 	}
 	names := content.FormatPlaceholders(cellNames(rows.columns))
-	problem := i18n.T("The value of %s is too long for the message, for %d of the recipients. No value is ever cut.", names, rows.count)
+	lines := seeLines(rows.lines, rows.count)
 	if kind == content.MisfitNoAddress {
-		problem = i18n.T("The value of %s is no address such as https://example.com/, for %d of the recipients.", names, rows.count)
+		return i18n.Sentences(i18n.T("The value of %s is no address such as https://example.com/, for %d of the recipients.", names, rows.count), lines)
 	}
-	remedy := i18n.T("Change the message, or mend the file and attach it again.")
-	if b.LaunchedAt != nil {
-		remedy = i18n.T("Change the message, since the sheet is frozen.")
-	}
-	return i18n.Sentences(problem, seeLines(rows.lines, rows.count), remedy)
+	return i18n.Sentences(i18n.T("The value of %s is too long for the message, for %d of the recipients. No value is ever cut.", names, rows.count), lines, content.CellLimits())
 }
 
 // refuseNewMisfits is refuseMisfits for people who have, or would be sent, a stored version.

@@ -207,7 +207,7 @@ func (f importFile) guessWorkbook(knownSheets []string, sheetName string) (best 
 	}
 	best.Format, best.Sheets = FormatWorkbook, names
 	if len(lists) > 1 {
-		best.ask(AsksSheet, i18n.T("The sheets %q and %q both hold a list, and an import takes one sheet.", lists[0], lists[1]))
+		best.ask(AsksSheet, i18n.T("The sheets %q and %q both hold a list, and only one can be read.", lists[0], lists[1]))
 	}
 	return best, nil
 }

@@ -103,9 +103,9 @@ func Audience(b broadcast.Broadcast, fields parts.AudienceFieldsProps) templ.Com
 								return templ_7745c5c3_Err
 							}
 							var templ_7745c5c3_Var6 string
-							templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Only the people in the sheet “%s” get it. Its page lists the rows that get nothing.", parts.SheetName(*b.Sheet)))
+							templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "The sheet is “%s”. Its page lists the rows that get nothing.", parts.SheetName(*b.Sheet)))
 							if templ_7745c5c3_Err != nil {
-								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/audience.templ`, Line: 27, Col: 143}
+								return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/broadcasts/audience.templ`, Line: 27, Col: 120}
 							}
 							_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 							if templ_7745c5c3_Err != nil {
