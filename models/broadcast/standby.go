@@ -68,7 +68,9 @@ func QueueAllOwed(tx *gorm.DB) error {
 	if err != nil {
 		return err
 	}
-	_, err = forEach(tx, selectBroadcasts(tx).Where(`copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL`), func(b Broadcast) error {
+	// In the order of their launch, since an audience waits for that of another bot's broadcast which it asks about.
+	owed := selectBroadcasts(tx).Where(`copy_cursor IS NOT NULL OR amend_cursor IS NOT NULL`).Order("launched_at")
+	_, err = forEach(tx, owed, func(b Broadcast) error {
 		if err := repeatUntilDone(tx, b.ID, enqueueChunk); err != nil {
 			return err
 		}
