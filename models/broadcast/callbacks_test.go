@@ -103,8 +103,10 @@ func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.
 	setMode("poll")
 	_, err := w.Broadcasts.Save(t.Context(), operator, draft, withCallback("cart:44"), nil)
 	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
-	_, err = w.Broadcasts.Duplicate(t.Context(), operator, "", draft, broadcast.Destination{})
+	toMend := w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", running, broadcast.Destination{})).ID
+	_, err = w.Broadcasts.Restore(t.Context(), operator, toMend, 1)
 	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
+	w.Must(w.Broadcasts.Save(t.Context(), operator, toMend, sendtest.Text("No button"), nil))
 	_, err = w.Confirm(draft)
 	requireRefusal(t, err, models.CodeConflict, nobodyAnswers)
 	_, err = w.Broadcasts.Correct(t.Context(), operator, running, 3)

@@ -40,8 +40,8 @@ type NewDraft struct {
 	Plan  Plan
 	// Content becomes version 1, unless it is nil.
 	Content *content.Content
-	// duplicated says that Content is a stored version of another broadcast.
-	duplicated bool
+	// duplicated says that Content is a stored version of another broadcast, and ofOtherBot that this is another bot's.
+	duplicated, ofOtherBot bool
 	// awaitsSheet says that the other broadcast was one for a sheet.
 	awaitsSheet bool
 }
@@ -124,6 +124,11 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 	}
 	if err := b.audit(tx, actor, actionCreated, i18n.T("Created “%s”, for the topic “%s”", b.Name, b.Audience.Topic)); err != nil || draft.Content == nil {
 		return err
+	}
+	if draft.ofOtherBot {
+		if err := checkCallbacks(tx, b.BotID, *draft.Content); err != nil {
+			return err
+		}
 	}
 	if draft.duplicated {
 		return b.addStoredVersion(tx, actor, *draft.Content)

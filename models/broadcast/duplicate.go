@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"gorm.io/gorm"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/audience"
@@ -25,7 +27,8 @@ type Destination struct {
 
 // Duplicate makes a draft with the plan of another broadcast, and the version
 // that was confirmed; of a draft, the newest. Its times and its sheet belong to the original, and are left out.
-// A topic, a rule or a button that the destination cannot have is CodeInvalid, and is never dropped.
+// A topic or a rule that the destination cannot have is CodeInvalid, and is never dropped. So is a
+// callback button for another bot. On its own bot it blocks only the launch, so that it can be mended.
 func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64, to Destination) (Broadcast, error) {
 	tx := s.db.With(ctx)
 	original, err := findAs(tx, actor, account.DraftBroadcasts, id)
@@ -42,7 +45,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 		if err != nil {
 			return Broadcast{}, err
 		}
-		draft.Content, draft.duplicated = &written, true
+		draft.Content, draft.duplicated, draft.ofOtherBot = &written, true, to.BotID != original.BotID
 	}
 
 	asked := request{subject: digestOf(fmt.Appendf(nil, "duplicate %d", id)), acrossBots: true}
@@ -50,18 +53,26 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 		asked.detail = digestOf(fmt.Appendf(nil, "%d %q %t", to.BotID, to.Topic, to.LeaveOutReceived))
 	}
 	made, err := s.createOnce(ctx, actor, key, asked, draft)
+	return made, rewordForDuplicate(tx, draft, err)
+}
+
+// rewordForDuplicate names the new draft's bot in a refusal, where "this bot" would read as the original's.
+func rewordForDuplicate(tx *gorm.DB, draft NewDraft, err error) error {
 	refusal, refused := errors.AsType[*models.Error](err)
-	if !refused || !strings.HasPrefix(refusal.Field, "audience.") {
-		return made, err
+	disconnected := errors.Is(err, bot.ErrDisconnected)
+	if !refused || !disconnected && !strings.HasPrefix(refusal.Field, "audience.") {
+		return err
 	}
-	sender, err := bot.Find(tx, to.BotID)
+	sender, err := bot.Find(tx, draft.BotID)
 	switch {
 	case err != nil:
-		return Broadcast{}, err
+		return err
+	case disconnected:
+		return models.Conflict("%s is disconnected, so it sends nothing. An admin can connect it again with its token.", sender.Handle())
 	case refusal.Field == "audience.topic":
-		return Broadcast{}, models.Invalid("topic", "%s has no topic %.80q. Choose one of its own.", sender.Handle(), draft.Plan.Audience.Topic)
+		return models.Invalid("topic", "%s has no topic %.80q. Choose one of its own.", sender.Handle(), draft.Plan.Audience.Topic)
 	}
-	return Broadcast{}, models.Invalid(refusal.Field, "A rule of the audience does not work for %s, and leaving it off would change who gets the message. %s", sender.Handle(), refusal.Message)
+	return models.Invalid(refusal.Field, "A rule of the audience does not work for %s, and leaving it off would change who gets the message. %s", sender.Handle(), refusal.Message)
 }
 
 func (b Broadcast) planFor(to Destination) Plan {

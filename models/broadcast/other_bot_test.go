@@ -89,6 +89,27 @@ func TestTwoBotsLaunchedAMomentApartReachEveryoneOnce(t *testing.T) {
 	require.ElementsMatch(t, []int64{4, 5}, sendtest.ChatsOf(second.Drain()))
 }
 
+func TestGoingLiveQueuesAnAudienceThatWaitsForAnotherBots(t *testing.T) {
+	w := sendtest.New(t, 1)
+	second := secondBot(w, 1, 2)
+	later, earlier := second.Draft(broadcast.DefaultOptions()).ID, w.Draft(broadcast.DefaultOptions()).ID
+	w.Preview(earlier)
+	second.Preview(later)
+	w.Must(w.Confirm(earlier))
+	w.Must(w.Broadcasts.Revise(t.Context(), operator, later, func(plan *broadcast.Plan) error {
+		plan.Audience.Exclude = []audience.Rule{{Kind: audience.RuleReceived, BroadcastID: earlier}}
+		return nil
+	}))
+	second.Must(second.Confirm(later))
+	// A row that was written last is read last, unless the query has an order.
+	w.Exec(`UPDATE broadcasts SET name = name WHERE id = ?`, earlier)
+
+	require.NoError(t, w.DB.Tx(t.Context(), broadcast.QueueAllOwed))
+	queued := w.Must(w.Broadcasts.Get(t.Context(), operator, later))
+	require.Nil(t, queued.CopyCursor, "a copy that is queued after going live is not held back as one that may have been sent")
+	require.EqualValues(t, 1, queued.Counts.Total)
+}
+
 func TestAConfinedActorLearnsNothingOfAnotherBotsBroadcast(t *testing.T) {
 	w := sendtest.New(t, 1)
 	secondBot(w, 1)
@@ -159,4 +180,13 @@ func TestDuplicateToAnotherBot(t *testing.T) {
 	}))
 	_, err = duplicate("", broadcast.Destination{BotID: 2})
 	requireRefusal(t, err, models.CodeInvalid, `no topic "staff"`)
+
+	original = w.Draft(broadcast.DefaultOptions()).ID
+	w.Must(w.Broadcasts.Save(t.Context(), operator, original, withCallback("cart:42"), nil))
+	w.Exec(`UPDATE bots SET updates = 'poll' WHERE id = 2`)
+	_, err = duplicate("", broadcast.Destination{BotID: 2})
+	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
+	w.Exec(`UPDATE bots SET updates = 'off', disconnected_at = now() WHERE id = 2`)
+	_, err = duplicate("", broadcast.Destination{BotID: 2})
+	requireRefusal(t, err, models.CodeConflict, "@second_made_up_bot is disconnected")
 }

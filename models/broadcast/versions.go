@@ -63,11 +63,23 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 	if err := next.Validate(); err != nil {
 		return err
 	}
+	if err := checkCallbacks(tx, b.BotID, next); err != nil {
+		return err
+	}
 	return b.storeVersion(tx, actor, next)
 }
 
-// addStoredVersion does not validate, since an older release may have stored what today's
-// rules refuse. The draft must exist before that can be mended, so it blocks only the launch.
+// checkCallbacks refuses, as CodeInvalid, callback buttons that nobody would answer for a bot.
+func checkCallbacks(tx *gorm.DB, botID int64, written content.Content) error {
+	sender, err := bot.Find(tx, botID)
+	if err != nil {
+		return err
+	}
+	return written.CheckCallbacks(sender.WhyNoCallbacks())
+}
+
+// addStoredVersion does not validate, since today's rules, or the bot's update mode, may refuse
+// what was stored. The draft must exist before that can be mended, so it blocks only the launch.
 func (b Broadcast) addStoredVersion(tx *gorm.DB, actor account.Actor, stored content.Content) error {
 	if normal, err := stored.Normalize(); err == nil {
 		stored = normal
@@ -76,13 +88,6 @@ func (b Broadcast) addStoredVersion(tx *gorm.DB, actor account.Actor, stored con
 }
 
 func (b Broadcast) storeVersion(tx *gorm.DB, actor account.Actor, next content.Content) error {
-	sender, err := bot.Find(tx, b.BotID)
-	if err != nil {
-		return err
-	}
-	if err := next.CheckCallbacks(sender.WhyNoCallbacks()); err != nil {
-		return err
-	}
 	number := b.Version + 1
 	if err := content.AddVersion(tx, content.Version{BroadcastID: b.ID, Number: number, Content: next, Author: actor.Name}); err != nil {
 		return err
