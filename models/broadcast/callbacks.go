@@ -15,21 +15,25 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-// requireOwnProgram refuses, as CodeConflict, a version with callback buttons that nobody would answer.
-// Saving refuses those too, but the bot's mode can change afterwards.
-func (b Broadcast) requireOwnProgram(tx *gorm.DB, version int) error {
-	sender, err := bot.Find(tx, b.BotID)
+// checkCallbacks refuses, as CodeInvalid, callback buttons that nobody would answer for a bot.
+func checkCallbacks(tx *gorm.DB, botID int64, written content.Content) error {
+	sender, err := bot.Find(tx, botID)
 	if err != nil {
 		return err
 	}
+	return written.CheckCallbacks(sender.WhyNoCallbacks())
+}
+
+// requireOwnProgram is checkCallbacks, as CodeConflict, for a saved version: the bot's mode may have changed since.
+func (b Broadcast) requireOwnProgram(tx *gorm.DB, version int) error {
 	written, err := b.content(tx, version)
 	if err != nil {
 		return err
 	}
-	if err := written.CheckCallbacks(sender.WhyNoCallbacks()); err != nil {
+	if err = checkCallbacks(tx, b.BotID, written); models.CodeOf(err) == models.CodeInvalid {
 		return models.Conflict("%s", models.MessageOf(err))
 	}
-	return nil
+	return err
 }
 
 // refuseNewUnfitCallbacks is refuseUnfitCallbacks for a move from some versions to another.

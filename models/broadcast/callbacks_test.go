@@ -104,8 +104,8 @@ func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.
 	_, err := w.Broadcasts.Save(t.Context(), operator, draft, withCallback("cart:44"), nil)
 	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
 	toMend := w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", running, broadcast.Destination{})).ID
-	_, err = w.Broadcasts.Restore(t.Context(), operator, toMend, 1)
-	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
+	_, err = w.Broadcasts.Preview(t.Context(), operator, toMend)
+	requireRefusal(t, err, models.CodeConflict, nobodyAnswers)
 	w.Must(w.Broadcasts.Save(t.Context(), operator, toMend, sendtest.Text("No button"), nil))
 	_, err = w.Confirm(draft)
 	requireRefusal(t, err, models.CodeConflict, nobodyAnswers)

@@ -32,6 +32,9 @@ func (s *Store) PreviewRow(ctx context.Context, actor account.Actor, id, line in
 		if err := requireStillValid(newest); err != nil {
 			return err
 		}
+		if err := b.requireOwnProgram(tx, b.Version); err != nil {
+			return err
+		}
 		testers, err := bot.TestAccounts(tx, b.BotID)
 		if err != nil {
 			return err

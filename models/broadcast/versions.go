@@ -7,7 +7,6 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
-	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
@@ -67,15 +66,6 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 		return err
 	}
 	return b.storeVersion(tx, actor, next)
-}
-
-// checkCallbacks refuses, as CodeInvalid, callback buttons that nobody would answer for a bot.
-func checkCallbacks(tx *gorm.DB, botID int64, written content.Content) error {
-	sender, err := bot.Find(tx, botID)
-	if err != nil {
-		return err
-	}
-	return written.CheckCallbacks(sender.WhyNoCallbacks())
 }
 
 // addStoredVersion does not validate, since today's rules, or the bot's update mode, may refuse
