@@ -36,10 +36,16 @@ func (h *Handler) renderSheet(c echo.Context, question *importer.SheetQuestion) 
 
 func (h *Handler) sheetReport(c echo.Context, id int64) (err error) {
 	var p broadcasts.SheetReportProps
-	if p.SheetRowsProps, err = h.sheetRows(c, audience.RowsLeftOut, models.PageRequest{Limit: leftOutShown}); err != nil {
+	if p.Report, err = h.Broadcasts.SheetReport(ctx(c), actor(c), id); err != nil {
 		return err
 	}
-	if p.Report, err = h.Broadcasts.SheetReport(ctx(c), actor(c), id); err != nil {
+	if len(p.Report.LeftOut) > 0 {
+		p.SheetRowsProps, err = h.sheetRows(c, audience.RowsLeftOut, models.PageRequest{Limit: leftOutShown})
+	} else {
+		// Finding that no row is left out would read them all again.
+		p.Broadcast, err = h.pathBroadcast(c)
+	}
+	if err != nil {
 		return err
 	}
 	if p.Broadcast.AwaitsConfirmation() && p.Broadcast.Version > 0 {

@@ -90,6 +90,7 @@ func (b Broadcast) steps() []step {
 	need(waiting && (b.Status == outbox.BroadcastCancelled || b.ExpiresAt != nil), closeChunk)
 	need(waiting && b.Counts.Sending == 0 && b.Status.Sending() && (b.StarsCap > 0 || b.InCanary), pauseAtLimit)
 	need(b.AmendCursor != nil, amendChunk)
+	need(b.AmendCursor != nil && b.amendments().Counts().Total < chunkSize, analyzeFirstAmendments)
 	need(b.FinishedAt == nil && b.drained(), finish)
 	return steps
 }

@@ -153,3 +153,13 @@ func amendChunk(tx *gorm.DB, id int64) (bool, error) {
 	}
 	return cursor != outbox.LastChat, b.set(tx, columns{"amend_cursor": cursor})
 }
+
+// analyzeFirstAmendments follows the chunk that makes the edits or deletions many. A planner
+// that still believes in none would read them all for each copy, in a list or a second correction.
+func analyzeFirstAmendments(tx *gorm.DB, id int64) (bool, error) {
+	b, err := find(tx, id)
+	if err != nil || b.amendments().Counts().Total < chunkSize {
+		return false, err
+	}
+	return false, outbox.RefreshStatistics(tx)
+}

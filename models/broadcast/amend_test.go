@@ -197,3 +197,18 @@ func TestACorrectionToAVersionThatDoesNotExistIsRefused(t *testing.T) {
 		require.ErrorAs(t, err, new(*models.Error), "version %d", version)
 	}
 }
+
+func TestThePlannerHearsOfALargeCorrection(t *testing.T) {
+	w := sendtest.New(t, 1)
+	id := w.Launch(plain)
+	w.Drain()
+	w.Exec(`
+		INSERT INTO deliveries (bot_id, broadcast_id, kind, chat_id, status, version, language, message_ids)
+		SELECT bot_id, broadcast_id, kind, generate_series(2, 2100), status, version, language, message_ids FROM deliveries WHERE kind = 'copy'`)
+	w.Revise(id, sendtest.Text("Mended"))
+	w.Must(w.Broadcasts.Correct(t.Context(), operator, id, 2))
+	w.Get(id)
+	var known float64
+	require.NoError(t, w.DB.With(t.Context()).Raw(`SELECT reltuples FROM pg_class WHERE relname = 'deliveries_amendments'`).Scan(&known).Error)
+	require.Positive(t, known)
+}

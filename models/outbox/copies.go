@@ -34,7 +34,7 @@ func EnqueueCopies(tx *gorm.DB, botID, broadcastID int64, copies []Copy) error {
 	return models.Notify(tx, models.LaneHasWork, botID)
 }
 
-// RefreshStatistics tells the query planner that a large audience was enqueued.
+// RefreshStatistics tells the query planner that many rows were enqueued.
 // The claim needs no statistics, but lists and reports do.
 func RefreshStatistics(tx *gorm.DB) error {
 	if err := tx.Exec(`ANALYZE (SKIP_LOCKED) deliveries`).Error; err != nil {
