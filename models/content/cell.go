@@ -17,7 +17,10 @@ const RowPrefix = "row."
 
 // PlainAddressPattern is a regular expression, for Go and PostgreSQL alike, that only good
 // addresses match. It spares most rows of a sheet the full check.
-const PlainAddressPattern = `^https?://[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+([/?#][!-~]*)?$`
+const PlainAddressPattern = `^(https?://[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)+(:[1-9][0-9]{0,3})?|tg://[a-z_]+)([/?#][!-~` + commonScripts + `]*)?$`
+
+// commonScripts are ranges without a space or an unseen character: Latin to Hebrew, Arabic, those of South Asia, and those of East Asia.
+const commonScripts = "\u00c0-\u05ff\u0620-\u06dc\u0900-\u0fff\u3041-\ud7a3"
 
 // addressStandIn is the link of a preview or a check that has no cell for it.
 const addressStandIn = "https://example.com/"

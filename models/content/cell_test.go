@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/stretchr/testify/require"
 
@@ -105,5 +106,22 @@ func TestSlipsOfCells(t *testing.T) {
 		slips := english(typed).Slips()
 		require.Len(t, slips, 1, typed)
 		require.Equal(t, meant, slips[0].Fixes[0].Meant)
+	}
+}
+
+func TestAPlainAddressMayHaveWordsOfAnyCommonScript(t *testing.T) {
+	t.Parallel()
+	plain := regexp.MustCompile(content.PlainAddressPattern)
+	for _, address := range []string{"https://example.com/заказ/7", "https://example.com:8443/注文", "tg://resolve?domain=made_up_bot&start=7"} {
+		require.Regexp(t, plain, address)
+	}
+	template, err := content.Compile(english(`<a href="{{row.a}}">Pay</a>`))
+	require.NoError(t, err)
+	for r := range rune(0x10000) {
+		// Only these can make a good address bad.
+		if address := "https://example.com/" + string(r) + "x"; (!unicode.IsGraphic(r) || unicode.IsSpace(r)) && plain.MatchString(address) {
+			_, found := template.Misfit("en", withCell(address))
+			require.False(t, found, "%U", r)
+		}
 	}
 }
