@@ -82,6 +82,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
 		{Name: "forget the ids of erased chats", Every: time.Hour, Step: sender.Once(subscribers.PruneChanges), OnStandby: true},
+		{Name: "make old imports final", Every: time.Hour, Step: imports.ExpireUndos, OnStandby: true},
 		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
 		{Name: "find room on the database's disk", Every: 3 * time.Second, Step: sender.Once(db.RetryDisk), OnStandby: true},
 		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},

@@ -168,7 +168,12 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 		if err := subscriber.SaveImported(tx, target, read); err != nil {
 			return r, err
 		}
-		r.mentions = subscriber.MentionsOf(read)
+		// An opt-out must count even if the import stops before the chunk's end.
+		var optOuts subscriber.Mentions
+		optOuts, r.mentions = subscriber.MentionsOf(read)
+		if err := optOuts.Save(tx, imp.BotID, imp.ID); err != nil {
+			return r, err
+		}
 		return r, r.did.save(tx, imp.ID)
 	}
 	for _, chat := range chats {

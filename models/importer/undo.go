@@ -22,7 +22,7 @@ const (
 	RecordWhole UndoRecord = "whole"
 	// RecordSubscriptions is that of an import from before Sluice could undo one.
 	RecordSubscriptions UndoRecord = "subscriptions"
-	RecordPruned        UndoRecord = "pruned"
+	RecordExpired       UndoRecord = "expired"
 )
 
 // Undo is the undoing of an import, whose own status and counts stay as they were.
@@ -33,7 +33,9 @@ type Undo struct {
 	// Counts of what was changed are of all its runs, and those of what was left are of the latest.
 	Counts subscriber.UndoCounts `json:"counts"`
 	// Repeatable says that a later import has been undone since, so another run may find more to do.
-	Repeatable bool       `json:"repeatable"`
+	Repeatable bool `json:"repeatable"`
+	// Reason is set once a run has been asked to take back the opt-outs.
+	Reason     string     `json:"reason"`
 	StartedBy  string     `json:"started_by"`
 	StartedAt  time.Time  `json:"started_at"`
 	FinishedAt *time.Time `json:"finished_at"`
@@ -57,8 +59,21 @@ func (i Import) Undoing() bool { return i.Undo != nil && i.Undo.Status == Status
 
 // CanUndo reports whether an undo that begins now may change anything.
 func (i Import) CanUndo() bool {
-	return i.requireUndoable() == nil && !i.Undoing() &&
-		(i.Undo == nil || i.Undo.Repeatable || i.Undo.Counts.OptOutsKept > 0 && i.UndoRecord == RecordWhole)
+	return i.requireUndoable() == nil && !i.Undoing() && (i.NeedsUndo() || i.UndoRecord == RecordWhole && i.keptOptOuts())
+}
+
+// NeedsUndo reports whether an undo has work apart from the opt-outs. A first one always has, even if the
+// import changed nothing: until then, whatever it repeated of an earlier import stands against that one's undo.
+func (i Import) NeedsUndo() bool { return i.Undo == nil || i.Undo.Repeatable }
+
+// keptOptOuts reports whether an undo that has ended left opt-outs to take back.
+func (i Import) keptOptOuts() bool { return i.Undo.Counts.OptOutsKept > 0 || i.mayRepeatOptOuts() }
+
+// mayRepeatOptOuts reports whether the file may say of someone who was out already that they left. That changes
+// nothing, and yet keeps an earlier file's opt-out from being taken back, until this one's are.
+func (i Import) mayRepeatOptOuts() bool {
+	tellsWhoLeft := i.Mode == ModeOptOut || len(i.Layout.columnsOf(FieldStatus)) > 0
+	return tellsWhoLeft && i.OptedOut > 0 && (i.Undo == nil || i.Undo.Reason == "")
 }
 
 func (i Import) requireUndoable() error {
@@ -67,8 +82,8 @@ func (i Import) requireUndoable() error {
 		return models.Conflict("This import is still running. Stop it first, or wait for its end.")
 	case !i.Ended():
 		return models.Conflict("This import has not started, so there is nothing to undo.")
-	case i.UndoRecord == RecordPruned:
-		return models.Conflict("This import is too old to be undone: retention has removed the record of what came after it.")
+	case i.UndoRecord == RecordExpired:
+		return models.Conflict("An import can be undone for %d days, and this one is older.", undoDays)
 	}
 	return nil
 }
@@ -125,7 +140,7 @@ func (s *Store) Undo(ctx context.Context, actor account.Actor, id int64, request
 // needsRun reports whether a request asks for more than has been done, or is being done.
 func needsRun(tx *gorm.DB, imp Import, request UndoRequest) (bool, error) {
 	if !imp.Undoing() {
-		return imp.Undo == nil || imp.Undo.Repeatable || request.OptOuts && imp.Undo.Counts.OptOutsKept > 0, nil
+		return imp.NeedsUndo() || request.OptOuts && imp.keptOptOuts(), nil
 	}
 	var optOuts bool
 	if err := tx.Table("import_undos").Select("opt_outs").Where("import_id = ?", imp.ID).Scan(&optOuts).Error; err != nil {

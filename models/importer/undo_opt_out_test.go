@@ -1,6 +1,8 @@
 package importer_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,6 +41,10 @@ func TestAFilesOptOutsGoOnlyOnRequestAndNeverAPersonsOwn(t *testing.T) {
 	assert.Equal(t, counts{OptOutsTakenBack: 5, LeftForChoice: 2, LeftForImport: 1}, f.undo(wrong, withOptOuts))
 	assert.Equal(t, before, f.state(1, 3, 4, 8))
 	assert.Equal(t, []int64{1, 3, 8}, f.members())
+	f.undo(again, importer.UndoRequest{})
+	plan, err := f.Imports.PlanUndo(t.Context(), peopletest.Operator, again.ID)
+	require.NoError(t, err)
+	assert.True(t, plan.Import.CanUndo() && plan.CanTakeBackOptOuts, "though it has only repeated an opt-out")
 	f.undo(again, withOptOuts)
 	assert.Equal(t, counts{OptOutsTakenBack: 6, LeftForChoice: 2}, f.undo(wrong, withOptOuts), "the same mistake twice is no dead end")
 	f.Load("chat_id\n2\n4\n5\n6\n9\n")
@@ -47,6 +53,38 @@ func TestAFilesOptOutsGoOnlyOnRequestAndNeverAPersonsOwn(t *testing.T) {
 
 	f.Edit(1, &subscriber.Update{ID: 2, Date: wrong.CreatedAt.Unix() - 60}, (*subscriber.Editor).LeaveAll)
 	assert.Empty(t, f.Chat(1).Topics, "a /stop that was still on its way is heard")
+}
+
+func TestAStopBetweenTwoRowsOfAFileIsNotTakenBack(t *testing.T) {
+	f := undoing{peopletest.New(t)}
+	const chatID = 5_200_000_000
+	f.put(chatID, subscriber.Changes{Topics: &[]string{"news"}})
+	between := strings.TrimPrefix(strings.ReplaceAll(manyChats(4000), "\n", ",active\n"), "chat_id,active\n")
+	file := fmt.Sprintf("chat_id,status\n%d,left\n%s%[1]d,blocked\n", chatID, between)
+	wrong, err := f.Imports.Create(t.Context(), peopletest.Operator, peopletest.BotID, importer.Upload{Mode: importer.ModeUpdate, File: strings.NewReader(file)})
+	f.Step()
+	require.EqualValues(t, 1, f.Count(`subscribers WHERE topic_ids = '{}' AND reach = 'ok'`))
+	f.Edit(chatID, nil, (*subscriber.Editor).LeaveAll)
+
+	assert.Equal(t, counts{LeftForChoice: 1}, f.undo(f.Finish(wrong, err), withOptOuts))
+	assert.Empty(t, f.members())
+}
+
+func TestAnOptOutThatABrokenImportRepeatedIsNotTakenBack(t *testing.T) {
+	f := undoing{peopletest.New(t)}
+	f.Load("chat_id\n1\n2\n")
+	wrong := f.load(importer.ModeOptOut, "", "chat_id\n1\n2\n")
+	// The chunk's part commits, and the chunk does not.
+	f.Exec(`ALTER TABLE imports ADD CONSTRAINT crash CHECK (imported = 0) NOT VALID`)
+	right, err := f.Imports.Create(t.Context(), peopletest.Operator, peopletest.BotID, importer.Upload{Mode: importer.ModeOptOut, File: strings.NewReader("chat_id\n2\n")})
+	require.NoError(t, err)
+	_, err = f.Imports.ImportNext(t.Context())
+	require.ErrorContains(t, err, "crash")
+	f.Exec(`ALTER TABLE imports DROP CONSTRAINT crash`)
+	_, err = f.Imports.Cancel(t.Context(), peopletest.Operator, right.ID)
+	require.NoError(t, err)
+
+	assert.Equal(t, counts{OptOutsTakenBack: 1, LeftForImport: 1}, f.undo(wrong, withOptOuts))
 }
 
 func TestARestoreRepeatsNoOptOutThatWasTakenBack(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 type UndoPlan struct {
 	Import Import                `json:"-"`
 	Counts subscriber.UndoCounts `json:"counts"`
-	// CanTakeBackOptOuts says that Counts.OptOutsKept would go on request.
+	// CanTakeBackOptOuts says that Counts.OptOutsKept would go on request, or that the file may only repeat opt-outs.
 	CanTakeBackOptOuts bool `json:"can_take_back_opt_outs"`
 	// Limits say what it cannot restore.
 	Limits []i18n.Text `json:"limits"`
@@ -68,8 +68,26 @@ func (s *Store) PlanUndo(ctx context.Context, actor account.Actor, id int64) (pl
 			return plan, err
 		}
 	}
-	plan.CanTakeBackOptOuts, plan.Limits = undo.Whole && plan.Counts.OptOutsKept > 0, plan.Import.UndoLimits()
-	return plan, nil
+	plan.CanTakeBackOptOuts = undo.Whole && (plan.Counts.OptOutsKept > 0 || plan.Import.mayRepeatOptOuts())
+	plan.Limits, err = planLimits(s.db.With(ctx), plan.Import)
+	return plan, err
+}
+
+// planLimits also name the imports that were undone out of turn, since this undo may bring back what they gave.
+func planLimits(tx *gorm.DB, imp Import) ([]i18n.Text, error) {
+	var earlier []int64
+	err := tx.Raw(`
+		SELECT i.id FROM imports i JOIN import_undos u ON u.import_id = i.id
+		WHERE i.bot_id = ? AND i.finished_at < ? AND i.undo_record <> 'expired' AND (u.counts -> 'left_for_import')::bigint > 0
+		ORDER BY i.finished_at DESC`, imp.BotID, imp.FinishedAt).Scan(&earlier).Error
+	if err != nil {
+		return nil, fmt.Errorf("read the undos before import %d: %w", imp.ID, err)
+	}
+	limits := imp.UndoLimits()
+	for _, id := range earlier {
+		limits = append(limits, i18n.T("The undo of import %d left some chats to later imports. Undo it again after this one, or they may have what it gave them.", id))
+	}
+	return limits, nil
 }
 
 // later are the imports of a bot that ran after one of them had been uploaded, or are running.

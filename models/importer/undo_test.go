@@ -10,10 +10,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/internal/peopletest"
-	"example.com/sluice/models/retention"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -171,6 +171,9 @@ func TestUndoingImportsInEitherOrderComesToTheSame(t *testing.T) {
 			for n, i := range order {
 				if f.undo(imports[i], importer.UndoRequest{}); n == 0 && i == 0 {
 					assert.Equal(t, []int64{1, 3}, f.members(), "the later mirror stands")
+					plan, err := f.Imports.PlanUndo(t.Context(), peopletest.Operator, imports[1].ID)
+					require.NoError(t, err)
+					assert.Contains(t, i18n.Sentences(plan.Limits...).String(), "The undo of import 2 left")
 				}
 			}
 			assert.Equal(t, before, f.state(1, 2))
@@ -239,7 +242,7 @@ func TestUndoSaysWhatItCannotDo(t *testing.T) {
 	_, err = f.Imports.Undo(t.Context(), peopletest.Operator, old.ID, withOptOuts)
 	require.ErrorContains(t, err, "cannot be told from people's own")
 
-	later := f.Load("chat_id\n1\n")
+	f.Load("chat_id\n1\n")
 	looked := peopletest.Operator
 	looked.Seen = plan.Facts().Seen()
 	_, err = f.Imports.Undo(t.Context(), looked, old.ID, importer.UndoRequest{})
@@ -247,8 +250,24 @@ func TestUndoSaysWhatItCannotDo(t *testing.T) {
 	assert.Equal(t, counts{Unsubscribed: 1, OptOutsKept: 1}, f.undo(old, importer.UndoRequest{}))
 	assert.Equal(t, "pro", f.Chat(2).Attributes["plan"])
 
-	_, err = retention.NewPruner(f.DB, -1).Prune(t.Context())
-	require.NoError(t, err)
-	_, err = f.Imports.Undo(t.Context(), peopletest.Operator, later.ID, importer.UndoRequest{})
+}
+
+func TestAnImportBecomesFinalAndThenCostsNothing(t *testing.T) {
+	f := undoing{peopletest.New(t)}
+	old, recent := f.Load("chat_id\n1\n"), f.Load("chat_id\n1\n2\n")
+	f.put(2, subscriber.Changes{Topics: &[]string{"news"}})
+	age := func(imp importer.Import) {
+		f.Exec(`UPDATE imports SET finished_at = finished_at - interval '30 days' WHERE id = ?`, imp.ID)
+		_, err := f.Imports.ExpireUndos(t.Context())
+		require.NoError(t, err)
+	}
+
+	age(old)
+	_, err := f.Imports.Undo(t.Context(), peopletest.Operator, old.ID, importer.UndoRequest{})
 	assert.Equal(t, models.CodeConflict, models.CodeOf(err))
+	assert.Equal(t, counts{LeftForScript: 1}, f.undo(recent, importer.UndoRequest{}))
+
+	age(recent)
+	f.put(2, subscriber.Changes{Topics: &[]string{"news"}})
+	assert.Zero(t, f.Count(`mentions`))
 }

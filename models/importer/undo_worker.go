@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"gorm.io/gorm"
 
@@ -82,17 +81,4 @@ func (r undoRun) step(tx *gorm.DB) error {
 	}
 	return tx.Exec(`UPDATE import_undos SET repeatable = true WHERE import_id IN (SELECT id FROM imports WHERE bot_id = ? AND finished_at < ?)`,
 		imp.BotID, imp.FinishedAt).Error
-}
-
-// CloseUndos makes up to limit of the imports that ended before cutoff final, so that their bots' mentions can be pruned.
-func CloseUndos(tx *gorm.DB, cutoff time.Time, limit int64) (int64, error) {
-	closed := tx.Exec(`
-		UPDATE imports SET undo_record = 'pruned' WHERE id = ANY (ARRAY(
-			SELECT id FROM imports i WHERE finished_at < ? AND undo_record <> 'pruned'
-				AND NOT EXISTS (SELECT FROM import_undos WHERE import_id = i.id AND finished_at IS NULL)
-			LIMIT ? FOR UPDATE SKIP LOCKED))`, cutoff, limit)
-	if closed.Error != nil {
-		return 0, fmt.Errorf("make old imports final: %w", closed.Error)
-	}
-	return closed.RowsAffected, nil
 }

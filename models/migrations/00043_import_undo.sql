@@ -8,7 +8,7 @@ ALTER TABLE subscriber_events
 
 -- What is on record to undo an import by. One that began before this migration has only its subscriptions.
 ALTER TABLE imports ADD undo_record text NOT NULL DEFAULT 'whole'
-    CONSTRAINT imports_undo_record_known CHECK (undo_record IN ('whole', 'subscriptions', 'pruned'));
+    CONSTRAINT imports_undo_record_known CHECK (undo_record IN ('whole', 'subscriptions', 'expired'));
 UPDATE imports SET undo_record = 'subscriptions' WHERE status IN ('running', 'done', 'failed');
 
 CREATE TABLE import_undos (

@@ -45,7 +45,7 @@ func (p *Pruner) Prune(ctx context.Context) (Pruned, error) {
 		return Pruned{}, err
 	}
 	pass := pass{Pruner: p, cutoff: now.Add(-time.Duration(p.days) * 24 * time.Hour)}
-	for _, part := range []func(context.Context) error{pass.broadcasts, pass.sheets, pass.draftSheets, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows, pass.undos} {
+	for _, part := range []func(context.Context) error{pass.broadcasts, pass.sheets, pass.draftSheets, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
 		if err := part(ctx); err != nil {
 			return pass.pruned, fmt.Errorf("prune: %w", err)
 		}
@@ -97,12 +97,4 @@ func (p *pass) floodWaits(ctx context.Context) error {
 
 func (p *pass) importRows(ctx context.Context) error {
 	return p.inBatches(ctx, &p.pruned.ImportRows, func(tx *gorm.DB) (int64, error) { return importer.PruneRemarks(tx, p.cutoff, p.batch) })
-}
-
-// undos makes old imports final, and then removes what only their undo would have read.
-func (p *pass) undos(ctx context.Context) error {
-	if err := p.inBatches(ctx, new(int64), func(tx *gorm.DB) (int64, error) { return importer.CloseUndos(tx, p.cutoff, p.batch) }); err != nil {
-		return err
-	}
-	return p.inBatches(ctx, &p.pruned.ImportRows, func(tx *gorm.DB) (int64, error) { return subscriber.PruneMentions(tx, p.cutoff, p.batch) })
 }

@@ -72,7 +72,8 @@ var chatTables = []chatTable{
 			FROM (SELECT * FROM subscriber_events WHERE before IS NOT NULL OR replaced IS NOT NULL) e`,
 	},
 	{
-		name: "mentions", move: followsChat, retention: pruned,
+		// A row goes once no import from before it can be undone.
+		name: "mentions", move: followsChat, retention: kept,
 		whyNotErased:   "A row has only subscribers' numbers, which name nobody after an erasure, and the names of fields.",
 		whyNotExported: "It holds no value: only that an import or a script has set fields which the profile and the history show.",
 	},

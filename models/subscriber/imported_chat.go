@@ -98,18 +98,12 @@ func (c *ImportedChat) ListIn(topicID int64) {
 	}
 }
 
-func (c *ImportedChat) listAsOut() {
-	if c.saidLeft = true; c.Stored() {
-		c.mentioned = append(c.mentioned, fieldLeft)
-	}
-}
-
 // ListAsStaying records that a file says the person has neither left nor blocked.
 func (c *ImportedChat) ListAsStaying(topicID int64) { c.row.Choices.listAsStaying(topicID) }
 
 // ListAsOutOfReach records that a file says the chat is Blocked or Unreachable.
 func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time) {
-	c.listAsOut()
+	c.saidLeft = true
 	// A block stays one, or an operator could undo it by restoring the chat.
 	if c.row.Choices.listAsBlocked(when, uploadedAt) && c.row.Reach != Blocked {
 		c.at = c.row.Choices[subjectReach]
@@ -120,7 +114,7 @@ func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time)
 // ListAsLeft records that a file says the person left a topic, or EveryTopic.
 func (c *ImportedChat) ListAsLeft(topicID int64, when, uploadedAt time.Time) {
 	c.at = c.row.Choices.listedAt(subjectTopic(topicID), when, uploadedAt)
-	c.listAsOut()
+	c.saidLeft = true
 	// Another file's word does not make an earlier one's final: both may be the same mistake.
 	marks := c.row.Choices.takeImportMarks()
 	c.leaveTopicOrAll(topicID)

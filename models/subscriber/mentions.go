@@ -32,14 +32,17 @@ func (m *Mentions) Add(other Mentions) {
 	}
 }
 
-// MentionsOf returns what an import has said of those of the chats that were stored already.
-func MentionsOf(chats []*ImportedChat) (m Mentions) {
+// MentionsOf returns what an import has said of those of the chats that were stored already: that they left, and the rest.
+func MentionsOf(chats []*ImportedChat) (optOuts, rest Mentions) {
 	for _, chat := range chats {
+		if chat.saidLeft && chat.Stored() {
+			optOuts.add(fieldLeft, chat.row.ID)
+		}
 		for _, f := range chat.mentioned {
-			m.add(f, chat.row.ID)
+			rest.add(f, chat.row.ID)
 		}
 	}
-	return m
+	return optOuts, rest
 }
 
 // addPut notes what a script has said of a chat. Its topics are the whole set, and so speak of each that the bot offers.
@@ -93,7 +96,7 @@ func (m Mentions) rows() map[mentionRow][]field {
 }
 
 // undoableSQL is the condition for an import, i, that has begun, and can be undone now or later.
-const undoableSQL = `i.status IN ('running', 'done', 'failed') AND i.undo_record <> 'pruned'`
+const undoableSQL = `i.status IN ('running', 'done', 'failed') AND i.undo_record <> 'expired'`
 
 // Save stores the mentions of an import or, given zero, of a script, if the bot has another import that they may matter to.
 func (m Mentions) Save(tx *gorm.DB, botID, importID int64) error {
@@ -172,16 +175,17 @@ func inheritMentions(tx *gorm.DB, botID, fromID, toID int64) error {
 	return nil
 }
 
-// PruneMentions removes up to limit of those from before cutoff that no undo can need any more.
-func PruneMentions(tx *gorm.DB, cutoff time.Time, limit int64) (int64, error) {
+// PruneMentions removes some of those that no undo can need any more, and reports whether there are more.
+func PruneMentions(tx *gorm.DB) (more bool, err error) {
+	const limit = 5000
 	deleted := tx.Exec(`
 		DELETE FROM mentions WHERE ctid = ANY (ARRAY(
 			SELECT old.ctid FROM (
-				SELECT id, LEAST(?::timestamptz, (SELECT min(created_at) FROM imports i WHERE bot_id = bots.id AND `+undoableSQL+`)) AS needed_from FROM bots OFFSET 0) b
+				SELECT id, LEAST(now(), (SELECT min(created_at) FROM imports i WHERE bot_id = bots.id AND `+undoableSQL+`)) AS needed_from FROM bots OFFSET 0) b
 			CROSS JOIN LATERAL (SELECT ctid FROM mentions WHERE bot_id = b.id AND at < b.needed_from LIMIT ? FOR UPDATE SKIP LOCKED) old
-			LIMIT ?))`, cutoff, limit, limit)
+			LIMIT ?))`, limit, limit)
 	if deleted.Error != nil {
-		return 0, fmt.Errorf("delete old mentions: %w", deleted.Error)
+		return false, fmt.Errorf("delete old mentions: %w", deleted.Error)
 	}
-	return deleted.RowsAffected, nil
+	return deleted.RowsAffected == limit, nil
 }

@@ -13,8 +13,7 @@ func (c *undoneChat) undoOptOut(counts *UndoCounts) {
 	if !slices.ContainsFunc(c.past, fileSaid) || slices.ContainsFunc(c.past, takenBack) {
 		return
 	}
-	chosen := c.Undo.Whole && !c.row.Choices.has(subjectUndoableImport(c.Undo.ImportID))
-	if c.leaves(cmp.Or(thePerson.onlyIf(chosen || c.blockedSince() || !slices.ContainsFunc(c.past, c.stillOut)), c.mentionedBy(fieldLeft))) {
+	if c.leaves(cmp.Or(thePerson.onlyIf(c.Undo.Whole && c.choseSinceOptOut() || c.blockedSince() || !slices.ContainsFunc(c.past, c.stillOut)), c.mentionedBy(fieldLeft))) {
 		return
 	}
 	if !c.Undo.OptOuts || !c.Undo.Whole {
@@ -28,6 +27,17 @@ func (c *undoneChat) undoOptOut(counts *UndoCounts) {
 			c.edit.give(topicID)
 		}
 	}
+}
+
+// choseSinceOptOut reports whether the person has removed the import's mark, even if a later row of the file has set it again.
+func (c *undoneChat) choseSinceOptOut() bool {
+	mark, timesSet := subjectUndoableImport(c.Undo.ImportID), 0
+	for _, e := range c.past {
+		if _, set := e.replaced.Choices[mark]; set {
+			timesSet++
+		}
+	}
+	return timesSet > 1 || !c.row.Choices.has(mark)
 }
 
 // stillOut reports whether an entry is the file's word that the person left, and holds now.

@@ -39,7 +39,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	assert.Regexp(t, `(?s)Unsubscribed\s+2.*Details put back\s+1.*Opt-outs that stay\s+1.*Chose since\s+1`, b.text("#undo-counts"))
 	b.screenshot("import-undo")
 
-	load("chat_id\n5100000055\n")
+	repeated := load("chat_id,status\n5100000055,active\n5100000022,unsubscribed\n")
 	b.press("Undo the import")
 	b.awaitText("the imports that came after it")
 	b.press("Undo the import")
@@ -47,13 +47,22 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.screenshot("import-undone")
 	assert.ElementsMatch(t, []int64{5100000011, 5100000044, 5100000055}, r.chatsIn(topic))
 
-	b.press("Undo what is left…")
-	b.press("Take the opt-outs back too…")
-	b.fill("reason", "The status was of their trial")
-	b.screenshot("import-undo-opt-outs")
-	b.press("Take them back")
+	// The later import changed nothing, and yet must be undone to let go of what it repeated.
+	b.visit(fmt.Sprintf("/imports/%d/undo", repeated))
+	b.screenshot("import-undo-repeated")
+	b.press("Undo the import")
+	b.awaitText("has undone this import")
+	for _, id := range []int64{repeated, wrong} {
+		b.visit(fmt.Sprint("/imports/", id))
+		b.press("Undo what is left…")
+		b.press("Take the opt-outs back too…")
+		b.fill("reason", "The status was of their trial")
+		b.screenshot("import-undo-opt-outs")
+		b.press("Take them back")
+		b.awaitText("has undone this import")
+	}
 	b.awaitText("Opt-outs taken back")
-	assert.Contains(t, r.chatsIn(topic), int64(5100000022))
+	assert.ElementsMatch(t, []int64{5100000011, 5100000022, 5100000044}, r.chatsIn(topic))
 	b.visit(r.path("/subscribers/5100000022"))
 	b.awaitText("The status was of their trial")
 	b.screenshot("subscriber-undone")

@@ -6,7 +6,7 @@ paths:
       tags: [Imports]
       x-role: operator
       summary: Count what undoing an import would do
-      description: "For an import that is `done` or `failed`. It changes nothing, and reads every chat that the import changed, which takes about as long as a dry run."
+      description: "For an import that has been `done` or `failed` for up to 30 days. It changes nothing, and reads every chat that the import changed, which takes about as long as a dry run."
       responses:
         "200":
           description: OK.
@@ -57,18 +57,19 @@ components:
       required: [counts, can_take_back_opt_outs, limits]
       properties:
         counts: {$ref: "#/components/schemas/ImportUndoCounts"}
-        can_take_back_opt_outs: {type: boolean, description: "`opt_outs` would take back those that are counted as `opt_outs_kept`."}
+        can_take_back_opt_outs: {type: boolean, description: "`opt_outs` would take back those that are counted as `opt_outs_kept`, and the file's word on any that it only repeats."}
         limits: {type: array, items: {type: string}, description: What cannot be restored.}
     ImportUndo:
       type: object
       additionalProperties: false
       description: An import has this once its undo has begun.
-      required: [status, percent, counts, repeatable, started_by, started_at, finished_at]
+      required: [status, percent, counts, repeatable, reason, started_by, started_at, finished_at]
       properties:
         status: {type: string, enum: [running, done]}
         percent: {type: integer, format: int64}
         counts: {$ref: "#/components/schemas/ImportUndoCounts"}
         repeatable: {type: boolean, description: "A later import has been undone since, so undoing this one again may do more."}
+        reason: {type: string, description: "Why its opt-outs were taken back. Empty if they were not."}
         started_by: {type: string}
         started_at: {type: string, format: date-time}
         finished_at: {type: [string, "null"], format: date-time}
