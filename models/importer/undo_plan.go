@@ -85,7 +85,7 @@ func planLimits(tx *gorm.DB, imp Import) ([]i18n.Text, error) {
 	}
 	limits := imp.UndoLimits()
 	for _, id := range earlier {
-		limits = append(limits, i18n.T("The undo of import %d left some chats to later imports. Undo it again after this one, or they may have what it gave them.", id))
+		limits = append(limits, i18n.T("Import %d was undone only in part, because of later imports. Undo it again after this one.", id))
 	}
 	return limits, nil
 }

@@ -173,7 +173,7 @@ func TestUndoingImportsInEitherOrderComesToTheSame(t *testing.T) {
 					assert.Equal(t, []int64{1, 3}, f.members(), "the later mirror stands")
 					plan, err := f.Imports.PlanUndo(t.Context(), peopletest.Operator, imports[1].ID)
 					require.NoError(t, err)
-					assert.Contains(t, i18n.Sentences(plan.Limits...).String(), "The undo of import 2 left")
+					assert.Contains(t, i18n.Sentences(plan.Limits...).String(), "Import 2 was undone only in part")
 				}
 			}
 			assert.Equal(t, before, f.state(1, 2))
