@@ -51,7 +51,9 @@ func benchDirectMessages(b *testing.B, table *scoreboard) {
 	queue("one chat ", func(int) int { return 11 })
 	var took time.Duration
 	other := answerTo(1000001, func() { took = queue("many chats ", func(i int) int { return 1000001 + i }) })
-	code := answerTo(13, func() { c.api.post(c.path("/messages"), object{"key": "code", "chat_id": 13, "text": "A made-up code"}).ok() })
+	code := answerTo(13, func() {
+		c.api.post(c.path("/messages"), object{"key": "code", "chat_id": 13, "text": "A made-up code"}).ok()
+	})
 	stop := answerTo(12, func() { c.bot.Write(simulator.Person{ID: 12}, "/stop") })
 	table.judge("A batch of 1,000 direct messages with placeholders", "< 1 s", took < time.Second, "%s", milliseconds(took))
 	table.judge("… its first message, behind 1,000 to one chat; then one sent alone; the answer to `/stop`", "< 2 s", max(other, code, stop) < 2*time.Second,

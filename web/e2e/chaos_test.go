@@ -101,7 +101,9 @@ func (c *chaos) upTo(most time.Duration) time.Duration {
 	return time.Duration(c.random.Int64N(int64(most)))
 }
 
-func (c *chaos) launchedDeliveries() int { return len(c.runs) * (len(c.chats) - len(c.leftAt) - outsideSheet) }
+func (c *chaos) launchedDeliveries() int {
+	return len(c.runs) * (len(c.chats) - len(c.leftAt) - outsideSheet)
+}
 
 // live returns the broadcasts that are not completed.
 func (c *chaos) live() (live []*chaosRun) {
