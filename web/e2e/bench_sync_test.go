@@ -49,7 +49,7 @@ func benchUpdatedSince(b *testing.B, table *scoreboard) {
 	changedAt := func(n int) string {
 		return url.QueryEscape(decode[struct {
 			UpdatedAt string `json:"updated_at"`
-		}](c.api.get(c.path(fmt.Sprint("/subscribers/", firstSeededChat+n)))).UpdatedAt)
+		}](c.api.get(c.path("/subscribers/%d", firstSeededChat+n))).UpdatedAt)
 	}
 	first, middle, last := changedAt(1), changedAt(million/2), changedAt(million)
 	// Each of these is a change of its own, as people's commands are.
