@@ -86,7 +86,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
 		{Name: "find room on the database's disk", Every: 3 * time.Second, Step: sender.Once(db.RetryDisk), OnStandby: true},
 		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},
-		{Name: "sweep discarded sheets", Every: 5 * time.Second, Step: broadcasts.SweepSheets, OnStandby: true},
+		{Name: "sweep discarded sheets", Every: time.Minute, Step: broadcasts.SweepSheets, OnStandby: true},
 		// Left to itself, an idle process keeps twice the heap that it uses, and after a large send far more.
 		{Name: "return unused memory", Every: 10 * time.Second, Step: sender.Once(func(context.Context) error { debug.FreeOSMemory(); return nil }), OnStandby: true},
 	}

@@ -32,6 +32,14 @@ type undoRun struct {
 // UndoNext takes an undo one step on, and reports whether there was work. A step holds the undo's row, and
 // commits its place and its counts with its chats, so neither a crash nor a second process repeats any.
 func (s *Store) UndoNext(ctx context.Context) (worked bool, err error) {
+	// Nearly always there is none, and a transaction would make three statements of this one.
+	var open bool
+	if err := s.db.With(ctx).Raw(`SELECT EXISTS (SELECT FROM import_undos WHERE finished_at IS NULL)`).Scan(&open).Error; err != nil {
+		return false, fmt.Errorf("look for an import to undo: %w", err)
+	}
+	if !open {
+		return false, nil
+	}
 	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
 		run, found, err := models.ReadOne[undoRun](tx.Raw(`
 			SELECT u.* FROM import_undos u JOIN imports i ON i.id = u.import_id WHERE u.finished_at IS NULL AND NOT ` + undoWaitsSQL + `

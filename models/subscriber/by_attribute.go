@@ -27,11 +27,12 @@ func Holders(ctx context.Context, db *models.DB, botIDs []int64, value string, l
 	}
 	return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("holders", botIDs, value, limit), func(ctx context.Context) (holders []Holder, err error) {
 		// IS TRUE keeps the planner from an index. A plain scan is shared among the database's cores.
+		// Outside a SELECT of its own, the value would be turned into JSON again for each row.
 		err = db.With(ctx).Raw(`
 			SELECT s.bot_id, s.chat_id, a.key AS attribute
 			FROM (
 				SELECT bot_id, chat_id, attributes FROM subscribers
-				WHERE (bot_id = ANY (?) AND strpos(lower(`+asText+`), ': ' || lower(to_jsonb(?::text)::text)) > 0) IS TRUE LIMIT ?
+				WHERE (bot_id = ANY (?) AND strpos(lower(`+asText+`), (SELECT ': ' || lower(to_jsonb(?::text)::text))) > 0) IS TRUE LIMIT ?
 			) s
 			CROSS JOIN LATERAL (SELECT key FROM jsonb_each_text(s.attributes) WHERE lower(value) = lower(?) LIMIT 1) a
 			ORDER BY s.chat_id`, models.Array(botIDs), value, limit, value).Scan(&holders).Error

@@ -15,8 +15,7 @@ const madeUpCustomers = `
 	FROM generate_series(1, 1000000) n;
 	INSERT INTO deliveries (bot_id, kind, chat_id, status, key, message)
 	SELECT 1, 'direct', 1000000 + n, 'sent', 'direct:old-' || n, '{"text": "A made-up receipt"}' FROM generate_series(1, 200000) n;
-	INSERT INTO deliveries (bot_id, broadcast_id, kind, chat_id, status) SELECT 1, 1, 'copy', 1000000 + n, 'sent' FROM generate_series(1, 1000000) n;
-	ANALYZE subscribers, deliveries`
+	INSERT INTO deliveries (bot_id, broadcast_id, kind, chat_id, status) SELECT 1, 1, 'copy', 1000000 + n, 'sent' FROM generate_series(1, 1000000) n`
 
 func benchDirectMessages(b *testing.B, table *scoreboard) {
 	site, spec := newBenchSite(b), atLimits(0, false)
@@ -24,6 +23,8 @@ func benchDirectMessages(b *testing.B, table *scoreboard) {
 	c := site.openChannel(site.serve(), spec)
 	c.prepare("Made up")
 	site.backstage().exec(madeUpCustomers)
+	// As autovacuum would have. Otherwise the first read also writes every page.
+	site.backstage().exec(`VACUUM ANALYZE subscribers, deliveries`)
 
 	get := func(path string) time.Duration { return timed(func() { c.api.get(path).ok() }) }
 	all, byChat, byKey := get(c.path("/messages")), get(c.path("/messages?chat_id=1000007")), get(c.path("/messages?key=old-7"))
