@@ -21,14 +21,20 @@ func (h *Handler) showUndo(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	if !imp.CanUndo() {
+	switch {
+	case !imp.CanUndo() && fromHTMX(c) && !wasRefused(c):
+		return h.redirect(c, fmt.Sprintf("/imports/%d", id), i18n.Text{})
+	case !imp.CanUndo():
 		return h.showImport(c)
+	case !fromHTMX(c) && !wasRefused(c):
+		// Counting reads every chat that the import changed, so the page comes first and then asks for it.
+		return h.render(c, imports.UndoPage(imp, nil))
 	}
 	plan, err := h.Imports.PlanUndo(ctx(c), actor(c), id)
 	if err != nil {
 		return err
 	}
-	return h.render(c, imports.UndoPage(plan))
+	return h.render(c, imports.UndoPage(plan.Import, &plan))
 }
 
 func (h *Handler) undoImport(c echo.Context) error { return h.beginUndo(c, importer.UndoRequest{}) }

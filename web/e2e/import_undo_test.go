@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 
 	"example.com/sluice/sender/simulator"
@@ -38,6 +39,9 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 	b.awaitText("What an undo would do")
 	assert.Regexp(t, `(?s)Unsubscribed\s+2.*Details put back\s+1.*Opt-outs that stay\s+1.*Chose since\s+1`, b.text("#undo-counts"))
 	b.screenshot("import-undo")
+	// The count of a large import takes long, so the page itself must not wait for it.
+	bare := read(b, chromedp.Evaluate[string](`fetch(location.href).then((answer) => answer.text())`, chromedp.EvalAwaitPromise))
+	assert.Contains(t, bare, "Counting what an undo would do…")
 
 	repeated := load("chat_id,status\n5100000055,active\n5100000022,unsubscribed\n")
 	b.press("Undo the import")
@@ -49,6 +53,7 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 
 	// The later import changed nothing, and yet must be undone to let go of what it repeated.
 	b.visit(fmt.Sprintf("/imports/%d/undo", repeated))
+	b.awaitText("There is nothing to put back")
 	b.screenshot("import-undo-repeated")
 	b.press("Undo the import")
 	b.awaitText("has undone this import")
