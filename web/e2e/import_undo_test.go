@@ -67,6 +67,9 @@ func TestAnImportIsUndoneInTheConsole(t *testing.T) {
 		b.awaitText("has undone this import")
 	}
 	b.awaitText("Opt-outs taken back")
+	// A tab that asks for its count only now is sent on to the import.
+	late := `fetch(location.pathname + "/undo", {headers: {"HX-Request": "true"}}).then((answer) => answer.headers.get("HX-Redirect"))`
+	assert.Equal(t, fmt.Sprint("/imports/", wrong), read(b, chromedp.Evaluate[string](late, chromedp.EvalAwaitPromise)))
 	assert.ElementsMatch(t, []int64{5100000011, 5100000022, 5100000044}, r.chatsIn(topic))
 	b.visit(r.path("/subscribers/5100000022"))
 	b.awaitText("The status was of their trial")
