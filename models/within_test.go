@@ -24,7 +24,7 @@ func launchAndWrite(ctx context.Context, t *testing.T, w *sendtest.World) {
 	t.Helper()
 	id := w.Must(w.Broadcasts.Create(ctx, sendtest.Operator, "once", seriesDraft)).ID
 	w.Must(w.Broadcasts.Save(ctx, sendtest.Operator, id, sendtest.Text("Hello"), nil))
-	w.Must(w.Broadcasts.Preview(ctx, sendtest.Operator, id))
+	w.Must(w.Broadcasts.Preview(ctx, sendtest.Operator, id, 0))
 	grants, err := w.Outbox.NewClaimer().Claim(ctx, []outbox.WorkRequest{{BotID: w.BotID}})
 	require.NoError(t, err)
 	require.Len(t, grants, 1)

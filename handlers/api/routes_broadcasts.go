@@ -29,7 +29,7 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Get("/broadcasts/:id/sheet/rows", account.ListSubscribers, h.listSheetRows),
 		sheetexport.Route(b),
 		route.Get("/broadcasts/:id/sheet/sample", account.ListSubscribers, onLine(b.RowSample)),
-		route.Post("/broadcasts/:id/previews", account.DraftBroadcasts, onLine(b.PreviewRow)),
+		route.Post("/broadcasts/:id/previews", account.DraftBroadcasts, onLine(b.Preview)),
 		route.Get("/broadcasts/:id/previews", account.DraftBroadcasts, route.WithID("id", h.listPreviews)),
 		route.Get("/broadcasts/:id/estimate", account.ReadReports, byID(b.Estimate)),
 		route.Get("/broadcasts/:id/preflight", account.ReadReports, h.showPreflight),

@@ -44,7 +44,7 @@ func (h *Handler) previewStepPage(c echo.Context) error {
 func (h *Handler) sendPreview(c echo.Context, id int64) error {
 	line, err := route.Int(c, "line")
 	if err == nil {
-		_, err = h.Broadcasts.PreviewRow(ctx(c), actor(c), id, line)
+		_, err = h.Broadcasts.Preview(ctx(c), actor(c), id, line)
 	}
 	if err != nil {
 		return h.refuse(c, err, h.previewStepPage)

@@ -36,7 +36,7 @@ func (h *Handler) checkComposer(c echo.Context, id int64) error {
 // fillIn inspects the work as the chosen subscriber would get it.
 func (h *Handler) fillIn(c echo.Context, p *composer.Props) error {
 	b := p.Broadcast
-	if b.Sheet != nil && !b.Sheet.Pruned {
+	if b.HasSheetRows() {
 		p.Row = &parts.ShownRow{Asked: c.FormValue("line"), Unread: true}
 	} else if err := h.chooseReader(c, p); err != nil {
 		return err

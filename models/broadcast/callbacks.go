@@ -70,7 +70,7 @@ func (b Broadcast) refuseUnfitCallbacks(tx *gorm.DB, t *content.Template, people
 	var line int64
 	found := make([]string, len(names))
 	columns, targets := gorm.Expr(`s.language, 0`), []any{&language, &line}
-	if slices.ContainsFunc(names, isCell) {
+	if slices.ContainsFunc(names, content.IsCell) {
 		people, columns = b.withCells(people), gorm.Expr(`s.language, COALESCE(s.line, 0)`)
 	}
 	for i, name := range names {

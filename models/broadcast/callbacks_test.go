@@ -104,7 +104,7 @@ func TestCallbackButtonsGoOutOnlyWhileTheTeamsProgramTakesTheUpdates(t *testing.
 	_, err := w.Broadcasts.Save(t.Context(), operator, draft, withCallback("cart:44"), nil)
 	requireRefusal(t, err, models.CodeInvalid, nobodyAnswers)
 	toMend := w.Must(w.Broadcasts.Duplicate(t.Context(), operator, "", running, broadcast.Destination{})).ID
-	_, err = w.Broadcasts.Preview(t.Context(), operator, toMend)
+	_, err = w.Broadcasts.Preview(t.Context(), operator, toMend, 0)
 	requireRefusal(t, err, models.CodeConflict, nobodyAnswers)
 	w.Must(w.Broadcasts.Save(t.Context(), operator, toMend, sendtest.Text("No button"), nil))
 	_, err = w.Confirm(draft)

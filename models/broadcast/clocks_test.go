@@ -164,6 +164,6 @@ func TestAPreviewShowsTheDateOfTheSchedule(t *testing.T) {
 	w.Exec(`UPDATE bots SET timezone = 'Pacific/Auckland'`)
 	id := w.Draft(broadcast.Options{SendAt: "2060-03-09T20:00", SendZone: "UTC"}).ID
 	w.Must(w.Broadcasts.Save(t.Context(), sendtest.Operator, id, sendtest.Text("Of {{notice_date}}"), nil))
-	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id))
+	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id, 0))
 	require.Contains(t, w.Next().Call.Message.Text, "Of 2060-03-10")
 }

@@ -49,7 +49,7 @@ func (b Broadcast) countMissing(tx *gorm.DB, people clause.Expr, names []string)
 	hasEmptyCell := gorm.Expr(`false`)
 	for _, name := range names {
 		has := outbox.HasValue(name)
-		if isCell(name) {
+		if content.IsCell(name) {
 			// A blank cell is stored as empty, and a row without one is not read.
 			has = gorm.Expr(`? IS DISTINCT FROM ''`, outbox.ValueOf(name))
 			hasEmptyCell = gorm.Expr(`? OR ? = ''`, hasEmptyCell, outbox.ValueOf(name))
@@ -57,7 +57,7 @@ func (b Broadcast) countMissing(tx *gorm.DB, people clause.Expr, names []string)
 		lacking.Vars = append(lacking.Vars, name, has, name)
 	}
 	lines := `NULL`
-	if slices.ContainsFunc(names, isCell) {
+	if slices.ContainsFunc(names, content.IsCell) {
 		people, lines = b.withCellsIf(people, hasEmptyCell), fmt.Sprintf(`to_jsonb((array_agg(s.line ORDER BY s.line) FILTER (WHERE s.line > 0))[1:%d])`, namedLines)
 	}
 	var groups []missingGroup
@@ -117,7 +117,7 @@ func gapIn(t *content.Template, groups []missingGroup) Gap {
 	for _, g := range groups {
 		if names := t.Gaps(g.Language, g.values(t)); len(names) > 0 {
 			gap.Recipients, gap.Placeholders = gap.Recipients+g.N, append(gap.Placeholders, names...)
-			if slices.ContainsFunc(names, isCell) {
+			if slices.ContainsFunc(names, content.IsCell) {
 				gap.Lines = firstLines(append(gap.Lines, g.Lines...))
 			}
 		}
@@ -183,7 +183,7 @@ func (c coverage) sheetRefusals() []error {
 
 // teamsOwn reports whether a placeholder's values come from the team, and not from Telegram.
 func teamsOwn(placeholder string) bool {
-	return strings.HasPrefix(placeholder, models.AttributePrefix) || isCell(placeholder)
+	return strings.HasPrefix(placeholder, models.AttributePrefix) || content.IsCell(placeholder)
 }
 
 func (b Broadcast) coverage(tx *gorm.DB) (coverage, error) {

@@ -47,7 +47,7 @@ func TestLaunchNeedsTheNewestVersionPreviewedInEveryLanguage(t *testing.T) {
 	require.False(t, w.Must(w.Broadcasts.Save(t.Context(), operator, id, both, nil)).Previewed)
 	refused(t, models.CodeConflict)(w.Broadcasts.Launch(t.Context(), operator, id, broadcast.Confirmation{Version: 1, Recipients: 1}))
 
-	w.Must(w.Broadcasts.Preview(t.Context(), operator, id))
+	w.Must(w.Broadcasts.Preview(t.Context(), operator, id, 0))
 	w.EndSpacing()
 	w.Settle(w.Next(), sendtest.Delivered)
 	w.SkipWaits()
@@ -128,7 +128,7 @@ func TestTwoEditorsGetAConflictNotALostEdit(t *testing.T) {
 func TestDeletingADraftTakesItsPreviewsAlong(t *testing.T) {
 	w := sendtest.New(t, 1)
 	id := w.Draft(plain).ID
-	w.Must(w.Broadcasts.Preview(t.Context(), operator, id))
+	w.Must(w.Broadcasts.Preview(t.Context(), operator, id, 0))
 	require.NoError(t, w.Broadcasts.Delete(t.Context(), operator, id))
 	require.Empty(t, w.Claim().Jobs)
 	require.Equal(t, models.CodeConflict, models.CodeOf(w.Broadcasts.Delete(t.Context(), operator, w.Launch(plain))))

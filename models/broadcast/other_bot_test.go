@@ -159,7 +159,7 @@ func TestDuplicateToAnotherBot(t *testing.T) {
 
 	b := w.Must(duplicate("once", broadcast.Destination{BotID: 2, Topic: "offers"}))
 	require.Equal(t, []any{int64(2), "offers", broadcast.DefaultOptions()}, []any{b.BotID, b.Audience.Topic, b.Options})
-	w.Must(w.Broadcasts.Preview(t.Context(), operator, b.ID))
+	w.Must(w.Broadcasts.Preview(t.Context(), operator, b.ID, 0))
 	job := second.Next()
 	require.Equal(t, outbox.KindPreview, job.Call.Kind)
 	require.Len(t, job.Call.Files, 1)

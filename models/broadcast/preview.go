@@ -15,12 +15,8 @@ import (
 
 // Preview queues the newest version, in each language, for the bot's test
 // accounts. With no content, content to mend or no test account it is CodeConflict.
-func (s *Store) Preview(ctx context.Context, actor account.Actor, id int64) (Broadcast, error) {
-	return s.PreviewRow(ctx, actor, id, 0)
-}
-
-// PreviewRow is Preview, filled from one line of the sheet. For zero, previewLines chooses.
-func (s *Store) PreviewRow(ctx context.Context, actor account.Actor, id, line int64) (Broadcast, error) {
+// It is filled from one line of the sheet. For zero, previewLines chooses.
+func (s *Store) Preview(ctx context.Context, actor account.Actor, id, line int64) (Broadcast, error) {
 	return s.change(ctx, actor, account.DraftBroadcasts, id, withChats, func(tx *gorm.DB, b Broadcast) error {
 		if b.Version == 0 {
 			return errUnwritten

@@ -68,8 +68,6 @@ func cellNames(columns []string) []string {
 	return names
 }
 
-func isCell(placeholder string) bool { return strings.HasPrefix(placeholder, content.RowPrefix) }
-
 // neverEmpty reports whether a placeholder is a cell that no row need be read for:
 // its column is full, or does not exist, which requireColumns refuses.
 func (b Broadcast) neverEmpty(placeholder string) bool {

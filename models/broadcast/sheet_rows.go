@@ -52,6 +52,9 @@ func readRows[T any](ctx context.Context, db *models.DB, actor account.Actor, id
 	return heavy.Do(ctx, heavy.Scans, func(ctx context.Context) (T, error) { return read(b, db.With(ctx)) })
 }
 
+// HasSheetRows reports whether the broadcast has a sheet whose rows are still kept.
+func (b Broadcast) HasSheetRows() bool { return b.Sheet != nil && !b.Sheet.Pruned }
+
 func (b Broadcast) hasLargeSheet() bool {
 	return b.Sheet != nil && b.Sheet.Rows > subscriber.QuickTopic
 }

@@ -133,14 +133,14 @@ func TestAPreviewIsFilledFromARealRowAndKeepsNoneOfIt(t *testing.T) {
 	w := sendtest.New(t, 2, 3)
 	id := withCodes(w, sendtest.Text("Use {{row.code}}"), map[int64]string{1: "a stranger's", 2: "B", 3: "C"})
 	preview := func(line int64) outbox.Call {
-		w.Must(w.Broadcasts.PreviewRow(t.Context(), operator, id, line))
+		w.Must(w.Broadcasts.Preview(t.Context(), operator, id, line))
 		w.EndSpacing()
 		return w.Drain()[0]
 	}
 	first := preview(0)
 	require.Equal(t, "Use B", first.Message.Text)
 	require.Equal(t, "Use C", preview(4).Message.Text)
-	refused(t, models.CodeInvalid)(w.Broadcasts.PreviewRow(t.Context(), operator, id, 5))
+	refused(t, models.CodeInvalid)(w.Broadcasts.Preview(t.Context(), operator, id, 5))
 	previews, err := w.Broadcasts.Previews(t.Context(), operator, id)
 	require.NoError(t, err)
 	require.Empty(t, previews[0].Values)

@@ -147,7 +147,7 @@ func (b Broadcast) rowsOf(tx *gorm.DB, chatIDs ...int64) (map[int64]datasheet.Ro
 // the first recipient's. Zero is none. A chosen line that has no values is CodeInvalid.
 func (b Broadcast) previewLines(tx *gorm.DB, testers []int64, chosen int64) ([]int64, error) {
 	lines := make([]int64, len(testers))
-	if chosen == 0 && (b.Sheet == nil || b.Sheet.Pruned) {
+	if chosen == 0 && !b.HasSheetRows() {
 		return lines, nil
 	}
 	if b.Sheet == nil {

@@ -121,7 +121,7 @@ func TestADraftStoredWithABadLinkIsNotLaunched(t *testing.T) {
 	id := w.Draft(plain).ID
 	w.Exec(`INSERT INTO content_versions (broadcast_id, number, body, author) VALUES (?, 2, ?, 'operator')`, id, models.JSON(sendtest.Text(`<a href="htp://x.com">a</a>`)))
 	w.Exec(`UPDATE broadcasts SET version = 2`)
-	_, err := w.Broadcasts.Preview(t.Context(), operator, id)
+	_, err := w.Broadcasts.Preview(t.Context(), operator, id, 0)
 	require.ErrorContains(t, err, "htp://x.com")
 
 	// An older release would have previewed it.

@@ -98,8 +98,7 @@ func (t *Template) CallbackPlaceholders() (personal []string, filled bool) {
 
 // CallsBackAs reports whether, in every language, t has no callback data that other lacks.
 func (t *Template) CallsBackAs(other *Template) bool {
-	// The empty language stands for those that neither has.
-	for _, language := range slices.Concat(t.content.Languages(), other.content.Languages(), []string{""}) {
+	for _, language := range t.languagesWith(other) {
 		theirs := other.content.callbackData(language)
 		if slices.ContainsFunc(t.content.callbackData(language), func(data string) bool { return !slices.Contains(theirs, data) }) {
 			return false

@@ -48,8 +48,7 @@ func (t *Template) columns(wanted func(*placeholder) bool) []string {
 
 // LinksMoreThan reports whether, in some language, t takes a column for an address and other does not.
 func (t *Template) LinksMoreThan(other *Template) bool {
-	// The empty language stands for those that neither has.
-	for _, language := range slices.Concat(t.content.Languages(), other.content.Languages(), []string{""}) {
+	for _, language := range t.languagesWith(other) {
 		for _, ph := range t.variant(language).cells {
 			same := func(theirs *placeholder) bool { return theirs.isAddress() && theirs.column == ph.column }
 			if ph.isAddress() && !slices.ContainsFunc(other.variant(language).cells, same) {
@@ -168,3 +167,6 @@ func (ph *placeholder) isAddress() bool { return ph.escaping == asAddress || ph.
 func ColumnOf(placeholder string) (column string, isCell bool) {
 	return strings.CutPrefix(placeholder, RowPrefix)
 }
+
+// IsCell reports whether a sheet fills a placeholder.
+func IsCell(placeholder string) bool { return strings.HasPrefix(placeholder, RowPrefix) }

@@ -43,8 +43,7 @@ func (t *Template) Needs() []string {
 
 // NeedsMoreThan reports whether, in some language, t could have a gap that other could not.
 func (t *Template) NeedsMoreThan(other *Template) bool {
-	// The empty language stands for those that neither has.
-	for _, language := range slices.Concat(t.content.Languages(), other.content.Languages(), []string{""}) {
+	for _, language := range t.languagesWith(other) {
 		needed := other.Gaps(language, Values{})
 		if slices.ContainsFunc(t.Gaps(language, Values{}), func(name string) bool { return !slices.Contains(needed, name) }) {
 			return true

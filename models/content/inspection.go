@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -32,8 +31,7 @@ func (c Content) Inspect(language string, values Values) Inspection {
 	inspection.Message = (&Template{content: c}).message(compiled, values.fill, values.unsubscribe())
 	inspection.Syntax, _ = errors.AsType[*SyntaxError](inspection.measure(written.Text))
 	// Whoever knows the sheet says what its columns lack, for all rows at once.
-	isCell := func(name string) bool { return strings.HasPrefix(name, RowPrefix) }
-	if gaps := slices.DeleteFunc(compiled.gaps(values), isCell); len(gaps) > 0 {
+	if gaps := slices.DeleteFunc(compiled.gaps(values), IsCell); len(gaps) > 0 {
 		inspection.Warnings = append(inspection.Warnings, i18n.T(
 			"This reader has no value for %s, and cannot be sent a message with a gap. Give it a fallback, as in {{%s|some words}}.", FormatPlaceholders(gaps), gaps[0]))
 	}

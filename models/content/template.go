@@ -63,6 +63,11 @@ func (t *Template) VariantFor(language string) string {
 	return tag
 }
 
+// languagesWith are all in which two templates can differ. The empty one stands for those that neither has.
+func (t *Template) languagesWith(other *Template) []string {
+	return slices.Concat(t.content.Languages(), other.content.Languages(), []string{""})
+}
+
 func (t *Template) variant(language string) compiledVariant {
 	return t.variants[t.VariantFor(language)]
 }

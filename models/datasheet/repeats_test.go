@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gorm.io/gorm"
 
+	"example.com/sluice/models"
 	"example.com/sluice/web/localdb/dbtest"
 )
 
@@ -26,7 +27,7 @@ func TestARowThatOnlySeemedRepeatedIsGood(t *testing.T) {
 		require.NoError(t, batch.Add(written))
 		require.NoError(t, w.Write(tx, &batch))
 		require.NoError(t, w.Settle(t.Context(), db, func(*gorm.DB, int64) error { return nil }))
-		row, _, err := RowOf(tx, w.ID, 7)
+		row, _, err := models.ReadOne[Row](tx.Table("sheet_rows").Where("sheet_id = ? AND chat_id = 7 AND omission = ''", w.ID))
 		require.NoError(t, err)
 		assert.Equal(t, written, row, repeats)
 	}

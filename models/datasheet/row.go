@@ -5,7 +5,6 @@ import (
 
 	"gorm.io/gorm"
 
-	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 )
 
@@ -56,15 +55,6 @@ var omissionLabels = map[Omission]i18n.Text{
 
 // Label words the omission for a list of rows.
 func (o Omission) Label() i18n.Text { return omissionLabels[o] }
-
-// RowOf returns a chat's good row, if it has one.
-func RowOf(tx *gorm.DB, sheetID, chatID int64) (Row, bool, error) {
-	row, found, err := models.ReadOne[Row](tx.Table("sheet_rows").Where("sheet_id = ? AND chat_id = ? AND omission = ''", sheetID, chatID))
-	if err != nil {
-		return Row{}, false, fmt.Errorf("read a row of sheet %d: %w", sheetID, err)
-	}
-	return row, found, nil
-}
 
 // Omitted counts the rows that are not good.
 func (s Sheet) Omitted(tx *gorm.DB) (map[Omission]int64, error) {

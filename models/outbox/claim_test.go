@@ -236,7 +236,7 @@ func TestOnePreviewUploadsAndRepliesDoNotWaitForIt(t *testing.T) {
 	w.Exec(`INSERT INTO test_accounts VALUES (1, 5)`)
 	id := w.Draft(plain).ID
 	w.Must(w.Broadcasts.Save(t.Context(), sendtest.Operator, id, w.Photo("caption"), nil))
-	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id))
+	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id, 0))
 	reply(t, w, 50, "hello")
 
 	uploading := w.Next()

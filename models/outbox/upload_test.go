@@ -18,7 +18,7 @@ func previewMedia(t *testing.T, w *sendtest.World, media ...content.Media) int64
 	id, written := w.Draft(plain).ID, sendtest.Text("caption")
 	written.Media = media
 	w.Must(w.Broadcasts.Save(t.Context(), sendtest.Operator, id, written, nil))
-	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id))
+	w.Must(w.Broadcasts.Preview(t.Context(), sendtest.Operator, id, 0))
 	return id
 }
 

@@ -83,9 +83,6 @@ func ChatIDs(tx *gorm.DB, botID, chatID int64) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	var former []int64
-	if err := tx.Table("chat_moves").Where("bot_id = ? AND new_chat_id = ?", botID, chatID).Pluck("old_chat_id", &former).Error; err != nil {
-		return nil, fmt.Errorf("read the former ids of a chat: %w", err)
-	}
-	return append([]int64{chatID}, former...), nil
+	former, _, err := formerIDs(tx, botID, []int64{chatID})
+	return append([]int64{chatID}, former...), err
 }

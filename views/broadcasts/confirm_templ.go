@@ -176,7 +176,7 @@ func confirmChecked(p ConfirmProps) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if !hasRows(b) {
+		if !b.HasSheetRows() {
 			templ_7745c5c3_Err = sampledMessage(ui.T(ctx, "What they get"), p.Newest, check.Samples).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

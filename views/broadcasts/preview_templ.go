@@ -105,7 +105,7 @@ func Preview(p PreviewProps) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if onPhone && hasRows(p.Broadcast) {
+				if onPhone && p.Broadcast.HasSheetRows() {
 					templ_7745c5c3_Err = rowToPreview(p).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -121,7 +121,7 @@ func Preview(p PreviewProps) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-				case hasRows(p.Broadcast):
+				case p.Broadcast.HasSheetRows():
 					templ_7745c5c3_Err = rowToPreview(p).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

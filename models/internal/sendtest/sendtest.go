@@ -109,7 +109,7 @@ func (w *World) Draft(options broadcast.Options) broadcast.Broadcast {
 // Preview delivers the newest version, in each language, to the test account.
 func (w *World) Preview(id int64) {
 	w.t.Helper()
-	for range w.Must(w.Broadcasts.Preview(w.t.Context(), Operator, id)).Languages {
+	for range w.Must(w.Broadcasts.Preview(w.t.Context(), Operator, id, 0)).Languages {
 		w.EndSpacing()
 		job := w.Next()
 		require.Equal(w.t, outbox.KindPreview, job.Call.Kind)
