@@ -83,7 +83,7 @@ func Failures(p FailuresProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Failures"), Subtitle: ui.T(ctx, "Copies that failed, expired or wait for review, across broadcasts.")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(ui.SectionFailures, ui.T(ctx, "Copies that failed, expired or wait for review, across broadcasts.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -87,7 +87,7 @@ func Lookup(p LookupProps) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Look up"), Subtitle: ui.T(ctx, "Why did this person get a message, or not?")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(ui.SectionLookup, ui.T(ctx, "Why did this person get a message, or not?")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

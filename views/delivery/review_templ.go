@@ -75,7 +75,7 @@ func Review(groups []outbox.ReviewGroup, decided models.Page[outbox.ReviewGroup]
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = ui.Header(ui.HeaderProps{Title: ui.T(ctx, "Review"), Subtitle: ui.T(ctx, "Deliveries that Sluice will not settle by itself. An unknown one may have arrived; a held one was refused in a way that needs a look.")}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = heading(ui.SectionReview, ui.T(ctx, "Deliveries that Sluice will not settle by itself. An unknown one may have arrived; a held one was refused in a way that needs a look.")).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -50,7 +50,7 @@ func TestSupportExplainsNonDeliveriesAndIsRefusedTheRest(t *testing.T) {
 
 	b := server.browser()
 	b.signInAs("support")
-	b.press("Look up")
+	b.press("Delivery")
 	number := func(chat int64) string { return strconv.FormatInt(chat, 10) }
 	explain := func(typed string) string {
 		b.fill("chat", typed)
