@@ -21,7 +21,7 @@ var layers = [][]string{
 	{"broadcast"},
 	{"audience", "importer"},
 	{"outbox"},
-	{"lane"},
+	{"activity", "lane"},
 	{"subscriber", "content"},
 	{"bot"},
 	{"account", "datasheet", "event", "installation", "scratch"},

@@ -27,6 +27,7 @@ import (
 // Triggers write some too, and attribute_names has no other writer.
 var tableOwners = map[string][]string{
 	"account":       {"api_tokens", "audit_entries", "password_attempts", "sessions", "setup_links", "sign_in_places", "users"},
+	"activity":      {"answer_count_changes", "answer_counts", "answers"},
 	"alert":         {"alert_rules", "alerts_raised"},
 	"audience":      {"segments"},
 	"bot":           {"bots", "test_accounts", "topics"},
@@ -50,7 +51,9 @@ const unnamedTable = "a table that it does not name"
 // guestWriters are the files that write tables of other packages.
 var guestWriters = map[string][]string{
 	// An erasure reaches every table that holds a chat, in one transaction.
-	"subscriber/chat_tables.go": {"alert_rules", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "media_files", "sheet_rows", "test_accounts"},
+	"subscriber/chat_tables.go": {"alert_rules", "answers", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "media_files", "sheet_rows", "test_accounts"},
+	// A group's move takes its answers along, and activity lies above subscriber.
+	"subscriber/move_answers.go": {"answers"},
 	// A restore fills every table.
 	"backup/restore.go": {unnamedTable},
 	"backup/write.go":   {unnamedTable},

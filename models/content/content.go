@@ -36,6 +36,8 @@ type WrittenButton struct {
 	Text         string `json:"text"`
 	URL          string `json:"url,omitempty"`
 	CallbackData string `json:"callback_data,omitempty"`
+	// Answer makes it an answer button, and is the key under which a tap is counted.
+	Answer string `json:"answer,omitempty"`
 }
 
 // Media names a stored file and how Telegram should show it.

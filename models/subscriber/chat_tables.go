@@ -112,6 +112,13 @@ var chatTables = []chatTable{
 		part:  "attempts", shown: `SELECT * FROM attempts`,
 	},
 	{
+		// They outlast the copies, or a later tap would count a second time. An erasure takes them out of the results.
+		name: "answers", move: followsChat, retention: kept,
+		rows:  ofChat,
+		erase: `DELETE FROM answers`,
+		part:  "answers", shown: `SELECT broadcast_id, key AS answer, since, until, changed FROM answers`,
+	},
+	{
 		name: "chat_rests", move: staysBehind, retention: kept,
 		rows:           ofChat,
 		erase:          `DELETE FROM chat_rests`,
