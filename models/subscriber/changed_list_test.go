@@ -139,7 +139,7 @@ func TestTheDateMovesExactlyWhenTheJSONDoes(t *testing.T) {
 		WHERE table_name = 'subscribers' AND column_name NOT IN ('id', 'bot_id', 'chat_id', 'changed_in', 'change_number')`).Scan(&columns).Error)
 	values := map[string][]string{
 		"chat_type": {`'private'`, `'channel'`}, "reach": {`'blocked'`}, "topic_ids": {`'{2,1}'`, `'{2}'`}, "choices": {`'{"language": {}}'`},
-		"text": {`'x'`}, "bool": {`true`}, "jsonb": {`'{"a": "b"}'`}, "timestamptz": {`now()`}, "int8": {`7`},
+		"text": {`'x'`}, "_text": {`'{x}'`}, "bool": {`true`}, "jsonb": {`'{"a": "b"}'`}, "timestamptz": {`now()`}, "int8": {`7`},
 	}
 	read := func() (string, time.Time) {
 		chat := f.Chat(11)

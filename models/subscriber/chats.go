@@ -161,7 +161,7 @@ const lockRowsSQL = `
 		) fresh ORDER BY chat
 		ON CONFLICT DO NOTHING RETURNING *
 	)
-	SELECT *, false AS added FROM locked UNION ALL SELECT *, true FROM added`
+	SELECT ` + wholeRowSQL + `, false AS added FROM locked UNION ALL SELECT ` + wholeRowSQL + `, true FROM added`
 
 type chatsState struct {
 	Now           time.Time

@@ -29,7 +29,18 @@ type pastDetails struct {
 	Language   string     `json:"language"`
 	ChatType   ChatType   `json:"chat_type"`
 	Attributes Attributes `json:"attributes"`
+	// Tags and Source are missing where the chat had none.
+	Tags   Tags   `json:"tags,omitempty"`
+	Source string `json:"source,omitempty"`
 }
+
+func (r row) pastDetails() *pastDetails {
+	return &pastDetails{Language: r.Language, ChatType: r.ChatType, Attributes: r.Attributes, Tags: r.Tags, Source: r.Source}
+}
+
+// pastDetailsSQL is the pastDetails of a row of subscribers.
+const pastDetailsSQL = `jsonb_strip_nulls(jsonb_build_object(
+	'language', language, 'chat_type', chat_type, 'attributes', attributes, 'tags', NULLIF(tags, '{}'), 'source', NULLIF(source, '')))`
 
 // Save writes the edits with their history, and takes back the rows that were added only to be locked.
 func (c *LockedChats) Save() error {

@@ -121,6 +121,8 @@ func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error 
 		return nil
 	case !e.leaving && e.origin.Update == nil:
 		return nil
+	default:
+		e.row.Tags, e.row.Attributes = chat.row.Tags, chat.row.Attributes
 	}
 	chat.keep(e)
 	return nil
@@ -135,7 +137,7 @@ func (chat *lockedChat) keep(e *Editor) {
 	if note := e.row.changeNote(was); note != "" && !chat.placeholder {
 		chat.history = append(chat.history, newEntry{
 			SubscriberID: was.ID, At: e.now, Kind: HistoryChanged, Source: e.origin.Source, Note: note,
-			Before: &pastDetails{Language: was.Language, ChatType: was.ChatType, Attributes: was.Attributes},
+			Before: was.pastDetails(),
 		})
 	}
 	for _, entry := range e.entries {

@@ -116,10 +116,12 @@ func History(tx *gorm.DB, botID, chatID int64) ([]HistoryEntry, error) {
 // Names have no history.
 func TableAt(moment time.Time) clause.Expr {
 	return gorm.Expr(`(
-		SELECT now.id, now.bot_id, now.chat_id, now.first_name, now.last_name, now.username, NULL::timestamptz AS restored_at,
+		SELECT now.id, now.bot_id, now.chat_id, now.first_name, now.last_name, now.username, now.created_at, NULL::timestamptz AS restored_at,
 			COALESCE(next.before ->> 'language', now.language) AS language,
 			COALESCE(next.before ->> 'chat_type', now.chat_type) AS chat_type,
 			COALESCE(next.before -> 'attributes', now.attributes) AS attributes,
+			CASE WHEN next.before IS NULL THEN now.tags ELSE ARRAY(SELECT jsonb_array_elements_text(next.before -> 'tags')) END AS tags,
+			CASE WHEN next.before IS NULL THEN now.source ELSE COALESCE(next.before ->> 'source', '') END AS source,
 			COALESCE(NULLIF(last.kind, 'restored'), 'ok') AS reach, last.at AS reach_since
 		FROM subscribers now
 		LEFT JOIN LATERAL (

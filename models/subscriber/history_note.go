@@ -15,6 +15,9 @@ const (
 	replayNote = "Replayed after a restore."
 	mergeNote  = "Settled when the group and its supergroup were merged."
 	threadNote = "the thread that copies go to"
+	// A tag follows each of these.
+	tagAddedNote   = "tag added: "
+	tagRemovedNote = "tag removed: "
 	// The formats take a chat id, an import's id (twice), a name, and a name with a consent note.
 	movedNote       = "The chat id was %d."
 	importNote      = "The file of import %d says so."
@@ -71,6 +74,11 @@ var changeForms = []noteForm{
 	{regexp.MustCompile(`^language ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("language %s", g[0]) }},
 	{regexp.MustCompile(`^time zone ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("time zone %s", g[0]) }},
 	{regexp.MustCompile(`^quiet hours ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("quiet hours %s", g[0]) }},
+	fixedForm("source cleared", i18n.T("source cleared")),
+	{regexp.MustCompile(`^source ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("source %s", g[0]) }},
+	{regexp.MustCompile(`^latest source ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("latest source %s", g[0]) }},
+	{regexp.MustCompile(`^` + tagAddedNote + `(.+)$`), func(g []string) i18n.Text { return i18n.T("tag added: %s", g[0]) }},
+	{regexp.MustCompile(`^` + tagRemovedNote + `(.+)$`), func(g []string) i18n.Text { return i18n.T("tag removed: %s", g[0]) }},
 }
 
 // Detail is the note as people read it. What someone typed stays as they typed it.

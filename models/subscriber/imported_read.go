@@ -98,7 +98,8 @@ func readImportedTopics(tx *gorm.DB, imp Import, chats map[int64]*ImportedChat, 
 }
 
 const rowColumns = `id, bot_id, chat_id, chat_type, first_name, last_name, username, language, language_inferred,
-	timezone, quiet_hours, NULLIF(attributes, '{}'), NULLIF(choices, '{}'), reach, restored_at, wrote_at`
+	timezone, quiet_hours, NULLIF(attributes, '{}'), NULLIF(choices, '{}'), reach, restored_at, wrote_at,
+	to_jsonb(NULLIF(tags, '{}')), source, last_source`
 
 // scanRows reads a query of rowColumns. GORM's own scan took half the time of importing a list again.
 func scanRows(query *gorm.DB) (found []*row, err error) {
@@ -109,11 +110,14 @@ func scanRows(query *gorm.DB) (found []*row, err error) {
 	defer func() { _ = rows.Close() }() // Err has reported any failure.
 	for rows.Next() {
 		r := &row{Attributes: Attributes{}, Choices: choices{}}
-		var attributes, chosen []byte
+		var attributes, chosen, tags []byte
 		err := rows.Scan(&r.ID, &r.BotID, &r.ChatID, &r.ChatType, &r.FirstName, &r.LastName, &r.Username, &r.Language, &r.LanguageInferred,
-			&r.Timezone, &r.QuietHours, &attributes, &chosen, &r.Reach, &r.RestoredAt, &r.WroteAt)
+			&r.Timezone, &r.QuietHours, &attributes, &chosen, &r.Reach, &r.RestoredAt, &r.WroteAt, &tags, &r.Source, &r.LastSource)
 		if err == nil && attributes != nil {
 			err = json.Unmarshal(attributes, (*map[string]string)(&r.Attributes))
+		}
+		if err == nil && tags != nil {
+			err = json.Unmarshal(tags, &r.Tags)
 		}
 		if err == nil && chosen != nil {
 			err = json.Unmarshal(chosen, &r.Choices)

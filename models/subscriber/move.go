@@ -45,7 +45,7 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 		return err
 	}
 	var rows []row
-	err := tx.Table("subscribers").Where("bot_id = ? AND chat_id IN (?, ?)", botID, oldChatID, newChatID).
+	err := tx.Table("subscribers").Select(wholeRowSQL).Where("bot_id = ? AND chat_id IN (?, ?)", botID, oldChatID, newChatID).
 		Order("id").Clauses(clause.Locking{Strength: "UPDATE"}).Find(&rows).Error
 	if err == nil {
 		err = tx.Exec(`INSERT INTO chat_moves VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, botID, oldChatID, newChatID).Error
@@ -181,5 +181,7 @@ func mergeDetails(group, supergroup row) row {
 	merged.WroteAt = cmp.Or(supergroup.WroteAt, group.WroteAt)
 	merged.Attributes = maps.Clone(group.Attributes)
 	maps.Copy(merged.Attributes, supergroup.Attributes)
+	merged.Tags, _ = supergroup.Tags.With(group.Tags)
+	merged.Source, merged.LastSource = cmp.Or(group.Source, supergroup.Source), cmp.Or(supergroup.LastSource, group.LastSource)
 	return merged
 }

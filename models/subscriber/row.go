@@ -28,15 +28,21 @@ type row struct {
 	Timezone         string     `json:"timezone"`
 	QuietHours       string     `json:"quiet_hours"`
 	Attributes       Attributes `json:"attributes" gorm:"serializer:json"`
+	Tags             Tags       `json:"tags,omitempty" gorm:"column:tags_json;serializer:json"`
+	Source           string     `json:"source,omitempty"`
+	LastSource       string     `json:"last_source,omitempty"`
 	Choices          choices    `json:"choices" gorm:"serializer:json"`
 	Reach            Reach      `json:"reach"`
 	RestoredAt       *time.Time `json:"restored_at"`
 	WroteAt          *time.Time `json:"wrote_at"`
 }
 
+// wholeRowSQL selects what GORM fills a row from. It cannot read an array.
+const wholeRowSQL = `*, to_jsonb(tags) AS tags_json`
+
 // lockRow reads a chat's row, and locks it until tx ends.
 func lockRow(tx *gorm.DB, botID, chatID int64) (r row, found bool, err error) {
-	r, found, err = models.ReadOne[row](tx.Raw(`SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID))
+	r, found, err = models.ReadOne[row](tx.Raw(`SELECT `+wholeRowSQL+` FROM subscribers WHERE bot_id = ? AND chat_id = ? FOR UPDATE`, botID, chatID))
 	if err != nil {
 		return r, false, fmt.Errorf("lock a subscriber: %w", err)
 	}
@@ -56,6 +62,7 @@ func (r row) changeNote(was row) string {
 		{"language", was.Language, r.Language},
 		{"time zone", bot.ZoneLabel(was.Timezone), bot.ZoneLabel(r.Timezone)},
 		{"quiet hours", was.QuietHours, r.QuietHours},
+		{"source", was.Source, r.Source},
 	} {
 		if detail.is == "" && detail.was != "" {
 			changes = append(changes, detail.name+" cleared")
@@ -69,6 +76,15 @@ func (r row) changeNote(was row) string {
 	}
 	if !maps.Equal(r.Attributes, was.Attributes) {
 		changes = append(changes, "attributes")
+	}
+	if r.LastSource != was.LastSource && r.LastSource != "" && (r.LastSource != r.Source || r.Source == was.Source) {
+		changes = append(changes, "latest source "+r.LastSource)
+	}
+	for _, tag := range r.Tags.Without(was.Tags) {
+		changes = append(changes, tagAddedNote+tag)
+	}
+	for _, tag := range was.Tags.Without(r.Tags) {
+		changes = append(changes, tagRemovedNote+tag)
 	}
 	return strings.Join(changes, ", ")
 }
@@ -99,23 +115,23 @@ func saveRevisions(tx *gorm.DB, source Source, revisions []revision) error {
 			FROM jsonb_array_elements(?::jsonb) item OFFSET 0
 		), noted AS (
 			INSERT INTO subscriber_events (subscriber_id, kind, source, note, import_id, replaced, before)
-			SELECT (r).id, 'changed', ?, note, import_id, replaced, (
-				SELECT jsonb_build_object('language', language, 'chat_type', chat_type, 'attributes', attributes)
-				FROM subscribers WHERE id = (r).id)
+			SELECT (r).id, 'changed', ?, note, import_id, replaced, (SELECT `+pastDetailsSQL+` FROM subscribers WHERE id = (r).id)
 			FROM revised WHERE note <> ''
 		)
 		UPDATE subscribers s
 		SET (chat_id, chat_type, first_name, last_name, username, language, language_inferred, timezone, quiet_hours,
-			attributes, choices, reach, restored_at, wrote_at, topic_ids) =
+			attributes, choices, reach, restored_at, wrote_at, tags, source, last_source, topic_ids) =
 			((r).chat_id, (r).chat_type, (r).first_name, (r).last_name, (r).username, (r).language, (r).language_inferred,
 			(r).timezone, (r).quiet_hours, (r).attributes, (r).choices, (r).reach, (r).restored_at, (r).wrote_at,
+			COALESCE((r).tags, '{}'), COALESCE((r).source, ''), COALESCE((r).last_source, ''),
 			COALESCE((r).topic_ids, s.topic_ids || array_remove(ARRAY[added_topic_id], NULL)))
 		FROM revised WHERE s.id = (r).id`, models.JSON(revisions), source)
 }
 
 func (r row) sameDetails(other row) bool {
 	return r.FirstName == other.FirstName && r.LastName == other.LastName && r.Username == other.Username && r.Language == other.Language &&
-		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes)
+		r.Timezone == other.Timezone && r.QuietHours == other.QuietHours && maps.Equal(r.Attributes, other.Attributes) &&
+		slices.Equal(r.Tags, other.Tags) && r.Source == other.Source && r.LastSource == other.LastSource
 }
 
 func (r row) nameFacts() models.Facts {
@@ -128,6 +144,7 @@ func (r row) detailsChangedFrom(was row) i18n.Text {
 	facts := func(of row) models.Facts {
 		facts := append(of.nameFacts(), models.Facts{
 			{Name: i18n.T("language"), Value: of.Language}, {Name: i18n.T("time zone"), Value: of.Timezone}, {Name: i18n.T("quiet hours"), Value: of.QuietHours},
+			{Name: i18n.T("tags"), Value: of.Tags.String()}, {Name: i18n.T("source"), Value: of.Source}, {Name: i18n.T("latest source"), Value: of.LastSource},
 		}...)
 		for _, name := range names {
 			facts = append(facts, models.Fact{Name: i18n.T("attribute %s", name), Value: of.Attributes[name]})

@@ -75,6 +75,10 @@ type Subscriber struct {
 	Timezone   string     `json:"timezone"`
 	QuietHours string     `json:"quiet_hours"`
 	Attributes Attributes `json:"attributes" gorm:"serializer:json"`
+	Tags       Tags       `json:"tags" gorm:"serializer:json"`
+	// Source and LastSource are the first and the latest parameter of a /start.
+	Source     string     `json:"source"`
+	LastSource string     `json:"last_source"`
 	WroteAt    *time.Time `json:"wrote_at"`
 	CreatedAt  time.Time  `json:"created_at"`
 	// UpdatedAt is when one of the fields above last changed.
@@ -87,7 +91,7 @@ func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) 
 	if models.CodeOf(err) != models.CodeNotFound {
 		return s, err
 	}
-	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}}
+	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}, Tags: Tags{}}
 	if chatID < 0 {
 		s.ChatType = Group
 	}
@@ -120,7 +124,8 @@ func Read(tx *gorm.DB, rows string, args ...any) ([]Subscriber, error) {
 func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
 	return tx.Raw(`
 		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
-			s.language, s.timezone, s.quiet_hours, s.attributes, s.wrote_at, s.created_at, `+statusSQL+` AS status,
+			s.language, s.timezone, s.quiet_hours, s.attributes, to_jsonb(s.tags) AS tags, s.source, s.last_source,
+			s.wrote_at, s.created_at, `+statusSQL+` AS status,
 			`+topicKeysSQL+` AS topics, `+updatedAtSQL+` AS updated_at
 		FROM (`+rows+`) s`, args...)
 }

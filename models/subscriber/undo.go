@@ -87,7 +87,7 @@ func (c *undoneChat) keepUndone() bool {
 	entry := newEntry{SubscriberID: was.ID, At: c.now, Kind: HistoryChanged, Source: SourceImport}
 	if len(changes.Details) > 0 {
 		entry.Note, entry.Replaced = c.edit.origin.Note, &replaced{Details: changes.Details}
-		entry.Before = &pastDetails{Language: was.Language, ChatType: was.ChatType, Attributes: was.Attributes}
+		entry.Before = was.pastDetails()
 		c.history = append(c.history, entry)
 	}
 	if len(changes.Choices) > 0 {

@@ -388,7 +388,7 @@ components:
     Subscriber:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, updated_at]
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
@@ -402,6 +402,9 @@ components:
         timezone: {type: string}
         quiet_hours: {type: string}
         attributes: {type: object, additionalProperties: {type: string}}
+        tags: {type: array, items: {type: string}, description: "In lower case, and sorted."}
+        source: {type: string, description: "The first `/start` parameter, or empty."}
+        last_source: {type: string, description: "The latest `/start` parameter, or empty."}
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time, description: When one of the fields above last changed.}
@@ -482,7 +485,7 @@ components:
     SubscriberDetail:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, wrote_at, created_at, updated_at, consents, last_result]
+      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at, consents, last_result]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
@@ -496,6 +499,9 @@ components:
         timezone: {type: string}
         quiet_hours: {type: string}
         attributes: {type: object, additionalProperties: {type: string}}
+        tags: {type: array, items: {type: string}, description: "In lower case, and sorted."}
+        source: {type: string, description: "The first `/start` parameter, or empty."}
+        last_source: {type: string, description: "The latest `/start` parameter, or empty."}
         wrote_at: {type: [string, "null"], format: date-time}
         created_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time, description: When one of the fields above last changed.}
