@@ -33,6 +33,12 @@ func (r *row) detailsReplaced(was *row) replaced {
 			}
 		}
 	}
+	for _, tag := range r.Tags.Without(was.Tags) {
+		details[fieldTag(tag)] = [2]string{"", tag}
+	}
+	for _, tag := range was.Tags.Without(r.Tags) {
+		details[fieldTag(tag)] = [2]string{tag, ""}
+	}
 	return replaced{Details: details, LanguageInferred: was.LanguageInferred && was.Language != r.Language}
 }
 

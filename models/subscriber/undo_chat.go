@@ -92,7 +92,7 @@ func (w writer) onlyIf(holds bool) writer {
 // mentionedBy returns who has set a field since the import.
 func (c *undoneChat) mentionedBy(f field) (w writer) {
 	for _, m := range c.mentions {
-		if m.at.After(c.began) && slices.Contains(m.fields, f) && c.Undo.counts(m.importID, f) {
+		if m.at.After(c.began) && m.speaksOf(f) && c.Undo.counts(m.importID, f) {
 			if m.importID == 0 {
 				return aScript
 			}
@@ -100,6 +100,11 @@ func (c *undoneChat) mentionedBy(f field) (w writer) {
 		}
 	}
 	return w
+}
+
+func (m *mention) speaksOf(f field) bool {
+	_, isTag := f.tag()
+	return slices.Contains(m.fields, f) || isTag && slices.Contains(m.fields, fieldTags)
 }
 
 // aroundImport returns a topic's last entry before the import's first, if any, and who has changed the subscription since.
