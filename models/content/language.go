@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
-
 	"example.com/sluice/models"
 )
 
@@ -34,27 +32,10 @@ func (c Content) Variant(subscriberLanguage string) (tag string, fellBack bool) 
 	if _, ok := c.Variants[subscriberLanguage]; ok {
 		return subscriberLanguage, false
 	}
-	wanted, ok := models.LanguageTag(subscriberLanguage)
-	if !ok {
-		return c.DefaultLanguage, true
+	if tag, found := models.MatchLanguage(c.Languages(), subscriberLanguage); found {
+		return tag, false
 	}
-	// The matcher only gets to choose within one language. Given all of them
-	// it would hand Russian to readers of Ukrainian, Belarusian and Kazakh.
-	var keys []string
-	var candidates []language.Tag
-	for _, key := range c.Languages() {
-		if parsed, ok := models.LanguageTag(key); ok && models.BaseLanguage(parsed) == models.BaseLanguage(wanted) {
-			keys, candidates = append(keys, key), append(candidates, parsed)
-		}
-	}
-	switch len(keys) {
-	case 0:
-		return c.DefaultLanguage, true
-	case 1:
-		return keys[0], false
-	}
-	_, best, _ := language.NewMatcher(candidates).Match(wanted)
-	return keys[best], false
+	return c.DefaultLanguage, true
 }
 
 // DefaultUnsubscribeLabel is the unsubscribe button's label for a variant that
