@@ -18,7 +18,7 @@ var layers = [][]string{
 	{"standby"},
 	{"journal"},
 	{"connection"},
-	{"broadcast"},
+	{"broadcast", "inbox"},
 	{"audience", "importer"},
 	{"outbox"},
 	{"activity", "lane"},

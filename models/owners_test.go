@@ -36,6 +36,7 @@ var tableOwners = map[string][]string{
 	"datasheet":     {"sheet_rows", "sheets"},
 	"event":         {"pending_events"},
 	"importer":      {"import_parts", "import_rejections", "import_undos", "imports"},
+	"inbox":         {"conversation_visits", "conversations", "inbox_messages"},
 	"installation":  {"installation"},
 	"internal/blob": {"blob_chunks", "blobs"},
 	"journal":       {"journal_entries"},
@@ -51,7 +52,7 @@ const unnamedTable = "a table that it does not name"
 // guestWriters are the files that write tables of other packages.
 var guestWriters = map[string][]string{
 	// An erasure reaches every table that holds a chat, in one transaction.
-	"subscriber/chat_tables.go": {"alert_rules", "answers", "attempts", "audit_entries", "broadcasts", "chat_rests", "deliveries", "delivery_media", "media_files", "sheet_rows", "test_accounts"},
+	"subscriber/chat_tables.go": {"alert_rules", "answers", "attempts", "audit_entries", "broadcasts", "chat_rests", "conversations", "deliveries", "delivery_media", "inbox_messages", "media_files", "sheet_rows", "test_accounts"},
 	// A group's move takes its answers along, and activity lies above subscriber.
 	"subscriber/move_answers.go": {"answers"},
 	// A restore fills every table.

@@ -21,7 +21,7 @@ func pruning(pruner *retention.Pruner, log *slog.Logger) sender.Chore {
 			return false, err
 		}
 		log.InfoContext(ctx, "pruned old rows", "deliveries", pruned.Deliveries, "updates", pruned.Updates, "flood_waits", pruned.FloodWaits, "import_rows", pruned.ImportRows,
-			"sheet_rows", pruned.SheetRows, "draft_sheets", pruned.DraftSheets)
+			"sheet_rows", pruned.SheetRows, "draft_sheets", pruned.DraftSheets, "inbox_messages", pruned.InboxMessages)
 		if step.Err() != nil {
 			return true, nil
 		}

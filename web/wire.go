@@ -19,6 +19,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/journal"
 	"example.com/sluice/models/lane"
@@ -123,6 +124,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Outbox:      deliveries,
 			Lanes:       lanes,
 			Broadcasts:  broadcasts,
+			Inbox:       inbox.NewStore(db),
 			Intake:      receiver,
 			Standby:     standbys,
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),

@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models/connection"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/standby"
@@ -30,6 +31,7 @@ type Stores struct {
 	Outbox      *outbox.Store
 	Lanes       *lane.Store
 	Broadcasts  *broadcast.Store
+	Inbox       *inbox.Store
 	Alerts      *alert.Store
 	Sandbox     *sandbox.Sandbox
 	Intake      *intake.Receiver

@@ -40,6 +40,10 @@ const (
 	LookUpChats Permission = "chats.look_up"
 	// UnsubscribeChats is opting one chat out.
 	UnsubscribeChats Permission = "chats.unsubscribe"
+	// ReadInbox is listing conversations and reading them, with their files.
+	ReadInbox Permission = "inbox.read"
+	// AnswerInbox is answering, assigning and closing conversations. It reaches only those who have written.
+	AnswerInbox Permission = "inbox.answer"
 	// ListSubscribers is seeing people in lists. Without it each look at a subscriber is audited.
 	ListSubscribers Permission = "subscribers.list"
 	// ExportSubscribers is taking people and their deliveries away in a file.

@@ -18,7 +18,7 @@ const (
 )
 
 var (
-	supportPermissions = []Permission{UseOwnAccount, SeeBots, ReadReports, LookUpChats, UnsubscribeChats}
+	supportPermissions = []Permission{UseOwnAccount, SeeBots, ReadReports, LookUpChats, UnsubscribeChats, ReadInbox, AnswerInbox}
 
 	operatorPermissions = slices.Concat(supportPermissions, []Permission{
 		ReadAudiences, EditAudiences,

@@ -47,8 +47,13 @@ type Bot struct {
 	// StopWords are the bot's own words that unsubscribe, in addition to BuiltInStopWords.
 	StopWords []string `json:"stop_words" gorm:"serializer:json"`
 	// HearForwardedStopWords lets stop words count although Updates is off.
-	HearForwardedStopWords bool      `json:"hear_forwarded_stop_words"`
-	CreatedAt              time.Time `json:"created_at" gorm:"->"`
+	HearForwardedStopWords bool `json:"hear_forwarded_stop_words"`
+	// Inbox says that what people write is kept. It is InboxChoice or, without one, whether Sluice takes the updates.
+	Inbox       bool  `json:"inbox" gorm:"->"`
+	InboxChoice *bool `json:"-"`
+	// Acknowledge has the bot say, at most once a day, that a message has arrived.
+	Acknowledge bool      `json:"acknowledge"`
+	CreatedAt   time.Time `json:"created_at" gorm:"->"`
 	// DisconnectedAt is nil while the bot is connected.
 	DisconnectedAt *time.Time `json:"disconnected_at" gorm:"->"`
 }

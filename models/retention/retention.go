@@ -11,6 +11,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -23,7 +24,7 @@ const MinDays = 3
 const defaultBatch = 1000
 
 // Pruned counts the rows that a pass removed. Attempts go with their deliveries.
-type Pruned struct{ Deliveries, Updates, FloodWaits, ImportRows, SheetRows, DraftSheets int64 }
+type Pruned struct{ Deliveries, Updates, FloodWaits, ImportRows, SheetRows, DraftSheets, InboxMessages int64 }
 
 // Pruner removes what is older than a number of days. Any number of processes may run one.
 type Pruner struct {
@@ -45,7 +46,7 @@ func (p *Pruner) Prune(ctx context.Context) (Pruned, error) {
 		return Pruned{}, err
 	}
 	pass := pass{Pruner: p, cutoff: now.Add(-time.Duration(p.days) * 24 * time.Hour)}
-	for _, part := range []func(context.Context) error{pass.broadcasts, pass.sheets, pass.draftSheets, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
+	for _, part := range []func(context.Context) error{pass.broadcasts, pass.sheets, pass.draftSheets, pass.inboxMessages, pass.singleMessages, pass.updates, pass.floodWaits, pass.importRows} {
 		if err := part(ctx); err != nil {
 			return pass.pruned, fmt.Errorf("prune: %w", err)
 		}
@@ -81,6 +82,11 @@ func (p *pass) inBatches(ctx context.Context, total *int64, remove func(tx *gorm
 		case <-time.After(time.Since(began)):
 		}
 	}
+}
+
+// inboxMessages comes before singleMessages, so that no answer outlives the delivery that has its fate.
+func (p *pass) inboxMessages(ctx context.Context) error {
+	return p.inBatches(ctx, &p.pruned.InboxMessages, func(tx *gorm.DB) (int64, error) { return inbox.Prune(tx, p.cutoff, p.batch) })
 }
 
 func (p *pass) singleMessages(ctx context.Context) error {

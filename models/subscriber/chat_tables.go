@@ -119,6 +119,20 @@ var chatTables = []chatTable{
 		part:  "answers", shown: `SELECT broadcast_id, key AS answer, since, until, changed FROM answers`,
 	},
 	{
+		// Only a private chat has one, and that never moves. Its conversation_visits go with it.
+		name: "conversations", move: staysBehind, retention: pruned,
+		rows:  ofChat,
+		erase: `DELETE FROM conversations`,
+		part:  "conversation", shown: `SELECT state, waiting_since, acknowledged_at, dropped FROM conversations`,
+	},
+	{
+		name: "inbox_messages", move: staysBehind, retention: pruned,
+		rows:  ofChat,
+		erase: `DELETE FROM inbox_messages`,
+		part:  "conversation_messages", shown: `
+			SELECT id, direction, kind, text, at, edited_at, forwarded, album, file, broadcast_id, author, delivery_id FROM inbox_messages`,
+	},
+	{
 		name: "chat_rests", move: staysBehind, retention: kept,
 		rows:           ofChat,
 		erase:          `DELETE FROM chat_rests`,

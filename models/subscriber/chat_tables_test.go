@@ -62,6 +62,8 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 				(1, 2, ?, '', '{"code": "secret code"}'), (1, 3, ?, 'repeated', NULL), (1, 4, 13, '', '{"code": "of another"}')`, knownGroup, knownGroup)
 	f.Exec(`UPDATE broadcasts SET amend_cursor = ?, sheet_id = 1`, knownGroup)
 	f.Exec(`INSERT INTO answers (bot_id, broadcast_id, chat_id, since, key) SELECT 1, id, ?, now(), 'secret' FROM broadcasts`, knownGroup)
+	f.Exec(`INSERT INTO conversations (bot_id, chat_id) VALUES (1, ?)`, knownGroup)
+	f.Exec(`INSERT INTO inbox_messages (bot_id, chat_id, direction, text, file_id) VALUES (1, ?, 'in', 'secret question', 'secret file')`, knownGroup)
 	f.Exec(`INSERT INTO chat_rests VALUES (1, ?, now())`, knownGroup)
 	f.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, knownGroup)
 	f.Exec(`INSERT INTO alert_rules (chat_id, via_bot_id, events) VALUES (?, 1, '[]')`, knownGroup)

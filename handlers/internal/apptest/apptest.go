@@ -25,6 +25,7 @@ import (
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/heavy"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
@@ -80,6 +81,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
 			Lanes:       lane.NewStore(db),
 			Broadcasts:  broadcast.NewStore(db, installation.ChatKey{}),
+			Inbox:       inbox.NewStore(db),
 			Alerts:      alert.NewStore(db, ""),
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),
 			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),

@@ -371,7 +371,7 @@ components:
     Bot:
       type: object
       additionalProperties: false
-      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, created_at, disconnected_at, gate, queued]
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, inbox, acknowledge, created_at, disconnected_at, gate, queued]
       properties:
         id: {type: integer, format: int64}
         telegram_id: {type: integer, format: int64}
@@ -388,6 +388,8 @@ components:
         welcome_text: {type: string, description: The answer to /start. Empty means the built-in one.}
         stop_words: {type: array, items: {type: string}, description: "Words that act as /stop, beside the built-in ones."}
         hear_forwarded_stop_words: {type: boolean, description: "Stop words count although `updates` is `off`."}
+        inbox: {type: boolean, description: "What people write in private is kept. Until it is set, it is on unless `updates` is `off`."}
+        acknowledge: {type: boolean, description: "The bot says that a message has arrived, at most once a day for each chat."}
         created_at: {type: string, format: date-time}
         disconnected_at: {type: [string, "null"], format: date-time, description: Null while it is connected.}
         left_behind: {type: string, description: "Only in the answer to a disconnection: what Sluice could not undo at Telegram."}
