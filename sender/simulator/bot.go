@@ -38,6 +38,8 @@ type Bot struct {
 	commands   map[menuSlot][]gotgbot.BotCommand
 	chats      map[int64]*chat
 	presses    map[string]*CallbackAnswer
+	files      map[string]File
+	serving    FileServing
 	limiter    limiter
 	script     script
 	ledger     ledger
@@ -59,6 +61,7 @@ func newBot(life context.Context, id int64, config BotConfig) *Bot {
 		commands:   map[menuSlot][]gotgbot.BotCommand{},
 		chats:      map[int64]*chat{},
 		presses:    map[string]*CallbackAnswer{},
+		files:      map[string]File{},
 		limiter:    limiter{limits: config.Limits, chats: map[int64]bucket{}, chatWaits: map[int64]time.Duration{}},
 		ledger:     newLedger(),
 		queue:      newQueue(),

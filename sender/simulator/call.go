@@ -53,6 +53,7 @@ var methods = func() map[string]method {
 		{"getMyCommands", false, (*Bot).getMyCommands},
 		{"setMyCommands", false, (*Bot).setMyCommands},
 		{"deleteMyCommands", false, (*Bot).setMyCommands},
+		{"getFile", false, (*Bot).getFile},
 		{"getChat", false, (*Bot).getChat},
 		{"getChatMember", false, (*Bot).getChatMember},
 		{"getChatAdministrators", false, (*Bot).getChatAdministrators},

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -14,6 +15,22 @@ type action struct {
 	Text      string `json:"text"`
 	MessageID int64  `json:"message_id"`
 	Data      string `json:"data"`
+	File      *File  `json:"file"`
+}
+
+// maxControlBytes holds the largest file that can be downloaded, in base64.
+const maxControlBytes = 32 << 20
+
+func (b *Bot) write(a action) Update {
+	if a.File == nil {
+		return b.Reply(a.Person, a.MessageID, a.Text)
+	}
+	file := *a.File
+	if len(file.Data) == 0 {
+		file = MadeUp(file.Type)
+		file.Name, file.MIME, file.Size = cmp.Or(a.File.Name, file.Name), cmp.Or(a.File.MIME, file.MIME), a.File.Size
+	}
+	return b.Send(a.Person, file, a.Text, a.MessageID)
 }
 
 type botSummary struct {
@@ -28,7 +45,7 @@ func (s *Simulator) controlRoutes() http.Handler {
 	mux.HandleFunc("GET /simulator/bots", func(w http.ResponseWriter, _ *http.Request) { s.listBots().write(w) })
 	mux.HandleFunc("GET /simulator/bots/{bot}/chats/{chat}", s.withBot(showChat))
 	for name, act := range map[string]func(*Bot, action) Update{
-		"write":   func(b *Bot, a action) Update { return b.Reply(a.Person, a.MessageID, a.Text) },
+		"write":   (*Bot).write,
 		"edit":    func(b *Bot, a action) Update { return b.Edit(a.Person, a.MessageID, a.Text) },
 		"press":   func(b *Bot, a action) Update { return b.Press(a.Person, a.MessageID, a.Data) },
 		"block":   func(b *Bot, a action) Update { return b.Block(a.Person) },
@@ -36,7 +53,7 @@ func (s *Simulator) controlRoutes() http.Handler {
 	} {
 		mux.HandleFunc("POST /simulator/bots/{bot}/"+name, s.withBot(acting(act)))
 	}
-	return http.MaxBytesHandler(mux, maxFieldBytes)
+	return http.MaxBytesHandler(mux, maxControlBytes)
 }
 
 func (s *Simulator) listBots() answer {
@@ -79,6 +96,9 @@ func acting(act func(*Bot, action) Update) func(*Bot, *http.Request) answer {
 		}
 		if a.ID <= 0 || a.GroupID > 0 {
 			return badRequest(`"id" must be the person's positive id, and "group_id", if given, negative`).answer()
+		}
+		if a.File != nil && folders[a.File.Type] == "" {
+			return badRequest(`a file's "type" must be photo, document, voice, video or animation`).answer()
 		}
 		return success(act(b, a).JSON)
 	}

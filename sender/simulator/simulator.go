@@ -25,8 +25,8 @@ type Options struct {
 	Embedded bool
 }
 
-// Simulator serves the Bot API under /bot<token>/ and its own control routes
-// under /simulator/.
+// Simulator serves the Bot API under /bot<token>/, files under /file/, and its own
+// control routes under /simulator/.
 type Simulator struct {
 	options Options
 	control http.Handler
@@ -86,7 +86,8 @@ func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.passProxy(w, r) {
 		return
 	}
-	path, isAPI := strings.CutPrefix(r.URL.Path, "/bot")
+	path, isFile := strings.CutPrefix(r.URL.Path, "/file")
+	path, isAPI := strings.CutPrefix(path, "/bot")
 	token, method, hasMethod := strings.Cut(path, "/")
 	if !isAPI || !hasMethod {
 		(&apiError{Code: http.StatusNotFound, Description: "Not Found"}).answer().write(w)
@@ -95,6 +96,10 @@ func (s *Simulator) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	bot, refusal := s.authorize(token)
 	if refusal != nil {
 		refusal.answer().write(w)
+		return
+	}
+	if isFile {
+		bot.download(w, method)
 		return
 	}
 	bot.serve(w, r, method)

@@ -38,6 +38,10 @@ func (b *Bot) Write(p Person, text string) Update { return b.Reply(p, 0, text) }
 func (b *Bot) Reply(p Person, messageID int64, text string) Update {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	return b.push("message", encode(b.written(p, messageID, text)))
+}
+
+func (b *Bot) written(p Person, messageID int64, text string) gotgbot.Message {
 	if p.GroupID == 0 {
 		b.chat(p.ID).state = Reachable
 	}
@@ -50,10 +54,10 @@ func (b *Bot) Reply(p Person, messageID int64, text string) Update {
 			message.MessageThreadId = messageID
 		}
 	}
-	return b.push("message", encode(message))
+	return message
 }
 
-// Edit changes the text of a person's own message. It keeps its date, and gains that of the edit.
+// Edit changes the text or caption of a person's own message. It keeps its date, and gains that of the edit.
 func (b *Bot) Edit(p Person, messageID int64, text string) Update {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -66,6 +70,9 @@ func (b *Bot) Edit(p Person, messageID int64, text string) Update {
 		b.describeThread(p.chatID(), written.form.thread).addTo(&message)
 		b.ledger.revisions[messageID] = append(b.ledger.revisions[messageID], revision{replacedAt: b.clock(), body: written.body})
 		written.body = body{source: text}
+		if written.form.media.Type != "" {
+			b.attach(&message, written.form.media)
+		}
 	}
 	return b.push("edited_message", encode(message))
 }
