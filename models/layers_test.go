@@ -19,7 +19,7 @@ var layers = [][]string{
 	{"journal"},
 	{"connection"},
 	{"broadcast", "inbox"},
-	{"audience", "importer"},
+	{"audience", "importer", "source"},
 	{"outbox"},
 	{"activity", "lane"},
 	{"subscriber", "content"},

@@ -43,6 +43,7 @@ var tableOwners = map[string][]string{
 	"lane":          {"chat_rests", "flood_waits", "lane_drags", "lanes"},
 	"migrations":    {"attribute_names"},
 	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "delivery_media", "meters", "pace_samples"},
+	"source":        {"start_links"},
 	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "mentions", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
 }
 

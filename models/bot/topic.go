@@ -119,6 +119,9 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 		if err := requireRoomForTopic(tx, b); err != nil {
 			return account.Deed{}, err
 		}
+		if err := requireNoLink(tx, botID, topic.Key); err != nil {
+			return account.Deed{}, err
+		}
 		err = tx.Table("topics").Create(&topic).Error
 		if models.Violates(err, "topics_key_unique") {
 			return account.Deed{}, &models.Error{Code: models.CodeConflict, Field: "key", Message: i18n.T("%s has a topic with the key %q already. If it is archived, bring it back.", b.Handle(), topic.Key)}
@@ -129,6 +132,18 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 		return account.Deed{Action: "topic.add", Summary: i18n.T("Added the topic %q to %s", topic.Key, b.Handle())}, nil
 	})
 	return topic, err
+}
+
+// requireNoLink refuses a key that a named link has as its parameter. After /start a key counts in any case.
+func requireNoLink(tx *gorm.DB, botID int64, key string) error {
+	name, taken, err := models.ReadOne[string](tx.Raw(`SELECT name FROM start_links WHERE bot_id = ? AND lower(parameter COLLATE "C") = ? LIMIT 1`, botID, key))
+	if err != nil {
+		return fmt.Errorf("look for a link of bot %d: %w", botID, err)
+	}
+	if taken {
+		return &models.Error{Code: models.CodeConflict, Field: "key", Message: i18n.T("The link “%s” has %q as its parameter. Choose another key.", name, key)}
+	}
+	return nil
 }
 
 // EditTopic changes a topic's wording.

@@ -37,8 +37,8 @@ type lockedChat struct {
 	formerIDs []int64
 
 	// What Save has to write.
-	edited, markChanged bool
-	history             []newEntry
+	edited, markChanged, startedAgain bool
+	history                           []newEntry
 }
 
 // subscription is a row of the subscriptions table.

@@ -49,6 +49,7 @@ func (c *LockedChats) Save() error {
 		history       []newEntry
 		subscriptions = []subscription{}
 		placeholders  []int64
+		startedAgain  []int64
 	)
 	for _, chat := range c.all {
 		if err := c.saveMark(chat); err != nil {
@@ -59,6 +60,9 @@ func (c *LockedChats) Save() error {
 			placeholders = append(placeholders, chat.row.ID)
 		case chat.edited:
 			revisions, history = append(revisions, revision{row: chat.row, TopicIDs: chat.activeTopics()}), append(history, chat.history...)
+		}
+		if chat.startedAgain {
+			startedAgain = append(startedAgain, chat.row.ID)
 		}
 		for _, m := range chat.subscriptions {
 			if m.changed {
@@ -76,7 +80,10 @@ func (c *LockedChats) Save() error {
 	if err := saveRevisions(c.tx, "", revisions); err != nil {
 		return err
 	}
-	return saveHistory(c.tx, history, subscriptions)
+	if err := saveHistory(c.tx, history, subscriptions); err != nil {
+		return err
+	}
+	return pruneStarts(c.tx, startedAgain)
 }
 
 // activeTopics is never nil.

@@ -30,6 +30,8 @@ type Editor struct {
 	mark erasureMark
 	// leaving is set once the person has opted out of something.
 	leaving bool
+	// start is the parameter of a /start, if the edit is one.
+	start string
 	// topics has an entry for each topic that the chat has joined or left.
 	topics map[int64]bool
 	// threads are where their copies go.
@@ -121,7 +123,7 @@ func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error 
 		return nil
 	case !e.leaving && e.origin.Update == nil:
 		return nil
-	default:
+	case e.start == "": // What a link sets is new data, like its parameter.
 		e.row.Tags, e.row.Attributes = chat.row.Tags, chat.row.Attributes
 	}
 	chat.keep(e)
@@ -134,7 +136,7 @@ func (e *Editor) staysErased() bool { return e.mark.stands() && len(e.joinedTopi
 func (chat *lockedChat) keep(e *Editor) {
 	was := chat.row
 	// A new chat's first details are no change to record.
-	if note := e.row.changeNote(was); note != "" && !chat.placeholder {
+	if note := e.row.changeNote(chat.keepStart(e)); note != "" && !chat.placeholder {
 		chat.history = append(chat.history, newEntry{
 			SubscriberID: was.ID, At: e.now, Kind: HistoryChanged, Source: e.origin.Source, Note: note,
 			Before: was.pastDetails(),

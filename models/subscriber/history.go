@@ -23,6 +23,7 @@ const (
 	HistoryRestored     HistoryKind = "restored"
 	HistoryChanged      HistoryKind = "changed"
 	HistoryMoved        HistoryKind = "moved"
+	HistoryStarted      HistoryKind = "started"
 )
 
 // historyKind is the kind of entry that leads to this reach.
@@ -54,7 +55,7 @@ type HistoryEntry struct {
 	// Topic is a key, for subscribing and unsubscribing.
 	Topic  string `json:"topic"`
 	Source Source `json:"source"`
-	// Note is the consent note, what changed, or the cause, as it is stored. People read Detail.
+	// Note is the consent note, what changed, the cause, or a start's parameter, as it is stored. People read Detail.
 	Note string `json:"note"`
 	// Undo marks an entry that undoes an import.
 	Undo bool `json:"-"`
@@ -83,6 +84,8 @@ func (e HistoryEntry) Summary() i18n.Text {
 		return i18n.T("Became unreachable")
 	case HistoryRestored:
 		return i18n.T("Can be reached again")
+	case HistoryStarted:
+		return i18n.T("Started the bot by a link")
 	case HistoryMoved:
 		return i18n.T("Became a supergroup")
 	default:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 )
 
@@ -83,6 +84,9 @@ var changeForms = []noteForm{
 
 // Detail is the note as people read it. What someone typed stays as they typed it.
 func (e HistoryEntry) Detail() i18n.Text {
+	if e.Kind == HistoryStarted {
+		return i18n.T("Parameter: %s", models.Shown(e.Note))
+	}
 	if e.Kind == HistoryChanged && !e.Undo {
 		return wordChanges(e.Note)
 	}

@@ -123,6 +123,9 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 			return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 		}
 	}
+	if err := inheritStay(tx, earlier.ID, later.ID); err != nil {
+		return merged, err
+	}
 	var topicIDs []int64
 	if err := tx.Table("topics").Where("bot_id = ?", later.BotID).Pluck("id", &topicIDs).Error; err != nil {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
@@ -182,6 +185,6 @@ func mergeDetails(group, supergroup row) row {
 	merged.Attributes = maps.Clone(group.Attributes)
 	maps.Copy(merged.Attributes, supergroup.Attributes)
 	merged.Tags, _ = supergroup.Tags.With(group.Tags)
-	merged.Source, merged.LastSource = cmp.Or(group.Source, supergroup.Source), cmp.Or(supergroup.LastSource, group.LastSource)
+	merged.mergeSources(group, supergroup)
 	return merged
 }

@@ -66,7 +66,7 @@ func randomItem(random *rand.Rand, chats []int64) subscriber.BatchItem {
 func storedPeople(f peopletest.Fixture) (rows []string) {
 	f.T.Helper()
 	require.NoError(f.T, f.Tx.Raw(`
-		SELECT concat_ws(' ', to_jsonb(s) - '{id, created_at, changed_in, change_number, choices}'::text[],
+		SELECT concat_ws(' ', to_jsonb(s) - '{id, created_at, changed_in, change_number, choices, had_topic}'::text[],
 			(SELECT jsonb_object_agg(key, CASE WHEN (value -> 'date')::bigint < 1700000000 THEN value END) FROM jsonb_each(choices)),
 			ARRAY(SELECT (topic_id, active) FROM subscriptions WHERE subscriber_id = s.id ORDER BY 1),
 			ARRAY(SELECT (topic_id, kind, source, note, before) FROM subscriber_events WHERE subscriber_id = s.id ORDER BY at, id))

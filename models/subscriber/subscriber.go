@@ -34,6 +34,16 @@ const (
 	StatusRemovedByImport Status = "removed_by_import"
 )
 
+// A subscriber's StatusDetail has these in place of StatusUnsubscribed. The SQL function subscriber_status_detail tells them apart.
+const (
+	StatusNeverSubscribed Status = "never_subscribed"
+	// StatusLeft has opted out, and StatusRemoved lost its topics to an import or a script.
+	StatusLeft    Status = "left"
+	StatusRemoved Status = "removed"
+)
+
+var unsubscribedDetails = []Status{StatusNeverSubscribed, StatusLeft, StatusRemoved}
+
 // ChatType is the kind of a chat. Supergroups count as groups.
 type ChatType string
 
@@ -62,20 +72,21 @@ func ChatTypes() []ChatType { return []ChatType{Private, Group, Channel} }
 
 // Subscriber is one chat of one bot.
 type Subscriber struct {
-	ID         int64      `json:"-"`
-	BotID      int64      `json:"bot_id"`
-	ChatID     int64      `json:"chat_id"`
-	ChatType   ChatType   `json:"chat_type"`
-	Status     Status     `json:"status"`
-	Topics     []string   `json:"topics" gorm:"serializer:json"`
-	FirstName  string     `json:"first_name"`
-	LastName   string     `json:"last_name"`
-	Username   string     `json:"username"`
-	Language   string     `json:"language"`
-	Timezone   string     `json:"timezone"`
-	QuietHours string     `json:"quiet_hours"`
-	Attributes Attributes `json:"attributes" gorm:"serializer:json"`
-	Tags       Tags       `json:"tags" gorm:"serializer:json"`
+	ID           int64      `json:"-"`
+	BotID        int64      `json:"bot_id"`
+	ChatID       int64      `json:"chat_id"`
+	ChatType     ChatType   `json:"chat_type"`
+	Status       Status     `json:"status"`
+	StatusDetail Status     `json:"status_detail"`
+	Topics       []string   `json:"topics" gorm:"serializer:json"`
+	FirstName    string     `json:"first_name"`
+	LastName     string     `json:"last_name"`
+	Username     string     `json:"username"`
+	Language     string     `json:"language"`
+	Timezone     string     `json:"timezone"`
+	QuietHours   string     `json:"quiet_hours"`
+	Attributes   Attributes `json:"attributes" gorm:"serializer:json"`
+	Tags         Tags       `json:"tags" gorm:"serializer:json"`
 	// Source and LastSource are the first and the latest parameter of a /start.
 	Source     string     `json:"source"`
 	LastSource string     `json:"last_source"`
@@ -91,7 +102,7 @@ func subscriberOrStranger(tx *gorm.DB, botID, chatID int64) (Subscriber, error) 
 	if models.CodeOf(err) != models.CodeNotFound {
 		return s, err
 	}
-	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, Topics: []string{}, Attributes: Attributes{}, Tags: Tags{}}
+	s = Subscriber{BotID: botID, ChatID: chatID, ChatType: Private, Status: StatusUnsubscribed, StatusDetail: StatusNeverSubscribed, Topics: []string{}, Attributes: Attributes{}, Tags: Tags{}}
 	if chatID < 0 {
 		s.ChatType = Group
 	}
@@ -108,6 +119,8 @@ const (
 	ChatTypeSQL = `COALESCE(NULLIF(s.chat_type, ''), CASE WHEN s.chat_id > 0 THEN 'private' ELSE 'group' END)`
 	// statusSQL is its Status.
 	statusSQL = `subscriber_status(s.reach, s.topic_ids)`
+	// statusDetailSQL is its StatusDetail, as the totals and the list's index have it.
+	statusDetailSQL = `subscriber_status_detail(s.reach, s.topic_ids, s.had_topic, s.choices)`
 	// topicKeysSQL is its Topics, as JSON.
 	topicKeysSQL = `to_jsonb(ARRAY(SELECT key FROM topics WHERE id = ANY(s.topic_ids) ORDER BY key))`
 )
@@ -126,6 +139,7 @@ func selectSubscribers(tx *gorm.DB, rows string, args ...any) *gorm.DB {
 		SELECT s.id, s.bot_id, s.chat_id, `+ChatTypeSQL+` AS chat_type, s.first_name, s.last_name, s.username,
 			s.language, s.timezone, s.quiet_hours, s.attributes, to_jsonb(s.tags) AS tags, s.source, s.last_source,
 			s.wrote_at, s.created_at, `+statusSQL+` AS status,
+			`+statusDetailSQL+` AS status_detail,
 			`+topicKeysSQL+` AS topics, `+updatedAtSQL+` AS updated_at
 		FROM (`+rows+`) s`, args...)
 }

@@ -50,7 +50,7 @@ func TestListSearchesAndFilters(t *testing.T) {
 
 	totals, err := f.Subscribers.Totals(t.Context(), peopletest.Operator, peopletest.BotID)
 	require.NoError(t, err)
-	assert.Equal(t, subscriber.Totals{Active: 3, Unsubscribed: 1, Blocked: 1}, totals)
+	assert.Equal(t, subscriber.Totals{Active: 3, Unsubscribed: 1, Left: 1, Blocked: 1}, totals)
 	_, err = f.Subscribers.List(t.Context(), peopletest.Support, peopletest.BotID, subscriber.Filter{}, models.PageRequest{})
 	assert.Equal(t, models.CodeForbidden, models.CodeOf(err))
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"gorm.io/gorm"
+
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 )
@@ -14,14 +16,26 @@ type Totals struct {
 	Unsubscribed int64 `json:"unsubscribed"`
 	Blocked      int64 `json:"blocked"`
 	Unreachable  int64 `json:"unreachable"`
+	// These add up to Unsubscribed.
+	NeverSubscribed int64 `json:"never_subscribed"`
+	Left            int64 `json:"left"`
+	Removed         int64 `json:"removed"`
 }
 
-// Totals adds up what the triggers have counted, so it is exact and costs the same at any size.
-func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (totals Totals, err error) {
+// Chats is all of them.
+func (t Totals) Chats() int64 { return t.Active + t.Unsubscribed + t.Blocked + t.Unreachable }
+
+// Totals is ReadTotals for someone who may read audiences.
+func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (Totals, error) {
 	tx := s.db.With(ctx)
 	if err := bot.RequireAccess(tx, actor, account.ReadAudiences, botID); err != nil {
-		return totals, err
+		return Totals{}, err
 	}
+	return ReadTotals(tx, botID)
+}
+
+// ReadTotals adds up what the triggers have counted, so it is exact and costs the same at any size.
+func ReadTotals(tx *gorm.DB, botID int64) (totals Totals, err error) {
 	var counts []struct {
 		Status Status
 		N      int64
@@ -37,7 +51,11 @@ func (s *Store) Totals(ctx context.Context, actor account.Actor, botID int64) (t
 	for _, count := range counts {
 		of[count.Status] = count.N
 	}
-	return Totals{Active: of[StatusActive], Unsubscribed: of[StatusUnsubscribed], Blocked: of[StatusBlocked], Unreachable: of[StatusUnreachable]}, nil
+	return Totals{
+		Active: of[StatusActive], Blocked: of[StatusBlocked], Unreachable: of[StatusUnreachable],
+		NeverSubscribed: of[StatusNeverSubscribed], Left: of[StatusLeft], Removed: of[StatusRemoved],
+		Unsubscribed: of[StatusNeverSubscribed] + of[StatusLeft] + of[StatusRemoved],
+	}, nil
 }
 
 // FoldTotalsSQL is items for a WITH, which move what the triggers appended into the totals.

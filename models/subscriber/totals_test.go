@@ -37,10 +37,12 @@ func assertPlainAnswers(f peopletest.Fixture) {
 		counts[chat.status()]++
 		assert.ElementsMatch(f.T, chat.Topics, f.Chat(chat.ChatID).Topics, "chat %d", chat.ChatID)
 	}
+	totals := readTotals(f)
+	totals.NeverSubscribed, totals.Left, totals.Removed = 0, 0, 0 // Unsubscribed is their sum.
 	assert.Equal(f.T, subscriber.Totals{
 		Active: counts[subscriber.StatusActive], Unsubscribed: counts[subscriber.StatusUnsubscribed],
 		Blocked: counts[subscriber.StatusBlocked], Unreachable: counts[subscriber.StatusUnreachable],
-	}, readTotals(f))
+	}, totals)
 	for _, filter := range []subscriber.Filter{
 		{Search: "ан"}, {Topic: "offers"}, {Status: subscriber.StatusActive}, {Status: subscriber.StatusUnsubscribed}, {Status: subscriber.StatusUnsubscribed, Topic: "news"},
 	} {

@@ -30,7 +30,7 @@ func TestStartIsNotConsentButOneTapIs(t *testing.T) {
 	assert.Equal(t, "You are already subscribed.", f.press(ann, offer.Buttons[0][0].Data).Text)
 	record, err := f.config.Subscribers.Record(t.Context(), admin, f.bot.ID, ann.ID)
 	require.NoError(t, err)
-	require.Len(t, record.History, 1)
+	require.Len(t, record.History, 2, "the start, and one consent")
 	assert.Equal(t, subscriber.SourceButton, record.Consents[0].Source)
 
 	f.press(ann, subscriber.LeaveData(1))

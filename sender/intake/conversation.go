@@ -9,6 +9,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/source"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -25,7 +26,9 @@ type conversation struct {
 	// key is the stored update's, and no other has it.
 	key    int64
 	topics []bot.Topic
-	chat   *subscriber.Editor
+	// links are those that the updates of its transaction came by.
+	links []source.Link
+	chat  *subscriber.Editor
 	// pressAnswer is shown if the update is a button press. Without one, the button is stale.
 	pressAnswer pressAnswer
 	outcome     outcome

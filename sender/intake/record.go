@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/source"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -114,6 +115,7 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 	}
 	botID := run[0].bot.ID
 	readTopics := bot.TopicsLater(tx, botID)
+	readLinks := source.OpenLinksLater(tx, botID, startParameters(run))
 	chats, err := r.config.Subscribers.LockChats(tx, botID, chatIDs)
 	if err != nil {
 		return nil, err
@@ -122,9 +124,13 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 	if err != nil {
 		return nil, err
 	}
+	links, err := readLinks()
+	if err != nil {
+		return nil, err
+	}
 	var replies []outbox.SingleMessage
 	for _, c := range run {
-		c.topics = topics
+		c.topics, c.links = topics, links
 		said, err := take(c, chats)
 		if err != nil {
 			return nil, err

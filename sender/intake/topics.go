@@ -44,18 +44,6 @@ func (c *conversation) topicToJoin() (bot.Topic, bool) {
 	return topic, ok && !topic.Archived
 }
 
-// start subscribes to nothing. After a deep link it asks for consent to that one topic.
-func (c *conversation) start() content.Message {
-	p := c.phrases()
-	if topic, ok := c.topicToJoin(); ok {
-		if c.chat.Subscribed(topic.ID) {
-			return c.offer(p.say("already_subscribed"), topic)
-		}
-		return c.offer(p.say("consent"), topic)
-	}
-	return c.offerAll(cmp.Or(c.bot.WelcomeText, p.say("welcome")))
-}
-
 func (c *conversation) subscribe() content.Message {
 	p := c.phrases()
 	topic, ok := c.topicToJoin()

@@ -86,7 +86,7 @@ const miscountedSubscribers = `
 	) + count(*) FROM (
 		SELECT FROM (
 			SELECT bot_id, status, n FROM subscriber_counts UNION ALL SELECT bot_id, status, n FROM subscriber_count_changes
-			UNION ALL SELECT bot_id, subscriber_status(reach, topic_ids), -1 FROM subscribers
+			UNION ALL SELECT bot_id, subscriber_status_detail(reach, topic_ids, had_topic, choices), -1 FROM subscribers
 		) tallies GROUP BY bot_id, status HAVING sum(n) <> 0
 	) totals`
 

@@ -12,7 +12,7 @@ paths:
       description: "The newest come first. With `updated_since` the earliest change comes first, and erased chats and the former ids of groups are listed too."
       parameters:
         - {name: search, in: query, schema: {type: string}, description: "A chat id, a username or a name."}
-        - {name: status, in: query, schema: {type: string, enum: [active, unsubscribed, blocked, unreachable, erased, moved]}, description: "`erased` and `moved` need `updated_since`."}
+        - {name: status, in: query, schema: {type: string, enum: [active, unsubscribed, blocked, unreachable, never_subscribed, left, removed, erased, moved]}, description: "A `status` or a `status_detail`. `erased` and `moved` need `updated_since`."}
         - {name: topic, in: query, schema: {type: string}, description: "With `updated_since` and no `status`, those who have left it are listed too."}
         - {name: language, in: query, schema: {type: string}}
         - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only what changed after it. Pass the latest `updated_at` that this list has shown, or the time just before the previous call."}
@@ -55,12 +55,15 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [active, unsubscribed, blocked, unreachable]
+                required: [active, unsubscribed, blocked, unreachable, never_subscribed, left, removed]
                 properties:
                   active: {type: integer, format: int64}
                   unsubscribed: {type: integer, format: int64}
                   blocked: {type: integer, format: int64}
                   unreachable: {type: integer, format: int64}
+                  never_subscribed: {type: integer, format: int64, description: "With `left` and `removed`, it adds up to `unsubscribed`."}
+                  left: {type: integer, format: int64}
+                  removed: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -74,7 +77,7 @@ paths:
       parameters:
         - {name: format, in: query, schema: {type: string, enum: [csv, xlsx]}}
         - {name: search, in: query, schema: {type: string}}
-        - {name: status, in: query, schema: {$ref: "#/components/schemas/SubscriberStatus"}}
+        - {name: status, in: query, schema: {type: string, enum: [active, unsubscribed, blocked, unreachable, never_subscribed, left, removed]}}
         - {name: topic, in: query, schema: {type: string}}
         - {name: language, in: query, schema: {type: string}}
         - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only the subscribers that changed after it. The file has no erased chats."}
@@ -382,18 +385,23 @@ components:
     SubscriberStatus:
       type: string
       enum: [active, unsubscribed, blocked, unreachable]
+    SubscriberStatusDetail:
+      type: string
+      enum: [active, never_subscribed, left, removed, blocked, unreachable]
+      description: "The status, with `unsubscribed` told apart: never had a topic, opted out, or lost the last one to an import or a script."
     ConsentSource:
       type: string
       enum: [command, button, telegram, delivery, import, api, support]
     Subscriber:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at]
+      required: [bot_id, chat_id, chat_type, status, status_detail, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
         chat_type: {type: string, enum: [private, group, channel]}
         status: {$ref: "#/components/schemas/SubscriberStatus"}
+        status_detail: {$ref: "#/components/schemas/SubscriberStatusDetail"}
         topics: {type: array, items: {type: string}, description: Keys.}
         first_name: {type: string}
         last_name: {type: string}
@@ -485,12 +493,13 @@ components:
     SubscriberDetail:
       type: object
       additionalProperties: false
-      required: [bot_id, chat_id, chat_type, status, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at, consents, last_result]
+      required: [bot_id, chat_id, chat_type, status, status_detail, topics, first_name, last_name, username, language, timezone, quiet_hours, attributes, tags, source, last_source, wrote_at, created_at, updated_at, consents, last_result]
       properties:
         bot_id: {type: integer, format: int64}
         chat_id: {type: integer, format: int64}
         chat_type: {type: string, enum: [private, group, channel]}
         status: {$ref: "#/components/schemas/SubscriberStatus"}
+        status_detail: {$ref: "#/components/schemas/SubscriberStatusDetail"}
         topics: {type: array, items: {type: string}, description: Keys.}
         first_name: {type: string}
         last_name: {type: string}
@@ -570,10 +579,10 @@ components:
       required: [at, kind, topic, source, note]
       properties:
         at: {type: string, format: date-time}
-        kind: {type: string, enum: [subscribed, unsubscribed, opted_out, blocked, unreachable, restored, changed, moved]}
+        kind: {type: string, enum: [subscribed, unsubscribed, opted_out, blocked, unreachable, restored, changed, moved, started]}
         topic: {type: string}
         source: {$ref: "#/components/schemas/ConsentSource"}
-        note: {type: string, description: "The consent note, what changed, or the cause."}
+        note: {type: string, description: "The consent note, what changed, the cause, or a start's parameter."}
     GrowthDay:
       type: object
       additionalProperties: false
