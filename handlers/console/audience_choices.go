@@ -5,6 +5,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
@@ -32,7 +33,7 @@ func (h *Handler) showSegmentFields(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	id := chosenID(c.QueryParam("audience.segment_id"))
+	id := audienceio.ChosenID(c.QueryParam("audience.segment_id"))
 	if id == 0 {
 		return c.NoContent(http.StatusNoContent)
 	}

@@ -1,14 +1,11 @@
 package console
 
 import (
-	"fmt"
 	"net/url"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/audience"
@@ -19,7 +16,7 @@ import (
 func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props parts.AudienceFieldsProps, err error) {
 	props.BotID, props.Definition = botID, stored
 	if form := c.Request().PostForm; form.Has("audience.topic") {
-		props.Definition, props.CopiedSegmentID = stored.WithEdits(typedAudience(form), actor(c).Seen), chosenID(form.Get("audience.copied_segment_id"))
+		props.Definition, props.CopiedSegmentID = stored.WithEdits(typedAudience(form), actor(c).Seen), audienceio.ChosenID(form.Get("audience.copied_segment_id"))
 	}
 	if props.Attributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
 		return props, err
@@ -41,7 +38,7 @@ func (h *Handler) savedSegments(c echo.Context, botID int64) ([]audience.Segment
 func audienceFromForm(c echo.Context) audience.Definition {
 	form := c.Request().PostForm
 	// Until the page has copied a chosen segment in, the fields hold what that replaces.
-	if chosen := chosenID(form.Get("audience.segment_id")); chosen != 0 && chosen != chosenID(form.Get("audience.copied_segment_id")) {
+	if chosen := audienceio.ChosenID(form.Get("audience.segment_id")); chosen != 0 && chosen != audienceio.ChosenID(form.Get("audience.copied_segment_id")) {
 		return audience.Definition{SegmentID: chosen}
 	}
 	return typedAudience(form)
@@ -50,54 +47,10 @@ func audienceFromForm(c echo.Context) audience.Definition {
 func typedAudience(form url.Values) audience.Definition {
 	return audience.Definition{
 		Topic:     form.Get("audience.topic"),
-		Languages: typedValues(form.Get("audience.languages")),
-		Include:   rulesFromForm(form, "include"),
-		Exclude:   rulesFromForm(form, "exclude"),
+		Languages: audienceio.TypedValues(form.Get("audience.languages")),
+		Include:   audienceio.Rules(form, "include"),
+		Exclude:   audienceio.Rules(form, "exclude"),
 	}
-}
-
-func rulesFromForm(form url.Values, side string) (rules []audience.Rule) {
-	for i, kind := range form[side+".kind"] {
-		part := func(name string) string {
-			if values := form[side+"."+name]; i < len(values) {
-				return values[i]
-			}
-			return ""
-		}
-		rules = append(rules, audience.Rule{
-			Kind: audience.RuleKind(kind), Attribute: part("attribute"), Values: typedValues(part("values")),
-			Date: part("date"), BroadcastID: chosenID(part("broadcast_id")),
-		})
-	}
-	return rules
-}
-
-// chosenID turns what is no number into an id that nothing has. Zero would
-// mean that nothing was chosen, and widen the audience.
-func chosenID(text string) int64 {
-	id, err := strconv.ParseInt(text, 10, 64)
-	if err != nil && text != "" {
-		return -1
-	}
-	return id
-}
-
-var typedValue = regexp.MustCompile(fmt.Sprintf(`\s*"((?:[^"]|"")*)"\s*(?:[%[1]s]|$)|([^%[1]s]+)`, parts.AudienceValueSeparators))
-
-// typedValues splits at commas and semicolons, except inside quotes.
-func typedValues(text string) (values []string) {
-	// One match at a time: all at once would take a hundred times the memory of the text.
-	for at := typedValue.FindStringSubmatchIndex(text); at != nil; at = typedValue.FindStringSubmatchIndex(text) {
-		value := text[at[0]:at[1]]
-		if quoted := at[2] >= 0; quoted {
-			value = strings.ReplaceAll(text[at[2]:at[3]], `""`, `"`)
-		}
-		if value = strings.TrimSpace(value); value != "" {
-			values = append(values, value)
-		}
-		text = text[at[1]:]
-	}
-	return values
 }
 
 func (h *Handler) estimateAudience(c echo.Context) error {
@@ -107,7 +60,7 @@ func (h *Handler) estimateAudience(c echo.Context) error {
 	}
 	definition := audienceFromForm(c)
 	// A draft's form names the draft, whose sheet narrows whatever is typed.
-	if id := chosenID(c.FormValue("narrowed_by")); id != 0 {
+	if id := audienceio.ChosenID(c.FormValue("narrowed_by")); id != 0 {
 		b, err := h.Broadcasts.Get(ctx(c), actor(c), id)
 		if err != nil {
 			return err

@@ -51,7 +51,7 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	props := subscribers.ListProps{Scope: scope, Filter: audienceio.Filter(c)}
+	props := subscribers.ListProps{Scope: scope, Filter: audienceio.Selection(c).Filter}
 	page := func(c echo.Context) error { return h.render(c, subscribers.List(props)) }
 	if props.Page, err = h.Subscribers.List(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
 		return h.refuse(c, err, page)
@@ -72,5 +72,5 @@ func (h *Handler) countSubscribers(c echo.Context) error {
 }
 
 func (h *Handler) exportSubscribers(c echo.Context) error {
-	return audienceio.SendSubscribers(c, h.Subscribers)
+	return audienceio.SendSubscribers(c, h.Subscribers, h.Audience, audienceio.Selection(c))
 }

@@ -48,6 +48,9 @@ func (q query) attributesHaveFewValues(tx *gorm.DB) (bool, error) {
 
 // meets is query.meets for a cohort, s.
 func (c *cohorts) meets(rule Rule, on side) sql {
+	if rule.Kind == RuleAny {
+		return ruleTest(c.meets).inGroup(rule, on)
+	}
 	test := c.query.meets(rule, on)
 	switch {
 	case rule.Kind == RuleLanguage, rule.Kind == RuleAttribute && c.byAttributes:

@@ -14,7 +14,7 @@ import (
 type countedGroup struct {
 	FailedCheck int
 	RecipientGroup
-	// Meeting has, for each rule, how many of them are within reach and meet it.
+	// Meeting has, for each of the countedRules, how many of them are within reach and meet it.
 	Meeting []int64 `gorm:"serializer:json"`
 }
 
@@ -31,8 +31,8 @@ func (q query) countGroups(tx *gorm.DB) (groups []countedGroup, err error) {
 	}
 	failed := firstFailed(q.checks(cohort.meets), checksOfSubscription)
 	var meeting []sql
-	for i, rule := range q.definition.rules() {
-		meeting = append(meeting, gorm.Expr(`COALESCE(sum(s.chats) FILTER (WHERE `+subscriber.InReachSQL+` AND ?), 0)`, cohort.meets(rule, q.definition.sideOf(i))))
+	for rule, on := range q.definition.countedRules() {
+		meeting = append(meeting, gorm.Expr(`COALESCE(sum(s.chats) FILTER (WHERE `+subscriber.InReachSQL+` AND ?), 0)`, cohort.meets(rule, on)))
 	}
 	err = q.whileCounting(tx, cohort.size, func(tx *gorm.DB) error {
 		return tx.Raw(`
@@ -76,7 +76,7 @@ const (
 // preparePlanner makes the count hash its rows, since the planner cannot tell how few the cohorts
 // are, and would sort a million. The count takes a second processor only while no broadcast needs it.
 func (q query) preparePlanner(tx *gorm.DB, size reading) error {
-	memory, joins := cohortMemory, len(q.definition.earlierBroadcasts())
+	memory, joins := cohortMemory, len(q.definition.broadcastsOf(Rule.readsCopies))+len(q.definition.broadcastsOf(Rule.readsAnswers))
 	if joins > 0 {
 		memory = copiesMemory
 	}

@@ -13,11 +13,6 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
-const (
-	maxRules  = 20
-	maxValues = 200
-)
-
 // Definition says who receives a broadcast: chats that consented to the topic
 // and can be reached, narrowed by the rest.
 type Definition struct {
@@ -86,7 +81,7 @@ func Resolve(tx *gorm.DB, actor account.Actor, botID int64, d Definition) (Defin
 		return Definition{}, err
 	}
 	if d.SegmentID != 0 {
-		if d, err = inlineSegment(tx, botID, d); err != nil {
+		if d, err = inlineSegment(tx, botID, "audience.", d); err != nil {
 			return Definition{}, err
 		}
 	}
@@ -95,27 +90,22 @@ func Resolve(tx *gorm.DB, actor account.Actor, botID int64, d Definition) (Defin
 		return Definition{}, err
 	}
 	d.Topic = topic.Key
-	if count := len(d.Include) + len(d.Exclude); count > maxRules {
-		return Definition{}, models.Invalid("audience.include", "The audience has %d rules; the limit is %d.", count, maxRules)
-	}
-	if d.Include, err = resolveRules(tx, actor, botID, "audience.include", d.Include); err != nil {
-		return Definition{}, err
-	}
-	d.Exclude, err = resolveRules(tx, actor, botID, "audience.exclude", d.Exclude)
+	d.Include, d.Exclude, err = resolver{tx, actor, botID, "audience."}.sides(d.Include, d.Exclude)
 	return d, err
 }
 
-func inlineSegment(tx *gorm.DB, botID int64, d Definition) (Definition, error) {
+// inlineSegment writes out the segment that d names. A refusal's field begins with prefix.
+func inlineSegment(tx *gorm.DB, botID int64, prefix string, d Definition) (Definition, error) {
 	segment, err := findSegment(tx, botID, d.SegmentID)
 	if models.CodeOf(err) == models.CodeNotFound {
-		return d, models.Invalid("audience.segment_id", "This bot has no segment %d.", d.SegmentID)
+		return d, models.Invalid(prefix+"segment_id", "This bot has no segment %d.", d.SegmentID)
 	}
 	if err != nil {
 		return d, err
 	}
 	saved := segment.Definition
 	if d.Topic != "" && !strings.EqualFold(d.Topic, saved.Topic) {
-		return d, models.Invalid("audience.topic", "The segment %q belongs to the topic %q.", segment.Name, saved.Topic)
+		return d, models.Invalid(prefix+"topic", "The segment %q belongs to the topic %q.", segment.Name, saved.Topic)
 	}
 	if len(saved.Languages) == 0 {
 		saved.Languages = d.Languages
@@ -157,5 +147,22 @@ func (d Definition) Describe() []i18n.Text {
 	}
 	return lines
 }
+
+// CountsDays reports whether a rule counts days back, so that the audience changes as time passes.
+func (d Definition) CountsDays() bool { return slices.ContainsFunc(d.rules(), Rule.countsDays) }
+
+// Tags are those that its rules name, each once.
+func (d Definition) Tags() (tags []string) {
+	for _, rule := range d.rules() {
+		if rule.Kind == RuleTag {
+			tags = append(tags, rule.Values...)
+		}
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
+}
+
+// rules are all that d has, with those of each group in its place.
+func (d Definition) rules() []Rule { return ungrouped(slices.Concat(d.Include, d.Exclude)) }
 
 func (d Definition) languageRule() Rule { return Rule{Kind: RuleLanguage, Values: d.Languages} }

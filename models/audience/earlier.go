@@ -12,7 +12,7 @@ import (
 	"example.com/sluice/models/account"
 )
 
-// A rule may ask who received a broadcast of any bot, since a person has the same chat id in all of them.
+// A rule may ask who received or answered a broadcast of any bot, since a person has the same chat id in all of them.
 
 // earlier is a broadcast that a rule asks about.
 type earlier struct {
@@ -46,43 +46,63 @@ func readEarlier(tx *gorm.DB, ids ...int64) (map[int64]earlier, error) {
 	return byID, nil
 }
 
-// check refuses a broadcast whose deliveries do not say who received it.
-func (e earlier) check(field string, id int64) error {
-	switch {
+// check refuses a broadcast whose records do not say what a rule asks.
+func (e earlier) check(field string, r Rule) error {
+	switch id := r.BroadcastID; {
 	case id == 0:
 		return models.Invalid(field, "A rule about an earlier broadcast needs that broadcast.")
 	case e.ID == 0:
 		return models.Invalid(field, "There is no broadcast %d.", id)
+	case e.LaunchedAt == nil && r.readsAnswers():
+		return models.Invalid(field, "Broadcast %d has not started, so nobody has answered it.", id)
 	case e.LaunchedAt == nil:
 		return models.Invalid(field, "Broadcast %d has not started, so there is no saying who receives it.", id)
-	case e.Pruned:
+	case e.forgets(r):
 		return models.Invalid(field, "The deliveries of broadcast %d were pruned, so Sluice no longer knows who received it.", id)
 	}
 	return nil
 }
 
+// forgets reports whether retention has removed what a rule asks. Answers outlive it.
+func (e earlier) forgets(r Rule) bool { return e.Pruned && r.readsCopies() }
+
 // checkEarlierBroadcast is earlier.check for an actor, to whom a broadcast of a bot that they may not see does not exist.
-func checkEarlierBroadcast(tx *gorm.DB, actor account.Actor, botID int64, field string, id int64) error {
-	found, err := readEarlier(tx, id)
+func (v resolver) checkEarlierBroadcast(r Rule) error {
+	id := r.BroadcastID
+	found, err := readEarlier(v.tx, id)
 	if err != nil {
 		return err
 	}
-	if !actor.Bots.Contains(found[id].BotID) {
+	if !v.actor.Bots.Contains(found[id].BotID) {
 		delete(found, id)
 	}
-	if e := found[id]; e.Sandbox && e.BotID != botID {
-		return models.Invalid(field, "Broadcast %d went to the sandbox's made-up people, whose chat ids say nothing of real ones.", id)
+	if e := found[id]; e.Sandbox && e.BotID != v.botID {
+		return models.Invalid(v.field, "Broadcast %d went to the sandbox's made-up people, whose chat ids say nothing of real ones.", id)
 	}
-	return found[id].check(field, id)
+	return found[id].check(v.field, r)
+}
+
+// requireEarlierKnown is for rules that have outlived the records that they ask about. Without those, "did not receive" would mean everyone.
+func (q query) requireEarlierKnown() error {
+	for _, rule := range q.definition.rules() {
+		if !rule.asksAboutBroadcast() {
+			continue
+		}
+		if err := q.earlier[rule.BroadcastID].check("audience", rule); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // readEarlierBroadcasts prepares the query for its rules about them. It may make a query for the audience of
 // each, and so on. That ends, since a launched broadcast asks only about those that started before it.
 func (q *query) readEarlierBroadcasts(tx *gorm.DB) (err error) {
-	if q.earlier, err = readEarlier(tx, q.definition.earlierBroadcasts()...); err != nil {
+	if q.earlier, err = readEarlier(tx, q.definition.broadcastsOf(Rule.asksAboutBroadcast)...); err != nil {
 		return err
 	}
-	for id, e := range q.earlier {
+	for _, id := range q.definition.broadcastsOf(Rule.readsCopies) {
+		e := q.earlier[id]
 		if e.BotID == q.botID || e.Cursor == nil {
 			continue
 		}
@@ -91,7 +111,7 @@ func (q *query) readEarlierBroadcasts(tx *gorm.DB) (err error) {
 		if err != nil {
 			return err
 		}
-		e.rest = &rest
+		rest.now, e.rest = *e.LaunchedAt, &rest
 		q.earlier[id] = e
 	}
 	return nil
@@ -115,7 +135,7 @@ func (e earlier) awaitedColumn() string { return fmt.Sprintf("awaited_%d", e.ID)
 // AwaitsOtherBot reports whether a definition asks about another bot's broadcast that is still being enqueued.
 // Until that ends, a chat's details can still bring it into that audience, or take it out.
 func AwaitsOtherBot(tx *gorm.DB, botID int64, d Definition) (bool, error) {
-	asked, err := readEarlier(tx, d.earlierBroadcasts()...)
+	asked, err := readEarlier(tx, d.broadcastsOf(Rule.readsCopies)...)
 	for _, e := range asked {
 		if e.BotID != botID && e.Cursor != nil {
 			return true, nil
@@ -124,10 +144,12 @@ func AwaitsOtherBot(tx *gorm.DB, botID int64, d Definition) (bool, error) {
 	return false, err
 }
 
-// earlierBroadcasts are those that rules ask about.
-func (d Definition) earlierBroadcasts() (ids []int64) {
+func (r Rule) asksAboutBroadcast() bool { return r.BroadcastID != 0 }
+
+// broadcastsOf are the broadcasts that some of the rules ask about.
+func (d Definition) broadcastsOf(asks func(Rule) bool) (ids []int64) {
 	for _, rule := range d.rules() {
-		if rule.BroadcastID != 0 && !slices.Contains(ids, rule.BroadcastID) {
+		if asks(rule) && !slices.Contains(ids, rule.BroadcastID) {
 			ids = append(ids, rule.BroadcastID)
 		}
 	}

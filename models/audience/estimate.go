@@ -65,11 +65,8 @@ func Count(tx *gorm.DB, botID int64, d Definition) (Estimate, error) {
 	if err != nil {
 		return Estimate{}, err
 	}
-	// A draft can outlive the deliveries that it asks about. Without them, "did not receive" would mean everyone.
-	for _, id := range d.earlierBroadcasts() {
-		if err := q.earlier[id].check("audience", id); err != nil {
-			return Estimate{}, err
-		}
+	if err := q.requireEarlierKnown(); err != nil {
+		return Estimate{}, err
 	}
 	groups, err := q.countGroups(tx)
 	if err != nil {

@@ -2,6 +2,7 @@ package audience
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -19,6 +20,8 @@ type Standing struct {
 	Since *time.Time `json:"since"`
 	// Language is the one that the chat had at the time.
 	Language string `json:"language"`
+	// Partial says that a rule was not tried, since retention has removed the deliveries that it asks about.
+	Partial bool `json:"-"`
 }
 
 // Explain gives a chat's standing in a resolved definition at a past moment. It
@@ -31,6 +34,8 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	if chatID, err = subscriber.CurrentChatID(tx, botID, chatID); err != nil {
 		return Standing{}, err
 	}
+	q.definition.Include = slices.DeleteFunc(slices.Clone(d.Include), q.isForgotten)
+	q.definition.Exclude = slices.DeleteFunc(slices.Clone(d.Exclude), q.isForgotten)
 	chat := gorm.Expr(`? AND chat_id = ?`, q.subscribers(), chatID)
 	type result struct {
 		FailedCheck       int
@@ -45,7 +50,7 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	if !found {
 		return Standing{Exclusion: stranger}, nil
 	}
-	standing := Standing{Included: row.FailedCheck == included, Language: row.Language}
+	standing := Standing{Included: row.FailedCheck == included, Language: row.Language, Partial: len(q.definition.rules()) < len(d.rules())}
 	if !standing.Included {
 		standing.Exclusion = q.checks(q.meets)[row.FailedCheck].Exclusion
 	}
@@ -61,6 +66,10 @@ func Explain(tx *gorm.DB, botID int64, d Definition, chatID int64, asOf time.Tim
 	return standing, err
 }
 
+func (q query) isForgotten(group Rule) bool {
+	return slices.ContainsFunc(group.Alternatives(), func(r Rule) bool { return q.earlier[r.BroadcastID].forgets(r) })
+}
+
 var stranger = Exclusion{CauseStranger, i18n.T("Not known to this bot"), i18n.T("not known to this bot")}
 
 // subscribers is a query of the bot's subscribers, as they were at asOf if that is set.
@@ -68,8 +77,8 @@ func (q query) subscribers() sql {
 	if q.asOf == nil {
 		return gorm.Expr(`SELECT * FROM subscribers WHERE bot_id = ?`, q.botID)
 	}
-	return gorm.Expr(`SELECT *, ARRAY(SELECT topic_id FROM ? m WHERE active) AS topic_ids FROM ? s WHERE bot_id = ?`,
-		subscriptionsAt(*q.asOf), subscriber.TableAt(*q.asOf), q.botID)
+	return gorm.Expr(`SELECT *, ARRAY(SELECT topic_id FROM ? m WHERE active) AS topic_ids, ? AS wrote_at FROM ? s WHERE bot_id = ?`,
+		subscriptionsAt(*q.asOf), subscriber.WroteAsOf(*q.asOf), subscriber.TableAt(*q.asOf), q.botID)
 }
 
 // withSubscriptionThen is withSubscription for those of subscribers.

@@ -3,6 +3,7 @@ package audience
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,6 +73,8 @@ type query struct {
 	zone           *time.Location
 	// asOf is nil for the present.
 	asOf *time.Time
+	// now is the moment from which rules count days back.
+	now time.Time
 	// topicIDs has the bot's topics by key, if a rule names any.
 	topicIDs map[string]int64
 	// spellings has, for each attribute that a rule names, the cases in which it is stored.
@@ -85,27 +88,11 @@ type query struct {
 }
 
 func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, error) {
-	q := query{definition: d, botID: botID, asOf: asOf, topicIDs: map[string]int64{}, spellings: map[string][]string{}}
-	topic, err := subscriber.ChosenTopic(tx, botID, "audience.topic", d.Topic)
-	if err != nil {
-		return q, err
+	q := query{definition: d, botID: botID, asOf: asOf}
+	if asOf != nil {
+		q.now = *asOf
 	}
-	q.topicID = topic.ID
-	for _, rule := range d.rules() {
-		switch {
-		case rule.Kind == RuleAttribute && q.spellings[rule.Attribute] == nil:
-			q.spellings[rule.Attribute], err = spellingsOf(tx, botID, rule.Attribute)
-		case rule.Kind == RuleTopic && len(q.topicIDs) == 0:
-			q.topicIDs, err = topicIDsByKey(tx, botID)
-		}
-		if err != nil {
-			return q, err
-		}
-	}
-	if q.lowered, err = lowerAttributeValues(tx, d.rules()); err != nil {
-		return q, err
-	}
-	if err := q.readEarlierBroadcasts(tx); err != nil {
+	if err := q.readTopic(tx); err != nil {
 		return q, err
 	}
 	if d.SheetID != 0 {
@@ -115,8 +102,43 @@ func newQuery(tx *gorm.DB, botID int64, d Definition, asOf *time.Time) (query, e
 		}
 		q.sheetRows = sheet.Rows
 	}
-	q.zone, err = bot.FindZone(tx, botID)
+	err := q.prepareRules(tx)
 	return q, err
+}
+
+func (q *query) readTopic(tx *gorm.DB) error {
+	topic, err := subscriber.ChosenTopic(tx, q.botID, "audience.topic", q.definition.Topic)
+	q.topicID = topic.ID
+	return err
+}
+
+// prepareRules reads what the SQL of the rules depends on.
+func (q *query) prepareRules(tx *gorm.DB) (err error) {
+	q.spellings = map[string][]string{}
+	for _, rule := range q.definition.rules() {
+		switch {
+		case rule.Kind == RuleAttribute && q.spellings[rule.Attribute] == nil:
+			q.spellings[rule.Attribute], err = spellingsOf(tx, q.botID, rule.Attribute)
+		case rule.Kind == RuleTopic && len(q.topicIDs) == 0:
+			q.topicIDs, err = topicIDsByKey(tx, q.botID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if q.now.IsZero() && q.definition.CountsDays() {
+		if q.now, err = models.Now(tx); err != nil {
+			return err
+		}
+	}
+	if q.lowered, err = lowerAttributeValues(tx, q.definition.rules()); err != nil {
+		return err
+	}
+	if err := q.readEarlierBroadcasts(tx); err != nil {
+		return err
+	}
+	q.zone, err = bot.FindZone(tx, q.botID)
+	return err
 }
 
 // lowerAttributeValues asks the database, which lowers the stored values too. Go would differ from it in a few letters.
@@ -149,11 +171,6 @@ func topicIDsByKey(tx *gorm.DB, botID int64) (map[string]int64, error) {
 	return ids, err
 }
 
-func (d Definition) rules() []Rule { return slices.Concat(d.Include, d.Exclude) }
-
-// sideOf gives the side of the rule with an index in rules.
-func (d Definition) sideOf(i int) side { return side(i < len(d.Include)) }
-
 func (q query) midnight(date string) time.Time {
 	start, _ := time.ParseInLocation(time.DateOnly, date, q.zone) // Resolve has checked it.
 	return start
@@ -170,9 +187,17 @@ const (
 	checksOfSubscription
 )
 
+// inGroup is the test of a group.
+func (meets ruleTest) inGroup(group Rule, on side) sql {
+	var tests []sql
+	for _, rule := range group.Rules {
+		tests = append(tests, meets(rule, on))
+	}
+	return anyOf(tests)
+}
+
 // checks test a subscriber, s, and its subscription to the topic, m.
 func (q query) checks(meets ruleTest) []check {
-	d := q.definition
 	checks := []check{
 		{Exclusion{CauseNotSubscribed, i18n.T("Not subscribed to the topic"), i18n.T("not subscribed to the topic")}, gorm.Expr(subscriber.SubscribedSQL + ` IS NULL`)},
 		{Exclusion{CauseUnsubscribed, i18n.T("Unsubscribed from the topic"), i18n.T("unsubscribed from the topic")}, gorm.Expr(`NOT ` + subscriber.SubscribedSQL)},
@@ -183,6 +208,12 @@ func (q query) checks(meets ruleTest) []check {
 	if q.asOf != nil {
 		checks = append(checks, check{Exclusion{CauseLate, i18n.T("Joined or came back after the launch"), i18n.T("joined or came back after the launch")}, gorm.Expr(subscriber.CameAfterSQL("?"), *q.asOf)})
 	}
+	return append(checks, q.ruleChecks(meets)...)
+}
+
+// ruleChecks are the last of the checks: those of the languages and the rules.
+func (q query) ruleChecks(meets ruleTest) (checks []check) {
+	d := q.definition
 	if len(d.Languages) > 0 {
 		rule := d.languageRule()
 		checks = append(checks, check{rule.exclusion(CauseLanguage, including), not(meets(rule, including))})
@@ -204,6 +235,9 @@ func (q query) failedCheck() sql { return firstFailed(q.checks(q.meets), neverSu
 
 // firstFailed is failedCheck for chats that are known to pass the checks before from.
 func firstFailed(checks []check, from int) sql {
+	if from == len(checks) {
+		return gorm.Expr(strconv.Itoa(included))
+	}
 	index := gorm.Expr(`CASE`)
 	for i := from; i < len(checks); i++ {
 		index.SQL += fmt.Sprintf(` WHEN ? THEN %d`, i)

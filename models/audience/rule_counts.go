@@ -2,6 +2,8 @@ package audience
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 
 	"gorm.io/gorm"
 
@@ -20,31 +22,64 @@ type RuleCount struct {
 	// Rule is in words that complete "chats that".
 	Rule  string `json:"rule"`
 	Chats int64  `json:"chats"`
+	// Rules has the counts of a group's rules.
+	Rules []RuleCount `json:"rules,omitempty"`
+}
+
+// countedRules are the rules with their sides. A group is followed by its own.
+func (d Definition) countedRules() iter.Seq2[Rule, side] {
+	return func(yield func(Rule, side) bool) {
+		for i, outer := range slices.Concat(d.Include, d.Exclude) {
+			for _, rule := range append([]Rule{outer}, outer.Rules...) {
+				if !yield(rule, side(i < len(d.Include))) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func newRuleCounts(d Definition, groups []countedGroup) RuleCounts {
-	counts := []RuleCount{}
-	for i, rule := range d.rules() {
-		count := RuleCount{Rule: rule.condition(d.sideOf(i)).String()}
-		for _, group := range groups {
-			if i < len(group.Meeting) {
-				count.Chats += group.Meeting[i]
+	// next is the place among the countedRules.
+	next := 0
+	var count func(rules []Rule, on side) []RuleCount
+	count = func(rules []Rule, on side) []RuleCount {
+		counts := make([]RuleCount, len(rules))
+		for i, rule := range rules {
+			counts[i].Rule = rule.condition(on).String()
+			for _, group := range groups {
+				if next < len(group.Meeting) {
+					counts[i].Chats += group.Meeting[next]
+				}
 			}
+			next++
+			counts[i].Rules = count(rule.Rules, on)
 		}
-		counts = append(counts, count)
+		return counts
 	}
-	return RuleCounts{Include: counts[:len(d.Include)], Exclude: counts[len(d.Include):]}
+	return RuleCounts{Include: count(d.Include, including), Exclude: count(d.Exclude, excluding)}
+}
+
+// Ungrouped puts the counts of each group's rules in its place.
+func Ungrouped(counts []RuleCount) (single []RuleCount) {
+	for _, count := range counts {
+		if single = append(single, count.Rules...); len(count.Rules) == 0 {
+			single = append(single, count)
+		}
+	}
+	return single
 }
 
 // UnmatchedExclusions words each exclusion that nobody meets. Its value may be misspelt. d is what was counted.
 func (e Estimate) UnmatchedExclusions(d Definition) (warnings []i18n.Text) {
-	for i, count := range e.rules.Exclude {
+	rules := ungrouped(d.Exclude)
+	for i, count := range Ungrouped(e.rules.Exclude) {
 		switch {
 		case count.Chats > 0:
 		case d.SheetID != 0:
-			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the sheet has no chats that %s.", d.Exclude[i].condition(excluding)))
+			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the sheet has no chats that %s.", rules[i].condition(excluding)))
 		default:
-			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the topic has no chats that %s.", d.Exclude[i].condition(excluding)))
+			warnings = append(warnings, i18n.T("An exclusion leaves nobody out: the topic has no chats that %s.", rules[i].condition(excluding)))
 		}
 	}
 	return warnings
@@ -53,7 +88,7 @@ func (e Estimate) UnmatchedExclusions(d Definition) (warnings []i18n.Text) {
 // RequireExcludedAttributes refuses, as CodeConflict, an exclusion by an attribute
 // that none of the bot's chats has: the people who were meant would get the message.
 func RequireExcludedAttributes(tx *gorm.DB, botID int64, d Definition) error {
-	for _, rule := range d.Exclude {
+	for _, rule := range ungrouped(d.Exclude) {
 		if rule.Kind != RuleAttribute {
 			continue
 		}

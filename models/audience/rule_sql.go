@@ -3,6 +3,7 @@ package audience
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
@@ -13,7 +14,7 @@ import (
 
 // meets is true for a chat that meets a rule, and never NULL. It reads what from gives, and the subscription, m.
 func (q query) meets(r Rule, on side) sql {
-	values := slices.Compact(slices.Sorted(slices.Values(r.Values)))
+	values := r.sortedValues()
 	switch r.Kind {
 	case RuleLanguage:
 		return subscriber.Speaks(values)
@@ -25,16 +26,24 @@ func (q query) meets(r Rule, on side) sql {
 			ids[i] = q.topicIDs[key]
 		}
 		return gorm.Expr(`?::bigint[] && s.topic_ids`, models.Array(ids))
+	case RuleTag:
+		return gorm.Expr(`s.tags && ?::text[]`, models.Array(values))
+	case RuleSource:
+		return gorm.Expr(`s.source = ANY(?::text[])`, models.Array(values))
 	case RuleAttribute:
 		var tests []sql
 		for _, name := range q.spellings[r.Attribute] {
-			tests = append(tests, q.hasValue(name, values))
+			tests = append(tests, q.compares(name, r))
 		}
 		return anyOf(tests)
 	case RuleJoinedSince:
-		return gorm.Expr(`m.since >= ?`, q.midnight(r.Date))
+		return gorm.Expr(`COALESCE(? >= ?, false)`, q.joined(), q.midnight(r.Date))
 	case RuleJoinedBefore:
-		return gorm.Expr(`m.since < ?`, q.midnight(r.Date))
+		return gorm.Expr(`COALESCE(? < ?, false)`, q.joined(), q.midnight(r.Date))
+	case RuleJoinedWithin:
+		return gorm.Expr(`COALESCE(? >= ?, false)`, q.joined(), q.daysAgo(r.Days))
+	case RuleWroteWithin:
+		return gorm.Expr(`COALESCE(s.wrote_at >= ?, false)`, q.daysAgo(r.Days))
 	case RuleProfile:
 		var tests []sql
 		for _, column := range values {
@@ -45,23 +54,26 @@ func (q query) meets(r Rule, on side) sql {
 		return q.received(r.BroadcastID, on == including)
 	case RuleNotReceived:
 		return not(q.received(r.BroadcastID, on == excluding))
+	case RuleAnswered:
+		return answered(r.BroadcastID, values)
+	case RuleAny:
+		return ruleTest(q.meets).inGroup(r, on)
 	}
 	panic(fmt.Sprintf("the rule %q has no SQL", r.Kind)) // Resolve refuses an unknown kind.
 }
 
-// hasValue is true for a chat whose attribute has one of the values or, with none, any.
-func (q query) hasValue(name string, values []string) sql {
-	index := slices.Index(q.askedAttributes(), name)
-	if len(values) == 0 {
-		return models.Shows(gorm.Expr(`s.` + q.storedColumns()[index]))
+// sortedValues lets rules that differ only in their order of values have the same SQL.
+func (r Rule) sortedValues() []string { return slices.Compact(slices.Sorted(slices.Values(r.Values))) }
+
+func (q query) joined() sql {
+	if q.asOf == nil {
+		return gorm.Expr(subscriber.JoinedSQL)
 	}
-	// PostgreSQL hashes a long array only if it is given as it is, so the values are lowered beforehand.
-	lowered := make([]string, len(values))
-	for i, value := range values {
-		lowered[i] = q.lowered[value]
-	}
-	return gorm.Expr(`COALESCE(s.`+attributeColumn(index)+` = ANY(?::text[]), false)`, models.Array(lowered))
+	return subscriber.JoinedAsOf(q.topicID, *q.asOf)
 }
+
+// daysAgo counts days of 24 hours.
+func (q query) daysAgo(days int) time.Time { return q.now.UTC().AddDate(0, 0, -days) }
 
 // received is true for a chat that got a broadcast. In doubt, the chat is left out of the audience.
 // So where receiving lets a chat in, surely is set and only a sent copy counts: a follow-up never comes

@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -30,11 +31,14 @@ const fence = `OFFSET '0'`
 // It does so once, however many rules ask about the same attribute or the same broadcast.
 func (q query) from(subscribers sql, size reading) sql {
 	from := gorm.Expr(`(?) s`, q.withLowered(q.withStored(subscribers)))
-	for _, id := range q.definition.earlierBroadcasts() {
+	for _, id := range q.definition.broadcastsOf(Rule.readsCopies) {
 		from = leftJoin(from, q.copies(id), copyAlias(id), `chat_id = s.chat_id`, size)
 		if e := q.earlier[id]; e.rest != nil {
 			from = e.joinRest(from, size)
 		}
+	}
+	for _, id := range q.definition.broadcastsOf(Rule.readsAnswers) {
+		from = leftJoin(from, activity.AnswersTo(id, q.asOf), answerAlias(id), `chat_id = s.chat_id`, size)
 	}
 	return from
 }
@@ -139,5 +143,5 @@ func (q query) storedColumns() (columns []string) {
 // attributeColumn names the column of s that has the value, in lower case, of one of the askedAttributes.
 func attributeColumn(i int) string { return fmt.Sprintf("attribute_%d", i) }
 
-// copyAlias names a chat's row among the copies of one of the earlierBroadcasts.
+// copyAlias names a chat's row among the copies of an earlier broadcast.
 func copyAlias(broadcastID int64) string { return fmt.Sprintf("copy_%d", broadcastID) }

@@ -105,6 +105,8 @@ func (e evidence) withoutCopy() (outbox.Status, i18n.Text) {
 		return outbox.Unknown, i18n.T("The broadcast was launched after the backup that this data comes from, and who got it is not known.")
 	case b.LaunchedAt == nil && b.Status == outbox.BroadcastCancelled:
 		return Excluded, i18n.T("The broadcast was cancelled before it started, so nobody was sent it.")
+	case e.standing.Included && e.standing.Partial && (b.LaunchedAt == nil || b.Pruned):
+		return outbox.Unknown, i18n.T("Whether the chat belongs to the audience depends on who received an earlier broadcast, and retention has removed that record.")
 	case b.LaunchedAt == nil && e.standing.Included:
 		return outbox.Pending, e.yetToStart()
 	case b.LaunchedAt == nil:
@@ -119,6 +121,8 @@ func (e evidence) withoutCopy() (outbox.Status, i18n.Text) {
 		return outbox.Unknown, i18n.T("The chat was in the audience, but retention has removed the record of what became of its copy.")
 	case b.Status == outbox.BroadcastCancelled:
 		return outbox.Cancelled, i18n.T("Not sent: the broadcast was cancelled before the chat was on its list of recipients.")
+	case e.standing.Partial:
+		return Excluded, i18n.T("Left out, most likely by the rule about an earlier broadcast, whose record retention has removed. The chat met every other rule at the launch.")
 	}
 	return Excluded, i18n.T("Left out: the chat was in the audience at the launch, but left it while the list of recipients was being made.")
 }

@@ -27,9 +27,10 @@ func (p *pass) expendable(tx *gorm.DB) *gorm.DB {
 			AND (status IN ('pending', 'retry', 'sending') OR (` + outbox.AwaitsReviewSQL + `)))`).
 		// A confirmed audience that is yet to be enqueued may ask who received this one.
 		Where(`NOT EXISTS (
-			SELECT FROM broadcasts later, jsonb_build_array(jsonb_build_object('broadcast_id', b.id)) AS rule
+			SELECT FROM broadcasts later, jsonb_build_array(jsonb_build_object('broadcast_id', b.id)) AS rule,
+				jsonb_build_array(jsonb_build_object('rules', rule)) AS grouped
 			WHERE later.status <> 'draft' AND later.finished_at IS NULL AND (later.launched_at IS NULL OR later.copy_cursor IS NOT NULL)
-			  AND (later.audience->'include' @> rule OR later.audience->'exclude' @> rule))`)
+			  AND (later.audience->'include' @> ANY(ARRAY[rule, grouped]) OR later.audience->'exclude' @> ANY(ARRAY[rule, grouped])))`)
 }
 
 func (p *pass) broadcasts(ctx context.Context) error {

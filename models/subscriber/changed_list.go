@@ -46,7 +46,7 @@ func (s *Store) ListChanged(ctx context.Context, actor account.Actor, botID int6
 	if err != nil {
 		return page, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+	err = s.readList(ctx, botID, filter, func(tx *gorm.DB) error {
 		// With a second snapshot, a subscriber could show a date that is later than a change which the page lacks.
 		if err := tx.Exec(`SET TRANSACTION ISOLATION LEVEL REPEATABLE READ`).Error; err != nil {
 			return fmt.Errorf("take a snapshot: %w", err)

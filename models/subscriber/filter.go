@@ -21,6 +21,8 @@ type Filter struct {
 	Language string
 	// UpdatedSince is an RFC 3339 time, after which a chat must have changed.
 	UpdatedSince string
+	// Meets is an audience's rules, as a condition on a subscriber, s. No index serves it, so such a list is a heavy read.
+	Meets *clause.Expr
 }
 
 // criteria is a Filter that has been checked.
@@ -33,6 +35,7 @@ type criteria struct {
 	topicID  int64
 	tie      topicTie
 	language string
+	meets    *clause.Expr
 	// byChange says that a chat must have changed after since. Only then are there departures.
 	byChange   bool
 	since      time.Time
@@ -49,7 +52,7 @@ const (
 )
 
 func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
-	c = criteria{botID: botID, statuses: []Status{StatusActive, StatusUnsubscribed, StatusBlocked, StatusUnreachable}}
+	c = criteria{botID: botID, meets: f.Meets, statuses: []Status{StatusActive, StatusUnsubscribed, StatusBlocked, StatusUnreachable}}
 	if c.search, err = models.OptionalText("search", i18n.T("search"), f.Search, MaxNameLength); err != nil {
 		return c, err
 	}
@@ -79,8 +82,10 @@ func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
 	case f.Status == "" && f.Topic == "":
 	case f.Status == "":
 		c.statuses = []Status{StatusActive, StatusBlocked, StatusUnreachable}
+	case slices.Contains(unsubscribedDetails, f.Status):
+		c.statuses, c.tie = []Status{f.Status}, leftTopic
 	case !slices.Contains(c.statuses, f.Status):
-		return c, models.Invalid("status", "%.40q is not a status. Use active, unsubscribed, blocked or unreachable.", f.Status)
+		return c, models.Invalid("status", "%.40q is not a status. Use active, unsubscribed, never_subscribed, left, removed, blocked or unreachable.", f.Status)
 	case f.Status == StatusUnsubscribed && f.Topic != "":
 		// With a topic, "unsubscribed" means those who left that topic. They may have another.
 		c.statuses, c.tie = []Status{StatusActive, StatusUnsubscribed}, leftTopic
@@ -90,23 +95,42 @@ func (f Filter) check(tx *gorm.DB, botID int64) (c criteria, err error) {
 	return c, nil
 }
 
-// rows is a query of the filter's subscribers below an id, newest first. A LIMIT may follow it.
-func (f Filter) rows(tx *gorm.DB, botID, belowID int64) (clause.Expr, error) {
-	c, err := f.check(tx, botID)
-	if err != nil {
-		return clause.Expr{}, err
+// Check refuses a bad filter as CodeInvalid.
+func (f Filter) Check(tx *gorm.DB, botID int64) error {
+	_, err := f.check(tx, botID)
+	return err
+}
+
+// Finds is true for a subscriber of the bot, s, whom the list has.
+func (f Filter) Finds(tx *gorm.DB, botID int64) (clause.Expr, error) {
+	_, test, err := f.listed(tx, botID)
+	return test, err
+}
+
+// listed is check for a list of subscribers alone, with its whole test.
+func (f Filter) listed(tx *gorm.DB, botID int64) (c criteria, test clause.Expr, err error) {
+	if c, err = f.check(tx, botID); err != nil {
+		return c, test, err
 	}
 	if len(c.statuses) == 0 {
-		return clause.Expr{}, models.Invalid("status", "%q chats are only in the API's list, with updated_since.", f.Status)
+		return c, test, models.Invalid("status", "%q chats are only in the API's list, with updated_since.", f.Status)
 	}
-	if err := preferIndexes(tx); err != nil {
-		return clause.Expr{}, err
-	}
-	test := c.test()
-	if c.byChange {
+	if test = c.test(); c.byChange {
 		// The first part spares most rows the second.
 		test = gorm.Expr(`? AND s.changed_in >= (SELECT min(began_at) FROM subscriber_changes WHERE bot_id = ? AND last_at > ?) AND `+updatedAtSQL+` > ?`,
 			test, botID, c.since, c.since)
+	}
+	return c, test, nil
+}
+
+// rows is a query of the filter's subscribers below an id, newest first. A LIMIT may follow it.
+func (f Filter) rows(tx *gorm.DB, botID, belowID int64) (clause.Expr, error) {
+	c, test, err := f.listed(tx, botID)
+	if err != nil {
+		return clause.Expr{}, err
+	}
+	if err := preferIndexes(tx); err != nil {
+		return clause.Expr{}, err
 	}
 	if chatID := ReadChatReference(c.search).ID; chatID != 0 {
 		return gorm.Expr(`SELECT * FROM (SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? OFFSET 0) s WHERE s.id < ? AND ?`,
@@ -137,6 +161,9 @@ func (c criteria) test() clause.Expr {
 	if c.language != "" {
 		test = gorm.Expr(`? AND ?`, test, Speaks([]string{c.language}))
 	}
+	if c.meets != nil {
+		test = gorm.Expr(`? AND ?`, test, *c.meets)
+	}
 	return test
 }
 
@@ -158,7 +185,11 @@ func (c criteria) lookups() []clause.Expr {
 }
 
 func (c criteria) hasStatus() clause.Expr {
-	return gorm.Expr(statusSQL+` COLLATE "C" = ANY(?::text[])`, models.Array(c.statuses))
+	details := c.statuses
+	if i := slices.Index(details, StatusUnsubscribed); i >= 0 {
+		details = slices.Concat(details[:i], unsubscribedDetails, details[i+1:])
+	}
+	return gorm.Expr(statusDetailSQL+` COLLATE "C" = ANY(?::text[])`, models.Array(details))
 }
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)

@@ -31,7 +31,7 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 	if request.After, latest, err = s.continueWalk(ctx, botID, request.After); err != nil {
 		return page, err
 	}
-	err = s.db.Tx(ctx, func(tx *gorm.DB) error {
+	err = s.readList(ctx, botID, filter, func(tx *gorm.DB) error {
 		page, err = models.ReadPage(request, math.MaxInt64, func(row Subscriber) int64 { return row.ID }, func(after int64, limit int) ([]Subscriber, error) {
 			rows, err := filter.rows(tx, botID, after)
 			if err != nil {
@@ -53,6 +53,19 @@ func (s *Store) List(ctx context.Context, actor account.Actor, botID int64, filt
 		page.Next += walkSeparator + strconv.FormatInt(latest.UnixMicro(), 10)
 	}
 	return page, nil
+}
+
+// readList runs a transaction that reads a page. With rules it waits for its turn.
+func (s *Store) readList(ctx context.Context, botID int64, filter Filter, read func(tx *gorm.DB) error) error {
+	if filter.Meets == nil {
+		return s.db.Tx(ctx, read)
+	}
+	line, err := BotScanLine(s.db.With(ctx), botID)
+	if err != nil {
+		return err
+	}
+	_, err = heavy.Do(ctx, line, func(ctx context.Context) (struct{}, error) { return struct{}{}, s.db.Tx(ctx, read) })
+	return err
 }
 
 // walkSeparator parts the two halves of a page's Next: the last id, and the bot's latest change when the walk began.

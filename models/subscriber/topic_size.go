@@ -28,3 +28,21 @@ func ScanLine(tx *gorm.DB, topicID int64) (heavy.Line, error) {
 	}
 	return heavy.SmallScans, nil
 }
+
+// BotExceeds is TopicExceeds for all the subscribers of a bot.
+func BotExceeds(tx *gorm.DB, botID, most int64) (bool, error) {
+	var subscribers int64
+	err := tx.Raw(`SELECT count(*) FROM (SELECT FROM subscribers WHERE bot_id = ? ORDER BY chat_id LIMIT ?) s`, botID, most+1).Scan(&subscribers).Error
+	if err != nil {
+		return false, fmt.Errorf("size a bot: %w", err)
+	}
+	return subscribers > most, nil
+}
+
+// BotScanLine is ScanLine for a read of all the subscribers of a bot.
+func BotScanLine(tx *gorm.DB, botID int64) (heavy.Line, error) {
+	if large, err := BotExceeds(tx, botID, QuickTopic); err != nil || large {
+		return heavy.Scans, err
+	}
+	return heavy.SmallScans, nil
+}

@@ -12,17 +12,10 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/handlers/internal/sheet"
 	"example.com/sluice/models"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/subscriber"
 )
-
-// Filter reads the list's filter from the query.
-func Filter(c echo.Context) subscriber.Filter {
-	return subscriber.Filter{
-		Search: c.QueryParam("search"), Status: subscriber.Status(c.QueryParam("status")),
-		Topic: c.QueryParam("topic"), Language: c.QueryParam("language"), UpdatedSince: c.QueryParam("updated_since"),
-	}
-}
 
 // Chat reads the bot and the chat from the path.
 func Chat(c echo.Context) (botID, chatID int64, err error) {
@@ -33,12 +26,16 @@ func Chat(c echo.Context) (botID, chatID int64, err error) {
 }
 
 // SendSubscribers answers with the filtered list, as CSV or with format=xlsx as a workbook.
-func SendSubscribers(c echo.Context, store *subscriber.Store) error {
+func SendSubscribers(c echo.Context, store *subscriber.Store, audiences *audience.Store, sel audience.Selection) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {
 		return err
 	}
-	file, err := importer.NewListFile(c.Request().Context(), store, route.Actor(c), botID, Filter(c))
+	filter, err := audiences.ListFilter(c.Request().Context(), route.Actor(c), botID, sel)
+	if err != nil {
+		return err
+	}
+	file, err := importer.NewListFile(c.Request().Context(), store, route.Actor(c), botID, filter)
 	if err != nil {
 		return err
 	}
@@ -46,7 +43,7 @@ func SendSubscribers(c echo.Context, store *subscriber.Store) error {
 		Filename: fmt.Sprintf("subscribers-of-bot-%d.", botID),
 		Headings: file.Headings(),
 		Read: func(ctx context.Context, page models.PageRequest) (models.Page[subscriber.Subscriber], error) {
-			return store.ExportList(ctx, route.Actor(c), botID, Filter(c), page)
+			return store.ExportList(ctx, route.Actor(c), botID, filter, page)
 		},
 		Row: file.Row,
 	}

@@ -1,0 +1,186 @@
+package audience
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"gorm.io/gorm"
+	"gorm.io/gorm/clause"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/account"
+	"example.com/sluice/models/bot"
+	"example.com/sluice/models/heavy"
+	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/subscriber"
+)
+
+// Selection is part of a bot's list of subscribers: those whom its filter finds, narrowed by rules.
+// Unlike a Definition it needs no topic and no consent, so nothing is ever sent to one.
+type Selection struct {
+	Filter subscriber.Filter
+	// SegmentID names a saved segment, which ResolveSelection writes out in full.
+	SegmentID int64
+	Include   []Rule
+	Exclude   []Rule
+	// At is when it was resolved. Days are counted back from then.
+	At time.Time
+}
+
+// HasRules reports whether listing it may read every subscriber.
+func (sel Selection) HasRules() bool {
+	return sel.SegmentID != 0 || len(sel.Include)+len(sel.Exclude) > 0
+}
+
+// Definition is the audience with the selection's topic, language and rules. It has no place for a search or a status.
+func (sel Selection) Definition() Definition {
+	d := Definition{Topic: sel.Filter.Topic, Include: sel.Include, Exclude: sel.Exclude}
+	if sel.Filter.Language != "" {
+		d.Languages = []string{sel.Filter.Language}
+	}
+	return d
+}
+
+// Tags are those that its rules name.
+func (sel Selection) Tags() []string { return sel.Definition().Tags() }
+
+// Describe lists, in words, what narrows the selection. It has no line for the whole list.
+func (sel Selection) Describe() (lines []i18n.Text) {
+	f := sel.Filter
+	for _, part := range []struct {
+		value string
+		line  i18n.Text
+	}{
+		{f.Search, i18n.T("Found by the search “%s”", f.Search)},
+		{string(f.Status), i18n.T("With the status %s", string(f.Status))},
+		{f.Topic, i18n.T("In the topic %s", f.Topic)},
+		{f.UpdatedSince, i18n.T("Changed after %s", f.UpdatedSince)},
+	} {
+		if part.value != "" {
+			lines = append(lines, part.line)
+		}
+	}
+	return append(lines, sel.Definition().Describe()...)
+}
+
+// ResolveSelection is Resolve for a selection. A segment stands for those whom it reaches, unless the filter asks for another status.
+func ResolveSelection(tx *gorm.DB, actor account.Actor, botID int64, sel Selection) (_ Selection, err error) {
+	if sel.SegmentID != 0 {
+		d, err := inlineSegment(tx, botID, "", Definition{SegmentID: sel.SegmentID, Topic: sel.Filter.Topic, Include: sel.Include, Exclude: sel.Exclude})
+		if err != nil {
+			return sel, err
+		}
+		sel.SegmentID, sel.Include, sel.Exclude = 0, d.Include, d.Exclude
+		sel.Filter.Topic, sel.Filter.Status = d.Topic, cmp.Or(sel.Filter.Status, subscriber.StatusActive)
+		if len(d.Languages) > 0 {
+			sel.Include = slices.Insert(sel.Include, 0, d.languageRule())
+		}
+	}
+	if sel.Include, sel.Exclude, err = (resolver{tx, actor, botID, ""}).sides(sel.Include, sel.Exclude); err != nil {
+		return sel, err
+	}
+	if err := sel.Filter.Check(tx, botID); err != nil {
+		return sel, err
+	}
+	sel.At, err = models.Now(tx)
+	return sel, err
+}
+
+func (sel Selection) query(tx *gorm.DB, botID int64) (query, error) {
+	q := query{definition: Definition{Topic: sel.Filter.Topic, Include: sel.Include, Exclude: sel.Exclude}, botID: botID, now: sel.At}
+	if sel.Filter.Topic != "" {
+		if err := q.readTopic(tx); err != nil {
+			return q, err
+		}
+	}
+	if err := q.prepareRules(tx); err != nil {
+		return q, err
+	}
+	return q, q.requireEarlierKnown()
+}
+
+// selected is a query of those among some subscribers who pass the rules, whatever their consent and their reach.
+func (q query) selected(subscribers sql, size reading) sql {
+	from := q.from(subscribers, size)
+	if slices.ContainsFunc(q.definition.rules(), Rule.readsJoinDate) {
+		// Without a topic, a chat joined when the oldest of its present subscriptions began.
+		from = gorm.Expr(`? LEFT JOIN LATERAL (
+			SELECT since, consented_at FROM subscriptions m WHERE subscriber_id = s.id AND topic_id = ANY(s.topic_ids) AND ?::bigint IN (0, topic_id + 0)
+			ORDER BY `+subscriber.JoinedSQL+` LIMIT 1) m ON true`, from, q.topicID)
+	}
+	return gorm.Expr(`SELECT s.id FROM ? WHERE ? = ?`, from, firstFailed(q.ruleChecks(q.meets), 0), included)
+}
+
+// IDs is a query of the id of each subscriber in a resolved selection, in no order. It reads every subscriber of the bot.
+func (sel Selection) IDs(tx *gorm.DB, botID int64) (clause.Expr, error) {
+	q, err := sel.query(tx, botID)
+	if err != nil {
+		return sql{}, err
+	}
+	found, err := sel.Filter.Finds(tx, botID)
+	if err != nil {
+		return sql{}, err
+	}
+	size := fewChats
+	large, err := subscriber.BotExceeds(tx, botID, smallTopic)
+	if large {
+		size = manyChats
+	}
+	// The id is written out, since a query plan cached for a small bot would be slow on a large one.
+	return q.selected(gorm.Expr(fmt.Sprintf(`SELECT * FROM subscribers s WHERE bot_id = %d AND ?`, botID), found), size), err
+}
+
+// Count counts its IDs.
+func (sel Selection) Count(tx *gorm.DB, botID int64) (chats int64, err error) {
+	ids, err := sel.IDs(tx, botID)
+	if err != nil {
+		return 0, err
+	}
+	// The planner is left its nested loops, since it has no other way for the date of joining.
+	err = query{definition: sel.Definition()}.whileCounting(tx, fewChats, func(tx *gorm.DB) error {
+		return tx.Raw(`SELECT count(*) FROM (?) s`, ids).Scan(&chats).Error
+	})
+	if err != nil {
+		return 0, fmt.Errorf("count a selection: %w", err)
+	}
+	return chats, nil
+}
+
+// Select checks a selection for someone who may list subscribers.
+func (s *Store) Select(ctx context.Context, actor account.Actor, botID int64, sel Selection) (Selection, error) {
+	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ListSubscribers, botID); err != nil {
+		return sel, err
+	}
+	return ResolveSelection(s.db.With(ctx), actor, botID, sel)
+}
+
+// ListFilter gives a selection as the filter that package subscriber lists and exports by.
+func (s *Store) ListFilter(ctx context.Context, actor account.Actor, botID int64, sel Selection) (_ subscriber.Filter, err error) {
+	if !sel.HasRules() {
+		return sel.Filter, nil
+	}
+	if sel, err = s.Select(ctx, actor, botID, sel); err != nil {
+		return sel.Filter, err
+	}
+	q, err := sel.query(s.db.With(ctx), botID)
+	if err != nil {
+		return sel.Filter, err
+	}
+	sel.Filter.Meets = new(gorm.Expr(`EXISTS (? `+fence+`)`, q.selected(gorm.Expr(`SELECT s.*`), fewChats)))
+	return sel.Filter, nil
+}
+
+// CountSelection says how many chats a selection holds.
+func (s *Store) CountSelection(ctx context.Context, actor account.Actor, botID int64, sel Selection) (_ int64, err error) {
+	if sel, err = s.Select(ctx, actor, botID, sel); err != nil {
+		return 0, err
+	}
+	line, err := subscriber.BotScanLine(s.db.With(ctx), botID)
+	if err != nil {
+		return 0, err
+	}
+	return heavy.Do(ctx, line, func(ctx context.Context) (int64, error) { return sel.Count(s.db.With(ctx), botID) })
+}
