@@ -125,6 +125,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Lanes:       lanes,
 			Broadcasts:  broadcasts,
 			Inbox:       inbox.NewStore(db),
+			InboxFiles:  inbox.NewFiles(db, bots),
 			Intake:      receiver,
 			Standby:     standbys,
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),

@@ -23,12 +23,18 @@ func (h *Handler) showSandboxChat(c echo.Context) error {
 
 func (h *Handler) writeSandboxChat(c echo.Context) error {
 	input, err := decode[struct {
-		Text string `json:"text"`
+		Text string             `json:"text"`
+		File sandbox.MadeUpFile `json:"file"`
 	}](c)
 	if err != nil {
 		return err
 	}
-	if err := h.Sandbox.Write(ctx(c), actor(c), input.Text); err != nil {
+	if input.File != "" {
+		err = h.Sandbox.Attach(ctx(c), actor(c), input.File, input.Text)
+	} else {
+		err = h.Sandbox.Write(ctx(c), actor(c), input.Text)
+	}
+	if err != nil {
 		return err
 	}
 	return h.showSandboxChat(c)

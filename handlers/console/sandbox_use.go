@@ -31,7 +31,7 @@ func (h *Handler) showSandbox(c echo.Context) error {
 		props.Troubles = append(props.Troubles, sandboxchat.TroubleChoice{Value: string(trouble), Label: trouble.Label()})
 	}
 	for _, m := range chat.Messages {
-		props.Messages = append(props.Messages, sandboxchat.Message{ID: m.ID, Bubble: parts.BubbleProps{
+		props.Messages = append(props.Messages, sandboxchat.Message{ID: m.ID, File: m.File.Label(), Bubble: parts.BubbleProps{
 			Message: m.Content, FileNames: m.FileNames, At: m.At, Outgoing: m.FromTester, Edited: m.Edited, Deleted: m.Deleted,
 		}})
 	}
@@ -46,7 +46,13 @@ func (h *Handler) openSandbox(c echo.Context) error {
 }
 
 func (h *Handler) writeSandboxChat(c echo.Context) error {
-	if err := h.Sandbox.Write(ctx(c), actor(c), c.FormValue("text")); err != nil {
+	var err error
+	if file := sandbox.MadeUpFile(c.FormValue("file")); file != "" {
+		err = h.Sandbox.Attach(ctx(c), actor(c), file, c.FormValue("text"))
+	} else {
+		err = h.Sandbox.Write(ctx(c), actor(c), c.FormValue("text"))
+	}
+	if err != nil {
 		return h.refuse(c, err, h.showSandbox)
 	}
 	if fromHTMX(c) {

@@ -32,6 +32,7 @@ type Stores struct {
 	Lanes       *lane.Store
 	Broadcasts  *broadcast.Store
 	Inbox       *inbox.Store
+	InboxFiles  *inbox.Files
 	Alerts      *alert.Store
 	Sandbox     *sandbox.Sandbox
 	Intake      *intake.Receiver

@@ -29,6 +29,8 @@ type Telegram interface {
 	// SetMenu removes a menu that has no commands.
 	SetMenu(ctx context.Context, credentials Credentials, menu Menu) error
 	StarBalance(ctx context.Context, credentials Credentials) (int64, error)
+	// Download returns once the file begins to arrive. It refuses a file that cannot be had as one of the ErrFile errors.
+	Download(ctx context.Context, credentials Credentials, fileID string) (Download, error)
 }
 
 // Identity is who a token belongs to.

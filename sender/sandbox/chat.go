@@ -41,12 +41,14 @@ type Chat struct {
 type Message struct {
 	ID int64 `json:"id"`
 	// FromTester is false for the bot's messages.
-	FromTester bool             `json:"from_tester"`
-	Content    content.Message  `json:"content"`
-	FileNames  map[int64]string `json:"-"`
-	At         time.Time        `json:"at"`
-	Edited     bool             `json:"edited"`
-	Deleted    bool             `json:"deleted"`
+	FromTester bool            `json:"from_tester"`
+	Content    content.Message `json:"content"`
+	// File is what the test account attached, if anything.
+	File      MadeUpFile       `json:"file,omitempty"`
+	FileNames map[int64]string `json:"-"`
+	At        time.Time        `json:"at"`
+	Edited    bool             `json:"edited"`
+	Deleted   bool             `json:"deleted"`
 }
 
 // Chat reads the test account's chat from the simulator, not from Sluice's records.
@@ -98,7 +100,9 @@ func assemble(received []simulator.Message, uploads map[string]bot.Upload) []Mes
 		if i == 0 || m.AlbumID == 0 || m.AlbumID != received[i-1].AlbumID {
 			messages = append(messages, newMessage(m))
 		}
-		if m.Media.FileID != "" {
+		if m.FromPerson {
+			messages[len(messages)-1].File = MadeUpFile(m.Media.Type)
+		} else if m.Media.FileID != "" {
 			last, upload := &messages[len(messages)-1], uploads[m.Media.FileID]
 			last.Content.Media = append(last.Content.Media, content.Media{
 				ID: upload.MediaID, Kind: content.MediaKind(m.Media.Type), Cover: uploads[m.Media.CoverID].MediaID,

@@ -55,6 +55,10 @@ func (s *Simulation) URL() string {
 			return "" // The call then fails unsent, and the next one tries again.
 		}
 		s.server = server
+		// The inbox may have them from before a restart.
+		for file := range madeUpLabels {
+			s.bot.KeepFile(file.simulated())
+		}
 	}
 	return s.server.URL
 }

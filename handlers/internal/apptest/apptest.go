@@ -82,6 +82,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Lanes:       lane.NewStore(db),
 			Broadcasts:  broadcast.NewStore(db, installation.ChatKey{}),
 			Inbox:       inbox.NewStore(db),
+			InboxFiles:  inbox.NewFiles(db, bots),
 			Alerts:      alert.NewStore(db, ""),
 			Sandbox:     sandbox.New(simulation, bots, connections, imports),
 			Standby:     standby.NewStore(db, installation.ChatKey{}, t.TempDir()),

@@ -1,4 +1,4 @@
-// Package download serves uploaded files to the console and the API.
+// Package download serves uploaded files, and those of the inbox, to the console and the API.
 package download
 
 import (
@@ -11,6 +11,8 @@ import (
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/content"
 )
+
+const inertPolicy = "default-src 'none'; sandbox; frame-ancestors 'none'"
 
 // Media answers with the bytes of the file that the path's id names. A document
 // may be a web page, so a browser gets it only to save, and nothing may run.
@@ -31,7 +33,7 @@ func Media(store *content.Store) echo.HandlerFunc {
 		header := c.Response().Header()
 		header.Set("Content-Type", contentType)
 		header.Set("Content-Disposition", mime.FormatMediaType(disposition, map[string]string{"filename": file.Name}))
-		header.Set("Content-Security-Policy", "default-src 'none'; sandbox; frame-ancestors 'none'")
+		header.Set("Content-Security-Policy", inertPolicy)
 		// The composer's bubble is drawn again at every pause in typing.
 		header.Set("Cache-Control", "private, max-age=3600")
 		http.ServeContent(c.Response(), c.Request(), "", time.Time{}, data)

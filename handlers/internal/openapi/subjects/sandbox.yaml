@@ -39,9 +39,9 @@ paths:
             schema:
               type: object
               additionalProperties: false
-              required: [text]
               properties:
-                text: {type: string}
+                text: {type: string, description: "Required, unless it is the caption of a `file`."}
+                file: {$ref: "#/components/schemas/SandboxFile"}
       responses:
         "200":
           description: OK.
@@ -124,6 +124,10 @@ paths:
 
 components:
   schemas:
+    SandboxFile:
+      type: string
+      description: A made-up file that the test account attaches.
+      enum: [photo, document, voice]
     SandboxTrouble:
       type: string
       description: Lasts until it is replaced, or Sluice restarts.
@@ -146,6 +150,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         from_tester: {type: boolean}
+        file: {$ref: "#/components/schemas/SandboxFile"}
         content: {$ref: "#/components/schemas/Message"}
         at: {type: string, format: date-time}
         edited: {type: boolean}
