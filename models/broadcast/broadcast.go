@@ -53,10 +53,12 @@ type Broadcast struct {
 	StopReason outbox.Reason    `json:"stop_reason"`
 	StopDetail string           `json:"stop_detail"`
 
-	CorrectedVersion int    `json:"corrected_version"`
-	Recalled         bool   `json:"recalled"`
-	AmendCursor      *int64 `json:"-"`
-	HaltedCorrection int    `json:"-"`
+	CorrectedVersion  int        `json:"corrected_version"`
+	Recalled          bool       `json:"recalled"`
+	AmendCursor       *int64     `json:"-"`
+	HaltedCorrection  int        `json:"-"`
+	AnswersClosedAt   *time.Time `json:"-" gorm:"->"`
+	AnswersReopenedAt *time.Time `json:"-" gorm:"->"`
 	// Pruned says that retention has removed deliveries; the counts stay whole.
 	Pruned bool `json:"pruned"`
 

@@ -126,7 +126,7 @@ func (b *Broadcast) insert(tx *gorm.DB, actor account.Actor, draft NewDraft) err
 		return err
 	}
 	if draft.ofOtherBot {
-		if err := checkCallbacks(tx, b.BotID, *draft.Content); err != nil {
+		if err := cmp.Or(checkCallbacks(tx, b.BotID, *draft.Content), checkEffects(tx, b.BotID, *draft.Content)); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -28,7 +29,7 @@ type Destination struct {
 // Duplicate makes a draft with the plan of another broadcast, and the version
 // that was confirmed; of a draft, the newest. Its times and its sheet belong to the original, and are left out.
 // A topic or a rule that the destination cannot have is CodeInvalid, and is never dropped. So is a
-// callback button for another bot. On its own bot it blocks only the launch, so that it can be mended.
+// callback button or an answer's topic for another bot. On its own bot it blocks only the launch, so that it can be mended.
 func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id int64, to Destination) (Broadcast, error) {
 	tx := s.db.With(ctx)
 	original, err := findAs(tx, actor, account.DraftBroadcasts, id)
@@ -45,6 +46,7 @@ func (s *Store) Duplicate(ctx context.Context, actor account.Actor, key Key, id 
 		if err != nil {
 			return Broadcast{}, err
 		}
+		written.AnswersCloseAt = time.Time{}
 		draft.Content, draft.duplicated, draft.ofOtherBot = &written, true, to.BotID != original.BotID
 	}
 

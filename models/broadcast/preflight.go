@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/outbox"
 )
 
@@ -101,6 +102,7 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 		b.requirePreview(tx, b.Version),
 		b.requireValidNewest(tx),
 		b.requireOwnProgram(tx, b.Version),
+		b.requireAnswerable(tx, times.Later(now, b.firstTurn(estimate.Estimate, sender))),
 		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
 		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
 		covered.gap.refusal(allCopies),
@@ -143,7 +145,11 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 	if err != nil {
 		return nil, err
 	}
-	warnings = append(warnings, same...)
+	ofAnswers, err := b.answerWarnings(tx, sender)
+	if err != nil {
+		return nil, err
+	}
+	warnings = append(append(warnings, same...), ofAnswers...)
 	if estimate.Outgrown {
 		warnings = append(warnings, i18n.T("The audience has grown from %d to %d, so the broadcast will halt at its start to be confirmed again.", b.ConfirmedRecipients, estimate.Recipients))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
@@ -41,6 +42,8 @@ type Recipient struct {
 	ChatID int64 `json:"chat_id"`
 	// Delivery is nil for a chat that has no copy.
 	Delivery *outbox.Delivery `json:"delivery"`
+	// Answer is the chat's, or nil if it has given none.
+	Answer *activity.Given `json:"answer,omitempty"`
 	// Timeline is oldest first.
 	Timeline []Moment `json:"timeline"`
 }
@@ -159,6 +162,14 @@ func (c chatRecord) recipientOf(tx *gorm.DB, b Broadcast) (Recipient, error) {
 	if err != nil {
 		return Recipient{}, err
 	}
-	timeline, err := e.timeline(tx)
-	return Recipient{Verdict: e.verdict(), ChatID: c.ids[0], Delivery: e.copy, Timeline: timeline}, err
+	answers, err := activity.GivenTo(tx, b.ID, c.ids[0])
+	if err != nil {
+		return Recipient{}, err
+	}
+	recipient := Recipient{Verdict: e.verdict(), ChatID: c.ids[0], Delivery: e.copy}
+	if len(answers) > 0 {
+		recipient.Answer = &answers[0]
+	}
+	recipient.Timeline, err = e.timeline(tx, answers)
+	return recipient, err
 }

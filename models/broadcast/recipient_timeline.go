@@ -6,6 +6,7 @@ import (
 
 	"gorm.io/gorm"
 
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
@@ -34,8 +35,8 @@ type Moment struct {
 	Detail i18n.Text `json:"detail"`
 }
 
-func (e evidence) timeline(tx *gorm.DB) ([]Moment, error) {
-	moments := e.chatMoments()
+func (e evidence) timeline(tx *gorm.DB, answers []activity.Given) ([]Moment, error) {
+	moments := append(e.chatMoments(), answerMoments(answers)...)
 	if at := e.broadcast.LaunchedAt; at != nil {
 		moments = append(moments, Moment{At: *at, Kind: MomentLaunch, What: i18n.T("The broadcast was launched"), Detail: i18n.T("Its audience is taken as of this moment.")})
 	}

@@ -1,6 +1,7 @@
 package broadcast
 
 import (
+	"cmp"
 	"context"
 
 	"gorm.io/gorm"
@@ -62,7 +63,7 @@ func (b Broadcast) addVersion(tx *gorm.DB, actor account.Actor, next content.Con
 	if err := next.Validate(); err != nil {
 		return err
 	}
-	if err := checkCallbacks(tx, b.BotID, next); err != nil {
+	if err := cmp.Or(checkCallbacks(tx, b.BotID, next), checkEffects(tx, b.BotID, next)); err != nil {
 		return err
 	}
 	return b.storeVersion(tx, actor, next)

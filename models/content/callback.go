@@ -37,7 +37,9 @@ func (m Message) HasCallbacks() bool {
 }
 
 // IsCallback reports whether a press is for the team's own program, and not for Sluice.
-func (b Button) IsCallback() bool { return b.Data != "" && models.OwnButtonPrefix(b.Data) == "" }
+func (b Button) IsCallback() bool {
+	return b.Data != "" && models.OwnButtonPrefix(b.Data) == "" && !b.IsAnswer()
+}
 
 // compileCallback gives nil for a link button.
 func compileCallback(field, written string) (pattern, error) {
@@ -65,6 +67,9 @@ func callbackFlaw(data string) i18n.Text {
 	}
 	if prefix := models.OwnButtonPrefix(data); prefix != "" {
 		return i18n.T("The callback data begins with “%s”, as Sluice's own buttons do, so a press could change the person's subscriptions or settings. Begin it otherwise.", prefix)
+	}
+	if _, isAnswer := ParseAnswerData(data); isAnswer {
+		return i18n.T("The callback data is that of an answer button, which only Sluice can make. Use an answer button, or other data.")
 	}
 	return i18n.Text{}
 }

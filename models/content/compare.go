@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/i18n"
@@ -67,16 +68,23 @@ func (s *Store) Compare(ctx context.Context, actor account.Actor, before, after 
 
 func (v Variant) describeButtons() i18n.Text {
 	rows := make([]string, len(v.Buttons))
+	var effects []i18n.Text
 	for r, row := range v.Buttons {
 		for _, b := range row {
 			rows[r] += fmt.Sprintf("[%s → %s] ", b.Text, b.describeTarget())
+			if b.Effects != (Effects{}) {
+				effects = append(effects, i18n.T("The answer “%s” %s", b.Answer, i18n.List(b.Describe()...)))
+			}
 		}
 	}
-	return i18n.Verbatim(strings.Join(rows, "\n"))
+	return i18n.Lines(append([]i18n.Text{i18n.Verbatim(strings.Join(rows, "\n"))}, effects...)...)
 }
 
-// describeTarget marks callback data, which may read like an address.
+// describeTarget marks callback data and an answer's key, which may read like an address.
 func (b WrittenButton) describeTarget() string {
+	if b.Answer != "" {
+		return "✓ " + b.Answer
+	}
 	if b.CallbackData == "" {
 		return b.URL
 	}
@@ -98,6 +106,10 @@ func (c Content) describeOptions() i18n.Text {
 		return i18n.Text{}
 	}
 	state := map[bool]i18n.Text{true: i18n.T("on"), false: i18n.T("off")}
-	return i18n.T("Languages: %s\nDefault language: %s\nUnsubscribe button: %s\nLink preview: %s\nSilent: %s\nProtected: %s",
+	options := i18n.T("Languages: %s\nDefault language: %s\nUnsubscribe button: %s\nLink preview: %s\nSilent: %s\nProtected: %s",
 		strings.Join(c.Languages(), ", "), c.DefaultLanguage, state[c.UnsubscribeButton], state[!c.DisableLinkPreview], state[c.Silent], state[c.Protected])
+	if c.AnswersCloseAt.IsZero() {
+		return options
+	}
+	return i18n.Lines(options, i18n.T("Answers close: %s", c.AnswersCloseAt.UTC().Format(time.DateTime+" MST")))
 }

@@ -23,7 +23,7 @@ func Compile(c Content) (*Template, error) {
 	if c.UnsubscribeButton && !c.Form().TakesButtons() {
 		return nil, errAlbumUnsubscribe()
 	}
-	t := &Template{content: c, variants: make(map[string]compiledVariant, len(c.Variants))}
+	t := &Template{content: c, variants: make(map[string]compiledVariant, len(c.Variants)), answerKeys: c.sortedKeys()}
 	for _, tag := range c.Languages() {
 		field := "variants." + tag
 		v, err := c.compileVariant(field, tag)
@@ -65,6 +65,10 @@ func (c Content) compileVariant(field, tag string) (v compiledVariant, err error
 			if buttons[i].data, err = compileCallback(at+".callback_data", b.CallbackData); err != nil {
 				return v, err
 			}
+			if err := b.checkAnswer(at); err != nil {
+				return v, err
+			}
+			buttons[i].answer = b.Answer
 		}
 		v.buttons = append(v.buttons, buttons)
 	}

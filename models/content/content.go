@@ -3,9 +3,11 @@
 package content
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -21,6 +23,8 @@ type Content struct {
 	DisableLinkPreview bool    `json:"disable_link_preview,omitempty"`
 	Silent             bool    `json:"silent,omitempty"`
 	Protected          bool    `json:"protected,omitempty"`
+	// AnswersCloseAt is when taps on answer buttons stop counting. Zero is never.
+	AnswersCloseAt time.Time `json:"answers_close_at,omitzero"`
 }
 
 // Variant is the part of a message that differs by language.
@@ -31,13 +35,14 @@ type Variant struct {
 	UnsubscribeLabel string            `json:"unsubscribe_label,omitempty"`
 }
 
-// WrittenButton opens URL, or hands CallbackData to the team's own program. All are plain text with placeholders.
+// WrittenButton opens URL, hands CallbackData to the team's own program, or is an answer. The first three fields are plain text with placeholders.
 type WrittenButton struct {
 	Text         string `json:"text"`
 	URL          string `json:"url,omitempty"`
 	CallbackData string `json:"callback_data,omitempty"`
 	// Answer makes it an answer button, and is the key under which a tap is counted.
 	Answer string `json:"answer,omitempty"`
+	Effects
 }
 
 // Media names a stored file and how Telegram should show it.
@@ -120,6 +125,9 @@ func (c Content) normalize(parseLanguage func(field, language string) (string, e
 		c.DefaultLanguage = c.Languages()[0]
 	}
 	var err error
+	if c.AnswersCloseAt, err = normalClosingTime(c.AnswersCloseAt); err != nil {
+		return Content{}, err
+	}
 	if c.DefaultLanguage, err = parseLanguage("default_language", c.DefaultLanguage); err != nil {
 		return Content{}, err
 	}
@@ -134,7 +142,9 @@ func (v Variant) normalize() Variant {
 	for _, row := range v.Buttons {
 		var buttons []WrittenButton
 		for _, b := range row {
-			buttons = append(buttons, WrittenButton{Text: strings.TrimSpace(b.Text), URL: cleanAddress(b.URL), CallbackData: b.CallbackData})
+			// A blank key stays, to be refused as one.
+			b.Text, b.URL, b.Answer, b.Effects = strings.TrimSpace(b.Text), cleanAddress(b.URL), cmp.Or(strings.TrimSpace(b.Answer), b.Answer), b.Effects.normalize()
+			buttons = append(buttons, b)
 		}
 		if len(buttons) > 0 {
 			clean.Buttons = append(clean.Buttons, buttons)
@@ -162,7 +172,7 @@ func (c Content) Validate() error {
 			return err
 		}
 	}
-	return nil
+	return t.content.checkAnswersAgree()
 }
 
 // Equal tells whether two normalized contents are the same message.
@@ -173,7 +183,8 @@ func (c Content) Equal(other Content) bool {
 		c.UnsubscribeButton == other.UnsubscribeButton &&
 		c.DisableLinkPreview == other.DisableLinkPreview &&
 		c.Silent == other.Silent &&
-		c.Protected == other.Protected
+		c.Protected == other.Protected &&
+		c.AnswersCloseAt.Equal(other.AnswersCloseAt)
 }
 
 func (v Variant) equal(other Variant) bool {

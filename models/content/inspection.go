@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
@@ -45,7 +46,7 @@ func (c Content) Inspect(language string, values Values) Inspection {
 	}
 
 	alone := c
-	alone.DefaultLanguage, alone.Variants = language, map[string]Variant{language: written}
+	alone.DefaultLanguage, alone.Variants, alone.AnswersCloseAt = language, map[string]Variant{language: written}, time.Time{}
 	inspection.Problem, _ = errors.AsType[*models.Error](cmp.Or(alone.Validate(), c.Validate()))
 	return inspection
 }
@@ -81,7 +82,7 @@ func (c Content) compileLeniently(language string, written Variant) (v compiledV
 	for _, row := range written.Buttons {
 		buttons := make([]compiledButton, len(row))
 		for i, b := range row {
-			buttons[i] = compiledButton{text: part(b.Text, placeInLabel), url: part(b.URL, placeInAddress), data: part(b.CallbackData, placeInLabel)}
+			buttons[i] = compiledButton{text: part(b.Text, placeInLabel), url: part(b.URL, placeInAddress), data: part(b.CallbackData, placeInLabel), answer: b.Answer}
 		}
 		v.buttons = append(v.buttons, buttons)
 	}

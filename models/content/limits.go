@@ -23,6 +23,7 @@ const (
 	maxVariants             = 50
 	maxButtonLabelLength    = 128
 	maxButtonURLLength      = 2048
+	maxAnswerKeyLength      = 64
 	maxAttributeValueLength = 256
 	// MaxCellLength is that of the longest cell of a sheet that a message can show.
 	MaxCellLength = 2048

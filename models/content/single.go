@@ -60,8 +60,11 @@ func (s Single) compile(tag string) (*Template, error) {
 		return nil, errAlbumUnsubscribe()
 	}
 	written := Variant{Buttons: s.Buttons, UnsubscribeLabel: escapeStrayBraces(s.UnsubscribeLabel)}.normalize()
-	for _, row := range written.Buttons {
+	for r, row := range written.Buttons {
 		for i, b := range row {
+			if b.Answer != "" || b.Effects != (Effects{}) {
+				return nil, models.Invalid(buttonField("buttons", r, i)+".answer", "Answers are counted for a broadcast, so a direct message takes no answer button. Send a broadcast, or use another kind of button.")
+			}
 			row[i] = WrittenButton{Text: escapeStrayBraces(b.Text), URL: escapeStrayBraces(b.URL), CallbackData: escapeStrayBraces(b.CallbackData)}
 		}
 	}

@@ -11,6 +11,8 @@ import (
 type Template struct {
 	content  Content
 	variants map[string]compiledVariant
+	// answerKeys are sorted.
+	answerKeys []string
 }
 
 type compiledVariant struct {
@@ -47,14 +49,22 @@ func (v *compiledVariant) index() {
 // Telegram would refuse. That is a gap, so only a preview ever shows it.
 const blankStandIn = "—"
 
-// compiledButton has nil for the one of url and data that it lacks.
-type compiledButton struct{ text, url, data pattern }
+// compiledButton has only one of url, data and answer, which is a key.
+type compiledButton struct {
+	text, url, data pattern
+	answer          string
+}
 
 // Render fills in the variant with the given tag; any other language gets the
 // variant that Content.Variant chooses. Whatever the subscriber's values, the
 // message is valid, unless a cell is a Misfit or CheckCallbackData refuses.
 func (t *Template) Render(variantLanguage string, values Values) Message {
-	return t.message(t.variant(variantLanguage), values.fill, values.unsubscribe())
+	v := t.variant(variantLanguage)
+	m := t.message(v, values.fill, values.unsubscribe())
+	if values.Signer.Secret != "" {
+		t.signAnswers(m, v, values.Signer)
+	}
+	return m
 }
 
 // VariantFor gives the tag of the variant that a language gets.
@@ -89,6 +99,8 @@ func (t *Template) message(v compiledVariant, fill filler, unsubscribe Button) M
 			buttons[i] = Button{Text: b.text.label(fill), URL: b.url.expand(fill)}
 			if b.data != nil {
 				buttons[i].Data = b.data.label(fill)
+			} else if b.answer != "" {
+				buttons[i].Data = unsignedAnswer
 			}
 		}
 		m.Buttons = append(m.Buttons, buttons)

@@ -25,6 +25,8 @@ type Values struct {
 	// UnsubscribeURL is the unsubscribe button's address, or else UnsubscribeData
 	// its callback data, up to 64 bytes. With neither, the button is left out.
 	UnsubscribeURL, UnsubscribeData string
+	// Signer is zero for a message that is not sent. Its answer buttons then count for nobody.
+	Signer AnswerSigner
 }
 
 func (v Values) unsubscribe() Button { return Button{URL: v.UnsubscribeURL, Data: v.UnsubscribeData} }

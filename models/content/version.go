@@ -17,6 +17,8 @@ type Version struct {
 	Content     Content   `json:"content" gorm:"column:body;serializer:json"`
 	Author      string    `json:"author"`
 	CreatedAt   time.Time `json:"created_at" gorm:"<-:false"`
+	// AnswerSecret signs its answer buttons.
+	AnswerSecret string `json:"-" gorm:"<-:false"`
 }
 
 // AddVersion stores content that has passed Validate, or that comes from a stored version.

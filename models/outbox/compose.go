@@ -20,8 +20,9 @@ type versionKey struct {
 
 // compiled is a version ready to render. Versions never change, so it is kept.
 type compiled struct {
-	media    []content.Media
-	template *content.Template
+	media        []content.Media
+	template     *content.Template
+	answerSecret string
 	// fault is set in place of template if the stored content does not compile.
 	fault error
 }
@@ -107,6 +108,9 @@ func (c *composer) render(job *Job, values content.Values) error {
 		job.fault = version.fault
 		return nil
 	}
+	values.Signer = content.AnswerSigner{
+		BroadcastID: job.broadcastID, Version: job.version, Secret: version.answerSecret, ChatID: job.Call.ChatID, Preview: job.Call.Kind == KindPreview,
+	}
 	job.Call.Message = version.template.Render(job.language, values)
 	job.Call.Files, err = c.filesOf(job.BotID, version.media)
 	return err
@@ -135,7 +139,7 @@ func (c *composer) compiled(key versionKey) (compiled, error) {
 			return compiled{}, err
 		}
 		template, fault := content.Compile(version.Content)
-		return compiled{media: version.Content.Media, template: template, fault: fault}, nil
+		return compiled{media: version.Content.Media, template: template, answerSecret: version.AnswerSecret, fault: fault}, nil
 	})
 }
 
