@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	textContent = `{"default_language":"en","variants":{"en":{"text":%q}}}`
-	fileContent = `{"default_language":"en","variants":{"en":{"text":"**Notes**"}},"media":[{"id":%d,"kind":"document"}]}`
+	textContent = `{"default_language":"en","variants":{"en":{"text":%q,"buttons":[[{"text":"Yes","answer":"yes"}]]}}}`
+	fileContent = `{"default_language":"en","variants":{"en":{"text":"**Notes**","buttons":[[{"text":"Yes","answer":"yes"}]]}},"media":[{"id":%d,"kind":"document"}]}`
 )
 
 func newDraft(botID int64, name string) apiRequest {
@@ -99,6 +99,8 @@ func (c *confinement) sendBroadcast() resource {
 	c.owned(launch)
 	c.owned(post(path+"/pause", ""))
 	c.owned(patch(path+"/tuning", `{"send_first":true}`))
+	c.owned(post(path+"/answers/close", ""))
+	c.owned(post(path+"/answers/open", ""))
 	c.owned(post(path+"/resume", ""))
 	c.telegram.Script(simulator.Rule{ChatID: unknownChat, Times: 1, Fault: simulator.Reset()})
 	c.telegram.SetChat(blockedChat, simulator.Blocked)
@@ -116,7 +118,7 @@ func (c *confinement) colleague() *apptest.Client {
 }
 
 func (c *confinement) explainBroadcast(sent resource) {
-	for _, part := range []string{"/progress", "/report", "/aftermath", "/timeline", "/deliveries", "/deliveries.csv", fmt.Sprint("/recipients/", readerChat)} {
+	for _, part := range []string{"/progress", "/results", "/report", "/aftermath", "/timeline", "/deliveries", "/deliveries.csv", fmt.Sprint("/recipients/", readerChat)} {
 		c.owned(get(sent.path + part))
 	}
 	c.filtered("/broadcasts", ownerMark)

@@ -34,6 +34,11 @@ func (h *Handler) broadcastPage(c echo.Context) error {
 	if p.Shown, err = h.versionOrNone(c, id, b.CurrentVersion()); err != nil {
 		return err
 	}
+	if b.WentOut() {
+		if p.Results, err = h.Broadcasts.Results(ctx(c), actor(c), id); err != nil {
+			return err
+		}
+	}
 	if canDraft && b.Version > b.SendingVersion && !b.Recalled && !b.AwaitsConfirmation() {
 		if p.Newer, err = h.newerVersion(c, b); err != nil {
 			return err

@@ -90,5 +90,5 @@ func (h *Handler) inspectCallbacks(c echo.Context, p *composer.Props) error {
 	if refusal, refused := errors.AsType[*models.Error](p.Work.CheckCallbacks(sender.WhyNoCallbacks())); refused {
 		p.Inspection.Problem = refusal
 	}
-	return nil
+	return h.inspectAnswers(c, p, sender)
 }

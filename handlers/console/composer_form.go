@@ -43,8 +43,15 @@ func readWork(form url.Values) (composerWork, error) {
 		return work, errDamagedWork
 	}
 	work.Variants[work.Showing] = readVariant(form, composer.Field(work.Showing, ""))
+	if err := work.checkSize(); err != nil {
+		return work, err
+	}
+	work.ShareEffects(work.Showing)
+	if work.AnswersCloseAt, err = readClosingTime(form); err != nil {
+		return work, err
+	}
 	work.Media, err = readMedia(form)
-	return work, cmp.Or(err, work.checkSize())
+	return work, err
 }
 
 // checkSize refuses work that is too large even to be shown again with its faults. A message's own limits are far lower.
@@ -72,6 +79,10 @@ func readVariant(form url.Values, prefix string) content.Variant {
 			button := fmt.Sprintf("%sbuttons[%d][%d].", prefix, r, i)
 			if !form.Has(button + "text") {
 				break
+			}
+			if form.Has(button + "answer") {
+				row = append(row, readAnswerButton(form, button))
+				continue
 			}
 			row = append(row, content.WrittenButton{Text: form.Get(button + "text"), URL: form.Get(button + "url"), CallbackData: form.Get(button + "callback_data")})
 		}
@@ -127,7 +138,7 @@ func (w *composerWork) apply(change composer.Change) error {
 		w.DefaultLanguage = w.Showing
 	case composer.RemoveLanguage:
 		return w.removeLanguage(change.Language)
-	case composer.AddButton, composer.RemoveButton:
+	case composer.AddButton, composer.AddAnswer, composer.RemoveButton:
 		return w.changeButtons(change)
 	default:
 		return errDamagedWork
@@ -164,13 +175,17 @@ func (w *composerWork) removeLanguage(newDefault string) error {
 func (w *composerWork) changeButtons(change composer.Change) error {
 	variant := w.Variants[w.Showing]
 	rows, r, i := variant.Buttons, change.Row, change.Index
-	switch adding := change.Verb == composer.AddButton; {
+	var added content.WrittenButton
+	if change.Verb == composer.AddAnswer {
+		added = w.newAnswer()
+	}
+	switch adding := change.Verb != composer.RemoveButton; {
 	case adding && r == len(rows):
-		rows = append(rows, []content.WrittenButton{{}})
+		rows = append(rows, []content.WrittenButton{added})
 	case r < 0 || r >= len(rows) || i < 0 || i >= len(rows[r]):
 		return errDamagedWork
 	case adding:
-		rows[r] = append(rows[r], content.WrittenButton{})
+		rows[r] = append(rows[r], added)
 	case len(rows[r]) == 1:
 		rows = slices.Delete(rows, r, r+1)
 	default:

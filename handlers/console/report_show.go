@@ -18,7 +18,11 @@ func (h *Handler) showReport(c echo.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	return h.render(c, reports.Broadcast(report))
+	results, err := h.Broadcasts.Results(ctx(c), actor(c), id)
+	if err != nil {
+		return err
+	}
+	return h.render(c, reports.Broadcast(report, results))
 }
 
 func (h *Handler) showAftermath(c echo.Context, id int64) error {

@@ -29,6 +29,9 @@ func (s *Store) Results(ctx context.Context, actor account.Actor, id int64) (act
 	return activity.ResultsOf(s.db.With(ctx), id, b.closing())
 }
 
+// WentOut reports whether chats may hold copies, and so may answer. A restore can lose the launch, but not those.
+func (b Broadcast) WentOut() bool { return b.LaunchedAt != nil || b.launchWasLost() }
+
 func (b Broadcast) closing() activity.Closing {
 	return activity.Closing{Recalled: b.Recalled, AnswersClosedAt: b.AnswersClosedAt, AnswersReopenedAt: b.AnswersReopenedAt}
 }
@@ -67,7 +70,7 @@ func (s *Store) changeAnswers(ctx context.Context, actor account.Actor, id int64
 		switch results, err := activity.ResultsOf(tx, id, b.closing()); {
 		case err != nil:
 			return err
-		case b.LaunchedAt == nil && !b.launchWasLost():
+		case !b.WentOut():
 			return models.Conflict("This broadcast has sent nothing yet. Its closing time is part of the message.")
 		case len(results.Offered) == 0:
 			return models.Conflict("This broadcast has no answer buttons.")

@@ -56,6 +56,9 @@ func MoveChat(tx *gorm.DB, botID, oldChatID, newChatID int64) error {
 	if err := datasheet.FollowMove(tx, botID, oldChatID, newChatID); err != nil {
 		return err
 	}
+	if err := moveAnswers(tx, botID, oldChatID, newChatID); err != nil {
+		return err
+	}
 	if len(rows) == 0 || len(rows) == 1 && rows[0].ChatID == newChatID {
 		return nil
 	}

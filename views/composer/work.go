@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/a-h/templ"
@@ -48,11 +49,14 @@ func buttonOf(field string) (row, index int, ok bool) {
 
 // controlOf returns the id of the control in which a field of a variant is mended.
 func controlOf(field string) string {
+	last := field[strings.LastIndex(field, ".")+1:]
 	switch row, index, isButton := buttonOf(field); {
 	case isButton && strings.HasSuffix(field, ".url"):
 		return fmt.Sprintf("address-%d-%d", row, index)
 	case isButton && strings.HasSuffix(field, ".callback_data"):
 		return fmt.Sprintf("callback-%d-%d", row, index)
+	case isButton && slices.Contains([]string{"answer", "tag", "topic", "attribute", "value"}, last):
+		return fmt.Sprintf("%s-%d-%d", last, row, index)
 	case isButton:
 		return fmt.Sprintf("button-%d-%d", row, index)
 	case strings.HasSuffix(field, ".buttons"):
@@ -89,6 +93,7 @@ const (
 	RemoveLanguage Verb = "remove-language"
 	MakeDefault    Verb = "make-default"
 	AddButton      Verb = "add-button"
+	AddAnswer      Verb = "add-answer"
 	RemoveButton   Verb = "remove-button"
 )
 
@@ -105,7 +110,7 @@ type Change struct {
 func (c Change) attributes(broadcastID int64) templ.Attributes {
 	part := "#composer-variant"
 	switch c.Verb {
-	case AddButton, RemoveButton:
+	case AddButton, AddAnswer, RemoveButton:
 		part = "#composer-buttons"
 	case MakeDefault:
 		part = "#composer-languages"

@@ -828,7 +828,7 @@ func bubbleButton(button content.Button, p BubbleProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = callbackData(button).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = buttonNote(button).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -898,7 +898,7 @@ func bubbleButton(button content.Button, p BubbleProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = callbackData(button).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = buttonNote(button).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -911,8 +911,8 @@ func bubbleButton(button content.Button, p BubbleProps) templ.Component {
 	})
 }
 
-// callbackData shows the team what a press hands to their program. A reader sees only the label.
-func callbackData(button content.Button) templ.Component {
+// buttonNote shows the team what a press hands to their program, or marks an answer. A reader sees only the label.
+func buttonNote(button content.Button) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -957,6 +957,11 @@ func callbackData(button content.Button) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 77, "</small>")
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if button.IsAnswer() {
+			templ_7745c5c3_Err = ui.Icon("check").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -190,6 +190,7 @@ components:
         disable_link_preview: {type: boolean}
         silent: {type: boolean}
         protected: {type: boolean, description: Forbids forwarding and saving.}
+        answers_close_at: {type: string, format: date-time, description: "When taps on answer buttons stop counting. Without it they never do."}
     Variant:
       type: object
       additionalProperties: false
@@ -200,12 +201,17 @@ components:
     WrittenButton:
       type: object
       additionalProperties: false
-      description: Has either `url` or `callback_data`.
+      description: Has one of `url`, `callback_data` and `answer`. Only an answer takes `tag`, `attribute`, `value` and `topic`.
       required: [text]
       properties:
         text: {type: string}
         url: {type: string}
         callback_data: {type: string, description: "What a press hands to your own program: 1 to 64 bytes, with its placeholders filled in. Only for a bot whose `updates` are `off`. It cannot begin with `join:`, `leave:`, `language:` or `undo:`."}
+        answer: {type: string, description: "The key under which a tap is counted: 1 to 64 characters, with no comma. Every language needs the same keys, with the same effects. Not in a direct message."}
+        tag: {type: string, description: A tag that the answer adds.}
+        attribute: {type: string, description: An attribute that the answer sets to `value`.}
+        value: {type: string, description: Up to 256 characters.}
+        topic: {type: string, description: "The key of a topic that the answer subscribes to, as the person's own consent."}
     Media:
       type: object
       additionalProperties: false

@@ -132,6 +132,7 @@ components:
         explanation: {type: string}
         next: {type: string, description: What a person can do about it.}
         delivery: {anyOf: [{$ref: "#/components/schemas/Delivery"}, {type: "null"}]}
+        answer: {$ref: "#/components/schemas/GivenAnswer"}
         timeline: {type: array, items: {$ref: "#/components/schemas/Moment"}, description: Oldest first.}
     Moment:
       type: object
