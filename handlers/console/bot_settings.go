@@ -36,6 +36,9 @@ func (h *Handler) showBotSettings(c echo.Context) error {
 func (h *Handler) configureBot(c echo.Context, botID int64) error {
 	settings, err := botSettings(c)
 	if err == nil {
+		err = readInboxSettings(c, &settings)
+	}
+	if err == nil {
 		_, err = h.Bots.Configure(ctx(c), actor(c), botID, settings)
 	}
 	if err != nil {
@@ -66,6 +69,22 @@ func botSettings(c echo.Context) (bot.Settings, error) {
 
 		HearForwardedStopWords: hearForwarded,
 	}, cmp.Or(rateErr, reservedErr, aboveErr)
+}
+
+func readInboxSettings(c echo.Context, settings *bot.Settings) error {
+	was := c.FormValue("inbox_was")
+	if was == "" {
+		return nil
+	}
+	// Left alone, the inbox goes on following the way in which the bot takes updates.
+	if on := c.FormValue("inbox") == "true"; on != (was == "true") {
+		settings.Inbox = &on
+	}
+	const field = "acknowledgement_translations"
+	translations, err := readTranslations(c, field)
+	settings.Acknowledge, settings.Acknowledgement = new(c.FormValue("acknowledge") == "true"), new(c.FormValue("acknowledgement"))
+	settings.AcknowledgementTranslations = new(translations[field])
+	return err
 }
 
 func (h *Handler) replaceBotToken(c echo.Context, botID int64) error {

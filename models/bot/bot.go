@@ -52,8 +52,11 @@ type Bot struct {
 	Inbox       bool  `json:"inbox" gorm:"->"`
 	InboxChoice *bool `json:"-"`
 	// Acknowledge has the bot say, at most once a day, that a message has arrived.
-	Acknowledge bool      `json:"acknowledge"`
-	CreatedAt   time.Time `json:"created_at" gorm:"->"`
+	Acknowledge bool `json:"acknowledge"`
+	// Acknowledgement is plain text; empty means the built-in phrase.
+	Acknowledgement             string              `json:"acknowledgement"`
+	AcknowledgementTranslations models.Translations `json:"acknowledgement_translations"`
+	CreatedAt                   time.Time           `json:"created_at" gorm:"->"`
 	// DisconnectedAt is nil while the bot is connected.
 	DisconnectedAt *time.Time `json:"disconnected_at" gorm:"->"`
 }

@@ -44,7 +44,7 @@ func (b Bot) SettingsFacts() models.Facts {
 	if b.ApprovalAbove != nil {
 		approval = i18n.T("above %d recipients", *b.ApprovalAbove)
 	}
-	return models.Facts{
+	return slices.Concat(models.Facts{
 		models.NumberFact(i18n.T("rate"), b.Rate),
 		models.SwitchFact(i18n.T("paid broadcasts"), b.Paid),
 		models.NumberFact(i18n.T("rate left to another program"), b.ReservedRate),
@@ -54,5 +54,5 @@ func (b Bot) SettingsFacts() models.Facts {
 		models.SwitchFact(i18n.T("stop words in forwarded updates"), b.HearForwardedStopWords),
 		models.LongFact(i18n.T("welcome text"), b.WelcomeText),
 		models.LongFact(i18n.T("stop words"), strings.Join(b.StopWords, "\n")),
-	}
+	}, b.inboxFacts())
 }

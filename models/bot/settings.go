@@ -30,6 +30,11 @@ type Settings struct {
 	// StopWords is the whole list.
 	StopWords              *[]string `json:"stop_words"`
 	HearForwardedStopWords *bool     `json:"hear_forwarded_stop_words"`
+
+	Inbox                       *bool                `json:"inbox"`
+	Acknowledge                 *bool                `json:"acknowledge"`
+	Acknowledgement             *string              `json:"acknowledgement"`
+	AcknowledgementTranslations *models.Translations `json:"acknowledgement_translations"`
 }
 
 // Configure changes a bot's settings, all or none.
@@ -47,7 +52,7 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 			return account.Deed{}, nil
 		}
 		err = tx.Table("bots").Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
-			"stop_words", "hear_forwarded_stop_words").Updates(&after).Error
+			"stop_words", "hear_forwarded_stop_words", "inbox_choice", "acknowledge", "acknowledgement", "acknowledgement_translations").Updates(&after).Error
 		if err != nil {
 			return account.Deed{}, fmt.Errorf("configure bot %d: %w", id, err)
 		}
@@ -82,6 +87,9 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 		}
 	}
 	if b.ApprovalAbove, err = settings.approval(b.ApprovalAbove); err != nil {
+		return b, err
+	}
+	if err := b.applyInbox(settings); err != nil {
 		return b, err
 	}
 	setIfGiven(&b.HearForwardedStopWords, settings.HearForwardedStopWords)

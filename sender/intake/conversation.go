@@ -29,6 +29,8 @@ type conversation struct {
 	// links are those that the updates of its transaction came by.
 	links []source.Link
 	chat  *subscriber.Editor
+	// writer is set if the inbox may keep what the update says.
+	writer *writer
 	// pressAnswer is shown if the update is a button press. Without one, the button is stale.
 	pressAnswer pressAnswer
 	outcome     outcome
@@ -42,6 +44,7 @@ func newConversation(b bot.Bot, u update, replyMode replyMode) *conversation {
 // apply may be called again, after its transaction was rolled back.
 func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
 	u := c.update
+	c.writer = nil
 	if u.request.command == "" {
 		return nil, c.observe(chats)
 	}
@@ -52,8 +55,12 @@ func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMess
 		chat.Observe(u.profile)
 		chat.Wrote()
 		reply = c.respond()
+		c.noteWriter(chat)
 		return nil
 	})
+	if chats.Erased(u.ChatID) {
+		c.writer = nil
+	}
 	if err != nil || c.replyMode == silent || reply.Text == "" {
 		return nil, err
 	}
@@ -69,8 +76,8 @@ func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMess
 	return []outbox.SingleMessage{message}, nil
 }
 
-// observe records a block, its end, or private chatter. None of them gets an
-// answer, or brings back a person who was erased.
+// observe records a block, its end, or private chatter. None of them gets a
+// reply here, or brings back a person who was erased.
 func (c *conversation) observe(chats *subscriber.LockedChats) error {
 	u := c.update
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.
@@ -83,6 +90,7 @@ func (c *conversation) observe(chats *subscriber.LockedChats) error {
 			chat.SetReach(u.reach)
 		} else {
 			chat.Wrote()
+			c.noteWriter(chat)
 		}
 		return nil
 	})

@@ -92,8 +92,10 @@ func (r *Receiver) recordTogether(ctx context.Context, run []*conversation) (rea
 			}
 		}
 		err = models.CatchPanic(func() (err error) {
-			chats, err = r.applyToChats(tx, fresh, (*conversation).apply)
-			return err
+			if chats, err = r.applyToChats(tx, fresh, (*conversation).apply); err != nil {
+				return err
+			}
+			return keepMessages(tx, fresh)
 		})
 		return chats, err
 	})
@@ -161,7 +163,10 @@ func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
 			_, err = r.applyToChats(tx, []*conversation{c}, (*conversation).apply)
 			return err
 		})
-		if failure == nil || r.mayPass(c, failure) {
+		if failure == nil {
+			return nil, r.keepMessageAlone(tx, c)
+		}
+		if r.mayPass(c, failure) {
 			return nil, failure
 		}
 		c.outcome.failure = failure

@@ -371,7 +371,7 @@ components:
     Bot:
       type: object
       additionalProperties: false
-      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, inbox, acknowledge, created_at, disconnected_at, gate, queued]
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, inbox, acknowledge, acknowledgement, acknowledgement_translations, created_at, disconnected_at, gate, queued]
       properties:
         id: {type: integer, format: int64}
         telegram_id: {type: integer, format: int64}
@@ -390,6 +390,8 @@ components:
         hear_forwarded_stop_words: {type: boolean, description: "Stop words count although `updates` is `off`."}
         inbox: {type: boolean, description: "What people write in private is kept. Until it is set, it is on unless `updates` is `off`."}
         acknowledge: {type: boolean, description: "The bot says that a message has arrived, at most once a day for each chat."}
+        acknowledgement: {type: string, description: "Plain text, up to 1,000 characters. Empty means the built-in phrase."}
+        acknowledgement_translations: {$ref: "#/components/schemas/Translations"}
         created_at: {type: string, format: date-time}
         disconnected_at: {type: [string, "null"], format: date-time, description: Null while it is connected.}
         left_behind: {type: string, description: "Only in the answer to a disconnection: what Sluice could not undo at Telegram."}
@@ -426,6 +428,14 @@ components:
         welcome_text: {type: string, description: Telegram HTML.}
         stop_words: {type: array, items: {type: string}, description: "The whole list of words that act as /stop, beside the built-in ones: up to 100, of 40 characters each."}
         hear_forwarded_stop_words: {type: boolean, description: "Lets stop words count although `updates` is `off`. In the other modes they always do."}
+        inbox: {type: boolean, description: "Keeps what people write in private. Once set, it no longer follows `updates`. Turning it off deletes nothing."}
+        acknowledge: {type: boolean, description: Forwarded updates are never acknowledged.}
+        acknowledgement: {type: string, description: "Plain text, up to 1,000 characters. Empty means the built-in phrase."}
+        acknowledgement_translations: {$ref: "#/components/schemas/Translations"}
+    Translations:
+      description: "A text in other languages, by their codes: up to 50. A change replaces them all."
+      type: object
+      additionalProperties: {type: string}
     Gate:
       type: object
       additionalProperties: false

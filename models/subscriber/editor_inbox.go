@@ -1,0 +1,12 @@
+package subscriber
+
+// subjectErasure is no choice. It remembers the erasure of a person who has come back, whose mark goes once they subscribe.
+const subjectErasure subject = "erasure"
+
+// PredatesErasure reports whether the change is dated before the person was erased, and only arrives after their return.
+func (e *Editor) PredatesErasure() bool {
+	return e.row.Choices.has(subjectErasure) && !e.row.Choices[subjectErasure].olderThan(e.at)
+}
+
+// LeftAll reports whether the person has left every topic, and joined none since.
+func (e *Editor) LeftAll() bool { return e.row.Choices.leftAll() }
