@@ -44,7 +44,8 @@ var tableOwners = map[string][]string{
 	"migrations":    {"attribute_names"},
 	"outbox":        {"attempts", "count_changes", "deliveries", "delivery_counts", "delivery_media", "meters", "pace_samples"},
 	"source":        {"start_links"},
-	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "mentions", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "updates"},
+	"subscriber":    {"chat_moves", "erased_chats", "erased_growth", "mentions", "subscriber_changes", "subscriber_count_changes", "subscriber_counts", "subscriber_events", "subscribers", "subscriptions", "tag_count_changes", "tag_counts", "updates"},
+	"tagging":       {"tagging_parts", "taggings"},
 }
 
 // unnamedTable stands for a table that the statement's own text does not name.

@@ -187,7 +187,7 @@ func (c *Counts) field(status Status) *int64 {
 // The subscribers' totals go in the same statement, so that an idle server makes one and not two.
 // One process folds at a time, so their updates cannot deadlock.
 func (s *Store) FoldCounts(ctx context.Context) error {
-	const hasTurn = `(SELECT pg_try_advisory_xact_lock(hashtext('fold counts'), 0))`
+	const hasTurn = `(SELECT pg_try_advisory_xact_lock(` + subscriber.FoldLock + `))`
 	err := s.db.With(ctx).Exec(`
 		WITH ` + subscriber.FoldTotalsSQL(hasTurn) + `, taken AS (
 			DELETE FROM count_changes WHERE ` + hasTurn + ` RETURNING *

@@ -78,6 +78,11 @@ var chatTables = []chatTable{
 		whyNotExported: "It holds no value: only that an import or a script has set fields which the profile and the history show.",
 	},
 	{
+		name: "tagging_parts", move: staysBehind, retention: kept,
+		whyNotErased:   "A row has only the numbers of hundreds of subscribers, which name nobody after an erasure, and the tags that the team chose for them.",
+		whyNotExported: "It is work to do, or repeats a change of tags that the history shows.",
+	},
+	{
 		// They stay, under ids that name nobody, so that the counts of past broadcasts hold.
 		name: "deliveries", move: staysBehind, retention: pruned,
 		rows: ofDeliveries,

@@ -68,6 +68,8 @@ func withKnownGroup(t *testing.T) peopletest.Fixture {
 	f.Exec(`INSERT INTO test_accounts VALUES (1, ?)`, knownGroup)
 	f.Exec(`INSERT INTO alert_rules (chat_id, via_bot_id, events) VALUES (?, 1, '[]')`, knownGroup)
 	f.Exec(`INSERT INTO retimings (broadcast_id, onward, position) SELECT b.id, false, s.id FROM broadcasts b, subscribers s`)
+	f.Exec(`WITH t AS (INSERT INTO taggings (bot_id, add_tags, remove_tags, chosen, started_by) VALUES (1, '[]', '[]', '{}', 'operator') RETURNING id)
+		INSERT INTO tagging_parts (tagging_id, add_tags, remove_tags, subscriber_ids) SELECT id, '[]', '[]', ARRAY(SELECT id FROM subscribers) FROM t`)
 	f.Erase(14)
 	require.NoError(t, subscriber.MoveChat(f.Tx, peopletest.BotID, -15, -10015))
 	for _, table := range subscriber.ChatTables() {

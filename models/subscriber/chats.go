@@ -39,6 +39,7 @@ type lockedChat struct {
 	// What Save has to write.
 	edited, markChanged, startedAgain bool
 	history                           []newEntry
+	named                             []field
 }
 
 // subscription is a row of the subscriptions table.

@@ -49,6 +49,7 @@ func (c *LockedChats) Save() error {
 		history       []newEntry
 		subscriptions = []subscription{}
 		placeholders  []int64
+		mentions      Mentions
 		startedAgain  []int64
 	)
 	for _, chat := range c.all {
@@ -64,6 +65,9 @@ func (c *LockedChats) Save() error {
 		if chat.startedAgain {
 			startedAgain = append(startedAgain, chat.row.ID)
 		}
+		for _, f := range chat.named {
+			mentions.add(f, chat.row.ID)
+		}
 		for _, m := range chat.subscriptions {
 			if m.changed {
 				subscriptions = append(subscriptions, m)
@@ -75,6 +79,9 @@ func (c *LockedChats) Save() error {
 		if err != nil {
 			return err
 		}
+	}
+	if err := mentions.Save(c.tx, c.botID, 0); err != nil {
+		return err
 	}
 	// These revisions have no notes, and so need no source: the history has each edit's own.
 	if err := saveRevisions(c.tx, "", revisions); err != nil {

@@ -1,6 +1,7 @@
 package subscriber
 
 import (
+	"fmt"
 	"time"
 
 	"gorm.io/gorm"
@@ -13,6 +14,8 @@ type Origin struct {
 	Source Source
 	// Note goes into the history with each subscription that changes.
 	Note string
+	// By is who of the team changes details, for the history.
+	By string
 	// Update is the update that asks for the change, and dates it. Otherwise At
 	// does. A change with neither is made now, and follows whatever came before.
 	Update *Update
@@ -38,6 +41,8 @@ type Editor struct {
 	threads map[int64]Thread
 	// entries are added to the history if the edit is kept.
 	entries []pendingEntry
+	// named are the tags and attributes that were set, even to what they were. They become Mentions.
+	named []field
 }
 
 type pendingEntry struct {
@@ -137,6 +142,9 @@ func (chat *lockedChat) keep(e *Editor) {
 	was := chat.row
 	// A new chat's first details are no change to record.
 	if note := e.row.changeNote(chat.keepStart(e)); note != "" && !chat.placeholder {
+		if e.origin.By != "" {
+			note = fmt.Sprintf(actorReasonNote, e.origin.By, note)
+		}
 		chat.history = append(chat.history, newEntry{
 			SubscriberID: was.ID, At: e.now, Kind: HistoryChanged, Source: e.origin.Source, Note: note,
 			Before: was.pastDetails(),
@@ -160,6 +168,7 @@ func (chat *lockedChat) keep(e *Editor) {
 			chat.history = append(chat.history, newEntry{SubscriberID: was.ID, At: e.now, Kind: HistoryChanged, Source: e.origin.Source, Note: threadNote})
 		}
 	}
+	chat.named = append(chat.named, e.named...)
 	chat.row, chat.placeholder, chat.edited = e.row, false, true
 	// The history is also read by time, so two edits of a chat must not share one.
 	chat.now = e.now.Add(time.Microsecond)

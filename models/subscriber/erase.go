@@ -60,6 +60,9 @@ func (s *Store) Erase(ctx context.Context, actor account.Actor, botID, chatID in
 	if err != nil {
 		return erasure, err
 	}
+	if err := s.db.Tx(ctx, forgetUnusedTags); err != nil {
+		return erasure, err
+	}
 	// Again, for what an import wrote meanwhile.
 	return erasure, s.ForgetInImports(ctx, erasure)
 }

@@ -46,6 +46,9 @@ const (
 	SourceImport   Source = "import"
 	SourceAPI      Source = "api"
 	SourceSupport  Source = "support"
+	// These two change only tags and attributes.
+	SourceConsole Source = "console"
+	SourceBulk    Source = "bulk"
 )
 
 // HistoryEntry is one line of a subscriber's history.

@@ -32,6 +32,8 @@ const (
 
 var takenBackForm = regexp.MustCompile(`(?s)^Import (\d+) was undone with its opt-outs, by (.*?): (.*)$`)
 
+var actorReasonForm = regexp.MustCompile(`(?s)^By (.*?): (.*)$`)
+
 // noteForm recognises one form. Its groups are the arguments of its words.
 type noteForm struct {
 	pattern *regexp.Regexp
@@ -45,7 +47,7 @@ func fixedForm(stored string, words i18n.Text) noteForm {
 var noteForms = map[Source][]noteForm{
 	SourceSupport: {
 		fixedForm(replayNote, i18n.T("Replayed after a restore.")),
-		{regexp.MustCompile(`(?s)^By (.*?): (.*)$`), func(g []string) i18n.Text { return i18n.T("By %s: %s", g[0], g[1]) }},
+		{actorReasonForm, func(g []string) i18n.Text { return i18n.T("By %s: %s", g[0], g[1]) }},
 		{regexp.MustCompile(`^By (.*)\.$`), func(g []string) i18n.Text { return i18n.T("By %s.", g[0]) }},
 	},
 	SourceTelegram: {
@@ -86,6 +88,9 @@ var changeForms = []noteForm{
 func (e HistoryEntry) Detail() i18n.Text {
 	if e.Kind == HistoryStarted {
 		return i18n.T("Parameter: %s", models.Shown(e.Note))
+	}
+	if match := actorReasonForm.FindStringSubmatch(e.Note); match != nil && (e.Source == SourceConsole || e.Source == SourceBulk) {
+		return i18n.T("By %s: %s", match[1], wordChanges(match[2]))
 	}
 	if e.Kind == HistoryChanged && !e.Undo {
 		return wordChanges(e.Note)

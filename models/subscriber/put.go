@@ -34,6 +34,10 @@ type Changes struct {
 	QuietHours  *string    `json:"quiet_hours"`
 	// Attributes are merged into those it has. An empty value removes one.
 	Attributes Attributes `json:"attributes"`
+	// Tags is the whole set. AddTags and RemoveTags need no reading first, and apply after it.
+	Tags       *[]string `json:"tags"`
+	AddTags    []string  `json:"add_tags"`
+	RemoveTags []string  `json:"remove_tags"`
 }
 
 // Absence is why a person stays out.
@@ -143,7 +147,7 @@ func (c *LockedChats) put(item BatchItem, topics []bot.Topic) (outcome putOutcom
 			return err
 		}
 		outcome.stayedOut = e.stayedOut(refused)
-		return cmp.Or(e.setNames(item.Changes), e.setPreferences(item.Changes), e.setAttributes(item.Attributes))
+		return cmp.Or(e.setNames(item.Changes), e.setPreferences(item.Changes), e.setAttributes(item.Attributes), e.setTags(item.Changes))
 	})
 	return outcome, err
 }

@@ -73,13 +73,16 @@ func ParseTags(field string, typed []string) (Tags, error) {
 	return tags, nil
 }
 
-// SplitTags reads tags that are parted by commas, as in a form or a file's cell. Empty parts say nothing.
-func SplitTags(field, typed string) (Tags, error) {
+// SplitTags is ParseTags for TypedTags.
+func SplitTags(field, typed string) (Tags, error) { return ParseTags(field, TypedTags(typed)) }
+
+// TypedTags parts a form's field or a file's cell at its commas. Empty parts say nothing, and the others have yet to be parsed.
+func TypedTags(typed string) []string {
 	if utf8.ValidString(typed) {
 		// This makes plain commas of the Chinese ones.
 		typed = lowerTag(typed)
 	}
-	return ParseTags(field, slices.DeleteFunc(strings.Split(typed, ","), func(part string) bool { return strings.TrimSpace(part) == "" }))
+	return slices.DeleteFunc(strings.Split(typed, ","), func(part string) bool { return strings.TrimSpace(part) == "" })
 }
 
 // String parts the tags as SplitTags reads them.
@@ -106,15 +109,26 @@ func (t Tags) Without(others Tags) Tags { return slices.DeleteFunc(slices.Clone(
 // AddTags adds those that the chat has room for, and reports whether that was all.
 // It is no error, so that a full chat cannot fail a person's /start or tap. Someone who stays erased gains none.
 func (e *Editor) AddTags(tags Tags) (fits bool) {
+	e.nameTags(tags)
 	e.row.Tags, fits = e.row.Tags.With(tags)
 	return fits
 }
 
 // RemoveTags takes tags away.
-func (e *Editor) RemoveTags(tags Tags) { e.row.Tags = e.row.Tags.Without(tags) }
+func (e *Editor) RemoveTags(tags Tags) {
+	e.nameTags(tags)
+	e.row.Tags = e.row.Tags.Without(tags)
+}
+
+func (e *Editor) nameTags(tags Tags) {
+	for _, tag := range tags {
+		e.named = append(e.named, fieldTag(tag))
+	}
+}
 
 // SetAttribute takes a name and a value that have been checked, and removes the attribute if the value is empty.
 // It reports false, and changes nothing, if the chat has no room for another.
 func (e *Editor) SetAttribute(name, value string) (fits bool) {
+	e.named = append(e.named, fieldAttribute(name))
 	return e.row.setDetail(fieldAttribute(name), value)
 }

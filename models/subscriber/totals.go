@@ -58,10 +58,13 @@ func ReadTotals(tx *gorm.DB, botID int64) (totals Totals, err error) {
 	}, nil
 }
 
+// FoldLock is the key of the advisory lock that whoever folds counts holds.
+const FoldLock = `hashtext('fold counts'), 0`
+
 // FoldTotalsSQL is items for a WITH, which move what the triggers appended into the totals.
 // No sum changes. They do so if the condition holds, which it must for one transaction at a time.
 func FoldTotalsSQL(condition string) string {
-	return `
+	return foldTagsSQL(condition) + `,
 		folded_subscribers AS (
 			DELETE FROM subscriber_count_changes WHERE ` + condition + ` RETURNING *
 		), subscriber_totals AS (

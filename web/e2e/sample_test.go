@@ -100,9 +100,9 @@ func (s site) furnish(server *server) sample {
 // mayStayEmpty are the tables that furnish need not fill.
 var mayStayEmpty = []string{
 	// A site at rest has no lasting rows in these.
-	"chat_rests", "count_changes", "import_parts", "lane_drags", "subscriber_count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
+	"chat_rests", "count_changes", "import_parts", "lane_drags", "subscriber_count_changes", "tag_count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
 	// Chores fill or empty these, at their own pace.
-	"alerts_raised", "delivery_counts", "pending_events", "subscriber_counts",
+	"alerts_raised", "delivery_counts", "pending_events", "subscriber_counts", "tag_counts",
 	// An approval would hold up the sample's launches.
 	"approvals",
 }

@@ -391,7 +391,7 @@ components:
       description: "The status, with `unsubscribed` told apart: never had a topic, opted out, or lost the last one to an import or a script."
     ConsentSource:
       type: string
-      enum: [command, button, telegram, delivery, import, api, support]
+      enum: [command, button, telegram, delivery, import, api, support, console, bulk]
     Subscriber:
       type: object
       additionalProperties: false
@@ -530,6 +530,9 @@ components:
         timezone: {type: string}
         quiet_hours: {type: string, description: "Such as 22:00-08:00, or off."}
         attributes: {type: object, additionalProperties: {type: [string, number, boolean, "null"]}, description: Merged into those it has. An empty value removes one.}
+        tags: {type: array, items: {type: string}, description: "The whole set, of up to 100. An empty list removes all. A tag has up to 64 characters and no comma, and is stored in lower case."}
+        add_tags: {type: array, items: {type: string}, description: Added to those it has.}
+        remove_tags: {type: array, items: {type: string}, description: Removed from those it has.}
     BatchItem:
       type: object
       additionalProperties: false
@@ -546,6 +549,9 @@ components:
         timezone: {type: string}
         quiet_hours: {type: string, description: "Such as 22:00-08:00, or off."}
         attributes: {type: object, additionalProperties: {type: [string, number, boolean, "null"]}, description: Merged into those it has. An empty value removes one.}
+        tags: {type: array, items: {type: string}, description: "The whole set, of up to 100. An empty list removes all. A tag has up to 64 characters and no comma, and is stored in lower case."}
+        add_tags: {type: array, items: {type: string}, description: Added to those it has.}
+        remove_tags: {type: array, items: {type: string}, description: Removed from those it has.}
     BatchResult:
       type: object
       additionalProperties: false
