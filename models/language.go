@@ -64,6 +64,15 @@ func LanguageName(code string) i18n.Text {
 	return i18n.Verbatim(code)
 }
 
+// OwnLanguageName is what a language's readers call it. A code with more than the language is added, to tell its forms apart.
+func OwnLanguageName(code string) string {
+	name := cmp.Or(display.Self.Name(language.Make(code)), LanguageName(code).String())
+	if strings.Contains(code, "-") {
+		name += " (" + code + ")"
+	}
+	return name
+}
+
 // Languages lists the codes that a person can pick from, in the order of their names.
 func Languages() []string { return slices.Clone(listedLanguages()) }
 

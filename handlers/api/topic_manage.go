@@ -36,7 +36,7 @@ func (h *Handler) archiveTopic(archived bool) func(echo.Context, int64) error {
 }
 
 func (h *Handler) editTopic(c echo.Context, botID int64) error {
-	input, err := decode[bot.TopicText](c)
+	input, err := decode[bot.TopicChanges](c)
 	if err != nil {
 		return err
 	}

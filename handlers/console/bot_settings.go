@@ -51,6 +51,7 @@ func botSettings(c echo.Context) (bot.Settings, error) {
 	rate, rateErr := route.Int(c, "rate")
 	reserved, reservedErr := route.Int(c, "reserved_rate")
 	above, aboveErr := route.Int(c, "approval_above")
+	translations, translationsErr := readTranslations(c, "welcome_translations")
 	var hearForwarded *bool
 	// Only a bot that takes no updates is asked.
 	if c.FormValue("asked_forwarded") == "true" {
@@ -67,8 +68,9 @@ func botSettings(c echo.Context) (bot.Settings, error) {
 		WelcomeText:      new(c.FormValue("welcome_text")),
 		StopWords:        new(strings.Split(c.FormValue("stop_words"), "\n")),
 
+		WelcomeTranslations:    new(translations["welcome_translations"]),
 		HearForwardedStopWords: hearForwarded,
-	}, cmp.Or(rateErr, reservedErr, aboveErr)
+	}, cmp.Or(rateErr, reservedErr, aboveErr, translationsErr)
 }
 
 func readInboxSettings(c echo.Context, settings *bot.Settings) error {

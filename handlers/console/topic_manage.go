@@ -8,12 +8,24 @@ import (
 	"example.com/sluice/views/parts"
 )
 
-func topicText(c echo.Context) bot.TopicText {
-	return bot.TopicText{Name: new(c.FormValue("name")), Description: new(c.FormValue("description")), Frequency: new(c.FormValue("frequency"))}
+func topicChanges(c echo.Context) (bot.TopicChanges, error) {
+	translations, err := readTranslations(c, "name_translations", "description_translations", "frequency_translations")
+	return bot.TopicChanges{
+		Unlisted: new(c.FormValue("unlisted") == "true"),
+		TopicText: bot.TopicText{
+			Name: new(c.FormValue("name")), NameTranslations: new(translations["name_translations"]),
+			Description: new(c.FormValue("description")), DescriptionTranslations: new(translations["description_translations"]),
+			Frequency: new(c.FormValue("frequency")), FrequencyTranslations: new(translations["frequency_translations"]),
+		},
+	}, err
 }
 
 func (h *Handler) addTopic(c echo.Context, botID int64) error {
-	if _, err := h.Bots.AddTopic(ctx(c), actor(c), botID, bot.NewTopic{Key: c.FormValue("key"), TopicText: topicText(c)}); err != nil {
+	topic, err := topicChanges(c)
+	if err == nil {
+		_, err = h.Bots.AddTopic(ctx(c), actor(c), botID, bot.NewTopic{Key: c.FormValue("key"), TopicText: topic.TopicText, Unlisted: *topic.Unlisted})
+	}
+	if err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
 	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is added."))
@@ -33,7 +45,11 @@ func (h *Handler) archiveTopic(archived bool) func(echo.Context, int64) error {
 }
 
 func (h *Handler) editTopic(c echo.Context, botID int64) error {
-	if _, err := h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), topicText(c)); err != nil {
+	changes, err := topicChanges(c)
+	if err == nil {
+		_, err = h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), changes)
+	}
+	if err != nil {
 		return h.refuse(c, err, h.showBot)
 	}
 	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is saved."))

@@ -43,7 +43,8 @@ type Bot struct {
 	// ApprovalAbove is the largest audience that needs no second person; nil means any.
 	ApprovalAbove *int `json:"approval_above"`
 	// WelcomeText is Telegram HTML that answers /start; empty means the built-in greeting.
-	WelcomeText string `json:"welcome_text"`
+	WelcomeText         string              `json:"welcome_text"`
+	WelcomeTranslations models.Translations `json:"welcome_translations"`
 	// StopWords are the bot's own words that unsubscribe, in addition to BuiltInStopWords.
 	StopWords []string `json:"stop_words" gorm:"serializer:json"`
 	// HearForwardedStopWords lets stop words count although Updates is off.

@@ -147,7 +147,7 @@ func TestUseCasesCheckTheRoleAndTheBot(t *testing.T) {
 		return map[account.Role][]error{
 			account.Support: {errOf(f.Get(ctx, a, id)), errOf(f.Topics(ctx, a, id))},
 			account.Operator: {
-				errOf(f.AddTopic(ctx, a, id, bot.NewTopic{})), errOf(f.EditTopic(ctx, a, id, "none", bot.TopicText{})),
+				errOf(f.AddTopic(ctx, a, id, bot.NewTopic{})), errOf(f.EditTopic(ctx, a, id, "none", bot.TopicChanges{})),
 				errOf(f.TestAccounts(ctx, a, id)), errOf(f.StarBalance(ctx, a, id)),
 			},
 			account.Admin: {

@@ -24,12 +24,16 @@ func (b Bot) Facts() models.Facts {
 	})
 }
 
-// Facts are the topic's wording.
+// Facts are what EditTopic can change.
 func (t Topic) Facts() models.Facts {
 	return models.Facts{
 		{Name: FactTopicName, Value: t.Name},
 		models.LongFact(i18n.T("what it sends"), t.Description),
 		{Name: i18n.T("how often"), Value: t.Frequency},
+		t.NameTranslations.Fact(i18n.T("translations of the name")),
+		t.DescriptionTranslations.Fact(i18n.T("translations of what it sends")),
+		t.FrequencyTranslations.Fact(i18n.T("translations of how often")),
+		models.SwitchFact(i18n.T("unlisted"), t.Unlisted),
 	}
 }
 
@@ -53,6 +57,7 @@ func (b Bot) SettingsFacts() models.Facts {
 		models.Fact{Name: i18n.T("approval"), Value: approval.String()}.Worded(approval),
 		models.SwitchFact(i18n.T("stop words in forwarded updates"), b.HearForwardedStopWords),
 		models.LongFact(i18n.T("welcome text"), b.WelcomeText),
+		b.WelcomeTranslations.Fact(i18n.T("translations of the welcome text")),
 		models.LongFact(i18n.T("stop words"), strings.Join(b.StopWords, "\n")),
 	}, b.inboxFacts())
 }

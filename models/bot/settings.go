@@ -27,6 +27,8 @@ type Settings struct {
 	ApprovalRequired *bool   `json:"approval_required"`
 	ApprovalAbove    *int    `json:"approval_above"`
 	WelcomeText      *string `json:"welcome_text"`
+	// WelcomeTranslations replace all that there are.
+	WelcomeTranslations *models.Translations `json:"welcome_translations"`
 	// StopWords is the whole list.
 	StopWords              *[]string `json:"stop_words"`
 	HearForwardedStopWords *bool     `json:"hear_forwarded_stop_words"`
@@ -51,7 +53,7 @@ func (s *Store) Configure(ctx context.Context, actor account.Actor, id int64, se
 		if changes.IsZero() {
 			return account.Deed{}, nil
 		}
-		err = tx.Table("bots").Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text",
+		err = tx.Table("bots").Select("rate", "paid", "reserved_rate", "timezone", "quiet_hours", "approval_above", "welcome_text", "welcome_translations",
 			"stop_words", "hear_forwarded_stop_words", "inbox_choice", "acknowledge", "acknowledgement", "acknowledgement_translations").Updates(&after).Error
 		if err != nil {
 			return account.Deed{}, fmt.Errorf("configure bot %d: %w", id, err)
@@ -95,6 +97,11 @@ func (s *Store) apply(b Bot, settings Settings) (Bot, error) {
 	setIfGiven(&b.HearForwardedStopWords, settings.HearForwardedStopWords)
 	if settings.StopWords != nil {
 		if b.StopWords, err = checkStopWords(*settings.StopWords); err != nil {
+			return b, err
+		}
+	}
+	if settings.WelcomeTranslations != nil {
+		if b.WelcomeTranslations, err = settings.WelcomeTranslations.Checked("welcome_translations", s.checkWelcome); err != nil {
 			return b, err
 		}
 	}

@@ -66,7 +66,7 @@ func TestTopicKeepsItsKeyThroughEdits(t *testing.T) {
 		requireRefusal(t, errOf(bot.FindTopic(f.db.With(t.Context()), b.ID, key)), models.CodeNotFound, "")
 	}
 
-	must(f.EditTopic(t.Context(), admin, b.ID, "News", bot.TopicText{Description: new("Releases"), Frequency: new("")}))(t)
+	must(f.EditTopic(t.Context(), admin, b.ID, "News", bot.TopicChanges{TopicText: bot.TopicText{Description: new("Releases"), Frequency: new("")}}))(t)
 	want.Description, want.Frequency = "Releases", ""
 	assert.Equal(t, []bot.Topic{want}, must(f.Topics(t.Context(), admin, b.ID))(t))
 }

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	// The bot offers a button for each topic, and Telegram shows 100 at most.
-	maxTopics = 90
-	// Archived ones have no button, but each command reads them all.
+	// MaxTopicButtons is also the most listed topics: the bot offers a button for each, and Telegram shows 100 at most.
+	MaxTopicButtons = 90
+	// Archived and unlisted ones have no button, but each command reads them all.
 	maxTopicsEver = 1000
 )
 
@@ -34,6 +34,12 @@ type Topic struct {
 	// Description and Frequency tell a subscriber what they consent to.
 	Description string `json:"description"`
 	Frequency   string `json:"frequency"`
+	// In gives a reader's language of the three.
+	NameTranslations        models.Translations `json:"name_translations"`
+	DescriptionTranslations models.Translations `json:"description_translations"`
+	FrequencyTranslations   models.Translations `json:"frequency_translations"`
+	// Unlisted says that the bot shows it only to those who have it, or who come with its key or a link to it.
+	Unlisted bool `json:"unlisted"`
 	// Archived says that it is not on offer, and takes no new broadcast or import.
 	Archived bool `json:"archived"`
 }
@@ -41,17 +47,17 @@ type Topic struct {
 // DeepLink opens the bot's chat and offers the topic.
 func (b Bot) DeepLink(topic Topic) string { return b.Link() + "?start=" + topic.Key }
 
-// TopicText is the wording of a topic. A nil field stays as it is.
-type TopicText struct {
-	Name        *string `json:"name"`
-	Description *string `json:"description"`
-	Frequency   *string `json:"frequency"`
+// TopicChanges is a change to a topic. A nil field stays as it is.
+type TopicChanges struct {
+	TopicText
+	Unlisted *bool `json:"unlisted"`
 }
 
 // NewTopic is a request to add a topic.
 type NewTopic struct {
 	Key string `json:"key"`
 	TopicText
+	Unlisted bool `json:"unlisted"`
 }
 
 func normalizeKey(key string) string { return strings.ToLower(strings.TrimSpace(key)) }
@@ -101,7 +107,7 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
-	topic := Topic{BotID: botID, Key: normalizeKey(request.Key)}
+	topic := Topic{BotID: botID, Key: normalizeKey(request.Key), Unlisted: request.Unlisted}
 	if !topicKeyFormat.MatchString(topic.Key) {
 		return Topic{}, models.Invalid("key", "A key is 1 to 64 Latin letters, digits, hyphens or underscores, such as product-news.")
 	}
@@ -116,7 +122,7 @@ func (s *Store) AddTopic(ctx context.Context, actor account.Actor, botID int64, 
 		if len(topics) >= maxTopicsEver {
 			return account.Deed{}, models.Conflict("A bot can have %d topics, archived ones included. Bring one back and reword it.", maxTopicsEver)
 		}
-		if err := requireRoomForTopic(tx, b); err != nil {
+		if err := topic.requireRoom(tx, b); err != nil {
 			return account.Deed{}, err
 		}
 		if err := requireNoLink(tx, botID, topic.Key); err != nil {
@@ -146,8 +152,8 @@ func requireNoLink(tx *gorm.DB, botID int64, key string) error {
 	return nil
 }
 
-// EditTopic changes a topic's wording.
-func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64, key string, text TopicText) (Topic, error) {
+// EditTopic changes a topic's wording, and whether it is listed.
+func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64, key string, request TopicChanges) (Topic, error) {
 	if err := actor.RequireOnBot(account.EditAudiences, botID); err != nil {
 		return Topic{}, err
 	}
@@ -157,31 +163,22 @@ func (s *Store) EditTopic(ctx context.Context, actor account.Actor, botID int64,
 			return deed, err
 		}
 		before := topic.Facts()
-		if err := cmp.Or(actor.Seen.Require(before), topic.setText(text)); err != nil {
+		if err := cmp.Or(actor.Seen.Require(before), topic.setText(request.TopicText)); err != nil {
 			return deed, err
 		}
+		setIfGiven(&topic.Unlisted, request.Unlisted)
 		changes := topic.Facts().ChangesSince(before)
 		if changes.IsZero() {
 			return deed, nil
 		}
-		if err := tx.Table("topics").Select("name", "description", "frequency").Updates(&topic).Error; err != nil {
+		if err := topic.requireRoom(tx, b); err != nil {
+			return deed, err
+		}
+		err = tx.Table("topics").Select("name", "description", "frequency", "name_translations", "description_translations", "frequency_translations", "unlisted").Updates(&topic).Error
+		if err != nil {
 			return deed, fmt.Errorf("edit topic %d: %w", topic.ID, err)
 		}
 		return account.Deed{Action: "topic.edit", Summary: i18n.T("Edited the topic %q of %s: %s", topic.Key, b.Handle(), changes)}, nil
 	})
 	return topic, err
-}
-
-func (t *Topic) setText(text TopicText) (err error) {
-	setIfGiven(&t.Name, text.Name)
-	setIfGiven(&t.Description, text.Description)
-	setIfGiven(&t.Frequency, text.Frequency)
-	if t.Name, err = models.RequiredText("name", i18n.T("name"), t.Name, 100); err != nil {
-		return err
-	}
-	if t.Description, err = models.OptionalText("description", i18n.T("description"), t.Description, 500); err != nil {
-		return err
-	}
-	t.Frequency, err = models.OptionalText("frequency", i18n.T("frequency"), t.Frequency, 100)
-	return err
 }

@@ -49,17 +49,16 @@ func (s *Store) ArchiveTopic(ctx context.Context, actor account.Actor, botID int
 		if err := actor.Seen.Require(topic.Facts()); err != nil || topic.Archived == archived {
 			return deed, err
 		}
-		if archived {
+		if topic.Archived = archived; archived {
 			deed = account.Deed{Action: "topic.archive", Summary: i18n.T("Archived the topic %q of %s", topic.Key, b.Handle())}
 			err = topic.requireIdle(tx)
 		} else {
 			deed = account.Deed{Action: "topic.restore", Summary: i18n.T("Brought back the topic %q of %s", topic.Key, b.Handle())}
-			err = requireRoomForTopic(tx, b)
+			err = topic.requireRoom(tx, b)
 		}
 		if err != nil {
 			return deed, err
 		}
-		topic.Archived = archived
 		if err := tx.Table("topics").Select("archived").Updates(&topic).Error; err != nil {
 			return deed, fmt.Errorf("archive topic %d: %w", topic.ID, err)
 		}
@@ -96,10 +95,15 @@ func (t Topic) requireIdle(tx *gorm.DB) error {
 	return models.Conflict("The topic is still in use by %s. Let that finish or cancel it, then archive the topic.", names)
 }
 
-func requireRoomForTopic(tx *gorm.DB, b Bot) error {
+// Listed reports whether the bot offers the topic to everyone.
+func (t Topic) Listed() bool { return !t.Archived && !t.Unlisted }
+
+// requireRoom refuses to store the topic if it would be one listed topic too many.
+func (t Topic) requireRoom(tx *gorm.DB, b Bot) error {
 	topics, err := Topics(tx, b.ID)
-	if err == nil && len(OpenTopics(topics)) >= maxTopics {
-		return models.Conflict("A bot can offer %d topics, and %s has them all. Archive one first.", maxTopics, b.Handle())
+	others := slices.DeleteFunc(topics, func(other Topic) bool { return !other.Listed() || other.ID == t.ID })
+	if err == nil && t.Listed() && len(others) >= MaxTopicButtons {
+		return models.Conflict("A bot can offer %d topics, and %s has them all. Archive one first, or make one unlisted.", MaxTopicButtons, b.Handle())
 	}
 	return err
 }

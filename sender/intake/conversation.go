@@ -117,10 +117,12 @@ func (c *conversation) origin() subscriber.Origin {
 	return origin
 }
 
-// phrases are in the chat's language or, in a group that has none, the speaker's.
-func (c *conversation) phrases() phrases {
-	return phrasesFor(cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode))
+// readerLanguage is the chat's or, in a group that has none, the speaker's.
+func (c *conversation) readerLanguage() string {
+	return cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode)
 }
+
+func (c *conversation) phrases() phrases { return phrasesFor(c.readerLanguage()) }
 
 // respond carries out the request. Only a press can go without a message.
 func (c *conversation) respond() content.Message {

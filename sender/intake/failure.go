@@ -101,14 +101,15 @@ func (c *conversation) optsOut() bool {
 
 // applyOptOut is the least that an opt-out needs.
 func (c *conversation) applyOptOut(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
-	var topics []bot.Topic
-	if c.update.request.command == commandUnsubscribe {
-		var understood bool
-		if topics, understood = c.topicsToLeave(); !understood {
-			return nil, nil
-		}
-	}
 	return nil, chats.Edit(c.update.ChatID, c.origin(), func(chat *subscriber.Editor) error {
+		c.chat = chat
+		var topics []bot.Topic
+		if c.update.request.command == commandUnsubscribe {
+			var understood bool
+			if topics, understood = c.topicsToLeave(); !understood {
+				return nil
+			}
+		}
 		if len(topics) == 0 {
 			chat.LeaveAll()
 		}

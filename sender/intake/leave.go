@@ -20,24 +20,25 @@ var fillers = strings.Fields(`
 // topicsToLeave reads the argument of /unsubscribe. It is understood if each word is a topic or a filler.
 func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
 	r := c.update.request
-	if topic, ok := c.requestedTopic(); ok {
-		return []bot.Topic{topic}, true
-	}
 	if r.topicID != 0 {
-		return nil, false
+		topic, ok := firstTopic(c.topics, func(t bot.Topic) bool { return t.ID == r.topicID })
+		return []bot.Topic{topic}, ok
+	}
+	if topic, ok := c.topicToLeave(r.argument); ok {
+		return []bot.Topic{topic}, true
 	}
 	words := slices.DeleteFunc(strings.FieldsFunc(r.argument, func(r rune) bool { return strings.ContainsRune(" ,、，", r) }), func(word string) bool {
 		return !strings.ContainsFunc(word, isWordCharacter) || slices.Contains(fillers, bot.FoldWord(word))
 	})
-	if topic, ok := c.topicCalled(strings.Join(words, " ")); ok {
+	if topic, ok := c.topicToLeave(strings.Join(words, " ")); ok {
 		return []bot.Topic{topic}, true
 	}
 	for _, word := range words {
-		topic, ok := c.topicCalled(word)
+		topic, ok := c.topicToLeave(word)
 		if !ok {
 			return nil, r.mayBeRemark
 		}
-		if !slices.Contains(topics, topic) {
+		if !slices.ContainsFunc(topics, func(t bot.Topic) bool { return t.ID == topic.ID }) {
 			topics = append(topics, topic)
 		}
 	}
@@ -53,10 +54,16 @@ func (c *conversation) unsubscribe() content.Message {
 		return c.stop()
 	}
 	p := c.phrases()
+	// The opt-out is kept, since the join may be yet to arrive. But the id may be a guess, so the topic is not named.
+	if c.update.request.topicID != 0 && c.hides(topics[0]) {
+		c.chat.Leave(topics[0].ID)
+		c.pressAnswer.text = p.say("unsubscribed")
+		return content.Message{Text: c.pressAnswer.text}
+	}
 	var names []string
 	for _, topic := range topics {
 		c.chat.Leave(topic.ID)
-		names = append(names, topicName(topic))
+		names = append(names, c.topicName(topic))
 	}
 	if kept := slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.chat.Subscribed(t.ID) }); len(kept) > 0 {
 		c.pressAnswer.text = p.say("overtaken")

@@ -38,6 +38,8 @@ type request struct {
 	argument string
 	// topicID takes the place of the argument on a button, where a key might not fit.
 	topicID int64
+	// keyProof comes with the id of an unlisted topic.
+	keyProof string
 	// mayBeRemark says that punctuation or a new line ended the command, so the rest may be a remark and no argument.
 	mayBeRemark bool
 	// undoes is the update whose opt-out is taken back.
@@ -80,8 +82,6 @@ func parseCommand(typed typedCommand, username string, private bool) request {
 	return request{} // In a group it may be meant for another bot.
 }
 
-func joinData(topicID int64) string { return models.JoinPrefix + strconv.FormatInt(topicID, 10) }
-
 // parsePress trusts nothing: a client can send any data.
 func parsePress(data string) request {
 	if code, ok := strings.CutPrefix(data, models.LanguagePrefix); ok && code != "" {
@@ -93,9 +93,10 @@ func parsePress(data string) request {
 		}
 	}
 	for prefix, command := range map[string]command{models.JoinPrefix: commandSubscribe, models.LeavePrefix: commandUnsubscribe} {
-		digits, ok := strings.CutPrefix(data, prefix)
+		rest, ok := strings.CutPrefix(data, prefix)
+		digits, proof, _ := strings.Cut(rest, ":")
 		if id, err := strconv.ParseInt(digits, 10, 64); ok && err == nil && id > 0 {
-			return request{command: command, topicID: id}
+			return request{command: command, topicID: id, keyProof: proof}
 		}
 	}
 	return request{}

@@ -2,6 +2,7 @@ package intake
 
 import (
 	"cmp"
+	"slices"
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
@@ -10,18 +11,35 @@ import (
 
 func (c *conversation) language() content.Message {
 	typed := c.update.request.argument
-	var buttons [][]content.Button
-	for _, code := range languages {
-		name := phrasesFor(code).say("language_name")
-		buttons = append(buttons, []content.Button{{Text: name, Data: models.LanguagePrefix + code}})
-	}
 	// Any real language may be chosen: broadcasts can have more than the bot speaks.
 	code, err := models.ParseLanguage("language", typed)
 	if err != nil {
-		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.phrases().say("language_how"), Buttons: buttons}
+		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.phrases().say("language_how"), Buttons: c.languageButtons()}
 	}
 	c.chat.ChooseLanguage(code)
 	return c.saved(c.languageLine())
+}
+
+// maxLanguageButtons keeps the keyboard within Telegram's limits, where texts have different sets of languages.
+const maxLanguageButtons = 60
+
+// languageButtons offer the languages that the bot speaks, and those of the welcome and the topics that the chat may see.
+func (c *conversation) languageButtons() (rows [][]content.Button) {
+	written := c.bot.WelcomeTranslations.Languages()
+	for _, topic := range bot.OpenTopics(c.shownTopics()) {
+		written = slices.Concat(written, topic.NameTranslations.Languages(), topic.DescriptionTranslations.Languages(), topic.FrequencyTranslations.Languages())
+	}
+	slices.Sort(written)
+	written = slices.DeleteFunc(slices.Compact(written), func(code string) bool { return slices.Contains(languages, code) })
+	codes := slices.Concat(languages, written)
+	for _, code := range codes[:min(len(codes), maxLanguageButtons)] {
+		name := models.OwnLanguageName(code)
+		if slices.Contains(languages, code) {
+			name = phrasesFor(code).say("language_name")
+		}
+		rows = append(rows, []content.Button{{Text: name, Data: models.LanguagePrefix + code}})
+	}
+	return rows
 }
 
 func (c *conversation) timezone() content.Message {

@@ -36,7 +36,7 @@ func (c *conversation) start() content.Message {
 	}
 	switch {
 	case !offered || topic.Archived:
-		return c.offerAll(cmp.Or(c.bot.WelcomeText, p.say("welcome")))
+		return c.offerAll(cmp.Or(c.bot.WelcomeTranslations.For(c.readerLanguage(), c.bot.WelcomeText), p.say("welcome")))
 	case c.chat.Subscribed(topic.ID):
 		return c.offer(p.say("already_subscribed"), topic)
 	}

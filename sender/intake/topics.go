@@ -14,41 +14,11 @@ import (
 // Telegram limits the bytes of a keyboard, so the names on its buttons share this many characters.
 const buttonNameBudget = 1350
 
-// requestedTopic finds the topic of a button, or one that was typed by its key or its name.
-func (c *conversation) requestedTopic() (bot.Topic, bool) {
-	r := c.update.request
-	if i := slices.IndexFunc(c.topics, func(t bot.Topic) bool { return t.ID == r.topicID }); i >= 0 {
-		return c.topics[i], true
-	}
-	return c.topicCalled(r.argument)
-}
-
-// topicCalled prefers a key to a name, and either as it was typed to one in quotes or before a full stop.
-func (c *conversation) topicCalled(typed string) (bot.Topic, bool) {
-	bare := strings.TrimFunc(typed, func(r rune) bool { return !isWordCharacter(r) })
-	for _, name := range []string{typed, bare} {
-		i := slices.IndexFunc(c.topics, func(t bot.Topic) bool { return strings.EqualFold(t.Key, name) })
-		if i < 0 {
-			i = slices.IndexFunc(c.topics, func(t bot.Topic) bool { return name != "" && strings.EqualFold(t.Name, name) })
-		}
-		if i >= 0 {
-			return c.topics[i], true
-		}
-	}
-	return bot.Topic{}, false
-}
-
-// topicToJoin is requestedTopic among those on offer. An archived one can only be left.
-func (c *conversation) topicToJoin() (bot.Topic, bool) {
-	topic, ok := c.requestedTopic()
-	return topic, ok && !topic.Archived
-}
-
 func (c *conversation) subscribe() content.Message {
 	p := c.phrases()
 	topic, ok := c.topicToJoin()
 	if !ok {
-		return c.noTopic(bot.OpenTopics(c.topics))
+		return c.noTopic(bot.OpenTopics(c.shownTopics()))
 	}
 	already, thread := c.chat.Subscribed(topic.ID), c.chat.Thread(topic.ID)
 	if c.update.threadHidden {
@@ -78,9 +48,9 @@ func (c *conversation) status() content.Message {
 	}
 	var names []string
 	for _, topic := range subscribed {
-		names = append(names, "\n• "+content.Escape(topicName(topic))+" (<code>"+topic.Key+"</code>)")
+		names = append(names, "\n• "+content.Escape(c.topicName(topic))+" (<code>"+topic.Key+"</code>)")
 	}
-	return content.Message{Text: fit(head, names, "\n\n"+c.settings()), Buttons: c.buttons(c.topics)}
+	return content.Message{Text: fit(head, names, "\n\n"+c.settings()), Buttons: c.buttons(c.shownTopics())}
 }
 
 // noTopic answers a request that names no topic of the bot, with those to choose from.
@@ -98,11 +68,11 @@ func (c *conversation) noTopic(choices []bot.Topic) content.Message {
 }
 
 func (c *conversation) subscribedTopics() []bot.Topic {
-	return slices.DeleteFunc(slices.Clone(c.topics), func(t bot.Topic) bool { return !c.chat.Subscribed(t.ID) })
+	return slices.DeleteFunc(slices.Clone(c.topics), func(t bot.Topic) bool { return !c.holds(t) })
 }
 
 func (c *conversation) offerAll(head string) content.Message {
-	topics := bot.OpenTopics(c.topics)
+	topics := bot.OpenTopics(c.shownTopics())
 	if len(topics) == 0 {
 		return content.Message{Text: fit(head, []string{"\n\n" + c.phrases().say("no_topics")}, "")}
 	}
@@ -114,7 +84,8 @@ func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
 	p := c.phrases()
 	var descriptions []string
 	for _, topic := range topics {
-		text := "\n\n<b>" + content.Escape(topicName(topic)) + "</b>"
+		topic = topic.In(c.readerLanguage())
+		text := "\n\n<b>" + content.Escape(c.topicName(topic)) + "</b>"
 		if topic.Description != "" {
 			text += "\n" + content.Escape(topic.Description)
 		}
@@ -130,17 +101,24 @@ func (c *conversation) offer(head string, topics ...bot.Topic) content.Message {
 func (c *conversation) buttons(topics []bot.Topic) (rows [][]content.Button) {
 	p := c.phrases()
 	topics = bot.OpenTopics(topics)
+	if len(topics) > bot.MaxTopicButtons {
+		// Unlisted ones have made it too many. A way to leave matters most.
+		topics = c.heldFirst(topics)[:bot.MaxTopicButtons]
+	}
 	for _, topic := range topics {
-		label, data := "button_join", joinData(topic.ID)
-		if c.chat.Subscribed(topic.ID) {
+		label, data := "button_join", joinData(topic)
+		if c.holds(topic) {
 			label, data = "button_leave", subscriber.LeaveData(topic.ID)
 		}
-		rows = append(rows, []content.Button{{Text: p.plain(label, models.Storable(topicName(topic), buttonNameBudget/len(topics))), Data: data}})
+		rows = append(rows, []content.Button{{Text: p.plain(label, models.Storable(c.topicName(topic), buttonNameBudget/len(topics))), Data: data}})
 	}
 	return rows
 }
 
-func topicName(topic bot.Topic) string { return cmp.Or(topic.Name, topic.Key) }
+// topicName is in the reader's language.
+func (c *conversation) topicName(topic bot.Topic) string {
+	return cmp.Or(topic.NameTranslations.For(c.readerLanguage(), topic.Name), topic.Key)
+}
 
 // fit joins as many of the items as one message holds. The buttons still name them all.
 func fit(head string, items []string, tail string) string {

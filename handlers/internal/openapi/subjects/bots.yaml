@@ -235,6 +235,10 @@ paths:
                 name: {type: string}
                 description: {type: string, description: What it sends.}
                 frequency: {type: string, description: How often it sends.}
+                name_translations: {$ref: "#/components/schemas/Translations"}
+                description_translations: {$ref: "#/components/schemas/Translations"}
+                frequency_translations: {$ref: "#/components/schemas/Translations"}
+                unlisted: {type: boolean, description: "The bot shows it only to its subscribers, and to those who come with its key or a link to it."}
       responses:
         "201":
           description: Created.
@@ -248,7 +252,7 @@ paths:
       operationId: editTopic
       tags: [Bots]
       x-role: operator
-      summary: Change a topic's words
+      summary: Change a topic's words, or whether it is listed
       requestBody:
         required: true
         content:
@@ -260,6 +264,10 @@ paths:
                 name: {type: string}
                 description: {type: string}
                 frequency: {type: string}
+                name_translations: {$ref: "#/components/schemas/Translations"}
+                description_translations: {$ref: "#/components/schemas/Translations"}
+                frequency_translations: {$ref: "#/components/schemas/Translations"}
+                unlisted: {type: boolean, description: "The bot shows it only to its subscribers, and to those who come with its key or a link to it."}
       responses:
         "200":
           description: OK.
@@ -371,7 +379,7 @@ components:
     Bot:
       type: object
       additionalProperties: false
-      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, stop_words, hear_forwarded_stop_words, inbox, acknowledge, acknowledgement, acknowledgement_translations, created_at, disconnected_at, gate, queued]
+      required: [id, telegram_id, username, name, rate, paid, reserved_rate, updates, sandbox, timezone, quiet_hours, approval_above, welcome_text, welcome_translations, stop_words, hear_forwarded_stop_words, inbox, acknowledge, acknowledgement, acknowledgement_translations, created_at, disconnected_at, gate, queued]
       properties:
         id: {type: integer, format: int64}
         telegram_id: {type: integer, format: int64}
@@ -386,6 +394,7 @@ components:
         quiet_hours: {type: string, description: For subscribers who have none.}
         approval_above: {type: [integer, "null"], format: int64, description: A larger audience needs a second person. Null if none does.}
         welcome_text: {type: string, description: The answer to /start. Empty means the built-in one.}
+        welcome_translations: {$ref: "#/components/schemas/Translations"}
         stop_words: {type: array, items: {type: string}, description: "Words that act as /stop, beside the built-in ones."}
         hear_forwarded_stop_words: {type: boolean, description: "Stop words count although `updates` is `off`."}
         inbox: {type: boolean, description: "What people write in private is kept. Until it is set, it is on unless `updates` is `off`."}
@@ -426,6 +435,7 @@ components:
         approval_required: {type: boolean}
         approval_above: {type: integer, format: int64}
         welcome_text: {type: string, description: Telegram HTML.}
+        welcome_translations: {$ref: "#/components/schemas/Translations"}
         stop_words: {type: array, items: {type: string}, description: "The whole list of words that act as /stop, beside the built-in ones: up to 100, of 40 characters each."}
         hear_forwarded_stop_words: {type: boolean, description: "Lets stop words count although `updates` is `off`. In the other modes they always do."}
         inbox: {type: boolean, description: "Keeps what people write in private. Once set, it no longer follows `updates`. Turning it off deletes nothing."}
@@ -494,7 +504,7 @@ components:
     Topic:
       type: object
       additionalProperties: false
-      required: [id, bot_id, key, name, description, frequency, archived]
+      required: [id, bot_id, key, name, description, frequency, name_translations, description_translations, frequency_translations, unlisted, archived]
       properties:
         archived: {type: boolean}
         id: {type: integer, format: int64}
@@ -503,6 +513,10 @@ components:
         name: {type: string}
         description: {type: string}
         frequency: {type: string}
+        name_translations: {$ref: "#/components/schemas/Translations"}
+        description_translations: {$ref: "#/components/schemas/Translations"}
+        frequency_translations: {$ref: "#/components/schemas/Translations"}
+        unlisted: {type: boolean, description: "The bot shows it only to its subscribers, and to those who come with its key or a link to it."}
     Chat:
       type: object
       additionalProperties: false

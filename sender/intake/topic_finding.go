@@ -1,0 +1,96 @@
+package intake
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/sluice/models"
+	"example.com/sluice/models/bot"
+)
+
+// An unlisted topic is known to whoever has it, or has its key, which is what its link holds.
+// Its id and its name are easy to guess, so they alone neither show it nor join it.
+
+func (c *conversation) holds(topic bot.Topic) bool { return c.chat.Subscribed(topic.ID) }
+
+func (c *conversation) hides(topic bot.Topic) bool { return topic.Unlisted && !c.holds(topic) }
+
+// shownTopics are those that the bot may name to the chat unasked.
+func (c *conversation) shownTopics() []bot.Topic {
+	return slices.DeleteFunc(slices.Clone(c.topics), c.hides)
+}
+
+func (c *conversation) heldFirst(topics []bot.Topic) []bot.Topic {
+	others := slices.DeleteFunc(slices.Clone(topics), c.holds)
+	return append(slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.holds(t) }), others...)
+}
+
+// keyProof stands for the key on a button, where the key itself might not fit.
+func keyProof(topic bot.Topic) string {
+	sum := sha256.Sum256([]byte(topic.Key))
+	return base64.RawURLEncoding.EncodeToString(sum[:9])
+}
+
+func joinData(topic bot.Topic) string {
+	data := models.JoinPrefix + strconv.FormatInt(topic.ID, 10)
+	if topic.Unlisted {
+		data += ":" + keyProof(topic)
+	}
+	return data
+}
+
+// topicToJoin finds the topic of a button, or one that was typed. An archived one can only be left.
+func (c *conversation) topicToJoin() (bot.Topic, bool) {
+	r, open := c.update.request, bot.OpenTopics(c.topics)
+	if r.topicID == 0 {
+		return c.topicCalled(r.argument, open)
+	}
+	return firstTopic(open, func(t bot.Topic) bool { return t.ID == r.topicID && (!c.hides(t) || r.keyProof == keyProof(t)) })
+}
+
+// topicToLeave looks first among the chat's own topics: another may have the same name in some language.
+func (c *conversation) topicToLeave(typed string) (bot.Topic, bool) {
+	if topic, ok := c.topicCalled(typed, c.subscribedTopics()); ok {
+		return topic, true
+	}
+	return c.topicCalled(typed, c.topics)
+}
+
+// topicCalled prefers a key to the name that the reader sees, and that to a name in any language.
+// It prefers each as it was typed to one in quotes, before a full stop or without its emoji.
+func (c *conversation) topicCalled(typed string, among []bot.Topic) (bot.Topic, bool) {
+	spaced := func(text string) string { return strings.Join(strings.Fields(text), " ") }
+	bare := func(text string) string {
+		return strings.TrimFunc(spaced(text), func(r rune) bool { return !isWordCharacter(r) })
+	}
+	for _, tidy := range []func(string) string{spaced, bare} {
+		wanted := tidy(typed)
+		if wanted == "" {
+			break
+		}
+		same := func(name string) bool { return strings.EqualFold(tidy(name), wanted) }
+		for _, matches := range []func(bot.Topic) bool{
+			func(t bot.Topic) bool { return strings.EqualFold(t.Key, wanted) },
+			func(t bot.Topic) bool { return !c.hides(t) && same(c.topicName(t)) },
+			func(t bot.Topic) bool {
+				return !c.hides(t) && (same(t.Name) || slices.ContainsFunc(slices.Collect(maps.Values(t.NameTranslations)), same))
+			},
+		} {
+			if topic, ok := firstTopic(among, matches); ok {
+				return topic, true
+			}
+		}
+	}
+	return bot.Topic{}, false
+}
+
+func firstTopic(topics []bot.Topic, matches func(bot.Topic) bool) (bot.Topic, bool) {
+	if i := slices.IndexFunc(topics, matches); i >= 0 {
+		return topics[i], true
+	}
+	return bot.Topic{}, false
+}
