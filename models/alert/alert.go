@@ -23,11 +23,13 @@ const (
 	LongWait       Trigger = "long_wait"
 	IntakeFailing  Trigger = "intake_failing"
 	MirrorFailed   Trigger = "mirror_failed"
+
+	ConversationsWaiting Trigger = "conversations_waiting"
 )
 
 // Triggers lists every trigger.
 func Triggers() []Trigger {
-	return []Trigger{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing, MirrorFailed}
+	return []Trigger{Finished, Halted, PausedItself, AwaitsApproval, NeedsReview, LaneHeld, LongWait, IntakeFailing, MirrorFailed, ConversationsWaiting}
 }
 
 // Store holds the use cases on alerts. All but Check need an admin.

@@ -20,6 +20,8 @@ var headlines = map[Trigger]i18n.Text{
 	LongWait:       i18n.T("Long wait"),
 	IntakeFailing:  i18n.T("Updates are failing"),
 	MirrorFailed:   i18n.T("A list is out of step"),
+
+	ConversationsWaiting: i18n.T("People have written"),
 }
 
 // compose writes an alert as Telegram HTML.
@@ -52,6 +54,8 @@ func (n notice) path() string {
 	switch {
 	case n.trigger == NeedsReview:
 		return "/review"
+	case n.trigger == ConversationsWaiting:
+		return fmt.Sprintf("/inbox?bot_id=%d", n.botID)
 	case n.importID != 0:
 		return fmt.Sprintf("/imports/%d", n.importID)
 	case n.broadcastID != 0:

@@ -3,12 +3,14 @@ package alert
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/event"
+	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 )
@@ -39,7 +41,11 @@ func (s *Store) findNews(tx *gorm.DB) (news, error) {
 	if err != nil {
 		return news{}, err
 	}
-	present := slices.Concat(reviewCauses(state.Backlogs), heldLaneCauses(state.Lanes), longWaitCauses(state.Lanes), s.intakeCauses(intakes))
+	conversations, err := conversationCauses(tx, state)
+	if err != nil {
+		return news{}, err
+	}
+	present := slices.Concat(reviewCauses(state.Backlogs), heldLaneCauses(state.Lanes), longWaitCauses(state.Lanes), s.intakeCauses(intakes), conversations)
 
 	found := news{eventsWait: state.EventsWait}
 	for _, c := range present {
@@ -57,20 +63,23 @@ func (s *Store) findNews(tx *gorm.DB) (news, error) {
 
 // polledState is what the sources of causes look at, and what has been told.
 type polledState struct {
+	Now        time.Time
 	EventsWait bool
 	Backlogs   []outbox.ReviewBacklog `gorm:"serializer:json"`
 	Lanes      []lane.Trouble         `gorm:"serializer:json"`
+	Queues     []inbox.Queue          `gorm:"serializer:json"`
 	Raised     []string               `gorm:"serializer:json"`
 }
 
-// readState asks its four questions in one statement, since an idle server repeats them every few seconds.
+// readState asks its questions in one statement, since an idle server repeats them every few seconds.
 func readState(tx *gorm.DB) (state polledState, err error) {
 	err = tx.Raw(`
-		SELECT EXISTS (?) AS events_wait,
+		SELECT clock_timestamp() AS now, EXISTS (?) AS events_wait,
 		       (SELECT json_agg(backlog) FROM (?) backlog) AS backlogs,
 		       (SELECT json_agg(trouble) FROM (?) trouble) AS lanes,
+		       (SELECT json_agg(queue) FROM (?) queue) AS queues,
 		       (SELECT json_agg(cause) FROM alerts_raised) AS raised`,
-		event.Alerts.PendingQuery(tx), outbox.ReviewBacklogsQuery(tx), lane.TroublesQuery(tx)).Scan(&state).Error
+		event.Alerts.PendingQuery(tx), outbox.ReviewBacklogsQuery(tx), lane.TroublesQuery(tx), inbox.QueuesQuery(tx)).Scan(&state).Error
 	if err != nil {
 		return state, fmt.Errorf("look for causes of alerts: %w", err)
 	}

@@ -115,6 +115,7 @@ func (chat *lockedChat) editErased(e *Editor, change func(*Editor) error) error 
 		return nil
 	}
 	e.row.Choices.recordLeaving(EveryTopic, e.mark.latest())
+	e.row.Choices[subjectErasure] = e.mark.erasure()
 	if err := change(e); err != nil {
 		return err
 	}

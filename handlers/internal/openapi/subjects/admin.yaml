@@ -437,7 +437,7 @@ components:
         chat_id: {type: [integer, "null"], format: int64}
     AlertEvent:
       type: string
-      enum: [finished, halted, paused_itself, awaits_approval, needs_review, lane_held, long_wait, intake_failing, mirror_failed]
+      enum: [finished, halted, paused_itself, awaits_approval, needs_review, lane_held, long_wait, intake_failing, mirror_failed, conversations_waiting]
     AlertSettings:
       type: object
       additionalProperties: false
