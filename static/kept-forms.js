@@ -1,5 +1,6 @@
 // Keeps what is typed into a long form, which asks for it with data-keeps-work, until it is saved.
 // Only the changed fields are kept, and they are offered, not put back: a setting must not change unnoticed.
+// A form that changes no setting, such as an answer, asks with data-puts-back to have them put back.
 /* global keptWork */
 document.addEventListener("DOMContentLoaded", () => {
   /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
@@ -67,12 +68,20 @@ document.addEventListener("DOMContentLoaded", () => {
     addEventListener("input", ({ target }) => form.contains(/** @type {Node} */ (target)) && keep());
     form.addEventListener("submit", () => sessionStorage.setItem(sentKey, work.key));
 
-    // Work that the form shows already was saved, or came back with a refusal.
     const due = work.due(), groups = due?.fields.getAll("kept.group") ?? [];
-    if (!due || String(only(due.fields, groups)) !== String(only(drawn, groups))) return;
-    if (document.querySelector("[data-refusal]")) carried = groups;
-    keep();
-    keptWork.remove(due);
+    if (!due) return;
+    if (String(only(due.fields, groups)) === String(only(drawn, groups))) {
+      // Work that the form shows already was saved, or came back with a refusal.
+      if (document.querySelector("[data-refusal]")) carried = groups;
+      keep();
+      keptWork.remove(due);
+    } else if (form.matches("[data-puts-back]") && !form.querySelector("textarea")?.value) {
+      work.takeOver(due, async () => {
+        fill(form, due.fields, groups);
+        keep();
+        return true;
+      });
+    }
   }
 
   for (const form of document.forms) if (form.dataset.keepsWork) watch(form);

@@ -27,7 +27,7 @@ const keptWork = (() => {
   /** @param {KeptRecord} record */
   const formOf = ({ key }) => key.split("#")[0];
   /** The broadcast or bot that a page is about. @param {string} path */
-  const subjectOf = (path) => /^\/\w+\/\d+/.exec(path)?.[0] ?? path;
+  const subjectOf = (path) => /^\/(bots|broadcasts)\/\d+/.exec(path)?.[0] ?? path;
 
   /** The viewer's records, newest first. @returns {KeptRecord[]} */
   function records() {

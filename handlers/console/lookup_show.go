@@ -32,6 +32,9 @@ func (h *Handler) showLookup(c echo.Context) error {
 		if props.FileNames, err = h.directFileNames(c, lookup.DirectMessages); err != nil {
 			return err
 		}
+		if props.HasConversation, err = h.hasConversation(c, lookup.Bot.ID, lookup.ChatID); err != nil {
+			return err
+		}
 	case models.CodeOf(err) == models.CodeNotFound || models.CodeOf(err) == models.CodeInvalid:
 		props.NoAnswer, props.Refused = models.MessageOf(err), models.CodeOf(err) == models.CodeInvalid
 	default:

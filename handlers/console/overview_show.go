@@ -28,6 +28,9 @@ func (h *Handler) overviewPage(c echo.Context) error {
 	if p.Review, err = h.Outbox.ReviewGroups(ctx(c), actor(c)); err != nil {
 		return err
 	}
+	if p.Unread, err = h.unreadCount(c); err != nil {
+		return err
+	}
 	awaiting, err := h.Broadcasts.List(ctx(c), actor(c), broadcast.Filter{AwaitingApproval: true}, models.PageRequest{})
 	if err != nil {
 		return err

@@ -38,6 +38,9 @@ func (h *Handler) render(c echo.Context, view templ.Component) error {
 		if request.Banners, err = h.banners(c); err != nil {
 			return err
 		}
+		if request.Unread, err = h.unreadCount(c); err != nil {
+			return err
+		}
 	}
 	return write(c, status, request, view)
 }

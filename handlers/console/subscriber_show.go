@@ -25,6 +25,9 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if props.Whereabouts, err = h.Subscribers.Whereabouts(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
+	if props.HasConversation, err = h.hasConversation(c, botID, chatID); err != nil {
+		return err
+	}
 	return h.render(c, subscribers.Show(props))
 }
 

@@ -46,6 +46,7 @@ func navigation(ctx context.Context) []place {
 	return permitted(ctx, []place{
 		{SectionOverview, i18n.T("Overview"), "layout-dashboard", account.ReadReports},
 		{SectionBroadcasts, i18n.T("Broadcasts"), "speakerphone", account.ReadReports},
+		{SectionInbox, i18n.T("Inbox"), "inbox", account.ReadInbox},
 		{SectionSubscribers, i18n.T("Subscribers"), "users", account.ListSubscribers},
 		{delivery.section, i18n.T("Delivery"), "checks", delivery.permission},
 		{SectionBots, i18n.T("Bots"), "robot", account.InspectBots},

@@ -21,6 +21,8 @@ type Request struct {
 	// Flash confirms what the request before this one did, which put it in the viewer's language.
 	Flash   string
 	Banners []Banner
+	// Unread is the count of conversations that the menu shows.
+	Unread int
 	// Refused is the form to show again, if any.
 	Refused *Refused
 	// inForm is set while the fields of a form that posts are drawn.
