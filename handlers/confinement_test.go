@@ -19,6 +19,7 @@ func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
 	c.importFile()
 	c.keepSubscribers()
 	c.keepSegments()
+	c.keepLinks()
 	c.composeDraft()
 	sent := c.sendBroadcast()
 	c.explainBroadcast(sent)

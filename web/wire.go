@@ -27,6 +27,7 @@ import (
 	"example.com/sluice/models/pool"
 	"example.com/sluice/models/retention"
 	"example.com/sluice/models/scratch"
+	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender"
@@ -119,6 +120,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Subscribers: subscribers,
 			Imports:     imports,
 			Audience:    audience.NewStore(db),
+			Sources:     source.NewStore(db),
 			Contents:    contents,
 			Alerts:      alerts,
 			Outbox:      deliveries,

@@ -84,6 +84,14 @@ func (s *tour) keepSubscribers() {
 	s.get(segment)
 	s.list(s.bot + "/segments")
 	s.call("DELETE", segment, "")
+
+	link := s.call("POST", s.bot+"/links", `{"name":"Ad","parameter":"Ad_1","topic":"news","tags":["ad"]}`).under(s.bot + "/links")
+	s.call("PATCH", link, `{"name":"Poster","topic":"","tags":[]}`)
+	s.call("POST", link+"/archive", "")
+	s.call("POST", link+"/restore", "")
+	s.get(link)
+	s.list(s.bot + "/links")
+	s.list(s.bot + "/sources?search=post&parameter=Ad_1")
 }
 
 func (s *tour) sendBeside() {

@@ -13,6 +13,7 @@ import (
 	"example.com/sluice/models/inbox"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender/intake"
@@ -27,6 +28,7 @@ type Stores struct {
 	Subscribers *subscriber.Store
 	Imports     *importer.Store
 	Audience    *audience.Store
+	Sources     *source.Store
 	Contents    *content.Store
 	Outbox      *outbox.Store
 	Lanes       *lane.Store

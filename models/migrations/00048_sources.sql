@@ -54,16 +54,16 @@ DO $$
 DECLARE
     usual boolean := (
         SELECT 2 * count(ended.subscriber_id) > count(*) FROM subscribers s
-        LEFT JOIN (SELECT DISTINCT subscriber_id FROM subscriptions WHERE NOT active) ended ON ended.subscriber_id = s.id
+        LEFT JOIN (SELECT DISTINCT subscriber_id FROM subscriber_events WHERE kind = 'unsubscribed') ended ON ended.subscriber_id = s.id
         WHERE cardinality(topic_ids) = 0);
 BEGIN
     EXECUTE format('ALTER TABLE subscribers ADD had_topic boolean NOT NULL DEFAULT %L', usual);
     IF usual THEN
         UPDATE subscribers s SET had_topic = false
-        WHERE cardinality(topic_ids) = 0 AND NOT EXISTS (SELECT FROM subscriptions WHERE subscriber_id = s.id AND NOT active);
+        WHERE cardinality(topic_ids) = 0 AND NOT EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'unsubscribed');
     ELSE
         UPDATE subscribers s SET had_topic = true
-        WHERE cardinality(topic_ids) = 0 AND EXISTS (SELECT FROM subscriptions WHERE subscriber_id = s.id AND NOT active);
+        WHERE cardinality(topic_ids) = 0 AND EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'unsubscribed');
     END IF;
 END $$;
 -- +goose StatementEnd
@@ -77,14 +77,16 @@ BEGIN
     RETURN NEW;
 END $$;
 
--- A subscription can be over when it is first written: a file says so, or one batch of updates joined and left.
+-- A subscription can end without ever being in topic_ids: a file says so, or one batch of updates joins and leaves.
+-- Only the history tells that from an opt-out of a topic that the chat never had.
 CREATE FUNCTION note_ended_subscriptions() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
-    ids bigint[] := ARRAY(SELECT subscriber_id FROM added WHERE NOT active);
+    ids bigint[] := ARRAY(SELECT subscriber_id FROM changed WHERE NOT active);
 BEGIN
     IF cardinality(ids) > 0 THEN
-        UPDATE subscribers SET had_topic = true, source_joined_at = COALESCE(source_joined_at, CASE WHEN source <> '' THEN now() END)
-        WHERE id = ANY(ids) AND NOT had_topic AND cardinality(topic_ids) = 0;
+        UPDATE subscribers s SET had_topic = true, source_joined_at = COALESCE(source_joined_at, CASE WHEN source <> '' THEN now() END)
+        WHERE id = ANY(ids) AND NOT had_topic AND cardinality(topic_ids) = 0
+            AND EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'unsubscribed' OFFSET 0);
     END IF;
     RETURN NULL;
 END $$;
@@ -93,8 +95,10 @@ END $$;
 CREATE TRIGGER note_last_topic_lost BEFORE UPDATE ON subscribers FOR EACH ROW
     WHEN (cardinality(NEW.topic_ids) = 0 AND cardinality(OLD.topic_ids) > 0) EXECUTE FUNCTION note_last_topic_lost();
 CREATE TRIGGER subscriptions_added_ended AFTER INSERT ON subscriptions
-    REFERENCING NEW TABLE AS added FOR EACH STATEMENT
+    REFERENCING NEW TABLE AS changed FOR EACH STATEMENT
     WHEN (current_setting('sluice.topic_ids_written', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION note_ended_subscriptions();
+CREATE TRIGGER subscriptions_ended_again AFTER UPDATE ON subscriptions
+    REFERENCING OLD TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION note_ended_subscriptions();
 
 -- It is subscriber_status, with 'unsubscribed' told apart. A stop in the chat makes nobody a former subscriber.
 -- The team's word that someone left does, since they may have subscribed before Sluice.

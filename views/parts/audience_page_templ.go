@@ -175,6 +175,7 @@ func AudiencePage(s AudienceScope, title, tab string) templ.Component {
 			templ_7745c5c3_Err = ui.Tabs(ui.T(ctx, "Audience"), s.URL(tab), []ui.Tab{
 				{Label: ui.T(ctx, "Subscribers"), URL: s.URL("subscribers"), Icon: "users"},
 				{Label: ui.T(ctx, "Growth"), URL: s.URL("growth"), Icon: "chart-bar"},
+				{Label: ui.T(ctx, "Sources"), URL: s.URL("sources"), Icon: "link"},
 				{Label: ui.T(ctx, "Segments"), URL: s.URL("segments"), Icon: "filter"},
 				{Label: ui.T(ctx, "Imports"), URL: s.URL("imports"), Icon: "file-import"},
 			}).Render(ctx, templ_7745c5c3_Buffer)

@@ -71,7 +71,10 @@ var subscriberStatuses = []struct {
 	tone   ui.Tone
 }{
 	{subscriber.StatusActive, i18n.T("Active"), ui.Success},
-	{subscriber.StatusUnsubscribed, i18n.T("Unsubscribed"), ui.Neutral},
+	{subscriber.StatusNeverSubscribed, i18n.T("Never subscribed"), ui.Info},
+	{subscriber.StatusLeft, i18n.T("Left"), ui.Neutral},
+	{subscriber.StatusRemoved, i18n.T("Removed"), ui.Neutral},
+	{subscriber.StatusUnsubscribed, i18n.T("Unsubscribed, in any way"), ui.Neutral},
 	{subscriber.StatusBlocked, i18n.T("Blocked"), ui.Danger},
 	{subscriber.StatusUnreachable, i18n.T("Unreachable"), ui.Warning},
 }

@@ -51,6 +51,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"Million", benchMillion},
 		{"HeavyReads", benchHeavyReads},
 		{"Reads", benchReads},
+		{"Sources", benchSources},
 		{"Upgrade", benchUpgrade},
 	} {
 		b.Run(scenario.name, func(b *testing.B) { scenario.run(b, table) })

@@ -29,6 +29,7 @@ import (
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
 	"example.com/sluice/sender"
@@ -77,6 +78,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Subscribers: subscriber.NewStore(db, installation.ChatKey{}, imports),
 			Imports:     imports,
 			Audience:    audience.NewStore(db),
+			Sources:     source.NewStore(db),
 			Contents:    content.NewStore(db),
 			Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{}),
 			Lanes:       lane.NewStore(db),
