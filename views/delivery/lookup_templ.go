@@ -873,7 +873,7 @@ func lookupChat(p LookupProps, l broadcast.Lookup) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = parts.SubscriberBadge(s.Status).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = parts.SubscriberBadge(s.StatusDetail).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

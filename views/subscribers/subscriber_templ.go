@@ -36,7 +36,7 @@ type ShowProps struct {
 }
 
 func (p ShowProps) header(ctx context.Context) ui.HeaderProps {
-	header := ui.HeaderProps{Title: ui.Show(ctx, p.Subscriber.Name()), Subtitle: ui.T(ctx, "A chat of %s", p.Bot.Handle()), Badge: parts.SubscriberBadge(p.Subscriber.Status)}
+	header := ui.HeaderProps{Title: ui.Show(ctx, p.Subscriber.Name()), Subtitle: ui.T(ctx, "A chat of %s", p.Bot.Handle()), Badge: parts.SubscriberBadge(p.Subscriber.StatusDetail)}
 	if ui.Can(ctx, account.ListSubscribers) {
 		header.Crumbs = []ui.Link{{Label: ui.T(ctx, "Subscribers"), URL: parts.AudienceURL(p.Bot.ID, "subscribers")}}
 	}
