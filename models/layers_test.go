@@ -19,6 +19,7 @@ var layers = [][]string{
 	{"journal"},
 	{"connection"},
 	{"broadcast", "inbox"},
+	{"tagging"},
 	{"audience", "importer", "source"},
 	{"outbox"},
 	{"activity", "lane"},

@@ -8,6 +8,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/audience"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/installation"
@@ -62,7 +63,7 @@ func (s *Store) Launch(ctx context.Context, actor account.Actor, id int64, seen 
 		if err := cmp.Or(b.launchChecks(tx, sender, estimate, covered, now)...); err != nil {
 			return err
 		}
-		if !withinOnePercent(seen.Recipients, estimate.Recipients) {
+		if !audience.WithinOnePercent(seen.Recipients, estimate.Recipients) {
 			return models.Conflict("You confirmed %d recipients, and the audience holds %d now. Confirm again.", seen.Recipients, estimate.Recipients)
 		}
 
@@ -91,11 +92,6 @@ func (b Broadcast) LaunchedAlready() error {
 	}
 	return models.Conflict("%s launched this broadcast already, to an audience of %d. It is %s, on version %d. Nothing more was sent.",
 		b.LaunchedBy, b.ConfirmedRecipients, b.Status.Label(), b.SendingVersion)
-}
-
-func withinOnePercent(confirmed, actual int64) bool {
-	smaller, larger := min(confirmed, actual), max(confirmed, actual)
-	return smaller >= 0 && larger-smaller <= larger/100
 }
 
 // start takes the audience as of update.At. A chore enqueues it, and sending begins

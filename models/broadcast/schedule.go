@@ -15,6 +15,7 @@ import (
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/tagging"
 )
 
 // SubscriberZone is the SendZone that reads SendAt on each subscriber's own clock.
@@ -142,6 +143,13 @@ func startScheduled(tx *gorm.DB, id int64) (bool, error) {
 	switch err := b.requireOwnProgram(tx, b.SendingVersion); {
 	case models.CodeOf(err) == models.CodeConflict:
 		return true, outbox.StopBroadcast(tx, id, outbox.Stop{Cause: outbox.StopNoProgram})
+	case err != nil:
+		return false, err
+	}
+	// Starting late is better than missing those whom a change in bulk has yet to reach.
+	switch err := tagging.RequireSettled(tx, b.BotID, b.Audience.Tags()); {
+	case models.CodeOf(err) == models.CodeConflict:
+		return false, nil
 	case err != nil:
 		return false, err
 	}
