@@ -55,6 +55,7 @@ func (c *confinement) keepSubscribers() {
 		c.ownedList(list)
 	}
 	c.owned(get(all + "/totals"))
+	c.owned(get(all + "/count?tag=vip"))
 	c.owned(get(c.bot.path + "/topics/news/growth"))
 	c.changesNothing(c.stranger, http.StatusNotFound, get(c.strangersBot.path+"/topics/offers/growth"))
 

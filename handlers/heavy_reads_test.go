@@ -68,7 +68,7 @@ func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
 		WITH added AS (INSERT INTO subscribers (bot_id, chat_id) SELECT ?, 5000000 + n FROM generate_series(1, ?::integer) n RETURNING id, bot_id)
 		INSERT INTO subscriptions (topic_id, subscriber_id, active) SELECT t.id, added.id, true FROM added JOIN topics t ON t.bot_id = added.bot_id AND t.key = 'news'`,
 		c.strangersBot.id, subscriber.QuickTopic).Error)
-	for _, r := range append(ofTopic, get("/audit?search=x"), get("/audit.csv"), get(bot+"/subscribers/export"), get(draft+"/deliveries.csv")) {
+	for _, r := range append(ofTopic, get("/audit?search=x"), get("/audit.csv"), get(bot+"/subscribers/export"), get(bot+"/subscribers?tag=vip"), get(bot+"/subscribers/count"), get(draft+"/deliveries.csv")) {
 		answer := r.sendAs(c.unconfined)
 		assert.Equal(t, http.StatusServiceUnavailable, answer.Status, r)
 		assert.Equal(t, "5", answer.Header.Get("Retry-After"), r)
@@ -76,6 +76,7 @@ func TestHeavyReadsAreToldToRetryWhileTheQueueIsFull(t *testing.T) {
 	page := c.app.SignIn(account.Admin).Get(bot + "/subscribers/export")
 	assert.Contains(t, page.Text("main"), "Sluice is busy")
 
+	assert.Equal(t, http.StatusOK, c.app.SignIn(account.Operator).Get(bot+"/subscribers?tag=vip").Status, "its rows come later")
 	c.must(c.unconfined, get(bot+"/subscribers"))
 	assert.Contains(t, launch.sendAs(c.unconfined).Body, "preview", "a launch is counted and judged: this one lacks its preview")
 }

@@ -1,4 +1,4 @@
-// Adds and removes the rules of an audience, fills their values from lists, and shows each rule's count.
+// Adds, groups and removes the rules of an audience, fills their values from lists, and shows each rule's count.
 (() => {
   const word = scriptWords();
   /**
@@ -13,11 +13,36 @@
   /** @param {Element} element */
   const recount = (element) => element.dispatchEvent(new Event("input", { bubbles: true }));
 
+  /** @param {Element | null | undefined} rule @param {string} name */
+  const control = (rule, name) => /** @type {HTMLInputElement | null | undefined} */ (rule?.querySelector(`[name$=".${name}"]`));
+
   function hintValues() {
     for (const rule of document.querySelectorAll(".audience-rule")) {
-      const optional = rule.querySelector("select")?.value === "attribute";
-      rule.querySelector('[name$=".values"]')?.setAttribute("placeholder", optional ? word("anyValue") : word("values"));
+      const kind = control(rule, "kind")?.value;
+      let hint = kind === "answered" ? word("anyAnswer") : word("values");
+      if (kind === "attribute") hint = control(rule, "compare")?.value ? word("text") : word("anyValue");
+      control(rule, "values")?.setAttribute("placeholder", hint);
     }
+  }
+
+  /** Adds an empty rule after the others or, in the same group, after one. @param {HTMLTemplateElement} template @param {Element | null} alternativeTo */
+  function addRule(template, alternativeTo) {
+    const added = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
+    if (alternativeTo) {
+      control(added, "or")?.setAttribute("value", "or");
+      alternativeTo.after(added);
+    } else {
+      template.before(added);
+    }
+    htmx.process(added);
+    control(added, "kind")?.focus();
+  }
+
+  /** @param {Element} rule */
+  function removeRule(rule) {
+    // The rest of its group must not join the group above.
+    if (!control(rule, "or")?.value) control(rule.nextElementSibling, "or")?.setAttribute("value", "");
+    rule.remove();
   }
   document.addEventListener("DOMContentLoaded", hintValues);
 
@@ -27,14 +52,12 @@
     const rules = target.closest("[data-rules]");
     const template = rules?.querySelector("template");
     if (!rules || !template) return;
-    if (target.closest("[data-add-rule]")) {
-      template.before(template.content.cloneNode(true));
-      const added = /** @type {HTMLElement} */ (template.previousElementSibling);
-      htmx.process(added);
-      added.querySelector("select")?.focus();
+    const rule = target.closest(".audience-rule");
+    if (target.closest("[data-add-rule], [data-add-alternative]")) {
+      addRule(template, rule);
       recount(rules);
-    } else if (target.closest("[data-remove-rule]")) {
-      target.closest(".audience-rule")?.remove();
+    } else if (rule && target.closest("[data-remove-rule]")) {
+      removeRule(rule);
       /** @type {HTMLElement} */ (rules.querySelector("[data-add-rule]")).focus();
       recount(rules);
     }
@@ -42,7 +65,7 @@
 
   /** @param {HTMLSelectElement} list */
   function addChosenValue(list) {
-    const values = list.closest("[data-values]")?.querySelector("input");
+    const values = /** @type {HTMLInputElement | null | undefined} */ (list.closest("[data-values]")?.querySelector('[name$=".values"], [name$=".languages"]'));
     if (!values || !list.value) return;
     const typed = values.value.replace(/[\s,;]+$/, "");
     if (!`, ${typed}, `.includes(`, ${list.value}, `)) values.value = typed ? `${typed}, ${list.value}` : list.value;
@@ -51,7 +74,7 @@
 
   on("input", (target) => {
     if (target instanceof HTMLSelectElement && target.matches("[data-choices]")) addChosenValue(target);
-    if (target.matches('[name$=".kind"], [name$=".attribute"]')) {
+    if (target.matches('[name$=".kind"], [name$=".attribute"], [name$=".broadcast_id"]')) {
       target.closest(".audience-rule")?.querySelector("[data-choices]")?.dispatchEvent(new Event("rule-changed"));
     }
     // A count belongs to the rule as it was.

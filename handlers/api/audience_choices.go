@@ -3,6 +3,7 @@ package api
 import (
 	"github.com/labstack/echo/v4"
 
+	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/models/audience"
 )
 
@@ -12,6 +13,7 @@ func (h *Handler) listAttributeNames(c echo.Context, botID int64) error {
 }
 
 func (h *Handler) listRuleChoices(c echo.Context, botID int64) error {
-	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam("kind")), c.QueryParam("attribute"))
+	rule := audience.Rule{Kind: audience.RuleKind(c.QueryParam("kind")), Attribute: c.QueryParam("attribute"), BroadcastID: audienceio.ChosenID(c.QueryParam("broadcast_id"))}
+	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, rule)
 	return answerShortList(c, choices, err)
 }

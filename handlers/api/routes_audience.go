@@ -20,6 +20,7 @@ func (h *Handler) audienceRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/bots/:bot/subscribers", account.ListSubscribers, h.listSubscribers),
 		route.Put("/bots/:bot/subscribers", account.EditSubscribers, h.putSubscribers).Limit(batchBytes).Within(batchTime),
+		route.Get("/bots/:bot/subscribers/count", account.ListSubscribers, h.countMatches),
 		route.Get("/bots/:bot/subscribers/totals", account.ReadAudiences, h.countSubscribers),
 		route.Get("/bots/:bot/subscribers/export", account.ExportSubscribers, h.exportSubscribers).Within(fileTime),
 		route.Get("/bots/:bot/subscribers/:chat", account.LookUpChats, h.getSubscriber),

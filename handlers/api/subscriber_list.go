@@ -65,6 +65,22 @@ func (h *Handler) listSubscribers(c echo.Context) error {
 	})
 }
 
+func (h *Handler) countMatches(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	sel, err := selection(c)
+	if err != nil {
+		return err
+	}
+	chats, err := h.Audience.CountSelection(ctx(c), actor(c), botID, sel)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, map[string]int64{"chats": chats})
+}
+
 func (h *Handler) countSubscribers(c echo.Context) error {
 	botID, err := route.ID(c, "bot")
 	if err != nil {

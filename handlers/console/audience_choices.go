@@ -18,8 +18,11 @@ func (h *Handler) listRuleChoices(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	side := c.QueryParam("side")
-	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, audience.RuleKind(c.QueryParam(side+".kind")), c.QueryParam(side+".attribute"))
+	var rule audience.Rule
+	if rules := audienceio.Rules(c.QueryParams(), c.QueryParam("side")); len(rules) > 0 {
+		rule = rules[0]
+	}
+	choices, err := h.Audience.ValueOptions(ctx(c), actor(c), botID, rule)
 	// A rule that is not whole yet has nothing to pick from.
 	if err != nil && models.CodeOf(err) != models.CodeInvalid {
 		return err

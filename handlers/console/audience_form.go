@@ -14,14 +14,20 @@ import (
 
 // audienceFields fills parts.AudienceFields: with stored, and with what was changed in a refused form.
 func (h *Handler) audienceFields(c echo.Context, botID int64, stored audience.Definition) (props parts.AudienceFieldsProps, err error) {
-	props.BotID, props.Definition = botID, stored
+	props.Definition = stored
 	if form := c.Request().PostForm; form.Has("audience.topic") {
 		props.Definition, props.CopiedSegmentID = stored.WithEdits(typedAudience(form), actor(c).Seen), audienceio.ChosenID(form.Get("audience.copied_segment_id"))
 	}
-	if props.Attributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
+	if props.RuleEditorProps, err = h.ruleEditor(c, botID); err != nil {
 		return props, err
 	}
-	if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), botID); err != nil {
+	props.Topics, err = h.Bots.Topics(ctx(c), actor(c), botID)
+	return props, err
+}
+
+func (h *Handler) ruleEditor(c echo.Context, botID int64) (props parts.RuleEditorProps, err error) {
+	props.BotID = botID
+	if props.Attributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
 		return props, err
 	}
 	props.Earlier, err = h.Audience.EarlierBroadcasts(ctx(c), actor(c), botID)

@@ -16,6 +16,8 @@ func (h *Handler) audienceRoutes() []route.Route {
 	return []route.Route{
 		route.Get("/subscribers", account.ListSubscribers, h.openSubscribers),
 		route.Get("/bots/:bot/subscribers", account.ListSubscribers, h.listSubscribers),
+		route.Get("/bots/:bot/subscribers/matches", account.ListSubscribers, h.listMatches),
+		route.Get("/bots/:bot/subscribers/count", account.ListSubscribers, h.countMatches),
 		route.Get("/bots/:bot/subscribers/totals", account.ReadAudiences, h.countSubscribers),
 		route.Get("/bots/:bot/subscribers/export", account.ExportSubscribers, h.exportSubscribers).Within(fileTime),
 		route.Get("/bots/:bot/subscribers/:chat", account.LookUpChats, h.showSubscriber),

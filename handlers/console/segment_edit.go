@@ -46,11 +46,17 @@ func (h *Handler) showSegment(c echo.Context) error {
 	if err != nil {
 		return err
 	}
+	// A new one may start from a filtered list.
+	var list audience.Selection
+	if segment.ID == 0 {
+		list = audienceio.Selection(c)
+		segment.Definition = list.Definition()
+	}
 	fields, err := h.audienceFields(c, segment.BotID, segment.Definition)
 	if err != nil {
 		return err
 	}
-	return h.render(c, subscribers.Segment(segment, fields))
+	return h.render(c, subscribers.Segment(segment, fields, list.Filter))
 }
 
 func (h *Handler) saveSegment(c echo.Context) error {

@@ -42,21 +42,62 @@ func (h *Handler) audienceScope(c echo.Context) (scope parts.AudienceScope, err 
 	return scope, err
 }
 
-func (h *Handler) listSubscribers(c echo.Context) error {
-	scope, err := h.audienceScope(c)
-	if err != nil {
+func (h *Handler) listSubscribers(c echo.Context) (err error) {
+	props := subscribers.ListProps{Selection: audienceio.Selection(c), After: c.QueryParam("after")}
+	if props.Scope, err = h.audienceScope(c); err != nil {
 		return err
 	}
+	if props.Editor, err = h.ruleEditor(c, props.Scope.Bot.ID); err != nil {
+		return err
+	}
+	page := func(c echo.Context) error { return h.render(c, subscribers.List(props)) }
+	// With rules the page only checks them, and asks listMatches afterwards.
+	sel, err := h.Audience.Select(ctx(c), actor(c), props.Scope.Bot.ID, props.Selection)
+	if err == nil {
+		if props.Selection = sel; !sel.HasRules() {
+			err = h.readMatches(c, &props)
+		}
+	}
+	if props.Refused = err != nil; props.Refused {
+		return h.refuse(c, err, page)
+	}
+	return page(c)
+}
+
+func (h *Handler) listMatches(c echo.Context) (err error) {
+	props := subscribers.ListProps{Selection: audienceio.Selection(c), After: c.QueryParam("after")}
+	if props.Scope, err = h.audienceScope(c); err != nil {
+		return err
+	}
+	if err := h.readMatches(c, &props); err != nil {
+		return err
+	}
+	return h.render(c, subscribers.Matches(props))
+}
+
+func (h *Handler) readMatches(c echo.Context, props *subscribers.ListProps) error {
 	request, err := route.Page(c)
 	if err != nil {
 		return err
 	}
-	props := subscribers.ListProps{Scope: scope, Filter: audienceio.Selection(c).Filter}
-	page := func(c echo.Context) error { return h.render(c, subscribers.List(props)) }
-	if props.Page, err = h.Subscribers.List(ctx(c), actor(c), scope.Bot.ID, props.Filter, request); err != nil {
-		return h.refuse(c, err, page)
+	filter, err := h.Audience.ListFilter(ctx(c), actor(c), props.Scope.Bot.ID, props.Selection)
+	if err != nil {
+		return err
 	}
-	return page(c)
+	props.Page, err = h.Subscribers.List(ctx(c), actor(c), props.Scope.Bot.ID, filter, request)
+	return err
+}
+
+func (h *Handler) countMatches(c echo.Context) error {
+	botID, err := route.ID(c, "bot")
+	if err != nil {
+		return err
+	}
+	chats, err := h.Audience.CountSelection(ctx(c), actor(c), botID, audienceio.Selection(c))
+	if err != nil {
+		return err
+	}
+	return h.render(c, subscribers.MatchCount(chats))
 }
 
 func (h *Handler) countSubscribers(c echo.Context) error {

@@ -7,6 +7,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/i18n"
 )
 
@@ -15,7 +16,7 @@ func (v resolver) answeredRule(r Rule) (_ Rule, err error) {
 	if r.Values, err = v.values(r); err != nil {
 		return r, err
 	}
-	offered, err := v.offeredAnswers(r)
+	offered, err := v.answerOptions(r)
 	if err != nil {
 		return r, err
 	}
@@ -31,13 +32,16 @@ func (v resolver) answeredRule(r Rule) (_ Rule, err error) {
 	return r, nil
 }
 
-// offeredAnswers are those of the rule's broadcast, if the actor may ask about that.
-func (v resolver) offeredAnswers(r Rule) (offered []ValueOption, err error) {
+// answerOptions are the answers of the rule's broadcast, if the actor may ask about that.
+func (v resolver) answerOptions(r Rule) (options []ValueOption, err error) {
 	if err := v.checkEarlierBroadcast(r); err != nil {
 		return nil, err
 	}
-	err = v.tx.Raw(`SELECT DISTINCT key #>> '{}' AS value FROM content_versions, jsonb_path_query(body, '$.variants.*.buttons[*][*].answer') key WHERE broadcast_id = ?`, r.BroadcastID).Scan(&offered).Error
-	return offered, err
+	offered, err := activity.Offered(v.tx, r.BroadcastID)
+	for _, answer := range offered {
+		options = append(options, ValueOption{Value: answer.Key, Label: namedValue(answer.Label, answer.Key)})
+	}
+	return options, err
 }
 
 // answered is true for a chat whose answer to a broadcast is one of the keys or, with none, any.

@@ -168,6 +168,8 @@ type EarlierBroadcast struct {
 	Name string
 	// OtherBot is the username of its bot, unless that is the rule's own.
 	OtherBot string
+	// One that is Pruned is there only for its answers.
+	HasAnswers, Pruned bool
 }
 
 // EarlierBroadcasts returns the latest that a rule can ask about, newest first: the bot's own, then those of each other bot that the actor may see.
@@ -176,9 +178,11 @@ func (s *Store) EarlierBroadcasts(ctx context.Context, actor account.Actor, botI
 		return nil, err
 	}
 	err = s.db.With(ctx).Raw(`
-		SELECT b.id, b.name, CASE WHEN own THEN '' ELSE bots.username END AS other_bot
+		SELECT b.*, CASE WHEN own THEN '' ELSE bots.username END AS other_bot
 		FROM bots, LATERAL (SELECT bots.id = ? AS own) own, LATERAL (
-			SELECT id, name FROM broadcasts WHERE bot_id = bots.id AND launched_at IS NOT NULL AND NOT pruned
+			SELECT id, name, pruned, has_answers FROM broadcasts b, LATERAL (
+				SELECT EXISTS (SELECT FROM content_versions WHERE broadcast_id = b.id AND jsonb_path_exists(body, '$.variants.*.buttons[*][*].answer')) AS has_answers) asked
+			WHERE bot_id = bots.id AND launched_at IS NOT NULL AND (NOT pruned OR has_answers)
 			ORDER BY id DESC LIMIT CASE WHEN own THEN ?::integer ELSE ?::integer END) b
 		WHERE ? AND (own OR NOT bots.sandbox) ORDER BY own DESC, bots.id, b.id DESC`, botID, ownEarlierListed, otherEarlierListed, actor.Bots.Condition("bots.id")).Scan(&found).Error
 	if err != nil {

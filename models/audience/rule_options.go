@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -54,16 +55,16 @@ func spellingsOf(tx *gorm.DB, botID int64, name string) ([]string, error) {
 type ValueOption struct {
 	Value string    `json:"value"`
 	Label i18n.Text `json:"label" gorm:"-"`
-	// Chats is how many of the bot's chats have it, for languages and an attribute's values.
+	// Chats is how many of the bot's chats have it, for tags, sources, languages and an attribute's values.
 	Chats int64 `json:"chats,omitempty"`
 }
 
-// ValueOptions lists the values for a rule of some kind; of the subscribers' own, the most common.
-func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int64, kind RuleKind, attribute string) ([]ValueOption, error) {
+// ValueOptions lists the values for a rule that has its kind, and its attribute or broadcast; of the subscribers' own, the most common.
+func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int64, rule Rule) ([]ValueOption, error) {
 	if err := bot.RequireAccess(s.db.With(ctx), actor, account.ReadAudiences, botID); err != nil {
 		return nil, err
 	}
-	switch kind {
+	switch kind, attribute := rule.Kind, rule.Attribute; kind {
 	case RuleAttribute:
 		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("attribute's values", botID, attribute), func(ctx context.Context) ([]ValueOption, error) {
 			return attributeOptions(s.db.With(ctx), botID, attribute)
@@ -72,6 +73,14 @@ func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int
 		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("languages", botID), func(ctx context.Context) ([]ValueOption, error) {
 			return languageOptions(s.db.With(ctx), botID)
 		})
+	case RuleSource:
+		return heavy.Share(ctx, heavy.Scans, heavy.KeyOf("sources of a rule", botID), func(ctx context.Context) ([]ValueOption, error) {
+			return sourceOptions(s.db.With(ctx), botID)
+		})
+	case RuleTag:
+		return tagOptions(s.db.With(ctx), botID)
+	case RuleAnswered:
+		return resolver{s.db.With(ctx), actor, botID, "broadcast_id"}.answerOptions(rule)
 	case RuleTopic:
 		return topicOptions(s.db.With(ctx), botID)
 	case RuleChatType:
@@ -79,7 +88,7 @@ func (s *Store) ValueOptions(ctx context.Context, actor account.Actor, botID int
 	case RuleProfile:
 		return fixedOptions(kind, profileParts), nil
 	default:
-		return nil, models.Invalid("kind", "%.40q is no kind of rule with values. Use attribute, language, topic, chat_type or profile.", kind)
+		return nil, models.Invalid("kind", "%.40q is no kind of rule with values. Use attribute, tag, source, answered, language, topic, chat_type or profile.", kind)
 	}
 }
 
@@ -96,6 +105,42 @@ func topicOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error) {
 		options = append(options, ValueOption{Value: topic.Key, Label: i18n.Verbatim(topic.Name)})
 	}
 	return options, err
+}
+
+func tagOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error) {
+	counts, err := subscriber.TagCounts(tx, botID, "", maxValuesListed)
+	for _, count := range counts {
+		options = append(options, ValueOption{Value: count.Tag, Label: RuleTag.valueLabel(count.Tag), Chats: count.Subscribers})
+	}
+	return options, err
+}
+
+// sourceOptions has the named links first, also those by which nobody has come yet.
+func sourceOptions(tx *gorm.DB, botID int64) (options []ValueOption, err error) {
+	var sources []struct {
+		Source, Name string
+		Chats        int64
+	}
+	err = tx.Raw(fmt.Sprintf(`
+		SELECT source, COALESCE(name, '') AS name, COALESCE(chats, 0) AS chats
+		FROM (SELECT source, count(*) AS chats FROM subscribers WHERE bot_id = %[1]d AND source <> '' GROUP BY 1) used
+		FULL JOIN (SELECT parameter AS source, name, archived FROM start_links WHERE bot_id = %[1]d) links USING (source)
+		WHERE chats > 0 OR NOT archived ORDER BY archived IS NOT false, 3 DESC, 1 LIMIT ?`, botID), maxValuesListed).Scan(&sources).Error
+	if err != nil {
+		return nil, fmt.Errorf("list sources: %w", err)
+	}
+	for _, s := range sources {
+		options = append(options, ValueOption{Value: s.Source, Label: namedValue(s.Name, s.Source), Chats: s.Chats})
+	}
+	return options, nil
+}
+
+// namedValue labels a value with the name by which people know it, if that is another.
+func namedValue(name, value string) i18n.Text {
+	if name == "" || strings.EqualFold(name, value) {
+		return i18n.Verbatim(models.Shown(cmp.Or(name, value)))
+	}
+	return i18n.T("%s: %s", models.Shown(value), models.Shown(name))
 }
 
 func attributeOptions(tx *gorm.DB, botID int64, attribute string) (options []ValueOption, err error) {

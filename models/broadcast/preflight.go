@@ -153,6 +153,9 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 	if estimate.Outgrown {
 		warnings = append(warnings, i18n.T("The audience has grown from %d to %d, so the broadcast will halt at its start to be confirmed again.", b.ConfirmedRecipients, estimate.Recipients))
 	}
+	if b.SendAt != "" && b.LaunchedAt == nil && b.Audience.CountsDays() {
+		warnings = append(warnings, i18n.T("A rule about the last days counts back from the start, so the audience will then differ from today's. If it is over a tenth larger, the broadcast halts to be confirmed again."))
+	}
 	if why := b.WhyPaidIsNoFaster(); b.Paid && b.BotPaid && !why.IsZero() {
 		warnings = append(warnings, why)
 	}

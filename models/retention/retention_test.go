@@ -61,6 +61,14 @@ func whoMissed(id int64) audience.Definition {
 	return audience.Definition{Topic: "news", Include: []audience.Rule{{Kind: audience.RuleNotReceived, BroadcastID: id}}}
 }
 
+func schedule(t *testing.T, w *sendtest.World, plan broadcast.Plan) {
+	t.Helper()
+	plan.SendAt = time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")
+	id := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))})).ID
+	w.Preview(id)
+	w.Must(w.Confirm(id))
+}
+
 func TestOldBroadcastLosesItsRowsAndKeepsItsTotalsAndReasons(t *testing.T) {
 	w := sendtest.New(t, -5, 1, 2, 3, 4)
 	id := finished(t, w, blocked)
@@ -140,10 +148,12 @@ func TestBroadcastThatSomeoneStillNeedsIsSpared(t *testing.T) {
 		},
 		"NamedByAScheduledAudience": func(t *testing.T, w *sendtest.World) {
 			plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(finished(t, w, outbox.Outcome{Kind: outbox.Refused}))}
-			plan.SendAt = time.Now().AddDate(0, 0, 2).Format("2006-01-02T15:04")
-			id := w.Must(w.Broadcasts.Create(t.Context(), sendtest.Operator, "", broadcast.NewDraft{BotID: w.BotID, Plan: plan, Content: new(sendtest.Text("again"))})).ID
-			w.Preview(id)
-			w.Must(w.Confirm(id))
+			schedule(t, w, plan)
+		},
+		"NamedInsideAGroup": func(t *testing.T, w *sendtest.World) {
+			plan := broadcast.Plan{Name: "A made-up follow-up", Audience: whoMissed(finished(t, w, outbox.Outcome{Kind: outbox.Refused}))}
+			plan.Audience.Include = []audience.Rule{{Kind: audience.RuleAny, Rules: append(plan.Audience.Include, audience.Rule{Kind: audience.RuleJoinedWithin, Days: 7})}}
+			schedule(t, w, plan)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

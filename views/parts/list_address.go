@@ -16,15 +16,12 @@ func ListQuery(sel audience.Selection) url.Values {
 		"updated_since": {f.UpdatedSince}, "segment_id": {unlessZero(sel.SegmentID)},
 	}
 	for side, rules := range map[string][]audience.Rule{"include": sel.Include, "exclude": sel.Exclude} {
-		for i, group := range rules {
-			for _, rule := range group.Alternatives() {
-				typed := typedRuleOf(rule)
-				if group.Kind == audience.RuleAny {
-					typed["group"] = strconv.Itoa(i)
-				}
-				for name, value := range typed {
-					query.Add(side+"."+name, value)
-				}
+		for _, r := range typedRules(rules) {
+			for name, value := range map[string]string{
+				"or": r.or, "kind": string(r.Kind), "attribute": r.Attribute, "compare": string(r.Compare), "broadcast_id": unlessZero(r.BroadcastID),
+				"values": r.values, "number": r.number, "upper": r.upper, "date": r.Date, "days": unlessZero(int64(r.Days)),
+			} {
+				query.Add(side+"."+name, value)
 			}
 		}
 	}
@@ -36,17 +33,30 @@ func ListQuery(sel audience.Selection) url.Values {
 	return query
 }
 
-// typedRuleOf has the value of each of the editor's controls for a rule, by name.
-func typedRuleOf(rule audience.Rule) map[string]string {
-	typed := map[string]string{
-		"group": "", "kind": string(rule.Kind), "attribute": rule.Attribute, "compare": string(rule.Compare), "values": audienceValues(rule.Values...),
-		"number": "", "upper": "", "date": rule.Date, "days": unlessZero(int64(rule.Days)), "broadcast_id": unlessZero(rule.BroadcastID),
+// typedRule is one row of the rule editor.
+type typedRule struct {
+	audience.Rule
+	// or is set if the rule is in one group with the row above it.
+	or                    string
+	values, number, upper string
+}
+
+func typedRules(rules []audience.Rule) (rows []typedRule) {
+	for _, group := range rules {
+		for i, rule := range group.Alternatives() {
+			row := typedRule{Rule: rule}
+			if i > 0 {
+				row.or = "or"
+			}
+			if bounds := append(slices.Clone(rule.Values), "", ""); rule.Compare.OfNumbers() {
+				row.number, row.upper = bounds[0], bounds[1]
+			} else {
+				row.values = audienceValues(rule.Values...)
+			}
+			rows = append(rows, row)
+		}
 	}
-	if rule.Compare.OfNumbers() {
-		bounds := append(slices.Clone(rule.Values), "", "")
-		typed["values"], typed["number"], typed["upper"] = "", bounds[0], bounds[1]
-	}
-	return typed
+	return rows
 }
 
 func unlessZero(n int64) string {

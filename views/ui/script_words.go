@@ -19,8 +19,10 @@ var scriptWords = map[string]map[string]i18n.Text{
 		"copyByHand": i18n.T("Copy it by hand"),
 	},
 	"audience-rules.js": {
-		"anyValue": i18n.T("Any value"),
-		"values":   i18n.T("Values"),
+		"anyAnswer": i18n.T("Any answer"),
+		"text":      i18n.T("Text to look for"),
+		"anyValue":  i18n.T("Any value"),
+		"values":    i18n.T("Values"),
 	},
 	"audience.js": {
 		"tooLarge": i18n.T("This file is over the limit. Split it."),

@@ -113,12 +113,43 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		awaitRecipients("3")
 	})
 
+	t.Run("GroupsFilterTheList", func(t *testing.T) {
+		b.t = t
+		news.in(t).putSubscriber(5100000022, object{"tags": []string{"vip", "wholesale", "trade fair", "b2b"}})
+		news.in(t).putSubscriber(5100000033, object{"attributes": object{"orders": "12"}})
+		b.visit(bot + "/subscribers")
+		b.click(".subscriber-rules summary")
+		const row = "[data-rules=include] .audience-rule:nth-of-type(%d) "
+		b.click("[data-rules=include] [data-add-rule]")
+		b.choose(`[name="include.kind"]`, "joined_within")
+		b.fill("include.days", "7")
+		b.click("[data-rules=include] [data-add-rule]")
+		for n := 2; n <= 3; n++ {
+			b.click(fmt.Sprintf(row, n) + "[data-add-alternative]")
+		}
+		// Without its first rule, the group stays apart from the rule above.
+		b.click(fmt.Sprintf(row, 2) + "[data-remove-rule]")
+		b.choose(fmt.Sprintf(row, 2)+`[name$=".kind"]`, "tag")
+		b.await("the list of tags", `document.querySelector("[data-rules=include]").innerText.includes("wholesale (1)")`)
+		b.choose(fmt.Sprintf(row, 2)+"[data-choices]", "vip")
+		b.choose(fmt.Sprintf(row, 3)+`[name$=".attribute"]`, "orders")
+		b.choose(fmt.Sprintf(row, 3)+`[name$=".compare"]`, "at_least")
+		b.do(chromedp.SendKeys(fmt.Sprintf(row, 3)+`[name$=".number"]`, "3"))
+		b.screenshot("list-rules-open")
+		b.press("Show who matches")
+		b.awaitText("2 chats match")
+		b.screenshot("list-rules")
+		b.click(".subscriber-rules-said a")
+		awaitRecipients("2")
+		b.screenshot("segment-from-list")
+	})
+
 	t.Run("AttributeNamedLikeAKindOfRule", func(t *testing.T) {
 		b.t = t
 		for _, name := range []string{"joined_via", "gifts_received"} {
 			id := idOf(news.in(t).api.post(bot+"/segments", object{"name": name, "audience": object{"topic": topic, "include": attributeRule(name, "x")}}))
 			b.visit(fmt.Sprintf("%s/segments/%d", bot, id))
-			assert.Equal(t, []string{"include.kind", "include.attribute", "include.values"}, read(b, chromedp.Evaluate[[]string](
+			assert.Equal(t, []string{"include.kind", "include.attribute", "include.compare", "include.values"}, read(b, chromedp.Evaluate[[]string](
 				`[...document.querySelectorAll(".audience-rule > [name]")].filter((e) => e.checkVisibility()).map((e) => e.name)`)), name)
 		}
 	})

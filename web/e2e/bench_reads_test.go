@@ -40,9 +40,11 @@ func benchReads(b *testing.B, table *scoreboard) {
 	site.seedSubscribers(c.botID, million)
 	site.backstage().exec(unevenMillion)
 
-	benchLists(b, table, site, c, server.newAdmin("reader"))
+	reader := server.newAdmin("reader")
+	benchLists(b, table, site, c, reader)
 	benchCounts(table, c)
 	benchManyRules(b, table, c, otherTopics)
+	benchListeningRules(b, table, site, c, reader)
 	benchOtherBot(table, site, site.openChannel(server, atLimits(0, true)))
 }
 
@@ -101,8 +103,7 @@ func (c channel) countAudience(include, exclude []object) {
 }
 
 func benchCounts(table *scoreboard, c channel) {
-	counts := timings{}
-	for name, rules := range map[string][]object{
+	judgeCounts(table, c, 700*time.Millisecond, map[string][]object{
 		"no rule":              nil,
 		"a language":           {{"kind": "language", "values": []string{"ru", "pt"}}},
 		"a topic":              {{"kind": "topic", "values": []string{"topic0"}}},
@@ -112,10 +113,14 @@ func benchCounts(table *scoreboard, c channel) {
 		"a customer number":    {{"kind": "attribute", "attribute": "customer", "values": []string{"c-7"}}},
 		"the day of joining":   {{"kind": "joined_since", "date": "2020-01-01"}},
 		"an earlier broadcast": {{"kind": "received", "broadcast_id": 1}},
-	} {
+	})
+}
+
+func judgeCounts(table *scoreboard, c channel, limit time.Duration, audiences map[string][]object) {
+	counts := timings{}
+	for name, rules := range audiences {
 		counts.take(name, func() { c.countAudience(rules, nil) })
 	}
-	const limit = 700 * time.Millisecond
 	for _, name := range slices.Sorted(maps.Keys(counts)) {
 		table.judge("… an audience count: "+name, "< "+milliseconds(limit), counts[name] < limit, "%s", milliseconds(counts[name]))
 	}

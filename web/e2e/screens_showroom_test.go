@@ -110,6 +110,7 @@ func (s *showroom) addPeople() {
 	s.show("growth", s.path("/growth"))
 	s.show("segments", s.path("/segments"))
 	s.show("segment", s.path("/segments/%d", segment))
+	s.show("segment-as-list", s.path("/subscribers?segment_id=%d", segment))
 	s.show("segment-new", s.path("/segments/new"))
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,6 @@ func Selection(c echo.Context) audience.Selection {
 
 // Rules reads one side of the rule editor, whose controls come as lists that are in step. It checks nothing: the use case does.
 func Rules(form url.Values, side string) (rules []audience.Rule) {
-	var lastGroup string
 	for i := range form[side+".kind"] {
 		part := func(name string) string {
 			if values := form[side+"."+name]; i < len(values) {
@@ -48,14 +48,12 @@ func Rules(form url.Values, side string) (rules []audience.Rule) {
 			}
 			return ""
 		}
-		rule, group := typedRule(part), part("group")
-		if group != "" && group == lastGroup {
+		if rule := typedRule(part); part("or") != "" && i > 0 {
 			last := &rules[len(rules)-1]
 			*last = audience.Rule{Kind: audience.RuleAny, Rules: append(last.Alternatives(), rule)}
 		} else {
 			rules = append(rules, rule)
 		}
-		lastGroup = group
 	}
 	return rules
 }
@@ -69,12 +67,11 @@ func typedRule(part func(name string) string) audience.Rule {
 	}.Fitted()
 	// A number has a control of its own, since it may hold a comma.
 	if rule.Compare.OfNumbers() {
-		rule.Values = nil
-		for _, bound := range []string{"number", "upper"} {
-			if typed := strings.TrimSpace(part(bound)); typed != "" && (bound == "number" || rule.Compare == audience.Between) {
-				rule.Values = append(rule.Values, typed)
-			}
+		bounds := []string{strings.TrimSpace(part("number"))}
+		if rule.Compare == audience.Between {
+			bounds = append(bounds, strings.TrimSpace(part("upper")))
 		}
+		rule.Values = slices.DeleteFunc(bounds, func(typed string) bool { return typed == "" })
 	}
 	return rule
 }

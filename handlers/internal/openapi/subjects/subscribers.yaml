@@ -16,6 +16,11 @@ paths:
         - {name: topic, in: query, schema: {type: string}, description: "With `updated_since` and no `status`, those who have left it are listed too."}
         - {name: language, in: query, schema: {type: string}}
         - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only what changed after it. Pass the latest `updated_at` that this list has shown, or the time just before the previous call."}
+        - {$ref: "#/components/parameters/listTag"}
+        - {$ref: "#/components/parameters/listSource"}
+        - {$ref: "#/components/parameters/listInclude"}
+        - {$ref: "#/components/parameters/listExclude"}
+        - {$ref: "#/components/parameters/listSegment"}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
       responses:
@@ -37,6 +42,39 @@ paths:
         "200":
           description: OK.
           content: {application/json: {schema: {$ref: "#/components/schemas/BatchResult"}}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
+  /bots/{bot}/subscribers/count:
+    parameters: [{$ref: "#/components/parameters/bot"}]
+    get:
+      operationId: countListedSubscribers
+      tags: [Subscribers]
+      x-role: operator
+      summary: Count the subscribers that a filter finds
+      description: It takes the filters of the list, and reads every subscriber.
+      parameters:
+        - {name: search, in: query, schema: {type: string}}
+        - {name: status, in: query, schema: {type: string}}
+        - {name: topic, in: query, schema: {type: string}}
+        - {name: language, in: query, schema: {type: string}}
+        - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time. Erased chats are not counted."}
+        - {$ref: "#/components/parameters/listTag"}
+        - {$ref: "#/components/parameters/listSource"}
+        - {$ref: "#/components/parameters/listInclude"}
+        - {$ref: "#/components/parameters/listExclude"}
+        - {$ref: "#/components/parameters/listSegment"}
+      responses:
+        "200":
+          description: OK.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [chats]
+                properties:
+                  chats: {type: integer, format: int64}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
@@ -81,6 +119,11 @@ paths:
         - {name: topic, in: query, schema: {type: string}}
         - {name: language, in: query, schema: {type: string}}
         - {name: updated_since, in: query, schema: {type: string}, description: "An RFC 3339 time: only the subscribers that changed after it. The file has no erased chats."}
+        - {$ref: "#/components/parameters/listTag"}
+        - {$ref: "#/components/parameters/listSource"}
+        - {$ref: "#/components/parameters/listInclude"}
+        - {$ref: "#/components/parameters/listExclude"}
+        - {$ref: "#/components/parameters/listSegment"}
       responses:
         "200":
           description: A file. Its status is `removed_by_import` for a chat that has no opt-out, and lost its last topic to a mirror or an undo.
@@ -298,9 +341,10 @@ paths:
       tags: [Subscribers]
       x-role: operator
       summary: List the values that a rule can take
-      description: Of languages and of an attribute's values, the 200 most common.
+      description: Of tags, sources, languages and an attribute's values, the 200 most common.
       parameters:
-        - {name: kind, in: query, required: true, schema: {type: string, enum: [attribute, language, topic, chat_type, profile]}}
+        - {name: kind, in: query, required: true, schema: {type: string, enum: [attribute, tag, source, answered, language, topic, chat_type, profile]}}
+        - {name: broadcast_id, in: query, schema: {type: integer, format: int64}, description: "For the kind `answered`."}
         - {name: attribute, in: query, schema: {type: string}, description: "The name, in any case, for the kind `attribute`."}
         - {$ref: "#/components/parameters/limit"}
         - {$ref: "#/components/parameters/after"}
@@ -381,6 +425,12 @@ paths:
         5XX: {$ref: "#/components/responses/Fault"}
 
 components:
+  parameters:
+    listTag: {name: tag, in: query, schema: {type: string}, description: Only the chats that have this tag.}
+    listSource: {name: source, in: query, schema: {type: string}, description: Only the chats whose first source is exactly this.}
+    listInclude: {name: include, in: query, schema: {type: string}, description: "A JSON array of `AudienceRule`s, all of which a chat must meet."}
+    listExclude: {name: exclude, in: query, schema: {type: string}, description: "A JSON array of `AudienceRule`s, none of which a chat may meet."}
+    listSegment: {name: segment_id, in: query, schema: {type: integer, format: int64}, description: "Only the chats that this saved segment reaches, or with a `status` those of its topic that have that status and meet its rules."}
   schemas:
     SubscriberStatus:
       type: string
@@ -642,6 +692,7 @@ components:
       properties:
         rule: {type: string, description: The rule in words.}
         chats: {type: integer, format: int64, description: "The topic's reachable subscribers who meet it, whatever the other rules say."}
+        rules: {type: array, items: {$ref: "#/components/schemas/RuleCount"}, description: The counts of a group's rules.}
     Audience:
       type: object
       additionalProperties: false
@@ -656,11 +707,23 @@ components:
       additionalProperties: false
       required: [kind]
       properties:
-        kind: {type: string, enum: [language, chat_type, topic, attribute, profile, joined_since, joined_before, received, not_received]}
+        kind:
+          type: string
+          enum: [language, chat_type, topic, tag, source, attribute, profile, joined_since, joined_before, joined_within, wrote_within, received, not_received, answered, any]
+          description: A field that the kind does not take is refused.
         attribute: {type: string, description: "The name, for `attribute`. Names and values match in any case."}
-        values: {type: array, items: {type: string}, description: "For `language`, `chat_type`, `topic`, `attribute` and `profile`."}
-        date: {type: string, description: "Such as 2030-01-31, for the `joined` kinds."}
-        broadcast_id: {type: integer, format: int64, description: "For the `received` kinds: a broadcast of this bot, or of another that the token reaches."}
+        compare:
+          type: string
+          enum: [contains, more_than, less_than, at_least, at_most, between, "on", after, before, on_or_after, on_or_before, within]
+          description: "For `attribute`. `contains` and the comparisons of numbers take `values`, `within` takes `days`, and the others `date`. A value that is no number, or no date, meets none."
+        values:
+          type: array
+          items: {type: string}
+          description: "For `language`, `chat_type`, `topic`, `tag`, `source` (the first source), `attribute`, `profile` and `answered` (answer keys; none means any answer). A comparison of numbers takes one, and `between` two."
+        date: {type: string, description: "Such as 2030-01-31, for `joined_since`, `joined_before` and a comparison of dates."}
+        days: {type: integer, description: "From 1 to 36,500, for `joined_within`, `wrote_within` and the comparison `within`. They count back from the launch."}
+        broadcast_id: {type: integer, format: int64, description: "For `answered` and the `received` kinds: a broadcast of this bot, or of another that the token reaches."}
+        rules: {type: array, items: {$ref: "#/components/schemas/AudienceRule"}, description: "For `any`: a chat must meet one of them. None can be a group, and they count towards the limit of 20 rules."}
     AudienceEstimate:
       type: object
       additionalProperties: false
