@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -184,12 +185,12 @@ func (c *Counts) field(status Status) *int64 {
 }
 
 // FoldCounts moves what the triggers appended into the totals. No sum changes.
-// The subscribers' totals go in the same statement, so that an idle server makes one and not two.
+// The totals of subscribers and answers go in the same statement, so that an idle server makes one and not two.
 // One process folds at a time, so their updates cannot deadlock.
 func (s *Store) FoldCounts(ctx context.Context) error {
 	const hasTurn = `(SELECT pg_try_advisory_xact_lock(` + subscriber.FoldLock + `))`
 	err := s.db.With(ctx).Exec(`
-		WITH ` + subscriber.FoldTotalsSQL(hasTurn) + `, taken AS (
+		WITH ` + subscriber.FoldTotalsSQL(hasTurn) + `, ` + activity.FoldCountsSQL(hasTurn) + `, taken AS (
 			DELETE FROM count_changes WHERE ` + hasTurn + ` RETURNING *
 		), paced AS (
 			INSERT INTO pace_samples (broadcast_id, at, sent)

@@ -58,7 +58,8 @@ const maxLockRounds = 10
 
 // LockChats locks chats, and adds those that are new. A group is followed to its
 // supergroup. tx must already block erasures, and must not commit without Save.
-func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64) (*LockedChats, error) {
+// readers may ask for more about the chats with ReadLater: that is read under the locks, and in their round trip.
+func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64, readers ...func(chatIDs []int64)) (*LockedChats, error) {
 	chats := &LockedChats{store: s, tx: tx, botID: botID, byID: map[int64]*lockedChat{}}
 	// sought are the ids that are still to be found, and present has the chat's id for each, as far as that is known.
 	sought, present := slices.Clone(chatIDs), map[int64]int64{}
@@ -72,7 +73,7 @@ func (s *Store) LockChats(tx *gorm.DB, botID int64, chatIDs []int64) (*LockedCha
 		if round > maxLockRounds {
 			return nil, fmt.Errorf("%d chats keep moving", len(sought))
 		}
-		if err := chats.lockRows(chats.unlocked(sought, present)); err != nil {
+		if err := chats.lockRows(chats.unlocked(sought, present), readers); err != nil {
 			return nil, err
 		}
 		sought = slices.DeleteFunc(sought, func(asked int64) bool {
@@ -109,7 +110,7 @@ func (c *LockedChats) unlocked(sought []int64, present map[int64]int64) (chatIDs
 }
 
 // lockRows passes over a chat that has moved, and one that someone else is adding or moving.
-func (c *LockedChats) lockRows(wanted []int64) error {
+func (c *LockedChats) lockRows(wanted []int64, readers []func(chatIDs []int64)) error {
 	former, ofGroups, err := formerIDs(c.tx, c.botID, wanted)
 	if err != nil {
 		return err
@@ -119,6 +120,9 @@ func (c *LockedChats) lockRows(wanted []int64) error {
 		"digests": models.Array(digestsOf(c.store.chatKey, append(former, wanted...))), "digests_of": models.Array(append(ofGroups, wanted...)),
 	}
 	readRows := models.ReadLater[lockedRow](c.tx, "lock subscribers", lockRowsSQL, names)
+	for _, read := range readers {
+		read(wanted)
+	}
 	states, err := models.ReadLater[chatsState](c.tx, "read the subscriptions of chats", chatsStateSQL, names)()
 	rows, lockErr := readRows()
 	if err := cmp.Or(lockErr, err); err != nil {

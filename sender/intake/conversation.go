@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/content"
 	"example.com/sluice/models/outbox"
@@ -26,6 +27,7 @@ type conversation struct {
 	// key is the stored update's, and no other has it.
 	key    int64
 	topics []bot.Topic
+	taps   *activity.Taps
 	// links are those that the updates of its transaction came by.
 	links []source.Link
 	chat  *subscriber.Editor
@@ -33,7 +35,9 @@ type conversation struct {
 	writer *writer
 	// pressAnswer is shown if the update is a button press. Without one, the button is stale.
 	pressAnswer pressAnswer
-	outcome     outcome
+	// consented says that a tap has agreed to a topic.
+	consented bool
+	outcome   outcome
 }
 
 func newConversation(b bot.Bot, u update, replyMode replyMode) *conversation {
@@ -45,22 +49,15 @@ func newConversation(b bot.Bot, u update, replyMode replyMode) *conversation {
 func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
 	u := c.update
 	c.writer = nil
-	if u.request.command == "" {
+	if u.request.command == "" && u.tap == nil {
 		return nil, c.observe(chats)
 	}
-	var reply content.Message
 	c.pressAnswer = pressAnswer{}
-	err := chats.Edit(u.ChatID, c.origin(), func(chat *subscriber.Editor) error {
-		c.chat = chat
-		chat.Observe(u.profile)
-		chat.Wrote()
-		reply = c.respond()
-		c.noteWriter(chat)
-		return nil
-	})
-	if chats.Erased(u.ChatID) {
-		c.writer = nil
+	carryOut := c.applyRequest
+	if u.tap != nil {
+		carryOut = c.applyTap
 	}
+	reply, err := carryOut(chats)
 	if err != nil || c.replyMode == silent || reply.Text == "" {
 		return nil, err
 	}
@@ -74,6 +71,22 @@ func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMess
 	}
 	message.Key = prefix + strconv.FormatInt(c.key, 10)
 	return []outbox.SingleMessage{message}, nil
+}
+
+func (c *conversation) applyRequest(chats *subscriber.LockedChats) (reply content.Message, err error) {
+	u := c.update
+	err = chats.Edit(u.ChatID, c.origin(), func(chat *subscriber.Editor) error {
+		c.chat = chat
+		chat.Observe(u.profile)
+		chat.Wrote()
+		reply = c.respond()
+		c.noteWriter(chat)
+		return nil
+	})
+	if chats.Erased(u.ChatID) {
+		c.writer = nil
+	}
+	return reply, err
 }
 
 // observe records a block, its end, or private chatter. None of them gets a

@@ -150,7 +150,9 @@ func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, re
 
 // reportStored counts repeated updates too: their first coming may have been cut off before this step.
 func (r *Receiver) reportStored(ctx context.Context, batch []*conversation) {
-	touchesConsent := func(c *conversation) bool { return c.update.request.changes() || c.update.movedFrom != 0 }
+	touchesConsent := func(c *conversation) bool {
+		return c.update.request.changes() || c.consented || c.update.movedFrom != 0
+	}
 	if r.config.Stored != nil && slices.ContainsFunc(batch, touchesConsent) {
 		r.config.Stored(ctx)
 	}

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/source"
@@ -118,7 +119,9 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 	botID := run[0].bot.ID
 	readTopics := bot.TopicsLater(tx, botID)
 	readLinks := source.OpenLinksLater(tx, botID, startParameters(run))
-	chats, err := r.config.Subscribers.LockChats(tx, botID, chatIDs)
+	tapped, personIDs := tapsOf(run)
+	taps := activity.NewTaps(tx, botID, tapped)
+	chats, err := r.config.Subscribers.LockChats(tx, botID, append(chatIDs, personIDs...), taps.ReadAnswers)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +135,7 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 	}
 	var replies []outbox.SingleMessage
 	for _, c := range run {
-		c.topics, c.links = topics, links
+		c.topics, c.links, c.taps = topics, links, taps
 		said, err := take(c, chats)
 		if err != nil {
 			return nil, err
@@ -140,6 +143,9 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 		replies = append(replies, said...)
 	}
 	if err := chats.Save(); err != nil {
+		return nil, err
+	}
+	if err := taps.Save(); err != nil {
 		return nil, err
 	}
 	return chats, outbox.Enqueue(tx, replies...)

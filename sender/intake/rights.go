@@ -48,6 +48,7 @@ func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*convers
 			toAsk = append(toAsk, c)
 		}
 	}
+	r.checkTappers(ctx, b, batch)
 	err := r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(api *gotgbot.Bot, c *conversation) error {
 		err := telegram.Retry(ctx, func() (err error) {
 			c.rights, err = askRights(ctx, api, c.update)

@@ -10,6 +10,7 @@ import (
 
 	"example.com/sluice/models"
 	"example.com/sluice/models/bot"
+	"example.com/sluice/models/content"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -34,6 +35,8 @@ type update struct {
 	// edited marks a message that was changed after it was sent.
 	edited  bool
 	pressID string
+	// tap is set for the press of an answer button.
+	tap *content.AnswerData
 	// reach is set if the bot's standing in the chat changed.
 	reach subscriber.Reach
 	// movedFrom is set if the chat was a group with that id.
@@ -88,7 +91,7 @@ func (u *update) concernsChat() bool {
 	if u.edited {
 		return u.request.leaves()
 	}
-	return u.request.command != "" || u.reach != "" || u.profile.Type == subscriber.Private
+	return u.request.command != "" || u.tap != nil || u.reach != "" || u.profile.Type == subscriber.Private
 }
 
 func (u *update) readChat(chat gotgbot.Chat, speaker gotgbot.User, date int64) {
@@ -142,6 +145,7 @@ func (u *update) readPress(press *wirePress) {
 		u.readChat(press.Message.Chat, press.From, 0)
 		u.request, u.thread = parsePress(press.Data), press.Message.thread()
 		u.threadHidden = press.Message.Date == 0 && u.thread == subscriber.Thread{}
+		u.readTap(press.Data)
 	}
 }
 
