@@ -11,9 +11,8 @@ import (
 	"example.com/sluice/views/subscribers"
 )
 
-func linkChanges(c echo.Context) (source.LinkChanges, error) {
-	tags, err := subscriber.SplitTags("tags", c.FormValue("tags"))
-	return source.LinkChanges{Name: new(c.FormValue("name")), Topic: new(c.FormValue("topic")), Tags: new([]string(tags))}, err
+func linkChanges(c echo.Context) source.LinkChanges {
+	return source.LinkChanges{Name: new(c.FormValue("name")), Topic: new(c.FormValue("topic")), Tags: new(subscriber.TypedTags(c.FormValue("tags")))}
 }
 
 func (h *Handler) showNewLink(c echo.Context) error {
@@ -25,11 +24,7 @@ func (h *Handler) showNewLink(c echo.Context) error {
 }
 
 func (h *Handler) addLink(c echo.Context, botID int64) error {
-	changes, err := linkChanges(c)
-	if err != nil {
-		return h.refuse(c, err, h.showNewLink)
-	}
-	link, err := h.Sources.AddLink(ctx(c), actor(c), botID, source.NewLink{Parameter: c.FormValue("parameter"), LinkChanges: changes})
+	link, err := h.Sources.AddLink(ctx(c), actor(c), botID, source.NewLink{Parameter: c.FormValue("parameter"), LinkChanges: linkChanges(c)})
 	if err != nil {
 		return h.refuse(c, err, h.showNewLink)
 	}
@@ -78,11 +73,7 @@ func (h *Handler) editLink(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	changes, err := linkChanges(c)
-	if err == nil {
-		_, err = h.Sources.EditLink(ctx(c), actor(c), link.BotID, link.ID, changes)
-	}
-	if err != nil {
+	if _, err := h.Sources.EditLink(ctx(c), actor(c), link.BotID, link.ID, linkChanges(c)); err != nil {
 		return h.refuse(c, err, h.showLink)
 	}
 	return h.redirect(c, subscribers.LinkURL(link), i18n.T("The link is saved."))

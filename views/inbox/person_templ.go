@@ -65,7 +65,7 @@ func person(t Talk) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = parts.SubscriberBadge(s.Status).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = parts.SubscriberBadge(s.StatusDetail).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
