@@ -44,6 +44,7 @@ func newChores(config Config, rush *rush, sweeper *sweeper) []Chore {
 		{Name: "sweep crowded queues", Every: time.Hour, Step: rush.yielding(sweeper.sweep), waker: sweeper.waker},
 		{Name: "import subscribers", Every: 5 * time.Second, Step: config.Imports.ImportNext, OnStandby: true, waker: newWaker()},
 		{Name: "undo imports", Every: 5 * time.Second, Step: config.Imports.UndoNext, OnStandby: true, waker: newWaker()},
+		{Name: "change tags in bulk", Every: time.Minute, Step: taggingStep(config.Taggings, rush), OnStandby: true, waker: newWaker()},
 		{Name: "wind up disconnected bots", Every: 10 * time.Second, Step: config.Connections.WindUpRemaining},
 		{Name: "check tokens and names", Every: 5 * time.Second, Step: Once(config.checkBots)},
 		{Name: "end leases", Every: 2 * time.Second, Step: Once(reap)},

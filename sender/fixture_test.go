@@ -21,6 +21,7 @@ import (
 	"example.com/sluice/models/installation"
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/tagging"
 	"example.com/sluice/sender/simulator"
 	"example.com/sluice/sender/telegram"
 	"example.com/sluice/web/localdb/dbtest"
@@ -47,6 +48,7 @@ func setup(t *testing.T) *fixture {
 		Bots:        bots,
 		Connections: connection.NewStore(db, bots),
 		Imports:     importer.NewStore(db, installation.ChatKey{}),
+		Taggings:    tagging.NewStore(db, nil),
 		Outbox:      outbox.NewStore(db, installation.ChatKey{}, outbox.Limits{SendTimeout: time.Minute, MaxAttempts: 5, MaxRetryAge: time.Hour}),
 		Lanes:       lane.NewStore(db),
 		Broadcasts:  broadcast.NewStore(db, installation.ChatKey{}),

@@ -17,6 +17,7 @@ import (
 	"example.com/sluice/models/lane"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/pool"
+	"example.com/sluice/models/tagging"
 	"example.com/sluice/sender/telegram"
 )
 
@@ -36,6 +37,7 @@ type Config struct {
 	Bots        *bot.Store
 	Connections *connection.Store
 	Imports     *importer.Store
+	Taggings    *tagging.Store
 	Outbox      *outbox.Store
 	Lanes       *lane.Store
 	Broadcasts  *broadcast.Store

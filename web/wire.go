@@ -30,6 +30,7 @@ import (
 	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/models/tagging"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
@@ -68,6 +69,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	bots := newBots(db, config, client)
 	imports := importer.NewStore(db, chatKey)
 	subscribers := subscriber.NewStore(db, chatKey, imports)
+	taggings := tagging.NewStore(db, subscribers)
 	contents := content.NewStore(db)
 	alerts := alert.NewStore(db, config.PublicURL)
 	broadcasts := broadcast.NewStore(db, chatKey)
@@ -85,6 +87,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
 		{Name: "forget the ids of erased chats", Every: time.Hour, Step: sender.Once(subscribers.PruneChanges), OnStandby: true},
 		{Name: "make old imports final", Every: time.Hour, Step: imports.ExpireUndos, OnStandby: true},
+		{Name: "forget old taggings", Every: time.Hour, Step: taggings.Prune, OnStandby: true},
 		{Name: "sweep temporary files", Every: time.Minute, Step: sender.Once(func(context.Context) error { scratch.Sweep(); return nil }), OnStandby: true},
 		{Name: "find room on the database's disk", Every: 3 * time.Second, Step: sender.Once(db.RetryDisk), OnStandby: true},
 		{Name: "sweep broken uploads", Every: 3 * time.Second, Step: sender.Once(contents.SweepUploads), OnStandby: true},
@@ -101,6 +104,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 		Bots:        bots,
 		Connections: connections,
 		Imports:     imports,
+		Taggings:    taggings,
 		Outbox:      deliveries,
 		Lanes:       lanes,
 		Broadcasts:  broadcasts,
@@ -119,6 +123,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Connections: connections,
 			Subscribers: subscribers,
 			Imports:     imports,
+			Taggings:    taggings,
 			Audience:    audience.NewStore(db),
 			Sources:     source.NewStore(db),
 			Contents:    contents,

@@ -49,7 +49,8 @@ func newDesk(t *testing.T, subscribers int) *desk {
 	d.subscribe(firstReader, subscribers)
 
 	sending := sender.New(sender.Config{
-		DB: app.DB, Bots: app.Bots, Connections: app.Connections,
+		Taggings: app.Taggings,
+		DB:       app.DB, Bots: app.Bots, Connections: app.Connections,
 		Imports: app.Imports, Outbox: app.Outbox, Lanes: app.Lanes, Broadcasts: app.Broadcasts, Log: app.Log,
 		Client: telegram.NewClient(telegram.Config{APIURL: app.Telegram.URL, SendTimeout: patience}),
 	})

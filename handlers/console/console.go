@@ -28,7 +28,7 @@ const (
 
 // Routes returns the console's part of the route table.
 func (h *Handler) Routes() []route.Route {
-	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.sourceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.sheetRoutes(), h.supportRoutes(), h.inboxRoutes())
+	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.tagRoutes(), h.sourceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.sheetRoutes(), h.supportRoutes(), h.inboxRoutes())
 	for i := range routes {
 		routes[i].Handle = withForm(routes[i].Handle)
 	}

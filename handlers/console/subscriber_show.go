@@ -1,9 +1,12 @@
 package console
 
 import (
+	"path"
+
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/account"
 	"example.com/sluice/views/subscribers"
 )
 
@@ -27,6 +30,17 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	}
 	if props.HasConversation, err = h.hasConversation(c, botID, chatID); err != nil {
 		return err
+	}
+	if wasRefused(c) && path.Base(c.Path()) == "change" {
+		props.Changing = c.QueryParam("attribute")
+	}
+	if actor(c).Can(account.EditSubscribers) {
+		if props.KnownTags, err = h.Subscribers.Tags(ctx(c), actor(c), botID, ""); err != nil {
+			return err
+		}
+		if props.KnownAttributes, err = h.Audience.AttributeNames(ctx(c), actor(c), botID); err != nil {
+			return err
+		}
 	}
 	return h.render(c, subscribers.Show(props))
 }

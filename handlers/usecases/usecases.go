@@ -16,6 +16,7 @@ import (
 	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/models/tagging"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
 )
@@ -26,6 +27,7 @@ type Stores struct {
 	Bots        *bot.Store
 	Connections *connection.Store
 	Subscribers *subscriber.Store
+	Taggings    *tagging.Store
 	Imports     *importer.Store
 	Audience    *audience.Store
 	Sources     *source.Store

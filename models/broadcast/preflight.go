@@ -18,6 +18,7 @@ import (
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/internal/times"
 	"example.com/sluice/models/outbox"
+	"example.com/sluice/models/tagging"
 )
 
 // Preflight is everything to look at before a launch.
@@ -105,6 +106,7 @@ func (b Broadcast) launchChecks(tx *gorm.DB, sender bot.Bot, estimate Estimate, 
 		b.requireAnswerable(tx, times.Later(now, b.firstTurn(estimate.Estimate, sender))),
 		bot.RequireOpen(tx, b.BotID, b.Audience.Topic),
 		audience.RequireExcludedAttributes(tx, b.BotID, b.Audience),
+		tagging.RequireSettled(tx, b.BotID, b.Audience.Tags()),
 		covered.gap.refusal(allCopies),
 		covered.unfitCallbacks,
 	}

@@ -177,6 +177,7 @@ func AudiencePage(s AudienceScope, title, tab string) templ.Component {
 				{Label: ui.T(ctx, "Growth"), URL: s.URL("growth"), Icon: "chart-bar"},
 				{Label: ui.T(ctx, "Sources"), URL: s.URL("sources"), Icon: "link"},
 				{Label: ui.T(ctx, "Segments"), URL: s.URL("segments"), Icon: "filter"},
+				{Label: ui.T(ctx, "Tags"), URL: s.URL("tags"), Icon: "tags"},
 				{Label: ui.T(ctx, "Imports"), URL: s.URL("imports"), Icon: "file-import"},
 			}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

@@ -53,6 +53,7 @@ func idOf(a answer) int64 {
 func (s *showroom) fill() {
 	s.api.token = decode[struct{ Secret string }](s.api.post("/tokens", object{"name": hostile, "role": "admin"})).Secret
 	s.addPeople()
+	s.addTags()
 	s.addImports()
 	s.addImportsThatAsk()
 	s.addDrafts()

@@ -32,6 +32,7 @@ import (
 	"example.com/sluice/models/source"
 	"example.com/sluice/models/standby"
 	"example.com/sluice/models/subscriber"
+	"example.com/sluice/models/tagging"
 	"example.com/sluice/sender"
 	"example.com/sluice/sender/intake"
 	"example.com/sluice/sender/sandbox"
@@ -77,6 +78,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 			Connections: connections,
 			Subscribers: subscriber.NewStore(db, installation.ChatKey{}, imports),
 			Imports:     imports,
+			Taggings:    tagging.NewStore(db, subscriber.NewStore(db, installation.ChatKey{}, imports)),
 			Audience:    audience.NewStore(db),
 			Sources:     source.NewStore(db),
 			Contents:    content.NewStore(db),
@@ -107,7 +109,7 @@ func Start(t *testing.T, adjust ...func(*handlers.Config)) *App {
 func (a *App) StartSender() (stop func()) {
 	sending := sender.New(sender.Config{
 		DB: a.DB, Bots: a.Bots, Connections: a.Connections,
-		Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
+		Taggings: a.Taggings, Imports: a.Imports, Outbox: a.Outbox, Lanes: a.Lanes, Broadcasts: a.Broadcasts, Client: a.client, Log: a.Log,
 	})
 	ctx, cancel := context.WithCancel(a.t.Context())
 	var running sync.WaitGroup
