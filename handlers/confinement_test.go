@@ -29,6 +29,7 @@ func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
 	c.amendBroadcast(sent)
 	c.sendDirectMessages()
 	c.forwardUpdates()
+	c.converse()
 	c.administer()
 	c.playInSandbox()
 	c.disconnectBot()

@@ -33,6 +33,7 @@ func TestEveryOperationSucceeds(t *testing.T) {
 	s.explain(sent)
 	s.amend(sent)
 	s.sendBeside()
+	s.converse()
 	s.administer()
 	s.handOverAToken()
 	s.playInSandbox()

@@ -52,6 +52,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"HeavyReads", benchHeavyReads},
 		{"Reads", benchReads},
 		{"Sources", benchSources},
+		{"Inbox", benchInbox},
 		{"Upgrade", benchUpgrade},
 	} {
 		b.Run(scenario.name, func(b *testing.B) { scenario.run(b, table) })

@@ -56,7 +56,10 @@ func (s site) furnish(server *server) sample {
 	news.bot.Write(simulator.Person{ID: firstChat, FirstName: "Made-up"}, "/stop")
 	waitFor(s.t, "the answer to /stop", func() bool { return len(news.bot.AllMessages()) > 0 })
 	news.bot.UpgradeGroup(simulator.Person{ID: 7, GroupID: -2002}, -1002002)
+	news.bot.Write(simulator.Person{ID: firstChat + 3, FirstName: "Made-up"}, "A made-up question")
 	news.awaitIntake()
+	conversation := fmt.Sprintf("%s/conversations/%d/messages", bot, firstChat+3)
+	api.call(http.MethodPost, conversation, object{"text": "A made-up answer"}, "Idempotency-Key", "answer").ok()
 	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
 	api.post(bot+"/gate", object{"retry_after": 0}).ok()
 	api.post("/alerts", object{"chat_id": 43, "via_bot_id": news.botID, "events": []string{"halted"}}).ok()
@@ -86,7 +89,7 @@ func (s site) furnish(server *server) sample {
 	api.call(http.MethodPut, broadcastPath(draft)+"/sheet?file_name=made-up.csv", strings.NewReader("chat_id,Promo code\n2000,MADE-UP\n2001,ERASED\nnobody,REJECTED\n")).ok()
 
 	for _, path := range []string{
-		"/users", "/review", "/alerts", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
+		"/users", "/review", "/conversations", conversation, "/alerts", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
 		fmt.Sprintf("%s/subscribers/%d/history", bot, firstChat), fmt.Sprintf("%s/messages/%d", bot, direct),
 		fmt.Sprintf("/imports/%d", imported), fmt.Sprintf("/imports/%d/rejections", imported), fmt.Sprintf("/media/%d", media),
 		broadcastPath(ended), broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",
