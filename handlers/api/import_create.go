@@ -5,12 +5,14 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/subscriber"
 )
 
 func (h *Handler) createImport(c echo.Context) error {
@@ -26,7 +28,10 @@ func (h *Handler) createImport(c echo.Context) error {
 		FileName: c.QueryParam("file_name"), File: c.Request().Body,
 		Mapping: importer.Mapping{Sheet: c.QueryParam("sheet"), Encoding: c.QueryParam("encoding"), Hidden: importer.HiddenRows(c.QueryParam("hidden"))},
 	}
-	upload.Columns = columnFields(c)
+	upload.Columns, upload.DateOrder = columnFields(c), importer.DateOrder(c.QueryParam("date_order"))
+	if upload.Tags, err = subscriber.SplitTags("tags", strings.Join(c.QueryParams()["tags"], ",")); err != nil {
+		return err
+	}
 	if upload.Meanings, err = parseMeanings(c.QueryParams()["meaning"]); err != nil {
 		return err
 	}

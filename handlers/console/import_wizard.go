@@ -10,6 +10,7 @@ import (
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer"
+	"example.com/sluice/models/subscriber"
 	"example.com/sluice/views/imports"
 )
 
@@ -50,6 +51,11 @@ func (h *Handler) remapImport(c echo.Context, id int64) (importer.Import, error)
 	if mapping.MaxRemovedPercent, err = importer.ParseMaxRemovedPercent(c.FormValue("max_removed_percent")); err != nil {
 		return shown, err
 	}
+	if c.Request().Form.Has("tags") {
+		if mapping.Tags, err = subscriber.SplitTags("tags", c.FormValue("tags")); err != nil {
+			return shown, err
+		}
+	}
 	// The columns in the form are those of the sheet and the encoding that the page showed.
 	keepColumns := !shown.Layout.Rereads(mapping) && c.FormValue(imports.RereadField) == ""
 	for i := 0; keepColumns && c.FormValue(fmt.Sprintf("column.%d", i)) != ""; i++ {
@@ -58,6 +64,10 @@ func (h *Handler) remapImport(c echo.Context, id int64) (importer.Import, error)
 		if field.HasValues() {
 			mapping.Meanings = append(mapping.Meanings, chosenMeanings(c, i)...)
 		}
+	}
+	// So is the order of dates that of the column which the page showed.
+	if keepColumns && shown.Layout.KeepsDates(mapping) {
+		mapping.DateOrder = importer.DateOrder(c.FormValue("date_order"))
 	}
 	return h.Imports.Map(ctx(c), actor(c), id, mapping)
 }
@@ -76,9 +86,9 @@ func chosenMeanings(c echo.Context, column int) (chosen []importer.ValueMeaning)
 }
 
 func (h *Handler) checkImport(c echo.Context, id int64) (importer.Import, error) {
-	// A column that was just taken as telling who left may raise a question, which the page then asks.
+	// A column that was just taken as telling who left, or as dates, may raise a question, which the page then asks.
 	imp, err := h.remapImport(c, id)
-	if err != nil || imp.Layout.InDoubt() || c.FormValue(imports.RereadField) != "" {
+	if err != nil || imp.Layout.InDoubt() || imp.Layout.DateOrder == importer.OrderUnclear || c.FormValue(imports.RereadField) != "" {
 		return imp, err
 	}
 	route.SetSeen(c, string(imp.ReadingFacts().Seen()))

@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"golang.org/x/sync/errgroup"
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/subscriber"
 )
 
@@ -21,8 +19,9 @@ type chunkResult struct {
 	did                         partCounts
 	remarks                     []Remark
 	mentions                    subscriber.Mentions
-	// outcomes are only those of a dry run.
+	// outcomes and gains are only those of a dry run.
 	outcomes []outcome
+	gains    []chatGains
 }
 
 func (r *chunkResult) add(other chunkResult) {
@@ -30,6 +29,7 @@ func (r *chunkResult) add(other chunkResult) {
 	r.did.add(other.did)
 	r.mentions.Add(other.mentions)
 	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
+	r.gains = append(r.gains, other.gains...)
 }
 
 func (r *chunkResult) count(kind RemarkKind) (rows int64) {
@@ -102,7 +102,7 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 	for _, r := range results {
 		total.add(r)
 	}
-	s.worker.dryRun.remember(total.outcomes)
+	s.worker.dryRun.remember(total.outcomes, total.gains)
 	return total, nil
 }
 
@@ -152,8 +152,9 @@ func (s *Store) commitPart(ctx context.Context, imp Import, entries []entry) (re
 
 func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult, error) {
 	target := imp.target()
-	// Only a row that says someone left can touch another topic than the import's.
-	allTopics := imp.TopicID == subscriber.EveryTopic || slices.ContainsFunc(entries, func(e entry) bool { return e.listing.keepsOut() })
+	// Only a row that says someone left, or names topics, can touch another topic than the import's.
+	allTopics := imp.TopicID == subscriber.EveryTopic || imp.Layout.Has(FieldSubscribeTo) ||
+		slices.ContainsFunc(entries, func(e entry) bool { return e.listing.keepsOut() })
 	read, err := subscriber.ReadImported(tx, s.chatKey, target, chatIDsOf(entries), allTopics)
 	if err != nil {
 		return chunkResult{}, err
@@ -180,93 +181,8 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 		s.worker.dryRun.recall(chat, imp)
 	}
 	r := decide(imp, entries, byChatID)
-	r.outcomes = outcomesOf(chats)
+	r.outcomes, r.gains = outcomesOf(chats)
 	return r, nil
-}
-
-// decide changes the chats as the entries say. Leavers come first, so that of
-// two rows for one chat, the one that says they left wins.
-func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunkResult) {
-	for _, e := range entries {
-		if e.listing.keepsOut() && chats[e.chatID].takeOut(e.listing, imp) {
-			r.did.Removed++
-		}
-		if e.listing.keepsOut() && len(e.notes) > 0 && !chats[e.chatID].Erased() {
-			r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
-		}
-	}
-	for _, e := range entries {
-		chat := chats[e.chatID]
-		if e.listing.says(MeansStays) && !chat.listedOut {
-			chat.ListAsStaying(imp.TopicID)
-		}
-		if imp.Mode.Subscribes() && !chat.listedOut {
-			chat.ListIn(imp.TopicID)
-		}
-		r.imported++
-		switch {
-		case chat.staysOut(imp.TopicID):
-			r.optedOut++
-		case chat.listedOut, imp.Mode == ModeOptOut:
-		case imp.Mode.Subscribes():
-			r.takeDetails(chat, e)
-			r.subscribe(chat, e, imp)
-		case chat.Stored():
-			r.takeDetails(chat, e)
-		default:
-			r.unknown++
-			if imp.lists(RowUnknown) {
-				r.remarks = append(r.remarks, e.remark(RowUnknown, reasonUnknown))
-			}
-		}
-	}
-	// Only now, since a later row may have changed a detail back.
-	for _, e := range entries {
-		if chat := chats[e.chatID]; chat.effect&effectChanged == 0 && chat.DetailsChanged() {
-			r.did.Changed, chat.effect = r.did.Changed+1, chat.effect|effectChanged
-			if imp.lists(RowChanged) {
-				r.remarks = append(r.remarks, e.remark(RowChanged, i18n.T("Changes %s.", chat.DetailChanges())))
-			}
-		}
-	}
-	return r
-}
-
-var (
-	reasonUnknown = i18n.T("The bot does not know this chat.")
-	reasonAdded   = i18n.T("New to the topic.")
-)
-
-func (r *chunkResult) takeDetails(chat *importedChat, e entry) {
-	if err := chat.MergeDetails(e.details()); err != nil {
-		e.notes = append(e.notes, i18n.T("Left out the attributes: %s", models.MessageOf(err)))
-	}
-	if len(e.notes) > 0 {
-		r.remarks = append(r.remarks, e.remark(RowNoted, i18n.Sentences(e.notes...)))
-	}
-}
-
-func (r *chunkResult) subscribe(chat *importedChat, e entry, imp Import) {
-	if chat.Subscribed(imp.TopicID) {
-		return
-	}
-	chat.Give(imp.TopicID)
-	r.did.Subscribed, chat.effect = r.did.Subscribed+1, chat.effect|effectJoined
-	if imp.Mode == ModeMirror && imp.lists(RowAdded) {
-		r.remarks = append(r.remarks, e.remark(RowAdded, reasonAdded))
-	}
-}
-
-func (e entry) details() subscriber.Details {
-	return subscriber.Details{
-		FirstName: e.firstName, LastName: e.lastName, Username: e.username,
-		Language: e.language, Timezone: e.timezone, QuietHours: e.quietHours,
-		Channel: e.channel, Attributes: e.attributes, Cleared: e.cleared,
-	}
-}
-
-func (e entry) remark(kind RemarkKind, reason i18n.Text) Remark {
-	return newRemark(kind, e.line, strconv.FormatInt(e.chatID, 10), reason)
 }
 
 func chatIDsOf(entries []entry) []int64 {

@@ -10,6 +10,7 @@ type importedChat struct {
 	// listedOut is set once a row has said that the person does not stay.
 	listedOut bool
 	effect    effect
+	gains     []gain
 }
 
 // takeOut applies a row that says the person left, and reports whether it took anything from a subscriber.

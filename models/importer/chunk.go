@@ -86,7 +86,7 @@ func (ch *chunk) add(p *parser, row sheet.Row) {
 
 func (ch *chunk) addEntry(e entry) {
 	ch.entries = append(ch.entries, e)
-	ch.bytes += attributeBytes*(len(e.attributes)+len(e.listing)) + remarkBytes*len(e.notes)
+	ch.bytes += attributeBytes*(len(e.attributes)+len(e.listing)) + remarkBytes*len(e.notes) + e.extras.size()
 }
 
 func (ch *chunk) addRemark(r Remark) {

@@ -3,7 +3,9 @@ package importer
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
+	"unique"
 )
 
 // effect is what a dry run would have done to a chat, as bits.
@@ -33,6 +35,8 @@ func (o outcome) effect() effect { return effect(o & 0xff) }
 type dryRunMemory struct {
 	// buckets are sorted, and so many that an insertion moves little.
 	buckets [4093][]outcome
+	// gains has each chat's, a line each. Most chats get the same few, which are kept once.
+	gains map[int64]unique.Handle[string]
 }
 
 func (r *dryRunMemory) find(chatID int64) (bucket *[]outcome, at int, found bool) {
@@ -41,7 +45,13 @@ func (r *dryRunMemory) find(chatID int64) (bucket *[]outcome, at int, found bool
 	return bucket, at, found
 }
 
-func (r *dryRunMemory) remember(outcomes []outcome) {
+func (r *dryRunMemory) remember(outcomes []outcome, gains []chatGains) {
+	if r.gains == nil {
+		r.gains = map[int64]unique.Handle[string]{}
+	}
+	for _, g := range gains {
+		r.gains[g.chatID] = g.lines
+	}
 	for _, o := range outcomes {
 		if bucket, at, found := r.find(o.chatID()); found {
 			(*bucket)[at] |= o
@@ -53,6 +63,14 @@ func (r *dryRunMemory) remember(outcomes []outcome) {
 
 // recall applies to a chat what earlier chunks would have done.
 func (r *dryRunMemory) recall(chat *importedChat, imp Import) {
+	if lines, gained := r.gains[chat.ChatID()]; gained {
+		for line := range strings.SplitSeq(lines.Value(), "\n") {
+			chat.gains = append(chat.gains, gain(line))
+			if topicID, ok := gain(line).topicID(); ok {
+				chat.Give(topicID)
+			}
+		}
+	}
 	bucket, at, found := r.find(chat.ChatID())
 	if !found {
 		return
@@ -69,11 +87,24 @@ func (r *dryRunMemory) recall(chat *importedChat, imp Import) {
 	chat.listedOut = false
 }
 
-func outcomesOf(chats []*importedChat) (outcomes []outcome) {
+// chatGains are all the gains of a chat so far.
+type chatGains struct {
+	chatID int64
+	lines  unique.Handle[string]
+}
+
+func outcomesOf(chats []*importedChat) (outcomes []outcome, gains []chatGains) {
 	for _, chat := range chats {
 		if chat.effect != 0 {
 			outcomes = append(outcomes, newOutcome(chat.ChatID(), chat.effect))
 		}
+		if len(chat.gains) > 0 {
+			lines := make([]string, len(chat.gains))
+			for i, g := range chat.gains {
+				lines[i] = string(g)
+			}
+			gains = append(gains, chatGains{chat.ChatID(), unique.Make(strings.Join(lines, "\n"))})
+		}
 	}
-	return outcomes
+	return outcomes, gains
 }

@@ -24,6 +24,8 @@ type entry struct {
 	// elsewhere says that the row lists the chat's topics, and the import's is not among them.
 	elsewhere  bool
 	attributes subscriber.Attributes
+	// extras is nil if the row has none.
+	extras *extras
 	// listing is nil if the file does not tell who left.
 	listing listing
 	// notes say which cells were left out, and why.
@@ -42,63 +44,6 @@ func noValue(cell string) bool {
 
 func (l Layout) lacksValue(cell string) bool { return cell == "" || !l.Export && noValue(cell) }
 
-// idCell is what stands in the place of a row's chat id.
-func (l Layout) idCell(row sheet.Row) string {
-	i := l.idColumn()
-	switch {
-	case row.HasProblem() && (i < 0 || i >= len(row.Cells)):
-		return row.Cell(0)
-	case i < 0:
-		return ""
-	}
-	return row.Unformatted().Cell(i)
-}
-
-// rejectedValue names a bad row. Where its cells have shifted it takes the id, by which an erasure finds the row.
-func (l Layout) rejectedValue(row sheet.Row) string {
-	cell := l.idCell(row)
-	if i := slices.IndexFunc(row.Cells, longNumber.MatchString); i >= 0 && len(row.Cells) > len(l.Columns) && !longNumber.MatchString(cell) {
-		return row.Cells[i]
-	}
-	return cell
-}
-
-func (l Layout) chatIDOf(row sheet.Row) (int64, error) {
-	cell := l.idCell(row)
-	switch {
-	case row.HasProblem():
-		return 0, models.Invalid("file", "%s", row.Problem.Text())
-	case !l.Export && l.isTotal(row):
-		return 0, models.Invalid("file", "This looks like a row of totals, not a person.")
-	case l.Format != FormatWorkbook && len(row.Cells) > len(l.Columns):
-		return 0, shiftedRefusal(len(row.Cells), len(l.Columns))
-	case cell == sheet.Uncalculated:
-		return 0, models.Invalid("chat_id", "This formula was saved without its result. Open the workbook in a spreadsheet, and save it again.")
-	case noValue(cell) || len(cell) <= len("n/a") && models.MeansNothing(cell):
-		cell = ""
-	}
-	id, err := parseChatID(cell)
-	if err != nil || l.Export {
-		return id, err
-	}
-	return id, l.checkID(id)
-}
-
-func shiftedRefusal(cells, columns int) error {
-	return models.Invalid("file", "The row has %d cells and the file %d columns, so its values may have shifted. Quote a value that holds the separator.", cells, columns)
-}
-
-// checkID refuses a number that Telegram could have given out, but that far likelier is something else.
-func (l Layout) checkID(id int64) error {
-	switch usual := l.Columns[l.idColumn()].Digits; {
-	case isClamped(id):
-		return models.Invalid("chat_id", "%d is what a 32-bit column stores for any id that does not fit, so the real id is lost.", id)
-	case !l.forSheet && usual >= leastIDDigits && digitsOf(id) < min(leastIDDigits, usual-1):
-		return models.Invalid("chat_id", "This number is far shorter than the list's other ids, so it looks like a year or a count. If it is a chat, import it on its own.")
-	}
-	return nil
-}
-
 // parser turns the rows of one import into entries.
 type parser struct {
 	Layout
@@ -107,7 +52,10 @@ type parser struct {
 	noDetails bool
 	statuses  []statusColumn
 	// parsed spares it from parsing the same few languages and zones in every row.
-	parsed map[fieldCell]string
+	parsed      map[fieldCell]string
+	topics      []bot.Topic
+	calendar    calendar
+	wholeExport bool
 }
 
 type fieldCell struct {
@@ -119,6 +67,7 @@ func newParser(imp Import) *parser {
 	return &parser{
 		Layout: imp.Layout, mode: imp.Mode, statuses: imp.Layout.statusColumns(), parsed: map[fieldCell]string{},
 		noDetails: imp.Mode == ModeOptOut || imp.Stage == StageComparing || imp.Stage == StageRemoving,
+		topics:    imp.topics, calendar: calendar{imp.Layout.DateOrder, imp.zone, imp.CreatedAt}, wholeExport: imp.Layout.isWholeExport(),
 	}
 }
 
@@ -155,19 +104,31 @@ func (p *parser) parse(row sheet.Row) (e entry, err error) {
 			// A status such as "trial" says more than that the person stays.
 			column.Field = FieldAttribute
 		}
-		switch cell := row.Cell(i); {
-		case !p.lacksValue(cell) && column.Field != FieldStatus:
-			if err := p.take(&e, column, cell); err != nil {
-				e.notes = append(e.notes, i18n.T("Left out %s: %s", p.columnName(i), models.MessageOf(err)))
-			} else if clears {
-				// A name or a setting such as "N/A" was read as none.
-				e.cleared |= clearedByField[column.Field]
-			}
-		case clears && cell != sheet.Uncalculated && !sheet.IsError(cell):
-			e.clear(column)
+		p.parseCell(&e, i, column, row.Cell(i), clears)
+		if column.Also != "" {
+			column.Field = column.Also
+			p.parseCell(&e, i, column, row.Cell(i), clears)
 		}
 	}
 	return e, nil
+}
+
+func (p *parser) parseCell(e *entry, i int, column Column, cell string, clears bool) {
+	switch {
+	case !p.lacksValue(cell) && column.Field != FieldStatus:
+		err := p.take(e, column, cell)
+		switch {
+		case err != nil && (column.Field == FieldTags || column.Field == FieldSubscribeTo):
+			e.notes = append(e.notes, i18n.T("Not all of %s was taken: %s", p.columnName(i), models.MessageOf(err)))
+		case err != nil:
+			e.notes = append(e.notes, i18n.T("Left out %s: %s", p.columnName(i), models.MessageOf(err)))
+		case clears:
+			// A name or a setting such as "N/A" was read as none.
+			e.cleared |= clearedByField[column.Field]
+		}
+	case clears && cell != sheet.Uncalculated && !sheet.IsError(cell):
+		e.clear(column)
+	}
 }
 
 var clearedByField = map[Field]subscriber.Detail{
@@ -211,6 +172,8 @@ func (p *parser) take(e *entry, column Column, cell string) (err error) {
 		})
 	case FieldChatType:
 		e.channel = e.chatID < 0 && strings.EqualFold(cell, string(subscriber.Channel))
+	case FieldTags, FieldSource, FieldLastSource, FieldSubscribeTo, FieldConsentDate:
+		err = p.takeExtra(e, column.Field, cell)
 	case FieldAttribute:
 		err = e.takeAttribute(column.Attribute, cell)
 	case FieldAttributes:
@@ -274,9 +237,11 @@ func (e *entry) takeAttributes(cell string, clears bool) (err error) {
 	return err
 }
 
+var errNotText = models.Invalid("file", "It is not UTF-8 text. Import the file again, and name its encoding.")
+
 func importedText(name string, noun i18n.Text, cell string, limit int) (string, error) {
 	if !utf8.ValidString(cell) {
-		return "", models.Invalid(name, "It is not UTF-8 text. Import the file again, and name its encoding.")
+		return "", errNotText
 	}
 	return models.OptionalText(name, noun, cell, limit)
 }

@@ -26,6 +26,8 @@ func (i Import) ReadingFacts() models.Facts {
 		{Name: i18n.T("encoding"), Value: i.Layout.Encoding},
 		models.Fact{Name: i18n.T("hidden rows"), Value: string(cmp.Or(i.Layout.Hidden, HiddenSkip))}.Worded(i.Layout.Hidden.Label()),
 		{Name: i18n.T("columns"), Value: strings.Join(fields, ", ")},
+		models.Fact{Name: i18n.T("the order of dates"), Value: string(i.Layout.DateOrder)}.Worded(i.Layout.DateOrder.Label()),
+		models.LongFact(i18n.T("the tags for everyone"), i.Layout.Tags.String()),
 	}
 	if i.MaxRemovedPercent != nil {
 		facts = append(facts, models.Fact{Name: i18n.T("the most that it may remove"), Value: fmt.Sprintf("%d%%", *i.MaxRemovedPercent)})

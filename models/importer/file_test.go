@@ -20,7 +20,7 @@ import (
 // readFile reads a file's first chunk as an import without questions would.
 func readFile(data, sheetName string) (chunk, error) {
 	file := importFile{SectionReader: io.NewSectionReader(strings.NewReader(data), 0, int64(len(data)))}
-	imp := Import{Status: StatusRunning, Mode: ModeAdd, TopicID: 1, Topic: "news"}
+	imp := Import{Status: StatusRunning, Mode: ModeAdd, TopicID: 1, Topic: "news", CreatedAt: uploadedAt, zone: eastZone}
 	var err error
 	if imp.Layout, err = file.mapped(imp, Mapping{Sheet: sheetName}); err == nil {
 		err = imp.Layout.check()

@@ -57,7 +57,7 @@ type Import struct {
 	ID    int64 `json:"id"`
 	BotID int64 `json:"bot_id"`
 	Mode  Mode  `json:"mode"`
-	// TopicID is zero for opt-outs of every topic, and for an update that names none.
+	// TopicID is zero for opt-outs of every topic, for an update that names none, and where the file names the topics.
 	TopicID  int64  `json:"-"`
 	Topic    string `json:"topic"`
 	Consent  string `json:"consent"`
@@ -87,6 +87,7 @@ type Import struct {
 	// Noted counts the good rows that lost a cell, and Changed the subscribers who got other details.
 	Noted   int64 `json:"noted"`
 	Changed int64 `json:"changed"`
+	Gains
 	// Undo is nil until someone undoes the import.
 	Undo       *Undo      `json:"undo,omitempty" gorm:"serializer:json"`
 	UndoRecord UndoRecord `json:"-"`
@@ -107,6 +108,21 @@ type Import struct {
 	RemovedUpTo int64 `json:"-"`
 	// Rewritten says that an erasure has replaced the file with a sheet.RowStore.
 	Rewritten bool `json:"-" gorm:"column:copied"`
+
+	// topics and zone are the bot's, once readBot has fetched them.
+	topics []bot.Topic
+	zone   *time.Location
+	// attributesBefore are those of attributesImported, while the layout is being made.
+	attributesBefore []string
+}
+
+// Gains count the extras that were new: tags and subscriptions, not chats, of which each may get several.
+type Gains struct {
+	TagsAdded    int64 `json:"tags_added"`
+	SourcesAdded int64 `json:"sources_added"`
+	// TopicsAdded are those that a column named, beside the import's own.
+	TopicsAdded int64 `json:"topics_added"`
+	DatesAdded  int64 `json:"dates_added"`
 }
 
 // Rows counts the rows of the file so far, but for the headings.
@@ -119,7 +135,7 @@ func (i Import) Ended() bool { return i.Status == StatusDone || i.Status == Stat
 func (i Import) Failure() i18n.Text { return storedText(i.Error, i.ErrorWording) }
 
 func (i Import) target() subscriber.Import {
-	return subscriber.Import{ID: i.ID, BotID: i.BotID, TopicID: i.TopicID, DryRun: i.Status != StatusRunning}
+	return subscriber.Import{ID: i.ID, BotID: i.BotID, TopicID: i.TopicID, DryRun: i.Status != StatusRunning, Dates: i.Layout.Has(FieldConsentDate)}
 }
 
 const selectImports = `SELECT i.*, COALESCE(t.key, '') AS topic, ` + undoSQL + ` AS undo FROM imports i LEFT JOIN topics t ON t.id = i.topic_id `

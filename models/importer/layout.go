@@ -26,9 +26,15 @@ const (
 	// FieldChatType tells channels from groups.
 	FieldChatType Field = "chat_type"
 	// FieldStatus tells who left or blocked the bot, and FieldTopics who has the import's topic.
-	FieldStatus    Field = "status"
-	FieldTopics    Field = "topics"
-	FieldAttribute Field = "attribute"
+	FieldStatus Field = "status"
+	FieldTopics Field = "topics"
+	// FieldSubscribeTo names topics that the row is subscribed to.
+	FieldSubscribeTo Field = "subscribe_to"
+	FieldConsentDate Field = "consent_date"
+	FieldTags        Field = "tags"
+	FieldSource      Field = "source"
+	FieldLastSource  Field = "last_source"
+	FieldAttribute   Field = "attribute"
 	// FieldAttributes holds several, as a JSON object.
 	FieldAttributes Field = "attributes"
 	FieldIgnore     Field = "ignore"
@@ -38,7 +44,8 @@ const (
 func Fields() []Field {
 	return []Field{
 		FieldChatID, FieldFirstName, FieldLastName, FieldUsername, FieldLanguage, FieldTimezone, FieldQuietHours,
-		FieldChatType, FieldStatus, FieldTopics, FieldAttribute, FieldAttributes, FieldIgnore,
+		FieldChatType, FieldTags, FieldSource, FieldLastSource, FieldConsentDate, FieldSubscribeTo,
+		FieldStatus, FieldTopics, FieldAttribute, FieldAttributes, FieldIgnore,
 	}
 }
 
@@ -47,6 +54,8 @@ type Column struct {
 	// Heading is empty if the file gives none.
 	Heading string `json:"heading"`
 	Field   Field  `json:"field"`
+	// Also is a second use that its heading gave it: FieldAttribute for an extra, or an extra for FieldStatus.
+	Also Field `json:"also,omitempty"`
 	// Attribute is the name that the column takes as FieldAttribute.
 	Attribute string `json:"attribute"`
 	// Digits is the usual length of those of its first values that could be chat ids.
@@ -112,6 +121,9 @@ type Layout struct {
 	SkipLines  int64    `json:"skip_lines"`
 	HeaderLine int64    `json:"header_line"`
 	Columns    []Column `json:"columns"`
+	// DateOrder is that of the consent dates, and Tags go to everyone in the file.
+	DateOrder DateOrder       `json:"date_order,omitempty"`
+	Tags      subscriber.Tags `json:"tags,omitempty"`
 	// Doubt says what a person has to settle before the file can be imported.
 	Doubt i18n.Text `json:"doubt"`
 	Asks  Question  `json:"asks,omitempty"`
@@ -171,7 +183,12 @@ func (l *Layout) assign(fields []Field) error {
 			return models.Invalid("columns", "%.40q is not a field. Use one of %v.", field, Fields())
 		}
 		if l.Columns[i].Field != field {
-			l.Columns[i].Field, l.Columns[i].Values = field, nil
+			l.Columns[i].Field, l.Columns[i].Also, l.Columns[i].Values = field, "", nil
+		}
+	}
+	for i, column := range l.Columns {
+		if column.Also.isExtra() && slices.Contains(fields, column.Also) {
+			l.Columns[i].Also = ""
 		}
 	}
 	return l.checkFields()

@@ -36,20 +36,47 @@ var exportColumns = []exportColumn{
 	{"created_at", FieldIgnore, func(s subscriber.Subscriber) string { return s.CreatedAt.UTC().Format(time.RFC3339) }},
 }
 
+// extraColumns follow them. An earlier export lacks these, and may have attributes under their headings.
+var extraColumns = []exportColumn{
+	{"tags", FieldTags, func(s subscriber.Subscriber) string { return s.Tags.String() }},
+	{"source", FieldSource, func(s subscriber.Subscriber) string { return s.Source }},
+	{"last_source", FieldLastSource, func(s subscriber.Subscriber) string { return s.LastSource }},
+	{"joined_at", FieldConsentDate, joinedCell},
+}
+
+var allExportColumns = slices.Concat(exportColumns, extraColumns)
+
+// joinedCell is one date if all of a chat's topics share it, and otherwise KEY=DATE for each.
+func joinedCell(s subscriber.Subscriber) string {
+	var dates, keyed []string
+	for _, key := range slices.Sorted(maps.Keys(s.Joined)) {
+		date := s.Joined[key].UTC().Format(time.RFC3339)
+		dates, keyed = append(dates, date), append(keyed, key+"="+date)
+	}
+	if len(slices.Compact(dates)) == 1 {
+		return dates[0]
+	}
+	return strings.Join(keyed, ", ")
+}
+
 // maxAttributeColumns keeps an export within the columns that an import takes.
 const maxAttributeColumns = 150
 
 func exportHeadings() []string {
-	headings := make([]string, len(exportColumns))
-	for i, column := range exportColumns {
+	headings := make([]string, len(allExportColumns))
+	for i, column := range allExportColumns {
 		headings[i] = column.heading
 	}
 	return headings
 }
 
 // isExport knows Sluice's own list, in whatever order its columns now stand.
-func isExport(headings []string) bool {
-	return !slices.ContainsFunc(exportColumns, func(c exportColumn) bool { return len(headed(headings, headingKey(c.heading))) != 1 })
+func isExport(headings []string) bool { return hasColumns(headings, exportColumns) }
+
+func (l Layout) isWholeExport() bool { return l.Export && hasColumns(l.headings(), extraColumns) }
+
+func hasColumns(headings []string, columns []exportColumn) bool {
+	return !slices.ContainsFunc(columns, func(c exportColumn) bool { return len(headed(headings, headingKey(c.heading))) != 1 })
 }
 
 func exportedField(heading string) (Field, bool) {
@@ -62,7 +89,8 @@ func exportedField(heading string) (Field, bool) {
 
 // attributeHeading is the attribute's name, unless an import would take that for something else.
 func attributeHeading(name string) string {
-	if _, taken := exportedField(name); taken || hintOf(name).related {
+	own := slices.ContainsFunc(extraColumns, func(c exportColumn) bool { return headingKey(c.heading) == headingKey(name) })
+	if _, taken := exportedField(name); taken || own || hintOf(name).related {
 		return models.AttributePrefix + name
 	}
 	return name
@@ -99,8 +127,8 @@ func (f ListFile) Headings() []string {
 
 // Row has a cell for each heading.
 func (f ListFile) Row(s subscriber.Subscriber) []string {
-	row := make([]string, 0, len(exportColumns)+len(f.attributes)+1)
-	for _, column := range exportColumns {
+	row := make([]string, 0, len(allExportColumns)+len(f.attributes)+1)
+	for _, column := range allExportColumns {
 		row = append(row, column.cell(s))
 	}
 	for _, name := range f.attributes {

@@ -1,6 +1,9 @@
 package importer
 
 import (
+	"cmp"
+	"slices"
+
 	"example.com/sluice/models"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/importer/internal/sheet"
@@ -8,11 +11,14 @@ import (
 
 // Mapping is how a person has chosen to read a file. Empty parts are detected, or stay as they are.
 type Mapping struct {
-	Sheet    string         `json:"sheet"`
-	Encoding string         `json:"encoding"`
-	Hidden   HiddenRows     `json:"hidden"`
-	Columns  []Field        `json:"columns"`
-	Meanings []ValueMeaning `json:"meanings"`
+	Sheet     string         `json:"sheet"`
+	Encoding  string         `json:"encoding"`
+	Hidden    HiddenRows     `json:"hidden"`
+	Columns   []Field        `json:"columns"`
+	Meanings  []ValueMeaning `json:"meanings"`
+	DateOrder DateOrder      `json:"date_order"`
+	// Tags go to everyone in the file. An empty list, unlike nil, takes away those that were chosen.
+	Tags []string `json:"tags"`
 	// MaxRemovedPercent is only for a mirror.
 	MaxRemovedPercent *int `json:"max_removed_percent"`
 }
@@ -20,6 +26,9 @@ type Mapping struct {
 func (m Mapping) checked() (_ Mapping, err error) {
 	if m.Hidden != "" && m.Hidden != HiddenSkip && m.Hidden != HiddenInclude {
 		return m, models.Invalid("hidden", "%.40q does not say what to do with hidden rows. Use %s or %s.", m.Hidden, HiddenSkip, HiddenInclude)
+	}
+	if m.DateOrder != "" && !slices.Contains(DateOrders(), m.DateOrder) {
+		return m, models.Invalid("date_order", "%.40q is not an order of day, month and year. Use one of %v.", m.DateOrder, DateOrders())
 	}
 	if m.Encoding != "" {
 		m.Encoding, err = sheet.EncodingName(m.Encoding)
@@ -41,6 +50,7 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 		return layout, err
 	}
 	layout = imp.Layout
+	datesWere := layout.columnFor(FieldConsentDate)
 	if layout.Asks == AsksMeaning {
 		// It is asked again below, if values are still unclear.
 		layout.clearDoubt()
@@ -53,7 +63,8 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 			return layout, err
 		}
 	}
-	if err := layout.checkMeanings(mapping.Meanings); err != nil {
+	layout.Tags = imp.Layout.Tags
+	if err := cmp.Or(layout.takeTags(mapping.Tags, imp.Mode), layout.checkMeanings(mapping.Meanings)); err != nil {
 		return layout, err
 	}
 	if described {
@@ -65,9 +76,14 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 			return layout, err
 		}
 	}
+	if err := layout.checkSubscribing(imp.Mode); err != nil {
+		return layout, err
+	}
 	for _, given := range mapping.Meanings {
 		if column := &layout.Columns[given.Column-1]; !described && column.Field == FieldAttribute {
 			column.Field = FieldStatus
+		} else if !described && column.Also == FieldAttribute {
+			column.Field, column.Also = FieldStatus, column.Field
 		}
 	}
 	if imp.Status == StatusRunning && layout.InDoubt() {
@@ -83,6 +99,16 @@ func (f importFile) mapped(imp Import, mapping Mapping) (layout Layout, err erro
 	}
 	if err := layout.survey(f, imp, search); err != nil {
 		return layout, err
+	}
+	if search == searchAll {
+		layout.findExtras(imp)
+	}
+	if mapping.DateOrder != "" && layout.Has(FieldConsentDate) {
+		layout.DateOrder = mapping.DateOrder
+	} else if search != searchNothing || layout.columnFor(FieldConsentDate) != datesWere {
+		if err := layout.findDateOrder(f, imp); err != nil {
+			return layout, err
+		}
 	}
 	err = layout.define(mapping.Meanings)
 	if question := layout.question(); !layout.InDoubt() && !question.IsZero() {

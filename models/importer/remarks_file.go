@@ -48,12 +48,16 @@ func (f RemarksFile) Row(r Remark) []string {
 // reimportHeading says what a column was taken for, so that the corrected file is read as the first one was.
 func (l Layout) reimportHeading(c Column) string {
 	switch {
-	case c.Field == FieldAttribute && (l.Export || c.Attribute != models.NameFromHeading(c.Attribute) || knownHeadings([]string{c.Attribute}) > 0):
+	case c.Field == FieldAttribute && (l.Export || c.Attribute != models.NameFromHeading(c.Attribute) || knownHeadings([]string{c.Attribute}) > 0 || headsExtra(c.Attribute)):
 		return models.AttributePrefix + c.Attribute
 	case c.Field == FieldAttribute:
 		return attributeHeading(c.Attribute)
 	case l.Export && slices.Contains(exportHeadings(), c.Heading):
 		return c.Heading
+	case c.Also == FieldAttribute && headsExtra(c.Attribute):
+		return c.Attribute
+	case c.Field.isExtra() && c.Field != FieldTags:
+		return string(c.Field) + "." + c.Attribute
 	case c.Field.HasValues() && c.Heading != string(c.Field), c.Field == FieldIgnore:
 		return string(c.Field) + "." + cmp.Or(strings.TrimPrefix(c.Heading, string(c.Field)+"."), c.Attribute)
 	default:
@@ -81,5 +85,5 @@ func reimportedField(headings []string, i int) (Field, bool) {
 	}
 	prefix, _, _ := strings.Cut(headings[i], ".")
 	field := Field(prefix)
-	return field, field == FieldStatus || field == FieldIgnore || field == FieldTopics && headings[i] != prefix
+	return field, field == FieldStatus || field == FieldIgnore || (field == FieldTopics || field.isExtra()) && headings[i] != prefix
 }

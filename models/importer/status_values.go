@@ -2,7 +2,6 @@ package importer
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -62,7 +61,7 @@ var knownValues = func() map[string]knownValue {
 			拉黑 已拉黑 被拉黑 屏蔽 已屏蔽 被屏蔽 封锁 已封锁 封鎖 已封鎖 ブロック済 ブロック済み ブロック中 ブロックされた ブロックした`,
 		{valueWord, MeansBlocked}:     "block ban banned blacklisted блок блокировка бан забанен забанена 封禁 已封禁 已阻止 黑名单 ブロック",
 		{valueWord, MeansUnreachable}: "unreachable deactivated userisdeactivated chatnotfound bounced недоступен недоступна 无法送达 已注销 到達不可 不達",
-		{valueWord, MeansSkip}:        spellingMarks.Replace(string(subscriber.StatusRemovedByImport)),
+		{valueWord, MeansSkip}:        spellingMarks.Replace(string(subscriber.StatusRemovedByImport)) + " " + spellingMarks.Replace(string(subscriber.StatusNeverSubscribed)),
 		{valueTier, MeansStays}: `new regular basic standard free trial paid paying pro plus premium vip bronze silver gold platinum lead customer client user admin
 			single married новый новая обычный клиент лид премиум вип 新用户 普通 会员 免费 付费 新規 一般 会員 無料 有料 ゴールド シルバー`,
 	} {
@@ -112,10 +111,6 @@ var (
 func latestMoment(cell string) (time.Time, bool) {
 	if len(cell) < len("46387") || len(cell) > subscriber.MaxQuoted || !strings.ContainsAny(cell, "0123456789") {
 		return time.Time{}, false
-	}
-	number := func(digits string) int {
-		n, _ := strconv.Atoi(digits) // The patterns admit only digits.
-		return n
 	}
 	endOf := func(year, month, day int) time.Time {
 		return time.Date(year, time.Month(month), day, 23, 59, 59, 0, time.UTC)

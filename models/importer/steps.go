@@ -109,7 +109,7 @@ func (i Import) requireDraft() error {
 }
 
 const noCounts = `imported = 0, skipped = 0, rejected = 0, hidden = 0, subscribed = 0, opted_out = 0, removed = 0, noted = 0, changed = 0,
-	unknown = 0, dropped = 0, removable = 0, missing = 0`
+	unknown = 0, dropped = 0, removable = 0, missing = 0, tags_added = 0, sources_added = 0, topics_added = 0, dates_added = 0`
 
 // beginPass goes back to the top of a draft's file.
 func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Import, error) {
@@ -117,7 +117,7 @@ func beginPass(tx *gorm.DB, actor account.Actor, imp Import, status Status) (Imp
 		return imp, err
 	}
 	if status != StatusDraft {
-		if err := cmp.Or(imp.requireOpen(tx), imp.Layout.check(), imp.requireLatest(tx)); err != nil {
+		if err := cmp.Or(imp.requireOpen(tx), imp.Layout.check(), imp.requireTopics(), imp.requireLatest(tx)); err != nil {
 			return imp, err
 		}
 	}
@@ -149,6 +149,10 @@ func (i Import) startSummary() i18n.Text {
 		return i18n.T("Started import %d, which only updates details", i.ID)
 	case i.Mode == ModeMirror:
 		return i18n.T("Started import %d, which mirrors the topic %q and may remove %d%% of it, with the consent note %q", i.ID, i.Topic, *i.MaxRemovedPercent, i.Consent)
+	case i.TakesTopicsFromFile():
+		return i18n.T("Started import %d into the topics that its file names, with the consent note %q", i.ID, i.Consent)
+	case i.Mode == ModeAdd && i.Layout.Has(FieldSubscribeTo):
+		return i18n.T("Started import %d into the topic %q and those that its file names, with the consent note %q", i.ID, i.Topic, i.Consent)
 	case i.Mode == ModeAdd:
 		return i18n.T("Started import %d into the topic %q, with the consent note %q", i.ID, i.Topic, i.Consent)
 	case i.Topic == "":

@@ -21,7 +21,8 @@ import (
 // Upload is a file to import.
 type Upload struct {
 	// Mode is ModeAdd if it is empty. One that subscribes nobody needs neither Topic nor Consent.
-	Mode  Mode
+	Mode Mode
+	// Topic is a key or, in ModeAdd, TopicsInFile.
 	Topic string
 	// Consent says how these people agreed to the topic.
 	Consent  string
@@ -67,7 +68,7 @@ func newImport(tx *gorm.DB, botID int64, upload Upload) (imp Import, err error) 
 	if err := imp.setLimit(upload.MaxRemovedPercent); err != nil {
 		return imp, err
 	}
-	if imp.Mode.Subscribes() || upload.Topic != "" {
+	if inFile := imp.Mode == ModeAdd && upload.Topic == TopicsInFile; !inFile && (imp.Mode.Subscribes() || upload.Topic != "") {
 		topic, err := subscriber.ChosenTopic(tx, botID, "topic", upload.Topic)
 		if err != nil {
 			return imp, err
@@ -146,6 +147,9 @@ func (l *lineLimit) Read(into []byte) (int, error) {
 }
 
 func (s *Store) mappedLayout(ctx context.Context, imp Import, mapping Mapping) (layout Layout, err error) {
+	if imp.attributesBefore, err = attributesImported(s.db.With(ctx), imp.BotID); err != nil {
+		return Layout{}, err
+	}
 	file, err := s.openFile(ctx, imp)
 	if err != nil {
 		return Layout{}, err

@@ -125,6 +125,9 @@ func (s *Store) importChunk(ctx context.Context, imp Import) error {
 	if imp.Stage != StageRows {
 		return s.mirrorStep(ctx, imp)
 	}
+	if err := imp.readBot(s.db.With(ctx)); err != nil {
+		return err
+	}
 	w := &s.worker
 	if !w.canGoOn(imp) {
 		if err := s.reopen(ctx, imp); err != nil {
@@ -174,10 +177,10 @@ func (s *Store) commitChunk(ctx context.Context, imp Import, ch chunk) (applied 
 		return tx.Exec(`
 			UPDATE imports SET rows_read = ?, percent = ?, imported = imported + ?, skipped = skipped + ?, rejected = rejected + ?, hidden = hidden + ?,
 				subscribed = subscribed + ?, opted_out = opted_out + ?, removed = removed + ?, noted = noted + ?, changed = changed + ?,
-				unknown = unknown + ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
+				unknown = unknown + ?, ?, worker = ?, leased_until = clock_timestamp() + interval '3 seconds'
 			WHERE id = ?`,
 			ch.end, ch.percent, result.imported, result.count(RowSkipped), result.count(RowRejected), ch.hidden,
-			result.did.Subscribed, result.optedOut, result.did.Removed, result.count(RowNoted), result.did.Changed, result.unknown, s.worker.name, imp.ID).Error
+			result.did.Subscribed, result.optedOut, result.did.Removed, result.count(RowNoted), result.did.Changed, result.unknown, result.did.added(), s.worker.name, imp.ID).Error
 	})
 	return applied, err
 }

@@ -60,7 +60,7 @@ var chatTables = []chatTable{
 		name: "subscriptions", move: followsChat, retention: kept,
 		rows:  ofSubscriber + ` AND topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = @bot))`,
 		erase: `DELETE FROM subscriptions`,
-		part:  "subscriptions", shown: `SELECT (SELECT key FROM topics WHERE id = topic_id) AS topic, active, since, thread FROM subscriptions`,
+		part:  "subscriptions", shown: `SELECT (SELECT key FROM topics WHERE id = topic_id) AS topic, active, since, consented_at, thread FROM subscriptions`,
 	},
 	{
 		name: "subscriber_events", move: followsChat, retention: kept,

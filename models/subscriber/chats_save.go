@@ -128,6 +128,7 @@ func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) 
 		)
 		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
 		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb)
-		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread`,
+		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread,
+			consented_at = CASE WHEN subscriptions.since = excluded.since THEN subscriptions.consented_at END`,
 		models.JSON(entries), models.JSON(subscriptions))
 }

@@ -15,6 +15,8 @@ const (
 	fieldLanguage   field = "language"
 	fieldTimezone   field = "timezone"
 	fieldQuietHours field = "quiet_hours"
+	fieldSource     field = "source"
+	fieldLastSource field = "last_source"
 	// fieldTags is a whole list of tags, which speaks of every tag.
 	fieldTags field = "tags"
 	// fieldLeft is a file's word that the person left, blocked the bot or cannot be reached.
@@ -53,7 +55,7 @@ type column struct {
 	subject subject
 }
 
-func (r *row) columns() [6]column {
+func (r *row) columns() [8]column {
 	return [...]column{
 		{fieldFirstName, DetailFirstName, &r.FirstName, subjectProfile},
 		{fieldLastName, DetailLastName, &r.LastName, subjectProfile},
@@ -61,6 +63,9 @@ func (r *row) columns() [6]column {
 		{fieldLanguage, DetailLanguage, &r.Language, subjectLanguage},
 		{fieldTimezone, DetailTimezone, &r.Timezone, subjectTimezone},
 		{fieldQuietHours, DetailQuietHours, &r.QuietHours, subjectQuietHours},
+		// No file clears these.
+		{fieldSource, 0, &r.Source, subjectSource},
+		{fieldLastSource, 0, &r.LastSource, subjectLastSource},
 	}
 }
 

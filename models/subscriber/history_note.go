@@ -16,6 +16,8 @@ const (
 	replayNote = "Replayed after a restore."
 	mergeNote  = "Settled when the group and its supergroup were merged."
 	threadNote = "the thread that copies go to"
+	// A topic's key follows this.
+	datedNote = "date of consent to "
 	// A tag follows each of these.
 	tagAddedNote   = "tag added: "
 	tagRemovedNote = "tag removed: "
@@ -77,6 +79,7 @@ var changeForms = []noteForm{
 	{regexp.MustCompile(`^language ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("language %s", g[0]) }},
 	{regexp.MustCompile(`^time zone ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("time zone %s", g[0]) }},
 	{regexp.MustCompile(`^quiet hours ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("quiet hours %s", g[0]) }},
+	{regexp.MustCompile(`^` + datedNote + `([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("date of consent to %s", g[0]) }},
 	fixedForm("source cleared", i18n.T("source cleared")),
 	{regexp.MustCompile(`^source ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("source %s", g[0]) }},
 	{regexp.MustCompile(`^latest source ([!-~]+)$`), func(g []string) i18n.Text { return i18n.T("latest source %s", g[0]) }},

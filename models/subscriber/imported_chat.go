@@ -22,6 +22,8 @@ type ImportedChat struct {
 	saidLeft bool
 	// mentioned are the fields that the file has set of a stored chat.
 	mentioned []field
+	// joined has the dates of joining that were read, and dates those that the file gives, by topic.
+	joined, dates map[int64]time.Time
 }
 
 // Details are what a row of a file says of a chat. Empty parts say nothing, unless they are Cleared.
@@ -187,7 +189,7 @@ func (c *ImportedChat) changed() bool {
 	return is.LanguageInferred != was.LanguageInferred || is.Reach != was.Reach || !maps.Equal(is.Choices, was.Choices)
 }
 
-// onlyJoins reports whether all that happens to a stored chat's subscriptions is that it gets the import's topic, for the first time.
-func (c *ImportedChat) onlyJoins() bool {
-	return !c.hadTopic && len(c.entries) == 1 && c.entries[0].kind == HistorySubscribed
+// onlyJoins reports whether all that happens to a stored chat's subscriptions is that it gets the import's topic, for the first time and undated.
+func (c *ImportedChat) onlyJoins(topicID int64) bool {
+	return !c.hadTopic && len(c.entries) == 1 && c.gives(topicID) && len(c.dates) == 0
 }

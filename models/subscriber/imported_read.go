@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -16,10 +17,12 @@ import (
 // Import names the import that changes chats.
 type Import struct {
 	ID, BotID int64
-	// TopicID is EveryTopic for opt-outs of every topic.
+	// TopicID is EveryTopic where it has no topic of its own.
 	TopicID int64
 	// DryRun says that nothing will be saved, so no row is locked.
 	DryRun bool
+	// Dates says that the file has consent dates, to be held against those of the subscriptions.
+	Dates bool
 	// removing says that the subscriptions that end are those of people whom a mirror's file lacks.
 	removing bool
 }
@@ -78,9 +81,9 @@ func readImportedTopics(tx *gorm.DB, imp Import, chats map[int64]*ImportedChat, 
 	}
 	// The subquery keeps the planner from estimating each id.
 	rows, err := tx.Raw(`
-		SELECT subscriber_id, topic_id, active FROM subscriptions
+		SELECT subscriber_id, topic_id, active, CASE WHEN ? THEN `+JoinedSQL+` END FROM subscriptions m
 		WHERE topic_id = ANY(ARRAY(SELECT id FROM topics WHERE bot_id = ? AND (id = ? OR ?))) AND subscriber_id = ANY(ARRAY(SELECT unnest(?::bigint[])))`,
-		imp.BotID, imp.TopicID, allTopics, models.Array(slices.Collect(maps.Keys(chats)))).Rows()
+		imp.Dates, imp.BotID, imp.TopicID, allTopics, models.Array(slices.Collect(maps.Keys(chats)))).Rows()
 	if err != nil {
 		return err
 	}
@@ -88,11 +91,18 @@ func readImportedTopics(tx *gorm.DB, imp Import, chats map[int64]*ImportedChat, 
 	for rows.Next() {
 		var subscriberID, topicID int64
 		var active bool
-		if err := rows.Scan(&subscriberID, &topicID, &active); err != nil {
+		var joined *time.Time
+		if err := rows.Scan(&subscriberID, &topicID, &active, &joined); err != nil {
 			return err
 		}
 		chat := chats[subscriberID]
 		chat.topics[topicID], chat.hadTopic = active, chat.hadTopic || topicID == imp.TopicID
+		if joined != nil {
+			if chat.joined == nil {
+				chat.joined = map[int64]time.Time{}
+			}
+			chat.joined[topicID] = *joined
+		}
 	}
 	return rows.Err()
 }

@@ -18,6 +18,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 		fresh     newChats
 		joining   joiningChats
 		entries   newEntries
+		datings   []dating
 	)
 	for _, chat := range chats {
 		earlier := chat.markOptOut(imp.ID)
@@ -28,7 +29,7 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 				r.ImportID, r.Replaced = imp.ID, new(chat.row.detailsReplaced(chat.was))
 			}
 			revised := r.Note != "" || chat.changed()
-			if chat.onlyJoins() {
+			if chat.onlyJoins(imp.TopicID) {
 				r.AddedTopicID = imp.TopicID
 				joining.add(r.ID, revised)
 			} else {
@@ -37,8 +38,11 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 			if revised {
 				revisions = append(revisions, r)
 			}
-		case chat.Subscribed(imp.TopicID):
+			datings = chat.datings(datings)
+		case chat.Subscribed(imp.TopicID) && len(chat.topics) == 1 && len(chat.dates) == 0:
 			fresh.add(chat.row, true)
+		case chat.TopicCount() > 0:
+			fresh.addWithTopics(chat)
 		case len(chat.entries) > 0:
 			fresh.add(chat.row, false)
 			entries.add(chat, earlier)
@@ -53,28 +57,37 @@ func SaveImported(tx *gorm.DB, imp Import, chats []*ImportedChat) error {
 	if err := joining.save(tx, imp); err != nil {
 		return err
 	}
-	return entries.save(tx, imp)
+	if err := entries.save(tx, imp); err != nil {
+		return err
+	}
+	return saveDatings(tx, imp.ID, false, datings)
 }
 
-// subscribeFirstTime gives the import's topic to chats that have never had it. The clause is a WITH that writes their
-// topic_ids and ends in "joining", whose one row has their ids. The trigger on subscriptions thus has nothing to do.
+// subscribeFirstTime gives topics to chats that have never had them. The clause is a WITH that writes their topic_ids, so the
+// trigger on subscriptions has nothing to do. It ends in "joining", whose one row has the arrays ids, topics and dates.
+// Where the last two have no item, the topic is the import's and there is no date.
 func subscribeFirstTime(tx *gorm.DB, imp Import, with clause.Expr) error {
 	if err := models.ExecLater(tx, "switch the trigger on subscriptions off", `SET LOCAL sluice.topic_ids_written = on`); err != nil {
 		return err
 	}
 	// Gathering the ids fills one table after the other, which is a tenth faster than all three row by row.
-	err := models.ExecLater(tx, "subscribe imported chats", `?, joined AS (
-			INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-			SELECT ?, unnest(ids), true, statement_timestamp() FROM joining
+	err := models.ExecLater(tx, "subscribe imported chats", `?, given AS NOT MATERIALIZED (
+			SELECT unnest(ids) AS id, unnest(topics) AS topic_id, unnest(dates) AS consented_at FROM joining
+		), joined AS (
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since, consented_at)
+			SELECT COALESCE(topic_id, ?), id, true, statement_timestamp(), consented_at FROM given
 		)
-		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source)
-		SELECT unnest(ids), ?, statement_timestamp(), ?, 'subscribed', 'import' FROM joining`,
+		INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, consented_at)
+		SELECT id, COALESCE(topic_id, ?), statement_timestamp(), ?, 'subscribed', 'import', consented_at FROM given`,
 		with, imp.TopicID, imp.TopicID, imp.ID)
 	if err != nil {
 		return err
 	}
 	return models.ExecLater(tx, "switch the trigger on subscriptions on", `SET LOCAL sluice.topic_ids_written = off`)
 }
+
+// undatedSQL ends a "joining" in which every chat gets just the import's topic.
+const undatedSQL = `NULL::bigint[] AS topics, NULL::timestamptz[] AS dates`
 
 // joiningChats holds the ids of stored chats that get the import's topic for the first time.
 type joiningChats struct {
@@ -100,86 +113,15 @@ func (j *joiningChats) save(tx *gorm.DB, imp Import) error {
 		WITH rewritten AS (
 			UPDATE subscribers SET topic_ids = topic_ids || ?::bigint WHERE id = ANY(ARRAY(SELECT unnest(?::bigint[])))
 		), joining AS (
-			SELECT ?::bigint[] AS ids
+			SELECT ?::bigint[] AS ids, `+undatedSQL+`
 		)`, imp.TopicID, models.Array(j.unrevised), models.Array(j.all)))
-}
-
-// newChats holds rows to insert, by column.
-type newChats struct {
-	chatIDs                                                                        []int64
-	firstNames, lastNames, usernames, languages, timezones, quietHours, attributes sparseColumn
-	choices, reaches, chatTypes                                                    sparseColumn
-	// leavers do not join the topic.
-	leavers []int64
-}
-
-// sparseColumn ends with its last value that is not empty, and unnest pads it with NULL.
-// So the columns that a file lacks cost nothing to send and to unpack.
-type sparseColumn []string
-
-func (c *sparseColumn) set(index int, value string) {
-	if value != "" {
-		*c = append(append(*c, make([]string, index-len(*c))...), value)
-	}
-}
-
-func (n *newChats) add(r row, joins bool) {
-	i := len(n.chatIDs)
-	n.chatIDs = append(n.chatIDs, r.ChatID)
-	n.firstNames.set(i, r.FirstName)
-	n.lastNames.set(i, r.LastName)
-	n.usernames.set(i, r.Username)
-	n.languages.set(i, r.Language)
-	n.timezones.set(i, r.Timezone)
-	n.quietHours.set(i, r.QuietHours)
-	n.attributes.set(i, jsonUnlessEmpty(r.Attributes))
-	n.choices.set(i, jsonUnlessEmpty(r.Choices))
-	n.chatTypes.set(i, string(r.ChatType))
-	if r.Reach != Reachable {
-		n.reaches.set(i, string(r.Reach))
-	}
-	if !joins {
-		n.leavers = append(n.leavers, r.ChatID)
-	}
-}
-
-func jsonUnlessEmpty[K ~string, V string | stamp](object map[K]V) string {
-	if len(object) == 0 {
-		return ""
-	}
-	encoded, _ := json.Marshal(object) // Strings and numbers always encode.
-	return string(encoded)
-}
-
-func (n *newChats) save(tx *gorm.DB, imp Import) error {
-	if len(n.chatIDs) == 0 {
-		return nil
-	}
-	// There is no ON CONFLICT: a chat that appeared since ReadImported is not
-	// locked, and may have opted out. The transaction then fails, and is done again.
-	return subscribeFirstTime(tx, imp, gorm.Expr(`
-		WITH added AS (
-			INSERT INTO subscribers (bot_id, chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type, topic_ids)
-			SELECT ?, chat_id, COALESCE(first_name, ''), COALESCE(last_name, ''), COALESCE(username, ''), COALESCE(language, ''),
-				COALESCE(timezone, ''), COALESCE(quiet_hours, ''), COALESCE(NULLIF(attributes, '')::jsonb, '{}'),
-				COALESCE(NULLIF(choices, '')::jsonb, '{}'), COALESCE(NULLIF(reach, ''), 'ok'), COALESCE(chat_type, ''),
-				CASE WHEN chat_id IN (SELECT unnest(?::bigint[])) THEN '{}' ELSE ARRAY[?::bigint] END
-			FROM unnest(?::bigint[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[], ?::text[])
-				given (chat_id, first_name, last_name, username, language, timezone, quiet_hours, attributes, choices, reach, chat_type)
-			RETURNING id, topic_ids
-		), joining AS (
-			SELECT array_agg(id) AS ids FROM added WHERE cardinality(topic_ids) > 0
-		)`,
-		imp.BotID, models.Array(n.leavers), imp.TopicID, models.Array(n.chatIDs), models.Array(n.firstNames), models.Array(n.lastNames), models.Array(n.usernames),
-		models.Array(n.languages), models.Array(n.timezones), models.Array(n.quietHours), models.Array(n.attributes),
-		models.Array(n.choices), models.Array(n.reaches), models.Array(n.chatTypes)))
 }
 
 // newEntries holds history entries to record, by column. A chunk has at most one for a chat and a topic.
 type newEntries struct {
 	chatIDs, topicIDs []int64
 	kinds             []string
-	replaced          sparseColumn
+	replaced, dates   sparseColumn
 }
 
 // add keeps the choices that an opt-out replaced, if any, with the chat's first entry.
@@ -189,6 +131,7 @@ func (n *newEntries) add(chat *ImportedChat, earlier *replaced) {
 		n.replaced.set(len(n.chatIDs), string(encoded))
 	}
 	for _, entry := range chat.entries {
+		n.dates.set(len(n.chatIDs), chat.dateOf(entry.topicID))
 		n.chatIDs, n.topicIDs, n.kinds = append(n.chatIDs, chat.row.ChatID), append(n.topicIDs, entry.topicID), append(n.kinds, string(entry.kind))
 	}
 }
@@ -203,15 +146,15 @@ func (n *newEntries) save(tx *gorm.DB, imp Import) error {
 	}
 	return models.ExecLater(tx, "record what an import changed", `
 		WITH recorded AS (
-			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note, replaced)
+			INSERT INTO subscriber_events (subscriber_id, topic_id, at, import_id, kind, source, note, replaced, consented_at)
 			SELECT (SELECT id FROM subscribers WHERE bot_id = ? AND chat_id = given.chat_id), NULLIF(topic_id, 0), statement_timestamp(), ?, kind, 'import',
-				CASE WHEN kind = 'subscribed' THEN '' ELSE ? END, NULLIF(replaced, '')::jsonb
-			FROM unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[]) given (chat_id, topic_id, kind, replaced)
-			RETURNING topic_id, subscriber_id, kind, at
+				CASE WHEN kind = 'subscribed' THEN '' ELSE ? END, NULLIF(replaced, '')::jsonb, NULLIF(consented_at, '')::timestamptz
+			FROM unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[], ?::text[]) given (chat_id, topic_id, kind, replaced, consented_at)
+			RETURNING topic_id, subscriber_id, kind, at, consented_at
 		)
-		INSERT INTO subscriptions (topic_id, subscriber_id, active, since)
-		SELECT topic_id, subscriber_id, kind = 'subscribed', at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
-		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since`,
+		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, consented_at)
+		SELECT topic_id, subscriber_id, kind = 'subscribed', at, consented_at FROM recorded WHERE topic_id IS NOT NULL AND kind <> 'opted_out'
+		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, consented_at = excluded.consented_at`,
 		imp.BotID, imp.ID, fmt.Sprintf(note, imp.ID),
-		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds), models.Array(n.replaced))
+		models.Array(n.chatIDs), models.Array(n.topicIDs), models.Array(n.kinds), models.Array(n.replaced), models.Array(n.dates))
 }

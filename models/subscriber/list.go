@@ -3,9 +3,7 @@ package subscriber
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,7 +14,6 @@ import (
 	"example.com/sluice/models/account"
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/heavy"
-	"example.com/sluice/models/i18n"
 )
 
 // List lists a bot's subscribers, newest first.
@@ -79,46 +76,6 @@ func (s *Store) continueWalk(ctx context.Context, botID int64, after string) (af
 	}
 	latest, err = s.awaitDated(ctx, botID)
 	return after, latest, err
-}
-
-// ExportList is List for a download, whose first page is audited.
-func (s *Store) ExportList(ctx context.Context, actor account.Actor, botID int64, filter Filter, request models.PageRequest) (models.Page[Subscriber], error) {
-	page, err := s.List(ctx, actor, botID, filter, request)
-	if err == nil {
-		err = markRemovedByImport(s.db.With(ctx), page.Items)
-	}
-	if err != nil || request.After != "" {
-		return page, err
-	}
-	return page, account.Audit(s.db.With(ctx), actor, account.Deed{Action: "subscriber.export_list", Summary: i18n.T("Exported a list of subscribers"), BotID: botID})
-}
-
-// markRemovedByImport gives that status to those who lost their last topic to a mirror or an undo, and have no opt-out.
-// One whom a script removed stays unsubscribed, since an empty PUT was once the way to pass on a /stop.
-func markRemovedByImport(tx *gorm.DB, page []Subscriber) error {
-	unsubscribed := map[int64]*Subscriber{}
-	for i := range page {
-		if page[i].Status == StatusUnsubscribed {
-			unsubscribed[page[i].ID] = &page[i]
-		}
-	}
-	if len(unsubscribed) == 0 {
-		return nil
-	}
-	var removed []row
-	err := tx.Raw(`
-		SELECT id, choices FROM subscribers s WHERE id = ANY(ARRAY(SELECT unnest(?::bigint[])))
-			AND (SELECT `+TakenByImportSQL+` FROM subscriber_events e WHERE subscriber_id = s.id AND kind = 'unsubscribed' ORDER BY e.id DESC LIMIT 1)`,
-		models.Array(slices.Collect(maps.Keys(unsubscribed)))).Scan(&removed).Error
-	if err != nil {
-		return fmt.Errorf("read whom an import removed: %w", err)
-	}
-	for _, r := range removed {
-		if !r.Choices.anyOptOut() {
-			unsubscribed[r.ID].Status = StatusRemovedByImport
-		}
-	}
-	return nil
 }
 
 // CommonAttributes names the attributes that the subscribers of a filter have, the most used first.

@@ -138,15 +138,16 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 		WITH ranked AS (
 			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
 		), kept AS (
-			INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
-			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since,
+			INSERT INTO subscriptions (topic_id, subscriber_id, active, since, consented_at, thread)
+			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since, consented_at,
 				(SELECT thread FROM ranked r WHERE r.topic_id = ranked.topic_id AND r.subscriber_id = @supergroup)
 			FROM ranked ORDER BY topic_id, active = (topic_id = ANY(@open ::bigint[])) DESC, since
-			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread
-			RETURNING topic_id, active
+			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread,
+				consented_at = excluded.consented_at
+			RETURNING topic_id, active, consented_at
 		), overruled AS (
-			INSERT INTO subscriber_events (subscriber_id, topic_id, kind, source, note)
-			SELECT @later, topic_id, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', @note
+			INSERT INTO subscriber_events (subscriber_id, topic_id, consented_at, kind, source, note)
+			SELECT @later, topic_id, consented_at, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', @note
 			FROM kept WHERE EXISTS (SELECT FROM ranked WHERE topic_id = kept.topic_id AND active <> kept.active)
 		), dropped AS (
 			DELETE FROM subscriptions WHERE subscriber_id = @earlier AND topic_id IN (SELECT topic_id FROM ranked)

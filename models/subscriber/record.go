@@ -16,6 +16,8 @@ type Consent struct {
 	At     time.Time `json:"at"`
 	Source Source    `json:"source"`
 	Note   string    `json:"note"`
+	// ConsentedAt is when they agreed, if a file has said so. At is then when Sluice learned of the subscription.
+	ConsentedAt *time.Time `json:"consented_at,omitempty"`
 	// ThreadID is the thread of the chat that its copies go to, or zero.
 	ThreadID int64 `json:"thread_id,omitempty"`
 }
@@ -43,7 +45,7 @@ func recordOf(tx *gorm.DB, subscriber Subscriber) (record Record, err error) {
 	if record.History, err = History(tx, subscriber.BotID, subscriber.ChatID); err != nil {
 		return record, err
 	}
-	threadIDs, err := threadsByTopic(tx, subscriber)
+	terms, err := termsByTopic(tx, subscriber)
 	if err != nil {
 		return record, err
 	}
@@ -51,7 +53,9 @@ func recordOf(tx *gorm.DB, subscriber Subscriber) (record Record, err error) {
 		for _, entry := range record.History {
 			// An undo gives back a subscription, whose consent is the one before.
 			if entry.Kind == HistorySubscribed && entry.Topic == topic && !entry.Undo {
-				record.Consents = append(record.Consents, Consent{Topic: topic, At: entry.At, Source: entry.Source, Note: entry.Note, ThreadID: threadIDs[topic]})
+				record.Consents = append(record.Consents, Consent{
+					Topic: topic, At: entry.At, Source: entry.Source, Note: entry.Note, ConsentedAt: terms[topic].ConsentedAt, ThreadID: terms[topic].Thread.ID,
+				})
 				break
 			}
 		}
@@ -60,20 +64,26 @@ func recordOf(tx *gorm.DB, subscriber Subscriber) (record Record, err error) {
 	return record, err
 }
 
-// threadsByTopic returns the ids of the threads that a chat's subscriptions have, by the topic's key.
-func threadsByTopic(tx *gorm.DB, subscriber Subscriber) (map[string]int64, error) {
-	var rows []struct {
-		Key    string
-		Thread Thread `gorm:"serializer:json"`
-	}
-	err := tx.Raw(`SELECT t.key, (SELECT thread FROM subscriptions WHERE topic_id = t.id AND subscriber_id = ?) AS thread FROM topics t WHERE t.bot_id = ?`,
+// subscriptionTerms are what a subscription holds, and its history does not.
+type subscriptionTerms struct {
+	Key         string
+	Thread      Thread `gorm:"serializer:json"`
+	ConsentedAt *time.Time
+}
+
+// termsByTopic reads those of a chat's subscriptions, by the topic's key.
+func termsByTopic(tx *gorm.DB, subscriber Subscriber) (map[string]subscriptionTerms, error) {
+	var rows []subscriptionTerms
+	err := tx.Raw(`
+		SELECT t.key, m.thread, m.consented_at
+		FROM topics t, LATERAL (SELECT * FROM subscriptions WHERE topic_id = t.id AND subscriber_id = ? OFFSET 0) m WHERE t.bot_id = ?`,
 		subscriber.ID, subscriber.BotID).Scan(&rows).Error
 	if err != nil {
-		return nil, fmt.Errorf("read the threads of a chat: %w", err)
+		return nil, fmt.Errorf("read the subscriptions of a chat: %w", err)
 	}
-	threadIDs := map[string]int64{}
+	terms := map[string]subscriptionTerms{}
 	for _, row := range rows {
-		threadIDs[row.Key] = row.Thread.ID
+		terms[row.Key] = row
 	}
-	return threadIDs, nil
+	return terms, nil
 }

@@ -94,6 +94,8 @@ type Subscriber struct {
 	CreatedAt  time.Time  `json:"created_at"`
 	// UpdatedAt is when one of the fields above last changed.
 	UpdatedAt time.Time `json:"updated_at"`
+	// Joined has the date of joining of each of the Topics, only in the list's export.
+	Joined map[string]time.Time `json:"-" gorm:"-"`
 }
 
 // subscriberOrStranger gives a chat that the bot does not know as one without topics.

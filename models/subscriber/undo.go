@@ -63,19 +63,24 @@ func (u Undo) Step(tx *gorm.DB, position int64, counts *UndoCounts) (UndoPlace, 
 		return place, fmt.Errorf("read the chats of import %d: %w", u.ImportID, err)
 	}
 	locked := &LockedChats{tx: tx, botID: u.BotID}
+	var datings []dating
 	for _, chat := range chats {
 		if chat.undo(counts); !u.DryRun && chat.keepUndone() {
 			locked.all = append(locked.all, chat.lockedChat)
 		}
+		datings = append(datings, chat.datings...)
 	}
-	if len(locked.all) == 0 {
+	if u.DryRun || len(locked.all)+len(datings) == 0 {
 		return place, nil
 	}
 	// The journal then takes a choice that goes for a mistake, and not the one that comes back for a new one.
 	if err := models.ExecLater(tx, "tell the journal of an undo", `SET LOCAL sluice.undoing = on`); err != nil {
 		return place, err
 	}
-	return place, locked.Save()
+	if err := locked.Save(); err != nil {
+		return place, err
+	}
+	return place, saveDatings(tx, u.ImportID, true, datings)
 }
 
 // keepUndone makes the edit part of the chat, with entries that name the import. It reports whether there was one.

@@ -27,6 +27,8 @@ type undoneChat struct {
 	mentions []*mention
 
 	edit *Editor
+	// datings are saved after the edit.
+	datings []dating
 	// began is when the import first changed the chat.
 	began time.Time
 	// leftFor is why something of the import stays.
@@ -42,13 +44,20 @@ func (c *undoneChat) undo(counts *UndoCounts) {
 	}
 	c.began = c.past[first].at
 	// The details come first, since taking back an opt-out changes the choices that they go by.
-	c.undoDetails(c.past[first].added, counts)
+	restored := c.undoDetails(c.past[first])
+	var lost bool
 	for _, topicID := range c.topicsOf(c.byImport) {
 		if !slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.topicID == topicID && (e.fileSaid || c.byUndo(e)) }) {
-			c.undoSubscription(topicID, counts)
+			lost = c.undoSubscription(topicID, counts) || lost
 		}
 	}
+	if lost {
+		counts.Unsubscribed++
+	}
 	c.undoOptOut(counts)
+	if dated := c.undoDates(); dated || restored {
+		counts.DetailsRestored++
+	}
 	switch c.leftFor {
 	case thePerson:
 		counts.LeftForChoice++
@@ -128,7 +137,8 @@ func (c *undoneChat) aroundImport(topicID int64) (before pastEntry, since writer
 	return before, since
 }
 
-func (c *undoneChat) undoSubscription(topicID int64, counts *UndoCounts) {
+// undoSubscription reports whether it took the topic away. A file may have given a chat several, and it counts once.
+func (c *undoneChat) undoSubscription(topicID int64, counts *UndoCounts) (lost bool) {
 	before, since := c.aroundImport(topicID)
 	chosen := c.edit.row.Choices
 	if slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.topicID == topicID && c.byImport(e) && e.kind == HistoryUnsubscribed }) {
@@ -136,17 +146,17 @@ func (c *undoneChat) undoSubscription(topicID int64, counts *UndoCounts) {
 			c.edit.give(topicID)
 			counts.Resubscribed++
 		}
-		return
+		return false
 	}
 	// To join what one has leaves no entry, and such a choice may arrive late: so any counts that no removal has followed.
 	consent, joined := chosen[subjectTopic(topicID)]
 	joined = joined && !consent.Left && consent.time().After(before.at)
 	// A chat that had the topic before the import gave it is a group that was merged with its supergroup.
 	own := thePerson.onlyIf(joined || before.kind == HistorySubscribed)
-	if !c.leaves(cmp.Or(since, own, c.mentionedBy(fieldTopic(topicID, true)))) && c.edit.Subscribed(topicID) {
+	if lost = !c.leaves(cmp.Or(since, own, c.mentionedBy(fieldTopic(topicID, true)))) && c.edit.Subscribed(topicID); lost {
 		c.edit.take(topicID)
-		counts.Unsubscribed++
 	}
+	return lost
 }
 
 // keptOutBy returns who has said since the import, without an entry, that the chat is not to have a topic.
@@ -164,17 +174,17 @@ func (c *undoneChat) blockedSince() bool {
 		slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.kind == HistoryBlocked && e.at.After(c.began) && !c.byImport(e) }))
 }
 
-// undoDetails puts back what the import changed. A chat that it added had no details before.
-func (c *undoneChat) undoDetails(added bool, counts *UndoCounts) {
+// undoDetails puts back what the import changed, and reports whether there was any. A chat that it added had no details before.
+func (c *undoneChat) undoDetails(first pastEntry) (restored bool) {
 	r := &c.edit.row
 	changes := c.detailsChanged()
 	// A merge mixes the details of two rows.
-	if added = added && c.Undo.Whole && !slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.kind == HistoryMoved }); added {
-		changes = r.detailsReplaced(&row{})
+	added := first.added && c.Undo.Whole && !slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.kind == HistoryMoved })
+	if added {
+		changes = c.detailsBrought(first.brought)
 	}
 	// Those that go come first, to make room for attributes that come back.
 	fields := slices.SortedFunc(maps.Keys(changes.Details), func(a, b field) int { return cmp.Compare(changes.Details[a][0], changes.Details[b][0]) })
-	var restored bool
 	for _, f := range fields {
 		was, is := changes.Details[f][0], changes.Details[f][1]
 		value, chosen := r.detail(f)
@@ -187,9 +197,28 @@ func (c *undoneChat) undoDetails(added bool, counts *UndoCounts) {
 			r.LanguageInferred = changes.LanguageInferred
 		}
 	}
+	// Whoever has come by a link since has that for their first source.
 	if restored {
-		counts.DetailsRestored++
+		r.Source = cmp.Or(r.Source, r.LastSource)
 	}
+	return restored
+}
+
+// detailsBrought is detailsChanged for a chat that the import added. What a link, a button or a person has given it since is not among them.
+func (c *undoneChat) detailsBrought(began *pastDetails) replaced {
+	r := c.edit.row
+	if began != nil {
+		r.Attributes, r.Tags, r.Source = began.Attributes, began.Tags, began.Source
+	}
+	all := r.detailsReplaced(&row{})
+	for _, e := range c.past {
+		for f, values := range e.replaced.Details {
+			if all.Details[f] = [2]string{"", values[1]}; e.undo {
+				delete(all.Details, f)
+			}
+		}
+	}
+	return all
 }
 
 // detailsChanged sums up the import's entries, of which a chat that the file repeats may have several.

@@ -31,8 +31,13 @@ type pastEntry struct {
 	fileSaid bool
 	undo     bool
 	// added says that the chat's row was made in the same statement.
-	added    bool
+	added bool
+	// brought are the details that such a chat began with, if they have changed since.
+	brought  *pastDetails
 	replaced replaced
+	// datedTopicID is set, in place of topicID, if the entry only dates a subscription.
+	datedTopicID int64
+	consentedAt  *time.Time
 }
 
 // read returns the import's next chats after a position, locked unless it is a dry run.
@@ -130,8 +135,11 @@ func (u Undo) readSubscriptions(tx *gorm.DB, ids []int64, chats map[int64]*undon
 func (u Undo) readHistories(tx *gorm.DB, ids []int64, chats map[int64]*undoneChat) (began time.Time, err error) {
 	rows, err := tx.Raw(`
 		SELECT subscriber_id, at, kind, source, COALESCE(topic_id, 0), COALESCE(import_id, 0), note = @file_said, undo,
-			at IS NOT DISTINCT FROM (SELECT created_at FROM subscribers WHERE id = subscriber_id), CASE WHEN import_id = @import THEN replaced END
-		FROM subscriber_events WHERE subscriber_id = ANY(ARRAY(SELECT unnest(@ids ::bigint[]))) AND (kind <> 'changed' OR import_id = @import)
+			at IS NOT DISTINCT FROM (SELECT created_at FROM subscribers WHERE id = subscriber_id), CASE WHEN import_id = @import THEN replaced END,
+			COALESCE(dated_topic_id, 0), consented_at, CASE WHEN import_id = @import AND kind = 'subscribed' THEN (
+				SELECT before FROM subscriber_events WHERE subscriber_id = e.subscriber_id AND id > e.id AND before IS NOT NULL ORDER BY id LIMIT 1) END
+		FROM subscriber_events e
+		WHERE subscriber_id = ANY(ARRAY(SELECT unnest(@ids ::bigint[]))) AND (kind <> 'changed' OR import_id = @import OR dated_topic_id IS NOT NULL)
 		ORDER BY subscriber_id, id`,
 		map[string]any{"ids": models.Array(ids), "import": u.ImportID, "file_said": fmt.Sprintf(importNote, u.ImportID)}).Rows()
 	if err != nil {
@@ -140,13 +148,17 @@ func (u Undo) readHistories(tx *gorm.DB, ids []int64, chats map[int64]*undoneCha
 	defer func() { _ = rows.Close() }() // Err has reported any failure.
 	for rows.Next() {
 		var (
-			id       int64
-			e        pastEntry
-			replaced []byte
+			id                int64
+			e                 pastEntry
+			replaced, brought []byte
 		)
-		err := rows.Scan(&id, &e.at, &e.kind, &e.source, &e.topicID, &e.importID, &e.fileSaid, &e.undo, &e.added, &replaced)
+		err := rows.Scan(&id, &e.at, &e.kind, &e.source, &e.topicID, &e.importID, &e.fileSaid, &e.undo, &e.added, &replaced,
+			&e.datedTopicID, &e.consentedAt, &brought)
 		if err == nil && replaced != nil {
 			err = json.Unmarshal(replaced, &e.replaced)
+		}
+		if err == nil && brought != nil {
+			err = json.Unmarshal(brought, &e.brought)
 		}
 		if err != nil {
 			return began, err

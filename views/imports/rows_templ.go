@@ -233,7 +233,7 @@ func rowsTable(p WizardProps) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.Show(ctx, p.rowsSummary()), Subtitle: ui.Show(ctx, p.source()), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Card(ui.CardProps{Title: ui.Show(ctx, p.rowsSummary()), Subtitle: ui.Show(ctx, i18n.Sentences(p.source(), p.extrasRead())), Flush: true}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -104,7 +104,7 @@ func uploadForm(s parts.AudienceScope, mode importer.Mode) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if mode.Subscribes() {
-					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: ui.Show(ctx, topicLabel(mode)), Required: true}, parts.AudienceFieldsProps{Topics: s.Topics}.TopicOptions(ctx)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Select(ui.Field{Name: "topic", Label: ui.Show(ctx, topicLabel(mode)), Required: true}, topicOptions(ctx, s, mode)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -178,6 +178,14 @@ func uploadForm(s parts.AudienceScope, mode importer.Mode) templ.Component {
 	})
 }
 
+func topicOptions(ctx context.Context, s parts.AudienceScope, mode importer.Mode) []ui.Option {
+	options := parts.AudienceFieldsProps{Topics: s.Topics}.TopicOptions(ctx)
+	if mode == importer.ModeAdd && len(options) > 1 {
+		options = append(options, ui.Option{Value: importer.TopicsInFile, Label: ui.T(ctx, "The topics that each row names")})
+	}
+	return options
+}
+
 func topicLabel(mode importer.Mode) i18n.Text {
 	if mode == importer.ModeMirror {
 		return i18n.T("Topic to keep in step with the file")
@@ -214,7 +222,7 @@ func addFacts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.HTML("Names, language and time zone are recognised. Other columns become <strong>attributes</strong>.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.HTML("Names, language, time zone, tags, source and date of consent are recognised. Other columns become <strong>attributes</strong>.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -233,7 +241,7 @@ func addFacts() templ.Component {
 		var templ_7745c5c3_Var6 string
 		templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "Importing a file twice changes nothing."))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/upload.templ`, Line: 78, Col: 59}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/upload.templ`, Line: 86, Col: 59}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 		if templ_7745c5c3_Err != nil {
@@ -301,7 +309,7 @@ func updateFacts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.HTML("The file changes the names, settings and attributes of people whom the bot knows. <strong>Nobody is subscribed.</strong>").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.HTML("The file changes the names, settings, tags and attributes of people whom the bot knows. <strong>Nobody is subscribed.</strong>").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -312,7 +320,7 @@ func updateFacts() templ.Component {
 		var templ_7745c5c3_Var9 string
 		templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(ui.T(ctx, "An empty cell changes nothing. Chats that the bot does not know are listed, and left out."))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/upload.templ`, Line: 91, Col: 109}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/imports/upload.templ`, Line: 99, Col: 109}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 		if templ_7745c5c3_Err != nil {
@@ -379,7 +387,7 @@ func mirrorFacts() templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.HTML("An empty cell <strong>clears</strong> that value, unless the person chose it.").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.HTML("An empty cell <strong>clears</strong> that value, unless the person chose it. Tags, sources and dates of consent stay.").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

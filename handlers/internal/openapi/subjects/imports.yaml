@@ -23,10 +23,10 @@ paths:
       tags: [Imports]
       x-role: operator
       summary: Import a CSV, JSON or xlsx file
-      description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone` and others. A column that tells who left or blocked the bot is read, and a value in it that is unclear is refused until `meaning` settles it. Poll the import until it is `done` or `failed`."
+      description: "The file is the raw body, up to 1 GiB. Its columns are `chat_id` and, optionally, `first_name`, `language`, `timezone`, `tags`, `source`, `consent_date` and others. A column that tells who left or blocked the bot is read, and a value in it that is unclear is refused until `meaning` settles it. Poll the import until it is `done` or `failed`."
       parameters:
         - {name: mode, in: query, schema: {$ref: "#/components/schemas/ImportMode"}}
-        - {name: topic, in: query, schema: {type: string}, description: "Required to add or mirror. Without it, opt-outs are of every topic."}
+        - {name: topic, in: query, schema: {type: string}, description: "Required to add or mirror. Without it, opt-outs are of every topic. To add each row to the topics in its `topics` column, give `*`."}
         - {name: consent, in: query, schema: {type: string}, description: How these people agreed. Required to add or mirror.}
         - {name: max_removed_percent, in: query, schema: {$ref: "#/components/schemas/ImportRemovalLimit"}}
         - {name: file_name, in: query, schema: {type: string}}
@@ -35,6 +35,8 @@ paths:
         - {name: hidden, in: query, schema: {$ref: "#/components/schemas/ImportHiddenRows"}}
         - {name: columns, in: query, schema: {type: string}, description: "The field of each column, with commas between. Read from the headings by default."}
         - {name: meaning, in: query, schema: {type: array, items: {type: string}}, description: "`COLUMN:VALUE:MEANING`, as in `2:paused:left`. Repeat it for each value."}
+        - {name: tags, in: query, schema: {type: string}, description: "Tags for everyone in the file, with commas between."}
+        - {name: date_order, in: query, schema: {$ref: "#/components/schemas/ImportDateOrder"}}
         - {name: draft, in: query, schema: {type: boolean}, description: "Wait for a mapping, a check and a start."}
       requestBody:
         required: true
@@ -66,7 +68,7 @@ paths:
       operationId: mapImport
       tags: [Imports]
       x-role: operator
-      summary: Choose a draft's sheet, encoding, columns, meanings and limit
+      summary: Choose a draft's sheet, encoding, columns, meanings, tags and limit
       requestBody:
         required: true
         content:
@@ -80,6 +82,8 @@ paths:
                 hidden: {$ref: "#/components/schemas/ImportHiddenRows"}
                 max_removed_percent: {$ref: "#/components/schemas/ImportRemovalLimit"}
                 columns: {type: array, items: {$ref: "#/components/schemas/ImportField"}, description: One for each column of the file.}
+                date_order: {$ref: "#/components/schemas/ImportDateOrder"}
+                tags: {type: array, items: {type: string}, description: For everyone in the file. An empty list takes away those that were chosen.}
                 meanings:
                   type: array
                   items:
@@ -178,7 +182,12 @@ components:
   schemas:
     ImportField:
       type: string
-      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, chat_type, status, topics, attribute, attributes, ignore]
+      enum: [chat_id, first_name, last_name, username, language, timezone, quiet_hours, chat_type, status, topics, attribute, attributes, ignore, tags, source, last_source, consent_date, subscribe_to]
+      description: "`subscribe_to` subscribes a row to the topics that it names, and is only for `add`. `topics` subscribes to none: it passes over the rows that lack the import's topic."
+    ImportDateOrder:
+      type: string
+      enum: [dmy, mdy, ymd]
+      description: How the consent dates write a date such as 01/02/2024. By default the whole column tells. Where it cannot, such cells are left out and `noted`.
     ImportHiddenRows:
       type: string
       enum: [skip, include]
@@ -203,12 +212,12 @@ components:
     Import:
       type: object
       additionalProperties: false
-      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, skipped, rejected, hidden, subscribed, opted_out, unknown, removed, dropped, removable, missing, noted, changed, error, created_by, created_at, finished_at]
+      required: [id, bot_id, mode, topic, consent, file_name, status, layout, percent, imported, skipped, rejected, hidden, subscribed, opted_out, unknown, removed, dropped, removable, missing, noted, changed, tags_added, sources_added, topics_added, dates_added, error, created_by, created_at, finished_at]
       properties:
         id: {type: integer, format: int64}
         bot_id: {type: integer, format: int64}
         mode: {$ref: "#/components/schemas/ImportMode"}
-        topic: {type: string, description: "Empty for opt-outs of every topic, and for an update that names none."}
+        topic: {type: string, description: "Empty for opt-outs of every topic, for an update that names none, and where the file names the topics."}
         consent: {type: string}
         file_name: {type: string}
         status: {type: string, enum: [draft, checking, checked, running, done, failed], description: "The first three occur only with `draft=true`."}
@@ -218,16 +227,20 @@ components:
         skipped: {type: integer, format: int64, description: "Titles, ruled lines and hidden rows."}
         hidden: {type: integer, format: int64, description: Skipped rows that a workbook hides.}
         rejected: {type: integer, format: int64, description: Bad rows.}
-        subscribed: {type: integer, format: int64, description: Good rows that joined the topic.}
+        subscribed: {type: integer, format: int64, description: "Good rows that joined the topic. With `topic=*`, chats that had no topic and got one."}
         opted_out: {type: integer, format: int64, description: "Good rows of chats that stay out: they left, blocked the bot or were erased, by the file's word or before."}
         removed: {type: integer, format: int64, description: "Subscribers whom the file took out: it says that they left, or they are `dropped`."}
         dropped: {type: integer, format: int64, description: Subscribers whom a mirror removed because its file lacks them. That is no opt-out.}
         removable: {type: integer, format: int64, description: The topic's subscribers whom a mirror may remove.}
         missing: {type: integer, format: int64, description: Those of them whom its file lacks. A refused mirror has this count too.}
         max_removed_percent: {$ref: "#/components/schemas/ImportRemovalLimit"}
-        unknown: {type: integer, format: int64, description: Good rows of an update whose chat the bot does not know.}
+        unknown: {type: integer, format: int64, description: "Good rows whose chat the bot does not know, of an update or, with `topic=*`, without a topic."}
         noted: {type: integer, format: int64, description: Good rows that lost a bad cell.}
         changed: {type: integer, format: int64, description: Subscribers who got other details.}
+        tags_added: {type: integer, format: int64, description: Tags that were new to their subscriber. One subscriber may get several.}
+        sources_added: {type: integer, format: int64, description: Subscribers who had no source and got the file's.}
+        topics_added: {type: integer, format: int64, description: "New subscriptions to the topics of a `subscribe_to` column, other than the import's own."}
+        dates_added: {type: integer, format: int64, description: Subscriptions that got the file's consent date.}
         undo: {$ref: "#/components/schemas/ImportUndo"}
         remarks: {type: array, items: {$ref: "#/components/schemas/Rejection"}, description: "The first ten rows of each kind, when one import is read."}
         error: {type: string, description: "Why it failed or, after the dry run of a mirror, why it would."}
@@ -249,6 +262,8 @@ components:
         skip_lines: {type: integer, format: int64, description: Title lines and the header.}
         header_line: {type: integer, format: int64, description: Zero if no line has the headings.}
         columns: {type: array, items: {$ref: "#/components/schemas/ImportColumn"}}
+        date_order: {type: string, enum: [dmy, mdy, ymd, unclear], description: That of the consent dates. Missing if no cell depends on it.}
+        tags: {type: array, items: {type: string}, description: For everyone in the file.}
         doubt: {type: string, description: What must be settled before the file can be imported.}
         asks: {type: string, enum: [encoding, sheet, columns, meaning], description: The parameter that settles the doubt.}
     ImportColumn:
@@ -258,6 +273,7 @@ components:
       properties:
         heading: {type: string}
         field: {$ref: "#/components/schemas/ImportField"}
+        also: {$ref: "#/components/schemas/ImportField", description: "A second use that its heading gave it, as a `source` column stays an `attribute` too."}
         attribute: {type: string, description: Its name as an attribute.}
         digits: {type: integer, description: The usual length of those of its first values that could be chat ids.}
         samples: {type: array, items: {type: string}}

@@ -628,6 +628,7 @@ components:
         at: {type: string, format: date-time}
         source: {$ref: "#/components/schemas/ConsentSource"}
         note: {type: string}
+        consented_at: {type: string, format: date-time, description: "When they agreed, if an import has said so. `at` is then when Sluice got the subscription."}
         thread_id: {type: integer, format: int64, description: "The thread of the chat that copies go to. Left out for the chat itself, and for a forum's General."}
     SubscriberEvent:
       type: object
