@@ -33,6 +33,7 @@ var consoleRoles = map[account.Role][]string{
 		"GET /broadcasts/:id/versions",
 		"GET /broadcasts/:id/waves",
 		"GET /failures",
+		"GET /bots/:bot/conversations/:chat/messages/:id/file",
 		"GET /inbox",
 		"GET /inbox/:bot/:chat",
 		"POST /inbox/:bot/:chat/answer",

@@ -115,7 +115,7 @@ func (i *inspector) followLinks(role string, screens []screen) {
 func (i *inspector) requireEveryRoute() {
 	i.t.Helper()
 	for _, route := range new(console.Handler).Routes() {
-		noPage := strings.HasSuffix(route.Path, ".csv") || strings.HasSuffix(route.Path, "/export") || strings.HasSuffix(route.Path, "/approval-watch")
+		noPage := strings.HasSuffix(route.Path, ".csv") || strings.HasSuffix(route.Path, "/export") || strings.HasSuffix(route.Path, "/file") || strings.HasSuffix(route.Path, "/approval-watch")
 		if route.Method == http.MethodGet && !noPage && !slices.ContainsFunc(i.loaded, addressesOf(route.Path).MatchString) {
 			i.t.Errorf("nothing loaded %s: add it to the showroom", route.Path)
 		}
