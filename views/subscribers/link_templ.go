@@ -732,11 +732,11 @@ func LinkFigures(f source.Figures) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "After 7 days"), Value: stayShare(f.After7), Icon: "clock", Hint: stayHint(ctx, f, f.After7)}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stayed 7 days"), Value: stayShare(f.After7), Icon: "clock", Hint: stayHint(ctx, f, f.After7)}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "After 30 days"), Value: stayShare(f.After30), Icon: "calendar-time", Hint: stayHint(ctx, f, f.After30)}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Stayed 30 days"), Value: stayShare(f.After30), Icon: "calendar-time", Hint: stayHint(ctx, f, f.After30)}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -54,6 +54,7 @@ func (s *showroom) fill() {
 	s.api.token = decode[struct{ Secret string }](s.api.post("/tokens", object{"name": hostile, "role": "admin"})).Secret
 	s.addPeople()
 	s.addTags()
+	s.addSources()
 	s.addImports()
 	s.addImportsThatAsk()
 	s.addDrafts()
