@@ -120,26 +120,25 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.visit(bot + "/subscribers")
 		b.click(".subscriber-rules summary")
 		const row = "[data-rules=include] .audience-rule:nth-of-type(%d) "
-		b.click("[data-rules=include] [data-add-rule]")
+		b.press("Add a rule")
 		b.choose(`[name="include.kind"]`, "joined_within")
 		b.fill("include.days", "7")
-		b.click("[data-rules=include] [data-add-rule]")
-		for n := 2; n <= 3; n++ {
-			b.click(fmt.Sprintf(row, n) + "[data-add-alternative]")
-		}
+		b.press("Add a rule")
 		// Without its first rule, the group stays apart from the rule above.
-		b.click(fmt.Sprintf(row, 2) + "[data-remove-rule]")
+		for _, button := range []string{fmt.Sprintf(row, 2) + "[data-add-alternative]", fmt.Sprintf(row, 3) + "[data-add-alternative]", fmt.Sprintf(row, 2) + "[data-remove-rule]"} {
+			b.do(chromedp.Evaluate[chromedp.Void](`document.querySelector(` + jsString(button) + `).click()`))
+		}
 		b.choose(fmt.Sprintf(row, 2)+`[name$=".kind"]`, "tag")
 		b.await("the list of tags", `document.querySelector("[data-rules=include]").innerText.includes("wholesale (1)")`)
 		b.choose(fmt.Sprintf(row, 2)+"[data-choices]", "vip")
 		b.choose(fmt.Sprintf(row, 3)+`[name$=".attribute"]`, "orders")
 		b.choose(fmt.Sprintf(row, 3)+`[name$=".compare"]`, "at_least")
-		b.do(chromedp.SendKeys(fmt.Sprintf(row, 3)+`[name$=".number"]`, "3"))
+		b.do(chromedp.SendKeys(chromedp.CSS(fmt.Sprintf(row, 3)+`[name$=".number"]`), "3"))
 		b.screenshot("list-rules-open")
 		b.press("Show who matches")
 		b.awaitText("2 chats match")
 		b.screenshot("list-rules")
-		b.click(".subscriber-rules-said a")
+		b.press("Save as a segment")
 		awaitRecipients("2")
 		b.screenshot("segment-from-list")
 	})

@@ -49,7 +49,7 @@ func benchListeningRules(b *testing.B, table *scoreboard, site site, c channel, 
 		rules, err := json.Marshal([]object{rule})
 		require.NoError(b, err)
 		took := func(path string) string {
-			return milliseconds(timed(func() { c.api.get(c.path(path) + "?include=" + url.QueryEscape(string(rules))).ok() }))
+			return milliseconds(timed(func() { c.api.get(c.path("%s?include=%s", path, url.QueryEscape(string(rules)))).ok() }))
 		}
 		table.note("… its rows and its count, by `"+string(rules)+"`", "%s and %s", took("/subscribers"), took("/subscribers/count"))
 	}
