@@ -80,7 +80,13 @@ func readableBots(tx *gorm.DB, actor account.Actor, botID int64) (account.BotSet
 }
 
 func (f Filter) states() []string {
-	if f.State == "" {
+	switch {
+	// No closed one is unread, and to learn that from the table could take a walk through all the unread.
+	case f.Unread && f.State == Closed:
+		return []string{}
+	case f.Unread:
+		return []string{string(Open)}
+	case f.State == "":
 		return []string{string(Open), string(Closed)}
 	}
 	return []string{string(f.State)}
