@@ -18,6 +18,7 @@ func TestTokenOfOneBotReachesNothingOfAnother(t *testing.T) {
 	c.manageBot()
 	c.importFile()
 	c.keepSubscribers()
+	c.tagInBulk()
 	c.keepSegments()
 	c.keepLinks()
 	c.composeDraft()

@@ -24,7 +24,7 @@ type Handler struct {
 
 // Routes returns the API's part of the route table, with Prefix before each path.
 func (h *Handler) Routes() []route.Route {
-	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.sourceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes(), h.inboxRoutes(), documentRoutes())
+	routes := slices.Concat(h.accountRoutes(), h.botRoutes(), h.audienceRoutes(), h.tagRoutes(), h.sourceRoutes(), h.broadcastRoutes(), h.composerRoutes(), h.supportRoutes(), h.inboxRoutes(), documentRoutes())
 	for i, r := range routes {
 		routes[i].Path = Prefix + r.Path
 		routes[i].Handle = func(c echo.Context) error {

@@ -29,6 +29,7 @@ func TestEveryOperationSucceeds(t *testing.T) {
 	s.connect()
 	s.importFiles()
 	s.keepSubscribers()
+	s.tagInBulk()
 	sent := s.draftAndLaunch()
 	s.explain(sent)
 	s.amend(sent)

@@ -406,6 +406,10 @@ func exports(p ListProps) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if len(p.Page.Items) > 0 || p.Selection.HasRules() && !p.Refused {
+			templ_7745c5c3_Err = changeTags(p.Scope.Bot.ID, p.Selection, "").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = ui.LinkButton(p.urlWith("subscribers/export", "format", "xlsx"), ui.Button{Label: ui.T(ctx, "Export for Excel"), Icon: "file-spreadsheet"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -45,6 +45,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"ImportBesideSend", benchImportBesideSend},
 		{"Sheet", benchSheet},
 		{"BatchPut", benchBatchPut},
+		{"Tagging", benchTagging},
 		{"UpdatedSince", benchUpdatedSince},
 		{"Oversized", benchOversized},
 		{"TenthOfAMillion", benchTenth},

@@ -53,6 +53,7 @@ func (s site) furnish(server *server) sample {
 	api.undoImport(api.awaitImport(api.startImport(news.botID, topic, strings.NewReader("chat_id,first_name\n2000,Wrong\n"))).ID)
 	api.call(http.MethodDelete, bot+"/subscribers/2001", nil).ok()
 	api.put(bot+"/subscribers/2000", object{"attributes": object{"plan": "made-up"}}).ok()
+	news.tagInBulk(object{"search": "2000", "add_tags": []string{"made-up"}})
 	news.bot.Write(simulator.Person{ID: firstChat, FirstName: "Made-up"}, "/stop")
 	waitFor(s.t, "the answer to /stop", func() bool { return len(news.bot.AllMessages()) > 0 })
 	news.bot.UpgradeGroup(simulator.Person{ID: 7, GroupID: -2002}, -1002002)
