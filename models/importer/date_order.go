@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/sluice/models/i18n"
@@ -62,7 +63,9 @@ func (l *Layout) findDateOrder(file importFile, imp Import) error {
 		return err
 	}
 	now, possible, ambiguous := cmp.Or(imp.CreatedAt, time.Now()), DateOrders(), false
-	for plain, ordered := 0, false; ordered || plain < plainDatesRead; {
+	// judged has the days that depend on the order, as they are written. A million rows have a few thousand.
+	judged := map[string]bool{}
+	for plain := 0; len(judged) > 0 || plain < plainDatesRead; {
 		row, err := rows.next()
 		if errors.Is(err, io.EOF) {
 			break
@@ -70,7 +73,11 @@ func (l *Layout) findDateOrder(file importFile, imp Import) error {
 		if err != nil {
 			return err
 		}
-		if _, err := l.chatIDOf(row); err != nil || row.Cell(column) == "" || !l.whySkipped(row).IsZero() {
+		day, _, _ := strings.Cut(row.Cell(column), " ")
+		if day == "" || judged[day] && len(day) >= len("1/1/24") {
+			continue
+		}
+		if _, err := l.chatIDOf(row); err != nil || !l.whySkipped(row).IsZero() {
 			continue
 		}
 		d, ok := splitDate(foldDate(row.Cell(column)))
@@ -78,7 +85,7 @@ func (l *Layout) findDateOrder(file importFile, imp Import) error {
 			plain++
 		} else if days, fitting := d.days(DateOrders(), now); len(days) > 0 {
 			possible = slices.DeleteFunc(possible, func(o DateOrder) bool { return !slices.Contains(fitting, o) })
-			ordered, ambiguous = true, ambiguous || len(days) > 1
+			judged[strings.Clone(day)], ambiguous = true, ambiguous || len(days) > 1
 		}
 	}
 	if len(possible) == 1 {

@@ -41,6 +41,14 @@ func (i Import) TakesTopicsFromFile() bool {
 	return i.Mode == ModeAdd && i.TopicID == subscriber.EveryTopic
 }
 
+// BringsExtras reports whether any of the Gains can count.
+func (i Import) BringsExtras() bool {
+	return len(i.Layout.Tags) > 0 || slices.ContainsFunc(i.Layout.Columns, func(c Column) bool { return c.Field.isExtra() || c.Also.isExtra() })
+}
+
+// HeadedAsTopics reports whether a column may be meant as FieldSubscribeTo.
+func (c Column) HeadedAsTopics() bool { return c.headedAs(extraHeadings[FieldSubscribeTo]...) }
+
 // columnFor returns the column that gives an extra, even if it also tells who left, or -1.
 func (l Layout) columnFor(field Field) int {
 	return slices.IndexFunc(l.Columns, func(c Column) bool { return c.Field == field || c.Also == field })
@@ -119,7 +127,7 @@ func (l Layout) checkSubscribing(mode Mode) error {
 	case mode == ModeMirror:
 		return models.Invalid("columns", `A mirror keeps one topic in step, so %s cannot subscribe people to others. Mirror each topic on its own, and take the column as "topics".`, l.columnName(i))
 	default:
-		return models.Invalid("columns", "This import subscribes nobody, so %s cannot be taken as topics to subscribe them to.", l.columnName(i))
+		return models.Invalid("columns", "This import subscribes nobody, so %s cannot be taken as topics to add them to.", l.columnName(i))
 	}
 }
 

@@ -28,6 +28,20 @@ func (p WizardProps) dateOrderOptions(ctx context.Context) (options []ui.Option)
 	)
 }
 
+// columnHint tells of a column's second use, or of one that it gets only on request.
+func (p WizardProps) columnHint(column importer.Column) i18n.Text {
+	switch {
+	case column.Also == importer.FieldAttribute:
+		return i18n.T("Also kept as the attribute %s", column.Attribute)
+	case column.Also != "":
+		return i18n.T("Also read as: %s", fieldLabels[column.Also])
+	case p.Mode == importer.ModeAdd && column.Field != importer.FieldSubscribeTo && column.HeadedAsTopics():
+		return i18n.T("To subscribe people to these too, choose “%s”.", fieldLabels[importer.FieldSubscribeTo])
+	default:
+		return i18n.Text{}
+	}
+}
+
 // extraFields are the choices that are about no one column.
 func extraFields(p WizardProps) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
@@ -102,6 +116,10 @@ func extraCounts(p WizardProps) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 3, "<div class=\"stats\" id=\"extra-counts\">")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
+		}
 		if p.Layout.Has(importer.FieldSubscribeTo) {
 			templ_7745c5c3_Err = ui.Stat(ui.StatProps{Label: ui.T(ctx, "Subscriptions"), Value: ui.Number(ctx, p.TopicsAdded), Icon: "user-plus", Hint: ui.T(ctx, "New, to topics in the file")}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
@@ -125,6 +143,10 @@ func extraCounts(p WizardProps) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
+		}
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 4, "</div>")
+		if templ_7745c5c3_Err != nil {
+			return templ_7745c5c3_Err
 		}
 		return nil
 	})
