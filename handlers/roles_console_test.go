@@ -106,6 +106,8 @@ var consoleRoles = map[account.Role][]string{
 		"GET /broadcasts/:id/options",
 		"POST /broadcasts/:id/options",
 		"POST /broadcasts/:id/pause",
+		"POST /broadcasts/:id/answers/close",
+		"POST /broadcasts/:id/answers/open",
 		"GET /broadcasts/:id/preview",
 		"POST /broadcasts/:id/preview",
 		"GET /broadcasts/:id/recall",

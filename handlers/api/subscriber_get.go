@@ -6,6 +6,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
+	"example.com/sluice/models/activity"
 	"example.com/sluice/models/outbox"
 	"example.com/sluice/models/subscriber"
 )
@@ -20,6 +21,7 @@ type subscriberAnswer struct {
 type subscriberHistory struct {
 	Entries  []subscriber.HistoryEntry `json:"events"`
 	Received []outbox.Received         `json:"received"`
+	Answers  []activity.Given          `json:"answers"`
 }
 
 func (h *Handler) readSubscriber(c echo.Context) (subscriber.Record, []outbox.Received, error) {
@@ -52,7 +54,11 @@ func (h *Handler) getSubscriberHistory(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.JSON(http.StatusOK, subscriberHistory{Entries: record.History, Received: received})
+	answers, err := h.Broadcasts.AnswersOf(ctx(c), actor(c), record.Subscriber)
+	if err != nil {
+		return err
+	}
+	return c.JSON(http.StatusOK, subscriberHistory{Entries: record.History, Received: received, Answers: answers})
 }
 
 func (h *Handler) exportSubscriber(c echo.Context) error {

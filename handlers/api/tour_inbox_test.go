@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"example.com/sluice/models/account"
-
 )
 
 func (s *tour) converse() {

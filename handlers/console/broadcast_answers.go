@@ -10,20 +10,7 @@ import (
 	"example.com/sluice/models/activity"
 	"example.com/sluice/models/i18n"
 	"example.com/sluice/views/parts"
-	"example.com/sluice/views/reports"
 )
-
-func (h *Handler) showAnswers(c echo.Context) error {
-	b, err := h.pathBroadcast(c)
-	if err != nil {
-		return err
-	}
-	results, err := h.Broadcasts.Results(ctx(c), actor(c), b.ID)
-	if err != nil {
-		return err
-	}
-	return h.render(c, reports.Answers(b, results))
-}
 
 // steerAnswers closes or opens them, and returns to the broadcast's page.
 func (h *Handler) steerAnswers(useCase func(context.Context, account.Actor, int64) (activity.Results, error), flash i18n.Text) echo.HandlerFunc {

@@ -41,7 +41,6 @@ func (h *Handler) broadcastRoutes() []route.Route {
 		route.Post("/broadcasts/:id/cancel", account.LaunchBroadcasts, h.steer(b.Cancel, i18n.T("The broadcast is cancelled."))),
 		route.Post("/broadcasts/:id/unschedule", account.LaunchBroadcasts, h.steer(b.Unschedule, i18n.T("It is a draft again, and goes nowhere until you confirm it."))),
 		route.Post("/broadcasts/:id/tuning", account.LaunchBroadcasts, h.tuneBroadcast),
-		route.Get("/broadcasts/:id/answers", account.ReadReports, h.showAnswers),
 		route.Post("/broadcasts/:id/answers/close", account.LaunchBroadcasts, h.steerAnswers(b.CloseAnswers, i18n.T("The answers are closed. Taps no longer count."))).WithoutSeen("it can be undone, and closing twice changes nothing"),
 		route.Post("/broadcasts/:id/answers/open", account.LaunchBroadcasts, h.steerAnswers(b.OpenAnswers, i18n.T("The answers are open again."))).WithoutSeen("it can be undone, and opening twice changes nothing"),
 

@@ -146,7 +146,7 @@ func Broadcast(r broadcast.Report, answers activity.Results) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Answers(b, answers).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = liveAnswers(b, answers).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -192,10 +192,11 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [events, received]
+                required: [events, received, answers]
                 properties:
                   events: {type: array, items: {$ref: "#/components/schemas/SubscriberEvent"}}
                   received: {type: array, items: {$ref: "#/components/schemas/Received"}, description: "The latest 100, newest first."}
+                  answers: {type: array, items: {$ref: "#/components/schemas/GivenAnswer"}, description: "The latest 50 that stand, newest first."}
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
