@@ -25,6 +25,9 @@ func (h *Handler) showSubscriber(c echo.Context) error {
 	if props.Received, err = h.Outbox.History(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}
+	if props.Answers, err = h.Broadcasts.AnswersOf(ctx(c), actor(c), props.Subscriber); err != nil {
+		return err
+	}
 	if props.Whereabouts, err = h.Subscribers.Whereabouts(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}

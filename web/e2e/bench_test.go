@@ -36,6 +36,7 @@ func BenchmarkTargets(b *testing.B) {
 		{"ManyBroadcasts", benchManyBroadcasts},
 		{"DistantDatabase", benchDistantDatabase},
 		{"Intake", benchIntake},
+		{"Answers", benchAnswers},
 		{"DistantIntake", benchDistantIntake},
 		{"Ceiling", benchCeiling},
 		{"Idle", benchIdle},

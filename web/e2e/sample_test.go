@@ -69,6 +69,7 @@ func (s site) furnish(server *server) sample {
 	media := idOf(api.call(http.MethodPost, "/media?name=made-up.txt&kind=document", strings.NewReader("A made-up\x00attachment")))
 	api.post(bot+"/messages", object{"key": "attached", "chat_id": 2001, "text": "For {{first_name|you}}", "media": []object{{"id": media, "kind": "document"}}}).ok()
 	notice := news.draft("A made-up notice")
+	notice.Content = asking("A made-up notice", object{"text": "Yes", "answer": "yes", "tag": "made-up"})
 	notice.Content["media"] = []object{{"id": media, "kind": "document"}}
 	ended := api.createDraft(notice).ID
 	api.preview(ended)
@@ -76,6 +77,8 @@ func (s site) furnish(server *server) sample {
 	news.bot.Script(simulator.Rule{ChatID: firstChat + 2, Times: 1, Fault: simulator.Reset().AfterDelivering()})
 	api.launch(ended)
 	api.awaitStatus(ended, "completed")
+	news.tap(simulator.Person{ID: firstChat + 3}, 0)
+	news.awaitIntake()
 
 	made.Paused = news.prepare(made.Text)
 	api.call(http.MethodPatch, broadcastPath(made.Paused), object{"canary_count": 2}).ok()
@@ -93,7 +96,7 @@ func (s site) furnish(server *server) sample {
 		"/users", "/review", "/conversations", conversation, "/alerts", bot + "/topics", bot + "/test-accounts", bot + "/segments", bot + "/subscribers",
 		fmt.Sprintf("%s/subscribers/%d/history", bot, firstChat), fmt.Sprintf("%s/messages/%d", bot, direct),
 		fmt.Sprintf("/imports/%d", imported), fmt.Sprintf("/imports/%d/rejections", imported), fmt.Sprintf("/media/%d", media),
-		broadcastPath(ended), broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",
+		broadcastPath(ended), broadcastPath(ended) + "/results", broadcastPath(ended) + "/deliveries", broadcastPath(made.Paused) + "/deliveries",
 		broadcastPath(draft), broadcastPath(draft) + "/versions", broadcastPath(draft) + "/sheet",
 	} {
 		made.Answers[path] = decode[json.RawMessage](api.get(path))
@@ -104,9 +107,9 @@ func (s site) furnish(server *server) sample {
 // mayStayEmpty are the tables that furnish need not fill.
 var mayStayEmpty = []string{
 	// A site at rest has no lasting rows in these.
-	"chat_rests", "count_changes", "import_parts", "lane_drags", "subscriber_count_changes", "tag_count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
+	"answer_count_changes", "chat_rests", "count_changes", "import_parts", "lane_drags", "subscriber_count_changes", "tag_count_changes", "retimings", "pace_samples", "password_attempts", "setup_links",
 	// Chores fill or empty these, at their own pace.
-	"alerts_raised", "delivery_counts", "pending_events", "subscriber_counts", "tag_counts",
+	"alerts_raised", "answer_counts", "delivery_counts", "pending_events", "subscriber_counts", "tag_counts",
 	// An approval would hold up the sample's launches.
 	"approvals",
 }
