@@ -89,6 +89,7 @@ var apiRoles = map[account.Role][]string{
 		"GET /api/v1/bots/:bot/subscribers/:chat/export",
 		"POST /api/v1/bots/:bot/subscribers/:chat/restore",
 		"POST /api/v1/bots/:bot/subscribers/:chat/resubscribe",
+		"GET /api/v1/bots/:bot/subscribers/count",
 		"GET /api/v1/bots/:bot/subscribers/export",
 		"GET /api/v1/bots/:bot/subscribers/totals",
 		"GET /api/v1/bots/:bot/test-accounts",

@@ -133,7 +133,7 @@ func (e earlier) joinRest(from sql, size reading) sql {
 func (e earlier) awaitedColumn() string { return fmt.Sprintf("awaited_%d", e.ID) }
 
 // AwaitsOtherBot reports whether a definition asks about another bot's broadcast that is still being enqueued.
-// Until that ends, a chat's details can still bring it into that audience, or take it out.
+// Until that ends, only an estimate can be made of who will get it.
 func AwaitsOtherBot(tx *gorm.DB, botID int64, d Definition) (bool, error) {
 	asked, err := readEarlier(tx, d.broadcastsOf(Rule.readsCopies)...)
 	for _, e := range asked {
