@@ -16,7 +16,7 @@
   const drawn = new Map();
   /** @type {Document | undefined} */
   let latest;
-  let shownSince = 0;
+  let noticedAt = 0;
   /** The address that marked the conversation read last. @type {string | null | undefined} */
   let marked;
 
@@ -73,8 +73,8 @@
     const top = anchor?.getBoundingClientRect().top ?? 0;
     partsOf(page).filter((part) => !part.matches("[data-carries-seen]")).forEach(redraw);
     if (appendNew(page)) {
-      shownSince = performance.now();
-      setTimeout(catchUp, noticingMs);
+      noticedAt = performance.now() + noticingMs;
+      setTimeout(catchUp, noticingMs + 10);
       if (jump) jump.hidden = !anchor;
       if (!anchor) thread?.scrollTo(0, 0);
     }
@@ -85,7 +85,7 @@
   function catchUp() {
     if (document.hidden || !atEnd()) return;
     if (jump) jump.hidden = true;
-    if (shownSince && performance.now() - shownSince < noticingMs - 1) return;
+    if (performance.now() < noticedAt) return;
     if (latest) partsOf(latest).filter((part) => part.matches("[data-carries-seen]")).forEach(redraw);
     markRead();
   }
@@ -134,6 +134,7 @@
     if (box) box.readOnly = false;
     catchUp();
   });
+  if (box?.autofocus) box.setSelectionRange(box.value.length, box.value.length);
   const list = document.querySelector(".desk-rows");
   const current = list?.querySelector("[aria-current]");
   if (list && current instanceof HTMLElement) list.scrollTop = current.offsetTop - list.clientHeight / 2;

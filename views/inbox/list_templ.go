@@ -27,7 +27,7 @@ func age(since time.Time) i18n.Text {
 			return i18n.Duration(passed.Truncate(unit))
 		}
 	}
-	return i18n.T("under 1 min")
+	return i18n.T("<1 min")
 }
 
 func snippet(last inbox.Snippet) i18n.Text {
