@@ -13,7 +13,7 @@ import (
 func (c *confinement) converse() {
 	const asker = 12
 	c.must(c.unconfined, patch(c.bot.path, `{"inbox":true}`))
-	question := c.telegram.Write(simulator.Person{ID: asker, FirstName: "acme Di"}, "acme question")
+	question := c.telegram.Send(simulator.Person{ID: asker, FirstName: "acme Di"}, simulator.MadeUp(simulator.Document), "acme question", 0)
 	c.must(c.unconfined, post(c.bot.path+"/updates", `%s`, question.JSON))
 	c.ownedList("/conversations")
 	c.filtered("/conversations", ownerMark)
@@ -27,6 +27,8 @@ func (c *confinement) converse() {
 	c.owned(get(one))
 	c.owned(get(one + "/messages"))
 	c.changesNothing(c.stranger, http.StatusNotFound, get(fmt.Sprint(c.strangersBot.path, "/conversations/", asker, "/messages")))
+	c.owned(get(one + "/messages/1/file"))
+	c.changesNothing(c.stranger, http.StatusNotFound, get(fmt.Sprint(c.strangersBot.path, "/conversations/", asker, "/messages/1/file")))
 	c.owned(post(one+"/read", `{"message_id":1}`))
 	c.owned(post(one+"/assign", `{"user_id":null}`))
 	c.owned(put(one+"/writing", `{"writing":true}`))

@@ -39,6 +39,7 @@ var apiRoles = map[account.Role][]string{
 		"GET /api/v1/bots/:bot/conversations/:chat",
 		"GET /api/v1/bots/:bot/conversations/:chat/messages",
 		"POST /api/v1/bots/:bot/conversations/:chat/messages",
+		"GET /api/v1/bots/:bot/conversations/:chat/messages/:id/file",
 		"POST /api/v1/bots/:bot/conversations/:chat/read",
 		"POST /api/v1/bots/:bot/conversations/:chat/assign",
 		"POST /api/v1/bots/:bot/conversations/:chat/close",

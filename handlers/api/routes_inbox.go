@@ -1,6 +1,7 @@
 package api
 
 import (
+	"example.com/sluice/handlers/internal/download"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models/account"
 )
@@ -14,6 +15,7 @@ func (h *Handler) inboxRoutes() []route.Route {
 		route.Get("/bots/:bot/conversations/:chat", account.ReadInbox, onConversation(h.Inbox.Get)),
 		route.Get("/bots/:bot/conversations/:chat/messages", account.ReadInbox, h.listConversationMessages),
 		route.Post("/bots/:bot/conversations/:chat/messages", account.AnswerInbox, h.answerConversation),
+		download.InboxFile(h.InboxFiles),
 		route.Post("/bots/:bot/conversations/:chat/read", account.AnswerInbox, h.markConversationRead),
 		route.Post("/bots/:bot/conversations/:chat/assign", account.AnswerInbox, h.assignConversation),
 		route.Post("/bots/:bot/conversations/:chat/close", account.AnswerInbox, onConversation(h.Inbox.Close)),

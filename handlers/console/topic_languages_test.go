@@ -116,4 +116,6 @@ func TestOnlyListedTopicsCountTowardsTheLimit(t *testing.T) {
 	} {
 		require.Equal(t, step.status, api.JSON(step.method, topics+step.path, step.body).Status, step)
 	}
+	require.NoError(t, app.DB.With(t.Context()).Exec(`INSERT INTO topics (bot_id, key, name, unlisted) SELECT 1, 'u' || n, 'U', true FROM generate_series(1, 160) n`).Error)
+	assert.Contains(t, api.JSON(http.MethodPost, topics, `{"key":"more","name":"More","unlisted":true}`).Body, "250 topics that are not archived")
 }

@@ -17,7 +17,9 @@ import (
 const (
 	// MaxTopicButtons is also the most listed topics: the bot offers a button for each, and Telegram shows 100 at most.
 	MaxTopicButtons = 90
-	// Archived and unlisted ones have no button, but each command reads them all.
+	// The bot's page draws a form for each one that is not archived.
+	maxOpenTopics = 250
+	// Archived ones have no button, but each command reads them all.
 	maxTopicsEver = 1000
 )
 

@@ -95,15 +95,18 @@ func (t Topic) requireIdle(tx *gorm.DB) error {
 	return models.Conflict("The topic is still in use by %s. Let that finish or cancel it, then archive the topic.", names)
 }
 
-// Listed reports whether the bot offers the topic to everyone.
-func (t Topic) Listed() bool { return !t.Archived && !t.Unlisted }
-
-// requireRoom refuses to store the topic if it would be one listed topic too many.
+// requireRoom refuses to store the topic if it would be one too many.
 func (t Topic) requireRoom(tx *gorm.DB, b Bot) error {
 	topics, err := Topics(tx, b.ID)
-	others := slices.DeleteFunc(topics, func(other Topic) bool { return !other.Listed() || other.ID == t.ID })
-	if err == nil && t.Listed() && len(others) >= MaxTopicButtons {
+	if err != nil || t.Archived {
+		return err
+	}
+	others := slices.DeleteFunc(OpenTopics(topics), func(other Topic) bool { return other.ID == t.ID })
+	if len(others) >= maxOpenTopics {
+		return models.Conflict("A bot can have %d topics that are not archived, and %s has them all. Archive one first.", maxOpenTopics, b.Handle())
+	}
+	if listed := slices.DeleteFunc(others, func(other Topic) bool { return other.Unlisted }); !t.Unlisted && len(listed) >= MaxTopicButtons {
 		return models.Conflict("A bot can offer %d topics, and %s has them all. Archive one first, or make one unlisted.", MaxTopicButtons, b.Handle())
 	}
-	return err
+	return nil
 }

@@ -19,7 +19,8 @@ func TestTheSandboxsPhotoShowsAndItsVoicePlaysInTheInbox(t *testing.T) {
 	b.screenshot("sandbox-files")
 
 	b.press("Open the inbox")
-	b.click("a[href^='/inbox/1/']")
+	b.awaitText("Tester (made up)")
+	b.visit("/inbox/1/100000001")
 	b.await("the photo", `document.querySelector(".line-file img")?.naturalWidth === 480`)
 	b.awaitVisible("audio")
 	b.do(chromedp.Evaluate[chromedp.Void](`void Object.assign(document.querySelector("audio"), {muted: true}).play()`))

@@ -93,7 +93,7 @@ func (s *showroom) addPeople() {
 	s.stage.exec(`UPDATE bots SET name = ?`, hostile)
 	s.stage.exec(`INSERT INTO updates (bot_id, update_id, chat_id, sent_at, error, payload) VALUES (?, -1, 0, now(), ?, ?)`, s.botID, hostile, hostile)
 	s.api.call(http.MethodPatch, s.path(""), object{"welcome_text": html.EscapeString(hostile)}).ok()
-	s.api.call(http.MethodPatch, s.path("/topics/%s", topic), object{"name": hostile, "description": hostile, "frequency": hostile}).ok()
+	s.api.call(http.MethodPatch, s.path("/topics/%s", topic), object{"name": hostile, "description": hostile, "frequency": hostile, "name_translations": object{"de": hostile}}).ok()
 	for _, person := range []simulator.Person{
 		{ID: firstChat, FirstName: hostile, LastName: hostile, Username: strings.Repeat("w", 32), Language: "ru"},
 		{ID: testChat, FirstName: hostile},

@@ -126,6 +126,26 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
+  /bots/{bot}/conversations/{chat}/messages/{id}/file:
+    parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}, {$ref: "#/components/parameters/id"}]
+    get:
+      operationId: downloadConversationFile
+      tags: [Inbox]
+      x-role: support
+      summary: Download a message's file
+      description: "Fetches it from Telegram and passes it on. A file of over 20 MB is 413, and one that Telegram no longer has is 404. Only a picture, a sound or a film has a type other than `application/octet-stream`."
+      parameters:
+        - {name: download, in: query, description: Has a browser save it in any case., schema: {type: boolean}}
+      responses:
+        "200":
+          description: The file.
+          content: {"*/*": {}}
+        "206":
+          description: The part that a `Range` header asked for.
+          content: {"*/*": {}}
+        4XX: {$ref: "#/components/responses/Refusal"}
+        5XX: {$ref: "#/components/responses/Fault"}
+
   /bots/{bot}/conversations/{chat}/read:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/chat"}]
     post:
