@@ -69,7 +69,7 @@ func (a *standing) takeBack(chat *subscriber.Editor, others []*standing) {
 		return
 	}
 	overwrote := func(o *standing) bool {
-		return o.Changed.Attribute == made.Attribute && o.Changed.HadValue == made.Value
+		return o.TappedAt.After(a.TappedAt) && o.Changed.Attribute == made.Attribute && o.Changed.HadValue == made.Value
 	}
 	if i := slices.IndexFunc(others, overwrote); i >= 0 {
 		others[i].Changed.HadValue, others[i].dirty = made.HadValue, true

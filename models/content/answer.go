@@ -1,7 +1,6 @@
 package content
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -154,5 +153,9 @@ func (c Content) ShareEffects(from string) {
 
 // KeyFromLabel makes the key of an answer whose author gave none: "Yes, please!" is "yes_please".
 func KeyFromLabel(label string) string {
-	return cmp.Or(models.NameFromHeading(label), models.Storable(strings.TrimSpace(label), maxAnswerKeyLength))
+	if strings.ContainsFunc(label, unicode.IsLetter) {
+		return models.NameFromHeading(label)
+	}
+	// A number or an emoji is its own key.
+	return models.Storable(strings.TrimSpace(strings.ReplaceAll(label, ",", " ")), maxAnswerKeyLength)
 }

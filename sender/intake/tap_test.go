@@ -182,6 +182,13 @@ func TestChangedAnswerTakesBackOnlyWhatItSet(t *testing.T) {
 	q.exec(`UPDATE subscribers SET attributes = '{"plan": "gold"}'`)
 	q.press(ann, no)
 	has("keen", "gold")
+
+	third := q.launchQuestion(`{"text": "Yes", "answer": "yes", "attribute": "plan", "value": "gold"}, {"text": "No", "answer": "no"}`)
+	toGold, notGold := third.buttons(ann.ID, false)
+	for _, data := range []string{yes, toGold, notGold} {
+		q.press(ann, data)
+	}
+	has("keen", "pro")
 }
 
 func TestTapThatJoinsIsConsentAndOutranksNoStop(t *testing.T) {
