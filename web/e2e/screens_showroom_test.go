@@ -170,7 +170,7 @@ func hostileContent(marker string) object {
 	words := strings.ReplaceAll(hostile, "{{7*7}}", "")
 	variant := object{
 		"text":    "<b>" + marker + "</b>, {{first_name}}\n" + html.EscapeString(words),
-		"buttons": [][]object{{{"text": words, "url": "https://example.com/?" + url.QueryEscape(hostile)}}},
+		"buttons": [][]object{{{"text": words, "url": "https://example.com/?" + url.QueryEscape(hostile)}, {"text": words, "answer": "<i>yes</i>", "tag": "<i>keen</i>"}}},
 	}
 	return object{"default_language": "en", "variants": object{"en": variant, "ru": variant}, "unsubscribe_button": true}
 }
