@@ -121,6 +121,7 @@ type wireMessage struct {
 	Video       *wireFile    `json:"video,omitempty"`
 	Animation   *wireFile    `json:"animation,omitempty"`
 	Document    *wireFile    `json:"document,omitempty"`
+	Voice       *wireFile    `json:"voice,omitempty"`
 	ReplyMarkup struct {
 		Rows json.RawMessage `json:"inline_keyboard"`
 	} `json:"reply_markup,omitzero"`
@@ -163,6 +164,8 @@ func (b *Bot) wire(id int64) wireMessage {
 		m.Animation, m.Document = file, file // Telegram fills both, for old clients.
 	case Document:
 		m.Document = file
+	case Voice:
+		m.Voice = file
 	}
 	return m
 }
