@@ -62,6 +62,7 @@ func (s site) furnish(server *server) sample {
 	conversation := fmt.Sprintf("%s/conversations/%d/messages", bot, firstChat+3)
 	api.call(http.MethodPost, conversation, object{"text": "A made-up answer"}, "Idempotency-Key", "answer").ok()
 	api.post(bot+"/segments", object{"name": "Made-up readers", "audience": object{"topic": topic, "languages": []string{"en"}}}).ok()
+	api.post(bot+"/links", object{"name": "Made-up ad", "topic": topic, "tags": []string{"made-up"}}).ok()
 	api.post(bot+"/gate", object{"retry_after": 0}).ok()
 	api.post("/alerts", object{"chat_id": 43, "via_bot_id": news.botID, "events": []string{"halted"}}).ok()
 	direct := idOf(api.call(http.MethodPost, bot+"/messages", object{"chat_id": 2000, "text": "A made-up receipt"}, "Idempotency-Key", "receipt"))
