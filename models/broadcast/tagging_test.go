@@ -30,6 +30,6 @@ func TestABroadcastWaitsForATagThatIsBeingChangedInBulk(t *testing.T) {
 
 	_, err = taggings.Step(t.Context())
 	require.NoError(t, err)
-	comeDue(w)
+	require.Equal(t, outbox.BroadcastRunning, w.Get(id).Status)
 	require.Len(t, w.Drain(), 2)
 }
