@@ -13,11 +13,13 @@ import (
 // gain names one extra that a chat got, so that a dry run counts it once however often the file repeats it.
 type gain string
 
+const gainSource gain = "source"
+
+// A tag or a topic's id follows each of these.
 const (
-	gainSource  gain = "source"
-	gainOfTag        = "tag "
-	gainOfTopic      = "topic "
-	gainOfDate       = "date "
+	gainOfTag   = "tag "
+	gainOfTopic = "topic "
+	gainOfDate  = "date "
 )
 
 func gainFor(kind string, topicID int64) gain { return gain(kind + strconv.FormatInt(topicID, 10)) }

@@ -57,13 +57,14 @@ func (f undoing) extras(chatID int64) string {
 	record, err := f.Subscribers.Record(f.T.Context(), peopletest.Operator, peopletest.BotID, chatID)
 	require.NoError(f.T, err)
 	s := record.Subscriber
-	shown := fmt.Sprintf("%v %s/%s", []string(s.Tags), s.Source, s.LastSource)
+	shown := []string{fmt.Sprintf("%v %s/%s", []string(s.Tags), s.Source, s.LastSource)}
 	for _, consent := range record.Consents {
-		if shown += " " + consent.Topic; consent.ConsentedAt != nil {
-			shown += "@" + consent.ConsentedAt.UTC().Format(time.DateOnly)
+		if consent.ConsentedAt != nil {
+			consent.Topic += "@" + consent.ConsentedAt.UTC().Format(time.DateOnly)
 		}
+		shown = append(shown, consent.Topic)
 	}
-	return shown
+	return strings.Join(shown, " ")
 }
 
 func tag(tags ...string) func(*subscriber.Editor) {
