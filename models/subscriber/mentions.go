@@ -1,7 +1,9 @@
 package subscriber
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -70,6 +72,15 @@ func (m *Mentions) addPut(subscriberID int64, c Changes, offered []bot.Topic) {
 	}
 }
 
+// asMentioned makes a digest of a tag, which may name a person: their mentions stay after an erasure.
+func (f field) asMentioned() field {
+	if tag, ok := f.tag(); ok {
+		sum := sha256.Sum256([]byte(tag))
+		return fieldTag(hex.EncodeToString(sum[:12]))
+	}
+	return f
+}
+
 // mentionBlock is how many consecutive ids a row of mentions can cover.
 const mentionBlock = 4096
 
@@ -89,7 +100,7 @@ func (m Mentions) rows() map[mentionRow][]field {
 		}
 		for block, places := range blocks {
 			key := mentionRow{block, string(places)}
-			rows[key] = append(rows[key], f)
+			rows[key] = append(rows[key], f.asMentioned())
 		}
 	}
 	return rows

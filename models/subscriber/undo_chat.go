@@ -113,7 +113,7 @@ func (c *undoneChat) mentionedBy(f field) (w writer) {
 
 func (m *mention) speaksOf(f field) bool {
 	_, isTag := f.tag()
-	return slices.Contains(m.fields, f) || isTag && slices.Contains(m.fields, fieldTags)
+	return slices.Contains(m.fields, f.asMentioned()) || isTag && slices.Contains(m.fields, fieldTags)
 }
 
 // aroundImport returns a topic's last entry before the import's first, if any, and who has changed the subscription since.

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/url"
+	"strings"
 )
 
 // startTagging confirms the count that a request has now, and returns the tagging's path.
@@ -25,7 +26,7 @@ func (c channel) tagInBulk(request object) {
 
 func (s *showroom) addTags() {
 	tag := hostile[:64]
-	s.tagInBulk(object{"add_tags": []string{tag, "made-up"}})
+	s.tagInBulk(object{"add_tags": []string{tag, "made-up"}, "exclude": []object{{"kind": "attribute", "attribute": strings.Repeat("w", 64), "values": []string{hostile, "made-up"}}}})
 	s.show("tags", s.path("/tags"))
-	s.show("tags-bulk", s.path("/tags/bulk?tag=%[1]s&remove_tags=%[1]s", url.QueryEscape(tag)))
+	s.show("tags-bulk", s.path("/tags/bulk?search=%s&remove_tags=%s", url.QueryEscape(hostile), url.QueryEscape(tag)))
 }
