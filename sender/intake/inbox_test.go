@@ -100,7 +100,7 @@ func TestEachKindOfMessageIsKeptOnce(t *testing.T) {
 
 func TestCommandsAndStopWordsBeginNoConversation(t *testing.T) {
 	f := setup(t)
-	for _, text := range []string{"/start", "/subscribe news", "/strat", "stop", "/stop I mean it"} {
+	for _, text := range []string{"/start", "/subscribe news", "/menu", "stop", "/stop I mean it"} {
 		f.ask(ann, text)
 	}
 	assert.Zero(t, f.count(`conversations`))
