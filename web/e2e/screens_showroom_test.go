@@ -60,6 +60,7 @@ func (s *showroom) fill() {
 	s.addDrafts()
 	s.addSheets()
 	s.addEndedBroadcasts()
+	s.addInbox()
 	s.addBroadcastsUnderWay()
 	s.addHeldBot()
 	s.addWaysOut()
