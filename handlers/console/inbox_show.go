@@ -40,6 +40,9 @@ func (h *Handler) showConversation(c echo.Context) error {
 	if talk.Through, err = h.Bots.Get(ctx(c), actor(c), botID); err != nil {
 		return err
 	}
+	if talk.Gate, err = h.Lanes.Gate(ctx(c), actor(c), botID); err != nil {
+		return err
+	}
 	if talk.Person, err = h.Inbox.Person(ctx(c), actor(c), botID, chatID); err != nil {
 		return err
 	}

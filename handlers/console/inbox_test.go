@@ -122,6 +122,8 @@ func TestSecondOfTwoAnswersIsRefusedWithItsTextKept(t *testing.T) {
 
 	assert.Equal(t, "/inbox", d.act(d.support, refused, "answer", "text", "It ships <tomorrow>", "close", "true").Location())
 	assert.Equal(t, 2, d.count("deliveries"))
+	d.exec(`UPDATE lanes SET not_before = now() + interval '1 hour'`)
+	assert.Regexp(t, `\w\. The answer goes by itself afterwards`, d.support.Get(annsConversation).Text("#talk-notes"))
 	d.exec(`UPDATE deliveries SET status = 'failed', reason = 'blocked'`)
 	assert.Contains(t, d.support.Get(annsConversation).Text(".line-out"), "The person has blocked the bot.")
 	assert.Contains(t, d.support.Get("/inbox?view=closed").Text(".desk-row"), "Failed")

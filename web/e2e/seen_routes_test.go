@@ -103,7 +103,7 @@ func TestEveryChangingActionCarriesWhatThePersonSaw(t *testing.T) {
 	hand := staleHand{visitor: server.newAdmin("made-up-admin"), tried: map[string][]string{}}
 	room := showroom{rig: rig{channel: site.openChannel(server, polled(atRate(14, 100))), site: site, server: server, stage: site.backstage()}}
 	room.fill()
-	hand.typed = map[string]string{"token": room.bot.Token(), "ran_on": "yes", "accept_duplicates": "true"}
+	hand.typed = map[string]string{"token": room.bot.Token(), "text": "Made up", "ran_on": "yes", "accept_duplicates": "true"}
 	for _, s := range room.screens {
 		hand.sweep(s.path)
 	}
