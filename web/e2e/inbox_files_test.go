@@ -23,6 +23,7 @@ func TestTheSandboxsPhotoShowsAndItsVoicePlaysInTheInbox(t *testing.T) {
 	b.visit("/inbox/1/100000001")
 	b.await("the photo", `document.querySelector(".line-file img")?.naturalWidth === 480`)
 	b.awaitVisible("audio")
+	b.click("h1") // A browser plays nothing before a click.
 	b.do(chromedp.Evaluate[chromedp.Void](`void Object.assign(document.querySelector("audio"), {muted: true}).play()`))
 	b.await("the voice to play", `((audio) => audio.currentTime > 0 && Math.round(audio.duration) === 2)(document.querySelector("audio"))`)
 	b.screenshot("inbox-files")
