@@ -98,6 +98,17 @@ func TestAMergedGroupKeepsItsFirstSourceAndItsAge(t *testing.T) {
 	assert.Equal(t, source.Stay{OldEnough: 1, StillThere: 1}, f.figures("first").After7)
 }
 
+func TestAnImportedSourceIsCountedAndStaysTheFirst(t *testing.T) {
+	f := setup(t)
+	f.Load("chat_id,source\n11,Shop\n12,Shop\n")
+	f.does(11, start("ad"), peopletest.Block)
+	f.daysPass(8)
+	assert.Equal(t, source.Figures{
+		Parameter: "Shop", Started: 2, Subscribed: 2, Active: 1, After7: source.Stay{OldEnough: 2, StillThere: 1}, Position: 1,
+	}, f.figures("Shop"))
+	assert.EqualValues(t, 1, f.figures("ad").Returned)
+}
+
 func TestAnErasureLeavesNoParameter(t *testing.T) {
 	f := setup(t)
 	f.does(1, start("customer-77"), peopletest.Join, start("customer-78"), start("customer-79"))

@@ -104,6 +104,9 @@ func TestALinkSetsItsTagsAndAsksForConsent(t *testing.T) {
 	assert.Equal(t, subscriber.Tags{"ad", "spring"}, f.chat(ann.ID).Tags)
 	assert.Empty(t, f.chat(ann.ID).Topics)
 
+	f.exec(`UPDATE topics SET unlisted = true WHERE key = 'offers'`)
+	assert.True(t, offersOnly("/start Spring"))
+
 	f.exec(`UPDATE topics SET archived = true WHERE key = 'offers'`)
 	assert.NotContains(t, f.ask(ann, "/start Spring").Text, "Offers")
 }
