@@ -137,7 +137,8 @@ func TestAnUndoTakesBackOnlyWhatWasChanged(t *testing.T) {
 	}
 	_, err = f.store.Cancel(t.Context(), operator, botID, undo().ID)
 	require.NoError(t, err)
-	require.Equal(t, undo().ID, undo().ID, "an undo that was stopped can be asked for again, and runs once")
+	again := undo()
+	require.Equal(t, again.ID, undo().ID, "an undo that was stopped can be asked for again, and runs once")
 	assert.Equal(t, tagging.Done, f.finish(undo()).Status)
 	assert.Zero(t, f.Count(`subscribers s JOIN before b USING (id) WHERE s.tags <> b.tags`))
 
