@@ -71,6 +71,7 @@ func (s *tour) keepSubscribers() {
 	s.call("DELETE", all+"/8", "")
 	s.list(all)
 	for _, part := range []string{"/totals", "/export", "/export?format=xlsx", "/7", "/7/history"} {
+	for _, part := range []string{"/count?tag=vip", "/export", "/export?format=xlsx", "/7", "/7/history"} {
 		s.get(all + part)
 	}
 	s.list(s.bot + "/topics/news/growth?days=7")
