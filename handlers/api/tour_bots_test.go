@@ -70,8 +70,7 @@ func (s *tour) keepSubscribers() {
 	assert.Equal(s.t, "unsubscribed", s.call("POST", all+"/7/restore", "").Status)
 	s.call("DELETE", all+"/8", "")
 	s.list(all)
-	for _, part := range []string{"/totals", "/export", "/export?format=xlsx", "/7", "/7/history"} {
-	for _, part := range []string{"/count?tag=vip", "/export", "/export?format=xlsx", "/7", "/7/history"} {
+	for _, part := range []string{"/totals", "/count?tag=vip", "/export", "/export?format=xlsx", "/7", "/7/history"} {
 		s.get(all + part)
 	}
 	s.list(s.bot + "/topics/news/growth?days=7")
