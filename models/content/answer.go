@@ -32,7 +32,7 @@ type Effects struct {
 	Topic string `json:"topic,omitempty"`
 }
 
-func (e Effects) normalize() Effects {
+func (e Effects) trimmed() Effects {
 	return Effects{Tag: strings.TrimSpace(e.Tag), Attribute: strings.TrimSpace(e.Attribute), Value: strings.TrimSpace(e.Value), Topic: strings.TrimSpace(e.Topic)}
 }
 

@@ -143,7 +143,7 @@ func (v Variant) normalize() Variant {
 		var buttons []WrittenButton
 		for _, b := range row {
 			// A blank key stays, to be refused as one.
-			b.Text, b.URL, b.Answer, b.Effects = strings.TrimSpace(b.Text), cleanAddress(b.URL), cmp.Or(strings.TrimSpace(b.Answer), b.Answer), b.Effects.normalize()
+			b.Text, b.URL, b.Answer, b.Effects = strings.TrimSpace(b.Text), cleanAddress(b.URL), cmp.Or(strings.TrimSpace(b.Answer), b.Answer), b.trimmed()
 			buttons = append(buttons, b)
 		}
 		if len(buttons) > 0 {
