@@ -13,7 +13,7 @@ import (
 	"example.com/sluice/sender/simulator"
 )
 
-const englishText = `{"default_language":"en","variants":{"en":{"text":%q,"buttons":[[{"text":"More","url":"https://example.com"}]]}}}`
+const englishText = `{"default_language":"en","variants":{"en":{"text":%q,"buttons":[[{"text":"More","url":"https://example.com"},{"text":"Yes","answer":"yes","tag":"keen"}]]}}}`
 
 // draftAndLaunch returns a completed broadcast with a copy sent, one unknown and one failed.
 func (s *tour) draftAndLaunch() reply {
@@ -116,6 +116,9 @@ func (s *tour) amend(sent reply) {
 	s.call("POST", path+"/correct", `{"version":%d}`, version)
 	s.await(path+"/progress", amended)
 	s.list(path + "/unamended")
+	s.call("POST", path+"/answers/close", "")
+	s.call("POST", path+"/answers/open", "")
+	s.get(path + "/results")
 	s.get(path + "/recall")
 	s.call("POST", path+"/recall", "")
 	s.await(path+"/progress", amended)
