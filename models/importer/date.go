@@ -21,9 +21,6 @@ type calendar struct {
 	now  time.Time
 }
 
-// earliestYear keeps a count or a price from passing for a date.
-const earliestYear = 1990
-
 var (
 	epochTime  = regexp.MustCompile(`^(\d{9,10})(?:\d{3}|\d{6}|[.,]\d+)?$`)
 	serialTime = regexp.MustCompile(`^(\d{5})(?:[.,](\d+))?$`)
@@ -96,7 +93,7 @@ func (d writtenDate) dayIn(order DateOrder, now time.Time) (day time.Time, ok bo
 	}
 	y := number(year)
 	if len(year) == 2 {
-		if y += 2000; y >= earliestYear+100 {
+		if y += 2000; y >= subscriber.EarliestConsentYear+100 {
 			y -= 100
 		}
 	}
@@ -156,7 +153,7 @@ func (c calendar) read(cell string) (at time.Time, err error) {
 		return at, models.Invalid("date_order", "%q can be read in more than one way. Say in which order the file writes day, month and year.", quoted)
 	case readings == 0 && c.order.settled():
 		return at, models.Invalid("date", "%q is not a date, or not in the column's order: %s.", quoted, c.order.Label())
-	case readings == 0 || at.Year() < earliestYear:
+	case readings == 0 || at.Year() < subscriber.EarliestConsentYear:
 		return at, models.Invalid("date", "%q is not a date that Sluice knows. Write it as 2024-03-31.", quoted)
 	case begins.After(c.now):
 		return at, models.Invalid("date", "%q is in the future, so nobody can have agreed then.", quoted)

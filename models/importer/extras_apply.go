@@ -103,7 +103,7 @@ func (r *chunkResult) date(chat *importedChat, x *extras, topicIDs []int64, imp 
 	if imp.TopicID != subscriber.EveryTopic {
 		topicIDs = append(topicIDs, imp.TopicID)
 	} else if imp.Mode == ModeUpdate {
-		if topicIDs = chat.Topics(); isShared && len(topicIDs) > 1 {
+		if topicIDs = chat.Topics(); isShared && len(topicIDs) > 1 && !chat.JoinedBy(shared) {
 			return []i18n.Text{i18n.T("Left out the consent date: they have several topics, and the import names none.")}
 		}
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"example.com/sluice/models"
-	"example.com/sluice/models/audience"
 	"example.com/sluice/models/importer"
 	"example.com/sluice/models/internal/peopletest"
 	"example.com/sluice/models/subscriber"
@@ -160,7 +159,6 @@ func TestDryRunCountsExtrasOfRowsFarApartOnce(t *testing.T) {
 
 func TestOldConsentDateChangesNoLaunch(t *testing.T) {
 	f := undoing{peopletest.New(t)}
-	veterans := audience.Definition{Topic: "news", Include: []audience.Rule{{Kind: audience.RuleJoinedBefore, Date: "2021-01-01"}}}
 	f.Load("11\n")
 	f.Edit(13, nil, peopletest.Join)
 	launch := f.Now()
@@ -193,12 +191,13 @@ func TestUndoTakesBackJustTheExtrasThatTheImportBrought(t *testing.T) {
 		e.SetAttribute("answer", "yes")
 		e.Started("link")
 	})
+	f.Edit(13, nil, start("second"))
 	f.Load("chat_id,tags,source,consent_date\n12,new,ad,2020-01-01\n14,,other,2021-01-01\n")
 
 	f.undo(imp, importer.UndoRequest{})
 	assert.Equal(t, "[old] / news@2022-01-01", f.extras(11))
 	assert.Equal(t, "[new old] ad/ad news@2020-01-01", f.extras(12), "a later file says the same")
-	assert.Equal(t, "[by link] link/link", f.extras(13))
+	assert.Equal(t, "[by link] link/second", f.extras(13))
 	assert.Equal(t, subscriber.Attributes{"answer": "yes"}, f.Chat(13).Attributes)
 	assert.Equal(t, "[] / news", f.extras(14), "the later file gave only the topic")
 

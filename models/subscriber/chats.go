@@ -49,6 +49,8 @@ type subscription struct {
 	Active       bool      `json:"active"`
 	Since        time.Time `json:"since"`
 	Thread       Thread    `json:"thread,omitzero"`
+	// ConsentedAt is written only for one that begins.
+	ConsentedAt *time.Time `json:"consented_at,omitempty"`
 	// changed says that Save has to write it.
 	changed bool
 }

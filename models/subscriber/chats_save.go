@@ -19,6 +19,7 @@ type newEntry struct {
 	Source       Source       `json:"source"`
 	Note         string       `json:"note"`
 	Before       *pastDetails `json:"before,omitempty"`
+	ConsentedAt  *time.Time   `json:"consented_at,omitempty"`
 	// UndoneID is set for an entry that undoes an import, and Replaced says what it put back.
 	UndoneID int64     `json:"import_id,omitempty"`
 	Replaced *replaced `json:"replaced,omitempty"`
@@ -122,13 +123,14 @@ func saveHistory(tx *gorm.DB, entries []newEntry, subscriptions []subscription) 
 	}
 	return models.ExecLater(tx, "add to the history of chats", `
 		WITH told AS (
-			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before, import_id, replaced, undo)
+			INSERT INTO subscriber_events (subscriber_id, at, topic_id, kind, source, note, before, import_id, replaced, consented_at, undo)
 			SELECT *, import_id IS NOT NULL FROM json_to_recordset(?)
-				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb, import_id bigint, replaced jsonb)
+				AS e(subscriber_id bigint, at timestamptz, topic_id bigint, kind text, source text, note text, before jsonb, import_id bigint, replaced jsonb,
+					consented_at timestamptz)
 		)
-		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread)
-		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb)
+		INSERT INTO subscriptions (topic_id, subscriber_id, active, since, thread, consented_at)
+		SELECT * FROM json_to_recordset(?) AS m(topic_id bigint, subscriber_id bigint, active boolean, since timestamptz, thread jsonb, consented_at timestamptz)
 		ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread,
-			consented_at = CASE WHEN subscriptions.since = excluded.since THEN subscriptions.consented_at END`,
+			consented_at = CASE WHEN subscriptions.since = excluded.since THEN subscriptions.consented_at ELSE excluded.consented_at END`,
 		models.JSON(entries), models.JSON(subscriptions))
 }

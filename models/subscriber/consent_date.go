@@ -10,8 +10,11 @@ import (
 	"example.com/sluice/models"
 )
 
-// A file may say when someone agreed to a topic. That date is shown, and rules on the date of joining read it.
-// It is no choice and leaves since alone, so it outranks no opt-out and puts nobody before a launch.
+// A file or a PUT may say when someone agreed to a topic. That date is shown, and rules on the date of joining read it.
+// It leaves since alone, so it puts nobody before a launch. A file's date is no choice either, and outranks no opt-out.
+
+// EarliestConsentYear keeps a count, a price or a program's zero time from passing for a date.
+const EarliestConsentYear = 1990
 
 // JoinedSQL is the date of joining of a subscription, m.
 const JoinedSQL = `COALESCE(m.consented_at, m.since)`
@@ -21,6 +24,19 @@ func JoinedAsOf(topicID int64, moment time.Time) clause.Expr {
 	return gorm.Expr(`COALESCE((
 		SELECT consented_at FROM subscriber_events
 		WHERE subscriber_id = s.id AND COALESCE(topic_id, dated_topic_id) = ? AND at <= ? ORDER BY id DESC LIMIT 1), m.since)`, topicID, moment)
+}
+
+// giveAgreed is give with the time at which the person agreed, if a script knows it.
+func (e *Editor) giveAgreed(topicID int64, at *time.Time) {
+	had := e.Subscribed(topicID)
+	if e.give(topicID); had || at == nil || at.Year() < EarliestConsentYear || !at.Before(e.now) {
+		return
+	}
+	if e.agreed == nil {
+		e.agreed = map[int64]*time.Time{}
+	}
+	// The database keeps no finer time, and JSON may bring a zone that it refuses.
+	e.agreed[topicID], e.named = new(at.UTC().Truncate(time.Microsecond)), append(e.named, fieldConsentDate(topicID))
 }
 
 // dating gives a subscription that is in force another consent date or, if that is nil, takes its date away.

@@ -39,9 +39,11 @@ type Editor struct {
 	topics map[int64]bool
 	// threads are where their copies go.
 	threads map[int64]Thread
+	// agreed are the consent dates of those that begin.
+	agreed map[int64]*time.Time
 	// entries are added to the history if the edit is kept.
 	entries []pendingEntry
-	// named are the tags and attributes that were set, even to what they were. They become Mentions.
+	// named are the tags, attributes and consent dates that were set, even to what they were. They become Mentions.
 	named []field
 }
 
@@ -154,10 +156,12 @@ func (chat *lockedChat) keep(e *Editor) {
 	for _, entry := range e.entries {
 		chat.history = append(chat.history, newEntry{
 			SubscriberID: was.ID, At: e.now, TopicID: entry.topicID, Kind: entry.kind, Source: e.origin.Source, Note: e.origin.Note,
+			ConsentedAt: e.agreed[entry.topicID],
 		})
 		if topicID := entry.topicID; topicID != EveryTopic {
 			chat.subscriptions[topicID] = subscription{
 				SubscriberID: was.ID, TopicID: topicID, Active: entry.kind == HistorySubscribed, Since: e.now, Thread: e.threads[topicID], changed: true,
+				ConsentedAt: e.agreed[topicID],
 			}
 		}
 	}

@@ -48,6 +48,11 @@ func (c *ImportedChat) MergeSources(first, latest string) (filled bool) {
 // Topics returns the chat's subscriptions, among the topics that were read.
 func (c *ImportedChat) Topics() []int64 { return c.joinedTopics() }
 
+// JoinedBy reports whether each of the chat's subscriptions had begun by a time, as an export shows it.
+func (c *ImportedChat) JoinedBy(at time.Time) bool {
+	return !slices.ContainsFunc(c.Topics(), func(topicID int64) bool { return c.joined[topicID].Truncate(time.Second).After(at) })
+}
+
 // DateConsent gives a subscription its original date, and reports whether that is earlier than the one it had.
 // One that the person has chosen in their own name keeps the date of that.
 func (c *ImportedChat) DateConsent(topicID int64, at time.Time) bool {

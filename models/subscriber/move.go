@@ -134,12 +134,14 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 		return merged, fmt.Errorf("merge a group with its supergroup: %w", err)
 	}
 	// The chat has each topic that either row had, unless its latest choice was to leave. Only a supergroup has threads.
+	// Of two dates of joining the earlier holds, and the history must end with it too.
 	err := tx.Exec(`
 		WITH ranked AS (
 			SELECT m.* FROM topics t, subscriptions m WHERE t.bot_id = @bot AND m.topic_id = t.id AND m.subscriber_id IN (@earlier, @later)
 		), kept AS (
 			INSERT INTO subscriptions (topic_id, subscriber_id, active, since, consented_at, thread)
-			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since, consented_at,
+			SELECT DISTINCT ON (topic_id) topic_id, @later, active AND topic_id = ANY(@open ::bigint[]), since,
+				(SELECT min(consented_at) FROM ranked r WHERE r.topic_id = ranked.topic_id AND r.active AND r.consented_at <= ranked.since),
 				(SELECT thread FROM ranked r WHERE r.topic_id = ranked.topic_id AND r.subscriber_id = @supergroup)
 			FROM ranked ORDER BY topic_id, active = (topic_id = ANY(@open ::bigint[])) DESC, since
 			ON CONFLICT (topic_id, subscriber_id) DO UPDATE SET active = excluded.active, since = excluded.since, thread = excluded.thread,
@@ -149,6 +151,10 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 			INSERT INTO subscriber_events (subscriber_id, topic_id, consented_at, kind, source, note)
 			SELECT @later, topic_id, consented_at, CASE WHEN active THEN 'subscribed' ELSE 'unsubscribed' END, 'telegram', @note
 			FROM kept WHERE EXISTS (SELECT FROM ranked WHERE topic_id = kept.topic_id AND active <> kept.active)
+		), dated AS (
+			INSERT INTO subscriber_events (subscriber_id, dated_topic_id, consented_at, kind, source, note)
+			SELECT @later, topic_id, consented_at, 'changed', 'telegram', @dated || (SELECT key FROM topics WHERE id = topic_id)
+			FROM kept WHERE active AND EXISTS (SELECT FROM ranked WHERE topic_id = kept.topic_id AND active AND consented_at IS DISTINCT FROM kept.consented_at)
 		), dropped AS (
 			DELETE FROM subscriptions WHERE subscriber_id = @earlier AND topic_id IN (SELECT topic_id FROM ranked)
 		), inherited AS (
@@ -156,7 +162,7 @@ func merge(tx *gorm.DB, earlier, later row, newChatID int64) (row, error) {
 		)
 		DELETE FROM subscribers WHERE id = @earlier`,
 		map[string]any{
-			"earlier": earlier.ID, "later": later.ID, "supergroup": supergroup.ID, "bot": later.BotID, "note": mergeNote,
+			"earlier": earlier.ID, "later": later.ID, "supergroup": supergroup.ID, "bot": later.BotID, "note": mergeNote, "dated": datedNote,
 			"open": models.Array(slices.DeleteFunc(topicIDs, merged.Choices.optedOut)),
 		}).Error
 	if err != nil {

@@ -24,7 +24,7 @@ type Changes struct {
 	// Consent says how the chat agreed, and is required to add a topic.
 	Consent string `json:"consent"`
 	// ConsentedAt is when the person agreed to Topics. Only one that is later
-	// than their opt-out or erasure brings them back.
+	// than their opt-out or erasure brings them back. It also dates the subscriptions that are new.
 	ConsentedAt *time.Time `json:"consented_at"`
 	FirstName   *string    `json:"first_name"`
 	LastName    *string    `json:"last_name"`

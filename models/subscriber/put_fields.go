@@ -43,7 +43,7 @@ func (e *Editor) setTopics(offered []bot.Topic, keys *[]string, consentedAt *tim
 		if _, err := RequiredConsent(e.origin.Note); err != nil && !e.Subscribed(topic.ID) {
 			return nil, err
 		}
-		e.give(topic.ID)
+		e.giveAgreed(topic.ID, consentedAt)
 	}
 	for _, topicID := range e.joinedTopics() {
 		if !slices.Contains(wanted, topicID) {

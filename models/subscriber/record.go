@@ -16,7 +16,7 @@ type Consent struct {
 	At     time.Time `json:"at"`
 	Source Source    `json:"source"`
 	Note   string    `json:"note"`
-	// ConsentedAt is when they agreed, if a file has said so. At is then when Sluice learned of the subscription.
+	// ConsentedAt is when they agreed, if a file or a PUT has said so. At is then when Sluice learned of the subscription.
 	ConsentedAt *time.Time `json:"consented_at,omitempty"`
 	// ThreadID is the thread of the chat that its copies go to, or zero.
 	ThreadID int64 `json:"thread_id,omitempty"`

@@ -36,6 +36,7 @@ type UndoCounts struct {
 	// OptOutsKept are out by the file's word alone, and stay so.
 	OptOutsKept int64 `json:"opt_outs_kept"`
 	// These keep something of the import, since the person or support, a script or a later import has set it since.
+	// A tag or an attribute from the console, a link or an answer button counts as a script's.
 	LeftForChoice int64 `json:"left_for_choice"`
 	LeftForScript int64 `json:"left_for_script"`
 	LeftForImport int64 `json:"left_for_import"`

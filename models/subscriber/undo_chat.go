@@ -197,8 +197,11 @@ func (c *undoneChat) undoDetails(first pastEntry) (restored bool) {
 			r.LanguageInferred = changes.LanguageInferred
 		}
 	}
-	// Whoever has come by a link since has that for their first source.
+	// Whoever has come by links since has the first of them for their first source.
 	if restored {
+		for _, e := range c.past {
+			r.Source = cmp.Or(r.Source, e.start)
+		}
 		r.Source = cmp.Or(r.Source, r.LastSource)
 	}
 	return restored

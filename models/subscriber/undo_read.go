@@ -38,6 +38,8 @@ type pastEntry struct {
 	// datedTopicID is set, in place of topicID, if the entry only dates a subscription.
 	datedTopicID int64
 	consentedAt  *time.Time
+	// start is the parameter of a /start.
+	start string
 }
 
 // read returns the import's next chats after a position, locked unless it is a dry run.
@@ -137,7 +139,8 @@ func (u Undo) readHistories(tx *gorm.DB, ids []int64, chats map[int64]*undoneCha
 		SELECT subscriber_id, at, kind, source, COALESCE(topic_id, 0), COALESCE(import_id, 0), note = @file_said, undo,
 			at IS NOT DISTINCT FROM (SELECT created_at FROM subscribers WHERE id = subscriber_id), CASE WHEN import_id = @import THEN replaced END,
 			COALESCE(dated_topic_id, 0), consented_at, CASE WHEN import_id = @import AND kind = 'subscribed' THEN (
-				SELECT before FROM subscriber_events WHERE subscriber_id = e.subscriber_id AND id > e.id AND before IS NOT NULL ORDER BY id LIMIT 1) END
+				SELECT before FROM subscriber_events WHERE subscriber_id = e.subscriber_id AND id > e.id AND before IS NOT NULL ORDER BY id LIMIT 1) END,
+			CASE WHEN kind = 'started' THEN note ELSE '' END
 		FROM subscriber_events e
 		WHERE subscriber_id = ANY(ARRAY(SELECT unnest(@ids ::bigint[]))) AND (kind <> 'changed' OR import_id = @import OR dated_topic_id IS NOT NULL)
 		ORDER BY subscriber_id, id`,
@@ -153,7 +156,7 @@ func (u Undo) readHistories(tx *gorm.DB, ids []int64, chats map[int64]*undoneCha
 			replaced, brought []byte
 		)
 		err := rows.Scan(&id, &e.at, &e.kind, &e.source, &e.topicID, &e.importID, &e.fileSaid, &e.undo, &e.added, &replaced,
-			&e.datedTopicID, &e.consentedAt, &brought)
+			&e.datedTopicID, &e.consentedAt, &brought, &e.start)
 		if err == nil && replaced != nil {
 			err = json.Unmarshal(replaced, &e.replaced)
 		}

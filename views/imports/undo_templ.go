@@ -36,7 +36,7 @@ func undoCountsOf(c subscriber.UndoCounts) []undoCount {
 		{c.OptOutsTakenBack, "user-plus", i18n.T("Opt-outs taken back"), i18n.T("The file had said that they left")},
 		{c.OptOutsKept, "user-off", i18n.T("Opt-outs that stay"), i18n.T("The file says that they left")},
 		{c.LeftForChoice, "user-check", i18n.T("Chose since"), i18n.T("What they or support chose stays")},
-		{c.LeftForScript, "user-check", i18n.T("Set by a script"), i18n.T("What it has set since stays")},
+		{c.LeftForScript, "user-check", i18n.T("Set again since"), i18n.T("What the team, a script, a link or a button set stays")},
 		{c.LeftForImport, "user-check", i18n.T("In a later import"), i18n.T("What that one has set stays")},
 	}, func(count undoCount) bool { return count.chats == 0 })
 }

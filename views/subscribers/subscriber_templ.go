@@ -923,7 +923,7 @@ func consentsCard(consents []subscriber.Consent) templ.Component {
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}
-							templ_7745c5c3_Err = ui.HTML("Imported %s", ui.Date(consent.At)).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = ui.HTML("Added %s", ui.Date(consent.At)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

@@ -49,7 +49,7 @@ components:
         opt_outs_taken_back: {type: integer, format: int64}
         opt_outs_kept: {type: integer, format: int64, description: "Are out by the file's word alone, and stay so."}
         left_for_choice: {type: integer, format: int64, description: "Keep something of the import, because the person or support has chosen since."}
-        left_for_script: {type: integer, format: int64, description: "The same, because a script has set it since."}
+        left_for_script: {type: integer, format: int64, description: "The same, because a script, the console, a link or an answer button has set it since."}
         left_for_import: {type: integer, format: int64, description: "The same, because a later import has."}
     ImportUndoPlan:
       type: object

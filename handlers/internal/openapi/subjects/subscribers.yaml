@@ -573,7 +573,7 @@ components:
       properties:
         topics: {type: array, items: {type: string}, description: "The whole set of keys. An empty list unsubscribes. What this takes away, a later call or an import can give back."}
         consent: {type: string, description: How the chat agreed. Needed to add a topic.}
-        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back."}
+        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back. It also dates a new subscription."}
         first_name: {type: string}
         last_name: {type: string}
         username: {type: string}
@@ -592,7 +592,7 @@ components:
         chat_id: {type: integer, format: int64}
         topics: {type: array, items: {type: string}, description: "The whole set of keys. An empty list unsubscribes. What this takes away, a later call or an import can give back."}
         consent: {type: string, description: How the chat agreed. Needed to add a topic.}
-        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back."}
+        consented_at: {type: [string, "null"], format: date-time, description: "When they agreed to `topics`. Only one that is later than their opt-out or erasure brings them back. It also dates a new subscription."}
         first_name: {type: string}
         last_name: {type: string}
         username: {type: string}
@@ -629,7 +629,7 @@ components:
         at: {type: string, format: date-time}
         source: {$ref: "#/components/schemas/ConsentSource"}
         note: {type: string}
-        consented_at: {type: string, format: date-time, description: "When they agreed, if an import has said so. `at` is then when Sluice got the subscription."}
+        consented_at: {type: string, format: date-time, description: "When they agreed, if an import or a `PUT` has said so. `at` is then when Sluice got the subscription."}
         thread_id: {type: integer, format: int64, description: "The thread of the chat that copies go to. Left out for the chat itself, and for a forum's General."}
     SubscriberEvent:
       type: object
