@@ -32,10 +32,13 @@ func (c *conversation) mayChange() bool {
 	return c.rights == rightsGranted || c.rights != rightsDenied && c.update.request.leaves()
 }
 
+// isRefused reports whether the request needs a right that the speaker is not known to have.
+func (c *conversation) isRefused() bool { return c.update.request.changes() && !c.mayChange() }
+
 // putOff reports whether the program that forwarded the update must do so again.
 // Sluice sends no reply that could ask the person to.
 func (c *conversation) putOff() bool {
-	return c.replyMode == silent && c.rights == rightsUnknown && !c.mayChange()
+	return c.replyMode == silent && c.rights == rightsUnknown && c.isRefused()
 }
 
 // checkRights settles the rights of each update's speaker. It asks Telegram about
@@ -55,7 +58,7 @@ func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*convers
 			return err
 		})
 		// To forward it again would not help, and no reply tells the person, so it is kept among the failed.
-		if c.rights == rightsWithheld && c.replyMode == silent && !c.mayChange() {
+		if c.rights == rightsWithheld && c.replyMode == silent && c.isRefused() {
 			c.update.unusable = errRightsWithheld
 		}
 		return err
@@ -71,7 +74,8 @@ func evidentRights(b bot.Bot, u update) rights {
 	switch {
 	case u.profile.Type == subscriber.Private, u.asChat:
 		return rightsGranted
-	case !u.request.changes(), !u.concernsChat(), u.speaker.Id == 0:
+	// Anyone may start the bot, but a link's tags change the chat.
+	case !u.request.changes() && u.request.startParameter() == "", !u.concernsChat(), u.speaker.Id == 0:
 		return rightsDenied
 	case b.Disconnected():
 		return rightsWithheld

@@ -31,7 +31,9 @@ func (c *conversation) start() content.Message {
 	c.chat.Started(parameter)
 	topic, offered := c.topicToJoin()
 	if link, named := source.LinkAmong(c.links, parameter); named {
-		c.chat.AddTags(link.Tags)
+		if c.mayChange() {
+			c.chat.AddTags(link.Tags)
+		}
 		topic, offered = bot.TopicAmong(c.topics, link.Topic)
 	}
 	switch {

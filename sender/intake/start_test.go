@@ -2,6 +2,7 @@ package intake_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +110,31 @@ func TestALinkSetsItsTagsAndAsksForConsent(t *testing.T) {
 
 	f.exec(`UPDATE topics SET archived = true WHERE key = 'offers'`)
 	assert.NotContains(t, f.ask(ann, "/start Spring").Text, "Offers")
+}
+
+func TestOnlyAnAdministratorsStartTagsAGroup(t *testing.T) {
+	f := setup(t)
+	f.addLink("ad", "news", "vip")
+	owner, member := f.inClub()
+	assert.Contains(t, f.ask(member, "/start ad").Text, "Would you like to subscribe?")
+	assert.Empty(t, f.chat(club).Tags)
+	f.ask(owner, "/start ad")
+	assert.Equal(t, subscriber.Tags{"vip"}, f.chat(club).Tags)
+}
+
+func TestAForwardedStartIsKeptWhenAdministratorsAreUnknown(t *testing.T) {
+	for name, fault := range map[string]simulator.Fault{"Refused": simulator.Reject(http.StatusBadRequest, "Bad Request: CHAT_ADMIN_REQUIRED"), "Outage": simulator.BadGateway()} {
+		t.Run(name, func(t *testing.T) {
+			f := setup(t)
+			f.addLink("ad", "news", "vip")
+			owner, _ := f.inClub()
+			f.failLookUps(fault)
+			_, err := f.forward(f.telegram.Write(owner, "/start ad"))
+			require.NoError(t, err)
+			assert.Equal(t, "ad", f.chat(club).Source)
+			assert.Empty(t, f.chat(club).Tags)
+		})
+	}
 }
 
 func TestSomeoneErasedWhoFollowsALinkGetsItsTags(t *testing.T) {
