@@ -45,7 +45,9 @@ END $$;
 
 CREATE TRIGGER note_stay_of_added BEFORE INSERT ON subscribers FOR EACH ROW WHEN (NEW.source <> '') EXECUTE FUNCTION note_stay();
 CREATE TRIGGER note_stay BEFORE UPDATE ON subscribers FOR EACH ROW
-    WHEN (OLD.source <> NEW.source OR NEW.source <> '' AND (OLD.reach <> NEW.reach OR OLD.topic_ids <> NEW.topic_ids)) EXECUTE FUNCTION note_stay();
+    WHEN (OLD.source <> NEW.source OR NEW.source <> '' AND (
+        OLD.reach <> NEW.reach OR OLD.topic_ids <> NEW.topic_ids OR OLD.source_joined_at IS DISTINCT FROM NEW.source_joined_at
+    )) EXECUTE FUNCTION note_stay();
 
 -- had_topic counts only while a chat has no topic. A default writes no row, so it starts as what most of those have.
 ALTER TABLE subscribers DISABLE TRIGGER USER;
@@ -84,9 +86,13 @@ DECLARE
     ids bigint[] := ARRAY(SELECT subscriber_id FROM changed WHERE NOT active);
 BEGIN
     IF cardinality(ids) > 0 THEN
-        UPDATE subscribers s SET had_topic = true, source_joined_at = COALESCE(source_joined_at, CASE WHEN source <> '' THEN now() END)
+        UPDATE subscribers s SET had_topic = true
         WHERE id = ANY(ids) AND NOT had_topic AND cardinality(topic_ids) = 0
             AND EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'unsubscribed' OFFSET 0);
+        -- The team's word that someone left is no subscription for their source.
+        UPDATE subscribers s SET source_joined_at = now()
+        WHERE id = ANY(ids) AND source <> '' AND source_joined_at IS NULL
+            AND EXISTS (SELECT FROM subscriber_events WHERE subscriber_id = s.id AND kind = 'subscribed' AND at >= now() OFFSET 0);
     END IF;
     RETURN NULL;
 END $$;

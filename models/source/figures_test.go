@@ -2,6 +2,7 @@ package source_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -96,6 +97,34 @@ func TestAMergedGroupKeepsItsFirstSourceAndItsAge(t *testing.T) {
 
 	assert.Equal(t, "third", f.Chat(-1005).LastSource)
 	assert.Equal(t, source.Stay{OldEnough: 1, StillThere: 1}, f.figures("first").After7)
+}
+
+func TestAMergedGroupThatHasLeftDoesNotStay(t *testing.T) {
+	f := setup(t)
+	f.does(-5, start("ad"), peopletest.Join)
+	f.does(-1005, start("ad"), peopletest.Leave)
+	require.NoError(t, subscriber.MoveChat(f.Tx, peopletest.BotID, -5, -1005))
+	f.daysPass(8)
+	assert.Equal(t, source.Stay{OldEnough: 1}, f.figures("ad").After7)
+}
+
+func TestOnlyATopicSinceTheStartCountsAsSubscribed(t *testing.T) {
+	f := setup(t)
+	f.does(11, start("ad"))
+	f.Edit(11, nil, peopletest.Leave)
+	f.does(12, start("ad"))
+	f.Load("chat_id,status\n12,unsubscribed\n")
+	assert.Zero(t, f.figures("ad").Subscribed, "the team's word that someone left is no subscription")
+
+	f.does(13, peopletest.Join, peopletest.Leave, start("again"), func(e *subscriber.Editor) { e.Join(peopletest.News); e.LeaveAll() })
+	assert.EqualValues(t, 1, f.figures("again").Subscribed)
+}
+
+func TestASourceThatIsCutAtASpaceCanBeFound(t *testing.T) {
+	f := setup(t)
+	word := strings.Repeat("a", subscriber.MaxSourceLength-1)
+	f.does(11, start(word+" more"))
+	assert.EqualValues(t, 1, f.figures(f.Chat(11).Source).Started)
 }
 
 func TestAnImportedSourceIsCountedAndStaysTheFirst(t *testing.T) {

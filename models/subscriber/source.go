@@ -2,6 +2,7 @@ package subscriber
 
 import (
 	"fmt"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -30,7 +31,7 @@ func ParseSource(field, typed string) (string, error) {
 // Started records the parameter of a /start. The earliest is the chat's source and the
 // latest its last source, in whatever order they arrive. A source from a file is earlier than all.
 func (e *Editor) Started(parameter string) {
-	if e.start = models.Storable(parameter, MaxSourceLength); e.start == "" {
+	if e.start = strings.TrimSpace(models.Storable(parameter, MaxSourceLength)); e.start == "" {
 		return
 	}
 	if e.row.Source == "" || e.row.Choices.newerThan(subjectSource, e.at) {
