@@ -292,6 +292,7 @@ func TestAMessageFollowsTheCopyThatItRepliesToOrTheLastBeforeIt(t *testing.T) {
 	job := d.Next()
 	assert.Equal(t, third, follows(says(1, "before the settle")))
 	d.Settle(job, outbox.Outcome{Kind: outbox.ChatBlocked, Reason: outbox.ReasonBlocked})
+	assert.Equal(t, &second, d.newest(1).BroadcastID, "the copy that was on its way never came")
 	assert.Equal(t, second, follows(says(1, "its copy failed")))
 	assert.Equal(t, "A made-up notice", d.newest(1).BroadcastName)
 }

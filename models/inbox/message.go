@@ -117,11 +117,13 @@ func (s *Store) Messages(ctx context.Context, actor account.Actor, botID, chatID
 
 func readMessages(tx *gorm.DB, botID, chatID int64, wanted clause.Expr, limit int) (messages []Message, err error) {
 	err = tx.Raw(`
-		SELECT id, direction, kind, text, at, edited_at, forwarded, album, broadcast_id, file, author,
-		       (SELECT name FROM broadcasts WHERE id = m.broadcast_id) AS broadcast_name,
+		SELECT id, direction, kind, text, at, edited_at, forwarded, album, followed.broadcast_id, file, author,
+		       (SELECT name FROM broadcasts WHERE id = followed.broadcast_id) AS broadcast_name,
 		       (SELECT jsonb_build_object('delivery_id', id, 'status', status, 'reason', reason, 'detail', detail)
 		        FROM deliveries WHERE id = m.delivery_id) AS fate
-		FROM inbox_messages m WHERE bot_id = ? AND chat_id = ? AND ? ORDER BY id + 0 DESC LIMIT ?`, botID, chatID, wanted, limit).Scan(&messages).Error
+		FROM (SELECT *, extract(epoch FROM at)::bigint AS date FROM inbox_messages WHERE bot_id = ? AND chat_id = ? AND ? ORDER BY id + 0 DESC LIMIT ?) m,
+		     LATERAL (SELECT `+stillFollowedSQL+` AS broadcast_id OFFSET 0) followed
+		ORDER BY id DESC`, botID, chatID, wanted, limit).Scan(&messages).Error
 	if err != nil {
 		return nil, fmt.Errorf("read a conversation's messages: %w", err)
 	}

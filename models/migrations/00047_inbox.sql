@@ -43,8 +43,9 @@ CREATE TABLE inbox_messages (
     chat_id      bigint NOT NULL,
     at           timestamptz NOT NULL DEFAULT clock_timestamp(),
     edited_at    timestamptz,
-    -- Of an incoming message: Telegram's id for it, and the broadcast that it followed.
+    -- Of an incoming message: Telegram's ids for it and for the one it replies to, and the broadcast that it followed.
     telegram_id  bigint,
+    reply_to     bigint,
     broadcast_id bigint,
     -- Of an answer.
     delivery_id  bigint,
@@ -61,6 +62,7 @@ CREATE TABLE inbox_messages (
 );
 -- "+ 0" keeps the planner from walking the primary key for this order.
 CREATE INDEX inbox_messages_by_chat ON inbox_messages (bot_id, chat_id, (id + 0));
+CREATE INDEX inbox_messages_by_telegram_id ON inbox_messages (bot_id, chat_id, telegram_id) WHERE telegram_id > 0;
 CREATE INDEX inbox_messages_by_age ON inbox_messages (at);
 
 -- Who of the team has a conversation in front of them.

@@ -27,7 +27,7 @@ type writer struct {
 
 // noteWriter is called while the update is applied, and so never for an erased person's chatter.
 func (c *conversation) noteWriter(chat *subscriber.Editor) {
-	if !chat.PredatesErasure() {
+	if u := c.update; !chat.PredatesErasure() && (!u.edited || !chat.ErasedSince(time.Unix(u.writtenAt, 0))) {
 		c.writer = &writer{language: chat.Preferences().Language, stopped: chat.LeftAll()}
 	}
 }
@@ -58,11 +58,12 @@ func (c *conversation) forInbox() (m inbox.Incoming, kept bool) {
 	if len(commands) == 0 {
 		return m, false
 	}
-	// A sentence can hold a question beside its /stop, and so can the words after a command that nobody
+	// A sentence can hold a question beside its /stop, and so can the words after /help or a command that nobody
 	// knows. In a forwarded update that command is the other program's.
 	inSentence := strings.ContainsFunc(commands[0].before, isWordCharacter)
 	withWords := strings.ContainsFunc(commands[0].after, isWordCharacter) || m.File != nil
-	return m, inSentence || !u.request.isKnown() && withWords && c.replyMode == answering
+	asks := u.request.command == commandHelp || !u.request.isKnown()
+	return m, inSentence || asks && withWords && c.replyMode == answering
 }
 
 // keepMessages gives the inbox what people wrote in updates that have just been applied.
@@ -77,6 +78,9 @@ func keepMessages(tx *gorm.DB, run []*conversation) error {
 		case !kept:
 		case c.update.edited:
 			edits = append(edits, m)
+			if c.update.mayOvertake && !c.update.stopWord && c.writer != nil && m.TelegramID > 0 {
+				messages = append(messages, m)
+			}
 		default:
 			messages = append(messages, m)
 			if c.bot.Acknowledge && c.replyMode == answering && c.update.request.command == "" && !c.writer.stopped {

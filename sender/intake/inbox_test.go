@@ -70,6 +70,10 @@ func TestEachKindOfMessageIsKeptOnce(t *testing.T) {
 		{`"sticker": {"file_id": "s", "emoji": "👍"}`, inbox.Message{Kind: inbox.KindSticker, Text: "👍", File: &inbox.File{}}},
 		{`"location": {"latitude": 1.5, "longitude": -2}, "venue": {"title": "Shop"}`, inbox.Message{Kind: inbox.KindLocation, Text: "Shop\n1.500000, -2.000000"}},
 		{`"contact": {"first_name": "Bo", "phone_number": "+100"}`, inbox.Message{Kind: inbox.KindContact, Text: "Bo\n+100"}},
+		{
+			`"text": "this or this", "entities": [{"type": "bold"}, {"type": "text_link", "url": "https://a.example/1"}, {"type": "text_link", "url": "https://a.example/1"}]`,
+			inbox.Message{Kind: inbox.KindText, Text: "this or this\nhttps://a.example/1"},
+		},
 		{`"hologram": {}`, inbox.Message{Kind: inbox.KindOther}},
 	}
 	updates := []simulator.Update{
@@ -100,12 +104,12 @@ func TestEachKindOfMessageIsKeptOnce(t *testing.T) {
 
 func TestCommandsAndStopWordsBeginNoConversation(t *testing.T) {
 	f := setup(t)
-	for _, text := range []string{"/start", "/subscribe news", "/menu", "stop", "/stop I mean it"} {
+	for _, text := range []string{"/start", "/subscribe news", "/menu", "/help", "stop", "/stop I mean it"} {
 		f.ask(ann, text)
 	}
 	assert.Zero(t, f.count(`conversations`))
 
-	kept := []string{"/refund order 12", "cancel", "Where is it? Or else /stop"}
+	kept := []string{"/refund order 12", "/help it is broken", "cancel", "Where is it? Or else /stop"}
 	for _, text := range kept {
 		f.ask(ann, "/subscribe news")
 		f.ask(ann, text)
@@ -129,13 +133,35 @@ func TestAnEditChangesItsMessage(t *testing.T) {
 	f.receive(f.annSends("message", now.Add(-time.Hour), `"message_id": 5, "text": "order 12"`))
 	f.exec(`UPDATE conversations SET state = 'closed', unread = false, waiting_since = NULL`)
 	edit(5, 3*time.Minute, "order 12")
-	edit(4, 3*time.Minute, "never stored")
+	f.receive(f.annSends("edited_message", now.Add(-time.Hour), `"message_id": 4, "text": "sent again for a reaction"`))
+	f.receive(f.annSends("edited_message", now.AddDate(0, 0, -4), fmt.Sprintf(`"message_id": 3, "edit_date": %d, "text": "pruned"`, now.Unix())))
 	assert.Equal(t, 1, f.count(`conversations WHERE state = 'closed'`))
 	edit(5, time.Minute, "order 14")
 	edit(5, 2*time.Minute, "order 13")
 	assert.Equal(t, []string{"order 14"}, f.writtenTexts(ann.ID))
 	assert.NotNil(t, f.written(ann.ID)[0].EditedAt)
 	assert.Equal(t, 1, f.count(`conversations WHERE state = 'open' AND unread`))
+}
+
+func TestAnEditThatOvertakesItsMessageTakesItsPlace(t *testing.T) {
+	f := setup(t)
+	written := time.Now().Add(-time.Minute)
+	send := func(id int) (message, edit simulator.Update) {
+		return f.annSends("message", written, fmt.Sprintf(`"message_id": %d, "text": "typo"`, id)),
+			f.annSends("edited_message", written, fmt.Sprintf(`"message_id": %d, "edit_date": %d, "text": "order %[1]d"`, id, written.Unix()+5))
+	}
+	together := func(updates ...simulator.Update) {
+		_, err := f.forward(updates...)
+		require.NoError(t, err)
+	}
+	message, edit := send(1)
+	f.receive(edit)
+	f.receive(message)
+	message, edit = send(2)
+	together(edit, message)
+	together(send(3))
+	require.Equal(t, []string{"order 1", "order 2", "order 3"}, f.writtenTexts(ann.ID))
+	assert.Equal(t, 3, f.count(`inbox_messages WHERE edited_at = at + interval '5 seconds'`))
 }
 
 func TestAMessageThatCannotBeStoredLosesNoOptOut(t *testing.T) {
@@ -168,6 +194,7 @@ func TestNothingFromBeforeAnErasureIsStored(t *testing.T) {
 	f.receive(late[0])
 	f.ask(ann, "/subscribe news")
 	f.receive(late[1])
+	f.receive(f.annSends("edited_message", before, fmt.Sprintf(`"message_id": 90, "edit_date": %d, "text": "edited since"`, time.Now().Unix())))
 	f.receive(f.telegram.Write(ann, "back"))
 	assert.Equal(t, []string{"back"}, f.writtenTexts(ann.ID))
 }

@@ -14,6 +14,9 @@ import (
 	"example.com/sluice/models/subscriber"
 )
 
+// updateLifetime is how long Telegram tries to deliver an update.
+const updateLifetime = 24 * time.Hour
+
 // update is what Sluice needs of a Telegram update. One that concerns it in no
 // way has no chat.
 type update struct {
@@ -33,8 +36,11 @@ type update struct {
 	words    string
 	stopWord bool
 	// edited marks a message that was changed after it was sent.
-	edited  bool
-	pressID string
+	edited bool
+	// writtenAt is when an edited message was first sent, in Unix seconds. mayOvertake says that its own update may be yet to come.
+	writtenAt   int64
+	mayOvertake bool
+	pressID     string
 	// tap is set for the press of an answer button.
 	tap *content.AnswerData
 	// reach is set if the bot's standing in the chat changed.
@@ -75,8 +81,10 @@ func (u *update) read(b bot.Bot, body wireUpdate) {
 		u.readMessage(b, message)
 	case edit != nil:
 		// The person spoke when they edited it. An old message may also come back for a reaction, with its old dates.
-		edit.Date, u.edited = cmp.Or(edit.EditDate, edit.Date), true
+		u.writtenAt, edit.Date, u.edited = edit.Date, cmp.Or(edit.EditDate, edit.Date), true
 		u.readMessage(b, edit)
+		u.mayOvertake = b.Inbox && u.profile.Type == subscriber.Private && u.request.command == "" &&
+			edit.EditDate > 0 && time.Since(time.Unix(u.writtenAt, 0)) < updateLifetime
 	case body.Press != nil:
 		u.readPress(body.Press)
 	case body.Membership != nil && body.Membership.New != nil:
@@ -89,7 +97,7 @@ func (u *update) read(b bot.Bot, body wireUpdate) {
 // concernsChat reports whether the update asks for something, or tells of the chat's reach or profile.
 func (u *update) concernsChat() bool {
 	if u.edited {
-		return u.request.leaves()
+		return u.request.leaves() || u.mayOvertake
 	}
 	return u.request.command != "" || u.tap != nil || u.reach != "" || u.profile.Type == subscriber.Private
 }

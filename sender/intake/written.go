@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/sluice/models/inbox"
 )
@@ -46,6 +47,9 @@ type wireWritten struct {
 		LastName  string `json:"last_name"`
 		Phone     string `json:"phone_number"`
 	} `json:"contact"`
+
+	// links are the addresses that hide behind its words.
+	links []string
 }
 
 type wireFile struct {
@@ -81,13 +85,28 @@ func readWritten(payload []byte) (w wireWritten, found bool) {
 	}
 	// The decoder goes on past a value of the wrong type.
 	_ = json.Unmarshal(message, &w)
+	for _, name := range []string{"entities", "caption_entities"} {
+		var entities []struct {
+			URL string `json:"url"`
+		}
+		_ = json.Unmarshal(fields[name], &entities)
+		for _, entity := range entities {
+			if !slices.Contains(w.links, entity.URL) {
+				w.links = append(w.links, entity.URL)
+			}
+		}
+	}
 	return w, true
 }
 
 func (w wireWritten) incoming(u update) inbox.Incoming {
 	m := inbox.Incoming{
 		ChatID: u.ChatID, TelegramID: w.ID, Date: u.Date, ReplyTo: w.ReplyTo.ID,
-		Kind: inbox.KindOther, Text: cmp.Or(w.Text, w.Caption), Album: w.Album, Forwarded: w.ForwardOrigin != nil,
+		Kind: inbox.KindOther, Album: w.Album, Forwarded: w.ForwardOrigin != nil,
+		Text: joinGiven("\n", append([]string{cmp.Or(w.Text, w.Caption)}, w.links...)...),
+	}
+	if u.edited {
+		m.Date, m.EditDate = u.writtenAt, cmp.Or(u.Date, time.Now().Unix())
 	}
 	switch kind, file := w.file(); {
 	case file.ID != "":
