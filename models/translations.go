@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/language"
 
@@ -56,10 +57,30 @@ func (t Translations) For(reader, defaultText string) string {
 	if len(t) == 0 {
 		return defaultText
 	}
-	if code, found := MatchLanguage(t.Languages(), reader); found {
-		return t[code]
+	code, found := MatchLanguage(t.Languages(), reader)
+	// The default has no language code. If it is Chinese, it is in the script that its translation is not.
+	if !found || otherChineseScript(code, reader) && looksChinese(defaultText) {
+		return defaultText
 	}
-	return defaultText
+	return t[code]
+}
+
+// otherChineseScript reports whether one of two codes of a language is Simplified Chinese and the other is not.
+func otherChineseScript(one, other string) bool {
+	simplified := func(code string) bool {
+		tag, _ := LanguageTag(code)
+		script, _ := tag.Script()
+		return script.String() == "Hans"
+	}
+	return simplified(one) != simplified(other)
+}
+
+// looksChinese tells Chinese from Japanese and Korean by their own letters.
+func looksChinese(text string) bool {
+	has := func(scripts ...*unicode.RangeTable) bool {
+		return strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, scripts...) })
+	}
+	return has(unicode.Han) && !has(unicode.Hiragana, unicode.Katakana, unicode.Hangul)
 }
 
 // TranslationField is the form field, and the field of a refusal, of one translation.
