@@ -17,6 +17,8 @@ var fillers = strings.Fields(`
 	全部 所有 全部主题 所有主题 请 谢谢 謝謝
 	すべて 全て ぜんぶ お願いします おねがいします ください`)
 
+func isFiller(word string) bool { return slices.Contains(fillers, bot.FoldWord(word)) }
+
 // topicsToLeave reads the argument of /unsubscribe. It is understood if each word is a topic or a filler.
 func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
 	r := c.update.request
@@ -28,7 +30,7 @@ func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
 		return []bot.Topic{topic}, true
 	}
 	words := slices.DeleteFunc(strings.FieldsFunc(r.argument, func(r rune) bool { return strings.ContainsRune(" ,、，", r) }), func(word string) bool {
-		return !strings.ContainsFunc(word, isWordCharacter) || slices.Contains(fillers, bot.FoldWord(word))
+		return !strings.ContainsFunc(word, isWordCharacter) || isFiller(word)
 	})
 	if topic, ok := c.topicToLeave(strings.Join(words, " ")); ok {
 		return []bot.Topic{topic}, true

@@ -57,6 +57,10 @@ func (c *conversation) topicToLeave(typed string) (bot.Topic, bool) {
 	if topic, ok := c.topicCalled(typed, c.subscribedTopics()); ok {
 		return topic, true
 	}
+	// "/unsubscribe all" must not be taken for the key of a topic that the chat has never been shown.
+	if isFiller(typed) {
+		return c.topicCalled(typed, c.shownTopics())
+	}
 	return c.topicCalled(typed, c.topics)
 }
 

@@ -69,6 +69,14 @@ func TestLeavingAnUnlistedTopicOutranksAJoinThatArrivesLate(t *testing.T) {
 	assert.Empty(t, f.chat(ann.ID).Topics)
 }
 
+func TestTheKeyOfAnUnlistedTopicDoesNotSwallowAStop(t *testing.T) {
+	f := setup(t)
+	f.exec(`INSERT INTO topics (bot_id, key, name, unlisted) VALUES (1, 'all', 'All staff', true)`)
+	f.ask(ann, "/subscribe news")
+	assert.NotContains(t, f.shown(f.ask(ann, "/unsubscribe All!")), "staff")
+	assert.Empty(t, f.chat(ann.ID).Topics)
+}
+
 func TestUnlistedTopicsNeverOverfillAKeyboard(t *testing.T) {
 	f := setup(t)
 	f.exec(`INSERT INTO topics (bot_id, key, name, unlisted) SELECT 1, 't' || n, repeat('題', 100), n > 88 FROM generate_series(1, 89) n`)
