@@ -94,6 +94,7 @@ var consoleRoles = map[account.Role][]string{
 		"GET /bots/:bot/subscribers/matches",
 		"GET /bots/:bot/subscribers/totals",
 		"POST /bots/:bot/topics",
+		"GET /bots/:bot/topics/:key",
 		"POST /bots/:bot/topics/:key",
 		"POST /bots/:bot/topics/:key/archive",
 		"GET /bots/:bot/topics/:key/growth",

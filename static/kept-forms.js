@@ -11,8 +11,12 @@ document.addEventListener("DOMContentLoaded", () => {
   if (arrival?.redirectCount && keptWork.prefix) localStorage.removeItem(sessionStorage.getItem(sentKey) ?? "");
   sessionStorage.removeItem(sentKey);
 
-  /** Fields such as include.kind and include.values are lists in step, and are kept together. @param {string} name */
-  const groupOf = (name) => name.split(".")[0];
+  /**
+   * Fields such as include.kind and include.values are lists in step, and are kept together.
+   * Each translation is kept alone, or bringing one back would empty a language that someone has added since.
+   * @param {string} name
+   */
+  const groupOf = (name) => (name.includes("_translations.") && !name.startsWith("drawn.") ? name : name.split(".")[0]);
 
   /** @param {HTMLFormElement} form */
   const controls = (form) => /** @type {Control[]} */ ([...form.querySelectorAll("input[name], select[name], textarea[name]")])
@@ -40,6 +44,7 @@ document.addEventListener("DOMContentLoaded", () => {
       const values = fields.getAll(control.name);
       if (isBox(control)) control.checked = values.includes(control.value);
       else control.value = values[all.filter(({ name }) => name === control.name).indexOf(control)] ?? "";
+      for (const fold of form.querySelectorAll("details")) fold.open ||= fold.contains(control);
     }
   }
 

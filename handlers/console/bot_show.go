@@ -30,8 +30,11 @@ func (h *Handler) showBot(c echo.Context) error {
 	if props.Queued, err = h.Outbox.Queued(ctx(c), actor(c), b.ID); err != nil {
 		return err
 	}
-	if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), b.ID); err != nil {
-		return err
+	// The live parts ask every few seconds, and show no topic.
+	if !fromHTMX(c) {
+		if props.Topics, err = h.Bots.Topics(ctx(c), actor(c), b.ID); err != nil {
+			return err
+		}
 	}
 	if props.TestAccounts, err = h.Bots.TestAccounts(ctx(c), actor(c), b.ID); err != nil {
 		return err

@@ -22,6 +22,7 @@ func (h *Handler) botRoutes() []route.Route {
 		route.Post("/bots/:bot/settings", account.ManageBots, route.WithID("bot", h.configureBot)),
 		route.Post("/bots/:bot/token", account.ManageBots, route.WithID("bot", h.replaceBotToken)),
 		route.Post("/bots/:bot/topics", account.EditAudiences, route.WithID("bot", h.addTopic)).WithoutSeen(nothingSeenNew),
+		route.Get("/bots/:bot/topics/:key", account.EditAudiences, h.showTopic),
 		route.Post("/bots/:bot/topics/:key", account.EditAudiences, route.WithID("bot", h.editTopic)),
 		route.Post("/bots/:bot/topics/:key/archive", account.EditAudiences, route.WithID("bot", h.archiveTopic(true))),
 		route.Post("/bots/:bot/topics/:key/restore", account.EditAudiences, route.WithID("bot", h.archiveTopic(false))),

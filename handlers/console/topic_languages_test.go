@@ -44,7 +44,8 @@ func TestATopicIsTranslatedInTheConsole(t *testing.T) {
 	assert.True(t, first.Unlisted)
 	assert.Equal(t, []models.Translations{{"de": "Neues"}, {"pt-br": "Um\ndois"}, {"de": "Oft"}},
 		[]models.Translations{first.NameTranslations, first.DescriptionTranslations, first.FrequencyTranslations})
-	assert.Empty(t, operator.Get(page).Find("details.translations[open]").Nodes)
+	form := operator.Get(operator.Get(page).Find("[data-topic=news] a").AttrOr("href", ""))
+	assert.Equal(t, "Neues", form.Find(`details:not([open]) input[name="name_translations.de"]`).AttrOr("value", ""))
 
 	edit := func(fields url.Values) apptest.Answer {
 		fields.Set("name", "Новости")
@@ -118,4 +119,9 @@ func TestOnlyListedTopicsCountTowardsTheLimit(t *testing.T) {
 	}
 	require.NoError(t, app.DB.With(t.Context()).Exec(`INSERT INTO topics (bot_id, key, name, unlisted) SELECT 1, 'u' || n, 'U', true FROM generate_series(1, 160) n`).Error)
 	assert.Contains(t, api.JSON(http.MethodPost, topics, `{"key":"more","name":"More","unlisted":true}`).Body, "250 topics that are not archived")
+
+	operator := app.SignIn(account.Operator)
+	assert.Less(t, len(operator.Get(page).Body), 1<<20, "the page of a bot with all the topics that it can have")
+	operator.Header.Set("HX-Request", "true")
+	assert.Less(t, len(operator.Get(page).Body), 50_000, "what its live parts fetch")
 }

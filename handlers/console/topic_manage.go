@@ -5,6 +5,7 @@ import (
 
 	"example.com/sluice/models/bot"
 	"example.com/sluice/models/i18n"
+	"example.com/sluice/views/bots"
 	"example.com/sluice/views/parts"
 )
 
@@ -44,13 +45,25 @@ func (h *Handler) archiveTopic(archived bool) func(echo.Context, int64) error {
 	}
 }
 
+func (h *Handler) showTopic(c echo.Context) error {
+	b, err := h.botInPath(c)
+	if err != nil {
+		return err
+	}
+	topic, err := h.Bots.Topic(ctx(c), actor(c), b.ID, c.Param("key"))
+	if err != nil {
+		return err
+	}
+	return h.render(c, bots.Topic(b, topic))
+}
+
 func (h *Handler) editTopic(c echo.Context, botID int64) error {
 	changes, err := topicChanges(c)
 	if err == nil {
 		_, err = h.Bots.EditTopic(ctx(c), actor(c), botID, c.Param("key"), changes)
 	}
 	if err != nil {
-		return h.refuse(c, err, h.showBot)
+		return h.refuse(c, err, h.showTopic)
 	}
 	return h.redirect(c, parts.BotURL(botID, ""), i18n.T("The topic is saved."))
 }

@@ -17,7 +17,7 @@ import (
 const (
 	// MaxTopicButtons is also the most listed topics: the bot offers a button for each, and Telegram shows 100 at most.
 	MaxTopicButtons = 90
-	// The bot's page draws a form for each one that is not archived.
+	// The bot's page draws a link and a dialog for each one that is not archived.
 	maxOpenTopics = 250
 	// Archived ones have no button, but each command reads them all.
 	maxTopicsEver = 1000
@@ -102,6 +102,14 @@ func (s *Store) Topics(ctx context.Context, actor account.Actor, botID int64) ([
 		return nil, err
 	}
 	return Topics(s.db.With(ctx), botID)
+}
+
+// Topic reads a topic by its key, or refuses as CodeNotFound.
+func (s *Store) Topic(ctx context.Context, actor account.Actor, botID int64, key string) (Topic, error) {
+	if _, err := s.Get(ctx, actor, botID); err != nil {
+		return Topic{}, err
+	}
+	return FindTopic(s.db.With(ctx), botID, key)
 }
 
 // AddTopic adds a topic. It refuses a key that is taken as CodeConflict.

@@ -84,7 +84,7 @@ func inboxFields(b bot.Bot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Translations("acknowledgement-", ui.TranslatedField{Name: "acknowledgement_translations", Label: ui.T(ctx, "What to tell them"), Rows: 2, Stored: b.AcknowledgementTranslations}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Translations(ui.TranslatedField{Name: "acknowledgement_translations", Label: ui.T(ctx, "What to tell them"), Rows: 2, Stored: b.AcknowledgementTranslations}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -421,7 +421,7 @@ func settingsFields(b bot.Bot) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Translations("", ui.TranslatedField{Name: "welcome_translations", Label: ui.T(ctx, "The answer to /start"), Rows: 3, Stored: b.WelcomeTranslations}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Translations(ui.TranslatedField{Name: "welcome_translations", Label: ui.T(ctx, "The answer to /start"), Rows: 3, Stored: b.WelcomeTranslations}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

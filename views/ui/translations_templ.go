@@ -36,14 +36,11 @@ func LanguageField(first, row string) string { return "language-of." + first + "
 
 func RemoveField(first, row string) string { return "remove." + first + "." + row }
 
-type translationsForm struct {
-	idPrefix string
-	fields   []TranslatedField
-}
+type translationsForm struct{ fields []TranslatedField }
 
 // Translations draws the fields in each language, folded away until they are wanted.
-// idPrefix tells apart several on one page. The form's Seen must hold each field's Fact.
-func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
+// The form's Seen must hold each field's Fact.
+func Translations(fields ...TranslatedField) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -60,7 +57,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		form := translationsForm{idPrefix, fields}
+		form := translationsForm{fields}
 		codes := form.languages(ctx)
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 1, "<details class=\"translations\"")
 		if templ_7745c5c3_Err != nil {
@@ -80,7 +77,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 			var templ_7745c5c3_Var2 string
 			templ_7745c5c3_Var2, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "Translate into other languages"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 45, Col: 46}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 42, Col: 46}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var2))
 			if templ_7745c5c3_Err != nil {
@@ -90,7 +87,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "Translations: %s", i18n.List(i18n.Each(codes, models.LanguageName)...)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 47, Col: 85}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 44, Col: 85}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -104,7 +101,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 		var templ_7745c5c3_Var4 string
 		templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "Each person gets the text in their own language. Where there is none, they get the one above."))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 50, Col: 128}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 47, Col: 128}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 		if templ_7745c5c3_Err != nil {
@@ -122,7 +119,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 			var templ_7745c5c3_Var5 string
 			templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(Show(ctx, models.LanguageName(code)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 53, Col: 50}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 50, Col: 50}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 			if templ_7745c5c3_Err != nil {
@@ -136,7 +133,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = Checkbox(form.field(RemoveField(fields[0].Name, code), T(ctx, "Remove %s", models.LanguageName(code))), false).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = Checkbox(Field{Name: RemoveField(fields[0].Name, code), Label: T(ctx, "Remove %s", models.LanguageName(code))}, false).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -177,7 +174,7 @@ func Translations(idPrefix string, fields ...TranslatedField) templ.Component {
 				var templ_7745c5c3_Var7 string
 				templ_7745c5c3_Var7, templ_7745c5c3_Err = templruntime.NewAttributeExpression(models.LanguageName(code).String()).Resolve(ctx)
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 64, Col: 54}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 61, Col: 54}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var7)
 				if templ_7745c5c3_Err != nil {
@@ -245,7 +242,7 @@ func (f translationsForm) newRows(rows []string, shown bool) templ.Component {
 			var templ_7745c5c3_Var9 string
 			templ_7745c5c3_Var9, templ_7745c5c3_Err = templ.JoinStringErrs(T(ctx, "Add another language"))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 78, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `views/ui/translations.templ`, Line: 75, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var9))
 			if templ_7745c5c3_Err != nil {
@@ -285,7 +282,7 @@ func (f translationsForm) newRow(rows []string) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		language := f.field(LanguageField(f.fields[0].Name, rows[0]), T(ctx, "Language"))
+		language := Field{Name: LanguageField(f.fields[0].Name, rows[0]), Label: T(ctx, "Language")}
 		language.Placeholder, language.Attrs = T(ctx, "Such as German"), templ.Attributes{"list": "translation-languages", "autocomplete": "off"}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 19, "<div class=\"translation\">")
 		if templ_7745c5c3_Err != nil {
@@ -329,8 +326,7 @@ func (f translationsForm) texts(row string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		for _, text := range f.fields {
-			field := f.field(models.TranslationField(text.Name, row), text.Label)
-			field.Value, field.Attrs = text.Stored[row], templ.Attributes{"dir": "auto"}
+			field := Field{Name: models.TranslationField(text.Name, row), Label: text.Label, Value: text.Stored[row], Attrs: templ.Attributes{"dir": "auto"}}
 			if text.Rows > 0 {
 				templ_7745c5c3_Err = Textarea(field, text.Rows).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -345,10 +341,6 @@ func (f translationsForm) texts(row string) templ.Component {
 		}
 		return nil
 	})
-}
-
-func (f translationsForm) field(name, label string) Field {
-	return Field{Name: name, ID: f.idPrefix + name, Label: label}
 }
 
 // languages are the stored ones, and any that the person was editing while someone else removed it.

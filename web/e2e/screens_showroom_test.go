@@ -108,6 +108,7 @@ func (s *showroom) addPeople() {
 	segment := idOf(s.api.post(s.path("/segments"), object{"name": hostile, "audience": object{
 		"topic": topic, "exclude": []object{{"kind": "attribute", "attribute": attribute, "values": []string{hostile}}},
 	}}))
+	s.show("topic", s.path("/topics/%s", topic))
 	s.show("subscribers", "/subscribers")
 	s.show("subscriber", s.path("/subscribers/%d", firstChat))
 	s.show("growth", s.path("/growth"))
