@@ -140,6 +140,7 @@ func TestTheDateMovesExactlyWhenTheJSONDoes(t *testing.T) {
 	values := map[string][]string{
 		"chat_type": {`'private'`, `'channel'`}, "reach": {`'blocked'`}, "topic_ids": {`'{2,1}'`, `'{2}'`}, "choices": {`'{"language": {}}'`},
 		"text": {`'x'`}, "_text": {`'{x}'`}, "bool": {`true`}, "jsonb": {`'{"a": "b"}'`}, "timestamptz": {`now()`}, "int8": {`7`},
+		"_timestamptz": {`ARRAY[now()]`},
 	}
 	read := func() (string, time.Time) {
 		chat := f.Chat(11)
