@@ -66,6 +66,29 @@ func (sel Selection) Describe() (lines []i18n.Text) {
 	return append(lines, sel.Definition().Describe()...)
 }
 
+// Discreet is a selection to Describe in a record that outlasts an erasure. It has "…" for whatever may name a person.
+func (sel Selection) Discreet() Selection {
+	if sel.Filter.Search != "" {
+		sel.Filter.Search = withheld
+	}
+	sel.Include, sel.Exclude = discreet(sel.Include), discreet(sel.Exclude)
+	return sel
+}
+
+const withheld = "…"
+
+func discreet(rules []Rule) []Rule {
+	rules = slices.Clone(rules)
+	for i, r := range rules {
+		ofText := r.Kind == RuleSource || r.Kind == RuleAttribute && (r.Compare == Equals || r.Compare == Contains)
+		if ofText && len(r.Values) > 0 {
+			rules[i].Values = []string{withheld}
+		}
+		rules[i].Rules = discreet(r.Rules)
+	}
+	return rules
+}
+
 // ResolveSelection is Resolve for a selection. A segment stands for those whom it reaches, unless the filter asks for another status.
 func ResolveSelection(tx *gorm.DB, actor account.Actor, botID int64, sel Selection) (_ Selection, err error) {
 	if sel.SegmentID != 0 {

@@ -99,6 +99,11 @@ CREATE TABLE tagging_parts (
     done           boolean NOT NULL DEFAULT false,
     add_tags       jsonb NOT NULL,
     remove_tags    jsonb NOT NULL,
-    subscriber_ids bigint[] NOT NULL
+    subscriber_ids bigint[] NOT NULL,
+    -- When it was done. A part that an undo has yet to do has the time of the one that it turns round.
+    changed_at     timestamptz
 );
 CREATE INDEX tagging_parts_in_order ON tagging_parts (tagging_id, done, id);
+
+-- A tagging's mentions cease to count when it is undone.
+ALTER TABLE mentions ADD tagging_id bigint;

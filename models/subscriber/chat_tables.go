@@ -72,7 +72,7 @@ var chatTables = []chatTable{
 			FROM (SELECT * FROM subscriber_events WHERE before IS NOT NULL OR replaced IS NOT NULL) e`,
 	},
 	{
-		// A row goes once no import from before it can be undone.
+		// A row goes once no import or tagging from before it can be undone.
 		name: "mentions", move: followsChat, retention: kept,
 		whyNotErased:   "A row has only subscribers' numbers, which name nobody after an erasure, and the names of fields.",
 		whyNotExported: "It holds no value: only that an import or a script has set fields which the profile and the history show.",

@@ -17,8 +17,12 @@ import (
 )
 
 // Mentions are the fields that an import or a script has set, each with the ids of its chats' rows. A value that
-// is only repeated leaves no history, and yet the undo of the import that first gave it must leave it alone.
-type Mentions struct{ ids map[field][]int64 }
+// is only repeated leaves no history, and yet the undo of the import or the tagging that first gave it must leave it alone.
+type Mentions struct {
+	ids map[field][]int64
+	// taggingID is zero unless they are a tagging's.
+	taggingID int64
+}
 
 func (m *Mentions) add(f field, subscriberIDs ...int64) {
 	if m.ids == nil {
@@ -110,6 +114,7 @@ func (m Mentions) rows() map[mentionRow][]field {
 const undoableSQL = `i.status IN ('running', 'done', 'failed') AND i.undo_record <> 'expired'`
 
 // Save stores the mentions of an import or, given zero, of a script, if the bot has another import that they may matter to.
+// Those of tags also matter to its taggings, which are kept for as long as they can be undone.
 func (m Mentions) Save(tx *gorm.DB, botID, importID int64) error {
 	if len(m.ids) == 0 {
 		return nil
@@ -118,16 +123,24 @@ func (m Mentions) Save(tx *gorm.DB, botID, importID int64) error {
 		blocks []int64
 		places [][]byte
 		fields []string
+		ofTags []bool
 	)
 	for row, named := range m.rows() {
 		encoded, _ := json.Marshal(named) // Strings always encode.
 		blocks, places, fields = append(blocks, row.block), append(places, []byte(row.places)), append(fields, string(encoded))
+		ofTags = append(ofTags, slices.ContainsFunc(named, field.aboutTags))
 	}
 	return models.ExecLater(tx, "note which fields were set", `
-		INSERT INTO mentions (bot_id, import_id, block, places, fields)
-		SELECT ?, NULLIF(?::bigint, 0), block, places, fields::jsonb FROM unnest(?::bigint[], ?::bytea[], ?::text[]) given (block, places, fields)
-		WHERE EXISTS (SELECT FROM imports i WHERE bot_id = ? AND id <> ? AND `+undoableSQL+`)`,
-		botID, importID, models.Array(blocks), models.Array(places), models.Array(fields), botID, importID)
+		INSERT INTO mentions (bot_id, import_id, tagging_id, block, places, fields)
+		SELECT ?, NULLIF(?::bigint, 0), NULLIF(?::bigint, 0), block, places, fields::jsonb
+		FROM unnest(?::bigint[], ?::bytea[], ?::text[], ?::boolean[]) given (block, places, fields, of_tags)
+		WHERE EXISTS (SELECT FROM imports i WHERE bot_id = ? AND id <> ? AND `+undoableSQL+`) OR of_tags AND EXISTS (SELECT FROM taggings WHERE bot_id = ?)`,
+		botID, importID, m.taggingID, models.Array(blocks), models.Array(places), models.Array(fields), models.Array(ofTags), botID, importID, botID)
+}
+
+func (f field) aboutTags() bool {
+	_, isTag := f.tag()
+	return isTag || f == fieldTags
 }
 
 // mention is a row of mentions, without its chats.
@@ -138,13 +151,15 @@ type mention struct {
 	fields   []field
 }
 
-// readMentions returns those of some chats since a moment, by the id of their row.
+// readMentions returns those of some chats since a moment, by the id of their row. It leaves out those of taggings that were undone.
 func readMentions(tx *gorm.DB, botID int64, subscriberIDs []int64, since time.Time) (map[int64][]*mention, error) {
 	found, blocks := make(map[int64][]*mention, len(subscriberIDs)), map[int64]bool{}
 	for _, id := range subscriberIDs {
 		found[id], blocks[id/mentionBlock] = nil, true
 	}
-	rows, err := tx.Raw(`SELECT block, places, fields, COALESCE(import_id, 0), at FROM mentions WHERE bot_id = ? AND block = ANY(?::bigint[]) AND at > ?`,
+	rows, err := tx.Raw(`
+		SELECT block, places, fields, COALESCE(import_id, 0), at FROM mentions m WHERE bot_id = ? AND block = ANY(?::bigint[]) AND at > ?
+			AND NOT EXISTS (SELECT FROM taggings WHERE undo_of = m.tagging_id AND status <> 'cancelled')`,
 		botID, models.Array(slices.Collect(maps.Keys(blocks))), since).Rows()
 	if err != nil {
 		return nil, err
@@ -175,8 +190,8 @@ func readMentions(tx *gorm.DB, botID int64, subscriberIDs []int64, since time.Ti
 // inheritMentions gives a row the mentions of the one that is merged into it.
 func inheritMentions(tx *gorm.DB, botID, fromID, toID int64) error {
 	err := tx.Exec(`
-		INSERT INTO mentions (bot_id, block, places, fields, import_id, at)
-		SELECT bot_id, ?, int2send(?::smallint), fields, import_id, at FROM mentions
+		INSERT INTO mentions (bot_id, block, places, fields, import_id, tagging_id, at)
+		SELECT bot_id, ?, int2send(?::smallint), fields, import_id, tagging_id, at FROM mentions
 		WHERE bot_id = ? AND block = ?
 			AND EXISTS (SELECT FROM generate_series(1, length(places), 2) n WHERE substr(places, n, 2) = int2send(?::smallint))`,
 		toID/mentionBlock, toID%mentionBlock, botID, fromID/mentionBlock, fromID%mentionBlock).Error
@@ -192,7 +207,8 @@ func PruneMentions(tx *gorm.DB) (more bool, err error) {
 	deleted := tx.Exec(`
 		DELETE FROM mentions WHERE ctid = ANY (ARRAY(
 			SELECT old.ctid FROM (
-				SELECT id, LEAST(now(), (SELECT min(created_at) FROM imports i WHERE bot_id = bots.id AND `+undoableSQL+`)) AS needed_from FROM bots OFFSET 0) b
+				SELECT id, LEAST(now(), (SELECT min(created_at) FROM imports i WHERE bot_id = bots.id AND `+undoableSQL+`),
+					(SELECT min(started_at) FROM taggings WHERE bot_id = bots.id)) AS needed_from FROM bots OFFSET 0) b
 			CROSS JOIN LATERAL (SELECT ctid FROM mentions WHERE bot_id = b.id AND at < b.needed_from LIMIT ? FOR UPDATE SKIP LOCKED) old
 			LIMIT ?))`, limit, limit)
 	if deleted.Error != nil {

@@ -4,16 +4,29 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"gorm.io/gorm"
 
 	"example.com/sluice/models"
 )
 
+// Retagging is a part of a tagging.
+type Retagging struct {
+	TagChange
+	// IDs are rows of subscribers.
+	IDs       []int64
+	TaggingID int64
+	// By is in whose name it is done.
+	By string
+	// TakesBack is, for an undo, when the change was made that it turns round.
+	TakesBack *time.Time
+}
+
 // Retagged is what Retag did.
 type Retagged struct {
 	// Changes are grouped by what came and went, and name each chat once.
-	Changes []RetaggedChats
+	Changes retaggedSets
 	// Full counts the chats that lacked room for a tag.
 	Full int64
 }
@@ -24,6 +37,9 @@ type RetaggedChats struct {
 	IDs []int64 `json:"ids"`
 }
 
+// retaggedSets has one entry for each change.
+type retaggedSets []RetaggedChats
+
 // retagGroup is the chats that have the same tags, and so get the same.
 type retagGroup struct {
 	Tags Tags    `json:"tags" gorm:"serializer:json"`
@@ -31,29 +47,36 @@ type retagGroup struct {
 	Note string  `json:"note"`
 }
 
-// Retag changes the tags of some rows of subscribers in someone's name. It passes over those that are gone or erased.
+// Retag changes the tags of some rows of subscribers. It passes over those that are gone or erased.
 // It reads only their tags: LockChats would bring every detail and subscription out of the database and back.
-func (s *Store) Retag(tx *gorm.DB, botID int64, ids []int64, change TagChange, by string) (done Retagged, err error) {
-	groups, err := s.lockByTags(tx, botID, ids)
+func (s *Store) Retag(tx *gorm.DB, botID int64, r Retagging) (done Retagged, err error) {
+	groups, err := s.lockByTags(tx, botID, r.IDs)
 	if err != nil {
 		return done, fmt.Errorf("lock subscribers to tag: %w", err)
 	}
-	var (
-		changed  []retagGroup
-		mentions Mentions
-	)
+	since, err := r.mentionedSince(tx, botID)
+	if err != nil {
+		return done, fmt.Errorf("read which tags were set since: %w", err)
+	}
+	var changed []retagGroup
+	mentions := Mentions{taggingID: r.TaggingID}
 	for _, group := range groups {
-		for _, tag := range slices.Concat(change.Add, change.Remove) {
-			mentions.add(fieldTag(tag), group.IDs...)
-		}
 		was := group.Tags
-		tags, fits := was.Without(change.Remove).With(change.Add)
-		if !fits {
-			done.Full += int64(len(group.IDs))
+		for _, chats := range r.sparing(since, group.IDs) {
+			tags, fits := was.Without(chats.Remove).With(chats.Add)
+			if !fits {
+				done.Full += int64(len(chats.IDs))
+			}
+			if note := (row{Tags: tags}).changeNote(row{Tags: was}); note != "" {
+				changed = append(changed, retagGroup{Tags: tags, IDs: chats.IDs, Note: fmt.Sprintf(actorReasonNote, r.By, note)})
+				done.Changes.add(TagChange{Add: tags.Without(was), Remove: was.Without(tags)}, chats.IDs...)
+			}
 		}
-		if note := (row{Tags: tags}).changeNote(row{Tags: was}); note != "" {
-			changed = append(changed, retagGroup{Tags: tags, IDs: group.IDs, Note: fmt.Sprintf(actorReasonNote, by, note)})
-			done.add(TagChange{Add: tags.Without(was), Remove: was.Without(tags)}, group.IDs)
+		// An undo says nothing of its own, and so does not stand in the way of the undo before it.
+		if r.TakesBack == nil {
+			for _, tag := range slices.Concat(r.Add, r.Remove) {
+				mentions.add(fieldTag(tag), group.IDs...)
+			}
 		}
 	}
 	if err := mentions.Save(tx, botID, 0); err != nil || len(changed) == 0 {
@@ -70,14 +93,43 @@ func (s *Store) Retag(tx *gorm.DB, botID int64, ids []int64, change TagChange, b
 		models.JSON(changed), SourceBulk)
 }
 
-func (r *Retagged) add(change TagChange, ids []int64) {
-	i := slices.IndexFunc(r.Changes, func(c RetaggedChats) bool {
+// mentionedSince returns, for an undo, what has been said of its chats after the change, and still holds.
+func (r Retagging) mentionedSince(tx *gorm.DB, botID int64) (map[int64][]*mention, error) {
+	if r.TakesBack == nil {
+		return map[int64][]*mention{}, nil
+	}
+	var undone []int64
+	if err := tx.Raw(`SELECT import_id FROM import_undos WHERE finished_at > ?`, r.TakesBack).Scan(&undone).Error; err != nil {
+		return nil, err
+	}
+	found, err := readMentions(tx, botID, r.IDs, *r.TakesBack)
+	for id, mentions := range found {
+		found[id] = slices.DeleteFunc(mentions, func(m *mention) bool { return slices.Contains(undone, m.importID) })
+	}
+	return found, err
+}
+
+// sparing gives each chat the change, less the tags that have been mentioned of it.
+func (r Retagging) sparing(mentioned map[int64][]*mention, ids []int64) (sets retaggedSets) {
+	for _, id := range ids {
+		change := r.TagChange
+		for _, m := range mentioned[id] {
+			spoken := func(tag string) bool { return m.speaksOf(fieldTag(tag)) }
+			change = TagChange{Add: slices.DeleteFunc(slices.Clone(change.Add), spoken), Remove: slices.DeleteFunc(slices.Clone(change.Remove), spoken)}
+		}
+		sets.add(change, id)
+	}
+	return sets
+}
+
+func (sets *retaggedSets) add(change TagChange, ids ...int64) {
+	i := slices.IndexFunc(*sets, func(c RetaggedChats) bool {
 		return slices.Equal(c.Add, change.Add) && slices.Equal(c.Remove, change.Remove)
 	})
 	if i < 0 {
-		i, r.Changes = len(r.Changes), append(r.Changes, RetaggedChats{TagChange: change})
+		i, *sets = len(*sets), append(*sets, RetaggedChats{TagChange: change})
 	}
-	r.Changes[i].IDs = append(r.Changes[i].IDs, ids...)
+	(*sets)[i].IDs = append((*sets)[i].IDs, ids...)
 }
 
 func (s *Store) lockByTags(tx *gorm.DB, botID int64, ids []int64) (groups []retagGroup, err error) {

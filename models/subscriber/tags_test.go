@@ -145,9 +145,13 @@ func TestAnErasedPersonGainsNoTag(t *testing.T) {
 	assert.Empty(t, f.Chat(11).Tags)
 	_, err = f.Subscribers.ChangeTags(t.Context(), peopletest.Operator, peopletest.BotID, 11, []string{"vip"}, nil)
 	assert.ErrorContains(t, err, "was erased")
-	done, err := f.Subscribers.Retag(f.Tx, peopletest.BotID, []int64{f.Chat(11).ID}, subscriber.TagChange{Add: subscriber.Tags{"vip"}}, "operator")
+	done, err := f.Subscribers.Retag(f.Tx, peopletest.BotID, makingVIP(f.Chat(11)))
 	require.NoError(t, err)
 	assert.Empty(t, done.Changes)
+}
+
+func makingVIP(chat subscriber.Subscriber) subscriber.Retagging {
+	return subscriber.Retagging{TagChange: subscriber.TagChange{Add: subscriber.Tags{"vip"}}, IDs: []int64{chat.ID}}
 }
 
 func TestAnImportsUndoLeavesATagThatWasGivenAgain(t *testing.T) {
@@ -158,7 +162,7 @@ func TestAnImportsUndoLeavesATagThatWasGivenAgain(t *testing.T) {
 	_, err = f.Subscribers.ChangeTags(t.Context(), peopletest.Operator, peopletest.BotID, 13, []string{"vip"}, nil)
 	require.NoError(t, err)
 	f.Edit(14, nil, tagWith("vip"))
-	_, err = f.Subscribers.Retag(f.Tx, peopletest.BotID, []int64{f.Chat(15).ID}, subscriber.TagChange{Add: subscriber.Tags{"vip"}}, "operator")
+	_, err = f.Subscribers.Retag(f.Tx, peopletest.BotID, makingVIP(f.Chat(15)))
 	require.NoError(t, err)
 
 	assert.Zero(t, f.Count(`mentions WHERE fields::text LIKE '%vip%'`), "a mention outlasts an erasure")

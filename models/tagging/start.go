@@ -83,7 +83,8 @@ func start(tx *gorm.DB, actor account.Actor, botID int64, r Request) (t Tagging,
 	}
 	p.chosen = describe(sel)
 	p.parts = gorm.Expr(`
-		SELECT ?::jsonb, ?::jsonb, array_agg(id) FROM (SELECT id, (row_number() OVER (ORDER BY id) - 1) / ? AS part FROM (? OFFSET 0) s) s GROUP BY part ORDER BY part`,
+		SELECT ?::jsonb, ?::jsonb, array_agg(id), NULL::timestamptz
+		FROM (SELECT id, (row_number() OVER (ORDER BY id) - 1) / ? AS part FROM (? OFFSET 0) s) s GROUP BY part ORDER BY part`,
 		models.JSON(p.change.Add), models.JSON(p.change.Remove), partSize, ids)
 	switch t, err = begin(tx, actor, p); {
 	case err != nil:
@@ -97,13 +98,10 @@ func start(tx *gorm.DB, actor account.Actor, botID int64, r Request) (t Tagging,
 	return t, account.Audit(tx, actor, account.Deed{Action: "tagging.start", Summary: summary, BotID: botID})
 }
 
-// describe leaves out what was searched for, which is a person's name or id and would outlast their erasure.
+// describe words a selection for the tagging and the audit log, which outlast an erasure.
 func describe(sel audience.Selection) i18n.Text {
-	var lines []i18n.Text
-	if sel.Filter.Search != "" {
-		sel.Filter.Search, lines = "", append(lines, i18n.T("Found by a search"))
-	}
-	if lines = append(lines, sel.Describe()...); len(lines) == 0 {
+	lines := sel.Discreet().Describe()
+	if len(lines) == 0 {
 		return i18n.T("All of the bot's chats")
 	}
 	return i18n.Clauses(lines...)
@@ -132,7 +130,7 @@ type plan struct {
 	change       subscriber.TagChange
 	chosen       i18n.Text
 	undoOf       *int64
-	// parts selects what to add, what to remove, and the ids of subscribers.
+	// parts selects what to add, what to remove, the ids of subscribers and, for an undo, when they were changed.
 	parts clause.Expr
 }
 
@@ -171,7 +169,7 @@ func begin(tx *gorm.DB, actor account.Actor, p plan) (t Tagging, err error) {
 	}
 	err = tx.Exec(`
 		WITH listed AS (
-			INSERT INTO tagging_parts (tagging_id, add_tags, remove_tags, subscriber_ids) SELECT ?, * FROM (?) parts RETURNING cardinality(subscriber_ids) AS chats
+			INSERT INTO tagging_parts (tagging_id, add_tags, remove_tags, subscriber_ids, changed_at) SELECT ?, * FROM (?) parts RETURNING cardinality(subscriber_ids) AS chats
 		)
 		UPDATE taggings SET subscribers = (SELECT COALESCE(sum(chats), 0) FROM listed) WHERE id = ?`, id, p.parts, id).Error
 	if err != nil {

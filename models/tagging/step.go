@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"gorm.io/gorm"
 
@@ -60,6 +61,7 @@ type turn struct {
 type part struct {
 	subscriber.TagChange
 	SubscriberIDs []int64 `gorm:"column:subscriber_ids;serializer:json"`
+	ChangedAt     *time.Time
 }
 
 func (s *Store) step(tx *gorm.DB) error {
@@ -76,11 +78,13 @@ func (s *Store) step(tx *gorm.DB) error {
 	}
 	next, _, err := models.ReadOne[part](tx.Raw(`
 		DELETE FROM tagging_parts WHERE id = (SELECT id FROM tagging_parts WHERE tagging_id = ? AND NOT done ORDER BY tagging_id, done, id LIMIT 1)
-		RETURNING add_tags, remove_tags, to_json(subscriber_ids) AS subscriber_ids`, t.ID))
+		RETURNING add_tags, remove_tags, to_json(subscriber_ids) AS subscriber_ids, changed_at`, t.ID))
 	if err != nil {
 		return err
 	}
-	done, err := s.subscribers.Retag(tx, t.BotID, next.SubscriberIDs, next.TagChange, t.StartedBy)
+	done, err := s.subscribers.Retag(tx, t.BotID, subscriber.Retagging{
+		TagChange: next.TagChange, IDs: next.SubscriberIDs, TaggingID: t.ID, By: t.StartedBy, TakesBack: next.ChangedAt,
+	})
 	if err != nil {
 		return err
 	}
@@ -94,8 +98,8 @@ func (t turn) record(tx *gorm.DB, processed int, done subscriber.Retagged) error
 	}
 	return tx.Exec(`
 		WITH kept AS (
-			INSERT INTO tagging_parts (tagging_id, done, add_tags, remove_tags, subscriber_ids)
-			SELECT @id, true, COALESCE(add_tags, '[]'), COALESCE(remove_tags, '[]'), ids
+			INSERT INTO tagging_parts (tagging_id, done, add_tags, remove_tags, subscriber_ids, changed_at)
+			SELECT @id, true, COALESCE(add_tags, '[]'), COALESCE(remove_tags, '[]'), ids, clock_timestamp()
 			FROM jsonb_to_recordset(NULLIF(@changes ::jsonb, 'null')) AS c(add_tags jsonb, remove_tags jsonb, ids bigint[])
 		)
 		UPDATE taggings t SET processed = processed + @processed, changed = changed + @changed, no_room = no_room + @no_room,

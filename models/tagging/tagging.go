@@ -68,8 +68,10 @@ func (t Tagging) CanUndo() bool { return t.Status != Running && t.Changed > 0 &&
 
 // waitsSQL is the condition for a running tagging, t, that may not go on yet. A bot's taggings go in their order.
 // They also give way to the enqueueing of its broadcasts, which has to read the history of each chat that changed since the launch.
+// That only saves work, so they do not wait long for one that stands still, as on standby.
 const waitsSQL = `(EXISTS (SELECT FROM taggings WHERE bot_id = t.bot_id AND id < t.id AND status = 'running')
-	OR EXISTS (SELECT FROM broadcasts WHERE bot_id = t.bot_id AND copy_cursor IS NOT NULL AND status <> 'draft' AND finished_at IS NULL))`
+	OR EXISTS (SELECT FROM broadcasts WHERE bot_id = t.bot_id AND copy_cursor IS NOT NULL AND status <> 'draft' AND finished_at IS NULL
+		AND launched_at > now() - interval '10 minutes'))`
 
 // read returns the taggings, t, that follow a WHERE.
 func read(tx *gorm.DB, where string, args ...any) ([]Tagging, error) {

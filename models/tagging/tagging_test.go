@@ -152,7 +152,7 @@ func TestItKeepsItsOrderAndGivesWay(t *testing.T) {
 	f := setup(t, 3)
 	adding := f.start(tagging.Request{Add: []string{"vip"}, Subscribers: 3})
 	assert.True(t, f.start(tagging.Request{Remove: []string{"vip"}, Subscribers: 3}).Waiting)
-	_, err := f.store.Start(t.Context(), operator, botID, tagging.Request{Selection: audience.Selection{Exclude: tagged("vip")}, Add: []string{"x"}, Subscribers: 3})
+	_, err := f.store.Start(t.Context(), operator, botID, tagging.Request{Selection: audience.Selection{Exclude: []audience.Rule{{Kind: audience.RuleAny, Rules: append(tagged("other"), tagged("vip")...)}}}, Add: []string{"x"}, Subscribers: 3})
 	assert.ErrorContains(t, err, "still being changed")
 
 	for _, held := range []string{`subscribers WHERE chat_id = 3`, `taggings WHERE id = 1`} {
@@ -164,20 +164,28 @@ func TestItKeepsItsOrderAndGivesWay(t *testing.T) {
 	f.Exec(`UPDATE broadcasts SET copy_cursor = 0 WHERE id = ?`, f.Broadcast(nil))
 	assert.Equal(t, tagging.HeldUp, f.step())
 
-	f.Exec(`UPDATE broadcasts SET copy_cursor = NULL`)
+	// It stands still, as on standby.
+	f.Exec(`UPDATE broadcasts SET launched_at = launched_at - interval '11 minutes'`)
 	assert.EqualValues(t, 3, f.finish(adding).Changed)
 	assert.Zero(t, f.having("vip"))
 }
 
-func TestWhatWasSearchedForIsNotKept(t *testing.T) {
+func TestWhatMayNameAPersonIsNotKept(t *testing.T) {
 	f := setup(t, 3)
-	f.Exec(`UPDATE subscribers SET first_name = 'Secret' WHERE chat_id = 2`)
+	f.Exec(`UPDATE subscribers SET first_name = 'Secret', source = 'secret-77', attributes = '{"email": "secret@example.com"}' WHERE chat_id = 2`)
 	request := tagging.Request{Selection: audience.Selection{Filter: subscriber.Filter{Search: "secret"}}, Subscribers: 1, Key: "secret"}
 	_, err := f.store.Start(t.Context(), operator, botID, request)
 	assert.Equal(t, models.CodeInvalid, models.CodeOf(err), "it names no tag")
 
 	request.Add = []string{"vip"}
-	assert.Equal(t, "Found by a search", f.finish(f.start(request)).Chosen.String())
+	request.Selection.Include = []audience.Rule{
+		{Kind: audience.RuleAttribute, Attribute: "email", Values: []string{"secret@example.com"}},
+		{Kind: audience.RuleAny, Rules: []audience.Rule{
+			{Kind: audience.RuleSource, Values: []string{"secret-77"}},
+			{Kind: audience.RuleAttribute, Attribute: "email", Compare: audience.Contains, Values: []string{"secret@"}},
+		}},
+	}
+	assert.Contains(t, f.finish(f.start(request)).Chosen.String(), "“email” set to …")
 	assert.Equal(t, subscriber.Tags{"vip"}, f.Chat(2).Tags)
 	assert.Zero(t, f.Count(`(SELECT t::text FROM taggings t UNION SELECT e::text FROM audit_entries e) r WHERE t ILIKE '%secret%'`))
 }

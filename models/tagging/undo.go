@@ -35,7 +35,7 @@ func (s *Store) Cancel(ctx context.Context, actor account.Actor, botID, id int64
 }
 
 // Undo starts a tagging that takes back what one has changed: whoever had a tag before keeps it,
-// and only those who lost one get it back. Asking again returns the same.
+// and only those who lost one get it back. A tag that was set again since stays as that left it. Asking again returns the same.
 func (s *Store) Undo(ctx context.Context, actor account.Actor, botID, id int64) (undo Tagging, err error) {
 	if err := actor.RequireOnBot(account.EditSubscribers, botID); err != nil {
 		return undo, err
@@ -58,7 +58,7 @@ func (s *Store) Undo(ctx context.Context, actor account.Actor, botID, id int64) 
 		}
 		undo, err = begin(tx, actor, plan{
 			botID: botID, change: subscriber.TagChange{Add: t.Remove, Remove: t.Add}, chosen: t.Chosen, undoOf: &id,
-			parts: gorm.Expr(`SELECT remove_tags, add_tags, subscriber_ids FROM tagging_parts WHERE tagging_id = ? AND done ORDER BY id`, id),
+			parts: gorm.Expr(`SELECT remove_tags, add_tags, subscriber_ids, changed_at FROM tagging_parts WHERE tagging_id = ? AND done ORDER BY id`, id),
 		})
 		if err != nil {
 			return err
