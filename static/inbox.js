@@ -3,10 +3,14 @@
 //
 // A part that is marked data-carries-seen says what the person has seen: the forms' facts, and how far they have read.
 // It is brought up to date only once the newest message has been on show for a moment.
+/* global keptWork */
 (() => {
   // Less than this, and someone who is about to send has not noticed a new message.
   const noticingMs = 1000;
   const nearEndPx = 40;
+  // For this long after the pointer has moved over the list, a click may be on its way to a row.
+  const aimingMs = 1500;
+  const list = document.querySelector(".desk-rows");
   const thread = document.getElementById("thread");
   const messages = document.getElementById("messages");
   const jump = document.getElementById("to-newest");
@@ -17,6 +21,7 @@
   /** @type {Document | undefined} */
   let latest;
   let noticedAt = 0;
+  let aimsUntil = 0;
   /** The address that marked the conversation read last. @type {string | null | undefined} */
   let marked;
 
@@ -34,6 +39,7 @@
 
   /** @param {Element} part */
   function inUse(part) {
+    if (part === list && performance.now() < aimsUntil) return true;
     const selection = getSelection();
     const playing = [...part.querySelectorAll("audio, video")].some((media) => media instanceof HTMLMediaElement && !media.paused);
     return playing || part.querySelector("details[open], :active, form[aria-busy]") || (!selection?.isCollapsed && part.contains(selection?.anchorNode ?? null));
@@ -104,6 +110,16 @@
     htmx.trigger("#inbox-poll", "refresh");
   }
 
+  /** A draft is about a person, so it must not outlive their erasure. @param {KeptRecord} draft */
+  async function dropIfOrphaned(draft) {
+    const [conversation] = /\/inbox\/\d+\/\d+(?=\/answer#)/.exec(draft.key) ?? [];
+    if (!conversation) return;
+    const answer = await fetch(`${conversation}/exists`, { headers: { "HX-Request": "true" } }).then((got) => got.text()).catch(() => null);
+    if (answer === "false") keptWork.remove(draft);
+  }
+
+  // Beside a conversation this would be asked again with every row that is opened.
+  if (!thread) keptWork.records().forEach(dropIfOrphaned);
   for (const part of partsOf(document)) drawn.set(part.id, part.outerHTML);
   const unreadRows = () => document.querySelectorAll(".desk-unread").length;
 
@@ -120,6 +136,7 @@
     htmx.trigger("#inbox-poll", "refresh");
     catchUp();
   });
+  list?.addEventListener("pointermove", () => (aimsUntil = performance.now() + aimingMs));
   // A photo that Telegram no longer has gives way to words.
   thread?.addEventListener("error", ({ target }) => target instanceof Element && target.closest(".line-file")?.classList.add("line-file-missing"), true);
   thread?.addEventListener("scroll", () => jump?.hidden || catchUp());
@@ -135,7 +152,6 @@
     catchUp();
   });
   if (box?.autofocus) box.setSelectionRange(box.value.length, box.value.length);
-  const list = document.querySelector(".desk-rows");
   const current = list?.querySelector("[aria-current]");
   if (list && current instanceof HTMLElement) list.scrollTop = current.offsetTop - list.clientHeight / 2;
 })();

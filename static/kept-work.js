@@ -190,5 +190,5 @@ const keptWork = (() => {
   });
   addEventListener("storage", draw);
 
-  return { prefix, open, ask, remove };
+  return { prefix, records, open, ask, remove };
 })();

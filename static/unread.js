@@ -6,7 +6,6 @@
   if (!badge) return;
   const inInbox = badge.closest("[aria-current]") !== null;
   const title = document.title;
-  const timer = setInterval(refresh, everyMs);
 
   function retitle() {
     const count = badge?.querySelector(".rail-count")?.textContent;
@@ -16,8 +15,8 @@
   async function refresh() {
     if (!badge || (document.hidden && !inInbox)) return;
     try {
-      const answer = await fetch(badge.dataset.address ?? "", { headers: { "HX-Request": "true" } });
-      if (answer.status === 401) clearInterval(timer);
+      // A proxy's sign-in page, at the end of a redirect, must not be taken for the count.
+      const answer = await fetch(badge.dataset.address ?? "", { headers: { "HX-Request": "true" }, redirect: "error" });
       if (!answer.ok) return;
       badge.innerHTML = await answer.text();
       retitle();
@@ -26,6 +25,7 @@
     }
   }
 
+  setInterval(refresh, everyMs);
   document.addEventListener("sluice:unread-changed", refresh);
   retitle();
 })();

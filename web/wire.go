@@ -82,7 +82,9 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 	})
 	serverMetrics := metrics.New(deliveries, watch.Live, db.WriteOutage, log)
 
+	conversations := inbox.NewStore(db)
 	chores := []sender.Chore{
+		{Name: "follow the inbox's answers", Every: time.Minute, Step: sender.Once(conversations.FollowAnswers)},
 		{Name: "raise alerts", Every: 3 * time.Second, Step: sender.Once(alerts.Check)},
 		{Name: "sweep unused files", Every: time.Hour, Step: contents.Sweep},
 		{Name: "forget the ids of erased chats", Every: time.Hour, Step: sender.Once(subscribers.PruneChanges), OnStandby: true},
@@ -131,7 +133,7 @@ func wire(ctx context.Context, db *models.DB, config Config, log *slog.Logger) (
 			Outbox:      deliveries,
 			Lanes:       lanes,
 			Broadcasts:  broadcasts,
-			Inbox:       inbox.NewStore(db),
+			Inbox:       conversations,
 			InboxFiles:  inbox.NewFiles(db, bots),
 			Intake:      receiver,
 			Standby:     standbys,

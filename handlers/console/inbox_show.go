@@ -1,12 +1,16 @@
 package console
 
 import (
+	"net/http"
+	"strconv"
+
 	"github.com/labstack/echo/v4"
 
 	"example.com/sluice/handlers/internal/audienceio"
 	"example.com/sluice/handlers/internal/route"
 	"example.com/sluice/models"
 	"example.com/sluice/models/account"
+	"example.com/sluice/models/i18n"
 	"example.com/sluice/models/inbox"
 	desk "example.com/sluice/views/inbox"
 	"example.com/sluice/views/ui"
@@ -31,7 +35,11 @@ func (h *Handler) showConversation(c echo.Context) error {
 	before := c.QueryParam("before")
 	talk := desk.Talk{Earlier: before != ""}
 	// The facts are read first, so that no form vouches for a message that the page lacks.
-	if talk.Conversation, err = h.Inbox.Get(ctx(c), actor(c), botID, chatID); err != nil {
+	talk.Conversation, err = h.Inbox.Get(ctx(c), actor(c), botID, chatID)
+	if models.CodeOf(err) == models.CodeNotFound && fromHTMX(c) {
+		return h.leaveConversation(c)
+	}
+	if err != nil {
 		return err
 	}
 	if talk.Messages, err = h.Inbox.Messages(ctx(c), actor(c), botID, chatID, models.PageRequest{Limit: messagesPerPage, After: before}); err != nil {
@@ -53,6 +61,28 @@ func (h *Handler) showConversation(c echo.Context) error {
 		return err
 	}
 	return h.renderDesk(c, &talk)
+}
+
+// leaveConversation takes an open page off a conversation that has gone, so that it shows an erased person no longer.
+func (h *Handler) leaveConversation(c echo.Context) error {
+	place, err := inboxPlace(c)
+	if err != nil {
+		return err
+	}
+	return h.redirect(c, place.ListURL(), i18n.T("That conversation is gone: the person was erased, or its messages were too old to keep."))
+}
+
+// confirmConversation tells a browser whether its draft still has a conversation. It shows nothing, so it is no reading.
+func (h *Handler) confirmConversation(c echo.Context) error {
+	botID, chatID, err := audienceio.Chat(c)
+	if err != nil {
+		return err
+	}
+	exists, err := h.hasConversation(c, botID, chatID)
+	if err != nil {
+		return err
+	}
+	return c.String(http.StatusOK, strconv.FormatBool(exists))
 }
 
 func (h *Handler) renderDesk(c echo.Context, talk *desk.Talk) error {

@@ -127,6 +127,7 @@ func TestSecondOfTwoAnswersIsRefusedWithItsTextKept(t *testing.T) {
 	d.exec(`UPDATE deliveries SET status = 'failed', reason = 'blocked'`)
 	assert.Contains(t, d.support.Get(annsConversation).Text(".line-out"), "The person has blocked the bot.")
 	assert.Contains(t, d.support.Get("/inbox?view=closed").Text(".desk-row"), "Failed")
+	assert.Contains(t, d.support.Get("/lookup?chat=7").Text(".direct-messages"), "An answer from the inbox")
 }
 
 func TestAssigningClosingAndReopeningKeepThePlaceInTheList(t *testing.T) {

@@ -13,6 +13,7 @@ func (h *Handler) inboxRoutes() []route.Route {
 		route.Get("/inbox", account.ReadInbox, h.listConversations),
 		route.Get(ui.UnreadAddress, account.ReadInbox, h.showUnread),
 		route.Get(conversation, account.ReadInbox, h.showConversation),
+		route.Get(conversation+"/exists", account.ReadInbox, h.confirmConversation),
 		download.InboxFile(h.InboxFiles),
 		route.Post(conversation+"/read", account.AnswerInbox, h.markRead).WithoutSeen("it names the last message that was shown"),
 		route.Post(conversation+"/writing", account.AnswerInbox, h.noteWriting).WithoutSeen("it only warns colleagues, for some seconds"),

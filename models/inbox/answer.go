@@ -116,7 +116,7 @@ func (c Conversation) send(tx *gorm.DB, actor account.Actor, key string, answer 
 	}
 	// Whoever is asked something must be heard again, even after a flood.
 	err = c.set(tx, actor, "conversation.answer", i18n.T("Answered a conversation"),
-		map[string]any{"unread": false, "waiting_since": nil, "counted": 0, "revision": gorm.Expr("revision + 1")})
+		map[string]any{"unread": false, "waiting_since": nil, "counted": 0, "fate_awaited": true, "revision": gorm.Expr("revision + 1")})
 	if err != nil || !answer.Close {
 		return deliveryID, err
 	}

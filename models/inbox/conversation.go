@@ -87,6 +87,7 @@ var (
 	FactNewest   = i18n.T("newest message")
 	FactState    = i18n.T("state")
 	FactAssignee = i18n.T("assignee")
+	FactFate     = i18n.T("the last answer's fate")
 )
 
 // Facts are what an action on the conversation may depend on.
@@ -95,6 +96,7 @@ func (c Conversation) Facts() models.Facts {
 		models.LongFact(FactNewest, fmt.Sprint(c.ID, c.Revision)),
 		models.ChoiceFact(FactState, c.State, State.Label),
 		{Name: FactAssignee, Value: c.Assignee},
+		models.LongFact(FactFate, strconv.FormatBool(c.Last.WentWrong())),
 	}
 }
 

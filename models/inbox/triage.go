@@ -56,6 +56,12 @@ func (s *Store) Close(ctx context.Context, actor account.Actor, botID, chatID in
 		if err := c.requireAsSeen(actor); err != nil {
 			return err
 		}
+		// Whoever closes after an answer went wrong has decided on that.
+		if c.Last.WentWrong() {
+			if err := stopAwaiting(tx, c.ID); err != nil {
+				return err
+			}
+		}
 		return c.close(tx, actor)
 	})
 }

@@ -494,7 +494,7 @@ func stateButton(place Place, t Talk) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Seen(t.Facts().Only(inbox.FactNewest, inbox.FactState)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Seen(t.Facts().Only(inbox.FactNewest, inbox.FactState, inbox.FactFate)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

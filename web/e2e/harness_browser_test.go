@@ -30,6 +30,9 @@ var screenshotDir = os.Getenv("SLUICE_SCREENSHOTS")
 // Chromium logs every 4xx answer as an error, but a refused form is an ordinary page.
 var ordinaryRefusal = regexp.MustCompile(`status of 4(09|22)\b|Status Error Code 4(09|22)\b`)
 
+// Every page asks for the menu's count by the clock, so that can fall into any test's sign-out, outage or restart.
+var missedCount = regexp.MustCompile(`status of (401|503)\b|net::ERR_`)
+
 // browser is a headless Chromium on one server's console. Selectors are CSS.
 // An error or a CSP violation on its console fails the test.
 type browser struct {
@@ -100,6 +103,9 @@ func findChromium(t testing.TB) string {
 
 func (b *browser) judge(message chromedp.ConsoleMessage) {
 	if message.Type != chromedp.ConsoleError && !message.IsException() && message.Source != "security" {
+		return
+	}
+	if strings.HasSuffix(message.URL, "/inbox/unread") && missedCount.MatchString(message.Text) {
 		return
 	}
 	b.mu.Lock()

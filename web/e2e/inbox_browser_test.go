@@ -123,4 +123,12 @@ func TestInboxByKeyboardWhileOthersWrite(t *testing.T) {
 	keys("e" + escape + "e")
 	b.awaitText("The conversation is closed")
 	assert.Equal(t, "closed", decode[struct{ State string }](r.api.get(anns)).State)
+
+	// No row slips under a pointer that is on its way to another.
+	b.run(`performance.now = () => 0; conversations.dispatchEvent(new PointerEvent("pointermove"))`)
+	r.bot.Write(ann, "And another")
+	b.awaitPolled("Open (2)")
+	assert.NotContains(t, b.text("#conversations"), "And another")
+	b.run(`performance.now = () => 2000`)
+	b.awaitPolled("And another")
 }

@@ -115,9 +115,18 @@ func TestOnePersonFromAnAdLinkToAnErasure(t *testing.T) {
 
 	trace := fmt.Sprint(madeUpPerson, "|zebedee|quillfeather|zq_made_up|marmoset")
 	require.Subset(t, r.stage.tablesMatching(trace), []string{"subscribers", "deliveries", "answers", "conversations", "inbox_messages"})
+	support.visit(fmt.Sprintf("/inbox/%d/%d", r.botID, zebedee.ID))
+	support.fill("text", "Zebedee, one more thing")
+	const holdsDraft = `JSON.stringify(localStorage).includes("Zebedee")`
+	support.await("the draft to be kept", holdsDraft)
+	// Word that support is writing can cross the erasure.
+	support.expectError("status of 404|Status Error Code 404")
 	operator.click(fmt.Sprintf(`tbody a[href$="/%d"]`, zebedee.ID))
 	operator.press("Erase")
 	operator.press("Erase for good")
 	operator.awaitText("The person is erased")
+	support.awaitPolled("That conversation is gone")
+	support.await("the draft to be dropped", "!"+holdsDraft)
 	assert.Empty(t, r.stage.tablesMatching(trace))
+	assert.Subset(t, r.stage.tablesMatching(fmt.Sprintf(`\m%d\M`, yara.ID)), []string{"subscribers", "deliveries", "answers"}, "nobody else is erased")
 }
