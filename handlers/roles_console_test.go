@@ -39,6 +39,7 @@ var consoleRoles = map[account.Role][]string{
 		"POST /inbox/:bot/:chat/answer",
 		"POST /inbox/:bot/:chat/assign",
 		"POST /inbox/:bot/:chat/close",
+		"GET /inbox/:bot/:chat/exists",
 		"POST /inbox/:bot/:chat/read",
 		"POST /inbox/:bot/:chat/reopen",
 		"POST /inbox/:bot/:chat/writing",

@@ -35,7 +35,7 @@ func lookupDirect(messages []broadcast.DirectVerdict, fileNames map[int64]string
 		ctx = templ.ClearChildren(ctx)
 		subtitle := ui.T(ctx, "What your own programs sent to this chat, and answers from the inbox.")
 		if messages[0].Message == nil {
-			subtitle = ui.T(ctx, "What your own programs sent to this chat, and answers from the inbox. A program's may hold codes, so only an operator sees texts here.")
+			subtitle = ui.T(ctx, "What your own programs sent to this chat, and answers from the inbox. They may hold codes, so only an operator sees here what they say.")
 		}
 		templ_7745c5c3_Var2 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
