@@ -73,7 +73,6 @@ var apiRoles = map[account.Role][]string{
 		"GET /api/v1/bots/:bot/tags",
 		"GET /api/v1/bots/:bot/taggings",
 		"POST /api/v1/bots/:bot/taggings",
-		"POST /api/v1/bots/:bot/taggings/estimate",
 		"GET /api/v1/bots/:bot/taggings/:id",
 		"POST /api/v1/bots/:bot/taggings/:id/cancel",
 		"POST /api/v1/bots/:bot/taggings/:id/undo",

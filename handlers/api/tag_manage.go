@@ -19,7 +19,6 @@ func (h *Handler) listTags(c echo.Context, botID int64) error {
 	return answerShortList(c, tags, err)
 }
 
-// taggingRequest is the body of an estimate too, so that a script can send one body twice.
 type taggingRequest struct {
 	Search      string            `json:"search"`
 	Status      subscriber.Status `json:"status"`
@@ -40,25 +39,13 @@ func (r taggingRequest) selection() audience.Selection {
 	}
 }
 
-func (h *Handler) estimateTagging(c echo.Context, botID int64) error {
-	r, err := decode[taggingRequest](c)
-	if err != nil {
-		return err
-	}
-	count, err := h.Audience.CountSelection(ctx(c), actor(c), botID, r.selection())
-	if err != nil {
-		return err
-	}
-	return c.JSON(http.StatusOK, map[string]int64{"subscribers": count})
-}
-
 func (h *Handler) startTagging(c echo.Context, botID int64) error {
 	r, err := decode[taggingRequest](c)
 	if err != nil {
 		return err
 	}
 	if r.Subscribers == nil {
-		return models.Invalid("subscribers", "Confirm how many subscribers this is for. The same body, posted to taggings/estimate, gives the number.")
+		return models.Invalid("subscribers", "Confirm how many subscribers this is for. GET subscribers/count gives the number for the same filters.")
 	}
 	started, err := h.Taggings.Start(ctx(c), actor(c), botID, tagging.Request{
 		Selection: r.selection(), Add: r.AddTags, Remove: r.RemoveTags, Subscribers: *r.Subscribers, Key: c.Request().Header.Get("Idempotency-Key"),

@@ -9,7 +9,6 @@ import (
 
 func (s *tour) tagInBulk() {
 	const request = `{"search": "%d", "add_tags": ["VIP"], "subscribers": 1}`
-	s.call(http.MethodPost, s.bot+"/taggings/estimate", request, reader)
 	path := fmt.Sprint(s.bot, "/taggings/", s.call(http.MethodPost, s.bot+"/taggings", request, reader).ID)
 	s.await(path, func(r reply) bool { return r.Status == "done" })
 	require.Len(s.t, s.get(s.bot+"/tags?search=vi").Items, 1)

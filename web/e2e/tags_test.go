@@ -1,15 +1,27 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"strings"
+
+	"github.com/stretchr/testify/require"
 )
 
-// startTagging confirms the count that a request has now, and returns the tagging's path.
+// startTagging confirms the count that a request's search and exclude have now, and returns the tagging's path.
 func (c channel) startTagging(request object) string {
 	c.api.t.Helper()
-	request["subscribers"] = decode[struct{ Subscribers int64 }](c.api.post(c.path("/taggings/estimate"), request)).Subscribers
+	filters := url.Values{}
+	if search, given := request["search"].(string); given {
+		filters.Set("search", search)
+	}
+	if rules, given := request["exclude"]; given {
+		encoded, err := json.Marshal(rules)
+		require.NoError(c.api.t, err)
+		filters.Set("exclude", string(encoded))
+	}
+	request["subscribers"] = decode[struct{ Chats int64 }](c.api.get(c.path("/subscribers/count?%s", filters.Encode()))).Chats
 	return fmt.Sprint(c.path("/taggings/"), idOf(c.api.post(c.path("/taggings"), request)))
 }
 

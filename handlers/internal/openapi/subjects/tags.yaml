@@ -55,23 +55,6 @@ paths:
         4XX: {$ref: "#/components/responses/Refusal"}
         5XX: {$ref: "#/components/responses/Fault"}
 
-  /bots/{bot}/taggings/estimate:
-    parameters: [{$ref: "#/components/parameters/bot"}]
-    post:
-      operationId: estimateTagging
-      tags: [Tags]
-      x-role: operator
-      summary: Count those whom a tagging would be for
-      requestBody:
-        required: true
-        content: {application/json: {schema: {$ref: "#/components/schemas/TaggingRequest"}}}
-      responses:
-        "200":
-          description: OK.
-          content: {application/json: {schema: {$ref: "#/components/schemas/TaggingEstimate"}}}
-        4XX: {$ref: "#/components/responses/Refusal"}
-        5XX: {$ref: "#/components/responses/Fault"}
-
   /bots/{bot}/taggings/{id}:
     parameters: [{$ref: "#/components/parameters/bot"}, {$ref: "#/components/parameters/id"}]
     get:
@@ -108,7 +91,7 @@ paths:
       tags: [Tags]
       x-role: operator
       summary: Take back what a tagging changed
-      description: "It must have ended. Whoever had a tag before keeps it. Asking again starts no second undo."
+      description: "It must have ended. Whoever had a tag before keeps it, and a tag that was given or removed again since is left alone. Asking again starts no second undo."
       responses:
         "200":
           description: The tagging that undoes it.
@@ -136,10 +119,11 @@ components:
       type: object
       additionalProperties: false
       description: "The filters are those of the subscriber list. With none, it is for every chat of the bot."
+      required: [subscribers]
       properties:
         add_tags: {type: array, items: {type: string}}
         remove_tags: {type: array, items: {type: string}}
-        subscribers: {type: integer, format: int64, description: "The count that you confirm. Required, except for an estimate."}
+        subscribers: {type: integer, format: int64, description: "The count that you confirm. `GET /bots/{bot}/subscribers/count` gives it for the same filters."}
         search: {type: string}
         status: {type: string}
         topic: {type: string}
@@ -147,12 +131,6 @@ components:
         segment_id: {type: integer, format: int64, description: "Those whom a saved segment reaches."}
         include: {type: array, items: {$ref: "#/components/schemas/AudienceRule"}, description: A chat must meet all of these.}
         exclude: {type: array, items: {$ref: "#/components/schemas/AudienceRule"}, description: A chat must meet none of these.}
-    TaggingEstimate:
-      type: object
-      additionalProperties: false
-      required: [subscribers]
-      properties:
-        subscribers: {type: integer, format: int64}
     Tagging:
       type: object
       additionalProperties: false
