@@ -50,6 +50,13 @@ func readClosingTime(form url.Values) (time.Time, error) {
 	return time.Date(10_000, time.June, 1, 0, 0, 0, 0, zone), nil
 }
 
+// dropIdleClosing lets the closing time go with the last answer, as its field does.
+func (w *composerWork) dropIdleClosing() {
+	if !composer.Work(*w).HasAnswers() {
+		w.AnswersCloseAt = time.Time{}
+	}
+}
+
 // newAnswer is the first answer that another language has and the one on show lacks, or else a blank one.
 func (w *composerWork) newAnswer() content.WrittenButton {
 	own := w.AnswersIn(w.Showing)

@@ -28,4 +28,10 @@ func TestComposerKeepsAnAnswerTheSameInEveryLanguage(t *testing.T) {
 	w.page = w.Get(writePage + "?language=en")
 	assert.Equal(t, [2]string{"keen", "2999-03-30T18:00"}, [2]string{value("#tag-0-0"), value("#answers_close_at")})
 	assert.Contains(t, w.send().Text("#composer-outcome"), "Nothing has changed")
+
+	w.send("change", "remove-language", "language", "de")
+	w.send("change", "remove-button", "row", "0", "index", "0")
+	w.send("change", "remove-button", "row", "0", "index", "0")
+	require.Equal(t, "missing", value("#answers_close_at"))
+	assert.NotContains(t, w.page.Text("body"), "nothing to close", "the closing time goes with the last answer")
 }

@@ -126,6 +126,7 @@ func (w *composerWork) produced(version content.Version, unanswered string) bool
 
 // apply makes a change of shape that a button of the form asks for.
 func (w *composerWork) apply(change composer.Change) error {
+	defer w.dropIdleClosing()
 	switch change.Verb {
 	case composer.ShowLanguage:
 		if _, ok := w.Variants[change.Language]; !ok {
