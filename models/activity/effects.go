@@ -30,8 +30,7 @@ func CheckEffects(written content.Content, sender bot.Bot, topics []bot.Topic) e
 
 // changes are what an answer set, and what the subscriber had before.
 type changes struct {
-	Tag    string `json:"tag,omitempty"`
-	HadTag bool   `json:"had_tag,omitempty"`
+	Tag string `json:"tag,omitempty"`
 
 	Attribute string `json:"attribute,omitempty"`
 	Value     string `json:"value,omitempty"`
@@ -40,10 +39,8 @@ type changes struct {
 
 // applyEffects leaves out what a subscriber has no room for. The answer counts all the same.
 func applyEffects(chat *subscriber.Editor, effects content.Effects) (made changes) {
-	if tag, err := subscriber.ParseTag("tag", effects.Tag); err == nil {
-		if had := chat.HasTag(tag); chat.AddTags(subscriber.Tags{tag}) {
-			made.Tag, made.HadTag = tag, had
-		}
+	if tag, err := subscriber.ParseTag("tag", effects.Tag); err == nil && chat.LendTag(tag) {
+		made.Tag = tag
 	}
 	if name := effects.Attribute; name != "" {
 		if had := chat.Attribute(name); chat.SetAttribute(name, effects.Value) {
@@ -58,12 +55,8 @@ func applyEffects(chat *subscriber.Editor, effects content.Effects) (made change
 func (a *standing) takeBack(chat *subscriber.Editor, others []*standing) {
 	made := a.Changed
 	a.Changed, a.dirty = changes{}, true
-	if made.Tag != "" && !made.HadTag {
-		if i := slices.IndexFunc(others, func(o *standing) bool { return o.Changed.Tag == made.Tag }); i >= 0 {
-			others[i].Changed.HadTag, others[i].dirty = false, true
-		} else {
-			chat.RemoveTags(subscriber.Tags{made.Tag})
-		}
+	if made.Tag != "" && !slices.ContainsFunc(others, func(o *standing) bool { return o.Changed.Tag == made.Tag }) {
+		chat.TakeBackTag(made.Tag)
 	}
 	if made.Attribute == "" || made.HadValue == made.Value {
 		return

@@ -27,10 +27,11 @@ type standing struct {
 }
 
 // standingLater reads the chats' answers to some broadcasts, and any others that have set something.
+// The OFFSET hides answers_standing. A plan made while the table was small would go on reading all of that for each tap.
 func standingLater(tx *gorm.DB, botID int64, chatIDs, broadcastIDs []int64) models.Later[[]standing] {
 	return models.ReadLater[standing](tx, "read the answers of chats", `
-		SELECT * FROM answers WHERE chat_id = ANY(?::bigint[]) AND bot_id = ? AND until IS NULL
-			AND (broadcast_id = ANY(?::bigint[]) OR changed IS NOT NULL)`, models.Array(chatIDs), botID, models.Array(broadcastIDs))
+		SELECT * FROM (SELECT * FROM answers WHERE chat_id = ANY(?::bigint[]) OFFSET 0) a
+		WHERE bot_id = ? AND until IS NULL AND (broadcast_id = ANY(?::bigint[]) OR changed IS NOT NULL)`, models.Array(chatIDs), botID, models.Array(broadcastIDs))
 }
 
 // answersByChat are changed in memory, and saved together. The chats' locks guard them.

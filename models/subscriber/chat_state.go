@@ -19,9 +19,6 @@ func (c *LockedChats) State(chatID int64) ChatState {
 	return ChatState{IDs: append([]int64{chat.row.ChatID}, chat.formerIDs...), Language: chat.row.Language, Erased: chat.mark.stands(), Now: chat.now}
 }
 
-// HasTag reports whether the chat has a tag, with the changes so far.
-func (e *Editor) HasTag(tag string) bool { return e.row.Tags.Has(tag) }
-
 // Attribute returns a value with the changes so far. Empty is none.
 func (e *Editor) Attribute(name string) string { return e.row.Attributes[name] }
 

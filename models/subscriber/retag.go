@@ -58,6 +58,11 @@ func (s *Store) Retag(tx *gorm.DB, botID int64, r Retagging) (done Retagged, err
 	if err != nil {
 		return done, fmt.Errorf("read which tags were set since: %w", err)
 	}
+	if r.TakesBack == nil && len(r.Add) > 0 {
+		if err := endLoansOf(tx, r.IDs, r.Add); err != nil {
+			return done, err
+		}
+	}
 	var changed []retagGroup
 	mentions := Mentions{taggingID: r.TaggingID}
 	for _, group := range groups {

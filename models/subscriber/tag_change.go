@@ -65,6 +65,7 @@ func (e *Editor) setTags(changes Changes) error {
 			return err
 		}
 		e.row.Tags, e.named = tags, append(e.named, fieldTags)
+		e.row.Choices.endLoans()
 	}
 	change, err := ParseTagChange(changes.AddTags, changes.RemoveTags)
 	if err != nil {

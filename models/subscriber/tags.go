@@ -123,6 +123,7 @@ func (e *Editor) RemoveTags(tags Tags) {
 func (e *Editor) nameTags(tags Tags) {
 	for _, tag := range tags {
 		e.named = append(e.named, fieldTag(tag))
+		delete(e.row.Choices, subjectLent(tag))
 	}
 }
 

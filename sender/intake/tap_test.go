@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+	"gorm.io/gorm"
 
 	"example.com/sluice/models/activity"
 	"example.com/sluice/models/audience"
@@ -191,6 +192,45 @@ func TestChangedAnswerTakesBackOnlyWhatItSet(t *testing.T) {
 	has("keen", "pro")
 }
 
+func TestTagThatAnotherHasGivenTooOutlastsTheAnswer(t *testing.T) {
+	q := setup(t).launchQuestion(tagging)
+	q.addLink("ad", "news", "keen")
+	people, keen, tx := q.config.Subscribers, []string{"keen"}, q.db.With(t.Context())
+	for i, give := range []func(chatID int64) error{
+		func(chatID int64) error {
+			_, err := people.ChangeTags(t.Context(), admin, q.bot.ID, chatID, keen, nil)
+			return err
+		},
+		func(chatID int64) error {
+			_, err := people.Put(t.Context(), admin, q.bot.ID, chatID, subscriber.Changes{Tags: &keen})
+			return err
+		},
+		func(chatID int64) error {
+			_, err := q.forward(q.telegram.Write(simulator.Person{ID: chatID}, "/start ad"))
+			return err
+		},
+		func(chatID int64) error {
+			_, err := people.Retag(tx, q.bot.ID, subscriber.Retagging{TagChange: subscriber.TagChange{Add: keen}, IDs: []int64{q.chat(chatID).ID}})
+			return err
+		},
+		func(chatID int64) error {
+			imp := subscriber.Import{BotID: q.bot.ID}
+			chats, err := subscriber.ReadImported(tx, installation.ChatKey{}, imp, []int64{chatID}, false)
+			require.NoError(t, err)
+			chats[0].MergeTags(keen)
+			return subscriber.SaveImported(tx, imp, chats)
+		},
+	} {
+		person := simulator.Person{ID: int64(1000 + i)}
+		yes, no := q.buttons(person.ID, false)
+		q.press(person, yes)
+		require.NoError(t, give(person.ID))
+		q.press(person, yes)
+		q.press(person, no)
+		assert.Equal(t, "keen", q.chat(person.ID).Tags.String(), i)
+	}
+}
+
 func TestTapThatJoinsIsConsentAndOutranksNoStop(t *testing.T) {
 	q := setup(t).launchQuestion(joining)
 	yes, _ := q.buttons(ann.ID, false)
@@ -318,6 +358,22 @@ func TestTapsThatRaceLeaveOneAnswer(t *testing.T) {
 	require.NoError(t, replicas.Wait())
 	q.requireResults(0, 1)
 	assert.Empty(t, q.chat(ann.ID).Tags)
+}
+
+// A plan that is made while the table is empty is still used once it has grown.
+func TestFirstTapsFindAnswersByChat(t *testing.T) {
+	q := setup(t).launchQuestion(yesOrNo)
+	var scans int
+	require.NoError(t, q.db.Tx(t.Context(), func(tx *gorm.DB) error {
+		require.NoError(t, tx.Exec(`SET LOCAL enable_seqscan = off`).Error)
+		taps := activity.NewTaps(tx, q.bot.ID, []content.AnswerData{{BroadcastID: q.id}})
+		chats, err := q.config.Subscribers.LockChats(tx, q.bot.ID, []int64{ann.ID}, taps.ReadAnswers)
+		require.NoError(t, err)
+		_, err = taps.Apply(chats, nil, activity.Tap{ChatID: ann.ID, PersonID: ann.ID, Origin: subscriber.Origin{Update: &subscriber.Update{}}})
+		require.NoError(t, err)
+		return tx.Raw(`SELECT pg_stat_get_xact_numscans('answers_pkey'::regclass)`).Scan(&scans).Error
+	}))
+	assert.Positive(t, scans)
 }
 
 func TestTapsCostNoRoundTrip(t *testing.T) {
