@@ -80,11 +80,18 @@ func (v resolver) bounds(r Rule) ([]string, error) {
 	}
 	plain, numbers := make([]string, len(r.Values)), make([]big.Rat, len(r.Values))
 	for i, typed := range r.Values {
+		if err := v.checkOneReading(typed); err != nil {
+			return nil, err
+		}
 		if err := v.tx.Raw(`SELECT COALESCE(attribute_number(?)::text, '')`, typed).Scan(&plain[i]).Error; err != nil {
 			return nil, fmt.Errorf("read a rule's number: %w", err)
 		}
 		if _, isNumber := numbers[i].SetString(plain[i]); !isNumber || len(plain[i]) > maxPlainNumber {
 			return nil, models.Invalid(v.field, "%.64q is not a number such as 12 or 99.5, of at most %d characters.", typed, maxPlainNumber)
+		}
+		// The saved rule must pass again.
+		if twoReadings.MatchString(plain[i]) {
+			plain[i] += "0"
 		}
 	}
 	if r.Compare == Between && numbers[0].Cmp(&numbers[1]) > 0 {

@@ -78,6 +78,7 @@ func TestWhichTextsAreNumbersAndDates(t *testing.T) {
 	read(`attribute_number(?)`, map[string]string{
 		"00421": "421", "+3": "3", "-.5": "-0.5", "1e3": "1000", "1.234": "1.234", "12,5": "12.5", "0,125": "0.125", "1,234": "1234", "1,234,567.50": "1234567.50",
 		"1 234,50": "1234.50", "1\u00a0234": "1234", "1.234,50": "1234.50", "1'234": "1234", "15%": "15", "-$20": "-20", "990 ₽": "990", "−4": "-4",
+		"1.500 €": "1500", "€1.500": "1500", "0.125 €": "0.125", "1.50 €": "1.50", "$1.500": "1.500",
 	}, "", " ", "$", "NaN", "Infinity", "1e999", "0x10", "1_000", "١٢", "12 apples", "1,2,3", "1.2.3", "--1", "+7 900 123 45 67", "2026-03-31", strings.Repeat("9", 300))
 	read(`attribute_day(?)`, map[string]string{
 		"2026-03-31": "2026-03-31", "2026-03-31T09:30": "2026-03-31", "2026-03-31 09:30:00.5": "2026-03-31", "2026/3/4 9:30": "2026-03-04",
@@ -128,6 +129,8 @@ func TestBadRulesAreRefusedByCause(t *testing.T) {
 		spent + `"compare": "contains"}`:                             "the text to look for",
 		spent + `"compare": "at_least", "values": ["1", "2"]}`:       "needs one number",
 		spent + `"compare": "at_least", "values": ["1e999"]}`:        "is not a number",
+		spent + `"compare": "at_least", "values": ["1.000"]}`:        "Write 1000 or 1.0000",
+		spent + `"compare": "at_least", "values": ["-1,234"]}`:       "Write -1234 or -1.2340",
 		spent + `"compare": "between", "values": ["10", "9"]}`:       "smaller number first",
 		spent + `"compare": "after", "date": "2026-02-30"}`:          "needs a date",
 		spent + `"compare": "after", "values": ["2026-02-03"]}`:      `compares by "after" takes no "values"`,

@@ -179,6 +179,10 @@ func (b Broadcast) warnings(tx *gorm.DB, sender bot.Bot, estimate Estimate, cove
 	if b.Previewed && LatestPreview(previews) == PreviewFailed {
 		warnings = append(warnings, i18n.T("The latest preview did not arrive, though an earlier one of this version did."))
 	}
+	ofNumbers, err := audience.NumberWarnings(tx, b.BotID, b.Audience)
+	if err != nil {
+		return nil, err
+	}
 	onLane, err := b.laneWarnings(tx, estimate)
-	return slices.Concat(warnings, estimate.UnmatchedExclusions(b.Audience), b.forecastWarnings(estimate, sender), onLane), err
+	return slices.Concat(warnings, ofNumbers, estimate.UnmatchedExclusions(b.Audience), b.forecastWarnings(estimate, sender), onLane), err
 }

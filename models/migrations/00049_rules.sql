@@ -6,6 +6,9 @@
 -- A number as a program writes it or a spreadsheet shows it: 12.5, 1e3, 12,5, 1,234.50, 1 234,50, $20 or 15%.
 -- +goose StatementBegin
 CREATE FUNCTION attribute_number(written text) RETURNS numeric LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    -- Where these currencies are used, a point parts thousands.
+    continental boolean;
 BEGIN
     IF length(written) > 40 THEN
         RETURN NULL;
@@ -14,11 +17,13 @@ BEGIN
     ELSIF written !~ '[0-9]' THEN
         RETURN NULL;
     END IF;
+    continental := written ~ '[€₽₴₸₺]';
     written := translate(written, U&'\2212\00A0\202F\2019', '-  ''');
     written := btrim(regexp_replace(written, '^ *([-+]?)[$€£¥￥₽₹₴₸₩₺] ?|[%$€£¥￥₽₹₴₸₩₺] *$', '\1'));
     RETURN CASE
         -- Before exactly three digits, a comma parts thousands.
         WHEN written ~ '^[-+]?[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?$' THEN replace(written, ',', '')
+        WHEN continental AND written ~ '^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$' THEN replace(written, '.', '')
         WHEN written ~ '^[-+]?([0-9]+|[0-9]{1,3}([ ''][0-9]{3})+)([.,][0-9]+)?$' THEN translate(written, ', ''', '.')
         WHEN written ~ '^[-+]?[1-9][0-9]{0,2}(\.[0-9]{3})+(,[0-9]+)?$' THEN translate(written, ',.', '.')
     END::numeric;
@@ -56,6 +61,9 @@ CREATE FUNCTION attribute_moment(written text) RETURNS timestamptz LANGUAGE sql 
         AND written ~ '^[0-9]{4}-[0-9][0-9]-[0-9][0-9][T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]{1,9})?)? ?(Z|UTC|[-+](0[0-9]|1[0-4])(:?[0-5][0-9])?)$'
         THEN CASE WHEN attribute_day(written) IS NOT NULL THEN written::timestamptz END
     END;
+
+-- It finds the few chats with a rare tag. Whoever fills the pending list must empty it, so a short one keeps intake from stalling.
+CREATE INDEX subscribers_by_tag ON subscribers USING gin (tags) WITH (gin_pending_list_limit = 256) WHERE tags <> '{}';
 
 -- Former values of wrote_at, oldest first: just enough to tell, for each launch with a rule about it, whether the chat had written in the last days.
 ALTER TABLE subscribers ADD wrote_earlier timestamptz[];

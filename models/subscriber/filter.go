@@ -23,6 +23,8 @@ type Filter struct {
 	UpdatedSince string
 	// Meets is an audience's rules, as a condition on a subscriber, s. No index serves it, so such a list is a heavy read.
 	Meets *clause.Expr
+	// Few is a condition from FewTagged. The list then reads only the chats that meet it.
+	Few *clause.Expr
 }
 
 // criteria is a Filter that has been checked.
@@ -115,7 +117,10 @@ func (f Filter) listed(tx *gorm.DB, botID int64) (c criteria, test clause.Expr, 
 	if len(c.statuses) == 0 {
 		return c, test, models.Invalid("status", "%q chats are only in the API's list, with updated_since.", f.Status)
 	}
-	if test = c.test(); c.byChange {
+	if test = c.test(); f.Few != nil {
+		test = gorm.Expr(`? AND ?`, *f.Few, test)
+	}
+	if c.byChange {
 		// The first part spares most rows the second.
 		test = gorm.Expr(`? AND s.changed_in >= (SELECT min(began_at) FROM subscriber_changes WHERE bot_id = ? AND last_at > ?) AND `+updatedAtSQL+` > ?`,
 			test, botID, c.since, c.since)
@@ -135,6 +140,10 @@ func (f Filter) rows(tx *gorm.DB, botID, belowID int64) (clause.Expr, error) {
 	if chatID := ReadChatReference(c.search).ID; chatID != 0 {
 		return gorm.Expr(`SELECT * FROM (SELECT * FROM subscribers WHERE bot_id = ? AND chat_id = ? OFFSET 0) s WHERE s.id < ? AND ?`,
 			botID, chatID, belowID, test), nil
+	}
+	if f.Few != nil {
+		return gorm.Expr(`SELECT * FROM (SELECT * FROM subscribers s WHERE ? OFFSET 0) s WHERE s.bot_id = ? AND s.id < ? AND ? ORDER BY s.id DESC`,
+			*f.Few, botID, belowID, test), nil
 	}
 	lookup, err := sparsest(tx, c.lookups(), belowID)
 	return walkBlocks(lookup, test, belowID), err

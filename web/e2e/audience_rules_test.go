@@ -138,9 +138,25 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.press("Show who matches")
 		b.awaitText("2 chats match")
 		b.screenshot("list-rules")
+
+		// After Back, a browser must not put the rules that were left into the rows of others.
+		const kinds = `[...document.querySelectorAll('[name="include.kind"]')].map((kind) => kind.value).join()`
+		b.click(".subscriber-rules summary")
+		b.click("[data-remove-rule]")
+		b.press("Show who matches")
+		b.await("the list with one rule less", `document.querySelectorAll(".subscriber-rules-said li").length === 1`)
+		b.do(chromedp.Evaluate[chromedp.Void](`history.back()`))
+		b.await("the former list", `document.querySelectorAll(".subscriber-rules-said li").length === 2`)
+		b.awaitText("2 chats match")
+		assert.Equal(t, "joined_within,tag,attribute", read(b, chromedp.Evaluate[string](kinds)))
+
 		b.press("Save as a segment")
 		awaitRecipients("2")
 		b.screenshot("segment-from-list")
+		b.fill("name", "Good customers")
+		b.press("Save segment")
+		b.awaitText("The segment is saved")
+		b.screenshot("segments-with-group")
 	})
 
 	t.Run("AttributeNamedLikeAKindOfRule", func(t *testing.T) {
