@@ -141,6 +141,9 @@ func TestBadRulesAreRefusedByCause(t *testing.T) {
 		assert.Equal(t, models.CodeInvalid, models.CodeOf(err), rule)
 		assert.ErrorContains(t, err, want, rule)
 	}
+	blanks := parsed(t, `{"kind": "received", "broadcast_id": 1, "attribute": "", "values": [], "date": null}, {"kind": "language", "values": ["en"], "date": "", "broadcast_id": 0}`)
+	_, err := audience.Resolve(f.Tx, peopletest.Operator, peopletest.BotID, audience.Definition{Topic: "news", Include: blanks})
+	assert.NoError(t, err, "an empty field says nothing")
 }
 
 func TestWhateverWalksRulesSeesInsideGroups(t *testing.T) {

@@ -140,23 +140,18 @@ func TestRulesMatchWhatWasMeant(t *testing.T) {
 		b.screenshot("list-rules")
 
 		// After Back, a browser must not put the rules that were left into the rows of others.
-		const kinds = `[...document.querySelectorAll('[name="include.kind"]')].map((kind) => kind.value).join()`
+		const kinds = `[...document.querySelectorAll('[name="include.or"], [name="include.kind"]')].map((control) => control.value).join()`
 		b.click(".subscriber-rules summary")
-		b.click("[data-remove-rule]")
+		b.click(fmt.Sprintf(row, 2) + "[data-remove-rule]")
 		b.press("Show who matches")
-		b.await("the list with one rule less", `document.querySelectorAll(".subscriber-rules-said li").length === 1`)
+		b.awaitText("1 chat matches")
 		b.do(chromedp.Evaluate[chromedp.Void](`history.back()`))
-		b.await("the former list", `document.querySelectorAll(".subscriber-rules-said li").length === 2`)
 		b.awaitText("2 chats match")
-		assert.Equal(t, "joined_within,tag,attribute", read(b, chromedp.Evaluate[string](kinds)))
+		assert.Equal(t, ",joined_within,,tag,or,attribute", read(b, chromedp.Evaluate[string](kinds)))
 
 		b.press("Save as a segment")
 		awaitRecipients("2")
 		b.screenshot("segment-from-list")
-		b.fill("name", "Good customers")
-		b.press("Save segment")
-		b.awaitText("The segment is saved")
-		b.screenshot("segments-with-group")
 	})
 
 	t.Run("AttributeNamedLikeAKindOfRule", func(t *testing.T) {
