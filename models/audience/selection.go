@@ -40,8 +40,18 @@ func (sel Selection) Definition() Definition {
 	d := Definition{Topic: sel.Filter.Topic, Include: sel.Include, Exclude: sel.Exclude}
 	if sel.Filter.Language != "" {
 		d.Languages = []string{sel.Filter.Language}
+	} else if languages, others := sel.languagesApart(); len(languages) > 0 {
+		d.Languages, d.Include = languages[0].Values, others
 	}
 	return d
+}
+
+// languagesApart parts the first rule from the others if it is about languages. That is where a segment's go, which do not count as a rule.
+func (sel Selection) languagesApart() (languages, others []Rule) {
+	if len(sel.Include) > 0 && sel.Include[0].Kind == RuleLanguage {
+		return sel.Include[:1], sel.Include[1:]
+	}
+	return nil, sel.Include
 }
 
 // Tags are those that its rules name.
@@ -102,9 +112,14 @@ func ResolveSelection(tx *gorm.DB, actor account.Actor, botID int64, sel Selecti
 			sel.Include = slices.Insert(sel.Include, 0, d.languageRule())
 		}
 	}
-	if sel.Include, sel.Exclude, err = (resolver{tx, actor, botID, ""}).sides(sel.Include, sel.Exclude); err != nil {
+	languages, others := sel.languagesApart()
+	if languages, err = (resolver{tx, actor, botID, "include"}).rules(languages); err != nil {
 		return sel, err
 	}
+	if others, sel.Exclude, err = (resolver{tx, actor, botID, ""}).sides(others, sel.Exclude); err != nil {
+		return sel, err
+	}
+	sel.Include = slices.Concat(languages, others)
 	if err := sel.Filter.Check(tx, botID); err != nil {
 		return sel, err
 	}
@@ -125,6 +140,20 @@ func (sel Selection) query(tx *gorm.DB, botID int64) (query, error) {
 	return q, q.requireEarlierKnown()
 }
 
+// narrowedFilter lets the filter read only the chats with a rare tag, if a rule requires one.
+func (sel Selection) narrowedFilter(tx *gorm.DB, botID int64) (f subscriber.Filter, err error) {
+	f = sel.Filter
+	for _, rule := range sel.Include {
+		if rule.Kind != RuleTag {
+			continue
+		}
+		if f.Few, err = subscriber.FewTagged(tx, botID, rule.Values); err != nil || f.Few != nil {
+			break
+		}
+	}
+	return f, err
+}
+
 // selected is a query of those among some subscribers who pass the rules, whatever their consent and their reach.
 func (q query) selected(subscribers sql, size reading) sql {
 	from := q.from(subscribers, size)
@@ -137,13 +166,17 @@ func (q query) selected(subscribers sql, size reading) sql {
 	return gorm.Expr(`SELECT s.id FROM ? WHERE ? = ?`, from, firstFailed(q.ruleChecks(q.meets), 0), included)
 }
 
-// IDs is a query of the id of each subscriber in a resolved selection, in no order. It reads every subscriber of the bot.
+// IDs is a query of the id of each subscriber in a resolved selection, in no order. It may read every subscriber of the bot.
 func (sel Selection) IDs(tx *gorm.DB, botID int64) (clause.Expr, error) {
 	q, err := sel.query(tx, botID)
 	if err != nil {
 		return sql{}, err
 	}
-	found, err := sel.Filter.Finds(tx, botID)
+	filter, err := sel.narrowedFilter(tx, botID)
+	if err != nil {
+		return sql{}, err
+	}
+	found, err := filter.Finds(tx, botID)
 	if err != nil {
 		return sql{}, err
 	}
@@ -193,7 +226,7 @@ func (s *Store) ListFilter(ctx context.Context, actor account.Actor, botID int64
 		return sel.Filter, err
 	}
 	sel.Filter.Meets = new(gorm.Expr(`EXISTS (? `+fence+`)`, q.selected(gorm.Expr(`SELECT s.*`), fewChats)))
-	return sel.Filter, nil
+	return sel.narrowedFilter(s.db.With(ctx), botID)
 }
 
 // CountSelection says how many chats a selection holds.
