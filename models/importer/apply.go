@@ -19,9 +19,10 @@ type chunkResult struct {
 	did                         partCounts
 	remarks                     []Remark
 	mentions                    subscriber.Mentions
-	// outcomes and gains are only those of a dry run.
+	// outcomes, gains and returns are only those of a dry run.
 	outcomes []outcome
 	gains    []chatGains
+	returns  []chatReturn
 }
 
 func (r *chunkResult) add(other chunkResult) {
@@ -29,7 +30,7 @@ func (r *chunkResult) add(other chunkResult) {
 	r.did.add(other.did)
 	r.mentions.Add(other.mentions)
 	r.remarks, r.outcomes = append(r.remarks, other.remarks...), append(r.outcomes, other.outcomes...)
-	r.gains = append(r.gains, other.gains...)
+	r.gains, r.returns = append(r.gains, other.gains...), append(r.returns, other.returns...)
 }
 
 func (r *chunkResult) count(kind RemarkKind) (rows int64) {
@@ -102,7 +103,7 @@ func (s *Store) applyEntries(ctx context.Context, tx *gorm.DB, imp Import, entri
 	for _, r := range results {
 		total.add(r)
 	}
-	s.worker.dryRun.remember(total.outcomes, total.gains)
+	s.worker.dryRun.remember(total)
 	return total, nil
 }
 
@@ -181,7 +182,7 @@ func (s *Store) applyPart(tx *gorm.DB, imp Import, entries []entry) (chunkResult
 		s.worker.dryRun.recall(chat, imp)
 	}
 	r := decide(imp, entries, byChatID)
-	r.outcomes, r.gains = outcomesOf(chats)
+	r.keepOutcomes(chats)
 	return r, nil
 }
 

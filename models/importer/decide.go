@@ -22,7 +22,7 @@ func decide(imp Import, entries []entry, chats map[int64]*importedChat) (r chunk
 	for _, e := range entries {
 		chat := chats[e.chatID]
 		if e.listing.says(MeansStays) && !chat.listedOut {
-			chat.ListAsStaying(imp.TopicID)
+			chat.keepIn(imp)
 		}
 		r.imported++
 		r.takeRow(chat, e, imp)

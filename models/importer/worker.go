@@ -218,7 +218,10 @@ func (s *Store) reopen(ctx context.Context, imp Import) error {
 	if err != nil {
 		return err
 	}
-	w.importID, w.pass, w.blobID, w.dryRun = imp.ID, imp.Pass, imp.BlobID, &dryRunMemory{}
+	if w.dryRun, err = newDryRunMemory(s.db.With(ctx), imp); err != nil {
+		return err
+	}
+	w.importID, w.pass, w.blobID = imp.ID, imp.Pass, imp.BlobID
 	w.rows, err = file.rows(imp.Layout)
 	return err
 }

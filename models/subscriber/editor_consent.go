@@ -36,14 +36,14 @@ func (e *Editor) Leave(topicID int64) {
 
 // LeaveAll is the person's choice to leave every topic, future ones included.
 func (e *Editor) LeaveAll() {
-	first := !e.row.Choices.has(subjectNoTopics)
+	first, stood := !e.row.Choices.has(subjectNoTopics), e.row.Choices.leftAll()
 	e.row.Choices.recordLeaving(EveryTopic, e.at)
 	e.leaving = true
 	joined := e.joinedTopics()
 	for _, topicID := range joined {
 		e.Leave(topicID)
 	}
-	if first && len(joined) == 0 {
+	if len(joined) == 0 && (first || !stood && e.row.Choices.leftAll()) {
 		// With no subscription to end, the history would not show why imports pass the chat over.
 		e.entries = append(e.entries, pendingEntry{kind: HistoryOptedOut})
 	}

@@ -87,11 +87,22 @@ func (c *ImportedChat) Reachable() bool { return c.row.Reach == Reachable }
 // OptedOut reports whether the person's latest choice on a topic was to leave.
 func (c *ImportedChat) OptedOut(topicID int64) bool { return c.row.Choices.optedOut(topicID) }
 
+// Left reports whether the person has left a topic, or EveryTopic, and not come back to any of that.
+func (c *ImportedChat) Left(topicID int64) bool {
+	if topicID == EveryTopic {
+		return c.row.Choices.leftAll()
+	}
+	return c.OptedOut(topicID)
+}
+
 // TopicCount counts the chat's subscriptions, among the topics that were read.
 func (c *ImportedChat) TopicCount() int { return len(c.joinedTopics()) }
 
 // Give subscribes the chat, unless the person has opted out.
 func (c *ImportedChat) Give(topicID int64) { c.give(topicID) }
+
+// Drop ends a subscription as a mirror does, which is no opt-out.
+func (c *ImportedChat) Drop(topicID int64) { c.take(topicID) }
 
 // ListIn records that a file lists the chat for a topic, whether or not that changes anything.
 func (c *ImportedChat) ListIn(topicID int64) {
@@ -100,8 +111,12 @@ func (c *ImportedChat) ListIn(topicID int64) {
 	}
 }
 
-// ListAsStaying records that a file says the person has neither left nor blocked.
-func (c *ImportedChat) ListAsStaying(topicID int64) { c.row.Choices.listAsStaying(topicID) }
+// ListAsStaying records that a file says the person has neither left nor blocked. It reports whether a file had said otherwise.
+func (c *ImportedChat) ListAsStaying(topicID int64) bool {
+	had := len(c.row.Choices)
+	c.row.Choices.listAsStaying(topicID)
+	return len(c.row.Choices) < had
+}
 
 // ListAsOutOfReach records that a file says the chat is Blocked or Unreachable.
 func (c *ImportedChat) ListAsOutOfReach(reach Reach, when, uploadedAt time.Time) {

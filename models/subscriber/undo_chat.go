@@ -33,6 +33,8 @@ type undoneChat struct {
 	began time.Time
 	// leftFor is why something of the import stays.
 	leftFor writer
+	// optOutKept says that the chat stays out by the file's word alone.
+	optOutKept bool
 }
 
 // undo decides what goes back, and does it in c.edit. The dry run and the undo both count by it.
@@ -45,6 +47,8 @@ func (c *undoneChat) undo(counts *UndoCounts) {
 	c.began = c.past[first].at
 	// The details come first, since taking back an opt-out changes the choices that they go by.
 	restored := c.undoDetails(c.past[first])
+	// The file's own opt-out would keep out a topic that its mirror removed.
+	c.undoOptOut(counts)
 	var lost bool
 	for _, topicID := range c.topicsOf(c.byImport) {
 		if !slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.topicID == topicID && (e.fileSaid || c.byUndo(e)) }) {
@@ -54,7 +58,6 @@ func (c *undoneChat) undo(counts *UndoCounts) {
 	if lost {
 		counts.Unsubscribed++
 	}
-	c.undoOptOut(counts)
 	if dated := c.undoDates(); dated || restored {
 		counts.DetailsRestored++
 	}
@@ -142,7 +145,8 @@ func (c *undoneChat) undoSubscription(topicID int64, counts *UndoCounts) (lost b
 	before, since := c.aroundImport(topicID)
 	chosen := c.edit.row.Choices
 	if slices.ContainsFunc(c.past, func(e pastEntry) bool { return e.topicID == topicID && c.byImport(e) && e.kind == HistoryUnsubscribed }) {
-		if !c.leaves(cmp.Or(since, thePerson.onlyIf(chosen.optedOut(topicID) || c.blockedSince()), c.keptOutBy(topicID))) && !c.edit.Subscribed(topicID) {
+		out := chosen.optedOut(topicID)
+		if !c.leaves(cmp.Or(since, thePerson.onlyIf(out && !c.optOutKept || c.blockedSince()), c.keptOutBy(topicID))) && !out && !c.edit.Subscribed(topicID) {
 			c.edit.give(topicID)
 			counts.Resubscribed++
 		}

@@ -17,7 +17,7 @@ func (c *undoneChat) undoOptOut(counts *UndoCounts) {
 		return
 	}
 	if !c.Undo.OptOuts || !c.Undo.Whole {
-		counts.OptOutsKept++
+		counts.OptOutsKept, c.optOutKept = counts.OptOutsKept+1, true
 		return
 	}
 	counts.OptOutsTakenBack++
