@@ -52,7 +52,7 @@ type updateOfBot struct{ botID, updateID int64 }
 
 // mayPass reports whether an update that failed should be offered again. A lost
 // connection needs no mention, since nothing can be stored over it.
-func (r *Receiver) mayPass(c *conversation, failure error) bool {
+func (r *Receiver) mayPass(x *exchange, failure error) bool {
 	if hasCode(failure, serverTrouble) {
 		return true
 	}
@@ -64,19 +64,19 @@ func (r *Receiver) mayPass(c *conversation, failure error) bool {
 	if len(r.offers) >= maxOffersRemembered {
 		clear(r.offers)
 	}
-	update := updateOfBot{c.bot.ID, c.update.ID}
+	update := updateOfBot{x.bot.ID, x.update.ID}
 	r.offers[update]++
 	return r.offers[update] < maxOffers
 }
 
 // keepFailure stores why an update failed. If it was an opt-out, it records that
 // alone, without a reply or a profile. Should even that fail, the bot's broadcasts wait for an admin.
-func (r *Receiver) keepFailure(tx *gorm.DB, c *conversation) error {
+func (r *Receiver) keepFailure(tx *gorm.DB, x *exchange) error {
 	// A panic's stack is left to the log.
-	reason, _, _ := strings.Cut(c.outcome.failure.Error(), "\n")
-	if c.optsOut() {
+	reason, _, _ := strings.Cut(x.outcome.failure.Error(), "\n")
+	if x.optsOut() {
 		err := attempt(tx, func(tx *gorm.DB) error {
-			_, err := r.applyToChats(tx, []*conversation{c}, (*conversation).applyOptOut)
+			_, err := r.applyToChats(tx, []*exchange{x}, (*exchange).applyOptOut)
 			return err
 		})
 		if hasCode(err, serverTrouble) {
@@ -86,27 +86,27 @@ func (r *Receiver) keepFailure(tx *gorm.DB, c *conversation) error {
 			reason = "The opt-out was recorded, but not answered: " + reason
 		} else {
 			reason = "The opt-out was not recorded: " + reason
-			if err := bot.HoldForFailedOptOut(tx, c.bot.ID); err != nil {
+			if err := bot.HoldForFailedOptOut(tx, x.bot.ID); err != nil {
 				return err
 			}
 		}
 	}
-	return subscriber.KeepFailure(tx, c.key, c.update.Update, reason)
+	return subscriber.KeepFailure(tx, x.key, x.update.Update, reason)
 }
 
 // optsOut reports whether the update asks to leave, from someone who may.
-func (c *conversation) optsOut() bool {
-	return c.update.request.leaves() && c.mayChange() && models.PossibleChatID(c.update.ChatID)
+func (x *exchange) optsOut() bool {
+	return x.update.request.leaves() && x.mayChange() && models.PossibleChatID(x.update.ChatID)
 }
 
 // applyOptOut is the least that an opt-out needs.
-func (c *conversation) applyOptOut(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
-	return nil, chats.Edit(c.update.ChatID, c.origin(), func(chat *subscriber.Editor) error {
-		c.chat = chat
+func (x *exchange) applyOptOut(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
+	return nil, chats.Edit(x.update.ChatID, x.origin(), func(chat *subscriber.Editor) error {
+		x.chat = chat
 		var topics []bot.Topic
-		if c.update.request.command == commandUnsubscribe {
+		if x.update.request.command == commandUnsubscribe {
 			var understood bool
-			if topics, understood = c.topicsToLeave(); !understood {
+			if topics, understood = x.topicsToLeave(); !understood {
 				return nil
 			}
 		}

@@ -28,7 +28,7 @@ type gathering struct {
 
 // gathered is one batch of updates.
 type gathered struct {
-	batch []*conversation
+	batch []*exchange
 	// joined is signalled for each newcomer, and done is closed once each update has its outcome.
 	joined, done chan struct{}
 }
@@ -43,10 +43,10 @@ func (r *Receiver) gatheringOf(botID int64) *gathering {
 	return r.gatherings[botID]
 }
 
-// recordWithOthers returns once c has its outcome. The call that opens a batch records it, for all that join.
-func (r *Receiver) recordWithOthers(ctx context.Context, c *conversation) {
-	g := r.gatheringOf(c.bot.ID)
-	mine, opened := g.join(c)
+// recordWithOthers returns once x has its outcome. The call that opens a batch records it, for all that join.
+func (r *Receiver) recordWithOthers(ctx context.Context, x *exchange) {
+	g := r.gatheringOf(x.bot.ID)
+	mine, opened := g.join(x)
 	if !opened {
 		<-mine.done
 		return
@@ -66,13 +66,13 @@ func (r *Receiver) recordWithOthers(ctx context.Context, c *conversation) {
 	g.countCallers(mine)
 }
 
-func (g *gathering) join(c *conversation) (batch *gathered, opened bool) {
+func (g *gathering) join(x *exchange) (batch *gathered, opened bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if opened = g.next == nil; opened {
 		g.next = &gathered{joined: make(chan struct{}, 1), done: make(chan struct{})}
 	}
-	g.next.batch = append(g.next.batch, c)
+	g.next.batch = append(g.next.batch, x)
 	select {
 	case g.next.joined <- struct{}{}:
 	default:

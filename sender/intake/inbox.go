@@ -26,16 +26,16 @@ type writer struct {
 }
 
 // noteWriter is called while the update is applied, and so never for an erased person's chatter.
-func (c *conversation) noteWriter(chat *subscriber.Editor) {
-	if u := c.update; !chat.PredatesErasure() && (!u.edited || !chat.ErasedSince(time.Unix(u.writtenAt, 0))) {
-		c.writer = &writer{language: chat.Preferences().Language, stopped: chat.LeftAll()}
+func (x *exchange) noteWriter(chat *subscriber.Editor) {
+	if u := x.update; !chat.PredatesErasure() && (!u.edited || !chat.ErasedSince(time.Unix(u.writtenAt, 0))) {
+		x.writer = &writer{language: chat.Preferences().Language, stopped: chat.LeftAll()}
 	}
 }
 
 // forInbox returns the update's message, if the inbox keeps it.
-func (c *conversation) forInbox() (m inbox.Incoming, kept bool) {
-	u := c.update
-	if !c.bot.Inbox || u.profile.Type != subscriber.Private || c.writer == nil && !u.edited {
+func (x *exchange) forInbox() (m inbox.Incoming, kept bool) {
+	u := x.update
+	if !x.bot.Inbox || u.profile.Type != subscriber.Private || x.writer == nil && !u.edited {
 		return m, false
 	}
 	w, found := readWritten(u.Payload)
@@ -63,28 +63,28 @@ func (c *conversation) forInbox() (m inbox.Incoming, kept bool) {
 	inSentence := strings.ContainsFunc(commands[0].before, isWordCharacter)
 	withWords := strings.ContainsFunc(commands[0].after, isWordCharacter) || m.File != nil
 	asks := u.request.command == commandHelp || !u.request.isKnown()
-	return m, inSentence || asks && withWords && c.replyMode == answering
+	return m, inSentence || asks && withWords && x.replyMode == answering
 }
 
 // keepMessages gives the inbox what people wrote in updates that have just been applied.
-func keepMessages(tx *gorm.DB, run []*conversation) error {
+func keepMessages(tx *gorm.DB, run []*exchange) error {
 	var messages, edits []inbox.Incoming
-	unanswered := map[int64]*conversation{}
-	for _, c := range run {
-		if c.update.request.leaves() {
-			delete(unanswered, c.update.ChatID)
+	unanswered := map[int64]*exchange{}
+	for _, x := range run {
+		if x.update.request.leaves() {
+			delete(unanswered, x.update.ChatID)
 		}
-		switch m, kept := c.forInbox(); {
+		switch m, kept := x.forInbox(); {
 		case !kept:
-		case c.update.edited:
+		case x.update.edited:
 			edits = append(edits, m)
-			if c.update.mayOvertake && !c.update.stopWord && c.writer != nil && m.TelegramID > 0 {
+			if x.update.mayOvertake && !x.update.stopWord && x.writer != nil && m.TelegramID > 0 {
 				messages = append(messages, m)
 			}
 		default:
 			messages = append(messages, m)
-			if c.bot.Acknowledge && c.replyMode == answering && c.update.request.command == "" && !c.writer.stopped {
-				unanswered[m.ChatID] = c
+			if x.bot.Acknowledge && x.replyMode == answering && x.update.request.command == "" && !x.writer.stopped {
+				unanswered[m.ChatID] = x
 			}
 		}
 	}
@@ -109,22 +109,22 @@ func keepMessages(tx *gorm.DB, run []*conversation) error {
 	return outbox.Enqueue(tx, acknowledgements...)
 }
 
-func (c *conversation) acknowledgement() outbox.SingleMessage {
-	own := c.bot.AcknowledgementTranslations.For(c.writer.language, c.bot.Acknowledgement)
+func (x *exchange) acknowledgement() outbox.SingleMessage {
+	own := x.bot.AcknowledgementTranslations.For(x.writer.language, x.bot.Acknowledgement)
 	return outbox.SingleMessage{
-		BotID: c.bot.ID, ChatID: c.update.ChatID, Thread: c.update.thread, Kind: outbox.KindReply, Key: "reply:" + strconv.FormatInt(c.key, 10),
-		Message:   content.Message{Text: cmp.Or(content.Escape(own), phrasesFor(c.writer.language).say("acknowledgement")), DisableLinkPreview: true},
+		BotID: x.bot.ID, ChatID: x.update.ChatID, Thread: x.update.thread, Kind: outbox.KindReply, Key: "reply:" + strconv.FormatInt(x.key, 10),
+		Message:   content.Message{Text: cmp.Or(content.Escape(own), phrasesFor(x.writer.language).say("acknowledgement")), DisableLinkPreview: true},
 		ExpiresAt: new(time.Now().Add(acknowledgementLifetime)),
 	}
 }
 
 // keepMessageAlone is keepMessages under a savepoint of its own, so that its failure undoes neither an opt-out nor the reply to it.
-func (r *Receiver) keepMessageAlone(tx *gorm.DB, c *conversation) error {
-	failure := attempt(tx, func(tx *gorm.DB) error { return keepMessages(tx, []*conversation{c}) })
-	if failure == nil || r.mayPass(c, failure) {
+func (r *Receiver) keepMessageAlone(tx *gorm.DB, x *exchange) error {
+	failure := attempt(tx, func(tx *gorm.DB) error { return keepMessages(tx, []*exchange{x}) })
+	if failure == nil || r.mayPass(x, failure) {
 		return failure
 	}
-	c.outcome.failure = failure
+	x.outcome.failure = failure
 	reason, _, _ := strings.Cut(failure.Error(), "\n")
-	return subscriber.KeepFailure(tx, c.key, c.update.Update, "The message is not in the inbox: "+reason)
+	return subscriber.KeepFailure(tx, x.key, x.update.Update, "The message is not in the inbox: "+reason)
 }

@@ -20,23 +20,23 @@ var fillers = strings.Fields(`
 func isFiller(word string) bool { return slices.Contains(fillers, bot.FoldWord(word)) }
 
 // topicsToLeave reads the argument of /unsubscribe. It is understood if each word is a topic or a filler.
-func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
-	r := c.update.request
+func (x *exchange) topicsToLeave() (topics []bot.Topic, understood bool) {
+	r := x.update.request
 	if r.topicID != 0 {
-		topic, ok := firstTopic(c.topics, func(t bot.Topic) bool { return t.ID == r.topicID })
+		topic, ok := firstTopic(x.topics, func(t bot.Topic) bool { return t.ID == r.topicID })
 		return []bot.Topic{topic}, ok
 	}
-	if topic, ok := c.topicToLeave(r.argument); ok {
+	if topic, ok := x.topicToLeave(r.argument); ok {
 		return []bot.Topic{topic}, true
 	}
 	words := slices.DeleteFunc(strings.FieldsFunc(r.argument, func(r rune) bool { return strings.ContainsRune(" ,、，", r) }), func(word string) bool {
 		return !strings.ContainsFunc(word, isWordCharacter) || isFiller(word)
 	})
-	if topic, ok := c.topicToLeave(strings.Join(words, " ")); ok {
+	if topic, ok := x.topicToLeave(strings.Join(words, " ")); ok {
 		return []bot.Topic{topic}, true
 	}
 	for _, word := range words {
-		topic, ok := c.topicToLeave(word)
+		topic, ok := x.topicToLeave(word)
 		if !ok {
 			return nil, r.mayBeRemark
 		}
@@ -47,59 +47,59 @@ func (c *conversation) topicsToLeave() (topics []bot.Topic, understood bool) {
 	return topics, true
 }
 
-func (c *conversation) unsubscribe() content.Message {
-	topics, understood := c.topicsToLeave()
+func (x *exchange) unsubscribe() content.Message {
+	topics, understood := x.topicsToLeave()
 	switch {
 	case !understood:
-		return c.noTopic(c.subscribedTopics())
+		return x.noTopic(x.subscribedTopics())
 	case len(topics) == 0:
-		return c.stop()
+		return x.stop()
 	}
-	p := c.phrases()
+	p := x.phrases()
 	// The opt-out is kept, since the join may be yet to arrive. But the id may be a guess, so the topic is not named.
-	if c.update.request.topicID != 0 && c.hides(topics[0]) {
-		c.chat.Leave(topics[0].ID)
-		c.pressAnswer.text = p.say("unsubscribed")
-		return content.Message{Text: c.pressAnswer.text}
+	if x.update.request.topicID != 0 && x.hides(topics[0]) {
+		x.chat.Leave(topics[0].ID)
+		x.pressAnswer.text = p.say("unsubscribed")
+		return content.Message{Text: x.pressAnswer.text}
 	}
 	var names []string
 	for _, topic := range topics {
-		c.chat.Leave(topic.ID)
-		names = append(names, c.topicName(topic))
+		x.chat.Leave(topic.ID)
+		names = append(names, x.topicName(topic))
 	}
-	if kept := slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.chat.Subscribed(t.ID) }); len(kept) > 0 {
-		c.pressAnswer.text = p.say("overtaken")
-		return c.offer(c.pressAnswer.text, kept...)
+	if kept := slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !x.chat.Subscribed(t.ID) }); len(kept) > 0 {
+		x.pressAnswer.text = p.say("overtaken")
+		return x.offer(x.pressAnswer.text, kept...)
 	}
-	c.pressAnswer.text = p.say("unsubscribed")
-	return content.Message{Text: p.sayWith("unsubscribed_from", models.Storable(strings.Join(names, ", "), buttonNameBudget)), Buttons: c.buttons(topics)}
+	x.pressAnswer.text = p.say("unsubscribed")
+	return content.Message{Text: p.sayWith("unsubscribed_from", models.Storable(strings.Join(names, ", "), buttonNameBudget)), Buttons: x.buttons(topics)}
 }
 
-func (c *conversation) stop() content.Message {
-	p := c.phrases()
-	c.chat.LeaveAll()
-	if kept := c.subscribedTopics(); len(kept) > 0 {
-		return c.offer(p.say("overtaken"), kept...)
+func (x *exchange) stop() content.Message {
+	p := x.phrases()
+	x.chat.LeaveAll()
+	if kept := x.subscribedTopics(); len(kept) > 0 {
+		return x.offer(p.say("overtaken"), kept...)
 	}
 	reply := content.Message{Text: p.say("stopped")}
 	// The button names this update, so it can never bring back what another one ended.
-	if len(c.chat.TopicsEndedBy(c.update.ID)) > 0 {
-		reply.Buttons = [][]content.Button{{{Text: p.say("button_undo"), Data: models.UndoPrefix + strconv.FormatInt(c.update.ID, 10)}}}
+	if len(x.chat.TopicsEndedBy(x.update.ID)) > 0 {
+		reply.Buttons = [][]content.Button{{{Text: p.say("button_undo"), Data: models.UndoPrefix + strconv.FormatInt(x.update.ID, 10)}}}
 	}
 	return reply
 }
 
 // undo gives back the topics that a stop ended, unless the person has spoken of them since.
-func (c *conversation) undo() content.Message {
-	ended := c.chat.TopicsEndedBy(c.update.request.undoes)
+func (x *exchange) undo() content.Message {
+	ended := x.chat.TopicsEndedBy(x.update.request.undoes)
 	if len(ended) == 0 {
 		return content.Message{} // The answer to the press says that the button is stale.
 	}
-	c.chat.UndoLeaveAll(c.update.request.undoes)
-	back := slices.DeleteFunc(c.subscribedTopics(), func(t bot.Topic) bool { return !slices.Contains(ended, t.ID) })
-	c.pressAnswer.text = c.phrases().say("subscribed")
+	x.chat.UndoLeaveAll(x.update.request.undoes)
+	back := slices.DeleteFunc(x.subscribedTopics(), func(t bot.Topic) bool { return !slices.Contains(ended, t.ID) })
+	x.pressAnswer.text = x.phrases().say("subscribed")
 	if len(back) == 0 {
-		c.pressAnswer.text = c.phrases().say("overtaken")
+		x.pressAnswer.text = x.phrases().say("overtaken")
 	}
-	return c.offer(c.pressAnswer.text, back...)
+	return x.offer(x.pressAnswer.text, back...)
 }

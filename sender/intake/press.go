@@ -17,21 +17,21 @@ type pressAnswer struct {
 
 // answerPresses stops the spinners of the presses among updates that were just stored.
 // They are applied either way, so a failure is only logged.
-func (r *Receiver) answerPresses(ctx context.Context, b bot.Bot, batch ...*conversation) {
-	presses := slices.DeleteFunc(slices.Clone(batch), func(c *conversation) bool {
-		return c.update.pressID == "" || c.outcome.err != nil || c.outcome.repeated
+func (r *Receiver) answerPresses(ctx context.Context, b bot.Bot, batch ...*exchange) {
+	presses := slices.DeleteFunc(slices.Clone(batch), func(x *exchange) bool {
+		return x.update.pressID == "" || x.outcome.err != nil || x.outcome.repeated
 	})
 	ctx = context.WithoutCancel(ctx)
-	_ = r.callEach(ctx, b, presses, "could not answer a button press", func(api *gotgbot.Bot, c *conversation) error {
+	_ = r.callEach(ctx, b, presses, "could not answer a button press", func(api *gotgbot.Bot, x *exchange) error {
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		defer cancel()
-		answer, p := c.pressAnswer, phrasesFor(c.update.speaker.LanguageCode)
-		if c.outcome.failure != nil {
+		answer, p := x.pressAnswer, phrasesFor(x.update.speaker.LanguageCode)
+		if x.outcome.failure != nil {
 			answer = pressAnswer{text: p.say("failed"), alert: true}
 		} else if answer.text == "" {
 			answer.text = p.say("button_stale")
 		}
-		_, err := api.AnswerCallbackQueryWithContext(ctx, c.update.pressID, &gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
+		_, err := api.AnswerCallbackQueryWithContext(ctx, x.update.pressID, &gotgbot.AnswerCallbackQueryOpts{Text: answer.text, ShowAlert: answer.alert})
 		return err
 	})
 }

@@ -60,15 +60,15 @@ func (r *Receiver) Receive(ctx context.Context, b bot.Bot, payload json.RawMessa
 	if err != nil {
 		return err
 	}
-	c := newConversation(b, u, answering)
+	x := newExchange(b, u, answering)
 	// The update is stored even if its caller hangs up, which must not pass for Telegram's silence.
-	if err := r.checkRights(context.WithoutCancel(ctx), b, c); err != nil {
+	if err := r.checkRights(context.WithoutCancel(ctx), b, x); err != nil {
 		return err
 	}
-	r.recordWithOthers(ctx, c)
-	r.logFailures(ctx, c)
-	r.answerPresses(ctx, b, c)
-	return c.outcome.err
+	r.recordWithOthers(ctx, x)
+	r.logFailures(ctx, x)
+	r.answerPresses(ctx, b, x)
+	return x.outcome.err
 }
 
 // BatchResult is what became of a batch of updates.
@@ -117,29 +117,29 @@ const (
 
 // applyAll applies updates in order. After an error some may be stored, and all must be offered again.
 func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, replyMode replyMode) (BatchResult, error) {
-	batch := make([]*conversation, len(updates))
+	batch := make([]*exchange, len(updates))
 	for i, u := range updates {
-		batch[i] = newConversation(b, u, replyMode)
+		batch[i] = newExchange(b, u, replyMode)
 	}
 	if err := r.checkRights(ctx, b, batch...); err != nil {
 		return BatchResult{}, err
 	}
-	r.record(ctx, slices.DeleteFunc(slices.Clone(batch), (*conversation).putOff))
+	r.record(ctx, slices.DeleteFunc(slices.Clone(batch), (*exchange).putOff))
 	r.logFailures(ctx, batch...)
 	if replyMode == answering {
 		r.answerPresses(ctx, b, batch...)
 		r.reportStored(ctx, batch)
 	}
 	var result BatchResult
-	for _, c := range batch {
+	for _, x := range batch {
 		switch {
-		case c.putOff():
-			return result, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", c.update.ID)
-		case c.outcome.err != nil:
-			return result, c.outcome.err
-		case c.outcome.repeated:
+		case x.putOff():
+			return result, models.Refuse(models.CodeUnavailable, "Telegram did not say whether update %d comes from an administrator of its group. Forward it again.", x.update.ID)
+		case x.outcome.err != nil:
+			return result, x.outcome.err
+		case x.outcome.repeated:
 			result.Repeated++
-		case c.outcome.failure != nil:
+		case x.outcome.failure != nil:
 			result.Failed++
 		default:
 			result.Recorded++
@@ -149,26 +149,26 @@ func (r *Receiver) applyAll(ctx context.Context, b bot.Bot, updates []update, re
 }
 
 // reportStored counts repeated updates too: their first coming may have been cut off before this step.
-func (r *Receiver) reportStored(ctx context.Context, batch []*conversation) {
-	touchesConsent := func(c *conversation) bool {
-		return c.update.request.changes() || c.consented || c.update.movedFrom != 0
+func (r *Receiver) reportStored(ctx context.Context, batch []*exchange) {
+	touchesConsent := func(x *exchange) bool {
+		return x.update.request.changes() || x.consented || x.update.movedFrom != 0
 	}
 	if r.config.Stored != nil && slices.ContainsFunc(batch, touchesConsent) {
 		r.config.Stored(ctx)
 	}
 }
 
-func (r *Receiver) logFailures(ctx context.Context, batch ...*conversation) {
-	for _, c := range batch {
-		if c.outcome.err == nil && c.outcome.failure != nil {
-			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", c.bot.ID, "update", c.update.ID, "error", c.outcome.failure)
+func (r *Receiver) logFailures(ctx context.Context, batch ...*exchange) {
+	for _, x := range batch {
+		if x.outcome.err == nil && x.outcome.failure != nil {
+			r.config.Log.WarnContext(ctx, "an update could not be applied", "bot", x.bot.ID, "update", x.update.ID, "error", x.outcome.failure)
 		}
 	}
 }
 
 // callEach makes a call to Telegram for each of some updates, side by side, and logs those that fail.
 // It returns an error only if it could not read the bot's token, and so made no call.
-func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*conversation, failed string, call func(*gotgbot.Bot, *conversation) error) error {
+func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*exchange, failed string, call func(*gotgbot.Bot, *exchange) error) error {
 	if len(batch) == 0 {
 		return nil
 	}
@@ -181,9 +181,9 @@ func (r *Receiver) callEach(ctx context.Context, b bot.Bot, batch []*conversatio
 	}
 	var calls errgroup.Group
 	calls.SetLimit(callsAtOnce)
-	for _, c := range batch {
+	for _, x := range batch {
 		calls.Go(func() error {
-			if err := models.CatchPanic(func() error { return call(r.config.Client.API(credentials), c) }); err != nil {
+			if err := models.CatchPanic(func() error { return call(r.config.Client.API(credentials), x) }); err != nil {
 				r.config.Log.WarnContext(ctx, failed, "bot", b.ID, "error", err)
 			}
 			return nil

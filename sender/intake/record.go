@@ -32,7 +32,7 @@ type outcome struct {
 }
 
 // record stores and applies updates of one bot in their order, in as few transactions as it can, and sets each one's outcome.
-func (r *Receiver) record(ctx context.Context, batch []*conversation) {
+func (r *Receiver) record(ctx context.Context, batch []*exchange) {
 	for len(batch) > 0 {
 		n := leadingRun(batch)
 		r.recordRun(ctx, batch[:n])
@@ -41,30 +41,30 @@ func (r *Receiver) record(ctx context.Context, batch []*conversation) {
 }
 
 // leadingRun counts the updates at the head of a batch that can share a transaction.
-func leadingRun(batch []*conversation) int {
+func leadingRun(batch []*exchange) int {
 	dates := map[int64]int64{}
-	for i, c := range batch {
+	for i, x := range batch {
 		// An id that comes twice with two dates may be two updates.
-		date, seen := dates[c.update.ID]
-		if c.goesAlone() || seen && date != c.update.Date || i == maxTogether {
+		date, seen := dates[x.update.ID]
+		if x.goesAlone() || seen && date != x.update.Date || i == maxTogether {
 			return max(i, 1)
 		}
-		dates[c.update.ID] = c.update.Date
+		dates[x.update.ID] = x.update.Date
 	}
 	return len(batch)
 }
 
 // goesAlone reports whether the update is bound to fail, or changes which id a chat has.
-func (c *conversation) goesAlone() bool { return c.update.unusable != nil || c.update.movedFrom != 0 }
+func (x *exchange) goesAlone() bool { return x.update.unusable != nil || x.update.movedFrom != 0 }
 
 // recordRun halves a run that fails until the update at fault is alone, so that it costs the others little.
-func (r *Receiver) recordRun(ctx context.Context, run []*conversation) {
+func (r *Receiver) recordRun(ctx context.Context, run []*exchange) {
 	if !run[0].goesAlone() {
 		reached, err := r.recordTogether(ctx, run)
 		// A database that is away would fail each half as well.
 		if err == nil || !reached && (len(run) == 1 || !isStatementError(err)) {
-			for _, c := range run {
-				c.outcome.err = err
+			for _, x := range run {
+				x.outcome.err = err
 			}
 			return
 		}
@@ -79,21 +79,21 @@ func (r *Receiver) recordRun(ctx context.Context, run []*conversation) {
 }
 
 // recordTogether records all of a run, or none. reached says whether it got as far as applying them.
-func (r *Receiver) recordTogether(ctx context.Context, run []*conversation) (reached bool, err error) {
+func (r *Receiver) recordTogether(ctx context.Context, run []*exchange) (reached bool, err error) {
 	updates := make([]subscriber.Update, len(run))
-	for i, c := range run {
-		updates[i] = c.update.Update
+	for i, x := range run {
+		updates[i] = x.update.Update
 	}
 	err = r.config.Subscribers.RecordUpdates(ctx, run[0].bot.ID, updates, func(tx *gorm.DB, keys []int64) (chats *subscriber.LockedChats, err error) {
 		reached = true
-		var fresh []*conversation
-		for i, c := range run {
-			if c.key, c.outcome.repeated = keys[i], keys[i] == 0; !c.outcome.repeated {
-				fresh = append(fresh, c)
+		var fresh []*exchange
+		for i, x := range run {
+			if x.key, x.outcome.repeated = keys[i], keys[i] == 0; !x.outcome.repeated {
+				fresh = append(fresh, x)
 			}
 		}
 		err = models.CatchPanic(func() (err error) {
-			if chats, err = r.applyToChats(tx, fresh, (*conversation).apply); err != nil {
+			if chats, err = r.applyToChats(tx, fresh, (*exchange).apply); err != nil {
 				return err
 			}
 			return keepMessages(tx, fresh)
@@ -104,14 +104,14 @@ func (r *Receiver) recordTogether(ctx context.Context, run []*conversation) (rea
 }
 
 // step is what is done for one update, to the chats that are locked for it.
-type step func(c *conversation, chats *subscriber.LockedChats) (replies []outbox.SingleMessage, err error)
+type step func(x *exchange, chats *subscriber.LockedChats) (replies []outbox.SingleMessage, err error)
 
 // applyToChats locks the chats that the updates concern, takes the step for each update, and saves the chats and the replies.
-func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*subscriber.LockedChats, error) {
-	run = slices.DeleteFunc(slices.Clone(run), func(c *conversation) bool { return !c.update.concernsChat() })
+func (r *Receiver) applyToChats(tx *gorm.DB, run []*exchange, take step) (*subscriber.LockedChats, error) {
+	run = slices.DeleteFunc(slices.Clone(run), func(x *exchange) bool { return !x.update.concernsChat() })
 	var chatIDs []int64
-	for _, c := range run {
-		chatIDs = append(chatIDs, c.update.ChatID)
+	for _, x := range run {
+		chatIDs = append(chatIDs, x.update.ChatID)
 	}
 	if len(run) == 0 {
 		return nil, nil
@@ -134,9 +134,9 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 		return nil, err
 	}
 	var replies []outbox.SingleMessage
-	for _, c := range run {
-		c.topics, c.links, c.taps = topics, links, taps
-		said, err := take(c, chats)
+	for _, x := range run {
+		x.topics, x.links, x.taps = topics, links, taps
+		said, err := take(x, chats)
 		if err != nil {
 			return nil, err
 		}
@@ -153,10 +153,10 @@ func (r *Receiver) applyToChats(tx *gorm.DB, run []*conversation, take step) (*s
 
 // recordAlone keeps an update that fails with its error. That happens in the transaction
 // that met the error, so a lost connection never passes for a fault of the update.
-func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
-	u := c.update
-	c.outcome.err = r.config.Subscribers.RecordUpdate(ctx, c.bot.ID, u.Update, func(tx *gorm.DB, keys []int64) (*subscriber.LockedChats, error) {
-		if c.key, c.outcome.repeated = keys[0], keys[0] == 0; c.outcome.repeated {
+func (r *Receiver) recordAlone(ctx context.Context, x *exchange) {
+	u := x.update
+	x.outcome.err = r.config.Subscribers.RecordUpdate(ctx, x.bot.ID, u.Update, func(tx *gorm.DB, keys []int64) (*subscriber.LockedChats, error) {
+		if x.key, x.outcome.repeated = keys[0], keys[0] == 0; x.outcome.repeated {
 			return nil, nil
 		}
 		failure := attempt(tx, func(tx *gorm.DB) (err error) {
@@ -164,19 +164,19 @@ func (r *Receiver) recordAlone(ctx context.Context, c *conversation) {
 			case u.unusable != nil:
 				return u.unusable
 			case u.movedFrom != 0:
-				return subscriber.MoveChat(tx, c.bot.ID, u.movedFrom, u.ChatID)
+				return subscriber.MoveChat(tx, x.bot.ID, u.movedFrom, u.ChatID)
 			}
-			_, err = r.applyToChats(tx, []*conversation{c}, (*conversation).apply)
+			_, err = r.applyToChats(tx, []*exchange{x}, (*exchange).apply)
 			return err
 		})
 		if failure == nil {
-			return nil, r.keepMessageAlone(tx, c)
+			return nil, r.keepMessageAlone(tx, x)
 		}
-		if r.mayPass(c, failure) {
+		if r.mayPass(x, failure) {
 			return nil, failure
 		}
-		c.outcome.failure = failure
-		return nil, r.keepFailure(tx, c)
+		x.outcome.failure = failure
+		return nil, r.keepFailure(tx, x)
 	})
 }
 

@@ -28,38 +28,38 @@ const (
 var errRightsWithheld = errors.New("Telegram refused to say whether it comes from an administrator of its group")
 
 // mayChange gives an opt-out the benefit of the doubt: a stop must not go unheard, and an administrator can undo it.
-func (c *conversation) mayChange() bool {
-	return c.rights == rightsGranted || c.rights != rightsDenied && c.update.request.leaves()
+func (x *exchange) mayChange() bool {
+	return x.rights == rightsGranted || x.rights != rightsDenied && x.update.request.leaves()
 }
 
 // isRefused reports whether the request needs a right that the speaker is not known to have.
-func (c *conversation) isRefused() bool { return c.update.request.changes() && !c.mayChange() }
+func (x *exchange) isRefused() bool { return x.update.request.changes() && !x.mayChange() }
 
 // putOff reports whether the program that forwarded the update must do so again.
 // Sluice sends no reply that could ask the person to.
-func (c *conversation) putOff() bool {
-	return c.replyMode == silent && c.rights == rightsUnknown && c.isRefused()
+func (x *exchange) putOff() bool {
+	return x.replyMode == silent && x.rights == rightsUnknown && x.isRefused()
 }
 
 // checkRights settles the rights of each update's speaker. It asks Telegram about
 // a member of a group, but only if the update would change something. After an
 // error Telegram was not asked, and the updates must be offered again.
-func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*conversation) error {
-	var toAsk []*conversation
-	for _, c := range batch {
-		if c.rights = evidentRights(b, c.update); c.rights == rightsUnknown {
-			toAsk = append(toAsk, c)
+func (r *Receiver) checkRights(ctx context.Context, b bot.Bot, batch ...*exchange) error {
+	var toAsk []*exchange
+	for _, x := range batch {
+		if x.rights = evidentRights(b, x.update); x.rights == rightsUnknown {
+			toAsk = append(toAsk, x)
 		}
 	}
 	r.checkTappers(ctx, b, batch)
-	err := r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(api *gotgbot.Bot, c *conversation) error {
+	err := r.callEach(ctx, b, toAsk, "could not check a group's administrator", func(api *gotgbot.Bot, x *exchange) error {
 		err := telegram.Retry(ctx, func() (err error) {
-			c.rights, err = askRights(ctx, api, c.update)
+			x.rights, err = askRights(ctx, api, x.update)
 			return err
 		})
 		// To forward it again would not help, and no reply tells the person, so it is kept among the failed.
-		if c.rights == rightsWithheld && c.replyMode == silent && c.isRefused() {
-			c.update.unusable = errRightsWithheld
+		if x.rights == rightsWithheld && x.replyMode == silent && x.isRefused() {
+			x.update.unusable = errRightsWithheld
 		}
 		return err
 	})

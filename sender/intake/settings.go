@@ -9,24 +9,24 @@ import (
 	"example.com/sluice/models/content"
 )
 
-func (c *conversation) language() content.Message {
-	typed := c.update.request.argument
+func (x *exchange) language() content.Message {
+	typed := x.update.request.argument
 	// Any real language may be chosen: broadcasts can have more than the bot speaks.
 	code, err := models.ParseLanguage("language", typed)
 	if err != nil {
-		return content.Message{Text: c.unreadable() + c.languageLine() + "\n\n" + c.phrases().say("language_how"), Buttons: c.languageButtons()}
+		return content.Message{Text: x.unreadable() + x.languageLine() + "\n\n" + x.phrases().say("language_how"), Buttons: x.languageButtons()}
 	}
-	c.chat.ChooseLanguage(code)
-	return c.saved(c.languageLine())
+	x.chat.ChooseLanguage(code)
+	return x.saved(x.languageLine())
 }
 
 // maxLanguageButtons keeps the keyboard within Telegram's limits, where texts have different sets of languages.
 const maxLanguageButtons = 60
 
 // languageButtons offer the languages that the bot speaks, and those of the welcome and the topics that the chat may see.
-func (c *conversation) languageButtons() (rows [][]content.Button) {
-	written := c.bot.WelcomeTranslations.Languages()
-	for _, topic := range bot.OpenTopics(c.shownTopics()) {
+func (x *exchange) languageButtons() (rows [][]content.Button) {
+	written := x.bot.WelcomeTranslations.Languages()
+	for _, topic := range bot.OpenTopics(x.shownTopics()) {
 		written = slices.Concat(written, topic.NameTranslations.Languages(), topic.DescriptionTranslations.Languages(), topic.FrequencyTranslations.Languages())
 	}
 	slices.Sort(written)
@@ -42,53 +42,53 @@ func (c *conversation) languageButtons() (rows [][]content.Button) {
 	return rows
 }
 
-func (c *conversation) timezone() content.Message {
-	name, err := bot.ParseZone(c.update.request.argument)
+func (x *exchange) timezone() content.Message {
+	name, err := bot.ParseZone(x.update.request.argument)
 	if err != nil || name == "" {
-		return content.Message{Text: c.unreadable() + c.timezoneLine() + "\n\n" + c.phrases().say("timezone_how")}
+		return content.Message{Text: x.unreadable() + x.timezoneLine() + "\n\n" + x.phrases().say("timezone_how")}
 	}
-	c.chat.ChooseTimezone(name)
-	return c.saved(c.timezoneLine())
+	x.chat.ChooseTimezone(name)
+	return x.saved(x.timezoneLine())
 }
 
-func (c *conversation) quiet() content.Message {
-	hours, err := bot.ParseQuietHours(c.update.request.argument)
-	if err != nil || c.update.request.argument == "" {
-		return content.Message{Text: c.unreadable() + c.quietLine() + "\n\n" + c.phrases().say("quiet_how")}
+func (x *exchange) quiet() content.Message {
+	hours, err := bot.ParseQuietHours(x.update.request.argument)
+	if err != nil || x.update.request.argument == "" {
+		return content.Message{Text: x.unreadable() + x.quietLine() + "\n\n" + x.phrases().say("quiet_how")}
 	}
-	c.chat.ChooseQuietHours(cmp.Or(hours, bot.QuietOff)) // "/quiet none" asks for none, not for the bot's.
-	return c.saved(c.quietLine() + "\n" + c.timezoneLine())
+	x.chat.ChooseQuietHours(cmp.Or(hours, bot.QuietOff)) // "/quiet none" asks for none, not for the bot's.
+	return x.saved(x.quietLine() + "\n" + x.timezoneLine())
 }
 
 // unreadable opens the answer to an argument that made no sense, if there was one.
-func (c *conversation) unreadable() string {
-	if typed := c.update.request.argument; typed != "" {
-		return c.phrases().sayWith("unreadable", typed) + "\n\n"
+func (x *exchange) unreadable() string {
+	if typed := x.update.request.argument; typed != "" {
+		return x.phrases().sayWith("unreadable", typed) + "\n\n"
 	}
 	return ""
 }
 
-func (c *conversation) saved(lines string) content.Message {
-	c.pressAnswer.text = c.phrases().say("saved")
-	return content.Message{Text: c.pressAnswer.text + "\n" + lines}
+func (x *exchange) saved(lines string) content.Message {
+	x.pressAnswer.text = x.phrases().say("saved")
+	return content.Message{Text: x.pressAnswer.text + "\n" + lines}
 }
 
-func (c *conversation) settings() string {
-	return c.languageLine() + "\n" + c.timezoneLine() + "\n" + c.quietLine()
+func (x *exchange) settings() string {
+	return x.languageLine() + "\n" + x.timezoneLine() + "\n" + x.quietLine()
 }
 
-func (c *conversation) languageLine() string {
-	p := c.phrases()
-	return p.sayWith("language_is", cmp.Or(c.chat.Preferences().Language, p.say("not_set")))
+func (x *exchange) languageLine() string {
+	p := x.phrases()
+	return p.sayWith("language_is", cmp.Or(x.chat.Preferences().Language, p.say("not_set")))
 }
 
-func (c *conversation) timezoneLine() string {
-	return c.phrases().sayWith("timezone_is", bot.ZoneLabel(cmp.Or(c.chat.Preferences().Timezone, c.bot.Timezone)))
+func (x *exchange) timezoneLine() string {
+	return x.phrases().sayWith("timezone_is", bot.ZoneLabel(cmp.Or(x.chat.Preferences().Timezone, x.bot.Timezone)))
 }
 
-func (c *conversation) quietLine() string {
-	p := c.phrases()
-	hours := cmp.Or(c.chat.Preferences().QuietHours, c.bot.QuietHours, bot.QuietOff)
+func (x *exchange) quietLine() string {
+	p := x.phrases()
+	hours := cmp.Or(x.chat.Preferences().QuietHours, x.bot.QuietHours, bot.QuietOff)
 	if hours == bot.QuietOff {
 		return p.sayWith("quiet_is", p.say("off"))
 	}

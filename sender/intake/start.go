@@ -16,9 +16,9 @@ func (r request) startParameter() string {
 	return r.argument
 }
 
-func startParameters(run []*conversation) (parameters []string) {
-	for _, c := range run {
-		if parameter := c.update.request.startParameter(); parameter != "" {
+func startParameters(run []*exchange) (parameters []string) {
+	for _, x := range run {
+		if parameter := x.update.request.startParameter(); parameter != "" {
 			parameters = append(parameters, parameter)
 		}
 	}
@@ -26,21 +26,21 @@ func startParameters(run []*conversation) (parameters []string) {
 }
 
 // start keeps the parameter, and subscribes to nothing. After a link to a topic it asks for consent to that one.
-func (c *conversation) start() content.Message {
-	p, parameter := c.phrases(), c.update.request.startParameter()
-	c.chat.Started(parameter)
-	topic, offered := c.topicToJoin()
-	if link, named := source.LinkAmong(c.links, parameter); named {
-		if c.mayChange() {
-			c.chat.AddTags(link.Tags)
+func (x *exchange) start() content.Message {
+	p, parameter := x.phrases(), x.update.request.startParameter()
+	x.chat.Started(parameter)
+	topic, offered := x.topicToJoin()
+	if link, named := source.LinkAmong(x.links, parameter); named {
+		if x.mayChange() {
+			x.chat.AddTags(link.Tags)
 		}
-		topic, offered = bot.TopicAmong(c.topics, link.Topic)
+		topic, offered = bot.TopicAmong(x.topics, link.Topic)
 	}
 	switch {
 	case !offered || topic.Archived:
-		return c.offerAll(cmp.Or(c.bot.WelcomeTranslations.For(c.readerLanguage(), c.bot.WelcomeText), p.say("welcome")))
-	case c.chat.Subscribed(topic.ID):
-		return c.offer(p.say("already_subscribed"), topic)
+		return x.offerAll(cmp.Or(x.bot.WelcomeTranslations.For(x.readerLanguage(), x.bot.WelcomeText), p.say("welcome")))
+	case x.chat.Subscribed(topic.ID):
+		return x.offer(p.say("already_subscribed"), topic)
 	}
-	return c.offer(p.say("consent"), topic)
+	return x.offer(p.say("consent"), topic)
 }

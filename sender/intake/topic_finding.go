@@ -15,18 +15,18 @@ import (
 // An unlisted topic is known to whoever has it, or has its key, which is what its link holds.
 // Its id and its name are easy to guess, so they alone neither show it nor join it.
 
-func (c *conversation) holds(topic bot.Topic) bool { return c.chat.Subscribed(topic.ID) }
+func (x *exchange) holds(topic bot.Topic) bool { return x.chat.Subscribed(topic.ID) }
 
-func (c *conversation) hides(topic bot.Topic) bool { return topic.Unlisted && !c.holds(topic) }
+func (x *exchange) hides(topic bot.Topic) bool { return topic.Unlisted && !x.holds(topic) }
 
 // shownTopics are those that the bot may name to the chat unasked.
-func (c *conversation) shownTopics() []bot.Topic {
-	return slices.DeleteFunc(slices.Clone(c.topics), c.hides)
+func (x *exchange) shownTopics() []bot.Topic {
+	return slices.DeleteFunc(slices.Clone(x.topics), x.hides)
 }
 
-func (c *conversation) heldFirst(topics []bot.Topic) []bot.Topic {
-	others := slices.DeleteFunc(slices.Clone(topics), c.holds)
-	return append(slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !c.holds(t) }), others...)
+func (x *exchange) heldFirst(topics []bot.Topic) []bot.Topic {
+	others := slices.DeleteFunc(slices.Clone(topics), x.holds)
+	return append(slices.DeleteFunc(slices.Clone(topics), func(t bot.Topic) bool { return !x.holds(t) }), others...)
 }
 
 // keyProof stands for the key on a button, where the key itself might not fit.
@@ -44,29 +44,29 @@ func joinData(topic bot.Topic) string {
 }
 
 // topicToJoin finds the topic of a button, or one that was typed. An archived one can only be left.
-func (c *conversation) topicToJoin() (bot.Topic, bool) {
-	r, open := c.update.request, bot.OpenTopics(c.topics)
+func (x *exchange) topicToJoin() (bot.Topic, bool) {
+	r, open := x.update.request, bot.OpenTopics(x.topics)
 	if r.topicID == 0 {
-		return c.topicCalled(r.argument, open)
+		return x.topicCalled(r.argument, open)
 	}
-	return firstTopic(open, func(t bot.Topic) bool { return t.ID == r.topicID && (!c.hides(t) || r.keyProof == keyProof(t)) })
+	return firstTopic(open, func(t bot.Topic) bool { return t.ID == r.topicID && (!x.hides(t) || r.keyProof == keyProof(t)) })
 }
 
 // topicToLeave looks first among the chat's own topics: another may have the same name in some language.
-func (c *conversation) topicToLeave(typed string) (bot.Topic, bool) {
-	if topic, ok := c.topicCalled(typed, c.subscribedTopics()); ok {
+func (x *exchange) topicToLeave(typed string) (bot.Topic, bool) {
+	if topic, ok := x.topicCalled(typed, x.subscribedTopics()); ok {
 		return topic, true
 	}
 	// "/unsubscribe all" must not be taken for the key of a topic that the chat has never been shown.
 	if isFiller(typed) {
-		return c.topicCalled(typed, c.shownTopics())
+		return x.topicCalled(typed, x.shownTopics())
 	}
-	return c.topicCalled(typed, c.topics)
+	return x.topicCalled(typed, x.topics)
 }
 
 // topicCalled prefers a key to the name that the reader sees, and that to a name in any language.
 // It prefers each as it was typed to one in quotes, before a full stop or without its emoji.
-func (c *conversation) topicCalled(typed string, among []bot.Topic) (bot.Topic, bool) {
+func (x *exchange) topicCalled(typed string, among []bot.Topic) (bot.Topic, bool) {
 	spaced := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	bare := func(text string) string {
 		return strings.TrimFunc(spaced(text), func(r rune) bool { return !isWordCharacter(r) })
@@ -79,9 +79,9 @@ func (c *conversation) topicCalled(typed string, among []bot.Topic) (bot.Topic, 
 		same := func(name string) bool { return strings.EqualFold(tidy(name), wanted) }
 		for _, matches := range []func(bot.Topic) bool{
 			func(t bot.Topic) bool { return strings.EqualFold(t.Key, wanted) },
-			func(t bot.Topic) bool { return !c.hides(t) && same(c.topicName(t)) },
+			func(t bot.Topic) bool { return !x.hides(t) && same(x.topicName(t)) },
 			func(t bot.Topic) bool {
-				return !c.hides(t) && (same(t.Name) || slices.ContainsFunc(slices.Collect(maps.Values(t.NameTranslations)), same))
+				return !x.hides(t) && (same(t.Name) || slices.ContainsFunc(slices.Collect(maps.Values(t.NameTranslations)), same))
 			},
 		} {
 			if topic, ok := firstTopic(among, matches); ok {

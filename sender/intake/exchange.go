@@ -17,8 +17,8 @@ import (
 // erasedReplyLifetime bounds how long a reply that cannot be sent keeps an erased person's id.
 const erasedReplyLifetime = 10 * time.Minute
 
-// conversation applies one update, and works out what the bot says to it.
-type conversation struct {
+// exchange applies one update, and works out what the bot says to it.
+type exchange struct {
 	bot       bot.Bot
 	update    update
 	replyMode replyMode
@@ -40,59 +40,59 @@ type conversation struct {
 	outcome   outcome
 }
 
-func newConversation(b bot.Bot, u update, replyMode replyMode) *conversation {
+func newExchange(b bot.Bot, u update, replyMode replyMode) *exchange {
 	u.hearStopWord(b)
-	return &conversation{bot: b, update: u, replyMode: replyMode, outcome: outcome{err: errNotRecorded}}
+	return &exchange{bot: b, update: u, replyMode: replyMode, outcome: outcome{err: errNotRecorded}}
 }
 
 // apply may be called again, after its transaction was rolled back.
-func (c *conversation) apply(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
-	u := c.update
-	c.writer = nil
+func (x *exchange) apply(chats *subscriber.LockedChats) ([]outbox.SingleMessage, error) {
+	u := x.update
+	x.writer = nil
 	if u.request.command == "" && u.tap == nil {
-		return nil, c.observe(chats)
+		return nil, x.observe(chats)
 	}
-	c.pressAnswer = pressAnswer{}
-	carryOut := c.applyRequest
+	x.pressAnswer = pressAnswer{}
+	carryOut := x.applyRequest
 	if u.tap != nil {
-		carryOut = c.applyTap
+		carryOut = x.applyTap
 	}
 	reply, err := carryOut(chats)
-	if err != nil || c.replyMode == silent || reply.Text == "" {
+	if err != nil || x.replyMode == silent || reply.Text == "" {
 		return nil, err
 	}
 	reply.DisableLinkPreview = true
 	// Whoever is not told that they have left may block or report the bot.
-	message := outbox.SingleMessage{BotID: c.bot.ID, ChatID: u.ChatID, Thread: u.thread, Kind: outbox.KindReply, Message: reply, Ahead: u.request.leaves()}
+	message := outbox.SingleMessage{BotID: x.bot.ID, ChatID: u.ChatID, Thread: u.thread, Kind: outbox.KindReply, Message: reply, Ahead: u.request.leaves()}
 	prefix := "reply:"
 	// Any other command gives an erased person a row again.
 	if u.request.leaves() && chats.Erased(u.ChatID) {
 		prefix, message.ExpiresAt = subscriber.ErasedReplyPrefix, new(time.Now().Add(erasedReplyLifetime))
 	}
-	message.Key = prefix + strconv.FormatInt(c.key, 10)
+	message.Key = prefix + strconv.FormatInt(x.key, 10)
 	return []outbox.SingleMessage{message}, nil
 }
 
-func (c *conversation) applyRequest(chats *subscriber.LockedChats) (reply content.Message, err error) {
-	u := c.update
-	err = chats.Edit(u.ChatID, c.origin(), func(chat *subscriber.Editor) error {
-		c.chat = chat
+func (x *exchange) applyRequest(chats *subscriber.LockedChats) (reply content.Message, err error) {
+	u := x.update
+	err = chats.Edit(u.ChatID, x.origin(), func(chat *subscriber.Editor) error {
+		x.chat = chat
 		chat.Observe(u.profile)
 		chat.Wrote()
-		reply = c.respond()
-		c.noteWriter(chat)
+		reply = x.respond()
+		x.noteWriter(chat)
 		return nil
 	})
 	if chats.Erased(u.ChatID) {
-		c.writer = nil
+		x.writer = nil
 	}
 	return reply, err
 }
 
 // observe records a block, its end, or private chatter. None of them gets a
 // reply here, or brings back a person who was erased.
-func (c *conversation) observe(chats *subscriber.LockedChats) error {
-	u := c.update
+func (x *exchange) observe(chats *subscriber.LockedChats) error {
+	u := x.update
 	// A group that was upgraded is closed under its old id, and says nothing of the new one.
 	if chats.Erased(u.ChatID) || chats.Moved(u.ChatID) {
 		return nil
@@ -103,15 +103,15 @@ func (c *conversation) observe(chats *subscriber.LockedChats) error {
 			chat.SetReach(u.reach)
 		} else {
 			chat.Wrote()
-			c.noteWriter(chat)
+			x.noteWriter(chat)
 		}
 		return nil
 	})
 }
 
 // origin is what the chat's history says of a request.
-func (c *conversation) origin() subscriber.Origin {
-	u := &c.update
+func (x *exchange) origin() subscriber.Origin {
+	u := &x.update
 	origin := subscriber.Origin{Source: subscriber.SourceCommand, Update: &u.Update}
 	if u.pressID != "" || u.request.topicID != 0 {
 		origin.Source = subscriber.SourceButton
@@ -120,10 +120,10 @@ func (c *conversation) origin() subscriber.Origin {
 	if u.stopWord {
 		notes = append(notes, "Wrote a stop word.")
 	}
-	if c.rights != rightsGranted && c.mayChange() {
+	if x.rights != rightsGranted && x.mayChange() {
 		notes = append(notes, "Telegram did not say whether an administrator asked.")
 	}
-	if c.replyMode == silent {
+	if x.replyMode == silent {
 		notes = append(notes, "Forwarded by the team's program.")
 	}
 	origin.Note = strings.Join(notes, " ")
@@ -131,54 +131,54 @@ func (c *conversation) origin() subscriber.Origin {
 }
 
 // readerLanguage is the chat's or, in a group that has none, the speaker's.
-func (c *conversation) readerLanguage() string {
-	return cmp.Or(c.chat.Preferences().Language, c.update.speaker.LanguageCode)
+func (x *exchange) readerLanguage() string {
+	return cmp.Or(x.chat.Preferences().Language, x.update.speaker.LanguageCode)
 }
 
-func (c *conversation) phrases() phrases { return phrasesFor(c.readerLanguage()) }
+func (x *exchange) phrases() phrases { return phrasesFor(x.readerLanguage()) }
 
 // respond carries out the request. Only a press can go without a message.
-func (c *conversation) respond() content.Message {
-	r := c.update.request
-	if r.changes() && !c.mayChange() {
-		refusal := c.phrases().say("admins_only")
-		if c.rights != rightsDenied {
-			refusal = c.phrases().say("rights_unknown")
+func (x *exchange) respond() content.Message {
+	r := x.update.request
+	if x.isRefused() {
+		refusal := x.phrases().say("admins_only")
+		if x.rights != rightsDenied {
+			refusal = x.phrases().say("rights_unknown")
 		}
-		if c.update.pressID != "" {
-			c.pressAnswer = pressAnswer{text: refusal, alert: true}
+		if x.update.pressID != "" {
+			x.pressAnswer = pressAnswer{text: refusal, alert: true}
 			return content.Message{}
 		}
 		return content.Message{Text: refusal}
 	}
 	switch r.command {
 	case commandStart:
-		return c.start()
+		return x.start()
 	case commandSubscribe:
-		return c.subscribe()
+		return x.subscribe()
 	case commandUnsubscribe:
-		return c.unsubscribe()
+		return x.unsubscribe()
 	case commandStop:
-		return c.stop()
+		return x.stop()
 	case commandUndo:
-		return c.undo()
+		return x.undo()
 	case commandStatus:
-		return c.status()
+		return x.status()
 	case commandLanguage:
-		return c.language()
+		return x.language()
 	case commandTimezone:
-		return c.timezone()
+		return x.timezone()
 	case commandQuiet:
-		return c.quiet()
+		return x.quiet()
 	case commandHelp:
-		return c.help()
+		return x.help()
 	default:
-		return content.Message{Text: c.phrases().say("unknown_command")}
+		return content.Message{Text: x.phrases().say("unknown_command")}
 	}
 }
 
-func (c *conversation) help() content.Message {
-	p := c.phrases()
+func (x *exchange) help() content.Message {
+	p := x.phrases()
 	lines := []string{p.say("help"), ""}
 	for _, name := range menu {
 		lines = append(lines, "/"+string(name)+" — "+p.describe(name))
