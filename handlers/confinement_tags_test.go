@@ -7,7 +7,7 @@ import (
 
 func (c *confinement) tagInBulk() {
 	request := fmt.Sprintf(`{"search":"%d","add_tags":["acme tag"],"subscribers":1}`, readerChat)
-	started := c.owned(post(c.bot.path+"/taggings", request))
+	started := c.owned(post(c.bot.path+"/taggings", "%s", request))
 	path, borrowed := started.under(c.bot.path+"/taggings").path, started.under(c.strangersBot.path+"/taggings").path
 	c.sendUntil(path, hasStatus("done"))
 	c.ownedList("/tags")

@@ -55,6 +55,7 @@ func TestAnswersAllowNoUnlistedFields(t *testing.T) {
 		if ref == nil {
 			return
 		}
+		require.Less(t, strings.Count(where, "."), 20, "a schema contains itself, which many tools cannot follow")
 		schema := ref.Value
 		if others := schema.AdditionalProperties; schema.Type.Includes("object") && others.Schema == nil {
 			assert.True(t, others.Has != nil && !*others.Has, where)

@@ -15,7 +15,7 @@ import (
 var sources embed.FS
 
 // subjects are in the order of reading.
-var subjects = []string{"bots", "subscribers", "sources", "tags", "imports", "import_undo", "drafts", "content", "sheets", "sending", "answers", "reports", "inbox", "own_program", "admin", "standby", "sandbox"}
+var subjects = []string{"bots", "subscribers", "targeting", "sources", "tags", "imports", "import_undo", "drafts", "content", "sheets", "sending", "answers", "reports", "inbox", "own_program", "admin", "standby", "sandbox"}
 
 // YAML returns the whole document.
 func YAML() ([]byte, error) {
