@@ -28,7 +28,9 @@ func (s *showroom) addInbox() {
 		s.api.call(http.MethodPost, conversation(p)+"/messages", fields, "Idempotency-Key", unique("answer")).ok()
 	}
 	s.bot.Script(simulator.Rule{Contains: "A lost answer", Fault: simulator.CutOff()})
-	answer(settled, object{"text": "A lost answer", "close": true})
+	// A conversation whose last answer is lost would open again.
+	answer(settled, object{"text": "A last word", "close": true})
+	answer(asker, object{"text": "A lost answer"})
 	answer(asker, object{"text": hostile})
 	s.api.post(conversation(asker)+"/assign", object{"user_id": 1}).ok()
 	s.putSubscriber(asker.ID, object{"tags": []string{"vip", "spring sale"}})

@@ -111,11 +111,11 @@ func (i *inspector) followLinks(role string, screens []screen) {
 }
 
 // requireEveryRoute fails for a page of the route table that was never loaded.
-// Downloads and the menu's count are not pages, and the watch on an approval answers with a header alone.
+// Downloads and the menu's count are not pages, and the watches on an approval and a conversation answer with a header alone.
 func (i *inspector) requireEveryRoute() {
 	i.t.Helper()
 	for _, route := range new(console.Handler).Routes() {
-		noPage := slices.ContainsFunc([]string{".csv", "/export", "/file", "/approval-watch", "/unread"}, func(end string) bool { return strings.HasSuffix(route.Path, end) })
+		noPage := slices.ContainsFunc([]string{".csv", "/export", "/file", "/approval-watch", "/exists", "/unread"}, func(end string) bool { return strings.HasSuffix(route.Path, end) })
 		if route.Method == http.MethodGet && !noPage && !slices.ContainsFunc(i.loaded, addressesOf(route.Path).MatchString) {
 			i.t.Errorf("nothing loaded %s: add it to the showroom", route.Path)
 		}
