@@ -68,8 +68,9 @@ CREATE INDEX subscribers_by_tag ON subscribers USING gin (tags) WITH (gin_pendin
 -- Former values of wrote_at, oldest first: just enough to tell, for each launch with a rule about it, whether the chat had written in the last days.
 ALTER TABLE subscribers ADD wrote_earlier timestamptz[];
 
+-- Planning its query for each chat would cost ten times as much as running it. The plan is cached, perhaps while there is no broadcast.
 -- +goose StatementBegin
-CREATE FUNCTION keep_earlier_writing() RETURNS trigger LANGUAGE plpgsql AS $$
+CREATE FUNCTION keep_earlier_writing() RETURNS trigger LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
     -- A rule looks back at least 24 hours. So a write between two that are no further apart than that changes no answer.
     IF OLD.wrote_earlier[cardinality(OLD.wrote_earlier)] >= NEW.wrote_at - interval '24 hours' THEN
